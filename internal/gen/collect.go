@@ -130,18 +130,25 @@ func (s *kernelSet) addDeclared(family string, k decl.Kernel) {
 }
 
 func (s *kernelSet) addProducts() {
-	addTile := func(name, doc string, columns int, stored ir.Format, weights ...ir.Expr) {
-		t := table{name: name + "Tile", goType: "Tile[" + stored.GoType() + "]", doc: doc, family: "product"}
-		for rows := 1; rows <= decl.TileRows; rows++ {
-			t.entries = append(t.entries, entry{name: fmt.Sprint(t.name, "Rows", rows), function: decl.Tile{Rows: rows, Columns: columns, Stored: stored, Weights: weights}})
+	addTile := func(name, doc string, k decl.Tile) {
+		t := table{name: name + "Tile", goType: "Tile[" + k.Stored.GoType() + "]", doc: doc, family: "product"}
+		for k.Rows = 1; k.Rows <= decl.TileRows; k.Rows++ {
+			t.entries = append(t.entries, entry{name: fmt.Sprint(t.name, "Rows", k.Rows), function: k})
 		}
 		s.tables = append(s.tables, t)
 	}
-	w := ir.Input(0)
-	addTile("Float32", "multiplies by float32 weights", decl.TileColumns, ir.Float32, w)
-	addTile("Narrow", "is Float32Tile for NarrowColumns at a time", decl.NarrowColumns, ir.Float32, w)
-	addTile("Float16", "multiplies by Float16 weights", decl.TileColumns, ir.Float16, w)
-	addTile("Pair", "multiplies by BFloat16 weights, two rows of which share each row of b", decl.TileColumns, ir.Float32, ir.Unpair(w)...)
+	addFloat32Tiles := func(name, doc string, columns int) {
+		k := decl.Tile{Columns: columns, Stored: ir.Float32, Weights: []ir.Expr{ir.Input(0)}}
+		addTile(name, doc, k)
+		k.Transposed = true
+		addTile("Transposed"+name, "is "+name+"Tile for an a that lies column by column, aStride apart", k)
+	}
+	addFloat32Tiles("Float32", "multiplies by float32 weights", decl.TileColumns)
+	addFloat32Tiles("Medium", "is Float32Tile for twice NarrowColumns at a time", 2*decl.NarrowColumns)
+	addFloat32Tiles("Narrow", "is Float32Tile for NarrowColumns at a time", decl.NarrowColumns)
+	addTile("Float16", "multiplies by Float16 weights", decl.Tile{Columns: decl.TileColumns, Stored: ir.Float16, Weights: []ir.Expr{ir.Input(0)}})
+	addTile("Pair", "multiplies by BFloat16 weights, two rows of which share each row of b",
+		decl.Tile{Columns: decl.TileColumns, Stored: ir.Float32, Weights: ir.Unpair(ir.Input(0))})
 
 	add := func(name, doc string, f decl.Function) {
 		t := table{name: "formsOf" + name, family: "product", entries: []entry{{name: name, function: f}}}

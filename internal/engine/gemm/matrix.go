@@ -15,6 +15,11 @@ func Dense(data []float32, columns int) Matrix {
 	return Matrix{data: data, rows: len(data) / columns, columns: columns, stride: columns}
 }
 
+// Strided returns a view of data whose rows start stride elements apart.
+func Strided(data []float32, rows, columns, stride int) Matrix {
+	return Matrix{data: data, rows: rows, columns: columns, stride: stride}
+}
+
 // T returns the transpose of m, without copying.
 func (m Matrix) T() Matrix { return Matrix{m.data, m.columns, m.rows, m.stride, !m.transposed} }
 

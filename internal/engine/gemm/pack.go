@@ -46,8 +46,20 @@ func (s Source[T]) Pack() Weights {
 func (w *Weights) packedIn(scratch *memory.Scratch) Weights {
 	m := w.source
 	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: memory.Take[float32](scratch, m.rows*roundUp(m.columns, panelWidth))}
-	Source[float32]{Data: m.data, Rows: m.rows, Columns: m.columns, Transposed: m.transposed}.packInto(packed)
+	parallel.Do(livePackJob{m, packed.floats}, pieces(m.columns, panelWidth)*pieces(m.rows, maxKStep), time.Duration(m.rows*m.columns/8))
 	return packed
+}
+
+// A livePackJob has a task for each maxKStep rows of each panel.
+type livePackJob struct {
+	source Matrix
+	panels []float32
+}
+
+func (j livePackJob) Run(task int) {
+	m, across := j.source, pieces(j.source.columns, panelWidth)
+	rows, columns := upTo(m.rows).part(task/across, maxKStep), upTo(m.columns).part(task%across, panelWidth)
+	packPanel(j.panels[columns.first*m.rows+rows.first*panelWidth:], m.slice(rows, columns))
 }
 
 func (s *Source[T]) elements(scratch *memory.Scratch, which span) []T {

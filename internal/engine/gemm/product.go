@@ -44,12 +44,27 @@ type Product struct {
 }
 
 // Store writes the product to dst, row-major, which must not overlap a factor.
-func (p Product) Store(dst []float32) { p.compute(dst) }
+func (p Product) Store(dst []float32) { p.compute(p.result(dst)) }
 
 // AddTo adds X·Weights to dst. p must have no other field set.
-func (p Product) AddTo(dst []float32) {
+func (p Product) AddTo(dst []float32) { p.AddToMatrix(p.result(dst)) }
+
+// StoreMatrix is Store for a strided result, which must not be transposed.
+func (p Product) StoreMatrix(dst Matrix) { p.compute(dst) }
+
+// AddToMatrix is AddTo for a strided result, which must not be transposed.
+func (p Product) AddToMatrix(dst Matrix) {
 	p.accumulate = true
 	p.compute(dst)
+}
+
+// result returns dst as a matrix of the product's size.
+func (p *Product) result(dst []float32) Matrix {
+	m, n := p.X.rows, p.Weights.source.columns
+	if len(dst) != m*n {
+		panic(fmt.Sprintf("ogive: a product of %d×%d does not fit %d elements", m, n, len(dst)))
+	}
+	return Strided(dst, m, n, n)
 }
 
 // Work estimates how long a fast core takes to multiply m rows by this many weights.
@@ -59,15 +74,15 @@ func Work(m, weights int) time.Duration {
 	return time.Duration(int64(max(m, leastM)) * int64(weights) / productsPerNanosecond)
 }
 
-func (p *Product) compute(dst []float32) {
+func (p *Product) compute(dst Matrix) {
 	m, k, n := p.X.rows, p.X.columns, p.Weights.source.columns
-	if k != p.Weights.source.rows || len(dst) != m*n {
-		panic(fmt.Sprintf("ogive: cannot multiply %d×%d by %d×%d into %d elements", m, k, p.Weights.source.rows, n, len(dst)))
+	if k != p.Weights.source.rows || dst.rows != m || dst.columns != n {
+		panic(fmt.Sprintf("ogive: cannot multiply %d×%d by %d×%d into %d×%d", m, k, p.Weights.source.rows, n, dst.rows, dst.columns))
 	}
-	if len(dst) == 0 || k == 0 && p.accumulate {
+	if m == 0 || n == 0 || k == 0 && p.accumulate {
 		return
 	}
-	p.dst = Dense(dst, n)
+	p.dst = dst
 	p.block.m, p.block.n = evenSize(m, BlockRows, kernel.TileRows), evenSize(n, blockN, panelWidth)
 	p.kStep = evenSize(k, maxKStep, kernel.Square)
 
@@ -124,7 +139,7 @@ func (p productJob) Run(task int) {
 func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bool) {
 	switch {
 	case isVector(p.X, &f.Weights):
-		multiplyVector(dst.data, x, f, accumulate, kernel.IsLarge(p.X.data))
+		multiplyVector(dst, x, f, accumulate, kernel.IsLarge(p.X.data))
 	case isThin(p.X, &f.Weights) && columns.count >= panelWidth:
 		multiplyThin(dst, x, f, columns, p.kStep, accumulate)
 	default:

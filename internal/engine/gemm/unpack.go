@@ -1,6 +1,11 @@
 package gemm
 
-import "github.com/ogive-go/ogive/internal/engine/memory"
+import (
+	"math"
+
+	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+)
 
 // UnpackColumns fills dst with whole columns of w, from the given one on, each as a row.
 func (w *Weights) UnpackColumns(dst []float32, first int) {
@@ -13,4 +18,33 @@ func (w *Weights) UnpackColumns(dst []float32, first int) {
 		dst, first = dst[wanted.count*k:], first+wanted.count
 	}
 	scratch.Release()
+}
+
+// Column sets dst to one column of w. Unlike UnpackColumns, it reads nothing else.
+func (w *Weights) Column(dst []float32, column int) {
+	at := w.offset(0, column/panelWidth*panelWidth) + column%panelWidth
+	switch {
+	case w.floats != nil:
+		gather(dst, w.floats[at:], panelWidth)
+	case w.pairs != nil:
+		for i := range dst {
+			dst[i] = math.Float32frombits(math.Float32bits(w.pairs[at+i/2*panelWidth]) >> (16 * (i % 2)) << 16)
+		}
+	case w.halves != nil:
+		scratch := memory.Borrow()
+		halves := memory.Take[engine.Float16](scratch, len(dst))
+		gather(halves, w.halves[at:], panelWidth)
+		engine.Convert(dst, halves)
+		scratch.Release()
+	case w.source.transposed:
+		copy(dst, w.source.data[column*w.source.stride:])
+	default:
+		gather(dst, w.source.data[column:], w.source.stride)
+	}
+}
+
+func gather[T any](dst, src []T, stride int) {
+	for i := range dst {
+		dst[i] = src[i*stride]
+	}
 }

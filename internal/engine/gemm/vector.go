@@ -14,24 +14,28 @@ func isVector(x Matrix, w *Weights) bool {
 }
 
 // multiplyVector is Product.multiply for N = 1. large says that x is too large for the caches.
-func multiplyVector(dst []float32, x Matrix, f *Affine, accumulate, large bool) {
+func multiplyVector(dst, x Matrix, f *Affine, accumulate, large bool) {
 	const kStep = 4 * maxKStep
 	scratch, m, k := memory.Borrow(), x.rows, x.columns
 	dots := memory.Take[float32](scratch, m)
+	vector := f.Weights.source
+	if !vector.transposed && vector.stride != 1 {
+		vector = vector.copyTo(memory.Take[float32](scratch, k), 1)
+	}
 	if !accumulate {
 		bias := zeroBias[:]
 		if f.Bias != nil {
 			bias = f.Bias
 		}
 		for i := range m {
-			dst[i] = bias[0]
+			dst.data[i*dst.stride] = bias[0]
 		}
 	}
 	for step := range pieces(k, kStep) {
 		ks := upTo(k).part(step, kStep)
-		kernel.DotVector(x.data[ks.first:], f.Weights.source.data[ks.first:], dots, kernel.Rows(m, ks.count, x.stride, large))
+		kernel.DotVector(x.data[ks.first:], vector.data[ks.first:], dots, kernel.Rows(m, ks.count, x.stride, large))
 		for i, dot := range dots {
-			dst[i] += dot
+			dst.data[i*dst.stride] += dot
 		}
 	}
 	scratch.Release()

@@ -108,6 +108,39 @@ func DotVector(x, vector, dot []float32, lines Lines) {
 	formsOfDotVector[lines.Layout][isa.Current()](x, vector, dot, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
+// AttentionWeights replaces scores by exp(scale·(scores − m)), where m is the larger of pageMax and rowMax,
+// and sums them.
+func AttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines Lines) {
+	formsOfAttentionWeights[isa.Current()](scores, pageMax, rowMax, pageSum, scale, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// AttentionMerge takes one more page of keys into each row's running rowMax and sum. It sets inverse to 1/sum,
+// and correction to the factor by which the new rowMax shrinks the earlier pages' weights.
+func AttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32) {
+	formsOfAttentionMerge[isa.Current()](rowMax, sum, inverse, correction, pageMax, pageSum, scale)
+}
+
+// AttentionBackward replaces scores by the probabilities p = inverse·exp(scale·(scores − rowMax)), and their
+// gradient dp by that of the scores, scale·p·(dp − dot), where dot is Σ p·dp over all the keys.
+func AttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines Lines) {
+	formsOfAttentionBackward[isa.Current()](scores, dp, rowMax, inverse, dot, scale, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// SoftCap replaces scores by limit·tanh(scores/limit), and stores the derivative of that.
+func SoftCap(scores, slope []float32, limit float32, lines Lines) {
+	formsOfSoftCap[isa.Current()](scores, slope, limit, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// ScaleRows multiplies each row of x by its factor.
+func ScaleRows(x, factor []float32, lines Lines) {
+	formsOfScaleRows[isa.Current()](x, factor, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// Rotate turns each point (x, y) about the origin, by its column's angle.
+func Rotate(x, y, cos, sin []float32, lines Lines) {
+	formsOfRotate[isa.Current()](x, y, cos, sin, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
 // FromBFloat16 widens BFloat16 to float32.
 func FromBFloat16(dst []float32, x []uint16, stream bool) {
 	formsOfFromBFloat16[isa.Current()](dst, x, stream)

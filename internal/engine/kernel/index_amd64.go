@@ -471,6 +471,18 @@ var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, len
 	ShortRows: {portableDotVectorShortRows, avx2DotVectorShortRows, avx512DotVectorShortRows},
 }
 
+var formsOfAttentionWeights = [isa.Count]func(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool){portableAttentionWeights, avx2AttentionWeights, avx512AttentionWeights}
+
+var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge, avx2AttentionMerge, avx512AttentionMerge}
+
+var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward, avx2AttentionBackward, avx512AttentionBackward}
+
+var formsOfSoftCap = [isa.Count]func(scores, slope []float32, limit float32, lines, length, stride int, large bool){portableSoftCap, avx2SoftCap, avx512SoftCap}
+
+var formsOfScaleRows = [isa.Count]func(x, factor []float32, lines, length, stride int, large bool){portableScaleRows, avx2ScaleRows, avx512ScaleRows}
+
+var formsOfRotate = [isa.Count]func(x, y, cos, sin []float32, lines, length, stride int, large bool){portableRotate, avx2Rotate, avx512Rotate}
+
 var formsOfFromBFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromBFloat16, avx2FromBFloat16, avx512FromBFloat16}
 
 var formsOfToBFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToBFloat16, avx2ToBFloat16, avx512ToBFloat16}
@@ -826,6 +838,36 @@ var Float32Tile = Tile[float32]{
 	{portableFloat32TileRows6, avx2Float32TileRows6, avx512Float32TileRows6},
 }
 
+// TransposedFloat32Tile is Float32Tile for an a that lies column by column, aStride apart.
+var TransposedFloat32Tile = Tile[float32]{
+	{portableTransposedFloat32TileRows1, avx2TransposedFloat32TileRows1, avx512TransposedFloat32TileRows1},
+	{portableTransposedFloat32TileRows2, avx2TransposedFloat32TileRows2, avx512TransposedFloat32TileRows2},
+	{portableTransposedFloat32TileRows3, avx2TransposedFloat32TileRows3, avx512TransposedFloat32TileRows3},
+	{portableTransposedFloat32TileRows4, avx2TransposedFloat32TileRows4, avx512TransposedFloat32TileRows4},
+	{portableTransposedFloat32TileRows5, avx2TransposedFloat32TileRows5, avx512TransposedFloat32TileRows5},
+	{portableTransposedFloat32TileRows6, avx2TransposedFloat32TileRows6, avx512TransposedFloat32TileRows6},
+}
+
+// MediumTile is Float32Tile for twice NarrowColumns at a time.
+var MediumTile = Tile[float32]{
+	{portableMediumTileRows1, avx2MediumTileRows1, avx512MediumTileRows1},
+	{portableMediumTileRows2, avx2MediumTileRows2, avx512MediumTileRows2},
+	{portableMediumTileRows3, avx2MediumTileRows3, avx512MediumTileRows3},
+	{portableMediumTileRows4, avx2MediumTileRows4, avx512MediumTileRows4},
+	{portableMediumTileRows5, avx2MediumTileRows5, avx512MediumTileRows5},
+	{portableMediumTileRows6, avx2MediumTileRows6, avx512MediumTileRows6},
+}
+
+// TransposedMediumTile is MediumTile for an a that lies column by column, aStride apart.
+var TransposedMediumTile = Tile[float32]{
+	{portableTransposedMediumTileRows1, avx2TransposedMediumTileRows1, avx512TransposedMediumTileRows1},
+	{portableTransposedMediumTileRows2, avx2TransposedMediumTileRows2, avx512TransposedMediumTileRows2},
+	{portableTransposedMediumTileRows3, avx2TransposedMediumTileRows3, avx512TransposedMediumTileRows3},
+	{portableTransposedMediumTileRows4, avx2TransposedMediumTileRows4, avx512TransposedMediumTileRows4},
+	{portableTransposedMediumTileRows5, avx2TransposedMediumTileRows5, avx512TransposedMediumTileRows5},
+	{portableTransposedMediumTileRows6, avx2TransposedMediumTileRows6, avx512TransposedMediumTileRows6},
+}
+
 // NarrowTile is Float32Tile for NarrowColumns at a time.
 var NarrowTile = Tile[float32]{
 	{portableNarrowTileRows1, avx2NarrowTileRows1, avx512NarrowTileRows1},
@@ -834,6 +876,16 @@ var NarrowTile = Tile[float32]{
 	{portableNarrowTileRows4, avx2NarrowTileRows4, avx512NarrowTileRows4},
 	{portableNarrowTileRows5, avx2NarrowTileRows5, avx512NarrowTileRows5},
 	{portableNarrowTileRows6, avx2NarrowTileRows6, avx512NarrowTileRows6},
+}
+
+// TransposedNarrowTile is NarrowTile for an a that lies column by column, aStride apart.
+var TransposedNarrowTile = Tile[float32]{
+	{portableTransposedNarrowTileRows1, avx2TransposedNarrowTileRows1, avx512TransposedNarrowTileRows1},
+	{portableTransposedNarrowTileRows2, avx2TransposedNarrowTileRows2, avx512TransposedNarrowTileRows2},
+	{portableTransposedNarrowTileRows3, avx2TransposedNarrowTileRows3, avx512TransposedNarrowTileRows3},
+	{portableTransposedNarrowTileRows4, avx2TransposedNarrowTileRows4, avx512TransposedNarrowTileRows4},
+	{portableTransposedNarrowTileRows5, avx2TransposedNarrowTileRows5, avx512TransposedNarrowTileRows5},
+	{portableTransposedNarrowTileRows6, avx2TransposedNarrowTileRows6, avx512TransposedNarrowTileRows6},
 }
 
 // Float16Tile multiplies by Float16 weights.
@@ -1266,6 +1318,18 @@ func avx2DotVectorLongRows(x, vector, dot []float32, lines, length, stride int, 
 func avx512DotVectorLongRows(x, vector, dot []float32, lines, length, stride int, large bool)
 func avx2DotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
 func avx512DotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func avx2AttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool)
+func avx512AttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool)
+func avx2AttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
+func avx512AttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
+func avx2AttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
+func avx512AttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
+func avx2SoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
+func avx512SoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
+func avx2ScaleRows(x, factor []float32, lines, length, stride int, large bool)
+func avx512ScaleRows(x, factor []float32, lines, length, stride int, large bool)
+func avx2Rotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
+func avx512Rotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
 func avx2FromBFloat16(dst []float32, x []uint16, stream bool)
 func avx512FromBFloat16(dst []float32, x []uint16, stream bool)
 func avx2ToBFloat16(dst []uint16, x []float32, stream bool)
@@ -1618,6 +1682,42 @@ func avx2Float32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride
 func avx512Float32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512Float32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2MediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512MediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2MediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512MediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2MediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512MediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2MediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512MediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2MediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512MediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2MediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512MediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2NarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512NarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2NarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
@@ -1630,6 +1730,18 @@ func avx2NarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride,
 func avx512NarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2NarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512NarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2TransposedNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512TransposedNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512Float16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)

@@ -471,6 +471,18 @@ var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, len
 	ShortRows: {portableDotVectorShortRows, neonDotVectorShortRows},
 }
 
+var formsOfAttentionWeights = [isa.Count]func(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool){portableAttentionWeights, neonAttentionWeights}
+
+var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge, neonAttentionMerge}
+
+var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward, neonAttentionBackward}
+
+var formsOfSoftCap = [isa.Count]func(scores, slope []float32, limit float32, lines, length, stride int, large bool){portableSoftCap, neonSoftCap}
+
+var formsOfScaleRows = [isa.Count]func(x, factor []float32, lines, length, stride int, large bool){portableScaleRows, neonScaleRows}
+
+var formsOfRotate = [isa.Count]func(x, y, cos, sin []float32, lines, length, stride int, large bool){portableRotate, neonRotate}
+
 var formsOfFromBFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromBFloat16, neonFromBFloat16}
 
 var formsOfToBFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToBFloat16, neonToBFloat16}
@@ -826,6 +838,36 @@ var Float32Tile = Tile[float32]{
 	{portableFloat32TileRows6, neonFloat32TileRows6},
 }
 
+// TransposedFloat32Tile is Float32Tile for an a that lies column by column, aStride apart.
+var TransposedFloat32Tile = Tile[float32]{
+	{portableTransposedFloat32TileRows1, neonTransposedFloat32TileRows1},
+	{portableTransposedFloat32TileRows2, neonTransposedFloat32TileRows2},
+	{portableTransposedFloat32TileRows3, neonTransposedFloat32TileRows3},
+	{portableTransposedFloat32TileRows4, neonTransposedFloat32TileRows4},
+	{portableTransposedFloat32TileRows5, neonTransposedFloat32TileRows5},
+	{portableTransposedFloat32TileRows6, neonTransposedFloat32TileRows6},
+}
+
+// MediumTile is Float32Tile for twice NarrowColumns at a time.
+var MediumTile = Tile[float32]{
+	{portableMediumTileRows1, neonMediumTileRows1},
+	{portableMediumTileRows2, neonMediumTileRows2},
+	{portableMediumTileRows3, neonMediumTileRows3},
+	{portableMediumTileRows4, neonMediumTileRows4},
+	{portableMediumTileRows5, neonMediumTileRows5},
+	{portableMediumTileRows6, neonMediumTileRows6},
+}
+
+// TransposedMediumTile is MediumTile for an a that lies column by column, aStride apart.
+var TransposedMediumTile = Tile[float32]{
+	{portableTransposedMediumTileRows1, neonTransposedMediumTileRows1},
+	{portableTransposedMediumTileRows2, neonTransposedMediumTileRows2},
+	{portableTransposedMediumTileRows3, neonTransposedMediumTileRows3},
+	{portableTransposedMediumTileRows4, neonTransposedMediumTileRows4},
+	{portableTransposedMediumTileRows5, neonTransposedMediumTileRows5},
+	{portableTransposedMediumTileRows6, neonTransposedMediumTileRows6},
+}
+
 // NarrowTile is Float32Tile for NarrowColumns at a time.
 var NarrowTile = Tile[float32]{
 	{portableNarrowTileRows1, neonNarrowTileRows1},
@@ -834,6 +876,16 @@ var NarrowTile = Tile[float32]{
 	{portableNarrowTileRows4, neonNarrowTileRows4},
 	{portableNarrowTileRows5, neonNarrowTileRows5},
 	{portableNarrowTileRows6, neonNarrowTileRows6},
+}
+
+// TransposedNarrowTile is NarrowTile for an a that lies column by column, aStride apart.
+var TransposedNarrowTile = Tile[float32]{
+	{portableTransposedNarrowTileRows1, neonTransposedNarrowTileRows1},
+	{portableTransposedNarrowTileRows2, neonTransposedNarrowTileRows2},
+	{portableTransposedNarrowTileRows3, neonTransposedNarrowTileRows3},
+	{portableTransposedNarrowTileRows4, neonTransposedNarrowTileRows4},
+	{portableTransposedNarrowTileRows5, neonTransposedNarrowTileRows5},
+	{portableTransposedNarrowTileRows6, neonTransposedNarrowTileRows6},
 }
 
 // Float16Tile multiplies by Float16 weights.
@@ -1046,6 +1098,12 @@ func neonDotShortRowsF16(x, y []uint16, dot []float32, lines, length, stride int
 func neonDotColumnsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
 func neonDotVectorLongRows(x, vector, dot []float32, lines, length, stride int, large bool)
 func neonDotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func neonAttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool)
+func neonAttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
+func neonAttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
+func neonSoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
+func neonScaleRows(x, factor []float32, lines, length, stride int, large bool)
+func neonRotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
 func neonFromBFloat16(dst []float32, x []uint16, stream bool)
 func neonToBFloat16(dst []uint16, x []float32, stream bool)
 func neonLowOfPair(dst, x []float32, stream bool)
@@ -1220,12 +1278,36 @@ func neonFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride
 func neonFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonTransposedNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)

@@ -471,6 +471,18 @@ var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, len
 	ShortRows: {portableDotVectorShortRows},
 }
 
+var formsOfAttentionWeights = [isa.Count]func(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool){portableAttentionWeights}
+
+var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge}
+
+var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward}
+
+var formsOfSoftCap = [isa.Count]func(scores, slope []float32, limit float32, lines, length, stride int, large bool){portableSoftCap}
+
+var formsOfScaleRows = [isa.Count]func(x, factor []float32, lines, length, stride int, large bool){portableScaleRows}
+
+var formsOfRotate = [isa.Count]func(x, y, cos, sin []float32, lines, length, stride int, large bool){portableRotate}
+
 var formsOfFromBFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromBFloat16}
 
 var formsOfToBFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToBFloat16}
@@ -826,6 +838,36 @@ var Float32Tile = Tile[float32]{
 	{portableFloat32TileRows6},
 }
 
+// TransposedFloat32Tile is Float32Tile for an a that lies column by column, aStride apart.
+var TransposedFloat32Tile = Tile[float32]{
+	{portableTransposedFloat32TileRows1},
+	{portableTransposedFloat32TileRows2},
+	{portableTransposedFloat32TileRows3},
+	{portableTransposedFloat32TileRows4},
+	{portableTransposedFloat32TileRows5},
+	{portableTransposedFloat32TileRows6},
+}
+
+// MediumTile is Float32Tile for twice NarrowColumns at a time.
+var MediumTile = Tile[float32]{
+	{portableMediumTileRows1},
+	{portableMediumTileRows2},
+	{portableMediumTileRows3},
+	{portableMediumTileRows4},
+	{portableMediumTileRows5},
+	{portableMediumTileRows6},
+}
+
+// TransposedMediumTile is MediumTile for an a that lies column by column, aStride apart.
+var TransposedMediumTile = Tile[float32]{
+	{portableTransposedMediumTileRows1},
+	{portableTransposedMediumTileRows2},
+	{portableTransposedMediumTileRows3},
+	{portableTransposedMediumTileRows4},
+	{portableTransposedMediumTileRows5},
+	{portableTransposedMediumTileRows6},
+}
+
 // NarrowTile is Float32Tile for NarrowColumns at a time.
 var NarrowTile = Tile[float32]{
 	{portableNarrowTileRows1},
@@ -834,6 +876,16 @@ var NarrowTile = Tile[float32]{
 	{portableNarrowTileRows4},
 	{portableNarrowTileRows5},
 	{portableNarrowTileRows6},
+}
+
+// TransposedNarrowTile is NarrowTile for an a that lies column by column, aStride apart.
+var TransposedNarrowTile = Tile[float32]{
+	{portableTransposedNarrowTileRows1},
+	{portableTransposedNarrowTileRows2},
+	{portableTransposedNarrowTileRows3},
+	{portableTransposedNarrowTileRows4},
+	{portableTransposedNarrowTileRows5},
+	{portableTransposedNarrowTileRows6},
 }
 
 // Float16Tile multiplies by Float16 weights.

@@ -2212,6 +2212,6306 @@ done3:
 done1:
 	RET
 
+// func neonTransposedFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedFloat32TileRows1(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $2, R6
+	MOVD columns+96(FP), R3
+	// One strip of 64 columns at a time, with its sums in registers.
+	CMP $64, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc020e0 // ldr q0, [x7, #128]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc024e0 // ldr q0, [x7, #144]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc028e0 // ldr q0, [x7, #160]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc02ce0 // ldr q0, [x7, #176]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc030e0 // ldr q0, [x7, #192]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc034e0 // ldr q0, [x7, #208]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc038e0 // ldr q0, [x7, #224]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc03ce0 // ldr q0, [x7, #240]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0x3d8020f6 // str q22, [x7, #128]
+	WORD $0x3d8024f5 // str q21, [x7, #144]
+	WORD $0x3d8028f4 // str q20, [x7, #160]
+	WORD $0x3d802cf3 // str q19, [x7, #176]
+	WORD $0x3d8030f2 // str q18, [x7, #192]
+	WORD $0x3d8034f1 // str q17, [x7, #208]
+	WORD $0x3d8038f0 // str q16, [x7, #224]
+	WORD $0x3d803cef // str q15, [x7, #240]
+	ADD $-64, R3
+	CMP $64, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedFloat32TileRows2(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc01100 // ldr q0, [x8, #64]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc01500 // ldr q0, [x8, #80]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc01900 // ldr q0, [x8, #96]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc01d00 // ldr q0, [x8, #112]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0x3d800116 // str q22, [x8, #0]
+	WORD $0x3d800515 // str q21, [x8, #16]
+	WORD $0x3d800914 // str q20, [x8, #32]
+	WORD $0x3d800d13 // str q19, [x8, #48]
+	WORD $0x3d801112 // str q18, [x8, #64]
+	WORD $0x3d801511 // str q17, [x8, #80]
+	WORD $0x3d801910 // str q16, [x8, #96]
+	WORD $0x3d801d0f // str q15, [x8, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedFloat32TileRows3(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc01100 // ldr q0, [x8, #64]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc01500 // ldr q0, [x8, #80]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc01900 // ldr q0, [x8, #96]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc01d00 // ldr q0, [x8, #112]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc01120 // ldr q0, [x9, #64]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc01520 // ldr q0, [x9, #80]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc01920 // ldr q0, [x9, #96]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc01d20 // ldr q0, [x9, #112]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0x3d800116 // str q22, [x8, #0]
+	WORD $0x3d800515 // str q21, [x8, #16]
+	WORD $0x3d800914 // str q20, [x8, #32]
+	WORD $0x3d800d13 // str q19, [x8, #48]
+	WORD $0x3d801112 // str q18, [x8, #64]
+	WORD $0x3d801511 // str q17, [x8, #80]
+	WORD $0x3d801910 // str q16, [x8, #96]
+	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0x3d80012e // str q14, [x9, #0]
+	WORD $0x3d80052d // str q13, [x9, #16]
+	WORD $0x3d80092c // str q12, [x9, #32]
+	WORD $0x3d800d2b // str q11, [x9, #48]
+	WORD $0x3d80112a // str q10, [x9, #64]
+	WORD $0x3d801529 // str q9, [x9, #80]
+	WORD $0x3d801928 // str q8, [x9, #96]
+	WORD $0x3d801d27 // str q7, [x9, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedFloat32TileRows4(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedFloat32TileRows5(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedFloat32TileRows6(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc00580 // ldr q0, [x12, #16]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc00980 // ldr q0, [x12, #32]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc00d80 // ldr q0, [x12, #48]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0x3d80018a // str q10, [x12, #0]
+	WORD $0x3d800589 // str q9, [x12, #16]
+	WORD $0x3d800988 // str q8, [x12, #32]
+	WORD $0x3d800d87 // str q7, [x12, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonMediumTileRows1(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R4
+	LSL $2, R4
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $16, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $4, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonMediumTileRows2(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400502 // ldr s2, [x8, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400902 // ldr s2, [x8, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400d02 // ldr s2, [x8, #12]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $4, R7
+	ADD $4, R8
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc01100 // ldr q0, [x8, #64]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc01500 // ldr q0, [x8, #80]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc01900 // ldr q0, [x8, #96]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc01d00 // ldr q0, [x8, #112]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0x3d800116 // str q22, [x8, #0]
+	WORD $0x3d800515 // str q21, [x8, #16]
+	WORD $0x3d800914 // str q20, [x8, #32]
+	WORD $0x3d800d13 // str q19, [x8, #48]
+	WORD $0x3d801112 // str q18, [x8, #64]
+	WORD $0x3d801511 // str q17, [x8, #80]
+	WORD $0x3d801910 // str q16, [x8, #96]
+	WORD $0x3d801d0f // str q15, [x8, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonMediumTileRows3(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd400123 // ldr s3, [x9, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400502 // ldr s2, [x8, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd400523 // ldr s3, [x9, #4]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400902 // ldr s2, [x8, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd400923 // ldr s3, [x9, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400d02 // ldr s2, [x8, #12]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd400d23 // ldr s3, [x9, #12]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd400123 // ldr s3, [x9, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc01100 // ldr q0, [x8, #64]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc01500 // ldr q0, [x8, #80]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc01900 // ldr q0, [x8, #96]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc01d00 // ldr q0, [x8, #112]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc01120 // ldr q0, [x9, #64]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc01520 // ldr q0, [x9, #80]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc01920 // ldr q0, [x9, #96]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc01d20 // ldr q0, [x9, #112]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0x3d800116 // str q22, [x8, #0]
+	WORD $0x3d800515 // str q21, [x8, #16]
+	WORD $0x3d800914 // str q20, [x8, #32]
+	WORD $0x3d800d13 // str q19, [x8, #48]
+	WORD $0x3d801112 // str q18, [x8, #64]
+	WORD $0x3d801511 // str q17, [x8, #80]
+	WORD $0x3d801910 // str q16, [x8, #96]
+	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0x3d80012e // str q14, [x9, #0]
+	WORD $0x3d80052d // str q13, [x9, #16]
+	WORD $0x3d80092c // str q12, [x9, #32]
+	WORD $0x3d800d2b // str q11, [x9, #48]
+	WORD $0x3d80112a // str q10, [x9, #64]
+	WORD $0x3d801529 // str q9, [x9, #80]
+	WORD $0x3d801928 // str q8, [x9, #96]
+	WORD $0x3d801d27 // str q7, [x9, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonMediumTileRows4(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400500 // ldr s0, [x8, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400520 // ldr s0, [x9, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400540 // ldr s0, [x10, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400900 // ldr s0, [x8, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400920 // ldr s0, [x9, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400940 // ldr s0, [x10, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400d00 // ldr s0, [x8, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400d20 // ldr s0, [x9, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400d40 // ldr s0, [x10, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonMediumTileRows5(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400160 // ldr s0, [x11, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400500 // ldr s0, [x8, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400520 // ldr s0, [x9, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400540 // ldr s0, [x10, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400560 // ldr s0, [x11, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400900 // ldr s0, [x8, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400920 // ldr s0, [x9, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400940 // ldr s0, [x10, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400960 // ldr s0, [x11, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400d00 // ldr s0, [x8, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400d20 // ldr s0, [x9, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400d40 // ldr s0, [x10, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400d60 // ldr s0, [x11, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400160 // ldr s0, [x11, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $4, R11
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonMediumTileRows6(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400160 // ldr s0, [x11, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd400180 // ldr s0, [x12, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400500 // ldr s0, [x8, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400520 // ldr s0, [x9, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400540 // ldr s0, [x10, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400560 // ldr s0, [x11, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd400580 // ldr s0, [x12, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400900 // ldr s0, [x8, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400920 // ldr s0, [x9, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400940 // ldr s0, [x10, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400960 // ldr s0, [x11, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd400980 // ldr s0, [x12, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400d00 // ldr s0, [x8, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400d20 // ldr s0, [x9, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400d40 // ldr s0, [x10, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400d60 // ldr s0, [x11, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd400d80 // ldr s0, [x12, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd400160 // ldr s0, [x11, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd400180 // ldr s0, [x12, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R6, R5
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $4, R11
+	ADD $4, R12
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc00580 // ldr q0, [x12, #16]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc00980 // ldr q0, [x12, #32]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc00d80 // ldr q0, [x12, #48]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0x3d80018a // str q10, [x12, #0]
+	WORD $0x3d800589 // str q9, [x12, #16]
+	WORD $0x3d800988 // str q8, [x12, #32]
+	WORD $0x3d800d87 // str q7, [x12, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedMediumTileRows1(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedMediumTileRows2(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc01100 // ldr q0, [x8, #64]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc01500 // ldr q0, [x8, #80]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc01900 // ldr q0, [x8, #96]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc01d00 // ldr q0, [x8, #112]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0x3d800116 // str q22, [x8, #0]
+	WORD $0x3d800515 // str q21, [x8, #16]
+	WORD $0x3d800914 // str q20, [x8, #32]
+	WORD $0x3d800d13 // str q19, [x8, #48]
+	WORD $0x3d801112 // str q18, [x8, #64]
+	WORD $0x3d801511 // str q17, [x8, #80]
+	WORD $0x3d801910 // str q16, [x8, #96]
+	WORD $0x3d801d0f // str q15, [x8, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedMediumTileRows3(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $1, R6
+	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
+	CMP $32, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
+	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
+	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc010e0 // ldr q0, [x7, #64]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc014e0 // ldr q0, [x7, #80]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc018e0 // ldr q0, [x7, #96]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc01ce0 // ldr q0, [x7, #112]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc01100 // ldr q0, [x8, #64]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc01500 // ldr q0, [x8, #80]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc01900 // ldr q0, [x8, #96]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc01d00 // ldr q0, [x8, #112]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc01120 // ldr q0, [x9, #64]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc01520 // ldr q0, [x9, #80]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc01920 // ldr q0, [x9, #96]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc01d20 // ldr q0, [x9, #112]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d8010fa // str q26, [x7, #64]
+	WORD $0x3d8014f9 // str q25, [x7, #80]
+	WORD $0x3d8018f8 // str q24, [x7, #96]
+	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0x3d800116 // str q22, [x8, #0]
+	WORD $0x3d800515 // str q21, [x8, #16]
+	WORD $0x3d800914 // str q20, [x8, #32]
+	WORD $0x3d800d13 // str q19, [x8, #48]
+	WORD $0x3d801112 // str q18, [x8, #64]
+	WORD $0x3d801511 // str q17, [x8, #80]
+	WORD $0x3d801910 // str q16, [x8, #96]
+	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0x3d80012e // str q14, [x9, #0]
+	WORD $0x3d80052d // str q13, [x9, #16]
+	WORD $0x3d80092c // str q12, [x9, #32]
+	WORD $0x3d800d2b // str q11, [x9, #48]
+	WORD $0x3d80112a // str q10, [x9, #64]
+	WORD $0x3d801529 // str q9, [x9, #80]
+	WORD $0x3d801928 // str q8, [x9, #96]
+	WORD $0x3d801d27 // str q7, [x9, #112]
+	ADD $-32, R3
+	CMP $32, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedMediumTileRows4(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedMediumTileRows5(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedMediumTileRows6(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc00580 // ldr q0, [x12, #16]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc00980 // ldr q0, [x12, #32]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc00d80 // ldr q0, [x12, #48]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0x3d80018a // str q10, [x12, #0]
+	WORD $0x3d800589 // str q9, [x12, #16]
+	WORD $0x3d800988 // str q8, [x12, #32]
+	WORD $0x3d800d87 // str q7, [x12, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
 // func neonNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
@@ -3860,6 +10160,1752 @@ loop3:
 	ADD $4, R10
 	ADD $4, R11
 	ADD $4, R12
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc00580 // ldr q0, [x12, #16]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc00980 // ldr q0, [x12, #32]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc00d80 // ldr q0, [x12, #48]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0x3d80018a // str q10, [x12, #0]
+	WORD $0x3d800589 // str q9, [x12, #16]
+	WORD $0x3d800988 // str q8, [x12, #32]
+	WORD $0x3d800d87 // str q7, [x12, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedNarrowTileRows1(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedNarrowTileRows2(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedNarrowTileRows3(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0xbd4008e3 // ldr s3, [x7, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
+	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
+	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedNarrowTileRows4(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedNarrowTileRows5(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD addendStride+120(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00540 // ldr q0, [x10, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00940 // ldr q0, [x10, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d40 // ldr q0, [x10, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00560 // ldr q0, [x11, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00960 // ldr q0, [x11, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d60 // ldr q0, [x11, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	WORD $0x3d8000fe // str q30, [x7, #0]
+	WORD $0x3d8004fd // str q29, [x7, #16]
+	WORD $0x3d8008fc // str q28, [x7, #32]
+	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0x3d80011a // str q26, [x8, #0]
+	WORD $0x3d800519 // str q25, [x8, #16]
+	WORD $0x3d800918 // str q24, [x8, #32]
+	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0x3d800136 // str q22, [x9, #0]
+	WORD $0x3d800535 // str q21, [x9, #16]
+	WORD $0x3d800934 // str q20, [x9, #32]
+	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0x3d800152 // str q18, [x10, #0]
+	WORD $0x3d800551 // str q17, [x10, #16]
+	WORD $0x3d800950 // str q16, [x10, #32]
+	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0x3d80016e // str q14, [x11, #0]
+	WORD $0x3d80056d // str q13, [x11, #16]
+	WORD $0x3d80096c // str q12, [x11, #32]
+	WORD $0x3d800d6b // str q11, [x11, #48]
+	ADD $-16, R3
+	CMP $16, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonTransposedNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonTransposedNarrowTileRows6(SB), NOSPLIT, $0-160
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
+	LSL $0, R6
+	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
+	CMP $16, R3
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD dst_base+0(FP), R7
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R7
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD R7, R8
+	ADD R4, R8
+	MOVD R8, R9
+	ADD R4, R9
+	MOVD R9, R10
+	ADD R4, R10
+	MOVD R10, R11
+	ADD R4, R11
+	MOVD R11, R12
+	ADD R4, R12
+	MOVD b_base+72(FP), R1
+	MOVD columns+96(FP), R4
+	SUB R3, R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD a_base+48(FP), R7
+	MOVD aStride+128(FP), R8
+	LSL $2, R8
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
+	// Along K, in steps of 4.
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	// Along K, in steps of 1.
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbd4010e0 // ldr s0, [x7, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbd4014e0 // ldr s0, [x7, #20]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
+	ADD R8, R7
+	ADD R6, R5
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop3

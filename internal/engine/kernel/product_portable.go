@@ -363,6 +363,1041 @@ func portableFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstSt
 	}
 }
 
+func portableTransposedFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 8 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum04 float32
+		var sum05 float32
+		var sum06 float32
+		var sum07 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[8]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 4
+				v0 := x[i]
+				weight := v0
+				sum04 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 5
+				v0 := x[i]
+				weight := v0
+				sum05 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 6
+				v0 := x[i]
+				weight := v0
+				sum06 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 7
+				v0 := x[i]
+				weight := v0
+				sum07 += float32(a[k*aStride+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[0*dstStride+column+4] = sum04 + addend[0*addendStride+column+4]
+		dst[0*dstStride+column+5] = sum05 + addend[0*addendStride+column+5]
+		dst[0*dstStride+column+6] = sum06 + addend[0*addendStride+column+6]
+		dst[0*dstStride+column+7] = sum07 + addend[0*addendStride+column+7]
+	}
+}
+
+func portableTransposedFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+				sum12 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+				sum13 += float32(a[k*aStride+1] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+	}
+}
+
+func portableTransposedFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		var sum20 float32
+		var sum21 float32
+		var sum22 float32
+		var sum23 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+				sum12 += float32(a[k*aStride+1] * weight)
+				sum22 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+				sum13 += float32(a[k*aStride+1] * weight)
+				sum23 += float32(a[k*aStride+2] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[2*dstStride+column+2] = sum22 + addend[2*addendStride+column+2]
+		dst[2*dstStride+column+3] = sum23 + addend[2*addendStride+column+3]
+	}
+}
+
+func portableTransposedFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+	}
+}
+
+func portableTransposedFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+				sum40 += float32(a[k*aStride+4] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+				sum41 += float32(a[k*aStride+4] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+	}
+}
+
+func portableTransposedFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		var sum50 float32
+		var sum51 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+				sum40 += float32(a[k*aStride+4] * weight)
+				sum50 += float32(a[k*aStride+5] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+				sum41 += float32(a[k*aStride+4] * weight)
+				sum51 += float32(a[k*aStride+5] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+		dst[5*dstStride+column+0] = sum50 + addend[5*addendStride+column+0]
+		dst[5*dstStride+column+1] = sum51 + addend[5*addendStride+column+1]
+	}
+}
+
+func portableMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	a0 := a[0*aStride:][:depth]
+	for column := 0; column < columns; column += 8 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum04 float32
+		var sum05 float32
+		var sum06 float32
+		var sum07 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[8]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a0[k+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a0[k+0] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a0[k+0] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a0[k+0] * weight)
+			}
+			{
+				const i = 4
+				v0 := x[i]
+				weight := v0
+				sum04 += float32(a0[k+0] * weight)
+			}
+			{
+				const i = 5
+				v0 := x[i]
+				weight := v0
+				sum05 += float32(a0[k+0] * weight)
+			}
+			{
+				const i = 6
+				v0 := x[i]
+				weight := v0
+				sum06 += float32(a0[k+0] * weight)
+			}
+			{
+				const i = 7
+				v0 := x[i]
+				weight := v0
+				sum07 += float32(a0[k+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[0*dstStride+column+4] = sum04 + addend[0*addendStride+column+4]
+		dst[0*dstStride+column+5] = sum05 + addend[0*addendStride+column+5]
+		dst[0*dstStride+column+6] = sum06 + addend[0*addendStride+column+6]
+		dst[0*dstStride+column+7] = sum07 + addend[0*addendStride+column+7]
+	}
+}
+
+func portableMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	a0 := a[0*aStride:][:depth]
+	a1 := a[1*aStride:][:depth]
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a0[k+0] * weight)
+				sum10 += float32(a1[k+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a0[k+0] * weight)
+				sum11 += float32(a1[k+0] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a0[k+0] * weight)
+				sum12 += float32(a1[k+0] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a0[k+0] * weight)
+				sum13 += float32(a1[k+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+	}
+}
+
+func portableMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	a0 := a[0*aStride:][:depth]
+	a1 := a[1*aStride:][:depth]
+	a2 := a[2*aStride:][:depth]
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		var sum20 float32
+		var sum21 float32
+		var sum22 float32
+		var sum23 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a0[k+0] * weight)
+				sum10 += float32(a1[k+0] * weight)
+				sum20 += float32(a2[k+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a0[k+0] * weight)
+				sum11 += float32(a1[k+0] * weight)
+				sum21 += float32(a2[k+0] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a0[k+0] * weight)
+				sum12 += float32(a1[k+0] * weight)
+				sum22 += float32(a2[k+0] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a0[k+0] * weight)
+				sum13 += float32(a1[k+0] * weight)
+				sum23 += float32(a2[k+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[2*dstStride+column+2] = sum22 + addend[2*addendStride+column+2]
+		dst[2*dstStride+column+3] = sum23 + addend[2*addendStride+column+3]
+	}
+}
+
+func portableMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	a0 := a[0*aStride:][:depth]
+	a1 := a[1*aStride:][:depth]
+	a2 := a[2*aStride:][:depth]
+	a3 := a[3*aStride:][:depth]
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a0[k+0] * weight)
+				sum10 += float32(a1[k+0] * weight)
+				sum20 += float32(a2[k+0] * weight)
+				sum30 += float32(a3[k+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a0[k+0] * weight)
+				sum11 += float32(a1[k+0] * weight)
+				sum21 += float32(a2[k+0] * weight)
+				sum31 += float32(a3[k+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+	}
+}
+
+func portableMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	a0 := a[0*aStride:][:depth]
+	a1 := a[1*aStride:][:depth]
+	a2 := a[2*aStride:][:depth]
+	a3 := a[3*aStride:][:depth]
+	a4 := a[4*aStride:][:depth]
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a0[k+0] * weight)
+				sum10 += float32(a1[k+0] * weight)
+				sum20 += float32(a2[k+0] * weight)
+				sum30 += float32(a3[k+0] * weight)
+				sum40 += float32(a4[k+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a0[k+0] * weight)
+				sum11 += float32(a1[k+0] * weight)
+				sum21 += float32(a2[k+0] * weight)
+				sum31 += float32(a3[k+0] * weight)
+				sum41 += float32(a4[k+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+	}
+}
+
+func portableMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	a0 := a[0*aStride:][:depth]
+	a1 := a[1*aStride:][:depth]
+	a2 := a[2*aStride:][:depth]
+	a3 := a[3*aStride:][:depth]
+	a4 := a[4*aStride:][:depth]
+	a5 := a[5*aStride:][:depth]
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		var sum50 float32
+		var sum51 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a0[k+0] * weight)
+				sum10 += float32(a1[k+0] * weight)
+				sum20 += float32(a2[k+0] * weight)
+				sum30 += float32(a3[k+0] * weight)
+				sum40 += float32(a4[k+0] * weight)
+				sum50 += float32(a5[k+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a0[k+0] * weight)
+				sum11 += float32(a1[k+0] * weight)
+				sum21 += float32(a2[k+0] * weight)
+				sum31 += float32(a3[k+0] * weight)
+				sum41 += float32(a4[k+0] * weight)
+				sum51 += float32(a5[k+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+		dst[5*dstStride+column+0] = sum50 + addend[5*addendStride+column+0]
+		dst[5*dstStride+column+1] = sum51 + addend[5*addendStride+column+1]
+	}
+}
+
+func portableTransposedMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 8 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum04 float32
+		var sum05 float32
+		var sum06 float32
+		var sum07 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[8]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 4
+				v0 := x[i]
+				weight := v0
+				sum04 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 5
+				v0 := x[i]
+				weight := v0
+				sum05 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 6
+				v0 := x[i]
+				weight := v0
+				sum06 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 7
+				v0 := x[i]
+				weight := v0
+				sum07 += float32(a[k*aStride+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[0*dstStride+column+4] = sum04 + addend[0*addendStride+column+4]
+		dst[0*dstStride+column+5] = sum05 + addend[0*addendStride+column+5]
+		dst[0*dstStride+column+6] = sum06 + addend[0*addendStride+column+6]
+		dst[0*dstStride+column+7] = sum07 + addend[0*addendStride+column+7]
+	}
+}
+
+func portableTransposedMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+				sum12 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+				sum13 += float32(a[k*aStride+1] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+	}
+}
+
+func portableTransposedMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		var sum20 float32
+		var sum21 float32
+		var sum22 float32
+		var sum23 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+				sum12 += float32(a[k*aStride+1] * weight)
+				sum22 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+				sum13 += float32(a[k*aStride+1] * weight)
+				sum23 += float32(a[k*aStride+2] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[2*dstStride+column+2] = sum22 + addend[2*addendStride+column+2]
+		dst[2*dstStride+column+3] = sum23 + addend[2*addendStride+column+3]
+	}
+}
+
+func portableTransposedMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+	}
+}
+
+func portableTransposedMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+				sum40 += float32(a[k*aStride+4] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+				sum41 += float32(a[k*aStride+4] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+	}
+}
+
+func portableTransposedMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		var sum50 float32
+		var sum51 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+				sum40 += float32(a[k*aStride+4] * weight)
+				sum50 += float32(a[k*aStride+5] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+				sum41 += float32(a[k*aStride+4] * weight)
+				sum51 += float32(a[k*aStride+5] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+		dst[5*dstStride+column+0] = sum50 + addend[5*addendStride+column+0]
+		dst[5*dstStride+column+1] = sum51 + addend[5*addendStride+column+1]
+	}
+}
+
 func portableNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	for column := 0; column < columns; column += 8 {
@@ -705,6 +1740,344 @@ func portableNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStr
 				sum31 += float32(a3[k+0] * weight)
 				sum41 += float32(a4[k+0] * weight)
 				sum51 += float32(a5[k+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+		dst[5*dstStride+column+0] = sum50 + addend[5*addendStride+column+0]
+		dst[5*dstStride+column+1] = sum51 + addend[5*addendStride+column+1]
+	}
+}
+
+func portableTransposedNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 8 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum04 float32
+		var sum05 float32
+		var sum06 float32
+		var sum07 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[8]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 4
+				v0 := x[i]
+				weight := v0
+				sum04 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 5
+				v0 := x[i]
+				weight := v0
+				sum05 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 6
+				v0 := x[i]
+				weight := v0
+				sum06 += float32(a[k*aStride+0] * weight)
+			}
+			{
+				const i = 7
+				v0 := x[i]
+				weight := v0
+				sum07 += float32(a[k*aStride+0] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[0*dstStride+column+4] = sum04 + addend[0*addendStride+column+4]
+		dst[0*dstStride+column+5] = sum05 + addend[0*addendStride+column+5]
+		dst[0*dstStride+column+6] = sum06 + addend[0*addendStride+column+6]
+		dst[0*dstStride+column+7] = sum07 + addend[0*addendStride+column+7]
+	}
+}
+
+func portableTransposedNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+				sum12 += float32(a[k*aStride+1] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+				sum13 += float32(a[k*aStride+1] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+	}
+}
+
+func portableTransposedNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 4 {
+		var sum00 float32
+		var sum01 float32
+		var sum02 float32
+		var sum03 float32
+		var sum10 float32
+		var sum11 float32
+		var sum12 float32
+		var sum13 float32
+		var sum20 float32
+		var sum21 float32
+		var sum22 float32
+		var sum23 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 2
+				v0 := x[i]
+				weight := v0
+				sum02 += float32(a[k*aStride+0] * weight)
+				sum12 += float32(a[k*aStride+1] * weight)
+				sum22 += float32(a[k*aStride+2] * weight)
+			}
+			{
+				const i = 3
+				v0 := x[i]
+				weight := v0
+				sum03 += float32(a[k*aStride+0] * weight)
+				sum13 += float32(a[k*aStride+1] * weight)
+				sum23 += float32(a[k*aStride+2] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[0*dstStride+column+2] = sum02 + addend[0*addendStride+column+2]
+		dst[0*dstStride+column+3] = sum03 + addend[0*addendStride+column+3]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[1*dstStride+column+2] = sum12 + addend[1*addendStride+column+2]
+		dst[1*dstStride+column+3] = sum13 + addend[1*addendStride+column+3]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[2*dstStride+column+2] = sum22 + addend[2*addendStride+column+2]
+		dst[2*dstStride+column+3] = sum23 + addend[2*addendStride+column+3]
+	}
+}
+
+func portableTransposedNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+	}
+}
+
+func portableTransposedNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+				sum40 += float32(a[k*aStride+4] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+				sum41 += float32(a[k*aStride+4] * weight)
+			}
+		}
+		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]
+		dst[0*dstStride+column+1] = sum01 + addend[0*addendStride+column+1]
+		dst[1*dstStride+column+0] = sum10 + addend[1*addendStride+column+0]
+		dst[1*dstStride+column+1] = sum11 + addend[1*addendStride+column+1]
+		dst[2*dstStride+column+0] = sum20 + addend[2*addendStride+column+0]
+		dst[2*dstStride+column+1] = sum21 + addend[2*addendStride+column+1]
+		dst[3*dstStride+column+0] = sum30 + addend[3*addendStride+column+0]
+		dst[3*dstStride+column+1] = sum31 + addend[3*addendStride+column+1]
+		dst[4*dstStride+column+0] = sum40 + addend[4*addendStride+column+0]
+		dst[4*dstStride+column+1] = sum41 + addend[4*addendStride+column+1]
+	}
+}
+
+func portableTransposedNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+	for column := 0; column < columns; column += 2 {
+		var sum00 float32
+		var sum01 float32
+		var sum10 float32
+		var sum11 float32
+		var sum20 float32
+		var sum21 float32
+		var sum30 float32
+		var sum31 float32
+		var sum40 float32
+		var sum41 float32
+		var sum50 float32
+		var sum51 float32
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
+			{
+				const i = 0
+				v0 := x[i]
+				weight := v0
+				sum00 += float32(a[k*aStride+0] * weight)
+				sum10 += float32(a[k*aStride+1] * weight)
+				sum20 += float32(a[k*aStride+2] * weight)
+				sum30 += float32(a[k*aStride+3] * weight)
+				sum40 += float32(a[k*aStride+4] * weight)
+				sum50 += float32(a[k*aStride+5] * weight)
+			}
+			{
+				const i = 1
+				v0 := x[i]
+				weight := v0
+				sum01 += float32(a[k*aStride+0] * weight)
+				sum11 += float32(a[k*aStride+1] * weight)
+				sum21 += float32(a[k*aStride+2] * weight)
+				sum31 += float32(a[k*aStride+3] * weight)
+				sum41 += float32(a[k*aStride+4] * weight)
+				sum51 += float32(a[k*aStride+5] * weight)
 			}
 		}
 		dst[0*dstStride+column+0] = sum00 + addend[0*addendStride+column+0]

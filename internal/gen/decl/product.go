@@ -40,6 +40,7 @@ type Tile struct {
 	Rows, Columns int       // Columns divides the columns of a call
 	Stored        ir.Format // of the weights
 	Weights       []ir.Expr // the weights of successive terms that one stored element, ir.Input(0), holds
+	Transposed    bool      // a lies column by column, so aStride leads from one term to the next
 }
 
 // TileDoc is the doc comment of the function type that a Tile has in package kernel.

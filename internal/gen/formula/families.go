@@ -11,6 +11,7 @@ type Family struct {
 // Families lists every kernel but the activations, which are in Catalogue, and those of matrix products.
 var Families = []Family{
 	{"arithmetic", arithmeticKernels},
+	{"attention", attentionKernels},
 	{"convert", conversionKernels},
 	{"elementary", elementaryKernels},
 	{"norm", normKernels},

@@ -17,8 +17,12 @@ func (w *writer) tileBody(k decl.Tile) {
 			}
 		}
 	}
-	for i := range k.Rows {
-		w.line("a%d := a[%[1]d*aStride:][:depth]", i)
+	element := "a[k*aStride+%[1]d]"
+	if !k.Transposed {
+		element = "a%[1]d[k+%[3]d]"
+		for i := range k.Rows {
+			w.line("a%d := a[%[1]d*aStride:][:depth]", i)
+		}
 	}
 	w.line("for column := 0; column < columns; column += %d {", width)
 	eachSum("var sum%d%d float32")
@@ -34,7 +38,7 @@ func (w *writer) tileBody(k decl.Tile) {
 			w.define(ir.Input(0), widened("x[i]", k.Stored, w.lane))
 			w.line("weight := %s", w.number(weight))
 			for i := range k.Rows {
-				w.line("sum%d%d += float32(a%[1]d[k+%[3]d] * weight)", i, j, term)
+				w.line("sum%d%d += float32("+element+" * weight)", i, j, term)
 			}
 			w.line("}")
 		}

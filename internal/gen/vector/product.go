@@ -19,6 +19,7 @@ type tileWriter struct {
 	rows                 []Reg
 	b, count, left, temp Reg // left counts the columns from the start of the strip on
 	next, nextStep       Reg
+	termStride           Reg // bytes between the columns of a transposed a
 }
 
 func tile(isa *ISA, pool *Pool, name string, k decl.Tile) string {
@@ -30,6 +31,11 @@ func tile(isa *ISA, pool *Pool, name string, k decl.Tile) string {
 		width := k.Width(isa.Vectors*3/4, f.Lanes)
 		for range k.Rows {
 			w.rows, w.sums = append(w.rows, f.NewReg()), append(w.sums, f.variables(width))
+		}
+		if k.Transposed && k.Rows > 1 {
+			w.termStride = w.rows[1] // one register serves all the rows of a
+		} else if k.Transposed {
+			w.termStride = f.NewReg()
 		}
 		f.ShiftLeft(w.nextStep, log2(width*f.Lanes/decl.NarrowColumns))
 		f.LoadArgument(w.left, f.Argument("columns"))
@@ -59,7 +65,11 @@ func (w *tileWriter) strip(unroll int) {
 
 	w.pointAtStrip(w.b, "b", w.kernel.Stored.Size())
 	w.LoadArgument(w.rows[0], w.Argument("a_base"))
-	w.pointAtRows("a")
+	if w.kernel.Transposed {
+		w.loadStride(w.termStride, "aStride", ir.Float32)
+	} else {
+		w.pointAtRows("a")
+	}
 	w.LoadArgument(w.count, w.Argument("depth"))
 	w.loadStride(w.temp, "bStride", w.kernel.Stored)
 	packed := len(w.kernel.Weights)
@@ -69,8 +79,10 @@ func (w *tileWriter) strip(unroll int) {
 			for k := 0; k < steps; k += packed {
 				w.step(k, w.kernel.Weights[:min(packed, steps)])
 			}
-			for _, row := range w.rows {
-				w.AddConstant(row, steps*floatSize)
+			if !w.kernel.Transposed {
+				for _, row := range w.rows {
+					w.AddConstant(row, steps*floatSize)
+				}
 			}
 		})
 	}
@@ -87,6 +99,9 @@ func (w *tileWriter) step(k int, weights []ir.Expr) {
 		products := make([]ir.Expr, len(w.rows)*len(w.sums[0]))
 		for i, sums := range w.sums {
 			a := Access{Base: w.rows[i], Offset: (k + term) * floatSize, Mode: One}
+			if w.kernel.Transposed {
+				a.Base, a.Offset = w.rows[0], i*floatSize
+			}
 			for j, sum := range sums {
 				stored := Load(Access{Base: w.b, Offset: j * w.Lanes * size, Format: w.kernel.Stored}, ir.Expr{})
 				at := i*len(sums) + j
@@ -104,6 +119,9 @@ func (w *tileWriter) step(k int, weights []ir.Expr) {
 	}
 	w.Block(nil, statements...)
 	w.Add(w.b, w.temp)
+	if w.kernel.Transposed {
+		w.Add(w.rows[0], w.termStride)
+	}
 
 	fetched := CacheLine
 	if len(w.rows) <= decl.FewRows {
