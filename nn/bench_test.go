@@ -3,6 +3,7 @@ package nn_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/ogive-go/ogive"
@@ -31,6 +32,7 @@ func BenchmarkNorms(b *testing.B) {
 		make func(width int) nn.Layer
 	}{
 		{"LayerNorm", func(width int) nn.Layer { return nn.NewLayerNorm(width) }},
+		{"RMSNorm", func(width int) nn.Layer { return nn.NewRMSNorm(width) }},
 		{"BatchNorm", func(width int) nn.Layer { return nn.NewBatchNorm(width) }},
 	} {
 		for _, size := range [][2]int{{2, 768}, {32, 64}, {768, 128}, {128, 768}, {50176, 16}, {4096, 1024}} {
@@ -51,4 +53,28 @@ func BenchmarkNorms(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkFrozen times one row through a bfloat16 block of 69 MB, and reports the live heap, in each state of its weights.
+func BenchmarkFrozen(b *testing.B) {
+	block, x := bfloat16Block(2048, 5632), standardNormal(2048, 1)
+	y := unset(x)
+	run := func(state string) {
+		b.Run(state, func(b *testing.B) {
+			for b.Loop() {
+				block.Forward(y, x)
+			}
+			b.ReportMetric(float64(liveHeap())/1e6, "MB")
+		})
+	}
+	run("new")
+	block.Parameters()
+	block.Freeze()
+	run("after Parameters and Freeze")
+	block.Train(y, x, nil)
+	run("thawed")
+	held := block.Parameters()
+	block.Freeze()
+	run("frozen with the slices held")
+	runtime.KeepAlive(held)
 }

@@ -15,7 +15,7 @@ type Dropout struct{ dropper }
 func NewDropout(p float64) *Dropout {
 	checkRange("dropout probability", p, 0, 1)
 	d := &Dropout{dropper{p: p, scale: float32(1 / (1 - p))}}
-	d.AddTemporaries(&d.factors)
+	d.init()
 	return d
 }
 
@@ -29,7 +29,7 @@ func NewAlphaDropout(p float64) *AlphaDropout {
 	const limit = -1.7580993408473766
 	scale := 1 / math.Sqrt((1-p)*(1+p*limit*limit))
 	d := &AlphaDropout{dropper{p: p, scale: float32(scale), limit: limit}}
-	d.AddTemporaries(&d.factors)
+	d.init()
 	return d
 }
 
@@ -63,7 +63,7 @@ func (d *dropper) Train(dst, x []float32, rng *rand.Rand) {
 	}
 }
 
-// byteFactors holds, for each byte, a 0 for each bit that is set and a 1 for the others.
+// byteFactors turns 8 bits, which are set for dropped elements, into their 8 factors of 0 or 1.
 var byteFactors = func() (table [256][8]float32) {
 	for b := range table {
 		for bit := range table[b] {

@@ -2,10 +2,14 @@ package nn_test
 
 import (
 	"fmt"
+	"log"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/nn"
+	"github.com/ogive-go/ogive/optim"
 )
 
 // The block of the original Transformer's size, with GELU and a dropout of 0.1, on
@@ -62,4 +66,49 @@ func ExampleSequential() {
 	net.Forward(y, x)
 	fmt.Printf("%.1f\n", y)
 	// Output: [-1.0 1.0 1.0 -1.0]
+}
+
+// A classifier learns which quadrant a point lies in, and a second network takes over its weights from a file.
+func ExampleSave() {
+	rng := rand.New(rand.NewPCG(1, 2))
+	newNetwork := func() *nn.Sequential {
+		return nn.NewSequential(
+			nn.NewLinear(2, 32, nn.He, rng),
+			nn.NewBatchNorm(32),
+			nn.Activation{Func: ogive.MustParse("gelu")},
+			nn.NewLinear(32, 4, nn.LeCun, rng))
+	}
+	net := newNetwork()
+
+	const steps = 200
+	optimizer := optim.NewAdamW(net.Parameters(), 0.03, 0.01)
+	optimizer.Decays, optimizer.MaxNorm = optim.Matrices, 1
+	schedule := optim.WarmUp(20, optim.Cosine(0.03, 0.003, steps-20))
+
+	x, classes := []float32{1, 1, -1, 1, -1, -1, 1, -1}, []int{0, 1, 2, 3}
+	logits := make([]float32, 4*len(classes))
+	for step := range steps {
+		net.Train(logits, x, rng)
+		nn.CrossEntropy(logits, logits, classes) // which leaves the gradient in logits
+		net.Backward(nil, logits, x)
+		optimizer.Rate = schedule(step)
+		optimizer.Step()
+	}
+	net.Freeze()
+
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // it is temporary
+	path, loaded := filepath.Join(dir, "quadrants.safetensors"), newNetwork()
+	if err := nn.Save(path, net); err != nil {
+		log.Panic(err)
+	}
+	if err := nn.Load(path, loaded); err != nil {
+		log.Panic(err)
+	}
+	loaded.Forward(logits, x)
+	fmt.Printf("%d parameters, loss %.2f\n", nn.CountParameters(loaded), nn.CrossEntropy(nil, logits, classes))
+	// Output: 292 parameters, loss 0.00
 }

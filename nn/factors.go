@@ -11,6 +11,12 @@ import (
 type randomFactors struct {
 	Module
 	factors []float32 // of the last Train
+	trains  int
+}
+
+func (r *randomFactors) init() {
+	r.AddTemporaries(&r.factors)
+	r.draws = []*int{&r.trains}
 }
 
 // Dims returns 0, 0: any width will do.
@@ -21,6 +27,7 @@ func (*randomFactors) Dims() (in, out int) { return 0, 0 }
 func (r *randomFactors) train(dst, x []float32, rng *rand.Rand, draw func(factors, x []float32, source *stream), finish func(dst, factors []float32)) {
 	sameRows(dst, x, 1)
 	r.noteTrain(x)
+	r.trains++
 	r.factors = resized(r.factors, len(x))
 	drawPieces(len(x), rng, 3*time.Microsecond, func(from, to int, source *stream) {
 		factors := r.factors[from:to]

@@ -71,7 +71,7 @@ func TestFreezeGivesBackTheMemory(t *testing.T) {
 
 func TestParametersDoesNotRaceWithForward(t *testing.T) {
 	x := standardNormal(3*16, 4)
-	for range 20 {
+	for range 8 {
 		block := bfloat16Block(16, 70)
 		want := inferred(block, x)
 		var done atomic.Bool

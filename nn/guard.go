@@ -17,6 +17,7 @@ type lastTrain struct {
 	input  []float32 // that, or copied
 	copied []float32
 	sample sample // of the input
+	draws  int    // the count of Trains that its random layers had then
 
 	everInPlace bool // some Train has overwritten its x
 }
@@ -27,6 +28,7 @@ func (t *lastTrain) forget() { *t = lastTrain{everInPlace: t.everInPlace} }
 // keeps. It returns x or, if dst is x, a copy that lasts until the next Train.
 func (m *Module) BeginTrain(dst, x []float32) []float32 {
 	m.noteTrain(x)
+	m.last.draws = m.countDraws()
 	if t := &m.last; len(x) > 0 && sameSlice(dst, x) {
 		t.everInPlace = true
 		return t.copyInput()
@@ -46,6 +48,10 @@ func (t *lastTrain) copyInput() []float32 {
 func (m *Module) BeginBackward(x []float32) []float32 {
 	t := &m.last
 	t.checkLength(len(x))
+	// A dropout that two networks share may get the same input from both, so its own check cannot tell.
+	if m.countDraws() > t.draws+len(m.draws) {
+		panic("ogive: a random layer inside this one has been trained again since its last Train, and has forgotten what it drew")
+	}
 	if !sameSlice(x, t.given) {
 		t.checkCopy(x)
 		return x
@@ -54,6 +60,13 @@ func (m *Module) BeginBackward(x []float32) []float32 {
 		panic("ogive: the input of Train was overwritten before Backward")
 	}
 	return t.input
+}
+
+func (m *Module) countDraws() (total int) {
+	for _, count := range m.draws {
+		total += *count
+	}
+	return total
 }
 
 // inputForBackward is BeginBackward for a layer that keeps nothing from Train. Any x gives

@@ -121,7 +121,7 @@ func TestBackwardOfNormsAndDropoutNeedsNoInput(t *testing.T) {
 
 func TestALayerSharedByTwoChainsPanics(t *testing.T) {
 	shared, x := nn.NewDropout(0.5), standardNormal(20, 1)
-	first, second := nn.NewSequential(activationLayer("tanh"), shared), nn.NewSequential(activationLayer("gelu"), shared)
+	first, second := nn.NewSequential(activationLayer("tanh"), shared), nn.NewResidual(activationLayer("tanh"), shared)
 	first.Train(unset(x), x, seeded(1))
 	second.Train(unset(x), x, seeded(2))
 	if got := fmt.Sprint(testkit.PanicOf(func() { gradientsOf(first, x) })); !strings.Contains(got, "last Train") {

@@ -21,7 +21,7 @@ func Glorot(weight []float32, in, out int, rng *rand.Rand) {
 }
 
 // He draws normal weights of variance 2/in, as kaiming_normal_ does. It suits ReLU
-// and its kin.
+// and functions shaped like it.
 func He(weight []float32, in, _ int, rng *rand.Rand) {
 	fillNormal(weight, math.Sqrt(2/float64(in)), rng)
 }
@@ -40,7 +40,7 @@ func Uniform(weight []float32, in, _ int, rng *rand.Rand) {
 	drawPieces(len(weight), rng, 8*time.Microsecond, func(from, to int, source *stream) {
 		piece := weight[from:to]
 		for i := 0; i < len(piece); i += 2 {
-			bits := source.Uint64()
+			bits := source.Uint64() // enough for two weights
 			piece[i] = step * float32(int32(bits))
 			if i+1 < len(piece) {
 				piece[i+1] = step * float32(int32(bits>>32))

@@ -17,7 +17,7 @@ import (
 	"github.com/ogive-go/ogive/nn"
 )
 
-// projections returns square layers, made afresh with the same weights in each call.
+// projections returns the layers that have matrix products, from dim to dim. Each call makes new ones with the same weights.
 func projections(dim, hidden int) map[string]nn.Layer {
 	rng := rand.New(rand.NewPCG(7, 8))
 	linear := func(in, out int) *nn.Linear {
@@ -37,6 +37,7 @@ func standardRows(rng *rand.Rand, rows, width int) []float32 {
 	return x
 }
 
+// inferred returns the output of Forward, for a layer that keeps the width.
 func inferred(l nn.Layer, x []float32) []float32 {
 	dst := make([]float32, len(x))
 	l.Forward(dst, x)

@@ -17,6 +17,7 @@ type Module struct {
 	children    []child
 	temporaries []*[]float32
 	last        lastTrain
+	draws       []*int // of each random layer in it, the count of its Trains
 }
 
 type child struct {
@@ -30,6 +31,9 @@ func (m *Module) AddLayer(name string, layer Layer) {
 		name += "."
 	}
 	m.children = append(m.children, child{name, layer})
+	if inner := moduleOf(layer); inner != nil {
+		m.draws = append(m.draws, inner.draws...)
+	}
 }
 
 // AddParameter adds a learned tensor, which starts at 0.
@@ -184,10 +188,10 @@ func moduleOf(layer Layer) *Module {
 	if !ok {
 		return nil
 	}
-	if field, _ := structOf(layer).FieldByName("Module"); len(field.Index) != 1 && !isBuiltIn(layer) {
-		return nil
+	if field, _ := structOf(layer).FieldByName("Module"); field.Anonymous && len(field.Index) == 1 || isBuiltIn(layer) {
+		return owner.module()
 	}
-	return owner.module()
+	return nil
 }
 
 // isBuiltIn reports whether layer's type is one of this package's own.

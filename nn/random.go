@@ -8,8 +8,8 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// A stream is a SplitMix64 generator. Its draws do not wait for each other's
-// multiplications, as those of math/rand's sources do.
+// A stream is a SplitMix64 generator. It is faster than math/rand's sources, because its state
+// advances by one addition, so the processor can overlap the mixing of successive draws.
 type stream uint64
 
 func (s *stream) Uint64() uint64 {
@@ -24,8 +24,8 @@ func (s *stream) Uint64() uint64 {
 const drawSize = 1 << 13
 
 // drawPieces calls draw on pieces that cover n elements, perhaps at the same time.
-// Each piece has its own source, seeded from rng, so that threads change nothing.
-// A whole piece takes about cost.
+// Each piece has its own source, seeded from rng, so the result does not depend on the
+// threads. cost estimates the time of one whole piece.
 func drawPieces(n int, rng *rand.Rand, cost time.Duration, draw func(from, to int, source *stream)) {
 	if rng == nil {
 		panic("ogive: a random layer or initialiser needs a generator")

@@ -22,7 +22,7 @@ func TestInitialisersHaveTheirVariance(t *testing.T) {
 	const in, out = 301, 101
 	for name, test := range map[string]struct {
 		init              nn.Init
-		variance, largest float64 // the latter in deviations, roughly
+		variance, largest float64 // the largest weight is in standard deviations, and approximate
 	}{
 		"LeCun": {nn.LeCun, 1. / in, 4.3}, "Glorot": {nn.Glorot, 2. / (in + out), 4.3}, "He": {nn.He, 2. / in, 4.3},
 		"Normal": {nn.Normal(3), 9. / in, 4.3}, "Uniform": {nn.Uniform, 1. / (3 * in), math.Sqrt(3)},

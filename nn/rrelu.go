@@ -20,7 +20,7 @@ func NewRReLU(lower, upper float64) *RReLU {
 	checkRange("upper slope", upper, -math.MaxFloat32, math.MaxFloat32)
 	checkRange("lower slope", lower, -math.MaxFloat32, upper)
 	r := &RReLU{lower: lower, upper: upper}
-	r.AddTemporaries(&r.factors)
+	r.init()
 	return r
 }
 
@@ -38,7 +38,7 @@ func (r *RReLU) draw(slopes, x []float32, source *stream) {
 		if i%4 == 0 {
 			bits = source.Uint64()
 		}
-		// A branch on the sign would be mispredicted half of the time.
+		// positive is all ones if v > 0, and picks 1 or the slope. A branch would be mispredicted half of the time.
 		positive := uint32(-int64(int32(math.Float32bits(v))) >> 63)
 		slope := math.Float32bits(first + spacing*float32(uint16(bits)))
 		slopes[i] = math.Float32frombits(slope&^positive | math.Float32bits(1)&positive)

@@ -17,7 +17,7 @@ type Sequential struct {
 	layers    []Layer
 	shapes    []rowShape  // of each layer's input, and of the last output
 	groupRows int         // the most that Forward takes through the layers at once
-	widest    int         // of the shapes
+	widest    int         // of the rows between the layers
 	hidden    [][]float32 // the outputs of the last Train, but for the last layer's
 }
 
@@ -107,9 +107,11 @@ func (s *Sequential) chooseGroupRows() {
 	)
 	positions := 1
 	for i, shape := range s.shapes {
-		s.widest, positions = max(s.widest, s.width(i)), max(positions, shape.positions)
+		if positions = max(positions, shape.positions); 0 < i && i < len(s.layers) {
+			s.widest = max(s.widest, s.width(i))
+		}
 	}
-	s.groupRows = max(groupSize/s.widest, (leastPositions+positions-1)/positions)
+	s.groupRows = max(groupSize/max(s.widest, s.width(0)), (leastPositions+positions-1)/positions)
 	if s.shapes[0].width == 0 && !isElementwise(s) {
 		s.groupRows = math.MaxInt // nothing says where an example ends, so no cut is safe
 	}
@@ -149,9 +151,9 @@ func (s *Sequential) Forward(dst, x []float32) {
 		n := min(group, rows-first)
 		from := x[first*in:][:n*in]
 		for i, layer := range s.layers {
-			to := buffers[i%2][:n*s.width(i+1)]
-			if i == len(s.layers)-1 {
-				to = dst[first*out:][:n*out]
+			to := dst[first*out:][:n*out]
+			if i < len(s.layers)-1 {
+				to = buffers[i%2][:n*s.width(i+1)]
 			}
 			layer.Forward(to, from)
 			from = to

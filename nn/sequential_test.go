@@ -17,7 +17,7 @@ import (
 
 const chainIn, chainOut = 3, 2
 
-// everyLayer is so wide that Forward takes 256 rows at a time.
+// everyLayer returns a chain of the basic layers. It is so wide that Forward takes 256 rows at a time.
 func everyLayer() *nn.Sequential {
 	rng := seeded(1)
 	return nn.NewSequential(
@@ -26,7 +26,7 @@ func everyLayer() *nn.Sequential {
 		nn.NewLinear(5, chainOut, nn.Glorot, rng), activationLayer("gelu"))
 }
 
-func TestSequentialRowsAreAlike(t *testing.T) {
+func TestSequentialGivesARowTheSameBitsAlone(t *testing.T) {
 	const rows = 259
 	chain, x := everyLayer(), standardNormal(rows*chainIn, 2)
 	whole := make([]float32, rows*chainOut)
@@ -102,7 +102,7 @@ func TestSequentialNeverCutsAnExample(t *testing.T) {
 	}
 }
 
-func TestTrainingIgnoresThreads(t *testing.T) {
+func TestTrainingDoesNotDependOnThreads(t *testing.T) {
 	step := func(threads int) []float32 {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		chain, x, y := everyLayer(), standardNormal(70*chainIn, 2), make([]float32, 70*chainOut)

@@ -79,7 +79,7 @@ var torchLayers = map[string]func(recording) nn.Layer{
 	},
 }
 
-// unset returns as many NaNs as like has elements.
+// unset returns an output as long as like. It is full of NaN, so that an element that is not written shows.
 func unset(like []float32) []float32 { return slices.Repeat([]float32{float32(math.NaN())}, len(like)) }
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }

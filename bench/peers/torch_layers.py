@@ -35,6 +35,7 @@ def find_layer(name: str, width: int, training: bool) -> Callable[..., Tensor] |
         "PReLU": functional.prelu,
         "RReLU": lambda x: torch.rrelu(x, *RRELU_SLOPES, training),
         "LayerNorm": lambda x, scale, shift: torch.layer_norm(x, [width], scale, shift),
+        "RMSNorm": lambda x, scale: torch.rms_norm(x, [width], scale),
         "BatchNorm": lambda x, *affine: functional.batch_norm(x, mean, variance, *affine, training),
     }
     if training:  # in inference they return their input, where ogive copies it

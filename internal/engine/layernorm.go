@@ -76,6 +76,10 @@ type layerNormForward struct {
 	dst, stats []float32
 }
 
+// longRow is the width from which sums need compensation, and a tile has so few rows that they are
+// settled faster one by one than by a kernel. It is where kernel.Rows changes its layout.
+const longRow = 256
+
 func (j layerNormForward) Run(task int) {
 	scratch := memory.Borrow()
 	buffer := memory.Take[float32](scratch, (3+NormStatsPerLine)*j.tileRows)
@@ -88,8 +92,15 @@ func (j layerNormForward) Run(task int) {
 		}
 		s := normStatsIn(stats[:count*NormStatsPerLine])
 
-		kernel.Moments(x, ones, zeros, sum, squares, j.lines(count))
-		if m.settleOrdinary(&s, variance, sum, squares) {
+		unsettled := true
+		if j.width < longRow {
+			kernel.ShortMoments(x, sum, squares, j.lines(count))
+			unsettled = m.settleOrdinary(&s, variance, sum, squares)
+		} else {
+			s.unsettle()
+			kernel.Moments(x, s.scale, s.shift, sum, squares, j.lines(count))
+		}
+		if unsettled {
 			for row := range count {
 				for settled := s.rstd[row] > 0; !settled; {
 					if _, settled = m.settle(&s, row, sum[row], squares[row]); !settled {

@@ -29,6 +29,13 @@ func normStatsIn(buffer []float32) normStats {
 	return normStats{buffer[:n], buffer[n:][:n], buffer[2*n:][:n], buffer[3*n:][:n]}
 }
 
+// unsettle leaves every line to settle, after its first measurement.
+func (s *normStats) unsettle() {
+	for i := range s.scale {
+		s.scale[i], s.shift[i], s.rstd[i] = 1, 0, 0
+	}
+}
+
 // ones and zeros are the scales and shifts with which every line is measured first.
 var ones, zeros = slices.Repeat([]float32{1}, blockColumns), make([]float32, blockColumns)
 

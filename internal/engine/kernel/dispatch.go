@@ -531,6 +531,11 @@ func Moments(x, scale, shift, sum, sumOfSquares []float32, lines Lines) {
 	formsOfMoments[lines.Layout][isa.Current()](x, scale, shift, sum, sumOfSquares, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
+// ShortMoments sums x and x² over short rows, in which each lane has too few terms to need compensation.
+func ShortMoments(x, sum, sumOfSquares []float32, lines Lines) {
+	formsOfShortMoments[isa.Current()](x, sum, sumOfSquares, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
 // NormStats sets the statistics of some lines from the sums of x and of x², given that mean = sum·meanFactor.
 // Where the variance overflows, or is not above mean²/mostCancellation, it sets rstd to 0 or NaN instead.
 func NormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32) {

@@ -643,6 +643,8 @@ var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []f
 	Columns:   {portableMomentsColumns, avx2MomentsColumns, avx512MomentsColumns},
 }
 
+var formsOfShortMoments = [isa.Count]func(x, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableShortMoments, avx2ShortMoments, avx512ShortMoments}
+
 var formsOfNormStats = [isa.Count]func(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32){portableNormStats, avx2NormStats, avx512NormStats}
 
 var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool){
@@ -1490,6 +1492,8 @@ func avx2MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, l
 func avx512MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2MomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx512MomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx2ShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx512ShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2NormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
 func avx512NormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
 func avx2LayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)

@@ -643,6 +643,8 @@ var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []f
 	Columns:   {portableMomentsColumns, neonMomentsColumns},
 }
 
+var formsOfShortMoments = [isa.Count]func(x, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableShortMoments, neonShortMoments}
+
 var formsOfNormStats = [isa.Count]func(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32){portableNormStats, neonNormStats}
 
 var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool){
@@ -1184,6 +1186,7 @@ func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, la
 func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func neonShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
 func neonLayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
 func neonLayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)

@@ -643,6 +643,8 @@ var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []f
 	Columns:   {portableMomentsColumns},
 }
 
+var formsOfShortMoments = [isa.Count]func(x, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableShortMoments}
+
 var formsOfNormStats = [isa.Count]func(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32){portableNormStats}
 
 var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool){

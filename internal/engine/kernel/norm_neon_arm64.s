@@ -775,6 +775,230 @@ done6:
 done5:
 	RET
 
+// func neonShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+TEXT ·neonShortMoments(SB), NOSPLIT, $0-97
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done2
+loop2:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+80(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $4, R7
+	BLT done3
+loop3:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3ce16902 // ldr q2, [x8, x1]
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x3ce56904 // ldr q4, [x8, x5]
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x3ce66906 // ldr q6, [x8, x6]
+	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e22d782 // fadd v2.4s, v28.4s, v2.4s
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
+	WORD $0x4ea41c9a // orr v26.16b, v4.16b, v4.16b
+	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4e26d706 // fadd v6.4s, v24.4s, v6.4s
+	WORD $0x4ea61cd8 // orr v24.16b, v6.16b, v6.16b
+	WORD $0x4e27d6e7 // fadd v7.4s, v23.4s, v7.4s
+	WORD $0x4ea71cf7 // orr v23.16b, v7.16b, v7.16b
+	ADD $16, R8
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0xbc616903 // ldr s3, [x8, x1]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
+	WORD $0xbc656905 // ldr s5, [x8, x5]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x6e25dca6 // fmul v6.4s, v5.4s, v5.4s
+	WORD $0xbc666907 // ldr s7, [x8, x6]
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
+	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD $0x4e21d7c1 // fadd v1.4s, v30.4s, v1.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e22d7a2 // fadd v2.4s, v29.4s, v2.4s
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
+	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
+	WORD $0x4e25d745 // fadd v5.4s, v26.4s, v5.4s
+	WORD $0x4ea51cba // orr v26.16b, v5.16b, v5.16b
+	WORD $0x4e26d726 // fadd v6.4s, v25.4s, v6.4s
+	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
+	WORD $0x4e27d707 // fadd v7.4s, v24.4s, v7.4s
+	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD $4, R8
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop4
+done4:
+	MOVD sum_base+24(FP), R7
+	MOVD sumOfSquares_base+48(FP), R8
+	ADD R3, R7
+	ADD R3, R8
+	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
+	WORD $0x6e1d43a1 // ext v1.16b, v29.16b, v29.16b, #8
+	WORD $0x6e1c4382 // ext v2.16b, v28.16b, v28.16b, #8
+	WORD $0x6e1b4363 // ext v3.16b, v27.16b, v27.16b, #8
+	WORD $0x6e1a4344 // ext v4.16b, v26.16b, v26.16b, #8
+	WORD $0x6e194325 // ext v5.16b, v25.16b, v25.16b, #8
+	WORD $0x6e184306 // ext v6.16b, v24.16b, v24.16b, #8
+	WORD $0x6e1742e7 // ext v7.16b, v23.16b, v23.16b, #8
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4e22d782 // fadd v2.4s, v28.4s, v2.4s
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
+	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
+	WORD $0x4e26d706 // fadd v6.4s, v24.4s, v6.4s
+	WORD $0x4e27d6e7 // fadd v7.4s, v23.4s, v7.4s
+	WORD $0x4ea00808 // rev64 v8.4s, v0.4s
+	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
+	WORD $0x4ea0084a // rev64 v10.4s, v2.4s
+	WORD $0x4ea0086b // rev64 v11.4s, v3.4s
+	WORD $0x4ea0088c // rev64 v12.4s, v4.4s
+	WORD $0x4ea008ad // rev64 v13.4s, v5.4s
+	WORD $0x4ea008ce // rev64 v14.4s, v6.4s
+	WORD $0x4ea008ef // rev64 v15.4s, v7.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0xbd000101 // str s1, [x8, #0]
+	WORD $0xbd0004e2 // str s2, [x7, #4]
+	WORD $0xbd000503 // str s3, [x8, #4]
+	WORD $0xbd0008e4 // str s4, [x7, #8]
+	WORD $0xbd000905 // str s5, [x8, #8]
+	WORD $0xbd000ce6 // str s6, [x7, #12]
+	WORD $0xbd000d07 // str s7, [x8, #12]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop2
+done2:
+skip1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+80(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $4, R7
+	BLT done6
+loop6:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R8
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e21d7c1 // fadd v1.4s, v30.4s, v1.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $4, R8
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	MOVD sum_base+24(FP), R7
+	MOVD sumOfSquares_base+48(FP), R8
+	ADD R3, R7
+	ADD R3, R8
+	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
+	WORD $0x6e1d43a1 // ext v1.16b, v29.16b, v29.16b, #8
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4ea00802 // rev64 v2.4s, v0.4s
+	WORD $0x4ea00823 // rev64 v3.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0xbd000101 // str s1, [x8, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
 // func neonNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
 TEXT ·neonNormStats(SB), NOSPLIT, $0-184
 	MOVD $pool<>(SB), R13
@@ -1406,8 +1630,6 @@ loop1:
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+272(FP), R5
 	MOVD dweights_base+0(FP), R6
 	MOVD dbiases_base+24(FP), R7
@@ -1481,12 +1703,8 @@ loop2:
 	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
 	WORD $0x4e23d449 // fadd v9.4s, v2.4s, v3.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x4e28d729 // fadd v9.4s, v25.4s, v8.4s
-	WORD $0x4eb9d52a // fsub v10.4s, v9.4s, v25.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4e28d708 // fadd v8.4s, v24.4s, v8.4s
-	WORD $0x4ea81d18 // orr v24.16b, v8.16b, v8.16b
-	WORD $0x4ea91d39 // orr v25.16b, v9.16b, v9.16b
+	WORD $0x4e28d728 // fadd v8.4s, v25.4s, v8.4s
+	WORD $0x4ea81d19 // orr v25.16b, v8.16b, v8.16b
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1494,12 +1712,8 @@ loop2:
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
-	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -1528,18 +1742,10 @@ loop3:
 	WORD $0x3d8000e3 // str q3, [x7, #0]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x4e20d722 // fadd v2.4s, v25.4s, v0.4s
-	WORD $0x4eb9d443 // fsub v3.4s, v2.4s, v25.4s
-	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
-	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
 	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
-	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -1574,20 +1780,12 @@ loop4:
 	WORD $0x2f00e5e2 // movi d2, #0xffffffff
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x4e201c43 // and v3.16b, v2.16b, v0.16b
-	WORD $0x4e23d724 // fadd v4.4s, v25.4s, v3.4s
-	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
-	WORD $0x4e22d6e0 // fadd v0.4s, v23.4s, v2.4s
-	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e22d702 // fadd v2.4s, v24.4s, v2.4s
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
@@ -1601,22 +1799,16 @@ done4:
 	MOVD dot_base+240(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
-	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6e791c02 // bsl v2.16b, v0.16b, v25.16b
-	WORD $0x6e771c23 // bsl v3.16b, v1.16b, v23.16b
-	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
-	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
-	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	WORD $0xbd0000a2 // str s2, [x5, #0]
-	WORD $0xbd0000c3 // str s3, [x6, #0]
+	WORD $0x6e194320 // ext v0.16b, v25.16b, v25.16b, #8
+	WORD $0x6e184301 // ext v1.16b, v24.16b, v24.16b, #8
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea00802 // rev64 v2.4s, v0.4s
+	WORD $0x4ea00823 // rev64 v3.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	WORD $0xbd0000c1 // str s1, [x6, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -1628,256 +1820,281 @@ done1:
 // func neonLayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormSumsShortRows(SB), NOSPLIT, $0-289
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+280(FP), R1
 	LSL $2, R1
 	MOVD lines+264(FP), R4
-	// 2 rows at a time.
-	CMP $2, R4
+	MOVD R1, R5
+	ADD R1, R5
+	// 3 rows at a time.
+	CMP $3, R4
 	BLT done2
 loop2:
-	MOVD scale_base+120(FP), R5
-	MOVD shift_base+144(FP), R6
-	MOVD rstd_base+168(FP), R7
-	MOVD offset_base+192(FP), R8
-	ADD R3, R5
+	MOVD scale_base+120(FP), R6
+	MOVD shift_base+144(FP), R7
+	MOVD rstd_base+168(FP), R8
+	MOVD offset_base+192(FP), R9
 	ADD R3, R6
 	ADD R3, R7
 	ADD R3, R8
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R3, R9
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0xbd4004a0 // ldr s0, [x5, #4]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd400520 // ldr s0, [x9, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	MOVD length+272(FP), R5
-	MOVD dweights_base+0(FP), R6
-	MOVD dbiases_base+24(FP), R7
-	MOVD dy_base+48(FP), R8
-	MOVD x_base+72(FP), R9
-	ADD R2, R6
+	WORD $0xbd400900 // ldr s0, [x8, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0xbd400920 // ldr s0, [x9, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	MOVD length+272(FP), R6
+	MOVD dweights_base+0(FP), R7
+	MOVD dbiases_base+24(FP), R8
+	MOVD dy_base+48(FP), R9
+	MOVD x_base+72(FP), R10
 	ADD R2, R7
 	ADD R2, R8
 	ADD R2, R9
-	MOVD weight_base+96(FP), R10
+	ADD R2, R10
+	MOVD weight_base+96(FP), R11
 	// One vector at a time.
-	CMP $4, R5
+	CMP $4, R6
 	BLT done3
 loop3:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x3dc00122 // ldr q2, [x9, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
+	WORD $0x3dc00143 // ldr q3, [x10, #0]
+	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
+	WORD $0x4e3fcc64 // fmla v4.4s, v3.4s, v31.4s
+	WORD $0x3ce16943 // ldr q3, [x10, x1]
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e39cc65 // fmla v5.4s, v3.4s, v25.4s
+	WORD $0x3ce56943 // ldr q3, [x10, x5]
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4e33cc66 // fmla v6.4s, v3.4s, v19.4s
 	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
-	WORD $0x3ce16922 // ldr q2, [x9, x1]
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e35cc44 // fmla v4.4s, v2.4s, v21.4s
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc62 // fmla v2.4s, v3.4s, v27.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
-	WORD $0x3dc000c4 // ldr q4, [x6, #0]
-	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
-	WORD $0x3ce168c5 // ldr q5, [x6, x1]
-	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4e3dcc83 // fmla v3.4s, v4.4s, v29.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e37cca4 // fmla v4.4s, v5.4s, v23.4s
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4e31ccc5 // fmla v5.4s, v6.4s, v17.4s
 	WORD $0x3dc000e6 // ldr q6, [x7, #0]
-	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
+	WORD $0x4e23cc06 // fmla v6.4s, v0.4s, v3.4s
 	WORD $0x3ce168e7 // ldr q7, [x7, x1]
-	WORD $0x4e27d427 // fadd v7.4s, v1.4s, v7.4s
-	WORD $0x3dc00148 // ldr q8, [x10, #0]
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3ca168c5 // str q5, [x6, x1]
+	WORD $0x4e24cc27 // fmla v7.4s, v1.4s, v4.4s
+	WORD $0x3ce568e8 // ldr q8, [x7, x5]
+	WORD $0x4e25cc48 // fmla v8.4s, v2.4s, v5.4s
+	WORD $0x3dc00109 // ldr q9, [x8, #0]
+	WORD $0x4e29d409 // fadd v9.4s, v0.4s, v9.4s
+	WORD $0x3ce1690a // ldr q10, [x8, x1]
+	WORD $0x4e2ad42a // fadd v10.4s, v1.4s, v10.4s
+	WORD $0x3ce5690b // ldr q11, [x8, x5]
+	WORD $0x4e2bd44b // fadd v11.4s, v2.4s, v11.4s
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
 	WORD $0x3d8000e6 // str q6, [x7, #0]
 	WORD $0x3ca168e7 // str q7, [x7, x1]
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	WORD $0x4e20d724 // fadd v4.4s, v25.4s, v0.4s
-	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
-	WORD $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
-	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
-	WORD $0x4ea51cb8 // orr v24.16b, v5.16b, v5.16b
-	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e2 // fadd v2.4s, v23.4s, v0.4s
-	WORD $0x4eb7d444 // fsub v4.4s, v2.4s, v23.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x4e21d620 // fadd v0.4s, v17.4s, v1.4s
-	WORD $0x4eb1d402 // fsub v2.4s, v0.4s, v17.4s
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d5e0 // fadd v0.4s, v15.4s, v1.4s
-	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x3ca568e8 // str q8, [x7, x5]
+	WORD $0x3d800109 // str q9, [x8, #0]
+	WORD $0x3ca1690a // str q10, [x8, x1]
+	WORD $0x3ca5690b // str q11, [x8, x5]
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x4e20d766 // fadd v6.4s, v27.4s, v0.4s
+	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x4e21d6a0 // fadd v0.4s, v21.4s, v1.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x4e22d5e0 // fadd v0.4s, v15.4s, v2.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	ADD $16, R6
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
-	ADD $-4, R5
-	CMP $4, R5
+	ADD $16, R11
+	ADD $-4, R6
+	CMP $4, R6
 	BGE loop3
 done3:
 	// The last elements, one at a time.
-	CMP $1, R5
+	CMP $1, R6
 	BLT done4
 loop4:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbc616901 // ldr s1, [x8, x1]
+	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd400122 // ldr s2, [x9, #0]
+	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0xbd400143 // ldr s3, [x10, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
+	WORD $0x4e3fcc64 // fmla v4.4s, v3.4s, v31.4s
+	WORD $0xbc616943 // ldr s3, [x10, x1]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e39cc65 // fmla v5.4s, v3.4s, v25.4s
+	WORD $0xbc656943 // ldr s3, [x10, x5]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4e33cc66 // fmla v6.4s, v3.4s, v19.4s
 	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
-	WORD $0xbc616922 // ldr s2, [x9, x1]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e35cc44 // fmla v4.4s, v2.4s, v21.4s
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc62 // fmla v2.4s, v3.4s, v27.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
-	WORD $0xbd4000c4 // ldr s4, [x6, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
-	WORD $0xbc6168c5 // ldr s5, [x6, x1]
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4e3dcc83 // fmla v3.4s, v4.4s, v29.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e37cca4 // fmla v4.4s, v5.4s, v23.4s
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4e31ccc5 // fmla v5.4s, v6.4s, v17.4s
 	WORD $0xbd4000e6 // ldr s6, [x7, #0]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
+	WORD $0x4e23cc06 // fmla v6.4s, v0.4s, v3.4s
 	WORD $0xbc6168e7 // ldr s7, [x7, x1]
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x4e27d427 // fadd v7.4s, v1.4s, v7.4s
-	WORD $0xbd400148 // ldr s8, [x10, #0]
+	WORD $0x4e24cc27 // fmla v7.4s, v1.4s, v4.4s
+	WORD $0xbc6568e8 // ldr s8, [x7, x5]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0xbd0000c4 // str s4, [x6, #0]
-	WORD $0xbc2168c5 // str s5, [x6, x1]
+	WORD $0x4e25cc48 // fmla v8.4s, v2.4s, v5.4s
+	WORD $0xbd400109 // ldr s9, [x8, #0]
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x4e29d409 // fadd v9.4s, v0.4s, v9.4s
+	WORD $0xbc61690a // ldr s10, [x8, x1]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0x4e2ad42a // fadd v10.4s, v1.4s, v10.4s
+	WORD $0xbc65690b // ldr s11, [x8, x5]
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	WORD $0x4e2bd44b // fadd v11.4s, v2.4s, v11.4s
+	WORD $0xbd40016c // ldr s12, [x11, #0]
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	WORD $0xbd0000e6 // str s6, [x7, #0]
 	WORD $0xbc2168e7 // str s7, [x7, x1]
-	WORD $0x2f00e5e4 // movi d4, #0xffffffff
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	WORD $0x4e201c85 // and v5.16b, v4.16b, v0.16b
-	WORD $0x4e25d726 // fadd v6.4s, v25.4s, v5.4s
-	WORD $0x4eb9d4c7 // fsub v7.4s, v6.4s, v25.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
-	WORD $0x4ea51cb8 // orr v24.16b, v5.16b, v5.16b
-	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
-	WORD $0x4e20d6e2 // fadd v2.4s, v23.4s, v0.4s
-	WORD $0x4eb7d445 // fsub v5.4s, v2.4s, v23.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x4e211c80 // and v0.16b, v4.16b, v1.16b
-	WORD $0x4e20d622 // fadd v2.4s, v17.4s, v0.4s
-	WORD $0x4eb1d445 // fsub v5.4s, v2.4s, v17.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e24d5e0 // fadd v0.4s, v15.4s, v4.4s
-	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
-	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
+	WORD $0xbc2568e8 // str s8, [x7, x5]
+	WORD $0xbd000109 // str s9, [x8, #0]
+	WORD $0xbc21690a // str s10, [x8, x1]
+	WORD $0xbc25690b // str s11, [x8, x5]
+	WORD $0x2f00e5e6 // movi d6, #0xffffffff
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x4e201cc7 // and v7.16b, v6.16b, v0.16b
+	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
+	WORD $0x4ea71cfb // orr v27.16b, v7.16b, v7.16b
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x4e211cc0 // and v0.16b, v6.16b, v1.16b
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x4e221cc0 // and v0.16b, v6.16b, v2.16b
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	ADD $4, R6
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4ea61cce // orr v14.16b, v6.16b, v6.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
 	ADD $4, R10
-	ADD $-1, R5
-	CMP $1, R5
+	ADD $4, R11
+	ADD $-1, R6
+	CMP $1, R6
 	BGE loop4
 done4:
-	MOVD sum_base+216(FP), R5
-	MOVD dot_base+240(FP), R6
-	ADD R3, R5
+	MOVD sum_base+216(FP), R6
+	MOVD dot_base+240(FP), R7
 	ADD R3, R6
-	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
-	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
-	WORD $0x4e30d622 // fadd v2.4s, v17.4s, v16.4s
-	WORD $0x4e2ed5e3 // fadd v3.4s, v15.4s, v14.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e791c04 // bsl v4.16b, v0.16b, v25.16b
-	WORD $0x6e771c25 // bsl v5.16b, v1.16b, v23.16b
-	WORD $0x6e711c46 // bsl v6.16b, v2.16b, v17.16b
-	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd0000a4 // str s4, [x5, #0]
-	WORD $0xbd0000c5 // str s5, [x6, #0]
-	WORD $0xbd0004a6 // str s6, [x5, #4]
-	WORD $0xbd0004c7 // str s7, [x6, #4]
+	ADD R3, R7
+	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
+	WORD $0x6e1a4341 // ext v1.16b, v26.16b, v26.16b, #8
+	WORD $0x6e1542a2 // ext v2.16b, v21.16b, v21.16b, #8
+	WORD $0x6e144283 // ext v3.16b, v20.16b, v20.16b, #8
+	WORD $0x6e0f41e4 // ext v4.16b, v15.16b, v15.16b, #8
+	WORD $0x6e0e41c5 // ext v5.16b, v14.16b, v14.16b, #8
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4e22d6a2 // fadd v2.4s, v21.4s, v2.4s
+	WORD $0x4e23d683 // fadd v3.4s, v20.4s, v3.4s
+	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
+	WORD $0x4e25d5c5 // fadd v5.4s, v14.4s, v5.4s
+	WORD $0x4ea00806 // rev64 v6.4s, v0.4s
+	WORD $0x4ea00827 // rev64 v7.4s, v1.4s
+	WORD $0x4ea00848 // rev64 v8.4s, v2.4s
+	WORD $0x4ea00869 // rev64 v9.4s, v3.4s
+	WORD $0x4ea0088a // rev64 v10.4s, v4.4s
+	WORD $0x4ea008ab // rev64 v11.4s, v5.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0xbd0000e1 // str s1, [x7, #0]
+	WORD $0xbd0004c2 // str s2, [x6, #4]
+	WORD $0xbd0004e3 // str s3, [x7, #4]
+	WORD $0xbd0008c4 // str s4, [x6, #8]
+	WORD $0xbd0008e5 // str s5, [x7, #8]
+	ADD R5, R2
 	ADD R1, R2
-	ADD R1, R2
-	ADD $8, R3
-	ADD $-2, R4
-	CMP $2, R4
+	ADD $12, R3
+	ADD $-3, R4
+	CMP $3, R4
 	BGE loop2
 done2:
 skip1:
@@ -1885,149 +2102,127 @@ skip1:
 	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD scale_base+120(FP), R5
-	MOVD shift_base+144(FP), R6
-	MOVD rstd_base+168(FP), R7
-	MOVD offset_base+192(FP), R8
-	ADD R3, R5
+	MOVD scale_base+120(FP), R6
+	MOVD shift_base+144(FP), R7
+	MOVD rstd_base+168(FP), R8
+	MOVD offset_base+192(FP), R9
 	ADD R3, R6
 	ADD R3, R7
 	ADD R3, R8
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R3, R9
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	MOVD length+272(FP), R5
-	MOVD dweights_base+0(FP), R6
-	MOVD dbiases_base+24(FP), R7
-	MOVD dy_base+48(FP), R8
-	MOVD x_base+72(FP), R9
-	ADD R2, R6
+	MOVD length+272(FP), R6
+	MOVD dweights_base+0(FP), R7
+	MOVD dbiases_base+24(FP), R8
+	MOVD dy_base+48(FP), R9
+	MOVD x_base+72(FP), R10
 	ADD R2, R7
 	ADD R2, R8
 	ADD R2, R9
-	MOVD weight_base+96(FP), R10
+	ADD R2, R10
+	MOVD weight_base+96(FP), R11
 	// One vector at a time.
-	CMP $4, R5
+	CMP $4, R6
 	BLT done6
 loop6:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
-	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00141 // ldr q1, [x10, #0]
+	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
+	WORD $0x4e3fcc22 // fmla v2.4s, v1.4s, v31.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc41 // fmla v1.4s, v2.4s, v29.4s
+	WORD $0x3dc000e2 // ldr q2, [x7, #0]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
 	WORD $0x4e23d403 // fadd v3.4s, v0.4s, v3.4s
-	WORD $0x3dc00144 // ldr q4, [x10, #0]
-	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3dc00164 // ldr q4, [x11, #0]
+	WORD $0x3d8000e2 // str q2, [x7, #0]
+	WORD $0x3d800103 // str q3, [x8, #0]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d722 // fadd v2.4s, v25.4s, v0.4s
-	WORD $0x4eb9d443 // fsub v3.4s, v2.4s, v25.4s
-	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
-	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4e20d762 // fadd v2.4s, v27.4s, v0.4s
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
-	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	ADD $16, R6
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
-	ADD $-4, R5
-	CMP $4, R5
+	ADD $16, R11
+	ADD $-4, R6
+	CMP $4, R6
 	BGE loop6
 done6:
 	// The last elements, one at a time.
-	CMP $1, R5
+	CMP $1, R6
 	BLT done7
 loop7:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400121 // ldr s1, [x9, #0]
+	WORD $0xbd400141 // ldr s1, [x10, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
-	WORD $0xbd4000c2 // ldr s2, [x6, #0]
+	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
+	WORD $0x4e3fcc22 // fmla v2.4s, v1.4s, v31.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc41 // fmla v1.4s, v2.4s, v29.4s
+	WORD $0xbd4000e2 // ldr s2, [x7, #0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0xbd4000e3 // ldr s3, [x7, #0]
+	WORD $0xbd400103 // ldr s3, [x8, #0]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e23d403 // fadd v3.4s, v0.4s, v3.4s
-	WORD $0xbd400144 // ldr s4, [x10, #0]
+	WORD $0xbd400164 // ldr s4, [x11, #0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbd0000c2 // str s2, [x6, #0]
-	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0xbd0000e2 // str s2, [x7, #0]
+	WORD $0xbd000103 // str s3, [x8, #0]
 	WORD $0x2f00e5e2 // movi d2, #0xffffffff
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x4e201c43 // and v3.16b, v2.16b, v0.16b
-	WORD $0x4e23d724 // fadd v4.4s, v25.4s, v3.4s
-	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
-	WORD $0x4e22d6e0 // fadd v0.4s, v23.4s, v2.4s
-	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	ADD $4, R6
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
 	ADD $4, R10
-	ADD $-1, R5
-	CMP $1, R5
+	ADD $4, R11
+	ADD $-1, R6
+	CMP $1, R6
 	BGE loop7
 done7:
-	MOVD sum_base+216(FP), R5
-	MOVD dot_base+240(FP), R6
-	ADD R3, R5
+	MOVD sum_base+216(FP), R6
+	MOVD dot_base+240(FP), R7
 	ADD R3, R6
-	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
-	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6e791c02 // bsl v2.16b, v0.16b, v25.16b
-	WORD $0x6e771c23 // bsl v3.16b, v1.16b, v23.16b
-	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
-	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
-	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	WORD $0xbd0000a2 // str s2, [x5, #0]
-	WORD $0xbd0000c3 // str s3, [x6, #0]
+	ADD R3, R7
+	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
+	WORD $0x6e1a4341 // ext v1.16b, v26.16b, v26.16b, #8
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea00802 // rev64 v2.4s, v0.4s
+	WORD $0x4ea00823 // rev64 v3.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0xbd0000e1 // str s1, [x7, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4

@@ -67,6 +67,23 @@ func portableMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines,
 	}
 }
 
+func portableShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(0)
+		v1 := float64(0)
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v2 := float64(x[i])
+			v3 := v0 + v2
+			v0 = v3
+			v4 := float64(v2 * v2)
+			v5 := v1 + v4
+			v1 = v5
+		}
+		sum[line] = float32(v0)
+		sumOfSquares[line] = float32(v1)
+	}
+}
+
 func portableNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32) {
 	v0 := meanFactor
 	v1 := perElement

@@ -84,7 +84,7 @@ func (k *Body) Max(name string, term ir.Expr) { k.reduce(name, Maximum, term) }
 // Sum sets a number for each line to the compensated sum of the terms.
 func (k *Body) Sum(name string, term ir.Expr) { k.reduce(name, Sum, term) }
 
-// Count is Sum for terms that are small integers, which need no compensation.
+// Count is Sum without compensation, for terms that are small integers or need no more accuracy.
 func (k *Body) Count(name string, term ir.Expr) { k.reduce(name, Count, term) }
 
 // RowMax returns the largest term of the row, in a pass over TinyRows.

@@ -17,6 +17,13 @@ var normKernels = []decl.Kernel{{
 		k.Sum("sumOfSquares", Square(d))
 	},
 }, {
+	Name: "ShortMoments", Doc: "sums x and x² over short rows, in which each lane has too few terms to need compensation",
+	Formats: decl.Float32, Layouts: []decl.Layout{decl.ShortRows},
+	Define: func(k *decl.Body) {
+		k.Count("sum", k.Input("x"))
+		k.Count("sumOfSquares", Square(k.Input("x")))
+	},
+}, {
 	Name: "NormStats",
 	Doc: "sets the statistics of some lines from the sums of x and of x², given that mean = sum·meanFactor. Where the " +
 		"variance overflows, or is not above mean²/mostCancellation, it sets rstd to 0 or NaN instead",
@@ -45,8 +52,9 @@ var normKernels = []decl.Kernel{{
 		k.Store("dweights", MulAdd(dy, normalized, k.Input("dweights")))
 		k.Store("dbiases", Add(dy, k.Input("dbiases")))
 		g := Mul(dy, k.PerColumn("weight"))
-		k.Sum("sum", g)
-		k.Sum("dot", Mul(g, normalized))
+		// These only correct a gradient, so they need no compensation.
+		k.Count("sum", g)
+		k.Count("dot", Mul(g, normalized))
 	},
 }, {
 	Name:    "LayerNormBackward",

@@ -72,6 +72,7 @@ var RowLayers = []Kind{
 	rowLayer("Activation", false, func(int) nn.Layer { return nn.Activation{Func: activations.Func("gelu")} }),
 	rowLayer("PReLU", false, func(width int) nn.Layer { return nn.NewPReLU(width, 0.25) }),
 	LayerNorm,
+	rowLayer("RMSNorm", false, func(width int) nn.Layer { return nn.NewRMSNorm(width) }),
 	rowLayer("BatchNorm", false, func(width int) nn.Layer { return nn.NewBatchNorm(width) }),
 	rowLayer("RReLU", true, func(int) nn.Layer { return nn.NewRReLU(0.125, 0.375) }),
 	rowLayer("Dropout", true, func(int) nn.Layer { return nn.NewDropout(0.1) }),
