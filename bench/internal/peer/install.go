@@ -52,6 +52,7 @@ type environment struct {
 var (
 	torchEnvironment = &environment{"torch", []string{"pytorch-cpu=2.14.1", "numpy", "mpmath"}}
 	ortEnvironment   = &environment{"ort", []string{"onnxruntime=1.26.*=*cpu*", "onnx", "numpy"}}
+	llvmEnvironment  = &environment{"llvm", []string{"llvm-tools=22"}}
 	// The package time is GNU time, which reports the peak memory of a process. safetensors 0.7
 	// is the latest that is built for the Python version of this PyTorch.
 	commandsEnvironment = &environment{"commands", []string{"pytorch-cpu=2.14.1", "numpy", "safetensors=0.7", "time"}}
@@ -69,8 +70,10 @@ func ScriptCommand(python, dir, script string, args ...string) []string {
 	return append([]string{python, "-E", "-s", filepath.Join(dir, "peers", script)}, args...)
 }
 
-// python returns the environment's interpreter, which it installs if need be.
-func (e *environment) python() (string, error) {
+func (e *environment) python() (string, error) { return e.program("python") }
+
+// program returns the path of one of the environment's programs, and installs the environment if need be.
+func (e *environment) program(name string) (string, error) {
 	if runtime.GOOS != "linux" {
 		return "", errors.New("the peers run on Linux only")
 	}
@@ -79,9 +82,9 @@ func (e *environment) python() (string, error) {
 		return "", err
 	}
 	prefix := filepath.Join(cache, "ogive-bench", e.name)
-	python := filepath.Join(prefix, "bin", "python")
-	if _, err := os.Stat(python); err == nil {
-		return python, nil
+	program := filepath.Join(prefix, "bin", name)
+	if _, err := os.Stat(program); err == nil {
+		return program, nil
 	}
 	log.Printf("installing %v in %s", e.packages, prefix)
 	args := []string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
@@ -90,11 +93,14 @@ func (e *environment) python() (string, error) {
 	if err := cmd.Run(); err != nil {
 		return "", fmt.Errorf("installing %s with micromamba: %w", prefix, err)
 	}
-	return python, nil
+	return program, nil
 }
 
 // Build compiles a main package of the checkout that bench runs in, with a plain go build.
 func Build(folder, program string) error { return goBuild{}.build(folder, program) }
+
+// LLVMMCA returns the path of LLVM's machine code analyser.
+func LLVMMCA() (string, error) { return llvmEnvironment.program("llvm-mca") }
 
 // CommandsPython returns the interpreter for peers that run as whole processes. GNU time is in the same folder.
 func CommandsPython() (string, error) { return commandsEnvironment.python() }
