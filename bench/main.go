@@ -58,7 +58,7 @@ func main() {
 func usage() {
 	fmt.Fprint(os.Stderr, "usage: go run ./bench [flags] [suite...]\n\nSuites (all by default):\n")
 	for _, s := range suites() {
-		fmt.Fprintf(os.Stderr, "  %-10s %s\n", s.Name, s.Title)
+		fmt.Fprintf(os.Stderr, "  %-14s %s\n", s.Name, s.Title)
 	}
 	fmt.Fprint(os.Stderr, "\nFlags, before the suites:\n")
 	flag.PrintDefaults()

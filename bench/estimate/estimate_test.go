@@ -76,3 +76,11 @@ func TestEverySubjectHasItsLoops(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyMovesOfDeadRegistersAreRenamed(t *testing.T) {
+	body := []string{"vmovaps %ymm0, %ymm2", "vfmadd213ps %ymm1, %ymm0, %ymm2", "vmovaps %ymm2, %ymm1"}
+	want := []string{body[0], body[1], "nop", "vmovaps %ymm0, %ymm1", "vfmadd213ps %ymm2, %ymm0, %ymm1", "nop"}
+	if got := unrolled(body, 2); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -32,7 +32,7 @@ var totalCycles = regexp.MustCompile(`Total Cycles: +(\d+)`)
 // cycles returns the estimated cycles for one vector of each subject.
 func (a analyser) cycles(set instructionSet, model string, kernels map[string]string) ([]float64, error) {
 	// Every loop covers this many vectors, or a few more, so that starting and ending weigh the same in each.
-	const vectors = 480
+	const vectors = 240
 	type region struct{ subject, vectors int }
 	var regions []region
 	var source strings.Builder
@@ -42,12 +42,12 @@ func (a analyser) cycles(set instructionSet, model string, kernels map[string]st
 			return nil, err
 		}
 		for _, l := range loops {
-			var body strings.Builder
+			var body []string
 			for _, instruction := range l.instructions {
-				body.WriteString(set.translate(instruction) + "\n")
+				body = append(body, set.translate(instruction))
 			}
 			iterations := (vectors*set.lanes + l.elements - 1) / l.elements
-			fmt.Fprintf(&source, "# LLVM-MCA-BEGIN\n.rept %d\n%s.endr\n# LLVM-MCA-END\n", iterations, &body)
+			fmt.Fprintf(&source, "# LLVM-MCA-BEGIN\n%s\n# LLVM-MCA-END\n", strings.Join(unrolled(body, iterations), "\n"))
 			regions = append(regions, region{i, iterations * l.elements / set.lanes})
 		}
 	}

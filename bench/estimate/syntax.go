@@ -20,14 +20,15 @@ func translateARM(mnemonic, rest string) string {
 	if _, standard, ok := strings.Cut(rest, " // "); ok {
 		return standard // the comment on a WORD
 	}
-	source, register, _ := strings.Cut(strings.NewReplacer("$", "#", "R", "x").Replace(rest), ", ")
-	switch mnemonic {
-	case "BGE":
+	operands := strings.Split(strings.NewReplacer("$", "#", "R", "x").Replace(rest), ", ")
+	slices.Reverse(operands)
+	switch {
+	case mnemonic == "BGE":
 		return "b.ge ."
-	case "CMP":
-		return "cmp " + register + ", " + source
+	case mnemonic != "CMP" && len(operands) == 2:
+		operands = slices.Insert(operands, 0, operands[0])
 	}
-	return strings.ToLower(mnemonic) + " " + register + ", " + register + ", " + source
+	return strings.ToLower(mnemonic) + " " + strings.Join(operands, ", ")
 }
 
 var x86Rewrites = []struct {

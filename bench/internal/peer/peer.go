@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive/bench/internal/measure"
+	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 // A Peer is another library, run by a worker process.
@@ -37,10 +38,15 @@ var isaLimits = map[string][]string{
 // Lowers reports whether level is below the instruction set that the peers would choose themselves.
 func Lowers(level string) bool { return isaLimits[level] != nil }
 
-// LimitedTo limits the peer to one of ogive's instruction sets.
+// LimitedTo limits the peer to one of ogive's instruction sets. ONNX Runtime has no such
+// setting, so if this machine has a higher one, its title says that it may use that.
 func (p Peer) LimitedTo(level string) Peer {
-	if Lowers(level) {
+	switch best := slices.Max(isa.Available()).String(); {
+	case !Lowers(level):
+	case p.environment != ortEnvironment:
 		p.level = level
+	case level != best:
+		p.title += ", free to use " + best
 	}
 	return p
 }

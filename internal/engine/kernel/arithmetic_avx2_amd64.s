@@ -6041,6 +6041,11 @@ done7:
 	VZEROUPPER
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
 DATA pool<>+4(SB)/4, $1
 DATA pool<>+8(SB)/4, $2

@@ -6,7 +6,7 @@
 
 // func neonMultiplyF32(dst, x, y []float32, stream bool)
 TEXT ·neonMultiplyF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -74,7 +74,7 @@ done3:
 
 // func neonMultiplyF64(dst, x, y []float64, stream bool)
 TEXT ·neonMultiplyF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -142,7 +142,7 @@ done3:
 
 // func neonAffineF32(dst, x []float32, scale, shift float32, stream bool)
 TEXT ·neonAffineF32(SB), NOSPLIT, $0-57
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -211,7 +211,7 @@ done3:
 
 // func neonAffineF64(dst, x []float64, scale, shift float64, stream bool)
 TEXT ·neonAffineF64(SB), NOSPLIT, $0-65
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -280,7 +280,7 @@ done3:
 
 // func neonCombineF32(dst, x, y []float32, a, b float32, stream bool)
 TEXT ·neonCombineF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -360,7 +360,7 @@ done3:
 
 // func neonCombineF64(dst, x, y []float64, a, b float64, stream bool)
 TEXT ·neonCombineF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -440,7 +440,7 @@ done3:
 
 // func neonSumLongRowsF32(x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumLongRowsF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
@@ -533,8 +533,8 @@ done1:
 
 // func neonSumShortRowsF32(x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumShortRowsF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -748,8 +748,8 @@ done5:
 
 // func neonSumColumnsF32(x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumColumnsF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -910,8 +910,8 @@ done5:
 
 // func neonSumLongRowsF64(x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSumLongRowsF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -1001,8 +1001,8 @@ done1:
 
 // func neonSumShortRowsF64(x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSumShortRowsF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -1206,7 +1206,7 @@ done5:
 
 // func neonSumColumnsF64(x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSumColumnsF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
@@ -1368,8 +1368,8 @@ done5:
 
 // func neonSumLongRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumLongRowsBF16(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -1467,8 +1467,8 @@ done1:
 
 // func neonSumShortRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumShortRowsBF16(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -1692,7 +1692,7 @@ done5:
 
 // func neonSumColumnsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumColumnsBF16(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
@@ -1860,8 +1860,8 @@ done5:
 
 // func neonSumLongRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumLongRowsF16(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -1959,8 +1959,8 @@ done1:
 
 // func neonSumShortRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumShortRowsF16(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -2184,8 +2184,8 @@ done5:
 
 // func neonSumColumnsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSumColumnsF16(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -2352,7 +2352,7 @@ done5:
 
 // func neonDotLongRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotLongRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
@@ -2463,8 +2463,8 @@ done1:
 
 // func neonDotShortRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotShortRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -2711,8 +2711,8 @@ done5:
 
 // func neonDotColumnsF32(x, y, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotColumnsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -2895,8 +2895,8 @@ done5:
 
 // func neonDotLongRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonDotLongRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3004,8 +3004,8 @@ done1:
 
 // func neonDotShortRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonDotShortRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3242,7 +3242,7 @@ done5:
 
 // func neonDotColumnsF64(x, y, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonDotColumnsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
@@ -3426,8 +3426,8 @@ done5:
 
 // func neonDotLongRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotLongRowsBF16(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3549,8 +3549,8 @@ done1:
 
 // func neonDotShortRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotShortRowsBF16(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3817,7 +3817,7 @@ done5:
 
 // func neonDotColumnsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotColumnsBF16(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+320(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
@@ -4013,8 +4013,8 @@ done5:
 
 // func neonDotLongRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotLongRowsF16(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -4136,8 +4136,8 @@ done1:
 
 // func neonDotShortRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotShortRowsF16(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -4404,8 +4404,8 @@ done5:
 
 // func neonDotColumnsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotColumnsF16(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -4600,7 +4600,7 @@ done5:
 
 // func neonDotVectorLongRows(x, vector, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotVectorLongRows(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+384(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
@@ -4710,8 +4710,8 @@ done1:
 
 // func neonDotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonDotVectorShortRows(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -4945,11 +4945,36 @@ done7:
 done5:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(0.00000000e+00)
-DATA pool<>+20(SB)/4, $(0.00000000e+00)
-DATA pool<>+24(SB)/4, $(0.00000000e+00)
-DATA pool<>+28(SB)/4, $(0.00000000e+00)
-DATA pool<>+32(SB)/8, $(0e+00)
-DATA pool<>+40(SB)/8, $(0e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $48
+REPEAT4(16, 4, $(0.00000000e+00))
+REPEAT4(32, 4, $(0.00000000e+00))
+REPEAT4(48, 4, $(0.00000000e+00))
+REPEAT2(64, 8, $(0e+00))
+REPEAT2(80, 8, $(0e+00))
+REPEAT2(96, 8, $(0e+00))
+REPEAT4(112, 4, $(0.00000000e+00))
+REPEAT4(128, 4, $(0.00000000e+00))
+REPEAT4(144, 4, $(0.00000000e+00))
+REPEAT4(160, 4, $(0.00000000e+00))
+REPEAT4(176, 4, $(0.00000000e+00))
+REPEAT4(192, 4, $(0.00000000e+00))
+REPEAT4(208, 4, $(0.00000000e+00))
+REPEAT4(224, 4, $(0.00000000e+00))
+REPEAT4(240, 4, $(0.00000000e+00))
+REPEAT2(256, 8, $(0e+00))
+REPEAT2(272, 8, $(0e+00))
+REPEAT2(288, 8, $(0e+00))
+REPEAT4(304, 4, $(0.00000000e+00))
+REPEAT4(320, 4, $(0.00000000e+00))
+REPEAT4(336, 4, $(0.00000000e+00))
+REPEAT4(352, 4, $(0.00000000e+00))
+REPEAT4(368, 4, $(0.00000000e+00))
+REPEAT4(384, 4, $(0.00000000e+00))
+REPEAT4(400, 4, $(0.00000000e+00))
+REPEAT4(416, 4, $(0.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $432

@@ -6,7 +6,7 @@
 
 // func neonAttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool)
 TEXT ·neonAttentionWeights(SB), NOSPLIT, $0-129
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -84,82 +84,70 @@ loop2:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
-	WORD $0x3dc01da8 // ldr q8, [x13, #112]
-	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
-	WORD $0x3dc01daa // ldr q10, [x13, #112]
-	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
-	WORD $0x3dc01dab // ldr q11, [x13, #112]
-	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc021a9 // ldr q9, [x13, #128]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc021aa // ldr q10, [x13, #128]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3ecc0d // fmla v13.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc4f // fmla v15.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc70 // fmla v16.4s, v3.4s, v30.4s
+	WORD $0x4ebdd5a4 // fsub v4.4s, v13.4s, v29.4s
+	WORD $0x4ebdd5c5 // fsub v5.4s, v14.4s, v29.4s
+	WORD $0x4ebdd5e6 // fsub v6.4s, v15.4s, v29.4s
+	WORD $0x4ebdd607 // fsub v7.4s, v16.4s, v29.4s
+	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
+	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
+	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
+	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cf69 // fmla v9.4s, v27.4s, v0.4s
+	WORD $0x4e21cf6a // fmla v10.4s, v27.4s, v1.4s
+	WORD $0x4e22cf6b // fmla v11.4s, v27.4s, v2.4s
+	WORD $0x4e23cf6c // fmla v12.4s, v27.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0x3d800109 // str q9, [x8, #0]
-	WORD $0x3ca16900 // str q0, [x8, x1]
-	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca66902 // str q2, [x8, x6]
+	WORD $0x3ca1690a // str q10, [x8, x1]
+	WORD $0x3ca5690b // str q11, [x8, x5]
+	WORD $0x3ca6690c // str q12, [x8, x6]
 	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
 	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x4e22d622 // fadd v2.4s, v17.4s, v2.4s
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
+	WORD $0x4e2ad6aa // fadd v10.4s, v21.4s, v10.4s
+	WORD $0x4eaa1d55 // orr v21.16b, v10.16b, v10.16b
+	WORD $0x4e2bd66b // fadd v11.4s, v19.4s, v11.4s
+	WORD $0x4eab1d73 // orr v19.16b, v11.16b, v11.16b
+	WORD $0x4e2cd62c // fadd v12.4s, v17.4s, v12.4s
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
 	ADD $16, R8
 	ADD $-4, R7
 	CMP $4, R7
@@ -189,87 +177,75 @@ loop3:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
-	WORD $0x3dc01da8 // ldr q8, [x13, #112]
-	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
-	WORD $0x3dc01daa // ldr q10, [x13, #112]
-	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
-	WORD $0x3dc01dab // ldr q11, [x13, #112]
-	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc021a9 // ldr q9, [x13, #128]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc021aa // ldr q10, [x13, #128]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3ecc0d // fmla v13.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc4f // fmla v15.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc70 // fmla v16.4s, v3.4s, v30.4s
+	WORD $0x4ebdd5a4 // fsub v4.4s, v13.4s, v29.4s
+	WORD $0x4ebdd5c5 // fsub v5.4s, v14.4s, v29.4s
+	WORD $0x4ebdd5e6 // fsub v6.4s, v15.4s, v29.4s
+	WORD $0x4ebdd607 // fsub v7.4s, v16.4s, v29.4s
+	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
+	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
+	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
+	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cf69 // fmla v9.4s, v27.4s, v0.4s
+	WORD $0x4e21cf6a // fmla v10.4s, v27.4s, v1.4s
+	WORD $0x4e22cf6b // fmla v11.4s, v27.4s, v2.4s
+	WORD $0x4e23cf6c // fmla v12.4s, v27.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0xbd000109 // str s9, [x8, #0]
-	WORD $0xbc216900 // str s0, [x8, x1]
-	WORD $0xbc256901 // str s1, [x8, x5]
-	WORD $0xbc266902 // str s2, [x8, x6]
-	WORD $0x2f00e5e3 // movi d3, #0xffffffff
-	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0xbc21690a // str s10, [x8, x1]
+	WORD $0xbc25690b // str s11, [x8, x5]
+	WORD $0xbc26690c // str s12, [x8, x6]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
 	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
 	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD $0x4e23d623 // fadd v3.4s, v17.4s, v3.4s
-	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
+	WORD $0x4e2ad6aa // fadd v10.4s, v21.4s, v10.4s
+	WORD $0x4eaa1d55 // orr v21.16b, v10.16b, v10.16b
+	WORD $0x4e2b1c0b // and v11.16b, v0.16b, v11.16b
+	WORD $0x4e2bd66b // fadd v11.4s, v19.4s, v11.4s
+	WORD $0x4eab1d73 // orr v19.16b, v11.16b, v11.16b
+	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	ADD $4, R8
 	ADD $-1, R7
 	CMP $1, R7
@@ -334,15 +310,15 @@ loop5:
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
 	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -367,15 +343,15 @@ loop6:
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
 	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -406,8 +382,13 @@ done4:
 
 // func neonAttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
 TEXT ·neonAttentionMerge(SB), NOSPLIT, $0-148
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+576(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	MOVD rowMax_len+8(FP), R1
 	MOVD rowMax_base+0(FP), R2
 	MOVD sum_base+24(FP), R3
@@ -417,9 +398,9 @@ TEXT ·neonAttentionMerge(SB), NOSPLIT, $0-148
 	MOVD pageSum_base+120(FP), R7
 	FMOVS scale+144(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
@@ -434,217 +415,110 @@ loop1:
 	WORD $0x3dc00cc6 // ldr q6, [x6, #48]
 	WORD $0x3dc00c47 // ldr q7, [x2, #48]
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x3dc010c8 // ldr q8, [x6, #64]
-	WORD $0x3dc01049 // ldr q9, [x2, #64]
-	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
-	WORD $0x3dc014ca // ldr q10, [x6, #80]
-	WORD $0x3dc0144b // ldr q11, [x2, #80]
-	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
-	WORD $0x3dc018cc // ldr q12, [x6, #96]
-	WORD $0x3dc0184d // ldr q13, [x2, #96]
-	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
 	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
-	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
-	WORD $0x4eaad56b // fsub v11.4s, v11.4s, v10.4s
-	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
-	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
-	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
-	WORD $0x6e3eddad // fmul v13.4s, v13.4s, v30.4s
+	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
+	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
+	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
+	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
 	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
 	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
-	WORD $0x4e3ff529 // fmax v9.4s, v9.4s, v31.4s
-	WORD $0x4e3ff56b // fmax v11.4s, v11.4s, v31.4s
-	WORD $0x4e3ff5ad // fmax v13.4s, v13.4s, v31.4s
-	WORD $0x3dc009ae // ldr q14, [x13, #32]
-	WORD $0x3dc00daf // ldr q15, [x13, #48]
-	WORD $0x4e2ecc2f // fmla v15.4s, v1.4s, v14.4s
-	WORD $0x3dc00db0 // ldr q16, [x13, #48]
-	WORD $0x4e2ecc70 // fmla v16.4s, v3.4s, v14.4s
-	WORD $0x3dc00db1 // ldr q17, [x13, #48]
-	WORD $0x4e2eccb1 // fmla v17.4s, v5.4s, v14.4s
-	WORD $0x3dc00db2 // ldr q18, [x13, #48]
-	WORD $0x4e2eccf2 // fmla v18.4s, v7.4s, v14.4s
-	WORD $0x3dc00db3 // ldr q19, [x13, #48]
-	WORD $0x4e2ecd33 // fmla v19.4s, v9.4s, v14.4s
-	WORD $0x3dc00db4 // ldr q20, [x13, #48]
-	WORD $0x4e2ecd74 // fmla v20.4s, v11.4s, v14.4s
-	WORD $0x3dc00db5 // ldr q21, [x13, #48]
-	WORD $0x4e2ecdb5 // fmla v21.4s, v13.4s, v14.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4eaed5f6 // fsub v22.4s, v15.4s, v14.4s
-	WORD $0x4eaed617 // fsub v23.4s, v16.4s, v14.4s
-	WORD $0x4eaed638 // fsub v24.4s, v17.4s, v14.4s
-	WORD $0x4eaed659 // fsub v25.4s, v18.4s, v14.4s
-	WORD $0x4eaed67a // fsub v26.4s, v19.4s, v14.4s
-	WORD $0x4eaed69b // fsub v27.4s, v20.4s, v14.4s
-	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x4e3ccec1 // fmla v1.4s, v22.4s, v28.4s
-	WORD $0x4e3ccee3 // fmla v3.4s, v23.4s, v28.4s
-	WORD $0x4e3ccf05 // fmla v5.4s, v24.4s, v28.4s
-	WORD $0x4e3ccf27 // fmla v7.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf49 // fmla v9.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6b // fmla v11.4s, v27.4s, v28.4s
-	WORD $0x4e3ccdcd // fmla v13.4s, v14.4s, v28.4s
-	WORD $0x3dc015ae // ldr q14, [x13, #80]
-	WORD $0x3dc01db6 // ldr q22, [x13, #112]
-	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
-	WORD $0x3dc01db7 // ldr q23, [x13, #112]
-	WORD $0x4e23cdd7 // fmla v23.4s, v14.4s, v3.4s
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x4e25cdd8 // fmla v24.4s, v14.4s, v5.4s
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x4e27cdd9 // fmla v25.4s, v14.4s, v7.4s
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x4e29cdda // fmla v26.4s, v14.4s, v9.4s
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x4e2bcddb // fmla v27.4s, v14.4s, v11.4s
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x4e2dcddc // fmla v28.4s, v14.4s, v13.4s
-	WORD $0x3dc021ae // ldr q14, [x13, #128]
-	WORD $0x4e21cece // fmla v14.4s, v22.4s, v1.4s
-	WORD $0x3dc021b6 // ldr q22, [x13, #128]
-	WORD $0x4e23cef6 // fmla v22.4s, v23.4s, v3.4s
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
-	WORD $0x4e25cf17 // fmla v23.4s, v24.4s, v5.4s
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x4e27cf38 // fmla v24.4s, v25.4s, v7.4s
-	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x4e2bcf7a // fmla v26.4s, v27.4s, v11.4s
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
-	WORD $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
-	WORD $0x3dc025bc // ldr q28, [x13, #144]
-	WORD $0x4e21cddc // fmla v28.4s, v14.4s, v1.4s
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
-	WORD $0x4e23cece // fmla v14.4s, v22.4s, v3.4s
-	WORD $0x3dc025b6 // ldr q22, [x13, #144]
-	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	WORD $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
-	WORD $0x3dc025ba // ldr q26, [x13, #144]
-	WORD $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
-	WORD $0x3dc029bb // ldr q27, [x13, #160]
-	WORD $0x4e21cf9b // fmla v27.4s, v28.4s, v1.4s
-	WORD $0x3dc029bc // ldr q28, [x13, #160]
-	WORD $0x4e23cddc // fmla v28.4s, v14.4s, v3.4s
-	WORD $0x3dc029ae // ldr q14, [x13, #160]
-	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
-	WORD $0x3dc029b6 // ldr q22, [x13, #160]
-	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
-	WORD $0x3dc029b7 // ldr q23, [x13, #160]
-	WORD $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
-	WORD $0x3dc029b8 // ldr q24, [x13, #160]
-	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
-	WORD $0x3dc029b9 // ldr q25, [x13, #160]
-	WORD $0x4e2dcf59 // fmla v25.4s, v26.4s, v13.4s
-	WORD $0x3dc02dba // ldr q26, [x13, #176]
-	WORD $0x4e21cf7a // fmla v26.4s, v27.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e23cf81 // fmla v1.4s, v28.4s, v3.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x4e25cdc3 // fmla v3.4s, v14.4s, v5.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4e27cec5 // fmla v5.4s, v22.4s, v7.4s
-	WORD $0x3dc02da7 // ldr q7, [x13, #176]
-	WORD $0x4e29cee7 // fmla v7.4s, v23.4s, v9.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e2bcf09 // fmla v9.4s, v24.4s, v11.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e2dcf2b // fmla v11.4s, v25.4s, v13.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3ecc35 // fmla v21.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc76 // fmla v22.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb7 // fmla v23.4s, v5.4s, v30.4s
+	WORD $0x4e3eccf8 // fmla v24.4s, v7.4s, v30.4s
+	WORD $0x4ebdd6a8 // fsub v8.4s, v21.4s, v29.4s
+	WORD $0x4ebdd6c9 // fsub v9.4s, v22.4s, v29.4s
+	WORD $0x4ebdd6ea // fsub v10.4s, v23.4s, v29.4s
+	WORD $0x4ebdd70b // fsub v11.4s, v24.4s, v29.4s
+	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf71 // fmla v17.4s, v27.4s, v1.4s
+	WORD $0x4e23cf72 // fmla v18.4s, v27.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf74 // fmla v20.4s, v27.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6e2fdf5a // fmul v26.4s, v26.4s, v15.4s
-	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
-	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
-	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
-	WORD $0x3dc0006d // ldr q13, [x3, #0]
-	WORD $0x3dc000ee // ldr q14, [x7, #0]
-	WORD $0x4e3acdae // fmla v14.4s, v13.4s, v26.4s
-	WORD $0x3dc0046d // ldr q13, [x3, #16]
-	WORD $0x3dc004ef // ldr q15, [x7, #16]
-	WORD $0x4e21cdaf // fmla v15.4s, v13.4s, v1.4s
-	WORD $0x3dc0086d // ldr q13, [x3, #32]
-	WORD $0x3dc008f0 // ldr q16, [x7, #32]
-	WORD $0x4e23cdb0 // fmla v16.4s, v13.4s, v3.4s
-	WORD $0x3dc00c6d // ldr q13, [x3, #48]
-	WORD $0x3dc00cf1 // ldr q17, [x7, #48]
-	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
-	WORD $0x3dc0106d // ldr q13, [x3, #64]
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x4e27cdb2 // fmla v18.4s, v13.4s, v7.4s
-	WORD $0x3dc0146d // ldr q13, [x3, #80]
-	WORD $0x3dc014f3 // ldr q19, [x7, #80]
-	WORD $0x4e29cdb3 // fmla v19.4s, v13.4s, v9.4s
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x3dc018f4 // ldr q20, [x7, #96]
-	WORD $0x4e2bcdb4 // fmla v20.4s, v13.4s, v11.4s
-	WORD $0x3dc02dad // ldr q13, [x13, #176]
-	WORD $0x6e2efdb5 // fdiv v21.4s, v13.4s, v14.4s
-	WORD $0x6e2ffdb6 // fdiv v22.4s, v13.4s, v15.4s
-	WORD $0x6e30fdb7 // fdiv v23.4s, v13.4s, v16.4s
-	WORD $0x6e31fdb8 // fdiv v24.4s, v13.4s, v17.4s
-	WORD $0x6e32fdb9 // fdiv v25.4s, v13.4s, v18.4s
-	WORD $0x6e33fdbb // fdiv v27.4s, v13.4s, v19.4s
-	WORD $0x6e34fdad // fdiv v13.4s, v13.4s, v20.4s
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x4e31cc23 // fmla v3.4s, v1.4s, v17.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x3dc004e5 // ldr q5, [x7, #16]
+	WORD $0x4e32cc25 // fmla v5.4s, v1.4s, v18.4s
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x3dc008e7 // ldr q7, [x7, #32]
+	WORD $0x4e33cc27 // fmla v7.4s, v1.4s, v19.4s
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x3dc00ce8 // ldr q8, [x7, #48]
+	WORD $0x4e34cc28 // fmla v8.4s, v1.4s, v20.4s
+	WORD $0x6e23ff41 // fdiv v1.4s, v26.4s, v3.4s
+	WORD $0x6e25ff49 // fdiv v9.4s, v26.4s, v5.4s
+	WORD $0x6e27ff4a // fdiv v10.4s, v26.4s, v7.4s
+	WORD $0x6e28ff4b // fdiv v11.4s, v26.4s, v8.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d801048 // str q8, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184c // str q12, [x2, #96]
-	WORD $0x3d80006e // str q14, [x3, #0]
-	WORD $0x3d80046f // str q15, [x3, #16]
-	WORD $0x3d800870 // str q16, [x3, #32]
-	WORD $0x3d800c71 // str q17, [x3, #48]
-	WORD $0x3d801072 // str q18, [x3, #64]
-	WORD $0x3d801473 // str q19, [x3, #80]
-	WORD $0x3d801874 // str q20, [x3, #96]
-	WORD $0x3d800095 // str q21, [x4, #0]
-	WORD $0x3d800496 // str q22, [x4, #16]
-	WORD $0x3d800897 // str q23, [x4, #32]
-	WORD $0x3d800c98 // str q24, [x4, #48]
-	WORD $0x3d801099 // str q25, [x4, #64]
-	WORD $0x3d80149b // str q27, [x4, #80]
-	WORD $0x3d80188d // str q13, [x4, #96]
-	WORD $0x3d8000ba // str q26, [x5, #0]
-	WORD $0x3d8004a1 // str q1, [x5, #16]
-	WORD $0x3d8008a3 // str q3, [x5, #32]
-	WORD $0x3d800ca5 // str q5, [x5, #48]
-	WORD $0x3d8010a7 // str q7, [x5, #64]
-	WORD $0x3d8014a9 // str q9, [x5, #80]
-	WORD $0x3d8018ab // str q11, [x5, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $112, R5
-	ADD $112, R6
-	ADD $112, R7
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0x3d800063 // str q3, [x3, #0]
+	WORD $0x3d800465 // str q5, [x3, #16]
+	WORD $0x3d800867 // str q7, [x3, #32]
+	WORD $0x3d800c68 // str q8, [x3, #48]
+	WORD $0x3d800081 // str q1, [x4, #0]
+	WORD $0x3d800489 // str q9, [x4, #16]
+	WORD $0x3d80088a // str q10, [x4, #32]
+	WORD $0x3d800c8b // str q11, [x4, #48]
+	WORD $0x3d8000b1 // str q17, [x5, #0]
+	WORD $0x3d8004b2 // str q18, [x5, #16]
+	WORD $0x3d8008b3 // str q19, [x5, #32]
+	WORD $0x3d800cb4 // str q20, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -655,37 +529,32 @@ loop2:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x4e21cf63 // fmla v3.4s, v27.4s, v1.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x3dc000e2 // ldr q2, [x7, #0]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x6e22ff41 // fdiv v1.4s, v26.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800062 // str q2, [x3, #0]
 	WORD $0x3d800081 // str q1, [x4, #0]
-	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8000a3 // str q3, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -706,39 +575,34 @@ loop3:
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x4e21cf63 // fmla v3.4s, v27.4s, v1.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0xbd400061 // ldr s1, [x3, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0xbd4000e2 // ldr s2, [x7, #0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x6e22ff41 // fdiv v1.4s, v26.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	WORD $0xbd000062 // str s2, [x3, #0]
 	WORD $0xbd000081 // str s1, [x4, #0]
-	WORD $0xbd0000a4 // str s4, [x5, #0]
+	WORD $0xbd0000a3 // str s3, [x5, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -753,19 +617,16 @@ done3:
 
 // func neonAttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
 TEXT ·neonAttentionBackward(SB), NOSPLIT, $0-153
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	MOVD $pool<>+1088(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+144(FP), R1
 	LSL $2, R1
 	FMOVS scale+120(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	MOVD lines+128(FP), R4
 	MOVD R1, R5
 	ADD R1, R5
@@ -783,40 +644,40 @@ loop1:
 	ADD R3, R9
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0xbd400520 // ldr s0, [x9, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xbd400900 // ldr s0, [x8, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xbd400920 // ldr s0, [x9, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0xbd400d20 // ldr s0, [x9, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	MOVD length+136(FP), R7
 	MOVD scores_base+0(FP), R8
 	MOVD dp_base+24(FP), R9
@@ -827,113 +688,104 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0x3ce66903 // ldr q3, [x8, x6]
-	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
-	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
-	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
-	WORD $0x3dc01da8 // ldr q8, [x13, #112]
-	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
-	WORD $0x3dc01daa // ldr q10, [x13, #112]
-	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
-	WORD $0x3dc01dab // ldr q11, [x13, #112]
-	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc021a9 // ldr q9, [x13, #128]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc021aa // ldr q10, [x13, #128]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
-	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
-	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
-	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
-	WORD $0x3ce16924 // ldr q4, [x9, x1]
-	WORD $0x4eb4d484 // fsub v4.4s, v4.4s, v20.4s
-	WORD $0x3ce56925 // ldr q5, [x9, x5]
-	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
-	WORD $0x3ce66926 // ldr q6, [x9, x6]
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
-	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
-	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
-	WORD $0x6e3adcc6 // fmul v6.4s, v6.4s, v26.4s
-	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
-	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
-	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
-	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3ecc0d // fmla v13.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc4f // fmla v15.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc70 // fmla v16.4s, v3.4s, v30.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
+	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
+	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e3bdd29 // fmul v9.4s, v9.4s, v27.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
+	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
+	WORD $0x4eb1d463 // fsub v3.4s, v3.4s, v17.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e21dd41 // fmul v1.4s, v10.4s, v1.4s
+	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
+	WORD $0x6e23dd83 // fmul v3.4s, v12.4s, v3.4s
 	WORD $0x3d800109 // str q9, [x8, #0]
-	WORD $0x3ca16900 // str q0, [x8, x1]
-	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca66902 // str q2, [x8, x6]
-	WORD $0x3d800123 // str q3, [x9, #0]
-	WORD $0x3ca16924 // str q4, [x9, x1]
-	WORD $0x3ca56925 // str q5, [x9, x5]
-	WORD $0x3ca66926 // str q6, [x9, x6]
+	WORD $0x3ca1690a // str q10, [x8, x1]
+	WORD $0x3ca5690b // str q11, [x8, x5]
+	WORD $0x3ca6690c // str q12, [x8, x6]
+	WORD $0x3d800120 // str q0, [x9, #0]
+	WORD $0x3ca16921 // str q1, [x9, x1]
+	WORD $0x3ca56922 // str q2, [x9, x5]
+	WORD $0x3ca66923 // str q3, [x9, x6]
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-4, R7
@@ -946,120 +798,111 @@ done2:
 loop3:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0xbc616901 // ldr s1, [x8, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	WORD $0xbc656902 // ldr s2, [x8, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0xbc666903 // ldr s3, [x8, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
-	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
-	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
-	WORD $0x3dc01da8 // ldr q8, [x13, #112]
-	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
-	WORD $0x3dc01daa // ldr q10, [x13, #112]
-	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
-	WORD $0x3dc01dab // ldr q11, [x13, #112]
-	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc021a9 // ldr q9, [x13, #128]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc021aa // ldr q10, [x13, #128]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
-	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
-	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
-	WORD $0xbd400123 // ldr s3, [x9, #0]
+	ADD $128, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3ecc0d // fmla v13.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc4f // fmla v15.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc70 // fmla v16.4s, v3.4s, v30.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
+	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
+	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e3bdd29 // fmul v9.4s, v9.4s, v27.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0xbc616921 // ldr s1, [x9, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
+	WORD $0xbc656922 // ldr s2, [x9, x5]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
-	WORD $0xbc616924 // ldr s4, [x9, x1]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4eb4d484 // fsub v4.4s, v4.4s, v20.4s
-	WORD $0xbc656925 // ldr s5, [x9, x5]
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
-	WORD $0xbc666926 // ldr s6, [x9, x6]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
-	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
-	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
-	WORD $0x6e3adcc6 // fmul v6.4s, v6.4s, v26.4s
-	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
-	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
-	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
-	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x4eb1d463 // fsub v3.4s, v3.4s, v17.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e21dd41 // fmul v1.4s, v10.4s, v1.4s
+	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
+	WORD $0x6e23dd83 // fmul v3.4s, v12.4s, v3.4s
 	WORD $0xbd000109 // str s9, [x8, #0]
-	WORD $0xbc216900 // str s0, [x8, x1]
-	WORD $0xbc256901 // str s1, [x8, x5]
-	WORD $0xbc266902 // str s2, [x8, x6]
-	WORD $0xbd000123 // str s3, [x9, #0]
-	WORD $0xbc216924 // str s4, [x9, x1]
-	WORD $0xbc256925 // str s5, [x9, x5]
-	WORD $0xbc266926 // str s6, [x9, x6]
+	WORD $0xbc21690a // str s10, [x8, x1]
+	WORD $0xbc25690b // str s11, [x8, x5]
+	WORD $0xbc26690c // str s12, [x8, x6]
+	WORD $0xbd000120 // str s0, [x9, #0]
+	WORD $0xbc216921 // str s1, [x9, x1]
+	WORD $0xbc256922 // str s2, [x9, x5]
+	WORD $0xbc266923 // str s3, [x9, x6]
 	ADD $4, R8
 	ADD $4, R9
 	ADD $-1, R7
@@ -1085,13 +928,13 @@ loop4:
 	ADD R3, R9
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	MOVD length+136(FP), R7
 	MOVD scores_base+0(FP), R8
 	MOVD dp_base+24(FP), R9
@@ -1102,31 +945,34 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
-	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
-	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
-	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	WORD $0x3d800102 // str q2, [x8, #0]
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	WORD $0x3d800103 // str q3, [x8, #0]
 	WORD $0x3d800120 // str q0, [x9, #0]
 	ADD $16, R8
 	ADD $16, R9
@@ -1140,32 +986,35 @@ done5:
 loop6:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
-	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
-	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
-	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	WORD $0xbd000102 // str s2, [x8, #0]
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	WORD $0xbd000103 // str s3, [x8, #0]
 	WORD $0xbd000120 // str s0, [x9, #0]
 	ADD $4, R8
 	ADD $4, R9
@@ -1183,12 +1032,12 @@ done4:
 
 // func neonSoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
 TEXT ·neonSoftCap(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
-	WORD $0x3dc031be // ldr q30, [x13, #192]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
-	WORD $0x3dc03dbb // ldr q27, [x13, #240]
+	MOVD $pool<>+1728(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+72(FP), R1
@@ -1232,62 +1081,50 @@ loop2:
 	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
 	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
 	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x4e24cf88 // fmla v8.4s, v28.4s, v4.4s
-	WORD $0x3dc041a9 // ldr q9, [x13, #256]
-	WORD $0x4e25cf89 // fmla v9.4s, v28.4s, v5.4s
-	WORD $0x3dc041aa // ldr q10, [x13, #256]
-	WORD $0x4e26cf8a // fmla v10.4s, v28.4s, v6.4s
-	WORD $0x3dc041ab // ldr q11, [x13, #256]
-	WORD $0x4e27cf8b // fmla v11.4s, v28.4s, v7.4s
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4e24cd0c // fmla v12.4s, v8.4s, v4.4s
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x3dc045a9 // ldr q9, [x13, #272]
-	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
-	WORD $0x3dc045aa // ldr q10, [x13, #272]
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x3dc049ab // ldr q11, [x13, #288]
-	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
-	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
-	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x3dc04daa // ldr q10, [x13, #304]
-	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
-	WORD $0x3dc04dab // ldr q11, [x13, #304]
-	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
-	WORD $0x3dc04dac // ldr q12, [x13, #304]
-	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
-	WORD $0x3dc051a9 // ldr q9, [x13, #320]
-	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
-	WORD $0x3dc051aa // ldr q10, [x13, #320]
-	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
-	WORD $0x3dc051ab // ldr q11, [x13, #320]
-	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
-	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
-	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
-	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
-	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
-	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cf95 // fmla v21.4s, v28.4s, v4.4s
+	WORD $0x4e25cf96 // fmla v22.4s, v28.4s, v5.4s
+	WORD $0x4e26cf97 // fmla v23.4s, v28.4s, v6.4s
+	WORD $0x4e27cf98 // fmla v24.4s, v28.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e35ceb1 // fmla v17.4s, v21.4s, v21.4s
+	WORD $0x4e36ced2 // fmla v18.4s, v22.4s, v22.4s
+	WORD $0x4e37cef3 // fmla v19.4s, v23.4s, v23.4s
+	WORD $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dcb2 // fmul v18.4s, v5.4s, v18.4s
+	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
+	WORD $0x6e34dcf4 // fmul v20.4s, v7.4s, v20.4s
+	WORD $0x4e31ce24 // fmla v4.4s, v17.4s, v17.4s
+	WORD $0x4e32ce45 // fmla v5.4s, v18.4s, v18.4s
+	WORD $0x4e33ce66 // fmla v6.4s, v19.4s, v19.4s
+	WORD $0x4e34ce87 // fmla v7.4s, v20.4s, v20.4s
 	WORD $0x4e3fd488 // fadd v8.4s, v4.4s, v31.4s
 	WORD $0x4e3fd4a9 // fadd v9.4s, v5.4s, v31.4s
 	WORD $0x4e3fd4ca // fadd v10.4s, v6.4s, v31.4s
@@ -1308,22 +1145,20 @@ loop2:
 	WORD $0x6e39dca1 // fmul v1.4s, v5.4s, v25.4s
 	WORD $0x6e39dcc2 // fmul v2.4s, v6.4s, v25.4s
 	WORD $0x6e39dce3 // fmul v3.4s, v7.4s, v25.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4ea4cc88 // fmls v8.4s, v4.4s, v4.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4ea5cca4 // fmls v4.4s, v5.4s, v5.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4ea6ccc5 // fmls v5.4s, v6.4s, v6.4s
-	WORD $0x3dc02da6 // ldr q6, [x13, #176]
-	WORD $0x4ea7cce6 // fmls v6.4s, v7.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4ea4cc95 // fmls v21.4s, v4.4s, v4.4s
+	WORD $0x4ea5ccb6 // fmls v22.4s, v5.4s, v5.4s
+	WORD $0x4ea6ccd7 // fmls v23.4s, v6.4s, v6.4s
+	WORD $0x4ea7ccf8 // fmls v24.4s, v7.4s, v7.4s
 	WORD $0x3d800100 // str q0, [x8, #0]
 	WORD $0x3ca16901 // str q1, [x8, x1]
 	WORD $0x3ca56902 // str q2, [x8, x5]
 	WORD $0x3ca66903 // str q3, [x8, x6]
-	WORD $0x3d800128 // str q8, [x9, #0]
-	WORD $0x3ca16924 // str q4, [x9, x1]
-	WORD $0x3ca56925 // str q5, [x9, x5]
-	WORD $0x3ca66926 // str q6, [x9, x6]
+	WORD $0x3d800135 // str q21, [x9, #0]
+	WORD $0x3ca16936 // str q22, [x9, x1]
+	WORD $0x3ca56937 // str q23, [x9, x5]
+	WORD $0x3ca66938 // str q24, [x9, x6]
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-4, R7
@@ -1354,62 +1189,50 @@ loop3:
 	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
 	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
 	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x4e24cf88 // fmla v8.4s, v28.4s, v4.4s
-	WORD $0x3dc041a9 // ldr q9, [x13, #256]
-	WORD $0x4e25cf89 // fmla v9.4s, v28.4s, v5.4s
-	WORD $0x3dc041aa // ldr q10, [x13, #256]
-	WORD $0x4e26cf8a // fmla v10.4s, v28.4s, v6.4s
-	WORD $0x3dc041ab // ldr q11, [x13, #256]
-	WORD $0x4e27cf8b // fmla v11.4s, v28.4s, v7.4s
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4e24cd0c // fmla v12.4s, v8.4s, v4.4s
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x3dc045a9 // ldr q9, [x13, #272]
-	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
-	WORD $0x3dc045aa // ldr q10, [x13, #272]
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x3dc049ab // ldr q11, [x13, #288]
-	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
-	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
-	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x3dc04daa // ldr q10, [x13, #304]
-	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
-	WORD $0x3dc04dab // ldr q11, [x13, #304]
-	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
-	WORD $0x3dc04dac // ldr q12, [x13, #304]
-	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
-	WORD $0x3dc051a9 // ldr q9, [x13, #320]
-	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
-	WORD $0x3dc051aa // ldr q10, [x13, #320]
-	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
-	WORD $0x3dc051ab // ldr q11, [x13, #320]
-	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
-	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
-	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
-	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
-	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
-	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cf95 // fmla v21.4s, v28.4s, v4.4s
+	WORD $0x4e25cf96 // fmla v22.4s, v28.4s, v5.4s
+	WORD $0x4e26cf97 // fmla v23.4s, v28.4s, v6.4s
+	WORD $0x4e27cf98 // fmla v24.4s, v28.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e35ceb1 // fmla v17.4s, v21.4s, v21.4s
+	WORD $0x4e36ced2 // fmla v18.4s, v22.4s, v22.4s
+	WORD $0x4e37cef3 // fmla v19.4s, v23.4s, v23.4s
+	WORD $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dcb2 // fmul v18.4s, v5.4s, v18.4s
+	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
+	WORD $0x6e34dcf4 // fmul v20.4s, v7.4s, v20.4s
+	WORD $0x4e31ce24 // fmla v4.4s, v17.4s, v17.4s
+	WORD $0x4e32ce45 // fmla v5.4s, v18.4s, v18.4s
+	WORD $0x4e33ce66 // fmla v6.4s, v19.4s, v19.4s
+	WORD $0x4e34ce87 // fmla v7.4s, v20.4s, v20.4s
 	WORD $0x4e3fd488 // fadd v8.4s, v4.4s, v31.4s
 	WORD $0x4e3fd4a9 // fadd v9.4s, v5.4s, v31.4s
 	WORD $0x4e3fd4ca // fadd v10.4s, v6.4s, v31.4s
@@ -1430,22 +1253,20 @@ loop3:
 	WORD $0x6e39dca1 // fmul v1.4s, v5.4s, v25.4s
 	WORD $0x6e39dcc2 // fmul v2.4s, v6.4s, v25.4s
 	WORD $0x6e39dce3 // fmul v3.4s, v7.4s, v25.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4ea4cc88 // fmls v8.4s, v4.4s, v4.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4ea5cca4 // fmls v4.4s, v5.4s, v5.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4ea6ccc5 // fmls v5.4s, v6.4s, v6.4s
-	WORD $0x3dc02da6 // ldr q6, [x13, #176]
-	WORD $0x4ea7cce6 // fmls v6.4s, v7.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4ea4cc95 // fmls v21.4s, v4.4s, v4.4s
+	WORD $0x4ea5ccb6 // fmls v22.4s, v5.4s, v5.4s
+	WORD $0x4ea6ccd7 // fmls v23.4s, v6.4s, v6.4s
+	WORD $0x4ea7ccf8 // fmls v24.4s, v7.4s, v7.4s
 	WORD $0xbd000100 // str s0, [x8, #0]
 	WORD $0xbc216901 // str s1, [x8, x1]
 	WORD $0xbc256902 // str s2, [x8, x5]
 	WORD $0xbc266903 // str s3, [x8, x6]
-	WORD $0xbd000128 // str s8, [x9, #0]
-	WORD $0xbc216924 // str s4, [x9, x1]
-	WORD $0xbc256925 // str s5, [x9, x5]
-	WORD $0xbc266926 // str s6, [x9, x6]
+	WORD $0xbd000135 // str s21, [x9, #0]
+	WORD $0xbc216936 // str s22, [x9, x1]
+	WORD $0xbc256937 // str s23, [x9, x5]
+	WORD $0xbc266938 // str s24, [x9, x6]
 	ADD $4, R8
 	ADD $4, R9
 	ADD $-1, R7
@@ -1476,17 +1297,17 @@ loop5:
 	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
 	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
@@ -1495,7 +1316,7 @@ loop5:
 	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x6e39dc20 // fmul v0.4s, v1.4s, v25.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4ea1cc22 // fmls v2.4s, v1.4s, v1.4s
 	WORD $0x3d800100 // str q0, [x8, #0]
 	WORD $0x3d800122 // str q2, [x9, #0]
@@ -1514,17 +1335,17 @@ loop6:
 	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
 	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
@@ -1533,7 +1354,7 @@ loop6:
 	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x6e39dc20 // fmul v0.4s, v1.4s, v25.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4ea1cc22 // fmls v2.4s, v1.4s, v1.4s
 	WORD $0xbd000100 // str s0, [x8, #0]
 	WORD $0xbd000122 // str s2, [x9, #0]
@@ -1553,7 +1374,7 @@ done4:
 
 // func neonScaleRows(x, factor []float32, lines, length, stride int, large bool)
 TEXT ·neonScaleRows(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2368(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -1685,8 +1506,8 @@ done5:
 
 // func neonRotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
 TEXT ·neonRotate(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc03dbf // ldr q31, [x13, #240]
+	MOVD $pool<>+2368(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1894,89 +1715,78 @@ done7:
 done5:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(-8.80296936e+01)
-DATA pool<>+20(SB)/4, $(-8.80296936e+01)
-DATA pool<>+24(SB)/4, $(-8.80296936e+01)
-DATA pool<>+28(SB)/4, $(-8.80296936e+01)
-DATA pool<>+32(SB)/4, $(1.44269502e+00)
-DATA pool<>+36(SB)/4, $(1.44269502e+00)
-DATA pool<>+40(SB)/4, $(1.44269502e+00)
-DATA pool<>+44(SB)/4, $(1.44269502e+00)
-DATA pool<>+48(SB)/4, $(1.25830390e+07)
-DATA pool<>+52(SB)/4, $(1.25830390e+07)
-DATA pool<>+56(SB)/4, $(1.25830390e+07)
-DATA pool<>+60(SB)/4, $(1.25830390e+07)
-DATA pool<>+64(SB)/4, $(-6.93147182e-01)
-DATA pool<>+68(SB)/4, $(-6.93147182e-01)
-DATA pool<>+72(SB)/4, $(-6.93147182e-01)
-DATA pool<>+76(SB)/4, $(-6.93147182e-01)
-DATA pool<>+80(SB)/4, $(8.29027034e-03)
-DATA pool<>+84(SB)/4, $(8.29027034e-03)
-DATA pool<>+88(SB)/4, $(8.29027034e-03)
-DATA pool<>+92(SB)/4, $(8.29027034e-03)
-DATA pool<>+96(SB)/4, $(0.00000000e+00)
-DATA pool<>+100(SB)/4, $(0.00000000e+00)
-DATA pool<>+104(SB)/4, $(0.00000000e+00)
-DATA pool<>+108(SB)/4, $(0.00000000e+00)
-DATA pool<>+112(SB)/4, $(4.18988243e-02)
-DATA pool<>+116(SB)/4, $(4.18988243e-02)
-DATA pool<>+120(SB)/4, $(4.18988243e-02)
-DATA pool<>+124(SB)/4, $(4.18988243e-02)
-DATA pool<>+128(SB)/4, $(1.66676417e-01)
-DATA pool<>+132(SB)/4, $(1.66676417e-01)
-DATA pool<>+136(SB)/4, $(1.66676417e-01)
-DATA pool<>+140(SB)/4, $(1.66676417e-01)
-DATA pool<>+144(SB)/4, $(4.99991417e-01)
-DATA pool<>+148(SB)/4, $(4.99991417e-01)
-DATA pool<>+152(SB)/4, $(4.99991417e-01)
-DATA pool<>+156(SB)/4, $(4.99991417e-01)
-DATA pool<>+160(SB)/4, $(9.99999702e-01)
-DATA pool<>+164(SB)/4, $(9.99999702e-01)
-DATA pool<>+168(SB)/4, $(9.99999702e-01)
-DATA pool<>+172(SB)/4, $(9.99999702e-01)
-DATA pool<>+176(SB)/4, $(1.00000000e+00)
-DATA pool<>+180(SB)/4, $(1.00000000e+00)
-DATA pool<>+184(SB)/4, $(1.00000000e+00)
-DATA pool<>+188(SB)/4, $(1.00000000e+00)
-DATA pool<>+192(SB)/4, $0x7fffffff
-DATA pool<>+196(SB)/4, $0x7fffffff
-DATA pool<>+200(SB)/4, $0x7fffffff
-DATA pool<>+204(SB)/4, $0x7fffffff
-DATA pool<>+208(SB)/4, $(1.20000000e+01)
-DATA pool<>+212(SB)/4, $(1.20000000e+01)
-DATA pool<>+216(SB)/4, $(1.20000000e+01)
-DATA pool<>+220(SB)/4, $(1.20000000e+01)
-DATA pool<>+224(SB)/4, $(1.22834195e-03)
-DATA pool<>+228(SB)/4, $(1.22834195e-03)
-DATA pool<>+232(SB)/4, $(1.22834195e-03)
-DATA pool<>+236(SB)/4, $(1.22834195e-03)
-DATA pool<>+240(SB)/4, $0x80000000
-DATA pool<>+244(SB)/4, $0x80000000
-DATA pool<>+248(SB)/4, $0x80000000
-DATA pool<>+252(SB)/4, $0x80000000
-DATA pool<>+256(SB)/4, $(1.02977045e-02)
-DATA pool<>+260(SB)/4, $(1.02977045e-02)
-DATA pool<>+264(SB)/4, $(1.02977045e-02)
-DATA pool<>+268(SB)/4, $(1.02977045e-02)
-DATA pool<>+272(SB)/4, $(6.24146834e-02)
-DATA pool<>+276(SB)/4, $(6.24146834e-02)
-DATA pool<>+280(SB)/4, $(6.24146834e-02)
-DATA pool<>+284(SB)/4, $(6.24146834e-02)
-DATA pool<>+288(SB)/4, $(3.96141827e-01)
-DATA pool<>+292(SB)/4, $(3.96141827e-01)
-DATA pool<>+296(SB)/4, $(3.96141827e-01)
-DATA pool<>+300(SB)/4, $(3.96141827e-01)
-DATA pool<>+304(SB)/4, $(9.66926873e-01)
-DATA pool<>+308(SB)/4, $(9.66926873e-01)
-DATA pool<>+312(SB)/4, $(9.66926873e-01)
-DATA pool<>+316(SB)/4, $(9.66926873e-01)
-DATA pool<>+320(SB)/4, $(-9.29723322e-01)
-DATA pool<>+324(SB)/4, $(-9.29723322e-01)
-DATA pool<>+328(SB)/4, $(-9.29723322e-01)
-DATA pool<>+332(SB)/4, $(-9.29723322e-01)
-DATA pool<>+336(SB)/4, $(1.00000012e+00)
-DATA pool<>+340(SB)/4, $(1.00000012e+00)
-DATA pool<>+344(SB)/4, $(1.00000012e+00)
-DATA pool<>+348(SB)/4, $(1.00000012e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $352
+REPEAT4(16, 4, $(-8.80296936e+01))
+REPEAT4(32, 4, $(1.44269502e+00))
+REPEAT4(48, 4, $(1.25830390e+07))
+REPEAT4(64, 4, $(-6.93147182e-01))
+REPEAT4(80, 4, $(8.29027034e-03))
+REPEAT4(96, 4, $(0.00000000e+00))
+REPEAT16(128, 4, $(1.25830390e+07))
+REPEAT16(192, 4, $(4.18988243e-02))
+REPEAT16(256, 4, $(1.66676417e-01))
+REPEAT16(320, 4, $(4.99991417e-01))
+REPEAT16(384, 4, $(9.99999702e-01))
+REPEAT16(448, 4, $(1.00000000e+00))
+REPEAT4(512, 4, $(4.18988243e-02))
+REPEAT4(528, 4, $(1.66676417e-01))
+REPEAT4(544, 4, $(4.99991417e-01))
+REPEAT4(560, 4, $(9.99999702e-01))
+REPEAT4(576, 4, $(1.00000000e+00))
+REPEAT4(592, 4, $(-8.80296936e+01))
+REPEAT4(608, 4, $(1.44269502e+00))
+REPEAT4(624, 4, $(1.25830390e+07))
+REPEAT4(640, 4, $(-6.93147182e-01))
+REPEAT4(656, 4, $(8.29027034e-03))
+REPEAT4(672, 4, $(1.00000000e+00))
+REPEAT16(704, 4, $(1.25830390e+07))
+REPEAT16(768, 4, $(4.18988243e-02))
+REPEAT16(832, 4, $(1.66676417e-01))
+REPEAT16(896, 4, $(4.99991417e-01))
+REPEAT16(960, 4, $(9.99999702e-01))
+REPEAT16(1024, 4, $(1.00000000e+00))
+REPEAT4(1088, 4, $(4.18988243e-02))
+REPEAT4(1104, 4, $(1.66676417e-01))
+REPEAT4(1120, 4, $(4.99991417e-01))
+REPEAT4(1136, 4, $(9.99999702e-01))
+REPEAT4(1152, 4, $(-8.80296936e+01))
+REPEAT4(1168, 4, $(1.44269502e+00))
+REPEAT16(1216, 4, $(1.25830390e+07))
+REPEAT4(1280, 4, $(1.25830390e+07))
+REPEAT4(1296, 4, $(-6.93147182e-01))
+REPEAT4(1312, 4, $(8.29027034e-03))
+REPEAT16(1344, 4, $(4.18988243e-02))
+REPEAT16(1408, 4, $(1.66676417e-01))
+REPEAT16(1472, 4, $(4.99991417e-01))
+REPEAT16(1536, 4, $(9.99999702e-01))
+REPEAT16(1600, 4, $(1.00000000e+00))
+REPEAT4(1664, 4, $(4.18988243e-02))
+REPEAT4(1680, 4, $(1.66676417e-01))
+REPEAT4(1696, 4, $(4.99991417e-01))
+REPEAT4(1712, 4, $(9.99999702e-01))
+REPEAT4(1728, 4, $(1.00000000e+00))
+REPEAT4(1744, 4, $(1.00000000e+00))
+REPEAT4(1760, 4, $0x7fffffff)
+REPEAT4(1776, 4, $(1.20000000e+01))
+REPEAT4(1792, 4, $(1.22834195e-03))
+REPEAT4(1808, 4, $0x80000000)
+REPEAT16(1856, 4, $(1.02977045e-02))
+REPEAT16(1920, 4, $(6.24146834e-02))
+REPEAT16(1984, 4, $(3.96141827e-01))
+REPEAT16(2048, 4, $(9.66926873e-01))
+REPEAT16(2112, 4, $(-9.29723322e-01))
+REPEAT16(2176, 4, $(1.00000012e+00))
+REPEAT16(2240, 4, $(1.00000000e+00))
+REPEAT4(2304, 4, $(1.02977045e-02))
+REPEAT4(2320, 4, $(6.24146834e-02))
+REPEAT4(2336, 4, $(3.96141827e-01))
+REPEAT4(2352, 4, $(9.66926873e-01))
+REPEAT4(2368, 4, $(-9.29723322e-01))
+REPEAT4(2384, 4, $(1.00000012e+00))
+REPEAT4(2400, 4, $0x80000000)
+GLOBL pool<>(SB), RODATA|NOPTR, $2416

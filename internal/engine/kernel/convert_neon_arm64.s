@@ -6,7 +6,7 @@
 
 // func neonFromBFloat16(dst []float32, x []uint16, stream bool)
 TEXT ·neonFromBFloat16(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -63,7 +63,7 @@ done3:
 
 // func neonToBFloat16(dst []uint16, x []float32, stream bool)
 TEXT ·neonToBFloat16(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -165,7 +165,7 @@ done3:
 
 // func neonLowOfPair(dst, x []float32, stream bool)
 TEXT ·neonLowOfPair(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -222,7 +222,7 @@ done3:
 
 // func neonHighOfPair(dst, x []float32, stream bool)
 TEXT ·neonHighOfPair(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -280,7 +280,7 @@ done3:
 
 // func neonFromFloat16(dst []float32, x []uint16, stream bool)
 TEXT ·neonFromFloat16(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -337,7 +337,7 @@ done3:
 
 // func neonToFloat16(dst []uint16, x []float32, stream bool)
 TEXT ·neonToFloat16(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -394,7 +394,7 @@ done3:
 
 // func neonToFloat64(dst []float64, x []float32, stream bool)
 TEXT ·neonToFloat64(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -451,7 +451,7 @@ done3:
 
 // func neonFromFloat64(dst []float32, x []float64, stream bool)
 TEXT ·neonFromFloat64(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -508,9 +508,9 @@ done3:
 
 // func neonFromFloat64Odd(dst []float32, x []float64, stream bool)
 TEXT ·neonFromFloat64Odd(SB), NOSPLIT, $0-49
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -589,25 +589,16 @@ loop3:
 done3:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $0x7fff
-DATA pool<>+20(SB)/4, $0x7fff
-DATA pool<>+24(SB)/4, $0x7fff
-DATA pool<>+28(SB)/4, $0x7fff
-DATA pool<>+32(SB)/4, $0x1
-DATA pool<>+36(SB)/4, $0x1
-DATA pool<>+40(SB)/4, $0x1
-DATA pool<>+44(SB)/4, $0x1
-DATA pool<>+48(SB)/4, $0x400000
-DATA pool<>+52(SB)/4, $0x400000
-DATA pool<>+56(SB)/4, $0x400000
-DATA pool<>+60(SB)/4, $0x400000
-DATA pool<>+64(SB)/4, $0xffff0000
-DATA pool<>+68(SB)/4, $0xffff0000
-DATA pool<>+72(SB)/4, $0xffff0000
-DATA pool<>+76(SB)/4, $0xffff0000
-DATA pool<>+80(SB)/8, $0xffffffffff
-DATA pool<>+88(SB)/8, $0xffffffffff
-DATA pool<>+96(SB)/8, $0xffffff0000000000
-DATA pool<>+104(SB)/8, $0xffffff0000000000
+REPEAT4(16, 4, $0x7fff)
+REPEAT4(32, 4, $0x1)
+REPEAT4(48, 4, $0x400000)
+REPEAT4(64, 4, $0xffff0000)
+REPEAT2(80, 8, $0xffffffffff)
+REPEAT2(96, 8, $0xffffff0000000000)
 GLOBL pool<>(SB), RODATA|NOPTR, $112

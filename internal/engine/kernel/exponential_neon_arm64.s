@@ -6,294 +6,294 @@
 
 // func neonELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
-	BLT done1
-loop1:
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f402 // fmax v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e21f464 // fmax v4.4s, v3.4s, v1.4s
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e21f4a6 // fmax v6.4s, v5.4s, v1.4s
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e21f4e8 // fmax v8.4s, v7.4s, v1.4s
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e21f52a // fmax v10.4s, v9.4s, v1.4s
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e21f56c // fmax v12.4s, v11.4s, v1.4s
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4e21f5a1 // fmax v1.4s, v13.4s, v1.4s
-	WORD $0x3dc009ae // ldr q14, [x13, #32]
-	WORD $0x3dc00daf // ldr q15, [x13, #48]
-	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
-	WORD $0x3dc00db0 // ldr q16, [x13, #48]
-	WORD $0x4e2ecc90 // fmla v16.4s, v4.4s, v14.4s
-	WORD $0x3dc00db1 // ldr q17, [x13, #48]
-	WORD $0x4e2eccd1 // fmla v17.4s, v6.4s, v14.4s
-	WORD $0x3dc00db2 // ldr q18, [x13, #48]
-	WORD $0x4e2ecd12 // fmla v18.4s, v8.4s, v14.4s
-	WORD $0x3dc00db3 // ldr q19, [x13, #48]
-	WORD $0x4e2ecd53 // fmla v19.4s, v10.4s, v14.4s
-	WORD $0x3dc00db4 // ldr q20, [x13, #48]
-	WORD $0x4e2ecd94 // fmla v20.4s, v12.4s, v14.4s
-	WORD $0x3dc00db5 // ldr q21, [x13, #48]
-	WORD $0x4e2ecc35 // fmla v21.4s, v1.4s, v14.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4eaed5f6 // fsub v22.4s, v15.4s, v14.4s
-	WORD $0x4eaed617 // fsub v23.4s, v16.4s, v14.4s
-	WORD $0x4eaed638 // fsub v24.4s, v17.4s, v14.4s
-	WORD $0x4eaed659 // fsub v25.4s, v18.4s, v14.4s
-	WORD $0x4eaed67a // fsub v26.4s, v19.4s, v14.4s
-	WORD $0x4eaed69b // fsub v27.4s, v20.4s, v14.4s
-	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x4e3ccec2 // fmla v2.4s, v22.4s, v28.4s
-	WORD $0x4e3ccee4 // fmla v4.4s, v23.4s, v28.4s
-	WORD $0x4e3ccf06 // fmla v6.4s, v24.4s, v28.4s
-	WORD $0x4e3ccf28 // fmla v8.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf4a // fmla v10.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6c // fmla v12.4s, v27.4s, v28.4s
-	WORD $0x4e3ccdc1 // fmla v1.4s, v14.4s, v28.4s
-	WORD $0x3dc015ae // ldr q14, [x13, #80]
-	WORD $0x3dc019b6 // ldr q22, [x13, #96]
-	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
-	WORD $0x3dc019b7 // ldr q23, [x13, #96]
-	WORD $0x4e24cdd7 // fmla v23.4s, v14.4s, v4.4s
-	WORD $0x3dc019b8 // ldr q24, [x13, #96]
-	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x4e28cdd9 // fmla v25.4s, v14.4s, v8.4s
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x4e2acdda // fmla v26.4s, v14.4s, v10.4s
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x4e2ccddb // fmla v27.4s, v14.4s, v12.4s
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x4e21cddc // fmla v28.4s, v14.4s, v1.4s
-	WORD $0x3dc01dae // ldr q14, [x13, #112]
-	WORD $0x4e22cece // fmla v14.4s, v22.4s, v2.4s
-	WORD $0x3dc01db6 // ldr q22, [x13, #112]
-	WORD $0x4e24cef6 // fmla v22.4s, v23.4s, v4.4s
-	WORD $0x3dc01db7 // ldr q23, [x13, #112]
-	WORD $0x4e26cf17 // fmla v23.4s, v24.4s, v6.4s
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x4e21cf9b // fmla v27.4s, v28.4s, v1.4s
-	WORD $0x3dc021bc // ldr q28, [x13, #128]
-	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
-	WORD $0x3dc021ae // ldr q14, [x13, #128]
-	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
-	WORD $0x3dc021b6 // ldr q22, [x13, #128]
-	WORD $0x4e26cef6 // fmla v22.4s, v23.4s, v6.4s
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
-	WORD $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x4e2ccf59 // fmla v25.4s, v26.4s, v12.4s
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x4e21cf7a // fmla v26.4s, v27.4s, v1.4s
-	WORD $0x6e22dc5b // fmul v27.4s, v2.4s, v2.4s
-	WORD $0x6e24dc9d // fmul v29.4s, v4.4s, v4.4s
-	WORD $0x6e26dcde // fmul v30.4s, v6.4s, v6.4s
-	WORD $0x6e28dd0d // fmul v13.4s, v8.4s, v8.4s
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4e3cf404 // fmax v4.4s, v0.4s, v28.4s
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4e3cf407 // fmax v7.4s, v0.4s, v28.4s
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4e3cf40a // fmax v10.4s, v0.4s, v28.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e3bcc34 // fmla v20.4s, v1.4s, v27.4s
+	WORD $0x4e3bcc95 // fmla v21.4s, v4.4s, v27.4s
+	WORD $0x4e3bccf6 // fmla v22.4s, v7.4s, v27.4s
+	WORD $0x4e3bcd57 // fmla v23.4s, v10.4s, v27.4s
+	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
+	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
+	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
+	WORD $0x4f3756e9 // shl v9.4s, v23.4s, #23
+	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
+	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
+	WORD $0x4e39ce81 // fmla v1.4s, v20.4s, v25.4s
+	WORD $0x4e39cea4 // fmla v4.4s, v21.4s, v25.4s
+	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
+	WORD $0x4e39ceea // fmla v10.4s, v23.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
 	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	WORD $0x6e2cdd89 // fmul v9.4s, v12.4s, v12.4s
-	WORD $0x6e21dc27 // fmul v7.4s, v1.4s, v1.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e22cf85 // fmla v5.4s, v28.4s, v2.4s
-	WORD $0x3dc025bc // ldr q28, [x13, #144]
-	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
-	WORD $0x4e26cece // fmla v14.4s, v22.4s, v6.4s
-	WORD $0x3dc025b6 // ldr q22, [x13, #144]
-	WORD $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x4e2ccf38 // fmla v24.4s, v25.4s, v12.4s
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	WORD $0x4e21cf59 // fmla v25.4s, v26.4s, v1.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4e25cf62 // fmla v2.4s, v27.4s, v5.4s
-	WORD $0x4e3ccfa4 // fmla v4.4s, v29.4s, v28.4s
-	WORD $0x4e2ecfc6 // fmla v6.4s, v30.4s, v14.4s
-	WORD $0x4e36cda8 // fmla v8.4s, v13.4s, v22.4s
-	WORD $0x4e37cd6a // fmla v10.4s, v11.4s, v23.4s
-	WORD $0x4e38cd2c // fmla v12.4s, v9.4s, v24.4s
-	WORD $0x4e39cce1 // fmla v1.4s, v7.4s, v25.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4ea5d5e7 // fsub v7.4s, v15.4s, v5.4s
-	WORD $0x4ea5d609 // fsub v9.4s, v16.4s, v5.4s
-	WORD $0x4ea5d62b // fsub v11.4s, v17.4s, v5.4s
-	WORD $0x4ea5d64d // fsub v13.4s, v18.4s, v5.4s
-	WORD $0x4ea5d66e // fsub v14.4s, v19.4s, v5.4s
-	WORD $0x4ea5d696 // fsub v22.4s, v20.4s, v5.4s
-	WORD $0x4ea5d6a5 // fsub v5.4s, v21.4s, v5.4s
-	WORD $0x4e22cde7 // fmla v7.4s, v15.4s, v2.4s
-	WORD $0x4e24ce09 // fmla v9.4s, v16.4s, v4.4s
-	WORD $0x4e26ce2b // fmla v11.4s, v17.4s, v6.4s
-	WORD $0x4e28ce4d // fmla v13.4s, v18.4s, v8.4s
-	WORD $0x4e2ace6e // fmla v14.4s, v19.4s, v10.4s
-	WORD $0x4e2cce96 // fmla v22.4s, v20.4s, v12.4s
-	WORD $0x4e21cea5 // fmla v5.4s, v21.4s, v1.4s
-	WORD $0x6e27dfe7 // fmul v7.4s, v31.4s, v7.4s
-	WORD $0x6e29dfe9 // fmul v9.4s, v31.4s, v9.4s
-	WORD $0x6e2bdfeb // fmul v11.4s, v31.4s, v11.4s
-	WORD $0x6e2ddfed // fmul v13.4s, v31.4s, v13.4s
-	WORD $0x6e2edfee // fmul v14.4s, v31.4s, v14.4s
-	WORD $0x6e36dff6 // fmul v22.4s, v31.4s, v22.4s
-	WORD $0x6e25dfe5 // fmul v5.4s, v31.4s, v5.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
-	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ea1e4c8 // fcmgt v8.4s, v6.4s, v1.4s
-	WORD $0x3dc00c6a // ldr q10, [x3, #48]
-	WORD $0x6ea1e54c // fcmgt v12.4s, v10.4s, v1.4s
-	WORD $0x3dc0106f // ldr q15, [x3, #64]
-	WORD $0x6ea1e5f0 // fcmgt v16.4s, v15.4s, v1.4s
-	WORD $0x3dc01471 // ldr q17, [x3, #80]
-	WORD $0x6ea1e632 // fcmgt v18.4s, v17.4s, v1.4s
-	WORD $0x3dc01873 // ldr q19, [x3, #96]
-	WORD $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
-	WORD $0x6e671c02 // bsl v2.16b, v0.16b, v7.16b
-	WORD $0x6e691c64 // bsl v4.16b, v3.16b, v9.16b
-	WORD $0x6e6b1cc8 // bsl v8.16b, v6.16b, v11.16b
-	WORD $0x6e6d1d4c // bsl v12.16b, v10.16b, v13.16b
-	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
-	WORD $0x6e761e32 // bsl v18.16b, v17.16b, v22.16b
-	WORD $0x6e651e61 // bsl v1.16b, v19.16b, v5.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d801050 // str q16, [x2, #64]
-	WORD $0x3d801452 // str q18, [x2, #80]
-	WORD $0x3d801841 // str q1, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-28, R1
-	CMP $28, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
+	ADD $-16, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
+	CMP $16, R1
 	BLT done2
 loop2:
+	ADD $192, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
+	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
+	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
+	WORD $0x4e2acff7 // fmla v23.4s, v31.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
+	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
+	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e30cc41 // fmla v1.4s, v2.4s, v16.4s
+	WORD $0x4e31cca4 // fmla v4.4s, v5.4s, v17.4s
+	WORD $0x4e32cd07 // fmla v7.4s, v8.4s, v18.4s
+	WORD $0x4e33cd6a // fmla v10.4s, v11.4s, v19.4s
+	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
+	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
+	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
+	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
+	WORD $0x6e25df05 // fmul v5.4s, v24.4s, v5.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x3dc019a5 // ldr q5, [x13, #96]
+	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x6ebde464 // fcmgt v4.4s, v3.4s, v29.4s
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x6ebde4c7 // fcmgt v7.4s, v6.4s, v29.4s
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+	WORD $0x6ebde52a // fcmgt v10.4s, v9.4s, v29.4s
+	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
+	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
+	WORD $0x6e6b1d2a // bsl v10.16b, v9.16b, v11.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
+	WORD $0x3dc01060 // ldr q0, [x3, #64]
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x3dc01460 // ldr q0, [x3, #80]
+	WORD $0x4e3cf404 // fmax v4.4s, v0.4s, v28.4s
+	WORD $0x3dc01860 // ldr q0, [x3, #96]
+	WORD $0x4e3cf407 // fmax v7.4s, v0.4s, v28.4s
+	WORD $0x3dc01c60 // ldr q0, [x3, #112]
+	WORD $0x4e3cf40a // fmax v10.4s, v0.4s, v28.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e3bcc34 // fmla v20.4s, v1.4s, v27.4s
+	WORD $0x4e3bcc95 // fmla v21.4s, v4.4s, v27.4s
+	WORD $0x4e3bccf6 // fmla v22.4s, v7.4s, v27.4s
+	WORD $0x4e3bcd57 // fmla v23.4s, v10.4s, v27.4s
+	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
+	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
+	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
+	WORD $0x4f3756e9 // shl v9.4s, v23.4s, #23
+	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
+	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
+	WORD $0x4e39ce81 // fmla v1.4s, v20.4s, v25.4s
+	WORD $0x4e39cea4 // fmla v4.4s, v21.4s, v25.4s
+	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
+	WORD $0x4e39ceea // fmla v10.4s, v23.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $192, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
+	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
+	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
+	WORD $0x4e2acff7 // fmla v23.4s, v31.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
+	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
+	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e30cc41 // fmla v1.4s, v2.4s, v16.4s
+	WORD $0x4e31cca4 // fmla v4.4s, v5.4s, v17.4s
+	WORD $0x4e32cd07 // fmla v7.4s, v8.4s, v18.4s
+	WORD $0x4e33cd6a // fmla v10.4s, v11.4s, v19.4s
+	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
+	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
+	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
+	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
+	WORD $0x6e25df05 // fmul v5.4s, v24.4s, v5.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x6ebde464 // fcmgt v4.4s, v3.4s, v29.4s
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x6ebde4c7 // fcmgt v7.4s, v6.4s, v29.4s
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+	WORD $0x6ebde52a // fcmgt v10.4s, v9.4s, v29.4s
+	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
+	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
+	WORD $0x6e6b1d2a // bsl v10.16b, v9.16b, v11.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
+	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
+	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
+	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x3dc019a5 // ldr q5, [x13, #96]
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
+	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
+	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
+	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+448(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
+	// Main loop: 6 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
 	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
@@ -304,241 +304,185 @@ loop1:
 	WORD $0x3dc01069 // ldr q9, [x3, #64]
 	WORD $0x4e61f52a // fmax v10.2d, v9.2d, v1.2d
 	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e61f56c // fmax v12.2d, v11.2d, v1.2d
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x3dc039af // ldr q15, [x13, #224]
-	WORD $0x4e6ecc4f // fmla v15.2d, v2.2d, v14.2d
-	WORD $0x3dc039b0 // ldr q16, [x13, #224]
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	WORD $0x3dc039b1 // ldr q17, [x13, #224]
-	WORD $0x4e6eccd1 // fmla v17.2d, v6.2d, v14.2d
-	WORD $0x3dc039b2 // ldr q18, [x13, #224]
-	WORD $0x4e6ecd12 // fmla v18.2d, v8.2d, v14.2d
-	WORD $0x3dc039b3 // ldr q19, [x13, #224]
-	WORD $0x4e6ecd53 // fmla v19.2d, v10.2d, v14.2d
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x4e6ecd94 // fmla v20.2d, v12.2d, v14.2d
-	WORD $0x3dc039b5 // ldr q21, [x13, #224]
-	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4eeed5f6 // fsub v22.2d, v15.2d, v14.2d
-	WORD $0x4eeed617 // fsub v23.2d, v16.2d, v14.2d
-	WORD $0x4eeed638 // fsub v24.2d, v17.2d, v14.2d
-	WORD $0x4eeed659 // fsub v25.2d, v18.2d, v14.2d
-	WORD $0x4eeed67a // fsub v26.2d, v19.2d, v14.2d
-	WORD $0x4eeed69b // fsub v27.2d, v20.2d, v14.2d
-	WORD $0x4eeed6ae // fsub v14.2d, v21.2d, v14.2d
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x4e7ccec2 // fmla v2.2d, v22.2d, v28.2d
-	WORD $0x4e7ccee4 // fmla v4.2d, v23.2d, v28.2d
-	WORD $0x4e7ccf06 // fmla v6.2d, v24.2d, v28.2d
-	WORD $0x4e7ccf28 // fmla v8.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf4a // fmla v10.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6c // fmla v12.2d, v27.2d, v28.2d
-	WORD $0x4e7ccdc1 // fmla v1.2d, v14.2d, v28.2d
-	WORD $0x3dc041ae // ldr q14, [x13, #256]
-	WORD $0x3dc045b6 // ldr q22, [x13, #272]
-	WORD $0x4e62cdd6 // fmla v22.2d, v14.2d, v2.2d
-	WORD $0x3dc045b7 // ldr q23, [x13, #272]
-	WORD $0x4e64cdd7 // fmla v23.2d, v14.2d, v4.2d
-	WORD $0x3dc045b8 // ldr q24, [x13, #272]
-	WORD $0x4e66cdd8 // fmla v24.2d, v14.2d, v6.2d
-	WORD $0x3dc045b9 // ldr q25, [x13, #272]
-	WORD $0x4e68cdd9 // fmla v25.2d, v14.2d, v8.2d
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x4e6acdda // fmla v26.2d, v14.2d, v10.2d
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x4e6ccddb // fmla v27.2d, v14.2d, v12.2d
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
-	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
-	WORD $0x3dc049ae // ldr q14, [x13, #288]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x3dc049b6 // ldr q22, [x13, #288]
-	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc049b7 // ldr q23, [x13, #288]
-	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
-	WORD $0x3dc049b8 // ldr q24, [x13, #288]
-	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc049bb // ldr q27, [x13, #288]
-	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
-	WORD $0x3dc04dbc // ldr q28, [x13, #304]
-	WORD $0x4e62cddc // fmla v28.2d, v14.2d, v2.2d
-	WORD $0x3dc04dae // ldr q14, [x13, #304]
-	WORD $0x4e64cece // fmla v14.2d, v22.2d, v4.2d
-	WORD $0x3dc04db6 // ldr q22, [x13, #304]
-	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
-	WORD $0x3dc04db7 // ldr q23, [x13, #304]
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
-	WORD $0x3dc051bb // ldr q27, [x13, #320]
-	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
-	WORD $0x3dc051bc // ldr q28, [x13, #320]
-	WORD $0x4e64cddc // fmla v28.2d, v14.2d, v4.2d
-	WORD $0x3dc051ae // ldr q14, [x13, #320]
-	WORD $0x4e66cece // fmla v14.2d, v22.2d, v6.2d
-	WORD $0x3dc051b6 // ldr q22, [x13, #320]
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
-	WORD $0x3dc055ba // ldr q26, [x13, #336]
-	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
-	WORD $0x3dc055bb // ldr q27, [x13, #336]
-	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
-	WORD $0x3dc055bc // ldr q28, [x13, #336]
-	WORD $0x4e66cddc // fmla v28.2d, v14.2d, v6.2d
-	WORD $0x3dc055ae // ldr q14, [x13, #336]
-	WORD $0x4e68cece // fmla v14.2d, v22.2d, v8.2d
-	WORD $0x3dc055b6 // ldr q22, [x13, #336]
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD $0x3dc055b7 // ldr q23, [x13, #336]
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	WORD $0x3dc055b8 // ldr q24, [x13, #336]
-	WORD $0x4e61cf38 // fmla v24.2d, v25.2d, v1.2d
-	WORD $0x3dc059b9 // ldr q25, [x13, #352]
-	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
-	WORD $0x3dc059ba // ldr q26, [x13, #352]
-	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
-	WORD $0x3dc059bb // ldr q27, [x13, #352]
-	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
-	WORD $0x3dc059bc // ldr q28, [x13, #352]
-	WORD $0x4e68cddc // fmla v28.2d, v14.2d, v8.2d
-	WORD $0x3dc059ae // ldr q14, [x13, #352]
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	WORD $0x3dc059b6 // ldr q22, [x13, #352]
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	WORD $0x3dc059b7 // ldr q23, [x13, #352]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	WORD $0x3dc05db8 // ldr q24, [x13, #368]
-	WORD $0x4e62cf38 // fmla v24.2d, v25.2d, v2.2d
-	WORD $0x3dc05db9 // ldr q25, [x13, #368]
-	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
-	WORD $0x3dc05dba // ldr q26, [x13, #368]
-	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
-	WORD $0x3dc05dbb // ldr q27, [x13, #368]
-	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
-	WORD $0x3dc05dbc // ldr q28, [x13, #368]
-	WORD $0x4e6acddc // fmla v28.2d, v14.2d, v10.2d
-	WORD $0x3dc05dae // ldr q14, [x13, #368]
-	WORD $0x4e6ccece // fmla v14.2d, v22.2d, v12.2d
-	WORD $0x3dc05db6 // ldr q22, [x13, #368]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc061b7 // ldr q23, [x13, #384]
-	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
-	WORD $0x3dc061b8 // ldr q24, [x13, #384]
-	WORD $0x4e64cf38 // fmla v24.2d, v25.2d, v4.2d
-	WORD $0x3dc061b9 // ldr q25, [x13, #384]
-	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
-	WORD $0x3dc061ba // ldr q26, [x13, #384]
-	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
-	WORD $0x3dc061bb // ldr q27, [x13, #384]
-	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
-	WORD $0x3dc061bc // ldr q28, [x13, #384]
-	WORD $0x4e6ccddc // fmla v28.2d, v14.2d, v12.2d
-	WORD $0x3dc061ae // ldr q14, [x13, #384]
-	WORD $0x4e61cece // fmla v14.2d, v22.2d, v1.2d
-	WORD $0x6e62dc56 // fmul v22.2d, v2.2d, v2.2d
-	WORD $0x6e64dc9d // fmul v29.2d, v4.2d, v4.2d
-	WORD $0x6e66dcde // fmul v30.2d, v6.2d, v6.2d
-	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
-	WORD $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
-	WORD $0x6e6cdd89 // fmul v9.2d, v12.2d, v12.2d
-	WORD $0x6e61dc27 // fmul v7.2d, v1.2d, v1.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e62cee5 // fmla v5.2d, v23.2d, v2.2d
-	WORD $0x3dc065b7 // ldr q23, [x13, #400]
-	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
-	WORD $0x3dc065b8 // ldr q24, [x13, #400]
-	WORD $0x4e66cf38 // fmla v24.2d, v25.2d, v6.2d
-	WORD $0x3dc065b9 // ldr q25, [x13, #400]
-	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
-	WORD $0x3dc065ba // ldr q26, [x13, #400]
-	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
-	WORD $0x3dc065bb // ldr q27, [x13, #400]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc065bc // ldr q28, [x13, #400]
-	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x4e65cec2 // fmla v2.2d, v22.2d, v5.2d
-	WORD $0x4e77cfa4 // fmla v4.2d, v29.2d, v23.2d
-	WORD $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
-	WORD $0x4e79cda8 // fmla v8.2d, v13.2d, v25.2d
-	WORD $0x4e7acd6a // fmla v10.2d, v11.2d, v26.2d
-	WORD $0x4e7bcd2c // fmla v12.2d, v9.2d, v27.2d
-	WORD $0x4e7ccce1 // fmla v1.2d, v7.2d, v28.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4ee5d5e7 // fsub v7.2d, v15.2d, v5.2d
-	WORD $0x4ee5d609 // fsub v9.2d, v16.2d, v5.2d
-	WORD $0x4ee5d62b // fsub v11.2d, v17.2d, v5.2d
-	WORD $0x4ee5d64d // fsub v13.2d, v18.2d, v5.2d
-	WORD $0x4ee5d66e // fsub v14.2d, v19.2d, v5.2d
-	WORD $0x4ee5d696 // fsub v22.2d, v20.2d, v5.2d
-	WORD $0x4ee5d6a5 // fsub v5.2d, v21.2d, v5.2d
-	WORD $0x4e62cde7 // fmla v7.2d, v15.2d, v2.2d
-	WORD $0x4e64ce09 // fmla v9.2d, v16.2d, v4.2d
-	WORD $0x4e66ce2b // fmla v11.2d, v17.2d, v6.2d
-	WORD $0x4e68ce4d // fmla v13.2d, v18.2d, v8.2d
-	WORD $0x4e6ace6e // fmla v14.2d, v19.2d, v10.2d
-	WORD $0x4e6cce96 // fmla v22.2d, v20.2d, v12.2d
-	WORD $0x4e61cea5 // fmla v5.2d, v21.2d, v1.2d
-	WORD $0x6e67dfe7 // fmul v7.2d, v31.2d, v7.2d
-	WORD $0x6e69dfe9 // fmul v9.2d, v31.2d, v9.2d
-	WORD $0x6e6bdfeb // fmul v11.2d, v31.2d, v11.2d
-	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
-	WORD $0x6e6edfee // fmul v14.2d, v31.2d, v14.2d
-	WORD $0x6e76dff6 // fmul v22.2d, v31.2d, v22.2d
-	WORD $0x6e65dfe5 // fmul v5.2d, v31.2d, v5.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e61f561 // fmax v1.2d, v11.2d, v1.2d
+	WORD $0x3dc015ac // ldr q12, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e6ccc5b // fmla v27.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc9c // fmla v28.2d, v4.2d, v12.2d
+	WORD $0x4e6cccdd // fmla v29.2d, v6.2d, v12.2d
+	WORD $0x4e6ccd1e // fmla v30.2d, v8.2d, v12.2d
+	WORD $0x3dc031ad // ldr q13, [x13, #192]
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4e6ccc2e // fmla v14.2d, v1.2d, v12.2d
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4eecd76f // fsub v15.2d, v27.2d, v12.2d
+	WORD $0x4eecd790 // fsub v16.2d, v28.2d, v12.2d
+	WORD $0x4eecd7b1 // fsub v17.2d, v29.2d, v12.2d
+	WORD $0x4eecd7d2 // fsub v18.2d, v30.2d, v12.2d
+	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
+	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	WORD $0x3dc035b4 // ldr q20, [x13, #208]
+	WORD $0x4e74cde2 // fmla v2.2d, v15.2d, v20.2d
+	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
+	WORD $0x4e74ce26 // fmla v6.2d, v17.2d, v20.2d
+	WORD $0x4e74ce48 // fmla v8.2d, v18.2d, v20.2d
+	WORD $0x4e74ce6a // fmla v10.2d, v19.2d, v20.2d
+	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e62cd97 // fmla v23.2d, v12.2d, v2.2d
+	WORD $0x4e64cd98 // fmla v24.2d, v12.2d, v4.2d
+	WORD $0x4e66cd99 // fmla v25.2d, v12.2d, v6.2d
+	WORD $0x4e68cd9a // fmla v26.2d, v12.2d, v8.2d
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
+	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
+	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e64ce98 // fmla v24.2d, v20.2d, v4.2d
+	WORD $0x4e66ceb9 // fmla v25.2d, v21.2d, v6.2d
+	WORD $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
+	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
+	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e64ce98 // fmla v24.2d, v20.2d, v4.2d
+	WORD $0x4e66ceb9 // fmla v25.2d, v21.2d, v6.2d
+	WORD $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
+	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x3dc0d1af // ldr q15, [x13, #832]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
+	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
+	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
+	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e64ce98 // fmla v24.2d, v20.2d, v4.2d
+	WORD $0x4e66ceb9 // fmla v25.2d, v21.2d, v6.2d
+	WORD $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
+	WORD $0x3dc111af // ldr q15, [x13, #1088]
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
+	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
+	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
+	WORD $0x3dc131ac // ldr q12, [x13, #1216]
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x3dc131af // ldr q15, [x13, #1216]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
+	WORD $0x6e64dc91 // fmul v17.2d, v4.2d, v4.2d
+	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
+	WORD $0x6e68dd17 // fmul v23.2d, v8.2d, v8.2d
+	WORD $0x6e6add58 // fmul v24.2d, v10.2d, v10.2d
+	WORD $0x6e61dc39 // fmul v25.2d, v1.2d, v1.2d
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x4e62ce7a // fmla v26.2d, v19.2d, v2.2d
+	WORD $0x3dc135b3 // ldr q19, [x13, #1232]
+	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
+	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
+	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	WORD $0x3dc135b5 // ldr q21, [x13, #1232]
+	WORD $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
+	WORD $0x3dc135b6 // ldr q22, [x13, #1232]
+	WORD $0x4e6acd96 // fmla v22.2d, v12.2d, v10.2d
+	WORD $0x3dc135ac // ldr q12, [x13, #1232]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4e7ace02 // fmla v2.2d, v16.2d, v26.2d
+	WORD $0x4e73ce24 // fmla v4.2d, v17.2d, v19.2d
+	WORD $0x4e74ce46 // fmla v6.2d, v18.2d, v20.2d
+	WORD $0x4e75cee8 // fmla v8.2d, v23.2d, v21.2d
+	WORD $0x4e76cf0a // fmla v10.2d, v24.2d, v22.2d
+	WORD $0x4e6ccf21 // fmla v1.2d, v25.2d, v12.2d
+	WORD $0x3dc139ac // ldr q12, [x13, #1248]
+	WORD $0x4eecd76f // fsub v15.2d, v27.2d, v12.2d
+	WORD $0x4eecd790 // fsub v16.2d, v28.2d, v12.2d
+	WORD $0x4eecd7b1 // fsub v17.2d, v29.2d, v12.2d
+	WORD $0x4eecd7d2 // fsub v18.2d, v30.2d, v12.2d
+	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
+	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	WORD $0x4e62cf6f // fmla v15.2d, v27.2d, v2.2d
+	WORD $0x4e64cf90 // fmla v16.2d, v28.2d, v4.2d
+	WORD $0x4e66cfb1 // fmla v17.2d, v29.2d, v6.2d
+	WORD $0x4e68cfd2 // fmla v18.2d, v30.2d, v8.2d
+	WORD $0x4e6acdb3 // fmla v19.2d, v13.2d, v10.2d
+	WORD $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
+	WORD $0x6e6fdfef // fmul v15.2d, v31.2d, v15.2d
+	WORD $0x6e70dff0 // fmul v16.2d, v31.2d, v16.2d
+	WORD $0x6e71dff1 // fmul v17.2d, v31.2d, v17.2d
+	WORD $0x6e72dff2 // fmul v18.2d, v31.2d, v18.2d
+	WORD $0x6e73dff3 // fmul v19.2d, v31.2d, v19.2d
+	WORD $0x6e6cdfec // fmul v12.2d, v31.2d, v12.2d
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
 	WORD $0x6ee1e402 // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6ee1e464 // fcmgt v4.2d, v3.2d, v1.2d
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ee1e4c8 // fcmgt v8.2d, v6.2d, v1.2d
-	WORD $0x3dc00c6a // ldr q10, [x3, #48]
-	WORD $0x6ee1e54c // fcmgt v12.2d, v10.2d, v1.2d
-	WORD $0x3dc0106f // ldr q15, [x3, #64]
-	WORD $0x6ee1e5f0 // fcmgt v16.2d, v15.2d, v1.2d
-	WORD $0x3dc01471 // ldr q17, [x3, #80]
-	WORD $0x6ee1e632 // fcmgt v18.2d, v17.2d, v1.2d
-	WORD $0x3dc01873 // ldr q19, [x3, #96]
-	WORD $0x6ee1e661 // fcmgt v1.2d, v19.2d, v1.2d
-	WORD $0x6e671c02 // bsl v2.16b, v0.16b, v7.16b
-	WORD $0x6e691c64 // bsl v4.16b, v3.16b, v9.16b
-	WORD $0x6e6b1cc8 // bsl v8.16b, v6.16b, v11.16b
-	WORD $0x6e6d1d4c // bsl v12.16b, v10.16b, v13.16b
-	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
-	WORD $0x6e761e32 // bsl v18.16b, v17.16b, v22.16b
-	WORD $0x6e651e61 // bsl v1.16b, v19.16b, v5.16b
+	WORD $0x6ee1e4a6 // fcmgt v6.2d, v5.2d, v1.2d
+	WORD $0x6ee1e4e8 // fcmgt v8.2d, v7.2d, v1.2d
+	WORD $0x6ee1e52a // fcmgt v10.2d, v9.2d, v1.2d
+	WORD $0x6ee1e561 // fcmgt v1.2d, v11.2d, v1.2d
+	WORD $0x6e6f1c02 // bsl v2.16b, v0.16b, v15.16b
+	WORD $0x6e701c64 // bsl v4.16b, v3.16b, v16.16b
+	WORD $0x6e711ca6 // bsl v6.16b, v5.16b, v17.16b
+	WORD $0x6e721ce8 // bsl v8.16b, v7.16b, v18.16b
+	WORD $0x6e731d2a // bsl v10.16b, v9.16b, v19.16b
+	WORD $0x6e6c1d61 // bsl v1.16b, v11.16b, v12.16b
 	WORD $0x3d800042 // str q2, [x2, #0]
 	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d801050 // str q16, [x2, #64]
-	WORD $0x3d801452 // str q18, [x2, #80]
-	WORD $0x3d801841 // str q1, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-14, R1
-	CMP $14, R1
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c48 // str q8, [x2, #48]
+	WORD $0x3d80104a // str q10, [x2, #64]
+	WORD $0x3d801441 // str q1, [x2, #80]
+	ADD $96, R2
+	ADD $96, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -546,42 +490,42 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
 	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
 	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -597,42 +541,42 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
 	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
 	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -646,21 +590,23 @@ done3:
 
 // func neonELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc029bf // ldr q31, [x13, #160]
-	WORD $0x3dc071be // ldr q30, [x13, #448]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc075bc // ldr q28, [x13, #464]
-	WORD $0x3dc011bb // ldr q27, [x13, #64]
-	WORD $0x3dc079ba // ldr q26, [x13, #480]
+	MOVD $pool<>+1664(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	CMP $16, R1
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	CMP $12, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -669,290 +615,202 @@ TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x3dc081a9 // ldr q9, [x13, #512]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	WORD $0x3dc081aa // ldr q10, [x13, #512]
-	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
-	WORD $0x3dc081ac // ldr q12, [x13, #512]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc085a9 // ldr q9, [x13, #528]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc085aa // ldr q10, [x13, #528]
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x3dc085ab // ldr q11, [x13, #528]
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc089a9 // ldr q9, [x13, #544]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc08dab // ldr q11, [x13, #560]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc08da8 // ldr q8, [x13, #560]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc08da9 // ldr q9, [x13, #560]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
-	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
-	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e3dcc14 // fmla v20.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc35 // fmla v21.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc56 // fmla v22.4s, v2.4s, v29.4s
+	WORD $0x4ebcd683 // fsub v3.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6a4 // fsub v4.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c5 // fsub v5.4s, v22.4s, v28.4s
+	WORD $0x4e3bcc60 // fmla v0.4s, v3.4s, v27.4s
+	WORD $0x4e3bcc81 // fmla v1.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca2 // fmla v2.4s, v5.4s, v27.4s
+	WORD $0x4e3acc60 // fmla v0.4s, v3.4s, v26.4s
+	WORD $0x4e3acc81 // fmla v1.4s, v4.4s, v26.4s
+	WORD $0x4e3acca2 // fmla v2.4s, v5.4s, v26.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e20cf31 // fmla v17.4s, v25.4s, v0.4s
+	WORD $0x4e21cf32 // fmla v18.4s, v25.4s, v1.4s
+	WORD $0x4e22cf33 // fmla v19.4s, v25.4s, v2.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
+	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
+	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
+	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e21cd63 // fmla v3.4s, v11.4s, v1.4s
+	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x4e22cd85 // fmla v5.4s, v12.4s, v2.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $-12, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
+	CMP $12, R1
 	BLT done2
 loop2:
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
+	WORD $0x3dc01067 // ldr q7, [x3, #64]
+	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
+	WORD $0x3dc01468 // ldr q8, [x3, #80]
 	WORD $0x4e3ef508 // fmax v8.4s, v8.4s, v30.4s
-	WORD $0x3dc01469 // ldr q9, [x3, #80]
-	WORD $0x4e3ef529 // fmax v9.4s, v9.4s, v30.4s
-	WORD $0x3dc0186a // ldr q10, [x3, #96]
-	WORD $0x4e3ef54a // fmax v10.4s, v10.4s, v30.4s
-	WORD $0x3dc01c6b // ldr q11, [x3, #112]
-	WORD $0x4e3ef56b // fmax v11.4s, v11.4s, v30.4s
-	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
-	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e3dcd0c // fmla v12.4s, v8.4s, v29.4s
-	WORD $0x3dc075ad // ldr q13, [x13, #464]
-	WORD $0x4e3dcd2d // fmla v13.4s, v9.4s, v29.4s
-	WORD $0x3dc075ae // ldr q14, [x13, #464]
-	WORD $0x4e3dcd4e // fmla v14.4s, v10.4s, v29.4s
-	WORD $0x3dc075af // ldr q15, [x13, #464]
-	WORD $0x4e3dcd6f // fmla v15.4s, v11.4s, v29.4s
-	WORD $0x6f3f0410 // ushr v16.4s, v0.4s, #1
-	WORD $0x6f3f0451 // ushr v17.4s, v2.4s, #1
-	WORD $0x6f3f0492 // ushr v18.4s, v4.4s, #1
-	WORD $0x6f3f04d3 // ushr v19.4s, v6.4s, #1
-	WORD $0x4ebcd594 // fsub v20.4s, v12.4s, v28.4s
-	WORD $0x4ebcd5b5 // fsub v21.4s, v13.4s, v28.4s
-	WORD $0x4ebcd5d6 // fsub v22.4s, v14.4s, v28.4s
-	WORD $0x4ebcd5f7 // fsub v23.4s, v15.4s, v28.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
-	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
-	WORD $0x4e3bce88 // fmla v8.4s, v20.4s, v27.4s
-	WORD $0x4e3bcea9 // fmla v9.4s, v21.4s, v27.4s
-	WORD $0x4e3bceca // fmla v10.4s, v22.4s, v27.4s
-	WORD $0x4e3bceeb // fmla v11.4s, v23.4s, v27.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4e3ace88 // fmla v8.4s, v20.4s, v26.4s
-	WORD $0x4e3acea9 // fmla v9.4s, v21.4s, v26.4s
-	WORD $0x4e3aceca // fmla v10.4s, v22.4s, v26.4s
-	WORD $0x4e3aceeb // fmla v11.4s, v23.4s, v26.4s
-	WORD $0x6eb08400 // sub v0.4s, v0.4s, v16.4s
-	WORD $0x6eb18442 // sub v2.4s, v2.4s, v17.4s
-	WORD $0x6eb28484 // sub v4.4s, v4.4s, v18.4s
-	WORD $0x6eb384c6 // sub v6.4s, v6.4s, v19.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x3dc07da0 // ldr q0, [x13, #496]
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e28cc02 // fmla v2.4s, v0.4s, v8.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e29cc04 // fmla v4.4s, v0.4s, v9.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x4e2acc06 // fmla v6.4s, v0.4s, v10.4s
-	WORD $0x3dc081b0 // ldr q16, [x13, #512]
-	WORD $0x4e2bcc10 // fmla v16.4s, v0.4s, v11.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
-	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e2accc4 // fmla v4.4s, v6.4s, v10.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e2bce06 // fmla v6.4s, v16.4s, v11.4s
-	WORD $0x3dc02db0 // ldr q16, [x13, #176]
-	WORD $0x3dc00071 // ldr q17, [x3, #0]
-	WORD $0x6eb0e631 // fcmgt v17.4s, v17.4s, v16.4s
-	WORD $0x3dc00472 // ldr q18, [x3, #16]
-	WORD $0x6eb0e652 // fcmgt v18.4s, v18.4s, v16.4s
-	WORD $0x3dc00873 // ldr q19, [x3, #32]
-	WORD $0x6eb0e673 // fcmgt v19.4s, v19.4s, v16.4s
-	WORD $0x3dc00c74 // ldr q20, [x3, #48]
-	WORD $0x6eb0e690 // fcmgt v16.4s, v20.4s, v16.4s
-	WORD $0x3dc089b4 // ldr q20, [x13, #544]
-	WORD $0x4e28cc14 // fmla v20.4s, v0.4s, v8.4s
-	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
-	WORD $0x4e2acc82 // fmla v2.4s, v4.4s, v10.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4e2bccc4 // fmla v4.4s, v6.4s, v11.4s
-	WORD $0x6e611ff1 // bsl v17.16b, v31.16b, v1.16b
-	WORD $0x6e631ff2 // bsl v18.16b, v31.16b, v3.16b
-	WORD $0x6e651ff3 // bsl v19.16b, v31.16b, v5.16b
-	WORD $0x6e671ff0 // bsl v16.16b, v31.16b, v7.16b
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e28ce81 // fmla v1.4s, v20.4s, v8.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e29cc03 // fmla v3.4s, v0.4s, v9.4s
-	WORD $0x3dc08da0 // ldr q0, [x13, #560]
-	WORD $0x4e2acc40 // fmla v0.4s, v2.4s, v10.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e24de73 // fmul v19.4s, v19.4s, v4.4s
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e28cc24 // fmla v4.4s, v1.4s, v8.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e29cc61 // fmla v1.4s, v3.4s, v9.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e2bcc40 // fmla v0.4s, v2.4s, v11.4s
-	WORD $0x3d800051 // str q17, [x2, #0]
-	WORD $0x3d800452 // str q18, [x2, #16]
-	WORD $0x3d800853 // str q19, [x2, #32]
-	WORD $0x3d800c50 // str q16, [x2, #48]
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e28cc82 // fmla v2.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e29cc24 // fmla v4.4s, v1.4s, v9.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e2acc65 // fmla v5.4s, v3.4s, v10.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4e2bcc07 // fmla v7.4s, v0.4s, v11.4s
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
-	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
-	WORD $0x6f3f0408 // ushr v8.4s, v0.4s, #1
-	WORD $0x6f3f0449 // ushr v9.4s, v2.4s, #1
-	WORD $0x6f3f048a // ushr v10.4s, v4.4s, #1
-	WORD $0x6f3f04cb // ushr v11.4s, v6.4s, #1
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
+	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e3dccd4 // fmla v20.4s, v6.4s, v29.4s
+	WORD $0x4e3dccf5 // fmla v21.4s, v7.4s, v29.4s
+	WORD $0x4e3dcd16 // fmla v22.4s, v8.4s, v29.4s
+	WORD $0x6f3f0409 // ushr v9.4s, v0.4s, #1
+	WORD $0x6f3f044a // ushr v10.4s, v2.4s, #1
+	WORD $0x6f3f048b // ushr v11.4s, v4.4s, #1
+	WORD $0x4ebcd68c // fsub v12.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6ad // fsub v13.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6ce // fsub v14.4s, v22.4s, v28.4s
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e3bcd86 // fmla v6.4s, v12.4s, v27.4s
+	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
+	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x6ea88400 // sub v0.4s, v0.4s, v8.4s
-	WORD $0x6ea98442 // sub v2.4s, v2.4s, v9.4s
-	WORD $0x6eaa8484 // sub v4.4s, v4.4s, v10.4s
-	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x4e3acd86 // fmla v6.4s, v12.4s, v26.4s
+	WORD $0x4e3acda7 // fmla v7.4s, v13.4s, v26.4s
+	WORD $0x4e3acdc8 // fmla v8.4s, v14.4s, v26.4s
+	WORD $0x6ea98400 // sub v0.4s, v0.4s, v9.4s
+	WORD $0x6eaa8442 // sub v2.4s, v2.4s, v10.4s
+	WORD $0x6eab8484 // sub v4.4s, v4.4s, v11.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x3dc00062 // ldr q2, [x3, #0]
-	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
-	WORD $0x3dc00464 // ldr q4, [x3, #16]
-	WORD $0x6ea0e484 // fcmgt v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
-	WORD $0x3dc00c68 // ldr q8, [x3, #48]
-	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x6e631fe4 // bsl v4.16b, v31.16b, v3.16b
-	WORD $0x6e651fe6 // bsl v6.16b, v31.16b, v5.16b
-	WORD $0x6e671fe0 // bsl v0.16b, v31.16b, v7.16b
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e26cf31 // fmla v17.4s, v25.4s, v6.4s
+	WORD $0x4e27cf32 // fmla v18.4s, v25.4s, v7.4s
+	WORD $0x4e28cf33 // fmla v19.4s, v25.4s, v8.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
+	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
+	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6eb8e442 // fcmgt v2.4s, v2.4s, v24.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6eb8e484 // fcmgt v4.4s, v4.4s, v24.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf2 // fmla v18.4s, v15.4s, v7.4s
+	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
+	WORD $0x6e611fe0 // bsl v0.16b, v31.16b, v1.16b
+	WORD $0x6e631fe2 // bsl v2.16b, v31.16b, v3.16b
+	WORD $0x6e651fe4 // bsl v4.16b, v31.16b, v5.16b
+	ADD $448, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
+	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
+	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c40 // str q0, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e26cdca // fmla v10.4s, v14.4s, v6.4s
+	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
+	WORD $0x4e28ce0c // fmla v12.4s, v16.4s, v8.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-12, R1
+	CMP $12, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
+	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
+	WORD $0x6f3f0406 // ushr v6.4s, v0.4s, #1
+	WORD $0x6f3f0447 // ushr v7.4s, v2.4s, #1
+	WORD $0x6f3f0488 // ushr v8.4s, v4.4s, #1
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x6ea68400 // sub v0.4s, v0.4s, v6.4s
+	WORD $0x6ea78442 // sub v2.4s, v2.4s, v7.4s
+	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6eb8e442 // fcmgt v2.4s, v2.4s, v24.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6eb8e484 // fcmgt v4.4s, v4.4s, v24.4s
+	WORD $0x6e611fe0 // bsl v0.16b, v31.16b, v1.16b
+	WORD $0x6e631fe2 // bsl v2.16b, v31.16b, v3.16b
+	WORD $0x6e651fe4 // bsl v4.16b, v31.16b, v5.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
 skip1:
 	// One vector at a time.
 	CMP $4, R1
@@ -960,37 +818,35 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
 	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
+	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -1005,38 +861,36 @@ loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
 	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
-	WORD $0xbd400080 // ldr s0, [x4, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
+	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -1048,361 +902,843 @@ done4:
 
 // func neonELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2240(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 8 vectors at a time, interleaved.
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	CMP $6, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e7dcc14 // fmla v20.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc35 // fmla v21.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc56 // fmla v22.2d, v2.2d, v29.2d
+	WORD $0x4efcd683 // fsub v3.2d, v20.2d, v28.2d
+	WORD $0x4efcd6a4 // fsub v4.2d, v21.2d, v28.2d
+	WORD $0x4efcd6c5 // fsub v5.2d, v22.2d, v28.2d
+	WORD $0x4e7bcc60 // fmla v0.2d, v3.2d, v27.2d
+	WORD $0x4e7bcc81 // fmla v1.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca2 // fmla v2.2d, v5.2d, v27.2d
+	WORD $0x4e7acc60 // fmla v0.2d, v3.2d, v26.2d
+	WORD $0x4e7acc81 // fmla v1.2d, v4.2d, v26.2d
+	WORD $0x4e7acca2 // fmla v2.2d, v5.2d, v26.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cf31 // fmla v17.2d, v25.2d, v0.2d
+	WORD $0x4e61cf32 // fmla v18.2d, v25.2d, v1.2d
+	WORD $0x4e62cf33 // fmla v19.2d, v25.2d, v2.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6f // fmla v15.2d, v19.2d, v2.2d
+	WORD $0x4e60cdb0 // fmla v16.2d, v13.2d, v0.2d
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e61cdc3 // fmla v3.2d, v14.2d, v1.2d
+	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x4e62cde5 // fmla v5.2d, v15.2d, v2.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e7ef4c6 // fmax v6.2d, v6.2d, v30.2d
+	WORD $0x3dc01067 // ldr q7, [x3, #64]
+	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
+	WORD $0x3dc01468 // ldr q8, [x3, #80]
+	WORD $0x4e7ef508 // fmax v8.2d, v8.2d, v30.2d
+	WORD $0x6e61dee1 // fmul v1.2d, v23.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e7dccd4 // fmla v20.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf5 // fmla v21.2d, v7.2d, v29.2d
+	WORD $0x4e7dcd16 // fmla v22.2d, v8.2d, v29.2d
+	WORD $0x4efcd689 // fsub v9.2d, v20.2d, v28.2d
+	WORD $0x4efcd6aa // fsub v10.2d, v21.2d, v28.2d
+	WORD $0x4efcd6cb // fsub v11.2d, v22.2d, v28.2d
+	WORD $0x4e7bcd26 // fmla v6.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd47 // fmla v7.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd68 // fmla v8.2d, v11.2d, v27.2d
+	WORD $0x6f7f040c // ushr v12.2d, v0.2d, #1
+	WORD $0x6f7f044d // ushr v13.2d, v2.2d, #1
+	WORD $0x6f7f048e // ushr v14.2d, v4.2d, #1
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4e7acd26 // fmla v6.2d, v9.2d, v26.2d
+	WORD $0x4e7acd47 // fmla v7.2d, v10.2d, v26.2d
+	WORD $0x4e7acd68 // fmla v8.2d, v11.2d, v26.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cf31 // fmla v17.2d, v25.2d, v6.2d
+	WORD $0x4e67cf32 // fmla v18.2d, v25.2d, v7.2d
+	WORD $0x4e68cf33 // fmla v19.2d, v25.2d, v8.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	ADD $320, R13, R14
+	WORD $0x4c4061c9 // ld1 {v9.16b-v11.16b}, [x14]
+	WORD $0x4e66ce29 // fmla v9.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4a // fmla v10.2d, v18.2d, v7.2d
+	WORD $0x4e68ce6b // fmla v11.2d, v19.2d, v8.2d
+	WORD $0x6eec8400 // sub v0.2d, v0.2d, v12.2d
+	WORD $0x6eed8442 // sub v2.2d, v2.2d, v13.2d
+	WORD $0x6eee8484 // sub v4.2d, v4.2d, v14.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cd31 // fmla v17.2d, v9.2d, v6.2d
+	WORD $0x4e67cd52 // fmla v18.2d, v10.2d, v7.2d
+	WORD $0x4e68cd73 // fmla v19.2d, v11.2d, v8.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	WORD $0x4e68ce70 // fmla v16.2d, v19.2d, v8.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6ef8e400 // fcmgt v0.2d, v0.2d, v24.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6ef8e442 // fcmgt v2.2d, v2.2d, v24.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6ef8e484 // fcmgt v4.2d, v4.2d, v24.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	WORD $0x4e68ce70 // fmla v16.2d, v19.2d, v8.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD $0x6e611fe0 // bsl v0.16b, v31.16b, v1.16b
+	WORD $0x6e631fe2 // bsl v2.16b, v31.16b, v3.16b
+	WORD $0x6e651fe4 // bsl v4.16b, v31.16b, v5.16b
+	ADD $704, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	WORD $0x4e68ce70 // fmla v16.2d, v19.2d, v8.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	WORD $0x4e68ce6f // fmla v15.2d, v19.2d, v8.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x4e66cdb0 // fmla v16.2d, v13.2d, v6.2d
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e67cdc3 // fmla v3.2d, v14.2d, v7.2d
+	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x4e68cde5 // fmla v5.2d, v15.2d, v8.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e61dee1 // fmul v1.2d, v23.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
+	WORD $0x6f7f0406 // ushr v6.2d, v0.2d, #1
+	WORD $0x6f7f0447 // ushr v7.2d, v2.2d, #1
+	WORD $0x6f7f0488 // ushr v8.2d, v4.2d, #1
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x6ee68400 // sub v0.2d, v0.2d, v6.2d
+	WORD $0x6ee78442 // sub v2.2d, v2.2d, v7.2d
+	WORD $0x6ee88484 // sub v4.2d, v4.2d, v8.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6ef8e400 // fcmgt v0.2d, v0.2d, v24.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6ef8e442 // fcmgt v2.2d, v2.2d, v24.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6ef8e484 // fcmgt v4.2d, v4.2d, v24.2d
+	WORD $0x6e611fe0 // bsl v0.16b, v31.16b, v1.16b
+	WORD $0x6e631fe2 // bsl v2.16b, v31.16b, v3.16b
+	WORD $0x6e651fe4 // bsl v4.16b, v31.16b, v5.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6ef8e400 // fcmgt v0.2d, v0.2d, v24.2d
+	WORD $0x6e631fe0 // bsl v0.16b, v31.16b, v3.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6ef8e400 // fcmgt v0.2d, v0.2d, v24.2d
+	WORD $0x6e631fe0 // bsl v0.16b, v31.16b, v3.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	RET
+
+// func neonELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonELUDefaultF32(SB), NOSPLIT, $0-81
+	MOVD $pool<>+3264(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
 	CMP $16, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4ebd1c04 // orr v4.16b, v0.16b, v29.16b
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4ebd1c07 // orr v7.16b, v0.16b, v29.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4ebd1c0a // orr v10.16b, v0.16b, v29.16b
+	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
+	WORD $0x4e3cf484 // fmax v4.4s, v4.4s, v28.4s
+	WORD $0x4e3cf4e7 // fmax v7.4s, v7.4s, v28.4s
+	WORD $0x4e3cf54a // fmax v10.4s, v10.4s, v28.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3bcc35 // fmla v21.4s, v1.4s, v27.4s
+	WORD $0x4e3bcc96 // fmla v22.4s, v4.4s, v27.4s
+	WORD $0x4e3bccf7 // fmla v23.4s, v7.4s, v27.4s
+	WORD $0x4e3bcd58 // fmla v24.4s, v10.4s, v27.4s
+	WORD $0x4f3756a0 // shl v0.4s, v21.4s, #23
+	WORD $0x4f3756c3 // shl v3.4s, v22.4s, #23
+	WORD $0x4f3756e6 // shl v6.4s, v23.4s, #23
+	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
+	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
+	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
+	WORD $0x4e39cea1 // fmla v1.4s, v21.4s, v25.4s
+	WORD $0x4e39cec4 // fmla v4.4s, v22.4s, v25.4s
+	WORD $0x4e39cee7 // fmla v7.4s, v23.4s, v25.4s
+	WORD $0x4e39cf0a // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	ADD $-16, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
+	CMP $16, R1
+	BLT done2
+loop2:
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cff5 // fmla v21.4s, v31.4s, v1.4s
+	WORD $0x4e24cff6 // fmla v22.4s, v31.4s, v4.4s
+	WORD $0x4e27cff7 // fmla v23.4s, v31.4s, v7.4s
+	WORD $0x4e2acff8 // fmla v24.4s, v31.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
+	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
+	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
+	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
+	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	WORD $0x4e31cc41 // fmla v1.4s, v2.4s, v17.4s
+	WORD $0x4e32cca4 // fmla v4.4s, v5.4s, v18.4s
+	WORD $0x4e33cd07 // fmla v7.4s, v8.4s, v19.4s
+	WORD $0x4e34cd6a // fmla v10.4s, v11.4s, v20.4s
+	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
+	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
+	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
+	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3dc01060 // ldr q0, [x3, #64]
+	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
+	WORD $0x3dc01460 // ldr q0, [x3, #80]
+	WORD $0x4ebd1c04 // orr v4.16b, v0.16b, v29.16b
+	WORD $0x3dc01860 // ldr q0, [x3, #96]
+	WORD $0x4ebd1c07 // orr v7.16b, v0.16b, v29.16b
+	WORD $0x3dc01c60 // ldr q0, [x3, #112]
+	WORD $0x4ebd1c0a // orr v10.16b, v0.16b, v29.16b
+	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
+	WORD $0x4e3cf484 // fmax v4.4s, v4.4s, v28.4s
+	WORD $0x4e3cf4e7 // fmax v7.4s, v7.4s, v28.4s
+	WORD $0x4e3cf54a // fmax v10.4s, v10.4s, v28.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3bcc35 // fmla v21.4s, v1.4s, v27.4s
+	WORD $0x4e3bcc96 // fmla v22.4s, v4.4s, v27.4s
+	WORD $0x4e3bccf7 // fmla v23.4s, v7.4s, v27.4s
+	WORD $0x4e3bcd58 // fmla v24.4s, v10.4s, v27.4s
+	WORD $0x4f3756a0 // shl v0.4s, v21.4s, #23
+	WORD $0x4f3756c3 // shl v3.4s, v22.4s, #23
+	WORD $0x4f3756e6 // shl v6.4s, v23.4s, #23
+	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
+	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
+	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
+	WORD $0x4e39cea1 // fmla v1.4s, v21.4s, v25.4s
+	WORD $0x4e39cec4 // fmla v4.4s, v22.4s, v25.4s
+	WORD $0x4e39cee7 // fmla v7.4s, v23.4s, v25.4s
+	WORD $0x4e39cf0a // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cff5 // fmla v21.4s, v31.4s, v1.4s
+	WORD $0x4e24cff6 // fmla v22.4s, v31.4s, v4.4s
+	WORD $0x4e27cff7 // fmla v23.4s, v31.4s, v7.4s
+	WORD $0x4e2acff8 // fmla v24.4s, v31.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
+	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
+	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
+	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
+	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	WORD $0x4e31cc41 // fmla v1.4s, v2.4s, v17.4s
+	WORD $0x4e32cca4 // fmla v4.4s, v5.4s, v18.4s
+	WORD $0x4e33cd07 // fmla v7.4s, v8.4s, v19.4s
+	WORD $0x4e34cd6a // fmla v10.4s, v11.4s, v20.4s
+	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
+	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
+	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
+	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
+	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
+	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
+	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
+	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	RET
+
+// func neonELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonELUDefaultF64(SB), NOSPLIT, $0-89
+	MOVD $pool<>+3712(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	// Main loop: 6 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ea11c02 // orr v2.16b, v0.16b, v1.16b
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
+	WORD $0x4ea11c64 // orr v4.16b, v3.16b, v1.16b
 	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e61f4a6 // fmax v6.2d, v5.2d, v1.2d
+	WORD $0x4ea11ca6 // orr v6.16b, v5.16b, v1.16b
 	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e61f4e8 // fmax v8.2d, v7.2d, v1.2d
+	WORD $0x4ea11ce8 // orr v8.16b, v7.16b, v1.16b
 	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e61f52a // fmax v10.2d, v9.2d, v1.2d
+	WORD $0x4ea11d2a // orr v10.16b, v9.16b, v1.16b
 	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e61f56c // fmax v12.2d, v11.2d, v1.2d
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4e61f5ae // fmax v14.2d, v13.2d, v1.2d
-	WORD $0x3dc01c6f // ldr q15, [x3, #112]
-	WORD $0x4e61f5e1 // fmax v1.2d, v15.2d, v1.2d
-	WORD $0x3dc035b0 // ldr q16, [x13, #208]
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
-	WORD $0x3dc095b3 // ldr q19, [x13, #592]
-	WORD $0x4e70ccd3 // fmla v19.2d, v6.2d, v16.2d
-	WORD $0x3dc095b4 // ldr q20, [x13, #592]
-	WORD $0x4e70cd14 // fmla v20.2d, v8.2d, v16.2d
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4e70cd55 // fmla v21.2d, v10.2d, v16.2d
-	WORD $0x3dc095b6 // ldr q22, [x13, #592]
-	WORD $0x4e70cd96 // fmla v22.2d, v12.2d, v16.2d
-	WORD $0x3dc095b7 // ldr q23, [x13, #592]
-	WORD $0x4e70cdd7 // fmla v23.2d, v14.2d, v16.2d
-	WORD $0x3dc095b8 // ldr q24, [x13, #592]
-	WORD $0x4e70cc38 // fmla v24.2d, v1.2d, v16.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4ef0d639 // fsub v25.2d, v17.2d, v16.2d
-	WORD $0x4ef0d65a // fsub v26.2d, v18.2d, v16.2d
-	WORD $0x4ef0d67b // fsub v27.2d, v19.2d, v16.2d
-	WORD $0x4ef0d69c // fsub v28.2d, v20.2d, v16.2d
-	WORD $0x4ef0d6bd // fsub v29.2d, v21.2d, v16.2d
-	WORD $0x4ef0d6de // fsub v30.2d, v22.2d, v16.2d
-	WORD $0x4ef0d6ef // fsub v15.2d, v23.2d, v16.2d
-	WORD $0x4ef0d710 // fsub v16.2d, v24.2d, v16.2d
-	WORD $0x3dc03dad // ldr q13, [x13, #240]
-	WORD $0x4e6dcf22 // fmla v2.2d, v25.2d, v13.2d
-	WORD $0x4e6dcf44 // fmla v4.2d, v26.2d, v13.2d
-	WORD $0x4e6dcf66 // fmla v6.2d, v27.2d, v13.2d
-	WORD $0x4e6dcf88 // fmla v8.2d, v28.2d, v13.2d
-	WORD $0x4e6dcfaa // fmla v10.2d, v29.2d, v13.2d
-	WORD $0x4e6dcfcc // fmla v12.2d, v30.2d, v13.2d
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	WORD $0x4e6dce01 // fmla v1.2d, v16.2d, v13.2d
-	WORD $0x3dc099ad // ldr q13, [x13, #608]
-	WORD $0x4e6dcf22 // fmla v2.2d, v25.2d, v13.2d
-	WORD $0x4e6dcf44 // fmla v4.2d, v26.2d, v13.2d
-	WORD $0x4e6dcf66 // fmla v6.2d, v27.2d, v13.2d
-	WORD $0x4e6dcf88 // fmla v8.2d, v28.2d, v13.2d
-	WORD $0x4e6dcfaa // fmla v10.2d, v29.2d, v13.2d
-	WORD $0x4e6dcfcc // fmla v12.2d, v30.2d, v13.2d
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	WORD $0x4e6dce01 // fmla v1.2d, v16.2d, v13.2d
-	WORD $0x3dc09dad // ldr q13, [x13, #624]
-	WORD $0x3dc0a1af // ldr q15, [x13, #640]
-	WORD $0x4e62cdaf // fmla v15.2d, v13.2d, v2.2d
-	WORD $0x3dc0a1b0 // ldr q16, [x13, #640]
-	WORD $0x4e64cdb0 // fmla v16.2d, v13.2d, v4.2d
-	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
-	WORD $0x4e66cdb9 // fmla v25.2d, v13.2d, v6.2d
-	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
-	WORD $0x4e68cdba // fmla v26.2d, v13.2d, v8.2d
-	WORD $0x3dc0a1bb // ldr q27, [x13, #640]
-	WORD $0x4e6acdbb // fmla v27.2d, v13.2d, v10.2d
-	WORD $0x3dc0a1bc // ldr q28, [x13, #640]
-	WORD $0x4e6ccdbc // fmla v28.2d, v13.2d, v12.2d
-	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x4e6ecdbd // fmla v29.2d, v13.2d, v14.2d
-	WORD $0x3dc0a1be // ldr q30, [x13, #640]
-	WORD $0x4e61cdbe // fmla v30.2d, v13.2d, v1.2d
-	WORD $0x3dc0a5ad // ldr q13, [x13, #656]
-	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
-	WORD $0x3dc0a5af // ldr q15, [x13, #656]
-	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
-	WORD $0x3dc0a5b0 // ldr q16, [x13, #656]
-	WORD $0x4e66cf30 // fmla v16.2d, v25.2d, v6.2d
-	WORD $0x3dc0a5b9 // ldr q25, [x13, #656]
-	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
-	WORD $0x3dc0a5ba // ldr q26, [x13, #656]
-	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
-	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc0a5bc // ldr q28, [x13, #656]
-	WORD $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
-	WORD $0x3dc0a5bd // ldr q29, [x13, #656]
-	WORD $0x4e61cfdd // fmla v29.2d, v30.2d, v1.2d
-	WORD $0x3dc0a9be // ldr q30, [x13, #672]
-	WORD $0x4e62cdbe // fmla v30.2d, v13.2d, v2.2d
-	WORD $0x3dc0a9ad // ldr q13, [x13, #672]
-	WORD $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
-	WORD $0x3dc0a9af // ldr q15, [x13, #672]
-	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
-	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
-	WORD $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
-	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
-	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc0a9bb // ldr q27, [x13, #672]
-	WORD $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD $0x3dc0a9bc // ldr q28, [x13, #672]
-	WORD $0x4e61cfbc // fmla v28.2d, v29.2d, v1.2d
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x4e62cfdd // fmla v29.2d, v30.2d, v2.2d
-	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x4e64cdbe // fmla v30.2d, v13.2d, v4.2d
-	WORD $0x3dc0adad // ldr q13, [x13, #688]
-	WORD $0x4e66cded // fmla v13.2d, v15.2d, v6.2d
-	WORD $0x3dc0adaf // ldr q15, [x13, #688]
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4e6acf30 // fmla v16.2d, v25.2d, v10.2d
-	WORD $0x3dc0adb9 // ldr q25, [x13, #688]
-	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
-	WORD $0x3dc0adba // ldr q26, [x13, #688]
-	WORD $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
-	WORD $0x3dc0adbb // ldr q27, [x13, #688]
-	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
-	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
-	WORD $0x4e62cfbc // fmla v28.2d, v29.2d, v2.2d
-	WORD $0x3dc0b1bd // ldr q29, [x13, #704]
-	WORD $0x4e64cfdd // fmla v29.2d, v30.2d, v4.2d
-	WORD $0x3dc0b1be // ldr q30, [x13, #704]
-	WORD $0x4e66cdbe // fmla v30.2d, v13.2d, v6.2d
-	WORD $0x3dc0b1ad // ldr q13, [x13, #704]
-	WORD $0x4e68cded // fmla v13.2d, v15.2d, v8.2d
+	WORD $0x4ea11d61 // orr v1.16b, v11.16b, v1.16b
+	WORD $0x3dc015ac // ldr q12, [x13, #80]
+	WORD $0x4e6cf442 // fmax v2.2d, v2.2d, v12.2d
+	WORD $0x4e6cf484 // fmax v4.2d, v4.2d, v12.2d
+	WORD $0x4e6cf4c6 // fmax v6.2d, v6.2d, v12.2d
+	WORD $0x4e6cf508 // fmax v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cf421 // fmax v1.2d, v1.2d, v12.2d
+	WORD $0x3dc019ac // ldr q12, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e6ccc5c // fmla v28.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc9d // fmla v29.2d, v4.2d, v12.2d
+	WORD $0x4e6cccde // fmla v30.2d, v6.2d, v12.2d
+	WORD $0x4e6ccd1f // fmla v31.2d, v8.2d, v12.2d
+	WORD $0x3dc031ad // ldr q13, [x13, #192]
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4e6ccc2e // fmla v14.2d, v1.2d, v12.2d
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4eecd78f // fsub v15.2d, v28.2d, v12.2d
+	WORD $0x4eecd7b0 // fsub v16.2d, v29.2d, v12.2d
+	WORD $0x4eecd7d1 // fsub v17.2d, v30.2d, v12.2d
+	WORD $0x4eecd7f2 // fsub v18.2d, v31.2d, v12.2d
+	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
+	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	WORD $0x3dc035b4 // ldr q20, [x13, #208]
+	WORD $0x4e74cde2 // fmla v2.2d, v15.2d, v20.2d
+	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
+	WORD $0x4e74ce26 // fmla v6.2d, v17.2d, v20.2d
+	WORD $0x4e74ce48 // fmla v8.2d, v18.2d, v20.2d
+	WORD $0x4e74ce6a // fmla v10.2d, v19.2d, v20.2d
+	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cd98 // fmla v24.2d, v12.2d, v2.2d
+	WORD $0x4e64cd99 // fmla v25.2d, v12.2d, v4.2d
+	WORD $0x4e66cd9a // fmla v26.2d, v12.2d, v6.2d
+	WORD $0x4e68cd9b // fmla v27.2d, v12.2d, v8.2d
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
+	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
+	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
+	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62ce98 // fmla v24.2d, v20.2d, v2.2d
+	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
+	WORD $0x4e66ceda // fmla v26.2d, v22.2d, v6.2d
+	WORD $0x4e68cefb // fmla v27.2d, v23.2d, v8.2d
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
+	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
+	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
+	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
 	WORD $0x3dc0b1af // ldr q15, [x13, #704]
 	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
 	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e6ccf30 // fmla v16.2d, v25.2d, v12.2d
-	WORD $0x3dc0b1b9 // ldr q25, [x13, #704]
-	WORD $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
-	WORD $0x3dc0b1ba // ldr q26, [x13, #704]
-	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
-	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
-	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
-	WORD $0x3dc0b5bc // ldr q28, [x13, #720]
-	WORD $0x4e64cfbc // fmla v28.2d, v29.2d, v4.2d
-	WORD $0x3dc0b5bd // ldr q29, [x13, #720]
-	WORD $0x4e66cfdd // fmla v29.2d, v30.2d, v6.2d
-	WORD $0x3dc0b5be // ldr q30, [x13, #720]
-	WORD $0x4e68cdbe // fmla v30.2d, v13.2d, v8.2d
-	WORD $0x3dc0b5ad // ldr q13, [x13, #720]
-	WORD $0x4e6acded // fmla v13.2d, v15.2d, v10.2d
-	WORD $0x3dc0b5af // ldr q15, [x13, #720]
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x4e6ecf30 // fmla v16.2d, v25.2d, v14.2d
-	WORD $0x3dc0b5b9 // ldr q25, [x13, #720]
-	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
-	WORD $0x3dc0b9ba // ldr q26, [x13, #736]
-	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
-	WORD $0x3dc0b9bb // ldr q27, [x13, #736]
-	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
-	WORD $0x3dc0b9bc // ldr q28, [x13, #736]
-	WORD $0x4e66cfbc // fmla v28.2d, v29.2d, v6.2d
-	WORD $0x3dc0b9bd // ldr q29, [x13, #736]
-	WORD $0x4e68cfdd // fmla v29.2d, v30.2d, v8.2d
-	WORD $0x3dc0b9be // ldr q30, [x13, #736]
-	WORD $0x4e6acdbe // fmla v30.2d, v13.2d, v10.2d
-	WORD $0x3dc0b9ad // ldr q13, [x13, #736]
-	WORD $0x4e6ccded // fmla v13.2d, v15.2d, v12.2d
-	WORD $0x3dc0b9af // ldr q15, [x13, #736]
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
-	WORD $0x4e61cf30 // fmla v16.2d, v25.2d, v1.2d
-	WORD $0x3dc0bdb9 // ldr q25, [x13, #752]
-	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
-	WORD $0x3dc0bdba // ldr q26, [x13, #752]
-	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
-	WORD $0x3dc0bdbb // ldr q27, [x13, #752]
-	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
-	WORD $0x3dc0bdbc // ldr q28, [x13, #752]
-	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
-	WORD $0x3dc0bdbd // ldr q29, [x13, #752]
-	WORD $0x4e6acfdd // fmla v29.2d, v30.2d, v10.2d
-	WORD $0x3dc0bdbe // ldr q30, [x13, #752]
-	WORD $0x4e6ccdbe // fmla v30.2d, v13.2d, v12.2d
-	WORD $0x3dc0bdad // ldr q13, [x13, #752]
-	WORD $0x4e6ecded // fmla v13.2d, v15.2d, v14.2d
-	WORD $0x3dc0bdaf // ldr q15, [x13, #752]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62ce98 // fmla v24.2d, v20.2d, v2.2d
+	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
+	WORD $0x4e66ceda // fmla v26.2d, v22.2d, v6.2d
+	WORD $0x4e68cefb // fmla v27.2d, v23.2d, v8.2d
+	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x3dc0d1af // ldr q15, [x13, #832]
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
-	WORD $0x4e62cf30 // fmla v16.2d, v25.2d, v2.2d
-	WORD $0x3dc0c1b9 // ldr q25, [x13, #768]
-	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
-	WORD $0x3dc0c1ba // ldr q26, [x13, #768]
-	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
-	WORD $0x3dc0c1bb // ldr q27, [x13, #768]
-	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
-	WORD $0x3dc0c1bc // ldr q28, [x13, #768]
-	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
-	WORD $0x3dc0c1bd // ldr q29, [x13, #768]
-	WORD $0x4e6ccfdd // fmla v29.2d, v30.2d, v12.2d
-	WORD $0x3dc0c1be // ldr q30, [x13, #768]
-	WORD $0x4e6ecdbe // fmla v30.2d, v13.2d, v14.2d
-	WORD $0x3dc0c1ad // ldr q13, [x13, #768]
-	WORD $0x4e61cded // fmla v13.2d, v15.2d, v1.2d
-	WORD $0x3dc069af // ldr q15, [x13, #416]
-	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	WORD $0x3dc069b0 // ldr q16, [x13, #416]
-	WORD $0x4e64cf30 // fmla v16.2d, v25.2d, v4.2d
-	WORD $0x3dc069b9 // ldr q25, [x13, #416]
-	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
-	WORD $0x3dc069ba // ldr q26, [x13, #416]
-	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
-	WORD $0x3dc069bb // ldr q27, [x13, #416]
-	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
-	WORD $0x3dc069bc // ldr q28, [x13, #416]
-	WORD $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	WORD $0x3dc069bd // ldr q29, [x13, #416]
-	WORD $0x4e6ecfdd // fmla v29.2d, v30.2d, v14.2d
-	WORD $0x3dc069be // ldr q30, [x13, #416]
-	WORD $0x4e61cdbe // fmla v30.2d, v13.2d, v1.2d
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
-	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e64ce02 // fmla v2.2d, v16.2d, v4.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e66cf24 // fmla v4.2d, v25.2d, v6.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e68cf46 // fmla v6.2d, v26.2d, v8.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e6acf68 // fmla v8.2d, v27.2d, v10.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e6ccf8a // fmla v10.2d, v28.2d, v12.2d
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4e6ecfac // fmla v12.2d, v29.2d, v14.2d
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
-	WORD $0x4e61cfce // fmla v14.2d, v30.2d, v1.2d
-	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
-	WORD $0x6e62dfe2 // fmul v2.2d, v31.2d, v2.2d
-	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
-	WORD $0x6e66dfe6 // fmul v6.2d, v31.2d, v6.2d
-	WORD $0x6e68dfe8 // fmul v8.2d, v31.2d, v8.2d
-	WORD $0x6e6adfea // fmul v10.2d, v31.2d, v10.2d
-	WORD $0x6e6cdfec // fmul v12.2d, v31.2d, v12.2d
-	WORD $0x6e6edfee // fmul v14.2d, v31.2d, v14.2d
-	WORD $0x6f7f0621 // ushr v1.2d, v17.2d, #1
-	WORD $0x6f7f064f // ushr v15.2d, v18.2d, #1
-	WORD $0x6f7f0670 // ushr v16.2d, v19.2d, #1
-	WORD $0x6f7f0699 // ushr v25.2d, v20.2d, #1
-	WORD $0x6f7f06ba // ushr v26.2d, v21.2d, #1
-	WORD $0x6f7f06db // ushr v27.2d, v22.2d, #1
-	WORD $0x6f7f06fc // ushr v28.2d, v23.2d, #1
-	WORD $0x6f7f071d // ushr v29.2d, v24.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	ADD $896, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
+	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
+	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
+	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
+	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62ce98 // fmla v24.2d, v20.2d, v2.2d
+	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
+	WORD $0x4e66ceda // fmla v26.2d, v22.2d, v6.2d
+	WORD $0x4e68cefb // fmla v27.2d, v23.2d, v8.2d
+	WORD $0x3dc111af // ldr q15, [x13, #1088]
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
+	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
+	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
+	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
+	WORD $0x3dc131ac // ldr q12, [x13, #1216]
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x3dc131af // ldr q15, [x13, #1216]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
+	WORD $0x6e64dc91 // fmul v17.2d, v4.2d, v4.2d
+	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	WORD $0x6e6add58 // fmul v24.2d, v10.2d, v10.2d
+	WORD $0x6e61dc39 // fmul v25.2d, v1.2d, v1.2d
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x4e62ce9a // fmla v26.2d, v20.2d, v2.2d
+	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
+	WORD $0x4e64ceb4 // fmla v20.2d, v21.2d, v4.2d
+	WORD $0x3dc135b5 // ldr q21, [x13, #1232]
+	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	WORD $0x3dc135b6 // ldr q22, [x13, #1232]
+	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
+	WORD $0x3dc135b7 // ldr q23, [x13, #1232]
+	WORD $0x4e6acd97 // fmla v23.2d, v12.2d, v10.2d
+	WORD $0x3dc135ac // ldr q12, [x13, #1232]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
 	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
 	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e6fdc42 // fmul v2.2d, v2.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e79dcc6 // fmul v6.2d, v6.2d, v25.2d
-	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
-	WORD $0x6e7bdd4a // fmul v10.2d, v10.2d, v27.2d
-	WORD $0x6e7cdd8c // fmul v12.2d, v12.2d, v28.2d
-	WORD $0x6e7dddce // fmul v14.2d, v14.2d, v29.2d
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
-	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
-	WORD $0x6ee18631 // sub v17.2d, v17.2d, v1.2d
-	WORD $0x6eef8652 // sub v18.2d, v18.2d, v15.2d
-	WORD $0x6ef08673 // sub v19.2d, v19.2d, v16.2d
-	WORD $0x6ef98694 // sub v20.2d, v20.2d, v25.2d
-	WORD $0x6efa86b5 // sub v21.2d, v21.2d, v26.2d
-	WORD $0x6efb86d6 // sub v22.2d, v22.2d, v27.2d
-	WORD $0x6efc86f7 // sub v23.2d, v23.2d, v28.2d
-	WORD $0x6efd8718 // sub v24.2d, v24.2d, v29.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	WORD $0x6e73dc84 // fmul v4.2d, v4.2d, v19.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
-	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
-	WORD $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
-	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
-	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
-	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
-	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
-	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
-	WORD $0x3dc0186f // ldr q15, [x3, #96]
-	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
-	WORD $0x3dc01c70 // ldr q16, [x3, #112]
-	WORD $0x6ee1e601 // fcmgt v1.2d, v16.2d, v1.2d
-	WORD $0x3dc069b0 // ldr q16, [x13, #416]
-	WORD $0x6e6d1e00 // bsl v0.16b, v16.16b, v13.16b
-	WORD $0x6e621e03 // bsl v3.16b, v16.16b, v2.16b
-	WORD $0x6e641e05 // bsl v5.16b, v16.16b, v4.16b
-	WORD $0x6e661e07 // bsl v7.16b, v16.16b, v6.16b
-	WORD $0x6e681e09 // bsl v9.16b, v16.16b, v8.16b
-	WORD $0x6e6a1e0b // bsl v11.16b, v16.16b, v10.16b
-	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
-	WORD $0x6e6e1e01 // bsl v1.16b, v16.16b, v14.16b
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x3dc00c82 // ldr q2, [x4, #48]
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	WORD $0x3dc01082 // ldr q2, [x4, #64]
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x3dc01482 // ldr q2, [x4, #80]
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x3dc01882 // ldr q2, [x4, #96]
-	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
-	WORD $0x3dc01c82 // ldr q2, [x4, #112]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4e7ace02 // fmla v2.2d, v16.2d, v26.2d
+	WORD $0x4e74ce24 // fmla v4.2d, v17.2d, v20.2d
+	WORD $0x4e75ce46 // fmla v6.2d, v18.2d, v21.2d
+	WORD $0x4e76ce68 // fmla v8.2d, v19.2d, v22.2d
+	WORD $0x4e77cf0a // fmla v10.2d, v24.2d, v23.2d
+	WORD $0x4e6ccf21 // fmla v1.2d, v25.2d, v12.2d
+	WORD $0x3dc139ac // ldr q12, [x13, #1248]
+	WORD $0x4eecd78f // fsub v15.2d, v28.2d, v12.2d
+	WORD $0x4eecd7b0 // fsub v16.2d, v29.2d, v12.2d
+	WORD $0x4eecd7d1 // fsub v17.2d, v30.2d, v12.2d
+	WORD $0x4eecd7f2 // fsub v18.2d, v31.2d, v12.2d
+	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
+	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	WORD $0x4e62cf8f // fmla v15.2d, v28.2d, v2.2d
+	WORD $0x4e64cfb0 // fmla v16.2d, v29.2d, v4.2d
+	WORD $0x4e66cfd1 // fmla v17.2d, v30.2d, v6.2d
+	WORD $0x4e68cff2 // fmla v18.2d, v31.2d, v8.2d
+	WORD $0x4e6acdb3 // fmla v19.2d, v13.2d, v10.2d
+	WORD $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
+	WORD $0x4e6ff400 // fmax v0.2d, v0.2d, v15.2d
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e71f4a5 // fmax v5.2d, v5.2d, v17.2d
+	WORD $0x4e72f4e7 // fmax v7.2d, v7.2d, v18.2d
+	WORD $0x4e73f529 // fmax v9.2d, v9.2d, v19.2d
+	WORD $0x4e6cf56b // fmax v11.2d, v11.2d, v12.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
 	WORD $0x3d800c47 // str q7, [x2, #48]
 	WORD $0x3d801049 // str q9, [x2, #64]
 	WORD $0x3d80144b // str q11, [x2, #80]
-	WORD $0x3d80184f // str q15, [x2, #96]
-	WORD $0x3d801c41 // str q1, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $-16, R1
-	CMP $16, R1
+	ADD $96, R2
+	ADD $96, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1410,677 +1746,40 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
-	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x3dc069a0 // ldr q0, [x13, #416]
-	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
-	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x3dc069a0 // ldr q0, [x13, #416]
-	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
-	WORD $0xfd400080 // ldr d0, [x4, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
-TEXT ·neonELUDefaultF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
-	WORD $0x4ea11c02 // orr v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4ea11c64 // orr v4.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4ea11ca6 // orr v6.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4ea11ce8 // orr v8.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4ea11d2a // orr v10.16b, v9.16b, v1.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4ea11d6c // orr v12.16b, v11.16b, v1.16b
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4ea11da1 // orr v1.16b, v13.16b, v1.16b
-	WORD $0x3dc005ae // ldr q14, [x13, #16]
-	WORD $0x4e2ef442 // fmax v2.4s, v2.4s, v14.4s
-	WORD $0x4e2ef484 // fmax v4.4s, v4.4s, v14.4s
-	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
-	WORD $0x4e2ef508 // fmax v8.4s, v8.4s, v14.4s
-	WORD $0x4e2ef54a // fmax v10.4s, v10.4s, v14.4s
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ef421 // fmax v1.4s, v1.4s, v14.4s
-	WORD $0x3dc009ae // ldr q14, [x13, #32]
-	WORD $0x3dc00daf // ldr q15, [x13, #48]
-	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
-	WORD $0x3dc00db0 // ldr q16, [x13, #48]
-	WORD $0x4e2ecc90 // fmla v16.4s, v4.4s, v14.4s
-	WORD $0x3dc00db1 // ldr q17, [x13, #48]
-	WORD $0x4e2eccd1 // fmla v17.4s, v6.4s, v14.4s
-	WORD $0x3dc00db2 // ldr q18, [x13, #48]
-	WORD $0x4e2ecd12 // fmla v18.4s, v8.4s, v14.4s
-	WORD $0x3dc00db3 // ldr q19, [x13, #48]
-	WORD $0x4e2ecd53 // fmla v19.4s, v10.4s, v14.4s
-	WORD $0x3dc00db4 // ldr q20, [x13, #48]
-	WORD $0x4e2ecd94 // fmla v20.4s, v12.4s, v14.4s
-	WORD $0x3dc00db5 // ldr q21, [x13, #48]
-	WORD $0x4e2ecc35 // fmla v21.4s, v1.4s, v14.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4eaed5f6 // fsub v22.4s, v15.4s, v14.4s
-	WORD $0x4eaed617 // fsub v23.4s, v16.4s, v14.4s
-	WORD $0x4eaed638 // fsub v24.4s, v17.4s, v14.4s
-	WORD $0x4eaed659 // fsub v25.4s, v18.4s, v14.4s
-	WORD $0x4eaed67a // fsub v26.4s, v19.4s, v14.4s
-	WORD $0x4eaed69b // fsub v27.4s, v20.4s, v14.4s
-	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x4e3ccec2 // fmla v2.4s, v22.4s, v28.4s
-	WORD $0x4e3ccee4 // fmla v4.4s, v23.4s, v28.4s
-	WORD $0x4e3ccf06 // fmla v6.4s, v24.4s, v28.4s
-	WORD $0x4e3ccf28 // fmla v8.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf4a // fmla v10.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6c // fmla v12.4s, v27.4s, v28.4s
-	WORD $0x4e3ccdc1 // fmla v1.4s, v14.4s, v28.4s
-	WORD $0x3dc015ae // ldr q14, [x13, #80]
-	WORD $0x3dc019b6 // ldr q22, [x13, #96]
-	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
-	WORD $0x3dc019b7 // ldr q23, [x13, #96]
-	WORD $0x4e24cdd7 // fmla v23.4s, v14.4s, v4.4s
-	WORD $0x3dc019b8 // ldr q24, [x13, #96]
-	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x4e28cdd9 // fmla v25.4s, v14.4s, v8.4s
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x4e2acdda // fmla v26.4s, v14.4s, v10.4s
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x4e2ccddb // fmla v27.4s, v14.4s, v12.4s
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x4e21cddc // fmla v28.4s, v14.4s, v1.4s
-	WORD $0x3dc01dae // ldr q14, [x13, #112]
-	WORD $0x4e22cece // fmla v14.4s, v22.4s, v2.4s
-	WORD $0x3dc01db6 // ldr q22, [x13, #112]
-	WORD $0x4e24cef6 // fmla v22.4s, v23.4s, v4.4s
-	WORD $0x3dc01db7 // ldr q23, [x13, #112]
-	WORD $0x4e26cf17 // fmla v23.4s, v24.4s, v6.4s
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x4e21cf9b // fmla v27.4s, v28.4s, v1.4s
-	WORD $0x3dc021bc // ldr q28, [x13, #128]
-	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
-	WORD $0x3dc021ae // ldr q14, [x13, #128]
-	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
-	WORD $0x3dc021b6 // ldr q22, [x13, #128]
-	WORD $0x4e26cef6 // fmla v22.4s, v23.4s, v6.4s
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
-	WORD $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x4e2ccf59 // fmla v25.4s, v26.4s, v12.4s
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x4e21cf7a // fmla v26.4s, v27.4s, v1.4s
-	WORD $0x6e22dc5b // fmul v27.4s, v2.4s, v2.4s
-	WORD $0x6e24dc9d // fmul v29.4s, v4.4s, v4.4s
-	WORD $0x6e26dcde // fmul v30.4s, v6.4s, v6.4s
-	WORD $0x6e28dd1f // fmul v31.4s, v8.4s, v8.4s
-	WORD $0x6e2add4d // fmul v13.4s, v10.4s, v10.4s
-	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e22cf87 // fmla v7.4s, v28.4s, v2.4s
-	WORD $0x3dc025bc // ldr q28, [x13, #144]
-	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
-	WORD $0x4e26cece // fmla v14.4s, v22.4s, v6.4s
-	WORD $0x3dc025b6 // ldr q22, [x13, #144]
-	WORD $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x4e2ccf38 // fmla v24.4s, v25.4s, v12.4s
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	WORD $0x4e21cf59 // fmla v25.4s, v26.4s, v1.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4e27cf62 // fmla v2.4s, v27.4s, v7.4s
-	WORD $0x4e3ccfa4 // fmla v4.4s, v29.4s, v28.4s
-	WORD $0x4e2ecfc6 // fmla v6.4s, v30.4s, v14.4s
-	WORD $0x4e36cfe8 // fmla v8.4s, v31.4s, v22.4s
-	WORD $0x4e37cdaa // fmla v10.4s, v13.4s, v23.4s
-	WORD $0x4e38cd6c // fmla v12.4s, v11.4s, v24.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4ea7d5e9 // fsub v9.4s, v15.4s, v7.4s
-	WORD $0x4ea7d60b // fsub v11.4s, v16.4s, v7.4s
-	WORD $0x4ea7d62d // fsub v13.4s, v17.4s, v7.4s
-	WORD $0x4ea7d64e // fsub v14.4s, v18.4s, v7.4s
-	WORD $0x4ea7d676 // fsub v22.4s, v19.4s, v7.4s
-	WORD $0x4ea7d697 // fsub v23.4s, v20.4s, v7.4s
-	WORD $0x4ea7d6a7 // fsub v7.4s, v21.4s, v7.4s
-	WORD $0x4e22cde9 // fmla v9.4s, v15.4s, v2.4s
-	WORD $0x4e24ce0b // fmla v11.4s, v16.4s, v4.4s
-	WORD $0x4e26ce2d // fmla v13.4s, v17.4s, v6.4s
-	WORD $0x4e28ce4e // fmla v14.4s, v18.4s, v8.4s
-	WORD $0x4e2ace76 // fmla v22.4s, v19.4s, v10.4s
-	WORD $0x4e2cce97 // fmla v23.4s, v20.4s, v12.4s
-	WORD $0x4e21cea7 // fmla v7.4s, v21.4s, v1.4s
-	WORD $0x4e29f400 // fmax v0.4s, v0.4s, v9.4s
-	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
-	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
-	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x4e2ef421 // fmax v1.4s, v1.4s, v14.4s
-	WORD $0x3dc01062 // ldr q2, [x3, #64]
-	WORD $0x4e36f442 // fmax v2.4s, v2.4s, v22.4s
-	WORD $0x3dc01464 // ldr q4, [x3, #80]
-	WORD $0x4e37f484 // fmax v4.4s, v4.4s, v23.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
-	WORD $0x3d801042 // str q2, [x2, #64]
-	WORD $0x3d801444 // str q4, [x2, #80]
-	WORD $0x3d801846 // str q6, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-28, R1
-	CMP $28, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
-	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x3dc019a5 // ldr q5, [x13, #96]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
-	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
-	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x3dc019a5 // ldr q5, [x13, #96]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
-TEXT ·neonELUDefaultF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4ea11c02 // orr v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4ea11c64 // orr v4.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4ea11ca6 // orr v6.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4ea11ce8 // orr v8.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4ea11d2a // orr v10.16b, v9.16b, v1.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4ea11d6c // orr v12.16b, v11.16b, v1.16b
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4ea11da1 // orr v1.16b, v13.16b, v1.16b
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4e6ef442 // fmax v2.2d, v2.2d, v14.2d
-	WORD $0x4e6ef484 // fmax v4.2d, v4.2d, v14.2d
-	WORD $0x4e6ef4c6 // fmax v6.2d, v6.2d, v14.2d
-	WORD $0x4e6ef508 // fmax v8.2d, v8.2d, v14.2d
-	WORD $0x4e6ef54a // fmax v10.2d, v10.2d, v14.2d
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ef421 // fmax v1.2d, v1.2d, v14.2d
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x3dc039af // ldr q15, [x13, #224]
-	WORD $0x4e6ecc4f // fmla v15.2d, v2.2d, v14.2d
-	WORD $0x3dc039b0 // ldr q16, [x13, #224]
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	WORD $0x3dc039b1 // ldr q17, [x13, #224]
-	WORD $0x4e6eccd1 // fmla v17.2d, v6.2d, v14.2d
-	WORD $0x3dc039b2 // ldr q18, [x13, #224]
-	WORD $0x4e6ecd12 // fmla v18.2d, v8.2d, v14.2d
-	WORD $0x3dc039b3 // ldr q19, [x13, #224]
-	WORD $0x4e6ecd53 // fmla v19.2d, v10.2d, v14.2d
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x4e6ecd94 // fmla v20.2d, v12.2d, v14.2d
-	WORD $0x3dc039b5 // ldr q21, [x13, #224]
-	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4eeed5f6 // fsub v22.2d, v15.2d, v14.2d
-	WORD $0x4eeed617 // fsub v23.2d, v16.2d, v14.2d
-	WORD $0x4eeed638 // fsub v24.2d, v17.2d, v14.2d
-	WORD $0x4eeed659 // fsub v25.2d, v18.2d, v14.2d
-	WORD $0x4eeed67a // fsub v26.2d, v19.2d, v14.2d
-	WORD $0x4eeed69b // fsub v27.2d, v20.2d, v14.2d
-	WORD $0x4eeed6ae // fsub v14.2d, v21.2d, v14.2d
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x4e7ccec2 // fmla v2.2d, v22.2d, v28.2d
-	WORD $0x4e7ccee4 // fmla v4.2d, v23.2d, v28.2d
-	WORD $0x4e7ccf06 // fmla v6.2d, v24.2d, v28.2d
-	WORD $0x4e7ccf28 // fmla v8.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf4a // fmla v10.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6c // fmla v12.2d, v27.2d, v28.2d
-	WORD $0x4e7ccdc1 // fmla v1.2d, v14.2d, v28.2d
-	WORD $0x3dc041ae // ldr q14, [x13, #256]
-	WORD $0x3dc045b6 // ldr q22, [x13, #272]
-	WORD $0x4e62cdd6 // fmla v22.2d, v14.2d, v2.2d
-	WORD $0x3dc045b7 // ldr q23, [x13, #272]
-	WORD $0x4e64cdd7 // fmla v23.2d, v14.2d, v4.2d
-	WORD $0x3dc045b8 // ldr q24, [x13, #272]
-	WORD $0x4e66cdd8 // fmla v24.2d, v14.2d, v6.2d
-	WORD $0x3dc045b9 // ldr q25, [x13, #272]
-	WORD $0x4e68cdd9 // fmla v25.2d, v14.2d, v8.2d
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x4e6acdda // fmla v26.2d, v14.2d, v10.2d
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x4e6ccddb // fmla v27.2d, v14.2d, v12.2d
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
-	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
-	WORD $0x3dc049ae // ldr q14, [x13, #288]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x3dc049b6 // ldr q22, [x13, #288]
-	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc049b7 // ldr q23, [x13, #288]
-	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
-	WORD $0x3dc049b8 // ldr q24, [x13, #288]
-	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc049bb // ldr q27, [x13, #288]
-	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
-	WORD $0x3dc04dbc // ldr q28, [x13, #304]
-	WORD $0x4e62cddc // fmla v28.2d, v14.2d, v2.2d
-	WORD $0x3dc04dae // ldr q14, [x13, #304]
-	WORD $0x4e64cece // fmla v14.2d, v22.2d, v4.2d
-	WORD $0x3dc04db6 // ldr q22, [x13, #304]
-	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
-	WORD $0x3dc04db7 // ldr q23, [x13, #304]
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
-	WORD $0x3dc051bb // ldr q27, [x13, #320]
-	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
-	WORD $0x3dc051bc // ldr q28, [x13, #320]
-	WORD $0x4e64cddc // fmla v28.2d, v14.2d, v4.2d
-	WORD $0x3dc051ae // ldr q14, [x13, #320]
-	WORD $0x4e66cece // fmla v14.2d, v22.2d, v6.2d
-	WORD $0x3dc051b6 // ldr q22, [x13, #320]
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
-	WORD $0x3dc055ba // ldr q26, [x13, #336]
-	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
-	WORD $0x3dc055bb // ldr q27, [x13, #336]
-	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
-	WORD $0x3dc055bc // ldr q28, [x13, #336]
-	WORD $0x4e66cddc // fmla v28.2d, v14.2d, v6.2d
-	WORD $0x3dc055ae // ldr q14, [x13, #336]
-	WORD $0x4e68cece // fmla v14.2d, v22.2d, v8.2d
-	WORD $0x3dc055b6 // ldr q22, [x13, #336]
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD $0x3dc055b7 // ldr q23, [x13, #336]
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	WORD $0x3dc055b8 // ldr q24, [x13, #336]
-	WORD $0x4e61cf38 // fmla v24.2d, v25.2d, v1.2d
-	WORD $0x3dc059b9 // ldr q25, [x13, #352]
-	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
-	WORD $0x3dc059ba // ldr q26, [x13, #352]
-	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
-	WORD $0x3dc059bb // ldr q27, [x13, #352]
-	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
-	WORD $0x3dc059bc // ldr q28, [x13, #352]
-	WORD $0x4e68cddc // fmla v28.2d, v14.2d, v8.2d
-	WORD $0x3dc059ae // ldr q14, [x13, #352]
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	WORD $0x3dc059b6 // ldr q22, [x13, #352]
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	WORD $0x3dc059b7 // ldr q23, [x13, #352]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	WORD $0x3dc05db8 // ldr q24, [x13, #368]
-	WORD $0x4e62cf38 // fmla v24.2d, v25.2d, v2.2d
-	WORD $0x3dc05db9 // ldr q25, [x13, #368]
-	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
-	WORD $0x3dc05dba // ldr q26, [x13, #368]
-	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
-	WORD $0x3dc05dbb // ldr q27, [x13, #368]
-	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
-	WORD $0x3dc05dbc // ldr q28, [x13, #368]
-	WORD $0x4e6acddc // fmla v28.2d, v14.2d, v10.2d
-	WORD $0x3dc05dae // ldr q14, [x13, #368]
-	WORD $0x4e6ccece // fmla v14.2d, v22.2d, v12.2d
-	WORD $0x3dc05db6 // ldr q22, [x13, #368]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc061b7 // ldr q23, [x13, #384]
-	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
-	WORD $0x3dc061b8 // ldr q24, [x13, #384]
-	WORD $0x4e64cf38 // fmla v24.2d, v25.2d, v4.2d
-	WORD $0x3dc061b9 // ldr q25, [x13, #384]
-	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
-	WORD $0x3dc061ba // ldr q26, [x13, #384]
-	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
-	WORD $0x3dc061bb // ldr q27, [x13, #384]
-	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
-	WORD $0x3dc061bc // ldr q28, [x13, #384]
-	WORD $0x4e6ccddc // fmla v28.2d, v14.2d, v12.2d
-	WORD $0x3dc061ae // ldr q14, [x13, #384]
-	WORD $0x4e61cece // fmla v14.2d, v22.2d, v1.2d
-	WORD $0x6e62dc56 // fmul v22.2d, v2.2d, v2.2d
-	WORD $0x6e64dc9d // fmul v29.2d, v4.2d, v4.2d
-	WORD $0x6e66dcde // fmul v30.2d, v6.2d, v6.2d
-	WORD $0x6e68dd1f // fmul v31.2d, v8.2d, v8.2d
-	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
-	WORD $0x6e6cdd8b // fmul v11.2d, v12.2d, v12.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4e62cee7 // fmla v7.2d, v23.2d, v2.2d
-	WORD $0x3dc065b7 // ldr q23, [x13, #400]
-	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
-	WORD $0x3dc065b8 // ldr q24, [x13, #400]
-	WORD $0x4e66cf38 // fmla v24.2d, v25.2d, v6.2d
-	WORD $0x3dc065b9 // ldr q25, [x13, #400]
-	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
-	WORD $0x3dc065ba // ldr q26, [x13, #400]
-	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
-	WORD $0x3dc065bb // ldr q27, [x13, #400]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc065bc // ldr q28, [x13, #400]
-	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x4e67cec2 // fmla v2.2d, v22.2d, v7.2d
-	WORD $0x4e77cfa4 // fmla v4.2d, v29.2d, v23.2d
-	WORD $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
-	WORD $0x4e79cfe8 // fmla v8.2d, v31.2d, v25.2d
-	WORD $0x4e7acdaa // fmla v10.2d, v13.2d, v26.2d
-	WORD $0x4e7bcd6c // fmla v12.2d, v11.2d, v27.2d
-	WORD $0x4e7ccd21 // fmla v1.2d, v9.2d, v28.2d
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4ee7d5e9 // fsub v9.2d, v15.2d, v7.2d
-	WORD $0x4ee7d60b // fsub v11.2d, v16.2d, v7.2d
-	WORD $0x4ee7d62d // fsub v13.2d, v17.2d, v7.2d
-	WORD $0x4ee7d64e // fsub v14.2d, v18.2d, v7.2d
-	WORD $0x4ee7d676 // fsub v22.2d, v19.2d, v7.2d
-	WORD $0x4ee7d697 // fsub v23.2d, v20.2d, v7.2d
-	WORD $0x4ee7d6a7 // fsub v7.2d, v21.2d, v7.2d
-	WORD $0x4e62cde9 // fmla v9.2d, v15.2d, v2.2d
-	WORD $0x4e64ce0b // fmla v11.2d, v16.2d, v4.2d
-	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
-	WORD $0x4e68ce4e // fmla v14.2d, v18.2d, v8.2d
-	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
-	WORD $0x4e6cce97 // fmla v23.2d, v20.2d, v12.2d
-	WORD $0x4e61cea7 // fmla v7.2d, v21.2d, v1.2d
-	WORD $0x4e69f400 // fmax v0.2d, v0.2d, v9.2d
-	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
-	WORD $0x4e6df4a5 // fmax v5.2d, v5.2d, v13.2d
-	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x4e6ef421 // fmax v1.2d, v1.2d, v14.2d
-	WORD $0x3dc01062 // ldr q2, [x3, #64]
-	WORD $0x4e76f442 // fmax v2.2d, v2.2d, v22.2d
-	WORD $0x3dc01464 // ldr q4, [x3, #80]
-	WORD $0x4e77f484 // fmax v4.2d, v4.2d, v23.2d
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
-	WORD $0x3d801042 // str q2, [x2, #64]
-	WORD $0x3d801444 // str q4, [x2, #80]
-	WORD $0x3d801846 // str q6, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-14, R1
-	CMP $14, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
 	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
@@ -2097,40 +1796,40 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
 	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
@@ -2145,19 +1844,19 @@ done3:
 
 // func neonELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc0d1bc // ldr q28, [x13, #832]
-	WORD $0x3dc011bb // ldr q27, [x13, #64]
-	WORD $0x3dc0d5ba // ldr q26, [x13, #848]
+	MOVD $pool<>+4928(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 8 vectors at a time, interleaved.
-	CMP $32, R1
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $28, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -2174,8 +1873,6 @@ loop1:
 	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
 	WORD $0x3dc01866 // ldr q6, [x3, #96]
 	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x3dc01c67 // ldr q7, [x3, #112]
-	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
@@ -2183,164 +1880,130 @@ loop1:
 	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
 	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
 	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
-	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
-	WORD $0x4e3dcc08 // fmla v8.4s, v0.4s, v29.4s
-	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
-	WORD $0x4e3dcc29 // fmla v9.4s, v1.4s, v29.4s
-	WORD $0x3dc0d1aa // ldr q10, [x13, #832]
-	WORD $0x4e3dcc4a // fmla v10.4s, v2.4s, v29.4s
-	WORD $0x3dc0d1ab // ldr q11, [x13, #832]
-	WORD $0x4e3dcc6b // fmla v11.4s, v3.4s, v29.4s
-	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
-	WORD $0x4e3dcc8c // fmla v12.4s, v4.4s, v29.4s
-	WORD $0x3dc0d1ad // ldr q13, [x13, #832]
-	WORD $0x4e3dccad // fmla v13.4s, v5.4s, v29.4s
-	WORD $0x3dc0d1ae // ldr q14, [x13, #832]
-	WORD $0x4e3dccce // fmla v14.4s, v6.4s, v29.4s
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e3dccef // fmla v15.4s, v7.4s, v29.4s
-	WORD $0x4ebcd510 // fsub v16.4s, v8.4s, v28.4s
-	WORD $0x4ebcd531 // fsub v17.4s, v9.4s, v28.4s
-	WORD $0x4ebcd552 // fsub v18.4s, v10.4s, v28.4s
-	WORD $0x4ebcd573 // fsub v19.4s, v11.4s, v28.4s
-	WORD $0x4ebcd594 // fsub v20.4s, v12.4s, v28.4s
-	WORD $0x4ebcd5b5 // fsub v21.4s, v13.4s, v28.4s
-	WORD $0x4ebcd5d6 // fsub v22.4s, v14.4s, v28.4s
-	WORD $0x4ebcd5f7 // fsub v23.4s, v15.4s, v28.4s
-	WORD $0x4e3bce00 // fmla v0.4s, v16.4s, v27.4s
-	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
-	WORD $0x4e3bce42 // fmla v2.4s, v18.4s, v27.4s
-	WORD $0x4e3bce63 // fmla v3.4s, v19.4s, v27.4s
-	WORD $0x4e3bce84 // fmla v4.4s, v20.4s, v27.4s
-	WORD $0x4e3bcea5 // fmla v5.4s, v21.4s, v27.4s
-	WORD $0x4e3bcec6 // fmla v6.4s, v22.4s, v27.4s
-	WORD $0x4e3bcee7 // fmla v7.4s, v23.4s, v27.4s
-	WORD $0x3dc0d9b0 // ldr q16, [x13, #864]
-	WORD $0x4e20cf50 // fmla v16.4s, v26.4s, v0.4s
-	WORD $0x3dc0d9b1 // ldr q17, [x13, #864]
-	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
-	WORD $0x3dc0d9b2 // ldr q18, [x13, #864]
-	WORD $0x4e22cf52 // fmla v18.4s, v26.4s, v2.4s
-	WORD $0x3dc0d9b3 // ldr q19, [x13, #864]
-	WORD $0x4e23cf53 // fmla v19.4s, v26.4s, v3.4s
-	WORD $0x3dc0d9b4 // ldr q20, [x13, #864]
-	WORD $0x4e24cf54 // fmla v20.4s, v26.4s, v4.4s
-	WORD $0x3dc0d9b5 // ldr q21, [x13, #864]
-	WORD $0x4e25cf55 // fmla v21.4s, v26.4s, v5.4s
-	WORD $0x3dc0d9b6 // ldr q22, [x13, #864]
-	WORD $0x4e26cf56 // fmla v22.4s, v26.4s, v6.4s
-	WORD $0x3dc0d9b7 // ldr q23, [x13, #864]
-	WORD $0x4e27cf57 // fmla v23.4s, v26.4s, v7.4s
-	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
-	WORD $0x4e20ce18 // fmla v24.4s, v16.4s, v0.4s
-	WORD $0x3dc0ddb0 // ldr q16, [x13, #880]
-	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
-	WORD $0x3dc0ddb1 // ldr q17, [x13, #880]
-	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
-	WORD $0x3dc0ddb2 // ldr q18, [x13, #880]
-	WORD $0x4e23ce72 // fmla v18.4s, v19.4s, v3.4s
-	WORD $0x3dc0ddb3 // ldr q19, [x13, #880]
-	WORD $0x4e24ce93 // fmla v19.4s, v20.4s, v4.4s
-	WORD $0x3dc0ddb4 // ldr q20, [x13, #880]
-	WORD $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
-	WORD $0x3dc0ddb5 // ldr q21, [x13, #880]
-	WORD $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	WORD $0x3dc0ddb6 // ldr q22, [x13, #880]
-	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
-	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
-	WORD $0x4e20cf17 // fmla v23.4s, v24.4s, v0.4s
-	WORD $0x3dc0e1b8 // ldr q24, [x13, #896]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
-	WORD $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
-	WORD $0x3dc0e1b1 // ldr q17, [x13, #896]
-	WORD $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
-	WORD $0x3dc0e1b2 // ldr q18, [x13, #896]
-	WORD $0x4e24ce72 // fmla v18.4s, v19.4s, v4.4s
-	WORD $0x3dc0e1b3 // ldr q19, [x13, #896]
-	WORD $0x4e25ce93 // fmla v19.4s, v20.4s, v5.4s
-	WORD $0x3dc0e1b4 // ldr q20, [x13, #896]
-	WORD $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
-	WORD $0x3dc0e1b5 // ldr q21, [x13, #896]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
-	WORD $0x4e20cef6 // fmla v22.4s, v23.4s, v0.4s
-	WORD $0x3dc0e5b7 // ldr q23, [x13, #912]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc0e5b8 // ldr q24, [x13, #912]
-	WORD $0x4e22ce18 // fmla v24.4s, v16.4s, v2.4s
-	WORD $0x3dc0e5b0 // ldr q16, [x13, #912]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc0e5b1 // ldr q17, [x13, #912]
-	WORD $0x4e24ce51 // fmla v17.4s, v18.4s, v4.4s
-	WORD $0x3dc0e5b2 // ldr q18, [x13, #912]
-	WORD $0x4e25ce72 // fmla v18.4s, v19.4s, v5.4s
-	WORD $0x3dc0e5b3 // ldr q19, [x13, #912]
-	WORD $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	WORD $0x3dc0e5b4 // ldr q20, [x13, #912]
-	WORD $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
-	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
-	WORD $0x4e20ced5 // fmla v21.4s, v22.4s, v0.4s
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
-	WORD $0x4e21cee0 // fmla v0.4s, v23.4s, v1.4s
-	WORD $0x3dc0e9a1 // ldr q1, [x13, #928]
-	WORD $0x4e22cf01 // fmla v1.4s, v24.4s, v2.4s
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
-	WORD $0x4e23ce02 // fmla v2.4s, v16.4s, v3.4s
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e24ce23 // fmla v3.4s, v17.4s, v4.4s
-	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
-	WORD $0x4e25ce44 // fmla v4.4s, v18.4s, v5.4s
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e26ce65 // fmla v5.4s, v19.4s, v6.4s
-	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
-	WORD $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e3dcc16 // fmla v22.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc37 // fmla v23.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc58 // fmla v24.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc79 // fmla v25.4s, v3.4s, v29.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3dcc93 // fmla v19.4s, v4.4s, v29.4s
+	WORD $0x4e3dccb4 // fmla v20.4s, v5.4s, v29.4s
+	WORD $0x4e3dccd5 // fmla v21.4s, v6.4s, v29.4s
+	WORD $0x4ebcd6c7 // fsub v7.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e8 // fsub v8.4s, v23.4s, v28.4s
+	WORD $0x4ebcd709 // fsub v9.4s, v24.4s, v28.4s
+	WORD $0x4ebcd72a // fsub v10.4s, v25.4s, v28.4s
+	WORD $0x4ebcd66b // fsub v11.4s, v19.4s, v28.4s
+	WORD $0x4ebcd68c // fsub v12.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6ad // fsub v13.4s, v21.4s, v28.4s
+	WORD $0x4e3bcce0 // fmla v0.4s, v7.4s, v27.4s
+	WORD $0x4e3bcd01 // fmla v1.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd22 // fmla v2.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd43 // fmla v3.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd64 // fmla v4.4s, v11.4s, v27.4s
+	WORD $0x4e3bcd85 // fmla v5.4s, v12.4s, v27.4s
+	WORD $0x4e3bcda6 // fmla v6.4s, v13.4s, v27.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e20cf4f // fmla v15.4s, v26.4s, v0.4s
+	WORD $0x4e21cf50 // fmla v16.4s, v26.4s, v1.4s
+	WORD $0x4e22cf51 // fmla v17.4s, v26.4s, v2.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e24cf4c // fmla v12.4s, v26.4s, v4.4s
+	WORD $0x4e25cf4d // fmla v13.4s, v26.4s, v5.4s
+	WORD $0x4e26cf4e // fmla v14.4s, v26.4s, v6.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e20cde8 // fmla v8.4s, v15.4s, v0.4s
+	WORD $0x4e21ce09 // fmla v9.4s, v16.4s, v1.4s
+	WORD $0x4e22ce2a // fmla v10.4s, v17.4s, v2.4s
+	WORD $0x4e23ce4b // fmla v11.4s, v18.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4e22cd4e // fmla v14.4s, v10.4s, v2.4s
+	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061c9 // ld1 {v9.16b-v11.16b}, [x14]
+	WORD $0x4e24ce09 // fmla v9.4s, v16.4s, v4.4s
+	WORD $0x4e25ce2a // fmla v10.4s, v17.4s, v5.4s
+	WORD $0x4e26ce4b // fmla v11.4s, v18.4s, v6.4s
+	WORD $0x3dc071a7 // ldr q7, [x13, #448]
+	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4e21cda8 // fmla v8.4s, v13.4s, v1.4s
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
+	WORD $0x3dc071ad // ldr q13, [x13, #448]
+	WORD $0x4e23cded // fmla v13.4s, v15.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
+	WORD $0x4e25cd51 // fmla v17.4s, v10.4s, v5.4s
+	WORD $0x4e26cd72 // fmla v18.4s, v11.4s, v6.4s
+	WORD $0x3dc091a9 // ldr q9, [x13, #576]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	WORD $0x3dc091a0 // ldr q0, [x13, #576]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e23cda2 // fmla v2.4s, v13.4s, v3.4s
+	ADD $640, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e24ce0d // fmla v13.4s, v16.4s, v4.4s
+	WORD $0x4e25ce2e // fmla v14.4s, v17.4s, v5.4s
+	WORD $0x4e26ce4f // fmla v15.4s, v18.4s, v6.4s
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x6e21df18 // fmul v24.4s, v24.4s, v1.4s
+	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
+	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
+	WORD $0x6e2ede94 // fmul v20.4s, v20.4s, v14.4s
+	WORD $0x6e2fdeb5 // fmul v21.4s, v21.4s, v15.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x3dc01c80 // ldr q0, [x4, #112]
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d80104c // str q12, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	WORD $0x3d80184e // str q14, [x2, #96]
-	WORD $0x3d801c4f // str q15, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $-32, R1
-	CMP $32, R1
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	WORD $0x3d800056 // str q22, [x2, #0]
+	WORD $0x3d800457 // str q23, [x2, #16]
+	WORD $0x3d800858 // str q24, [x2, #32]
+	WORD $0x3d800c59 // str q25, [x2, #48]
+	WORD $0x3d801053 // str q19, [x2, #64]
+	WORD $0x3d801454 // str q20, [x2, #80]
+	WORD $0x3d801855 // str q21, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-28, R1
+	CMP $28, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2350,20 +2013,20 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
 	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0e9a1 // ldr q1, [x13, #928]
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -2384,20 +2047,20 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
 	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0e9a1 // ldr q1, [x13, #928]
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -2415,14 +2078,10 @@ done3:
 
 // func neonELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0edbf // ldr q31, [x13, #944]
-	WORD $0x3dc06dbe // ldr q30, [x13, #432]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc0f1bc // ldr q28, [x13, #960]
-	WORD $0x3dc03dbb // ldr q27, [x13, #240]
-	WORD $0x3dc099ba // ldr q26, [x13, #608]
-	WORD $0x3dc0f5b9 // ldr q25, [x13, #976]
+	MOVD $pool<>+5632(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2455,246 +2114,206 @@ loop1:
 	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
 	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
 	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
-	WORD $0x4e7dcc08 // fmla v8.2d, v0.2d, v29.2d
-	WORD $0x3dc0f1a9 // ldr q9, [x13, #960]
-	WORD $0x4e7dcc29 // fmla v9.2d, v1.2d, v29.2d
-	WORD $0x3dc0f1aa // ldr q10, [x13, #960]
-	WORD $0x4e7dcc4a // fmla v10.2d, v2.2d, v29.2d
-	WORD $0x3dc0f1ab // ldr q11, [x13, #960]
-	WORD $0x4e7dcc6b // fmla v11.2d, v3.2d, v29.2d
-	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
-	WORD $0x4e7dcc8c // fmla v12.2d, v4.2d, v29.2d
-	WORD $0x3dc0f1ad // ldr q13, [x13, #960]
-	WORD $0x4e7dccad // fmla v13.2d, v5.2d, v29.2d
-	WORD $0x3dc0f1ae // ldr q14, [x13, #960]
-	WORD $0x4e7dccce // fmla v14.2d, v6.2d, v29.2d
-	WORD $0x3dc0f1af // ldr q15, [x13, #960]
-	WORD $0x4e7dccef // fmla v15.2d, v7.2d, v29.2d
-	WORD $0x4efcd510 // fsub v16.2d, v8.2d, v28.2d
-	WORD $0x4efcd531 // fsub v17.2d, v9.2d, v28.2d
-	WORD $0x4efcd552 // fsub v18.2d, v10.2d, v28.2d
-	WORD $0x4efcd573 // fsub v19.2d, v11.2d, v28.2d
-	WORD $0x4efcd594 // fsub v20.2d, v12.2d, v28.2d
-	WORD $0x4efcd5b5 // fsub v21.2d, v13.2d, v28.2d
-	WORD $0x4efcd5d6 // fsub v22.2d, v14.2d, v28.2d
-	WORD $0x4efcd5f7 // fsub v23.2d, v15.2d, v28.2d
-	WORD $0x4e7bce00 // fmla v0.2d, v16.2d, v27.2d
-	WORD $0x4e7bce21 // fmla v1.2d, v17.2d, v27.2d
-	WORD $0x4e7bce42 // fmla v2.2d, v18.2d, v27.2d
-	WORD $0x4e7bce63 // fmla v3.2d, v19.2d, v27.2d
-	WORD $0x4e7bce84 // fmla v4.2d, v20.2d, v27.2d
-	WORD $0x4e7bcea5 // fmla v5.2d, v21.2d, v27.2d
-	WORD $0x4e7bcec6 // fmla v6.2d, v22.2d, v27.2d
-	WORD $0x4e7bcee7 // fmla v7.2d, v23.2d, v27.2d
-	WORD $0x4e7ace00 // fmla v0.2d, v16.2d, v26.2d
-	WORD $0x4e7ace21 // fmla v1.2d, v17.2d, v26.2d
-	WORD $0x4e7ace42 // fmla v2.2d, v18.2d, v26.2d
-	WORD $0x4e7ace63 // fmla v3.2d, v19.2d, v26.2d
-	WORD $0x4e7ace84 // fmla v4.2d, v20.2d, v26.2d
-	WORD $0x4e7acea5 // fmla v5.2d, v21.2d, v26.2d
-	WORD $0x4e7acec6 // fmla v6.2d, v22.2d, v26.2d
-	WORD $0x4e7acee7 // fmla v7.2d, v23.2d, v26.2d
-	WORD $0x3dc0f9b0 // ldr q16, [x13, #992]
-	WORD $0x4e60cf30 // fmla v16.2d, v25.2d, v0.2d
-	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
-	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
-	WORD $0x3dc0f9b2 // ldr q18, [x13, #992]
-	WORD $0x4e62cf32 // fmla v18.2d, v25.2d, v2.2d
-	WORD $0x3dc0f9b3 // ldr q19, [x13, #992]
-	WORD $0x4e63cf33 // fmla v19.2d, v25.2d, v3.2d
-	WORD $0x3dc0f9b4 // ldr q20, [x13, #992]
-	WORD $0x4e64cf34 // fmla v20.2d, v25.2d, v4.2d
-	WORD $0x3dc0f9b5 // ldr q21, [x13, #992]
-	WORD $0x4e65cf35 // fmla v21.2d, v25.2d, v5.2d
-	WORD $0x3dc0f9b6 // ldr q22, [x13, #992]
-	WORD $0x4e66cf36 // fmla v22.2d, v25.2d, v6.2d
-	WORD $0x3dc0f9b7 // ldr q23, [x13, #992]
-	WORD $0x4e67cf37 // fmla v23.2d, v25.2d, v7.2d
-	WORD $0x3dc0fdb8 // ldr q24, [x13, #1008]
-	WORD $0x4e60ce18 // fmla v24.2d, v16.2d, v0.2d
-	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
-	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	WORD $0x3dc0fdb1 // ldr q17, [x13, #1008]
-	WORD $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	WORD $0x3dc0fdb2 // ldr q18, [x13, #1008]
-	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
-	WORD $0x3dc0fdb3 // ldr q19, [x13, #1008]
-	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
-	WORD $0x3dc0fdb4 // ldr q20, [x13, #1008]
-	WORD $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	WORD $0x3dc0fdb5 // ldr q21, [x13, #1008]
-	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	WORD $0x3dc0fdb6 // ldr q22, [x13, #1008]
-	WORD $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	WORD $0x3dc101b7 // ldr q23, [x13, #1024]
-	WORD $0x4e60cf17 // fmla v23.2d, v24.2d, v0.2d
-	WORD $0x3dc101b8 // ldr q24, [x13, #1024]
-	WORD $0x4e61ce18 // fmla v24.2d, v16.2d, v1.2d
-	WORD $0x3dc101b0 // ldr q16, [x13, #1024]
-	WORD $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
-	WORD $0x3dc101b1 // ldr q17, [x13, #1024]
-	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD $0x3dc101b2 // ldr q18, [x13, #1024]
-	WORD $0x4e64ce72 // fmla v18.2d, v19.2d, v4.2d
-	WORD $0x3dc101b3 // ldr q19, [x13, #1024]
-	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	WORD $0x3dc101b4 // ldr q20, [x13, #1024]
-	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	WORD $0x3dc101b5 // ldr q21, [x13, #1024]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc105b6 // ldr q22, [x13, #1040]
-	WORD $0x4e60cef6 // fmla v22.2d, v23.2d, v0.2d
-	WORD $0x3dc105b7 // ldr q23, [x13, #1040]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	WORD $0x3dc105b8 // ldr q24, [x13, #1040]
-	WORD $0x4e62ce18 // fmla v24.2d, v16.2d, v2.2d
-	WORD $0x3dc105b0 // ldr q16, [x13, #1040]
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x3dc105b1 // ldr q17, [x13, #1040]
-	WORD $0x4e64ce51 // fmla v17.2d, v18.2d, v4.2d
-	WORD $0x3dc105b2 // ldr q18, [x13, #1040]
-	WORD $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	WORD $0x3dc105b3 // ldr q19, [x13, #1040]
-	WORD $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	WORD $0x3dc105b4 // ldr q20, [x13, #1040]
-	WORD $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD $0x3dc109b5 // ldr q21, [x13, #1056]
-	WORD $0x4e60ced5 // fmla v21.2d, v22.2d, v0.2d
-	WORD $0x3dc109b6 // ldr q22, [x13, #1056]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc109b7 // ldr q23, [x13, #1056]
-	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
-	WORD $0x3dc109b8 // ldr q24, [x13, #1056]
-	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
-	WORD $0x3dc109b0 // ldr q16, [x13, #1056]
-	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
-	WORD $0x3dc109b1 // ldr q17, [x13, #1056]
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x3dc109b2 // ldr q18, [x13, #1056]
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	WORD $0x3dc109b3 // ldr q19, [x13, #1056]
-	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD $0x3dc10db4 // ldr q20, [x13, #1072]
-	WORD $0x4e60ceb4 // fmla v20.2d, v21.2d, v0.2d
-	WORD $0x3dc10db5 // ldr q21, [x13, #1072]
-	WORD $0x4e61ced5 // fmla v21.2d, v22.2d, v1.2d
-	WORD $0x3dc10db6 // ldr q22, [x13, #1072]
-	WORD $0x4e62cef6 // fmla v22.2d, v23.2d, v2.2d
-	WORD $0x3dc10db7 // ldr q23, [x13, #1072]
-	WORD $0x4e63cf17 // fmla v23.2d, v24.2d, v3.2d
-	WORD $0x3dc10db8 // ldr q24, [x13, #1072]
-	WORD $0x4e64ce18 // fmla v24.2d, v16.2d, v4.2d
-	WORD $0x3dc10db0 // ldr q16, [x13, #1072]
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x3dc10db1 // ldr q17, [x13, #1072]
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x3dc10db2 // ldr q18, [x13, #1072]
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x3dc111b3 // ldr q19, [x13, #1088]
-	WORD $0x4e60ce93 // fmla v19.2d, v20.2d, v0.2d
-	WORD $0x3dc111b4 // ldr q20, [x13, #1088]
-	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
-	WORD $0x3dc111b5 // ldr q21, [x13, #1088]
-	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
-	WORD $0x3dc111b6 // ldr q22, [x13, #1088]
-	WORD $0x4e63cef6 // fmla v22.2d, v23.2d, v3.2d
-	WORD $0x3dc111b7 // ldr q23, [x13, #1088]
-	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
-	WORD $0x3dc111b8 // ldr q24, [x13, #1088]
-	WORD $0x4e65ce18 // fmla v24.2d, v16.2d, v5.2d
-	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x3dc111b1 // ldr q17, [x13, #1088]
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x3dc115b2 // ldr q18, [x13, #1104]
-	WORD $0x4e60ce72 // fmla v18.2d, v19.2d, v0.2d
-	WORD $0x3dc115b3 // ldr q19, [x13, #1104]
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x3dc115b4 // ldr q20, [x13, #1104]
-	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
-	WORD $0x3dc115b5 // ldr q21, [x13, #1104]
-	WORD $0x4e63ced5 // fmla v21.2d, v22.2d, v3.2d
-	WORD $0x3dc115b6 // ldr q22, [x13, #1104]
-	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc115b7 // ldr q23, [x13, #1104]
-	WORD $0x4e65cf17 // fmla v23.2d, v24.2d, v5.2d
-	WORD $0x3dc115b8 // ldr q24, [x13, #1104]
-	WORD $0x4e66ce18 // fmla v24.2d, v16.2d, v6.2d
-	WORD $0x3dc115b0 // ldr q16, [x13, #1104]
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc119b1 // ldr q17, [x13, #1120]
-	WORD $0x4e60ce51 // fmla v17.2d, v18.2d, v0.2d
-	WORD $0x3dc119b2 // ldr q18, [x13, #1120]
-	WORD $0x4e61ce72 // fmla v18.2d, v19.2d, v1.2d
-	WORD $0x3dc119b3 // ldr q19, [x13, #1120]
-	WORD $0x4e62ce93 // fmla v19.2d, v20.2d, v2.2d
-	WORD $0x3dc119b4 // ldr q20, [x13, #1120]
-	WORD $0x4e63ceb4 // fmla v20.2d, v21.2d, v3.2d
-	WORD $0x3dc119b5 // ldr q21, [x13, #1120]
-	WORD $0x4e64ced5 // fmla v21.2d, v22.2d, v4.2d
-	WORD $0x3dc119b6 // ldr q22, [x13, #1120]
-	WORD $0x4e65cef6 // fmla v22.2d, v23.2d, v5.2d
-	WORD $0x3dc119b7 // ldr q23, [x13, #1120]
-	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
-	WORD $0x3dc119b8 // ldr q24, [x13, #1120]
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
-	WORD $0x3dc11db0 // ldr q16, [x13, #1136]
-	WORD $0x4e60ce30 // fmla v16.2d, v17.2d, v0.2d
-	WORD $0x3dc11da0 // ldr q0, [x13, #1136]
-	WORD $0x4e61ce40 // fmla v0.2d, v18.2d, v1.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
-	WORD $0x4e62ce61 // fmla v1.2d, v19.2d, v2.2d
-	WORD $0x3dc11da2 // ldr q2, [x13, #1136]
-	WORD $0x4e63ce82 // fmla v2.2d, v20.2d, v3.2d
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
-	WORD $0x4e64cea3 // fmla v3.2d, v21.2d, v4.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4e65cec4 // fmla v4.2d, v22.2d, v5.2d
-	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
-	WORD $0x4e66cee5 // fmla v5.2d, v23.2d, v6.2d
-	WORD $0x3dc11da6 // ldr q6, [x13, #1136]
-	WORD $0x4e67cf06 // fmla v6.2d, v24.2d, v7.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7dcc19 // fmla v25.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc3a // fmla v26.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc5b // fmla v27.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc7c // fmla v28.2d, v3.2d, v29.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7dcc95 // fmla v21.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb6 // fmla v22.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd7 // fmla v23.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf8 // fmla v24.2d, v7.2d, v29.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ee8d729 // fsub v9.2d, v25.2d, v8.2d
+	WORD $0x4ee8d74a // fsub v10.2d, v26.2d, v8.2d
+	WORD $0x4ee8d76b // fsub v11.2d, v27.2d, v8.2d
+	WORD $0x4ee8d78c // fsub v12.2d, v28.2d, v8.2d
+	WORD $0x4ee8d6ad // fsub v13.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ce // fsub v14.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6ef // fsub v15.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cd11 // fmla v17.2d, v8.2d, v0.2d
+	WORD $0x4e61cd12 // fmla v18.2d, v8.2d, v1.2d
+	WORD $0x4e62cd13 // fmla v19.2d, v8.2d, v2.2d
+	WORD $0x4e63cd14 // fmla v20.2d, v8.2d, v3.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd0d // fmla v13.2d, v8.2d, v4.2d
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
+	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x6e71df39 // fmul v25.2d, v25.2d, v17.2d
+	WORD $0x6e72df5a // fmul v26.2d, v26.2d, v18.2d
+	WORD $0x6e73df7b // fmul v27.2d, v27.2d, v19.2d
+	WORD $0x6e74df9c // fmul v28.2d, v28.2d, v20.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x6e6eded6 // fmul v22.2d, v22.2d, v14.2d
+	WORD $0x6e6fdef7 // fmul v23.2d, v23.2d, v15.2d
+	WORD $0x6e70df18 // fmul v24.2d, v24.2d, v16.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e60df5a // fmul v26.2d, v26.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60df9c // fmul v28.2d, v28.2d, v0.2d
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d80104c // str q12, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	WORD $0x3d80184e // str q14, [x2, #96]
-	WORD $0x3d801c4f // str q15, [x2, #112]
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x3d800059 // str q25, [x2, #0]
+	WORD $0x3d80045a // str q26, [x2, #16]
+	WORD $0x3d80085b // str q27, [x2, #32]
+	WORD $0x3d800c5c // str q28, [x2, #48]
+	WORD $0x3d801055 // str q21, [x2, #64]
+	WORD $0x3d801456 // str q22, [x2, #80]
+	WORD $0x3d801857 // str q23, [x2, #96]
+	WORD $0x3d801c58 // str q24, [x2, #112]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -2709,33 +2328,37 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
-	WORD $0x4e60cf21 // fmla v1.2d, v25.2d, v0.2d
-	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -2754,33 +2377,37 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
-	WORD $0x4e60cf21 // fmla v1.2d, v25.2d, v0.2d
-	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -2796,22 +2423,24 @@ done3:
 
 // func neonSELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	MOVD $pool<>+6656(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	FMOVS param0+72(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $20, R1
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -2822,126 +2451,90 @@ loop1:
 	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x4e3ff509 // fmax v9.4s, v8.4s, v31.4s
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x4e3ecc2a // fmla v10.4s, v1.4s, v30.4s
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x4e3ecc6b // fmla v11.4s, v3.4s, v30.4s
-	WORD $0x3dc00dac // ldr q12, [x13, #48]
-	WORD $0x4e3eccac // fmla v12.4s, v5.4s, v30.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4e3ecced // fmla v13.4s, v7.4s, v30.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4e3ecd2e // fmla v14.4s, v9.4s, v30.4s
-	WORD $0x4ebdd54f // fsub v15.4s, v10.4s, v29.4s
-	WORD $0x4ebdd570 // fsub v16.4s, v11.4s, v29.4s
-	WORD $0x4ebdd591 // fsub v17.4s, v12.4s, v29.4s
-	WORD $0x4ebdd5b2 // fsub v18.4s, v13.4s, v29.4s
-	WORD $0x4ebdd5d3 // fsub v19.4s, v14.4s, v29.4s
-	WORD $0x3dc011b4 // ldr q20, [x13, #64]
-	WORD $0x4e34cde1 // fmla v1.4s, v15.4s, v20.4s
-	WORD $0x4e34ce03 // fmla v3.4s, v16.4s, v20.4s
-	WORD $0x4e34ce25 // fmla v5.4s, v17.4s, v20.4s
-	WORD $0x4e34ce47 // fmla v7.4s, v18.4s, v20.4s
-	WORD $0x4e34ce69 // fmla v9.4s, v19.4s, v20.4s
-	WORD $0x3dc015af // ldr q15, [x13, #80]
-	WORD $0x3dc019b0 // ldr q16, [x13, #96]
-	WORD $0x4e21cdf0 // fmla v16.4s, v15.4s, v1.4s
-	WORD $0x3dc019b1 // ldr q17, [x13, #96]
-	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
-	WORD $0x3dc019b2 // ldr q18, [x13, #96]
-	WORD $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
-	WORD $0x3dc019b3 // ldr q19, [x13, #96]
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
-	WORD $0x3dc019b4 // ldr q20, [x13, #96]
-	WORD $0x4e29cdf4 // fmla v20.4s, v15.4s, v9.4s
-	WORD $0x3dc01daf // ldr q15, [x13, #112]
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x3dc01db0 // ldr q16, [x13, #112]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc01db1 // ldr q17, [x13, #112]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc01db2 // ldr q18, [x13, #112]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc01db3 // ldr q19, [x13, #112]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc021b4 // ldr q20, [x13, #128]
-	WORD $0x4e21cdf4 // fmla v20.4s, v15.4s, v1.4s
-	WORD $0x3dc021af // ldr q15, [x13, #128]
-	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD $0x3dc021b0 // ldr q16, [x13, #128]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc021b1 // ldr q17, [x13, #128]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc021b2 // ldr q18, [x13, #128]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x6e21dc33 // fmul v19.4s, v1.4s, v1.4s
-	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
-	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
-	WORD $0x6e27dcf7 // fmul v23.4s, v7.4s, v7.4s
-	WORD $0x6e29dd38 // fmul v24.4s, v9.4s, v9.4s
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	WORD $0x4e21ce99 // fmla v25.4s, v20.4s, v1.4s
-	WORD $0x3dc025b4 // ldr q20, [x13, #144]
-	WORD $0x4e23cdf4 // fmla v20.4s, v15.4s, v3.4s
-	WORD $0x3dc025af // ldr q15, [x13, #144]
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x3dc025b0 // ldr q16, [x13, #144]
-	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x3dc025b1 // ldr q17, [x13, #144]
-	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4e39ce61 // fmla v1.4s, v19.4s, v25.4s
-	WORD $0x4e34cea3 // fmla v3.4s, v21.4s, v20.4s
-	WORD $0x4e2fcec5 // fmla v5.4s, v22.4s, v15.4s
-	WORD $0x4e30cee7 // fmla v7.4s, v23.4s, v16.4s
-	WORD $0x4e31cf09 // fmla v9.4s, v24.4s, v17.4s
-	WORD $0x3dc029af // ldr q15, [x13, #160]
-	WORD $0x4eafd550 // fsub v16.4s, v10.4s, v15.4s
-	WORD $0x4eafd571 // fsub v17.4s, v11.4s, v15.4s
-	WORD $0x4eafd592 // fsub v18.4s, v12.4s, v15.4s
-	WORD $0x4eafd5b3 // fsub v19.4s, v13.4s, v15.4s
-	WORD $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
-	WORD $0x4e21cd50 // fmla v16.4s, v10.4s, v1.4s
-	WORD $0x4e23cd71 // fmla v17.4s, v11.4s, v3.4s
-	WORD $0x4e25cd92 // fmla v18.4s, v12.4s, v5.4s
-	WORD $0x4e27cdb3 // fmla v19.4s, v13.4s, v7.4s
-	WORD $0x4e29cdcf // fmla v15.4s, v14.4s, v9.4s
-	WORD $0x6e20df81 // fmul v1.4s, v28.4s, v0.4s
-	WORD $0x6e22df83 // fmul v3.4s, v28.4s, v2.4s
-	WORD $0x6e24df85 // fmul v5.4s, v28.4s, v4.4s
-	WORD $0x6e26df87 // fmul v7.4s, v28.4s, v6.4s
-	WORD $0x6e28df89 // fmul v9.4s, v28.4s, v8.4s
-	WORD $0x6e30df70 // fmul v16.4s, v27.4s, v16.4s
-	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
-	WORD $0x6e32df72 // fmul v18.4s, v27.4s, v18.4s
-	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
-	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x6eaae400 // fcmgt v0.4s, v0.4s, v10.4s
-	WORD $0x6eaae442 // fcmgt v2.4s, v2.4s, v10.4s
-	WORD $0x6eaae484 // fcmgt v4.4s, v4.4s, v10.4s
-	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
-	WORD $0x6eaae50a // fcmgt v10.4s, v8.4s, v10.4s
-	WORD $0x6e701c20 // bsl v0.16b, v1.16b, v16.16b
-	WORD $0x6e711c62 // bsl v2.16b, v3.16b, v17.16b
-	WORD $0x6e721ca4 // bsl v4.16b, v5.16b, v18.16b
-	WORD $0x6e731ce6 // bsl v6.16b, v7.16b, v19.16b
-	WORD $0x6e6f1d2a // bsl v10.16b, v9.16b, v15.16b
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3ecc35 // fmla v21.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc76 // fmla v22.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb7 // fmla v23.4s, v5.4s, v30.4s
+	WORD $0x4e3eccf8 // fmla v24.4s, v7.4s, v30.4s
+	WORD $0x4ebdd6a8 // fsub v8.4s, v21.4s, v29.4s
+	WORD $0x4ebdd6c9 // fsub v9.4s, v22.4s, v29.4s
+	WORD $0x4ebdd6ea // fsub v10.4s, v23.4s, v29.4s
+	WORD $0x4ebdd70b // fsub v11.4s, v24.4s, v29.4s
+	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf71 // fmla v17.4s, v27.4s, v1.4s
+	WORD $0x4e23cf72 // fmla v18.4s, v27.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf74 // fmla v20.4s, v27.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x6e21dc28 // fmul v8.4s, v1.4s, v1.4s
+	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
+	WORD $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4e2dcd01 // fmla v1.4s, v8.4s, v13.4s
+	WORD $0x4e2ecd23 // fmla v3.4s, v9.4s, v14.4s
+	WORD $0x4e2fcd45 // fmla v5.4s, v10.4s, v15.4s
+	WORD $0x4e30cd67 // fmla v7.4s, v11.4s, v16.4s
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4ea8d6a9 // fsub v9.4s, v21.4s, v8.4s
+	WORD $0x4ea8d6ca // fsub v10.4s, v22.4s, v8.4s
+	WORD $0x4ea8d6eb // fsub v11.4s, v23.4s, v8.4s
+	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
+	WORD $0x4e21cea9 // fmla v9.4s, v21.4s, v1.4s
+	WORD $0x4e23ceca // fmla v10.4s, v22.4s, v3.4s
+	WORD $0x4e25ceeb // fmla v11.4s, v23.4s, v5.4s
+	WORD $0x4e27cf08 // fmla v8.4s, v24.4s, v7.4s
+	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
+	WORD $0x6e22df43 // fmul v3.4s, v26.4s, v2.4s
+	WORD $0x6e24df45 // fmul v5.4s, v26.4s, v4.4s
+	WORD $0x6e26df47 // fmul v7.4s, v26.4s, v6.4s
+	WORD $0x6e29df29 // fmul v9.4s, v25.4s, v9.4s
+	WORD $0x6e2adf2a // fmul v10.4s, v25.4s, v10.4s
+	WORD $0x6e2bdf2b // fmul v11.4s, v25.4s, v11.4s
+	WORD $0x6e28df28 // fmul v8.4s, v25.4s, v8.4s
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x6eace400 // fcmgt v0.4s, v0.4s, v12.4s
+	WORD $0x6eace442 // fcmgt v2.4s, v2.4s, v12.4s
+	WORD $0x6eace484 // fcmgt v4.4s, v4.4s, v12.4s
+	WORD $0x6eace4cc // fcmgt v12.4s, v6.4s, v12.4s
+	WORD $0x6e691c20 // bsl v0.16b, v1.16b, v9.16b
+	WORD $0x6e6a1c62 // bsl v2.16b, v3.16b, v10.16b
+	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
+	WORD $0x6e681cec // bsl v12.16b, v7.16b, v8.16b
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d80104a // str q10, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $-20, R1
-	CMP $20, R1
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2949,30 +2542,28 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df81 // fmul v1.4s, v28.4s, v0.4s
+	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
 	WORD $0x4e3ff402 // fmax v2.4s, v0.4s, v31.4s
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e3ecc43 // fmla v3.4s, v2.4s, v30.4s
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
 	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
-	WORD $0x3dc011a5 // ldr q5, [x13, #64]
-	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
+	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x3dc019a6 // ldr q6, [x13, #96]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e22cf65 // fmla v5.4s, v27.4s, v2.4s
+	WORD $0x3dc07da6 // ldr q6, [x13, #496]
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc021a6 // ldr q6, [x13, #128]
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e23df63 // fmul v3.4s, v27.4s, v3.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -2988,30 +2579,28 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df81 // fmul v1.4s, v28.4s, v0.4s
+	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
 	WORD $0x4e3ff402 // fmax v2.4s, v0.4s, v31.4s
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e3ecc43 // fmla v3.4s, v2.4s, v30.4s
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
 	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
-	WORD $0x3dc011a5 // ldr q5, [x13, #64]
-	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
+	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x3dc019a6 // ldr q6, [x13, #96]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e22cf65 // fmla v5.4s, v27.4s, v2.4s
+	WORD $0x3dc07da6 // ldr q6, [x13, #496]
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc021a6 // ldr q6, [x13, #128]
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e23df63 // fmul v3.4s, v27.4s, v3.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	WORD $0xbd000042 // str s2, [x2, #0]
@@ -3025,374 +2614,267 @@ done3:
 
 // func neonSELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc031bf // ldr q31, [x13, #192]
-	WORD $0x3dc035be // ldr q30, [x13, #208]
-	WORD $0x3dc039bd // ldr q29, [x13, #224]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
-	WORD $0x3dc069ba // ldr q26, [x13, #416]
-	WORD $0x3dc06db9 // ldr q25, [x13, #432]
+	MOVD $pool<>+7168(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	FMOVD param0+72(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	CMP $6, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4e7ff404 // fmax v4.2d, v0.2d, v31.2d
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4e7ff407 // fmax v7.2d, v0.2d, v31.2d
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e7ecc83 // fmla v3.2d, v4.2d, v30.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	WORD $0x4e7ecce6 // fmla v6.2d, v7.2d, v30.2d
-	WORD $0x4efdd402 // fsub v2.2d, v0.2d, v29.2d
-	WORD $0x4efdd465 // fsub v5.2d, v3.2d, v29.2d
-	WORD $0x4efdd4c8 // fsub v8.2d, v6.2d, v29.2d
-	WORD $0x4e7ccc41 // fmla v1.2d, v2.2d, v28.2d
-	WORD $0x4e7ccca4 // fmla v4.2d, v5.2d, v28.2d
-	WORD $0x4e7ccd07 // fmla v7.2d, v8.2d, v28.2d
-	WORD $0x3dc045a2 // ldr q2, [x13, #272]
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e64cf65 // fmla v5.2d, v27.2d, v4.2d
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
-	WORD $0x4e67cf68 // fmla v8.2d, v27.2d, v7.2d
-	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4e61cc49 // fmla v9.2d, v2.2d, v1.2d
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc04da9 // ldr q9, [x13, #304]
-	WORD $0x4e64cc49 // fmla v9.2d, v2.2d, v4.2d
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
-	WORD $0x3dc051a9 // ldr q9, [x13, #320]
-	WORD $0x4e67cc49 // fmla v9.2d, v2.2d, v7.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
-	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e61cc49 // fmla v9.2d, v2.2d, v1.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e64cc49 // fmla v9.2d, v2.2d, v4.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
-	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
-	WORD $0x4ea91d25 // orr v5.16b, v9.16b, v9.16b
-	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
-	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
-	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
-	ADD $-6, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
-	CMP $6, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x4e7ff529 // fmax v9.2d, v9.2d, v31.2d
-	WORD $0x3dc0106a // ldr q10, [x3, #64]
-	WORD $0x4e7ff54a // fmax v10.2d, v10.2d, v31.2d
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e7ff56b // fmax v11.2d, v11.2d, v31.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e61cc4c // fmla v12.2d, v2.2d, v1.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e7ff443 // fmax v3.2d, v2.2d, v31.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e7ff485 // fmax v5.2d, v4.2d, v31.2d
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e7ff4c7 // fmax v7.2d, v6.2d, v31.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7ecc35 // fmla v21.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc76 // fmla v22.2d, v3.2d, v30.2d
+	WORD $0x4e7eccb7 // fmla v23.2d, v5.2d, v30.2d
+	WORD $0x4e7eccf8 // fmla v24.2d, v7.2d, v30.2d
+	WORD $0x4efdd6a8 // fsub v8.2d, v21.2d, v29.2d
+	WORD $0x4efdd6c9 // fsub v9.2d, v22.2d, v29.2d
+	WORD $0x4efdd6ea // fsub v10.2d, v23.2d, v29.2d
+	WORD $0x4efdd70b // fsub v11.2d, v24.2d, v29.2d
+	WORD $0x4e7ccd01 // fmla v1.2d, v8.2d, v28.2d
+	WORD $0x4e7ccd23 // fmla v3.2d, v9.2d, v28.2d
+	WORD $0x4e7ccd45 // fmla v5.2d, v10.2d, v28.2d
+	WORD $0x4e7ccd67 // fmla v7.2d, v11.2d, v28.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf71 // fmla v17.2d, v27.2d, v1.2d
+	WORD $0x4e63cf72 // fmla v18.2d, v27.2d, v3.2d
+	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
+	WORD $0x4e67cf74 // fmla v20.2d, v27.2d, v7.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
+	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
+	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
+	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
+	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e64dc8d // fmul v13.2d, v4.2d, v4.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x3dc039af // ldr q15, [x13, #224]
-	WORD $0x4e7ecd2f // fmla v15.2d, v9.2d, v30.2d
-	WORD $0x3dc039b0 // ldr q16, [x13, #224]
-	WORD $0x4e7ecd50 // fmla v16.2d, v10.2d, v30.2d
-	WORD $0x3dc039b1 // ldr q17, [x13, #224]
-	WORD $0x4e7ecd71 // fmla v17.2d, v11.2d, v30.2d
-	WORD $0x4efdd5f2 // fsub v18.2d, v15.2d, v29.2d
-	WORD $0x4efdd613 // fsub v19.2d, v16.2d, v29.2d
-	WORD $0x4efdd634 // fsub v20.2d, v17.2d, v29.2d
-	WORD $0x3dc065b5 // ldr q21, [x13, #400]
-	WORD $0x4e61cd95 // fmla v21.2d, v12.2d, v1.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e64cc4c // fmla v12.2d, v2.2d, v4.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
-	WORD $0x4e7cce49 // fmla v9.2d, v18.2d, v28.2d
-	WORD $0x4e7cce6a // fmla v10.2d, v19.2d, v28.2d
-	WORD $0x4e7cce8b // fmla v11.2d, v20.2d, v28.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4e75cd01 // fmla v1.2d, v8.2d, v21.2d
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD $0x4e62cdc7 // fmla v7.2d, v14.2d, v2.2d
-	WORD $0x3dc045a2 // ldr q2, [x13, #272]
-	WORD $0x4e69cf62 // fmla v2.2d, v27.2d, v9.2d
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e6acf65 // fmla v5.2d, v27.2d, v10.2d
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
-	WORD $0x4e6bcf68 // fmla v8.2d, v27.2d, v11.2d
-	WORD $0x4efad40c // fsub v12.2d, v0.2d, v26.2d
-	WORD $0x4efad46d // fsub v13.2d, v3.2d, v26.2d
-	WORD $0x4efad4ce // fsub v14.2d, v6.2d, v26.2d
-	WORD $0x3dc049b2 // ldr q18, [x13, #288]
-	WORD $0x4e69cc52 // fmla v18.2d, v2.2d, v9.2d
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
-	WORD $0x4e6acca2 // fmla v2.2d, v5.2d, v10.2d
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
-	WORD $0x4e6bcd05 // fmla v5.2d, v8.2d, v11.2d
-	WORD $0x4e61cc0c // fmla v12.2d, v0.2d, v1.2d
-	WORD $0x4e64cc6d // fmla v13.2d, v3.2d, v4.2d
-	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e69ce40 // fmla v0.2d, v18.2d, v9.2d
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x4e6acc41 // fmla v1.2d, v2.2d, v10.2d
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x6e63df04 // fmul v4.2d, v24.2d, v3.2d
-	WORD $0x3dc00465 // ldr q5, [x3, #16]
-	WORD $0x6e65df06 // fmul v6.2d, v24.2d, v5.2d
-	WORD $0x3dc00867 // ldr q7, [x3, #32]
-	WORD $0x6e67df08 // fmul v8.2d, v24.2d, v7.2d
-	WORD $0x3dc051b2 // ldr q18, [x13, #320]
-	WORD $0x4e69cc12 // fmla v18.2d, v0.2d, v9.2d
-	WORD $0x3dc051a0 // ldr q0, [x13, #320]
-	WORD $0x4e6acc20 // fmla v0.2d, v1.2d, v10.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e6bcc41 // fmla v1.2d, v2.2d, v11.2d
-	WORD $0x6e6cdeec // fmul v12.2d, v23.2d, v12.2d
-	WORD $0x6e6ddeed // fmul v13.2d, v23.2d, v13.2d
-	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e69ce42 // fmla v2.2d, v18.2d, v9.2d
-	WORD $0x3dc055b2 // ldr q18, [x13, #336]
-	WORD $0x4e6acc12 // fmla v18.2d, v0.2d, v10.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e6bcc20 // fmla v0.2d, v1.2d, v11.2d
-	WORD $0x6ef9e463 // fcmgt v3.2d, v3.2d, v25.2d
-	WORD $0x6ef9e4a5 // fcmgt v5.2d, v5.2d, v25.2d
-	WORD $0x6ef9e4e7 // fcmgt v7.2d, v7.2d, v25.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e69cc41 // fmla v1.2d, v2.2d, v9.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x4e6ace42 // fmla v2.2d, v18.2d, v10.2d
-	WORD $0x3dc059b2 // ldr q18, [x13, #352]
-	WORD $0x4e6bcc12 // fmla v18.2d, v0.2d, v11.2d
-	WORD $0x6e6c1c83 // bsl v3.16b, v4.16b, v12.16b
-	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
-	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e69cc20 // fmla v0.2d, v1.2d, v9.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
-	WORD $0x4e6acc45 // fmla v5.2d, v2.2d, v10.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e6bce48 // fmla v8.2d, v18.2d, v11.2d
-	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
-	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-6, R1
-	CMP $6, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4e61cc49 // fmla v9.2d, v2.2d, v1.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
 	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e61cd2c // fmla v12.2d, v9.2d, v1.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e64cc49 // fmla v9.2d, v2.2d, v4.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4e6ccd01 // fmla v1.2d, v8.2d, v12.2d
-	WORD $0x4e69cd44 // fmla v4.2d, v10.2d, v9.2d
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x4efad402 // fsub v2.2d, v0.2d, v26.2d
-	WORD $0x4efad465 // fsub v5.2d, v3.2d, v26.2d
-	WORD $0x4efad4c8 // fsub v8.2d, v6.2d, v26.2d
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x4e67ccc8 // fmla v8.2d, v6.2d, v7.2d
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df01 // fmul v1.2d, v24.2d, v0.2d
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x6e63df04 // fmul v4.2d, v24.2d, v3.2d
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6e66df07 // fmul v7.2d, v24.2d, v6.2d
-	WORD $0x6e62dee2 // fmul v2.2d, v23.2d, v2.2d
-	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
-	WORD $0x6e68dee8 // fmul v8.2d, v23.2d, v8.2d
-	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
-	WORD $0x6ef9e463 // fcmgt v3.2d, v3.2d, v25.2d
-	WORD $0x6ef9e4c6 // fcmgt v6.2d, v6.2d, v25.2d
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x6e681ce6 // bsl v6.16b, v7.16b, v8.16b
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4e71cd01 // fmla v1.2d, v8.2d, v17.2d
+	WORD $0x4e72cd23 // fmla v3.2d, v9.2d, v18.2d
+	WORD $0x4e73cd45 // fmla v5.2d, v10.2d, v19.2d
+	WORD $0x4e74cd67 // fmla v7.2d, v11.2d, v20.2d
+	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
+	WORD $0x4ee8d6a9 // fsub v9.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ca // fsub v10.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6eb // fsub v11.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x4e61cea9 // fmla v9.2d, v21.2d, v1.2d
+	WORD $0x4e63ceca // fmla v10.2d, v22.2d, v3.2d
+	WORD $0x4e65ceeb // fmla v11.2d, v23.2d, v5.2d
+	WORD $0x4e67cf08 // fmla v8.2d, v24.2d, v7.2d
+	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
+	WORD $0x6e62df43 // fmul v3.2d, v26.2d, v2.2d
+	WORD $0x6e64df45 // fmul v5.2d, v26.2d, v4.2d
+	WORD $0x6e66df47 // fmul v7.2d, v26.2d, v6.2d
+	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
+	WORD $0x6e6adf2a // fmul v10.2d, v25.2d, v10.2d
+	WORD $0x6e6bdf2b // fmul v11.2d, v25.2d, v11.2d
+	WORD $0x6e68df28 // fmul v8.2d, v25.2d, v8.2d
+	WORD $0x3dc0c5ac // ldr q12, [x13, #784]
+	WORD $0x6eece400 // fcmgt v0.2d, v0.2d, v12.2d
+	WORD $0x6eece442 // fcmgt v2.2d, v2.2d, v12.2d
+	WORD $0x6eece484 // fcmgt v4.2d, v4.2d, v12.2d
+	WORD $0x6eece4cc // fcmgt v12.2d, v6.2d, v12.2d
+	WORD $0x6e691c20 // bsl v0.16b, v1.16b, v9.16b
+	WORD $0x6e6a1c62 // bsl v2.16b, v3.16b, v10.16b
+	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
+	WORD $0x6e681cec // bsl v12.16b, v7.16b, v8.16b
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-skip1:
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df01 // fmul v1.2d, v24.2d, v0.2d
+	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
 	WORD $0x4e7ff402 // fmax v2.2d, v0.2d, v31.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e7ecc43 // fmla v3.2d, v2.2d, v30.2d
 	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
 	WORD $0x4efdd463 // fsub v3.2d, v3.2d, v29.2d
 	WORD $0x4e7ccc62 // fmla v2.2d, v3.2d, v28.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
 	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
+	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x3dc0dda6 // ldr q6, [x13, #880]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc061a6 // ldr q6, [x13, #384]
+	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
 	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x4efad483 // fsub v3.2d, v4.2d, v26.2d
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
-	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
-	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x6e63df23 // fmul v3.2d, v25.2d, v3.2d
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
+	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60df01 // fmul v1.2d, v24.2d, v0.2d
+	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
 	WORD $0x4e7ff402 // fmax v2.2d, v0.2d, v31.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e7ecc43 // fmla v3.2d, v2.2d, v30.2d
 	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
 	WORD $0x4efdd463 // fsub v3.2d, v3.2d, v29.2d
 	WORD $0x4e7ccc62 // fmla v2.2d, v3.2d, v28.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
 	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
+	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x3dc0dda6 // ldr q6, [x13, #880]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc061a6 // ldr q6, [x13, #384]
+	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
 	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x4efad483 // fsub v3.2d, v4.2d, v26.2d
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
-	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
-	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
-	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x6e63df23 // fmul v3.2d, v25.2d, v3.2d
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
+	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonSELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc071bf // ldr q31, [x13, #448]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc079bb // ldr q27, [x13, #480]
+	MOVD $pool<>+8064(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	FMOVS param0+72(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	CMP $16, R1
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	CMP $12, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -3401,290 +2883,202 @@ TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x3dc081a9 // ldr q9, [x13, #512]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	WORD $0x3dc081aa // ldr q10, [x13, #512]
-	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
-	WORD $0x3dc081ac // ldr q12, [x13, #512]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc085a9 // ldr q9, [x13, #528]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc085aa // ldr q10, [x13, #528]
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x3dc085ab // ldr q11, [x13, #528]
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc089a9 // ldr q9, [x13, #544]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc08dab // ldr q11, [x13, #560]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc08da8 // ldr q8, [x13, #560]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc08da9 // ldr q9, [x13, #560]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
-	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
-	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e3ecc14 // fmla v20.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc35 // fmla v21.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc56 // fmla v22.4s, v2.4s, v30.4s
+	WORD $0x4ebdd683 // fsub v3.4s, v20.4s, v29.4s
+	WORD $0x4ebdd6a4 // fsub v4.4s, v21.4s, v29.4s
+	WORD $0x4ebdd6c5 // fsub v5.4s, v22.4s, v29.4s
+	WORD $0x4e3ccc60 // fmla v0.4s, v3.4s, v28.4s
+	WORD $0x4e3ccc81 // fmla v1.4s, v4.4s, v28.4s
+	WORD $0x4e3ccca2 // fmla v2.4s, v5.4s, v28.4s
+	WORD $0x4e3bcc60 // fmla v0.4s, v3.4s, v27.4s
+	WORD $0x4e3bcc81 // fmla v1.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca2 // fmla v2.4s, v5.4s, v27.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e20cf51 // fmla v17.4s, v26.4s, v0.4s
+	WORD $0x4e21cf52 // fmla v18.4s, v26.4s, v1.4s
+	WORD $0x4e22cf53 // fmla v19.4s, v26.4s, v2.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
+	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
+	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
+	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e21cd63 // fmla v3.4s, v11.4s, v1.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e22cd85 // fmla v5.4s, v12.4s, v2.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $-12, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
+	CMP $12, R1
 	BLT done2
 loop2:
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x3dc01067 // ldr q7, [x3, #64]
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
+	WORD $0x3dc01468 // ldr q8, [x3, #80]
 	WORD $0x4e3ff508 // fmax v8.4s, v8.4s, v31.4s
-	WORD $0x3dc01469 // ldr q9, [x3, #80]
-	WORD $0x4e3ff529 // fmax v9.4s, v9.4s, v31.4s
-	WORD $0x3dc0186a // ldr q10, [x3, #96]
-	WORD $0x4e3ff54a // fmax v10.4s, v10.4s, v31.4s
-	WORD $0x3dc01c6b // ldr q11, [x3, #112]
-	WORD $0x4e3ff56b // fmax v11.4s, v11.4s, v31.4s
-	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
-	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e3ecd0c // fmla v12.4s, v8.4s, v30.4s
-	WORD $0x3dc075ad // ldr q13, [x13, #464]
-	WORD $0x4e3ecd2d // fmla v13.4s, v9.4s, v30.4s
-	WORD $0x3dc075ae // ldr q14, [x13, #464]
-	WORD $0x4e3ecd4e // fmla v14.4s, v10.4s, v30.4s
-	WORD $0x3dc075af // ldr q15, [x13, #464]
-	WORD $0x4e3ecd6f // fmla v15.4s, v11.4s, v30.4s
-	WORD $0x6f3f0410 // ushr v16.4s, v0.4s, #1
-	WORD $0x6f3f0451 // ushr v17.4s, v2.4s, #1
-	WORD $0x6f3f0492 // ushr v18.4s, v4.4s, #1
-	WORD $0x6f3f04d3 // ushr v19.4s, v6.4s, #1
-	WORD $0x4ebdd594 // fsub v20.4s, v12.4s, v29.4s
-	WORD $0x4ebdd5b5 // fsub v21.4s, v13.4s, v29.4s
-	WORD $0x4ebdd5d6 // fsub v22.4s, v14.4s, v29.4s
-	WORD $0x4ebdd5f7 // fsub v23.4s, v15.4s, v29.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
-	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
-	WORD $0x4e3cce88 // fmla v8.4s, v20.4s, v28.4s
-	WORD $0x4e3ccea9 // fmla v9.4s, v21.4s, v28.4s
-	WORD $0x4e3cceca // fmla v10.4s, v22.4s, v28.4s
-	WORD $0x4e3cceeb // fmla v11.4s, v23.4s, v28.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4e3bce88 // fmla v8.4s, v20.4s, v27.4s
-	WORD $0x4e3bcea9 // fmla v9.4s, v21.4s, v27.4s
-	WORD $0x4e3bceca // fmla v10.4s, v22.4s, v27.4s
-	WORD $0x4e3bceeb // fmla v11.4s, v23.4s, v27.4s
-	WORD $0x6eb08400 // sub v0.4s, v0.4s, v16.4s
-	WORD $0x6eb18442 // sub v2.4s, v2.4s, v17.4s
-	WORD $0x6eb28484 // sub v4.4s, v4.4s, v18.4s
-	WORD $0x6eb384c6 // sub v6.4s, v6.4s, v19.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x3dc07da0 // ldr q0, [x13, #496]
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e28cc02 // fmla v2.4s, v0.4s, v8.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e29cc04 // fmla v4.4s, v0.4s, v9.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x4e2acc06 // fmla v6.4s, v0.4s, v10.4s
-	WORD $0x3dc081b0 // ldr q16, [x13, #512]
-	WORD $0x4e2bcc10 // fmla v16.4s, v0.4s, v11.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
-	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e2accc4 // fmla v4.4s, v6.4s, v10.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e2bce06 // fmla v6.4s, v16.4s, v11.4s
-	WORD $0x3dc02db0 // ldr q16, [x13, #176]
-	WORD $0x3dc00071 // ldr q17, [x3, #0]
-	WORD $0x6eb0e631 // fcmgt v17.4s, v17.4s, v16.4s
-	WORD $0x3dc00472 // ldr q18, [x3, #16]
-	WORD $0x6eb0e652 // fcmgt v18.4s, v18.4s, v16.4s
-	WORD $0x3dc00873 // ldr q19, [x3, #32]
-	WORD $0x6eb0e673 // fcmgt v19.4s, v19.4s, v16.4s
-	WORD $0x3dc00c74 // ldr q20, [x3, #48]
-	WORD $0x6eb0e690 // fcmgt v16.4s, v20.4s, v16.4s
-	WORD $0x3dc089b4 // ldr q20, [x13, #544]
-	WORD $0x4e28cc14 // fmla v20.4s, v0.4s, v8.4s
-	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
-	WORD $0x4e2acc82 // fmla v2.4s, v4.4s, v10.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4e2bccc4 // fmla v4.4s, v6.4s, v11.4s
-	WORD $0x6e611f51 // bsl v17.16b, v26.16b, v1.16b
-	WORD $0x6e631f52 // bsl v18.16b, v26.16b, v3.16b
-	WORD $0x6e651f53 // bsl v19.16b, v26.16b, v5.16b
-	WORD $0x6e671f50 // bsl v16.16b, v26.16b, v7.16b
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e28ce81 // fmla v1.4s, v20.4s, v8.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e29cc03 // fmla v3.4s, v0.4s, v9.4s
-	WORD $0x3dc08da0 // ldr q0, [x13, #560]
-	WORD $0x4e2acc40 // fmla v0.4s, v2.4s, v10.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e24de73 // fmul v19.4s, v19.4s, v4.4s
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e28cc24 // fmla v4.4s, v1.4s, v8.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e29cc61 // fmla v1.4s, v3.4s, v9.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e2bcc40 // fmla v0.4s, v2.4s, v11.4s
-	WORD $0x3d800051 // str q17, [x2, #0]
-	WORD $0x3d800452 // str q18, [x2, #16]
-	WORD $0x3d800853 // str q19, [x2, #32]
-	WORD $0x3d800c50 // str q16, [x2, #48]
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e28cc82 // fmla v2.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e29cc24 // fmla v4.4s, v1.4s, v9.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e2acc65 // fmla v5.4s, v3.4s, v10.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4e2bcc07 // fmla v7.4s, v0.4s, v11.4s
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
-	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
-	WORD $0x6f3f0408 // ushr v8.4s, v0.4s, #1
-	WORD $0x6f3f0449 // ushr v9.4s, v2.4s, #1
-	WORD $0x6f3f048a // ushr v10.4s, v4.4s, #1
-	WORD $0x6f3f04cb // ushr v11.4s, v6.4s, #1
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
+	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e3eccd4 // fmla v20.4s, v6.4s, v30.4s
+	WORD $0x4e3eccf5 // fmla v21.4s, v7.4s, v30.4s
+	WORD $0x4e3ecd16 // fmla v22.4s, v8.4s, v30.4s
+	WORD $0x6f3f0409 // ushr v9.4s, v0.4s, #1
+	WORD $0x6f3f044a // ushr v10.4s, v2.4s, #1
+	WORD $0x6f3f048b // ushr v11.4s, v4.4s, #1
+	WORD $0x4ebdd68c // fsub v12.4s, v20.4s, v29.4s
+	WORD $0x4ebdd6ad // fsub v13.4s, v21.4s, v29.4s
+	WORD $0x4ebdd6ce // fsub v14.4s, v22.4s, v29.4s
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e3ccd86 // fmla v6.4s, v12.4s, v28.4s
+	WORD $0x4e3ccda7 // fmla v7.4s, v13.4s, v28.4s
+	WORD $0x4e3ccdc8 // fmla v8.4s, v14.4s, v28.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x6ea88400 // sub v0.4s, v0.4s, v8.4s
-	WORD $0x6ea98442 // sub v2.4s, v2.4s, v9.4s
-	WORD $0x6eaa8484 // sub v4.4s, v4.4s, v10.4s
-	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x4e3bcd86 // fmla v6.4s, v12.4s, v27.4s
+	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
+	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
+	WORD $0x6ea98400 // sub v0.4s, v0.4s, v9.4s
+	WORD $0x6eaa8442 // sub v2.4s, v2.4s, v10.4s
+	WORD $0x6eab8484 // sub v4.4s, v4.4s, v11.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x3dc00062 // ldr q2, [x3, #0]
-	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
-	WORD $0x3dc00464 // ldr q4, [x3, #16]
-	WORD $0x6ea0e484 // fcmgt v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
-	WORD $0x3dc00c68 // ldr q8, [x3, #48]
-	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
-	WORD $0x6e611f42 // bsl v2.16b, v26.16b, v1.16b
-	WORD $0x6e631f44 // bsl v4.16b, v26.16b, v3.16b
-	WORD $0x6e651f46 // bsl v6.16b, v26.16b, v5.16b
-	WORD $0x6e671f40 // bsl v0.16b, v26.16b, v7.16b
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e26cf51 // fmla v17.4s, v26.4s, v6.4s
+	WORD $0x4e27cf52 // fmla v18.4s, v26.4s, v7.4s
+	WORD $0x4e28cf53 // fmla v19.4s, v26.4s, v8.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
+	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
+	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6eb9e442 // fcmgt v2.4s, v2.4s, v25.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6eb9e484 // fcmgt v4.4s, v4.4s, v25.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf2 // fmla v18.4s, v15.4s, v7.4s
+	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
+	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
+	WORD $0x6e631f02 // bsl v2.16b, v24.16b, v3.16b
+	WORD $0x6e651f04 // bsl v4.16b, v24.16b, v5.16b
+	ADD $448, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
+	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
+	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c40 // str q0, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e26cdca // fmla v10.4s, v14.4s, v6.4s
+	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
+	WORD $0x4e28ce0c // fmla v12.4s, v16.4s, v8.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-12, R1
+	CMP $12, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
+	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
+	WORD $0x6f3f0406 // ushr v6.4s, v0.4s, #1
+	WORD $0x6f3f0447 // ushr v7.4s, v2.4s, #1
+	WORD $0x6f3f0488 // ushr v8.4s, v4.4s, #1
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x6ea68400 // sub v0.4s, v0.4s, v6.4s
+	WORD $0x6ea78442 // sub v2.4s, v2.4s, v7.4s
+	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6eb9e442 // fcmgt v2.4s, v2.4s, v25.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6eb9e484 // fcmgt v4.4s, v4.4s, v25.4s
+	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
+	WORD $0x6e631f02 // bsl v2.16b, v24.16b, v3.16b
+	WORD $0x6e651f04 // bsl v4.16b, v24.16b, v5.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
 skip1:
 	// One vector at a time.
 	CMP $4, R1
@@ -3692,37 +3086,35 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
 	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
 	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e631f41 // bsl v1.16b, v26.16b, v3.16b
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
+	WORD $0x6e641f00 // bsl v0.16b, v24.16b, v4.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -3737,38 +3129,36 @@ loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
 	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
 	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e631f41 // bsl v1.16b, v26.16b, v3.16b
-	WORD $0xbd400080 // ldr s0, [x4, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
+	WORD $0x6e641f00 // bsl v0.16b, v24.16b, v4.16b
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -3780,1288 +3170,996 @@ done4:
 
 // func neonSELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8704(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	FMOVD param0+72(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	// Main loop: 8 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	CMP $6, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e61f4a6 // fmax v6.2d, v5.2d, v1.2d
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e61f4e8 // fmax v8.2d, v7.2d, v1.2d
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e61f52a // fmax v10.2d, v9.2d, v1.2d
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e61f56c // fmax v12.2d, v11.2d, v1.2d
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4e61f5ae // fmax v14.2d, v13.2d, v1.2d
-	WORD $0x3dc01c6f // ldr q15, [x3, #112]
-	WORD $0x4e61f5e1 // fmax v1.2d, v15.2d, v1.2d
-	WORD $0x3dc035b0 // ldr q16, [x13, #208]
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
-	WORD $0x3dc095b3 // ldr q19, [x13, #592]
-	WORD $0x4e70ccd3 // fmla v19.2d, v6.2d, v16.2d
-	WORD $0x3dc095b4 // ldr q20, [x13, #592]
-	WORD $0x4e70cd14 // fmla v20.2d, v8.2d, v16.2d
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4e70cd55 // fmla v21.2d, v10.2d, v16.2d
-	WORD $0x3dc095b6 // ldr q22, [x13, #592]
-	WORD $0x4e70cd96 // fmla v22.2d, v12.2d, v16.2d
-	WORD $0x3dc095b7 // ldr q23, [x13, #592]
-	WORD $0x4e70cdd7 // fmla v23.2d, v14.2d, v16.2d
-	WORD $0x3dc095b8 // ldr q24, [x13, #592]
-	WORD $0x4e70cc38 // fmla v24.2d, v1.2d, v16.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4ef0d639 // fsub v25.2d, v17.2d, v16.2d
-	WORD $0x4ef0d65a // fsub v26.2d, v18.2d, v16.2d
-	WORD $0x4ef0d67b // fsub v27.2d, v19.2d, v16.2d
-	WORD $0x4ef0d69c // fsub v28.2d, v20.2d, v16.2d
-	WORD $0x4ef0d6bd // fsub v29.2d, v21.2d, v16.2d
-	WORD $0x4ef0d6cf // fsub v15.2d, v22.2d, v16.2d
-	WORD $0x4ef0d6ed // fsub v13.2d, v23.2d, v16.2d
-	WORD $0x4ef0d710 // fsub v16.2d, v24.2d, v16.2d
-	WORD $0x3dc03dab // ldr q11, [x13, #240]
-	WORD $0x4e6bcf22 // fmla v2.2d, v25.2d, v11.2d
-	WORD $0x4e6bcf44 // fmla v4.2d, v26.2d, v11.2d
-	WORD $0x4e6bcf66 // fmla v6.2d, v27.2d, v11.2d
-	WORD $0x4e6bcf88 // fmla v8.2d, v28.2d, v11.2d
-	WORD $0x4e6bcfaa // fmla v10.2d, v29.2d, v11.2d
-	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
-	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
-	WORD $0x4e6bce01 // fmla v1.2d, v16.2d, v11.2d
-	WORD $0x3dc099ab // ldr q11, [x13, #608]
-	WORD $0x4e6bcf22 // fmla v2.2d, v25.2d, v11.2d
-	WORD $0x4e6bcf44 // fmla v4.2d, v26.2d, v11.2d
-	WORD $0x4e6bcf66 // fmla v6.2d, v27.2d, v11.2d
-	WORD $0x4e6bcf88 // fmla v8.2d, v28.2d, v11.2d
-	WORD $0x4e6bcfaa // fmla v10.2d, v29.2d, v11.2d
-	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
-	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
-	WORD $0x4e6bce01 // fmla v1.2d, v16.2d, v11.2d
-	WORD $0x3dc09dab // ldr q11, [x13, #624]
-	WORD $0x3dc0a1ad // ldr q13, [x13, #640]
-	WORD $0x4e62cd6d // fmla v13.2d, v11.2d, v2.2d
-	WORD $0x3dc0a1af // ldr q15, [x13, #640]
-	WORD $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
-	WORD $0x3dc0a1b0 // ldr q16, [x13, #640]
-	WORD $0x4e66cd70 // fmla v16.2d, v11.2d, v6.2d
-	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
-	WORD $0x4e68cd79 // fmla v25.2d, v11.2d, v8.2d
-	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
-	WORD $0x4e6acd7a // fmla v26.2d, v11.2d, v10.2d
-	WORD $0x3dc0a1bb // ldr q27, [x13, #640]
-	WORD $0x4e6ccd7b // fmla v27.2d, v11.2d, v12.2d
-	WORD $0x3dc0a1bc // ldr q28, [x13, #640]
-	WORD $0x4e6ecd7c // fmla v28.2d, v11.2d, v14.2d
-	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x4e61cd7d // fmla v29.2d, v11.2d, v1.2d
-	WORD $0x3dc0a5ab // ldr q11, [x13, #656]
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x3dc0a5ad // ldr q13, [x13, #656]
-	WORD $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
-	WORD $0x3dc0a5af // ldr q15, [x13, #656]
-	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
-	WORD $0x3dc0a5b0 // ldr q16, [x13, #656]
-	WORD $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
-	WORD $0x3dc0a5b9 // ldr q25, [x13, #656]
-	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	WORD $0x3dc0a5ba // ldr q26, [x13, #656]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD $0x3dc0a5bc // ldr q28, [x13, #656]
-	WORD $0x4e61cfbc // fmla v28.2d, v29.2d, v1.2d
-	WORD $0x3dc0a9bd // ldr q29, [x13, #672]
-	WORD $0x4e62cd7d // fmla v29.2d, v11.2d, v2.2d
-	WORD $0x3dc0a9ab // ldr q11, [x13, #672]
-	WORD $0x4e64cdab // fmla v11.2d, v13.2d, v4.2d
-	WORD $0x3dc0a9ad // ldr q13, [x13, #672]
-	WORD $0x4e66cded // fmla v13.2d, v15.2d, v6.2d
-	WORD $0x3dc0a9af // ldr q15, [x13, #672]
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
-	WORD $0x4e6acf30 // fmla v16.2d, v25.2d, v10.2d
-	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
-	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
-	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
-	WORD $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
-	WORD $0x3dc0a9bb // ldr q27, [x13, #672]
-	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
-	WORD $0x3dc0adbc // ldr q28, [x13, #688]
-	WORD $0x4e62cfbc // fmla v28.2d, v29.2d, v2.2d
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x4e64cd7d // fmla v29.2d, v11.2d, v4.2d
-	WORD $0x3dc0adab // ldr q11, [x13, #688]
-	WORD $0x4e66cdab // fmla v11.2d, v13.2d, v6.2d
-	WORD $0x3dc0adad // ldr q13, [x13, #688]
-	WORD $0x4e68cded // fmla v13.2d, v15.2d, v8.2d
-	WORD $0x3dc0adaf // ldr q15, [x13, #688]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4e6ccf30 // fmla v16.2d, v25.2d, v12.2d
-	WORD $0x3dc0adb9 // ldr q25, [x13, #688]
-	WORD $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
-	WORD $0x3dc0adba // ldr q26, [x13, #688]
-	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
-	WORD $0x3dc0b1bb // ldr q27, [x13, #704]
-	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
-	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
-	WORD $0x4e64cfbc // fmla v28.2d, v29.2d, v4.2d
-	WORD $0x3dc0b1bd // ldr q29, [x13, #704]
-	WORD $0x4e66cd7d // fmla v29.2d, v11.2d, v6.2d
-	WORD $0x3dc0b1ab // ldr q11, [x13, #704]
-	WORD $0x4e68cdab // fmla v11.2d, v13.2d, v8.2d
-	WORD $0x3dc0b1ad // ldr q13, [x13, #704]
-	WORD $0x4e6acded // fmla v13.2d, v15.2d, v10.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e6ecf30 // fmla v16.2d, v25.2d, v14.2d
-	WORD $0x3dc0b1b9 // ldr q25, [x13, #704]
-	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
-	WORD $0x3dc0b5ba // ldr q26, [x13, #720]
-	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
-	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
-	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
-	WORD $0x3dc0b5bc // ldr q28, [x13, #720]
-	WORD $0x4e66cfbc // fmla v28.2d, v29.2d, v6.2d
-	WORD $0x3dc0b5bd // ldr q29, [x13, #720]
-	WORD $0x4e68cd7d // fmla v29.2d, v11.2d, v8.2d
-	WORD $0x3dc0b5ab // ldr q11, [x13, #720]
-	WORD $0x4e6acdab // fmla v11.2d, v13.2d, v10.2d
-	WORD $0x3dc0b5ad // ldr q13, [x13, #720]
-	WORD $0x4e6ccded // fmla v13.2d, v15.2d, v12.2d
-	WORD $0x3dc0b5af // ldr q15, [x13, #720]
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x4e61cf30 // fmla v16.2d, v25.2d, v1.2d
-	WORD $0x3dc0b9b9 // ldr q25, [x13, #736]
-	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
-	WORD $0x3dc0b9ba // ldr q26, [x13, #736]
-	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
-	WORD $0x3dc0b9bb // ldr q27, [x13, #736]
-	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
-	WORD $0x3dc0b9bc // ldr q28, [x13, #736]
-	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
-	WORD $0x3dc0b9bd // ldr q29, [x13, #736]
-	WORD $0x4e6acd7d // fmla v29.2d, v11.2d, v10.2d
-	WORD $0x3dc0b9ab // ldr q11, [x13, #736]
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
-	WORD $0x3dc0b9ad // ldr q13, [x13, #736]
-	WORD $0x4e6ecded // fmla v13.2d, v15.2d, v14.2d
-	WORD $0x3dc0b9af // ldr q15, [x13, #736]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x4e62cf30 // fmla v16.2d, v25.2d, v2.2d
-	WORD $0x3dc0bdb9 // ldr q25, [x13, #752]
-	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
-	WORD $0x3dc0bdba // ldr q26, [x13, #752]
-	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
-	WORD $0x3dc0bdbb // ldr q27, [x13, #752]
-	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
-	WORD $0x3dc0bdbc // ldr q28, [x13, #752]
-	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
-	WORD $0x3dc0bdbd // ldr q29, [x13, #752]
-	WORD $0x4e6ccd7d // fmla v29.2d, v11.2d, v12.2d
-	WORD $0x3dc0bdab // ldr q11, [x13, #752]
-	WORD $0x4e6ecdab // fmla v11.2d, v13.2d, v14.2d
-	WORD $0x3dc0bdad // ldr q13, [x13, #752]
-	WORD $0x4e61cded // fmla v13.2d, v15.2d, v1.2d
-	WORD $0x3dc0c1af // ldr q15, [x13, #768]
-	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
-	WORD $0x4e64cf30 // fmla v16.2d, v25.2d, v4.2d
-	WORD $0x3dc0c1b9 // ldr q25, [x13, #768]
-	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
-	WORD $0x3dc0c1ba // ldr q26, [x13, #768]
-	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
-	WORD $0x3dc0c1bb // ldr q27, [x13, #768]
-	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
-	WORD $0x3dc0c1bc // ldr q28, [x13, #768]
-	WORD $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	WORD $0x3dc0c1bd // ldr q29, [x13, #768]
-	WORD $0x4e6ecd7d // fmla v29.2d, v11.2d, v14.2d
-	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
-	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
-	WORD $0x3dc069af // ldr q15, [x13, #416]
-	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
-	WORD $0x3dc069b0 // ldr q16, [x13, #416]
-	WORD $0x4e66cf30 // fmla v16.2d, v25.2d, v6.2d
-	WORD $0x3dc069b9 // ldr q25, [x13, #416]
-	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
-	WORD $0x3dc069ba // ldr q26, [x13, #416]
-	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
-	WORD $0x3dc069bb // ldr q27, [x13, #416]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc069bc // ldr q28, [x13, #416]
-	WORD $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
-	WORD $0x3dc069bd // ldr q29, [x13, #416]
-	WORD $0x4e61cd7d // fmla v29.2d, v11.2d, v1.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e64cde2 // fmla v2.2d, v15.2d, v4.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e66ce04 // fmla v4.2d, v16.2d, v6.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e68cf26 // fmla v6.2d, v25.2d, v8.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e6acf48 // fmla v8.2d, v26.2d, v10.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e6ccf6a // fmla v10.2d, v27.2d, v12.2d
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4e6ecf8c // fmla v12.2d, v28.2d, v14.2d
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
-	WORD $0x4e61cfad // fmla v13.2d, v29.2d, v1.2d
-	WORD $0x6e6bdfcb // fmul v11.2d, v30.2d, v11.2d
-	WORD $0x6e62dfc2 // fmul v2.2d, v30.2d, v2.2d
-	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
-	WORD $0x6e66dfc6 // fmul v6.2d, v30.2d, v6.2d
-	WORD $0x6e68dfc8 // fmul v8.2d, v30.2d, v8.2d
-	WORD $0x6e6adfca // fmul v10.2d, v30.2d, v10.2d
-	WORD $0x6e6cdfcc // fmul v12.2d, v30.2d, v12.2d
-	WORD $0x6e6ddfcd // fmul v13.2d, v30.2d, v13.2d
-	WORD $0x6f7f0621 // ushr v1.2d, v17.2d, #1
-	WORD $0x6f7f064e // ushr v14.2d, v18.2d, #1
-	WORD $0x6f7f066f // ushr v15.2d, v19.2d, #1
-	WORD $0x6f7f0690 // ushr v16.2d, v20.2d, #1
-	WORD $0x6f7f06b9 // ushr v25.2d, v21.2d, #1
-	WORD $0x6f7f06da // ushr v26.2d, v22.2d, #1
-	WORD $0x6f7f06fb // ushr v27.2d, v23.2d, #1
-	WORD $0x6f7f071c // ushr v28.2d, v24.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc84 // fmul v4.2d, v4.2d, v15.2d
-	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD $0x6e79dd08 // fmul v8.2d, v8.2d, v25.2d
-	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
-	WORD $0x6e7bdd8c // fmul v12.2d, v12.2d, v27.2d
-	WORD $0x6e7cddad // fmul v13.2d, v13.2d, v28.2d
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
-	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
-	WORD $0x6ee18631 // sub v17.2d, v17.2d, v1.2d
-	WORD $0x6eee8652 // sub v18.2d, v18.2d, v14.2d
-	WORD $0x6eef8673 // sub v19.2d, v19.2d, v15.2d
-	WORD $0x6ef08694 // sub v20.2d, v20.2d, v16.2d
-	WORD $0x6ef986b5 // sub v21.2d, v21.2d, v25.2d
-	WORD $0x6efa86d6 // sub v22.2d, v22.2d, v26.2d
-	WORD $0x6efb86f7 // sub v23.2d, v23.2d, v27.2d
-	WORD $0x6efc8718 // sub v24.2d, v24.2d, v28.2d
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	WORD $0x6e73dc84 // fmul v4.2d, v4.2d, v19.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
-	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
-	WORD $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
-	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
-	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
-	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
-	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
-	WORD $0x3dc0146e // ldr q14, [x3, #80]
-	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
-	WORD $0x3dc0186f // ldr q15, [x3, #96]
-	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
-	WORD $0x3dc01c70 // ldr q16, [x3, #112]
-	WORD $0x6ee1e601 // fcmgt v1.2d, v16.2d, v1.2d
-	WORD $0x6e6b1fe0 // bsl v0.16b, v31.16b, v11.16b
-	WORD $0x6e621fe3 // bsl v3.16b, v31.16b, v2.16b
-	WORD $0x6e641fe5 // bsl v5.16b, v31.16b, v4.16b
-	WORD $0x6e661fe7 // bsl v7.16b, v31.16b, v6.16b
-	WORD $0x6e681fe9 // bsl v9.16b, v31.16b, v8.16b
-	WORD $0x6e6a1fee // bsl v14.16b, v31.16b, v10.16b
-	WORD $0x6e6c1fef // bsl v15.16b, v31.16b, v12.16b
-	WORD $0x6e6d1fe1 // bsl v1.16b, v31.16b, v13.16b
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x3dc00c82 // ldr q2, [x4, #48]
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	WORD $0x3dc01082 // ldr q2, [x4, #64]
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x3dc01482 // ldr q2, [x4, #80]
-	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
-	WORD $0x3dc01882 // ldr q2, [x4, #96]
-	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
-	WORD $0x3dc01c82 // ldr q2, [x4, #112]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	WORD $0x3d801049 // str q9, [x2, #64]
-	WORD $0x3d80144e // str q14, [x2, #80]
-	WORD $0x3d80184f // str q15, [x2, #96]
-	WORD $0x3d801c41 // str q1, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e7ecc14 // fmla v20.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc35 // fmla v21.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc56 // fmla v22.2d, v2.2d, v30.2d
+	WORD $0x4efdd683 // fsub v3.2d, v20.2d, v29.2d
+	WORD $0x4efdd6a4 // fsub v4.2d, v21.2d, v29.2d
+	WORD $0x4efdd6c5 // fsub v5.2d, v22.2d, v29.2d
+	WORD $0x4e7ccc60 // fmla v0.2d, v3.2d, v28.2d
+	WORD $0x4e7ccc81 // fmla v1.2d, v4.2d, v28.2d
+	WORD $0x4e7ccca2 // fmla v2.2d, v5.2d, v28.2d
+	WORD $0x4e7bcc60 // fmla v0.2d, v3.2d, v27.2d
+	WORD $0x4e7bcc81 // fmla v1.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca2 // fmla v2.2d, v5.2d, v27.2d
+	ADD $192, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cf51 // fmla v17.2d, v26.2d, v0.2d
+	WORD $0x4e61cf52 // fmla v18.2d, v26.2d, v1.2d
+	WORD $0x4e62cf53 // fmla v19.2d, v26.2d, v2.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
+	WORD $0x4e62ce70 // fmla v16.2d, v19.2d, v2.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6f // fmla v15.2d, v19.2d, v2.2d
+	WORD $0x4e60cdb0 // fmla v16.2d, v13.2d, v0.2d
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e61cdc3 // fmla v3.2d, v14.2d, v1.2d
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
+	WORD $0x4e62cde5 // fmla v5.2d, v15.2d, v2.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
-	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e641fe1 // bsl v1.16b, v31.16b, v4.16b
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
+	WORD $0x3dc01067 // ldr q7, [x3, #64]
+	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
+	WORD $0x3dc01468 // ldr q8, [x3, #80]
+	WORD $0x4e7ff508 // fmax v8.2d, v8.2d, v31.2d
+	WORD $0x6e61dee1 // fmul v1.2d, v23.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e7eccd4 // fmla v20.2d, v6.2d, v30.2d
+	WORD $0x4e7eccf5 // fmla v21.2d, v7.2d, v30.2d
+	WORD $0x4e7ecd16 // fmla v22.2d, v8.2d, v30.2d
+	WORD $0x4efdd689 // fsub v9.2d, v20.2d, v29.2d
+	WORD $0x4efdd6aa // fsub v10.2d, v21.2d, v29.2d
+	WORD $0x4efdd6cb // fsub v11.2d, v22.2d, v29.2d
+	WORD $0x4e7ccd26 // fmla v6.2d, v9.2d, v28.2d
+	WORD $0x4e7ccd47 // fmla v7.2d, v10.2d, v28.2d
+	WORD $0x4e7ccd68 // fmla v8.2d, v11.2d, v28.2d
+	WORD $0x6f7f040c // ushr v12.2d, v0.2d, #1
+	WORD $0x6f7f044d // ushr v13.2d, v2.2d, #1
+	WORD $0x6f7f048e // ushr v14.2d, v4.2d, #1
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4e7bcd26 // fmla v6.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd47 // fmla v7.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd68 // fmla v8.2d, v11.2d, v27.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	ADD $192, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cf51 // fmla v17.2d, v26.2d, v6.2d
+	WORD $0x4e67cf52 // fmla v18.2d, v26.2d, v7.2d
+	WORD $0x4e68cf53 // fmla v19.2d, v26.2d, v8.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	ADD $256, R13, R14
+	WORD $0x4c4061c9 // ld1 {v9.16b-v11.16b}, [x14]
+	WORD $0x4e66ce29 // fmla v9.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4a // fmla v10.2d, v18.2d, v7.2d
+	WORD $0x4e68ce6b // fmla v11.2d, v19.2d, v8.2d
+	WORD $0x6eec8400 // sub v0.2d, v0.2d, v12.2d
+	WORD $0x6eed8442 // sub v2.2d, v2.2d, v13.2d
+	WORD $0x6eee8484 // sub v4.2d, v4.2d, v14.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cd31 // fmla v17.2d, v9.2d, v6.2d
+	WORD $0x4e67cd52 // fmla v18.2d, v10.2d, v7.2d
+	WORD $0x4e68cd73 // fmla v19.2d, v11.2d, v8.2d
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	WORD $0x4e68ce70 // fmla v16.2d, v19.2d, v8.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6ef9e442 // fcmgt v2.2d, v2.2d, v25.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6ef9e484 // fcmgt v4.2d, v4.2d, v25.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	WORD $0x4e68ce70 // fmla v16.2d, v19.2d, v8.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
+	WORD $0x6e631f02 // bsl v2.16b, v24.16b, v3.16b
+	WORD $0x6e651f04 // bsl v4.16b, v24.16b, v5.16b
+	ADD $640, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	WORD $0x4e68ce70 // fmla v16.2d, v19.2d, v8.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	WORD $0x4e68ce6f // fmla v15.2d, v19.2d, v8.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x4e66cdb0 // fmla v16.2d, v13.2d, v6.2d
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e67cdc3 // fmla v3.2d, v14.2d, v7.2d
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
+	WORD $0x4e68cde5 // fmla v5.2d, v15.2d, v8.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e61dee1 // fmul v1.2d, v23.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
+	WORD $0x6f7f0406 // ushr v6.2d, v0.2d, #1
+	WORD $0x6f7f0447 // ushr v7.2d, v2.2d, #1
+	WORD $0x6f7f0488 // ushr v8.2d, v4.2d, #1
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x6ee68400 // sub v0.2d, v0.2d, v6.2d
+	WORD $0x6ee78442 // sub v2.2d, v2.2d, v7.2d
+	WORD $0x6ee88484 // sub v4.2d, v4.2d, v8.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6ef9e442 // fcmgt v2.2d, v2.2d, v25.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6ef9e484 // fcmgt v4.2d, v4.2d, v25.2d
+	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
+	WORD $0x6e631f02 // bsl v2.16b, v24.16b, v3.16b
+	WORD $0x6e651f04 // bsl v4.16b, v24.16b, v5.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
+	WORD $0x4efdd443 // fsub v3.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc61 // fmla v1.2d, v3.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
+	WORD $0x4e61cf43 // fmla v3.2d, v26.2d, v1.2d
+	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
+	WORD $0x6e631f00 // bsl v0.16b, v24.16b, v3.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
-	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e641fe1 // bsl v1.16b, v31.16b, v4.16b
-	WORD $0xfd400080 // ldr d0, [x4, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonSoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
-TEXT ·neonSoftplusF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc121bf // ldr q31, [x13, #1152]
-	WORD $0x3dc07dbe // ldr q30, [x13, #496]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	FMOVS param0+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	CMP $16, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfa2 // fmul v2.4s, v29.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21dfa5 // fmul v5.4s, v29.4s, v1.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x6e22e464 // fcmge v4.4s, v3.4s, v2.4s
-	WORD $0x6e25e463 // fcmge v3.4s, v3.4s, v5.4s
-	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e631c23 // bic v3.16b, v1.16b, v3.16b
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
-	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
-	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc075a1 // ldr q1, [x13, #464]
-	WORD $0x4ea1d487 // fsub v7.4s, v4.4s, v1.4s
-	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4e28cc25 // fmla v5.4s, v1.4s, v8.4s
-	WORD $0x3dc079a8 // ldr q8, [x13, #480]
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4e28cc25 // fmla v5.4s, v1.4s, v8.4s
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x4e22cfc6 // fmla v6.4s, v30.4s, v2.4s
-	WORD $0x3dc081a7 // ldr q7, [x13, #512]
-	WORD $0x4e25cfc7 // fmla v7.4s, v30.4s, v5.4s
-	WORD $0x3dc00868 // ldr q8, [x3, #32]
-	WORD $0x6e28dfa9 // fmul v9.4s, v29.4s, v8.4s
-	WORD $0x3dc00c6a // ldr q10, [x3, #48]
-	WORD $0x6e2adfab // fmul v11.4s, v29.4s, v10.4s
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
-	WORD $0x4e22cccc // fmla v12.4s, v6.4s, v2.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
-	WORD $0x3dc02da7 // ldr q7, [x13, #176]
-	WORD $0x6e29e4ed // fcmge v13.4s, v7.4s, v9.4s
-	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
-	WORD $0x4e6d1d0d // bic v13.16b, v8.16b, v13.16b
-	WORD $0x4e671d47 // bic v7.16b, v10.16b, v7.16b
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
-	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
-	WORD $0x4ea61d29 // orr v9.16b, v9.16b, v6.16b
-	WORD $0x4ea61d6b // orr v11.16b, v11.16b, v6.16b
-	WORD $0x3dc08da6 // ldr q6, [x13, #560]
-	WORD $0x4e22cd06 // fmla v6.4s, v8.4s, v2.4s
-	WORD $0x3dc08da8 // ldr q8, [x13, #560]
-	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e22ccca // fmla v10.4s, v6.4s, v2.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e28f529 // fmax v9.4s, v9.4s, v8.4s
-	WORD $0x4e28f56b // fmax v11.4s, v11.4s, v8.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e22cd48 // fmla v8.4s, v10.4s, v2.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e25cccc // fmla v12.4s, v6.4s, v5.4s
-	WORD $0x6f3f0422 // ushr v2.4s, v1.4s, #1
-	WORD $0x6f3f0485 // ushr v5.4s, v4.4s, #1
-	WORD $0x3dc009a6 // ldr q6, [x13, #32]
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	WORD $0x3dc075ae // ldr q14, [x13, #464]
-	WORD $0x4e26cd6e // fmla v14.4s, v11.4s, v6.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4ea6d54f // fsub v15.4s, v10.4s, v6.4s
-	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
-	WORD $0x6e22dd10 // fmul v16.4s, v8.4s, v2.4s
-	WORD $0x6e25dd91 // fmul v17.4s, v12.4s, v5.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x3dc011b2 // ldr q18, [x13, #64]
-	WORD $0x4e32cde9 // fmla v9.4s, v15.4s, v18.4s
-	WORD $0x4e32cccb // fmla v11.4s, v6.4s, v18.4s
-	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
-	WORD $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
-	WORD $0x3dc079b2 // ldr q18, [x13, #480]
-	WORD $0x4e32cde9 // fmla v9.4s, v15.4s, v18.4s
-	WORD $0x4e32cccb // fmla v11.4s, v6.4s, v18.4s
-	WORD $0x4eb11e2f // orr v15.16b, v17.16b, v17.16b
-	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
-	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
-	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	ADD $-16, R1
-	// Main loop: a software pipeline of 3 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
-	WORD $0x4e2acff0 // fmla v16.4s, v31.4s, v10.4s
-	WORD $0x3dc125b1 // ldr q17, [x13, #1168]
-	WORD $0x4e2fcff1 // fmla v17.4s, v31.4s, v15.4s
-	WORD $0x3dc01072 // ldr q18, [x3, #64]
-	WORD $0x6e32dfb3 // fmul v19.4s, v29.4s, v18.4s
-	WORD $0x3dc01474 // ldr q20, [x3, #80]
-	WORD $0x6e34dfb5 // fmul v21.4s, v29.4s, v20.4s
-	WORD $0x3dc129b6 // ldr q22, [x13, #1184]
-	WORD $0x4e2ace16 // fmla v22.4s, v16.4s, v10.4s
-	WORD $0x3dc129b0 // ldr q16, [x13, #1184]
-	WORD $0x4e2fce30 // fmla v16.4s, v17.4s, v15.4s
-	WORD $0x3dc081b1 // ldr q17, [x13, #512]
-	WORD $0x4e22cfd1 // fmla v17.4s, v30.4s, v2.4s
-	WORD $0x3dc081b7 // ldr q23, [x13, #512]
-	WORD $0x4e25cfd7 // fmla v23.4s, v30.4s, v5.4s
-	WORD $0x3dc12db8 // ldr q24, [x13, #1200]
-	WORD $0x4e2aced8 // fmla v24.4s, v22.4s, v10.4s
-	WORD $0x3dc12db6 // ldr q22, [x13, #1200]
-	WORD $0x4e2fce16 // fmla v22.4s, v16.4s, v15.4s
-	WORD $0x3dc02db0 // ldr q16, [x13, #176]
-	WORD $0x6e33e619 // fcmge v25.4s, v16.4s, v19.4s
-	WORD $0x6e35e610 // fcmge v16.4s, v16.4s, v21.4s
-	WORD $0x3dc085ba // ldr q26, [x13, #528]
-	WORD $0x4e22ce3a // fmla v26.4s, v17.4s, v2.4s
-	WORD $0x3dc085b1 // ldr q17, [x13, #528]
-	WORD $0x4e25cef1 // fmla v17.4s, v23.4s, v5.4s
-	WORD $0x3dc131b7 // ldr q23, [x13, #1216]
-	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	WORD $0x3dc131b8 // ldr q24, [x13, #1216]
-	WORD $0x4e2fced8 // fmla v24.4s, v22.4s, v15.4s
-	WORD $0x4e791e59 // bic v25.16b, v18.16b, v25.16b
-	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
-	WORD $0x3dc135b2 // ldr q18, [x13, #1232]
-	WORD $0x4e2acef2 // fmla v18.4s, v23.4s, v10.4s
-	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
-	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
-	WORD $0x3dc089b6 // ldr q22, [x13, #544]
-	WORD $0x4e22cf56 // fmla v22.4s, v26.4s, v2.4s
-	WORD $0x3dc089b7 // ldr q23, [x13, #544]
-	WORD $0x4e25ce37 // fmla v23.4s, v17.4s, v5.4s
-	WORD $0x3dc0c5b1 // ldr q17, [x13, #784]
-	WORD $0x4eb11e73 // orr v19.16b, v19.16b, v17.16b
-	WORD $0x4eb11eb5 // orr v21.16b, v21.16b, v17.16b
-	WORD $0x3dc139b1 // ldr q17, [x13, #1248]
-	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
-	WORD $0x3dc139b2 // ldr q18, [x13, #1248]
-	WORD $0x4e2fce92 // fmla v18.4s, v20.4s, v15.4s
-	WORD $0x3dc08db4 // ldr q20, [x13, #560]
-	WORD $0x4e22ced4 // fmla v20.4s, v22.4s, v2.4s
-	WORD $0x3dc08db6 // ldr q22, [x13, #560]
-	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
-	WORD $0x3dc13db7 // ldr q23, [x13, #1264]
-	WORD $0x4e2ace37 // fmla v23.4s, v17.4s, v10.4s
-	WORD $0x3dc13db1 // ldr q17, [x13, #1264]
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e32f673 // fmax v19.4s, v19.4s, v18.4s
-	WORD $0x4e32f6b5 // fmax v21.4s, v21.4s, v18.4s
-	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x3dc029b1 // ldr q17, [x13, #160]
-	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
-	WORD $0x3dc029b2 // ldr q18, [x13, #160]
-	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
-	WORD $0x3dc029b4 // ldr q20, [x13, #160]
-	WORD $0x4e22ce34 // fmla v20.4s, v17.4s, v2.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e25ce42 // fmla v2.4s, v18.4s, v5.4s
-	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
-	WORD $0x6f3f0425 // ushr v5.4s, v1.4s, #1
-	WORD $0x6f3f0491 // ushr v17.4s, v4.4s, #1
-	WORD $0x3dc009b2 // ldr q18, [x13, #32]
-	WORD $0x3dc075b6 // ldr q22, [x13, #464]
-	WORD $0x4e32ce76 // fmla v22.4s, v19.4s, v18.4s
-	WORD $0x3dc075b7 // ldr q23, [x13, #464]
-	WORD $0x4e32ceb7 // fmla v23.4s, v21.4s, v18.4s
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea8d6cd // fsub v13.4s, v22.4s, v8.4s
-	WORD $0x4ea8d6e8 // fsub v8.4s, v23.4s, v8.4s
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e25de89 // fmul v9.4s, v20.4s, v5.4s
-	WORD $0x6e31dc4e // fmul v14.4s, v2.4s, v17.4s
-	WORD $0x4e27cd47 // fmla v7.4s, v10.4s, v7.4s
-	WORD $0x4e2ccdec // fmla v12.4s, v15.4s, v12.4s
-	WORD $0x3dc011aa // ldr q10, [x13, #64]
-	WORD $0x4e2acdb3 // fmla v19.4s, v13.4s, v10.4s
-	WORD $0x4e2acd15 // fmla v21.4s, v8.4s, v10.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x6ea58421 // sub v1.4s, v1.4s, v5.4s
-	WORD $0x6eb18484 // sub v4.4s, v4.4s, v17.4s
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
-	WORD $0x6e21dd2a // fmul v10.4s, v9.4s, v1.4s
-	WORD $0x6e24ddcf // fmul v15.4s, v14.4s, v4.4s
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
-	WORD $0x4e26cd15 // fmla v21.4s, v8.4s, v6.4s
-	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4eb11e2d // orr v13.16b, v17.16b, v17.16b
-	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
-	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
-	ADD $32, R2
-	ADD $32, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
-	WORD $0x4e2acff0 // fmla v16.4s, v31.4s, v10.4s
-	WORD $0x3dc125b1 // ldr q17, [x13, #1168]
-	WORD $0x4e2fcff1 // fmla v17.4s, v31.4s, v15.4s
-	WORD $0x3dc129b2 // ldr q18, [x13, #1184]
-	WORD $0x4e2ace12 // fmla v18.4s, v16.4s, v10.4s
-	WORD $0x3dc129b0 // ldr q16, [x13, #1184]
-	WORD $0x4e2fce30 // fmla v16.4s, v17.4s, v15.4s
-	WORD $0x3dc081b1 // ldr q17, [x13, #512]
-	WORD $0x4e22cfd1 // fmla v17.4s, v30.4s, v2.4s
-	WORD $0x3dc081b3 // ldr q19, [x13, #512]
-	WORD $0x4e25cfd3 // fmla v19.4s, v30.4s, v5.4s
-	WORD $0x3dc12db4 // ldr q20, [x13, #1200]
-	WORD $0x4e2ace54 // fmla v20.4s, v18.4s, v10.4s
-	WORD $0x3dc12db2 // ldr q18, [x13, #1200]
-	WORD $0x4e2fce12 // fmla v18.4s, v16.4s, v15.4s
-	WORD $0x3dc085b0 // ldr q16, [x13, #528]
-	WORD $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
-	WORD $0x3dc085b1 // ldr q17, [x13, #528]
-	WORD $0x4e25ce71 // fmla v17.4s, v19.4s, v5.4s
-	WORD $0x3dc131b3 // ldr q19, [x13, #1216]
-	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
-	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
-	WORD $0x4e2fce54 // fmla v20.4s, v18.4s, v15.4s
-	WORD $0x3dc135b2 // ldr q18, [x13, #1232]
-	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
-	WORD $0x3dc135b3 // ldr q19, [x13, #1232]
-	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	WORD $0x3dc089b4 // ldr q20, [x13, #544]
-	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
-	WORD $0x3dc089b0 // ldr q16, [x13, #544]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc139b1 // ldr q17, [x13, #1248]
-	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
-	WORD $0x3dc139b2 // ldr q18, [x13, #1248]
-	WORD $0x4e2fce72 // fmla v18.4s, v19.4s, v15.4s
-	WORD $0x3dc08db3 // ldr q19, [x13, #560]
-	WORD $0x4e22ce93 // fmla v19.4s, v20.4s, v2.4s
-	WORD $0x3dc08db4 // ldr q20, [x13, #560]
-	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
-	WORD $0x3dc13db0 // ldr q16, [x13, #1264]
-	WORD $0x4e2ace30 // fmla v16.4s, v17.4s, v10.4s
-	WORD $0x3dc13db1 // ldr q17, [x13, #1264]
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x3dc029b0 // ldr q16, [x13, #160]
-	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
-	WORD $0x3dc029b1 // ldr q17, [x13, #160]
-	WORD $0x4e25ce91 // fmla v17.4s, v20.4s, v5.4s
-	WORD $0x3dc029b2 // ldr q18, [x13, #160]
-	WORD $0x4e22ce12 // fmla v18.4s, v16.4s, v2.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e25ce22 // fmla v2.4s, v17.4s, v5.4s
-	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
-	WORD $0x6f3f0425 // ushr v5.4s, v1.4s, #1
-	WORD $0x6f3f0490 // ushr v16.4s, v4.4s, #1
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x4f3754a8 // shl v8.4s, v5.4s, #23
-	WORD $0x4f37560d // shl v13.4s, v16.4s, #23
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e28de45 // fmul v5.4s, v18.4s, v8.4s
-	WORD $0x6e2ddc49 // fmul v9.4s, v2.4s, v13.4s
-	WORD $0x4e27cd47 // fmla v7.4s, v10.4s, v7.4s
-	WORD $0x4e2ccdec // fmla v12.4s, v15.4s, v12.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f37548e // shl v14.4s, v4.4s, #23
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x6ea88421 // sub v1.4s, v1.4s, v8.4s
-	WORD $0x6ead85ce // sub v14.4s, v14.4s, v13.4s
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
-	WORD $0x6e21dcaa // fmul v10.4s, v5.4s, v1.4s
-	WORD $0x6e2edd2f // fmul v15.4s, v9.4s, v14.4s
-	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
-	WORD $0x3dc125a0 // ldr q0, [x13, #1168]
-	WORD $0x4e2acfe0 // fmla v0.4s, v31.4s, v10.4s
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
-	WORD $0x4e2fcfe1 // fmla v1.4s, v31.4s, v15.4s
-	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
-	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
-	WORD $0x3dc129a0 // ldr q0, [x13, #1184]
-	WORD $0x4e2fcc20 // fmla v0.4s, v1.4s, v15.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e2acc41 // fmla v1.4s, v2.4s, v10.4s
-	WORD $0x3dc12da2 // ldr q2, [x13, #1200]
-	WORD $0x4e2fcc02 // fmla v2.4s, v0.4s, v15.4s
-	WORD $0x3dc131a0 // ldr q0, [x13, #1216]
-	WORD $0x4e2acc20 // fmla v0.4s, v1.4s, v10.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e2fcc41 // fmla v1.4s, v2.4s, v15.4s
-	WORD $0x3dc135a2 // ldr q2, [x13, #1232]
-	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
-	WORD $0x3dc135a0 // ldr q0, [x13, #1232]
-	WORD $0x4e2fcc20 // fmla v0.4s, v1.4s, v15.4s
-	WORD $0x3dc139a1 // ldr q1, [x13, #1248]
-	WORD $0x4e2acc41 // fmla v1.4s, v2.4s, v10.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e2fcc02 // fmla v2.4s, v0.4s, v15.4s
-	WORD $0x3dc13da0 // ldr q0, [x13, #1264]
-	WORD $0x4e2acc20 // fmla v0.4s, v1.4s, v10.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e2fcc41 // fmla v1.4s, v2.4s, v15.4s
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
-	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x4e27cd47 // fmla v7.4s, v10.4s, v7.4s
-	WORD $0x4e2ccdec // fmla v12.4s, v15.4s, v12.4s
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done3
-loop3:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfa1 // fmul v1.4s, v29.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
-	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x3dc0c5a0 // ldr q0, [x13, #784]
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc071a0 // ldr q0, [x13, #448]
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc075a0 // ldr q0, [x13, #464]
-	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
-	WORD $0x3dc081a0 // ldr q0, [x13, #512]
-	WORD $0x4e21cfc0 // fmla v0.4s, v30.4s, v1.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
-	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
-	WORD $0x6f3f0460 // ushr v0.4s, v3.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc81 // fmul v1.4s, v4.4s, v0.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
-	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e24df84 // fmul v4.4s, v28.4s, v4.4s
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
 	BGE loop3
 done3:
 	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done4
 loop4:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfa1 // fmul v1.4s, v29.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
-	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x3dc0c5a0 // ldr q0, [x13, #784]
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc071a0 // ldr q0, [x13, #448]
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc075a0 // ldr q0, [x13, #464]
-	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
-	WORD $0x3dc081a0 // ldr q0, [x13, #512]
-	WORD $0x4e21cfc0 // fmla v0.4s, v30.4s, v1.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
-	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
-	WORD $0x6f3f0460 // ushr v0.4s, v3.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc81 // fmul v1.4s, v4.4s, v0.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
-	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e24df84 // fmul v4.4s, v28.4s, v4.4s
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
+	WORD $0x4efdd443 // fsub v3.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc61 // fmla v1.2d, v3.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
+	WORD $0x4e61cf43 // fmla v3.2d, v26.2d, v1.2d
+	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
+	WORD $0x6e631f00 // bsl v0.16b, v24.16b, v3.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
 	BGE loop4
 done4:
 	RET
 
+// func neonSoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftplusF32(SB), NOSPLIT, $0-81
+	MOVD $pool<>+9664(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS param0+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e22dfc3 // fmul v3.4s, v30.4s, v2.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6e24dfc5 // fmul v5.4s, v30.4s, v4.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x6e26dfc7 // fmul v7.4s, v30.4s, v6.4s
+	WORD $0x6e21e7e8 // fcmge v8.4s, v31.4s, v1.4s
+	WORD $0x6e23e7e9 // fcmge v9.4s, v31.4s, v3.4s
+	WORD $0x6e25e7ea // fcmge v10.4s, v31.4s, v5.4s
+	WORD $0x6e27e7eb // fcmge v11.4s, v31.4s, v7.4s
+	WORD $0x4e681c08 // bic v8.16b, v0.16b, v8.16b
+	WORD $0x4e691c49 // bic v9.16b, v2.16b, v9.16b
+	WORD $0x4e6a1c8a // bic v10.16b, v4.16b, v10.16b
+	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	WORD $0x4ea01ce7 // orr v7.16b, v7.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
+	WORD $0x4e20f4e7 // fmax v7.4s, v7.4s, v0.4s
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20cc39 // fmla v25.4s, v1.4s, v0.4s
+	WORD $0x4e20cc7a // fmla v26.4s, v3.4s, v0.4s
+	WORD $0x4e20ccbb // fmla v27.4s, v5.4s, v0.4s
+	WORD $0x4e20ccfc // fmla v28.4s, v7.4s, v0.4s
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4ea0d722 // fsub v2.4s, v25.4s, v0.4s
+	WORD $0x4ea0d744 // fsub v4.4s, v26.4s, v0.4s
+	WORD $0x4ea0d766 // fsub v6.4s, v27.4s, v0.4s
+	WORD $0x4ea0d780 // fsub v0.4s, v28.4s, v0.4s
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e2ccc41 // fmla v1.4s, v2.4s, v12.4s
+	WORD $0x4e2ccc83 // fmla v3.4s, v4.4s, v12.4s
+	WORD $0x4e2cccc5 // fmla v5.4s, v6.4s, v12.4s
+	WORD $0x4e2ccc07 // fmla v7.4s, v0.4s, v12.4s
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e2ccc41 // fmla v1.4s, v2.4s, v12.4s
+	WORD $0x4e2ccc83 // fmla v3.4s, v4.4s, v12.4s
+	WORD $0x4e2cccc5 // fmla v5.4s, v6.4s, v12.4s
+	WORD $0x4e2ccc07 // fmla v7.4s, v0.4s, v12.4s
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0x4e25cc17 // fmla v23.4s, v0.4s, v5.4s
+	WORD $0x4e27cc18 // fmla v24.4s, v0.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x6f3f0720 // ushr v0.4s, v25.4s, #1
+	WORD $0x6f3f0741 // ushr v1.4s, v26.4s, #1
+	WORD $0x6f3f0762 // ushr v2.4s, v27.4s, #1
+	WORD $0x6f3f0783 // ushr v3.4s, v28.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e20de24 // fmul v4.4s, v17.4s, v0.4s
+	WORD $0x6e21de45 // fmul v5.4s, v18.4s, v1.4s
+	WORD $0x6e22de66 // fmul v6.4s, v19.4s, v2.4s
+	WORD $0x6e23de87 // fmul v7.4s, v20.4s, v3.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x6ea08739 // sub v25.4s, v25.4s, v0.4s
+	WORD $0x6ea1875a // sub v26.4s, v26.4s, v1.4s
+	WORD $0x6ea2877b // sub v27.4s, v27.4s, v2.4s
+	WORD $0x6ea3879c // sub v28.4s, v28.4s, v3.4s
+	WORD $0x6e39dc84 // fmul v4.4s, v4.4s, v25.4s
+	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
+	WORD $0x6e3bdcc6 // fmul v6.4s, v6.4s, v27.4s
+	WORD $0x6e3cdce7 // fmul v7.4s, v7.4s, v28.4s
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cd95 // fmla v21.4s, v12.4s, v4.4s
+	WORD $0x4e25cd96 // fmla v22.4s, v12.4s, v5.4s
+	WORD $0x4e26cd97 // fmla v23.4s, v12.4s, v6.4s
+	WORD $0x4e27cd98 // fmla v24.4s, v12.4s, v7.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e26ceef // fmla v15.4s, v23.4s, v6.4s
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e26ceef // fmla v15.4s, v23.4s, v6.4s
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	ADD $960, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e26ceef // fmla v15.4s, v23.4s, v6.4s
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	ADD $1024, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
+	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
+	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
+	WORD $0x6e32dfb2 // fmul v18.4s, v29.4s, v18.4s
+	WORD $0x6e33dfb3 // fmul v19.4s, v29.4s, v19.4s
+	WORD $0x6e34dfb4 // fmul v20.4s, v29.4s, v20.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x6e21de52 // fmul v18.4s, v18.4s, v1.4s
+	WORD $0x6e22de73 // fmul v19.4s, v19.4s, v2.4s
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
+	WORD $0x6e3bde73 // fmul v19.4s, v19.4s, v27.4s
+	WORD $0x6e3cde94 // fmul v20.4s, v20.4s, v28.4s
+	WORD $0x4e31cc91 // fmla v17.4s, v4.4s, v17.4s
+	WORD $0x4e32ccb2 // fmla v18.4s, v5.4s, v18.4s
+	WORD $0x4e33ccd3 // fmla v19.4s, v6.4s, v19.4s
+	WORD $0x4e34ccf4 // fmla v20.4s, v7.4s, v20.4s
+	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
+	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x3dc115a0 // ldr q0, [x13, #1104]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x3dc11da0 // ldr q0, [x13, #1136]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x6f3f0461 // ushr v1.4s, v3.4s, #1
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc04 // fmul v4.4s, v0.4s, v1.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x3dc121a6 // ldr q6, [x13, #1152]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
+	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e20cc80 // fmla v0.4s, v4.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x3dc115a0 // ldr q0, [x13, #1104]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x3dc11da0 // ldr q0, [x13, #1136]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x6f3f0461 // ushr v1.4s, v3.4s, #1
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc04 // fmul v4.4s, v0.4s, v1.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x3dc121a6 // ldr q6, [x13, #1152]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
+	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e20cc80 // fmla v0.4s, v4.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonSoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc141be // ldr q30, [x13, #1280]
-	WORD $0x3dc091bd // ldr q29, [x13, #576]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x3dc095bb // ldr q27, [x13, #592]
-	WORD $0x3dc03dba // ldr q26, [x13, #240]
-	WORD $0x3dc099b9 // ldr q25, [x13, #608]
-	WORD $0x3dc09db8 // ldr q24, [x13, #624]
-	WORD $0x3dc06db7 // ldr q23, [x13, #432]
+	MOVD $pool<>+10880(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x3dc029b8 // ldr q24, [x13, #160]
+	WORD $0x3dc02db7 // ldr q23, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
 	CMP $4, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dec0 // fmul v0.2d, v22.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61dec4 // fmul v4.2d, v22.2d, v1.2d
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4ebf1c82 // orr v2.16b, v4.16b, v31.16b
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e7ccc23 // fmla v3.2d, v1.2d, v28.2d
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e7ccc45 // fmla v5.2d, v2.2d, v28.2d
-	WORD $0x4efbd466 // fsub v6.2d, v3.2d, v27.2d
-	WORD $0x4efbd4a7 // fsub v7.2d, v5.2d, v27.2d
-	WORD $0x4e7accc1 // fmla v1.2d, v6.2d, v26.2d
-	WORD $0x4e7acce2 // fmla v2.2d, v7.2d, v26.2d
+	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e62dec3 // fmul v3.2d, v22.2d, v2.2d
+	WORD $0x6e61e7e4 // fcmge v4.2d, v31.2d, v1.2d
+	WORD $0x6e63e7e5 // fcmge v5.2d, v31.2d, v3.2d
+	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e651c45 // bic v5.16b, v2.16b, v5.16b
+	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
+	WORD $0x4ebd1c63 // orr v3.16b, v3.16b, v29.16b
+	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
+	WORD $0x4e7cf463 // fmax v3.2d, v3.2d, v28.2d
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e7bcc22 // fmla v2.2d, v1.2d, v27.2d
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4e7bcc64 // fmla v4.2d, v3.2d, v27.2d
+	WORD $0x4efad446 // fsub v6.2d, v2.2d, v26.2d
+	WORD $0x4efad487 // fsub v7.2d, v4.2d, v26.2d
 	WORD $0x4e79ccc1 // fmla v1.2d, v6.2d, v25.2d
-	WORD $0x4e79cce2 // fmla v2.2d, v7.2d, v25.2d
-	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
-	WORD $0x4e61cf06 // fmla v6.2d, v24.2d, v1.2d
-	WORD $0x3dc0a1a7 // ldr q7, [x13, #640]
-	WORD $0x4e62cf07 // fmla v7.2d, v24.2d, v2.2d
-	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
+	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
+	WORD $0x4e78ccc1 // fmla v1.2d, v6.2d, v24.2d
+	WORD $0x4e78cce3 // fmla v3.2d, v7.2d, v24.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e61cee6 // fmla v6.2d, v23.2d, v1.2d
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
+	WORD $0x4e63cee7 // fmla v7.2d, v23.2d, v3.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
 	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc0a9a7 // ldr q7, [x13, #672]
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
-	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
 	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc0ada7 // ldr q7, [x13, #688]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
+	WORD $0x3dc045a8 // ldr q8, [x13, #272]
 	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc0b5a7 // ldr q7, [x13, #720]
+	WORD $0x3dc045a6 // ldr q6, [x13, #272]
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x3dc049a7 // ldr q7, [x13, #288]
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc0b5a8 // ldr q8, [x13, #720]
-	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
+	WORD $0x3dc049a8 // ldr q8, [x13, #288]
+	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD $0x3dc04da6 // ldr q6, [x13, #304]
 	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc0b9a7 // ldr q7, [x13, #736]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc0bda8 // ldr q8, [x13, #752]
+	WORD $0x3dc04da7 // ldr q7, [x13, #304]
+	WORD $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
 	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc0c1a7 // ldr q7, [x13, #768]
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x3dc055a7 // ldr q7, [x13, #336]
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
-	WORD $0x6f7f04a7 // ushr v7.2d, v5.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ccf1 // fmla v17.2d, v7.2d, v1.2d
+	WORD $0x4e63cd12 // fmla v18.2d, v8.2d, v3.2d
+	WORD $0x4e61ce33 // fmla v19.2d, v17.2d, v1.2d
+	WORD $0x4e63ce54 // fmla v20.2d, v18.2d, v3.2d
+	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
 	ADD $-4, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 4 elements at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x6e63dc48 // fmul v8.2d, v2.2d, v3.2d
-	WORD $0x6e67dcc9 // fmul v9.2d, v6.2d, v7.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x6e6adeca // fmul v10.2d, v22.2d, v10.2d
-	WORD $0x3dc00c6b // ldr q11, [x3, #48]
-	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
-	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
-	WORD $0x6ee784a5 // sub v5.2d, v5.2d, v7.2d
-	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
-	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	WORD $0x4ebf1d4c // orr v12.16b, v10.16b, v31.16b
-	WORD $0x4ebf1d6d // orr v13.16b, v11.16b, v31.16b
-	WORD $0x3dc145ae // ldr q14, [x13, #1296]
-	WORD $0x4e68cfce // fmla v14.2d, v30.2d, v8.2d
-	WORD $0x3dc145af // ldr q15, [x13, #1296]
-	WORD $0x4e69cfcf // fmla v15.2d, v30.2d, v9.2d
-	WORD $0x4e7df58c // fmax v12.2d, v12.2d, v29.2d
-	WORD $0x4e7df5ad // fmax v13.2d, v13.2d, v29.2d
-	WORD $0x3dc149b0 // ldr q16, [x13, #1312]
-	WORD $0x4e68cdd0 // fmla v16.2d, v14.2d, v8.2d
-	WORD $0x3dc149ae // ldr q14, [x13, #1312]
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	WORD $0x3dc14daf // ldr q15, [x13, #1328]
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x3dc14db0 // ldr q16, [x13, #1328]
-	WORD $0x4e69cdd0 // fmla v16.2d, v14.2d, v9.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e7ccd8e // fmla v14.2d, v12.2d, v28.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e7ccdb1 // fmla v17.2d, v13.2d, v28.2d
-	WORD $0x3dc151b2 // ldr q18, [x13, #1344]
-	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD $0x3dc151af // ldr q15, [x13, #1344]
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x4efbd5d0 // fsub v16.2d, v14.2d, v27.2d
-	WORD $0x4efbd633 // fsub v19.2d, v17.2d, v27.2d
-	WORD $0x3dc155b4 // ldr q20, [x13, #1360]
-	WORD $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
-	WORD $0x3dc155b2 // ldr q18, [x13, #1360]
-	WORD $0x4e69cdf2 // fmla v18.2d, v15.2d, v9.2d
-	WORD $0x4e7ace0c // fmla v12.2d, v16.2d, v26.2d
-	WORD $0x4e7ace6d // fmla v13.2d, v19.2d, v26.2d
-	WORD $0x3dc159af // ldr q15, [x13, #1376]
-	WORD $0x4e68ce8f // fmla v15.2d, v20.2d, v8.2d
-	WORD $0x3dc159b4 // ldr q20, [x13, #1376]
-	WORD $0x4e69ce54 // fmla v20.2d, v18.2d, v9.2d
-	WORD $0x3dc15db2 // ldr q18, [x13, #1392]
-	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD $0x3dc15daf // ldr q15, [x13, #1392]
-	WORD $0x4e69ce8f // fmla v15.2d, v20.2d, v9.2d
-	WORD $0x4e79ce0c // fmla v12.2d, v16.2d, v25.2d
-	WORD $0x4e79ce6d // fmla v13.2d, v19.2d, v25.2d
-	WORD $0x3dc161b0 // ldr q16, [x13, #1408]
-	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
-	WORD $0x3dc161b2 // ldr q18, [x13, #1408]
-	WORD $0x4e69cdf2 // fmla v18.2d, v15.2d, v9.2d
-	WORD $0x3dc165af // ldr q15, [x13, #1424]
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x3dc165b0 // ldr q16, [x13, #1424]
-	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
-	WORD $0x3dc0a1b2 // ldr q18, [x13, #640]
-	WORD $0x4e6ccf12 // fmla v18.2d, v24.2d, v12.2d
-	WORD $0x3dc0a1b3 // ldr q19, [x13, #640]
-	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
-	WORD $0x3dc169b4 // ldr q20, [x13, #1440]
-	WORD $0x4e68cdf4 // fmla v20.2d, v15.2d, v8.2d
-	WORD $0x3dc169af // ldr q15, [x13, #1440]
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x3dc16db0 // ldr q16, [x13, #1456]
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
-	WORD $0x4e69cdf4 // fmla v20.2d, v15.2d, v9.2d
-	WORD $0x3dc0a5af // ldr q15, [x13, #656]
-	WORD $0x4e6cce4f // fmla v15.2d, v18.2d, v12.2d
-	WORD $0x3dc0a5b2 // ldr q18, [x13, #656]
-	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
-	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
-	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
-	WORD $0x3dc171b0 // ldr q16, [x13, #1472]
-	WORD $0x4e69ce90 // fmla v16.2d, v20.2d, v9.2d
-	WORD $0x3dc0a9b4 // ldr q20, [x13, #672]
-	WORD $0x4e6ccdf4 // fmla v20.2d, v15.2d, v12.2d
-	WORD $0x3dc0a9af // ldr q15, [x13, #672]
-	WORD $0x4e6dce4f // fmla v15.2d, v18.2d, v13.2d
-	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	WORD $0x3dc175b3 // ldr q19, [x13, #1488]
-	WORD $0x4e69ce13 // fmla v19.2d, v16.2d, v9.2d
-	WORD $0x3dc179b0 // ldr q16, [x13, #1504]
-	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
-	WORD $0x3dc179b2 // ldr q18, [x13, #1504]
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	WORD $0x3dc0adb3 // ldr q19, [x13, #688]
-	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
-	WORD $0x3dc0adb4 // ldr q20, [x13, #688]
-	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
-	WORD $0x3dc17daf // ldr q15, [x13, #1520]
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x3dc17db0 // ldr q16, [x13, #1520]
-	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
-	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
-	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
-	WORD $0x3dc0b1b3 // ldr q19, [x13, #704]
-	WORD $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
-	WORD $0x3dc181b4 // ldr q20, [x13, #1536]
-	WORD $0x4e68cdf4 // fmla v20.2d, v15.2d, v8.2d
-	WORD $0x3dc181af // ldr q15, [x13, #1536]
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x4e6cce50 // fmla v16.2d, v18.2d, v12.2d
-	WORD $0x3dc0b5b2 // ldr q18, [x13, #720]
-	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
-	WORD $0x3dc185b3 // ldr q19, [x13, #1552]
-	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD $0x3dc185b4 // ldr q20, [x13, #1552]
-	WORD $0x4e69cdf4 // fmla v20.2d, v15.2d, v9.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6e66dea6 // fmul v6.2d, v21.2d, v6.2d
-	WORD $0x3dc0b9af // ldr q15, [x13, #736]
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
-	WORD $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
-	WORD $0x3dc189b2 // ldr q18, [x13, #1568]
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	WORD $0x3dc189b3 // ldr q19, [x13, #1568]
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
-	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
-	WORD $0x4e6dce07 // fmla v7.2d, v16.2d, v13.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x4e62cd02 // fmla v2.2d, v8.2d, v2.2d
-	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
-	WORD $0x4e6ccc61 // fmla v1.2d, v3.2d, v12.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e6dcce3 // fmla v3.2d, v7.2d, v13.2d
-	WORD $0x6e60e6e0 // fcmge v0.2d, v23.2d, v0.2d
-	WORD $0x6e64e6e4 // fcmge v4.2d, v23.2d, v4.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4e6ccc25 // fmla v5.2d, v1.2d, v12.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e6dcc61 // fmla v1.2d, v3.2d, v13.2d
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4e6ccca3 // fmla v3.2d, v5.2d, v12.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4e6dcc25 // fmla v5.2d, v1.2d, v13.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x6f7f05c1 // ushr v1.2d, v14.2d, #1
-	WORD $0x6f7f0627 // ushr v7.2d, v17.2d, #1
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6f7f0426 // ushr v6.2d, v1.2d, #1
+	WORD $0x6f7f0487 // ushr v7.2d, v4.2d, #1
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
-	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	WORD $0x6e66dc48 // fmul v8.2d, v2.2d, v6.2d
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x3dc0086a // ldr q10, [x3, #32]
+	WORD $0x6e6adecb // fmul v11.2d, v22.2d, v10.2d
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x6e6cdecd // fmul v13.2d, v22.2d, v12.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78484 // sub v4.2d, v4.2d, v7.2d
+	WORD $0x6e6be7ee // fcmge v14.2d, v31.2d, v11.2d
+	WORD $0x6e6de7ef // fcmge v15.2d, v31.2d, v13.2d
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x4e6e1d4e // bic v14.16b, v10.16b, v14.16b
+	WORD $0x4e6f1d8f // bic v15.16b, v12.16b, v15.16b
+	WORD $0x3dc071aa // ldr q10, [x13, #448]
+	WORD $0x4e68cfca // fmla v10.2d, v30.2d, v8.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e69cfcc // fmla v12.2d, v30.2d, v9.2d
+	WORD $0x4ebd1d6b // orr v11.16b, v11.16b, v29.16b
+	WORD $0x4ebd1dad // orr v13.16b, v13.16b, v29.16b
+	WORD $0x3dc075b0 // ldr q16, [x13, #464]
+	WORD $0x4e68cd50 // fmla v16.2d, v10.2d, v8.2d
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
+	WORD $0x4e7cf56b // fmax v11.2d, v11.2d, v28.2d
+	WORD $0x4e7cf5ad // fmax v13.2d, v13.2d, v28.2d
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x3dc079b0 // ldr q16, [x13, #480]
+	WORD $0x4e69cd50 // fmla v16.2d, v10.2d, v9.2d
+	WORD $0x3dc07daa // ldr q10, [x13, #496]
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	WORD $0x3dc07dac // ldr q12, [x13, #496]
+	WORD $0x4e69ce0c // fmla v12.2d, v16.2d, v9.2d
+	WORD $0x3dc021b0 // ldr q16, [x13, #128]
+	WORD $0x4e7bcd70 // fmla v16.2d, v11.2d, v27.2d
+	WORD $0x3dc021b1 // ldr q17, [x13, #128]
+	WORD $0x4e7bcdb1 // fmla v17.2d, v13.2d, v27.2d
+	WORD $0x3dc081b2 // ldr q18, [x13, #512]
+	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
+	WORD $0x3dc081aa // ldr q10, [x13, #512]
+	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
+	WORD $0x4efad60c // fsub v12.2d, v16.2d, v26.2d
+	WORD $0x4efad633 // fsub v19.2d, v17.2d, v26.2d
+	WORD $0x3dc085b4 // ldr q20, [x13, #528]
+	WORD $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
+	WORD $0x3dc085b2 // ldr q18, [x13, #528]
+	WORD $0x4e69cd52 // fmla v18.2d, v10.2d, v9.2d
+	WORD $0x4e79cd8b // fmla v11.2d, v12.2d, v25.2d
+	WORD $0x4e79ce6d // fmla v13.2d, v19.2d, v25.2d
+	WORD $0x3dc089aa // ldr q10, [x13, #544]
+	WORD $0x4e68ce8a // fmla v10.2d, v20.2d, v8.2d
+	WORD $0x3dc089b4 // ldr q20, [x13, #544]
+	WORD $0x4e69ce54 // fmla v20.2d, v18.2d, v9.2d
+	WORD $0x3dc08db2 // ldr q18, [x13, #560]
+	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
+	WORD $0x3dc08daa // ldr q10, [x13, #560]
+	WORD $0x4e69ce8a // fmla v10.2d, v20.2d, v9.2d
+	WORD $0x4e78cd8b // fmla v11.2d, v12.2d, v24.2d
+	WORD $0x4e78ce6d // fmla v13.2d, v19.2d, v24.2d
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
+	WORD $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
+	WORD $0x3dc091b2 // ldr q18, [x13, #576]
+	WORD $0x4e69cd52 // fmla v18.2d, v10.2d, v9.2d
+	WORD $0x3dc095aa // ldr q10, [x13, #592]
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	WORD $0x3dc095ac // ldr q12, [x13, #592]
+	WORD $0x4e69ce4c // fmla v12.2d, v18.2d, v9.2d
+	WORD $0x3dc035b2 // ldr q18, [x13, #208]
+	WORD $0x4e6bcef2 // fmla v18.2d, v23.2d, v11.2d
+	WORD $0x3dc035b3 // ldr q19, [x13, #208]
+	WORD $0x4e6dcef3 // fmla v19.2d, v23.2d, v13.2d
+	WORD $0x3dc099b4 // ldr q20, [x13, #608]
+	WORD $0x4e68cd54 // fmla v20.2d, v10.2d, v8.2d
+	WORD $0x3dc099aa // ldr q10, [x13, #608]
+	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e6bce4c // fmla v12.2d, v18.2d, v11.2d
+	WORD $0x3dc039b2 // ldr q18, [x13, #224]
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	WORD $0x3dc09db3 // ldr q19, [x13, #624]
+	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD $0x3dc09db4 // ldr q20, [x13, #624]
+	WORD $0x4e69cd54 // fmla v20.2d, v10.2d, v9.2d
+	WORD $0x3dc03daa // ldr q10, [x13, #240]
+	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	WORD $0x4e6dce4c // fmla v12.2d, v18.2d, v13.2d
+	WORD $0x3dc0a1b2 // ldr q18, [x13, #640]
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x3dc0a1b3 // ldr q19, [x13, #640]
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x3dc0a5b4 // ldr q20, [x13, #656]
+	WORD $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
+	WORD $0x3dc0a5b2 // ldr q18, [x13, #656]
+	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
+	WORD $0x3dc041b3 // ldr q19, [x13, #256]
+	WORD $0x4e6bcd53 // fmla v19.2d, v10.2d, v11.2d
+	WORD $0x3dc041aa // ldr q10, [x13, #256]
+	WORD $0x4e6dcd8a // fmla v10.2d, v12.2d, v13.2d
+	WORD $0x3dc0a9ac // ldr q12, [x13, #672]
+	WORD $0x4e68ce8c // fmla v12.2d, v20.2d, v8.2d
+	WORD $0x3dc0a9b4 // ldr q20, [x13, #672]
+	WORD $0x4e69ce54 // fmla v20.2d, v18.2d, v9.2d
+	WORD $0x3dc045b2 // ldr q18, [x13, #272]
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	WORD $0x3dc045b3 // ldr q19, [x13, #272]
+	WORD $0x4e6dcd53 // fmla v19.2d, v10.2d, v13.2d
+	WORD $0x3dc0adaa // ldr q10, [x13, #688]
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	WORD $0x3dc0adac // ldr q12, [x13, #688]
+	WORD $0x4e69ce8c // fmla v12.2d, v20.2d, v9.2d
+	WORD $0x3dc049b4 // ldr q20, [x13, #288]
+	WORD $0x4e6bce54 // fmla v20.2d, v18.2d, v11.2d
+	WORD $0x3dc049b2 // ldr q18, [x13, #288]
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	WORD $0x3dc0b1b3 // ldr q19, [x13, #704]
+	WORD $0x4e68cd53 // fmla v19.2d, v10.2d, v8.2d
+	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
+	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
+	WORD $0x3dc0b5ac // ldr q12, [x13, #720]
+	WORD $0x4e68ce6c // fmla v12.2d, v19.2d, v8.2d
+	WORD $0x3dc0b5b3 // ldr q19, [x13, #720]
+	WORD $0x4e69cd53 // fmla v19.2d, v10.2d, v9.2d
+	WORD $0x3dc04daa // ldr q10, [x13, #304]
+	WORD $0x4e6bce8a // fmla v10.2d, v20.2d, v11.2d
+	WORD $0x3dc04db4 // ldr q20, [x13, #304]
+	WORD $0x4e6dce54 // fmla v20.2d, v18.2d, v13.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
+	WORD $0x4e6bcd4c // fmla v12.2d, v10.2d, v11.2d
+	WORD $0x3dc051aa // ldr q10, [x13, #320]
+	WORD $0x4e6dce8a // fmla v10.2d, v20.2d, v13.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e6bcd81 // fmla v1.2d, v12.2d, v11.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e6dcd44 // fmla v4.2d, v10.2d, v13.2d
+	WORD $0x4e62cd02 // fmla v2.2d, v8.2d, v2.2d
+	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e6bcc27 // fmla v7.2d, v1.2d, v11.2d
+	WORD $0x4e6dcc88 // fmla v8.2d, v4.2d, v13.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
+	WORD $0x4e6dcd0a // fmla v10.2d, v8.2d, v13.2d
+	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
+	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eae1dc0 // orr v0.16b, v14.16b, v14.16b
 	ADD $32, R2
 	ADD $32, R3
 	ADD $-4, R1
@@ -5069,106 +4167,104 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x6e63dc48 // fmul v8.2d, v2.2d, v3.2d
-	WORD $0x6e67dcc9 // fmul v9.2d, v6.2d, v7.2d
+	WORD $0x6f7f0426 // ushr v6.2d, v1.2d, #1
+	WORD $0x6f7f0487 // ushr v7.2d, v4.2d, #1
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6e66dc48 // fmul v8.2d, v2.2d, v6.2d
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
-	WORD $0x6ee784a5 // sub v5.2d, v5.2d, v7.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78484 // sub v4.2d, v4.2d, v7.2d
 	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
-	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	WORD $0x3dc145aa // ldr q10, [x13, #1296]
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x3dc071aa // ldr q10, [x13, #448]
 	WORD $0x4e68cfca // fmla v10.2d, v30.2d, v8.2d
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
 	WORD $0x4e69cfcb // fmla v11.2d, v30.2d, v9.2d
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc14dab // ldr q11, [x13, #1328]
+	WORD $0x3dc079ab // ldr q11, [x13, #480]
 	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc14dac // ldr q12, [x13, #1328]
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc151aa // ldr q10, [x13, #1344]
+	WORD $0x3dc07daa // ldr q10, [x13, #496]
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc151ab // ldr q11, [x13, #1344]
+	WORD $0x3dc07dab // ldr q11, [x13, #496]
 	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc155ac // ldr q12, [x13, #1360]
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc155aa // ldr q10, [x13, #1360]
+	WORD $0x3dc081aa // ldr q10, [x13, #512]
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc159ab // ldr q11, [x13, #1376]
+	WORD $0x3dc085ab // ldr q11, [x13, #528]
 	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc159ac // ldr q12, [x13, #1376]
+	WORD $0x3dc085ac // ldr q12, [x13, #528]
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc15daa // ldr q10, [x13, #1392]
+	WORD $0x3dc089aa // ldr q10, [x13, #544]
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc15dab // ldr q11, [x13, #1392]
+	WORD $0x3dc089ab // ldr q11, [x13, #544]
 	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc161ac // ldr q12, [x13, #1408]
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc161aa // ldr q10, [x13, #1408]
+	WORD $0x3dc08daa // ldr q10, [x13, #560]
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc165ab // ldr q11, [x13, #1424]
+	WORD $0x3dc091ab // ldr q11, [x13, #576]
 	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc165ac // ldr q12, [x13, #1424]
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc169aa // ldr q10, [x13, #1440]
+	WORD $0x3dc095aa // ldr q10, [x13, #592]
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc169ab // ldr q11, [x13, #1440]
+	WORD $0x3dc095ab // ldr q11, [x13, #592]
 	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc16dac // ldr q12, [x13, #1456]
+	WORD $0x3dc099ac // ldr q12, [x13, #608]
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc16daa // ldr q10, [x13, #1456]
+	WORD $0x3dc099aa // ldr q10, [x13, #608]
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc171ab // ldr q11, [x13, #1472]
+	WORD $0x3dc09dab // ldr q11, [x13, #624]
 	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc171ac // ldr q12, [x13, #1472]
+	WORD $0x3dc09dac // ldr q12, [x13, #624]
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc175aa // ldr q10, [x13, #1488]
+	WORD $0x3dc0a1aa // ldr q10, [x13, #640]
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc175ab // ldr q11, [x13, #1488]
+	WORD $0x3dc0a1ab // ldr q11, [x13, #640]
 	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc179ac // ldr q12, [x13, #1504]
+	WORD $0x3dc0a5ac // ldr q12, [x13, #656]
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc179aa // ldr q10, [x13, #1504]
+	WORD $0x3dc0a5aa // ldr q10, [x13, #656]
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc17dab // ldr q11, [x13, #1520]
+	WORD $0x3dc0a9ab // ldr q11, [x13, #672]
 	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc17dac // ldr q12, [x13, #1520]
+	WORD $0x3dc0a9ac // ldr q12, [x13, #672]
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc181aa // ldr q10, [x13, #1536]
+	WORD $0x3dc0adaa // ldr q10, [x13, #688]
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc181ab // ldr q11, [x13, #1536]
+	WORD $0x3dc0adab // ldr q11, [x13, #688]
 	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc185ac // ldr q12, [x13, #1552]
+	WORD $0x3dc0b1ac // ldr q12, [x13, #704]
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc185aa // ldr q10, [x13, #1552]
+	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6e66dea6 // fmul v6.2d, v21.2d, v6.2d
-	WORD $0x3dc189ab // ldr q11, [x13, #1568]
+	WORD $0x3dc0b5ab // ldr q11, [x13, #720]
 	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc189ac // ldr q12, [x13, #1568]
+	WORD $0x3dc0b5ac // ldr q12, [x13, #720]
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
 	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD $0x4e62cd02 // fmla v2.2d, v8.2d, v2.2d
-	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
-	WORD $0x6e60e6e0 // fcmge v0.2d, v23.2d, v0.2d
-	WORD $0x6e64e6e4 // fcmge v4.2d, v23.2d, v4.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e641c24 // bic v4.16b, v1.16b, v4.16b
+	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800443 // str q3, [x2, #16]
 	ADD $32, R2
 	ADD $32, R3
 skip1:
@@ -5178,36 +4274,36 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
-	WORD $0x6e61e6e2 // fcmge v2.2d, v23.2d, v1.2d
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc095a0 // ldr q0, [x13, #592]
-	WORD $0x4e7ccc20 // fmla v0.2d, v1.2d, v28.2d
-	WORD $0x4efbd403 // fsub v3.2d, v0.2d, v27.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
+	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
+	WORD $0x4efad403 // fsub v3.2d, v0.2d, v26.2d
 	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e61cf03 // fmla v3.2d, v24.2d, v1.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e61cee3 // fmla v3.2d, v23.2d, v1.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
@@ -5215,41 +4311,41 @@ loop3:
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
 	WORD $0x4e64cfc5 // fmla v5.2d, v30.2d, v4.2d
-	WORD $0x3dc149a6 // ldr q6, [x13, #1312]
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc151a6 // ldr q6, [x13, #1344]
+	WORD $0x3dc07da6 // ldr q6, [x13, #496]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc159a6 // ldr q6, [x13, #1376]
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc15da5 // ldr q5, [x13, #1392]
+	WORD $0x3dc089a5 // ldr q5, [x13, #544]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc161a6 // ldr q6, [x13, #1408]
+	WORD $0x3dc08da6 // ldr q6, [x13, #560]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc165a5 // ldr q5, [x13, #1424]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc169a6 // ldr q6, [x13, #1440]
+	WORD $0x3dc095a6 // ldr q6, [x13, #592]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc16da5 // ldr q5, [x13, #1456]
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc171a6 // ldr q6, [x13, #1472]
+	WORD $0x3dc09da6 // ldr q6, [x13, #624]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc175a5 // ldr q5, [x13, #1488]
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc179a6 // ldr q6, [x13, #1504]
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc17da5 // ldr q5, [x13, #1520]
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc181a6 // ldr q6, [x13, #1536]
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc185a5 // ldr q5, [x13, #1552]
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc189a6 // ldr q6, [x13, #1568]
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
@@ -5271,36 +4367,36 @@ loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
-	WORD $0x6e61e6e2 // fcmge v2.2d, v23.2d, v1.2d
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc095a0 // ldr q0, [x13, #592]
-	WORD $0x4e7ccc20 // fmla v0.2d, v1.2d, v28.2d
-	WORD $0x4efbd403 // fsub v3.2d, v0.2d, v27.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
+	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
+	WORD $0x4efad403 // fsub v3.2d, v0.2d, v26.2d
 	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e61cf03 // fmla v3.2d, v24.2d, v1.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e61cee3 // fmla v3.2d, v23.2d, v1.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
@@ -5308,41 +4404,41 @@ loop4:
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
 	WORD $0x4e64cfc5 // fmla v5.2d, v30.2d, v4.2d
-	WORD $0x3dc149a6 // ldr q6, [x13, #1312]
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc151a6 // ldr q6, [x13, #1344]
+	WORD $0x3dc07da6 // ldr q6, [x13, #496]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc159a6 // ldr q6, [x13, #1376]
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc15da5 // ldr q5, [x13, #1392]
+	WORD $0x3dc089a5 // ldr q5, [x13, #544]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc161a6 // ldr q6, [x13, #1408]
+	WORD $0x3dc08da6 // ldr q6, [x13, #560]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc165a5 // ldr q5, [x13, #1424]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc169a6 // ldr q6, [x13, #1440]
+	WORD $0x3dc095a6 // ldr q6, [x13, #592]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc16da5 // ldr q5, [x13, #1456]
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc171a6 // ldr q6, [x13, #1472]
+	WORD $0x3dc09da6 // ldr q6, [x13, #624]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc175a5 // ldr q5, [x13, #1488]
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc179a6 // ldr q6, [x13, #1504]
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc17da5 // ldr q5, [x13, #1520]
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc181a6 // ldr q6, [x13, #1536]
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc185a5 // ldr q5, [x13, #1552]
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc189a6 // ldr q6, [x13, #1568]
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
@@ -5361,183 +4457,155 @@ done4:
 
 // func neonSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
+	MOVD $pool<>+11584(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// Main loop: 6 vectors at a time, interleaved.
+	CMP $24, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21dfc1 // fmul v1.4s, v30.4s, v1.4s
+	WORD $0x6e21dfa1 // fmul v1.4s, v29.4s, v1.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22dfc2 // fmul v2.4s, v30.4s, v2.4s
+	WORD $0x6e22dfa2 // fmul v2.4s, v29.4s, v2.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23dfc3 // fmul v3.4s, v30.4s, v3.4s
+	WORD $0x6e23dfa3 // fmul v3.4s, v29.4s, v3.4s
 	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x6e24dfc4 // fmul v4.4s, v30.4s, v4.4s
+	WORD $0x6e24dfa4 // fmul v4.4s, v29.4s, v4.4s
 	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x6e25dfc5 // fmul v5.4s, v30.4s, v5.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x6e26dfc6 // fmul v6.4s, v30.4s, v6.4s
+	WORD $0x6e25dfa5 // fmul v5.4s, v29.4s, v5.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
 	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
-	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
-	WORD $0x4ea7f421 // fmin v1.4s, v1.4s, v7.4s
-	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
-	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
-	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
-	WORD $0x3dc00da8 // ldr q8, [x13, #48]
-	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
-	WORD $0x3dc00da9 // ldr q9, [x13, #48]
-	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
-	WORD $0x3dc00dac // ldr q12, [x13, #48]
-	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
-	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
-	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
-	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
-	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
-	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
-	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
-	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
-	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
-	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
-	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
-	WORD $0x6e21dc2f // fmul v15.4s, v1.4s, v1.4s
-	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
-	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
-	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
-	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
-	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e27ceb6 // fmla v22.4s, v21.4s, v7.4s
-	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
-	WORD $0x4e2fceb7 // fmla v23.4s, v21.4s, v15.4s
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
-	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
-	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
-	WORD $0x4e32ceba // fmla v26.4s, v21.4s, v18.4s
-	WORD $0x3dc1a1bb // ldr q27, [x13, #1664]
-	WORD $0x4e33cebb // fmla v27.4s, v21.4s, v19.4s
-	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
-	WORD $0x4e34cebc // fmla v28.4s, v21.4s, v20.4s
-	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
-	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
-	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
-	WORD $0x4e30cf0f // fmla v15.4s, v24.4s, v16.4s
-	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
-	WORD $0x4e31cf30 // fmla v16.4s, v25.4s, v17.4s
-	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
-	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
-	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
-	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
-	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
-	WORD $0x4e34cf93 // fmla v19.4s, v28.4s, v20.4s
-	WORD $0x4e20d6b4 // fadd v20.4s, v21.4s, v0.4s
-	WORD $0x4e21d4f6 // fadd v22.4s, v7.4s, v1.4s
-	WORD $0x4e22d5f7 // fadd v23.4s, v15.4s, v2.4s
-	WORD $0x4e23d618 // fadd v24.4s, v16.4s, v3.4s
-	WORD $0x4e24d639 // fadd v25.4s, v17.4s, v4.4s
-	WORD $0x4e25d65a // fadd v26.4s, v18.4s, v5.4s
-	WORD $0x4e26d67b // fadd v27.4s, v19.4s, v6.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e26cc19 // fmla v25.4s, v0.4s, v6.4s
+	WORD $0x4e26cc3a // fmla v26.4s, v1.4s, v6.4s
+	WORD $0x4e26cc5b // fmla v27.4s, v2.4s, v6.4s
+	WORD $0x4e26cc7c // fmla v28.4s, v3.4s, v6.4s
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ea6d729 // fsub v9.4s, v25.4s, v6.4s
+	WORD $0x4ea6d74a // fsub v10.4s, v26.4s, v6.4s
+	WORD $0x4ea6d76b // fsub v11.4s, v27.4s, v6.4s
+	WORD $0x4ea6d78c // fsub v12.4s, v28.4s, v6.4s
+	WORD $0x4ea6d4ed // fsub v13.4s, v7.4s, v6.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4e2ecd20 // fmla v0.4s, v9.4s, v14.4s
+	WORD $0x4e2ecd41 // fmla v1.4s, v10.4s, v14.4s
+	WORD $0x4e2ecd62 // fmla v2.4s, v11.4s, v14.4s
+	WORD $0x4e2ecd83 // fmla v3.4s, v12.4s, v14.4s
+	WORD $0x4e2ecda4 // fmla v4.4s, v13.4s, v14.4s
+	WORD $0x4e2eccc5 // fmla v5.4s, v6.4s, v14.4s
+	WORD $0x6e20dc06 // fmul v6.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e26cdd5 // fmla v21.4s, v14.4s, v6.4s
+	WORD $0x4e29cdd6 // fmla v22.4s, v14.4s, v9.4s
+	WORD $0x4e2acdd7 // fmla v23.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdd8 // fmla v24.4s, v14.4s, v11.4s
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e2ccdcf // fmla v15.4s, v14.4s, v12.4s
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e2dcdd0 // fmla v16.4s, v14.4s, v13.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e2dce09 // fmla v9.4s, v16.4s, v13.4s
+	WORD $0x4e20d62a // fadd v10.4s, v17.4s, v0.4s
+	WORD $0x4e21d64b // fadd v11.4s, v18.4s, v1.4s
+	WORD $0x4e22d66c // fadd v12.4s, v19.4s, v2.4s
+	WORD $0x4e23d68d // fadd v13.4s, v20.4s, v3.4s
+	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
+	WORD $0x4e25d52f // fadd v15.4s, v9.4s, v5.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e35cd00 // fmla v0.4s, v8.4s, v21.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e32cda5 // fmla v5.4s, v13.4s, v18.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e33cdc6 // fmla v6.4s, v14.4s, v19.4s
-	WORD $0x6e20fe94 // fdiv v20.4s, v20.4s, v0.4s
-	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
-	WORD $0x6e22fef7 // fdiv v23.4s, v23.4s, v2.4s
-	WORD $0x6e23ff18 // fdiv v24.4s, v24.4s, v3.4s
-	WORD $0x6e24ff39 // fdiv v25.4s, v25.4s, v4.4s
-	WORD $0x6e25ff5a // fdiv v26.4s, v26.4s, v5.4s
-	WORD $0x6e26ff7b // fdiv v27.4s, v27.4s, v6.4s
+	WORD $0x4ea0d631 // fsub v17.4s, v17.4s, v0.4s
+	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
+	WORD $0x4ea2d673 // fsub v19.4s, v19.4s, v2.4s
+	WORD $0x4ea3d694 // fsub v20.4s, v20.4s, v3.4s
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
+	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	WORD $0x4e31cf20 // fmla v0.4s, v25.4s, v17.4s
+	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
+	WORD $0x4e32cf41 // fmla v1.4s, v26.4s, v18.4s
+	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
+	WORD $0x4e33cf62 // fmla v2.4s, v27.4s, v19.4s
+	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
+	WORD $0x4e34cf83 // fmla v3.4s, v28.4s, v20.4s
+	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
+	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
+	WORD $0x6e20fd4a // fdiv v10.4s, v10.4s, v0.4s
+	WORD $0x6e21fd6b // fdiv v11.4s, v11.4s, v1.4s
+	WORD $0x6e22fd8c // fdiv v12.4s, v12.4s, v2.4s
+	WORD $0x6e23fdad // fdiv v13.4s, v13.4s, v3.4s
+	WORD $0x6e24fdce // fdiv v14.4s, v14.4s, v4.4s
+	WORD $0x6e25fdef // fdiv v15.4s, v15.4s, v5.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
-	WORD $0x3d801059 // str q25, [x2, #64]
-	WORD $0x3d80145a // str q26, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
+	WORD $0x3d80004a // str q10, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0x3d80084c // str q12, [x2, #32]
+	WORD $0x3d800c4d // str q13, [x2, #48]
+	WORD $0x3d80104e // str q14, [x2, #64]
+	WORD $0x3d80144f // str q15, [x2, #80]
+	ADD $96, R2
+	ADD $96, R3
+	ADD $96, R4
+	ADD $-24, R1
+	CMP $24, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -5545,22 +4613,21 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -5584,22 +4651,21 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -5622,340 +4688,357 @@ done3:
 
 // func neonSoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
+	MOVD $pool<>+12032(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
-	BLT done1
-loop1:
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	CMP $8, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61dfc1 // fmul v1.2d, v30.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e62dfc2 // fmul v2.2d, v30.2d, v2.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e63dfc3 // fmul v3.2d, v30.2d, v3.2d
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x6e65dfc5 // fmul v5.2d, v30.2d, v5.2d
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x6e66dfc6 // fmul v6.2d, v30.2d, v6.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
-	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
-	WORD $0x4ee7f400 // fmin v0.2d, v0.2d, v7.2d
-	WORD $0x4ee7f421 // fmin v1.2d, v1.2d, v7.2d
-	WORD $0x4ee7f442 // fmin v2.2d, v2.2d, v7.2d
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	WORD $0x4ee7f484 // fmin v4.2d, v4.2d, v7.2d
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	WORD $0x4ee7f4c6 // fmin v6.2d, v6.2d, v7.2d
-	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x3dc039a9 // ldr q9, [x13, #224]
-	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
-	WORD $0x3dc039aa // ldr q10, [x13, #224]
-	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
-	WORD $0x3dc039ab // ldr q11, [x13, #224]
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
-	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
-	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
-	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
-	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
-	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
-	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
-	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
-	WORD $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
-	WORD $0x6e65dcb3 // fmul v19.2d, v5.2d, v5.2d
-	WORD $0x6e66dcd4 // fmul v20.2d, v6.2d, v6.2d
-	WORD $0x3dc1bdb5 // ldr q21, [x13, #1776]
-	WORD $0x3dc1c1b6 // ldr q22, [x13, #1792]
-	WORD $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
-	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
-	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
-	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
-	WORD $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	WORD $0x3dc1c1b9 // ldr q25, [x13, #1792]
-	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
-	WORD $0x3dc1c1ba // ldr q26, [x13, #1792]
-	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
-	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
-	WORD $0x4e73cebb // fmla v27.2d, v21.2d, v19.2d
-	WORD $0x3dc1c1bc // ldr q28, [x13, #1792]
-	WORD $0x4e74cebc // fmla v28.2d, v21.2d, v20.2d
-	WORD $0x3dc1c5b5 // ldr q21, [x13, #1808]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
-	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
-	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x3dc1c5b9 // ldr q25, [x13, #1808]
-	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
-	WORD $0x3dc1c5ba // ldr q26, [x13, #1808]
-	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
-	WORD $0x3dc1c5bb // ldr q27, [x13, #1808]
-	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
-	WORD $0x3dc1c9bc // ldr q28, [x13, #1824]
-	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
-	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
-	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
-	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x3dc1c9b8 // ldr q24, [x13, #1824]
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x3dc1c9b9 // ldr q25, [x13, #1824]
-	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
-	WORD $0x3dc1c9ba // ldr q26, [x13, #1824]
-	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
-	WORD $0x3dc1cdbb // ldr q27, [x13, #1840]
-	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
-	WORD $0x3dc1cdbc // ldr q28, [x13, #1840]
-	WORD $0x4e6fcebc // fmla v28.2d, v21.2d, v15.2d
-	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
-	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
-	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x3dc1cdb7 // ldr q23, [x13, #1840]
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x3dc1cdb8 // ldr q24, [x13, #1840]
-	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
-	WORD $0x3dc1cdb9 // ldr q25, [x13, #1840]
-	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
-	WORD $0x3dc1d1ba // ldr q26, [x13, #1856]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
-	WORD $0x4e6fcf87 // fmla v7.2d, v28.2d, v15.2d
-	WORD $0x3dc1d1af // ldr q15, [x13, #1856]
-	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
-	WORD $0x3dc1d1b0 // ldr q16, [x13, #1856]
-	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
-	WORD $0x3dc1d1b1 // ldr q17, [x13, #1856]
-	WORD $0x4e72cef1 // fmla v17.2d, v23.2d, v18.2d
-	WORD $0x3dc1d1b2 // ldr q18, [x13, #1856]
-	WORD $0x4e73cf12 // fmla v18.2d, v24.2d, v19.2d
-	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
-	WORD $0x4e74cf33 // fmla v19.2d, v25.2d, v20.2d
-	WORD $0x4e60d754 // fadd v20.2d, v26.2d, v0.2d
-	WORD $0x4e61d4f5 // fadd v21.2d, v7.2d, v1.2d
-	WORD $0x4e62d5f6 // fadd v22.2d, v15.2d, v2.2d
-	WORD $0x4e63d617 // fadd v23.2d, v16.2d, v3.2d
-	WORD $0x4e64d638 // fadd v24.2d, v17.2d, v4.2d
-	WORD $0x4e65d659 // fadd v25.2d, v18.2d, v5.2d
-	WORD $0x4e66d67b // fadd v27.2d, v19.2d, v6.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
-	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
-	WORD $0x4ee4d631 // fsub v17.2d, v17.2d, v4.2d
-	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
-	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e6fcd42 // fmla v2.2d, v10.2d, v15.2d
+	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x6e60df44 // fmul v4.2d, v26.2d, v0.2d
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x6e60df47 // fmul v7.2d, v26.2d, v0.2d
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x6e60df4a // fmul v10.2d, v26.2d, v0.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef484 // fmax v4.2d, v4.2d, v30.2d
+	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
+	WORD $0x4e7ef54a // fmax v10.2d, v10.2d, v30.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf484 // fmin v4.2d, v4.2d, v29.2d
+	WORD $0x4efdf4e7 // fmin v7.2d, v7.2d, v29.2d
+	WORD $0x4efdf54a // fmin v10.2d, v10.2d, v29.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e7ccc36 // fmla v22.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc97 // fmla v23.2d, v4.2d, v28.2d
+	WORD $0x4e7cccf8 // fmla v24.2d, v7.2d, v28.2d
+	WORD $0x4e7ccd59 // fmla v25.2d, v10.2d, v28.2d
+	WORD $0x4efbd6c0 // fsub v0.2d, v22.2d, v27.2d
+	WORD $0x4efbd6e2 // fsub v2.2d, v23.2d, v27.2d
+	WORD $0x4efbd703 // fsub v3.2d, v24.2d, v27.2d
+	WORD $0x4efbd725 // fsub v5.2d, v25.2d, v27.2d
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4e66cc01 // fmla v1.2d, v0.2d, v6.2d
+	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	WORD $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e66cc01 // fmla v1.2d, v0.2d, v6.2d
+	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	WORD $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	WORD $0x6e67dce8 // fmul v8.2d, v7.2d, v7.2d
+	WORD $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
 	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
-	WORD $0x4e72cda5 // fmla v5.2d, v13.2d, v18.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x6e60fe94 // fdiv v20.2d, v20.2d, v0.2d
-	WORD $0x6e61feb5 // fdiv v21.2d, v21.2d, v1.2d
-	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
-	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
-	WORD $0x6e64ff18 // fdiv v24.2d, v24.2d, v4.2d
-	WORD $0x6e65ff39 // fdiv v25.2d, v25.2d, v5.2d
-	WORD $0x6e66ff7b // fdiv v27.2d, v27.2d, v6.2d
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800455 // str q21, [x2, #16]
-	WORD $0x3d800856 // str q22, [x2, #32]
-	WORD $0x3d800c57 // str q23, [x2, #48]
-	WORD $0x3d801058 // str q24, [x2, #64]
-	WORD $0x3d801459 // str q25, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-14, R1
-	CMP $14, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4eb61ec0 // orr v0.16b, v22.16b, v22.16b
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e62cff6 // fmla v22.2d, v31.2d, v2.2d
+	WORD $0x4e65cff7 // fmla v23.2d, v31.2d, v5.2d
+	WORD $0x4e68cff8 // fmla v24.2d, v31.2d, v8.2d
+	WORD $0x4e6bcff9 // fmla v25.2d, v31.2d, v11.2d
+	WORD $0x3dc0106c // ldr q12, [x3, #64]
+	WORD $0x6e6cdf4c // fmul v12.2d, v26.2d, v12.2d
+	WORD $0x3dc0146d // ldr q13, [x3, #80]
+	WORD $0x6e6ddf4d // fmul v13.2d, v26.2d, v13.2d
+	WORD $0x3dc0186e // ldr q14, [x3, #96]
+	WORD $0x6e6edf4e // fmul v14.2d, v26.2d, v14.2d
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x6e6fdf4f // fmul v15.2d, v26.2d, v15.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
+	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
+	WORD $0x4e7ef58c // fmax v12.2d, v12.2d, v30.2d
+	WORD $0x4e7ef5ad // fmax v13.2d, v13.2d, v30.2d
+	WORD $0x4e7ef5ce // fmax v14.2d, v14.2d, v30.2d
+	WORD $0x4e7ef5ef // fmax v15.2d, v15.2d, v30.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
+	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
+	WORD $0x4efdf58c // fmin v12.2d, v12.2d, v29.2d
+	WORD $0x4efdf5ad // fmin v13.2d, v13.2d, v29.2d
+	WORD $0x4efdf5ce // fmin v14.2d, v14.2d, v29.2d
+	WORD $0x4efdf5ef // fmin v15.2d, v15.2d, v29.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
+	WORD $0x4e61d6c2 // fadd v2.2d, v22.2d, v1.2d
+	WORD $0x4e64d6e5 // fadd v5.2d, v23.2d, v4.2d
+	WORD $0x4e67d708 // fadd v8.2d, v24.2d, v7.2d
+	WORD $0x4e6ad72b // fadd v11.2d, v25.2d, v10.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e7ccd92 // fmla v18.2d, v12.2d, v28.2d
+	WORD $0x4e7ccdb3 // fmla v19.2d, v13.2d, v28.2d
+	WORD $0x4e7ccdd4 // fmla v20.2d, v14.2d, v28.2d
+	WORD $0x4e7ccdf5 // fmla v21.2d, v15.2d, v28.2d
+	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4ee4d6f7 // fsub v23.2d, v23.2d, v4.2d
+	WORD $0x4ee7d718 // fsub v24.2d, v24.2d, v7.2d
+	WORD $0x4eead739 // fsub v25.2d, v25.2d, v10.2d
+	WORD $0x4efbd641 // fsub v1.2d, v18.2d, v27.2d
+	WORD $0x4efbd664 // fsub v4.2d, v19.2d, v27.2d
+	WORD $0x4efbd687 // fsub v7.2d, v20.2d, v27.2d
+	WORD $0x4efbd6aa // fsub v10.2d, v21.2d, v27.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
+	WORD $0x4e76cc10 // fmla v16.2d, v0.2d, v22.2d
+	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
+	WORD $0x4e77cc60 // fmla v0.2d, v3.2d, v23.2d
+	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
+	WORD $0x4e78ccc3 // fmla v3.2d, v6.2d, v24.2d
+	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
+	WORD $0x4e79cd26 // fmla v6.2d, v9.2d, v25.2d
+	WORD $0x3dc031a9 // ldr q9, [x13, #192]
+	WORD $0x4e69cc2c // fmla v12.2d, v1.2d, v9.2d
+	WORD $0x4e69cc8d // fmla v13.2d, v4.2d, v9.2d
+	WORD $0x4e69ccee // fmla v14.2d, v7.2d, v9.2d
+	WORD $0x4e69cd4f // fmla v15.2d, v10.2d, v9.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	WORD $0x6e60fca5 // fdiv v5.2d, v5.2d, v0.2d
+	WORD $0x6e63fd08 // fdiv v8.2d, v8.2d, v3.2d
+	WORD $0x6e66fd6b // fdiv v11.2d, v11.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x4e60cc2c // fmla v12.2d, v1.2d, v0.2d
+	WORD $0x4e60cc8d // fmla v13.2d, v4.2d, v0.2d
+	WORD $0x4e60ccee // fmla v14.2d, v7.2d, v0.2d
+	WORD $0x4e60cd4f // fmla v15.2d, v10.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x6e6cdd82 // fmul v2.2d, v12.2d, v12.2d
+	WORD $0x6e6ddda5 // fmul v5.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc8 // fmul v8.2d, v14.2d, v14.2d
+	WORD $0x6e6fddeb // fmul v11.2d, v15.2d, v15.2d
+	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
+	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
+	WORD $0x4eae1dc7 // orr v7.16b, v14.16b, v14.16b
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $256, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e62cff6 // fmla v22.2d, v31.2d, v2.2d
+	WORD $0x4e65cff7 // fmla v23.2d, v31.2d, v5.2d
+	WORD $0x4e68cff8 // fmla v24.2d, v31.2d, v8.2d
+	WORD $0x4e6bcff9 // fmla v25.2d, v31.2d, v11.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
+	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
+	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
+	WORD $0x4e61d6c2 // fadd v2.2d, v22.2d, v1.2d
+	WORD $0x4e64d6e5 // fadd v5.2d, v23.2d, v4.2d
+	WORD $0x4e67d708 // fadd v8.2d, v24.2d, v7.2d
+	WORD $0x4e6ad72b // fadd v11.2d, v25.2d, v10.2d
+	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4ee4d6f7 // fsub v23.2d, v23.2d, v4.2d
+	WORD $0x4ee7d718 // fsub v24.2d, v24.2d, v7.2d
+	WORD $0x4eead739 // fsub v25.2d, v25.2d, v10.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4e76cc01 // fmla v1.2d, v0.2d, v22.2d
+	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
+	WORD $0x4e77cc60 // fmla v0.2d, v3.2d, v23.2d
+	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
+	WORD $0x4e78ccc3 // fmla v3.2d, v6.2d, v24.2d
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4e79cd24 // fmla v4.2d, v9.2d, v25.2d
+	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x6e60fca5 // fdiv v5.2d, v5.2d, v0.2d
+	WORD $0x6e63fd08 // fdiv v8.2d, v8.2d, v3.2d
+	WORD $0x6e64fd6b // fdiv v11.2d, v11.2d, v4.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e60df40 // fmul v0.2d, v26.2d, v0.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
+	WORD $0x6e60df40 // fmul v0.2d, v26.2d, v0.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
-	WORD $0x3dc121be // ldr q30, [x13, #1152]
-	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc011ba // ldr q26, [x13, #64]
+	MOVD $pool<>+12672(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5974,87 +5057,73 @@ TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
 	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
 	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e2ccd00 // fmla v0.4s, v8.4s, v12.4s
-	WORD $0x4e2ccd21 // fmla v1.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
-	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x3dc081a9 // ldr q9, [x13, #512]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	WORD $0x3dc081aa // ldr q10, [x13, #512]
-	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
-	WORD $0x3dc081ac // ldr q12, [x13, #512]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc085a9 // ldr q9, [x13, #528]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc085aa // ldr q10, [x13, #528]
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x3dc085ab // ldr q11, [x13, #528]
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc089a9 // ldr q9, [x13, #544]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc08dab // ldr q11, [x13, #560]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc08da8 // ldr q8, [x13, #560]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc08da9 // ldr q9, [x13, #560]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc43 // fmul v3.4s, v2.4s, v7.4s
-	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e24cc19 // fmla v25.4s, v0.4s, v4.4s
+	WORD $0x4e24cc3a // fmla v26.4s, v1.4s, v4.4s
+	WORD $0x4e24cc5b // fmla v27.4s, v2.4s, v4.4s
+	WORD $0x4e24cc7c // fmla v28.4s, v3.4s, v4.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ea4d725 // fsub v5.4s, v25.4s, v4.4s
+	WORD $0x4ea4d746 // fsub v6.4s, v26.4s, v4.4s
+	WORD $0x4ea4d767 // fsub v7.4s, v27.4s, v4.4s
+	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cc95 // fmla v21.4s, v4.4s, v0.4s
+	WORD $0x4e21cc96 // fmla v22.4s, v4.4s, v1.4s
+	WORD $0x4e22cc97 // fmla v23.4s, v4.4s, v2.4s
+	WORD $0x4e23cc98 // fmla v24.4s, v4.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
+	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
+	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
+	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
+	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x6e39de20 // fmul v0.4s, v17.4s, v25.4s
+	WORD $0x6e3ade41 // fmul v1.4s, v18.4s, v26.4s
+	WORD $0x6e3bde62 // fmul v2.4s, v19.4s, v27.4s
+	WORD $0x6e3cde83 // fmul v3.4s, v20.4s, v28.4s
 	ADD $-16, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
 	CMP $16, R1
@@ -6068,169 +5137,142 @@ loop2:
 	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
 	WORD $0x3dc01c67 // ldr q7, [x3, #112]
 	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
-	WORD $0x3dc125a8 // ldr q8, [x13, #1168]
-	WORD $0x4e20cfc8 // fmla v8.4s, v30.4s, v0.4s
-	WORD $0x3dc125a9 // ldr q9, [x13, #1168]
-	WORD $0x4e21cfc9 // fmla v9.4s, v30.4s, v1.4s
-	WORD $0x3dc125aa // ldr q10, [x13, #1168]
-	WORD $0x4e22cfca // fmla v10.4s, v30.4s, v2.4s
-	WORD $0x3dc125ab // ldr q11, [x13, #1168]
-	WORD $0x4e23cfcb // fmla v11.4s, v30.4s, v3.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
+	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
+	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
+	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
 	WORD $0x4e3df484 // fmax v4.4s, v4.4s, v29.4s
 	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
 	WORD $0x4e3df4c6 // fmax v6.4s, v6.4s, v29.4s
 	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
-	WORD $0x3dc129ac // ldr q12, [x13, #1184]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc129a9 // ldr q9, [x13, #1184]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc129aa // ldr q10, [x13, #1184]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x4e3ccc8b // fmla v11.4s, v4.4s, v28.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4e3cccad // fmla v13.4s, v5.4s, v28.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4e3cccce // fmla v14.4s, v6.4s, v28.4s
-	WORD $0x3dc00daf // ldr q15, [x13, #48]
-	WORD $0x4e3cccef // fmla v15.4s, v7.4s, v28.4s
-	WORD $0x4ebbd570 // fsub v16.4s, v11.4s, v27.4s
-	WORD $0x4ebbd5b1 // fsub v17.4s, v13.4s, v27.4s
-	WORD $0x4ebbd5d2 // fsub v18.4s, v14.4s, v27.4s
-	WORD $0x4ebbd5f3 // fsub v19.4s, v15.4s, v27.4s
-	WORD $0x3dc12db4 // ldr q20, [x13, #1200]
-	WORD $0x4e20cd94 // fmla v20.4s, v12.4s, v0.4s
-	WORD $0x3dc12dac // ldr q12, [x13, #1200]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc12da9 // ldr q9, [x13, #1200]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4e3ace04 // fmla v4.4s, v16.4s, v26.4s
-	WORD $0x4e3ace25 // fmla v5.4s, v17.4s, v26.4s
-	WORD $0x4e3ace46 // fmla v6.4s, v18.4s, v26.4s
-	WORD $0x4e3ace67 // fmla v7.4s, v19.4s, v26.4s
-	WORD $0x3dc131aa // ldr q10, [x13, #1216]
-	WORD $0x4e20ce8a // fmla v10.4s, v20.4s, v0.4s
-	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
-	WORD $0x4e21cd94 // fmla v20.4s, v12.4s, v1.4s
-	WORD $0x3dc131ac // ldr q12, [x13, #1216]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e29ce04 // fmla v4.4s, v16.4s, v9.4s
-	WORD $0x4e29ce25 // fmla v5.4s, v17.4s, v9.4s
-	WORD $0x4e29ce46 // fmla v6.4s, v18.4s, v9.4s
-	WORD $0x4e29ce67 // fmla v7.4s, v19.4s, v9.4s
-	WORD $0x3dc135a9 // ldr q9, [x13, #1232]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc135aa // ldr q10, [x13, #1232]
-	WORD $0x4e21ce8a // fmla v10.4s, v20.4s, v1.4s
-	WORD $0x3dc135b0 // ldr q16, [x13, #1232]
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0x3dc135ac // ldr q12, [x13, #1232]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x3dc081b1 // ldr q17, [x13, #512]
-	WORD $0x4e24cd11 // fmla v17.4s, v8.4s, v4.4s
-	WORD $0x3dc081b2 // ldr q18, [x13, #512]
-	WORD $0x4e25cd12 // fmla v18.4s, v8.4s, v5.4s
-	WORD $0x3dc081b3 // ldr q19, [x13, #512]
-	WORD $0x4e26cd13 // fmla v19.4s, v8.4s, v6.4s
-	WORD $0x3dc081b4 // ldr q20, [x13, #512]
-	WORD $0x4e27cd14 // fmla v20.4s, v8.4s, v7.4s
-	WORD $0x3dc139a8 // ldr q8, [x13, #1248]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc139a9 // ldr q9, [x13, #1248]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc139aa // ldr q10, [x13, #1248]
-	WORD $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
-	WORD $0x3dc139b0 // ldr q16, [x13, #1248]
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
-	WORD $0x4e24ce2c // fmla v12.4s, v17.4s, v4.4s
-	WORD $0x3dc085b1 // ldr q17, [x13, #528]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc085b2 // ldr q18, [x13, #528]
-	WORD $0x4e26ce72 // fmla v18.4s, v19.4s, v6.4s
-	WORD $0x3dc085b3 // ldr q19, [x13, #528]
-	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
-	WORD $0x3dc13db4 // ldr q20, [x13, #1264]
-	WORD $0x4e20cd14 // fmla v20.4s, v8.4s, v0.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e23ce0a // fmla v10.4s, v16.4s, v3.4s
-	WORD $0x3dc089b0 // ldr q16, [x13, #544]
-	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4e25ce2c // fmla v12.4s, v17.4s, v5.4s
-	WORD $0x3dc089b1 // ldr q17, [x13, #544]
-	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
-	WORD $0x3dc089b2 // ldr q18, [x13, #544]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc029b3 // ldr q19, [x13, #160]
-	WORD $0x4e34cc13 // fmla v19.4s, v0.4s, v20.4s
-	WORD $0x3dc029b4 // ldr q20, [x13, #160]
-	WORD $0x4e28cc34 // fmla v20.4s, v1.4s, v8.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e2acc69 // fmla v9.4s, v3.4s, v10.4s
-	WORD $0x3dc08daa // ldr q10, [x13, #560]
-	WORD $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
-	WORD $0x3dc08db0 // ldr q16, [x13, #560]
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
-	WORD $0x3dc08db1 // ldr q17, [x13, #560]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc029b2 // ldr q18, [x13, #160]
-	WORD $0x4e24cd52 // fmla v18.4s, v10.4s, v4.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e25ce0a // fmla v10.4s, v16.4s, v5.4s
-	WORD $0x3dc029b0 // ldr q16, [x13, #160]
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e27ce2c // fmla v12.4s, v17.4s, v7.4s
-	WORD $0x3dc00071 // ldr q17, [x3, #0]
-	WORD $0x3dc02db5 // ldr q21, [x13, #176]
-	WORD $0x4e35f631 // fmax v17.4s, v17.4s, v21.4s
-	WORD $0x3dc00476 // ldr q22, [x3, #16]
-	WORD $0x4e35f6d6 // fmax v22.4s, v22.4s, v21.4s
-	WORD $0x3dc00877 // ldr q23, [x3, #32]
-	WORD $0x4e35f6f7 // fmax v23.4s, v23.4s, v21.4s
-	WORD $0x3dc00c78 // ldr q24, [x3, #48]
-	WORD $0x4e35f718 // fmax v24.4s, v24.4s, v21.4s
-	WORD $0x3dc029b5 // ldr q21, [x13, #160]
-	WORD $0x4e24ce55 // fmla v21.4s, v18.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e25cd44 // fmla v4.4s, v10.4s, v5.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
-	WORD $0x4e33cc11 // fmla v17.4s, v0.4s, v19.4s
-	WORD $0x4e34cc36 // fmla v22.4s, v1.4s, v20.4s
-	WORD $0x4e28cc57 // fmla v23.4s, v2.4s, v8.4s
-	WORD $0x4e29cc78 // fmla v24.4s, v3.4s, v9.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x3d800051 // str q17, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
-	WORD $0x6e2bdea0 // fmul v0.4s, v21.4s, v11.4s
-	WORD $0x6e2ddc81 // fmul v1.4s, v4.4s, v13.4s
-	WORD $0x6e2edca2 // fmul v2.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcc3 // fmul v3.4s, v6.4s, v15.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e28cc99 // fmla v25.4s, v4.4s, v8.4s
+	WORD $0x4e28ccba // fmla v26.4s, v5.4s, v8.4s
+	WORD $0x4e28ccdb // fmla v27.4s, v6.4s, v8.4s
+	WORD $0x4e28ccfc // fmla v28.4s, v7.4s, v8.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
+	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
+	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
+	WORD $0x4ea8d788 // fsub v8.4s, v28.4s, v8.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
+	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
+	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cd15 // fmla v21.4s, v8.4s, v4.4s
+	WORD $0x4e25cd16 // fmla v22.4s, v8.4s, v5.4s
+	WORD $0x4e26cd17 // fmla v23.4s, v8.4s, v6.4s
+	WORD $0x4e27cd18 // fmla v24.4s, v8.4s, v7.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $960, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cdb5 // fmla v21.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf7 // fmla v23.4s, v15.4s, v2.4s
+	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e35cc11 // fmla v17.4s, v0.4s, v21.4s
+	WORD $0x4e36cc32 // fmla v18.4s, v1.4s, v22.4s
+	WORD $0x4e37cc53 // fmla v19.4s, v2.4s, v23.4s
+	WORD $0x4e38cc74 // fmla v20.4s, v3.4s, v24.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e26ceef // fmla v15.4s, v23.4s, v6.4s
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x3dc101a9 // ldr q9, [x13, #1024]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4e29f54a // fmax v10.4s, v10.4s, v9.4s
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	WORD $0x4e31cc08 // fmla v8.4s, v0.4s, v17.4s
+	WORD $0x4e32cc2a // fmla v10.4s, v1.4s, v18.4s
+	WORD $0x4e33cc4b // fmla v11.4s, v2.4s, v19.4s
+	WORD $0x4e34cc6c // fmla v12.4s, v3.4s, v20.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x6e39dea0 // fmul v0.4s, v21.4s, v25.4s
+	WORD $0x6e3adec1 // fmul v1.4s, v22.4s, v26.4s
+	WORD $0x6e3bdee2 // fmul v2.4s, v23.4s, v27.4s
+	WORD $0x6e3cdf03 // fmul v3.4s, v24.4s, v28.4s
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -6238,87 +5280,71 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
-	WORD $0x4e20cfc4 // fmla v4.4s, v30.4s, v0.4s
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e21cfc5 // fmla v5.4s, v30.4s, v1.4s
-	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
-	WORD $0x4e22cfc6 // fmla v6.4s, v30.4s, v2.4s
-	WORD $0x3dc125a7 // ldr q7, [x13, #1168]
-	WORD $0x4e23cfc7 // fmla v7.4s, v30.4s, v3.4s
-	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
-	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
-	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x3dc12da7 // ldr q7, [x13, #1200]
-	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
-	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
-	WORD $0x4e21cc88 // fmla v8.4s, v4.4s, v1.4s
-	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
-	WORD $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc135a8 // ldr q8, [x13, #1232]
-	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
-	WORD $0x3dc139a4 // ldr q4, [x13, #1248]
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
-	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
-	WORD $0x3dc139a7 // ldr q7, [x13, #1248]
-	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
-	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc13da6 // ldr q6, [x13, #1264]
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4e28cc07 // fmla v7.4s, v0.4s, v8.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
-	WORD $0x3dc00066 // ldr q6, [x3, #0]
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e29f4c6 // fmax v6.4s, v6.4s, v9.4s
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x4e29f54a // fmax v10.4s, v10.4s, v9.4s
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
-	WORD $0x4e27cc06 // fmla v6.4s, v0.4s, v7.4s
-	WORD $0x4e28cc2a // fmla v10.4s, v1.4s, v8.4s
-	WORD $0x4e24cc4b // fmla v11.4s, v2.4s, v4.4s
-	WORD $0x4e25cc6c // fmla v12.4s, v3.4s, v5.4s
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
+	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
+	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
+	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
+	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
+	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
+	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
+	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
+	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
+	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	ADD $960, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
+	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
+	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
+	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e39cc15 // fmla v21.4s, v0.4s, v25.4s
+	WORD $0x4e3acc36 // fmla v22.4s, v1.4s, v26.4s
+	WORD $0x4e3bcc57 // fmla v23.4s, v2.4s, v27.4s
+	WORD $0x4e3ccc78 // fmla v24.4s, v3.4s, v28.4s
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x3dc00466 // ldr q6, [x3, #16]
+	WORD $0x4e25f4c6 // fmax v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4e35cc04 // fmla v4.4s, v0.4s, v21.4s
+	WORD $0x4e36cc26 // fmla v6.4s, v1.4s, v22.4s
+	WORD $0x4e37cc47 // fmla v7.4s, v2.4s, v23.4s
+	WORD $0x4e38cc68 // fmla v8.4s, v3.4s, v24.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800446 // str q6, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3d800c48 // str q8, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -6329,46 +5355,49 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
-	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
-	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -6384,46 +5413,49 @@ loop4:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
-	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
-	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -6435,13 +5467,10 @@ done4:
 
 // func neonSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1d1bf // ldr q31, [x13, #1856]
-	WORD $0x3dc0c9be // ldr q30, [x13, #800]
-	WORD $0x3dc1d9bd // ldr q29, [x13, #1888]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
-	WORD $0x3dc039ba // ldr q26, [x13, #224]
+	MOVD $pool<>+13888(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6460,132 +5489,112 @@ TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
 	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x4efad484 // fsub v4.2d, v4.2d, v26.2d
-	WORD $0x4efad4a5 // fsub v5.2d, v5.2d, v26.2d
-	WORD $0x4efad4c6 // fsub v6.2d, v6.2d, v26.2d
-	WORD $0x4efad4e7 // fsub v7.2d, v7.2d, v26.2d
-	WORD $0x3dc03dac // ldr q12, [x13, #240]
-	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
-	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
-	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
-	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
-	WORD $0x3dc099ac // ldr q12, [x13, #608]
-	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
-	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
-	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
-	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
-	WORD $0x3dc1e1a4 // ldr q4, [x13, #1920]
-	WORD $0x3dc1e5a5 // ldr q5, [x13, #1936]
-	WORD $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
-	WORD $0x3dc1e5a6 // ldr q6, [x13, #1936]
-	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x3dc1e5a7 // ldr q7, [x13, #1936]
-	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
-	WORD $0x3dc1e5ac // ldr q12, [x13, #1936]
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x3dc1e9a5 // ldr q5, [x13, #1952]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc1e9a6 // ldr q6, [x13, #1952]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc1e9a7 // ldr q7, [x13, #1952]
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x3dc1edac // ldr q12, [x13, #1968]
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc1eda5 // ldr q5, [x13, #1968]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc1eda6 // ldr q6, [x13, #1968]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc1f1a7 // ldr q7, [x13, #1984]
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x3dc1f1ac // ldr q12, [x13, #1984]
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x3dc1f5a6 // ldr q6, [x13, #2000]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc1f5a7 // ldr q7, [x13, #2000]
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x3dc1f5ac // ldr q12, [x13, #2000]
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc1f9a5 // ldr q5, [x13, #2016]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc1f9a6 // ldr q6, [x13, #2016]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc1f9a7 // ldr q7, [x13, #2016]
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x3dc1fda5 // ldr q5, [x13, #2032]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc1fda6 // ldr q6, [x13, #2032]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc1fda7 // ldr q7, [x13, #2032]
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x3dc201ac // ldr q12, [x13, #2048]
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x3dc201a4 // ldr q4, [x13, #2048]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc201a5 // ldr q5, [x13, #2048]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc201a6 // ldr q6, [x13, #2048]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc205a7 // ldr q7, [x13, #2064]
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x3dc205ac // ldr q12, [x13, #2064]
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc205a5 // ldr q5, [x13, #2064]
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x3dc209a6 // ldr q6, [x13, #2080]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc209a7 // ldr q7, [x13, #2080]
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x3dc209ac // ldr q12, [x13, #2080]
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x3dc209a4 // ldr q4, [x13, #2080]
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4ea81d05 // orr v5.16b, v8.16b, v8.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
-	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x4eab1d62 // orr v2.16b, v11.16b, v11.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e64cc19 // fmla v25.2d, v0.2d, v4.2d
+	WORD $0x4e64cc3a // fmla v26.2d, v1.2d, v4.2d
+	WORD $0x4e64cc5b // fmla v27.2d, v2.2d, v4.2d
+	WORD $0x4e64cc7c // fmla v28.2d, v3.2d, v4.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d725 // fsub v5.2d, v25.2d, v4.2d
+	WORD $0x4ee4d746 // fsub v6.2d, v26.2d, v4.2d
+	WORD $0x4ee4d767 // fsub v7.2d, v27.2d, v4.2d
+	WORD $0x4ee4d784 // fsub v4.2d, v28.2d, v4.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60cc95 // fmla v21.2d, v4.2d, v0.2d
+	WORD $0x4e61cc96 // fmla v22.2d, v4.2d, v1.2d
+	WORD $0x4e62cc97 // fmla v23.2d, v4.2d, v2.2d
+	WORD $0x4e63cc98 // fmla v24.2d, v4.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e60ce24 // fmla v4.2d, v17.2d, v0.2d
+	WORD $0x4eba1f40 // orr v0.16b, v26.16b, v26.16b
+	WORD $0x4e61ce40 // fmla v0.2d, v18.2d, v1.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e62ce61 // fmla v1.2d, v19.2d, v2.2d
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e63ce82 // fmla v2.2d, v20.2d, v3.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
 	WORD $0x4e7fd400 // fadd v0.2d, v0.2d, v31.2d
 	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
 	WORD $0x4e7fd442 // fadd v2.2d, v2.2d, v31.2d
-	WORD $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
-	WORD $0x6e62fd63 // fdiv v3.2d, v11.2d, v2.2d
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x6e64ff39 // fdiv v25.2d, v25.2d, v4.2d
+	WORD $0x6e60ff5a // fdiv v26.2d, v26.2d, v0.2d
+	WORD $0x6e61ff7b // fdiv v27.2d, v27.2d, v1.2d
+	WORD $0x6e62ff83 // fdiv v3.2d, v28.2d, v2.2d
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
 	ADD $-8, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
 	CMP $8, R1
@@ -6599,230 +5608,191 @@ loop2:
 	WORD $0x4ebe1cc6 // orr v6.16b, v6.16b, v30.16b
 	WORD $0x3dc01c67 // ldr q7, [x3, #112]
 	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
-	WORD $0x3dc20da8 // ldr q8, [x13, #2096]
-	WORD $0x4e60cc08 // fmla v8.2d, v0.2d, v0.2d
-	WORD $0x3dc20da9 // ldr q9, [x13, #2096]
-	WORD $0x4e61cc29 // fmla v9.2d, v1.2d, v1.2d
-	WORD $0x3dc20daa // ldr q10, [x13, #2096]
-	WORD $0x4e62cc4a // fmla v10.2d, v2.2d, v2.2d
-	WORD $0x3dc20dab // ldr q11, [x13, #2096]
-	WORD $0x4e63cc6b // fmla v11.2d, v3.2d, v3.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e60cc19 // fmla v25.2d, v0.2d, v0.2d
+	WORD $0x4e61cc3a // fmla v26.2d, v1.2d, v1.2d
+	WORD $0x4e62cc5b // fmla v27.2d, v2.2d, v2.2d
+	WORD $0x4e63cc7c // fmla v28.2d, v3.2d, v3.2d
 	WORD $0x4e7df484 // fmax v4.2d, v4.2d, v29.2d
 	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
 	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
 	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cc95 // fmla v21.2d, v4.2d, v8.2d
+	WORD $0x4e68ccb6 // fmla v22.2d, v5.2d, v8.2d
+	WORD $0x4e68ccd7 // fmla v23.2d, v6.2d, v8.2d
+	WORD $0x4e68ccf8 // fmla v24.2d, v7.2d, v8.2d
+	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
+	ADD $1024, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cd11 // fmla v17.2d, v8.2d, v25.2d
+	WORD $0x4e7acd12 // fmla v18.2d, v8.2d, v26.2d
+	WORD $0x4e7bcd13 // fmla v19.2d, v8.2d, v27.2d
+	WORD $0x4e7ccd14 // fmla v20.2d, v8.2d, v28.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ee8d6a9 // fsub v9.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ca // fsub v10.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6eb // fsub v11.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e6ccd24 // fmla v4.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd45 // fmla v5.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd66 // fmla v6.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e79ce2d // fmla v13.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4e // fmla v14.2d, v18.2d, v26.2d
+	WORD $0x4e7bce6f // fmla v15.2d, v19.2d, v27.2d
+	WORD $0x4e7cce90 // fmla v16.2d, v20.2d, v28.2d
 	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e7ccc8c // fmla v12.2d, v4.2d, v28.2d
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x4e7cccad // fmla v13.2d, v5.2d, v28.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e7cccce // fmla v14.2d, v6.2d, v28.2d
-	WORD $0x3dc039af // ldr q15, [x13, #224]
-	WORD $0x4e7cccef // fmla v15.2d, v7.2d, v28.2d
-	WORD $0x3dc211b0 // ldr q16, [x13, #2112]
-	WORD $0x4e68cf70 // fmla v16.2d, v27.2d, v8.2d
-	WORD $0x3dc211b1 // ldr q17, [x13, #2112]
-	WORD $0x4e69cf71 // fmla v17.2d, v27.2d, v9.2d
-	WORD $0x3dc211b2 // ldr q18, [x13, #2112]
-	WORD $0x4e6acf72 // fmla v18.2d, v27.2d, v10.2d
-	WORD $0x3dc211b3 // ldr q19, [x13, #2112]
-	WORD $0x4e6bcf73 // fmla v19.2d, v27.2d, v11.2d
-	WORD $0x4f745594 // shl v20.2d, v12.2d, #52
-	WORD $0x4f7455b5 // shl v21.2d, v13.2d, #52
-	WORD $0x4f7455d6 // shl v22.2d, v14.2d, #52
-	WORD $0x4f7455f7 // shl v23.2d, v15.2d, #52
-	WORD $0x4efad58c // fsub v12.2d, v12.2d, v26.2d
-	WORD $0x4efad5ad // fsub v13.2d, v13.2d, v26.2d
-	WORD $0x4efad5ce // fsub v14.2d, v14.2d, v26.2d
-	WORD $0x4efad5ef // fsub v15.2d, v15.2d, v26.2d
-	WORD $0x3dc215b8 // ldr q24, [x13, #2128]
-	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
-	WORD $0x3dc215b0 // ldr q16, [x13, #2128]
-	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
-	WORD $0x3dc215b1 // ldr q17, [x13, #2128]
-	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
-	WORD $0x3dc215b2 // ldr q18, [x13, #2128]
-	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	WORD $0x3dc03db3 // ldr q19, [x13, #240]
-	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
-	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
-	WORD $0x3dc099b3 // ldr q19, [x13, #608]
-	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
-	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
-	WORD $0x3dc219ac // ldr q12, [x13, #2144]
-	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
-	WORD $0x3dc219ad // ldr q13, [x13, #2144]
-	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
-	WORD $0x3dc219ae // ldr q14, [x13, #2144]
-	WORD $0x4e6ace2e // fmla v14.2d, v17.2d, v10.2d
-	WORD $0x3dc219af // ldr q15, [x13, #2144]
-	WORD $0x4e6bce4f // fmla v15.2d, v18.2d, v11.2d
-	WORD $0x3dc1e1b0 // ldr q16, [x13, #1920]
-	WORD $0x3dc1e5b1 // ldr q17, [x13, #1936]
-	WORD $0x4e64ce11 // fmla v17.2d, v16.2d, v4.2d
-	WORD $0x3dc1e5b2 // ldr q18, [x13, #1936]
-	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
-	WORD $0x3dc1e5b3 // ldr q19, [x13, #1936]
-	WORD $0x4e66ce13 // fmla v19.2d, v16.2d, v6.2d
-	WORD $0x3dc1e5b8 // ldr q24, [x13, #1936]
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
-	WORD $0x3dc21db0 // ldr q16, [x13, #2160]
-	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
-	WORD $0x3dc21dac // ldr q12, [x13, #2160]
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x3dc21dad // ldr q13, [x13, #2160]
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x3dc21dae // ldr q14, [x13, #2160]
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x3dc1e9af // ldr q15, [x13, #1952]
-	WORD $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
-	WORD $0x3dc1e9b1 // ldr q17, [x13, #1952]
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x3dc1e9b2 // ldr q18, [x13, #1952]
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	WORD $0x3dc1e9b3 // ldr q19, [x13, #1952]
-	WORD $0x4e67cf13 // fmla v19.2d, v24.2d, v7.2d
-	WORD $0x3dc221b8 // ldr q24, [x13, #2176]
-	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
-	WORD $0x3dc221b0 // ldr q16, [x13, #2176]
-	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
-	WORD $0x3dc221ac // ldr q12, [x13, #2176]
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x3dc221ad // ldr q13, [x13, #2176]
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc1edae // ldr q14, [x13, #1968]
-	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
-	WORD $0x3dc1edaf // ldr q15, [x13, #1968]
-	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	WORD $0x3dc1edb1 // ldr q17, [x13, #1968]
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x3dc1edb2 // ldr q18, [x13, #1968]
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x3dc1f1b3 // ldr q19, [x13, #1984]
-	WORD $0x4e64cdd3 // fmla v19.2d, v14.2d, v4.2d
-	WORD $0x3dc1f1ae // ldr q14, [x13, #1984]
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x3dc1f1af // ldr q15, [x13, #1984]
-	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
-	WORD $0x3dc1f1b1 // ldr q17, [x13, #1984]
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x3dc225b2 // ldr q18, [x13, #2192]
-	WORD $0x4e68cf12 // fmla v18.2d, v24.2d, v8.2d
-	WORD $0x3dc225b8 // ldr q24, [x13, #2192]
-	WORD $0x4e69ce18 // fmla v24.2d, v16.2d, v9.2d
-	WORD $0x3dc225b0 // ldr q16, [x13, #2192]
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x3dc225ac // ldr q12, [x13, #2192]
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc1f5ad // ldr q13, [x13, #2000]
-	WORD $0x4e64ce6d // fmla v13.2d, v19.2d, v4.2d
-	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
-	WORD $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
-	WORD $0x3dc1f5ae // ldr q14, [x13, #2000]
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	WORD $0x3dc1f5af // ldr q15, [x13, #2000]
-	WORD $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
-	WORD $0x3dc229b1 // ldr q17, [x13, #2208]
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD $0x3dc229b2 // ldr q18, [x13, #2208]
-	WORD $0x4e69cf12 // fmla v18.2d, v24.2d, v9.2d
-	WORD $0x3dc229b8 // ldr q24, [x13, #2208]
-	WORD $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
-	WORD $0x3dc229b0 // ldr q16, [x13, #2208]
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x3dc1f9ad // ldr q13, [x13, #2016]
-	WORD $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
-	WORD $0x3dc1f9b3 // ldr q19, [x13, #2016]
-	WORD $0x4e66cdd3 // fmla v19.2d, v14.2d, v6.2d
-	WORD $0x3dc1f9ae // ldr q14, [x13, #2016]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc22daf // ldr q15, [x13, #2224]
-	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD $0x3dc22db1 // ldr q17, [x13, #2224]
-	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
-	WORD $0x3dc22db2 // ldr q18, [x13, #2224]
-	WORD $0x4e6acf12 // fmla v18.2d, v24.2d, v10.2d
-	WORD $0x3dc22db8 // ldr q24, [x13, #2224]
-	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
-	WORD $0x3dc1fdb0 // ldr q16, [x13, #2032]
-	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
-	WORD $0x3dc1fdac // ldr q12, [x13, #2032]
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x3dc1fdad // ldr q13, [x13, #2032]
-	WORD $0x4e66ce6d // fmla v13.2d, v19.2d, v6.2d
-	WORD $0x3dc1fdb3 // ldr q19, [x13, #2032]
-	WORD $0x4e67cdd3 // fmla v19.2d, v14.2d, v7.2d
-	WORD $0x3dc201ae // ldr q14, [x13, #2048]
-	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
-	WORD $0x3dc201b0 // ldr q16, [x13, #2048]
-	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
-	WORD $0x3dc201ac // ldr q12, [x13, #2048]
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x3dc201ad // ldr q13, [x13, #2048]
-	WORD $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
-	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
-	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
-	WORD $0x3dc1d1a8 // ldr q8, [x13, #1856]
-	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
-	WORD $0x3dc1d1a9 // ldr q9, [x13, #1856]
-	WORD $0x4e6ace49 // fmla v9.2d, v18.2d, v10.2d
-	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
-	WORD $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
-	WORD $0x3dc205ab // ldr q11, [x13, #2064]
-	WORD $0x4e64cdcb // fmla v11.2d, v14.2d, v4.2d
-	WORD $0x3dc205ae // ldr q14, [x13, #2064]
-	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
-	WORD $0x3dc205af // ldr q15, [x13, #2064]
-	WORD $0x4e66cd8f // fmla v15.2d, v12.2d, v6.2d
-	WORD $0x3dc205ac // ldr q12, [x13, #2064]
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc209ad // ldr q13, [x13, #2080]
-	WORD $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
-	WORD $0x3dc209ab // ldr q11, [x13, #2080]
-	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
-	WORD $0x3dc209ae // ldr q14, [x13, #2080]
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	WORD $0x3dc209af // ldr q15, [x13, #2080]
-	WORD $0x4e67cd8f // fmla v15.2d, v12.2d, v7.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e66cdc5 // fmla v5.2d, v14.2d, v6.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e67cde6 // fmla v6.2d, v15.2d, v7.2d
+	WORD $0x4e6ccd24 // fmla v4.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd45 // fmla v5.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd66 // fmla v6.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cdb1 // fmla v17.2d, v13.2d, v25.2d
+	WORD $0x4e7acdd2 // fmla v18.2d, v14.2d, v26.2d
+	WORD $0x4e7bcdf3 // fmla v19.2d, v15.2d, v27.2d
+	WORD $0x4e7cce14 // fmla v20.2d, v16.2d, v28.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd0d // fmla v13.2d, v8.2d, v4.2d
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
+	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e79ce29 // fmla v9.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4a // fmla v10.2d, v18.2d, v26.2d
+	WORD $0x4e7bce6b // fmla v11.2d, v19.2d, v27.2d
+	WORD $0x4e7cce8c // fmla v12.2d, v20.2d, v28.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cd31 // fmla v17.2d, v9.2d, v25.2d
+	WORD $0x4e7acd52 // fmla v18.2d, v10.2d, v26.2d
+	WORD $0x4e7bcd73 // fmla v19.2d, v11.2d, v27.2d
+	WORD $0x4e7ccd94 // fmla v20.2d, v12.2d, v28.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64cda9 // fmla v9.2d, v13.2d, v4.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e79ce2d // fmla v13.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4e // fmla v14.2d, v18.2d, v26.2d
+	WORD $0x4e7bce6f // fmla v15.2d, v19.2d, v27.2d
+	WORD $0x4e7cce90 // fmla v16.2d, v20.2d, v28.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e79cda9 // fmla v9.2d, v13.2d, v25.2d
+	WORD $0x4e7acdca // fmla v10.2d, v14.2d, v26.2d
+	WORD $0x4e7bcdeb // fmla v11.2d, v15.2d, v27.2d
+	WORD $0x4e7cce0c // fmla v12.2d, v16.2d, v28.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1472, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e79cd2d // fmla v13.2d, v9.2d, v25.2d
+	WORD $0x4e7acd4e // fmla v14.2d, v10.2d, v26.2d
+	WORD $0x4e7bcd6f // fmla v15.2d, v11.2d, v27.2d
+	WORD $0x4e7ccd90 // fmla v16.2d, v12.2d, v28.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $1536, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cdb1 // fmla v17.2d, v13.2d, v25.2d
+	WORD $0x4e7acdd2 // fmla v18.2d, v14.2d, v26.2d
+	WORD $0x4e7bcdf3 // fmla v19.2d, v15.2d, v27.2d
+	WORD $0x4e7cce14 // fmla v20.2d, v16.2d, v28.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e64cd39 // fmla v25.2d, v9.2d, v4.2d
+	WORD $0x4e65cd5a // fmla v26.2d, v10.2d, v5.2d
+	WORD $0x4e66cd7b // fmla v27.2d, v11.2d, v6.2d
+	WORD $0x4e67cd9c // fmla v28.2d, v12.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cf2d // fmla v13.2d, v25.2d, v4.2d
+	WORD $0x4e65cf4e // fmla v14.2d, v26.2d, v5.2d
+	WORD $0x4e66cf6f // fmla v15.2d, v27.2d, v6.2d
+	WORD $0x4e67cf90 // fmla v16.2d, v28.2d, v7.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e64cda8 // fmla v8.2d, v13.2d, v4.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e65cdc4 // fmla v4.2d, v14.2d, v5.2d
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4e66cde5 // fmla v5.2d, v15.2d, v6.2d
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4e67ce06 // fmla v6.2d, v16.2d, v7.2d
 	WORD $0x3dc00067 // ldr q7, [x3, #0]
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
-	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
-	WORD $0x3dc0046d // ldr q13, [x3, #16]
-	WORD $0x4e6bf5ad // fmax v13.2d, v13.2d, v11.2d
-	WORD $0x3dc0086e // ldr q14, [x3, #32]
-	WORD $0x4e6bf5ce // fmax v14.2d, v14.2d, v11.2d
-	WORD $0x3dc00c6f // ldr q15, [x3, #48]
-	WORD $0x4e6bf5ef // fmax v15.2d, v15.2d, v11.2d
-	WORD $0x4e73cc07 // fmla v7.2d, v0.2d, v19.2d
-	WORD $0x4e68cc2d // fmla v13.2d, v1.2d, v8.2d
-	WORD $0x4e69cc4e // fmla v14.2d, v2.2d, v9.2d
-	WORD $0x4e6acc6f // fmla v15.2d, v3.2d, v10.2d
-	WORD $0x4e7fd58c // fadd v12.2d, v12.2d, v31.2d
+	WORD $0x3dc191a9 // ldr q9, [x13, #1600]
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4e69f54a // fmax v10.2d, v10.2d, v9.2d
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4e69f56b // fmax v11.2d, v11.2d, v9.2d
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4e69f58c // fmax v12.2d, v12.2d, v9.2d
+	WORD $0x4e71cc07 // fmla v7.2d, v0.2d, v17.2d
+	WORD $0x4e72cc2a // fmla v10.2d, v1.2d, v18.2d
+	WORD $0x4e73cc4b // fmla v11.2d, v2.2d, v19.2d
+	WORD $0x4e74cc6c // fmla v12.2d, v3.2d, v20.2d
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
 	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
 	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
 	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	WORD $0x6e6cfe80 // fdiv v0.2d, v20.2d, v12.2d
-	WORD $0x6e64fea1 // fdiv v1.2d, v21.2d, v4.2d
-	WORD $0x6e65fec2 // fdiv v2.2d, v22.2d, v5.2d
-	WORD $0x6e66fee3 // fdiv v3.2d, v23.2d, v6.2d
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x6e68fea0 // fdiv v0.2d, v21.2d, v8.2d
+	WORD $0x6e64fec1 // fdiv v1.2d, v22.2d, v4.2d
+	WORD $0x6e65fee2 // fdiv v2.2d, v23.2d, v5.2d
+	WORD $0x6e66ff03 // fdiv v3.2d, v24.2d, v6.2d
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -6830,103 +5800,84 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
-	WORD $0x4e60cc04 // fmla v4.2d, v0.2d, v0.2d
-	WORD $0x3dc20da5 // ldr q5, [x13, #2096]
-	WORD $0x4e61cc25 // fmla v5.2d, v1.2d, v1.2d
-	WORD $0x3dc20da6 // ldr q6, [x13, #2096]
-	WORD $0x4e62cc46 // fmla v6.2d, v2.2d, v2.2d
-	WORD $0x3dc20da7 // ldr q7, [x13, #2096]
-	WORD $0x4e63cc67 // fmla v7.2d, v3.2d, v3.2d
-	WORD $0x3dc211a8 // ldr q8, [x13, #2112]
-	WORD $0x4e64cf68 // fmla v8.2d, v27.2d, v4.2d
-	WORD $0x3dc211a9 // ldr q9, [x13, #2112]
-	WORD $0x4e65cf69 // fmla v9.2d, v27.2d, v5.2d
-	WORD $0x3dc211aa // ldr q10, [x13, #2112]
-	WORD $0x4e66cf6a // fmla v10.2d, v27.2d, v6.2d
-	WORD $0x3dc211ab // ldr q11, [x13, #2112]
-	WORD $0x4e67cf6b // fmla v11.2d, v27.2d, v7.2d
-	WORD $0x3dc215ac // ldr q12, [x13, #2128]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x3dc215a8 // ldr q8, [x13, #2128]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x3dc215aa // ldr q10, [x13, #2128]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc219ab // ldr q11, [x13, #2144]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc219ac // ldr q12, [x13, #2144]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc219a8 // ldr q8, [x13, #2144]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc219a9 // ldr q9, [x13, #2144]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc21daa // ldr q10, [x13, #2160]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc21dab // ldr q11, [x13, #2160]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc21dac // ldr q12, [x13, #2160]
-	WORD $0x4e66cd0c // fmla v12.2d, v8.2d, v6.2d
-	WORD $0x3dc21da8 // ldr q8, [x13, #2160]
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc221a9 // ldr q9, [x13, #2176]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc221aa // ldr q10, [x13, #2176]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc221ab // ldr q11, [x13, #2176]
-	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
-	WORD $0x3dc221ac // ldr q12, [x13, #2176]
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc225a8 // ldr q8, [x13, #2192]
-	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
-	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc225aa // ldr q10, [x13, #2192]
-	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
-	WORD $0x3dc225ab // ldr q11, [x13, #2192]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc229ac // ldr q12, [x13, #2208]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x3dc229a8 // ldr q8, [x13, #2208]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc229a9 // ldr q9, [x13, #2208]
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x3dc229aa // ldr q10, [x13, #2208]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc22dab // ldr q11, [x13, #2224]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc22dac // ldr q12, [x13, #2224]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc22da8 // ldr q8, [x13, #2224]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
-	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
-	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
-	WORD $0x4e66cd05 // fmla v5.2d, v8.2d, v6.2d
-	WORD $0x3dc1d1a6 // ldr q6, [x13, #1856]
-	WORD $0x4e67cd26 // fmla v6.2d, v9.2d, v7.2d
-	WORD $0x3dc00067 // ldr q7, [x3, #0]
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	WORD $0x3dc00469 // ldr q9, [x3, #16]
-	WORD $0x4e68f529 // fmax v9.2d, v9.2d, v8.2d
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4e68f56b // fmax v11.2d, v11.2d, v8.2d
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4e68f58c // fmax v12.2d, v12.2d, v8.2d
-	WORD $0x4e6acc07 // fmla v7.2d, v0.2d, v10.2d
-	WORD $0x4e64cc29 // fmla v9.2d, v1.2d, v4.2d
-	WORD $0x4e65cc4b // fmla v11.2d, v2.2d, v5.2d
-	WORD $0x4e66cc6c // fmla v12.2d, v3.2d, v6.2d
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $896, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e60cc19 // fmla v25.2d, v0.2d, v0.2d
+	WORD $0x4e61cc3a // fmla v26.2d, v1.2d, v1.2d
+	WORD $0x4e62cc5b // fmla v27.2d, v2.2d, v2.2d
+	WORD $0x4e63cc7c // fmla v28.2d, v3.2d, v3.2d
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
+	ADD $1024, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79cc95 // fmla v21.2d, v4.2d, v25.2d
+	WORD $0x4e7acc96 // fmla v22.2d, v4.2d, v26.2d
+	WORD $0x4e7bcc97 // fmla v23.2d, v4.2d, v27.2d
+	WORD $0x4e7ccc98 // fmla v24.2d, v4.2d, v28.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	ADD $1472, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1536, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
+	WORD $0x4e65f484 // fmax v4.2d, v4.2d, v5.2d
+	WORD $0x3dc00466 // ldr q6, [x3, #16]
+	WORD $0x4e65f4c6 // fmax v6.2d, v6.2d, v5.2d
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x4e65f4e7 // fmax v7.2d, v7.2d, v5.2d
+	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x4e65f508 // fmax v8.2d, v8.2d, v5.2d
+	WORD $0x4e75cc04 // fmla v4.2d, v0.2d, v21.2d
+	WORD $0x4e76cc26 // fmla v6.2d, v1.2d, v22.2d
+	WORD $0x4e77cc47 // fmla v7.2d, v2.2d, v23.2d
+	WORD $0x4e78cc68 // fmla v8.2d, v3.2d, v24.2d
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800446 // str q6, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3d800c48 // str q8, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -6937,62 +5888,65 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1a5a4 // ldr q4, [x13, #1680]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
-	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1d5a3 // ldr q3, [x13, #1872]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d9a4 // ldr q4, [x13, #1888]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -7008,62 +5962,65 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1a5a4 // ldr q4, [x13, #1680]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
-	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1d5a3 // ldr q3, [x13, #1872]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d9a4 // ldr q4, [x13, #1888]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -7075,9 +6032,7 @@ done4:
 
 // func neonSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
-	WORD $0x3dc191be // ldr q30, [x13, #1600]
+	MOVD $pool<>+15744(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7087,156 +6042,149 @@ TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
-	WORD $0x3dc00da8 // ldr q8, [x13, #48]
-	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
-	WORD $0x3dc00da9 // ldr q9, [x13, #48]
-	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
-	WORD $0x3dc00dac // ldr q12, [x13, #48]
-	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
-	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
-	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
-	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
-	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
-	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
-	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
-	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
-	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
-	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
-	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
-	WORD $0x6e21dc2f // fmul v15.4s, v1.4s, v1.4s
-	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
-	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
-	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
-	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
-	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e27ceb6 // fmla v22.4s, v21.4s, v7.4s
-	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
-	WORD $0x4e2fceb7 // fmla v23.4s, v21.4s, v15.4s
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
-	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
-	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
-	WORD $0x4e32ceba // fmla v26.4s, v21.4s, v18.4s
-	WORD $0x3dc1a1bb // ldr q27, [x13, #1664]
-	WORD $0x4e33cebb // fmla v27.4s, v21.4s, v19.4s
-	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
-	WORD $0x4e34cebc // fmla v28.4s, v21.4s, v20.4s
-	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
-	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
-	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
-	WORD $0x4e30cf0f // fmla v15.4s, v24.4s, v16.4s
-	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
-	WORD $0x4e31cf30 // fmla v16.4s, v25.4s, v17.4s
-	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
-	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
-	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
-	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
-	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
-	WORD $0x4e34cf93 // fmla v19.4s, v28.4s, v20.4s
-	WORD $0x4e20d6b4 // fadd v20.4s, v21.4s, v0.4s
-	WORD $0x4e21d4f6 // fadd v22.4s, v7.4s, v1.4s
-	WORD $0x4e22d5f7 // fadd v23.4s, v15.4s, v2.4s
-	WORD $0x4e23d618 // fadd v24.4s, v16.4s, v3.4s
-	WORD $0x4e24d639 // fadd v25.4s, v17.4s, v4.4s
-	WORD $0x4e25d65a // fadd v26.4s, v18.4s, v5.4s
-	WORD $0x4e26d67b // fadd v27.4s, v19.4s, v6.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
+	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
+	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
+	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
+	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
+	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
+	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
+	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
+	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
+	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
+	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
+	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
+	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
+	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
+	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
+	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
+	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
+	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
+	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
+	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cdd5 // fmla v21.4s, v14.4s, v1.4s
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e29cdd7 // fmla v23.4s, v14.4s, v9.4s
+	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e2bcdd2 // fmla v18.4s, v14.4s, v11.4s
+	WORD $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdd4 // fmla v20.4s, v14.4s, v13.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e21ceae // fmla v14.4s, v21.4s, v1.4s
+	WORD $0x4e28cecf // fmla v15.4s, v22.4s, v8.4s
+	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
+	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
+	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
+	WORD $0x4e20d5c1 // fadd v1.4s, v14.4s, v0.4s
+	WORD $0x4e22d5e8 // fadd v8.4s, v15.4s, v2.4s
+	WORD $0x4e23d609 // fadd v9.4s, v16.4s, v3.4s
+	WORD $0x4e24d62a // fadd v10.4s, v17.4s, v4.4s
+	WORD $0x4e25d6cb // fadd v11.4s, v22.4s, v5.4s
+	WORD $0x4e26d6ec // fadd v12.4s, v23.4s, v6.4s
+	WORD $0x4e27d70d // fadd v13.4s, v24.4s, v7.4s
+	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
 	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
 	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
 	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e35cd00 // fmla v0.4s, v8.4s, v21.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e32cda5 // fmla v5.4s, v13.4s, v18.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e33cdc6 // fmla v6.4s, v14.4s, v19.4s
-	WORD $0x6e20fe94 // fdiv v20.4s, v20.4s, v0.4s
-	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
-	WORD $0x6e22fef7 // fdiv v23.4s, v23.4s, v2.4s
-	WORD $0x6e23ff18 // fdiv v24.4s, v24.4s, v3.4s
-	WORD $0x6e24ff39 // fdiv v25.4s, v25.4s, v4.4s
-	WORD $0x6e25ff5a // fdiv v26.4s, v26.4s, v5.4s
-	WORD $0x6e26ff7b // fdiv v27.4s, v27.4s, v6.4s
+	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
+	WORD $0x4ea6d6f7 // fsub v23.4s, v23.4s, v6.4s
+	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e2ecf80 // fmla v0.4s, v28.4s, v14.4s
+	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
+	WORD $0x4e2fcfa2 // fmla v2.4s, v29.4s, v15.4s
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
+	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
+	WORD $0x4e31cfe4 // fmla v4.4s, v31.4s, v17.4s
+	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
+	WORD $0x4e36cf25 // fmla v5.4s, v25.4s, v22.4s
+	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
+	WORD $0x4e37cf46 // fmla v6.4s, v26.4s, v23.4s
+	WORD $0x4ead1da7 // orr v7.16b, v13.16b, v13.16b
+	WORD $0x4e38cf67 // fmla v7.4s, v27.4s, v24.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
+	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
+	WORD $0x6e24fd4a // fdiv v10.4s, v10.4s, v4.4s
+	WORD $0x6e25fd6b // fdiv v11.4s, v11.4s, v5.4s
+	WORD $0x6e26fd8c // fdiv v12.4s, v12.4s, v6.4s
+	WORD $0x6e27fdad // fdiv v13.4s, v13.4s, v7.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
-	WORD $0x3d801059 // str q25, [x2, #64]
-	WORD $0x3d80145a // str q26, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
+	WORD $0x3d80104b // str q11, [x2, #64]
+	WORD $0x3d80144c // str q12, [x2, #80]
+	WORD $0x3d80184d // str q13, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $112, R4
@@ -7249,20 +6197,22 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -7286,20 +6236,22 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -7322,9 +6274,7 @@ done3:
 
 // func neonSoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
-	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
+	MOVD $pool<>+16128(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7334,206 +6284,193 @@ TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
-	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
-	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
-	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x3dc039a9 // ldr q9, [x13, #224]
-	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
-	WORD $0x3dc039aa // ldr q10, [x13, #224]
-	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
-	WORD $0x3dc039ab // ldr q11, [x13, #224]
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
+	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
+	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
+	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
+	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
+	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
+	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
+	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
+	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
+	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
+	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
+	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
 	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
-	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
-	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
-	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
-	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
-	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
-	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
-	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
-	WORD $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
-	WORD $0x6e65dcb3 // fmul v19.2d, v5.2d, v5.2d
-	WORD $0x6e66dcd4 // fmul v20.2d, v6.2d, v6.2d
-	WORD $0x3dc1bdb5 // ldr q21, [x13, #1776]
-	WORD $0x3dc1c1b6 // ldr q22, [x13, #1792]
-	WORD $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
-	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
-	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
-	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
-	WORD $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	WORD $0x3dc1c1b9 // ldr q25, [x13, #1792]
-	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
-	WORD $0x3dc1c1ba // ldr q26, [x13, #1792]
-	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
-	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
-	WORD $0x4e73cebb // fmla v27.2d, v21.2d, v19.2d
-	WORD $0x3dc1c1bc // ldr q28, [x13, #1792]
-	WORD $0x4e74cebc // fmla v28.2d, v21.2d, v20.2d
-	WORD $0x3dc1c5b5 // ldr q21, [x13, #1808]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
-	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
-	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x3dc1c5b9 // ldr q25, [x13, #1808]
-	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
-	WORD $0x3dc1c5ba // ldr q26, [x13, #1808]
-	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
-	WORD $0x3dc1c5bb // ldr q27, [x13, #1808]
-	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
-	WORD $0x3dc1c9bc // ldr q28, [x13, #1824]
-	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
-	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
-	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
-	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x3dc1c9b8 // ldr q24, [x13, #1824]
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x3dc1c9b9 // ldr q25, [x13, #1824]
-	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
-	WORD $0x3dc1c9ba // ldr q26, [x13, #1824]
-	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
-	WORD $0x3dc1cdbb // ldr q27, [x13, #1840]
-	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
-	WORD $0x3dc1cdbc // ldr q28, [x13, #1840]
-	WORD $0x4e6fcebc // fmla v28.2d, v21.2d, v15.2d
-	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
-	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
-	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x3dc1cdb7 // ldr q23, [x13, #1840]
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x3dc1cdb8 // ldr q24, [x13, #1840]
-	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
-	WORD $0x3dc1cdb9 // ldr q25, [x13, #1840]
-	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
-	WORD $0x3dc1d1ba // ldr q26, [x13, #1856]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
-	WORD $0x4e6fcf87 // fmla v7.2d, v28.2d, v15.2d
-	WORD $0x3dc1d1af // ldr q15, [x13, #1856]
-	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
-	WORD $0x3dc1d1b0 // ldr q16, [x13, #1856]
-	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
-	WORD $0x3dc1d1b1 // ldr q17, [x13, #1856]
-	WORD $0x4e72cef1 // fmla v17.2d, v23.2d, v18.2d
-	WORD $0x3dc1d1b2 // ldr q18, [x13, #1856]
-	WORD $0x4e73cf12 // fmla v18.2d, v24.2d, v19.2d
-	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
-	WORD $0x4e74cf33 // fmla v19.2d, v25.2d, v20.2d
-	WORD $0x4e60d754 // fadd v20.2d, v26.2d, v0.2d
-	WORD $0x4e61d4f5 // fadd v21.2d, v7.2d, v1.2d
-	WORD $0x4e62d5f6 // fadd v22.2d, v15.2d, v2.2d
-	WORD $0x4e63d617 // fadd v23.2d, v16.2d, v3.2d
-	WORD $0x4e64d638 // fadd v24.2d, v17.2d, v4.2d
-	WORD $0x4e65d659 // fadd v25.2d, v18.2d, v5.2d
-	WORD $0x4e66d67b // fadd v27.2d, v19.2d, v6.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
-	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
-	WORD $0x4ee4d631 // fsub v17.2d, v17.2d, v4.2d
-	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
-	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e6fcd42 // fmla v2.2d, v10.2d, v15.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
-	WORD $0x4e72cda5 // fmla v5.2d, v13.2d, v18.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x6e60fe94 // fdiv v20.2d, v20.2d, v0.2d
-	WORD $0x6e61feb5 // fdiv v21.2d, v21.2d, v1.2d
-	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
-	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
-	WORD $0x6e64ff18 // fdiv v24.2d, v24.2d, v4.2d
-	WORD $0x6e65ff39 // fdiv v25.2d, v25.2d, v5.2d
-	WORD $0x6e66ff7b // fdiv v27.2d, v27.2d, v6.2d
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cdd5 // fmla v21.2d, v14.2d, v1.2d
+	WORD $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
+	WORD $0x4e69cdd7 // fmla v23.2d, v14.2d, v9.2d
+	WORD $0x4e6acdd8 // fmla v24.2d, v14.2d, v10.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e6bcdd2 // fmla v18.2d, v14.2d, v11.2d
+	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
+	WORD $0x4e6dcdd4 // fmla v20.2d, v14.2d, v13.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
+	WORD $0x4e68cecf // fmla v15.2d, v22.2d, v8.2d
+	WORD $0x4e69cef0 // fmla v16.2d, v23.2d, v9.2d
+	WORD $0x4e6acf11 // fmla v17.2d, v24.2d, v10.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
+	WORD $0x4e69ce14 // fmla v20.2d, v16.2d, v9.2d
+	WORD $0x4e6ace35 // fmla v21.2d, v17.2d, v10.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef0 // fmla v16.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf11 // fmla v17.2d, v24.2d, v13.2d
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x3dc071b3 // ldr q19, [x13, #448]
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x3dc071b4 // ldr q20, [x13, #448]
+	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6bcdf6 // fmla v22.2d, v15.2d, v11.2d
+	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
+	WORD $0x4e6dce38 // fmla v24.2d, v17.2d, v13.2d
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e69ce68 // fmla v8.2d, v19.2d, v9.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
+	WORD $0x4e6bced1 // fmla v17.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef2 // fmla v18.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
+	WORD $0x4e60d5e9 // fadd v9.2d, v15.2d, v0.2d
+	WORD $0x4e62d42a // fadd v10.2d, v1.2d, v2.2d
+	WORD $0x4e63d50b // fadd v11.2d, v8.2d, v3.2d
+	WORD $0x4e64d60c // fadd v12.2d, v16.2d, v4.2d
+	WORD $0x4e65d62d // fadd v13.2d, v17.2d, v5.2d
+	WORD $0x4e66d64e // fadd v14.2d, v18.2d, v6.2d
+	WORD $0x4e67d674 // fadd v20.2d, v19.2d, v7.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4ee0d5ef // fsub v15.2d, v15.2d, v0.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4ee4d610 // fsub v16.2d, v16.2d, v4.2d
+	WORD $0x4ee5d631 // fsub v17.2d, v17.2d, v5.2d
+	WORD $0x4ee6d652 // fsub v18.2d, v18.2d, v6.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x4e6fcf80 // fmla v0.2d, v28.2d, v15.2d
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4e61cfa2 // fmla v2.2d, v29.2d, v1.2d
+	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
+	WORD $0x4e68cfc1 // fmla v1.2d, v30.2d, v8.2d
+	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
+	WORD $0x4e70cfe3 // fmla v3.2d, v31.2d, v16.2d
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4e71cf24 // fmla v4.2d, v25.2d, v17.2d
+	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
+	WORD $0x4e72cf45 // fmla v5.2d, v26.2d, v18.2d
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4e73cf66 // fmla v6.2d, v27.2d, v19.2d
+	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
+	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
+	WORD $0x6e61fd6b // fdiv v11.2d, v11.2d, v1.2d
+	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
+	WORD $0x6e64fdad // fdiv v13.2d, v13.2d, v4.2d
+	WORD $0x6e65fdce // fdiv v14.2d, v14.2d, v5.2d
+	WORD $0x6e66fe94 // fdiv v20.2d, v20.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800455 // str q21, [x2, #16]
-	WORD $0x3d800856 // str q22, [x2, #32]
-	WORD $0x3d800c57 // str q23, [x2, #48]
-	WORD $0x3d801058 // str q24, [x2, #64]
-	WORD $0x3d801459 // str q25, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x3d80104d // str q13, [x2, #64]
+	WORD $0x3d80144e // str q14, [x2, #80]
+	WORD $0x3d801854 // str q20, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $112, R4
@@ -7546,28 +6483,30 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -7591,28 +6530,30 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -7635,270 +6576,187 @@ done3:
 
 // func neonCELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
-	WORD $0x3dc231be // ldr q30, [x13, #2240]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD $pool<>+16832(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x3dc029b8 // ldr q24, [x13, #160]
+	WORD $0x3dc02db7 // ldr q23, [x13, #176]
+	WORD $0x3dc031b6 // ldr q22, [x13, #192]
+	WORD $0x3dc035b5 // ldr q21, [x13, #208]
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x3dc03db3 // ldr q19, [x13, #240]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	CMP $12, R1
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	CMP $8, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebff400 // fmin v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x4ebff424 // fmin v4.4s, v1.4s, v31.4s
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4ebff428 // fmin v8.4s, v1.4s, v31.4s
-	WORD $0x6e3cfc00 // fdiv v0.4s, v0.4s, v28.4s
-	WORD $0x6e3cfc84 // fdiv v4.4s, v4.4s, v28.4s
-	WORD $0x6e3cfd08 // fdiv v8.4s, v8.4s, v28.4s
+	WORD $0x6e32fc00 // fdiv v0.4s, v0.4s, v18.4s
+	WORD $0x6e32fc84 // fdiv v4.4s, v4.4s, v18.4s
 	WORD $0x4e3df402 // fmax v2.4s, v0.4s, v29.4s
 	WORD $0x4e3df486 // fmax v6.4s, v4.4s, v29.4s
-	WORD $0x4e3df50a // fmax v10.4s, v8.4s, v29.4s
-	WORD $0x3dc235a1 // ldr q1, [x13, #2256]
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	WORD $0x4ea1f54a // fmin v10.4s, v10.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc00da9 // ldr q9, [x13, #48]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ea1d467 // fsub v7.4s, v3.4s, v1.4s
-	WORD $0x4ea1d4ab // fsub v11.4s, v5.4s, v1.4s
-	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
-	WORD $0x3dc011ac // ldr q12, [x13, #64]
-	WORD $0x4e2ccce2 // fmla v2.4s, v7.4s, v12.4s
-	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
-	WORD $0x4e2ccc2a // fmla v10.4s, v1.4s, v12.4s
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e2ccce2 // fmla v2.4s, v7.4s, v12.4s
-	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
-	WORD $0x4e2ccc2a // fmla v10.4s, v1.4s, v12.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc019a7 // ldr q7, [x13, #96]
-	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
-	WORD $0x3dc019ab // ldr q11, [x13, #96]
-	WORD $0x4e26cc2b // fmla v11.4s, v1.4s, v6.4s
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
-	WORD $0x4e2acc2c // fmla v12.4s, v1.4s, v10.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x3dc01da7 // ldr q7, [x13, #112]
-	WORD $0x4e26cd67 // fmla v7.4s, v11.4s, v6.4s
-	WORD $0x3dc01dab // ldr q11, [x13, #112]
-	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
-	WORD $0x4e22cc2c // fmla v12.4s, v1.4s, v2.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	WORD $0x3dc021a7 // ldr q7, [x13, #128]
-	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
-	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
-	ADD $-12, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
-	CMP $12, R1
+	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
+	WORD $0x4ebcf4c6 // fmin v6.4s, v6.4s, v28.4s
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
+	WORD $0x4e3accc5 // fmla v5.4s, v6.4s, v26.4s
+	WORD $0x4eb9d423 // fsub v3.4s, v1.4s, v25.4s
+	WORD $0x4eb9d4a7 // fsub v7.4s, v5.4s, v25.4s
+	WORD $0x4e38cc62 // fmla v2.4s, v3.4s, v24.4s
+	WORD $0x4e38cce6 // fmla v6.4s, v7.4s, v24.4s
+	WORD $0x4e36cc62 // fmla v2.4s, v3.4s, v22.4s
+	WORD $0x4e36cce6 // fmla v6.4s, v7.4s, v22.4s
+	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x4e22ce83 // fmla v3.4s, v20.4s, v2.4s
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e26ce87 // fmla v7.4s, v20.4s, v6.4s
+	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x3dc049a7 // ldr q7, [x13, #288]
+	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
+	WORD $0x3dc049a8 // ldr q8, [x13, #288]
+	WORD $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
 	BLT done2
 loop2:
-	WORD $0x6e22dc4c // fmul v12.4s, v2.4s, v2.4s
-	WORD $0x6e26dccd // fmul v13.4s, v6.4s, v6.4s
-	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
-	WORD $0x3dc00c6f // ldr q15, [x3, #48]
-	WORD $0x4ebff5ef // fmin v15.4s, v15.4s, v31.4s
-	WORD $0x3dc01070 // ldr q16, [x3, #64]
-	WORD $0x4ebff610 // fmin v16.4s, v16.4s, v31.4s
-	WORD $0x3dc01471 // ldr q17, [x3, #80]
-	WORD $0x4ebff631 // fmin v17.4s, v17.4s, v31.4s
-	WORD $0x3dc025b2 // ldr q18, [x13, #144]
-	WORD $0x4e22cc72 // fmla v18.4s, v3.4s, v2.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x3dc0086a // ldr q10, [x3, #32]
+	WORD $0x4ebff54a // fmin v10.4s, v10.4s, v31.4s
+	WORD $0x3dc00c6b // ldr q11, [x3, #48]
+	WORD $0x4ebff56b // fmin v11.4s, v11.4s, v31.4s
+	WORD $0x3dc04dac // ldr q12, [x13, #304]
+	WORD $0x4e22cc6c // fmla v12.4s, v3.4s, v2.4s
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
-	WORD $0x6e3cfdef // fdiv v15.4s, v15.4s, v28.4s
-	WORD $0x6e3cfe10 // fdiv v16.4s, v16.4s, v28.4s
-	WORD $0x6e3cfe31 // fdiv v17.4s, v17.4s, v28.4s
-	WORD $0x4ebef42b // fmin v11.4s, v1.4s, v30.4s
-	WORD $0x4ebef4b3 // fmin v19.4s, v5.4s, v30.4s
-	WORD $0x4ebef534 // fmin v20.4s, v9.4s, v30.4s
-	WORD $0x4f375575 // shl v21.4s, v11.4s, #23
-	WORD $0x4f375676 // shl v22.4s, v19.4s, #23
-	WORD $0x4f375697 // shl v23.4s, v20.4s, #23
-	WORD $0x4e3df5f8 // fmax v24.4s, v15.4s, v29.4s
-	WORD $0x4e3df619 // fmax v25.4s, v16.4s, v29.4s
-	WORD $0x4e3df63a // fmax v26.4s, v17.4s, v29.4s
-	WORD $0x4e32cd82 // fmla v2.4s, v12.4s, v18.4s
-	WORD $0x4e23cda6 // fmla v6.4s, v13.4s, v3.4s
-	WORD $0x4e27cdca // fmla v10.4s, v14.4s, v7.4s
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
-	WORD $0x4ea3f718 // fmin v24.4s, v24.4s, v3.4s
-	WORD $0x4ea3f739 // fmin v25.4s, v25.4s, v3.4s
-	WORD $0x4ea3f75a // fmin v26.4s, v26.4s, v3.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea3d6a7 // fsub v7.4s, v21.4s, v3.4s
-	WORD $0x4ea3d6cc // fsub v12.4s, v22.4s, v3.4s
-	WORD $0x4ea3d6e3 // fsub v3.4s, v23.4s, v3.4s
-	WORD $0x4e22cea7 // fmla v7.4s, v21.4s, v2.4s
-	WORD $0x4e26cecc // fmla v12.4s, v22.4s, v6.4s
-	WORD $0x4e2acee3 // fmla v3.4s, v23.4s, v10.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4e22cf06 // fmla v6.4s, v24.4s, v2.4s
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4e22cf4d // fmla v13.4s, v26.4s, v2.4s
-	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
-	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x6eb384a5 // sub v5.4s, v5.4s, v19.4s
-	WORD $0x6eb48529 // sub v9.4s, v9.4s, v20.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4ea2d4cb // fsub v11.4s, v6.4s, v2.4s
-	WORD $0x4ea2d54e // fsub v14.4s, v10.4s, v2.4s
-	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
+	WORD $0x6e32fd4a // fdiv v10.4s, v10.4s, v18.4s
+	WORD $0x6e32fd6b // fdiv v11.4s, v11.4s, v18.4s
+	WORD $0x4ebef427 // fmin v7.4s, v1.4s, v30.4s
+	WORD $0x4ebef4ad // fmin v13.4s, v5.4s, v30.4s
+	WORD $0x4f3754ee // shl v14.4s, v7.4s, #23
+	WORD $0x4f3755af // shl v15.4s, v13.4s, #23
+	WORD $0x4e3df550 // fmax v16.4s, v10.4s, v29.4s
+	WORD $0x4e3df571 // fmax v17.4s, v11.4s, v29.4s
+	WORD $0x4e2ccd02 // fmla v2.4s, v8.4s, v12.4s
+	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
+	WORD $0x4ebcf610 // fmin v16.4s, v16.4s, v28.4s
+	WORD $0x4ebcf631 // fmin v17.4s, v17.4s, v28.4s
+	WORD $0x4ebbd5c3 // fsub v3.4s, v14.4s, v27.4s
+	WORD $0x4ebbd5e8 // fsub v8.4s, v15.4s, v27.4s
+	WORD $0x4e22cdc3 // fmla v3.4s, v14.4s, v2.4s
+	WORD $0x4e26cde8 // fmla v8.4s, v15.4s, v6.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e3ace02 // fmla v2.4s, v16.4s, v26.4s
+	WORD $0x3dc025a6 // ldr q6, [x13, #144]
+	WORD $0x4e3ace26 // fmla v6.4s, v17.4s, v26.4s
+	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	WORD $0x6ea78421 // sub v1.4s, v1.4s, v7.4s
+	WORD $0x6ead84a5 // sub v5.4s, v5.4s, v13.4s
+	WORD $0x4eb9d447 // fsub v7.4s, v2.4s, v25.4s
+	WORD $0x4eb9d4c9 // fsub v9.4s, v6.4s, v25.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x3dc011b2 // ldr q18, [x13, #64]
-	WORD $0x4e32cd78 // fmla v24.4s, v11.4s, v18.4s
-	WORD $0x4e32cdd9 // fmla v25.4s, v14.4s, v18.4s
-	WORD $0x4e32cc5a // fmla v26.4s, v2.4s, v18.4s
-	WORD $0x3dc239b2 // ldr q18, [x13, #2272]
-	WORD $0x4eb28421 // add v1.4s, v1.4s, v18.4s
-	WORD $0x4eb284a5 // add v5.4s, v5.4s, v18.4s
-	WORD $0x4eb28529 // add v9.4s, v9.4s, v18.4s
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e21cd78 // fmla v24.4s, v11.4s, v1.4s
-	WORD $0x4e21cdd9 // fmla v25.4s, v14.4s, v1.4s
-	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
-	WORD $0x3dc23da1 // ldr q1, [x13, #2288]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4e38cc22 // fmla v2.4s, v1.4s, v24.4s
-	WORD $0x3dc019a5 // ldr q5, [x13, #96]
-	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
-	WORD $0x3dc019a9 // ldr q9, [x13, #96]
-	WORD $0x4e3acc29 // fmla v9.4s, v1.4s, v26.4s
-	WORD $0x3dc241a1 // ldr q1, [x13, #2304]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
-	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4e39cca2 // fmla v2.4s, v5.4s, v25.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4e3acd25 // fmla v5.4s, v9.4s, v26.4s
-	WORD $0x3dc00069 // ldr q9, [x3, #0]
-	WORD $0x6e671d20 // bsl v0.16b, v9.16b, v7.16b
-	WORD $0x3dc00467 // ldr q7, [x3, #16]
-	WORD $0x6e6c1ce4 // bsl v4.16b, v7.16b, v12.16b
-	WORD $0x3dc00867 // ldr q7, [x3, #32]
-	WORD $0x6e631ce8 // bsl v8.16b, v7.16b, v3.16b
+	WORD $0x4e38ccf0 // fmla v16.4s, v7.4s, v24.4s
+	WORD $0x4e38cd31 // fmla v17.4s, v9.4s, v24.4s
+	WORD $0x4eb78421 // add v1.4s, v1.4s, v23.4s
+	WORD $0x4eb784a5 // add v5.4s, v5.4s, v23.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x4e36ccf0 // fmla v16.4s, v7.4s, v22.4s
+	WORD $0x4e36cd31 // fmla v17.4s, v9.4s, v22.4s
+	WORD $0x4e351c00 // and v0.16b, v0.16b, v21.16b
+	WORD $0x4e351c84 // and v4.16b, v4.16b, v21.16b
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e30ce81 // fmla v1.4s, v20.4s, v16.4s
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e31ce85 // fmla v5.4s, v20.4s, v17.4s
+	WORD $0x6ea0e660 // fcmgt v0.4s, v19.4s, v0.4s
+	WORD $0x6ea4e664 // fcmgt v4.4s, v19.4s, v4.4s
+	WORD $0x3dc045a7 // ldr q7, [x13, #272]
+	WORD $0x4e30cc27 // fmla v7.4s, v1.4s, v16.4s
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e31cca1 // fmla v1.4s, v5.4s, v17.4s
+	WORD $0x3dc00065 // ldr q5, [x3, #0]
+	WORD $0x6e631ca0 // bsl v0.16b, v5.16b, v3.16b
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4e38cc23 // fmla v3.4s, v1.4s, v24.4s
-	WORD $0x3dc021a7 // ldr q7, [x13, #128]
-	WORD $0x4e39cc47 // fmla v7.4s, v2.4s, v25.4s
-	WORD $0x3dc021ab // ldr q11, [x13, #128]
-	WORD $0x4e3accab // fmla v11.4s, v5.4s, v26.4s
-	WORD $0x4ead1da9 // orr v9.16b, v13.16b, v13.16b
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4ea61cc1 // orr v1.16b, v6.16b, v6.16b
-	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-12, R1
-	CMP $12, R1
+	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x4e30cce3 // fmla v3.4s, v7.4s, v16.4s
+	WORD $0x3dc049a7 // ldr q7, [x13, #288]
+	WORD $0x4e31cc27 // fmla v7.4s, v1.4s, v17.4s
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x6e22dc4c // fmul v12.4s, v2.4s, v2.4s
-	WORD $0x6e26dccd // fmul v13.4s, v6.4s, v6.4s
-	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
-	WORD $0x3dc025af // ldr q15, [x13, #144]
-	WORD $0x4e22cc6f // fmla v15.4s, v3.4s, v2.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x3dc04daa // ldr q10, [x13, #304]
+	WORD $0x4e22cc6a // fmla v10.4s, v3.4s, v2.4s
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
-	WORD $0x4ebef42b // fmin v11.4s, v1.4s, v30.4s
-	WORD $0x4ebef4b0 // fmin v16.4s, v5.4s, v30.4s
-	WORD $0x4ebef531 // fmin v17.4s, v9.4s, v30.4s
-	WORD $0x4f375572 // shl v18.4s, v11.4s, #23
-	WORD $0x4f375613 // shl v19.4s, v16.4s, #23
-	WORD $0x4f375634 // shl v20.4s, v17.4s, #23
-	WORD $0x4e2fcd82 // fmla v2.4s, v12.4s, v15.4s
-	WORD $0x4e23cda6 // fmla v6.4s, v13.4s, v3.4s
-	WORD $0x4e27cdca // fmla v10.4s, v14.4s, v7.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea3d647 // fsub v7.4s, v18.4s, v3.4s
-	WORD $0x4ea3d66c // fsub v12.4s, v19.4s, v3.4s
-	WORD $0x4ea3d683 // fsub v3.4s, v20.4s, v3.4s
-	WORD $0x4e22ce47 // fmla v7.4s, v18.4s, v2.4s
-	WORD $0x4e26ce6c // fmla v12.4s, v19.4s, v6.4s
-	WORD $0x4e2ace83 // fmla v3.4s, v20.4s, v10.4s
-	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
-	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x6eb084a5 // sub v5.4s, v5.4s, v16.4s
-	WORD $0x6eb18529 // sub v9.4s, v9.4s, v17.4s
+	WORD $0x4ebef427 // fmin v7.4s, v1.4s, v30.4s
+	WORD $0x4ebef4ab // fmin v11.4s, v5.4s, v30.4s
+	WORD $0x4f3754ec // shl v12.4s, v7.4s, #23
+	WORD $0x4f37556d // shl v13.4s, v11.4s, #23
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
+	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
+	WORD $0x4ebbd583 // fsub v3.4s, v12.4s, v27.4s
+	WORD $0x4ebbd5a8 // fsub v8.4s, v13.4s, v27.4s
+	WORD $0x4e22cd83 // fmla v3.4s, v12.4s, v2.4s
+	WORD $0x4e26cda8 // fmla v8.4s, v13.4s, v6.4s
+	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	WORD $0x6ea78421 // sub v1.4s, v1.4s, v7.4s
+	WORD $0x6eab84a5 // sub v5.4s, v5.4s, v11.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
-	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
-	WORD $0x4ea284a5 // add v5.4s, v5.4s, v2.4s
-	WORD $0x4ea28529 // add v9.4s, v9.4s, v2.4s
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	WORD $0x3dc23da1 // ldr q1, [x13, #2288]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x3dc241a1 // ldr q1, [x13, #2304]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
-	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4eb78421 // add v1.4s, v1.4s, v23.4s
+	WORD $0x4eb784a5 // add v5.4s, v5.4s, v23.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x4e351c00 // and v0.16b, v0.16b, v21.16b
+	WORD $0x4e351c84 // and v4.16b, v4.16b, v21.16b
+	WORD $0x6ea0e660 // fcmgt v0.4s, v19.4s, v0.4s
+	WORD $0x6ea4e664 // fcmgt v4.4s, v19.4s, v4.4s
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x6e671c20 // bsl v0.16b, v1.16b, v7.16b
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e6c1c24 // bsl v4.16b, v1.16b, v12.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x6e631c28 // bsl v8.16b, v1.16b, v3.16b
+	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
+	ADD $32, R2
+	ADD $32, R3
 skip1:
 	// One vector at a time.
 	CMP $4, R1
@@ -7906,45 +6764,35 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebff401 // fmin v1.4s, v0.4s, v31.4s
-	WORD $0x6e3cfc21 // fdiv v1.4s, v1.4s, v28.4s
+	WORD $0x6e32fc21 // fdiv v1.4s, v1.4s, v18.4s
 	WORD $0x4e3df422 // fmax v2.4s, v1.4s, v29.4s
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
-	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
-	WORD $0x3dc009a3 // ldr q3, [x13, #32]
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4ebef483 // fmin v3.4s, v4.4s, v30.4s
-	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc079a7 // ldr q7, [x13, #480]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4ebef464 // fmin v4.4s, v3.4s, v30.4s
+	WORD $0x4f375485 // shl v5.4s, v4.4s, #23
+	WORD $0x4eb9d466 // fsub v6.4s, v3.4s, v25.4s
+	WORD $0x4e38ccc2 // fmla v2.4s, v6.4s, v24.4s
+	WORD $0x4e36ccc2 // fmla v2.4s, v6.4s, v22.4s
 	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
-	WORD $0x3dc019a8 // ldr q8, [x13, #96]
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e22ce87 // fmla v7.4s, v20.4s, v2.4s
+	WORD $0x3dc045a8 // ldr q8, [x13, #272]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc01da7 // ldr q7, [x13, #112]
+	WORD $0x3dc049a7 // ldr q7, [x13, #288]
 	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x3dc04da8 // ldr q8, [x13, #304]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4e28ccc2 // fmla v2.4s, v6.4s, v8.4s
+	WORD $0x4ebbd4a6 // fsub v6.4s, v5.4s, v27.4s
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
-	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD $0x6e26de46 // fmul v6.4s, v18.4s, v6.4s
+	WORD $0x6ea48463 // sub v3.4s, v3.4s, v4.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4eb78463 // add v3.4s, v3.4s, v23.4s
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x4e351c21 // and v1.16b, v1.16b, v21.16b
+	WORD $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
@@ -7960,45 +6808,35 @@ loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebff401 // fmin v1.4s, v0.4s, v31.4s
-	WORD $0x6e3cfc21 // fdiv v1.4s, v1.4s, v28.4s
+	WORD $0x6e32fc21 // fdiv v1.4s, v1.4s, v18.4s
 	WORD $0x4e3df422 // fmax v2.4s, v1.4s, v29.4s
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
-	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
-	WORD $0x3dc009a3 // ldr q3, [x13, #32]
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4ebef483 // fmin v3.4s, v4.4s, v30.4s
-	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc079a7 // ldr q7, [x13, #480]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4ebef464 // fmin v4.4s, v3.4s, v30.4s
+	WORD $0x4f375485 // shl v5.4s, v4.4s, #23
+	WORD $0x4eb9d466 // fsub v6.4s, v3.4s, v25.4s
+	WORD $0x4e38ccc2 // fmla v2.4s, v6.4s, v24.4s
+	WORD $0x4e36ccc2 // fmla v2.4s, v6.4s, v22.4s
 	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
-	WORD $0x3dc019a8 // ldr q8, [x13, #96]
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e22ce87 // fmla v7.4s, v20.4s, v2.4s
+	WORD $0x3dc045a8 // ldr q8, [x13, #272]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc01da7 // ldr q7, [x13, #112]
+	WORD $0x3dc049a7 // ldr q7, [x13, #288]
 	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x3dc04da8 // ldr q8, [x13, #304]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4e28ccc2 // fmla v2.4s, v6.4s, v8.4s
+	WORD $0x4ebbd4a6 // fsub v6.4s, v5.4s, v27.4s
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
-	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD $0x6e26de46 // fmul v6.4s, v18.4s, v6.4s
+	WORD $0x6ea48463 // sub v3.4s, v3.4s, v4.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4eb78463 // add v3.4s, v3.4s, v23.4s
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x4e351c21 // and v1.16b, v1.16b, v21.16b
+	WORD $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
@@ -8011,412 +6849,376 @@ done4:
 
 // func neonCELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc041bf // ldr q31, [x13, #256]
-	WORD $0x3dc06dbe // ldr q30, [x13, #432]
-	WORD $0x3dc031bd // ldr q29, [x13, #192]
-	WORD $0x3dc245bc // ldr q28, [x13, #2320]
+	MOVD $pool<>+17088(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	CMP $8, R1
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	CMP $6, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4efef423 // fmin v3.2d, v1.2d, v30.2d
-	WORD $0x6e7bfc00 // fdiv v0.2d, v0.2d, v27.2d
-	WORD $0x6e7bfc63 // fdiv v3.2d, v3.2d, v27.2d
-	WORD $0x4e7df402 // fmax v2.2d, v0.2d, v29.2d
-	WORD $0x4e7df465 // fmax v5.2d, v3.2d, v29.2d
-	WORD $0x3dc249a1 // ldr q1, [x13, #2336]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ee1f444 // fmin v4.2d, v2.2d, v1.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4ee1f448 // fmin v8.2d, v2.2d, v1.2d
+	WORD $0x6e7ffc00 // fdiv v0.2d, v0.2d, v31.2d
+	WORD $0x6e7ffc84 // fdiv v4.2d, v4.2d, v31.2d
+	WORD $0x6e7ffd08 // fdiv v8.2d, v8.2d, v31.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
+	WORD $0x4e61f486 // fmax v6.2d, v4.2d, v1.2d
+	WORD $0x4e61f50a // fmax v10.2d, v8.2d, v1.2d
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4ee1d487 // fsub v7.2d, v4.2d, v1.2d
-	WORD $0x4ee1d4c1 // fsub v1.2d, v6.2d, v1.2d
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
-	WORD $0x4e62cfe6 // fmla v6.2d, v31.2d, v2.2d
-	WORD $0x3dc045a7 // ldr q7, [x13, #272]
-	WORD $0x4e65cfe7 // fmla v7.2d, v31.2d, v5.2d
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
-	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	WORD $0x3dc00867 // ldr q7, [x3, #32]
-	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x4efef529 // fmin v9.2d, v9.2d, v30.2d
-	WORD $0x3dc04daa // ldr q10, [x13, #304]
-	WORD $0x4e62cd0a // fmla v10.2d, v8.2d, v2.2d
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
-	WORD $0x6e7bfce7 // fdiv v7.2d, v7.2d, v27.2d
-	WORD $0x6e7bfd29 // fdiv v9.2d, v9.2d, v27.2d
-	WORD $0x3dc051a6 // ldr q6, [x13, #320]
-	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
-	WORD $0x3dc051aa // ldr q10, [x13, #320]
-	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	WORD $0x4e7df4ea // fmax v10.2d, v7.2d, v29.2d
-	WORD $0x4e7df52b // fmax v11.2d, v9.2d, v29.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc249a8 // ldr q8, [x13, #2336]
-	WORD $0x4ee8f54a // fmin v10.2d, v10.2d, v8.2d
-	WORD $0x4ee8f56b // fmin v11.2d, v11.2d, v8.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	WORD $0x3dc061a6 // ldr q6, [x13, #384]
-	WORD $0x4e65cd86 // fmla v6.2d, v12.2d, v5.2d
-	WORD $0x6e62dc4c // fmul v12.2d, v2.2d, v2.2d
-	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4e62cd0e // fmla v14.2d, v8.2d, v2.2d
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x3dc039af // ldr q15, [x13, #224]
-	WORD $0x4e66cd4f // fmla v15.2d, v10.2d, v6.2d
-	WORD $0x3dc039b0 // ldr q16, [x13, #224]
-	WORD $0x4e66cd70 // fmla v16.2d, v11.2d, v6.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
-	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
-	WORD $0x3dc24db2 // ldr q18, [x13, #2352]
-	WORD $0x4ef2f433 // fmin v19.2d, v1.2d, v18.2d
-	WORD $0x4ef2f492 // fmin v18.2d, v4.2d, v18.2d
-	WORD $0x4f745674 // shl v20.2d, v19.2d, #52
-	WORD $0x4f745655 // shl v21.2d, v18.2d, #52
-	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
-	WORD $0x4e68cda5 // fmla v5.2d, v13.2d, v8.2d
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x4e68ce2a // fmla v10.2d, v17.2d, v8.2d
-	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4ee8d68c // fsub v12.2d, v20.2d, v8.2d
-	WORD $0x4ee8d6ad // fsub v13.2d, v21.2d, v8.2d
-	WORD $0x4e62ce8c // fmla v12.2d, v20.2d, v2.2d
-	WORD $0x4e65cead // fmla v13.2d, v21.2d, v5.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e62ce2a // fmla v10.2d, v17.2d, v2.2d
-	WORD $0x4e62cccb // fmla v11.2d, v6.2d, v2.2d
-	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
-	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 3 stages, which takes in 4 elements at a time.
-	CMP $4, R1
+	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1f54a // fmin v10.2d, v10.2d, v1.2d
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	ADD $128, R13, R14
+	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
+	WORD $0x4e61cc5c // fmla v28.2d, v2.2d, v1.2d
+	WORD $0x4e61ccdd // fmla v29.2d, v6.2d, v1.2d
+	WORD $0x4e61cd5e // fmla v30.2d, v10.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d783 // fsub v3.2d, v28.2d, v1.2d
+	WORD $0x4ee1d7a5 // fsub v5.2d, v29.2d, v1.2d
+	WORD $0x4ee1d7c1 // fsub v1.2d, v30.2d, v1.2d
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
+	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
+	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
+	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
+	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
+	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62cc39 // fmla v25.2d, v1.2d, v2.2d
+	WORD $0x4e66cc3a // fmla v26.2d, v1.2d, v6.2d
+	WORD $0x4e6acc3b // fmla v27.2d, v1.2d, v10.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4ebe1fc9 // orr v9.16b, v30.16b, v30.16b
+	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
 	BLT done2
 loop2:
-	WORD $0x3dc045ae // ldr q14, [x13, #272]
-	WORD $0x4e62cfee // fmla v14.2d, v31.2d, v2.2d
-	WORD $0x3dc045af // ldr q15, [x13, #272]
-	WORD $0x4e65cfef // fmla v15.2d, v31.2d, v5.2d
-	WORD $0x6e69df69 // fmul v9.2d, v27.2d, v9.2d
-	WORD $0x6e6ddf6d // fmul v13.2d, v27.2d, v13.2d
-	WORD $0x3dc049b0 // ldr q16, [x13, #288]
-	WORD $0x4e62cdd0 // fmla v16.2d, v14.2d, v2.2d
-	WORD $0x3dc049ae // ldr q14, [x13, #288]
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x3dc0106f // ldr q15, [x3, #64]
-	WORD $0x4efef5ef // fmin v15.2d, v15.2d, v30.2d
-	WORD $0x3dc01471 // ldr q17, [x3, #80]
-	WORD $0x4efef631 // fmin v17.2d, v17.2d, v30.2d
-	WORD $0x3dc04db2 // ldr q18, [x13, #304]
-	WORD $0x4e62ce12 // fmla v18.2d, v16.2d, v2.2d
-	WORD $0x3dc04db0 // ldr q16, [x13, #304]
-	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
-	WORD $0x6e7bfdef // fdiv v15.2d, v15.2d, v27.2d
-	WORD $0x6e7bfe31 // fdiv v17.2d, v17.2d, v27.2d
-	WORD $0x6ee884e7 // sub v7.2d, v7.2d, v8.2d
-	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4e62ce48 // fmla v8.2d, v18.2d, v2.2d
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x3dc055ae // ldr q14, [x13, #336]
-	WORD $0x4e62cd0e // fmla v14.2d, v8.2d, v2.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e65cd88 // fmla v8.2d, v12.2d, v5.2d
-	WORD $0x4e7df5ec // fmax v12.2d, v15.2d, v29.2d
-	WORD $0x4e7df630 // fmax v16.2d, v17.2d, v29.2d
-	WORD $0x3dc059b2 // ldr q18, [x13, #352]
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x3dc059ae // ldr q14, [x13, #352]
-	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
-	WORD $0x4efc84e7 // add v7.2d, v7.2d, v28.2d
-	WORD $0x4efc856b // add v11.2d, v11.2d, v28.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e62ce48 // fmla v8.2d, v18.2d, v2.2d
-	WORD $0x3dc05db2 // ldr q18, [x13, #368]
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x3dc249ae // ldr q14, [x13, #2336]
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeef610 // fmin v16.2d, v16.2d, v14.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e65ce48 // fmla v8.2d, v18.2d, v5.2d
-	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	WORD $0x6e65dcae // fmul v14.2d, v5.2d, v5.2d
-	WORD $0x3dc251b2 // ldr q18, [x13, #2368]
-	WORD $0x4e321cc6 // and v6.16b, v6.16b, v18.16b
-	WORD $0x4e321d4a // and v10.16b, v10.16b, v18.16b
-	WORD $0x3dc065b2 // ldr q18, [x13, #400]
-	WORD $0x4e62ccf2 // fmla v18.2d, v7.2d, v2.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x3dc039b3 // ldr q19, [x13, #224]
-	WORD $0x4e68cd93 // fmla v19.2d, v12.2d, v8.2d
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4ee8d675 // fsub v21.2d, v19.2d, v8.2d
-	WORD $0x4ee8d688 // fsub v8.2d, v20.2d, v8.2d
-	WORD $0x3dc24db6 // ldr q22, [x13, #2352]
-	WORD $0x4ef6f437 // fmin v23.2d, v1.2d, v22.2d
-	WORD $0x4ef6f496 // fmin v22.2d, v4.2d, v22.2d
-	WORD $0x3dc255b8 // ldr q24, [x13, #2384]
-	WORD $0x6ee6e706 // fcmgt v6.2d, v24.2d, v6.2d
-	WORD $0x6eeae70a // fcmgt v10.2d, v24.2d, v10.2d
-	WORD $0x4f7456f8 // shl v24.2d, v23.2d, #52
-	WORD $0x4f7456d9 // shl v25.2d, v22.2d, #52
-	WORD $0x4e72cd62 // fmla v2.2d, v11.2d, v18.2d
-	WORD $0x4e67cdc5 // fmla v5.2d, v14.2d, v7.2d
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x6e62dc4c // fmul v12.2d, v2.2d, v2.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x3dc00c6f // ldr q15, [x3, #48]
+	WORD $0x3dc011b0 // ldr q16, [x13, #64]
+	WORD $0x4ef0f5ef // fmin v15.2d, v15.2d, v16.2d
+	WORD $0x3dc01071 // ldr q17, [x3, #64]
+	WORD $0x4ef0f631 // fmin v17.2d, v17.2d, v16.2d
+	WORD $0x3dc01472 // ldr q18, [x3, #80]
+	WORD $0x4ef0f652 // fmin v18.2d, v18.2d, v16.2d
+	WORD $0x6e7ffdef // fdiv v15.2d, v15.2d, v31.2d
+	WORD $0x6e7ffe31 // fdiv v17.2d, v17.2d, v31.2d
+	WORD $0x6e7ffe52 // fdiv v18.2d, v18.2d, v31.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
+	WORD $0x4e62cc7c // fmla v28.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfd // fmla v29.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7e // fmla v30.2d, v11.2d, v10.2d
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x4e63f5e7 // fmax v7.2d, v15.2d, v3.2d
+	WORD $0x4e63f62b // fmax v11.2d, v17.2d, v3.2d
+	WORD $0x4e63f643 // fmax v3.2d, v18.2d, v3.2d
+	WORD $0x3dc019b0 // ldr q16, [x13, #96]
+	WORD $0x4ef0f4e7 // fmin v7.2d, v7.2d, v16.2d
+	WORD $0x4ef0f56b // fmin v11.2d, v11.2d, v16.2d
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
+	WORD $0x4ef0f433 // fmin v19.2d, v1.2d, v16.2d
+	WORD $0x4ef0f4b4 // fmin v20.2d, v5.2d, v16.2d
+	WORD $0x4ef0f530 // fmin v16.2d, v9.2d, v16.2d
+	WORD $0x4f745675 // shl v21.2d, v19.2d, #52
+	WORD $0x4f745696 // shl v22.2d, v20.2d, #52
+	WORD $0x4f745617 // shl v23.2d, v16.2d, #52
+	WORD $0x3dc01db8 // ldr q24, [x13, #112]
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	WORD $0x4e78cd7a // fmla v26.2d, v11.2d, v24.2d
+	WORD $0x4e78cc7b // fmla v27.2d, v3.2d, v24.2d
+	WORD $0x4e7ccd82 // fmla v2.2d, v12.2d, v28.2d
+	WORD $0x4e7dcda6 // fmla v6.2d, v13.2d, v29.2d
+	WORD $0x4e7ecdca // fmla v10.2d, v14.2d, v30.2d
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4eecd72d // fsub v13.2d, v25.2d, v12.2d
+	WORD $0x4eecd74e // fsub v14.2d, v26.2d, v12.2d
+	WORD $0x4eecd76c // fsub v12.2d, v27.2d, v12.2d
+	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
+	WORD $0x4ef8d6bc // fsub v28.2d, v21.2d, v24.2d
+	WORD $0x4ef8d6dd // fsub v29.2d, v22.2d, v24.2d
+	WORD $0x4ef8d6f8 // fsub v24.2d, v23.2d, v24.2d
+	WORD $0x3dc035be // ldr q30, [x13, #208]
+	WORD $0x4e7ecda7 // fmla v7.2d, v13.2d, v30.2d
+	WORD $0x4e7ecdcb // fmla v11.2d, v14.2d, v30.2d
+	WORD $0x4e7ecd83 // fmla v3.2d, v12.2d, v30.2d
+	WORD $0x4e62cebc // fmla v28.2d, v21.2d, v2.2d
+	WORD $0x4e66cedd // fmla v29.2d, v22.2d, v6.2d
+	WORD $0x4e6acef8 // fmla v24.2d, v23.2d, v10.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e62cda7 // fmla v7.2d, v13.2d, v2.2d
+	WORD $0x4e62cdcb // fmla v11.2d, v14.2d, v2.2d
+	WORD $0x4e62cd83 // fmla v3.2d, v12.2d, v2.2d
+	WORD $0x6e7cdffc // fmul v28.2d, v31.2d, v28.2d
+	WORD $0x6e7ddffd // fmul v29.2d, v31.2d, v29.2d
+	WORD $0x6e78dff8 // fmul v24.2d, v31.2d, v24.2d
+	WORD $0x6ef38421 // sub v1.2d, v1.2d, v19.2d
+	WORD $0x6ef484a5 // sub v5.2d, v5.2d, v20.2d
+	WORD $0x6ef08529 // sub v9.2d, v9.2d, v16.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e67cc55 // fmla v21.2d, v2.2d, v7.2d
+	WORD $0x4e6bcc56 // fmla v22.2d, v2.2d, v11.2d
+	WORD $0x4e63cc57 // fmla v23.2d, v2.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	ADD $320, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
 	WORD $0x4e67ceac // fmla v12.2d, v21.2d, v7.2d
-	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
-	WORD $0x3dc00067 // ldr q7, [x3, #0]
-	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	WORD $0x3dc00467 // ldr q7, [x3, #16]
-	WORD $0x6e6d1cea // bsl v10.16b, v7.16b, v13.16b
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4ee7d709 // fsub v9.2d, v24.2d, v7.2d
-	WORD $0x4ee7d72d // fsub v13.2d, v25.2d, v7.2d
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x4e62cf09 // fmla v9.2d, v24.2d, v2.2d
-	WORD $0x4e65cf2d // fmla v13.2d, v25.2d, v5.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e62ceac // fmla v12.2d, v21.2d, v2.2d
-	WORD $0x4e62cd10 // fmla v16.2d, v8.2d, v2.2d
-	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
-	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
+	WORD $0x4e63ceee // fmla v14.2d, v23.2d, v3.2d
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
+	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
+	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
+	WORD $0x4ee28529 // add v9.2d, v9.2d, v2.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e67cd95 // fmla v21.2d, v12.2d, v7.2d
+	WORD $0x4e6bcdb6 // fmla v22.2d, v13.2d, v11.2d
+	WORD $0x4e63cdd7 // fmla v23.2d, v14.2d, v3.2d
+	WORD $0x6e61df9c // fmul v28.2d, v28.2d, v1.2d
+	WORD $0x6e65dfbd // fmul v29.2d, v29.2d, v5.2d
+	WORD $0x6e69df18 // fmul v24.2d, v24.2d, v9.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e67ceac // fmla v12.2d, v21.2d, v7.2d
+	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
+	WORD $0x4e63ceee // fmla v14.2d, v23.2d, v3.2d
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	ADD $512, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e67cd95 // fmla v21.2d, v12.2d, v7.2d
+	WORD $0x4e6bcdb6 // fmla v22.2d, v13.2d, v11.2d
+	WORD $0x4e63cdd7 // fmla v23.2d, v14.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e67ceac // fmla v12.2d, v21.2d, v7.2d
+	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
+	WORD $0x4e63ceee // fmla v14.2d, v23.2d, v3.2d
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
+	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e67cd95 // fmla v21.2d, v12.2d, v7.2d
+	WORD $0x4e6bcdb6 // fmla v22.2d, v13.2d, v11.2d
+	WORD $0x4e63cdd7 // fmla v23.2d, v14.2d, v3.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e7c1c20 // bsl v0.16b, v1.16b, v28.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e7d1c24 // bsl v4.16b, v1.16b, v29.16b
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x6e781c28 // bsl v8.16b, v1.16b, v24.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	ADD $704, R13, R14
+	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
+	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
+	WORD $0x4e6bcedd // fmla v29.2d, v22.2d, v11.2d
+	WORD $0x4e63cefe // fmla v30.2d, v23.2d, v3.2d
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
+	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
+	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
+	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
 	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	ADD $32, R2
-	ADD $32, R3
-	ADD $-4, R1
-	CMP $4, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc045ae // ldr q14, [x13, #272]
-	WORD $0x4e62cfee // fmla v14.2d, v31.2d, v2.2d
-	WORD $0x3dc045af // ldr q15, [x13, #272]
-	WORD $0x4e65cfef // fmla v15.2d, v31.2d, v5.2d
-	WORD $0x6e69df69 // fmul v9.2d, v27.2d, v9.2d
-	WORD $0x6e6ddf6d // fmul v13.2d, v27.2d, v13.2d
-	WORD $0x3dc049b0 // ldr q16, [x13, #288]
-	WORD $0x4e62cdd0 // fmla v16.2d, v14.2d, v2.2d
-	WORD $0x3dc049ae // ldr q14, [x13, #288]
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x3dc04daf // ldr q15, [x13, #304]
-	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	WORD $0x3dc04db0 // ldr q16, [x13, #304]
-	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
-	WORD $0x6ee884e7 // sub v7.2d, v7.2d, v8.2d
-	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4e62cde8 // fmla v8.2d, v15.2d, v2.2d
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x3dc055ae // ldr q14, [x13, #336]
-	WORD $0x4e62cd0e // fmla v14.2d, v8.2d, v2.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e65cd88 // fmla v8.2d, v12.2d, v5.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e62cdcc // fmla v12.2d, v14.2d, v2.2d
-	WORD $0x3dc059ae // ldr q14, [x13, #352]
-	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
-	WORD $0x4efc84e7 // add v7.2d, v7.2d, v28.2d
-	WORD $0x4efc856b // add v11.2d, v11.2d, v28.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e62cd88 // fmla v8.2d, v12.2d, v2.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e65cdcc // fmla v12.2d, v14.2d, v5.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e65cd88 // fmla v8.2d, v12.2d, v5.2d
-	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD $0x3dc251ae // ldr q14, [x13, #2368]
-	WORD $0x4e2e1cc6 // and v6.16b, v6.16b, v14.16b
-	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4e62ccee // fmla v14.2d, v7.2d, v2.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	WORD $0x3dc24da8 // ldr q8, [x13, #2352]
-	WORD $0x4ee8f42f // fmin v15.2d, v1.2d, v8.2d
-	WORD $0x4ee8f488 // fmin v8.2d, v4.2d, v8.2d
-	WORD $0x3dc255b0 // ldr q16, [x13, #2384]
-	WORD $0x6ee6e606 // fcmgt v6.2d, v16.2d, v6.2d
-	WORD $0x6eeae60a // fcmgt v10.2d, v16.2d, v10.2d
-	WORD $0x4f7455f0 // shl v16.2d, v15.2d, #52
-	WORD $0x4f745511 // shl v17.2d, v8.2d, #52
-	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
-	WORD $0x4e67cd85 // fmla v5.2d, v12.2d, v7.2d
-	WORD $0x3dc00067 // ldr q7, [x3, #0]
-	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	WORD $0x3dc00467 // ldr q7, [x3, #16]
-	WORD $0x6e6d1cea // bsl v10.16b, v7.16b, v13.16b
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4ee7d609 // fsub v9.2d, v16.2d, v7.2d
-	WORD $0x4ee7d62d // fsub v13.2d, v17.2d, v7.2d
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x4e62ce09 // fmla v9.2d, v16.2d, v2.2d
-	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4eaf1de8 // orr v8.16b, v15.16b, v15.16b
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
-	WORD $0x6e69df69 // fmul v9.2d, v27.2d, v9.2d
-	WORD $0x6e6ddf6d // fmul v13.2d, v27.2d, v13.2d
-	WORD $0x6ee884e7 // sub v7.2d, v7.2d, v8.2d
-	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4efc84e7 // add v7.2d, v7.2d, v28.2d
-	WORD $0x4efc856b // add v11.2d, v11.2d, v28.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
-	WORD $0x3dc251a0 // ldr q0, [x13, #2368]
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x3dc255a0 // ldr q0, [x13, #2384]
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x6e691c06 // bsl v6.16b, v0.16b, v9.16b
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x6e6d1c0a // bsl v10.16b, v0.16b, v13.16b
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
+	WORD $0x6e62dc4c // fmul v12.2d, v2.2d, v2.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
+	WORD $0x4e62cc7c // fmla v28.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfd // fmla v29.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7e // fmla v30.2d, v11.2d, v10.2d
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4ee3f427 // fmin v7.2d, v1.2d, v3.2d
+	WORD $0x4ee3f4ab // fmin v11.2d, v5.2d, v3.2d
+	WORD $0x4ee3f523 // fmin v3.2d, v9.2d, v3.2d
+	WORD $0x4f7454ef // shl v15.2d, v7.2d, #52
+	WORD $0x4f745570 // shl v16.2d, v11.2d, #52
+	WORD $0x4f745471 // shl v17.2d, v3.2d, #52
+	WORD $0x4e7ccd82 // fmla v2.2d, v12.2d, v28.2d
+	WORD $0x4e7dcda6 // fmla v6.2d, v13.2d, v29.2d
+	WORD $0x4e7ecdca // fmla v10.2d, v14.2d, v30.2d
+	WORD $0x3dc0d5ac // ldr q12, [x13, #848]
+	WORD $0x4eecd5ed // fsub v13.2d, v15.2d, v12.2d
+	WORD $0x4eecd60e // fsub v14.2d, v16.2d, v12.2d
+	WORD $0x4eecd62c // fsub v12.2d, v17.2d, v12.2d
+	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD $0x4e66ce0e // fmla v14.2d, v16.2d, v6.2d
+	WORD $0x4e6ace2c // fmla v12.2d, v17.2d, v10.2d
+	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
+	WORD $0x6e6edfee // fmul v14.2d, v31.2d, v14.2d
+	WORD $0x6e6cdfec // fmul v12.2d, v31.2d, v12.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6eeb84a5 // sub v5.2d, v5.2d, v11.2d
+	WORD $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
+	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
+	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
+	WORD $0x4ee28529 // add v9.2d, v9.2d, v2.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
+	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e6d1c20 // bsl v0.16b, v1.16b, v13.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e6e1c24 // bsl v4.16b, v1.16b, v14.16b
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x6e6c1c28 // bsl v8.16b, v1.16b, v12.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
 skip1:
 	// One vector at a time.
 	CMP $2, R1
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
-	WORD $0x6e7bfc21 // fdiv v1.2d, v1.2d, v27.2d
-	WORD $0x4e7df422 // fmax v2.2d, v1.2d, v29.2d
-	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
+	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
 	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
 	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x3dc099a7 // ldr q7, [x13, #608]
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
 	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
 	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
-	WORD $0x3dc045a7 // ldr q7, [x13, #272]
-	WORD $0x4e62cfe7 // fmla v7.2d, v31.2d, v2.2d
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x3dc0e5a8 // ldr q8, [x13, #912]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc04da7 // ldr q7, [x13, #304]
+	WORD $0x3dc0e9a7 // ldr q7, [x13, #928]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x3dc0eda8 // ldr q8, [x13, #944]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc055a7 // ldr q7, [x13, #336]
+	WORD $0x3dc0f1a7 // ldr q7, [x13, #960]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x3dc0f5a8 // ldr q8, [x13, #976]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc05da7 // ldr q7, [x13, #368]
+	WORD $0x3dc0f9a7 // ldr q7, [x13, #992]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x3dc0fda8 // ldr q8, [x13, #1008]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
+	WORD $0x3dc101a7 // ldr q7, [x13, #1024]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x3dc105a8 // ldr q8, [x13, #1040]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
+	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
 	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x6e66df66 // fmul v6.2d, v27.2d, v6.2d
+	WORD $0x6e66dfe6 // fmul v6.2d, v31.2d, v6.2d
 	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4efc8484 // add v4.2d, v4.2d, v28.2d
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
+	WORD $0x4ee28484 // add v4.2d, v4.2d, v2.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
+	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc255a2 // ldr q2, [x13, #2384]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -8432,54 +7234,58 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
-	WORD $0x6e7bfc21 // fdiv v1.2d, v1.2d, v27.2d
-	WORD $0x4e7df422 // fmax v2.2d, v1.2d, v29.2d
-	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
+	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
 	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
 	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x3dc099a7 // ldr q7, [x13, #608]
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
 	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
 	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
-	WORD $0x3dc045a7 // ldr q7, [x13, #272]
-	WORD $0x4e62cfe7 // fmla v7.2d, v31.2d, v2.2d
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x3dc0e5a8 // ldr q8, [x13, #912]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc04da7 // ldr q7, [x13, #304]
+	WORD $0x3dc0e9a7 // ldr q7, [x13, #928]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x3dc0eda8 // ldr q8, [x13, #944]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc055a7 // ldr q7, [x13, #336]
+	WORD $0x3dc0f1a7 // ldr q7, [x13, #960]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x3dc0f5a8 // ldr q8, [x13, #976]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc05da7 // ldr q7, [x13, #368]
+	WORD $0x3dc0f9a7 // ldr q7, [x13, #992]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x3dc0fda8 // ldr q8, [x13, #1008]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
+	WORD $0x3dc101a7 // ldr q7, [x13, #1024]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x3dc105a8 // ldr q8, [x13, #1040]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
+	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
 	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x6e66df66 // fmul v6.2d, v27.2d, v6.2d
+	WORD $0x6e66dfe6 // fmul v6.2d, v31.2d, v6.2d
 	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4efc8484 // add v4.2d, v4.2d, v28.2d
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
+	WORD $0x4ee28484 // add v4.2d, v4.2d, v2.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
+	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc255a2 // ldr q2, [x13, #2384]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -8493,13 +7299,13 @@ done4:
 
 // func neonCELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
-	WORD $0x3dc071be // ldr q30, [x13, #448]
-	WORD $0x3dc259bd // ldr q29, [x13, #2400]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc075bb // ldr q27, [x13, #464]
-	WORD $0x3dc011ba // ldr q26, [x13, #64]
+	MOVD $pool<>+18112(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8530,56 +7336,52 @@ TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
 	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
 	WORD $0x4ebdf54a // fmin v10.4s, v10.4s, v29.4s
-	WORD $0x3dc075a0 // ldr q0, [x13, #464]
-	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4e3ccc83 // fmla v3.4s, v4.4s, v28.4s
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e3ccce6 // fmla v6.4s, v7.4s, v28.4s
-	WORD $0x3dc075a9 // ldr q9, [x13, #464]
-	WORD $0x4e3ccd49 // fmla v9.4s, v10.4s, v28.4s
-	WORD $0x4ebbd402 // fsub v2.4s, v0.4s, v27.4s
-	WORD $0x4ebbd465 // fsub v5.4s, v3.4s, v27.4s
-	WORD $0x4ebbd4c8 // fsub v8.4s, v6.4s, v27.4s
-	WORD $0x4ebbd52b // fsub v11.4s, v9.4s, v27.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x4e3acca4 // fmla v4.4s, v5.4s, v26.4s
-	WORD $0x4e3acd07 // fmla v7.4s, v8.4s, v26.4s
-	WORD $0x4e3acd6a // fmla v10.4s, v11.4s, v26.4s
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e2ccc41 // fmla v1.4s, v2.4s, v12.4s
-	WORD $0x4e2ccca4 // fmla v4.4s, v5.4s, v12.4s
-	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
-	WORD $0x3dc081a8 // ldr q8, [x13, #512]
-	WORD $0x4e24cc48 // fmla v8.4s, v2.4s, v4.4s
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e27cc4b // fmla v11.4s, v2.4s, v7.4s
-	WORD $0x3dc081ac // ldr q12, [x13, #512]
-	WORD $0x4e2acc4c // fmla v12.4s, v2.4s, v10.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e21cca2 // fmla v2.4s, v5.4s, v1.4s
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
-	WORD $0x4e24cd05 // fmla v5.4s, v8.4s, v4.4s
-	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e27cd68 // fmla v8.4s, v11.4s, v7.4s
-	WORD $0x3dc085ab // ldr q11, [x13, #528]
-	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4e21cc4c // fmla v12.4s, v2.4s, v1.4s
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
-	WORD $0x3dc089a5 // ldr q5, [x13, #544]
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3ccc35 // fmla v21.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc96 // fmla v22.4s, v4.4s, v28.4s
+	WORD $0x4e3cccf7 // fmla v23.4s, v7.4s, v28.4s
+	WORD $0x4e3ccd58 // fmla v24.4s, v10.4s, v28.4s
+	WORD $0x4ebbd6a0 // fsub v0.4s, v21.4s, v27.4s
+	WORD $0x4ebbd6c2 // fsub v2.4s, v22.4s, v27.4s
+	WORD $0x4ebbd6e3 // fsub v3.4s, v23.4s, v27.4s
+	WORD $0x4ebbd705 // fsub v5.4s, v24.4s, v27.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x4e3acc44 // fmla v4.4s, v2.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x4e3accaa // fmla v10.4s, v5.4s, v26.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4e26cc01 // fmla v1.4s, v0.4s, v6.4s
+	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	WORD $0x4e26ccaa // fmla v10.4s, v5.4s, v6.4s
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x4e24cc12 // fmla v18.4s, v0.4s, v4.4s
+	WORD $0x4e27cc13 // fmla v19.4s, v0.4s, v7.4s
+	WORD $0x4e2acc14 // fmla v20.4s, v0.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e24ce4e // fmla v14.4s, v18.4s, v4.4s
+	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
+	WORD $0x4e2ace90 // fmla v16.4s, v20.4s, v10.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e2ace14 // fmla v20.4s, v16.4s, v10.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
 	ADD $-16, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
 	CMP $16, R1
@@ -8597,131 +7399,118 @@ loop2:
 	WORD $0x6e39fdad // fdiv v13.4s, v13.4s, v25.4s
 	WORD $0x6e39fdce // fdiv v14.4s, v14.4s, v25.4s
 	WORD $0x6e39fdef // fdiv v15.4s, v15.4s, v25.4s
-	WORD $0x3dc08db0 // ldr q16, [x13, #560]
-	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
-	WORD $0x3dc08da5 // ldr q5, [x13, #560]
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	WORD $0x3dc08da8 // ldr q8, [x13, #560]
-	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e24ccb6 // fmla v22.4s, v5.4s, v4.4s
+	WORD $0x4e27cd17 // fmla v23.4s, v8.4s, v7.4s
+	WORD $0x4e2acd78 // fmla v24.4s, v11.4s, v10.4s
 	WORD $0x4e3ef58c // fmax v12.4s, v12.4s, v30.4s
 	WORD $0x4e3ef5ad // fmax v13.4s, v13.4s, v30.4s
 	WORD $0x4e3ef5ce // fmax v14.4s, v14.4s, v30.4s
 	WORD $0x4e3ef5ef // fmax v15.4s, v15.4s, v30.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21ce0b // fmla v11.4s, v16.4s, v1.4s
-	WORD $0x3dc029b0 // ldr q16, [x13, #160]
-	WORD $0x4e24cc50 // fmla v16.4s, v2.4s, v4.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
+	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
+	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
 	WORD $0x4ebdf58c // fmin v12.4s, v12.4s, v29.4s
 	WORD $0x4ebdf5ad // fmin v13.4s, v13.4s, v29.4s
 	WORD $0x4ebdf5ce // fmin v14.4s, v14.4s, v29.4s
 	WORD $0x4ebdf5ef // fmin v15.4s, v15.4s, v29.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e24ce01 // fmla v1.4s, v16.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e27cc44 // fmla v4.4s, v2.4s, v7.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e2acca2 // fmla v2.4s, v5.4s, v10.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e3ccd85 // fmla v5.4s, v12.4s, v28.4s
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4e3ccda7 // fmla v7.4s, v13.4s, v28.4s
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e3ccdca // fmla v10.4s, v14.4s, v28.4s
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e3ccdeb // fmla v11.4s, v15.4s, v28.4s
-	WORD $0x6f3f0410 // ushr v16.4s, v0.4s, #1
-	WORD $0x6f3f0471 // ushr v17.4s, v3.4s, #1
-	WORD $0x6f3f04d2 // ushr v18.4s, v6.4s, #1
-	WORD $0x6f3f0533 // ushr v19.4s, v9.4s, #1
-	WORD $0x4ebbd4b4 // fsub v20.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4f5 // fsub v21.4s, v7.4s, v27.4s
-	WORD $0x4ebbd556 // fsub v22.4s, v10.4s, v27.4s
-	WORD $0x4ebbd577 // fsub v23.4s, v11.4s, v27.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4e3ace8c // fmla v12.4s, v20.4s, v26.4s
-	WORD $0x4e3acead // fmla v13.4s, v21.4s, v26.4s
-	WORD $0x4e3acece // fmla v14.4s, v22.4s, v26.4s
-	WORD $0x4e3aceef // fmla v15.4s, v23.4s, v26.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
-	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
-	WORD $0x6e33dc42 // fmul v2.4s, v2.4s, v19.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3ccd91 // fmla v17.4s, v12.4s, v28.4s
+	WORD $0x4e3ccdb2 // fmla v18.4s, v13.4s, v28.4s
+	WORD $0x4e3ccdd3 // fmla v19.4s, v14.4s, v28.4s
+	WORD $0x4e3ccdf4 // fmla v20.4s, v15.4s, v28.4s
+	WORD $0x6f3f0401 // ushr v1.4s, v0.4s, #1
+	WORD $0x6f3f0462 // ushr v2.4s, v3.4s, #1
+	WORD $0x6f3f04c4 // ushr v4.4s, v6.4s, #1
+	WORD $0x6f3f0525 // ushr v5.4s, v9.4s, #1
+	WORD $0x4ebbd627 // fsub v7.4s, v17.4s, v27.4s
+	WORD $0x4ebbd648 // fsub v8.4s, v18.4s, v27.4s
+	WORD $0x4ebbd66a // fsub v10.4s, v19.4s, v27.4s
+	WORD $0x4ebbd68b // fsub v11.4s, v20.4s, v27.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4e3accec // fmla v12.4s, v7.4s, v26.4s
+	WORD $0x4e3acd0d // fmla v13.4s, v8.4s, v26.4s
+	WORD $0x4e3acd4e // fmla v14.4s, v10.4s, v26.4s
+	WORD $0x4e3acd6f // fmla v15.4s, v11.4s, v26.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x6e22ded6 // fmul v22.4s, v22.4s, v2.4s
+	WORD $0x6e24def7 // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x6e25df18 // fmul v24.4s, v24.4s, v5.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x3dc079b8 // ldr q24, [x13, #480]
-	WORD $0x4e38ce8c // fmla v12.4s, v20.4s, v24.4s
-	WORD $0x4e38cead // fmla v13.4s, v21.4s, v24.4s
-	WORD $0x4e38cece // fmla v14.4s, v22.4s, v24.4s
-	WORD $0x4e38ceef // fmla v15.4s, v23.4s, v24.4s
-	WORD $0x6eb08400 // sub v0.4s, v0.4s, v16.4s
-	WORD $0x6eb18463 // sub v3.4s, v3.4s, v17.4s
-	WORD $0x6eb284c6 // sub v6.4s, v6.4s, v18.4s
-	WORD $0x6eb38529 // sub v9.4s, v9.4s, v19.4s
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
-	WORD $0x3dc07da0 // ldr q0, [x13, #496]
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e2ccc03 // fmla v3.4s, v0.4s, v12.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x4e2dcc06 // fmla v6.4s, v0.4s, v13.4s
-	WORD $0x3dc081a9 // ldr q9, [x13, #512]
-	WORD $0x4e2ecc09 // fmla v9.4s, v0.4s, v14.4s
-	WORD $0x3dc081b0 // ldr q16, [x13, #512]
-	WORD $0x4e2fcc10 // fmla v16.4s, v0.4s, v15.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
-	WORD $0x4e2ccc60 // fmla v0.4s, v3.4s, v12.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e2dccc3 // fmla v3.4s, v6.4s, v13.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e2ecd26 // fmla v6.4s, v9.4s, v14.4s
-	WORD $0x3dc085a9 // ldr q9, [x13, #528]
-	WORD $0x4e2fce09 // fmla v9.4s, v16.4s, v15.4s
-	WORD $0x3dc00090 // ldr q16, [x4, #0]
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x3dc00490 // ldr q16, [x4, #16]
-	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
-	WORD $0x3dc00890 // ldr q16, [x4, #32]
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x3dc00c90 // ldr q16, [x4, #48]
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
-	WORD $0x4e2ccc02 // fmla v2.4s, v0.4s, v12.4s
-	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4e2dcc60 // fmla v0.4s, v3.4s, v13.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e2eccc8 // fmla v8.4s, v6.4s, v14.4s
-	WORD $0x3dc089a1 // ldr q1, [x13, #544]
-	WORD $0x4e2fcd21 // fmla v1.4s, v9.4s, v15.4s
-	WORD $0x4eab1d69 // orr v9.16b, v11.16b, v11.16b
-	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4eaa1d46 // orr v6.16b, v10.16b, v10.16b
+	WORD $0x3dc031b0 // ldr q16, [x13, #192]
+	WORD $0x4e30ccec // fmla v12.4s, v7.4s, v16.4s
+	WORD $0x4e30cd0d // fmla v13.4s, v8.4s, v16.4s
+	WORD $0x4e30cd4e // fmla v14.4s, v10.4s, v16.4s
+	WORD $0x4e30cd6f // fmla v15.4s, v11.4s, v16.4s
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	WORD $0x6ea28463 // sub v3.4s, v3.4s, v2.4s
+	WORD $0x6ea484c6 // sub v6.4s, v6.4s, v4.4s
+	WORD $0x6ea58529 // sub v9.4s, v9.4s, v5.4s
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	WORD $0x6e23ded6 // fmul v22.4s, v22.4s, v3.4s
+	WORD $0x6e26def7 // fmul v23.4s, v23.4s, v6.4s
+	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	ADD $256, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e2ccc08 // fmla v8.4s, v0.4s, v12.4s
+	WORD $0x4e2dcc09 // fmla v9.4s, v0.4s, v13.4s
+	WORD $0x4e2ecc0a // fmla v10.4s, v0.4s, v14.4s
+	WORD $0x4e2fcc0b // fmla v11.4s, v0.4s, v15.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c4 // ld1 {v4.16b-v7.16b}, [x14]
+	WORD $0x4e2ccd04 // fmla v4.4s, v8.4s, v12.4s
+	WORD $0x4e2dcd25 // fmla v5.4s, v9.4s, v13.4s
+	WORD $0x4e2ecd46 // fmla v6.4s, v10.4s, v14.4s
+	WORD $0x4e2fcd67 // fmla v7.4s, v11.4s, v15.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x3d800055 // str q21, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e2ccc95 // fmla v21.4s, v4.4s, v12.4s
+	WORD $0x4e2dccb6 // fmla v22.4s, v5.4s, v13.4s
+	WORD $0x4e2eccd7 // fmla v23.4s, v6.4s, v14.4s
+	WORD $0x4e2fccf8 // fmla v24.4s, v7.4s, v15.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
 	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
 	WORD $0x4eae1dc7 // orr v7.16b, v14.16b, v14.16b
+	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
+	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8730,66 +7519,60 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e21cc4c // fmla v12.4s, v2.4s, v1.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
-	WORD $0x3dc08da5 // ldr q5, [x13, #560]
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	WORD $0x3dc08da8 // ldr q8, [x13, #560]
-	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e24cd81 // fmla v1.4s, v12.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e27cc44 // fmla v4.4s, v2.4s, v7.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e2acca2 // fmla v2.4s, v5.4s, v10.4s
-	WORD $0x6f3f0405 // ushr v5.4s, v0.4s, #1
-	WORD $0x6f3f0467 // ushr v7.4s, v3.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f052b // ushr v11.4s, v9.4s, #1
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
+	WORD $0x4e24ccb6 // fmla v22.4s, v5.4s, v4.4s
+	WORD $0x4e27cd17 // fmla v23.4s, v8.4s, v7.4s
+	WORD $0x4e2acd78 // fmla v24.4s, v11.4s, v10.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
+	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
+	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
+	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
+	WORD $0x6f3f0401 // ushr v1.4s, v0.4s, #1
+	WORD $0x6f3f0462 // ushr v2.4s, v3.4s, #1
+	WORD $0x6f3f04c4 // ushr v4.4s, v6.4s, #1
+	WORD $0x6f3f0525 // ushr v5.4s, v9.4s, #1
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
-	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x6e22ded6 // fmul v22.4s, v22.4s, v2.4s
+	WORD $0x6e24def7 // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x6e25df18 // fmul v24.4s, v24.4s, v5.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
-	WORD $0x6ea78463 // sub v3.4s, v3.4s, v7.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab8529 // sub v9.4s, v9.4s, v11.4s
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	WORD $0x6ea28463 // sub v3.4s, v3.4s, v2.4s
+	WORD $0x6ea484c6 // sub v6.4s, v6.4s, v4.4s
+	WORD $0x6ea58529 // sub v9.4s, v9.4s, v5.4s
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	WORD $0x6e23ded6 // fmul v22.4s, v22.4s, v3.4s
+	WORD $0x6e26def7 // fmul v23.4s, v23.4s, v6.4s
+	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x3d800055 // str q21, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8803,24 +7586,24 @@ loop3:
 	WORD $0x6e39fc00 // fdiv v0.4s, v0.4s, v25.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x3dc075a1 // ldr q1, [x13, #464]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
 	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
@@ -8848,24 +7631,24 @@ loop4:
 	WORD $0x6e39fc00 // fdiv v0.4s, v0.4s, v25.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x3dc075a1 // ldr q1, [x13, #464]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
 	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
@@ -8888,463 +7671,401 @@ done4:
 
 // func neonCELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc095bf // ldr q31, [x13, #592]
-	WORD $0x3dc06dbe // ldr q30, [x13, #432]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x3dc09dbb // ldr q27, [x13, #624]
-	WORD $0x3dc091ba // ldr q26, [x13, #576]
-	WORD $0x3dc25db9 // ldr q25, [x13, #2416]
-	WORD $0x3dc035b8 // ldr q24, [x13, #208]
+	MOVD $pool<>+18752(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	CMP $12, R1
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	CMP $8, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4efef422 // fmin v2.2d, v1.2d, v30.2d
-	WORD $0x6e77fc00 // fdiv v0.2d, v0.2d, v23.2d
-	WORD $0x6e77fc42 // fdiv v2.2d, v2.2d, v23.2d
-	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
-	WORD $0x4e7af442 // fmax v2.2d, v2.2d, v26.2d
-	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
-	WORD $0x4ef9f442 // fmin v2.2d, v2.2d, v25.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e78cc01 // fmla v1.2d, v0.2d, v24.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4effd424 // fsub v4.2d, v1.2d, v31.2d
-	WORD $0x4effd465 // fsub v5.2d, v3.2d, v31.2d
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	WORD $0x4e7dcc80 // fmla v0.2d, v4.2d, v29.2d
-	WORD $0x4e7dcca2 // fmla v2.2d, v5.2d, v29.2d
-	WORD $0x4e7ccc80 // fmla v0.2d, v4.2d, v28.2d
-	WORD $0x4e7ccca2 // fmla v2.2d, v5.2d, v28.2d
-	WORD $0x6e77fcc6 // fdiv v6.2d, v6.2d, v23.2d
-	WORD $0x6e77fce7 // fdiv v7.2d, v7.2d, v23.2d
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
-	WORD $0x4e7af4c6 // fmax v6.2d, v6.2d, v26.2d
-	WORD $0x4e7af4e7 // fmax v7.2d, v7.2d, v26.2d
-	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
-	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
-	WORD $0x4e60cd05 // fmla v5.2d, v8.2d, v0.2d
-	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
-	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
-	WORD $0x4ef9f4c6 // fmin v6.2d, v6.2d, v25.2d
-	WORD $0x4ef9f4e7 // fmin v7.2d, v7.2d, v25.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4e62cd05 // fmla v5.2d, v8.2d, v2.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
-	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
-	WORD $0x3dc0b1a9 // ldr q9, [x13, #704]
-	WORD $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e78ccc4 // fmla v4.2d, v6.2d, v24.2d
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e78cce5 // fmla v5.2d, v7.2d, v24.2d
-	WORD $0x4ea51caa // orr v10.16b, v5.16b, v5.16b
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4ea61cc0 // orr v0.16b, v6.16b, v6.16b
-	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4eaa1d43 // orr v3.16b, v10.16b, v10.16b
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4effd42a // fsub v10.2d, v1.2d, v31.2d
-	WORD $0x4effd46b // fsub v11.2d, v3.2d, v31.2d
-	WORD $0x3dc0106c // ldr q12, [x3, #64]
-	WORD $0x4efef58c // fmin v12.2d, v12.2d, v30.2d
-	WORD $0x3dc0146d // ldr q13, [x3, #80]
-	WORD $0x4efef5ad // fmin v13.2d, v13.2d, v30.2d
-	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
-	WORD $0x4e65ccce // fmla v14.2d, v6.2d, v5.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	WORD $0x4e7dcd40 // fmla v0.2d, v10.2d, v29.2d
-	WORD $0x4e7dcd62 // fmla v2.2d, v11.2d, v29.2d
-	WORD $0x4e7ccd40 // fmla v0.2d, v10.2d, v28.2d
-	WORD $0x4e7ccd62 // fmla v2.2d, v11.2d, v28.2d
-	WORD $0x6e77fd8c // fdiv v12.2d, v12.2d, v23.2d
-	WORD $0x6e77fdad // fdiv v13.2d, v13.2d, v23.2d
-	WORD $0x3dc0b9a9 // ldr q9, [x13, #736]
-	WORD $0x4e65cdc9 // fmla v9.2d, v14.2d, v5.2d
-	WORD $0x3dc0b9aa // ldr q10, [x13, #736]
-	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
-	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
-	WORD $0x4e60cf66 // fmla v6.2d, v27.2d, v0.2d
-	WORD $0x3dc0a1ab // ldr q11, [x13, #640]
-	WORD $0x4e62cf6b // fmla v11.2d, v27.2d, v2.2d
-	WORD $0x3dc0bdae // ldr q14, [x13, #752]
-	WORD $0x4e65cd2e // fmla v14.2d, v9.2d, v5.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
-	WORD $0x4e7af58c // fmax v12.2d, v12.2d, v26.2d
-	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
-	WORD $0x3dc0a5aa // ldr q10, [x13, #656]
-	WORD $0x4e60ccca // fmla v10.2d, v6.2d, v0.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e62cd66 // fmla v6.2d, v11.2d, v2.2d
-	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
-	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
-	WORD $0x3dc0c1ae // ldr q14, [x13, #768]
-	WORD $0x4e68cd2e // fmla v14.2d, v9.2d, v8.2d
-	WORD $0x3dc0a9a9 // ldr q9, [x13, #672]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc0a9aa // ldr q10, [x13, #672]
-	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
-	WORD $0x4ef9f58c // fmin v12.2d, v12.2d, v25.2d
-	WORD $0x4ef9f5ad // fmin v13.2d, v13.2d, v25.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
-	WORD $0x4e60cd26 // fmla v6.2d, v9.2d, v0.2d
-	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
-	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4e68cd65 // fmla v5.2d, v11.2d, v8.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
-	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4e78cd89 // fmla v9.2d, v12.2d, v24.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e78cdaa // fmla v10.2d, v13.2d, v24.2d
-	WORD $0x4eae1dcb // orr v11.16b, v14.16b, v14.16b
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
-	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
-	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	ADD $-12, R1
-	// Main loop: a software pipeline of 4 stages, which takes in 4 elements at a time.
-	CMP $4, R1
+	WORD $0x4efff401 // fmin v1.2d, v0.2d, v31.2d
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4efff404 // fmin v4.2d, v0.2d, v31.2d
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4efff407 // fmin v7.2d, v0.2d, v31.2d
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4efff40a // fmin v10.2d, v0.2d, v31.2d
+	WORD $0x6e7dfc21 // fdiv v1.2d, v1.2d, v29.2d
+	WORD $0x6e7dfc84 // fdiv v4.2d, v4.2d, v29.2d
+	WORD $0x6e7dfce7 // fdiv v7.2d, v7.2d, v29.2d
+	WORD $0x6e7dfd4a // fdiv v10.2d, v10.2d, v29.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef484 // fmax v4.2d, v4.2d, v30.2d
+	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
+	WORD $0x4e7ef54a // fmax v10.2d, v10.2d, v30.2d
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0f484 // fmin v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0f4e7 // fmin v7.2d, v7.2d, v0.2d
+	WORD $0x4ee0f54a // fmin v10.2d, v10.2d, v0.2d
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e60cc39 // fmla v25.2d, v1.2d, v0.2d
+	WORD $0x4e60cc9a // fmla v26.2d, v4.2d, v0.2d
+	WORD $0x4e60ccfb // fmla v27.2d, v7.2d, v0.2d
+	WORD $0x4e60cd5c // fmla v28.2d, v10.2d, v0.2d
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4ee0d722 // fsub v2.2d, v25.2d, v0.2d
+	WORD $0x4ee0d743 // fsub v3.2d, v26.2d, v0.2d
+	WORD $0x4ee0d765 // fsub v5.2d, v27.2d, v0.2d
+	WORD $0x4ee0d780 // fsub v0.2d, v28.2d, v0.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	WORD $0x4e66cc0a // fmla v10.2d, v0.2d, v6.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	WORD $0x4e66cc0a // fmla v10.2d, v0.2d, v6.2d
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cc15 // fmla v21.2d, v0.2d, v1.2d
+	WORD $0x4e64cc16 // fmla v22.2d, v0.2d, v4.2d
+	WORD $0x4e67cc17 // fmla v23.2d, v0.2d, v7.2d
+	WORD $0x4e6acc18 // fmla v24.2d, v0.2d, v10.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
+	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
+	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
+	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
+	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
+	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
+	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
+	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
+	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
 	BLT done2
 loop2:
-	WORD $0x4effd42e // fsub v14.2d, v1.2d, v31.2d
-	WORD $0x4effd46f // fsub v15.2d, v3.2d, v31.2d
-	WORD $0x6f7f0550 // ushr v16.2d, v10.2d, #1
-	WORD $0x6f7f0591 // ushr v17.2d, v12.2d, #1
-	WORD $0x3dc01872 // ldr q18, [x3, #96]
-	WORD $0x4efef652 // fmin v18.2d, v18.2d, v30.2d
-	WORD $0x3dc01c73 // ldr q19, [x3, #112]
-	WORD $0x4efef673 // fmin v19.2d, v19.2d, v30.2d
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
-	WORD $0x4e65ccd4 // fmla v20.2d, v6.2d, v5.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	WORD $0x4e7dcdc0 // fmla v0.2d, v14.2d, v29.2d
-	WORD $0x4e7dcde2 // fmla v2.2d, v15.2d, v29.2d
-	WORD $0x4e7ccdc0 // fmla v0.2d, v14.2d, v28.2d
-	WORD $0x4e7ccde2 // fmla v2.2d, v15.2d, v28.2d
-	WORD $0x6e77fe52 // fdiv v18.2d, v18.2d, v23.2d
-	WORD $0x6e77fe73 // fdiv v19.2d, v19.2d, v23.2d
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x3dc0b9a9 // ldr q9, [x13, #736]
-	WORD $0x4e65ce89 // fmla v9.2d, v20.2d, v5.2d
-	WORD $0x3dc0b9ae // ldr q14, [x13, #736]
-	WORD $0x4e68ccce // fmla v14.2d, v6.2d, v8.2d
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
-	WORD $0x4e60cf66 // fmla v6.2d, v27.2d, v0.2d
-	WORD $0x3dc0a1af // ldr q15, [x13, #640]
-	WORD $0x4e62cf6f // fmla v15.2d, v27.2d, v2.2d
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x4e65cd34 // fmla v20.2d, v9.2d, v5.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
-	WORD $0x4e7af652 // fmax v18.2d, v18.2d, v26.2d
-	WORD $0x4e7af673 // fmax v19.2d, v19.2d, v26.2d
-	WORD $0x6ef0854a // sub v10.2d, v10.2d, v16.2d
-	WORD $0x6ef1858c // sub v12.2d, v12.2d, v17.2d
-	WORD $0x3dc0a5ae // ldr q14, [x13, #656]
-	WORD $0x4e60ccce // fmla v14.2d, v6.2d, v0.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e62cde6 // fmla v6.2d, v15.2d, v2.2d
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
-	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e65ce8a // fmla v10.2d, v20.2d, v5.2d
-	WORD $0x3dc0c1ac // ldr q12, [x13, #768]
-	WORD $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
-	WORD $0x3dc0a9a9 // ldr q9, [x13, #672]
-	WORD $0x4e60cdc9 // fmla v9.2d, v14.2d, v0.2d
-	WORD $0x3dc0a9ae // ldr q14, [x13, #672]
-	WORD $0x4e62ccce // fmla v14.2d, v6.2d, v2.2d
-	WORD $0x4ef9f652 // fmin v18.2d, v18.2d, v25.2d
-	WORD $0x4ef9f673 // fmin v19.2d, v19.2d, v25.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
-	WORD $0x4e60cd26 // fmla v6.2d, v9.2d, v0.2d
-	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
-	WORD $0x4e62cdc9 // fmla v9.2d, v14.2d, v2.2d
-	WORD $0x3dc0008e // ldr q14, [x4, #0]
-	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
-	WORD $0x3dc0048e // ldr q14, [x4, #16]
-	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
-	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
-	WORD $0x4e68cd4d // fmla v13.2d, v10.2d, v8.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
-	WORD $0x3dc095a8 // ldr q8, [x13, #592]
-	WORD $0x4e78ce48 // fmla v8.2d, v18.2d, v24.2d
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4e78ce69 // fmla v9.2d, v19.2d, v24.2d
-	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	ADD $32, R2
-	ADD $32, R3
-	ADD $32, R4
-	ADD $-4, R1
-	CMP $4, R1
+	WORD $0x3dc0106c // ldr q12, [x3, #64]
+	WORD $0x4efff58c // fmin v12.2d, v12.2d, v31.2d
+	WORD $0x3dc0146d // ldr q13, [x3, #80]
+	WORD $0x4efff5ad // fmin v13.2d, v13.2d, v31.2d
+	WORD $0x3dc0186e // ldr q14, [x3, #96]
+	WORD $0x4efff5ce // fmin v14.2d, v14.2d, v31.2d
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x4efff5ef // fmin v15.2d, v15.2d, v31.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61cc59 // fmla v25.2d, v2.2d, v1.2d
+	WORD $0x4e64ccba // fmla v26.2d, v5.2d, v4.2d
+	WORD $0x4e67cd1b // fmla v27.2d, v8.2d, v7.2d
+	WORD $0x4e6acd7c // fmla v28.2d, v11.2d, v10.2d
+	WORD $0x6e7dfd8c // fdiv v12.2d, v12.2d, v29.2d
+	WORD $0x6e7dfdad // fdiv v13.2d, v13.2d, v29.2d
+	WORD $0x6e7dfdce // fdiv v14.2d, v14.2d, v29.2d
+	WORD $0x6e7dfdef // fdiv v15.2d, v15.2d, v29.2d
+	WORD $0x4e7ef58c // fmax v12.2d, v12.2d, v30.2d
+	WORD $0x4e7ef5ad // fmax v13.2d, v13.2d, v30.2d
+	WORD $0x4e7ef5ce // fmax v14.2d, v14.2d, v30.2d
+	WORD $0x4e7ef5ef // fmax v15.2d, v15.2d, v30.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e64cf56 // fmla v22.2d, v26.2d, v4.2d
+	WORD $0x4e67cf77 // fmla v23.2d, v27.2d, v7.2d
+	WORD $0x4e6acf98 // fmla v24.2d, v28.2d, v10.2d
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4ee2f58c // fmin v12.2d, v12.2d, v2.2d
+	WORD $0x4ee2f5ad // fmin v13.2d, v13.2d, v2.2d
+	WORD $0x4ee2f5ce // fmin v14.2d, v14.2d, v2.2d
+	WORD $0x4ee2f5ef // fmin v15.2d, v15.2d, v2.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e64ceda // fmla v26.2d, v22.2d, v4.2d
+	WORD $0x4e67cefb // fmla v27.2d, v23.2d, v7.2d
+	WORD $0x4e6acf1c // fmla v28.2d, v24.2d, v10.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e62cd95 // fmla v21.2d, v12.2d, v2.2d
+	WORD $0x4e62cdb6 // fmla v22.2d, v13.2d, v2.2d
+	WORD $0x4e62cdd7 // fmla v23.2d, v14.2d, v2.2d
+	WORD $0x4e62cdf8 // fmla v24.2d, v15.2d, v2.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e64cf52 // fmla v18.2d, v26.2d, v4.2d
+	WORD $0x4e67cf73 // fmla v19.2d, v27.2d, v7.2d
+	WORD $0x4e6acf94 // fmla v20.2d, v28.2d, v10.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d6a5 // fsub v5.2d, v21.2d, v2.2d
+	WORD $0x4ee2d6c8 // fsub v8.2d, v22.2d, v2.2d
+	WORD $0x4ee2d6eb // fsub v11.2d, v23.2d, v2.2d
+	WORD $0x4ee2d702 // fsub v2.2d, v24.2d, v2.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ce39 // fmla v25.2d, v17.2d, v1.2d
+	WORD $0x4e64ce5a // fmla v26.2d, v18.2d, v4.2d
+	WORD $0x4e67ce7b // fmla v27.2d, v19.2d, v7.2d
+	WORD $0x4e6ace9c // fmla v28.2d, v20.2d, v10.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e70ccac // fmla v12.2d, v5.2d, v16.2d
+	WORD $0x4e70cd0d // fmla v13.2d, v8.2d, v16.2d
+	WORD $0x4e70cd6e // fmla v14.2d, v11.2d, v16.2d
+	WORD $0x4e70cc4f // fmla v15.2d, v2.2d, v16.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e64cf52 // fmla v18.2d, v26.2d, v4.2d
+	WORD $0x4e67cf73 // fmla v19.2d, v27.2d, v7.2d
+	WORD $0x4e6acf94 // fmla v20.2d, v28.2d, v10.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e61ccac // fmla v12.2d, v5.2d, v1.2d
+	WORD $0x4e61cd0d // fmla v13.2d, v8.2d, v1.2d
+	WORD $0x4e61cd6e // fmla v14.2d, v11.2d, v1.2d
+	WORD $0x4e61cc4f // fmla v15.2d, v2.2d, v1.2d
+	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
+	WORD $0x6f7f0462 // ushr v2.2d, v3.2d, #1
+	WORD $0x6f7f04c4 // ushr v4.2d, v6.2d, #1
+	WORD $0x6f7f0525 // ushr v5.2d, v9.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e6cccf9 // fmla v25.2d, v7.2d, v12.2d
+	WORD $0x4e6dccfa // fmla v26.2d, v7.2d, v13.2d
+	WORD $0x4e6eccfb // fmla v27.2d, v7.2d, v14.2d
+	WORD $0x4e6fccfc // fmla v28.2d, v7.2d, v15.2d
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
+	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
+	WORD $0x6e64de73 // fmul v19.2d, v19.2d, v4.2d
+	WORD $0x6e65de94 // fmul v20.2d, v20.2d, v5.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
+	WORD $0x4e6ccf27 // fmla v7.2d, v25.2d, v12.2d
+	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
+	WORD $0x4e6dcf48 // fmla v8.2d, v26.2d, v13.2d
+	WORD $0x3dc0e1aa // ldr q10, [x13, #896]
+	WORD $0x4e6ecf6a // fmla v10.2d, v27.2d, v14.2d
+	WORD $0x3dc0e1ab // ldr q11, [x13, #896]
+	WORD $0x4e6fcf8b // fmla v11.2d, v28.2d, v15.2d
+	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6ee28463 // sub v3.2d, v3.2d, v2.2d
+	WORD $0x6ee484c6 // sub v6.2d, v6.2d, v4.2d
+	WORD $0x6ee58529 // sub v9.2d, v9.2d, v5.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e6cccf9 // fmla v25.2d, v7.2d, v12.2d
+	WORD $0x4e6dcd1a // fmla v26.2d, v8.2d, v13.2d
+	WORD $0x4e6ecd5b // fmla v27.2d, v10.2d, v14.2d
+	WORD $0x4e6fcd7c // fmla v28.2d, v11.2d, v15.2d
+	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
+	WORD $0x6e66de73 // fmul v19.2d, v19.2d, v6.2d
+	WORD $0x6e69de94 // fmul v20.2d, v20.2d, v9.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e6ccf28 // fmla v8.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf49 // fmla v9.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf6a // fmla v10.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf8b // fmla v11.2d, v28.2d, v15.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60de52 // fmul v18.2d, v18.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x3d800051 // str q17, [x2, #0]
+	WORD $0x3d800452 // str q18, [x2, #16]
+	WORD $0x3d800853 // str q19, [x2, #32]
+	WORD $0x3d800c54 // str q20, [x2, #48]
+	ADD $512, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e6ccd19 // fmla v25.2d, v8.2d, v12.2d
+	WORD $0x4e6dcd3a // fmla v26.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd5b // fmla v27.2d, v10.2d, v14.2d
+	WORD $0x4e6fcd7c // fmla v28.2d, v11.2d, v15.2d
+	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
+	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4eae1dc7 // orr v7.16b, v14.16b, v14.16b
+	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x4effd42e // fsub v14.2d, v1.2d, v31.2d
-	WORD $0x4effd46f // fsub v15.2d, v3.2d, v31.2d
-	WORD $0x6f7f0550 // ushr v16.2d, v10.2d, #1
-	WORD $0x6f7f0591 // ushr v17.2d, v12.2d, #1
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x3dc0b5b2 // ldr q18, [x13, #720]
-	WORD $0x4e65ccd2 // fmla v18.2d, v6.2d, v5.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	WORD $0x4e7dcdc0 // fmla v0.2d, v14.2d, v29.2d
-	WORD $0x4e7dcde2 // fmla v2.2d, v15.2d, v29.2d
-	WORD $0x4e7ccdc0 // fmla v0.2d, v14.2d, v28.2d
-	WORD $0x4e7ccde2 // fmla v2.2d, v15.2d, v28.2d
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x3dc0b9a9 // ldr q9, [x13, #736]
-	WORD $0x4e65ce49 // fmla v9.2d, v18.2d, v5.2d
-	WORD $0x3dc0b9ae // ldr q14, [x13, #736]
-	WORD $0x4e68ccce // fmla v14.2d, v6.2d, v8.2d
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
-	WORD $0x4e60cf66 // fmla v6.2d, v27.2d, v0.2d
-	WORD $0x3dc0a1af // ldr q15, [x13, #640]
-	WORD $0x4e62cf6f // fmla v15.2d, v27.2d, v2.2d
-	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
-	WORD $0x4e65cd32 // fmla v18.2d, v9.2d, v5.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
-	WORD $0x6ef0854a // sub v10.2d, v10.2d, v16.2d
-	WORD $0x6ef1858c // sub v12.2d, v12.2d, v17.2d
-	WORD $0x3dc0a5ae // ldr q14, [x13, #656]
-	WORD $0x4e60ccce // fmla v14.2d, v6.2d, v0.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e62cde6 // fmla v6.2d, v15.2d, v2.2d
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
-	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
-	WORD $0x3dc0c1ac // ldr q12, [x13, #768]
-	WORD $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
-	WORD $0x3dc0a9a9 // ldr q9, [x13, #672]
-	WORD $0x4e60cdc9 // fmla v9.2d, v14.2d, v0.2d
-	WORD $0x3dc0a9ae // ldr q14, [x13, #672]
-	WORD $0x4e62ccce // fmla v14.2d, v6.2d, v2.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
-	WORD $0x4e60cd26 // fmla v6.2d, v9.2d, v0.2d
-	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
-	WORD $0x4e62cdc9 // fmla v9.2d, v14.2d, v2.2d
-	WORD $0x3dc0008e // ldr q14, [x4, #0]
-	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
-	WORD $0x3dc0048e // ldr q14, [x4, #16]
-	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
-	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
-	WORD $0x4e68cd4d // fmla v13.2d, v10.2d, v8.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
-	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x6f7f0540 // ushr v0.2d, v10.2d, #1
-	WORD $0x6f7f0581 // ushr v1.2d, v12.2d, #1
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61cc59 // fmla v25.2d, v2.2d, v1.2d
+	WORD $0x4e64ccba // fmla v26.2d, v5.2d, v4.2d
+	WORD $0x4e67cd1b // fmla v27.2d, v8.2d, v7.2d
+	WORD $0x4e6acd7c // fmla v28.2d, v11.2d, v10.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e64cf56 // fmla v22.2d, v26.2d, v4.2d
+	WORD $0x4e67cf77 // fmla v23.2d, v27.2d, v7.2d
+	WORD $0x4e6acf98 // fmla v24.2d, v28.2d, v10.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e64ceda // fmla v26.2d, v22.2d, v4.2d
+	WORD $0x4e67cefb // fmla v27.2d, v23.2d, v7.2d
+	WORD $0x4e6acf1c // fmla v28.2d, v24.2d, v10.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e64cf56 // fmla v22.2d, v26.2d, v4.2d
+	WORD $0x4e67cf77 // fmla v23.2d, v27.2d, v7.2d
+	WORD $0x4e6acf98 // fmla v24.2d, v28.2d, v10.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e64ceda // fmla v26.2d, v22.2d, v4.2d
+	WORD $0x4e67cefb // fmla v27.2d, v23.2d, v7.2d
+	WORD $0x4e6acf1c // fmla v28.2d, v24.2d, v10.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e64cf56 // fmla v22.2d, v26.2d, v4.2d
+	WORD $0x4e67cf77 // fmla v23.2d, v27.2d, v7.2d
+	WORD $0x4e6acf98 // fmla v24.2d, v28.2d, v10.2d
+	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
+	WORD $0x6f7f0462 // ushr v2.2d, v3.2d, #1
+	WORD $0x6f7f04c4 // ushr v4.2d, v6.2d, #1
+	WORD $0x6f7f0525 // ushr v5.2d, v9.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
-	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x4e68cc62 // fmla v2.2d, v3.2d, v8.2d
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
-	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x6ee0854a // sub v10.2d, v10.2d, v0.2d
-	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
-	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
-	WORD $0x4e65cc60 // fmla v0.2d, v3.2d, v5.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
-	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x3dc00c82 // ldr q2, [x4, #48]
-	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e65cc02 // fmla v2.2d, v0.2d, v5.2d
-	WORD $0x3dc069a0 // ldr q0, [x13, #416]
-	WORD $0x4e68cc20 // fmla v0.2d, v1.2d, v8.2d
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4d // str q13, [x2, #48]
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e65cc4b // fmla v11.2d, v2.2d, v5.2d
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
-	WORD $0x4e68cc0d // fmla v13.2d, v0.2d, v8.2d
-	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x6f7f0540 // ushr v0.2d, v10.2d, #1
-	WORD $0x6f7f0581 // ushr v1.2d, v12.2d, #1
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6e61deb5 // fmul v21.2d, v21.2d, v1.2d
+	WORD $0x6e62ded6 // fmul v22.2d, v22.2d, v2.2d
+	WORD $0x6e64def7 // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6e65df18 // fmul v24.2d, v24.2d, v5.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x6ee0854a // sub v10.2d, v10.2d, v0.2d
-	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
-	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x3d80104b // str q11, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $96, R4
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6ee28463 // sub v3.2d, v3.2d, v2.2d
+	WORD $0x6ee484c6 // sub v6.2d, v6.2d, v4.2d
+	WORD $0x6ee58529 // sub v9.2d, v9.2d, v5.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e63ded6 // fmul v22.2d, v22.2d, v3.2d
+	WORD $0x6e66def7 // fmul v23.2d, v23.2d, v6.2d
+	WORD $0x6e69df18 // fmul v24.2d, v24.2d, v9.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x3d800055 // str q21, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
 skip1:
 	// One vector at a time.
 	CMP $2, R1
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x6e77fc00 // fdiv v0.2d, v0.2d, v23.2d
-	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
-	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e78cc01 // fmla v1.2d, v0.2d, v24.2d
-	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
-	WORD $0x4e7dcc40 // fmla v0.2d, v2.2d, v29.2d
-	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
-	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4e60cf62 // fmla v2.2d, v27.2d, v0.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4efff400 // fmin v0.2d, v0.2d, v31.2d
+	WORD $0x6e7dfc00 // fdiv v0.2d, v0.2d, v29.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x3d800043 // str q3, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -9358,47 +8079,53 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x6e77fc00 // fdiv v0.2d, v0.2d, v23.2d
-	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
-	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e78cc01 // fmla v1.2d, v0.2d, v24.2d
-	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
-	WORD $0x4e7dcc40 // fmla v0.2d, v2.2d, v29.2d
-	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
-	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4e60cf62 // fmla v2.2d, v27.2d, v0.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4efff400 // fmin v0.2d, v0.2d, v31.2d
+	WORD $0x6e7dfc00 // fdiv v0.2d, v0.2d, v29.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0xfd000043 // str d3, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -9410,13 +8137,10 @@ done4:
 
 // func neonLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
-	WORD $0x3dc121be // ldr q30, [x13, #1152]
-	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc011ba // ldr q26, [x13, #64]
+	MOVD $pool<>+19776(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9435,87 +8159,73 @@ TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
 	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
 	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e2ccd00 // fmla v0.4s, v8.4s, v12.4s
-	WORD $0x4e2ccd21 // fmla v1.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
-	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x3dc081a9 // ldr q9, [x13, #512]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	WORD $0x3dc081aa // ldr q10, [x13, #512]
-	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
-	WORD $0x3dc081ac // ldr q12, [x13, #512]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc085a9 // ldr q9, [x13, #528]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc085aa // ldr q10, [x13, #528]
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x3dc085ab // ldr q11, [x13, #528]
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc089a9 // ldr q9, [x13, #544]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc08dab // ldr q11, [x13, #560]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc08da8 // ldr q8, [x13, #560]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc08da9 // ldr q9, [x13, #560]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc43 // fmul v3.4s, v2.4s, v7.4s
-	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e24cc19 // fmla v25.4s, v0.4s, v4.4s
+	WORD $0x4e24cc3a // fmla v26.4s, v1.4s, v4.4s
+	WORD $0x4e24cc5b // fmla v27.4s, v2.4s, v4.4s
+	WORD $0x4e24cc7c // fmla v28.4s, v3.4s, v4.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ea4d725 // fsub v5.4s, v25.4s, v4.4s
+	WORD $0x4ea4d746 // fsub v6.4s, v26.4s, v4.4s
+	WORD $0x4ea4d767 // fsub v7.4s, v27.4s, v4.4s
+	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cc95 // fmla v21.4s, v4.4s, v0.4s
+	WORD $0x4e21cc96 // fmla v22.4s, v4.4s, v1.4s
+	WORD $0x4e22cc97 // fmla v23.4s, v4.4s, v2.4s
+	WORD $0x4e23cc98 // fmla v24.4s, v4.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
+	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
+	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
+	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
+	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x6e39de20 // fmul v0.4s, v17.4s, v25.4s
+	WORD $0x6e3ade41 // fmul v1.4s, v18.4s, v26.4s
+	WORD $0x6e3bde62 // fmul v2.4s, v19.4s, v27.4s
+	WORD $0x6e3cde83 // fmul v3.4s, v20.4s, v28.4s
 	ADD $-16, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
 	CMP $16, R1
@@ -9529,169 +8239,142 @@ loop2:
 	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
 	WORD $0x3dc01c67 // ldr q7, [x3, #112]
 	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
-	WORD $0x3dc125a8 // ldr q8, [x13, #1168]
-	WORD $0x4e20cfc8 // fmla v8.4s, v30.4s, v0.4s
-	WORD $0x3dc125a9 // ldr q9, [x13, #1168]
-	WORD $0x4e21cfc9 // fmla v9.4s, v30.4s, v1.4s
-	WORD $0x3dc125aa // ldr q10, [x13, #1168]
-	WORD $0x4e22cfca // fmla v10.4s, v30.4s, v2.4s
-	WORD $0x3dc125ab // ldr q11, [x13, #1168]
-	WORD $0x4e23cfcb // fmla v11.4s, v30.4s, v3.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
+	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
+	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
+	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
 	WORD $0x4e3df484 // fmax v4.4s, v4.4s, v29.4s
 	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
 	WORD $0x4e3df4c6 // fmax v6.4s, v6.4s, v29.4s
 	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
-	WORD $0x3dc129ac // ldr q12, [x13, #1184]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc129a9 // ldr q9, [x13, #1184]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc129aa // ldr q10, [x13, #1184]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x4e3ccc8b // fmla v11.4s, v4.4s, v28.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4e3cccad // fmla v13.4s, v5.4s, v28.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4e3cccce // fmla v14.4s, v6.4s, v28.4s
-	WORD $0x3dc00daf // ldr q15, [x13, #48]
-	WORD $0x4e3cccef // fmla v15.4s, v7.4s, v28.4s
-	WORD $0x4ebbd570 // fsub v16.4s, v11.4s, v27.4s
-	WORD $0x4ebbd5b1 // fsub v17.4s, v13.4s, v27.4s
-	WORD $0x4ebbd5d2 // fsub v18.4s, v14.4s, v27.4s
-	WORD $0x4ebbd5f3 // fsub v19.4s, v15.4s, v27.4s
-	WORD $0x3dc12db4 // ldr q20, [x13, #1200]
-	WORD $0x4e20cd94 // fmla v20.4s, v12.4s, v0.4s
-	WORD $0x3dc12dac // ldr q12, [x13, #1200]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc12da9 // ldr q9, [x13, #1200]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4e3ace04 // fmla v4.4s, v16.4s, v26.4s
-	WORD $0x4e3ace25 // fmla v5.4s, v17.4s, v26.4s
-	WORD $0x4e3ace46 // fmla v6.4s, v18.4s, v26.4s
-	WORD $0x4e3ace67 // fmla v7.4s, v19.4s, v26.4s
-	WORD $0x3dc131aa // ldr q10, [x13, #1216]
-	WORD $0x4e20ce8a // fmla v10.4s, v20.4s, v0.4s
-	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
-	WORD $0x4e21cd94 // fmla v20.4s, v12.4s, v1.4s
-	WORD $0x3dc131ac // ldr q12, [x13, #1216]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e29ce04 // fmla v4.4s, v16.4s, v9.4s
-	WORD $0x4e29ce25 // fmla v5.4s, v17.4s, v9.4s
-	WORD $0x4e29ce46 // fmla v6.4s, v18.4s, v9.4s
-	WORD $0x4e29ce67 // fmla v7.4s, v19.4s, v9.4s
-	WORD $0x3dc135a9 // ldr q9, [x13, #1232]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc135aa // ldr q10, [x13, #1232]
-	WORD $0x4e21ce8a // fmla v10.4s, v20.4s, v1.4s
-	WORD $0x3dc135b0 // ldr q16, [x13, #1232]
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0x3dc135ac // ldr q12, [x13, #1232]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x3dc081b1 // ldr q17, [x13, #512]
-	WORD $0x4e24cd11 // fmla v17.4s, v8.4s, v4.4s
-	WORD $0x3dc081b2 // ldr q18, [x13, #512]
-	WORD $0x4e25cd12 // fmla v18.4s, v8.4s, v5.4s
-	WORD $0x3dc081b3 // ldr q19, [x13, #512]
-	WORD $0x4e26cd13 // fmla v19.4s, v8.4s, v6.4s
-	WORD $0x3dc081b4 // ldr q20, [x13, #512]
-	WORD $0x4e27cd14 // fmla v20.4s, v8.4s, v7.4s
-	WORD $0x3dc139a8 // ldr q8, [x13, #1248]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc139a9 // ldr q9, [x13, #1248]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc139aa // ldr q10, [x13, #1248]
-	WORD $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
-	WORD $0x3dc139b0 // ldr q16, [x13, #1248]
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
-	WORD $0x4e24ce2c // fmla v12.4s, v17.4s, v4.4s
-	WORD $0x3dc085b1 // ldr q17, [x13, #528]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc085b2 // ldr q18, [x13, #528]
-	WORD $0x4e26ce72 // fmla v18.4s, v19.4s, v6.4s
-	WORD $0x3dc085b3 // ldr q19, [x13, #528]
-	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
-	WORD $0x3dc13db4 // ldr q20, [x13, #1264]
-	WORD $0x4e20cd14 // fmla v20.4s, v8.4s, v0.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e23ce0a // fmla v10.4s, v16.4s, v3.4s
-	WORD $0x3dc089b0 // ldr q16, [x13, #544]
-	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4e25ce2c // fmla v12.4s, v17.4s, v5.4s
-	WORD $0x3dc089b1 // ldr q17, [x13, #544]
-	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
-	WORD $0x3dc089b2 // ldr q18, [x13, #544]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc029b3 // ldr q19, [x13, #160]
-	WORD $0x4e34cc13 // fmla v19.4s, v0.4s, v20.4s
-	WORD $0x3dc029b4 // ldr q20, [x13, #160]
-	WORD $0x4e28cc34 // fmla v20.4s, v1.4s, v8.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e2acc69 // fmla v9.4s, v3.4s, v10.4s
-	WORD $0x3dc08daa // ldr q10, [x13, #560]
-	WORD $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
-	WORD $0x3dc08db0 // ldr q16, [x13, #560]
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
-	WORD $0x3dc08db1 // ldr q17, [x13, #560]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc029b2 // ldr q18, [x13, #160]
-	WORD $0x4e24cd52 // fmla v18.4s, v10.4s, v4.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e25ce0a // fmla v10.4s, v16.4s, v5.4s
-	WORD $0x3dc029b0 // ldr q16, [x13, #160]
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e27ce2c // fmla v12.4s, v17.4s, v7.4s
-	WORD $0x3dc00071 // ldr q17, [x3, #0]
-	WORD $0x3dc02db5 // ldr q21, [x13, #176]
-	WORD $0x4eb5f631 // fmin v17.4s, v17.4s, v21.4s
-	WORD $0x3dc00476 // ldr q22, [x3, #16]
-	WORD $0x4eb5f6d6 // fmin v22.4s, v22.4s, v21.4s
-	WORD $0x3dc00877 // ldr q23, [x3, #32]
-	WORD $0x4eb5f6f7 // fmin v23.4s, v23.4s, v21.4s
-	WORD $0x3dc00c78 // ldr q24, [x3, #48]
-	WORD $0x4eb5f718 // fmin v24.4s, v24.4s, v21.4s
-	WORD $0x3dc029b5 // ldr q21, [x13, #160]
-	WORD $0x4e24ce55 // fmla v21.4s, v18.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e25cd44 // fmla v4.4s, v10.4s, v5.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
-	WORD $0x4eb3cc11 // fmls v17.4s, v0.4s, v19.4s
-	WORD $0x4eb4cc36 // fmls v22.4s, v1.4s, v20.4s
-	WORD $0x4ea8cc57 // fmls v23.4s, v2.4s, v8.4s
-	WORD $0x4ea9cc78 // fmls v24.4s, v3.4s, v9.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x3d800051 // str q17, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
-	WORD $0x6e2bdea0 // fmul v0.4s, v21.4s, v11.4s
-	WORD $0x6e2ddc81 // fmul v1.4s, v4.4s, v13.4s
-	WORD $0x6e2edca2 // fmul v2.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcc3 // fmul v3.4s, v6.4s, v15.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	WORD $0x3dc015a8 // ldr q8, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e28cc99 // fmla v25.4s, v4.4s, v8.4s
+	WORD $0x4e28ccba // fmla v26.4s, v5.4s, v8.4s
+	WORD $0x4e28ccdb // fmla v27.4s, v6.4s, v8.4s
+	WORD $0x4e28ccfc // fmla v28.4s, v7.4s, v8.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
+	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
+	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
+	WORD $0x4ea8d788 // fsub v8.4s, v28.4s, v8.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
+	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
+	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cd15 // fmla v21.4s, v8.4s, v4.4s
+	WORD $0x4e25cd16 // fmla v22.4s, v8.4s, v5.4s
+	WORD $0x4e26cd17 // fmla v23.4s, v8.4s, v6.4s
+	WORD $0x4e27cd18 // fmla v24.4s, v8.4s, v7.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $960, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cdb5 // fmla v21.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf7 // fmla v23.4s, v15.4s, v2.4s
+	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e35cc11 // fmla v17.4s, v0.4s, v21.4s
+	WORD $0x4e36cc32 // fmla v18.4s, v1.4s, v22.4s
+	WORD $0x4e37cc53 // fmla v19.4s, v2.4s, v23.4s
+	WORD $0x4e38cc74 // fmla v20.4s, v3.4s, v24.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e26ceef // fmla v15.4s, v23.4s, v6.4s
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x3dc101a9 // ldr q9, [x13, #1024]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4ea9f54a // fmin v10.4s, v10.4s, v9.4s
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4ea9f56b // fmin v11.4s, v11.4s, v9.4s
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4ea9f58c // fmin v12.4s, v12.4s, v9.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	WORD $0x4eb1cc08 // fmls v8.4s, v0.4s, v17.4s
+	WORD $0x4eb2cc2a // fmls v10.4s, v1.4s, v18.4s
+	WORD $0x4eb3cc4b // fmls v11.4s, v2.4s, v19.4s
+	WORD $0x4eb4cc6c // fmls v12.4s, v3.4s, v20.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x6e39dea0 // fmul v0.4s, v21.4s, v25.4s
+	WORD $0x6e3adec1 // fmul v1.4s, v22.4s, v26.4s
+	WORD $0x6e3bdee2 // fmul v2.4s, v23.4s, v27.4s
+	WORD $0x6e3cdf03 // fmul v3.4s, v24.4s, v28.4s
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -9699,87 +8382,71 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
-	WORD $0x4e20cfc4 // fmla v4.4s, v30.4s, v0.4s
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e21cfc5 // fmla v5.4s, v30.4s, v1.4s
-	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
-	WORD $0x4e22cfc6 // fmla v6.4s, v30.4s, v2.4s
-	WORD $0x3dc125a7 // ldr q7, [x13, #1168]
-	WORD $0x4e23cfc7 // fmla v7.4s, v30.4s, v3.4s
-	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
-	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
-	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x3dc12da7 // ldr q7, [x13, #1200]
-	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
-	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
-	WORD $0x4e21cc88 // fmla v8.4s, v4.4s, v1.4s
-	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
-	WORD $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc135a8 // ldr q8, [x13, #1232]
-	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
-	WORD $0x3dc139a4 // ldr q4, [x13, #1248]
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
-	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
-	WORD $0x3dc139a7 // ldr q7, [x13, #1248]
-	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
-	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc13da6 // ldr q6, [x13, #1264]
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4e28cc07 // fmla v7.4s, v0.4s, v8.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
-	WORD $0x3dc00066 // ldr q6, [x3, #0]
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4ea9f4c6 // fmin v6.4s, v6.4s, v9.4s
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x4ea9f54a // fmin v10.4s, v10.4s, v9.4s
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4ea9f56b // fmin v11.4s, v11.4s, v9.4s
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4ea9f58c // fmin v12.4s, v12.4s, v9.4s
-	WORD $0x4ea7cc06 // fmls v6.4s, v0.4s, v7.4s
-	WORD $0x4ea8cc2a // fmls v10.4s, v1.4s, v8.4s
-	WORD $0x4ea4cc4b // fmls v11.4s, v2.4s, v4.4s
-	WORD $0x4ea5cc6c // fmls v12.4s, v3.4s, v5.4s
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
+	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
+	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
+	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
+	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
+	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
+	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
+	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
+	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
+	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
+	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
+	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
+	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	ADD $960, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
+	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
+	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
+	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e39cc15 // fmla v21.4s, v0.4s, v25.4s
+	WORD $0x4e3acc36 // fmla v22.4s, v1.4s, v26.4s
+	WORD $0x4e3bcc57 // fmla v23.4s, v2.4s, v27.4s
+	WORD $0x4e3ccc78 // fmla v24.4s, v3.4s, v28.4s
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x3dc00466 // ldr q6, [x3, #16]
+	WORD $0x4ea5f4c6 // fmin v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x4ea5f4e7 // fmin v7.4s, v7.4s, v5.4s
+	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x4ea5f508 // fmin v8.4s, v8.4s, v5.4s
+	WORD $0x4eb5cc04 // fmls v4.4s, v0.4s, v21.4s
+	WORD $0x4eb6cc26 // fmls v6.4s, v1.4s, v22.4s
+	WORD $0x4eb7cc47 // fmls v7.4s, v2.4s, v23.4s
+	WORD $0x4eb8cc68 // fmls v8.4s, v3.4s, v24.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800446 // str q6, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3d800c48 // str q8, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -9790,46 +8457,49 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
-	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
-	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea2cc60 // fmls v0.4s, v3.4s, v2.4s
+	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -9845,46 +8515,49 @@ loop4:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
-	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
-	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea2cc60 // fmls v0.4s, v3.4s, v2.4s
+	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -9896,13 +8569,10 @@ done4:
 
 // func neonLogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1d1bf // ldr q31, [x13, #1856]
-	WORD $0x3dc0c9be // ldr q30, [x13, #800]
-	WORD $0x3dc1d9bd // ldr q29, [x13, #1888]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
-	WORD $0x3dc039ba // ldr q26, [x13, #224]
+	MOVD $pool<>+20992(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9921,132 +8591,112 @@ TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
 	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x4efad484 // fsub v4.2d, v4.2d, v26.2d
-	WORD $0x4efad4a5 // fsub v5.2d, v5.2d, v26.2d
-	WORD $0x4efad4c6 // fsub v6.2d, v6.2d, v26.2d
-	WORD $0x4efad4e7 // fsub v7.2d, v7.2d, v26.2d
-	WORD $0x3dc03dac // ldr q12, [x13, #240]
-	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
-	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
-	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
-	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
-	WORD $0x3dc099ac // ldr q12, [x13, #608]
-	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
-	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
-	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
-	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
-	WORD $0x3dc1e1a4 // ldr q4, [x13, #1920]
-	WORD $0x3dc1e5a5 // ldr q5, [x13, #1936]
-	WORD $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
-	WORD $0x3dc1e5a6 // ldr q6, [x13, #1936]
-	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x3dc1e5a7 // ldr q7, [x13, #1936]
-	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
-	WORD $0x3dc1e5ac // ldr q12, [x13, #1936]
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x3dc1e9a5 // ldr q5, [x13, #1952]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc1e9a6 // ldr q6, [x13, #1952]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc1e9a7 // ldr q7, [x13, #1952]
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x3dc1edac // ldr q12, [x13, #1968]
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc1eda5 // ldr q5, [x13, #1968]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc1eda6 // ldr q6, [x13, #1968]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc1f1a7 // ldr q7, [x13, #1984]
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x3dc1f1ac // ldr q12, [x13, #1984]
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x3dc1f5a6 // ldr q6, [x13, #2000]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc1f5a7 // ldr q7, [x13, #2000]
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x3dc1f5ac // ldr q12, [x13, #2000]
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc1f9a5 // ldr q5, [x13, #2016]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc1f9a6 // ldr q6, [x13, #2016]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc1f9a7 // ldr q7, [x13, #2016]
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x3dc1fda5 // ldr q5, [x13, #2032]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc1fda6 // ldr q6, [x13, #2032]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc1fda7 // ldr q7, [x13, #2032]
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x3dc201ac // ldr q12, [x13, #2048]
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x3dc201a4 // ldr q4, [x13, #2048]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc201a5 // ldr q5, [x13, #2048]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc201a6 // ldr q6, [x13, #2048]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc205a7 // ldr q7, [x13, #2064]
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x3dc205ac // ldr q12, [x13, #2064]
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc205a5 // ldr q5, [x13, #2064]
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x3dc209a6 // ldr q6, [x13, #2080]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc209a7 // ldr q7, [x13, #2080]
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x3dc209ac // ldr q12, [x13, #2080]
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x3dc209a4 // ldr q4, [x13, #2080]
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4ea81d05 // orr v5.16b, v8.16b, v8.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
-	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x4eab1d62 // orr v2.16b, v11.16b, v11.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e64cc19 // fmla v25.2d, v0.2d, v4.2d
+	WORD $0x4e64cc3a // fmla v26.2d, v1.2d, v4.2d
+	WORD $0x4e64cc5b // fmla v27.2d, v2.2d, v4.2d
+	WORD $0x4e64cc7c // fmla v28.2d, v3.2d, v4.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d725 // fsub v5.2d, v25.2d, v4.2d
+	WORD $0x4ee4d746 // fsub v6.2d, v26.2d, v4.2d
+	WORD $0x4ee4d767 // fsub v7.2d, v27.2d, v4.2d
+	WORD $0x4ee4d784 // fsub v4.2d, v28.2d, v4.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60cc95 // fmla v21.2d, v4.2d, v0.2d
+	WORD $0x4e61cc96 // fmla v22.2d, v4.2d, v1.2d
+	WORD $0x4e62cc97 // fmla v23.2d, v4.2d, v2.2d
+	WORD $0x4e63cc98 // fmla v24.2d, v4.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e61ce56 // fmla v22.2d, v18.2d, v1.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e63cf14 // fmla v20.2d, v24.2d, v3.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e60ce24 // fmla v4.2d, v17.2d, v0.2d
+	WORD $0x4eba1f40 // orr v0.16b, v26.16b, v26.16b
+	WORD $0x4e61ce40 // fmla v0.2d, v18.2d, v1.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e62ce61 // fmla v1.2d, v19.2d, v2.2d
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e63ce82 // fmla v2.2d, v20.2d, v3.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
 	WORD $0x4e7fd400 // fadd v0.2d, v0.2d, v31.2d
 	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
 	WORD $0x4e7fd442 // fadd v2.2d, v2.2d, v31.2d
-	WORD $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
-	WORD $0x6e62fd63 // fdiv v3.2d, v11.2d, v2.2d
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x6e64ff39 // fdiv v25.2d, v25.2d, v4.2d
+	WORD $0x6e60ff5a // fdiv v26.2d, v26.2d, v0.2d
+	WORD $0x6e61ff7b // fdiv v27.2d, v27.2d, v1.2d
+	WORD $0x6e62ff83 // fdiv v3.2d, v28.2d, v2.2d
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
 	ADD $-8, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
 	CMP $8, R1
@@ -10060,230 +8710,191 @@ loop2:
 	WORD $0x4ebe1cc6 // orr v6.16b, v6.16b, v30.16b
 	WORD $0x3dc01c67 // ldr q7, [x3, #112]
 	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
-	WORD $0x3dc20da8 // ldr q8, [x13, #2096]
-	WORD $0x4e60cc08 // fmla v8.2d, v0.2d, v0.2d
-	WORD $0x3dc20da9 // ldr q9, [x13, #2096]
-	WORD $0x4e61cc29 // fmla v9.2d, v1.2d, v1.2d
-	WORD $0x3dc20daa // ldr q10, [x13, #2096]
-	WORD $0x4e62cc4a // fmla v10.2d, v2.2d, v2.2d
-	WORD $0x3dc20dab // ldr q11, [x13, #2096]
-	WORD $0x4e63cc6b // fmla v11.2d, v3.2d, v3.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e60cc19 // fmla v25.2d, v0.2d, v0.2d
+	WORD $0x4e61cc3a // fmla v26.2d, v1.2d, v1.2d
+	WORD $0x4e62cc5b // fmla v27.2d, v2.2d, v2.2d
+	WORD $0x4e63cc7c // fmla v28.2d, v3.2d, v3.2d
 	WORD $0x4e7df484 // fmax v4.2d, v4.2d, v29.2d
 	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
 	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
 	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cc95 // fmla v21.2d, v4.2d, v8.2d
+	WORD $0x4e68ccb6 // fmla v22.2d, v5.2d, v8.2d
+	WORD $0x4e68ccd7 // fmla v23.2d, v6.2d, v8.2d
+	WORD $0x4e68ccf8 // fmla v24.2d, v7.2d, v8.2d
+	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
+	ADD $1024, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cd11 // fmla v17.2d, v8.2d, v25.2d
+	WORD $0x4e7acd12 // fmla v18.2d, v8.2d, v26.2d
+	WORD $0x4e7bcd13 // fmla v19.2d, v8.2d, v27.2d
+	WORD $0x4e7ccd14 // fmla v20.2d, v8.2d, v28.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ee8d6a9 // fsub v9.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ca // fsub v10.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6eb // fsub v11.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e6ccd24 // fmla v4.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd45 // fmla v5.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd66 // fmla v6.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e79ce2d // fmla v13.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4e // fmla v14.2d, v18.2d, v26.2d
+	WORD $0x4e7bce6f // fmla v15.2d, v19.2d, v27.2d
+	WORD $0x4e7cce90 // fmla v16.2d, v20.2d, v28.2d
 	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e7ccc8c // fmla v12.2d, v4.2d, v28.2d
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x4e7cccad // fmla v13.2d, v5.2d, v28.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e7cccce // fmla v14.2d, v6.2d, v28.2d
-	WORD $0x3dc039af // ldr q15, [x13, #224]
-	WORD $0x4e7cccef // fmla v15.2d, v7.2d, v28.2d
-	WORD $0x3dc211b0 // ldr q16, [x13, #2112]
-	WORD $0x4e68cf70 // fmla v16.2d, v27.2d, v8.2d
-	WORD $0x3dc211b1 // ldr q17, [x13, #2112]
-	WORD $0x4e69cf71 // fmla v17.2d, v27.2d, v9.2d
-	WORD $0x3dc211b2 // ldr q18, [x13, #2112]
-	WORD $0x4e6acf72 // fmla v18.2d, v27.2d, v10.2d
-	WORD $0x3dc211b3 // ldr q19, [x13, #2112]
-	WORD $0x4e6bcf73 // fmla v19.2d, v27.2d, v11.2d
-	WORD $0x4f745594 // shl v20.2d, v12.2d, #52
-	WORD $0x4f7455b5 // shl v21.2d, v13.2d, #52
-	WORD $0x4f7455d6 // shl v22.2d, v14.2d, #52
-	WORD $0x4f7455f7 // shl v23.2d, v15.2d, #52
-	WORD $0x4efad58c // fsub v12.2d, v12.2d, v26.2d
-	WORD $0x4efad5ad // fsub v13.2d, v13.2d, v26.2d
-	WORD $0x4efad5ce // fsub v14.2d, v14.2d, v26.2d
-	WORD $0x4efad5ef // fsub v15.2d, v15.2d, v26.2d
-	WORD $0x3dc215b8 // ldr q24, [x13, #2128]
-	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
-	WORD $0x3dc215b0 // ldr q16, [x13, #2128]
-	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
-	WORD $0x3dc215b1 // ldr q17, [x13, #2128]
-	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
-	WORD $0x3dc215b2 // ldr q18, [x13, #2128]
-	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	WORD $0x3dc03db3 // ldr q19, [x13, #240]
-	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
-	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
-	WORD $0x3dc099b3 // ldr q19, [x13, #608]
-	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
-	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
-	WORD $0x3dc219ac // ldr q12, [x13, #2144]
-	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
-	WORD $0x3dc219ad // ldr q13, [x13, #2144]
-	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
-	WORD $0x3dc219ae // ldr q14, [x13, #2144]
-	WORD $0x4e6ace2e // fmla v14.2d, v17.2d, v10.2d
-	WORD $0x3dc219af // ldr q15, [x13, #2144]
-	WORD $0x4e6bce4f // fmla v15.2d, v18.2d, v11.2d
-	WORD $0x3dc1e1b0 // ldr q16, [x13, #1920]
-	WORD $0x3dc1e5b1 // ldr q17, [x13, #1936]
-	WORD $0x4e64ce11 // fmla v17.2d, v16.2d, v4.2d
-	WORD $0x3dc1e5b2 // ldr q18, [x13, #1936]
-	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
-	WORD $0x3dc1e5b3 // ldr q19, [x13, #1936]
-	WORD $0x4e66ce13 // fmla v19.2d, v16.2d, v6.2d
-	WORD $0x3dc1e5b8 // ldr q24, [x13, #1936]
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
-	WORD $0x3dc21db0 // ldr q16, [x13, #2160]
-	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
-	WORD $0x3dc21dac // ldr q12, [x13, #2160]
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x3dc21dad // ldr q13, [x13, #2160]
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x3dc21dae // ldr q14, [x13, #2160]
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x3dc1e9af // ldr q15, [x13, #1952]
-	WORD $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
-	WORD $0x3dc1e9b1 // ldr q17, [x13, #1952]
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x3dc1e9b2 // ldr q18, [x13, #1952]
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	WORD $0x3dc1e9b3 // ldr q19, [x13, #1952]
-	WORD $0x4e67cf13 // fmla v19.2d, v24.2d, v7.2d
-	WORD $0x3dc221b8 // ldr q24, [x13, #2176]
-	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
-	WORD $0x3dc221b0 // ldr q16, [x13, #2176]
-	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
-	WORD $0x3dc221ac // ldr q12, [x13, #2176]
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x3dc221ad // ldr q13, [x13, #2176]
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc1edae // ldr q14, [x13, #1968]
-	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
-	WORD $0x3dc1edaf // ldr q15, [x13, #1968]
-	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	WORD $0x3dc1edb1 // ldr q17, [x13, #1968]
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x3dc1edb2 // ldr q18, [x13, #1968]
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x3dc1f1b3 // ldr q19, [x13, #1984]
-	WORD $0x4e64cdd3 // fmla v19.2d, v14.2d, v4.2d
-	WORD $0x3dc1f1ae // ldr q14, [x13, #1984]
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x3dc1f1af // ldr q15, [x13, #1984]
-	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
-	WORD $0x3dc1f1b1 // ldr q17, [x13, #1984]
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x3dc225b2 // ldr q18, [x13, #2192]
-	WORD $0x4e68cf12 // fmla v18.2d, v24.2d, v8.2d
-	WORD $0x3dc225b8 // ldr q24, [x13, #2192]
-	WORD $0x4e69ce18 // fmla v24.2d, v16.2d, v9.2d
-	WORD $0x3dc225b0 // ldr q16, [x13, #2192]
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x3dc225ac // ldr q12, [x13, #2192]
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc1f5ad // ldr q13, [x13, #2000]
-	WORD $0x4e64ce6d // fmla v13.2d, v19.2d, v4.2d
-	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
-	WORD $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
-	WORD $0x3dc1f5ae // ldr q14, [x13, #2000]
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	WORD $0x3dc1f5af // ldr q15, [x13, #2000]
-	WORD $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
-	WORD $0x3dc229b1 // ldr q17, [x13, #2208]
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD $0x3dc229b2 // ldr q18, [x13, #2208]
-	WORD $0x4e69cf12 // fmla v18.2d, v24.2d, v9.2d
-	WORD $0x3dc229b8 // ldr q24, [x13, #2208]
-	WORD $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
-	WORD $0x3dc229b0 // ldr q16, [x13, #2208]
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x3dc1f9ad // ldr q13, [x13, #2016]
-	WORD $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
-	WORD $0x3dc1f9b3 // ldr q19, [x13, #2016]
-	WORD $0x4e66cdd3 // fmla v19.2d, v14.2d, v6.2d
-	WORD $0x3dc1f9ae // ldr q14, [x13, #2016]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc22daf // ldr q15, [x13, #2224]
-	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD $0x3dc22db1 // ldr q17, [x13, #2224]
-	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
-	WORD $0x3dc22db2 // ldr q18, [x13, #2224]
-	WORD $0x4e6acf12 // fmla v18.2d, v24.2d, v10.2d
-	WORD $0x3dc22db8 // ldr q24, [x13, #2224]
-	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
-	WORD $0x3dc1fdb0 // ldr q16, [x13, #2032]
-	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
-	WORD $0x3dc1fdac // ldr q12, [x13, #2032]
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x3dc1fdad // ldr q13, [x13, #2032]
-	WORD $0x4e66ce6d // fmla v13.2d, v19.2d, v6.2d
-	WORD $0x3dc1fdb3 // ldr q19, [x13, #2032]
-	WORD $0x4e67cdd3 // fmla v19.2d, v14.2d, v7.2d
-	WORD $0x3dc201ae // ldr q14, [x13, #2048]
-	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
-	WORD $0x3dc201b0 // ldr q16, [x13, #2048]
-	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
-	WORD $0x3dc201ac // ldr q12, [x13, #2048]
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x3dc201ad // ldr q13, [x13, #2048]
-	WORD $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
-	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
-	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
-	WORD $0x3dc1d1a8 // ldr q8, [x13, #1856]
-	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
-	WORD $0x3dc1d1a9 // ldr q9, [x13, #1856]
-	WORD $0x4e6ace49 // fmla v9.2d, v18.2d, v10.2d
-	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
-	WORD $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
-	WORD $0x3dc205ab // ldr q11, [x13, #2064]
-	WORD $0x4e64cdcb // fmla v11.2d, v14.2d, v4.2d
-	WORD $0x3dc205ae // ldr q14, [x13, #2064]
-	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
-	WORD $0x3dc205af // ldr q15, [x13, #2064]
-	WORD $0x4e66cd8f // fmla v15.2d, v12.2d, v6.2d
-	WORD $0x3dc205ac // ldr q12, [x13, #2064]
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc209ad // ldr q13, [x13, #2080]
-	WORD $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
-	WORD $0x3dc209ab // ldr q11, [x13, #2080]
-	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
-	WORD $0x3dc209ae // ldr q14, [x13, #2080]
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	WORD $0x3dc209af // ldr q15, [x13, #2080]
-	WORD $0x4e67cd8f // fmla v15.2d, v12.2d, v7.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e66cdc5 // fmla v5.2d, v14.2d, v6.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e67cde6 // fmla v6.2d, v15.2d, v7.2d
+	WORD $0x4e6ccd24 // fmla v4.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd45 // fmla v5.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd66 // fmla v6.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cdb1 // fmla v17.2d, v13.2d, v25.2d
+	WORD $0x4e7acdd2 // fmla v18.2d, v14.2d, v26.2d
+	WORD $0x4e7bcdf3 // fmla v19.2d, v15.2d, v27.2d
+	WORD $0x4e7cce14 // fmla v20.2d, v16.2d, v28.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd0d // fmla v13.2d, v8.2d, v4.2d
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
+	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e79ce29 // fmla v9.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4a // fmla v10.2d, v18.2d, v26.2d
+	WORD $0x4e7bce6b // fmla v11.2d, v19.2d, v27.2d
+	WORD $0x4e7cce8c // fmla v12.2d, v20.2d, v28.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cd31 // fmla v17.2d, v9.2d, v25.2d
+	WORD $0x4e7acd52 // fmla v18.2d, v10.2d, v26.2d
+	WORD $0x4e7bcd73 // fmla v19.2d, v11.2d, v27.2d
+	WORD $0x4e7ccd94 // fmla v20.2d, v12.2d, v28.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64cda9 // fmla v9.2d, v13.2d, v4.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e79ce2d // fmla v13.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4e // fmla v14.2d, v18.2d, v26.2d
+	WORD $0x4e7bce6f // fmla v15.2d, v19.2d, v27.2d
+	WORD $0x4e7cce90 // fmla v16.2d, v20.2d, v28.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e79cda9 // fmla v9.2d, v13.2d, v25.2d
+	WORD $0x4e7acdca // fmla v10.2d, v14.2d, v26.2d
+	WORD $0x4e7bcdeb // fmla v11.2d, v15.2d, v27.2d
+	WORD $0x4e7cce0c // fmla v12.2d, v16.2d, v28.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1472, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e79cd2d // fmla v13.2d, v9.2d, v25.2d
+	WORD $0x4e7acd4e // fmla v14.2d, v10.2d, v26.2d
+	WORD $0x4e7bcd6f // fmla v15.2d, v11.2d, v27.2d
+	WORD $0x4e7ccd90 // fmla v16.2d, v12.2d, v28.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $1536, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cdb1 // fmla v17.2d, v13.2d, v25.2d
+	WORD $0x4e7acdd2 // fmla v18.2d, v14.2d, v26.2d
+	WORD $0x4e7bcdf3 // fmla v19.2d, v15.2d, v27.2d
+	WORD $0x4e7cce14 // fmla v20.2d, v16.2d, v28.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e64cd39 // fmla v25.2d, v9.2d, v4.2d
+	WORD $0x4e65cd5a // fmla v26.2d, v10.2d, v5.2d
+	WORD $0x4e66cd7b // fmla v27.2d, v11.2d, v6.2d
+	WORD $0x4e67cd9c // fmla v28.2d, v12.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cf2d // fmla v13.2d, v25.2d, v4.2d
+	WORD $0x4e65cf4e // fmla v14.2d, v26.2d, v5.2d
+	WORD $0x4e66cf6f // fmla v15.2d, v27.2d, v6.2d
+	WORD $0x4e67cf90 // fmla v16.2d, v28.2d, v7.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e64cda8 // fmla v8.2d, v13.2d, v4.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e65cdc4 // fmla v4.2d, v14.2d, v5.2d
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4e66cde5 // fmla v5.2d, v15.2d, v6.2d
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4e67ce06 // fmla v6.2d, v16.2d, v7.2d
 	WORD $0x3dc00067 // ldr q7, [x3, #0]
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
-	WORD $0x4eebf4e7 // fmin v7.2d, v7.2d, v11.2d
-	WORD $0x3dc0046d // ldr q13, [x3, #16]
-	WORD $0x4eebf5ad // fmin v13.2d, v13.2d, v11.2d
-	WORD $0x3dc0086e // ldr q14, [x3, #32]
-	WORD $0x4eebf5ce // fmin v14.2d, v14.2d, v11.2d
-	WORD $0x3dc00c6f // ldr q15, [x3, #48]
-	WORD $0x4eebf5ef // fmin v15.2d, v15.2d, v11.2d
-	WORD $0x4ef3cc07 // fmls v7.2d, v0.2d, v19.2d
-	WORD $0x4ee8cc2d // fmls v13.2d, v1.2d, v8.2d
-	WORD $0x4ee9cc4e // fmls v14.2d, v2.2d, v9.2d
-	WORD $0x4eeacc6f // fmls v15.2d, v3.2d, v10.2d
-	WORD $0x4e7fd58c // fadd v12.2d, v12.2d, v31.2d
+	WORD $0x3dc191a9 // ldr q9, [x13, #1600]
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4ee9f54a // fmin v10.2d, v10.2d, v9.2d
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4ee9f56b // fmin v11.2d, v11.2d, v9.2d
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4ee9f58c // fmin v12.2d, v12.2d, v9.2d
+	WORD $0x4ef1cc07 // fmls v7.2d, v0.2d, v17.2d
+	WORD $0x4ef2cc2a // fmls v10.2d, v1.2d, v18.2d
+	WORD $0x4ef3cc4b // fmls v11.2d, v2.2d, v19.2d
+	WORD $0x4ef4cc6c // fmls v12.2d, v3.2d, v20.2d
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
 	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
 	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
 	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	WORD $0x6e6cfe80 // fdiv v0.2d, v20.2d, v12.2d
-	WORD $0x6e64fea1 // fdiv v1.2d, v21.2d, v4.2d
-	WORD $0x6e65fec2 // fdiv v2.2d, v22.2d, v5.2d
-	WORD $0x6e66fee3 // fdiv v3.2d, v23.2d, v6.2d
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x6e68fea0 // fdiv v0.2d, v21.2d, v8.2d
+	WORD $0x6e64fec1 // fdiv v1.2d, v22.2d, v4.2d
+	WORD $0x6e65fee2 // fdiv v2.2d, v23.2d, v5.2d
+	WORD $0x6e66ff03 // fdiv v3.2d, v24.2d, v6.2d
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -10291,103 +8902,84 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
-	WORD $0x4e60cc04 // fmla v4.2d, v0.2d, v0.2d
-	WORD $0x3dc20da5 // ldr q5, [x13, #2096]
-	WORD $0x4e61cc25 // fmla v5.2d, v1.2d, v1.2d
-	WORD $0x3dc20da6 // ldr q6, [x13, #2096]
-	WORD $0x4e62cc46 // fmla v6.2d, v2.2d, v2.2d
-	WORD $0x3dc20da7 // ldr q7, [x13, #2096]
-	WORD $0x4e63cc67 // fmla v7.2d, v3.2d, v3.2d
-	WORD $0x3dc211a8 // ldr q8, [x13, #2112]
-	WORD $0x4e64cf68 // fmla v8.2d, v27.2d, v4.2d
-	WORD $0x3dc211a9 // ldr q9, [x13, #2112]
-	WORD $0x4e65cf69 // fmla v9.2d, v27.2d, v5.2d
-	WORD $0x3dc211aa // ldr q10, [x13, #2112]
-	WORD $0x4e66cf6a // fmla v10.2d, v27.2d, v6.2d
-	WORD $0x3dc211ab // ldr q11, [x13, #2112]
-	WORD $0x4e67cf6b // fmla v11.2d, v27.2d, v7.2d
-	WORD $0x3dc215ac // ldr q12, [x13, #2128]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x3dc215a8 // ldr q8, [x13, #2128]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x3dc215aa // ldr q10, [x13, #2128]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc219ab // ldr q11, [x13, #2144]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc219ac // ldr q12, [x13, #2144]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc219a8 // ldr q8, [x13, #2144]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc219a9 // ldr q9, [x13, #2144]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc21daa // ldr q10, [x13, #2160]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc21dab // ldr q11, [x13, #2160]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc21dac // ldr q12, [x13, #2160]
-	WORD $0x4e66cd0c // fmla v12.2d, v8.2d, v6.2d
-	WORD $0x3dc21da8 // ldr q8, [x13, #2160]
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc221a9 // ldr q9, [x13, #2176]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc221aa // ldr q10, [x13, #2176]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc221ab // ldr q11, [x13, #2176]
-	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
-	WORD $0x3dc221ac // ldr q12, [x13, #2176]
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc225a8 // ldr q8, [x13, #2192]
-	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
-	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc225aa // ldr q10, [x13, #2192]
-	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
-	WORD $0x3dc225ab // ldr q11, [x13, #2192]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc229ac // ldr q12, [x13, #2208]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x3dc229a8 // ldr q8, [x13, #2208]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc229a9 // ldr q9, [x13, #2208]
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x3dc229aa // ldr q10, [x13, #2208]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc22dab // ldr q11, [x13, #2224]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc22dac // ldr q12, [x13, #2224]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc22da8 // ldr q8, [x13, #2224]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
-	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
-	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
-	WORD $0x4e66cd05 // fmla v5.2d, v8.2d, v6.2d
-	WORD $0x3dc1d1a6 // ldr q6, [x13, #1856]
-	WORD $0x4e67cd26 // fmla v6.2d, v9.2d, v7.2d
-	WORD $0x3dc00067 // ldr q7, [x3, #0]
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
-	WORD $0x3dc00469 // ldr q9, [x3, #16]
-	WORD $0x4ee8f529 // fmin v9.2d, v9.2d, v8.2d
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4ee8f56b // fmin v11.2d, v11.2d, v8.2d
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4ee8f58c // fmin v12.2d, v12.2d, v8.2d
-	WORD $0x4eeacc07 // fmls v7.2d, v0.2d, v10.2d
-	WORD $0x4ee4cc29 // fmls v9.2d, v1.2d, v4.2d
-	WORD $0x4ee5cc4b // fmls v11.2d, v2.2d, v5.2d
-	WORD $0x4ee6cc6c // fmls v12.2d, v3.2d, v6.2d
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $896, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e60cc19 // fmla v25.2d, v0.2d, v0.2d
+	WORD $0x4e61cc3a // fmla v26.2d, v1.2d, v1.2d
+	WORD $0x4e62cc5b // fmla v27.2d, v2.2d, v2.2d
+	WORD $0x4e63cc7c // fmla v28.2d, v3.2d, v3.2d
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
+	ADD $1024, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79cc95 // fmla v21.2d, v4.2d, v25.2d
+	WORD $0x4e7acc96 // fmla v22.2d, v4.2d, v26.2d
+	WORD $0x4e7bcc97 // fmla v23.2d, v4.2d, v27.2d
+	WORD $0x4e7ccc98 // fmla v24.2d, v4.2d, v28.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	ADD $1472, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	ADD $1536, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
+	WORD $0x4e7ace56 // fmla v22.2d, v18.2d, v26.2d
+	WORD $0x4e7bce77 // fmla v23.2d, v19.2d, v27.2d
+	WORD $0x4e7cce98 // fmla v24.2d, v20.2d, v28.2d
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
+	WORD $0x4ee5f484 // fmin v4.2d, v4.2d, v5.2d
+	WORD $0x3dc00466 // ldr q6, [x3, #16]
+	WORD $0x4ee5f4c6 // fmin v6.2d, v6.2d, v5.2d
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x4ee5f4e7 // fmin v7.2d, v7.2d, v5.2d
+	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x4ee5f508 // fmin v8.2d, v8.2d, v5.2d
+	WORD $0x4ef5cc04 // fmls v4.2d, v0.2d, v21.2d
+	WORD $0x4ef6cc26 // fmls v6.2d, v1.2d, v22.2d
+	WORD $0x4ef7cc47 // fmls v7.2d, v2.2d, v23.2d
+	WORD $0x4ef8cc68 // fmls v8.2d, v3.2d, v24.2d
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800446 // str q6, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3d800c48 // str q8, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -10398,62 +8990,65 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1a5a4 // ldr q4, [x13, #1680]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
-	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1d5a3 // ldr q3, [x13, #1872]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d9a4 // ldr q4, [x13, #1888]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee2cc60 // fmls v0.2d, v3.2d, v2.2d
+	WORD $0x4ee4cc40 // fmls v0.2d, v2.2d, v4.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -10469,62 +9064,65 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1a5a4 // ldr q4, [x13, #1680]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
-	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1d5a3 // ldr q3, [x13, #1872]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d9a4 // ldr q4, [x13, #1888]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee2cc60 // fmls v0.2d, v3.2d, v2.2d
+	WORD $0x4ee4cc40 // fmls v0.2d, v2.2d, v4.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -10536,9 +9134,7 @@ done4:
 
 // func neonLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
-	WORD $0x3dc18dbe // ldr q30, [x13, #1584]
+	MOVD $pool<>+22848(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -10548,164 +9144,157 @@ TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x6e3f1c84 // eor v4.16b, v4.16b, v31.16b
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x6e3f1ca5 // eor v5.16b, v5.16b, v31.16b
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x6e3f1cc6 // eor v6.16b, v6.16b, v31.16b
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
-	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
-	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
-	WORD $0x4ea7f421 // fmin v1.4s, v1.4s, v7.4s
-	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
-	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
-	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
-	WORD $0x3dc00da8 // ldr q8, [x13, #48]
-	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
-	WORD $0x3dc00da9 // ldr q9, [x13, #48]
-	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
-	WORD $0x3dc00dac // ldr q12, [x13, #48]
-	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
-	WORD $0x3dc00dae // ldr q14, [x13, #48]
-	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
-	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
-	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
-	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
-	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
-	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
-	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
-	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
-	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
-	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
-	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
-	WORD $0x6e21dc2f // fmul v15.4s, v1.4s, v1.4s
-	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
-	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
-	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
-	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
-	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e27ceb6 // fmla v22.4s, v21.4s, v7.4s
-	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
-	WORD $0x4e2fceb7 // fmla v23.4s, v21.4s, v15.4s
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
-	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
-	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
-	WORD $0x4e32ceba // fmla v26.4s, v21.4s, v18.4s
-	WORD $0x3dc1a1bb // ldr q27, [x13, #1664]
-	WORD $0x4e33cebb // fmla v27.4s, v21.4s, v19.4s
-	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
-	WORD $0x4e34cebc // fmla v28.4s, v21.4s, v20.4s
-	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
-	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
-	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
-	WORD $0x4e30cf0f // fmla v15.4s, v24.4s, v16.4s
-	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
-	WORD $0x4e31cf30 // fmla v16.4s, v25.4s, v17.4s
-	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
-	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
-	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
-	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
-	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
-	WORD $0x4e34cf93 // fmla v19.4s, v28.4s, v20.4s
-	WORD $0x4e20d6b4 // fadd v20.4s, v21.4s, v0.4s
-	WORD $0x4e21d4f6 // fadd v22.4s, v7.4s, v1.4s
-	WORD $0x4e22d5f7 // fadd v23.4s, v15.4s, v2.4s
-	WORD $0x4e23d618 // fadd v24.4s, v16.4s, v3.4s
-	WORD $0x4e24d639 // fadd v25.4s, v17.4s, v4.4s
-	WORD $0x4e25d65a // fadd v26.4s, v18.4s, v5.4s
-	WORD $0x4e26d67b // fadd v27.4s, v19.4s, v6.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
+	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
+	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
+	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
+	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
+	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
+	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
+	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
+	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
+	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
+	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
+	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
+	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
+	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
+	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
+	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
+	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
+	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
+	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
+	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cdd5 // fmla v21.4s, v14.4s, v1.4s
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e29cdd7 // fmla v23.4s, v14.4s, v9.4s
+	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e2bcdd2 // fmla v18.4s, v14.4s, v11.4s
+	WORD $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdd4 // fmla v20.4s, v14.4s, v13.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e21ceae // fmla v14.4s, v21.4s, v1.4s
+	WORD $0x4e28cecf // fmla v15.4s, v22.4s, v8.4s
+	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
+	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
+	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
+	WORD $0x4e20d5c1 // fadd v1.4s, v14.4s, v0.4s
+	WORD $0x4e22d5e8 // fadd v8.4s, v15.4s, v2.4s
+	WORD $0x4e23d609 // fadd v9.4s, v16.4s, v3.4s
+	WORD $0x4e24d62a // fadd v10.4s, v17.4s, v4.4s
+	WORD $0x4e25d6cb // fadd v11.4s, v22.4s, v5.4s
+	WORD $0x4e26d6ec // fadd v12.4s, v23.4s, v6.4s
+	WORD $0x4e27d70d // fadd v13.4s, v24.4s, v7.4s
+	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
 	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
 	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
 	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e35cd00 // fmla v0.4s, v8.4s, v21.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e32cda5 // fmla v5.4s, v13.4s, v18.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e33cdc6 // fmla v6.4s, v14.4s, v19.4s
-	WORD $0x6e20fe94 // fdiv v20.4s, v20.4s, v0.4s
-	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
-	WORD $0x6e22fef7 // fdiv v23.4s, v23.4s, v2.4s
-	WORD $0x6e23ff18 // fdiv v24.4s, v24.4s, v3.4s
-	WORD $0x6e24ff39 // fdiv v25.4s, v25.4s, v4.4s
-	WORD $0x6e25ff5a // fdiv v26.4s, v26.4s, v5.4s
-	WORD $0x6e26ff7b // fdiv v27.4s, v27.4s, v6.4s
+	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
+	WORD $0x4ea6d6f7 // fsub v23.4s, v23.4s, v6.4s
+	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e2ecf80 // fmla v0.4s, v28.4s, v14.4s
+	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
+	WORD $0x4e2fcfa2 // fmla v2.4s, v29.4s, v15.4s
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
+	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
+	WORD $0x4e31cfe4 // fmla v4.4s, v31.4s, v17.4s
+	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
+	WORD $0x4e36cf25 // fmla v5.4s, v25.4s, v22.4s
+	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
+	WORD $0x4e37cf46 // fmla v6.4s, v26.4s, v23.4s
+	WORD $0x4ead1da7 // orr v7.16b, v13.16b, v13.16b
+	WORD $0x4e38cf67 // fmla v7.4s, v27.4s, v24.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
+	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
+	WORD $0x6e24fd4a // fdiv v10.4s, v10.4s, v4.4s
+	WORD $0x6e25fd6b // fdiv v11.4s, v11.4s, v5.4s
+	WORD $0x6e26fd8c // fdiv v12.4s, v12.4s, v6.4s
+	WORD $0x6e27fdad // fdiv v13.4s, v13.4s, v7.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
-	WORD $0x3d801059 // str q25, [x2, #64]
-	WORD $0x3d80145a // str q26, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
+	WORD $0x3d80104b // str q11, [x2, #64]
+	WORD $0x3d80144c // str q12, [x2, #80]
+	WORD $0x3d80184d // str q13, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $112, R4
@@ -10718,22 +9307,24 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -10757,22 +9348,24 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -10795,9 +9388,7 @@ done3:
 
 // func neonLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc1a9be // ldr q30, [x13, #1696]
+	MOVD $pool<>+23232(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -10807,214 +9398,201 @@ TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x6e3f1c84 // eor v4.16b, v4.16b, v31.16b
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x6e3f1ca5 // eor v5.16b, v5.16b, v31.16b
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x6e3f1cc6 // eor v6.16b, v6.16b, v31.16b
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4e7ef484 // fmax v4.2d, v4.2d, v30.2d
-	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
-	WORD $0x4e7ef4c6 // fmax v6.2d, v6.2d, v30.2d
-	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
-	WORD $0x4ee7f400 // fmin v0.2d, v0.2d, v7.2d
-	WORD $0x4ee7f421 // fmin v1.2d, v1.2d, v7.2d
-	WORD $0x4ee7f442 // fmin v2.2d, v2.2d, v7.2d
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	WORD $0x4ee7f484 // fmin v4.2d, v4.2d, v7.2d
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	WORD $0x4ee7f4c6 // fmin v6.2d, v6.2d, v7.2d
-	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x3dc039a9 // ldr q9, [x13, #224]
-	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
-	WORD $0x3dc039aa // ldr q10, [x13, #224]
-	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
-	WORD $0x3dc039ab // ldr q11, [x13, #224]
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
+	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
+	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
+	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
+	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
+	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
+	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
+	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
+	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
+	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
+	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
+	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
 	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
-	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
-	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
-	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
-	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
-	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
-	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
-	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
-	WORD $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
-	WORD $0x6e65dcb3 // fmul v19.2d, v5.2d, v5.2d
-	WORD $0x6e66dcd4 // fmul v20.2d, v6.2d, v6.2d
-	WORD $0x3dc1bdb5 // ldr q21, [x13, #1776]
-	WORD $0x3dc1c1b6 // ldr q22, [x13, #1792]
-	WORD $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
-	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
-	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
-	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
-	WORD $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	WORD $0x3dc1c1b9 // ldr q25, [x13, #1792]
-	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
-	WORD $0x3dc1c1ba // ldr q26, [x13, #1792]
-	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
-	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
-	WORD $0x4e73cebb // fmla v27.2d, v21.2d, v19.2d
-	WORD $0x3dc1c1bc // ldr q28, [x13, #1792]
-	WORD $0x4e74cebc // fmla v28.2d, v21.2d, v20.2d
-	WORD $0x3dc1c5b5 // ldr q21, [x13, #1808]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
-	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
-	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x3dc1c5b9 // ldr q25, [x13, #1808]
-	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
-	WORD $0x3dc1c5ba // ldr q26, [x13, #1808]
-	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
-	WORD $0x3dc1c5bb // ldr q27, [x13, #1808]
-	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
-	WORD $0x3dc1c9bc // ldr q28, [x13, #1824]
-	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
-	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
-	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
-	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x3dc1c9b8 // ldr q24, [x13, #1824]
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x3dc1c9b9 // ldr q25, [x13, #1824]
-	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
-	WORD $0x3dc1c9ba // ldr q26, [x13, #1824]
-	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
-	WORD $0x3dc1cdbb // ldr q27, [x13, #1840]
-	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
-	WORD $0x3dc1cdbc // ldr q28, [x13, #1840]
-	WORD $0x4e6fcebc // fmla v28.2d, v21.2d, v15.2d
-	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
-	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
-	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x3dc1cdb7 // ldr q23, [x13, #1840]
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x3dc1cdb8 // ldr q24, [x13, #1840]
-	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
-	WORD $0x3dc1cdb9 // ldr q25, [x13, #1840]
-	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
-	WORD $0x3dc1d1ba // ldr q26, [x13, #1856]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
-	WORD $0x4e6fcf87 // fmla v7.2d, v28.2d, v15.2d
-	WORD $0x3dc1d1af // ldr q15, [x13, #1856]
-	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
-	WORD $0x3dc1d1b0 // ldr q16, [x13, #1856]
-	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
-	WORD $0x3dc1d1b1 // ldr q17, [x13, #1856]
-	WORD $0x4e72cef1 // fmla v17.2d, v23.2d, v18.2d
-	WORD $0x3dc1d1b2 // ldr q18, [x13, #1856]
-	WORD $0x4e73cf12 // fmla v18.2d, v24.2d, v19.2d
-	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
-	WORD $0x4e74cf33 // fmla v19.2d, v25.2d, v20.2d
-	WORD $0x4e60d754 // fadd v20.2d, v26.2d, v0.2d
-	WORD $0x4e61d4f5 // fadd v21.2d, v7.2d, v1.2d
-	WORD $0x4e62d5f6 // fadd v22.2d, v15.2d, v2.2d
-	WORD $0x4e63d617 // fadd v23.2d, v16.2d, v3.2d
-	WORD $0x4e64d638 // fadd v24.2d, v17.2d, v4.2d
-	WORD $0x4e65d659 // fadd v25.2d, v18.2d, v5.2d
-	WORD $0x4e66d67b // fadd v27.2d, v19.2d, v6.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
-	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
-	WORD $0x4ee4d631 // fsub v17.2d, v17.2d, v4.2d
-	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
-	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e6fcd42 // fmla v2.2d, v10.2d, v15.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
-	WORD $0x4e72cda5 // fmla v5.2d, v13.2d, v18.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x6e60fe94 // fdiv v20.2d, v20.2d, v0.2d
-	WORD $0x6e61feb5 // fdiv v21.2d, v21.2d, v1.2d
-	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
-	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
-	WORD $0x6e64ff18 // fdiv v24.2d, v24.2d, v4.2d
-	WORD $0x6e65ff39 // fdiv v25.2d, v25.2d, v5.2d
-	WORD $0x6e66ff7b // fdiv v27.2d, v27.2d, v6.2d
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cdd5 // fmla v21.2d, v14.2d, v1.2d
+	WORD $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
+	WORD $0x4e69cdd7 // fmla v23.2d, v14.2d, v9.2d
+	WORD $0x4e6acdd8 // fmla v24.2d, v14.2d, v10.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e6bcdd2 // fmla v18.2d, v14.2d, v11.2d
+	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
+	WORD $0x4e6dcdd4 // fmla v20.2d, v14.2d, v13.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
+	WORD $0x4e68cecf // fmla v15.2d, v22.2d, v8.2d
+	WORD $0x4e69cef0 // fmla v16.2d, v23.2d, v9.2d
+	WORD $0x4e6acf11 // fmla v17.2d, v24.2d, v10.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
+	WORD $0x4e69ce14 // fmla v20.2d, v16.2d, v9.2d
+	WORD $0x4e6ace35 // fmla v21.2d, v17.2d, v10.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef0 // fmla v16.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf11 // fmla v17.2d, v24.2d, v13.2d
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x3dc071b3 // ldr q19, [x13, #448]
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x3dc071b4 // ldr q20, [x13, #448]
+	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6bcdf6 // fmla v22.2d, v15.2d, v11.2d
+	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
+	WORD $0x4e6dce38 // fmla v24.2d, v17.2d, v13.2d
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e69ce68 // fmla v8.2d, v19.2d, v9.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
+	WORD $0x4e6bced1 // fmla v17.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef2 // fmla v18.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
+	WORD $0x4e60d5e9 // fadd v9.2d, v15.2d, v0.2d
+	WORD $0x4e62d42a // fadd v10.2d, v1.2d, v2.2d
+	WORD $0x4e63d50b // fadd v11.2d, v8.2d, v3.2d
+	WORD $0x4e64d60c // fadd v12.2d, v16.2d, v4.2d
+	WORD $0x4e65d62d // fadd v13.2d, v17.2d, v5.2d
+	WORD $0x4e66d64e // fadd v14.2d, v18.2d, v6.2d
+	WORD $0x4e67d674 // fadd v20.2d, v19.2d, v7.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4ee0d5ef // fsub v15.2d, v15.2d, v0.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4ee4d610 // fsub v16.2d, v16.2d, v4.2d
+	WORD $0x4ee5d631 // fsub v17.2d, v17.2d, v5.2d
+	WORD $0x4ee6d652 // fsub v18.2d, v18.2d, v6.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x4e6fcf80 // fmla v0.2d, v28.2d, v15.2d
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4e61cfa2 // fmla v2.2d, v29.2d, v1.2d
+	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
+	WORD $0x4e68cfc1 // fmla v1.2d, v30.2d, v8.2d
+	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
+	WORD $0x4e70cfe3 // fmla v3.2d, v31.2d, v16.2d
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4e71cf24 // fmla v4.2d, v25.2d, v17.2d
+	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
+	WORD $0x4e72cf45 // fmla v5.2d, v26.2d, v18.2d
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4e73cf66 // fmla v6.2d, v27.2d, v19.2d
+	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
+	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
+	WORD $0x6e61fd6b // fdiv v11.2d, v11.2d, v1.2d
+	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
+	WORD $0x6e64fdad // fdiv v13.2d, v13.2d, v4.2d
+	WORD $0x6e65fdce // fdiv v14.2d, v14.2d, v5.2d
+	WORD $0x6e66fe94 // fdiv v20.2d, v20.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800455 // str q21, [x2, #16]
-	WORD $0x3d800856 // str q22, [x2, #32]
-	WORD $0x3d800c57 // str q23, [x2, #48]
-	WORD $0x3d801058 // str q24, [x2, #64]
-	WORD $0x3d801459 // str q25, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x3d80104d // str q13, [x2, #64]
+	WORD $0x3d80144e // str q14, [x2, #80]
+	WORD $0x3d801854 // str q20, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $112, R4
@@ -11027,30 +9605,32 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -11074,30 +9654,32 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -11118,407 +9700,697 @@ loop3:
 done3:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(-1.80218258e+01)
-DATA pool<>+20(SB)/4, $(-1.80218258e+01)
-DATA pool<>+24(SB)/4, $(-1.80218258e+01)
-DATA pool<>+28(SB)/4, $(-1.80218258e+01)
-DATA pool<>+32(SB)/4, $(1.44269502e+00)
-DATA pool<>+36(SB)/4, $(1.44269502e+00)
-DATA pool<>+40(SB)/4, $(1.44269502e+00)
-DATA pool<>+44(SB)/4, $(1.44269502e+00)
-DATA pool<>+48(SB)/4, $(1.25830390e+07)
-DATA pool<>+52(SB)/4, $(1.25830390e+07)
-DATA pool<>+56(SB)/4, $(1.25830390e+07)
-DATA pool<>+60(SB)/4, $(1.25830390e+07)
-DATA pool<>+64(SB)/4, $(-6.93147182e-01)
-DATA pool<>+68(SB)/4, $(-6.93147182e-01)
-DATA pool<>+72(SB)/4, $(-6.93147182e-01)
-DATA pool<>+76(SB)/4, $(-6.93147182e-01)
-DATA pool<>+80(SB)/4, $(1.38682872e-03)
-DATA pool<>+84(SB)/4, $(1.38682872e-03)
-DATA pool<>+88(SB)/4, $(1.38682872e-03)
-DATA pool<>+92(SB)/4, $(1.38682872e-03)
-DATA pool<>+96(SB)/4, $(8.36642273e-03)
-DATA pool<>+100(SB)/4, $(8.36642273e-03)
-DATA pool<>+104(SB)/4, $(8.36642273e-03)
-DATA pool<>+108(SB)/4, $(8.36642273e-03)
-DATA pool<>+112(SB)/4, $(4.16674651e-02)
-DATA pool<>+116(SB)/4, $(4.16674651e-02)
-DATA pool<>+120(SB)/4, $(4.16674651e-02)
-DATA pool<>+124(SB)/4, $(4.16674651e-02)
-DATA pool<>+128(SB)/4, $(1.66665450e-01)
-DATA pool<>+132(SB)/4, $(1.66665450e-01)
-DATA pool<>+136(SB)/4, $(1.66665450e-01)
-DATA pool<>+140(SB)/4, $(1.66665450e-01)
-DATA pool<>+144(SB)/4, $(4.99999970e-01)
-DATA pool<>+148(SB)/4, $(4.99999970e-01)
-DATA pool<>+152(SB)/4, $(4.99999970e-01)
-DATA pool<>+156(SB)/4, $(4.99999970e-01)
-DATA pool<>+160(SB)/4, $(1.00000000e+00)
-DATA pool<>+164(SB)/4, $(1.00000000e+00)
-DATA pool<>+168(SB)/4, $(1.00000000e+00)
-DATA pool<>+172(SB)/4, $(1.00000000e+00)
-DATA pool<>+176(SB)/4, $(0.00000000e+00)
-DATA pool<>+180(SB)/4, $(0.00000000e+00)
-DATA pool<>+184(SB)/4, $(0.00000000e+00)
-DATA pool<>+188(SB)/4, $(0.00000000e+00)
-DATA pool<>+192(SB)/8, $(-3.8123094930796995e+01)
-DATA pool<>+200(SB)/8, $(-3.8123094930796995e+01)
-DATA pool<>+208(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+216(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+224(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+232(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+240(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+248(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+256(SB)/8, $(2.5061046804265963e-08)
-DATA pool<>+264(SB)/8, $(2.5061046804265963e-08)
-DATA pool<>+272(SB)/8, $(2.762618306631178e-07)
-DATA pool<>+280(SB)/8, $(2.762618306631178e-07)
-DATA pool<>+288(SB)/8, $(2.7557381079562443e-06)
-DATA pool<>+296(SB)/8, $(2.7557381079562443e-06)
-DATA pool<>+304(SB)/8, $(2.480150491315759e-05)
-DATA pool<>+312(SB)/8, $(2.480150491315759e-05)
-DATA pool<>+320(SB)/8, $(1.9841269754416145e-04)
-DATA pool<>+328(SB)/8, $(1.9841269754416145e-04)
-DATA pool<>+336(SB)/8, $(1.3888888931909793e-03)
-DATA pool<>+344(SB)/8, $(1.3888888931909793e-03)
-DATA pool<>+352(SB)/8, $(8.333333333369091e-03)
-DATA pool<>+360(SB)/8, $(8.333333333369091e-03)
-DATA pool<>+368(SB)/8, $(4.166666666657507e-02)
-DATA pool<>+376(SB)/8, $(4.166666666657507e-02)
-DATA pool<>+384(SB)/8, $(1.6666666666666632e-01)
-DATA pool<>+392(SB)/8, $(1.6666666666666632e-01)
-DATA pool<>+400(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+408(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+416(SB)/8, $(1e+00)
-DATA pool<>+424(SB)/8, $(1e+00)
-DATA pool<>+432(SB)/8, $(0e+00)
-DATA pool<>+440(SB)/8, $(0e+00)
-DATA pool<>+448(SB)/4, $(-1.76059387e+02)
-DATA pool<>+452(SB)/4, $(-1.76059387e+02)
-DATA pool<>+456(SB)/4, $(-1.76059387e+02)
-DATA pool<>+460(SB)/4, $(-1.76059387e+02)
-DATA pool<>+464(SB)/4, $(1.25831660e+07)
-DATA pool<>+468(SB)/4, $(1.25831660e+07)
-DATA pool<>+472(SB)/4, $(1.25831660e+07)
-DATA pool<>+476(SB)/4, $(1.25831660e+07)
-DATA pool<>+480(SB)/4, $(1.90465421e-09)
-DATA pool<>+484(SB)/4, $(1.90465421e-09)
-DATA pool<>+488(SB)/4, $(1.90465421e-09)
-DATA pool<>+492(SB)/4, $(1.90465421e-09)
-DATA pool<>+496(SB)/4, $(1.38191343e-03)
-DATA pool<>+500(SB)/4, $(1.38191343e-03)
-DATA pool<>+504(SB)/4, $(1.38191343e-03)
-DATA pool<>+508(SB)/4, $(1.38191343e-03)
-DATA pool<>+512(SB)/4, $(8.36872216e-03)
-DATA pool<>+516(SB)/4, $(8.36872216e-03)
-DATA pool<>+520(SB)/4, $(8.36872216e-03)
-DATA pool<>+524(SB)/4, $(8.36872216e-03)
-DATA pool<>+528(SB)/4, $(4.16682847e-02)
-DATA pool<>+532(SB)/4, $(4.16682847e-02)
-DATA pool<>+536(SB)/4, $(4.16682847e-02)
-DATA pool<>+540(SB)/4, $(4.16682847e-02)
-DATA pool<>+544(SB)/4, $(1.66665211e-01)
-DATA pool<>+548(SB)/4, $(1.66665211e-01)
-DATA pool<>+552(SB)/4, $(1.66665211e-01)
-DATA pool<>+556(SB)/4, $(1.66665211e-01)
-DATA pool<>+560(SB)/4, $(4.99999940e-01)
-DATA pool<>+564(SB)/4, $(4.99999940e-01)
-DATA pool<>+568(SB)/4, $(4.99999940e-01)
-DATA pool<>+572(SB)/4, $(4.99999940e-01)
-DATA pool<>+576(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+584(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+592(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+600(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+608(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+616(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+624(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+632(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+640(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+648(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+656(SB)/8, $(2.7557573729337156e-06)
-DATA pool<>+664(SB)/8, $(2.7557573729337156e-06)
-DATA pool<>+672(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+680(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+688(SB)/8, $(1.9841269524180482e-04)
-DATA pool<>+696(SB)/8, $(1.9841269524180482e-04)
-DATA pool<>+704(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+712(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+720(SB)/8, $(8.333333333483454e-03)
-DATA pool<>+728(SB)/8, $(8.333333333483454e-03)
-DATA pool<>+736(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+744(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+752(SB)/8, $(1.6666666666666438e-01)
-DATA pool<>+760(SB)/8, $(1.6666666666666438e-01)
-DATA pool<>+768(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+776(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+784(SB)/4, $0x80000000
-DATA pool<>+788(SB)/4, $0x80000000
-DATA pool<>+792(SB)/4, $0x80000000
-DATA pool<>+796(SB)/4, $0x80000000
-DATA pool<>+800(SB)/8, $0x8000000000000000
-DATA pool<>+808(SB)/8, $0x8000000000000000
-DATA pool<>+816(SB)/4, $(-1.10210403e+02)
-DATA pool<>+820(SB)/4, $(-1.10210403e+02)
-DATA pool<>+824(SB)/4, $(-1.10210403e+02)
-DATA pool<>+828(SB)/4, $(-1.10210403e+02)
-DATA pool<>+832(SB)/4, $(1.25830710e+07)
-DATA pool<>+836(SB)/4, $(1.25830710e+07)
-DATA pool<>+840(SB)/4, $(1.25830710e+07)
-DATA pool<>+844(SB)/4, $(1.25830710e+07)
-DATA pool<>+848(SB)/4, $(1.93022898e-12)
-DATA pool<>+852(SB)/4, $(1.93022898e-12)
-DATA pool<>+856(SB)/4, $(1.93022898e-12)
-DATA pool<>+860(SB)/4, $(1.93022898e-12)
-DATA pool<>+864(SB)/4, $(9.75533022e-12)
-DATA pool<>+868(SB)/4, $(9.75533022e-12)
-DATA pool<>+872(SB)/4, $(9.75533022e-12)
-DATA pool<>+876(SB)/4, $(9.75533022e-12)
-DATA pool<>+880(SB)/4, $(3.88073775e-11)
-DATA pool<>+884(SB)/4, $(3.88073775e-11)
-DATA pool<>+888(SB)/4, $(3.88073775e-11)
-DATA pool<>+892(SB)/4, $(3.88073775e-11)
-DATA pool<>+896(SB)/4, $(1.16413323e-10)
-DATA pool<>+900(SB)/4, $(1.16413323e-10)
-DATA pool<>+904(SB)/4, $(1.16413323e-10)
-DATA pool<>+908(SB)/4, $(1.16413323e-10)
-DATA pool<>+912(SB)/4, $(2.32830574e-10)
-DATA pool<>+916(SB)/4, $(2.32830574e-10)
-DATA pool<>+920(SB)/4, $(2.32830574e-10)
-DATA pool<>+924(SB)/4, $(2.32830574e-10)
-DATA pool<>+928(SB)/4, $(2.32830644e-10)
-DATA pool<>+932(SB)/4, $(2.32830644e-10)
-DATA pool<>+936(SB)/4, $(2.32830644e-10)
-DATA pool<>+940(SB)/4, $(2.32830644e-10)
-DATA pool<>+944(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+952(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+960(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+968(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+976(SB)/8, $(1.4904280955601302e-26)
-DATA pool<>+984(SB)/8, $(1.4904280955601302e-26)
-DATA pool<>+992(SB)/8, $(1.4983382421754125e-25)
-DATA pool<>+1000(SB)/8, $(1.4983382421754125e-25)
-DATA pool<>+1008(SB)/8, $(1.3445134427688654e-24)
-DATA pool<>+1016(SB)/8, $(1.3445134427688654e-24)
-DATA pool<>+1024(SB)/8, $(1.0755921131126328e-23)
-DATA pool<>+1032(SB)/8, $(1.0755921131126328e-23)
-DATA pool<>+1040(SB)/8, $(7.529181561817686e-23)
-DATA pool<>+1048(SB)/8, $(7.529181561817686e-23)
-DATA pool<>+1056(SB)/8, $(4.517509079195076e-22)
-DATA pool<>+1064(SB)/8, $(4.517509079195076e-22)
-DATA pool<>+1072(SB)/8, $(2.258754526092477e-21)
-DATA pool<>+1080(SB)/8, $(2.258754526092477e-21)
-DATA pool<>+1088(SB)/8, $(9.035018103989676e-21)
-DATA pool<>+1096(SB)/8, $(9.035018103989676e-21)
-DATA pool<>+1104(SB)/8, $(2.7105054312136573e-20)
-DATA pool<>+1112(SB)/8, $(2.7105054312136573e-20)
-DATA pool<>+1120(SB)/8, $(5.421010862427553e-20)
-DATA pool<>+1128(SB)/8, $(5.421010862427553e-20)
-DATA pool<>+1136(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+1144(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+1152(SB)/4, $(5.51927648e-03)
-DATA pool<>+1156(SB)/4, $(5.51927648e-03)
-DATA pool<>+1160(SB)/4, $(5.51927648e-03)
-DATA pool<>+1164(SB)/4, $(5.51927648e-03)
-DATA pool<>+1168(SB)/4, $(-3.06782369e-02)
-DATA pool<>+1172(SB)/4, $(-3.06782369e-02)
-DATA pool<>+1176(SB)/4, $(-3.06782369e-02)
-DATA pool<>+1180(SB)/4, $(-3.06782369e-02)
-DATA pool<>+1184(SB)/4, $(8.01883191e-02)
-DATA pool<>+1188(SB)/4, $(8.01883191e-02)
-DATA pool<>+1192(SB)/4, $(8.01883191e-02)
-DATA pool<>+1196(SB)/4, $(8.01883191e-02)
-DATA pool<>+1200(SB)/4, $(-1.38357222e-01)
-DATA pool<>+1204(SB)/4, $(-1.38357222e-01)
-DATA pool<>+1208(SB)/4, $(-1.38357222e-01)
-DATA pool<>+1212(SB)/4, $(-1.38357222e-01)
-DATA pool<>+1216(SB)/4, $(1.91911578e-01)
-DATA pool<>+1220(SB)/4, $(1.91911578e-01)
-DATA pool<>+1224(SB)/4, $(1.91911578e-01)
-DATA pool<>+1228(SB)/4, $(1.91911578e-01)
-DATA pool<>+1232(SB)/4, $(-2.48663515e-01)
-DATA pool<>+1236(SB)/4, $(-2.48663515e-01)
-DATA pool<>+1240(SB)/4, $(-2.48663515e-01)
-DATA pool<>+1244(SB)/4, $(-2.48663515e-01)
-DATA pool<>+1248(SB)/4, $(3.33223909e-01)
-DATA pool<>+1252(SB)/4, $(3.33223909e-01)
-DATA pool<>+1256(SB)/4, $(3.33223909e-01)
-DATA pool<>+1260(SB)/4, $(3.33223909e-01)
-DATA pool<>+1264(SB)/4, $(-4.99996901e-01)
-DATA pool<>+1268(SB)/4, $(-4.99996901e-01)
-DATA pool<>+1272(SB)/4, $(-4.99996901e-01)
-DATA pool<>+1276(SB)/4, $(-4.99996901e-01)
-DATA pool<>+1280(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+1288(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+1296(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+1304(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+1312(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+1320(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+1328(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+1336(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+1344(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+1352(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+1360(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+1368(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+1376(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+1384(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+1392(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+1400(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+1408(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+1416(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+1424(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+1432(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+1440(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+1448(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+1456(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+1464(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+1472(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+1480(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+1488(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+1496(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+1504(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+1512(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+1520(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+1528(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+1536(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+1544(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+1552(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+1560(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+1568(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1576(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1584(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1588(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1592(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1596(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1600(SB)/4, $(1.80218258e+01)
-DATA pool<>+1604(SB)/4, $(1.80218258e+01)
-DATA pool<>+1608(SB)/4, $(1.80218258e+01)
-DATA pool<>+1612(SB)/4, $(1.80218258e+01)
-DATA pool<>+1616(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1620(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1624(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1628(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1632(SB)/4, $(6.93147182e-01)
-DATA pool<>+1636(SB)/4, $(6.93147182e-01)
-DATA pool<>+1640(SB)/4, $(6.93147182e-01)
-DATA pool<>+1644(SB)/4, $(6.93147182e-01)
-DATA pool<>+1648(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1652(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1656(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1660(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1664(SB)/4, $(1.66666254e-01)
-DATA pool<>+1668(SB)/4, $(1.66666254e-01)
-DATA pool<>+1672(SB)/4, $(1.66666254e-01)
-DATA pool<>+1676(SB)/4, $(1.66666254e-01)
-DATA pool<>+1680(SB)/4, $(2.00000000e+00)
-DATA pool<>+1684(SB)/4, $(2.00000000e+00)
-DATA pool<>+1688(SB)/4, $(2.00000000e+00)
-DATA pool<>+1692(SB)/4, $(2.00000000e+00)
-DATA pool<>+1696(SB)/8, $(-7.09782712893384e+02)
-DATA pool<>+1704(SB)/8, $(-7.09782712893384e+02)
-DATA pool<>+1712(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+1720(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+1728(SB)/8, $(-1.4426950408889634e+00)
-DATA pool<>+1736(SB)/8, $(-1.4426950408889634e+00)
-DATA pool<>+1744(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+1752(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+1760(SB)/8, $(2.3190468138462996e-17)
-DATA pool<>+1768(SB)/8, $(2.3190468138462996e-17)
-DATA pool<>+1776(SB)/8, $(4.1380373370380125e-08)
-DATA pool<>+1784(SB)/8, $(4.1380373370380125e-08)
-DATA pool<>+1792(SB)/8, $(-1.6533899790475657e-06)
-DATA pool<>+1800(SB)/8, $(-1.6533899790475657e-06)
-DATA pool<>+1808(SB)/8, $(6.613756319538788e-05)
-DATA pool<>+1816(SB)/8, $(6.613756319538788e-05)
-DATA pool<>+1824(SB)/8, $(-2.7777777777010437e-03)
-DATA pool<>+1832(SB)/8, $(-2.7777777777010437e-03)
-DATA pool<>+1840(SB)/8, $(1.6666666666666602e-01)
-DATA pool<>+1848(SB)/8, $(1.6666666666666602e-01)
-DATA pool<>+1856(SB)/8, $(2e+00)
-DATA pool<>+1864(SB)/8, $(2e+00)
-DATA pool<>+1872(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1876(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1880(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1884(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1888(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+1896(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+1904(SB)/8, $(1.7739227437383648e-01)
-DATA pool<>+1912(SB)/8, $(1.7739227437383648e-01)
-DATA pool<>+1920(SB)/8, $(-5.000707318700575e-08)
-DATA pool<>+1928(SB)/8, $(-5.000707318700575e-08)
-DATA pool<>+1936(SB)/8, $(5.526098225157452e-07)
-DATA pool<>+1944(SB)/8, $(5.526098225157452e-07)
-DATA pool<>+1952(SB)/8, $(-5.511514745867431e-06)
-DATA pool<>+1960(SB)/8, $(-5.511514745867431e-06)
-DATA pool<>+1968(SB)/8, $(4.960298487554498e-05)
-DATA pool<>+1976(SB)/8, $(4.960298487554498e-05)
-DATA pool<>+1984(SB)/8, $(-3.9682539048360965e-04)
-DATA pool<>+1992(SB)/8, $(-3.9682539048360965e-04)
-DATA pool<>+2000(SB)/8, $(2.7777777888558603e-03)
-DATA pool<>+2008(SB)/8, $(2.7777777888558603e-03)
-DATA pool<>+2016(SB)/8, $(-1.666666666696691e-02)
-DATA pool<>+2024(SB)/8, $(-1.666666666696691e-02)
-DATA pool<>+2032(SB)/8, $(8.333333333305472e-02)
-DATA pool<>+2040(SB)/8, $(8.333333333305472e-02)
-DATA pool<>+2048(SB)/8, $(-3.3333333333332876e-01)
-DATA pool<>+2056(SB)/8, $(-3.3333333333332876e-01)
-DATA pool<>+2064(SB)/8, $(1.0000000000000022e+00)
-DATA pool<>+2072(SB)/8, $(1.0000000000000022e+00)
-DATA pool<>+2080(SB)/8, $(-2e+00)
-DATA pool<>+2088(SB)/8, $(-2e+00)
-DATA pool<>+2096(SB)/8, $(5.966672584960166e-154)
-DATA pool<>+2104(SB)/8, $(5.966672584960166e-154)
-DATA pool<>+2112(SB)/8, $(9.903083699617755e-02)
-DATA pool<>+2120(SB)/8, $(9.903083699617755e-02)
-DATA pool<>+2128(SB)/8, $(1.358626042140763e-01)
-DATA pool<>+2136(SB)/8, $(1.358626042140763e-01)
-DATA pool<>+2144(SB)/8, $(1.5364301429083e-01)
-DATA pool<>+2152(SB)/8, $(1.5364301429083e-01)
-DATA pool<>+2160(SB)/8, $(1.8182813698912056e-01)
-DATA pool<>+2168(SB)/8, $(1.8182813698912056e-01)
-DATA pool<>+2176(SB)/8, $(2.222219291833068e-01)
-DATA pool<>+2184(SB)/8, $(2.222219291833068e-01)
-DATA pool<>+2192(SB)/8, $(2.857142905772274e-01)
-DATA pool<>+2200(SB)/8, $(2.857142905772274e-01)
-DATA pool<>+2208(SB)/8, $(3.999999999605234e-01)
-DATA pool<>+2216(SB)/8, $(3.999999999605234e-01)
-DATA pool<>+2224(SB)/8, $(6.666666666667769e-01)
-DATA pool<>+2232(SB)/8, $(6.666666666667769e-01)
-DATA pool<>+2240(SB)/4, $(1.25831030e+07)
-DATA pool<>+2244(SB)/4, $(1.25831030e+07)
-DATA pool<>+2248(SB)/4, $(1.25831030e+07)
-DATA pool<>+2252(SB)/4, $(1.25831030e+07)
-DATA pool<>+2256(SB)/4, $(1.32391113e+02)
-DATA pool<>+2260(SB)/4, $(1.32391113e+02)
-DATA pool<>+2264(SB)/4, $(1.32391113e+02)
-DATA pool<>+2268(SB)/4, $(1.32391113e+02)
-DATA pool<>+2272(SB)/4, $0x3f800000
-DATA pool<>+2276(SB)/4, $0x3f800000
-DATA pool<>+2280(SB)/4, $0x3f800000
-DATA pool<>+2284(SB)/4, $0x3f800000
-DATA pool<>+2288(SB)/4, $0x7fffffff
-DATA pool<>+2292(SB)/4, $0x7fffffff
-DATA pool<>+2296(SB)/4, $0x7fffffff
-DATA pool<>+2300(SB)/4, $0x7fffffff
-DATA pool<>+2304(SB)/4, $(2.98023224e-08)
-DATA pool<>+2308(SB)/4, $(2.98023224e-08)
-DATA pool<>+2312(SB)/4, $(2.98023224e-08)
-DATA pool<>+2316(SB)/4, $(2.98023224e-08)
-DATA pool<>+2320(SB)/8, $0x3ff0000000000000
-DATA pool<>+2328(SB)/8, $0x3ff0000000000000
-DATA pool<>+2336(SB)/8, $(1.063980922159516e+03)
-DATA pool<>+2344(SB)/8, $(1.063980922159516e+03)
-DATA pool<>+2352(SB)/8, $(6.755399441057279e+15)
-DATA pool<>+2360(SB)/8, $(6.755399441057279e+15)
-DATA pool<>+2368(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2376(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2384(SB)/8, $(5.551115123125783e-17)
-DATA pool<>+2392(SB)/8, $(5.551115123125783e-17)
-DATA pool<>+2400(SB)/4, $(1.76059387e+02)
-DATA pool<>+2404(SB)/4, $(1.76059387e+02)
-DATA pool<>+2408(SB)/4, $(1.76059387e+02)
-DATA pool<>+2412(SB)/4, $(1.76059387e+02)
-DATA pool<>+2416(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+2424(SB)/8, $(1.4181791314256482e+03)
-GLOBL pool<>(SB), RODATA|NOPTR, $2432
+REPEAT4(16, 4, $(1.38682872e-03))
+REPEAT4(32, 4, $(1.00000000e+00))
+REPEAT4(48, 4, $(0.00000000e+00))
+REPEAT4(64, 4, $(-1.80218258e+01))
+REPEAT4(80, 4, $(1.44269502e+00))
+REPEAT4(96, 4, $(1.25830390e+07))
+REPEAT4(112, 4, $(-6.93147182e-01))
+REPEAT16(128, 4, $(1.25830390e+07))
+REPEAT16(192, 4, $(8.36642273e-03))
+REPEAT16(256, 4, $(4.16674651e-02))
+REPEAT16(320, 4, $(1.66665450e-01))
+REPEAT16(384, 4, $(4.99999970e-01))
+REPEAT4(448, 4, $(8.36642273e-03))
+REPEAT4(464, 4, $(4.16674651e-02))
+REPEAT4(480, 4, $(1.66665450e-01))
+REPEAT4(496, 4, $(4.99999970e-01))
+REPEAT2(512, 8, $(-3.8123094930796995e+01))
+REPEAT2(528, 8, $(1.4426950408889634e+00))
+REPEAT8(576, 8, $(6.755399441056767e+15))
+REPEAT2(640, 8, $(6.755399441056767e+15))
+REPEAT2(656, 8, $(-6.931471805599453e-01))
+REPEAT2(672, 8, $(2.5061046804265963e-08))
+REPEAT8(704, 8, $(2.762618306631178e-07))
+REPEAT2(768, 8, $(2.762618306631178e-07))
+REPEAT8(832, 8, $(2.7557381079562443e-06))
+REPEAT2(896, 8, $(2.7557381079562443e-06))
+REPEAT8(960, 8, $(2.480150491315759e-05))
+REPEAT2(1024, 8, $(2.480150491315759e-05))
+REPEAT8(1088, 8, $(1.9841269754416145e-04))
+REPEAT2(1152, 8, $(1.9841269754416145e-04))
+REPEAT8(1216, 8, $(1.3888888931909793e-03))
+REPEAT2(1280, 8, $(1.3888888931909793e-03))
+REPEAT8(1344, 8, $(8.333333333369091e-03))
+REPEAT2(1408, 8, $(8.333333333369091e-03))
+REPEAT8(1472, 8, $(4.166666666657507e-02))
+REPEAT2(1536, 8, $(4.166666666657507e-02))
+REPEAT8(1600, 8, $(1.6666666666666632e-01))
+REPEAT2(1664, 8, $(1.6666666666666632e-01))
+REPEAT2(1680, 8, $(5.000000000000006e-01))
+REPEAT2(1696, 8, $(1e+00))
+REPEAT2(1712, 8, $(0e+00))
+REPEAT4(1728, 4, $(1.00000000e+00))
+REPEAT4(1744, 4, $(-1.76059387e+02))
+REPEAT4(1760, 4, $(1.44269502e+00))
+REPEAT4(1776, 4, $(1.25831660e+07))
+REPEAT4(1792, 4, $(-6.93147182e-01))
+REPEAT4(1808, 4, $(1.90465421e-09))
+REPEAT4(1824, 4, $(1.38191343e-03))
+REPEAT4(1840, 4, $(0.00000000e+00))
+REPEAT16(1856, 4, $(1.25831660e+07))
+REPEAT16(1920, 4, $(8.36872216e-03))
+REPEAT16(1984, 4, $(4.16682847e-02))
+REPEAT16(2048, 4, $(1.66665211e-01))
+REPEAT16(2112, 4, $(4.99999940e-01))
+REPEAT16(2176, 4, $(1.00000000e+00))
+REPEAT4(2240, 4, $(8.36872216e-03))
+REPEAT4(2256, 4, $(4.16682847e-02))
+REPEAT4(2272, 4, $(1.66665211e-01))
+REPEAT4(2288, 4, $(4.99999940e-01))
+REPEAT2(2304, 8, $(1e+00))
+REPEAT2(2320, 8, $(-1.4181791314256482e+03))
+REPEAT2(2336, 8, $(1.4426950408889634e+00))
+REPEAT2(2352, 8, $(6.75539944105779e+15))
+REPEAT2(2368, 8, $(-6.931471805599453e-01))
+REPEAT2(2384, 8, $(-2.3190468138462996e-17))
+REPEAT2(2400, 8, $(2.5003536593502875e-08))
+REPEAT2(2416, 8, $(0e+00))
+REPEAT8(2432, 8, $(6.75539944105779e+15))
+REPEAT8(2496, 8, $(2.763049112578726e-07))
+REPEAT8(2560, 8, $(2.7557573729337156e-06))
+REPEAT8(2624, 8, $(2.480149243777249e-05))
+REPEAT8(2688, 8, $(1.9841269524180482e-04))
+REPEAT8(2752, 8, $(1.3888888944279302e-03))
+REPEAT8(2816, 8, $(8.333333333483454e-03))
+REPEAT8(2880, 8, $(4.166666666652736e-02))
+REPEAT8(2944, 8, $(1.6666666666666438e-01))
+REPEAT8(3008, 8, $(5.000000000000011e-01))
+REPEAT8(3072, 8, $(1e+00))
+REPEAT2(3136, 8, $(2.763049112578726e-07))
+REPEAT2(3152, 8, $(2.7557573729337156e-06))
+REPEAT2(3168, 8, $(2.480149243777249e-05))
+REPEAT2(3184, 8, $(1.9841269524180482e-04))
+REPEAT2(3200, 8, $(1.3888888944279302e-03))
+REPEAT2(3216, 8, $(8.333333333483454e-03))
+REPEAT2(3232, 8, $(4.166666666652736e-02))
+REPEAT2(3248, 8, $(1.6666666666666438e-01))
+REPEAT2(3264, 8, $(5.000000000000011e-01))
+REPEAT4(3280, 4, $(1.38682872e-03))
+REPEAT4(3296, 4, $(1.00000000e+00))
+REPEAT4(3312, 4, $0x80000000)
+REPEAT4(3328, 4, $(-1.80218258e+01))
+REPEAT4(3344, 4, $(1.44269502e+00))
+REPEAT4(3360, 4, $(1.25830390e+07))
+REPEAT4(3376, 4, $(-6.93147182e-01))
+REPEAT16(3392, 4, $(1.25830390e+07))
+REPEAT16(3456, 4, $(8.36642273e-03))
+REPEAT16(3520, 4, $(4.16674651e-02))
+REPEAT16(3584, 4, $(1.66665450e-01))
+REPEAT16(3648, 4, $(4.99999970e-01))
+REPEAT4(3712, 4, $(8.36642273e-03))
+REPEAT4(3728, 4, $(4.16674651e-02))
+REPEAT4(3744, 4, $(1.66665450e-01))
+REPEAT4(3760, 4, $(4.99999970e-01))
+REPEAT2(3776, 8, $0x8000000000000000)
+REPEAT2(3792, 8, $(-3.8123094930796995e+01))
+REPEAT2(3808, 8, $(1.4426950408889634e+00))
+REPEAT8(3840, 8, $(6.755399441056767e+15))
+REPEAT2(3904, 8, $(6.755399441056767e+15))
+REPEAT2(3920, 8, $(-6.931471805599453e-01))
+REPEAT2(3936, 8, $(2.5061046804265963e-08))
+REPEAT8(3968, 8, $(2.762618306631178e-07))
+REPEAT2(4032, 8, $(2.762618306631178e-07))
+REPEAT8(4096, 8, $(2.7557381079562443e-06))
+REPEAT2(4160, 8, $(2.7557381079562443e-06))
+REPEAT8(4224, 8, $(2.480150491315759e-05))
+REPEAT2(4288, 8, $(2.480150491315759e-05))
+REPEAT8(4352, 8, $(1.9841269754416145e-04))
+REPEAT2(4416, 8, $(1.9841269754416145e-04))
+REPEAT8(4480, 8, $(1.3888888931909793e-03))
+REPEAT2(4544, 8, $(1.3888888931909793e-03))
+REPEAT8(4608, 8, $(8.333333333369091e-03))
+REPEAT2(4672, 8, $(8.333333333369091e-03))
+REPEAT8(4736, 8, $(4.166666666657507e-02))
+REPEAT2(4800, 8, $(4.166666666657507e-02))
+REPEAT8(4864, 8, $(1.6666666666666632e-01))
+REPEAT2(4928, 8, $(1.6666666666666632e-01))
+REPEAT2(4944, 8, $(5.000000000000006e-01))
+REPEAT2(4960, 8, $(1e+00))
+REPEAT4(4976, 4, $(-1.10210403e+02))
+REPEAT4(4992, 4, $(0.00000000e+00))
+REPEAT4(5008, 4, $(1.44269502e+00))
+REPEAT4(5024, 4, $(1.25830710e+07))
+REPEAT4(5040, 4, $(-6.93147182e-01))
+REPEAT4(5056, 4, $(1.93022898e-12))
+REPEAT16(5120, 4, $(1.25830710e+07))
+REPEAT16(5184, 4, $(9.75533022e-12))
+REPEAT16(5248, 4, $(3.88073775e-11))
+REPEAT16(5312, 4, $(1.16413323e-10))
+REPEAT4(5376, 4, $(2.32830574e-10))
+REPEAT16(5440, 4, $(2.32830574e-10))
+REPEAT4(5504, 4, $(2.32830644e-10))
+REPEAT16(5568, 4, $(2.32830644e-10))
+REPEAT4(5632, 4, $(9.75533022e-12))
+REPEAT4(5648, 4, $(3.88073775e-11))
+REPEAT4(5664, 4, $(1.16413323e-10))
+REPEAT2(5680, 8, $(-7.534509852686606e+02))
+REPEAT2(5696, 8, $(0e+00))
+REPEAT2(5712, 8, $(1.4426950408889634e+00))
+REPEAT8(5760, 8, $(6.755399441056831e+15))
+REPEAT2(5824, 8, $(6.755399441056831e+15))
+REPEAT2(5840, 8, $(-6.931471805599453e-01))
+REPEAT2(5856, 8, $(-2.3190468138462996e-17))
+REPEAT2(5872, 8, $(1.4904280955601302e-26))
+REPEAT8(5888, 8, $(1.4983382421754125e-25))
+REPEAT8(5952, 8, $(1.3445134427688654e-24))
+REPEAT8(6016, 8, $(1.0755921131126328e-23))
+REPEAT8(6080, 8, $(7.529181561817686e-23))
+REPEAT8(6144, 8, $(4.517509079195076e-22))
+REPEAT8(6208, 8, $(2.258754526092477e-21))
+REPEAT8(6272, 8, $(9.035018103989676e-21))
+REPEAT8(6336, 8, $(2.7105054312136573e-20))
+REPEAT8(6400, 8, $(5.421010862427553e-20))
+REPEAT8(6464, 8, $(5.421010862427522e-20))
+REPEAT2(6528, 8, $(1.4983382421754125e-25))
+REPEAT2(6544, 8, $(1.3445134427688654e-24))
+REPEAT2(6560, 8, $(1.0755921131126328e-23))
+REPEAT2(6576, 8, $(7.529181561817686e-23))
+REPEAT2(6592, 8, $(4.517509079195076e-22))
+REPEAT2(6608, 8, $(2.258754526092477e-21))
+REPEAT2(6624, 8, $(9.035018103989676e-21))
+REPEAT2(6640, 8, $(2.7105054312136573e-20))
+REPEAT2(6656, 8, $(5.421010862427553e-20))
+REPEAT2(6672, 8, $(5.421010862427522e-20))
+REPEAT4(6688, 4, $(-1.80218258e+01))
+REPEAT4(6704, 4, $(1.44269502e+00))
+REPEAT4(6720, 4, $(1.25830390e+07))
+REPEAT4(6736, 4, $(-6.93147182e-01))
+REPEAT4(6752, 4, $(1.38682872e-03))
+REPEAT16(6784, 4, $(1.25830390e+07))
+REPEAT16(6848, 4, $(8.36642273e-03))
+REPEAT16(6912, 4, $(4.16674651e-02))
+REPEAT16(6976, 4, $(1.66665450e-01))
+REPEAT16(7040, 4, $(4.99999970e-01))
+REPEAT4(7104, 4, $(1.00000000e+00))
+REPEAT4(7120, 4, $(0.00000000e+00))
+REPEAT4(7136, 4, $(8.36642273e-03))
+REPEAT4(7152, 4, $(4.16674651e-02))
+REPEAT4(7168, 4, $(1.66665450e-01))
+REPEAT4(7184, 4, $(4.99999970e-01))
+REPEAT2(7200, 8, $(-3.8123094930796995e+01))
+REPEAT2(7216, 8, $(1.4426950408889634e+00))
+REPEAT2(7232, 8, $(6.755399441056767e+15))
+REPEAT2(7248, 8, $(-6.931471805599453e-01))
+REPEAT2(7264, 8, $(2.5061046804265963e-08))
+REPEAT8(7296, 8, $(6.755399441056767e+15))
+REPEAT8(7360, 8, $(2.762618306631178e-07))
+REPEAT8(7424, 8, $(2.7557381079562443e-06))
+REPEAT8(7488, 8, $(2.480150491315759e-05))
+REPEAT8(7552, 8, $(1.9841269754416145e-04))
+REPEAT8(7616, 8, $(1.3888888931909793e-03))
+REPEAT8(7680, 8, $(8.333333333369091e-03))
+REPEAT8(7744, 8, $(4.166666666657507e-02))
+REPEAT8(7808, 8, $(1.6666666666666632e-01))
+REPEAT8(7872, 8, $(5.000000000000006e-01))
+REPEAT2(7936, 8, $(1e+00))
+REPEAT2(7952, 8, $(0e+00))
+REPEAT2(7968, 8, $(2.762618306631178e-07))
+REPEAT2(7984, 8, $(2.7557381079562443e-06))
+REPEAT2(8000, 8, $(2.480150491315759e-05))
+REPEAT2(8016, 8, $(1.9841269754416145e-04))
+REPEAT2(8032, 8, $(1.3888888931909793e-03))
+REPEAT2(8048, 8, $(8.333333333369091e-03))
+REPEAT2(8064, 8, $(4.166666666657507e-02))
+REPEAT2(8080, 8, $(1.6666666666666632e-01))
+REPEAT2(8096, 8, $(5.000000000000006e-01))
+REPEAT4(8112, 4, $(-1.76059387e+02))
+REPEAT4(8128, 4, $(1.44269502e+00))
+REPEAT4(8144, 4, $(1.25831660e+07))
+REPEAT4(8160, 4, $(-6.93147182e-01))
+REPEAT4(8176, 4, $(1.90465421e-09))
+REPEAT4(8192, 4, $(1.38191343e-03))
+REPEAT4(8208, 4, $(0.00000000e+00))
+REPEAT16(8256, 4, $(1.25831660e+07))
+REPEAT16(8320, 4, $(8.36872216e-03))
+REPEAT16(8384, 4, $(4.16682847e-02))
+REPEAT16(8448, 4, $(1.66665211e-01))
+REPEAT16(8512, 4, $(4.99999940e-01))
+REPEAT16(8576, 4, $(1.00000000e+00))
+REPEAT4(8640, 4, $(1.00000000e+00))
+REPEAT4(8656, 4, $(8.36872216e-03))
+REPEAT4(8672, 4, $(4.16682847e-02))
+REPEAT4(8688, 4, $(1.66665211e-01))
+REPEAT4(8704, 4, $(4.99999940e-01))
+REPEAT2(8720, 8, $(-1.4181791314256482e+03))
+REPEAT2(8736, 8, $(1.4426950408889634e+00))
+REPEAT2(8752, 8, $(6.75539944105779e+15))
+REPEAT2(8768, 8, $(-6.931471805599453e-01))
+REPEAT2(8784, 8, $(-2.3190468138462996e-17))
+REPEAT2(8800, 8, $(2.5003536593502875e-08))
+REPEAT2(8816, 8, $(0e+00))
+REPEAT8(8832, 8, $(6.75539944105779e+15))
+REPEAT8(8896, 8, $(2.763049112578726e-07))
+REPEAT8(8960, 8, $(2.7557573729337156e-06))
+REPEAT8(9024, 8, $(2.480149243777249e-05))
+REPEAT8(9088, 8, $(1.9841269524180482e-04))
+REPEAT8(9152, 8, $(1.3888888944279302e-03))
+REPEAT8(9216, 8, $(8.333333333483454e-03))
+REPEAT8(9280, 8, $(4.166666666652736e-02))
+REPEAT8(9344, 8, $(1.6666666666666438e-01))
+REPEAT8(9408, 8, $(5.000000000000011e-01))
+REPEAT8(9472, 8, $(1e+00))
+REPEAT2(9536, 8, $(1e+00))
+REPEAT2(9552, 8, $(2.763049112578726e-07))
+REPEAT2(9568, 8, $(2.7557573729337156e-06))
+REPEAT2(9584, 8, $(2.480149243777249e-05))
+REPEAT2(9600, 8, $(1.9841269524180482e-04))
+REPEAT2(9616, 8, $(1.3888888944279302e-03))
+REPEAT2(9632, 8, $(8.333333333483454e-03))
+REPEAT2(9648, 8, $(4.166666666652736e-02))
+REPEAT2(9664, 8, $(1.6666666666666438e-01))
+REPEAT2(9680, 8, $(5.000000000000011e-01))
+REPEAT4(9696, 4, $(0.00000000e+00))
+REPEAT4(9712, 4, $(1.00000000e+00))
+REPEAT4(9728, 4, $0x80000000)
+REPEAT4(9744, 4, $(-1.76059387e+02))
+REPEAT4(9760, 4, $(1.44269502e+00))
+REPEAT16(9792, 4, $(1.25831660e+07))
+REPEAT4(9856, 4, $(1.25831660e+07))
+REPEAT4(9872, 4, $(-6.93147182e-01))
+REPEAT4(9888, 4, $(1.90465421e-09))
+REPEAT4(9904, 4, $(1.38191343e-03))
+REPEAT16(9920, 4, $(8.36872216e-03))
+REPEAT16(9984, 4, $(4.16682847e-02))
+REPEAT16(10048, 4, $(1.66665211e-01))
+REPEAT16(10112, 4, $(4.99999940e-01))
+REPEAT16(10176, 4, $(1.00000000e+00))
+REPEAT4(10240, 4, $(5.51927648e-03))
+REPEAT16(10304, 4, $(-3.06782369e-02))
+REPEAT16(10368, 4, $(8.01883191e-02))
+REPEAT16(10432, 4, $(-1.38357222e-01))
+REPEAT16(10496, 4, $(1.91911578e-01))
+REPEAT16(10560, 4, $(-2.48663515e-01))
+REPEAT16(10624, 4, $(3.33223909e-01))
+REPEAT16(10688, 4, $(-4.99996901e-01))
+REPEAT4(10752, 4, $(8.36872216e-03))
+REPEAT4(10768, 4, $(4.16682847e-02))
+REPEAT4(10784, 4, $(1.66665211e-01))
+REPEAT4(10800, 4, $(4.99999940e-01))
+REPEAT4(10816, 4, $(-3.06782369e-02))
+REPEAT4(10832, 4, $(8.01883191e-02))
+REPEAT4(10848, 4, $(-1.38357222e-01))
+REPEAT4(10864, 4, $(1.91911578e-01))
+REPEAT4(10880, 4, $(-2.48663515e-01))
+REPEAT4(10896, 4, $(3.33223909e-01))
+REPEAT4(10912, 4, $(-4.99996901e-01))
+REPEAT2(10928, 8, $(0e+00))
+REPEAT2(10944, 8, $(-3.991935297457353e-05))
+REPEAT2(10960, 8, $0x8000000000000000)
+REPEAT2(10976, 8, $(-1.4181791314256482e+03))
+REPEAT2(10992, 8, $(1.4426950408889634e+00))
+REPEAT2(11008, 8, $(6.75539944105779e+15))
+REPEAT2(11024, 8, $(-6.931471805599453e-01))
+REPEAT2(11040, 8, $(-2.3190468138462996e-17))
+REPEAT2(11056, 8, $(2.5003536593502875e-08))
+REPEAT2(11072, 8, $(1e+00))
+REPEAT2(11088, 8, $(2.763049112578726e-07))
+REPEAT2(11104, 8, $(2.7557573729337156e-06))
+REPEAT2(11120, 8, $(2.480149243777249e-05))
+REPEAT2(11136, 8, $(1.9841269524180482e-04))
+REPEAT2(11152, 8, $(1.3888888944279302e-03))
+REPEAT2(11168, 8, $(8.333333333483454e-03))
+REPEAT2(11184, 8, $(4.166666666652736e-02))
+REPEAT2(11200, 8, $(1.6666666666666438e-01))
+REPEAT2(11216, 8, $(5.000000000000011e-01))
+REPEAT8(11264, 8, $(1e+00))
+REPEAT2(11328, 8, $(4.3815712421913384e-04))
+REPEAT2(11344, 8, $(-2.2798644509708092e-03))
+REPEAT2(11360, 8, $(7.527569815798755e-03))
+REPEAT2(11376, 8, $(-1.7869731895336857e-02))
+REPEAT2(11392, 8, $(3.291852897045719e-02))
+REPEAT2(11408, 8, $(-4.9897127108743576e-02))
+REPEAT2(11424, 8, $(6.557725253931287e-02))
+REPEAT2(11440, 8, $(-7.847542845027176e-02))
+REPEAT2(11456, 8, $(8.924329944607783e-02))
+REPEAT2(11472, 8, $(-9.954941991397571e-02))
+REPEAT2(11488, 8, $(1.1101667545944383e-01))
+REPEAT2(11504, 8, $(-1.2498500835071316e-01))
+REPEAT2(11520, 8, $(1.428553938270903e-01))
+REPEAT2(11536, 8, $(-1.6666652284095293e-01))
+REPEAT2(11552, 8, $(1.9999999215411182e-01))
+REPEAT2(11568, 8, $(-2.499999997416333e-01))
+REPEAT2(11584, 8, $(3.3333333332898035e-01))
+REPEAT2(11600, 8, $(-4.9999999999997413e-01))
+REPEAT4(11616, 4, $(-8.87228394e+01))
+REPEAT4(11632, 4, $(1.80218258e+01))
+REPEAT4(11648, 4, $(-1.44269502e+00))
+REPEAT16(11712, 4, $(1.25830390e+07))
+REPEAT4(11776, 4, $(1.25830390e+07))
+REPEAT4(11792, 4, $(6.93147182e-01))
+REPEAT4(11808, 4, $(-2.76671164e-03))
+REPEAT16(11840, 4, $(1.66666254e-01))
+REPEAT4(11904, 4, $(1.66666254e-01))
+REPEAT16(11968, 4, $(2.00000000e+00))
+REPEAT4(12032, 4, $(2.00000000e+00))
+REPEAT2(12048, 8, $(4.1380373370380125e-08))
+REPEAT2(12064, 8, $(-7.09782712893384e+02))
+REPEAT2(12080, 8, $(3.8123094930796995e+01))
+REPEAT2(12096, 8, $(-1.4426950408889634e+00))
+REPEAT2(12112, 8, $(6.755399441056767e+15))
+REPEAT8(12160, 8, $(6.755399441056767e+15))
+REPEAT2(12224, 8, $(6.931471805599453e-01))
+REPEAT2(12240, 8, $(2.3190468138462996e-17))
+REPEAT8(12288, 8, $(-1.6533899790475657e-06))
+REPEAT8(12352, 8, $(6.613756319538788e-05))
+REPEAT8(12416, 8, $(-2.7777777777010437e-03))
+REPEAT8(12480, 8, $(1.6666666666666602e-01))
+REPEAT8(12544, 8, $(2e+00))
+REPEAT2(12608, 8, $(-1.6533899790475657e-06))
+REPEAT2(12624, 8, $(6.613756319538788e-05))
+REPEAT2(12640, 8, $(-2.7777777777010437e-03))
+REPEAT2(12656, 8, $(1.6666666666666602e-01))
+REPEAT2(12672, 8, $(2e+00))
+REPEAT4(12688, 4, $0x80000000)
+REPEAT4(12704, 4, $(5.51927648e-03))
+REPEAT4(12720, 4, $(-8.80296936e+01))
+REPEAT4(12736, 4, $(1.44269502e+00))
+REPEAT16(12800, 4, $(1.25830390e+07))
+REPEAT4(12864, 4, $(1.25830390e+07))
+REPEAT4(12880, 4, $(-6.93147182e-01))
+REPEAT4(12896, 4, $(1.90465421e-09))
+REPEAT4(12912, 4, $(1.38191343e-03))
+REPEAT16(12928, 4, $(8.36872216e-03))
+REPEAT16(12992, 4, $(4.16682847e-02))
+REPEAT16(13056, 4, $(1.66665211e-01))
+REPEAT16(13120, 4, $(4.99999940e-01))
+REPEAT16(13184, 4, $(1.00000000e+00))
+REPEAT16(13248, 4, $(-3.06782369e-02))
+REPEAT16(13312, 4, $(8.01883191e-02))
+REPEAT16(13376, 4, $(-1.38357222e-01))
+REPEAT16(13440, 4, $(1.91911578e-01))
+REPEAT16(13504, 4, $(-2.48663515e-01))
+REPEAT16(13568, 4, $(3.33223909e-01))
+REPEAT16(13632, 4, $(-4.99996901e-01))
+REPEAT4(13696, 4, $(0.00000000e+00))
+REPEAT4(13712, 4, $(8.36872216e-03))
+REPEAT4(13728, 4, $(4.16682847e-02))
+REPEAT4(13744, 4, $(1.66665211e-01))
+REPEAT4(13760, 4, $(4.99999940e-01))
+REPEAT4(13776, 4, $(1.00000000e+00))
+REPEAT4(13792, 4, $(-3.06782369e-02))
+REPEAT4(13808, 4, $(8.01883191e-02))
+REPEAT4(13824, 4, $(-1.38357222e-01))
+REPEAT4(13840, 4, $(1.91911578e-01))
+REPEAT4(13856, 4, $(-2.48663515e-01))
+REPEAT4(13872, 4, $(3.33223909e-01))
+REPEAT4(13888, 4, $(-4.99996901e-01))
+REPEAT2(13904, 8, $(2e+00))
+REPEAT2(13920, 8, $0x8000000000000000)
+REPEAT2(13936, 8, $(-7.090895657128241e+02))
+REPEAT2(13952, 8, $(1.4426950408889634e+00))
+REPEAT8(14016, 8, $(6.755399441056767e+15))
+REPEAT2(14080, 8, $(6.755399441056767e+15))
+REPEAT2(14096, 8, $(-6.931471805599453e-01))
+REPEAT2(14112, 8, $(-2.3190468138462996e-17))
+REPEAT2(14128, 8, $(-5.000707318700575e-08))
+REPEAT8(14144, 8, $(5.526098225157452e-07))
+REPEAT8(14208, 8, $(-5.511514745867431e-06))
+REPEAT8(14272, 8, $(4.960298487554498e-05))
+REPEAT8(14336, 8, $(-3.9682539048360965e-04))
+REPEAT8(14400, 8, $(2.7777777888558603e-03))
+REPEAT8(14464, 8, $(-1.666666666696691e-02))
+REPEAT8(14528, 8, $(8.333333333305472e-02))
+REPEAT8(14592, 8, $(-3.3333333333332876e-01))
+REPEAT8(14656, 8, $(1.0000000000000022e+00))
+REPEAT8(14720, 8, $(-2e+00))
+REPEAT8(14784, 8, $(5.966672584960166e-154))
+REPEAT2(14848, 8, $(1.7739227437383648e-01))
+REPEAT8(14912, 8, $(9.903083699617755e-02))
+REPEAT8(14976, 8, $(1.358626042140763e-01))
+REPEAT8(15040, 8, $(1.5364301429083e-01))
+REPEAT8(15104, 8, $(1.8182813698912056e-01))
+REPEAT8(15168, 8, $(2.222219291833068e-01))
+REPEAT8(15232, 8, $(2.857142905772274e-01))
+REPEAT8(15296, 8, $(3.999999999605234e-01))
+REPEAT8(15360, 8, $(6.666666666667769e-01))
+REPEAT8(15424, 8, $(2e+00))
+REPEAT2(15488, 8, $(0e+00))
+REPEAT2(15504, 8, $(5.526098225157452e-07))
+REPEAT2(15520, 8, $(-5.511514745867431e-06))
+REPEAT2(15536, 8, $(4.960298487554498e-05))
+REPEAT2(15552, 8, $(-3.9682539048360965e-04))
+REPEAT2(15568, 8, $(2.7777777888558603e-03))
+REPEAT2(15584, 8, $(-1.666666666696691e-02))
+REPEAT2(15600, 8, $(8.333333333305472e-02))
+REPEAT2(15616, 8, $(-3.3333333333332876e-01))
+REPEAT2(15632, 8, $(1.0000000000000022e+00))
+REPEAT2(15648, 8, $(-2e+00))
+REPEAT2(15664, 8, $(5.966672584960166e-154))
+REPEAT2(15680, 8, $(9.903083699617755e-02))
+REPEAT2(15696, 8, $(1.358626042140763e-01))
+REPEAT2(15712, 8, $(1.5364301429083e-01))
+REPEAT2(15728, 8, $(1.8182813698912056e-01))
+REPEAT2(15744, 8, $(2.222219291833068e-01))
+REPEAT2(15760, 8, $(2.857142905772274e-01))
+REPEAT2(15776, 8, $(3.999999999605234e-01))
+REPEAT2(15792, 8, $(6.666666666667769e-01))
+REPEAT4(15808, 4, $(-8.87228394e+01))
+REPEAT4(15824, 4, $(1.80218258e+01))
+REPEAT4(15840, 4, $(-1.44269502e+00))
+REPEAT16(15872, 4, $(1.25830390e+07))
+REPEAT4(15936, 4, $(1.25830390e+07))
+REPEAT4(15952, 4, $(6.93147182e-01))
+REPEAT4(15968, 4, $(-2.76671164e-03))
+REPEAT16(16000, 4, $(1.66666254e-01))
+REPEAT16(16064, 4, $(2.00000000e+00))
+REPEAT4(16128, 4, $(1.66666254e-01))
+REPEAT4(16144, 4, $(2.00000000e+00))
+REPEAT2(16160, 8, $(-7.09782712893384e+02))
+REPEAT2(16176, 8, $(3.8123094930796995e+01))
+REPEAT2(16192, 8, $(-1.4426950408889634e+00))
+REPEAT8(16256, 8, $(6.755399441056767e+15))
+REPEAT2(16320, 8, $(6.755399441056767e+15))
+REPEAT2(16336, 8, $(6.931471805599453e-01))
+REPEAT2(16352, 8, $(2.3190468138462996e-17))
+REPEAT2(16368, 8, $(4.1380373370380125e-08))
+REPEAT8(16384, 8, $(-1.6533899790475657e-06))
+REPEAT8(16448, 8, $(6.613756319538788e-05))
+REPEAT8(16512, 8, $(-2.7777777777010437e-03))
+REPEAT2(16576, 8, $(1.6666666666666602e-01))
+REPEAT8(16640, 8, $(1.6666666666666602e-01))
+REPEAT2(16704, 8, $(2e+00))
+REPEAT8(16768, 8, $(2e+00))
+REPEAT2(16832, 8, $(-1.6533899790475657e-06))
+REPEAT2(16848, 8, $(6.613756319538788e-05))
+REPEAT2(16864, 8, $(-2.7777777777010437e-03))
+REPEAT4(16880, 4, $(0.00000000e+00))
+REPEAT4(16896, 4, $(1.25831030e+07))
+REPEAT4(16912, 4, $(-1.80218258e+01))
+REPEAT4(16928, 4, $(1.32391113e+02))
+REPEAT4(16944, 4, $(1.00000000e+00))
+REPEAT4(16960, 4, $(1.44269502e+00))
+REPEAT4(16976, 4, $(1.25830390e+07))
+REPEAT4(16992, 4, $(-6.93147182e-01))
+REPEAT4(17008, 4, $0x3f800000)
+REPEAT4(17024, 4, $(1.90465421e-09))
+REPEAT4(17040, 4, $0x7fffffff)
+REPEAT4(17056, 4, $(1.38682872e-03))
+REPEAT4(17072, 4, $(2.98023224e-08))
+REPEAT4(17088, 4, $(8.36642273e-03))
+REPEAT4(17104, 4, $(4.16674651e-02))
+REPEAT4(17120, 4, $(1.66665450e-01))
+REPEAT4(17136, 4, $(4.99999970e-01))
+REPEAT2(17152, 8, $(0e+00))
+REPEAT2(17168, 8, $(-3.8123094930796995e+01))
+REPEAT2(17184, 8, $(1.063980922159516e+03))
+REPEAT2(17200, 8, $(1.4426950408889634e+00))
+REPEAT8(17216, 8, $(6.755399441056767e+15))
+REPEAT2(17280, 8, $(6.755399441056767e+15))
+REPEAT2(17296, 8, $(-6.931471805599453e-01))
+REPEAT2(17312, 8, $(-2.3190468138462996e-17))
+REPEAT2(17328, 8, $(2.5061046804265963e-08))
+REPEAT8(17344, 8, $(2.762618306631178e-07))
+REPEAT8(17408, 8, $(2.7557381079562443e-06))
+REPEAT8(17472, 8, $(2.480150491315759e-05))
+REPEAT8(17536, 8, $(1.9841269754416145e-04))
+REPEAT8(17600, 8, $(1.3888888931909793e-03))
+REPEAT8(17664, 8, $(8.333333333369091e-03))
+REPEAT8(17728, 8, $(4.166666666657507e-02))
+REPEAT8(17792, 8, $(1.6666666666666632e-01))
+REPEAT8(17856, 8, $(5.000000000000006e-01))
+REPEAT2(17920, 8, $(6.755399441057279e+15))
+REPEAT2(17936, 8, $(1e+00))
+REPEAT2(17952, 8, $0x3ff0000000000000)
+REPEAT2(17968, 8, $0x7fffffffffffffff)
+REPEAT2(17984, 8, $(5.551115123125783e-17))
+REPEAT2(18000, 8, $(2.762618306631178e-07))
+REPEAT2(18016, 8, $(2.7557381079562443e-06))
+REPEAT2(18032, 8, $(2.480150491315759e-05))
+REPEAT2(18048, 8, $(1.9841269754416145e-04))
+REPEAT2(18064, 8, $(1.3888888931909793e-03))
+REPEAT2(18080, 8, $(8.333333333369091e-03))
+REPEAT2(18096, 8, $(4.166666666657507e-02))
+REPEAT2(18112, 8, $(1.6666666666666632e-01))
+REPEAT2(18128, 8, $(5.000000000000006e-01))
+REPEAT4(18144, 4, $(0.00000000e+00))
+REPEAT4(18160, 4, $(-1.76059387e+02))
+REPEAT4(18176, 4, $(1.76059387e+02))
+REPEAT4(18192, 4, $(1.44269502e+00))
+REPEAT4(18208, 4, $(1.25831660e+07))
+REPEAT4(18224, 4, $(-6.93147182e-01))
+REPEAT16(18240, 4, $(1.25831660e+07))
+REPEAT4(18304, 4, $(1.90465421e-09))
+REPEAT4(18320, 4, $(1.38191343e-03))
+REPEAT16(18368, 4, $(8.36872216e-03))
+REPEAT16(18432, 4, $(4.16682847e-02))
+REPEAT16(18496, 4, $(1.66665211e-01))
+REPEAT16(18560, 4, $(4.99999940e-01))
+REPEAT16(18624, 4, $(1.00000000e+00))
+REPEAT4(18688, 4, $(8.36872216e-03))
+REPEAT4(18704, 4, $(4.16682847e-02))
+REPEAT4(18720, 4, $(1.66665211e-01))
+REPEAT4(18736, 4, $(4.99999940e-01))
+REPEAT4(18752, 4, $(1.00000000e+00))
+REPEAT2(18768, 8, $(0e+00))
+REPEAT2(18784, 8, $(-1.4181791314256482e+03))
+REPEAT2(18800, 8, $(1.4181791314256482e+03))
+REPEAT2(18816, 8, $(1.4426950408889634e+00))
+REPEAT8(18880, 8, $(6.75539944105779e+15))
+REPEAT2(18944, 8, $(6.75539944105779e+15))
+REPEAT2(18960, 8, $(-6.931471805599453e-01))
+REPEAT2(18976, 8, $(-2.3190468138462996e-17))
+REPEAT2(18992, 8, $(2.5003536593502875e-08))
+REPEAT8(19008, 8, $(2.763049112578726e-07))
+REPEAT8(19072, 8, $(2.7557573729337156e-06))
+REPEAT8(19136, 8, $(2.480149243777249e-05))
+REPEAT8(19200, 8, $(1.9841269524180482e-04))
+REPEAT8(19264, 8, $(1.3888888944279302e-03))
+REPEAT8(19328, 8, $(8.333333333483454e-03))
+REPEAT8(19392, 8, $(4.166666666652736e-02))
+REPEAT8(19456, 8, $(1.6666666666666438e-01))
+REPEAT8(19520, 8, $(5.000000000000011e-01))
+REPEAT8(19584, 8, $(1e+00))
+REPEAT2(19648, 8, $(2.7557573729337156e-06))
+REPEAT2(19664, 8, $(2.763049112578726e-07))
+REPEAT2(19680, 8, $(2.480149243777249e-05))
+REPEAT2(19696, 8, $(1.9841269524180482e-04))
+REPEAT2(19712, 8, $(1.3888888944279302e-03))
+REPEAT2(19728, 8, $(8.333333333483454e-03))
+REPEAT2(19744, 8, $(4.166666666652736e-02))
+REPEAT2(19760, 8, $(1.6666666666666438e-01))
+REPEAT2(19776, 8, $(5.000000000000011e-01))
+REPEAT2(19792, 8, $(1e+00))
+REPEAT4(19808, 4, $0x80000000)
+REPEAT4(19824, 4, $(5.51927648e-03))
+REPEAT4(19840, 4, $(-8.80296936e+01))
+REPEAT4(19856, 4, $(1.44269502e+00))
+REPEAT16(19904, 4, $(1.25830390e+07))
+REPEAT4(19968, 4, $(1.25830390e+07))
+REPEAT4(19984, 4, $(-6.93147182e-01))
+REPEAT4(20000, 4, $(1.90465421e-09))
+REPEAT4(20016, 4, $(1.38191343e-03))
+REPEAT16(20032, 4, $(8.36872216e-03))
+REPEAT16(20096, 4, $(4.16682847e-02))
+REPEAT16(20160, 4, $(1.66665211e-01))
+REPEAT16(20224, 4, $(4.99999940e-01))
+REPEAT16(20288, 4, $(1.00000000e+00))
+REPEAT16(20352, 4, $(-3.06782369e-02))
+REPEAT16(20416, 4, $(8.01883191e-02))
+REPEAT16(20480, 4, $(-1.38357222e-01))
+REPEAT16(20544, 4, $(1.91911578e-01))
+REPEAT16(20608, 4, $(-2.48663515e-01))
+REPEAT16(20672, 4, $(3.33223909e-01))
+REPEAT16(20736, 4, $(-4.99996901e-01))
+REPEAT4(20800, 4, $(0.00000000e+00))
+REPEAT4(20816, 4, $(8.36872216e-03))
+REPEAT4(20832, 4, $(4.16682847e-02))
+REPEAT4(20848, 4, $(1.66665211e-01))
+REPEAT4(20864, 4, $(4.99999940e-01))
+REPEAT4(20880, 4, $(1.00000000e+00))
+REPEAT4(20896, 4, $(-3.06782369e-02))
+REPEAT4(20912, 4, $(8.01883191e-02))
+REPEAT4(20928, 4, $(-1.38357222e-01))
+REPEAT4(20944, 4, $(1.91911578e-01))
+REPEAT4(20960, 4, $(-2.48663515e-01))
+REPEAT4(20976, 4, $(3.33223909e-01))
+REPEAT4(20992, 4, $(-4.99996901e-01))
+REPEAT2(21008, 8, $(2e+00))
+REPEAT2(21024, 8, $0x8000000000000000)
+REPEAT2(21040, 8, $(-7.090895657128241e+02))
+REPEAT2(21056, 8, $(1.4426950408889634e+00))
+REPEAT8(21120, 8, $(6.755399441056767e+15))
+REPEAT2(21184, 8, $(6.755399441056767e+15))
+REPEAT2(21200, 8, $(-6.931471805599453e-01))
+REPEAT2(21216, 8, $(-2.3190468138462996e-17))
+REPEAT2(21232, 8, $(-5.000707318700575e-08))
+REPEAT8(21248, 8, $(5.526098225157452e-07))
+REPEAT8(21312, 8, $(-5.511514745867431e-06))
+REPEAT8(21376, 8, $(4.960298487554498e-05))
+REPEAT8(21440, 8, $(-3.9682539048360965e-04))
+REPEAT8(21504, 8, $(2.7777777888558603e-03))
+REPEAT8(21568, 8, $(-1.666666666696691e-02))
+REPEAT8(21632, 8, $(8.333333333305472e-02))
+REPEAT8(21696, 8, $(-3.3333333333332876e-01))
+REPEAT8(21760, 8, $(1.0000000000000022e+00))
+REPEAT8(21824, 8, $(-2e+00))
+REPEAT8(21888, 8, $(5.966672584960166e-154))
+REPEAT2(21952, 8, $(1.7739227437383648e-01))
+REPEAT8(22016, 8, $(9.903083699617755e-02))
+REPEAT8(22080, 8, $(1.358626042140763e-01))
+REPEAT8(22144, 8, $(1.5364301429083e-01))
+REPEAT8(22208, 8, $(1.8182813698912056e-01))
+REPEAT8(22272, 8, $(2.222219291833068e-01))
+REPEAT8(22336, 8, $(2.857142905772274e-01))
+REPEAT8(22400, 8, $(3.999999999605234e-01))
+REPEAT8(22464, 8, $(6.666666666667769e-01))
+REPEAT8(22528, 8, $(2e+00))
+REPEAT2(22592, 8, $(0e+00))
+REPEAT2(22608, 8, $(5.526098225157452e-07))
+REPEAT2(22624, 8, $(-5.511514745867431e-06))
+REPEAT2(22640, 8, $(4.960298487554498e-05))
+REPEAT2(22656, 8, $(-3.9682539048360965e-04))
+REPEAT2(22672, 8, $(2.7777777888558603e-03))
+REPEAT2(22688, 8, $(-1.666666666696691e-02))
+REPEAT2(22704, 8, $(8.333333333305472e-02))
+REPEAT2(22720, 8, $(-3.3333333333332876e-01))
+REPEAT2(22736, 8, $(1.0000000000000022e+00))
+REPEAT2(22752, 8, $(-2e+00))
+REPEAT2(22768, 8, $(5.966672584960166e-154))
+REPEAT2(22784, 8, $(9.903083699617755e-02))
+REPEAT2(22800, 8, $(1.358626042140763e-01))
+REPEAT2(22816, 8, $(1.5364301429083e-01))
+REPEAT2(22832, 8, $(1.8182813698912056e-01))
+REPEAT2(22848, 8, $(2.222219291833068e-01))
+REPEAT2(22864, 8, $(2.857142905772274e-01))
+REPEAT2(22880, 8, $(3.999999999605234e-01))
+REPEAT2(22896, 8, $(6.666666666667769e-01))
+REPEAT4(22912, 4, $0x80000000)
+REPEAT4(22928, 4, $(-8.87228394e+01))
+REPEAT4(22944, 4, $(1.80218258e+01))
+REPEAT4(22960, 4, $(-1.44269502e+00))
+REPEAT16(22976, 4, $(1.25830390e+07))
+REPEAT4(23040, 4, $(1.25830390e+07))
+REPEAT4(23056, 4, $(6.93147182e-01))
+REPEAT4(23072, 4, $(-2.76671164e-03))
+REPEAT16(23104, 4, $(1.66666254e-01))
+REPEAT16(23168, 4, $(2.00000000e+00))
+REPEAT4(23232, 4, $(1.66666254e-01))
+REPEAT4(23248, 4, $(2.00000000e+00))
+REPEAT2(23264, 8, $0x8000000000000000)
+REPEAT2(23280, 8, $(-7.09782712893384e+02))
+REPEAT2(23296, 8, $(3.8123094930796995e+01))
+REPEAT2(23312, 8, $(-1.4426950408889634e+00))
+REPEAT8(23360, 8, $(6.755399441056767e+15))
+REPEAT2(23424, 8, $(6.755399441056767e+15))
+REPEAT2(23440, 8, $(6.931471805599453e-01))
+REPEAT2(23456, 8, $(2.3190468138462996e-17))
+REPEAT2(23472, 8, $(4.1380373370380125e-08))
+REPEAT8(23488, 8, $(-1.6533899790475657e-06))
+REPEAT8(23552, 8, $(6.613756319538788e-05))
+REPEAT8(23616, 8, $(-2.7777777777010437e-03))
+REPEAT2(23680, 8, $(1.6666666666666602e-01))
+REPEAT8(23744, 8, $(1.6666666666666602e-01))
+REPEAT2(23808, 8, $(2e+00))
+REPEAT8(23872, 8, $(2e+00))
+REPEAT2(23936, 8, $(-1.6533899790475657e-06))
+REPEAT2(23952, 8, $(6.613756319538788e-05))
+REPEAT2(23968, 8, $(-2.7777777777010437e-03))
+GLOBL pool<>(SB), RODATA|NOPTR, $23984

@@ -6,7 +6,7 @@
 
 // func neonGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -42,206 +42,158 @@ loop1:
 	WORD $0x4ebef56b // fmin v11.4s, v11.4s, v30.4s
 	WORD $0x4ebef5ad // fmin v13.4s, v13.4s, v30.4s
 	WORD $0x4ebef5ef // fmin v15.4s, v15.4s, v30.4s
-	WORD $0x3dc015b0 // ldr q16, [x13, #80]
-	WORD $0x4e21cfb0 // fmla v16.4s, v29.4s, v1.4s
-	WORD $0x3dc015b1 // ldr q17, [x13, #80]
-	WORD $0x4e23cfb1 // fmla v17.4s, v29.4s, v3.4s
-	WORD $0x3dc015b2 // ldr q18, [x13, #80]
-	WORD $0x4e25cfb2 // fmla v18.4s, v29.4s, v5.4s
-	WORD $0x3dc015b3 // ldr q19, [x13, #80]
-	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
-	WORD $0x3dc015b4 // ldr q20, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e21cfb8 // fmla v24.4s, v29.4s, v1.4s
+	WORD $0x4e23cfb9 // fmla v25.4s, v29.4s, v3.4s
+	WORD $0x4e25cfba // fmla v26.4s, v29.4s, v5.4s
+	WORD $0x4e27cfbb // fmla v27.4s, v29.4s, v7.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
 	WORD $0x4e29cfb4 // fmla v20.4s, v29.4s, v9.4s
-	WORD $0x3dc015b5 // ldr q21, [x13, #80]
 	WORD $0x4e2bcfb5 // fmla v21.4s, v29.4s, v11.4s
-	WORD $0x3dc015b6 // ldr q22, [x13, #80]
 	WORD $0x4e2dcfb6 // fmla v22.4s, v29.4s, v13.4s
-	WORD $0x3dc015b7 // ldr q23, [x13, #80]
 	WORD $0x4e2fcfb7 // fmla v23.4s, v29.4s, v15.4s
-	WORD $0x3dc019b8 // ldr q24, [x13, #96]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc019b0 // ldr q16, [x13, #96]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc019b1 // ldr q17, [x13, #96]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc019b2 // ldr q18, [x13, #96]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc019b3 // ldr q19, [x13, #96]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc019b4 // ldr q20, [x13, #96]
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc019b5 // ldr q21, [x13, #96]
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x3dc019b6 // ldr q22, [x13, #96]
-	WORD $0x4e2fcef6 // fmla v22.4s, v23.4s, v15.4s
-	WORD $0x3dc01db7 // ldr q23, [x13, #112]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
-	WORD $0x3dc01db0 // ldr q16, [x13, #112]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc01db1 // ldr q17, [x13, #112]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc01db2 // ldr q18, [x13, #112]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x3dc01db3 // ldr q19, [x13, #112]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc01db4 // ldr q20, [x13, #112]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc01db5 // ldr q21, [x13, #112]
-	WORD $0x4e2fced5 // fmla v21.4s, v22.4s, v15.4s
-	WORD $0x3dc021b6 // ldr q22, [x13, #128]
-	WORD $0x4e21cef6 // fmla v22.4s, v23.4s, v1.4s
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
-	WORD $0x4e23cf17 // fmla v23.4s, v24.4s, v3.4s
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x4e25ce18 // fmla v24.4s, v16.4s, v5.4s
-	WORD $0x3dc021b0 // ldr q16, [x13, #128]
-	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x3dc021b1 // ldr q17, [x13, #128]
-	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	WORD $0x3dc021b2 // ldr q18, [x13, #128]
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x3dc021b3 // ldr q19, [x13, #128]
-	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
-	WORD $0x3dc021b4 // ldr q20, [x13, #128]
-	WORD $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
-	WORD $0x3dc025b5 // ldr q21, [x13, #144]
-	WORD $0x4e21ced5 // fmla v21.4s, v22.4s, v1.4s
-	WORD $0x3dc025b6 // ldr q22, [x13, #144]
-	WORD $0x4e23cef6 // fmla v22.4s, v23.4s, v3.4s
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x4e25cf17 // fmla v23.4s, v24.4s, v5.4s
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
-	WORD $0x3dc025b0 // ldr q16, [x13, #144]
-	WORD $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
-	WORD $0x3dc025b1 // ldr q17, [x13, #144]
-	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
-	WORD $0x3dc025b2 // ldr q18, [x13, #144]
-	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
-	WORD $0x3dc025b3 // ldr q19, [x13, #144]
-	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	WORD $0x3dc029b4 // ldr q20, [x13, #160]
-	WORD $0x4e21ceb4 // fmla v20.4s, v21.4s, v1.4s
-	WORD $0x3dc029b5 // ldr q21, [x13, #160]
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x3dc029b6 // ldr q22, [x13, #160]
-	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
-	WORD $0x3dc029b7 // ldr q23, [x13, #160]
-	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
-	WORD $0x3dc029b8 // ldr q24, [x13, #160]
-	WORD $0x4e29ce18 // fmla v24.4s, v16.4s, v9.4s
-	WORD $0x3dc029b0 // ldr q16, [x13, #160]
-	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x3dc029b1 // ldr q17, [x13, #160]
-	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
-	WORD $0x3dc029b2 // ldr q18, [x13, #160]
-	WORD $0x4e2fce72 // fmla v18.4s, v19.4s, v15.4s
-	WORD $0x3dc02db3 // ldr q19, [x13, #176]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc02db5 // ldr q21, [x13, #176]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc02db6 // ldr q22, [x13, #176]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc02db7 // ldr q23, [x13, #176]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc02db8 // ldr q24, [x13, #176]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc02db0 // ldr q16, [x13, #176]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc02db1 // ldr q17, [x13, #176]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc031b2 // ldr q18, [x13, #192]
-	WORD $0x4e21ce72 // fmla v18.4s, v19.4s, v1.4s
-	WORD $0x3dc031b3 // ldr q19, [x13, #192]
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
-	WORD $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
-	WORD $0x3dc031b5 // ldr q21, [x13, #192]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc031b6 // ldr q22, [x13, #192]
-	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
-	WORD $0x3dc031b7 // ldr q23, [x13, #192]
-	WORD $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
-	WORD $0x3dc031b8 // ldr q24, [x13, #192]
-	WORD $0x4e2dce18 // fmla v24.4s, v16.4s, v13.4s
-	WORD $0x3dc031b0 // ldr q16, [x13, #192]
-	WORD $0x4e2fce30 // fmla v16.4s, v17.4s, v15.4s
-	WORD $0x3dc035b1 // ldr q17, [x13, #208]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc035b2 // ldr q18, [x13, #208]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc035b3 // ldr q19, [x13, #208]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc035b4 // ldr q20, [x13, #208]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc035b5 // ldr q21, [x13, #208]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc035b6 // ldr q22, [x13, #208]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc035b7 // ldr q23, [x13, #208]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc035b8 // ldr q24, [x13, #208]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc039b0 // ldr q16, [x13, #224]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc039b1 // ldr q17, [x13, #224]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc039b2 // ldr q18, [x13, #224]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc039b3 // ldr q19, [x13, #224]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc039b5 // ldr q21, [x13, #224]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc039b6 // ldr q22, [x13, #224]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc039b7 // ldr q23, [x13, #224]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc03db8 // ldr q24, [x13, #240]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc03db0 // ldr q16, [x13, #240]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc03db1 // ldr q17, [x13, #240]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc03db2 // ldr q18, [x13, #240]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc03db3 // ldr q19, [x13, #240]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc03db4 // ldr q20, [x13, #240]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc03db5 // ldr q21, [x13, #240]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc03db6 // ldr q22, [x13, #240]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc041b7 // ldr q23, [x13, #256]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc041b8 // ldr q24, [x13, #256]
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
-	WORD $0x3dc041b0 // ldr q16, [x13, #256]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc041b1 // ldr q17, [x13, #256]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc041b2 // ldr q18, [x13, #256]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x3dc041b3 // ldr q19, [x13, #256]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc041b4 // ldr q20, [x13, #256]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc041b5 // ldr q21, [x13, #256]
-	WORD $0x4e2fced5 // fmla v21.4s, v22.4s, v15.4s
-	WORD $0x6e37fc21 // fdiv v1.4s, v1.4s, v23.4s
-	WORD $0x6e38fc63 // fdiv v3.4s, v3.4s, v24.4s
-	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
-	WORD $0x6e31fce7 // fdiv v7.4s, v7.4s, v17.4s
-	WORD $0x6e32fd29 // fdiv v9.4s, v9.4s, v18.4s
-	WORD $0x6e33fd6b // fdiv v11.4s, v11.4s, v19.4s
-	WORD $0x6e34fdad // fdiv v13.4s, v13.4s, v20.4s
-	WORD $0x6e35fdef // fdiv v15.4s, v15.4s, v21.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21cf10 // fmla v16.4s, v24.4s, v1.4s
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e29cf10 // fmla v16.4s, v24.4s, v9.4s
+	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
+	WORD $0x4e2dcf52 // fmla v18.4s, v26.4s, v13.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e21ce98 // fmla v24.4s, v20.4s, v1.4s
+	WORD $0x4e23ceb9 // fmla v25.4s, v21.4s, v3.4s
+	WORD $0x4e25ceda // fmla v26.4s, v22.4s, v5.4s
+	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e29ce14 // fmla v20.4s, v16.4s, v9.4s
+	WORD $0x4e2bce35 // fmla v21.4s, v17.4s, v11.4s
+	WORD $0x4e2dce56 // fmla v22.4s, v18.4s, v13.4s
+	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21cf10 // fmla v16.4s, v24.4s, v1.4s
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e29cf10 // fmla v16.4s, v24.4s, v9.4s
+	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
+	WORD $0x4e2dcf52 // fmla v18.4s, v26.4s, v13.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21cf10 // fmla v16.4s, v24.4s, v1.4s
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e29cf10 // fmla v16.4s, v24.4s, v9.4s
+	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
+	WORD $0x4e2dcf52 // fmla v18.4s, v26.4s, v13.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
+	WORD $0x6e34fc21 // fdiv v1.4s, v1.4s, v20.4s
+	WORD $0x6e35fc63 // fdiv v3.4s, v3.4s, v21.4s
+	WORD $0x6e36fca5 // fdiv v5.4s, v5.4s, v22.4s
+	WORD $0x6e37fce7 // fdiv v7.4s, v7.4s, v23.4s
+	WORD $0x6e30fd29 // fdiv v9.4s, v9.4s, v16.4s
+	WORD $0x6e31fd6b // fdiv v11.4s, v11.4s, v17.4s
+	WORD $0x6e32fdad // fdiv v13.4s, v13.4s, v18.4s
+	WORD $0x6e33fdef // fdiv v15.4s, v15.4s, v19.4s
 	WORD $0x4e3cf400 // fmax v0.4s, v0.4s, v28.4s
 	WORD $0x4e3cf442 // fmax v2.4s, v2.4s, v28.4s
 	WORD $0x4e3cf484 // fmax v4.4s, v4.4s, v28.4s
@@ -280,29 +232,29 @@ loop2:
 	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e20cfa2 // fmla v2.4s, v29.4s, v0.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -322,29 +274,29 @@ loop3:
 	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e20cfa2 // fmla v2.4s, v29.4s, v0.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -359,13 +311,10 @@ done3:
 
 // func neonGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc045bf // ldr q31, [x13, #272]
-	WORD $0x3dc049be // ldr q30, [x13, #288]
-	WORD $0x3dc04dbd // ldr q29, [x13, #304]
-	WORD $0x3dc051bc // ldr q28, [x13, #320]
-	WORD $0x3dc055bb // ldr q27, [x13, #336]
-	WORD $0x3dc059ba // ldr q26, [x13, #352]
+	MOVD $pool<>+1024(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -378,128 +327,112 @@ TEXT ·neonGELUF64(SB), NOSPLIT, $0-89
 	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
 	WORD $0x3dc00861 // ldr q1, [x3, #32]
 	WORD $0x4e3f1c24 // and v4.16b, v1.16b, v31.16b
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4efcf442 // fmin v2.2d, v2.2d, v28.2d
-	WORD $0x4efcf484 // fmin v4.2d, v4.2d, v28.2d
-	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
-	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
-	WORD $0x4efbd485 // fsub v5.2d, v4.2d, v27.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	WORD $0x3dc065a6 // ldr q6, [x13, #400]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc06da6 // ldr q6, [x13, #432]
-	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	WORD $0x3dc071a7 // ldr q7, [x13, #448]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc079a7 // ldr q7, [x13, #480]
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc07da9 // ldr q9, [x13, #496]
-	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	WORD $0x3dc081a7 // ldr q7, [x13, #512]
-	WORD $0x3dc085aa // ldr q10, [x13, #528]
-	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
-	WORD $0x3dc085ab // ldr q11, [x13, #528]
-	WORD $0x4e63cceb // fmla v11.2d, v7.2d, v3.2d
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
-	WORD $0x4e65ccec // fmla v12.2d, v7.2d, v5.2d
-	WORD $0x3dc089a7 // ldr q7, [x13, #544]
-	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc089ab // ldr q11, [x13, #544]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e61ccec // fmla v12.2d, v7.2d, v1.2d
-	WORD $0x3dc08da7 // ldr q7, [x13, #560]
-	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	WORD $0x3dc08daa // ldr q10, [x13, #560]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc091ab // ldr q11, [x13, #576]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4e63ccec // fmla v12.2d, v7.2d, v3.2d
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc095ab // ldr q11, [x13, #592]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4e65ccec // fmla v12.2d, v7.2d, v5.2d
-	WORD $0x3dc099a7 // ldr q7, [x13, #608]
-	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
-	WORD $0x3dc099aa // ldr q10, [x13, #608]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc099ab // ldr q11, [x13, #608]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc09dac // ldr q12, [x13, #624]
-	WORD $0x4e61ccec // fmla v12.2d, v7.2d, v1.2d
-	WORD $0x3dc09da7 // ldr q7, [x13, #624]
-	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	WORD $0x3dc09daa // ldr q10, [x13, #624]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc0a1ab // ldr q11, [x13, #640]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc0a1ac // ldr q12, [x13, #640]
-	WORD $0x4e63ccec // fmla v12.2d, v7.2d, v3.2d
-	WORD $0x3dc0a1a7 // ldr q7, [x13, #640]
-	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
-	WORD $0x3dc0a5aa // ldr q10, [x13, #656]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc0a5ab // ldr q11, [x13, #656]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc0a5ac // ldr q12, [x13, #656]
-	WORD $0x4e65ccec // fmla v12.2d, v7.2d, v5.2d
-	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bfd29 // fdiv v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cfcc6 // fdiv v6.2d, v6.2d, v12.2d
-	WORD $0x3dc0a9a7 // ldr q7, [x13, #672]
-	WORD $0x4ee8cc27 // fmls v7.2d, v1.2d, v8.2d
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
-	WORD $0x4ee9cc61 // fmls v1.2d, v3.2d, v9.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4ea71ce1 // orr v1.16b, v7.16b, v7.16b
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4ee1d403 // fsub v3.2d, v0.2d, v1.2d
+	WORD $0x4ee1d445 // fsub v5.2d, v2.2d, v1.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	WORD $0x3dc025a6 // ldr q6, [x13, #144]
+	ADD $192, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63ccda // fmla v26.2d, v6.2d, v3.2d
+	WORD $0x4e65ccdb // fmla v27.2d, v6.2d, v5.2d
+	WORD $0x4e61ccdc // fmla v28.2d, v6.2d, v1.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
+	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
+	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
+	WORD $0x4e61cf3c // fmla v28.2d, v25.2d, v1.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
+	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
+	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
+	WORD $0x4e61cf3c // fmla v28.2d, v25.2d, v1.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
+	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
+	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
+	WORD $0x4e61cf3c // fmla v28.2d, v25.2d, v1.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
+	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
+	ADD $768, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63ccda // fmla v26.2d, v6.2d, v3.2d
+	WORD $0x4e65ccdb // fmla v27.2d, v6.2d, v5.2d
+	WORD $0x4e61ccdc // fmla v28.2d, v6.2d, v1.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
+	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
+	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
+	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
+	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
+	ADD $960, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
+	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
+	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
+	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
+	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
+	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
+	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
+	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
+	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
+	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
+	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
+	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
+	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
+	WORD $0x6e7afef7 // fdiv v23.2d, v23.2d, v26.2d
+	WORD $0x6e7bff18 // fdiv v24.2d, v24.2d, v27.2d
+	WORD $0x6e7cff39 // fdiv v25.2d, v25.2d, v28.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4ef7cc7a // fmls v26.2d, v3.2d, v23.2d
+	WORD $0x4ef8ccbb // fmls v27.2d, v5.2d, v24.2d
+	WORD $0x4ef9cc3c // fmls v28.2d, v1.2d, v25.2d
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
 	ADD $-6, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
 	CMP $6, R1
@@ -520,244 +453,220 @@ loop2:
 	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
 	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
 	WORD $0x4e7df508 // fmax v8.2d, v8.2d, v29.2d
-	WORD $0x4efcf529 // fmin v9.2d, v9.2d, v28.2d
-	WORD $0x4efcf54a // fmin v10.2d, v10.2d, v28.2d
-	WORD $0x4efcf56b // fmin v11.2d, v11.2d, v28.2d
-	WORD $0x4efbd52c // fsub v12.2d, v9.2d, v27.2d
-	WORD $0x4efbd54d // fsub v13.2d, v10.2d, v27.2d
-	WORD $0x4efbd56e // fsub v14.2d, v11.2d, v27.2d
-	WORD $0x3dc0adaf // ldr q15, [x13, #688]
-	WORD $0x4e7acccf // fmla v15.2d, v6.2d, v26.2d
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4e7accf0 // fmla v16.2d, v7.2d, v26.2d
-	WORD $0x3dc0adb1 // ldr q17, [x13, #688]
-	WORD $0x4e7acd11 // fmla v17.2d, v8.2d, v26.2d
-	WORD $0x4f7455f2 // shl v18.2d, v15.2d, #52
-	WORD $0x4f745613 // shl v19.2d, v16.2d, #52
-	WORD $0x4f745634 // shl v20.2d, v17.2d, #52
-	WORD $0x3dc05db5 // ldr q21, [x13, #368]
-	WORD $0x3dc061b6 // ldr q22, [x13, #384]
-	WORD $0x4e6cceb6 // fmla v22.2d, v21.2d, v12.2d
-	WORD $0x3dc061b7 // ldr q23, [x13, #384]
-	WORD $0x4e6dceb7 // fmla v23.2d, v21.2d, v13.2d
-	WORD $0x3dc061b8 // ldr q24, [x13, #384]
+	WORD $0x3dc01dac // ldr q12, [x13, #112]
+	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eecf56b // fmin v11.2d, v11.2d, v12.2d
+	WORD $0x3dc021ac // ldr q12, [x13, #128]
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD $0x3dc161af // ldr q15, [x13, #1408]
+	ADD $1472, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e6fccda // fmla v26.2d, v6.2d, v15.2d
+	WORD $0x4e6fccfb // fmla v27.2d, v7.2d, v15.2d
+	WORD $0x4e6fcd1c // fmla v28.2d, v8.2d, v15.2d
+	WORD $0x4f74574f // shl v15.2d, v26.2d, #52
+	WORD $0x4f745770 // shl v16.2d, v27.2d, #52
+	WORD $0x4f745791 // shl v17.2d, v28.2d, #52
+	WORD $0x3dc025b2 // ldr q18, [x13, #144]
+	ADD $192, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e6dce57 // fmla v23.2d, v18.2d, v13.2d
+	WORD $0x4e6ece58 // fmla v24.2d, v18.2d, v14.2d
+	WORD $0x4e6cce59 // fmla v25.2d, v18.2d, v12.2d
+	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x3dc181af // ldr q15, [x13, #1536]
+	WORD $0x4eefd75a // fsub v26.2d, v26.2d, v15.2d
+	WORD $0x4eefd77b // fsub v27.2d, v27.2d, v15.2d
+	WORD $0x4eefd79c // fsub v28.2d, v28.2d, v15.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
+	WORD $0x4e6ecf15 // fmla v21.2d, v24.2d, v14.2d
+	WORD $0x4e6ccf36 // fmla v22.2d, v25.2d, v12.2d
+	WORD $0x3dc185af // ldr q15, [x13, #1552]
+	WORD $0x4e6fcf46 // fmla v6.2d, v26.2d, v15.2d
+	WORD $0x4e6fcf67 // fmla v7.2d, v27.2d, v15.2d
+	WORD $0x4e6fcf88 // fmla v8.2d, v28.2d, v15.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
 	WORD $0x4e6eceb8 // fmla v24.2d, v21.2d, v14.2d
-	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
-	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x3dc0adb2 // ldr q18, [x13, #688]
-	WORD $0x4ef2d5ef // fsub v15.2d, v15.2d, v18.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
-	WORD $0x3dc065b2 // ldr q18, [x13, #400]
-	WORD $0x4e6cced2 // fmla v18.2d, v22.2d, v12.2d
-	WORD $0x3dc065b3 // ldr q19, [x13, #400]
-	WORD $0x4e6dcef3 // fmla v19.2d, v23.2d, v13.2d
-	WORD $0x3dc065b4 // ldr q20, [x13, #400]
-	WORD $0x4e6ecf14 // fmla v20.2d, v24.2d, v14.2d
-	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
-	WORD $0x4e75cde6 // fmla v6.2d, v15.2d, v21.2d
-	WORD $0x4e75ce07 // fmla v7.2d, v16.2d, v21.2d
-	WORD $0x4e75ce28 // fmla v8.2d, v17.2d, v21.2d
-	WORD $0x3dc069b5 // ldr q21, [x13, #416]
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
-	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
-	WORD $0x3dc069b3 // ldr q19, [x13, #416]
-	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
-	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
-	WORD $0x4e74cde6 // fmla v6.2d, v15.2d, v20.2d
-	WORD $0x4e74ce07 // fmla v7.2d, v16.2d, v20.2d
-	WORD $0x4e74ce28 // fmla v8.2d, v17.2d, v20.2d
-	WORD $0x3dc06daf // ldr q15, [x13, #432]
-	WORD $0x4e6cceaf // fmla v15.2d, v21.2d, v12.2d
-	WORD $0x3dc06db0 // ldr q16, [x13, #432]
-	WORD $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
-	WORD $0x3dc06db1 // ldr q17, [x13, #432]
-	WORD $0x4e6ece71 // fmla v17.2d, v19.2d, v14.2d
-	WORD $0x3dc0b9b2 // ldr q18, [x13, #736]
-	WORD $0x3dc0bdb3 // ldr q19, [x13, #752]
-	WORD $0x4e66ce53 // fmla v19.2d, v18.2d, v6.2d
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
-	WORD $0x3dc0bdb5 // ldr q21, [x13, #752]
-	WORD $0x4e68ce55 // fmla v21.2d, v18.2d, v8.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e6ccdf2 // fmla v18.2d, v15.2d, v12.2d
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e6ece30 // fmla v16.2d, v17.2d, v14.2d
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
-	WORD $0x4e66ce71 // fmla v17.2d, v19.2d, v6.2d
-	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
-	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD $0x3dc0c1b4 // ldr q20, [x13, #768]
-	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD $0x3dc075b5 // ldr q21, [x13, #464]
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	WORD $0x3dc075b2 // ldr q18, [x13, #464]
-	WORD $0x4e6dcdf2 // fmla v18.2d, v15.2d, v13.2d
-	WORD $0x3dc075af // ldr q15, [x13, #464]
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x3dc0c5b0 // ldr q16, [x13, #784]
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x3dc0c5b1 // ldr q17, [x13, #784]
-	WORD $0x4e67ce71 // fmla v17.2d, v19.2d, v7.2d
-	WORD $0x3dc0c5b3 // ldr q19, [x13, #784]
-	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD $0x3dc079b4 // ldr q20, [x13, #480]
-	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
-	WORD $0x3dc079b5 // ldr q21, [x13, #480]
-	WORD $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
-	WORD $0x3dc079b2 // ldr q18, [x13, #480]
-	WORD $0x4e6ecdf2 // fmla v18.2d, v15.2d, v14.2d
-	WORD $0x3dc0c9af // ldr q15, [x13, #800]
-	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
-	WORD $0x3dc0c9b0 // ldr q16, [x13, #800]
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
-	WORD $0x4e68ce71 // fmla v17.2d, v19.2d, v8.2d
-	WORD $0x3dc07db3 // ldr q19, [x13, #496]
-	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
-	WORD $0x3dc07db4 // ldr q20, [x13, #496]
-	WORD $0x4e6dceb4 // fmla v20.2d, v21.2d, v13.2d
-	WORD $0x3dc07db5 // ldr q21, [x13, #496]
-	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
-	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
-	WORD $0x4e66cdf2 // fmla v18.2d, v15.2d, v6.2d
-	WORD $0x3dc0cdaf // ldr q15, [x13, #816]
-	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
-	WORD $0x3dc0d1b1 // ldr q17, [x13, #832]
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x3dc0d1b2 // ldr q18, [x13, #832]
-	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x3dc081b0 // ldr q16, [x13, #512]
-	WORD $0x3dc085b6 // ldr q22, [x13, #528]
-	WORD $0x4e6cce16 // fmla v22.2d, v16.2d, v12.2d
-	WORD $0x3dc085b7 // ldr q23, [x13, #528]
-	WORD $0x4e6dce17 // fmla v23.2d, v16.2d, v13.2d
-	WORD $0x3dc085b8 // ldr q24, [x13, #528]
-	WORD $0x4e6ece18 // fmla v24.2d, v16.2d, v14.2d
-	WORD $0x3dc0d5b0 // ldr q16, [x13, #848]
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x3dc0d5b1 // ldr q17, [x13, #848]
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x3dc0d5b2 // ldr q18, [x13, #848]
-	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD $0x3dc089af // ldr q15, [x13, #544]
-	WORD $0x4e6ccecf // fmla v15.2d, v22.2d, v12.2d
-	WORD $0x3dc089b6 // ldr q22, [x13, #544]
-	WORD $0x4e6dcef6 // fmla v22.2d, v23.2d, v13.2d
-	WORD $0x3dc089b7 // ldr q23, [x13, #544]
-	WORD $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
-	WORD $0x3dc0d9b8 // ldr q24, [x13, #864]
-	WORD $0x4e66ce18 // fmla v24.2d, v16.2d, v6.2d
-	WORD $0x3dc0d9b0 // ldr q16, [x13, #864]
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc0d9b1 // ldr q17, [x13, #864]
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD $0x3dc08db2 // ldr q18, [x13, #560]
-	WORD $0x4e6ccdf2 // fmla v18.2d, v15.2d, v12.2d
-	WORD $0x3dc08daf // ldr q15, [x13, #560]
-	WORD $0x4e6dcecf // fmla v15.2d, v22.2d, v13.2d
-	WORD $0x3dc08db6 // ldr q22, [x13, #560]
-	WORD $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
-	WORD $0x3dc0ddb7 // ldr q23, [x13, #880]
-	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
-	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
-	WORD $0x3dc0ddb0 // ldr q16, [x13, #880]
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
-	WORD $0x3dc091b1 // ldr q17, [x13, #576]
-	WORD $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	WORD $0x3dc091b2 // ldr q18, [x13, #576]
-	WORD $0x4e6dcdf2 // fmla v18.2d, v15.2d, v13.2d
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e6ececf // fmla v15.2d, v22.2d, v14.2d
-	WORD $0x3dc0e1b6 // ldr q22, [x13, #896]
-	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
-	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
-	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
-	WORD $0x3dc0e1b8 // ldr q24, [x13, #896]
-	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
-	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
-	WORD $0x4e66ced0 // fmla v16.2d, v22.2d, v6.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e67cee6 // fmla v6.2d, v23.2d, v7.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e68cf07 // fmla v7.2d, v24.2d, v8.2d
-	WORD $0x3dc095a8 // ldr q8, [x13, #592]
-	WORD $0x4e6cce28 // fmla v8.2d, v17.2d, v12.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e6ecdf2 // fmla v18.2d, v15.2d, v14.2d
-	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
+	WORD $0x3dc189af // ldr q15, [x13, #1568]
+	WORD $0x4e6fcf46 // fmla v6.2d, v26.2d, v15.2d
+	WORD $0x4e6fcf67 // fmla v7.2d, v27.2d, v15.2d
+	WORD $0x4e6fcf88 // fmla v8.2d, v28.2d, v15.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
+	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
+	WORD $0x3dc18daf // ldr q15, [x13, #1584]
+	ADD $1600, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66cdf7 // fmla v23.2d, v15.2d, v6.2d
+	WORD $0x4e67cdf8 // fmla v24.2d, v15.2d, v7.2d
+	WORD $0x4e68cdf9 // fmla v25.2d, v15.2d, v8.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e6dcf54 // fmla v20.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf75 // fmla v21.2d, v27.2d, v14.2d
+	WORD $0x4e6ccf96 // fmla v22.2d, v28.2d, v12.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
+	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
+	WORD $0x4e6eceb8 // fmla v24.2d, v21.2d, v14.2d
+	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
+	ADD $1728, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e66cf54 // fmla v20.2d, v26.2d, v6.2d
+	WORD $0x4e67cf75 // fmla v21.2d, v27.2d, v7.2d
+	WORD $0x4e68cf96 // fmla v22.2d, v28.2d, v8.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
+	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66ce97 // fmla v23.2d, v20.2d, v6.2d
+	WORD $0x4e67ceb8 // fmla v24.2d, v21.2d, v7.2d
+	WORD $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e6dcf54 // fmla v20.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf75 // fmla v21.2d, v27.2d, v14.2d
+	WORD $0x4e6ccf96 // fmla v22.2d, v28.2d, v12.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
+	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
+	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	ADD $768, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e6dcdfa // fmla v26.2d, v15.2d, v13.2d
+	WORD $0x4e6ecdfb // fmla v27.2d, v15.2d, v14.2d
+	WORD $0x4e6ccdfc // fmla v28.2d, v15.2d, v12.2d
+	ADD $1984, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e66cef1 // fmla v17.2d, v23.2d, v6.2d
+	WORD $0x4e67cf12 // fmla v18.2d, v24.2d, v7.2d
+	WORD $0x4e68cf33 // fmla v19.2d, v25.2d, v8.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
+	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66ce3a // fmla v26.2d, v17.2d, v6.2d
+	WORD $0x4e67ce5b // fmla v27.2d, v18.2d, v7.2d
+	WORD $0x4e68ce7c // fmla v28.2d, v19.2d, v8.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e6dcef1 // fmla v17.2d, v23.2d, v13.2d
+	WORD $0x4e6ecf12 // fmla v18.2d, v24.2d, v14.2d
+	WORD $0x4e6ccf33 // fmla v19.2d, v25.2d, v12.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
+	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
+	ADD $960, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e6dce3a // fmla v26.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5b // fmla v27.2d, v18.2d, v14.2d
+	WORD $0x4e6cce7c // fmla v28.2d, v19.2d, v12.2d
+	ADD $2176, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e66cef0 // fmla v16.2d, v23.2d, v6.2d
+	WORD $0x4e67cf11 // fmla v17.2d, v24.2d, v7.2d
+	WORD $0x4e68cf32 // fmla v18.2d, v25.2d, v8.2d
+	WORD $0x4e66ce13 // fmla v19.2d, v16.2d, v6.2d
+	WORD $0x3dc231a6 // ldr q6, [x13, #2240]
+	WORD $0x4e67ce26 // fmla v6.2d, v17.2d, v7.2d
+	WORD $0x3dc231a7 // ldr q7, [x13, #2240]
+	WORD $0x4e68ce47 // fmla v7.2d, v18.2d, v8.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
+	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
+	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4e6ccd06 // fmla v6.2d, v8.2d, v12.2d
-	WORD $0x3dc099a7 // ldr q7, [x13, #608]
-	WORD $0x4e6dce27 // fmla v7.2d, v17.2d, v13.2d
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x4e6ece48 // fmla v8.2d, v18.2d, v14.2d
-	WORD $0x4e3f1c2f // and v15.16b, v1.16b, v31.16b
-	WORD $0x4e3f1c70 // and v16.16b, v3.16b, v31.16b
-	WORD $0x4e3f1cb1 // and v17.16b, v5.16b, v31.16b
-	WORD $0x3dc09db2 // ldr q18, [x13, #624]
-	WORD $0x4e6cccd2 // fmla v18.2d, v6.2d, v12.2d
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4e6dcce6 // fmla v6.2d, v7.2d, v13.2d
-	WORD $0x3dc09da7 // ldr q7, [x13, #624]
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x3dc0e5a8 // ldr q8, [x13, #912]
-	WORD $0x6eefe50f // fcmgt v15.2d, v8.2d, v15.2d
-	WORD $0x6ef0e510 // fcmgt v16.2d, v8.2d, v16.2d
-	WORD $0x6ef1e511 // fcmgt v17.2d, v8.2d, v17.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c70 // bic v16.16b, v3.16b, v16.16b
-	WORD $0x4e711cb1 // bic v17.16b, v5.16b, v17.16b
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e6dccc3 // fmla v3.2d, v6.2d, v13.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e6ccc26 // fmla v6.2d, v1.2d, v12.2d
-	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
-	WORD $0x4e6dcc61 // fmla v1.2d, v3.2d, v13.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e6ecca3 // fmla v3.2d, v5.2d, v14.2d
-	WORD $0x3dc00065 // ldr q5, [x3, #0]
-	WORD $0x3dc0e9a7 // ldr q7, [x13, #928]
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	WORD $0x3dc00468 // ldr q8, [x3, #16]
-	WORD $0x4e67f508 // fmax v8.2d, v8.2d, v7.2d
-	WORD $0x3dc00872 // ldr q18, [x3, #32]
-	WORD $0x4e67f652 // fmax v18.2d, v18.2d, v7.2d
-	WORD $0x6e66fe73 // fdiv v19.2d, v19.2d, v6.2d
-	WORD $0x6e61fe94 // fdiv v20.2d, v20.2d, v1.2d
-	WORD $0x6e63feb5 // fdiv v21.2d, v21.2d, v3.2d
-	WORD $0x4eefcc05 // fmls v5.2d, v0.2d, v15.2d
-	WORD $0x4ef0cc48 // fmls v8.2d, v2.2d, v16.2d
-	WORD $0x4ef1cc92 // fmls v18.2d, v4.2d, v17.2d
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800852 // str q18, [x2, #32]
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
-	WORD $0x4ef3cd81 // fmls v1.2d, v12.2d, v19.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
-	WORD $0x4ef4cda3 // fmls v3.2d, v13.2d, v20.2d
-	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
-	WORD $0x4ef5cdc5 // fmls v5.2d, v14.2d, v21.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
+	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
+	WORD $0x4e3f1c26 // and v6.16b, v1.16b, v31.16b
+	WORD $0x4e3f1c67 // and v7.16b, v3.16b, v31.16b
+	WORD $0x4e3f1ca8 // and v8.16b, v5.16b, v31.16b
+	ADD $1152, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
+	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
+	WORD $0x3dc235af // ldr q15, [x13, #2256]
+	WORD $0x6ee6e5e6 // fcmgt v6.2d, v15.2d, v6.2d
+	WORD $0x6ee7e5e7 // fcmgt v7.2d, v15.2d, v7.2d
+	WORD $0x6ee8e5e8 // fcmgt v8.2d, v15.2d, v8.2d
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e681ca8 // bic v8.16b, v5.16b, v8.16b
+	ADD $1216, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
+	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
+	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x3dc00465 // ldr q5, [x3, #16]
+	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
+	WORD $0x3dc0086f // ldr q15, [x3, #32]
+	WORD $0x4e63f5ef // fmax v15.2d, v15.2d, v3.2d
+	WORD $0x6e77fe94 // fdiv v20.2d, v20.2d, v23.2d
+	WORD $0x6e78feb5 // fdiv v21.2d, v21.2d, v24.2d
+	WORD $0x6e79fed6 // fdiv v22.2d, v22.2d, v25.2d
+	WORD $0x4ee6cc01 // fmls v1.2d, v0.2d, v6.2d
+	WORD $0x4ee7cc45 // fmls v5.2d, v2.2d, v7.2d
+	WORD $0x4ee8cc8f // fmls v15.2d, v4.2d, v8.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d80084f // str q15, [x2, #32]
+	ADD $1344, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4ef4cdba // fmls v26.2d, v13.2d, v20.2d
+	WORD $0x4ef5cddb // fmls v27.2d, v14.2d, v21.2d
+	WORD $0x4ef6cd9c // fmls v28.2d, v12.2d, v22.2d
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
 	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
 	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
 	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
 	ADD $48, R2
 	ADD $48, R3
@@ -775,104 +684,93 @@ done2:
 	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
 	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
 	WORD $0x4e7df508 // fmax v8.2d, v8.2d, v29.2d
-	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
-	WORD $0x4e7accc9 // fmla v9.2d, v6.2d, v26.2d
-	WORD $0x3dc0adaa // ldr q10, [x13, #688]
-	WORD $0x4e7accea // fmla v10.2d, v7.2d, v26.2d
-	WORD $0x3dc0adab // ldr q11, [x13, #688]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4f74552c // shl v12.2d, v9.2d, #52
-	WORD $0x4f74554d // shl v13.2d, v10.2d, #52
-	WORD $0x4f74556e // shl v14.2d, v11.2d, #52
-	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
-	WORD $0x3dc0adac // ldr q12, [x13, #688]
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	WORD $0x3dc0b1ac // ldr q12, [x13, #704]
-	WORD $0x4e6ccd26 // fmla v6.2d, v9.2d, v12.2d
-	WORD $0x4e6ccd47 // fmla v7.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd68 // fmla v8.2d, v11.2d, v12.2d
-	WORD $0x3dc0b5ac // ldr q12, [x13, #720]
-	WORD $0x4e6ccd26 // fmla v6.2d, v9.2d, v12.2d
-	WORD $0x4e6ccd47 // fmla v7.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd68 // fmla v8.2d, v11.2d, v12.2d
-	WORD $0x3dc0b9a9 // ldr q9, [x13, #736]
-	WORD $0x3dc0bdaa // ldr q10, [x13, #752]
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x3dc0bdab // ldr q11, [x13, #752]
-	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
-	WORD $0x3dc0bdac // ldr q12, [x13, #752]
-	WORD $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
-	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc0c5ac // ldr q12, [x13, #784]
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x3dc0c5a9 // ldr q9, [x13, #784]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc0c5aa // ldr q10, [x13, #784]
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc0c9ab // ldr q11, [x13, #800]
-	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
-	WORD $0x3dc0c9ac // ldr q12, [x13, #800]
-	WORD $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
-	WORD $0x3dc0c9a9 // ldr q9, [x13, #800]
-	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
-	WORD $0x3dc0cdaa // ldr q10, [x13, #816]
-	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
-	WORD $0x3dc0cdab // ldr q11, [x13, #816]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc0cdac // ldr q12, [x13, #816]
-	WORD $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
-	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x3dc0d1aa // ldr q10, [x13, #832]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc0d1ab // ldr q11, [x13, #832]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc0d5ac // ldr q12, [x13, #848]
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x3dc0d5a9 // ldr q9, [x13, #848]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc0d5aa // ldr q10, [x13, #848]
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc0d9ab // ldr q11, [x13, #864]
-	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
-	WORD $0x3dc0d9ac // ldr q12, [x13, #864]
-	WORD $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
-	WORD $0x3dc0d9a9 // ldr q9, [x13, #864]
-	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
-	WORD $0x3dc0ddaa // ldr q10, [x13, #880]
-	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
-	WORD $0x3dc0ddab // ldr q11, [x13, #880]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc0ddac // ldr q12, [x13, #880]
-	WORD $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
-	WORD $0x3dc0e1a9 // ldr q9, [x13, #896]
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x3dc0e1aa // ldr q10, [x13, #896]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc0e1ab // ldr q11, [x13, #896]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc0e1ac // ldr q12, [x13, #896]
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e67cd46 // fmla v6.2d, v10.2d, v7.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e68cd67 // fmla v7.2d, v11.2d, v8.2d
-	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
+	ADD $1472, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e69ccda // fmla v26.2d, v6.2d, v9.2d
+	WORD $0x4e69ccfb // fmla v27.2d, v7.2d, v9.2d
+	WORD $0x4e69cd1c // fmla v28.2d, v8.2d, v9.2d
+	WORD $0x4f745749 // shl v9.2d, v26.2d, #52
+	WORD $0x4f74576a // shl v10.2d, v27.2d, #52
+	WORD $0x4f74578b // shl v11.2d, v28.2d, #52
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x3dc181a9 // ldr q9, [x13, #1536]
+	WORD $0x4ee9d75a // fsub v26.2d, v26.2d, v9.2d
+	WORD $0x4ee9d77b // fsub v27.2d, v27.2d, v9.2d
+	WORD $0x4ee9d79c // fsub v28.2d, v28.2d, v9.2d
+	WORD $0x3dc185a9 // ldr q9, [x13, #1552]
+	WORD $0x4e69cf46 // fmla v6.2d, v26.2d, v9.2d
+	WORD $0x4e69cf67 // fmla v7.2d, v27.2d, v9.2d
+	WORD $0x4e69cf88 // fmla v8.2d, v28.2d, v9.2d
+	WORD $0x3dc189a9 // ldr q9, [x13, #1568]
+	WORD $0x4e69cf46 // fmla v6.2d, v26.2d, v9.2d
+	WORD $0x4e69cf67 // fmla v7.2d, v27.2d, v9.2d
+	WORD $0x4e69cf88 // fmla v8.2d, v28.2d, v9.2d
+	WORD $0x3dc18da9 // ldr q9, [x13, #1584]
+	ADD $1600, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66cd3a // fmla v26.2d, v9.2d, v6.2d
+	WORD $0x4e67cd3b // fmla v27.2d, v9.2d, v7.2d
+	WORD $0x4e68cd3c // fmla v28.2d, v9.2d, v8.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
+	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
+	ADD $1728, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
+	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
+	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
+	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
+	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
+	ADD $1984, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
+	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
+	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
+	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
+	ADD $2176, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
+	WORD $0x4e67cf77 // fmla v23.2d, v27.2d, v7.2d
+	WORD $0x4e68cf98 // fmla v24.2d, v28.2d, v8.2d
+	WORD $0x4e66ced9 // fmla v25.2d, v22.2d, v6.2d
+	WORD $0x3dc231a6 // ldr q6, [x13, #2240]
+	WORD $0x4e67cee6 // fmla v6.2d, v23.2d, v7.2d
+	WORD $0x3dc231a7 // ldr q7, [x13, #2240]
+	WORD $0x4e68cf07 // fmla v7.2d, v24.2d, v8.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x4e3f1c26 // and v6.16b, v1.16b, v31.16b
 	WORD $0x4e3f1c67 // and v7.16b, v3.16b, v31.16b
 	WORD $0x4e3f1ca8 // and v8.16b, v5.16b, v31.16b
-	WORD $0x3dc0e5a9 // ldr q9, [x13, #912]
+	WORD $0x3dc235a9 // ldr q9, [x13, #2256]
 	WORD $0x6ee6e526 // fcmgt v6.2d, v9.2d, v6.2d
 	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
 	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
@@ -880,7 +778,7 @@ done2:
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
 	WORD $0x4e681ca8 // bic v8.16b, v5.16b, v8.16b
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
 	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
 	WORD $0x3dc00465 // ldr q5, [x3, #16]
 	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
@@ -901,89 +799,92 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4efcf421 // fmin v1.2d, v1.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc23da4 // ldr q4, [x13, #2288]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc241a3 // ldr q3, [x13, #2304]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc245a4 // ldr q4, [x13, #2320]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc24da4 // ldr q4, [x13, #2352]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc255a4 // ldr q4, [x13, #2384]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc259a3 // ldr q3, [x13, #2400]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x3dc25da5 // ldr q5, [x13, #2416]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc08da5 // ldr q5, [x13, #560]
+	WORD $0x3dc265a5 // ldr q5, [x13, #2448]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
+	WORD $0x3dc26da5 // ldr q5, [x13, #2480]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc09da5 // ldr q5, [x13, #624]
+	WORD $0x3dc275a5 // ldr q5, [x13, #2512]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
+	WORD $0x3dc27da5 // ldr q5, [x13, #2544]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
 	WORD $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
 	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
-	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
-	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc181a5 // ldr q5, [x13, #1536]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x4f7454a3 // shl v3.2d, v5.2d, #52
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x3dc181a3 // ldr q3, [x13, #1536]
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x3dc189a3 // ldr q3, [x13, #1568]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x3dc285a5 // ldr q5, [x13, #2576]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x3dc289a3 // ldr q3, [x13, #2592]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x3dc28da5 // ldr q5, [x13, #2608]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc291a3 // ldr q3, [x13, #2624]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x3dc295a5 // ldr q5, [x13, #2640]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x3dc29da5 // ldr q5, [x13, #2672]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
+	WORD $0x3dc2a1a3 // ldr q3, [x13, #2688]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x3dc2a5a5 // ldr q5, [x13, #2704]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
+	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -1000,89 +901,92 @@ loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4efcf421 // fmin v1.2d, v1.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc23da4 // ldr q4, [x13, #2288]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc241a3 // ldr q3, [x13, #2304]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc245a4 // ldr q4, [x13, #2320]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc24da4 // ldr q4, [x13, #2352]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc255a4 // ldr q4, [x13, #2384]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc259a3 // ldr q3, [x13, #2400]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x3dc25da5 // ldr q5, [x13, #2416]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc08da5 // ldr q5, [x13, #560]
+	WORD $0x3dc265a5 // ldr q5, [x13, #2448]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
+	WORD $0x3dc26da5 // ldr q5, [x13, #2480]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc09da5 // ldr q5, [x13, #624]
+	WORD $0x3dc275a5 // ldr q5, [x13, #2512]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
+	WORD $0x3dc27da5 // ldr q5, [x13, #2544]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
 	WORD $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
 	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
-	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
-	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc181a5 // ldr q5, [x13, #1536]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x4f7454a3 // shl v3.2d, v5.2d, #52
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x3dc181a3 // ldr q3, [x13, #1536]
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x3dc189a3 // ldr q3, [x13, #1568]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x3dc285a5 // ldr q5, [x13, #2576]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x3dc289a3 // ldr q3, [x13, #2592]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x3dc28da5 // ldr q5, [x13, #2608]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc291a3 // ldr q3, [x13, #2624]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x3dc295a5 // ldr q5, [x13, #2640]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x3dc29da5 // ldr q5, [x13, #2672]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
+	WORD $0x3dc2a1a3 // ldr q3, [x13, #2688]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x3dc2a5a5 // ldr q5, [x13, #2704]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
 	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
+	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
 	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -1096,13 +1000,10 @@ done4:
 
 // func neonGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc0edbd // ldr q29, [x13, #944]
-	WORD $0x3dc0f1bc // ldr q28, [x13, #960]
-	WORD $0x3dc0f5bb // ldr q27, [x13, #976]
-	WORD $0x3dc011ba // ldr q26, [x13, #64]
+	MOVD $pool<>+3712(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1135,238 +1036,193 @@ loop1:
 	WORD $0x4ebef56b // fmin v11.4s, v11.4s, v30.4s
 	WORD $0x4ebef5ad // fmin v13.4s, v13.4s, v30.4s
 	WORD $0x4ebef5ef // fmin v15.4s, v15.4s, v30.4s
-	WORD $0x3dc0f9b0 // ldr q16, [x13, #992]
-	WORD $0x4e21cfb0 // fmla v16.4s, v29.4s, v1.4s
-	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
-	WORD $0x4e23cfb1 // fmla v17.4s, v29.4s, v3.4s
-	WORD $0x3dc0f9b2 // ldr q18, [x13, #992]
-	WORD $0x4e25cfb2 // fmla v18.4s, v29.4s, v5.4s
-	WORD $0x3dc0f9b3 // ldr q19, [x13, #992]
-	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
-	WORD $0x3dc0f9b4 // ldr q20, [x13, #992]
-	WORD $0x4e29cfb4 // fmla v20.4s, v29.4s, v9.4s
-	WORD $0x3dc0f9b5 // ldr q21, [x13, #992]
-	WORD $0x4e2bcfb5 // fmla v21.4s, v29.4s, v11.4s
-	WORD $0x3dc0f9b6 // ldr q22, [x13, #992]
-	WORD $0x4e2dcfb6 // fmla v22.4s, v29.4s, v13.4s
-	WORD $0x3dc0f9b7 // ldr q23, [x13, #992]
-	WORD $0x4e2fcfb7 // fmla v23.4s, v29.4s, v15.4s
-	WORD $0x3dc0fdb8 // ldr q24, [x13, #1008]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc0fdb1 // ldr q17, [x13, #1008]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc0fdb2 // ldr q18, [x13, #1008]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc0fdb3 // ldr q19, [x13, #1008]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc0fdb4 // ldr q20, [x13, #1008]
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc0fdb5 // ldr q21, [x13, #1008]
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x3dc0fdb6 // ldr q22, [x13, #1008]
-	WORD $0x4e2fcef6 // fmla v22.4s, v23.4s, v15.4s
-	WORD $0x3dc101b7 // ldr q23, [x13, #1024]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc101b8 // ldr q24, [x13, #1024]
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
-	WORD $0x3dc101b0 // ldr q16, [x13, #1024]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc101b1 // ldr q17, [x13, #1024]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc101b2 // ldr q18, [x13, #1024]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x3dc101b3 // ldr q19, [x13, #1024]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc101b4 // ldr q20, [x13, #1024]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc101b5 // ldr q21, [x13, #1024]
-	WORD $0x4e2fced5 // fmla v21.4s, v22.4s, v15.4s
-	WORD $0x3dc105b6 // ldr q22, [x13, #1040]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc105b7 // ldr q23, [x13, #1040]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc105b8 // ldr q24, [x13, #1040]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc105b0 // ldr q16, [x13, #1040]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc105b1 // ldr q17, [x13, #1040]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc105b2 // ldr q18, [x13, #1040]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc105b3 // ldr q19, [x13, #1040]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc105b4 // ldr q20, [x13, #1040]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc109b5 // ldr q21, [x13, #1056]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc109b6 // ldr q22, [x13, #1056]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc109b7 // ldr q23, [x13, #1056]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc109b8 // ldr q24, [x13, #1056]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc109b0 // ldr q16, [x13, #1056]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc109b1 // ldr q17, [x13, #1056]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc109b2 // ldr q18, [x13, #1056]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc109b3 // ldr q19, [x13, #1056]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc10db4 // ldr q20, [x13, #1072]
-	WORD $0x4e21ceb4 // fmla v20.4s, v21.4s, v1.4s
-	WORD $0x3dc10db5 // ldr q21, [x13, #1072]
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x3dc10db6 // ldr q22, [x13, #1072]
-	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
-	WORD $0x3dc10db7 // ldr q23, [x13, #1072]
-	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
-	WORD $0x3dc10db8 // ldr q24, [x13, #1072]
-	WORD $0x4e29ce18 // fmla v24.4s, v16.4s, v9.4s
-	WORD $0x3dc10db0 // ldr q16, [x13, #1072]
-	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x3dc10db1 // ldr q17, [x13, #1072]
-	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
-	WORD $0x3dc10db2 // ldr q18, [x13, #1072]
-	WORD $0x4e2fce72 // fmla v18.4s, v19.4s, v15.4s
-	WORD $0x3dc111b3 // ldr q19, [x13, #1088]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc111b4 // ldr q20, [x13, #1088]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc111b5 // ldr q21, [x13, #1088]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc111b6 // ldr q22, [x13, #1088]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc111b7 // ldr q23, [x13, #1088]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc111b8 // ldr q24, [x13, #1088]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc111b1 // ldr q17, [x13, #1088]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc115b2 // ldr q18, [x13, #1104]
-	WORD $0x4e21ce72 // fmla v18.4s, v19.4s, v1.4s
-	WORD $0x3dc115b3 // ldr q19, [x13, #1104]
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x3dc115b4 // ldr q20, [x13, #1104]
-	WORD $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
-	WORD $0x3dc115b5 // ldr q21, [x13, #1104]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc115b6 // ldr q22, [x13, #1104]
-	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
-	WORD $0x3dc115b7 // ldr q23, [x13, #1104]
-	WORD $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
-	WORD $0x3dc115b8 // ldr q24, [x13, #1104]
-	WORD $0x4e2dce18 // fmla v24.4s, v16.4s, v13.4s
-	WORD $0x3dc115b0 // ldr q16, [x13, #1104]
-	WORD $0x4e2fce30 // fmla v16.4s, v17.4s, v15.4s
-	WORD $0x3dc119b1 // ldr q17, [x13, #1120]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc119b2 // ldr q18, [x13, #1120]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc119b3 // ldr q19, [x13, #1120]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc119b4 // ldr q20, [x13, #1120]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc119b5 // ldr q21, [x13, #1120]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc119b6 // ldr q22, [x13, #1120]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc119b7 // ldr q23, [x13, #1120]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc119b8 // ldr q24, [x13, #1120]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc11db0 // ldr q16, [x13, #1136]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc11db1 // ldr q17, [x13, #1136]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc11db2 // ldr q18, [x13, #1136]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc11db3 // ldr q19, [x13, #1136]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc11db4 // ldr q20, [x13, #1136]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc11db5 // ldr q21, [x13, #1136]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc11db6 // ldr q22, [x13, #1136]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc11db7 // ldr q23, [x13, #1136]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc121b8 // ldr q24, [x13, #1152]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc121b0 // ldr q16, [x13, #1152]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc121b1 // ldr q17, [x13, #1152]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc121b2 // ldr q18, [x13, #1152]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc121b3 // ldr q19, [x13, #1152]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc121b4 // ldr q20, [x13, #1152]
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc121b5 // ldr q21, [x13, #1152]
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x3dc121b6 // ldr q22, [x13, #1152]
-	WORD $0x4e2fcef6 // fmla v22.4s, v23.4s, v15.4s
-	WORD $0x3dc125b7 // ldr q23, [x13, #1168]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc125b8 // ldr q24, [x13, #1168]
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
-	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc125b1 // ldr q17, [x13, #1168]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc125b2 // ldr q18, [x13, #1168]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x3dc125b3 // ldr q19, [x13, #1168]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc125b4 // ldr q20, [x13, #1168]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc125b5 // ldr q21, [x13, #1168]
-	WORD $0x4e2fced5 // fmla v21.4s, v22.4s, v15.4s
-	WORD $0x4ea1d781 // fsub v1.4s, v28.4s, v1.4s
-	WORD $0x4ea3d783 // fsub v3.4s, v28.4s, v3.4s
-	WORD $0x4ea5d785 // fsub v5.4s, v28.4s, v5.4s
-	WORD $0x4ea7d787 // fsub v7.4s, v28.4s, v7.4s
-	WORD $0x4ea9d789 // fsub v9.4s, v28.4s, v9.4s
-	WORD $0x4eabd78b // fsub v11.4s, v28.4s, v11.4s
-	WORD $0x4eadd78d // fsub v13.4s, v28.4s, v13.4s
-	WORD $0x4eafd78f // fsub v15.4s, v28.4s, v15.4s
-	WORD $0x6e37fc21 // fdiv v1.4s, v1.4s, v23.4s
-	WORD $0x6e38fc63 // fdiv v3.4s, v3.4s, v24.4s
-	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
-	WORD $0x6e31fce7 // fdiv v7.4s, v7.4s, v17.4s
-	WORD $0x6e32fd29 // fdiv v9.4s, v9.4s, v18.4s
-	WORD $0x6e33fd6b // fdiv v11.4s, v11.4s, v19.4s
-	WORD $0x6e34fdad // fdiv v13.4s, v13.4s, v20.4s
-	WORD $0x6e35fdef // fdiv v15.4s, v15.4s, v21.4s
-	WORD $0x4ea1d770 // fsub v16.4s, v27.4s, v1.4s
-	WORD $0x4ea3d771 // fsub v17.4s, v27.4s, v3.4s
-	WORD $0x4ea5d772 // fsub v18.4s, v27.4s, v5.4s
-	WORD $0x4ea7d773 // fsub v19.4s, v27.4s, v7.4s
-	WORD $0x4ea9d774 // fsub v20.4s, v27.4s, v9.4s
-	WORD $0x4eabd775 // fsub v21.4s, v27.4s, v11.4s
-	WORD $0x4eadd776 // fsub v22.4s, v27.4s, v13.4s
-	WORD $0x4eafd777 // fsub v23.4s, v27.4s, v15.4s
-	WORD $0x6ea0e740 // fcmgt v0.4s, v26.4s, v0.4s
-	WORD $0x6ea2e742 // fcmgt v2.4s, v26.4s, v2.4s
-	WORD $0x6ea4e744 // fcmgt v4.4s, v26.4s, v4.4s
-	WORD $0x6ea6e746 // fcmgt v6.4s, v26.4s, v6.4s
-	WORD $0x6ea8e748 // fcmgt v8.4s, v26.4s, v8.4s
-	WORD $0x6eaae74a // fcmgt v10.4s, v26.4s, v10.4s
-	WORD $0x6eace74c // fcmgt v12.4s, v26.4s, v12.4s
-	WORD $0x6eaee74e // fcmgt v14.4s, v26.4s, v14.4s
-	WORD $0x6e701c20 // bsl v0.16b, v1.16b, v16.16b
-	WORD $0x6e711c62 // bsl v2.16b, v3.16b, v17.16b
-	WORD $0x6e721ca4 // bsl v4.16b, v5.16b, v18.16b
-	WORD $0x6e731ce6 // bsl v6.16b, v7.16b, v19.16b
-	WORD $0x6e741d28 // bsl v8.16b, v9.16b, v20.16b
-	WORD $0x6e751d6a // bsl v10.16b, v11.16b, v21.16b
-	WORD $0x6e761dac // bsl v12.16b, v13.16b, v22.16b
-	WORD $0x6e771dee // bsl v14.16b, v15.16b, v23.16b
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e21cfb9 // fmla v25.4s, v29.4s, v1.4s
+	WORD $0x4e23cfba // fmla v26.4s, v29.4s, v3.4s
+	WORD $0x4e25cfbb // fmla v27.4s, v29.4s, v5.4s
+	WORD $0x4e27cfbc // fmla v28.4s, v29.4s, v7.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e2bcfb6 // fmla v22.4s, v29.4s, v11.4s
+	WORD $0x4e2dcfb7 // fmla v23.4s, v29.4s, v13.4s
+	WORD $0x4e2fcfb8 // fmla v24.4s, v29.4s, v15.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
+	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
+	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
+	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	WORD $0x4e3ccf94 // fmla v20.4s, v28.4s, v28.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
+	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
+	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
+	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	WORD $0x4e3ccf94 // fmla v20.4s, v28.4s, v28.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
+	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
+	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
+	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea5d605 // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eadd60d // fsub v13.4s, v16.4s, v13.4s
+	WORD $0x4eafd610 // fsub v16.4s, v16.4s, v15.4s
+	WORD $0x6e35fc21 // fdiv v1.4s, v1.4s, v21.4s
+	WORD $0x6e36fc63 // fdiv v3.4s, v3.4s, v22.4s
+	WORD $0x6e37fca5 // fdiv v5.4s, v5.4s, v23.4s
+	WORD $0x6e38fce7 // fdiv v7.4s, v7.4s, v24.4s
+	WORD $0x6e31fd29 // fdiv v9.4s, v9.4s, v17.4s
+	WORD $0x6e32fd6b // fdiv v11.4s, v11.4s, v18.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	WORD $0x6e34fe10 // fdiv v16.4s, v16.4s, v20.4s
+	WORD $0x3dc0e5af // ldr q15, [x13, #912]
+	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
+	WORD $0x4ea3d5f2 // fsub v18.4s, v15.4s, v3.4s
+	WORD $0x4ea5d5f3 // fsub v19.4s, v15.4s, v5.4s
+	WORD $0x4ea7d5f4 // fsub v20.4s, v15.4s, v7.4s
+	WORD $0x4ea9d5f5 // fsub v21.4s, v15.4s, v9.4s
+	WORD $0x4eabd5f6 // fsub v22.4s, v15.4s, v11.4s
+	WORD $0x4eadd5f7 // fsub v23.4s, v15.4s, v13.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x3dc0e9b8 // ldr q24, [x13, #928]
+	WORD $0x6ea0e700 // fcmgt v0.4s, v24.4s, v0.4s
+	WORD $0x6ea2e702 // fcmgt v2.4s, v24.4s, v2.4s
+	WORD $0x6ea4e704 // fcmgt v4.4s, v24.4s, v4.4s
+	WORD $0x6ea6e706 // fcmgt v6.4s, v24.4s, v6.4s
+	WORD $0x6ea8e708 // fcmgt v8.4s, v24.4s, v8.4s
+	WORD $0x6eaae70a // fcmgt v10.4s, v24.4s, v10.4s
+	WORD $0x6eace70c // fcmgt v12.4s, v24.4s, v12.4s
+	WORD $0x6eaee70e // fcmgt v14.4s, v24.4s, v14.4s
+	WORD $0x6e711c20 // bsl v0.16b, v1.16b, v17.16b
+	WORD $0x6e721c62 // bsl v2.16b, v3.16b, v18.16b
+	WORD $0x6e731ca4 // bsl v4.16b, v5.16b, v19.16b
+	WORD $0x6e741ce6 // bsl v6.16b, v7.16b, v20.16b
+	WORD $0x6e751d28 // bsl v8.16b, v9.16b, v21.16b
+	WORD $0x6e761d6a // bsl v10.16b, v11.16b, v22.16b
+	WORD $0x6e771dac // bsl v12.16b, v13.16b, v23.16b
+	WORD $0x6e6f1e0e // bsl v14.16b, v16.16b, v15.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
@@ -1405,34 +1261,37 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ea1d782 // fsub v2.4s, v28.4s, v1.4s
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e21cfa3 // fmla v3.4s, v29.4s, v1.4s
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x4ea2d761 // fsub v1.4s, v27.4s, v2.4s
-	WORD $0x6ea0e740 // fcmgt v0.4s, v26.4s, v0.4s
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1452,34 +1311,37 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ea1d782 // fsub v2.4s, v28.4s, v1.4s
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e21cfa3 // fmla v3.4s, v29.4s, v1.4s
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x4ea2d761 // fsub v1.4s, v27.4s, v2.4s
-	WORD $0x6ea0e740 // fcmgt v0.4s, v26.4s, v0.4s
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -1496,807 +1358,712 @@ done3:
 
 // func neonGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+4800(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 8 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
+	CMP $8, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e211c64 // and v4.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e211ce8 // and v8.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e211d2a // and v10.16b, v9.16b, v1.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e211d6c // and v12.16b, v11.16b, v1.16b
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4e211dae // and v14.16b, v13.16b, v1.16b
-	WORD $0x3dc01c6f // ldr q15, [x3, #112]
-	WORD $0x4e211df0 // and v16.16b, v15.16b, v1.16b
-	WORD $0x3dc051b1 // ldr q17, [x13, #320]
-	WORD $0x4ef1f442 // fmin v2.2d, v2.2d, v17.2d
-	WORD $0x4ef1f484 // fmin v4.2d, v4.2d, v17.2d
-	WORD $0x4ef1f4c6 // fmin v6.2d, v6.2d, v17.2d
-	WORD $0x4ef1f508 // fmin v8.2d, v8.2d, v17.2d
-	WORD $0x4ef1f54a // fmin v10.2d, v10.2d, v17.2d
-	WORD $0x4ef1f58c // fmin v12.2d, v12.2d, v17.2d
-	WORD $0x4ef1f5ce // fmin v14.2d, v14.2d, v17.2d
-	WORD $0x4ef1f610 // fmin v16.2d, v16.2d, v17.2d
-	WORD $0x3dc129b1 // ldr q17, [x13, #1184]
-	WORD $0x3dc12db2 // ldr q18, [x13, #1200]
-	WORD $0x4e62ce32 // fmla v18.2d, v17.2d, v2.2d
-	WORD $0x3dc12db3 // ldr q19, [x13, #1200]
-	WORD $0x4e64ce33 // fmla v19.2d, v17.2d, v4.2d
-	WORD $0x3dc12db4 // ldr q20, [x13, #1200]
-	WORD $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
-	WORD $0x3dc12db5 // ldr q21, [x13, #1200]
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x3dc12db6 // ldr q22, [x13, #1200]
-	WORD $0x4e6ace36 // fmla v22.2d, v17.2d, v10.2d
-	WORD $0x3dc12db7 // ldr q23, [x13, #1200]
-	WORD $0x4e6cce37 // fmla v23.2d, v17.2d, v12.2d
-	WORD $0x3dc12db8 // ldr q24, [x13, #1200]
-	WORD $0x4e6ece38 // fmla v24.2d, v17.2d, v14.2d
-	WORD $0x3dc12db9 // ldr q25, [x13, #1200]
-	WORD $0x4e70ce39 // fmla v25.2d, v17.2d, v16.2d
-	WORD $0x3dc131b1 // ldr q17, [x13, #1216]
-	WORD $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	WORD $0x3dc131b2 // ldr q18, [x13, #1216]
-	WORD $0x4e64ce72 // fmla v18.2d, v19.2d, v4.2d
-	WORD $0x3dc131b3 // ldr q19, [x13, #1216]
-	WORD $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
-	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD $0x3dc131b5 // ldr q21, [x13, #1216]
-	WORD $0x4e6aced5 // fmla v21.2d, v22.2d, v10.2d
-	WORD $0x3dc131b6 // ldr q22, [x13, #1216]
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	WORD $0x3dc131b7 // ldr q23, [x13, #1216]
-	WORD $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
-	WORD $0x3dc131b8 // ldr q24, [x13, #1216]
-	WORD $0x4e70cf38 // fmla v24.2d, v25.2d, v16.2d
-	WORD $0x3dc135b9 // ldr q25, [x13, #1232]
-	WORD $0x4e62ce39 // fmla v25.2d, v17.2d, v2.2d
-	WORD $0x3dc135b1 // ldr q17, [x13, #1232]
-	WORD $0x4e64ce51 // fmla v17.2d, v18.2d, v4.2d
-	WORD $0x3dc135b2 // ldr q18, [x13, #1232]
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	WORD $0x3dc135b3 // ldr q19, [x13, #1232]
-	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
-	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
-	WORD $0x3dc135b5 // ldr q21, [x13, #1232]
-	WORD $0x4e6cced5 // fmla v21.2d, v22.2d, v12.2d
-	WORD $0x3dc135b6 // ldr q22, [x13, #1232]
-	WORD $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
-	WORD $0x3dc135b7 // ldr q23, [x13, #1232]
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x3dc139b8 // ldr q24, [x13, #1248]
-	WORD $0x4e62cf38 // fmla v24.2d, v25.2d, v2.2d
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
-	WORD $0x4e64ce39 // fmla v25.2d, v17.2d, v4.2d
-	WORD $0x3dc139b1 // ldr q17, [x13, #1248]
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x3dc139b2 // ldr q18, [x13, #1248]
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	WORD $0x3dc139b3 // ldr q19, [x13, #1248]
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x3dc139b4 // ldr q20, [x13, #1248]
-	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
-	WORD $0x3dc139b5 // ldr q21, [x13, #1248]
-	WORD $0x4e6eced5 // fmla v21.2d, v22.2d, v14.2d
-	WORD $0x3dc139b6 // ldr q22, [x13, #1248]
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x3dc13db7 // ldr q23, [x13, #1264]
-	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x4e64cf38 // fmla v24.2d, v25.2d, v4.2d
-	WORD $0x3dc13db9 // ldr q25, [x13, #1264]
-	WORD $0x4e66ce39 // fmla v25.2d, v17.2d, v6.2d
-	WORD $0x3dc13db1 // ldr q17, [x13, #1264]
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD $0x3dc13db2 // ldr q18, [x13, #1264]
-	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD $0x3dc13db3 // ldr q19, [x13, #1264]
-	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
-	WORD $0x3dc13db4 // ldr q20, [x13, #1264]
-	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
-	WORD $0x3dc13db5 // ldr q21, [x13, #1264]
-	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
-	WORD $0x3dc141b6 // ldr q22, [x13, #1280]
-	WORD $0x4e62cef6 // fmla v22.2d, v23.2d, v2.2d
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
-	WORD $0x3dc141b8 // ldr q24, [x13, #1280]
-	WORD $0x4e66cf38 // fmla v24.2d, v25.2d, v6.2d
-	WORD $0x3dc141b9 // ldr q25, [x13, #1280]
-	WORD $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
-	WORD $0x3dc141b1 // ldr q17, [x13, #1280]
-	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
-	WORD $0x3dc141b2 // ldr q18, [x13, #1280]
-	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
-	WORD $0x3dc141b3 // ldr q19, [x13, #1280]
-	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
-	WORD $0x3dc141b4 // ldr q20, [x13, #1280]
-	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
-	WORD $0x3dc145b5 // ldr q21, [x13, #1296]
-	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc145b7 // ldr q23, [x13, #1296]
-	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
-	WORD $0x3dc145b8 // ldr q24, [x13, #1296]
-	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	WORD $0x3dc145b9 // ldr q25, [x13, #1296]
-	WORD $0x4e6ace39 // fmla v25.2d, v17.2d, v10.2d
-	WORD $0x3dc145b1 // ldr q17, [x13, #1296]
-	WORD $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	WORD $0x3dc145b2 // ldr q18, [x13, #1296]
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x3dc145b3 // ldr q19, [x13, #1296]
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	WORD $0x3dc149b4 // ldr q20, [x13, #1312]
-	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x4e64ced5 // fmla v21.2d, v22.2d, v4.2d
-	WORD $0x3dc149b6 // ldr q22, [x13, #1312]
-	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
-	WORD $0x3dc149b7 // ldr q23, [x13, #1312]
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x3dc149b8 // ldr q24, [x13, #1312]
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x3dc149b9 // ldr q25, [x13, #1312]
-	WORD $0x4e6cce39 // fmla v25.2d, v17.2d, v12.2d
-	WORD $0x3dc149b1 // ldr q17, [x13, #1312]
-	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
-	WORD $0x3dc149b2 // ldr q18, [x13, #1312]
-	WORD $0x4e70ce72 // fmla v18.2d, v19.2d, v16.2d
-	WORD $0x3dc14db3 // ldr q19, [x13, #1328]
-	WORD $0x3dc151ba // ldr q26, [x13, #1344]
-	WORD $0x4e62ce7a // fmla v26.2d, v19.2d, v2.2d
-	WORD $0x3dc151bb // ldr q27, [x13, #1344]
-	WORD $0x4e64ce7b // fmla v27.2d, v19.2d, v4.2d
-	WORD $0x3dc151bc // ldr q28, [x13, #1344]
-	WORD $0x4e66ce7c // fmla v28.2d, v19.2d, v6.2d
-	WORD $0x3dc151bd // ldr q29, [x13, #1344]
-	WORD $0x4e68ce7d // fmla v29.2d, v19.2d, v8.2d
-	WORD $0x3dc151be // ldr q30, [x13, #1344]
-	WORD $0x4e6ace7e // fmla v30.2d, v19.2d, v10.2d
-	WORD $0x3dc151bf // ldr q31, [x13, #1344]
-	WORD $0x4e6cce7f // fmla v31.2d, v19.2d, v12.2d
-	WORD $0x3dc151af // ldr q15, [x13, #1344]
-	WORD $0x4e6ece6f // fmla v15.2d, v19.2d, v14.2d
-	WORD $0x3dc151ad // ldr q13, [x13, #1344]
-	WORD $0x4e70ce6d // fmla v13.2d, v19.2d, v16.2d
-	WORD $0x3dc155b3 // ldr q19, [x13, #1360]
-	WORD $0x4e62cf53 // fmla v19.2d, v26.2d, v2.2d
-	WORD $0x3dc155ba // ldr q26, [x13, #1360]
-	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
-	WORD $0x3dc155bb // ldr q27, [x13, #1360]
-	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
-	WORD $0x3dc155bc // ldr q28, [x13, #1360]
-	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
-	WORD $0x3dc155bd // ldr q29, [x13, #1360]
-	WORD $0x4e6acfdd // fmla v29.2d, v30.2d, v10.2d
-	WORD $0x3dc155be // ldr q30, [x13, #1360]
-	WORD $0x4e6ccffe // fmla v30.2d, v31.2d, v12.2d
-	WORD $0x3dc155bf // ldr q31, [x13, #1360]
-	WORD $0x4e6ecdff // fmla v31.2d, v15.2d, v14.2d
-	WORD $0x3dc155af // ldr q15, [x13, #1360]
-	WORD $0x4e70cdaf // fmla v15.2d, v13.2d, v16.2d
-	WORD $0x3dc159ad // ldr q13, [x13, #1376]
-	WORD $0x4e62ce6d // fmla v13.2d, v19.2d, v2.2d
-	WORD $0x3dc159b3 // ldr q19, [x13, #1376]
-	WORD $0x4e64cf53 // fmla v19.2d, v26.2d, v4.2d
-	WORD $0x3dc159ba // ldr q26, [x13, #1376]
-	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
-	WORD $0x3dc159bb // ldr q27, [x13, #1376]
-	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
-	WORD $0x3dc159bc // ldr q28, [x13, #1376]
-	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
-	WORD $0x3dc159bd // ldr q29, [x13, #1376]
-	WORD $0x4e6ccfdd // fmla v29.2d, v30.2d, v12.2d
-	WORD $0x3dc159be // ldr q30, [x13, #1376]
-	WORD $0x4e6ecffe // fmla v30.2d, v31.2d, v14.2d
-	WORD $0x3dc159bf // ldr q31, [x13, #1376]
-	WORD $0x4e70cdff // fmla v31.2d, v15.2d, v16.2d
-	WORD $0x3dc15daf // ldr q15, [x13, #1392]
-	WORD $0x4e62cdaf // fmla v15.2d, v13.2d, v2.2d
-	WORD $0x3dc15dad // ldr q13, [x13, #1392]
-	WORD $0x4e64ce6d // fmla v13.2d, v19.2d, v4.2d
-	WORD $0x3dc15db3 // ldr q19, [x13, #1392]
-	WORD $0x4e66cf53 // fmla v19.2d, v26.2d, v6.2d
-	WORD $0x3dc15dba // ldr q26, [x13, #1392]
-	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
-	WORD $0x3dc15dbb // ldr q27, [x13, #1392]
-	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
-	WORD $0x3dc15dbc // ldr q28, [x13, #1392]
-	WORD $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	WORD $0x3dc15dbd // ldr q29, [x13, #1392]
-	WORD $0x4e6ecfdd // fmla v29.2d, v30.2d, v14.2d
-	WORD $0x3dc15dbe // ldr q30, [x13, #1392]
-	WORD $0x4e70cffe // fmla v30.2d, v31.2d, v16.2d
-	WORD $0x3dc161bf // ldr q31, [x13, #1408]
-	WORD $0x4e62cdff // fmla v31.2d, v15.2d, v2.2d
-	WORD $0x3dc161af // ldr q15, [x13, #1408]
-	WORD $0x4e64cdaf // fmla v15.2d, v13.2d, v4.2d
-	WORD $0x3dc161ad // ldr q13, [x13, #1408]
-	WORD $0x4e66ce6d // fmla v13.2d, v19.2d, v6.2d
-	WORD $0x3dc161b3 // ldr q19, [x13, #1408]
-	WORD $0x4e68cf53 // fmla v19.2d, v26.2d, v8.2d
-	WORD $0x3dc161ba // ldr q26, [x13, #1408]
-	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
-	WORD $0x3dc161bb // ldr q27, [x13, #1408]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc161bc // ldr q28, [x13, #1408]
-	WORD $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
-	WORD $0x3dc161bd // ldr q29, [x13, #1408]
-	WORD $0x4e70cfdd // fmla v29.2d, v30.2d, v16.2d
-	WORD $0x3dc165be // ldr q30, [x13, #1424]
-	WORD $0x4e62cffe // fmla v30.2d, v31.2d, v2.2d
-	WORD $0x3dc165bf // ldr q31, [x13, #1424]
-	WORD $0x4e64cdff // fmla v31.2d, v15.2d, v4.2d
-	WORD $0x3dc165af // ldr q15, [x13, #1424]
-	WORD $0x4e66cdaf // fmla v15.2d, v13.2d, v6.2d
-	WORD $0x3dc165ad // ldr q13, [x13, #1424]
-	WORD $0x4e68ce6d // fmla v13.2d, v19.2d, v8.2d
-	WORD $0x3dc165b3 // ldr q19, [x13, #1424]
-	WORD $0x4e6acf53 // fmla v19.2d, v26.2d, v10.2d
-	WORD $0x3dc165ba // ldr q26, [x13, #1424]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc165bb // ldr q27, [x13, #1424]
-	WORD $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD $0x3dc165bc // ldr q28, [x13, #1424]
-	WORD $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
-	WORD $0x3dc169bd // ldr q29, [x13, #1440]
-	WORD $0x4e62cfdd // fmla v29.2d, v30.2d, v2.2d
-	WORD $0x3dc169be // ldr q30, [x13, #1440]
-	WORD $0x4e64cffe // fmla v30.2d, v31.2d, v4.2d
-	WORD $0x3dc169bf // ldr q31, [x13, #1440]
-	WORD $0x4e66cdff // fmla v31.2d, v15.2d, v6.2d
-	WORD $0x3dc169af // ldr q15, [x13, #1440]
-	WORD $0x4e68cdaf // fmla v15.2d, v13.2d, v8.2d
-	WORD $0x3dc169ad // ldr q13, [x13, #1440]
-	WORD $0x4e6ace6d // fmla v13.2d, v19.2d, v10.2d
-	WORD $0x3dc169b3 // ldr q19, [x13, #1440]
-	WORD $0x4e6ccf53 // fmla v19.2d, v26.2d, v12.2d
-	WORD $0x3dc169ba // ldr q26, [x13, #1440]
-	WORD $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
-	WORD $0x3dc169bb // ldr q27, [x13, #1440]
-	WORD $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
-	WORD $0x3dc16dbc // ldr q28, [x13, #1456]
-	WORD $0x4e62cfbc // fmla v28.2d, v29.2d, v2.2d
-	WORD $0x3dc16dbd // ldr q29, [x13, #1456]
-	WORD $0x4e64cfdd // fmla v29.2d, v30.2d, v4.2d
-	WORD $0x3dc16dbe // ldr q30, [x13, #1456]
-	WORD $0x4e66cffe // fmla v30.2d, v31.2d, v6.2d
-	WORD $0x3dc16dbf // ldr q31, [x13, #1456]
-	WORD $0x4e68cdff // fmla v31.2d, v15.2d, v8.2d
-	WORD $0x3dc16daf // ldr q15, [x13, #1456]
-	WORD $0x4e6acdaf // fmla v15.2d, v13.2d, v10.2d
-	WORD $0x3dc16dad // ldr q13, [x13, #1456]
-	WORD $0x4e6cce6d // fmla v13.2d, v19.2d, v12.2d
-	WORD $0x3dc16db3 // ldr q19, [x13, #1456]
-	WORD $0x4e6ecf53 // fmla v19.2d, v26.2d, v14.2d
-	WORD $0x3dc16dba // ldr q26, [x13, #1456]
-	WORD $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
-	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
-	WORD $0x3dc0a5bc // ldr q28, [x13, #656]
-	WORD $0x4e64cfbc // fmla v28.2d, v29.2d, v4.2d
-	WORD $0x3dc0a5bd // ldr q29, [x13, #656]
-	WORD $0x4e66cfdd // fmla v29.2d, v30.2d, v6.2d
-	WORD $0x3dc0a5be // ldr q30, [x13, #656]
-	WORD $0x4e68cffe // fmla v30.2d, v31.2d, v8.2d
-	WORD $0x3dc0a5bf // ldr q31, [x13, #656]
-	WORD $0x4e6acdff // fmla v31.2d, v15.2d, v10.2d
-	WORD $0x3dc0a5af // ldr q15, [x13, #656]
-	WORD $0x4e6ccdaf // fmla v15.2d, v13.2d, v12.2d
-	WORD $0x3dc0a5ad // ldr q13, [x13, #656]
-	WORD $0x4e6ece6d // fmla v13.2d, v19.2d, v14.2d
-	WORD $0x3dc0a5b3 // ldr q19, [x13, #656]
-	WORD $0x4e70cf53 // fmla v19.2d, v26.2d, v16.2d
-	WORD $0x6e7bfe94 // fdiv v20.2d, v20.2d, v27.2d
-	WORD $0x6e7cfeb5 // fdiv v21.2d, v21.2d, v28.2d
-	WORD $0x6e7dfed6 // fdiv v22.2d, v22.2d, v29.2d
-	WORD $0x6e7efef7 // fdiv v23.2d, v23.2d, v30.2d
-	WORD $0x6e7fff18 // fdiv v24.2d, v24.2d, v31.2d
-	WORD $0x6e6fff39 // fdiv v25.2d, v25.2d, v15.2d
-	WORD $0x6e6dfe31 // fdiv v17.2d, v17.2d, v13.2d
-	WORD $0x6e73fe52 // fdiv v18.2d, v18.2d, v19.2d
-	WORD $0x3dc171ad // ldr q13, [x13, #1472]
-	WORD $0x4ef4cc4d // fmls v13.2d, v2.2d, v20.2d
-	WORD $0x3dc171af // ldr q15, [x13, #1472]
-	WORD $0x4ef5cc8f // fmls v15.2d, v4.2d, v21.2d
-	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
-	WORD $0x4ef6ccd3 // fmls v19.2d, v6.2d, v22.2d
-	WORD $0x3dc171b4 // ldr q20, [x13, #1472]
-	WORD $0x4ef7cd14 // fmls v20.2d, v8.2d, v23.2d
-	WORD $0x3dc171b5 // ldr q21, [x13, #1472]
-	WORD $0x4ef8cd55 // fmls v21.2d, v10.2d, v24.2d
-	WORD $0x3dc171b6 // ldr q22, [x13, #1472]
-	WORD $0x4ef9cd96 // fmls v22.2d, v12.2d, v25.2d
-	WORD $0x3dc171b7 // ldr q23, [x13, #1472]
-	WORD $0x4ef1cdd7 // fmls v23.2d, v14.2d, v17.2d
-	WORD $0x3dc171b1 // ldr q17, [x13, #1472]
-	WORD $0x4ef2ce11 // fmls v17.2d, v16.2d, v18.2d
-	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
-	WORD $0x4e72cc4d // fmla v13.2d, v2.2d, v18.2d
-	WORD $0x4e72cc8f // fmla v15.2d, v4.2d, v18.2d
-	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
-	WORD $0x4e72cd14 // fmla v20.2d, v8.2d, v18.2d
-	WORD $0x4e72cd55 // fmla v21.2d, v10.2d, v18.2d
-	WORD $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
-	WORD $0x4e72cdd7 // fmla v23.2d, v14.2d, v18.2d
-	WORD $0x4e72ce11 // fmla v17.2d, v16.2d, v18.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x3dc049b2 // ldr q18, [x13, #288]
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x3dc04db2 // ldr q18, [x13, #304]
-	WORD $0x4e72f442 // fmax v2.2d, v2.2d, v18.2d
-	WORD $0x4e72f484 // fmax v4.2d, v4.2d, v18.2d
-	WORD $0x4e72f4c6 // fmax v6.2d, v6.2d, v18.2d
-	WORD $0x4e72f508 // fmax v8.2d, v8.2d, v18.2d
-	WORD $0x4e72f54a // fmax v10.2d, v10.2d, v18.2d
-	WORD $0x4e72f58c // fmax v12.2d, v12.2d, v18.2d
-	WORD $0x4e72f5ce // fmax v14.2d, v14.2d, v18.2d
-	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
-	WORD $0x3dc059b2 // ldr q18, [x13, #352]
-	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
-	WORD $0x4e72cc58 // fmla v24.2d, v2.2d, v18.2d
-	WORD $0x3dc0adb9 // ldr q25, [x13, #688]
-	WORD $0x4e72cc99 // fmla v25.2d, v4.2d, v18.2d
-	WORD $0x3dc0adba // ldr q26, [x13, #688]
-	WORD $0x4e72ccda // fmla v26.2d, v6.2d, v18.2d
-	WORD $0x3dc0adbb // ldr q27, [x13, #688]
-	WORD $0x4e72cd1b // fmla v27.2d, v8.2d, v18.2d
-	WORD $0x3dc0adbc // ldr q28, [x13, #688]
-	WORD $0x4e72cd5c // fmla v28.2d, v10.2d, v18.2d
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x4e72cd9d // fmla v29.2d, v12.2d, v18.2d
-	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x4e72cdde // fmla v30.2d, v14.2d, v18.2d
-	WORD $0x3dc0adbf // ldr q31, [x13, #688]
-	WORD $0x4e72ce1f // fmla v31.2d, v16.2d, v18.2d
-	WORD $0x4f745712 // shl v18.2d, v24.2d, #52
-	WORD $0x4f74572b // shl v11.2d, v25.2d, #52
-	WORD $0x4f745749 // shl v9.2d, v26.2d, #52
-	WORD $0x4f745767 // shl v7.2d, v27.2d, #52
-	WORD $0x4f745785 // shl v5.2d, v28.2d, #52
-	WORD $0x4f7457a3 // shl v3.2d, v29.2d, #52
-	WORD $0x4f7457c0 // shl v0.2d, v30.2d, #52
-	WORD $0x4f7457e1 // shl v1.2d, v31.2d, #52
-	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
-	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6e67de94 // fmul v20.2d, v20.2d, v7.2d
-	WORD $0x6e65deb5 // fmul v21.2d, v21.2d, v5.2d
-	WORD $0x6e63ded6 // fmul v22.2d, v22.2d, v3.2d
-	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
-	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
-	WORD $0x3dc0ada0 // ldr q0, [x13, #688]
-	WORD $0x4ee0d718 // fsub v24.2d, v24.2d, v0.2d
-	WORD $0x4ee0d739 // fsub v25.2d, v25.2d, v0.2d
-	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
-	WORD $0x4ee0d77b // fsub v27.2d, v27.2d, v0.2d
-	WORD $0x4ee0d79c // fsub v28.2d, v28.2d, v0.2d
-	WORD $0x4ee0d7bd // fsub v29.2d, v29.2d, v0.2d
-	WORD $0x4ee0d7de // fsub v30.2d, v30.2d, v0.2d
-	WORD $0x4ee0d7ff // fsub v31.2d, v31.2d, v0.2d
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
-	WORD $0x4e60cf02 // fmla v2.2d, v24.2d, v0.2d
-	WORD $0x4e60cf24 // fmla v4.2d, v25.2d, v0.2d
-	WORD $0x4e60cf46 // fmla v6.2d, v26.2d, v0.2d
-	WORD $0x4e60cf68 // fmla v8.2d, v27.2d, v0.2d
-	WORD $0x4e60cf8a // fmla v10.2d, v28.2d, v0.2d
-	WORD $0x4e60cfac // fmla v12.2d, v29.2d, v0.2d
-	WORD $0x4e60cfce // fmla v14.2d, v30.2d, v0.2d
-	WORD $0x4e60cff0 // fmla v16.2d, v31.2d, v0.2d
-	WORD $0x3dc0b5a0 // ldr q0, [x13, #720]
-	WORD $0x4e60cf02 // fmla v2.2d, v24.2d, v0.2d
-	WORD $0x4e60cf24 // fmla v4.2d, v25.2d, v0.2d
-	WORD $0x4e60cf46 // fmla v6.2d, v26.2d, v0.2d
-	WORD $0x4e60cf68 // fmla v8.2d, v27.2d, v0.2d
-	WORD $0x4e60cf8a // fmla v10.2d, v28.2d, v0.2d
-	WORD $0x4e60cfac // fmla v12.2d, v29.2d, v0.2d
-	WORD $0x4e60cfce // fmla v14.2d, v30.2d, v0.2d
-	WORD $0x4e60cff0 // fmla v16.2d, v31.2d, v0.2d
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e64cc03 // fmla v3.2d, v0.2d, v4.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
-	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
-	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
-	WORD $0x3dc0bdab // ldr q11, [x13, #752]
-	WORD $0x4e6ccc0b // fmla v11.2d, v0.2d, v12.2d
-	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
-	WORD $0x4e6ecc12 // fmla v18.2d, v0.2d, v14.2d
-	WORD $0x3dc0bdb8 // ldr q24, [x13, #752]
-	WORD $0x4e70cc18 // fmla v24.2d, v0.2d, v16.2d
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
-	WORD $0x3dc0c1a7 // ldr q7, [x13, #768]
-	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
-	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
-	WORD $0x4e6ccd69 // fmla v9.2d, v11.2d, v12.2d
-	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
-	WORD $0x4e6ece4b // fmla v11.2d, v18.2d, v14.2d
-	WORD $0x3dc0c1b2 // ldr q18, [x13, #768]
-	WORD $0x4e70cf12 // fmla v18.2d, v24.2d, v16.2d
-	WORD $0x3dc0c5b8 // ldr q24, [x13, #784]
-	WORD $0x4e62cc18 // fmla v24.2d, v0.2d, v2.2d
-	WORD $0x3dc0c5a0 // ldr q0, [x13, #784]
-	WORD $0x4e64cc20 // fmla v0.2d, v1.2d, v4.2d
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
-	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e6acce5 // fmla v5.2d, v7.2d, v10.2d
-	WORD $0x3dc0c5a7 // ldr q7, [x13, #784]
-	WORD $0x4e6ccd27 // fmla v7.2d, v9.2d, v12.2d
-	WORD $0x3dc0c5a9 // ldr q9, [x13, #784]
-	WORD $0x4e6ecd69 // fmla v9.2d, v11.2d, v14.2d
-	WORD $0x3dc0c5ab // ldr q11, [x13, #784]
-	WORD $0x4e70ce4b // fmla v11.2d, v18.2d, v16.2d
-	WORD $0x3dc0c9b2 // ldr q18, [x13, #800]
-	WORD $0x4e62cf12 // fmla v18.2d, v24.2d, v2.2d
-	WORD $0x3dc0c9b8 // ldr q24, [x13, #800]
-	WORD $0x4e64cc18 // fmla v24.2d, v0.2d, v4.2d
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
-	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e6acca3 // fmla v3.2d, v5.2d, v10.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x3dc0c9a7 // ldr q7, [x13, #800]
-	WORD $0x4e6ecd27 // fmla v7.2d, v9.2d, v14.2d
-	WORD $0x3dc0c9a9 // ldr q9, [x13, #800]
-	WORD $0x4e70cd69 // fmla v9.2d, v11.2d, v16.2d
-	WORD $0x3dc0cdab // ldr q11, [x13, #816]
-	WORD $0x4e62ce4b // fmla v11.2d, v18.2d, v2.2d
-	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
-	WORD $0x4e64cf12 // fmla v18.2d, v24.2d, v4.2d
-	WORD $0x3dc0cdb8 // ldr q24, [x13, #816]
-	WORD $0x4e66cc18 // fmla v24.2d, v0.2d, v6.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
-	WORD $0x4e68cc20 // fmla v0.2d, v1.2d, v8.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e6acc61 // fmla v1.2d, v3.2d, v10.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e6ccca3 // fmla v3.2d, v5.2d, v12.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e70cd27 // fmla v7.2d, v9.2d, v16.2d
-	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
-	WORD $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	WORD $0x3dc0d1ab // ldr q11, [x13, #832]
-	WORD $0x4e64ce4b // fmla v11.2d, v18.2d, v4.2d
-	WORD $0x3dc0d1b2 // ldr q18, [x13, #832]
-	WORD $0x4e66cf12 // fmla v18.2d, v24.2d, v6.2d
-	WORD $0x3dc0d1b8 // ldr q24, [x13, #832]
-	WORD $0x4e68cc18 // fmla v24.2d, v0.2d, v8.2d
-	WORD $0x3dc0d1a0 // ldr q0, [x13, #832]
-	WORD $0x4e6acc20 // fmla v0.2d, v1.2d, v10.2d
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
-	WORD $0x4e6ccc61 // fmla v1.2d, v3.2d, v12.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e6ecca3 // fmla v3.2d, v5.2d, v14.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e70cce5 // fmla v5.2d, v7.2d, v16.2d
-	WORD $0x3dc0d5a7 // ldr q7, [x13, #848]
-	WORD $0x4e62cd27 // fmla v7.2d, v9.2d, v2.2d
-	WORD $0x3dc0d5a9 // ldr q9, [x13, #848]
-	WORD $0x4e64cd69 // fmla v9.2d, v11.2d, v4.2d
-	WORD $0x3dc0d5ab // ldr q11, [x13, #848]
-	WORD $0x4e66ce4b // fmla v11.2d, v18.2d, v6.2d
-	WORD $0x3dc0d5b2 // ldr q18, [x13, #848]
-	WORD $0x4e68cf12 // fmla v18.2d, v24.2d, v8.2d
-	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
-	WORD $0x4e6acc18 // fmla v24.2d, v0.2d, v10.2d
-	WORD $0x3dc0d5a0 // ldr q0, [x13, #848]
-	WORD $0x4e6ccc20 // fmla v0.2d, v1.2d, v12.2d
-	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
-	WORD $0x4e6ecc61 // fmla v1.2d, v3.2d, v14.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e70cca3 // fmla v3.2d, v5.2d, v16.2d
-	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
-	WORD $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	WORD $0x3dc0d9a7 // ldr q7, [x13, #864]
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
-	WORD $0x3dc0d9a9 // ldr q9, [x13, #864]
-	WORD $0x4e66cd69 // fmla v9.2d, v11.2d, v6.2d
-	WORD $0x3dc0d9ab // ldr q11, [x13, #864]
-	WORD $0x4e68ce4b // fmla v11.2d, v18.2d, v8.2d
-	WORD $0x3dc0d9b2 // ldr q18, [x13, #864]
-	WORD $0x4e6acf12 // fmla v18.2d, v24.2d, v10.2d
-	WORD $0x3dc0d9b8 // ldr q24, [x13, #864]
-	WORD $0x4e6ccc18 // fmla v24.2d, v0.2d, v12.2d
-	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
-	WORD $0x4e6ecc20 // fmla v0.2d, v1.2d, v14.2d
-	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x4e70cc61 // fmla v1.2d, v3.2d, v16.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	WORD $0x3dc0dda7 // ldr q7, [x13, #880]
-	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
-	WORD $0x3dc0dda9 // ldr q9, [x13, #880]
-	WORD $0x4e68cd69 // fmla v9.2d, v11.2d, v8.2d
-	WORD $0x3dc0ddab // ldr q11, [x13, #880]
-	WORD $0x4e6ace4b // fmla v11.2d, v18.2d, v10.2d
-	WORD $0x3dc0ddb2 // ldr q18, [x13, #880]
-	WORD $0x4e6ccf12 // fmla v18.2d, v24.2d, v12.2d
-	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
-	WORD $0x4e6ecc18 // fmla v24.2d, v0.2d, v14.2d
-	WORD $0x3dc0dda0 // ldr q0, [x13, #880]
-	WORD $0x4e70cc20 // fmla v0.2d, v1.2d, v16.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
-	WORD $0x3dc0e1a9 // ldr q9, [x13, #896]
-	WORD $0x4e6acd69 // fmla v9.2d, v11.2d, v10.2d
-	WORD $0x3dc0e1ab // ldr q11, [x13, #896]
-	WORD $0x4e6cce4b // fmla v11.2d, v18.2d, v12.2d
-	WORD $0x3dc0e1b2 // ldr q18, [x13, #896]
-	WORD $0x4e6ecf12 // fmla v18.2d, v24.2d, v14.2d
-	WORD $0x3dc0e1b8 // ldr q24, [x13, #896]
-	WORD $0x4e70cc18 // fmla v24.2d, v0.2d, v16.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e6ccd65 // fmla v5.2d, v11.2d, v12.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e6ece46 // fmla v6.2d, v18.2d, v14.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e70cf07 // fmla v7.2d, v24.2d, v16.2d
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x6e62de73 // fmul v19.2d, v19.2d, v2.2d
-	WORD $0x6e63de94 // fmul v20.2d, v20.2d, v3.2d
-	WORD $0x6e64deb5 // fmul v21.2d, v21.2d, v4.2d
-	WORD $0x6e65ded6 // fmul v22.2d, v22.2d, v5.2d
-	WORD $0x6e66def7 // fmul v23.2d, v23.2d, v6.2d
-	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e201da1 // and v1.16b, v13.16b, v0.16b
-	WORD $0x4e201de2 // and v2.16b, v15.16b, v0.16b
-	WORD $0x4e201e63 // and v3.16b, v19.16b, v0.16b
-	WORD $0x4e201e84 // and v4.16b, v20.16b, v0.16b
-	WORD $0x4e201ea5 // and v5.16b, v21.16b, v0.16b
-	WORD $0x4e201ec6 // and v6.16b, v22.16b, v0.16b
-	WORD $0x4e201ee7 // and v7.16b, v23.16b, v0.16b
-	WORD $0x4e201e20 // and v0.16b, v17.16b, v0.16b
-	WORD $0x3dc0e5a8 // ldr q8, [x13, #912]
-	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
-	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
-	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
-	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621de2 // bic v2.16b, v15.16b, v2.16b
-	WORD $0x4e631e63 // bic v3.16b, v19.16b, v3.16b
-	WORD $0x4e641e84 // bic v4.16b, v20.16b, v4.16b
-	WORD $0x4e651ea5 // bic v5.16b, v21.16b, v5.16b
-	WORD $0x4e661ec6 // bic v6.16b, v22.16b, v6.16b
-	WORD $0x4e671ee7 // bic v7.16b, v23.16b, v7.16b
-	WORD $0x4e601e20 // bic v0.16b, v17.16b, v0.16b
-	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
-	WORD $0x4ee1d509 // fsub v9.2d, v8.2d, v1.2d
-	WORD $0x4ee2d50a // fsub v10.2d, v8.2d, v2.2d
-	WORD $0x4ee3d50b // fsub v11.2d, v8.2d, v3.2d
-	WORD $0x4ee4d50c // fsub v12.2d, v8.2d, v4.2d
-	WORD $0x4ee5d50d // fsub v13.2d, v8.2d, v5.2d
-	WORD $0x4ee6d50e // fsub v14.2d, v8.2d, v6.2d
-	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	WORD $0x3dc00070 // ldr q16, [x3, #0]
-	WORD $0x3dc0e9b1 // ldr q17, [x13, #928]
-	WORD $0x6ef0e630 // fcmgt v16.2d, v17.2d, v16.2d
-	WORD $0x3dc00472 // ldr q18, [x3, #16]
-	WORD $0x6ef2e632 // fcmgt v18.2d, v17.2d, v18.2d
-	WORD $0x3dc00873 // ldr q19, [x3, #32]
-	WORD $0x6ef3e633 // fcmgt v19.2d, v17.2d, v19.2d
-	WORD $0x3dc00c74 // ldr q20, [x3, #48]
-	WORD $0x6ef4e634 // fcmgt v20.2d, v17.2d, v20.2d
-	WORD $0x3dc01075 // ldr q21, [x3, #64]
-	WORD $0x6ef5e635 // fcmgt v21.2d, v17.2d, v21.2d
-	WORD $0x3dc01476 // ldr q22, [x3, #80]
-	WORD $0x6ef6e636 // fcmgt v22.2d, v17.2d, v22.2d
-	WORD $0x3dc01877 // ldr q23, [x3, #96]
-	WORD $0x6ef7e637 // fcmgt v23.2d, v17.2d, v23.2d
-	WORD $0x3dc01c78 // ldr q24, [x3, #112]
-	WORD $0x6ef8e638 // fcmgt v24.2d, v17.2d, v24.2d
-	WORD $0x6e691c30 // bsl v16.16b, v1.16b, v9.16b
-	WORD $0x6e6a1c52 // bsl v18.16b, v2.16b, v10.16b
-	WORD $0x6e6b1c73 // bsl v19.16b, v3.16b, v11.16b
-	WORD $0x6e6c1c94 // bsl v20.16b, v4.16b, v12.16b
-	WORD $0x6e6d1cb5 // bsl v21.16b, v5.16b, v13.16b
-	WORD $0x6e6e1cd6 // bsl v22.16b, v6.16b, v14.16b
-	WORD $0x6e6f1cf7 // bsl v23.16b, v7.16b, v15.16b
-	WORD $0x6e681c18 // bsl v24.16b, v0.16b, v8.16b
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60de52 // fmul v18.2d, v18.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
-	WORD $0x3dc01c80 // ldr q0, [x4, #112]
-	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
-	WORD $0x3d800050 // str q16, [x2, #0]
-	WORD $0x3d800452 // str q18, [x2, #16]
-	WORD $0x3d800853 // str q19, [x2, #32]
-	WORD $0x3d800c54 // str q20, [x2, #48]
-	WORD $0x3d801055 // str q21, [x2, #64]
-	WORD $0x3d801456 // str q22, [x2, #80]
-	WORD $0x3d801857 // str q23, [x2, #96]
-	WORD $0x3d801c58 // str q24, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4e3f1c03 // and v3.16b, v0.16b, v31.16b
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4e3f1c05 // and v5.16b, v0.16b, v31.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4e3f1c07 // and v7.16b, v0.16b, v31.16b
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4efdf4a5 // fmin v5.2d, v5.2d, v29.2d
+	WORD $0x4efdf4e7 // fmin v7.2d, v7.2d, v29.2d
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61cc19 // fmla v25.2d, v0.2d, v1.2d
+	WORD $0x4e63cc1a // fmla v26.2d, v0.2d, v3.2d
+	WORD $0x4e65cc1b // fmla v27.2d, v0.2d, v5.2d
+	WORD $0x4e67cc1c // fmla v28.2d, v0.2d, v7.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	WORD $0x3dc0a1a0 // ldr q0, [x13, #640]
+	ADD $704, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61cc19 // fmla v25.2d, v0.2d, v1.2d
+	WORD $0x4e63cc1a // fmla v26.2d, v0.2d, v3.2d
+	WORD $0x4e65cc1b // fmla v27.2d, v0.2d, v5.2d
+	WORD $0x4e67cc1c // fmla v28.2d, v0.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e63cf52 // fmla v18.2d, v26.2d, v3.2d
+	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
+	WORD $0x4e67cf94 // fmla v20.2d, v28.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ce39 // fmla v25.2d, v17.2d, v1.2d
+	WORD $0x4e63ce5a // fmla v26.2d, v18.2d, v3.2d
+	WORD $0x4e65ce7b // fmla v27.2d, v19.2d, v5.2d
+	WORD $0x4e67ce9c // fmla v28.2d, v20.2d, v7.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e63cf52 // fmla v18.2d, v26.2d, v3.2d
+	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
+	WORD $0x4e67cf94 // fmla v20.2d, v28.2d, v7.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ce39 // fmla v25.2d, v17.2d, v1.2d
+	WORD $0x4e63ce5a // fmla v26.2d, v18.2d, v3.2d
+	WORD $0x4e65ce7b // fmla v27.2d, v19.2d, v5.2d
+	WORD $0x4e67ce9c // fmla v28.2d, v20.2d, v7.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e63cf52 // fmla v18.2d, v26.2d, v3.2d
+	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
+	WORD $0x4e67cf94 // fmla v20.2d, v28.2d, v7.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ce39 // fmla v25.2d, v17.2d, v1.2d
+	WORD $0x4e63ce5a // fmla v26.2d, v18.2d, v3.2d
+	WORD $0x4e65ce7b // fmla v27.2d, v19.2d, v5.2d
+	WORD $0x4e67ce9c // fmla v28.2d, v20.2d, v7.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e63cf52 // fmla v18.2d, v26.2d, v3.2d
+	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
+	WORD $0x4e67cf94 // fmla v20.2d, v28.2d, v7.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ce39 // fmla v25.2d, v17.2d, v1.2d
+	WORD $0x4e63ce5a // fmla v26.2d, v18.2d, v3.2d
+	WORD $0x4e65ce7b // fmla v27.2d, v19.2d, v5.2d
+	WORD $0x4e67ce9c // fmla v28.2d, v20.2d, v7.2d
+	WORD $0x6e79feb5 // fdiv v21.2d, v21.2d, v25.2d
+	WORD $0x6e7afed6 // fdiv v22.2d, v22.2d, v26.2d
+	WORD $0x6e7bfef7 // fdiv v23.2d, v23.2d, v27.2d
+	WORD $0x6e7cff18 // fdiv v24.2d, v24.2d, v28.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4ef5cc39 // fmls v25.2d, v1.2d, v21.2d
+	WORD $0x4ef6cc7a // fmls v26.2d, v3.2d, v22.2d
+	WORD $0x4ef7ccbb // fmls v27.2d, v5.2d, v23.2d
+	WORD $0x4ef8ccfc // fmls v28.2d, v7.2d, v24.2d
+	WORD $0x3dc151a0 // ldr q0, [x13, #1344]
+	WORD $0x4e60cc39 // fmla v25.2d, v1.2d, v0.2d
+	WORD $0x4e60cc7a // fmla v26.2d, v3.2d, v0.2d
+	WORD $0x4e60ccbb // fmla v27.2d, v5.2d, v0.2d
+	WORD $0x4e60ccfc // fmla v28.2d, v7.2d, v0.2d
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD $0x3dc155a0 // ldr q0, [x13, #1360]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x3dc159a0 // ldr q0, [x13, #1376]
+	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
+	WORD $0x4e60f4a5 // fmax v5.2d, v5.2d, v0.2d
+	WORD $0x4e60f4e7 // fmax v7.2d, v7.2d, v0.2d
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
 	BLT done2
 loop2:
+	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
+	WORD $0x3dc01469 // ldr q9, [x3, #80]
+	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
+	WORD $0x3dc0186a // ldr q10, [x3, #96]
+	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
+	WORD $0x3dc01c6b // ldr q11, [x3, #112]
+	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
+	ADD $1408, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7ecc39 // fmla v25.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc7a // fmla v26.2d, v3.2d, v30.2d
+	WORD $0x4e7eccbb // fmla v27.2d, v5.2d, v30.2d
+	WORD $0x4e7eccfc // fmla v28.2d, v7.2d, v30.2d
+	WORD $0x4efdf508 // fmin v8.2d, v8.2d, v29.2d
+	WORD $0x4efdf529 // fmin v9.2d, v9.2d, v29.2d
+	WORD $0x4efdf54a // fmin v10.2d, v10.2d, v29.2d
+	WORD $0x4efdf56b // fmin v11.2d, v11.2d, v29.2d
+	WORD $0x4f74572c // shl v12.2d, v25.2d, #52
+	WORD $0x4f74574d // shl v13.2d, v26.2d, #52
+	WORD $0x4f74576e // shl v14.2d, v27.2d, #52
+	WORD $0x4f74578f // shl v15.2d, v28.2d, #52
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
+	WORD $0x3dc019ac // ldr q12, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cd95 // fmla v21.2d, v12.2d, v8.2d
+	WORD $0x4e69cd96 // fmla v22.2d, v12.2d, v9.2d
+	WORD $0x4e6acd97 // fmla v23.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd98 // fmla v24.2d, v12.2d, v11.2d
+	WORD $0x3dc171ac // ldr q12, [x13, #1472]
+	WORD $0x4eecd739 // fsub v25.2d, v25.2d, v12.2d
+	WORD $0x4eecd75a // fsub v26.2d, v26.2d, v12.2d
+	WORD $0x4eecd77b // fsub v27.2d, v27.2d, v12.2d
+	WORD $0x4eecd79c // fsub v28.2d, v28.2d, v12.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	WORD $0x3dc175ac // ldr q12, [x13, #1488]
+	WORD $0x4e6ccf21 // fmla v1.2d, v25.2d, v12.2d
+	WORD $0x4e6ccf43 // fmla v3.2d, v26.2d, v12.2d
+	WORD $0x4e6ccf65 // fmla v5.2d, v27.2d, v12.2d
+	WORD $0x4e6ccf87 // fmla v7.2d, v28.2d, v12.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	WORD $0x3dc179ac // ldr q12, [x13, #1504]
+	WORD $0x4e6ccf21 // fmla v1.2d, v25.2d, v12.2d
+	WORD $0x4e6ccf43 // fmla v3.2d, v26.2d, v12.2d
+	WORD $0x4e6ccf65 // fmla v5.2d, v27.2d, v12.2d
+	WORD $0x4e6ccf87 // fmla v7.2d, v28.2d, v12.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf1c // fmla v28.2d, v24.2d, v11.2d
+	WORD $0x3dc17dac // ldr q12, [x13, #1520]
+	ADD $1536, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cd95 // fmla v21.2d, v12.2d, v1.2d
+	WORD $0x4e63cd96 // fmla v22.2d, v12.2d, v3.2d
+	WORD $0x4e65cd97 // fmla v23.2d, v12.2d, v5.2d
+	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cf31 // fmla v17.2d, v25.2d, v8.2d
+	WORD $0x4e69cf52 // fmla v18.2d, v26.2d, v9.2d
+	WORD $0x4e6acf73 // fmla v19.2d, v27.2d, v10.2d
+	WORD $0x4e6bcf94 // fmla v20.2d, v28.2d, v11.2d
+	ADD $1600, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e63cf52 // fmla v18.2d, v26.2d, v3.2d
+	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
+	WORD $0x4e67cf94 // fmla v20.2d, v28.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf1c // fmla v28.2d, v24.2d, v11.2d
+	ADD $1728, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cf31 // fmla v17.2d, v25.2d, v8.2d
+	WORD $0x4e69cf52 // fmla v18.2d, v26.2d, v9.2d
+	WORD $0x4e6acf73 // fmla v19.2d, v27.2d, v10.2d
+	WORD $0x4e6bcf94 // fmla v20.2d, v28.2d, v11.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	WORD $0x3dc0a1ac // ldr q12, [x13, #640]
+	ADD $704, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cd95 // fmla v21.2d, v12.2d, v8.2d
+	WORD $0x4e69cd96 // fmla v22.2d, v12.2d, v9.2d
+	WORD $0x4e6acd97 // fmla v23.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd98 // fmla v24.2d, v12.2d, v11.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cf2d // fmla v13.2d, v25.2d, v1.2d
+	WORD $0x4e63cf4e // fmla v14.2d, v26.2d, v3.2d
+	WORD $0x4e65cf6f // fmla v15.2d, v27.2d, v5.2d
+	WORD $0x4e67cf90 // fmla v16.2d, v28.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf1c // fmla v28.2d, v24.2d, v11.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cdb5 // fmla v21.2d, v13.2d, v1.2d
+	WORD $0x4e63cdd6 // fmla v22.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf7 // fmla v23.2d, v15.2d, v5.2d
+	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cf2d // fmla v13.2d, v25.2d, v8.2d
+	WORD $0x4e69cf4e // fmla v14.2d, v26.2d, v9.2d
+	WORD $0x4e6acf6f // fmla v15.2d, v27.2d, v10.2d
+	WORD $0x4e6bcf90 // fmla v16.2d, v28.2d, v11.2d
+	ADD $1984, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf7 // fmla v23.2d, v15.2d, v10.2d
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cf2d // fmla v13.2d, v25.2d, v1.2d
+	WORD $0x4e63cf4e // fmla v14.2d, v26.2d, v3.2d
+	WORD $0x4e65cf6f // fmla v15.2d, v27.2d, v5.2d
+	WORD $0x4e67cf90 // fmla v16.2d, v28.2d, v7.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf1c // fmla v28.2d, v24.2d, v11.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cdb5 // fmla v21.2d, v13.2d, v1.2d
+	WORD $0x4e63cdd6 // fmla v22.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf7 // fmla v23.2d, v15.2d, v5.2d
+	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cf2d // fmla v13.2d, v25.2d, v8.2d
+	WORD $0x4e69cf4e // fmla v14.2d, v26.2d, v9.2d
+	WORD $0x4e6acf6f // fmla v15.2d, v27.2d, v10.2d
+	WORD $0x4e6bcf90 // fmla v16.2d, v28.2d, v11.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	WORD $0x6e7bdc84 // fmul v4.2d, v4.2d, v27.2d
+	WORD $0x6e7cdcc6 // fmul v6.2d, v6.2d, v28.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68cdb9 // fmla v25.2d, v13.2d, v8.2d
+	WORD $0x4e69cdda // fmla v26.2d, v14.2d, v9.2d
+	WORD $0x4e6acdfb // fmla v27.2d, v15.2d, v10.2d
+	WORD $0x4e6bce1c // fmla v28.2d, v16.2d, v11.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
+	ADD $1152, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x4e6bcf98 // fmla v24.2d, v28.2d, v11.2d
+	WORD $0x3dc221ac // ldr q12, [x13, #2176]
+	WORD $0x6ee1e581 // fcmgt v1.2d, v12.2d, v1.2d
+	WORD $0x6ee3e583 // fcmgt v3.2d, v12.2d, v3.2d
+	WORD $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
+	WORD $0x6ee7e587 // fcmgt v7.2d, v12.2d, v7.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf1c // fmla v28.2d, v24.2d, v11.2d
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x6e79fe31 // fdiv v17.2d, v17.2d, v25.2d
+	WORD $0x6e7afe52 // fdiv v18.2d, v18.2d, v26.2d
+	WORD $0x6e7bfe73 // fdiv v19.2d, v19.2d, v27.2d
+	WORD $0x6e7cfe94 // fdiv v20.2d, v20.2d, v28.2d
+	WORD $0x3dc225a0 // ldr q0, [x13, #2192]
+	WORD $0x4ee1d402 // fsub v2.2d, v0.2d, v1.2d
+	WORD $0x4ee3d404 // fsub v4.2d, v0.2d, v3.2d
+	WORD $0x4ee5d406 // fsub v6.2d, v0.2d, v5.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4ef1cd19 // fmls v25.2d, v8.2d, v17.2d
+	WORD $0x4ef2cd3a // fmls v26.2d, v9.2d, v18.2d
+	WORD $0x4ef3cd5b // fmls v27.2d, v10.2d, v19.2d
+	WORD $0x4ef4cd7c // fmls v28.2d, v11.2d, v20.2d
+	WORD $0x3dc151ac // ldr q12, [x13, #1344]
+	WORD $0x4e6ccd19 // fmla v25.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd3a // fmla v26.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd5b // fmla v27.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd7c // fmla v28.2d, v11.2d, v12.2d
+	WORD $0x3dc0006c // ldr q12, [x3, #0]
+	WORD $0x3dc229ad // ldr q13, [x13, #2208]
+	WORD $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
+	WORD $0x3dc0046e // ldr q14, [x3, #16]
+	WORD $0x6eeee5ae // fcmgt v14.2d, v13.2d, v14.2d
+	WORD $0x3dc0086f // ldr q15, [x3, #32]
+	WORD $0x6eefe5af // fcmgt v15.2d, v13.2d, v15.2d
+	WORD $0x3dc00c70 // ldr q16, [x3, #48]
+	WORD $0x6ef0e5b0 // fcmgt v16.2d, v13.2d, v16.2d
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e621c2c // bsl v12.16b, v1.16b, v2.16b
+	WORD $0x6e641c6e // bsl v14.16b, v3.16b, v4.16b
+	WORD $0x6e661caf // bsl v15.16b, v5.16b, v6.16b
+	WORD $0x6e601cf0 // bsl v16.16b, v7.16b, v0.16b
+	WORD $0x3dc155a0 // ldr q0, [x13, #1360]
+	WORD $0x6e60dd01 // fmul v1.2d, v8.2d, v0.2d
+	WORD $0x6e60dd23 // fmul v3.2d, v9.2d, v0.2d
+	WORD $0x6e60dd45 // fmul v5.2d, v10.2d, v0.2d
+	WORD $0x6e60dd67 // fmul v7.2d, v11.2d, v0.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
+	WORD $0x3d80004c // str q12, [x2, #0]
+	WORD $0x3d80044e // str q14, [x2, #16]
+	WORD $0x3d80084f // str q15, [x2, #32]
+	WORD $0x3d800c50 // str q16, [x2, #48]
+	WORD $0x3dc159a0 // ldr q0, [x13, #1376]
+	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
+	WORD $0x4e60f4a5 // fmax v5.2d, v5.2d, v0.2d
+	WORD $0x4e60f4e7 // fmax v7.2d, v7.2d, v0.2d
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $1408, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7ecc39 // fmla v25.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc7a // fmla v26.2d, v3.2d, v30.2d
+	WORD $0x4e7eccbb // fmla v27.2d, v5.2d, v30.2d
+	WORD $0x4e7eccfc // fmla v28.2d, v7.2d, v30.2d
+	WORD $0x4f745728 // shl v8.2d, v25.2d, #52
+	WORD $0x4f745749 // shl v9.2d, v26.2d, #52
+	WORD $0x4f74576a // shl v10.2d, v27.2d, #52
+	WORD $0x4f74578b // shl v11.2d, v28.2d, #52
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
+	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
+	WORD $0x4ee8d739 // fsub v25.2d, v25.2d, v8.2d
+	WORD $0x4ee8d75a // fsub v26.2d, v26.2d, v8.2d
+	WORD $0x4ee8d77b // fsub v27.2d, v27.2d, v8.2d
+	WORD $0x4ee8d79c // fsub v28.2d, v28.2d, v8.2d
+	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
+	WORD $0x4e68cf21 // fmla v1.2d, v25.2d, v8.2d
+	WORD $0x4e68cf43 // fmla v3.2d, v26.2d, v8.2d
+	WORD $0x4e68cf65 // fmla v5.2d, v27.2d, v8.2d
+	WORD $0x4e68cf87 // fmla v7.2d, v28.2d, v8.2d
+	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
+	WORD $0x4e68cf21 // fmla v1.2d, v25.2d, v8.2d
+	WORD $0x4e68cf43 // fmla v3.2d, v26.2d, v8.2d
+	WORD $0x4e68cf65 // fmla v5.2d, v27.2d, v8.2d
+	WORD $0x4e68cf87 // fmla v7.2d, v28.2d, v8.2d
+	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
+	ADD $1536, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61cd19 // fmla v25.2d, v8.2d, v1.2d
+	WORD $0x4e63cd1a // fmla v26.2d, v8.2d, v3.2d
+	WORD $0x4e65cd1b // fmla v27.2d, v8.2d, v5.2d
+	WORD $0x4e67cd1c // fmla v28.2d, v8.2d, v7.2d
+	ADD $1600, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $1728, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $1984, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
+	WORD $0x4e65cf77 // fmla v23.2d, v27.2d, v5.2d
+	WORD $0x4e67cf98 // fmla v24.2d, v28.2d, v7.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
+	WORD $0x4e65cefb // fmla v27.2d, v23.2d, v5.2d
+	WORD $0x4e67cf1c // fmla v28.2d, v24.2d, v7.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	WORD $0x6e7bdc84 // fmul v4.2d, v4.2d, v27.2d
+	WORD $0x6e7cdcc6 // fmul v6.2d, v6.2d, v28.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
+	WORD $0x3dc221a8 // ldr q8, [x13, #2176]
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x3dc225a0 // ldr q0, [x13, #2192]
+	WORD $0x4ee1d402 // fsub v2.2d, v0.2d, v1.2d
+	WORD $0x4ee3d404 // fsub v4.2d, v0.2d, v3.2d
+	WORD $0x4ee5d406 // fsub v6.2d, v0.2d, v5.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x3dc229a9 // ldr q9, [x13, #2208]
+	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x6eeae52a // fcmgt v10.2d, v9.2d, v10.2d
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x6eebe52b // fcmgt v11.2d, v9.2d, v11.2d
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x6eece52c // fcmgt v12.2d, v9.2d, v12.2d
+	WORD $0x6e621c28 // bsl v8.16b, v1.16b, v2.16b
+	WORD $0x6e641c6a // bsl v10.16b, v3.16b, v4.16b
+	WORD $0x6e661cab // bsl v11.16b, v5.16b, v6.16b
+	WORD $0x6e601cec // bsl v12.16b, v7.16b, v0.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
-	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc14da4 // ldr q4, [x13, #1328]
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc159a5 // ldr q5, [x13, #1376]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc15da4 // ldr q4, [x13, #1392]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc161a5 // ldr q5, [x13, #1408]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc165a4 // ldr q4, [x13, #1424]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc169a5 // ldr q5, [x13, #1440]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc16da4 // ldr q4, [x13, #1456]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc22da3 // ldr q3, [x13, #2224]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc231a2 // ldr q2, [x13, #2240]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc249a2 // ldr q2, [x13, #2336]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x3dc24da4 // ldr q4, [x13, #2352]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc255a4 // ldr q4, [x13, #2384]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc259a3 // ldr q3, [x13, #2400]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc25da4 // ldr q4, [x13, #2416]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc261a3 // ldr q3, [x13, #2432]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc265a4 // ldr q4, [x13, #2448]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc269a3 // ldr q3, [x13, #2464]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
+	WORD $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
+	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x3dc155a2 // ldr q2, [x13, #1360]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x3dc159a2 // ldr q2, [x13, #1376]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
+	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
+	WORD $0x4f745444 // shl v4.2d, v2.2d, #52
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
-	WORD $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
-	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x4f7454a3 // shl v3.2d, v5.2d, #52
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc179a4 // ldr q4, [x13, #1504]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc275a2 // ldr q2, [x13, #2512]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc27da2 // ldr q2, [x13, #2544]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc285a2 // ldr q2, [x13, #2576]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc28da2 // ldr q2, [x13, #2608]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc295a2 // ldr q2, [x13, #2640]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e3f1c61 // and v1.16b, v3.16b, v31.16b
+	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x3dc225a2 // ldr q2, [x13, #2192]
 	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc229a3 // ldr q3, [x13, #2208]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -2307,106 +2074,103 @@ loop2:
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
-	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc14da4 // ldr q4, [x13, #1328]
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc159a5 // ldr q5, [x13, #1376]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc15da4 // ldr q4, [x13, #1392]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc161a5 // ldr q5, [x13, #1408]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc165a4 // ldr q4, [x13, #1424]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc169a5 // ldr q5, [x13, #1440]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc16da4 // ldr q4, [x13, #1456]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc22da3 // ldr q3, [x13, #2224]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc231a2 // ldr q2, [x13, #2240]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc249a2 // ldr q2, [x13, #2336]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x3dc24da4 // ldr q4, [x13, #2352]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc255a4 // ldr q4, [x13, #2384]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc259a3 // ldr q3, [x13, #2400]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc25da4 // ldr q4, [x13, #2416]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc261a3 // ldr q3, [x13, #2432]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc265a4 // ldr q4, [x13, #2448]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc269a3 // ldr q3, [x13, #2464]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
+	WORD $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
+	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x3dc155a2 // ldr q2, [x13, #1360]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x3dc159a2 // ldr q2, [x13, #1376]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
+	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
+	WORD $0x4f745444 // shl v4.2d, v2.2d, #52
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
-	WORD $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
-	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x4f7454a3 // shl v3.2d, v5.2d, #52
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc179a4 // ldr q4, [x13, #1504]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc275a2 // ldr q2, [x13, #2512]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc27da2 // ldr q2, [x13, #2544]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc285a2 // ldr q2, [x13, #2576]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc28da2 // ldr q2, [x13, #2608]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc295a2 // ldr q2, [x13, #2640]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e3f1c61 // and v1.16b, v3.16b, v31.16b
+	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x3dc225a2 // ldr q2, [x13, #2192]
 	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc229a3 // ldr q3, [x13, #2208]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
@@ -2418,17 +2182,17 @@ loop3:
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonGELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUTanhF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc179bd // ldr q29, [x13, #1504]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	MOVD $pool<>+7424(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2460,206 +2224,158 @@ loop1:
 	WORD $0x4ebef56b // fmin v11.4s, v11.4s, v30.4s
 	WORD $0x4ebef5ad // fmin v13.4s, v13.4s, v30.4s
 	WORD $0x4ebef5ef // fmin v15.4s, v15.4s, v30.4s
-	WORD $0x3dc17db0 // ldr q16, [x13, #1520]
-	WORD $0x4e21cfb0 // fmla v16.4s, v29.4s, v1.4s
-	WORD $0x3dc17db1 // ldr q17, [x13, #1520]
-	WORD $0x4e23cfb1 // fmla v17.4s, v29.4s, v3.4s
-	WORD $0x3dc17db2 // ldr q18, [x13, #1520]
-	WORD $0x4e25cfb2 // fmla v18.4s, v29.4s, v5.4s
-	WORD $0x3dc17db3 // ldr q19, [x13, #1520]
-	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
-	WORD $0x3dc17db4 // ldr q20, [x13, #1520]
+	ADD $128, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e21cfb8 // fmla v24.4s, v29.4s, v1.4s
+	WORD $0x4e23cfb9 // fmla v25.4s, v29.4s, v3.4s
+	WORD $0x4e25cfba // fmla v26.4s, v29.4s, v5.4s
+	WORD $0x4e27cfbb // fmla v27.4s, v29.4s, v7.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
 	WORD $0x4e29cfb4 // fmla v20.4s, v29.4s, v9.4s
-	WORD $0x3dc17db5 // ldr q21, [x13, #1520]
 	WORD $0x4e2bcfb5 // fmla v21.4s, v29.4s, v11.4s
-	WORD $0x3dc17db6 // ldr q22, [x13, #1520]
 	WORD $0x4e2dcfb6 // fmla v22.4s, v29.4s, v13.4s
-	WORD $0x3dc17db7 // ldr q23, [x13, #1520]
 	WORD $0x4e2fcfb7 // fmla v23.4s, v29.4s, v15.4s
-	WORD $0x3dc181b8 // ldr q24, [x13, #1536]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc181b0 // ldr q16, [x13, #1536]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc181b1 // ldr q17, [x13, #1536]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc181b2 // ldr q18, [x13, #1536]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc181b3 // ldr q19, [x13, #1536]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc181b4 // ldr q20, [x13, #1536]
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc181b5 // ldr q21, [x13, #1536]
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x3dc181b6 // ldr q22, [x13, #1536]
-	WORD $0x4e2fcef6 // fmla v22.4s, v23.4s, v15.4s
-	WORD $0x3dc185b7 // ldr q23, [x13, #1552]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
-	WORD $0x3dc185b0 // ldr q16, [x13, #1552]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc185b1 // ldr q17, [x13, #1552]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc185b2 // ldr q18, [x13, #1552]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x3dc185b3 // ldr q19, [x13, #1552]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc185b4 // ldr q20, [x13, #1552]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc185b5 // ldr q21, [x13, #1552]
-	WORD $0x4e2fced5 // fmla v21.4s, v22.4s, v15.4s
-	WORD $0x3dc189b6 // ldr q22, [x13, #1568]
-	WORD $0x4e21cef6 // fmla v22.4s, v23.4s, v1.4s
-	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
-	WORD $0x4e23cf17 // fmla v23.4s, v24.4s, v3.4s
-	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
-	WORD $0x4e25ce18 // fmla v24.4s, v16.4s, v5.4s
-	WORD $0x3dc189b0 // ldr q16, [x13, #1568]
-	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x3dc189b1 // ldr q17, [x13, #1568]
-	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	WORD $0x3dc189b2 // ldr q18, [x13, #1568]
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x3dc189b3 // ldr q19, [x13, #1568]
-	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
-	WORD $0x3dc189b4 // ldr q20, [x13, #1568]
-	WORD $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
-	WORD $0x3dc18db5 // ldr q21, [x13, #1584]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc18db6 // ldr q22, [x13, #1584]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc18db8 // ldr q24, [x13, #1584]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc18db0 // ldr q16, [x13, #1584]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc18db1 // ldr q17, [x13, #1584]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc18db2 // ldr q18, [x13, #1584]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc18db3 // ldr q19, [x13, #1584]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc191b4 // ldr q20, [x13, #1600]
-	WORD $0x4e21ceb4 // fmla v20.4s, v21.4s, v1.4s
-	WORD $0x3dc191b5 // ldr q21, [x13, #1600]
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x3dc191b6 // ldr q22, [x13, #1600]
-	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
-	WORD $0x3dc191b7 // ldr q23, [x13, #1600]
-	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
-	WORD $0x3dc191b8 // ldr q24, [x13, #1600]
-	WORD $0x4e29ce18 // fmla v24.4s, v16.4s, v9.4s
-	WORD $0x3dc191b0 // ldr q16, [x13, #1600]
-	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x3dc191b1 // ldr q17, [x13, #1600]
-	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
-	WORD $0x3dc191b2 // ldr q18, [x13, #1600]
-	WORD $0x4e2fce72 // fmla v18.4s, v19.4s, v15.4s
-	WORD $0x3dc195b3 // ldr q19, [x13, #1616]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc195b4 // ldr q20, [x13, #1616]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc195b5 // ldr q21, [x13, #1616]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc195b6 // ldr q22, [x13, #1616]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc195b7 // ldr q23, [x13, #1616]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc195b8 // ldr q24, [x13, #1616]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc195b0 // ldr q16, [x13, #1616]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc195b1 // ldr q17, [x13, #1616]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc199b2 // ldr q18, [x13, #1632]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc199b3 // ldr q19, [x13, #1632]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc199b4 // ldr q20, [x13, #1632]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc199b0 // ldr q16, [x13, #1632]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc19db1 // ldr q17, [x13, #1648]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc19db2 // ldr q18, [x13, #1648]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc19db3 // ldr q19, [x13, #1648]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc19db4 // ldr q20, [x13, #1648]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc19db8 // ldr q24, [x13, #1648]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc1a1b0 // ldr q16, [x13, #1664]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc1a1b1 // ldr q17, [x13, #1664]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc1a1b2 // ldr q18, [x13, #1664]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc1a1b3 // ldr q19, [x13, #1664]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc1a1b4 // ldr q20, [x13, #1664]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc1a1b5 // ldr q21, [x13, #1664]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc1a5b4 // ldr q20, [x13, #1680]
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x3dc1a5b6 // ldr q22, [x13, #1680]
-	WORD $0x4e2fcef6 // fmla v22.4s, v23.4s, v15.4s
-	WORD $0x3dc041b7 // ldr q23, [x13, #256]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc041b8 // ldr q24, [x13, #256]
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
-	WORD $0x3dc041b0 // ldr q16, [x13, #256]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc041b1 // ldr q17, [x13, #256]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc041b2 // ldr q18, [x13, #256]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x3dc041b3 // ldr q19, [x13, #256]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc041b4 // ldr q20, [x13, #256]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc041b5 // ldr q21, [x13, #256]
-	WORD $0x4e2fced5 // fmla v21.4s, v22.4s, v15.4s
-	WORD $0x6e37fc21 // fdiv v1.4s, v1.4s, v23.4s
-	WORD $0x6e38fc63 // fdiv v3.4s, v3.4s, v24.4s
-	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
-	WORD $0x6e31fce7 // fdiv v7.4s, v7.4s, v17.4s
-	WORD $0x6e32fd29 // fdiv v9.4s, v9.4s, v18.4s
-	WORD $0x6e33fd6b // fdiv v11.4s, v11.4s, v19.4s
-	WORD $0x6e34fdad // fdiv v13.4s, v13.4s, v20.4s
-	WORD $0x6e35fdef // fdiv v15.4s, v15.4s, v21.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21cf10 // fmla v16.4s, v24.4s, v1.4s
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e29cf10 // fmla v16.4s, v24.4s, v9.4s
+	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
+	WORD $0x4e2dcf52 // fmla v18.4s, v26.4s, v13.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e21ce98 // fmla v24.4s, v20.4s, v1.4s
+	WORD $0x4e23ceb9 // fmla v25.4s, v21.4s, v3.4s
+	WORD $0x4e25ceda // fmla v26.4s, v22.4s, v5.4s
+	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e29ce14 // fmla v20.4s, v16.4s, v9.4s
+	WORD $0x4e2bce35 // fmla v21.4s, v17.4s, v11.4s
+	WORD $0x4e2dce56 // fmla v22.4s, v18.4s, v13.4s
+	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e29cf10 // fmla v16.4s, v24.4s, v9.4s
+	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
+	WORD $0x4e2dcf52 // fmla v18.4s, v26.4s, v13.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e21cf10 // fmla v16.4s, v24.4s, v1.4s
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e29cf10 // fmla v16.4s, v24.4s, v9.4s
+	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
+	WORD $0x4e2dcf52 // fmla v18.4s, v26.4s, v13.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
+	WORD $0x6e34fc21 // fdiv v1.4s, v1.4s, v20.4s
+	WORD $0x6e35fc63 // fdiv v3.4s, v3.4s, v21.4s
+	WORD $0x6e36fca5 // fdiv v5.4s, v5.4s, v22.4s
+	WORD $0x6e37fce7 // fdiv v7.4s, v7.4s, v23.4s
+	WORD $0x6e30fd29 // fdiv v9.4s, v9.4s, v16.4s
+	WORD $0x6e31fd6b // fdiv v11.4s, v11.4s, v17.4s
+	WORD $0x6e32fdad // fdiv v13.4s, v13.4s, v18.4s
+	WORD $0x6e33fdef // fdiv v15.4s, v15.4s, v19.4s
 	WORD $0x4e3cf400 // fmax v0.4s, v0.4s, v28.4s
 	WORD $0x4e3cf442 // fmax v2.4s, v2.4s, v28.4s
 	WORD $0x4e3cf484 // fmax v4.4s, v4.4s, v28.4s
@@ -2698,29 +2414,29 @@ loop2:
 	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e20cfa2 // fmla v2.4s, v29.4s, v0.4s
-	WORD $0x3dc181a3 // ldr q3, [x13, #1536]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc185a2 // ldr q2, [x13, #1552]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc189a3 // ldr q3, [x13, #1568]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc18da2 // ldr q2, [x13, #1584]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc191a3 // ldr q3, [x13, #1600]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -2740,29 +2456,29 @@ loop3:
 	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e20cfa2 // fmla v2.4s, v29.4s, v0.4s
-	WORD $0x3dc181a3 // ldr q3, [x13, #1536]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc185a2 // ldr q2, [x13, #1552]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc189a3 // ldr q3, [x13, #1568]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc18da2 // ldr q2, [x13, #1584]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc191a3 // ldr q3, [x13, #1600]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -2777,9 +2493,7 @@ done3:
 
 // func neonGELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUTanhF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc045bf // ldr q31, [x13, #272]
-	WORD $0x3dc051be // ldr q30, [x13, #320]
+	MOVD $pool<>+8448(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2787,324 +2501,286 @@ TEXT ·neonGELUTanhF64(SB), NOSPLIT, $0-89
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3f1c24 // and v4.16b, v1.16b, v31.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4e3f1c28 // and v8.16b, v1.16b, v31.16b
-	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x4e3f1c2c // and v12.16b, v1.16b, v31.16b
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
-	WORD $0x4efef508 // fmin v8.2d, v8.2d, v30.2d
-	WORD $0x4efef58c // fmin v12.2d, v12.2d, v30.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e211c44 // and v4.16b, v2.16b, v1.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e211c48 // and v8.16b, v2.16b, v1.16b
+	WORD $0x3dc00c62 // ldr q2, [x3, #48]
+	WORD $0x4e211c4c // and v12.16b, v2.16b, v1.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1f508 // fmin v8.2d, v8.2d, v1.2d
+	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
 	WORD $0x6e68dd03 // fmul v3.2d, v8.2d, v8.2d
 	WORD $0x6e6cdd85 // fmul v5.2d, v12.2d, v12.2d
-	WORD $0x3dc1a9a6 // ldr q6, [x13, #1696]
-	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
-	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
-	WORD $0x3dc1adaa // ldr q10, [x13, #1712]
-	WORD $0x4e66cc6a // fmla v10.2d, v3.2d, v6.2d
-	WORD $0x3dc1adae // ldr q14, [x13, #1712]
-	WORD $0x4e66ccae // fmla v14.2d, v5.2d, v6.2d
-	WORD $0x6e67dc02 // fmul v2.2d, v0.2d, v7.2d
-	WORD $0x6e61dc86 // fmul v6.2d, v4.2d, v1.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc019a6 // ldr q6, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e66cc3c // fmla v28.2d, v1.2d, v6.2d
+	WORD $0x4e66cc5d // fmla v29.2d, v2.2d, v6.2d
+	WORD $0x4e66cc7e // fmla v30.2d, v3.2d, v6.2d
+	WORD $0x4e66ccbf // fmla v31.2d, v5.2d, v6.2d
+	WORD $0x6e7cdc02 // fmul v2.2d, v0.2d, v28.2d
+	WORD $0x6e7ddc86 // fmul v6.2d, v4.2d, v29.2d
+	WORD $0x6e7edd0a // fmul v10.2d, v8.2d, v30.2d
+	WORD $0x6e7fdd8e // fmul v14.2d, v12.2d, v31.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
 	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
 	WORD $0x4e61f54a // fmax v10.2d, v10.2d, v1.2d
 	WORD $0x4e61f5ce // fmax v14.2d, v14.2d, v1.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0ada7 // ldr q7, [x13, #688]
-	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
-	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
-	WORD $0x4e61cdc9 // fmla v9.2d, v14.2d, v1.2d
-	WORD $0x4f745461 // shl v1.2d, v3.2d, #52
-	WORD $0x4f7454ab // shl v11.2d, v5.2d, #52
-	WORD $0x4f7454ed // shl v13.2d, v7.2d, #52
-	WORD $0x4f74552f // shl v15.2d, v9.2d, #52
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	WORD $0x4ef0d4a5 // fsub v5.2d, v5.2d, v16.2d
-	WORD $0x4ef0d4e7 // fsub v7.2d, v7.2d, v16.2d
-	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e70cc62 // fmla v2.2d, v3.2d, v16.2d
-	WORD $0x4e70cca6 // fmla v6.2d, v5.2d, v16.2d
-	WORD $0x4e70ccea // fmla v10.2d, v7.2d, v16.2d
-	WORD $0x4e70cd2e // fmla v14.2d, v9.2d, v16.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x4e70cc62 // fmla v2.2d, v3.2d, v16.2d
-	WORD $0x4e70cca6 // fmla v6.2d, v5.2d, v16.2d
-	WORD $0x4e70ccea // fmla v10.2d, v7.2d, v16.2d
-	WORD $0x4e70cd2e // fmla v14.2d, v9.2d, v16.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e6acc69 // fmla v9.2d, v3.2d, v10.2d
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x4e6ecc70 // fmla v16.2d, v3.2d, v14.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x3dc0c1a7 // ldr q7, [x13, #768]
-	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
-	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
-	WORD $0x4e6ece09 // fmla v9.2d, v16.2d, v14.2d
-	WORD $0x3dc0c5b0 // ldr q16, [x13, #784]
-	WORD $0x4e62cc70 // fmla v16.2d, v3.2d, v2.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e6acce5 // fmla v5.2d, v7.2d, v10.2d
-	WORD $0x3dc0c5a7 // ldr q7, [x13, #784]
-	WORD $0x4e6ecd27 // fmla v7.2d, v9.2d, v14.2d
-	WORD $0x3dc0c9a9 // ldr q9, [x13, #800]
-	WORD $0x4e62ce09 // fmla v9.2d, v16.2d, v2.2d
-	WORD $0x3dc0c9b0 // ldr q16, [x13, #800]
-	WORD $0x4e66cc70 // fmla v16.2d, v3.2d, v6.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e6acca3 // fmla v3.2d, v5.2d, v10.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
-	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4ead1da9 // orr v9.16b, v13.16b, v13.16b
-	WORD $0x4eaf1ded // orr v13.16b, v15.16b, v15.16b
-	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	ADD $256, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e61cc5c // fmla v28.2d, v2.2d, v1.2d
+	WORD $0x4e61ccdd // fmla v29.2d, v6.2d, v1.2d
+	WORD $0x4e61cd5e // fmla v30.2d, v10.2d, v1.2d
+	WORD $0x4e61cddf // fmla v31.2d, v14.2d, v1.2d
+	WORD $0x4f745781 // shl v1.2d, v28.2d, #52
+	WORD $0x4f7457a5 // shl v5.2d, v29.2d, #52
+	WORD $0x4f7457c9 // shl v9.2d, v30.2d, #52
+	WORD $0x4f7457ed // shl v13.2d, v31.2d, #52
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4ee3d79c // fsub v28.2d, v28.2d, v3.2d
+	WORD $0x4ee3d7bd // fsub v29.2d, v29.2d, v3.2d
+	WORD $0x4ee3d7de // fsub v30.2d, v30.2d, v3.2d
+	WORD $0x4ee3d7ff // fsub v31.2d, v31.2d, v3.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e63cf82 // fmla v2.2d, v28.2d, v3.2d
+	WORD $0x4e63cfa6 // fmla v6.2d, v29.2d, v3.2d
+	WORD $0x4e63cfca // fmla v10.2d, v30.2d, v3.2d
+	WORD $0x4e63cfee // fmla v14.2d, v31.2d, v3.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x4e63cf82 // fmla v2.2d, v28.2d, v3.2d
+	WORD $0x4e63cfa6 // fmla v6.2d, v29.2d, v3.2d
+	WORD $0x4e63cfca // fmla v10.2d, v30.2d, v3.2d
+	WORD $0x4e63cfee // fmla v14.2d, v31.2d, v3.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	ADD $384, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cc7c // fmla v28.2d, v3.2d, v2.2d
+	WORD $0x4e66cc7d // fmla v29.2d, v3.2d, v6.2d
+	WORD $0x4e6acc7e // fmla v30.2d, v3.2d, v10.2d
+	WORD $0x4e6ecc7f // fmla v31.2d, v3.2d, v14.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e6acfda // fmla v26.2d, v30.2d, v10.2d
+	WORD $0x4e6ecffb // fmla v27.2d, v31.2d, v14.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cf1c // fmla v28.2d, v24.2d, v2.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e6acf5e // fmla v30.2d, v26.2d, v10.2d
+	WORD $0x4e6ecf7f // fmla v31.2d, v27.2d, v14.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e6acfda // fmla v26.2d, v30.2d, v10.2d
+	WORD $0x4e6ecffb // fmla v27.2d, v31.2d, v14.2d
+	WORD $0x4ebb1f6f // orr v15.16b, v27.16b, v27.16b
+	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
+	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
 	ADD $-8, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
 	CMP $8, R1
 	BLT done2
 loop2:
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4e62cc70 // fmla v16.2d, v3.2d, v2.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD $0x3dc0cdab // ldr q11, [x13, #816]
-	WORD $0x4e6ecdeb // fmla v11.2d, v15.2d, v14.2d
-	WORD $0x3dc0106f // ldr q15, [x3, #64]
-	WORD $0x4e3f1def // and v15.16b, v15.16b, v31.16b
-	WORD $0x3dc01471 // ldr q17, [x3, #80]
-	WORD $0x4e3f1e31 // and v17.16b, v17.16b, v31.16b
-	WORD $0x3dc01872 // ldr q18, [x3, #96]
-	WORD $0x4e3f1e52 // and v18.16b, v18.16b, v31.16b
-	WORD $0x3dc01c73 // ldr q19, [x3, #112]
-	WORD $0x4e3f1e73 // and v19.16b, v19.16b, v31.16b
-	WORD $0x3dc0d1b4 // ldr q20, [x13, #832]
-	WORD $0x4e62ce14 // fmla v20.2d, v16.2d, v2.2d
-	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
-	WORD $0x4e66cc70 // fmla v16.2d, v3.2d, v6.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x3dc0d1a7 // ldr q7, [x13, #832]
-	WORD $0x4e6ecd67 // fmla v7.2d, v11.2d, v14.2d
-	WORD $0x4efef5ef // fmin v15.2d, v15.2d, v30.2d
-	WORD $0x4efef631 // fmin v17.2d, v17.2d, v30.2d
-	WORD $0x4efef652 // fmin v18.2d, v18.2d, v30.2d
-	WORD $0x4efef673 // fmin v19.2d, v19.2d, v30.2d
-	WORD $0x6e6fddeb // fmul v11.2d, v15.2d, v15.2d
-	WORD $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
-	WORD $0x6e72de56 // fmul v22.2d, v18.2d, v18.2d
-	WORD $0x6e73de77 // fmul v23.2d, v19.2d, v19.2d
-	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
+	ADD $640, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cc7c // fmla v28.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfd // fmla v29.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7e // fmla v30.2d, v11.2d, v10.2d
+	WORD $0x4e6ecdff // fmla v31.2d, v15.2d, v14.2d
+	WORD $0x3dc01063 // ldr q3, [x3, #64]
+	WORD $0x3dc011a7 // ldr q7, [x13, #64]
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4e271d6b // and v11.16b, v11.16b, v7.16b
+	WORD $0x3dc0186f // ldr q15, [x3, #96]
+	WORD $0x4e271def // and v15.16b, v15.16b, v7.16b
+	WORD $0x3dc01c70 // ldr q16, [x3, #112]
+	WORD $0x4e271e10 // and v16.16b, v16.16b, v7.16b
+	ADD $704, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e6acfda // fmla v26.2d, v30.2d, v10.2d
+	WORD $0x4e6ecffb // fmla v27.2d, v31.2d, v14.2d
+	WORD $0x3dc015b1 // ldr q17, [x13, #80]
+	WORD $0x4ef1f463 // fmin v3.2d, v3.2d, v17.2d
+	WORD $0x4ef1f56b // fmin v11.2d, v11.2d, v17.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4ef1f610 // fmin v16.2d, v16.2d, v17.2d
+	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cf1c // fmla v28.2d, v24.2d, v2.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e6acf5e // fmla v30.2d, v26.2d, v10.2d
+	WORD $0x4e6ecf7f // fmla v31.2d, v27.2d, v14.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e6acfda // fmla v26.2d, v30.2d, v10.2d
+	WORD $0x4e6ecffb // fmla v27.2d, v31.2d, v14.2d
+	WORD $0x3dc019b5 // ldr q21, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e75ce3c // fmla v28.2d, v17.2d, v21.2d
+	WORD $0x4e75ce5d // fmla v29.2d, v18.2d, v21.2d
+	WORD $0x4e75ce7e // fmla v30.2d, v19.2d, v21.2d
+	WORD $0x4e75ce9f // fmla v31.2d, v20.2d, v21.2d
+	WORD $0x6e7cdc7c // fmul v28.2d, v3.2d, v28.2d
+	WORD $0x6e7ddd7d // fmul v29.2d, v11.2d, v29.2d
+	WORD $0x6e7eddfe // fmul v30.2d, v15.2d, v30.2d
+	WORD $0x6e7fde1f // fmul v31.2d, v16.2d, v31.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
+	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x3dc031b1 // ldr q17, [x13, #192]
+	WORD $0x4e71f79c // fmax v28.2d, v28.2d, v17.2d
+	WORD $0x4e71f7bd // fmax v29.2d, v29.2d, v17.2d
+	WORD $0x4e71f7de // fmax v30.2d, v30.2d, v17.2d
+	WORD $0x4e71f7ff // fmax v31.2d, v31.2d, v17.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
 	WORD $0x4e62ce98 // fmla v24.2d, v20.2d, v2.2d
-	WORD $0x3dc0d5b4 // ldr q20, [x13, #848]
-	WORD $0x4e66ce14 // fmla v20.2d, v16.2d, v6.2d
-	WORD $0x3dc0d5b0 // ldr q16, [x13, #848]
-	WORD $0x4e6acc70 // fmla v16.2d, v3.2d, v10.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e6ecce3 // fmla v3.2d, v7.2d, v14.2d
-	WORD $0x3dc0d9a7 // ldr q7, [x13, #864]
-	WORD $0x4e62cf07 // fmla v7.2d, v24.2d, v2.2d
-	WORD $0x3dc0d9b8 // ldr q24, [x13, #864]
-	WORD $0x4e66ce98 // fmla v24.2d, v20.2d, v6.2d
-	WORD $0x3dc0d9b4 // ldr q20, [x13, #864]
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x3dc0d9b0 // ldr q16, [x13, #864]
-	WORD $0x4e6ecc70 // fmla v16.2d, v3.2d, v14.2d
-	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
-	WORD $0x3dc1adb9 // ldr q25, [x13, #1712]
-	WORD $0x4e63cd79 // fmla v25.2d, v11.2d, v3.2d
-	WORD $0x3dc1adab // ldr q11, [x13, #1712]
-	WORD $0x4e63ceab // fmla v11.2d, v21.2d, v3.2d
-	WORD $0x3dc1adb5 // ldr q21, [x13, #1712]
-	WORD $0x4e63ced5 // fmla v21.2d, v22.2d, v3.2d
-	WORD $0x3dc1adb6 // ldr q22, [x13, #1712]
-	WORD $0x4e63cef6 // fmla v22.2d, v23.2d, v3.2d
-	WORD $0x6e79ddf9 // fmul v25.2d, v15.2d, v25.2d
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
-	WORD $0x3dc0dda7 // ldr q7, [x13, #880]
-	WORD $0x4e66cf07 // fmla v7.2d, v24.2d, v6.2d
-	WORD $0x3dc0ddb7 // ldr q23, [x13, #880]
-	WORD $0x4e6ace97 // fmla v23.2d, v20.2d, v10.2d
-	WORD $0x3dc0ddb4 // ldr q20, [x13, #880]
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x3dc04db0 // ldr q16, [x13, #304]
-	WORD $0x4e70f739 // fmax v25.2d, v25.2d, v16.2d
-	WORD $0x4e70f56b // fmax v11.2d, v11.2d, v16.2d
-	WORD $0x4e70f6b5 // fmax v21.2d, v21.2d, v16.2d
-	WORD $0x4e70f6d6 // fmax v22.2d, v22.2d, v16.2d
-	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
-	WORD $0x4e62cc70 // fmla v16.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e6acee7 // fmla v7.2d, v23.2d, v10.2d
-	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
-	WORD $0x4e6ece97 // fmla v23.2d, v20.2d, v14.2d
-	WORD $0x3dc0e1b4 // ldr q20, [x13, #896]
-	WORD $0x4e62ce14 // fmla v20.2d, v16.2d, v2.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e6ecee6 // fmla v6.2d, v23.2d, v14.2d
-	WORD $0x3dc059a7 // ldr q7, [x13, #352]
-	WORD $0x3dc0adaa // ldr q10, [x13, #688]
-	WORD $0x4e67cf2a // fmla v10.2d, v25.2d, v7.2d
-	WORD $0x3dc0adae // ldr q14, [x13, #688]
-	WORD $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4e67ceb0 // fmla v16.2d, v21.2d, v7.2d
-	WORD $0x3dc0adb7 // ldr q23, [x13, #688]
-	WORD $0x4e67ced7 // fmla v23.2d, v22.2d, v7.2d
+	WORD $0x4e66ceb9 // fmla v25.2d, v21.2d, v6.2d
+	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
+	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	ADD $256, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e62cfb9 // fmla v25.2d, v29.2d, v2.2d
+	WORD $0x4e62cfda // fmla v26.2d, v30.2d, v2.2d
+	WORD $0x4e62cffb // fmla v27.2d, v31.2d, v2.2d
 	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
-	WORD $0x6e66ddad // fmul v13.2d, v13.2d, v6.2d
-	WORD $0x4f745542 // shl v2.2d, v10.2d, #52
-	WORD $0x4f7455c3 // shl v3.2d, v14.2d, #52
-	WORD $0x4f745606 // shl v6.2d, v16.2d, #52
-	WORD $0x4f7456e7 // shl v7.2d, v23.2d, #52
-	WORD $0x3dc0adb4 // ldr q20, [x13, #688]
-	WORD $0x4ef4d54a // fsub v10.2d, v10.2d, v20.2d
-	WORD $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	WORD $0x4ef4d6f7 // fsub v23.2d, v23.2d, v20.2d
-	WORD $0x3dc0a5b4 // ldr q20, [x13, #656]
-	WORD $0x4e74d438 // fadd v24.2d, v1.2d, v20.2d
-	WORD $0x4e74d4ba // fadd v26.2d, v5.2d, v20.2d
-	WORD $0x4e74d53b // fadd v27.2d, v9.2d, v20.2d
-	WORD $0x4e74d5b4 // fadd v20.2d, v13.2d, v20.2d
-	WORD $0x6e78fc21 // fdiv v1.2d, v1.2d, v24.2d
-	WORD $0x6e7afca5 // fdiv v5.2d, v5.2d, v26.2d
-	WORD $0x6e7bfd29 // fdiv v9.2d, v9.2d, v27.2d
-	WORD $0x6e74fdad // fdiv v13.2d, v13.2d, v20.2d
-	WORD $0x3dc0b1b4 // ldr q20, [x13, #704]
-	WORD $0x4e74cd59 // fmla v25.2d, v10.2d, v20.2d
-	WORD $0x4e74cdcb // fmla v11.2d, v14.2d, v20.2d
-	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
-	WORD $0x4e74cef6 // fmla v22.2d, v23.2d, v20.2d
-	WORD $0x4e3f1c34 // and v20.16b, v1.16b, v31.16b
-	WORD $0x4e3f1cb8 // and v24.16b, v5.16b, v31.16b
-	WORD $0x4e3f1d3a // and v26.16b, v9.16b, v31.16b
-	WORD $0x4e3f1dbb // and v27.16b, v13.16b, v31.16b
-	WORD $0x3dc0b5bc // ldr q28, [x13, #720]
-	WORD $0x4e7ccd59 // fmla v25.2d, v10.2d, v28.2d
-	WORD $0x4e7ccdcb // fmla v11.2d, v14.2d, v28.2d
-	WORD $0x4e7cce15 // fmla v21.2d, v16.2d, v28.2d
-	WORD $0x4e7ccef6 // fmla v22.2d, v23.2d, v28.2d
-	WORD $0x3dc0e5aa // ldr q10, [x13, #912]
-	WORD $0x6ef4e554 // fcmgt v20.2d, v10.2d, v20.2d
-	WORD $0x6ef8e558 // fcmgt v24.2d, v10.2d, v24.2d
-	WORD $0x6efae55a // fcmgt v26.2d, v10.2d, v26.2d
-	WORD $0x6efbe55b // fcmgt v27.2d, v10.2d, v27.2d
-	WORD $0x4e741c34 // bic v20.16b, v1.16b, v20.16b
-	WORD $0x4e781cb8 // bic v24.16b, v5.16b, v24.16b
-	WORD $0x4e7a1d3a // bic v26.16b, v9.16b, v26.16b
-	WORD $0x4e7b1dbb // bic v27.16b, v13.16b, v27.16b
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e79cc25 // fmla v5.2d, v1.2d, v25.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e6bcc29 // fmla v9.2d, v1.2d, v11.2d
-	WORD $0x3dc0bdaa // ldr q10, [x13, #752]
-	WORD $0x4e75cc2a // fmla v10.2d, v1.2d, v21.2d
-	WORD $0x3dc0bdad // ldr q13, [x13, #752]
-	WORD $0x4e76cc2d // fmla v13.2d, v1.2d, v22.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
-	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
-	WORD $0x4e75cd49 // fmla v9.2d, v10.2d, v21.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e76cdaa // fmla v10.2d, v13.2d, v22.2d
-	WORD $0x3dc0006d // ldr q13, [x3, #0]
-	WORD $0x3dc0e9ae // ldr q14, [x13, #928]
-	WORD $0x4e6ef5ad // fmax v13.2d, v13.2d, v14.2d
-	WORD $0x3dc00470 // ldr q16, [x3, #16]
-	WORD $0x4e6ef610 // fmax v16.2d, v16.2d, v14.2d
-	WORD $0x3dc00877 // ldr q23, [x3, #32]
-	WORD $0x4e6ef6f7 // fmax v23.2d, v23.2d, v14.2d
-	WORD $0x3dc00c7c // ldr q28, [x3, #48]
-	WORD $0x4e6ef79c // fmax v28.2d, v28.2d, v14.2d
-	WORD $0x3dc0c5ae // ldr q14, [x13, #784]
-	WORD $0x4e79cc2e // fmla v14.2d, v1.2d, v25.2d
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
-	WORD $0x4e6bcca1 // fmla v1.2d, v5.2d, v11.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e75cd25 // fmla v5.2d, v9.2d, v21.2d
-	WORD $0x3dc0c5a9 // ldr q9, [x13, #784]
-	WORD $0x4e76cd49 // fmla v9.2d, v10.2d, v22.2d
-	WORD $0x4ef4cc0d // fmls v13.2d, v0.2d, v20.2d
-	WORD $0x4ef8cc90 // fmls v16.2d, v4.2d, v24.2d
-	WORD $0x4efacd17 // fmls v23.2d, v8.2d, v26.2d
-	WORD $0x4efbcd9c // fmls v28.2d, v12.2d, v27.2d
-	WORD $0x3d80004d // str q13, [x2, #0]
-	WORD $0x3d800450 // str q16, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c5c // str q28, [x2, #48]
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
-	WORD $0x4e79cdc0 // fmla v0.2d, v14.2d, v25.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e6bcc24 // fmla v4.2d, v1.2d, v11.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4e75cca1 // fmla v1.2d, v5.2d, v21.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e76cd25 // fmla v5.2d, v9.2d, v22.2d
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	WORD $0x6e76dd29 // fmul v9.2d, v9.2d, v22.2d
+	WORD $0x6e77ddad // fmul v13.2d, v13.2d, v23.2d
+	WORD $0x4f745702 // shl v2.2d, v24.2d, #52
+	WORD $0x4f745726 // shl v6.2d, v25.2d, #52
+	WORD $0x4f74574a // shl v10.2d, v26.2d, #52
+	WORD $0x4f74576e // shl v14.2d, v27.2d, #52
+	WORD $0x3dc051b1 // ldr q17, [x13, #320]
+	WORD $0x4ef1d718 // fsub v24.2d, v24.2d, v17.2d
+	WORD $0x4ef1d739 // fsub v25.2d, v25.2d, v17.2d
+	WORD $0x4ef1d75a // fsub v26.2d, v26.2d, v17.2d
+	WORD $0x4ef1d77b // fsub v27.2d, v27.2d, v17.2d
+	WORD $0x3dc101b1 // ldr q17, [x13, #1024]
+	WORD $0x4e71d432 // fadd v18.2d, v1.2d, v17.2d
+	WORD $0x4e71d4b3 // fadd v19.2d, v5.2d, v17.2d
+	WORD $0x4e71d534 // fadd v20.2d, v9.2d, v17.2d
+	WORD $0x4e71d5b1 // fadd v17.2d, v13.2d, v17.2d
+	WORD $0x6e72fc21 // fdiv v1.2d, v1.2d, v18.2d
+	WORD $0x6e73fca5 // fdiv v5.2d, v5.2d, v19.2d
+	WORD $0x6e74fd29 // fdiv v9.2d, v9.2d, v20.2d
+	WORD $0x6e71fdad // fdiv v13.2d, v13.2d, v17.2d
+	WORD $0x3dc055b1 // ldr q17, [x13, #336]
+	WORD $0x4e71cf1c // fmla v28.2d, v24.2d, v17.2d
+	WORD $0x4e71cf3d // fmla v29.2d, v25.2d, v17.2d
+	WORD $0x4e71cf5e // fmla v30.2d, v26.2d, v17.2d
+	WORD $0x4e71cf7f // fmla v31.2d, v27.2d, v17.2d
+	WORD $0x4e271c31 // and v17.16b, v1.16b, v7.16b
+	WORD $0x4e271cb2 // and v18.16b, v5.16b, v7.16b
+	WORD $0x4e271d33 // and v19.16b, v9.16b, v7.16b
+	WORD $0x4e271da7 // and v7.16b, v13.16b, v7.16b
+	WORD $0x3dc059b4 // ldr q20, [x13, #352]
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e74cf3d // fmla v29.2d, v25.2d, v20.2d
+	WORD $0x4e74cf5e // fmla v30.2d, v26.2d, v20.2d
+	WORD $0x4e74cf7f // fmla v31.2d, v27.2d, v20.2d
+	WORD $0x3dc105b4 // ldr q20, [x13, #1040]
+	WORD $0x6ef1e691 // fcmgt v17.2d, v20.2d, v17.2d
+	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
+	WORD $0x6ef3e693 // fcmgt v19.2d, v20.2d, v19.2d
+	WORD $0x6ee7e687 // fcmgt v7.2d, v20.2d, v7.2d
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721cb2 // bic v18.16b, v5.16b, v18.16b
+	WORD $0x4e731d33 // bic v19.16b, v9.16b, v19.16b
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	ADD $384, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e7ccc38 // fmla v24.2d, v1.2d, v28.2d
+	WORD $0x4e7dcc39 // fmla v25.2d, v1.2d, v29.2d
+	WORD $0x4e7ecc3a // fmla v26.2d, v1.2d, v30.2d
+	WORD $0x4e7fcc3b // fmla v27.2d, v1.2d, v31.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e7ccf14 // fmla v20.2d, v24.2d, v28.2d
+	WORD $0x4e7dcf35 // fmla v21.2d, v25.2d, v29.2d
+	WORD $0x4e7ecf56 // fmla v22.2d, v26.2d, v30.2d
+	WORD $0x4e7fcf77 // fmla v23.2d, v27.2d, v31.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc109a5 // ldr q5, [x13, #1056]
+	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
+	WORD $0x3dc00469 // ldr q9, [x3, #16]
+	WORD $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
+	WORD $0x3dc0086d // ldr q13, [x3, #32]
+	WORD $0x4e65f5ad // fmax v13.2d, v13.2d, v5.2d
+	WORD $0x3dc00c78 // ldr q24, [x3, #48]
+	WORD $0x4e65f718 // fmax v24.2d, v24.2d, v5.2d
+	WORD $0x3dc10da5 // ldr q5, [x13, #1072]
+	WORD $0x4e7cce85 // fmla v5.2d, v20.2d, v28.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e7dceb9 // fmla v25.2d, v21.2d, v29.2d
+	WORD $0x4e7eceda // fmla v26.2d, v22.2d, v30.2d
+	WORD $0x4e7fcefb // fmla v27.2d, v23.2d, v31.2d
+	WORD $0x4ef1cc01 // fmls v1.2d, v0.2d, v17.2d
+	WORD $0x4ef2cc89 // fmls v9.2d, v4.2d, v18.2d
+	WORD $0x4ef3cd0d // fmls v13.2d, v8.2d, v19.2d
+	WORD $0x4ee7cd98 // fmls v24.2d, v12.2d, v7.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	ADD $576, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7cccb5 // fmla v21.2d, v5.2d, v28.2d
+	WORD $0x4e7dcf36 // fmla v22.2d, v25.2d, v29.2d
+	WORD $0x4e7ecf57 // fmla v23.2d, v26.2d, v30.2d
+	WORD $0x4e7fcf78 // fmla v24.2d, v27.2d, v31.2d
+	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4ebe1fca // orr v10.16b, v30.16b, v30.16b
+	WORD $0x4eaf1de8 // orr v8.16b, v15.16b, v15.16b
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
 	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -3112,67 +2788,53 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4e62cc70 // fmla v16.2d, v3.2d, v2.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD $0x3dc0cdab // ldr q11, [x13, #816]
-	WORD $0x4e6ecdeb // fmla v11.2d, v15.2d, v14.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
-	WORD $0x4e66cc70 // fmla v16.2d, v3.2d, v6.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x3dc0d1a7 // ldr q7, [x13, #832]
-	WORD $0x4e6ecd67 // fmla v7.2d, v11.2d, v14.2d
-	WORD $0x3dc0d5ab // ldr q11, [x13, #848]
-	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
-	WORD $0x3dc0d5af // ldr q15, [x13, #848]
-	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
-	WORD $0x3dc0d5b0 // ldr q16, [x13, #848]
-	WORD $0x4e6acc70 // fmla v16.2d, v3.2d, v10.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e6ecce3 // fmla v3.2d, v7.2d, v14.2d
-	WORD $0x3dc0d9a7 // ldr q7, [x13, #864]
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x3dc0d9ab // ldr q11, [x13, #864]
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x3dc0d9af // ldr q15, [x13, #864]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc0d9b0 // ldr q16, [x13, #864]
-	WORD $0x4e6ecc70 // fmla v16.2d, v3.2d, v14.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
-	WORD $0x3dc0dda7 // ldr q7, [x13, #880]
-	WORD $0x4e66cd67 // fmla v7.2d, v11.2d, v6.2d
-	WORD $0x3dc0ddab // ldr q11, [x13, #880]
-	WORD $0x4e6acdeb // fmla v11.2d, v15.2d, v10.2d
-	WORD $0x3dc0ddaf // ldr q15, [x13, #880]
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
-	WORD $0x4e62cc70 // fmla v16.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD $0x3dc0e1ab // ldr q11, [x13, #896]
-	WORD $0x4e6ecdeb // fmla v11.2d, v15.2d, v14.2d
-	WORD $0x3dc0e1af // ldr q15, [x13, #896]
-	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e6ecd66 // fmla v6.2d, v11.2d, v14.2d
-	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
-	WORD $0x6e66ddad // fmul v13.2d, v13.2d, v6.2d
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
+	ADD $640, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cc7c // fmla v28.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfd // fmla v29.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7e // fmla v30.2d, v11.2d, v10.2d
+	WORD $0x4e6ecdff // fmla v31.2d, v15.2d, v14.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e6acfda // fmla v26.2d, v30.2d, v10.2d
+	WORD $0x4e6ecffb // fmla v27.2d, v31.2d, v14.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cf1c // fmla v28.2d, v24.2d, v2.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e6acf5e // fmla v30.2d, v26.2d, v10.2d
+	WORD $0x4e6ecf7f // fmla v31.2d, v27.2d, v14.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e6acfda // fmla v26.2d, v30.2d, v10.2d
+	WORD $0x4e6ecffb // fmla v27.2d, v31.2d, v14.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cf1c // fmla v28.2d, v24.2d, v2.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e6acf5e // fmla v30.2d, v26.2d, v10.2d
+	WORD $0x4e6ecf7f // fmla v31.2d, v27.2d, v14.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e62cf98 // fmla v24.2d, v28.2d, v2.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e6acfda // fmla v26.2d, v30.2d, v10.2d
+	WORD $0x4e6ecffb // fmla v27.2d, v31.2d, v14.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e62cf1c // fmla v28.2d, v24.2d, v2.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e6acf5e // fmla v30.2d, v26.2d, v10.2d
+	WORD $0x4e6ecf7f // fmla v31.2d, v27.2d, v14.2d
+	WORD $0x6e7cdc21 // fmul v1.2d, v1.2d, v28.2d
+	WORD $0x6e7ddca5 // fmul v5.2d, v5.2d, v29.2d
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
 	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
 	WORD $0x4e62d527 // fadd v7.2d, v9.2d, v2.2d
@@ -3181,21 +2843,22 @@ done2:
 	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
 	WORD $0x6e67fd29 // fdiv v9.2d, v9.2d, v7.2d
 	WORD $0x6e62fdad // fdiv v13.2d, v13.2d, v2.2d
-	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
-	WORD $0x4e3f1ca3 // and v3.16b, v5.16b, v31.16b
-	WORD $0x4e3f1d26 // and v6.16b, v9.16b, v31.16b
-	WORD $0x4e3f1da7 // and v7.16b, v13.16b, v31.16b
-	WORD $0x3dc0e5aa // ldr q10, [x13, #912]
-	WORD $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e221c23 // and v3.16b, v1.16b, v2.16b
+	WORD $0x4e221ca6 // and v6.16b, v5.16b, v2.16b
+	WORD $0x4e221d27 // and v7.16b, v9.16b, v2.16b
+	WORD $0x4e221da2 // and v2.16b, v13.16b, v2.16b
+	WORD $0x3dc105aa // ldr q10, [x13, #1040]
 	WORD $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
 	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0x4e661d26 // bic v6.16b, v9.16b, v6.16b
-	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
+	WORD $0x4e631c23 // bic v3.16b, v1.16b, v3.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e621da2 // bic v2.16b, v13.16b, v2.16b
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
+	WORD $0x3dc109a5 // ldr q5, [x13, #1056]
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	WORD $0x3dc00469 // ldr q9, [x3, #16]
 	WORD $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
@@ -3203,10 +2866,10 @@ done2:
 	WORD $0x4e65f54a // fmax v10.2d, v10.2d, v5.2d
 	WORD $0x3dc00c6b // ldr q11, [x3, #48]
 	WORD $0x4e65f56b // fmax v11.2d, v11.2d, v5.2d
-	WORD $0x4ee2cc01 // fmls v1.2d, v0.2d, v2.2d
-	WORD $0x4ee3cc89 // fmls v9.2d, v4.2d, v3.2d
-	WORD $0x4ee6cd0a // fmls v10.2d, v8.2d, v6.2d
-	WORD $0x4ee7cd8b // fmls v11.2d, v12.2d, v7.2d
+	WORD $0x4ee3cc01 // fmls v1.2d, v0.2d, v3.2d
+	WORD $0x4ee6cc89 // fmls v9.2d, v4.2d, v6.2d
+	WORD $0x4ee7cd0a // fmls v10.2d, v8.2d, v7.2d
+	WORD $0x4ee2cd8b // fmls v11.2d, v12.2d, v2.2d
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -3219,59 +2882,61 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
-	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
+	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD $0x3dc019a4 // ldr q4, [x13, #96]
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
-	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
-	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc115a6 // ldr q6, [x13, #1104]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc10da6 // ldr q6, [x13, #1072]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc121a6 // ldr q6, [x13, #1152]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
+	WORD $0x4ee1cc40 // fmls v0.2d, v2.2d, v1.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -3285,59 +2950,61 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
-	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
+	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD $0x3dc019a4 // ldr q4, [x13, #96]
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
-	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
-	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc115a6 // ldr q6, [x13, #1104]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc10da6 // ldr q6, [x13, #1072]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc121a6 // ldr q6, [x13, #1152]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
+	WORD $0x4ee1cc40 // fmls v0.2d, v2.2d, v1.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -3349,388 +3016,312 @@ done4:
 
 // func neonGELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUTanhBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc1b1bd // ldr q29, [x13, #1728]
-	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
-	WORD $0x3dc0f5bb // ldr q27, [x13, #976]
-	WORD $0x3dc011ba // ldr q26, [x13, #64]
+	MOVD $pool<>+9664(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	CMP $16, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $32, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4e3f1c24 // and v4.16b, v1.16b, v31.16b
-	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x4e3f1c26 // and v6.16b, v1.16b, v31.16b
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x3dc1b9a1 // ldr q1, [x13, #1760]
-	WORD $0x4e20cfa1 // fmla v1.4s, v29.4s, v0.4s
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc1b9a5 // ldr q5, [x13, #1760]
-	WORD $0x4e24cfa5 // fmla v5.4s, v29.4s, v4.4s
-	WORD $0x3dc1b9a7 // ldr q7, [x13, #1760]
-	WORD $0x4e26cfa7 // fmla v7.4s, v29.4s, v6.4s
-	WORD $0x3dc1bda8 // ldr q8, [x13, #1776]
-	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
-	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	WORD $0x3dc1bda5 // ldr q5, [x13, #1776]
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-	WORD $0x3dc1c1a7 // ldr q7, [x13, #1792]
-	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
-	WORD $0x3dc1c1a8 // ldr q8, [x13, #1792]
-	WORD $0x4e22cc28 // fmla v8.4s, v1.4s, v2.4s
-	WORD $0x3dc1c1a1 // ldr q1, [x13, #1792]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc1c1a3 // ldr q3, [x13, #1792]
-	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	WORD $0x3dc1c5a5 // ldr q5, [x13, #1808]
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
-	WORD $0x3dc1c5a7 // ldr q7, [x13, #1808]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc1c5a8 // ldr q8, [x13, #1808]
-	WORD $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	WORD $0x3dc1c9a3 // ldr q3, [x13, #1824]
-	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
-	WORD $0x3dc1c9a5 // ldr q5, [x13, #1824]
-	WORD $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
-	WORD $0x3dc1c9a7 // ldr q7, [x13, #1824]
-	WORD $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
-	WORD $0x3dc1c9a8 // ldr q8, [x13, #1824]
-	WORD $0x4e26cc28 // fmla v8.4s, v1.4s, v6.4s
-	WORD $0x3dc1cda1 // ldr q1, [x13, #1840]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc1cda5 // ldr q5, [x13, #1840]
-	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
-	WORD $0x3dc1cda7 // ldr q7, [x13, #1840]
-	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
-	WORD $0x3dc1d1a8 // ldr q8, [x13, #1856]
-	WORD $0x4e21cc28 // fmla v8.4s, v1.4s, v1.4s
-	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc1d1a3 // ldr q3, [x13, #1856]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
-	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
-	WORD $0x3dc1d5a7 // ldr q7, [x13, #1872]
-	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	WORD $0x3dc1d5a8 // ldr q8, [x13, #1872]
-	WORD $0x4e21cc28 // fmla v8.4s, v1.4s, v1.4s
-	WORD $0x3dc1d5a1 // ldr q1, [x13, #1872]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc1d5a3 // ldr q3, [x13, #1872]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc1d9a5 // ldr q5, [x13, #1888]
-	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
-	WORD $0x3dc1d9a7 // ldr q7, [x13, #1888]
-	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	WORD $0x3dc1d9a8 // ldr q8, [x13, #1888]
-	WORD $0x4e21cc28 // fmla v8.4s, v1.4s, v1.4s
-	WORD $0x3dc1d9a1 // ldr q1, [x13, #1888]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
-	WORD $0x4ea81d05 // orr v5.16b, v8.16b, v8.16b
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
-	BLT done2
-loop2:
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
 	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
-	WORD $0x3dc01469 // ldr q9, [x3, #80]
-	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
-	WORD $0x3dc0186a // ldr q10, [x3, #96]
-	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
-	WORD $0x3dc01c6b // ldr q11, [x3, #112]
-	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
-	WORD $0x3dc1ddac // ldr q12, [x13, #1904]
-	WORD $0x4e21cc2c // fmla v12.4s, v1.4s, v1.4s
-	WORD $0x3dc1dda1 // ldr q1, [x13, #1904]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc1dda5 // ldr q5, [x13, #1904]
-	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
-	WORD $0x4ebef508 // fmin v8.4s, v8.4s, v30.4s
+	WORD $0x4e3f1d09 // and v9.16b, v8.16b, v31.16b
+	WORD $0x3dc0146a // ldr q10, [x3, #80]
+	WORD $0x4e3f1d4b // and v11.16b, v10.16b, v31.16b
+	WORD $0x3dc0186c // ldr q12, [x3, #96]
+	WORD $0x4e3f1d8d // and v13.16b, v12.16b, v31.16b
+	WORD $0x3dc01c6e // ldr q14, [x3, #112]
+	WORD $0x4e3f1dcf // and v15.16b, v14.16b, v31.16b
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
 	WORD $0x4ebef529 // fmin v9.4s, v9.4s, v30.4s
-	WORD $0x4ebef54a // fmin v10.4s, v10.4s, v30.4s
 	WORD $0x4ebef56b // fmin v11.4s, v11.4s, v30.4s
-	WORD $0x3dc1e1a7 // ldr q7, [x13, #1920]
-	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x3dc1e1ac // ldr q12, [x13, #1920]
-	WORD $0x4e22cc2c // fmla v12.4s, v1.4s, v2.4s
-	WORD $0x3dc1e1a1 // ldr q1, [x13, #1920]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
-	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	WORD $0x3dc1b9a5 // ldr q5, [x13, #1760]
-	WORD $0x4e28cfa5 // fmla v5.4s, v29.4s, v8.4s
-	WORD $0x3dc1b9ad // ldr q13, [x13, #1760]
-	WORD $0x4e29cfad // fmla v13.4s, v29.4s, v9.4s
-	WORD $0x3dc1b9ae // ldr q14, [x13, #1760]
-	WORD $0x4e2acfae // fmla v14.4s, v29.4s, v10.4s
-	WORD $0x3dc1b9af // ldr q15, [x13, #1760]
-	WORD $0x4e2bcfaf // fmla v15.4s, v29.4s, v11.4s
-	WORD $0x3dc1e5b0 // ldr q16, [x13, #1936]
-	WORD $0x4e27ccf0 // fmla v16.4s, v7.4s, v7.4s
-	WORD $0x3dc1e5a7 // ldr q7, [x13, #1936]
-	WORD $0x4e2ccd87 // fmla v7.4s, v12.4s, v12.4s
-	WORD $0x3dc1e5ac // ldr q12, [x13, #1936]
-	WORD $0x4e21cc2c // fmla v12.4s, v1.4s, v1.4s
-	WORD $0x3dc1e5a1 // ldr q1, [x13, #1936]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x4e28cca3 // fmla v3.4s, v5.4s, v8.4s
-	WORD $0x3dc1bda5 // ldr q5, [x13, #1776]
-	WORD $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
-	WORD $0x3dc1bdad // ldr q13, [x13, #1776]
-	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
-	WORD $0x3dc1bdae // ldr q14, [x13, #1776]
-	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
-	WORD $0x3dc1e9af // ldr q15, [x13, #1952]
-	WORD $0x4e20ce0f // fmla v15.4s, v16.4s, v0.4s
-	WORD $0x3dc1e9b0 // ldr q16, [x13, #1952]
-	WORD $0x4e22ccf0 // fmla v16.4s, v7.4s, v2.4s
-	WORD $0x3dc1e9a7 // ldr q7, [x13, #1952]
-	WORD $0x4e24cd87 // fmla v7.4s, v12.4s, v4.4s
-	WORD $0x3dc1e9ac // ldr q12, [x13, #1952]
-	WORD $0x4e26cc2c // fmla v12.4s, v1.4s, v6.4s
-	WORD $0x3dc1c1a1 // ldr q1, [x13, #1792]
-	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
-	WORD $0x3dc1c1a3 // ldr q3, [x13, #1792]
-	WORD $0x4e29cca3 // fmla v3.4s, v5.4s, v9.4s
-	WORD $0x3dc1c1a5 // ldr q5, [x13, #1792]
-	WORD $0x4e2acda5 // fmla v5.4s, v13.4s, v10.4s
-	WORD $0x3dc1c1ad // ldr q13, [x13, #1792]
-	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
-	WORD $0x4ea0d780 // fsub v0.4s, v28.4s, v0.4s
-	WORD $0x4ea2d782 // fsub v2.4s, v28.4s, v2.4s
-	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
-	WORD $0x4ea6d786 // fsub v6.4s, v28.4s, v6.4s
-	WORD $0x3dc1c5ae // ldr q14, [x13, #1808]
-	WORD $0x4e28cc2e // fmla v14.4s, v1.4s, v8.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
-	WORD $0x4e29cc61 // fmla v1.4s, v3.4s, v9.4s
-	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
-	WORD $0x4e2acca3 // fmla v3.4s, v5.4s, v10.4s
-	WORD $0x3dc1c5a5 // ldr q5, [x13, #1808]
-	WORD $0x4e2bcda5 // fmla v5.4s, v13.4s, v11.4s
-	WORD $0x6e2ffc00 // fdiv v0.4s, v0.4s, v15.4s
-	WORD $0x6e30fc42 // fdiv v2.4s, v2.4s, v16.4s
-	WORD $0x6e27fc84 // fdiv v4.4s, v4.4s, v7.4s
-	WORD $0x6e2cfcc6 // fdiv v6.4s, v6.4s, v12.4s
-	WORD $0x3dc1c9a7 // ldr q7, [x13, #1824]
-	WORD $0x4e28cdc7 // fmla v7.4s, v14.4s, v8.4s
-	WORD $0x3dc1c9ac // ldr q12, [x13, #1824]
-	WORD $0x4e29cc2c // fmla v12.4s, v1.4s, v9.4s
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
-	WORD $0x4e2acc61 // fmla v1.4s, v3.4s, v10.4s
-	WORD $0x3dc1c9a3 // ldr q3, [x13, #1824]
-	WORD $0x4e2bcca3 // fmla v3.4s, v5.4s, v11.4s
-	WORD $0x4ea0d765 // fsub v5.4s, v27.4s, v0.4s
-	WORD $0x4ea2d76d // fsub v13.4s, v27.4s, v2.4s
-	WORD $0x4ea4d76e // fsub v14.4s, v27.4s, v4.4s
-	WORD $0x4ea6d76f // fsub v15.4s, v27.4s, v6.4s
-	WORD $0x3dc1cdb0 // ldr q16, [x13, #1840]
-	WORD $0x4e28ccf0 // fmla v16.4s, v7.4s, v8.4s
-	WORD $0x3dc1cda7 // ldr q7, [x13, #1840]
-	WORD $0x4e29cd87 // fmla v7.4s, v12.4s, v9.4s
-	WORD $0x3dc1cdac // ldr q12, [x13, #1840]
-	WORD $0x4e2acc2c // fmla v12.4s, v1.4s, v10.4s
-	WORD $0x3dc1cda1 // ldr q1, [x13, #1840]
-	WORD $0x4e2bcc61 // fmla v1.4s, v3.4s, v11.4s
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x6ea3e743 // fcmgt v3.4s, v26.4s, v3.4s
-	WORD $0x3dc00471 // ldr q17, [x3, #16]
-	WORD $0x6eb1e751 // fcmgt v17.4s, v26.4s, v17.4s
-	WORD $0x3dc00872 // ldr q18, [x3, #32]
-	WORD $0x6eb2e752 // fcmgt v18.4s, v26.4s, v18.4s
-	WORD $0x3dc00c73 // ldr q19, [x3, #48]
-	WORD $0x6eb3e753 // fcmgt v19.4s, v26.4s, v19.4s
-	WORD $0x3dc1d1b4 // ldr q20, [x13, #1856]
-	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
-	WORD $0x3dc1d1b0 // ldr q16, [x13, #1856]
-	WORD $0x4e27ccf0 // fmla v16.4s, v7.4s, v7.4s
-	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
-	WORD $0x4e2ccd87 // fmla v7.4s, v12.4s, v12.4s
-	WORD $0x3dc1d1ac // ldr q12, [x13, #1856]
-	WORD $0x4e21cc2c // fmla v12.4s, v1.4s, v1.4s
-	WORD $0x6e651c03 // bsl v3.16b, v0.16b, v5.16b
-	WORD $0x6e6d1c51 // bsl v17.16b, v2.16b, v13.16b
-	WORD $0x6e6e1c92 // bsl v18.16b, v4.16b, v14.16b
-	WORD $0x6e6f1cd3 // bsl v19.16b, v6.16b, v15.16b
-	WORD $0x3dc1d5a0 // ldr q0, [x13, #1872]
-	WORD $0x4e34ce80 // fmla v0.4s, v20.4s, v20.4s
-	WORD $0x3dc1d5a1 // ldr q1, [x13, #1872]
-	WORD $0x4e30ce01 // fmla v1.4s, v16.4s, v16.4s
-	WORD $0x3dc1d5a2 // ldr q2, [x13, #1872]
-	WORD $0x4e27cce2 // fmla v2.4s, v7.4s, v7.4s
-	WORD $0x3dc1d5a4 // ldr q4, [x13, #1872]
-	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
-	WORD $0x3dc00085 // ldr q5, [x4, #0]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc00485 // ldr q5, [x4, #16]
-	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x3dc00c85 // ldr q5, [x4, #48]
-	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800451 // str q17, [x2, #16]
-	WORD $0x3d800852 // str q18, [x2, #32]
-	WORD $0x3d800c53 // str q19, [x2, #48]
-	WORD $0x3dc1d9a3 // ldr q3, [x13, #1888]
-	WORD $0x4e20cc03 // fmla v3.4s, v0.4s, v0.4s
-	WORD $0x3dc1d9a0 // ldr q0, [x13, #1888]
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	WORD $0x3dc1d9a5 // ldr q5, [x13, #1888]
-	WORD $0x4e22cc45 // fmla v5.4s, v2.4s, v2.4s
-	WORD $0x3dc1d9a7 // ldr q7, [x13, #1888]
-	WORD $0x4e24cc87 // fmla v7.4s, v4.4s, v4.4s
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc1dda8 // ldr q8, [x13, #1904]
-	WORD $0x4e21cc28 // fmla v8.4s, v1.4s, v1.4s
-	WORD $0x3dc1dda1 // ldr q1, [x13, #1904]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc1dda5 // ldr q5, [x13, #1904]
-	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
-	WORD $0x3dc1e1a7 // ldr q7, [x13, #1920]
-	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
-	WORD $0x3dc1e1a8 // ldr q8, [x13, #1920]
-	WORD $0x4e22cc28 // fmla v8.4s, v1.4s, v2.4s
-	WORD $0x3dc1e1a1 // ldr q1, [x13, #1920]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
-	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	WORD $0x3dc1e5a5 // ldr q5, [x13, #1936]
-	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
-	WORD $0x3dc1e5a7 // ldr q7, [x13, #1936]
-	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	WORD $0x3dc1e5a8 // ldr q8, [x13, #1936]
-	WORD $0x4e21cc28 // fmla v8.4s, v1.4s, v1.4s
-	WORD $0x3dc1e5a1 // ldr q1, [x13, #1936]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
-	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
-	WORD $0x3dc1e9a5 // ldr q5, [x13, #1952]
-	WORD $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
-	WORD $0x3dc1e9a7 // ldr q7, [x13, #1952]
-	WORD $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
-	WORD $0x3dc1e9a8 // ldr q8, [x13, #1952]
-	WORD $0x4e26cc28 // fmla v8.4s, v1.4s, v6.4s
-	WORD $0x4ea0d780 // fsub v0.4s, v28.4s, v0.4s
-	WORD $0x4ea2d782 // fsub v2.4s, v28.4s, v2.4s
-	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
-	WORD $0x4ea6d786 // fsub v6.4s, v28.4s, v6.4s
-	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
-	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
-	WORD $0x6e27fc84 // fdiv v4.4s, v4.4s, v7.4s
-	WORD $0x6e28fcc6 // fdiv v6.4s, v6.4s, v8.4s
-	WORD $0x4ea0d761 // fsub v1.4s, v27.4s, v0.4s
-	WORD $0x4ea2d763 // fsub v3.4s, v27.4s, v2.4s
-	WORD $0x4ea4d765 // fsub v5.4s, v27.4s, v4.4s
-	WORD $0x4ea6d767 // fsub v7.4s, v27.4s, v6.4s
-	WORD $0x3dc00068 // ldr q8, [x3, #0]
-	WORD $0x6ea8e748 // fcmgt v8.4s, v26.4s, v8.4s
-	WORD $0x3dc00469 // ldr q9, [x3, #16]
-	WORD $0x6ea9e749 // fcmgt v9.4s, v26.4s, v9.4s
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x6eaae74a // fcmgt v10.4s, v26.4s, v10.4s
-	WORD $0x3dc00c6b // ldr q11, [x3, #48]
-	WORD $0x6eabe74b // fcmgt v11.4s, v26.4s, v11.4s
-	WORD $0x6e611c08 // bsl v8.16b, v0.16b, v1.16b
-	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
-	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
-	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-skip1:
+	WORD $0x4ebef5ad // fmin v13.4s, v13.4s, v30.4s
+	WORD $0x4ebef5ef // fmin v15.4s, v15.4s, v30.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e21cfb9 // fmla v25.4s, v29.4s, v1.4s
+	WORD $0x4e23cfba // fmla v26.4s, v29.4s, v3.4s
+	WORD $0x4e25cfbb // fmla v27.4s, v29.4s, v5.4s
+	WORD $0x4e27cfbc // fmla v28.4s, v29.4s, v7.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e2bcfb6 // fmla v22.4s, v29.4s, v11.4s
+	WORD $0x4e2dcfb7 // fmla v23.4s, v29.4s, v13.4s
+	WORD $0x4e2fcfb8 // fmla v24.4s, v29.4s, v15.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
+	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
+	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
+	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e21ceb9 // fmla v25.4s, v21.4s, v1.4s
+	WORD $0x4e23ceda // fmla v26.4s, v22.4s, v3.4s
+	WORD $0x4e25cefb // fmla v27.4s, v23.4s, v5.4s
+	WORD $0x4e27cf1c // fmla v28.4s, v24.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
+	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD $0x4e2dce77 // fmla v23.4s, v19.4s, v13.4s
+	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
+	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
+	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
+	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	WORD $0x4e3ccf94 // fmla v20.4s, v28.4s, v28.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	WORD $0x4e3ccf94 // fmla v20.4s, v28.4s, v28.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	WORD $0x4e3ccf94 // fmla v20.4s, v28.4s, v28.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e21ceb9 // fmla v25.4s, v21.4s, v1.4s
+	WORD $0x4e23ceda // fmla v26.4s, v22.4s, v3.4s
+	WORD $0x4e25cefb // fmla v27.4s, v23.4s, v5.4s
+	WORD $0x4e27cf1c // fmla v28.4s, v24.4s, v7.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
+	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD $0x4e2dce77 // fmla v23.4s, v19.4s, v13.4s
+	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
+	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea5d605 // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eadd60d // fsub v13.4s, v16.4s, v13.4s
+	WORD $0x4eafd610 // fsub v16.4s, v16.4s, v15.4s
+	WORD $0x6e39fc21 // fdiv v1.4s, v1.4s, v25.4s
+	WORD $0x6e3afc63 // fdiv v3.4s, v3.4s, v26.4s
+	WORD $0x6e3bfca5 // fdiv v5.4s, v5.4s, v27.4s
+	WORD $0x6e3cfce7 // fdiv v7.4s, v7.4s, v28.4s
+	WORD $0x6e35fd29 // fdiv v9.4s, v9.4s, v21.4s
+	WORD $0x6e36fd6b // fdiv v11.4s, v11.4s, v22.4s
+	WORD $0x6e37fdad // fdiv v13.4s, v13.4s, v23.4s
+	WORD $0x6e38fe10 // fdiv v16.4s, v16.4s, v24.4s
+	WORD $0x3dc0f5af // ldr q15, [x13, #976]
+	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
+	WORD $0x4ea3d5f2 // fsub v18.4s, v15.4s, v3.4s
+	WORD $0x4ea5d5f3 // fsub v19.4s, v15.4s, v5.4s
+	WORD $0x4ea7d5f4 // fsub v20.4s, v15.4s, v7.4s
+	WORD $0x4ea9d5f5 // fsub v21.4s, v15.4s, v9.4s
+	WORD $0x4eabd5f6 // fsub v22.4s, v15.4s, v11.4s
+	WORD $0x4eadd5f7 // fsub v23.4s, v15.4s, v13.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x3dc0f9b8 // ldr q24, [x13, #992]
+	WORD $0x6ea0e700 // fcmgt v0.4s, v24.4s, v0.4s
+	WORD $0x6ea2e702 // fcmgt v2.4s, v24.4s, v2.4s
+	WORD $0x6ea4e704 // fcmgt v4.4s, v24.4s, v4.4s
+	WORD $0x6ea6e706 // fcmgt v6.4s, v24.4s, v6.4s
+	WORD $0x6ea8e708 // fcmgt v8.4s, v24.4s, v8.4s
+	WORD $0x6eaae70a // fcmgt v10.4s, v24.4s, v10.4s
+	WORD $0x6eace70c // fcmgt v12.4s, v24.4s, v12.4s
+	WORD $0x6eaee70e // fcmgt v14.4s, v24.4s, v14.4s
+	WORD $0x6e711c20 // bsl v0.16b, v1.16b, v17.16b
+	WORD $0x6e721c62 // bsl v2.16b, v3.16b, v18.16b
+	WORD $0x6e731ca4 // bsl v4.16b, v5.16b, v19.16b
+	WORD $0x6e741ce6 // bsl v6.16b, v7.16b, v20.16b
+	WORD $0x6e751d28 // bsl v8.16b, v9.16b, v21.16b
+	WORD $0x6e761d6a // bsl v10.16b, v11.16b, v22.16b
+	WORD $0x6e771dac // bsl v12.16b, v13.16b, v23.16b
+	WORD $0x6e6f1e0e // bsl v14.16b, v16.16b, v15.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00c81 // ldr q1, [x4, #48]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x3dc01081 // ldr q1, [x4, #64]
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	WORD $0x3dc01481 // ldr q1, [x4, #80]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x3dc01881 // ldr q1, [x4, #96]
+	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
+	WORD $0x3dc01c81 // ldr q1, [x4, #112]
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x3d801048 // str q8, [x2, #64]
+	WORD $0x3d80144a // str q10, [x2, #80]
+	WORD $0x3d80184c // str q12, [x2, #96]
+	WORD $0x3d801c4e // str q14, [x2, #112]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ea1d782 // fsub v2.4s, v28.4s, v1.4s
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e21cfa3 // fmla v3.4s, v29.4s, v1.4s
-	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1c1a3 // ldr q3, [x13, #1792]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc1c5a4 // ldr q4, [x13, #1808]
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1c9a3 // ldr q3, [x13, #1824]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc1cda4 // ldr q4, [x13, #1840]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1d1a3 // ldr q3, [x13, #1856]
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc1d5a4 // ldr q4, [x13, #1872]
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc1d9a3 // ldr q3, [x13, #1888]
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc1dda4 // ldr q4, [x13, #1904]
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	WORD $0x4ea2d761 // fsub v1.4s, v27.4s, v2.4s
-	WORD $0x6ea0e740 // fcmgt v0.4s, v26.4s, v0.4s
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -3740,46 +3331,49 @@ loop3:
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ea1d782 // fsub v2.4s, v28.4s, v1.4s
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e21cfa3 // fmla v3.4s, v29.4s, v1.4s
-	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1c1a3 // ldr q3, [x13, #1792]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc1c5a4 // ldr q4, [x13, #1808]
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1c9a3 // ldr q3, [x13, #1824]
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc1cda4 // ldr q4, [x13, #1840]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc1d1a3 // ldr q3, [x13, #1856]
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc1d5a4 // ldr q4, [x13, #1872]
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc1d9a3 // ldr q3, [x13, #1888]
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	WORD $0x3dc1dda4 // ldr q4, [x13, #1904]
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	WORD $0x4ea2d761 // fsub v1.4s, v27.4s, v2.4s
-	WORD $0x6ea0e740 // fcmgt v0.4s, v26.4s, v0.4s
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -3790,13 +3384,17 @@ loop4:
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonGELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUTanhBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+10816(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3805,320 +3403,294 @@ TEXT ·neonGELUTanhBackwardF64(SB), NOSPLIT, $0-89
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e211c44 // and v4.16b, v2.16b, v1.16b
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e211c48 // and v8.16b, v2.16b, v1.16b
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f508 // fmin v8.2d, v8.2d, v1.2d
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3f1c24 // and v4.16b, v1.16b, v31.16b
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4e3f1c28 // and v8.16b, v1.16b, v31.16b
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf484 // fmin v4.2d, v4.2d, v29.2d
+	WORD $0x4efdf508 // fmin v8.2d, v8.2d, v29.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	WORD $0x6e68dd09 // fmul v9.2d, v8.2d, v8.2d
-	WORD $0x3dc1a9a2 // ldr q2, [x13, #1696]
-	WORD $0x3dc1ada3 // ldr q3, [x13, #1712]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc1ada6 // ldr q6, [x13, #1712]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
-	WORD $0x4e62cd27 // fmla v7.2d, v9.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
-	WORD $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
-	WORD $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
-	WORD $0x4e62f4e7 // fmax v7.2d, v7.2d, v2.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x3dc0adaa // ldr q10, [x13, #688]
-	WORD $0x4e62cc6a // fmla v10.2d, v3.2d, v2.2d
-	WORD $0x3dc0adab // ldr q11, [x13, #688]
-	WORD $0x4e62cccb // fmla v11.2d, v6.2d, v2.2d
-	WORD $0x3dc0adac // ldr q12, [x13, #688]
-	WORD $0x4e62ccec // fmla v12.2d, v7.2d, v2.2d
-	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
-	WORD $0x4ee2d54d // fsub v13.2d, v10.2d, v2.2d
-	WORD $0x4ee2d56e // fsub v14.2d, v11.2d, v2.2d
-	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e6fcda3 // fmla v3.2d, v13.2d, v15.2d
-	WORD $0x4e6fcdc6 // fmla v6.2d, v14.2d, v15.2d
-	WORD $0x4e6fcc47 // fmla v7.2d, v2.2d, v15.2d
-	WORD $0x3dc0b5af // ldr q15, [x13, #720]
-	WORD $0x4e6fcda3 // fmla v3.2d, v13.2d, v15.2d
-	WORD $0x4e6fcdc6 // fmla v6.2d, v14.2d, v15.2d
-	WORD $0x4e6fcc47 // fmla v7.2d, v2.2d, v15.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x3dc0bdad // ldr q13, [x13, #752]
-	WORD $0x4e63cc4d // fmla v13.2d, v2.2d, v3.2d
-	WORD $0x3dc0bdae // ldr q14, [x13, #752]
-	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
-	WORD $0x3dc0bdaf // ldr q15, [x13, #752]
-	WORD $0x4e67cc4f // fmla v15.2d, v2.2d, v7.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e63cda2 // fmla v2.2d, v13.2d, v3.2d
-	WORD $0x3dc0c1ad // ldr q13, [x13, #768]
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	WORD $0x3dc0c1ae // ldr q14, [x13, #768]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0c5af // ldr q15, [x13, #784]
-	WORD $0x4e63cc4f // fmla v15.2d, v2.2d, v3.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x4e66cda2 // fmla v2.2d, v13.2d, v6.2d
-	WORD $0x3dc0c5ad // ldr q13, [x13, #784]
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc0c9ae // ldr q14, [x13, #800]
-	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
-	WORD $0x3dc0c9af // ldr q15, [x13, #800]
-	WORD $0x4e66cc4f // fmla v15.2d, v2.2d, v6.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e67cda2 // fmla v2.2d, v13.2d, v7.2d
-	WORD $0x3dc0cdad // ldr q13, [x13, #816]
-	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	WORD $0x3dc0cdae // ldr q14, [x13, #816]
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	WORD $0x3dc0cdaf // ldr q15, [x13, #816]
-	WORD $0x4e67cc4f // fmla v15.2d, v2.2d, v7.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e63cda2 // fmla v2.2d, v13.2d, v3.2d
-	WORD $0x3dc0d1ad // ldr q13, [x13, #832]
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	WORD $0x3dc0d1ae // ldr q14, [x13, #832]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0d5af // ldr q15, [x13, #848]
-	WORD $0x4e63cc4f // fmla v15.2d, v2.2d, v3.2d
-	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
-	WORD $0x4e66cda2 // fmla v2.2d, v13.2d, v6.2d
-	WORD $0x3dc0d5ad // ldr q13, [x13, #848]
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc0d9ae // ldr q14, [x13, #864]
-	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
-	WORD $0x3dc0d9af // ldr q15, [x13, #864]
-	WORD $0x4e66cc4f // fmla v15.2d, v2.2d, v6.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4e67cda2 // fmla v2.2d, v13.2d, v7.2d
-	WORD $0x3dc0ddad // ldr q13, [x13, #880]
-	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	WORD $0x3dc0ddae // ldr q14, [x13, #880]
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	WORD $0x3dc0ddaf // ldr q15, [x13, #880]
-	WORD $0x4e67cc4f // fmla v15.2d, v2.2d, v7.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e63cda2 // fmla v2.2d, v13.2d, v3.2d
-	WORD $0x3dc0e1ad // ldr q13, [x13, #896]
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	WORD $0x3dc0e1ae // ldr q14, [x13, #896]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0e1af // ldr q15, [x13, #896]
-	WORD $0x4e63cc4f // fmla v15.2d, v2.2d, v3.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e66cda2 // fmla v2.2d, v13.2d, v6.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e67cdc3 // fmla v3.2d, v14.2d, v7.2d
-	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
+	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
+	WORD $0x6e68dd03 // fmul v3.2d, v8.2d, v8.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e7ccc38 // fmla v24.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc59 // fmla v25.2d, v2.2d, v28.2d
+	WORD $0x4e7ccc7a // fmla v26.2d, v3.2d, v28.2d
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4e65cc3b // fmla v27.2d, v1.2d, v5.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e65cc41 // fmla v1.2d, v2.2d, v5.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
+	WORD $0x6e7bdc1b // fmul v27.2d, v0.2d, v27.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63f77b // fmax v27.2d, v27.2d, v3.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e63cf75 // fmla v21.2d, v27.2d, v3.2d
+	WORD $0x4e63cc36 // fmla v22.2d, v1.2d, v3.2d
+	WORD $0x4e63cc57 // fmla v23.2d, v2.2d, v3.2d
+	WORD $0x4f7456a3 // shl v3.2d, v21.2d, #52
+	WORD $0x4f7456c6 // shl v6.2d, v22.2d, #52
+	WORD $0x4f7456ea // shl v10.2d, v23.2d, #52
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4ee5d6b5 // fsub v21.2d, v21.2d, v5.2d
+	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
+	WORD $0x4ee5d6f7 // fsub v23.2d, v23.2d, v5.2d
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
+	WORD $0x4e65cec1 // fmla v1.2d, v22.2d, v5.2d
+	WORD $0x4e65cee2 // fmla v2.2d, v23.2d, v5.2d
+	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
+	WORD $0x4e65cec1 // fmla v1.2d, v22.2d, v5.2d
+	WORD $0x4e65cee2 // fmla v2.2d, v23.2d, v5.2d
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	ADD $384, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bccb5 // fmla v21.2d, v5.2d, v27.2d
+	WORD $0x4e61ccb6 // fmla v22.2d, v5.2d, v1.2d
+	WORD $0x4e62ccb7 // fmla v23.2d, v5.2d, v2.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e7bceb2 // fmla v18.2d, v21.2d, v27.2d
+	WORD $0x4e61ced3 // fmla v19.2d, v22.2d, v1.2d
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bce55 // fmla v21.2d, v18.2d, v27.2d
+	WORD $0x4e61ce76 // fmla v22.2d, v19.2d, v1.2d
+	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e7bceb2 // fmla v18.2d, v21.2d, v27.2d
+	WORD $0x4e61ced3 // fmla v19.2d, v22.2d, v1.2d
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bce55 // fmla v21.2d, v18.2d, v27.2d
+	WORD $0x4e61ce76 // fmla v22.2d, v19.2d, v1.2d
+	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e7bceb2 // fmla v18.2d, v21.2d, v27.2d
+	WORD $0x4e61ced3 // fmla v19.2d, v22.2d, v1.2d
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bce55 // fmla v21.2d, v18.2d, v27.2d
+	WORD $0x4e61ce76 // fmla v22.2d, v19.2d, v1.2d
+	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e7bceb2 // fmla v18.2d, v21.2d, v27.2d
+	WORD $0x4e61ced3 // fmla v19.2d, v22.2d, v1.2d
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bce55 // fmla v21.2d, v18.2d, v27.2d
+	WORD $0x4e61ce76 // fmla v22.2d, v19.2d, v1.2d
+	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e7bceb1 // fmla v17.2d, v21.2d, v27.2d
+	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
+	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
+	WORD $0x4e7bce34 // fmla v20.2d, v17.2d, v27.2d
+	WORD $0x3dc101a7 // ldr q7, [x13, #1024]
+	WORD $0x4e61ce47 // fmla v7.2d, v18.2d, v1.2d
+	WORD $0x3dc101ab // ldr q11, [x13, #1024]
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
 	ADD $-6, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
 	CMP $6, R1
 	BLT done2
 loop2:
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x3dc045ad // ldr q13, [x13, #272]
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x3dc0106e // ldr q14, [x3, #64]
-	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
-	WORD $0x3dc0146f // ldr q15, [x3, #80]
-	WORD $0x4e2d1def // and v15.16b, v15.16b, v13.16b
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4ef0f58c // fmin v12.2d, v12.2d, v16.2d
-	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
-	WORD $0x4ef0f5ef // fmin v15.2d, v15.2d, v16.2d
-	WORD $0x6e63dc50 // fmul v16.2d, v2.2d, v3.2d
-	WORD $0x6e67dcd1 // fmul v17.2d, v6.2d, v7.2d
-	WORD $0x6e6bdd52 // fmul v18.2d, v10.2d, v11.2d
-	WORD $0x6e6cdd93 // fmul v19.2d, v12.2d, v12.2d
+	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
+	WORD $0x3dc0106d // ldr q13, [x3, #64]
+	WORD $0x4e3f1dad // and v13.16b, v13.16b, v31.16b
+	WORD $0x3dc0146e // ldr q14, [x3, #80]
+	WORD $0x4e3f1dce // and v14.16b, v14.16b, v31.16b
+	WORD $0x4efdf58c // fmin v12.2d, v12.2d, v29.2d
+	WORD $0x4efdf5ad // fmin v13.2d, v13.2d, v29.2d
+	WORD $0x4efdf5ce // fmin v14.2d, v14.2d, v29.2d
+	WORD $0x6e63dc4f // fmul v15.2d, v2.2d, v3.2d
+	WORD $0x6e67dcd0 // fmul v16.2d, v6.2d, v7.2d
+	WORD $0x6e6bdd51 // fmul v17.2d, v10.2d, v11.2d
+	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb3 // fmul v19.2d, v13.2d, v13.2d
 	WORD $0x6e6eddd4 // fmul v20.2d, v14.2d, v14.2d
-	WORD $0x6e6fddf5 // fmul v21.2d, v15.2d, v15.2d
-	WORD $0x3dc1a9b6 // ldr q22, [x13, #1696]
-	WORD $0x3dc1adb7 // ldr q23, [x13, #1712]
-	WORD $0x4e76ce77 // fmla v23.2d, v19.2d, v22.2d
-	WORD $0x3dc1adb8 // ldr q24, [x13, #1712]
-	WORD $0x4e76ce98 // fmla v24.2d, v20.2d, v22.2d
-	WORD $0x3dc1adb9 // ldr q25, [x13, #1712]
-	WORD $0x4e76ceb9 // fmla v25.2d, v21.2d, v22.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x6e78ddd8 // fmul v24.2d, v14.2d, v24.2d
-	WORD $0x6e79ddf9 // fmul v25.2d, v15.2d, v25.2d
-	WORD $0x3dc1edb6 // ldr q22, [x13, #1968]
-	WORD $0x3dc1adba // ldr q26, [x13, #1712]
-	WORD $0x4e76cc3a // fmla v26.2d, v1.2d, v22.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4e76cca1 // fmla v1.2d, v5.2d, v22.2d
-	WORD $0x3dc1ada5 // ldr q5, [x13, #1712]
-	WORD $0x4e76cd25 // fmla v5.2d, v9.2d, v22.2d
-	WORD $0x3dc04da9 // ldr q9, [x13, #304]
-	WORD $0x4e69f6f7 // fmax v23.2d, v23.2d, v9.2d
-	WORD $0x4e69f718 // fmax v24.2d, v24.2d, v9.2d
-	WORD $0x4e69f739 // fmax v25.2d, v25.2d, v9.2d
-	WORD $0x3dc0a5a9 // ldr q9, [x13, #656]
-	WORD $0x4e69d610 // fadd v16.2d, v16.2d, v9.2d
-	WORD $0x4e69d631 // fadd v17.2d, v17.2d, v9.2d
-	WORD $0x4e69d652 // fadd v18.2d, v18.2d, v9.2d
-	WORD $0x3dc059b6 // ldr q22, [x13, #352]
-	WORD $0x3dc0adbb // ldr q27, [x13, #688]
-	WORD $0x4e76cefb // fmla v27.2d, v23.2d, v22.2d
-	WORD $0x3dc0adbc // ldr q28, [x13, #688]
-	WORD $0x4e76cf1c // fmla v28.2d, v24.2d, v22.2d
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x4e76cf3d // fmla v29.2d, v25.2d, v22.2d
-	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
-	WORD $0x4ef6d77e // fsub v30.2d, v27.2d, v22.2d
-	WORD $0x4ef6d79f // fsub v31.2d, v28.2d, v22.2d
-	WORD $0x4ef6d7b6 // fsub v22.2d, v29.2d, v22.2d
-	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
-	WORD $0x4e7acc09 // fmla v9.2d, v0.2d, v26.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
-	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e65cd01 // fmla v1.2d, v8.2d, v5.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e64cfd7 // fmla v23.2d, v30.2d, v4.2d
-	WORD $0x4e64cff8 // fmla v24.2d, v31.2d, v4.2d
-	WORD $0x4e64ced9 // fmla v25.2d, v22.2d, v4.2d
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
+	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e7cce58 // fmla v24.2d, v18.2d, v28.2d
+	WORD $0x4e7cce79 // fmla v25.2d, v19.2d, v28.2d
+	WORD $0x4e7cce9a // fmla v26.2d, v20.2d, v28.2d
+	WORD $0x3dc031b5 // ldr q21, [x13, #192]
+	WORD $0x4e75ce5b // fmla v27.2d, v18.2d, v21.2d
+	WORD $0x3dc035b2 // ldr q18, [x13, #208]
+	WORD $0x4e75ce72 // fmla v18.2d, v19.2d, v21.2d
+	WORD $0x3dc035b3 // ldr q19, [x13, #208]
+	WORD $0x4e75ce93 // fmla v19.2d, v20.2d, v21.2d
+	WORD $0x6e7bdd9b // fmul v27.2d, v12.2d, v27.2d
+	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x6e73ddd3 // fmul v19.2d, v14.2d, v19.2d
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x4e74f77b // fmax v27.2d, v27.2d, v20.2d
+	WORD $0x4e74f652 // fmax v18.2d, v18.2d, v20.2d
+	WORD $0x4e74f673 // fmax v19.2d, v19.2d, v20.2d
+	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
+	WORD $0x4e61cc14 // fmla v20.2d, v0.2d, v1.2d
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e62cfd7 // fmla v23.2d, v30.2d, v2.2d
-	WORD $0x4e62cff8 // fmla v24.2d, v31.2d, v2.2d
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e62cf75 // fmla v21.2d, v27.2d, v2.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
+	WORD $0x6e63de94 // fmul v20.2d, v20.2d, v3.2d
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	WORD $0x4f7456a2 // shl v2.2d, v21.2d, #52
+	WORD $0x4f7456c6 // shl v6.2d, v22.2d, #52
+	WORD $0x4f7456ea // shl v10.2d, v23.2d, #52
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4ee3d6b5 // fsub v21.2d, v21.2d, v3.2d
+	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
+	WORD $0x4ee3d6f7 // fsub v23.2d, v23.2d, v3.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
 	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x6e72de52 // fmul v18.2d, v18.2d, v18.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e77cc43 // fmla v3.2d, v2.2d, v23.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
-	WORD $0x4e78cc44 // fmla v4.2d, v2.2d, v24.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e79cc45 // fmla v5.2d, v2.2d, v25.2d
-	WORD $0x6e70fd29 // fdiv v9.2d, v9.2d, v16.2d
-	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
-	WORD $0x6e72fc21 // fdiv v1.2d, v1.2d, v18.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e77cc62 // fmla v2.2d, v3.2d, v23.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e78cc83 // fmla v3.2d, v4.2d, v24.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e79cca4 // fmla v4.2d, v5.2d, v25.2d
-	WORD $0x4e2d1d25 // and v5.16b, v9.16b, v13.16b
-	WORD $0x4e2d1c06 // and v6.16b, v0.16b, v13.16b
-	WORD $0x4e2d1c2d // and v13.16b, v1.16b, v13.16b
-	WORD $0x3dc0c5a7 // ldr q7, [x13, #784]
-	WORD $0x4e77cc47 // fmla v7.2d, v2.2d, v23.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x4e78cc62 // fmla v2.2d, v3.2d, v24.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4e79cc83 // fmla v3.2d, v4.2d, v25.2d
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x6ee5e485 // fcmgt v5.2d, v4.2d, v5.2d
-	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
-	WORD $0x6eede48d // fcmgt v13.2d, v4.2d, v13.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e77cce4 // fmla v4.2d, v7.2d, v23.2d
-	WORD $0x3dc0c9a7 // ldr q7, [x13, #800]
-	WORD $0x4e78cc47 // fmla v7.2d, v2.2d, v24.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e79cc62 // fmla v2.2d, v3.2d, v25.2d
-	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
-	WORD $0x4e661c06 // bic v6.16b, v0.16b, v6.16b
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
-	WORD $0x4e77cc80 // fmla v0.2d, v4.2d, v23.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e78cce1 // fmla v1.2d, v7.2d, v24.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e79cc43 // fmla v3.2d, v2.2d, v25.2d
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
-	WORD $0x4ee5d444 // fsub v4.2d, v2.2d, v5.2d
-	WORD $0x4ee6d447 // fsub v7.2d, v2.2d, v6.2d
-	WORD $0x4eedd442 // fsub v2.2d, v2.2d, v13.2d
-	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
-	WORD $0x4e77cc08 // fmla v8.2d, v0.2d, v23.2d
-	WORD $0x3dc0d1a0 // ldr q0, [x13, #832]
-	WORD $0x4e78cc20 // fmla v0.2d, v1.2d, v24.2d
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
-	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e77cd03 // fmla v3.2d, v8.2d, v23.2d
-	WORD $0x3dc0d5a8 // ldr q8, [x13, #848]
-	WORD $0x4e78cc08 // fmla v8.2d, v0.2d, v24.2d
-	WORD $0x3dc0d5a0 // ldr q0, [x13, #848]
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc0e9a9 // ldr q9, [x13, #928]
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x6eeae52a // fcmgt v10.2d, v9.2d, v10.2d
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e63cebb // fmla v27.2d, v21.2d, v3.2d
+	WORD $0x4e63ced2 // fmla v18.2d, v22.2d, v3.2d
+	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
+	WORD $0x6e6ffe94 // fdiv v20.2d, v20.2d, v15.2d
+	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
+	WORD $0x6e71fc21 // fdiv v1.2d, v1.2d, v17.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x4e63cebb // fmla v27.2d, v21.2d, v3.2d
+	WORD $0x4e63ced2 // fmla v18.2d, v22.2d, v3.2d
+	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
+	WORD $0x4e3f1e83 // and v3.16b, v20.16b, v31.16b
+	WORD $0x4e3f1c04 // and v4.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c25 // and v5.16b, v1.16b, v31.16b
+	WORD $0x3dc05da7 // ldr q7, [x13, #368]
+	ADD $384, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bccf5 // fmla v21.2d, v7.2d, v27.2d
+	WORD $0x4e72ccf6 // fmla v22.2d, v7.2d, v18.2d
+	WORD $0x4e73ccf7 // fmla v23.2d, v7.2d, v19.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e7bceaf // fmla v15.2d, v21.2d, v27.2d
+	WORD $0x4e72ced0 // fmla v16.2d, v22.2d, v18.2d
+	WORD $0x4e73cef1 // fmla v17.2d, v23.2d, v19.2d
+	WORD $0x3dc105a7 // ldr q7, [x13, #1040]
+	WORD $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
+	WORD $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
+	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bcdf5 // fmla v21.2d, v15.2d, v27.2d
+	WORD $0x4e72ce16 // fmla v22.2d, v16.2d, v18.2d
+	WORD $0x4e73ce37 // fmla v23.2d, v17.2d, v19.2d
+	WORD $0x4e631e83 // bic v3.16b, v20.16b, v3.16b
+	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	ADD $576, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e7bceaf // fmla v15.2d, v21.2d, v27.2d
+	WORD $0x4e72ced0 // fmla v16.2d, v22.2d, v18.2d
+	WORD $0x4e73cef1 // fmla v17.2d, v23.2d, v19.2d
+	WORD $0x4ee3d7c0 // fsub v0.2d, v30.2d, v3.2d
+	WORD $0x4ee4d7c1 // fsub v1.2d, v30.2d, v4.2d
+	WORD $0x4ee5d7c7 // fsub v7.2d, v30.2d, v5.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bcdf5 // fmla v21.2d, v15.2d, v27.2d
+	WORD $0x4e72ce16 // fmla v22.2d, v16.2d, v18.2d
+	WORD $0x4e73ce37 // fmla v23.2d, v17.2d, v19.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e7bceaf // fmla v15.2d, v21.2d, v27.2d
+	WORD $0x4e72ced0 // fmla v16.2d, v22.2d, v18.2d
+	WORD $0x4e73cef1 // fmla v17.2d, v23.2d, v19.2d
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x3dc109a9 // ldr q9, [x13, #1056]
+	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
+	WORD $0x3dc0046b // ldr q11, [x3, #16]
 	WORD $0x6eebe52b // fcmgt v11.2d, v9.2d, v11.2d
-	WORD $0x3dc0d9a9 // ldr q9, [x13, #864]
-	WORD $0x4e77cc69 // fmla v9.2d, v3.2d, v23.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e78cd03 // fmla v3.2d, v8.2d, v24.2d
-	WORD $0x3dc0d9a8 // ldr q8, [x13, #864]
-	WORD $0x4e79cc08 // fmla v8.2d, v0.2d, v25.2d
-	WORD $0x6e641ca1 // bsl v1.16b, v5.16b, v4.16b
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e621dab // bsl v11.16b, v13.16b, v2.16b
-	WORD $0x3dc0dda0 // ldr q0, [x13, #880]
-	WORD $0x4e77cd20 // fmla v0.2d, v9.2d, v23.2d
-	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
-	WORD $0x4e78cc62 // fmla v2.2d, v3.2d, v24.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e79cd03 // fmla v3.2d, v8.2d, v25.2d
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e77cc04 // fmla v4.2d, v0.2d, v23.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
-	WORD $0x4e78cc40 // fmla v0.2d, v2.2d, v24.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e79cc62 // fmla v2.2d, v3.2d, v25.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e77cc83 // fmla v3.2d, v4.2d, v23.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e78cc07 // fmla v7.2d, v0.2d, v24.2d
-	WORD $0x3dc0e1ab // ldr q11, [x13, #896]
-	WORD $0x4e79cc4b // fmla v11.2d, v2.2d, v25.2d
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
-	WORD $0x4eaf1de8 // orr v8.16b, v15.16b, v15.16b
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
+	WORD $0x3dc00874 // ldr q20, [x3, #32]
+	WORD $0x6ef4e534 // fcmgt v20.2d, v9.2d, v20.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bcdf5 // fmla v21.2d, v15.2d, v27.2d
+	WORD $0x4e72ce16 // fmla v22.2d, v16.2d, v18.2d
+	WORD $0x4e73ce37 // fmla v23.2d, v17.2d, v19.2d
+	WORD $0x6e601c68 // bsl v8.16b, v3.16b, v0.16b
+	WORD $0x6e611c8b // bsl v11.16b, v4.16b, v1.16b
+	WORD $0x6e671cb4 // bsl v20.16b, v5.16b, v7.16b
+	ADD $832, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e7bceaf // fmla v15.2d, v21.2d, v27.2d
+	WORD $0x4e72ced0 // fmla v16.2d, v22.2d, v18.2d
+	WORD $0x4e73cef1 // fmla v17.2d, v23.2d, v19.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bcdf5 // fmla v21.2d, v15.2d, v27.2d
+	WORD $0x4e72ce16 // fmla v22.2d, v16.2d, v18.2d
+	WORD $0x4e73ce37 // fmla v23.2d, v17.2d, v19.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x4e7bcea0 // fmla v0.2d, v21.2d, v27.2d
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
+	WORD $0x4e72cec1 // fmla v1.2d, v22.2d, v18.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e73cee3 // fmla v3.2d, v23.2d, v19.2d
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0x3d800854 // str q20, [x2, #32]
+	ADD $960, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e7bcc15 // fmla v21.2d, v0.2d, v27.2d
+	WORD $0x4e72cc36 // fmla v22.2d, v1.2d, v18.2d
+	WORD $0x4e73cc77 // fmla v23.2d, v3.2d, v19.2d
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
 	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
 	ADD $48, R2
 	ADD $48, R3
@@ -4128,29 +3700,18 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD $0x6e63dc4c // fmul v12.2d, v2.2d, v3.2d
 	WORD $0x6e67dccd // fmul v13.2d, v6.2d, v7.2d
 	WORD $0x6e6bdd4e // fmul v14.2d, v10.2d, v11.2d
-	WORD $0x3dc1edaf // ldr q15, [x13, #1968]
-	WORD $0x3dc1adb0 // ldr q16, [x13, #1712]
-	WORD $0x4e6fcc30 // fmla v16.2d, v1.2d, v15.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4e6fcca1 // fmla v1.2d, v5.2d, v15.2d
-	WORD $0x3dc1ada5 // ldr q5, [x13, #1712]
-	WORD $0x4e6fcd25 // fmla v5.2d, v9.2d, v15.2d
-	WORD $0x3dc0a5a9 // ldr q9, [x13, #656]
-	WORD $0x4e69d58c // fadd v12.2d, v12.2d, v9.2d
-	WORD $0x4e69d5ad // fadd v13.2d, v13.2d, v9.2d
-	WORD $0x4e69d5ce // fadd v14.2d, v14.2d, v9.2d
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e70cc0f // fmla v15.2d, v0.2d, v16.2d
+	WORD $0x4e61cc0f // fmla v15.2d, v0.2d, v1.2d
 	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
-	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e65cd01 // fmla v1.2d, v8.2d, v5.2d
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
 	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
@@ -4163,39 +3724,38 @@ done2:
 	WORD $0x6e6cfdef // fdiv v15.2d, v15.2d, v12.2d
 	WORD $0x6e6dfc00 // fdiv v0.2d, v0.2d, v13.2d
 	WORD $0x6e6efc21 // fdiv v1.2d, v1.2d, v14.2d
-	WORD $0x3dc045a2 // ldr q2, [x13, #272]
-	WORD $0x4e221de3 // and v3.16b, v15.16b, v2.16b
-	WORD $0x4e221c04 // and v4.16b, v0.16b, v2.16b
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
+	WORD $0x4e3f1de2 // and v2.16b, v15.16b, v31.16b
+	WORD $0x4e3f1c03 // and v3.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c24 // and v4.16b, v1.16b, v31.16b
+	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
+	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	WORD $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
 	WORD $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	WORD $0x4e631de3 // bic v3.16b, v15.16b, v3.16b
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4ee3d520 // fsub v0.2d, v9.2d, v3.2d
-	WORD $0x4ee4d521 // fsub v1.2d, v9.2d, v4.2d
-	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
-	WORD $0x3dc00065 // ldr q5, [x3, #0]
-	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
-	WORD $0x6ee5e4c5 // fcmgt v5.2d, v6.2d, v5.2d
-	WORD $0x3dc00467 // ldr q7, [x3, #16]
-	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
-	WORD $0x3dc00868 // ldr q8, [x3, #32]
-	WORD $0x6ee8e4c8 // fcmgt v8.2d, v6.2d, v8.2d
-	WORD $0x6e601c65 // bsl v5.16b, v3.16b, v0.16b
-	WORD $0x6e611c87 // bsl v7.16b, v4.16b, v1.16b
-	WORD $0x6e691c48 // bsl v8.16b, v2.16b, v9.16b
+	WORD $0x4e621de2 // bic v2.16b, v15.16b, v2.16b
+	WORD $0x4e631c03 // bic v3.16b, v0.16b, v3.16b
+	WORD $0x4e641c24 // bic v4.16b, v1.16b, v4.16b
+	WORD $0x4ee2d7c0 // fsub v0.2d, v30.2d, v2.2d
+	WORD $0x4ee3d7c1 // fsub v1.2d, v30.2d, v3.2d
+	WORD $0x4ee4d7c5 // fsub v5.2d, v30.2d, v4.2d
+	WORD $0x3dc00066 // ldr q6, [x3, #0]
+	WORD $0x3dc109a7 // ldr q7, [x13, #1056]
+	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
+	WORD $0x3dc00468 // ldr q8, [x3, #16]
+	WORD $0x6ee8e4e8 // fcmgt v8.2d, v7.2d, v8.2d
+	WORD $0x3dc00869 // ldr q9, [x3, #32]
+	WORD $0x6ee9e4e9 // fcmgt v9.2d, v7.2d, v9.2d
+	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
+	WORD $0x6e611c68 // bsl v8.16b, v3.16b, v1.16b
+	WORD $0x6e651c89 // bsl v9.16b, v4.16b, v5.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
 	ADD $48, R4
@@ -4205,70 +3765,66 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x3dc1ada5 // ldr q5, [x13, #1712]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
-	WORD $0x3dc1ada6 // ldr q6, [x13, #1712]
-	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
-	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63f4c6 // fmax v6.2d, v6.2d, v3.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
-	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
-	WORD $0x3dc0ada7 // ldr q7, [x13, #688]
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD $0x3dc0b1a7 // ldr q7, [x13, #704]
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	WORD $0x3dc0b5a7 // ldr q7, [x13, #720]
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0c5a7 // ldr q7, [x13, #784]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0d5a7 // ldr q7, [x13, #848]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0dda7 // ldr q7, [x13, #880]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x6e67dc64 // fmul v4.2d, v3.2d, v7.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e65cc48 // fmla v8.2d, v2.2d, v5.2d
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e7ccc43 // fmla v3.2d, v2.2d, v28.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e62f4a5 // fmax v5.2d, v5.2d, v2.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4f745482 // shl v2.2d, v4.2d, #52
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc10da6 // ldr q6, [x13, #1072]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc115a6 // ldr q6, [x13, #1104]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc11da6 // ldr q6, [x13, #1136]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc12da6 // ldr q6, [x13, #1200]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc101a6 // ldr q6, [x13, #1024]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x6e66dc44 // fmul v4.2d, v2.2d, v6.2d
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD $0x4e211d01 // and v1.16b, v8.16b, v1.16b
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
+	WORD $0x6e64fca5 // fdiv v5.2d, v5.2d, v4.2d
+	WORD $0x4e3f1ca1 // and v1.16b, v5.16b, v31.16b
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
-	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
-	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
+	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
+	WORD $0x4ee1d7c2 // fsub v2.2d, v30.2d, v1.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
+	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -4285,70 +3841,66 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
-	WORD $0x3dc1ada5 // ldr q5, [x13, #1712]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
-	WORD $0x3dc1ada6 // ldr q6, [x13, #1712]
-	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
-	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63f4c6 // fmax v6.2d, v6.2d, v3.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
-	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
-	WORD $0x3dc0ada7 // ldr q7, [x13, #688]
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD $0x3dc0b1a7 // ldr q7, [x13, #704]
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	WORD $0x3dc0b5a7 // ldr q7, [x13, #720]
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0c5a7 // ldr q7, [x13, #784]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0d5a7 // ldr q7, [x13, #848]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0dda7 // ldr q7, [x13, #880]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x6e67dc64 // fmul v4.2d, v3.2d, v7.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e65cc48 // fmla v8.2d, v2.2d, v5.2d
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e7ccc43 // fmla v3.2d, v2.2d, v28.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e62f4a5 // fmax v5.2d, v5.2d, v2.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4f745482 // shl v2.2d, v4.2d, #52
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc10da6 // ldr q6, [x13, #1072]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc115a6 // ldr q6, [x13, #1104]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc11da6 // ldr q6, [x13, #1136]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc12da6 // ldr q6, [x13, #1200]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc101a6 // ldr q6, [x13, #1024]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x6e66dc44 // fmul v4.2d, v2.2d, v6.2d
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD $0x4e211d01 // and v1.16b, v8.16b, v1.16b
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
+	WORD $0x6e64fca5 // fdiv v5.2d, v5.2d, v4.2d
+	WORD $0x4e3f1ca1 // and v1.16b, v5.16b, v31.16b
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
-	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
-	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
+	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
+	WORD $0x4ee1d7c2 // fsub v2.2d, v30.2d, v1.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
+	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -4362,367 +3914,341 @@ loop4:
 done4:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $0x7fffffff
-DATA pool<>+20(SB)/4, $0x7fffffff
-DATA pool<>+24(SB)/4, $0x7fffffff
-DATA pool<>+28(SB)/4, $0x7fffffff
-DATA pool<>+32(SB)/4, $(2.56000000e+02)
-DATA pool<>+36(SB)/4, $(2.56000000e+02)
-DATA pool<>+40(SB)/4, $(2.56000000e+02)
-DATA pool<>+44(SB)/4, $(2.56000000e+02)
-DATA pool<>+48(SB)/4, $(2.64875725e-05)
-DATA pool<>+52(SB)/4, $(2.64875725e-05)
-DATA pool<>+56(SB)/4, $(2.64875725e-05)
-DATA pool<>+60(SB)/4, $(2.64875725e-05)
-DATA pool<>+64(SB)/4, $(0.00000000e+00)
-DATA pool<>+68(SB)/4, $(0.00000000e+00)
-DATA pool<>+72(SB)/4, $(0.00000000e+00)
-DATA pool<>+76(SB)/4, $(0.00000000e+00)
-DATA pool<>+80(SB)/4, $(-5.36455540e-04)
-DATA pool<>+84(SB)/4, $(-5.36455540e-04)
-DATA pool<>+88(SB)/4, $(-5.36455540e-04)
-DATA pool<>+92(SB)/4, $(-5.36455540e-04)
-DATA pool<>+96(SB)/4, $(5.14145801e-03)
-DATA pool<>+100(SB)/4, $(5.14145801e-03)
-DATA pool<>+104(SB)/4, $(5.14145801e-03)
-DATA pool<>+108(SB)/4, $(5.14145801e-03)
-DATA pool<>+112(SB)/4, $(-2.45664641e-02)
-DATA pool<>+116(SB)/4, $(-2.45664641e-02)
-DATA pool<>+120(SB)/4, $(-2.45664641e-02)
-DATA pool<>+124(SB)/4, $(-2.45664641e-02)
-DATA pool<>+128(SB)/4, $(7.67530426e-02)
-DATA pool<>+132(SB)/4, $(7.67530426e-02)
-DATA pool<>+136(SB)/4, $(7.67530426e-02)
-DATA pool<>+140(SB)/4, $(7.67530426e-02)
-DATA pool<>+144(SB)/4, $(-3.40976901e-02)
-DATA pool<>+148(SB)/4, $(-3.40976901e-02)
-DATA pool<>+152(SB)/4, $(-3.40976901e-02)
-DATA pool<>+156(SB)/4, $(-3.40976901e-02)
-DATA pool<>+160(SB)/4, $(2.28541672e-01)
-DATA pool<>+164(SB)/4, $(2.28541672e-01)
-DATA pool<>+168(SB)/4, $(2.28541672e-01)
-DATA pool<>+172(SB)/4, $(2.28541672e-01)
-DATA pool<>+176(SB)/4, $(2.44184062e-01)
-DATA pool<>+180(SB)/4, $(2.44184062e-01)
-DATA pool<>+184(SB)/4, $(2.44184062e-01)
-DATA pool<>+188(SB)/4, $(2.44184062e-01)
-DATA pool<>+192(SB)/4, $(4.18009967e-01)
-DATA pool<>+196(SB)/4, $(4.18009967e-01)
-DATA pool<>+200(SB)/4, $(4.18009967e-01)
-DATA pool<>+204(SB)/4, $(4.18009967e-01)
-DATA pool<>+208(SB)/4, $(6.91138089e-01)
-DATA pool<>+212(SB)/4, $(6.91138089e-01)
-DATA pool<>+216(SB)/4, $(6.91138089e-01)
-DATA pool<>+220(SB)/4, $(6.91138089e-01)
-DATA pool<>+224(SB)/4, $(7.33652234e-01)
-DATA pool<>+228(SB)/4, $(7.33652234e-01)
-DATA pool<>+232(SB)/4, $(7.33652234e-01)
-DATA pool<>+236(SB)/4, $(7.33652234e-01)
-DATA pool<>+240(SB)/4, $(-6.04657829e-01)
-DATA pool<>+244(SB)/4, $(-6.04657829e-01)
-DATA pool<>+248(SB)/4, $(-6.04657829e-01)
-DATA pool<>+252(SB)/4, $(-6.04657829e-01)
-DATA pool<>+256(SB)/4, $(2.00000000e+00)
-DATA pool<>+260(SB)/4, $(2.00000000e+00)
-DATA pool<>+264(SB)/4, $(2.00000000e+00)
-DATA pool<>+268(SB)/4, $(2.00000000e+00)
-DATA pool<>+272(SB)/8, $0x7fffffffffffffff
-DATA pool<>+280(SB)/8, $0x7fffffffffffffff
-DATA pool<>+288(SB)/8, $(-5e-01)
-DATA pool<>+296(SB)/8, $(-5e-01)
-DATA pool<>+304(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+312(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+320(SB)/8, $(3.9e+01)
-DATA pool<>+328(SB)/8, $(3.9e+01)
-DATA pool<>+336(SB)/8, $(3.75e-01)
-DATA pool<>+344(SB)/8, $(3.75e-01)
-DATA pool<>+352(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+360(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+368(SB)/8, $(2.2961035640928095e-06)
-DATA pool<>+376(SB)/8, $(2.2961035640928095e-06)
-DATA pool<>+384(SB)/8, $(6.222080993640581e-05)
-DATA pool<>+392(SB)/8, $(6.222080993640581e-05)
-DATA pool<>+400(SB)/8, $(7.947244386995852e-04)
-DATA pool<>+408(SB)/8, $(7.947244386995852e-04)
-DATA pool<>+416(SB)/8, $(6.199915777067903e-03)
-DATA pool<>+424(SB)/8, $(6.199915777067903e-03)
-DATA pool<>+432(SB)/8, $(3.21671183729502e-02)
-DATA pool<>+440(SB)/8, $(3.21671183729502e-02)
-DATA pool<>+448(SB)/8, $(1.13447232184882e-01)
-DATA pool<>+456(SB)/8, $(1.13447232184882e-01)
-DATA pool<>+464(SB)/8, $(2.65823246231494e-01)
-DATA pool<>+472(SB)/8, $(2.65823246231494e-01)
-DATA pool<>+480(SB)/8, $(3.800115437090757e-01)
-DATA pool<>+488(SB)/8, $(3.800115437090757e-01)
-DATA pool<>+496(SB)/8, $(2.5659061995061044e-01)
-DATA pool<>+504(SB)/8, $(2.5659061995061044e-01)
-DATA pool<>+512(SB)/8, $(6.048674344867691e-06)
-DATA pool<>+520(SB)/8, $(6.048674344867691e-06)
-DATA pool<>+528(SB)/8, $(1.7026640664695282e-04)
-DATA pool<>+536(SB)/8, $(1.7026640664695282e-04)
-DATA pool<>+544(SB)/8, $(2.270115787457281e-03)
-DATA pool<>+552(SB)/8, $(2.270115787457281e-03)
-DATA pool<>+560(SB)/8, $(1.8645764624895107e-02)
-DATA pool<>+568(SB)/8, $(1.8645764624895107e-02)
-DATA pool<>+576(SB)/8, $(1.032925191852034e-01)
-DATA pool<>+584(SB)/8, $(1.032925191852034e-01)
-DATA pool<>+592(SB)/8, $(3.982180398165677e-01)
-DATA pool<>+600(SB)/8, $(3.982180398165677e-01)
-DATA pool<>+608(SB)/8, $(1.0641343417470848e+00)
-DATA pool<>+616(SB)/8, $(1.0641343417470848e+00)
-DATA pool<>+624(SB)/8, $(1.8944309614748005e+00)
-DATA pool<>+632(SB)/8, $(1.8944309614748005e+00)
-DATA pool<>+640(SB)/8, $(2.033211566748558e+00)
-DATA pool<>+648(SB)/8, $(2.033211566748558e+00)
-DATA pool<>+656(SB)/8, $(1e+00)
-DATA pool<>+664(SB)/8, $(1e+00)
-DATA pool<>+672(SB)/8, $(3.7960442786885923e-01)
-DATA pool<>+680(SB)/8, $(3.7960442786885923e-01)
-DATA pool<>+688(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+696(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+704(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+712(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+720(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+728(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+736(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+744(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+752(SB)/8, $(1.497851925271e-26)
-DATA pool<>+760(SB)/8, $(1.497851925271e-26)
-DATA pool<>+768(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+776(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+784(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+792(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+800(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+808(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+816(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+824(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+832(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+840(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+848(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+856(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+864(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+872(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+880(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+888(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+896(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+904(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+912(SB)/8, $(3.4766779039175e-310)
-DATA pool<>+920(SB)/8, $(3.4766779039175e-310)
-DATA pool<>+928(SB)/8, $(0e+00)
-DATA pool<>+936(SB)/8, $(0e+00)
-DATA pool<>+944(SB)/4, $(2.46005482e-03)
-DATA pool<>+948(SB)/4, $(2.46005482e-03)
-DATA pool<>+952(SB)/4, $(2.46005482e-03)
-DATA pool<>+956(SB)/4, $(2.46005482e-03)
-DATA pool<>+960(SB)/4, $(7.51791537e-01)
-DATA pool<>+964(SB)/4, $(7.51791537e-01)
-DATA pool<>+968(SB)/4, $(7.51791537e-01)
-DATA pool<>+972(SB)/4, $(7.51791537e-01)
-DATA pool<>+976(SB)/4, $(1.00000000e+00)
-DATA pool<>+980(SB)/4, $(1.00000000e+00)
-DATA pool<>+984(SB)/4, $(1.00000000e+00)
-DATA pool<>+988(SB)/4, $(1.00000000e+00)
-DATA pool<>+992(SB)/4, $(-2.89218798e-02)
-DATA pool<>+996(SB)/4, $(-2.89218798e-02)
-DATA pool<>+1000(SB)/4, $(-2.89218798e-02)
-DATA pool<>+1004(SB)/4, $(-2.89218798e-02)
-DATA pool<>+1008(SB)/4, $(2.25774035e-01)
-DATA pool<>+1012(SB)/4, $(2.25774035e-01)
-DATA pool<>+1016(SB)/4, $(2.25774035e-01)
-DATA pool<>+1020(SB)/4, $(2.25774035e-01)
-DATA pool<>+1024(SB)/4, $(-1.86526194e-01)
-DATA pool<>+1028(SB)/4, $(-1.86526194e-01)
-DATA pool<>+1032(SB)/4, $(-1.86526194e-01)
-DATA pool<>+1036(SB)/4, $(-1.86526194e-01)
-DATA pool<>+1040(SB)/4, $(1.54960170e-01)
-DATA pool<>+1044(SB)/4, $(1.54960170e-01)
-DATA pool<>+1048(SB)/4, $(1.54960170e-01)
-DATA pool<>+1052(SB)/4, $(1.54960170e-01)
-DATA pool<>+1056(SB)/4, $(5.57660498e-02)
-DATA pool<>+1060(SB)/4, $(5.57660498e-02)
-DATA pool<>+1064(SB)/4, $(5.57660498e-02)
-DATA pool<>+1068(SB)/4, $(5.57660498e-02)
-DATA pool<>+1072(SB)/4, $(2.92505145e-01)
-DATA pool<>+1076(SB)/4, $(2.92505145e-01)
-DATA pool<>+1080(SB)/4, $(2.92505145e-01)
-DATA pool<>+1084(SB)/4, $(2.92505145e-01)
-DATA pool<>+1088(SB)/4, $(1.09849520e-01)
-DATA pool<>+1092(SB)/4, $(1.09849520e-01)
-DATA pool<>+1096(SB)/4, $(1.09849520e-01)
-DATA pool<>+1100(SB)/4, $(1.09849520e-01)
-DATA pool<>+1104(SB)/4, $(5.05188406e-01)
-DATA pool<>+1108(SB)/4, $(5.05188406e-01)
-DATA pool<>+1112(SB)/4, $(5.05188406e-01)
-DATA pool<>+1116(SB)/4, $(5.05188406e-01)
-DATA pool<>+1120(SB)/4, $(2.89323300e-01)
-DATA pool<>+1124(SB)/4, $(2.89323300e-01)
-DATA pool<>+1128(SB)/4, $(2.89323300e-01)
-DATA pool<>+1132(SB)/4, $(2.89323300e-01)
-DATA pool<>+1136(SB)/4, $(3.41172665e-01)
-DATA pool<>+1140(SB)/4, $(3.41172665e-01)
-DATA pool<>+1144(SB)/4, $(3.41172665e-01)
-DATA pool<>+1148(SB)/4, $(3.41172665e-01)
-DATA pool<>+1152(SB)/4, $(3.99349302e-01)
-DATA pool<>+1156(SB)/4, $(3.99349302e-01)
-DATA pool<>+1160(SB)/4, $(3.99349302e-01)
-DATA pool<>+1164(SB)/4, $(3.99349302e-01)
-DATA pool<>+1168(SB)/4, $(1.50358307e+00)
-DATA pool<>+1172(SB)/4, $(1.50358307e+00)
-DATA pool<>+1176(SB)/4, $(1.50358307e+00)
-DATA pool<>+1180(SB)/4, $(1.50358307e+00)
-DATA pool<>+1184(SB)/8, $(6.665933628965555e-06)
-DATA pool<>+1192(SB)/8, $(6.665933628965555e-06)
-DATA pool<>+1200(SB)/8, $(1.5973824773575038e-04)
-DATA pool<>+1208(SB)/8, $(1.5973824773575038e-04)
-DATA pool<>+1216(SB)/8, $(1.8390086876121463e-03)
-DATA pool<>+1224(SB)/8, $(1.8390086876121463e-03)
-DATA pool<>+1232(SB)/8, $(1.3104121276821297e-02)
-DATA pool<>+1240(SB)/8, $(1.3104121276821297e-02)
-DATA pool<>+1248(SB)/8, $(6.275288409300354e-02)
-DATA pool<>+1256(SB)/8, $(6.275288409300354e-02)
-DATA pool<>+1264(SB)/8, $(2.061397690259893e-01)
-DATA pool<>+1272(SB)/8, $(2.061397690259893e-01)
-DATA pool<>+1280(SB)/8, $(4.5383214374896075e-01)
-DATA pool<>+1288(SB)/8, $(4.5383214374896075e-01)
-DATA pool<>+1296(SB)/8, $(6.15364514140714e-01)
-DATA pool<>+1304(SB)/8, $(6.15364514140714e-01)
-DATA pool<>+1312(SB)/8, $(3.989422804014354e-01)
-DATA pool<>+1320(SB)/8, $(3.989422804014354e-01)
-DATA pool<>+1328(SB)/8, $(1.3331867257739e-05)
-DATA pool<>+1336(SB)/8, $(1.3331867257739e-05)
-DATA pool<>+1344(SB)/8, $(3.301137865565521e-04)
-DATA pool<>+1352(SB)/8, $(3.301137865565521e-04)
-DATA pool<>+1360(SB)/8, $(3.941410066236465e-03)
-DATA pool<>+1368(SB)/8, $(3.941410066236465e-03)
-DATA pool<>+1376(SB)/8, $(2.9342395621638914e-02)
-DATA pool<>+1384(SB)/8, $(2.9342395621638914e-02)
-DATA pool<>+1392(SB)/8, $(1.4865421623202624e-01)
-DATA pool<>+1400(SB)/8, $(1.4865421623202624e-01)
-DATA pool<>+1408(SB)/8, $(5.277756465992038e-01)
-DATA pool<>+1416(SB)/8, $(5.277756465992038e-01)
-DATA pool<>+1424(SB)/8, $(1.3061452599977725e+00)
-DATA pool<>+1432(SB)/8, $(1.3061452599977725e+00)
-DATA pool<>+1440(SB)/8, $(2.1635665502711037e+00)
-DATA pool<>+1448(SB)/8, $(2.1635665502711037e+00)
-DATA pool<>+1456(SB)/8, $(2.16914715900772e+00)
-DATA pool<>+1464(SB)/8, $(2.16914715900772e+00)
-DATA pool<>+1472(SB)/8, $(5e-01)
-DATA pool<>+1480(SB)/8, $(5e-01)
-DATA pool<>+1488(SB)/8, $(-3.989422804014327e-01)
-DATA pool<>+1496(SB)/8, $(-3.989422804014327e-01)
-DATA pool<>+1504(SB)/4, $(6.33439224e-04)
-DATA pool<>+1508(SB)/4, $(6.33439224e-04)
-DATA pool<>+1512(SB)/4, $(6.33439224e-04)
-DATA pool<>+1516(SB)/4, $(6.33439224e-04)
-DATA pool<>+1520(SB)/4, $(-7.65202800e-03)
-DATA pool<>+1524(SB)/4, $(-7.65202800e-03)
-DATA pool<>+1528(SB)/4, $(-7.65202800e-03)
-DATA pool<>+1532(SB)/4, $(-7.65202800e-03)
-DATA pool<>+1536(SB)/4, $(4.50706482e-02)
-DATA pool<>+1540(SB)/4, $(4.50706482e-02)
-DATA pool<>+1544(SB)/4, $(4.50706482e-02)
-DATA pool<>+1548(SB)/4, $(4.50706482e-02)
-DATA pool<>+1552(SB)/4, $(-5.52094169e-02)
-DATA pool<>+1556(SB)/4, $(-5.52094169e-02)
-DATA pool<>+1560(SB)/4, $(-5.52094169e-02)
-DATA pool<>+1564(SB)/4, $(-5.52094169e-02)
-DATA pool<>+1568(SB)/4, $(1.92235291e-01)
-DATA pool<>+1572(SB)/4, $(1.92235291e-01)
-DATA pool<>+1576(SB)/4, $(1.92235291e-01)
-DATA pool<>+1580(SB)/4, $(1.92235291e-01)
-DATA pool<>+1584(SB)/4, $(1.45768031e-01)
-DATA pool<>+1588(SB)/4, $(1.45768031e-01)
-DATA pool<>+1592(SB)/4, $(1.45768031e-01)
-DATA pool<>+1596(SB)/4, $(1.45768031e-01)
-DATA pool<>+1600(SB)/4, $(2.80365616e-01)
-DATA pool<>+1604(SB)/4, $(2.80365616e-01)
-DATA pool<>+1608(SB)/4, $(2.80365616e-01)
-DATA pool<>+1612(SB)/4, $(2.80365616e-01)
-DATA pool<>+1616(SB)/4, $(7.88030386e-01)
-DATA pool<>+1620(SB)/4, $(7.88030386e-01)
-DATA pool<>+1624(SB)/4, $(7.88030386e-01)
-DATA pool<>+1628(SB)/4, $(7.88030386e-01)
-DATA pool<>+1632(SB)/4, $(2.20583513e-01)
-DATA pool<>+1636(SB)/4, $(2.20583513e-01)
-DATA pool<>+1640(SB)/4, $(2.20583513e-01)
-DATA pool<>+1644(SB)/4, $(2.20583513e-01)
-DATA pool<>+1648(SB)/4, $(1.39061555e-01)
-DATA pool<>+1652(SB)/4, $(1.39061555e-01)
-DATA pool<>+1656(SB)/4, $(1.39061555e-01)
-DATA pool<>+1660(SB)/4, $(1.39061555e-01)
-DATA pool<>+1664(SB)/4, $(1.00129567e-01)
-DATA pool<>+1668(SB)/4, $(1.00129567e-01)
-DATA pool<>+1672(SB)/4, $(1.00129567e-01)
-DATA pool<>+1676(SB)/4, $(1.00129567e-01)
-DATA pool<>+1680(SB)/4, $(1.59576833e+00)
-DATA pool<>+1684(SB)/4, $(1.59576833e+00)
-DATA pool<>+1688(SB)/4, $(1.59576833e+00)
-DATA pool<>+1692(SB)/4, $(1.59576833e+00)
-DATA pool<>+1696(SB)/8, $(-7.135481627260025e-02)
-DATA pool<>+1704(SB)/8, $(-7.135481627260025e-02)
-DATA pool<>+1712(SB)/8, $(-1.5957691216057308e+00)
-DATA pool<>+1720(SB)/8, $(-1.5957691216057308e+00)
-DATA pool<>+1728(SB)/4, $(1.52307139e-05)
-DATA pool<>+1732(SB)/4, $(1.52307139e-05)
-DATA pool<>+1736(SB)/4, $(1.52307139e-05)
-DATA pool<>+1740(SB)/4, $(1.52307139e-05)
-DATA pool<>+1744(SB)/4, $(7.52461433e-01)
-DATA pool<>+1748(SB)/4, $(7.52461433e-01)
-DATA pool<>+1752(SB)/4, $(7.52461433e-01)
-DATA pool<>+1756(SB)/4, $(7.52461433e-01)
-DATA pool<>+1760(SB)/4, $(-1.62515120e-04)
-DATA pool<>+1764(SB)/4, $(-1.62515120e-04)
-DATA pool<>+1768(SB)/4, $(-1.62515120e-04)
-DATA pool<>+1772(SB)/4, $(-1.62515120e-04)
-DATA pool<>+1776(SB)/4, $(8.69722746e-04)
-DATA pool<>+1780(SB)/4, $(8.69722746e-04)
-DATA pool<>+1784(SB)/4, $(8.69722746e-04)
-DATA pool<>+1788(SB)/4, $(8.69722746e-04)
-DATA pool<>+1792(SB)/4, $(-3.98700213e-04)
-DATA pool<>+1796(SB)/4, $(-3.98700213e-04)
-DATA pool<>+1800(SB)/4, $(-3.98700213e-04)
-DATA pool<>+1804(SB)/4, $(-3.98700213e-04)
-DATA pool<>+1808(SB)/4, $(-3.21295252e-03)
-DATA pool<>+1812(SB)/4, $(-3.21295252e-03)
-DATA pool<>+1816(SB)/4, $(-3.21295252e-03)
-DATA pool<>+1820(SB)/4, $(-3.21295252e-03)
-DATA pool<>+1824(SB)/4, $(1.86745062e-01)
-DATA pool<>+1828(SB)/4, $(1.86745062e-01)
-DATA pool<>+1832(SB)/4, $(1.86745062e-01)
-DATA pool<>+1836(SB)/4, $(1.86745062e-01)
-DATA pool<>+1840(SB)/4, $(8.91912058e-02)
-DATA pool<>+1844(SB)/4, $(8.91912058e-02)
-DATA pool<>+1848(SB)/4, $(8.91912058e-02)
-DATA pool<>+1852(SB)/4, $(8.91912058e-02)
-DATA pool<>+1856(SB)/4, $(3.45232487e-01)
-DATA pool<>+1860(SB)/4, $(3.45232487e-01)
-DATA pool<>+1864(SB)/4, $(3.45232487e-01)
-DATA pool<>+1868(SB)/4, $(3.45232487e-01)
-DATA pool<>+1872(SB)/4, $(5.23990095e-01)
-DATA pool<>+1876(SB)/4, $(5.23990095e-01)
-DATA pool<>+1880(SB)/4, $(5.23990095e-01)
-DATA pool<>+1884(SB)/4, $(5.23990095e-01)
-DATA pool<>+1888(SB)/4, $(3.88100922e-01)
-DATA pool<>+1892(SB)/4, $(3.88100922e-01)
-DATA pool<>+1896(SB)/4, $(3.88100922e-01)
-DATA pool<>+1900(SB)/4, $(3.88100922e-01)
-DATA pool<>+1904(SB)/4, $(-2.93745697e-01)
-DATA pool<>+1908(SB)/4, $(-2.93745697e-01)
-DATA pool<>+1912(SB)/4, $(-2.93745697e-01)
-DATA pool<>+1916(SB)/4, $(-2.93745697e-01)
-DATA pool<>+1920(SB)/4, $(8.88305426e-01)
-DATA pool<>+1924(SB)/4, $(8.88305426e-01)
-DATA pool<>+1928(SB)/4, $(8.88305426e-01)
-DATA pool<>+1932(SB)/4, $(8.88305426e-01)
-DATA pool<>+1936(SB)/4, $(-3.87579858e-01)
-DATA pool<>+1940(SB)/4, $(-3.87579858e-01)
-DATA pool<>+1944(SB)/4, $(-3.87579858e-01)
-DATA pool<>+1948(SB)/4, $(-3.87579858e-01)
-DATA pool<>+1952(SB)/4, $(1.50492287e+00)
-DATA pool<>+1956(SB)/4, $(1.50492287e+00)
-DATA pool<>+1960(SB)/4, $(1.50492287e+00)
-DATA pool<>+1964(SB)/4, $(1.50492287e+00)
-DATA pool<>+1968(SB)/8, $(-2.1406444881780073e-01)
-DATA pool<>+1976(SB)/8, $(-2.1406444881780073e-01)
-GLOBL pool<>(SB), RODATA|NOPTR, $1984
+REPEAT4(16, 4, $0x7fffffff)
+REPEAT4(32, 4, $(2.56000000e+02))
+REPEAT4(48, 4, $(2.64875725e-05))
+REPEAT4(64, 4, $(0.00000000e+00))
+REPEAT16(128, 4, $(-5.36455540e-04))
+REPEAT16(192, 4, $(5.14145801e-03))
+REPEAT16(256, 4, $(-2.45664641e-02))
+REPEAT16(320, 4, $(7.67530426e-02))
+REPEAT16(384, 4, $(-3.40976901e-02))
+REPEAT16(448, 4, $(2.28541672e-01))
+REPEAT16(512, 4, $(2.44184062e-01))
+REPEAT16(576, 4, $(4.18009967e-01))
+REPEAT16(640, 4, $(6.91138089e-01))
+REPEAT16(704, 4, $(7.33652234e-01))
+REPEAT16(768, 4, $(-6.04657829e-01))
+REPEAT16(832, 4, $(2.00000000e+00))
+REPEAT4(896, 4, $(-5.36455540e-04))
+REPEAT4(912, 4, $(5.14145801e-03))
+REPEAT4(928, 4, $(-2.45664641e-02))
+REPEAT4(944, 4, $(7.67530426e-02))
+REPEAT4(960, 4, $(-3.40976901e-02))
+REPEAT4(976, 4, $(2.28541672e-01))
+REPEAT4(992, 4, $(2.44184062e-01))
+REPEAT4(1008, 4, $(4.18009967e-01))
+REPEAT4(1024, 4, $(6.91138089e-01))
+REPEAT4(1040, 4, $(7.33652234e-01))
+REPEAT4(1056, 4, $(-6.04657829e-01))
+REPEAT4(1072, 4, $(2.00000000e+00))
+REPEAT2(1088, 8, $0x7fffffffffffffff)
+REPEAT2(1104, 8, $(-5e-01))
+REPEAT2(1120, 8, $(-7.534509852686606e+02))
+REPEAT2(1136, 8, $(3.9e+01))
+REPEAT2(1152, 8, $(3.75e-01))
+REPEAT2(1168, 8, $(2.2961035640928095e-06))
+REPEAT8(1216, 8, $(6.222080993640581e-05))
+REPEAT8(1280, 8, $(7.947244386995852e-04))
+REPEAT8(1344, 8, $(6.199915777067903e-03))
+REPEAT8(1408, 8, $(3.21671183729502e-02))
+REPEAT8(1472, 8, $(1.13447232184882e-01))
+REPEAT8(1536, 8, $(2.65823246231494e-01))
+REPEAT8(1600, 8, $(3.800115437090757e-01))
+REPEAT8(1664, 8, $(2.5659061995061044e-01))
+REPEAT2(1728, 8, $(6.048674344867691e-06))
+REPEAT8(1792, 8, $(1.7026640664695282e-04))
+REPEAT8(1856, 8, $(2.270115787457281e-03))
+REPEAT8(1920, 8, $(1.8645764624895107e-02))
+REPEAT8(1984, 8, $(1.032925191852034e-01))
+REPEAT8(2048, 8, $(3.982180398165677e-01))
+REPEAT8(2112, 8, $(1.0641343417470848e+00))
+REPEAT8(2176, 8, $(1.8944309614748005e+00))
+REPEAT8(2240, 8, $(2.033211566748558e+00))
+REPEAT8(2304, 8, $(1e+00))
+REPEAT8(2368, 8, $(3.7960442786885923e-01))
+REPEAT2(2432, 8, $(1.4426950408889634e+00))
+REPEAT8(2496, 8, $(6.755399441056831e+15))
+REPEAT2(2560, 8, $(6.755399441056831e+15))
+REPEAT2(2576, 8, $(-6.931471805599453e-01))
+REPEAT2(2592, 8, $(-2.3190468138462996e-17))
+REPEAT2(2608, 8, $(1.3554444347248313e-27))
+REPEAT8(2624, 8, $(1.497851925271e-26))
+REPEAT8(2688, 8, $(1.4938990652888405e-25))
+REPEAT8(2752, 8, $(1.3444915990957871e-24))
+REPEAT8(2816, 8, $(1.0755973761493455e-23))
+REPEAT8(2880, 8, $(7.529181783398762e-23))
+REPEAT8(2944, 8, $(4.517509052104316e-22))
+REPEAT8(3008, 8, $(2.2587545260039157e-21))
+REPEAT8(3072, 8, $(9.035018104045746e-21))
+REPEAT8(3136, 8, $(2.710505431213767e-20))
+REPEAT8(3200, 8, $(5.421010862427522e-20))
+REPEAT2(3264, 8, $(5.421010862427522e-20))
+REPEAT2(3280, 8, $(3.4766779039175e-310))
+REPEAT2(3296, 8, $(0e+00))
+REPEAT2(3312, 8, $(6.222080993640581e-05))
+REPEAT2(3328, 8, $(7.947244386995852e-04))
+REPEAT2(3344, 8, $(6.199915777067903e-03))
+REPEAT2(3360, 8, $(3.21671183729502e-02))
+REPEAT2(3376, 8, $(1.13447232184882e-01))
+REPEAT2(3392, 8, $(2.65823246231494e-01))
+REPEAT2(3408, 8, $(3.800115437090757e-01))
+REPEAT2(3424, 8, $(2.5659061995061044e-01))
+REPEAT2(3440, 8, $(1.7026640664695282e-04))
+REPEAT2(3456, 8, $(2.270115787457281e-03))
+REPEAT2(3472, 8, $(1.8645764624895107e-02))
+REPEAT2(3488, 8, $(1.032925191852034e-01))
+REPEAT2(3504, 8, $(3.982180398165677e-01))
+REPEAT2(3520, 8, $(1.0641343417470848e+00))
+REPEAT2(3536, 8, $(1.8944309614748005e+00))
+REPEAT2(3552, 8, $(2.033211566748558e+00))
+REPEAT2(3568, 8, $(1e+00))
+REPEAT2(3584, 8, $(3.7960442786885923e-01))
+REPEAT2(3600, 8, $(1.497851925271e-26))
+REPEAT2(3616, 8, $(1.4938990652888405e-25))
+REPEAT2(3632, 8, $(1.3444915990957871e-24))
+REPEAT2(3648, 8, $(1.0755973761493455e-23))
+REPEAT2(3664, 8, $(7.529181783398762e-23))
+REPEAT2(3680, 8, $(4.517509052104316e-22))
+REPEAT2(3696, 8, $(2.2587545260039157e-21))
+REPEAT2(3712, 8, $(9.035018104045746e-21))
+REPEAT2(3728, 8, $(2.710505431213767e-20))
+REPEAT4(3744, 4, $0x7fffffff)
+REPEAT4(3760, 4, $(2.56000000e+02))
+REPEAT4(3776, 4, $(2.46005482e-03))
+REPEAT16(3840, 4, $(-2.89218798e-02))
+REPEAT16(3904, 4, $(2.25774035e-01))
+REPEAT16(3968, 4, $(-1.86526194e-01))
+REPEAT16(4032, 4, $(1.54960170e-01))
+REPEAT16(4096, 4, $(5.57660498e-02))
+REPEAT16(4160, 4, $(2.92505145e-01))
+REPEAT16(4224, 4, $(1.09849520e-01))
+REPEAT16(4288, 4, $(5.05188406e-01))
+REPEAT16(4352, 4, $(2.89323300e-01))
+REPEAT16(4416, 4, $(3.41172665e-01))
+REPEAT16(4480, 4, $(3.99349302e-01))
+REPEAT16(4544, 4, $(1.50358307e+00))
+REPEAT4(4608, 4, $(7.51791537e-01))
+REPEAT4(4624, 4, $(1.00000000e+00))
+REPEAT4(4640, 4, $(0.00000000e+00))
+REPEAT4(4656, 4, $(-2.89218798e-02))
+REPEAT4(4672, 4, $(2.25774035e-01))
+REPEAT4(4688, 4, $(-1.86526194e-01))
+REPEAT4(4704, 4, $(1.54960170e-01))
+REPEAT4(4720, 4, $(5.57660498e-02))
+REPEAT4(4736, 4, $(2.92505145e-01))
+REPEAT4(4752, 4, $(1.09849520e-01))
+REPEAT4(4768, 4, $(5.05188406e-01))
+REPEAT4(4784, 4, $(2.89323300e-01))
+REPEAT4(4800, 4, $(3.41172665e-01))
+REPEAT4(4816, 4, $(3.99349302e-01))
+REPEAT4(4832, 4, $(1.50358307e+00))
+REPEAT2(4848, 8, $0x7fffffffffffffff)
+REPEAT2(4864, 8, $(1.4426950408889634e+00))
+REPEAT2(4880, 8, $(3.9e+01))
+REPEAT2(4896, 8, $(6.665933628965555e-06))
+REPEAT8(4928, 8, $(1.5973824773575038e-04))
+REPEAT8(4992, 8, $(1.8390086876121463e-03))
+REPEAT8(5056, 8, $(1.3104121276821297e-02))
+REPEAT8(5120, 8, $(6.275288409300354e-02))
+REPEAT8(5184, 8, $(2.061397690259893e-01))
+REPEAT8(5248, 8, $(4.5383214374896075e-01))
+REPEAT8(5312, 8, $(6.15364514140714e-01))
+REPEAT8(5376, 8, $(3.989422804014354e-01))
+REPEAT2(5440, 8, $(1.3331867257739e-05))
+REPEAT8(5504, 8, $(3.301137865565521e-04))
+REPEAT8(5568, 8, $(3.941410066236465e-03))
+REPEAT8(5632, 8, $(2.9342395621638914e-02))
+REPEAT8(5696, 8, $(1.4865421623202624e-01))
+REPEAT8(5760, 8, $(5.277756465992038e-01))
+REPEAT8(5824, 8, $(1.3061452599977725e+00))
+REPEAT8(5888, 8, $(2.1635665502711037e+00))
+REPEAT8(5952, 8, $(2.16914715900772e+00))
+REPEAT8(6016, 8, $(1e+00))
+REPEAT8(6080, 8, $(5e-01))
+REPEAT2(6144, 8, $(-3.989422804014327e-01))
+REPEAT2(6160, 8, $(-5e-01))
+REPEAT2(6176, 8, $(-7.534509852686606e+02))
+REPEAT8(6208, 8, $(6.755399441056831e+15))
+REPEAT2(6272, 8, $(6.755399441056831e+15))
+REPEAT2(6288, 8, $(-6.931471805599453e-01))
+REPEAT2(6304, 8, $(-2.3190468138462996e-17))
+REPEAT2(6320, 8, $(1.3554444347248313e-27))
+REPEAT8(6336, 8, $(1.497851925271e-26))
+REPEAT8(6400, 8, $(1.4938990652888405e-25))
+REPEAT8(6464, 8, $(1.3444915990957871e-24))
+REPEAT8(6528, 8, $(1.0755973761493455e-23))
+REPEAT8(6592, 8, $(7.529181783398762e-23))
+REPEAT8(6656, 8, $(4.517509052104316e-22))
+REPEAT8(6720, 8, $(2.2587545260039157e-21))
+REPEAT8(6784, 8, $(9.035018104045746e-21))
+REPEAT8(6848, 8, $(2.710505431213767e-20))
+REPEAT8(6912, 8, $(5.421010862427522e-20))
+REPEAT2(6976, 8, $(3.4766779039175e-310))
+REPEAT2(6992, 8, $(1e+00))
+REPEAT2(7008, 8, $(0e+00))
+REPEAT2(7024, 8, $(1.5973824773575038e-04))
+REPEAT2(7040, 8, $(1.8390086876121463e-03))
+REPEAT2(7056, 8, $(1.3104121276821297e-02))
+REPEAT2(7072, 8, $(6.275288409300354e-02))
+REPEAT2(7088, 8, $(2.061397690259893e-01))
+REPEAT2(7104, 8, $(4.5383214374896075e-01))
+REPEAT2(7120, 8, $(6.15364514140714e-01))
+REPEAT2(7136, 8, $(3.989422804014354e-01))
+REPEAT2(7152, 8, $(3.301137865565521e-04))
+REPEAT2(7168, 8, $(3.941410066236465e-03))
+REPEAT2(7184, 8, $(2.9342395621638914e-02))
+REPEAT2(7200, 8, $(1.4865421623202624e-01))
+REPEAT2(7216, 8, $(5.277756465992038e-01))
+REPEAT2(7232, 8, $(1.3061452599977725e+00))
+REPEAT2(7248, 8, $(2.1635665502711037e+00))
+REPEAT2(7264, 8, $(2.16914715900772e+00))
+REPEAT2(7280, 8, $(5e-01))
+REPEAT2(7296, 8, $(1.497851925271e-26))
+REPEAT2(7312, 8, $(1.4938990652888405e-25))
+REPEAT2(7328, 8, $(1.3444915990957871e-24))
+REPEAT2(7344, 8, $(1.0755973761493455e-23))
+REPEAT2(7360, 8, $(7.529181783398762e-23))
+REPEAT2(7376, 8, $(4.517509052104316e-22))
+REPEAT2(7392, 8, $(2.2587545260039157e-21))
+REPEAT2(7408, 8, $(9.035018104045746e-21))
+REPEAT2(7424, 8, $(2.710505431213767e-20))
+REPEAT2(7440, 8, $(5.421010862427522e-20))
+REPEAT4(7456, 4, $0x7fffffff)
+REPEAT4(7472, 4, $(2.56000000e+02))
+REPEAT4(7488, 4, $(6.33439224e-04))
+REPEAT4(7504, 4, $(0.00000000e+00))
+REPEAT16(7552, 4, $(-7.65202800e-03))
+REPEAT16(7616, 4, $(4.50706482e-02))
+REPEAT16(7680, 4, $(-5.52094169e-02))
+REPEAT16(7744, 4, $(1.92235291e-01))
+REPEAT16(7808, 4, $(1.45768031e-01))
+REPEAT16(7872, 4, $(2.80365616e-01))
+REPEAT16(7936, 4, $(7.88030386e-01))
+REPEAT16(8000, 4, $(2.20583513e-01))
+REPEAT16(8064, 4, $(1.39061555e-01))
+REPEAT16(8128, 4, $(1.00129567e-01))
+REPEAT16(8192, 4, $(1.59576833e+00))
+REPEAT16(8256, 4, $(2.00000000e+00))
+REPEAT4(8320, 4, $(-7.65202800e-03))
+REPEAT4(8336, 4, $(4.50706482e-02))
+REPEAT4(8352, 4, $(-5.52094169e-02))
+REPEAT4(8368, 4, $(1.92235291e-01))
+REPEAT4(8384, 4, $(1.45768031e-01))
+REPEAT4(8400, 4, $(2.80365616e-01))
+REPEAT4(8416, 4, $(7.88030386e-01))
+REPEAT4(8432, 4, $(2.20583513e-01))
+REPEAT4(8448, 4, $(1.39061555e-01))
+REPEAT4(8464, 4, $(1.00129567e-01))
+REPEAT4(8480, 4, $(1.59576833e+00))
+REPEAT4(8496, 4, $(2.00000000e+00))
+REPEAT2(8512, 8, $0x7fffffffffffffff)
+REPEAT2(8528, 8, $(3.9e+01))
+REPEAT2(8544, 8, $(-7.135481627260025e-02))
+REPEAT8(8576, 8, $(-1.5957691216057308e+00))
+REPEAT2(8640, 8, $(-7.534509852686606e+02))
+REPEAT2(8656, 8, $(1.4426950408889634e+00))
+REPEAT8(8704, 8, $(6.755399441056831e+15))
+REPEAT2(8768, 8, $(6.755399441056831e+15))
+REPEAT2(8784, 8, $(-6.931471805599453e-01))
+REPEAT2(8800, 8, $(-2.3190468138462996e-17))
+REPEAT2(8816, 8, $(1.3554444347248313e-27))
+REPEAT8(8832, 8, $(1.497851925271e-26))
+REPEAT8(8896, 8, $(1.4938990652888405e-25))
+REPEAT8(8960, 8, $(1.3444915990957871e-24))
+REPEAT8(9024, 8, $(1.0755973761493455e-23))
+REPEAT8(9088, 8, $(7.529181783398762e-23))
+REPEAT8(9152, 8, $(4.517509052104316e-22))
+REPEAT8(9216, 8, $(2.2587545260039157e-21))
+REPEAT8(9280, 8, $(9.035018104045746e-21))
+REPEAT8(9344, 8, $(2.710505431213767e-20))
+REPEAT8(9408, 8, $(5.421010862427522e-20))
+REPEAT2(9472, 8, $(1e+00))
+REPEAT2(9488, 8, $(3.4766779039175e-310))
+REPEAT2(9504, 8, $(0e+00))
+REPEAT2(9520, 8, $(1.3444915990957871e-24))
+REPEAT2(9536, 8, $(-1.5957691216057308e+00))
+REPEAT2(9552, 8, $(1.497851925271e-26))
+REPEAT2(9568, 8, $(1.4938990652888405e-25))
+REPEAT2(9584, 8, $(1.0755973761493455e-23))
+REPEAT2(9600, 8, $(7.529181783398762e-23))
+REPEAT2(9616, 8, $(4.517509052104316e-22))
+REPEAT2(9632, 8, $(2.2587545260039157e-21))
+REPEAT2(9648, 8, $(9.035018104045746e-21))
+REPEAT2(9664, 8, $(2.710505431213767e-20))
+REPEAT2(9680, 8, $(5.421010862427522e-20))
+REPEAT4(9696, 4, $0x7fffffff)
+REPEAT4(9712, 4, $(2.56000000e+02))
+REPEAT4(9728, 4, $(1.52307139e-05))
+REPEAT16(9792, 4, $(-1.62515120e-04))
+REPEAT16(9856, 4, $(8.69722746e-04))
+REPEAT16(9920, 4, $(-3.98700213e-04))
+REPEAT16(9984, 4, $(-3.21295252e-03))
+REPEAT16(10048, 4, $(1.86745062e-01))
+REPEAT16(10112, 4, $(8.91912058e-02))
+REPEAT16(10176, 4, $(3.45232487e-01))
+REPEAT16(10240, 4, $(5.23990095e-01))
+REPEAT16(10304, 4, $(3.88100922e-01))
+REPEAT16(10368, 4, $(-2.93745697e-01))
+REPEAT16(10432, 4, $(8.88305426e-01))
+REPEAT16(10496, 4, $(-3.87579858e-01))
+REPEAT16(10560, 4, $(1.50492287e+00))
+REPEAT4(10624, 4, $(7.52461433e-01))
+REPEAT4(10640, 4, $(1.00000000e+00))
+REPEAT4(10656, 4, $(0.00000000e+00))
+REPEAT4(10672, 4, $(-1.62515120e-04))
+REPEAT4(10688, 4, $(8.69722746e-04))
+REPEAT4(10704, 4, $(-3.98700213e-04))
+REPEAT4(10720, 4, $(-3.21295252e-03))
+REPEAT4(10736, 4, $(1.86745062e-01))
+REPEAT4(10752, 4, $(8.91912058e-02))
+REPEAT4(10768, 4, $(3.45232487e-01))
+REPEAT4(10784, 4, $(5.23990095e-01))
+REPEAT4(10800, 4, $(3.88100922e-01))
+REPEAT4(10816, 4, $(-2.93745697e-01))
+REPEAT4(10832, 4, $(8.88305426e-01))
+REPEAT4(10848, 4, $(-3.87579858e-01))
+REPEAT4(10864, 4, $(1.50492287e+00))
+REPEAT2(10880, 8, $0x7fffffffffffffff)
+REPEAT2(10896, 8, $(1e+00))
+REPEAT2(10912, 8, $(3.9e+01))
+REPEAT2(10928, 8, $(-2.1406444881780073e-01))
+REPEAT8(10944, 8, $(-1.5957691216057308e+00))
+REPEAT2(11008, 8, $(-7.135481627260025e-02))
+REPEAT2(11024, 8, $(-1.5957691216057308e+00))
+REPEAT2(11040, 8, $(-7.534509852686606e+02))
+REPEAT2(11056, 8, $(1.4426950408889634e+00))
+REPEAT8(11072, 8, $(6.755399441056831e+15))
+REPEAT2(11136, 8, $(6.755399441056831e+15))
+REPEAT2(11152, 8, $(-6.931471805599453e-01))
+REPEAT2(11168, 8, $(-2.3190468138462996e-17))
+REPEAT2(11184, 8, $(1.3554444347248313e-27))
+REPEAT8(11200, 8, $(1.497851925271e-26))
+REPEAT8(11264, 8, $(1.4938990652888405e-25))
+REPEAT8(11328, 8, $(1.3444915990957871e-24))
+REPEAT8(11392, 8, $(1.0755973761493455e-23))
+REPEAT8(11456, 8, $(7.529181783398762e-23))
+REPEAT8(11520, 8, $(4.517509052104316e-22))
+REPEAT8(11584, 8, $(2.2587545260039157e-21))
+REPEAT8(11648, 8, $(9.035018104045746e-21))
+REPEAT8(11712, 8, $(2.710505431213767e-20))
+REPEAT8(11776, 8, $(5.421010862427522e-20))
+REPEAT2(11840, 8, $(5.421010862427522e-20))
+REPEAT2(11856, 8, $(3.4766779039175e-310))
+REPEAT2(11872, 8, $(0e+00))
+REPEAT2(11888, 8, $(1.497851925271e-26))
+REPEAT2(11904, 8, $(1.4938990652888405e-25))
+REPEAT2(11920, 8, $(1.3444915990957871e-24))
+REPEAT2(11936, 8, $(1.0755973761493455e-23))
+REPEAT2(11952, 8, $(7.529181783398762e-23))
+REPEAT2(11968, 8, $(4.517509052104316e-22))
+REPEAT2(11984, 8, $(2.2587545260039157e-21))
+REPEAT2(12000, 8, $(9.035018104045746e-21))
+REPEAT2(12016, 8, $(2.710505431213767e-20))
+GLOBL pool<>(SB), RODATA|NOPTR, $12032

@@ -6,7 +6,7 @@
 
 // func neonIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonIdentityF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -57,7 +57,7 @@ done3:
 
 // func neonIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonIdentityF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -108,7 +108,7 @@ done3:
 
 // func neonIdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonIdentityBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -176,7 +176,7 @@ done3:
 
 // func neonIdentityF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonIdentityF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -239,7 +239,7 @@ done3:
 
 // func neonIdentityGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonIdentityGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -307,7 +307,7 @@ done3:
 
 // func neonIdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonIdentityBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -388,7 +388,7 @@ done3:
 
 // func neonIdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonIdentityBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -469,9 +469,9 @@ done3:
 
 // func neonIdentityBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonIdentityBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -589,7 +589,7 @@ done3:
 
 // func neonIdentityBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonIdentityBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -688,8 +688,8 @@ done3:
 
 // func neonReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonReLUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -746,8 +746,8 @@ done3:
 
 // func neonReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonReLUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -804,9 +804,9 @@ done3:
 
 // func neonReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLUBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -883,8 +883,8 @@ done3:
 
 // func neonReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLUF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -953,7 +953,7 @@ done3:
 
 // func neonReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonReLUGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -1028,9 +1028,9 @@ done3:
 
 // func neonReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonReLUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1122,9 +1122,9 @@ done3:
 
 // func neonReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonReLUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1216,10 +1216,10 @@ done3:
 
 // func neonReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLUBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1357,9 +1357,9 @@ done3:
 
 // func neonReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLUBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1469,8 +1469,8 @@ done3:
 
 // func neonLeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1551,8 +1551,8 @@ done3:
 
 // func neonLeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLeakyReLUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1633,9 +1633,9 @@ done3:
 
 // func neonLeakyReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+320(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc021bb // ldr q27, [x13, #128]
@@ -1779,8 +1779,8 @@ done3:
 
 // func neonLeakyReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1873,8 +1873,8 @@ done3:
 
 // func neonLeakyReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1972,9 +1972,9 @@ done3:
 
 // func neonLeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2069,9 +2069,9 @@ done3:
 
 // func neonLeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLeakyReLUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	MOVD $pool<>+512(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2166,10 +2166,10 @@ done3:
 
 // func neonLeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD $pool<>+512(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	WORD $0x3dc021ba // ldr q26, [x13, #128]
@@ -2341,8 +2341,8 @@ done3:
 
 // func neonLeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+640(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2456,11 +2456,11 @@ done3:
 
 // func neonHardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardswishF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc025bf // ldr q31, [x13, #144]
-	WORD $0x3dc029be // ldr q30, [x13, #160]
-	WORD $0x3dc02dbd // ldr q29, [x13, #176]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	MOVD $pool<>+640(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2541,11 +2541,11 @@ done3:
 
 // func neonHardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardswishF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc031bf // ldr q31, [x13, #192]
-	WORD $0x3dc035be // ldr q30, [x13, #208]
-	WORD $0x3dc039bd // ldr q29, [x13, #224]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
+	MOVD $pool<>+704(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2626,15 +2626,15 @@ done3:
 
 // func neonHardswishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardswishBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc025bf // ldr q31, [x13, #144]
-	WORD $0x3dc029be // ldr q30, [x13, #160]
-	WORD $0x3dc02dbd // ldr q29, [x13, #176]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc005bb // ldr q27, [x13, #16]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	MOVD $pool<>+768(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x3dc029b8 // ldr q24, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2779,11 +2779,11 @@ done3:
 
 // func neonHardswishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardswishF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc025bf // ldr q31, [x13, #144]
-	WORD $0x3dc029be // ldr q30, [x13, #160]
-	WORD $0x3dc02dbd // ldr q29, [x13, #176]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	MOVD $pool<>+896(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2876,11 +2876,11 @@ done3:
 
 // func neonHardswishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardswishGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc025bf // ldr q31, [x13, #144]
-	WORD $0x3dc029be // ldr q30, [x13, #160]
-	WORD $0x3dc02dbd // ldr q29, [x13, #176]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	MOVD $pool<>+960(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2978,12 +2978,12 @@ done3:
 
 // func neonHardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardswishBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc03dbf // ldr q31, [x13, #240]
-	WORD $0x3dc041be // ldr q30, [x13, #256]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc025bb // ldr q27, [x13, #144]
+	MOVD $pool<>+1024(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3087,12 +3087,12 @@ done3:
 
 // func neonHardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardswishBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc045bf // ldr q31, [x13, #272]
-	WORD $0x3dc049be // ldr q30, [x13, #288]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc031bb // ldr q27, [x13, #192]
+	MOVD $pool<>+1088(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3196,16 +3196,16 @@ done3:
 
 // func neonHardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardswishBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc03dbf // ldr q31, [x13, #240]
-	WORD $0x3dc041be // ldr q30, [x13, #256]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc025bb // ldr q27, [x13, #144]
-	WORD $0x3dc005ba // ldr q26, [x13, #16]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
+	MOVD $pool<>+1216(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3391,12 +3391,12 @@ done3:
 
 // func neonHardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardswishBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc03dbf // ldr q31, [x13, #240]
-	WORD $0x3dc041be // ldr q30, [x13, #256]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc025bb // ldr q27, [x13, #144]
+	MOVD $pool<>+1344(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3518,15 +3518,15 @@ done3:
 
 // func neonHardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+1408(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -3617,15 +3617,15 @@ done3:
 
 // func neonHardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardsigmoidF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	MOVD $pool<>+1472(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVD param0+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
@@ -3716,19 +3716,19 @@ done3:
 
 // func neonHardsigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+1536(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -3887,15 +3887,15 @@ done3:
 
 // func neonHardsigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+1600(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -3998,16 +3998,16 @@ done3:
 
 // func neonHardsigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+1664(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -4114,19 +4114,19 @@ done3:
 
 // func neonHardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+1728(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4ea3f420 // fmin v0.4s, v1.4s, v3.4s
@@ -4233,19 +4233,19 @@ done3:
 
 // func neonHardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardsigmoidBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+1728(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVD param0+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
 	WORD $0x4ee3f420 // fmin v0.2d, v1.2d, v3.2d
@@ -4352,23 +4352,23 @@ done3:
 
 // func neonHardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
-	WORD $0x3dc01dbd // ldr q29, [x13, #112]
-	WORD $0x3dc021bc // ldr q28, [x13, #128]
+	MOVD $pool<>+1792(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4ea3f420 // fmin v0.4s, v1.4s, v3.4s
@@ -4557,19 +4557,19 @@ done3:
 
 // func neonHardsigmoidBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+1856(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4ea3f420 // fmin v0.4s, v1.4s, v3.4s
@@ -4694,8 +4694,8 @@ done3:
 
 // func neonReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonReLU2F32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+1920(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4758,8 +4758,8 @@ done3:
 
 // func neonReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonReLU2F64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	MOVD $pool<>+1920(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4822,9 +4822,9 @@ done3:
 
 // func neonReLU2BF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLU2BF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+1920(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc021bb // ldr q27, [x13, #128]
@@ -4942,8 +4942,8 @@ done3:
 
 // func neonReLU2F16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLU2F16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+2048(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5018,8 +5018,8 @@ done3:
 
 // func neonReLU2Gated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonReLU2Gated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+2048(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5099,8 +5099,8 @@ done3:
 
 // func neonReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonReLU2BackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+2048(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5180,8 +5180,8 @@ done3:
 
 // func neonReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonReLU2BackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	MOVD $pool<>+2048(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5261,12 +5261,12 @@ done3:
 
 // func neonReLU2BackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLU2BackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	MOVD $pool<>+2112(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5412,8 +5412,8 @@ done3:
 
 // func neonReLU2BackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonReLU2BackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+2176(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5511,7 +5511,7 @@ done3:
 
 // func neonHardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardtanhF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2176(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5580,7 +5580,7 @@ done3:
 
 // func neonHardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardtanhF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2176(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5649,17 +5649,17 @@ done3:
 
 // func neonHardtanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+2176(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ea18402 // add v2.4s, v0.4s, v1.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
@@ -5755,7 +5755,7 @@ done3:
 
 // func neonHardtanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardtanhF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2240(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5836,7 +5836,7 @@ done3:
 
 // func neonHardtanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardtanhGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2240(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5922,7 +5922,7 @@ done3:
 
 // func neonHardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardtanhBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2240(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -6033,7 +6033,7 @@ done3:
 
 // func neonHardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardtanhBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2240(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -6144,9 +6144,9 @@ done3:
 
 // func neonHardtanhBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardtanhBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD $pool<>+2240(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6310,7 +6310,7 @@ done3:
 
 // func neonHardtanhBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardtanhBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2304(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -6439,8 +6439,8 @@ done3:
 
 // func neonHardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardshrinkF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc055bf // ldr q31, [x13, #336]
+	MOVD $pool<>+2304(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6512,8 +6512,8 @@ done3:
 
 // func neonHardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardshrinkF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc059bf // ldr q31, [x13, #352]
+	MOVD $pool<>+2304(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6585,9 +6585,9 @@ done3:
 
 // func neonHardshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardshrinkBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc055bf // ldr q31, [x13, #336]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD $pool<>+2368(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6687,8 +6687,8 @@ done3:
 
 // func neonHardshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardshrinkF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc055bf // ldr q31, [x13, #336]
+	MOVD $pool<>+2368(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6772,8 +6772,8 @@ done3:
 
 // func neonHardshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardshrinkGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc055bf // ldr q31, [x13, #336]
+	MOVD $pool<>+2368(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6862,9 +6862,9 @@ done3:
 
 // func neonHardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardshrinkBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
+	MOVD $pool<>+2432(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6965,9 +6965,9 @@ done3:
 
 // func neonHardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardshrinkBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2432(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc059be // ldr q30, [x13, #352]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7068,10 +7068,10 @@ done3:
 
 // func neonHardshrinkBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardshrinkBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD $pool<>+2496(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7222,9 +7222,9 @@ done3:
 
 // func neonHardshrinkBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardshrinkBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
+	MOVD $pool<>+2496(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7343,13 +7343,13 @@ done3:
 
 // func neonSoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftshrinkF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2560(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7418,13 +7418,13 @@ done3:
 
 // func neonSoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftshrinkF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2560(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7493,17 +7493,17 @@ done3:
 
 // func neonSoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
-	WORD $0x3dc01dbd // ldr q29, [x13, #112]
-	WORD $0x3dc021bc // ldr q28, [x13, #128]
+	MOVD $pool<>+2560(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
@@ -7628,13 +7628,13 @@ done3:
 
 // func neonSoftshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonSoftshrinkF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2688(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7715,14 +7715,14 @@ done3:
 
 // func neonSoftshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftshrinkGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2688(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7807,7 +7807,7 @@ done3:
 
 // func neonThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonThresholdF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2688(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7876,7 +7876,7 @@ done3:
 
 // func neonThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonThresholdF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2688(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7945,8 +7945,8 @@ done3:
 
 // func neonThresholdBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonThresholdBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+2688(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7955,10 +7955,10 @@ TEXT ·neonThresholdBF16(SB), NOSPLIT, $0-81
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
@@ -8046,7 +8046,7 @@ done3:
 
 // func neonThresholdF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonThresholdF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2752(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8127,7 +8127,7 @@ done3:
 
 // func neonThresholdGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonThresholdGated(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2752(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8213,7 +8213,7 @@ done3:
 
 // func neonThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonThresholdBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2752(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -8309,7 +8309,7 @@ done3:
 
 // func neonThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonThresholdBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2752(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -8405,9 +8405,9 @@ done3:
 
 // func neonThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonThresholdBackwardBF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD $pool<>+2752(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8548,7 +8548,7 @@ done3:
 
 // func neonThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonThresholdBackwardF16(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+2816(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -8660,75 +8660,188 @@ loop3:
 done3:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $0xffff0000
-DATA pool<>+20(SB)/4, $0xffff0000
-DATA pool<>+24(SB)/4, $0xffff0000
-DATA pool<>+28(SB)/4, $0xffff0000
-DATA pool<>+32(SB)/4, $(1.00000000e+00)
-DATA pool<>+36(SB)/4, $(1.00000000e+00)
-DATA pool<>+40(SB)/4, $(1.00000000e+00)
-DATA pool<>+44(SB)/4, $(1.00000000e+00)
-DATA pool<>+48(SB)/8, $(1e+00)
-DATA pool<>+56(SB)/8, $(1e+00)
-DATA pool<>+64(SB)/4, $(0.00000000e+00)
-DATA pool<>+68(SB)/4, $(0.00000000e+00)
-DATA pool<>+72(SB)/4, $(0.00000000e+00)
-DATA pool<>+76(SB)/4, $(0.00000000e+00)
-DATA pool<>+80(SB)/8, $(0e+00)
-DATA pool<>+88(SB)/8, $(0e+00)
-DATA pool<>+96(SB)/4, $0x10001
-DATA pool<>+100(SB)/4, $0x10001
-DATA pool<>+104(SB)/4, $0x10001
-DATA pool<>+108(SB)/4, $0x10001
-DATA pool<>+112(SB)/4, $0x7fff
-DATA pool<>+116(SB)/4, $0x7fff
-DATA pool<>+120(SB)/4, $0x7fff
-DATA pool<>+124(SB)/4, $0x7fff
-DATA pool<>+128(SB)/4, $0x1
-DATA pool<>+132(SB)/4, $0x1
-DATA pool<>+136(SB)/4, $0x1
-DATA pool<>+140(SB)/4, $0x1
-DATA pool<>+144(SB)/4, $(-3.00000000e+00)
-DATA pool<>+148(SB)/4, $(-3.00000000e+00)
-DATA pool<>+152(SB)/4, $(-3.00000000e+00)
-DATA pool<>+156(SB)/4, $(-3.00000000e+00)
-DATA pool<>+160(SB)/4, $(3.00000000e+00)
-DATA pool<>+164(SB)/4, $(3.00000000e+00)
-DATA pool<>+168(SB)/4, $(3.00000000e+00)
-DATA pool<>+172(SB)/4, $(3.00000000e+00)
-DATA pool<>+176(SB)/4, $(1.66666672e-01)
-DATA pool<>+180(SB)/4, $(1.66666672e-01)
-DATA pool<>+184(SB)/4, $(1.66666672e-01)
-DATA pool<>+188(SB)/4, $(1.66666672e-01)
-DATA pool<>+192(SB)/8, $(-3e+00)
-DATA pool<>+200(SB)/8, $(-3e+00)
-DATA pool<>+208(SB)/8, $(3e+00)
-DATA pool<>+216(SB)/8, $(3e+00)
-DATA pool<>+224(SB)/8, $(1.6666666666666666e-01)
-DATA pool<>+232(SB)/8, $(1.6666666666666666e-01)
-DATA pool<>+240(SB)/4, $(1.50000000e+00)
-DATA pool<>+244(SB)/4, $(1.50000000e+00)
-DATA pool<>+248(SB)/4, $(1.50000000e+00)
-DATA pool<>+252(SB)/4, $(1.50000000e+00)
-DATA pool<>+256(SB)/4, $(3.33333343e-01)
-DATA pool<>+260(SB)/4, $(3.33333343e-01)
-DATA pool<>+264(SB)/4, $(3.33333343e-01)
-DATA pool<>+268(SB)/4, $(3.33333343e-01)
-DATA pool<>+272(SB)/8, $(1.5e+00)
-DATA pool<>+280(SB)/8, $(1.5e+00)
-DATA pool<>+288(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+296(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+304(SB)/4, $0x80000000
-DATA pool<>+308(SB)/4, $0x80000000
-DATA pool<>+312(SB)/4, $0x80000000
-DATA pool<>+316(SB)/4, $0x80000000
-DATA pool<>+320(SB)/8, $0x8000000000000000
-DATA pool<>+328(SB)/8, $0x8000000000000000
-DATA pool<>+336(SB)/4, $0x7fffffff
-DATA pool<>+340(SB)/4, $0x7fffffff
-DATA pool<>+344(SB)/4, $0x7fffffff
-DATA pool<>+348(SB)/4, $0x7fffffff
-DATA pool<>+352(SB)/8, $0x7fffffffffffffff
-DATA pool<>+360(SB)/8, $0x7fffffffffffffff
-GLOBL pool<>(SB), RODATA|NOPTR, $368
+REPEAT4(16, 4, $0xffff0000)
+REPEAT4(32, 4, $(1.00000000e+00))
+REPEAT2(48, 8, $(1e+00))
+REPEAT4(64, 4, $(1.00000000e+00))
+REPEAT4(80, 4, $0xffff0000)
+REPEAT4(96, 4, $(1.00000000e+00))
+REPEAT4(112, 4, $(0.00000000e+00))
+REPEAT2(128, 8, $(0e+00))
+REPEAT4(144, 4, $(0.00000000e+00))
+REPEAT4(160, 4, $0xffff0000)
+REPEAT4(176, 4, $(0.00000000e+00))
+REPEAT4(192, 4, $(0.00000000e+00))
+REPEAT4(208, 4, $(1.00000000e+00))
+REPEAT4(224, 4, $(0.00000000e+00))
+REPEAT2(240, 8, $(1e+00))
+REPEAT2(256, 8, $(0e+00))
+REPEAT4(272, 4, $(1.00000000e+00))
+REPEAT4(288, 4, $(0.00000000e+00))
+REPEAT4(304, 4, $0xffff0000)
+REPEAT4(320, 4, $(1.00000000e+00))
+REPEAT4(336, 4, $(0.00000000e+00))
+REPEAT4(352, 4, $(0.00000000e+00))
+REPEAT2(368, 8, $(0e+00))
+REPEAT4(384, 4, $(0.00000000e+00))
+REPEAT4(400, 4, $0xffff0000)
+REPEAT4(416, 4, $0x10001)
+REPEAT4(432, 4, $0x7fff)
+REPEAT4(448, 4, $0x1)
+REPEAT4(464, 4, $(0.00000000e+00))
+REPEAT4(480, 4, $(0.00000000e+00))
+REPEAT4(496, 4, $(0.00000000e+00))
+REPEAT4(512, 4, $(1.00000000e+00))
+REPEAT2(528, 8, $(0e+00))
+REPEAT2(544, 8, $(1e+00))
+REPEAT4(560, 4, $(0.00000000e+00))
+REPEAT4(576, 4, $(1.00000000e+00))
+REPEAT4(592, 4, $0xffff0000)
+REPEAT4(608, 4, $0x10001)
+REPEAT4(624, 4, $0x7fff)
+REPEAT4(640, 4, $0x1)
+REPEAT4(656, 4, $(0.00000000e+00))
+REPEAT4(672, 4, $(1.00000000e+00))
+REPEAT4(688, 4, $(-3.00000000e+00))
+REPEAT4(704, 4, $(3.00000000e+00))
+REPEAT4(720, 4, $(1.66666672e-01))
+REPEAT4(736, 4, $(1.00000000e+00))
+REPEAT2(752, 8, $(-3e+00))
+REPEAT2(768, 8, $(3e+00))
+REPEAT2(784, 8, $(1.6666666666666666e-01))
+REPEAT2(800, 8, $(1e+00))
+REPEAT4(816, 4, $(-3.00000000e+00))
+REPEAT4(832, 4, $(3.00000000e+00))
+REPEAT4(848, 4, $(1.66666672e-01))
+REPEAT4(864, 4, $(1.00000000e+00))
+REPEAT4(880, 4, $0xffff0000)
+REPEAT4(896, 4, $0x10001)
+REPEAT4(912, 4, $0x7fff)
+REPEAT4(928, 4, $0x1)
+REPEAT4(944, 4, $(-3.00000000e+00))
+REPEAT4(960, 4, $(3.00000000e+00))
+REPEAT4(976, 4, $(1.66666672e-01))
+REPEAT4(992, 4, $(1.00000000e+00))
+REPEAT4(1008, 4, $(-3.00000000e+00))
+REPEAT4(1024, 4, $(3.00000000e+00))
+REPEAT4(1040, 4, $(1.66666672e-01))
+REPEAT4(1056, 4, $(1.00000000e+00))
+REPEAT4(1072, 4, $(1.50000000e+00))
+REPEAT4(1088, 4, $(3.33333343e-01))
+REPEAT4(1104, 4, $(3.00000000e+00))
+REPEAT4(1120, 4, $(1.00000000e+00))
+REPEAT4(1136, 4, $(-3.00000000e+00))
+REPEAT2(1152, 8, $(1.5e+00))
+REPEAT2(1168, 8, $(3.333333333333333e-01))
+REPEAT2(1184, 8, $(3e+00))
+REPEAT2(1200, 8, $(1e+00))
+REPEAT2(1216, 8, $(-3e+00))
+REPEAT4(1232, 4, $(1.50000000e+00))
+REPEAT4(1248, 4, $(3.33333343e-01))
+REPEAT4(1264, 4, $(3.00000000e+00))
+REPEAT4(1280, 4, $(1.00000000e+00))
+REPEAT4(1296, 4, $(-3.00000000e+00))
+REPEAT4(1312, 4, $0xffff0000)
+REPEAT4(1328, 4, $0x10001)
+REPEAT4(1344, 4, $0x7fff)
+REPEAT4(1360, 4, $0x1)
+REPEAT4(1376, 4, $(1.50000000e+00))
+REPEAT4(1392, 4, $(3.33333343e-01))
+REPEAT4(1408, 4, $(3.00000000e+00))
+REPEAT4(1424, 4, $(1.00000000e+00))
+REPEAT4(1440, 4, $(-3.00000000e+00))
+REPEAT4(1456, 4, $(0.00000000e+00))
+REPEAT4(1472, 4, $(1.00000000e+00))
+REPEAT4(1488, 4, $0x80000000)
+REPEAT2(1504, 8, $(0e+00))
+REPEAT2(1520, 8, $(1e+00))
+REPEAT2(1536, 8, $0x8000000000000000)
+REPEAT4(1552, 4, $(0.00000000e+00))
+REPEAT4(1568, 4, $(1.00000000e+00))
+REPEAT4(1584, 4, $0xffff0000)
+REPEAT4(1600, 4, $0x10001)
+REPEAT4(1616, 4, $0x7fff)
+REPEAT4(1632, 4, $0x1)
+REPEAT4(1648, 4, $0x80000000)
+REPEAT4(1664, 4, $(0.00000000e+00))
+REPEAT4(1680, 4, $(1.00000000e+00))
+REPEAT4(1696, 4, $0x80000000)
+REPEAT4(1712, 4, $(0.00000000e+00))
+REPEAT4(1728, 4, $(1.00000000e+00))
+REPEAT4(1744, 4, $0x80000000)
+REPEAT4(1760, 4, $0x80000000)
+REPEAT4(1776, 4, $(1.00000000e+00))
+REPEAT2(1792, 8, $0x8000000000000000)
+REPEAT2(1808, 8, $(1e+00))
+REPEAT4(1824, 4, $0xffff0000)
+REPEAT4(1840, 4, $0x10001)
+REPEAT4(1856, 4, $0x7fff)
+REPEAT4(1872, 4, $0x1)
+REPEAT4(1888, 4, $0x80000000)
+REPEAT4(1904, 4, $(1.00000000e+00))
+REPEAT4(1920, 4, $0x80000000)
+REPEAT4(1936, 4, $(1.00000000e+00))
+REPEAT4(1952, 4, $(0.00000000e+00))
+REPEAT2(1968, 8, $(0e+00))
+REPEAT4(1984, 4, $(0.00000000e+00))
+REPEAT4(2000, 4, $0xffff0000)
+REPEAT4(2016, 4, $0x10001)
+REPEAT4(2032, 4, $0x7fff)
+REPEAT4(2048, 4, $0x1)
+REPEAT4(2064, 4, $(0.00000000e+00))
+REPEAT4(2080, 4, $(0.00000000e+00))
+REPEAT4(2096, 4, $(0.00000000e+00))
+REPEAT2(2112, 8, $(0e+00))
+REPEAT4(2128, 4, $(0.00000000e+00))
+REPEAT4(2144, 4, $0xffff0000)
+REPEAT4(2160, 4, $0x10001)
+REPEAT4(2176, 4, $0x7fff)
+REPEAT4(2192, 4, $0x1)
+REPEAT4(2208, 4, $(0.00000000e+00))
+REPEAT4(2224, 4, $0xffff0000)
+REPEAT4(2240, 4, $0x7fff)
+REPEAT4(2256, 4, $0x1)
+REPEAT4(2272, 4, $(1.00000000e+00))
+REPEAT2(2288, 8, $(1e+00))
+REPEAT4(2304, 4, $(1.00000000e+00))
+REPEAT4(2320, 4, $0xffff0000)
+REPEAT4(2336, 4, $(1.00000000e+00))
+REPEAT4(2352, 4, $0x7fffffff)
+REPEAT2(2368, 8, $0x7fffffffffffffff)
+REPEAT4(2384, 4, $0x7fffffff)
+REPEAT4(2400, 4, $0xffff0000)
+REPEAT4(2416, 4, $0x7fffffff)
+REPEAT4(2432, 4, $0x7fffffff)
+REPEAT4(2448, 4, $(1.00000000e+00))
+REPEAT4(2464, 4, $0x7fffffff)
+REPEAT2(2480, 8, $(1e+00))
+REPEAT2(2496, 8, $0x7fffffffffffffff)
+REPEAT4(2512, 4, $(1.00000000e+00))
+REPEAT4(2528, 4, $0x7fffffff)
+REPEAT4(2544, 4, $0xffff0000)
+REPEAT4(2560, 4, $(1.00000000e+00))
+REPEAT4(2576, 4, $0x7fffffff)
+REPEAT4(2592, 4, $0x80000000)
+REPEAT2(2608, 8, $0x8000000000000000)
+REPEAT4(2624, 4, $0xffff0000)
+REPEAT4(2640, 4, $0x10001)
+REPEAT4(2656, 4, $0x7fff)
+REPEAT4(2672, 4, $0x1)
+REPEAT4(2688, 4, $0x80000000)
+REPEAT4(2704, 4, $0x80000000)
+REPEAT4(2720, 4, $0x80000000)
+REPEAT4(2736, 4, $0xffff0000)
+REPEAT4(2752, 4, $0x7fff)
+REPEAT4(2768, 4, $0x1)
+REPEAT4(2784, 4, $(1.00000000e+00))
+REPEAT2(2800, 8, $(1e+00))
+REPEAT4(2816, 4, $(1.00000000e+00))
+REPEAT4(2832, 4, $0xffff0000)
+REPEAT4(2848, 4, $(1.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $2864

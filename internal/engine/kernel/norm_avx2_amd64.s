@@ -2564,6 +2564,11 @@ done3:
 	VZEROUPPER
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0x80000000
 DATA pool<>+32(SB)/4, $0
 DATA pool<>+36(SB)/4, $1
@@ -2574,12 +2579,5 @@ DATA pool<>+52(SB)/4, $5
 DATA pool<>+56(SB)/4, $6
 DATA pool<>+60(SB)/4, $7
 DATA pool<>+64(SB)/4, $(1.00000000e+00)
-DATA pool<>+96(SB)/4, $0x80000000
-DATA pool<>+100(SB)/4, $0x80000000
-DATA pool<>+104(SB)/4, $0x80000000
-DATA pool<>+108(SB)/4, $0x80000000
-DATA pool<>+112(SB)/4, $0x80000000
-DATA pool<>+116(SB)/4, $0x80000000
-DATA pool<>+120(SB)/4, $0x80000000
-DATA pool<>+124(SB)/4, $0x80000000
+REPEAT8(96, 4, $0x80000000)
 GLOBL pool<>(SB), RODATA|NOPTR, $128

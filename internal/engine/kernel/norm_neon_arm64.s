@@ -6,7 +6,7 @@
 
 // func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 TEXT ·neonMomentsLongRows(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
@@ -163,9 +163,9 @@ done1:
 
 // func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 TEXT ·neonMomentsShortRows(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -507,7 +507,7 @@ done5:
 
 // func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 TEXT ·neonMomentsColumns(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
@@ -777,8 +777,8 @@ done5:
 
 // func neonShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 TEXT ·neonShortMoments(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -1001,9 +1001,9 @@ done5:
 
 // func neonNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
 TEXT ·neonNormStats(SB), NOSPLIT, $0-184
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD scale_len+8(FP), R1
 	MOVD scale_base+0(FP), R2
 	MOVD shift_base+24(FP), R3
@@ -1177,7 +1177,7 @@ done3:
 
 // func neonLayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormLongRows(SB), NOSPLIT, $0-217
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
@@ -1319,8 +1319,8 @@ done1:
 
 // func neonLayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormShortRows(SB), NOSPLIT, $0-217
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -1595,9 +1595,9 @@ done5:
 
 // func neonLayerNormSumsLongRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormSumsLongRows(SB), NOSPLIT, $0-289
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+280(FP), R1
@@ -1819,7 +1819,7 @@ done1:
 
 // func neonLayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormSumsShortRows(SB), NOSPLIT, $0-289
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+192(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+280(FP), R1
@@ -1853,7 +1853,7 @@ loop2:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
@@ -1870,7 +1870,7 @@ loop2:
 	WORD $0xbd400520 // ldr s0, [x9, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
@@ -1887,7 +1887,7 @@ loop2:
 	WORD $0xbd400920 // ldr s0, [x9, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	MOVD length+272(FP), R6
@@ -2124,7 +2124,7 @@ loop5:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	MOVD length+272(FP), R6
@@ -2233,8 +2233,8 @@ done5:
 
 // func neonLayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormBackwardLongRows(SB), NOSPLIT, $0-273
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+264(FP), R1
@@ -2411,8 +2411,8 @@ done1:
 
 // func neonLayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormBackwardShortRows(SB), NOSPLIT, $0-273
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+264(FP), R1
@@ -2739,7 +2739,7 @@ done4:
 
 // func neonBatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
 TEXT ·neonBatchNorm(SB), NOSPLIT, $0-169
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
@@ -2944,9 +2944,9 @@ done5:
 
 // func neonBatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonBatchNormSums(SB), NOSPLIT, $0-169
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+160(FP), R1
@@ -3229,8 +3229,8 @@ done5:
 
 // func neonBatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool)
 TEXT ·neonBatchNormBackward(SB), NOSPLIT, $0-217
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -3481,7 +3481,7 @@ done5:
 
 // func neonBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32)
 TEXT ·neonBatchNormSlopes(SB), NOSPLIT, $0-244
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+320(SB), R13
 	MOVD dweight_len+8(FP), R1
 	MOVD dweight_base+0(FP), R2
 	MOVD slope_base+24(FP), R3
@@ -3681,7 +3681,7 @@ done3:
 
 // func neonBatchNormGain(gain, weight, variance []float32, epsilon float32)
 TEXT ·neonBatchNormGain(SB), NOSPLIT, $0-76
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+320(SB), R13
 	MOVD gain_len+8(FP), R1
 	MOVD gain_base+0(FP), R2
 	MOVD weight_base+24(FP), R3
@@ -3762,17 +3762,31 @@ loop3:
 done3:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(0.00000000e+00)
-DATA pool<>+20(SB)/4, $(0.00000000e+00)
-DATA pool<>+24(SB)/4, $(0.00000000e+00)
-DATA pool<>+28(SB)/4, $(0.00000000e+00)
-DATA pool<>+32(SB)/4, $0x80000000
-DATA pool<>+36(SB)/4, $0x80000000
-DATA pool<>+40(SB)/4, $0x80000000
-DATA pool<>+44(SB)/4, $0x80000000
-DATA pool<>+48(SB)/4, $(1.00000000e+00)
-DATA pool<>+52(SB)/4, $(1.00000000e+00)
-DATA pool<>+56(SB)/4, $(1.00000000e+00)
-DATA pool<>+60(SB)/4, $(1.00000000e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $64
+REPEAT4(16, 4, $(0.00000000e+00))
+REPEAT4(32, 4, $0x80000000)
+REPEAT4(48, 4, $(0.00000000e+00))
+REPEAT4(64, 4, $0x80000000)
+REPEAT4(80, 4, $(0.00000000e+00))
+REPEAT4(96, 4, $0x80000000)
+REPEAT4(112, 4, $(0.00000000e+00))
+REPEAT4(128, 4, $(1.00000000e+00))
+REPEAT4(144, 4, $(0.00000000e+00))
+REPEAT4(160, 4, $0x80000000)
+REPEAT4(176, 4, $0x80000000)
+REPEAT4(192, 4, $(0.00000000e+00))
+REPEAT4(208, 4, $0x80000000)
+REPEAT4(224, 4, $0x80000000)
+REPEAT4(240, 4, $(0.00000000e+00))
+REPEAT4(256, 4, $0x80000000)
+REPEAT4(272, 4, $0x80000000)
+REPEAT4(288, 4, $0x80000000)
+REPEAT4(304, 4, $(0.00000000e+00))
+REPEAT4(320, 4, $0x80000000)
+REPEAT4(336, 4, $0x80000000)
+GLOBL pool<>(SB), RODATA|NOPTR, $352

@@ -308,22 +308,13 @@ done3:
 	VZEROUPPER
 	RET
 
-DATA pool<>+0(SB)/4, $0x7fffffff
-DATA pool<>+4(SB)/4, $0x7fffffff
-DATA pool<>+8(SB)/4, $0x7fffffff
-DATA pool<>+12(SB)/4, $0x7fffffff
-DATA pool<>+16(SB)/4, $0x7fffffff
-DATA pool<>+20(SB)/4, $0x7fffffff
-DATA pool<>+24(SB)/4, $0x7fffffff
-DATA pool<>+28(SB)/4, $0x7fffffff
-DATA pool<>+32(SB)/4, $(1.17549435e-38)
-DATA pool<>+36(SB)/4, $(1.17549435e-38)
-DATA pool<>+40(SB)/4, $(1.17549435e-38)
-DATA pool<>+44(SB)/4, $(1.17549435e-38)
-DATA pool<>+48(SB)/4, $(1.17549435e-38)
-DATA pool<>+52(SB)/4, $(1.17549435e-38)
-DATA pool<>+56(SB)/4, $(1.17549435e-38)
-DATA pool<>+60(SB)/4, $(1.17549435e-38)
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
+REPEAT8(0, 4, $0x7fffffff)
+REPEAT8(32, 4, $(1.17549435e-38))
 DATA pool<>+64(SB)/4, $0x7fffffff
 DATA pool<>+68(SB)/4, $(1.17549435e-38)
 DATA pool<>+96(SB)/4, $0

@@ -6,7 +6,7 @@
 
 // func neonAdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
 TEXT ·neonAdamStep(SB), NOSPLIT, $0-132
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -313,10 +313,10 @@ done4:
 
 // func neonSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
 TEXT ·neonSGDStep(SB), NOSPLIT, $0-88
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	MOVD weight_len+8(FP), R1
 	MOVD weight_base+0(FP), R2
 	MOVD grad_base+24(FP), R3
@@ -449,17 +449,16 @@ loop3:
 done3:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $0x7fffffff
-DATA pool<>+20(SB)/4, $0x7fffffff
-DATA pool<>+24(SB)/4, $0x7fffffff
-DATA pool<>+28(SB)/4, $0x7fffffff
-DATA pool<>+32(SB)/4, $(1.17549435e-38)
-DATA pool<>+36(SB)/4, $(1.17549435e-38)
-DATA pool<>+40(SB)/4, $(1.17549435e-38)
-DATA pool<>+44(SB)/4, $(1.17549435e-38)
-DATA pool<>+48(SB)/4, $(0.00000000e+00)
-DATA pool<>+52(SB)/4, $(0.00000000e+00)
-DATA pool<>+56(SB)/4, $(0.00000000e+00)
-DATA pool<>+60(SB)/4, $(0.00000000e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $64
+REPEAT4(16, 4, $0x7fffffff)
+REPEAT4(32, 4, $(1.17549435e-38))
+REPEAT4(48, 4, $(0.00000000e+00))
+REPEAT4(64, 4, $0x7fffffff)
+REPEAT4(80, 4, $(1.17549435e-38))
+REPEAT4(96, 4, $(0.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $112

@@ -2829,6 +2829,11 @@ done6:
 	VZEROUPPER
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
 DATA pool<>+4(SB)/4, $1
 DATA pool<>+8(SB)/4, $2
@@ -2846,14 +2851,7 @@ DATA pool<>+52(SB)/4, $2
 DATA pool<>+56(SB)/4, $3
 DATA pool<>+60(SB)/4, $3
 DATA pool<>+64(SB)/4, $0xffff0000
-DATA pool<>+96(SB)/4, $(0.00000000e+00)
-DATA pool<>+100(SB)/4, $(0.00000000e+00)
-DATA pool<>+104(SB)/4, $(0.00000000e+00)
-DATA pool<>+108(SB)/4, $(0.00000000e+00)
-DATA pool<>+112(SB)/4, $(0.00000000e+00)
-DATA pool<>+116(SB)/4, $(0.00000000e+00)
-DATA pool<>+120(SB)/4, $(0.00000000e+00)
-DATA pool<>+124(SB)/4, $(0.00000000e+00)
+REPEAT8(96, 4, $(0.00000000e+00))
 DATA pool<>+128(SB)/4, $0x10001
 DATA pool<>+160(SB)/4, $16842750
 DATA pool<>+164(SB)/4, $50528254
@@ -2863,22 +2861,8 @@ DATA pool<>+176(SB)/4, $151584766
 DATA pool<>+180(SB)/4, $185270270
 DATA pool<>+184(SB)/4, $218955774
 DATA pool<>+188(SB)/4, $252641278
-DATA pool<>+192(SB)/4, $0x7fff
-DATA pool<>+196(SB)/4, $0x7fff
-DATA pool<>+200(SB)/4, $0x7fff
-DATA pool<>+204(SB)/4, $0x7fff
-DATA pool<>+208(SB)/4, $0x7fff
-DATA pool<>+212(SB)/4, $0x7fff
-DATA pool<>+216(SB)/4, $0x7fff
-DATA pool<>+220(SB)/4, $0x7fff
-DATA pool<>+224(SB)/4, $0x1
-DATA pool<>+228(SB)/4, $0x1
-DATA pool<>+232(SB)/4, $0x1
-DATA pool<>+236(SB)/4, $0x1
-DATA pool<>+240(SB)/4, $0x1
-DATA pool<>+244(SB)/4, $0x1
-DATA pool<>+248(SB)/4, $0x1
-DATA pool<>+252(SB)/4, $0x1
+REPEAT8(192, 4, $0x7fff)
+REPEAT8(224, 4, $0x1)
 DATA pool<>+256(SB)/4, $117834498
 DATA pool<>+260(SB)/4, $252578570
 DATA pool<>+264(SB)/4, $4294901758

@@ -6,7 +6,7 @@
 
 // func neonPReLUByElementF32(dst, x, slope []float32)
 TEXT ·neonPReLUByElementF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -99,7 +99,7 @@ done3:
 
 // func neonPReLUByElementF64(dst, x, slope []float64)
 TEXT ·neonPReLUByElementF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -192,12 +192,12 @@ done3:
 
 // func neonPReLUByElementBF16(dst, x, slope []uint16)
 TEXT ·neonPReLUByElementBF16(SB), NOSPLIT, $0-72
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -363,8 +363,8 @@ done3:
 
 // func neonPReLUByElementF16(dst, x, slope []uint16)
 TEXT ·neonPReLUByElementF16(SB), NOSPLIT, $0-72
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -474,7 +474,7 @@ done3:
 
 // func neonPReLULongRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
 TEXT ·neonPReLULongRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
@@ -575,8 +575,8 @@ done1:
 
 // func neonPReLUShortRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
 TEXT ·neonPReLUShortRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -756,8 +756,8 @@ done5:
 
 // func neonPReLUColumnsF32(dst, x, slope []float32, lines, length, stride int, large bool)
 TEXT ·neonPReLUColumnsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -866,8 +866,8 @@ done1:
 
 // func neonPReLULongRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
 TEXT ·neonPReLULongRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -967,8 +967,8 @@ done1:
 
 // func neonPReLUShortRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
 TEXT ·neonPReLUShortRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -1148,7 +1148,7 @@ done5:
 
 // func neonPReLUColumnsF64(dst, x, slope []float64, lines, length, stride int, large bool)
 TEXT ·neonPReLUColumnsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
@@ -1258,9 +1258,9 @@ done1:
 
 // func neonPReLUBackwardLongRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
 TEXT ·neonPReLUBackwardLongRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -1428,9 +1428,9 @@ done1:
 
 // func neonPReLUBackwardShortRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
 TEXT ·neonPReLUBackwardShortRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -1784,9 +1784,9 @@ done5:
 
 // func neonPReLUBackwardColumnsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
 TEXT ·neonPReLUBackwardColumnsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -2045,9 +2045,9 @@ done5:
 
 // func neonPReLUBackwardLongRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
 TEXT ·neonPReLUBackwardLongRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc021be // ldr q30, [x13, #128]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -2213,9 +2213,9 @@ done1:
 
 // func neonPReLUBackwardShortRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
 TEXT ·neonPReLUBackwardShortRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc021be // ldr q30, [x13, #128]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -2559,9 +2559,9 @@ done5:
 
 // func neonPReLUBackwardColumnsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
 TEXT ·neonPReLUBackwardColumnsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc021be // ldr q30, [x13, #128]
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -2818,33 +2818,36 @@ done6:
 done5:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(0.00000000e+00)
-DATA pool<>+20(SB)/4, $(0.00000000e+00)
-DATA pool<>+24(SB)/4, $(0.00000000e+00)
-DATA pool<>+28(SB)/4, $(0.00000000e+00)
-DATA pool<>+32(SB)/8, $(0e+00)
-DATA pool<>+40(SB)/8, $(0e+00)
-DATA pool<>+48(SB)/4, $0xffff0000
-DATA pool<>+52(SB)/4, $0xffff0000
-DATA pool<>+56(SB)/4, $0xffff0000
-DATA pool<>+60(SB)/4, $0xffff0000
-DATA pool<>+64(SB)/4, $0x10001
-DATA pool<>+68(SB)/4, $0x10001
-DATA pool<>+72(SB)/4, $0x10001
-DATA pool<>+76(SB)/4, $0x10001
-DATA pool<>+80(SB)/4, $0x7fff
-DATA pool<>+84(SB)/4, $0x7fff
-DATA pool<>+88(SB)/4, $0x7fff
-DATA pool<>+92(SB)/4, $0x7fff
-DATA pool<>+96(SB)/4, $0x1
-DATA pool<>+100(SB)/4, $0x1
-DATA pool<>+104(SB)/4, $0x1
-DATA pool<>+108(SB)/4, $0x1
-DATA pool<>+112(SB)/4, $(1.00000000e+00)
-DATA pool<>+116(SB)/4, $(1.00000000e+00)
-DATA pool<>+120(SB)/4, $(1.00000000e+00)
-DATA pool<>+124(SB)/4, $(1.00000000e+00)
-DATA pool<>+128(SB)/8, $(1e+00)
-DATA pool<>+136(SB)/8, $(1e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $144
+REPEAT4(16, 4, $(0.00000000e+00))
+REPEAT2(32, 8, $(0e+00))
+REPEAT4(48, 4, $(0.00000000e+00))
+REPEAT4(64, 4, $0xffff0000)
+REPEAT4(80, 4, $0x10001)
+REPEAT4(96, 4, $0x7fff)
+REPEAT4(112, 4, $0x1)
+REPEAT4(128, 4, $(0.00000000e+00))
+REPEAT4(144, 4, $(0.00000000e+00))
+REPEAT4(160, 4, $(0.00000000e+00))
+REPEAT4(176, 4, $(0.00000000e+00))
+REPEAT2(192, 8, $(0e+00))
+REPEAT2(208, 8, $(0e+00))
+REPEAT2(224, 8, $(0e+00))
+REPEAT4(240, 4, $(0.00000000e+00))
+REPEAT4(256, 4, $(1.00000000e+00))
+REPEAT4(272, 4, $(0.00000000e+00))
+REPEAT4(288, 4, $(1.00000000e+00))
+REPEAT4(304, 4, $(0.00000000e+00))
+REPEAT4(320, 4, $(1.00000000e+00))
+REPEAT2(336, 8, $(0e+00))
+REPEAT2(352, 8, $(1e+00))
+REPEAT2(368, 8, $(0e+00))
+REPEAT2(384, 8, $(1e+00))
+REPEAT2(400, 8, $(0e+00))
+REPEAT2(416, 8, $(1e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $432

@@ -6,7 +6,7 @@
 
 // func neonFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -334,8 +334,8 @@ done1:
 
 // func neonFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -642,8 +642,8 @@ done1:
 
 // func neonFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -1050,8 +1050,8 @@ done1:
 
 // func neonFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -1378,7 +1378,7 @@ done1:
 
 // func neonFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -1766,8 +1766,8 @@ done1:
 
 // func neonFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -2214,8 +2214,8 @@ done1:
 
 // func neonTransposedFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedFloat32TileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $2, R6
@@ -2545,8 +2545,8 @@ done1:
 
 // func neonTransposedFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedFloat32TileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -2852,7 +2852,7 @@ done1:
 
 // func neonTransposedFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedFloat32TileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -3255,8 +3255,8 @@ done1:
 
 // func neonTransposedFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedFloat32TileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -3574,8 +3574,8 @@ done1:
 
 // func neonTransposedFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedFloat32TileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -3949,8 +3949,8 @@ done1:
 
 // func neonTransposedFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedFloat32TileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -4380,7 +4380,7 @@ done1:
 
 // func neonMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonMediumTileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -4588,8 +4588,8 @@ done1:
 
 // func neonMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonMediumTileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -4896,8 +4896,8 @@ done1:
 
 // func neonMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonMediumTileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -5304,8 +5304,8 @@ done1:
 
 // func neonMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonMediumTileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -5632,7 +5632,7 @@ done1:
 
 // func neonMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonMediumTileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -6020,8 +6020,8 @@ done1:
 
 // func neonMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonMediumTileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -6468,8 +6468,8 @@ done1:
 
 // func neonTransposedMediumTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedMediumTileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -6679,8 +6679,8 @@ done1:
 
 // func neonTransposedMediumTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedMediumTileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -6986,7 +6986,7 @@ done1:
 
 // func neonTransposedMediumTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedMediumTileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+320(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -7389,8 +7389,8 @@ done1:
 
 // func neonTransposedMediumTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedMediumTileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -7708,8 +7708,8 @@ done1:
 
 // func neonTransposedMediumTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedMediumTileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -8083,8 +8083,8 @@ done1:
 
 // func neonTransposedMediumTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedMediumTileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -8514,7 +8514,7 @@ done1:
 
 // func neonNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+384(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -8662,8 +8662,8 @@ done1:
 
 // func neonNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -8870,8 +8870,8 @@ done1:
 
 // func neonNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -9138,8 +9138,8 @@ done1:
 
 // func neonNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -9466,7 +9466,7 @@ done1:
 
 // func neonNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+448(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -9854,8 +9854,8 @@ done1:
 
 // func neonNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -10302,8 +10302,8 @@ done1:
 
 // func neonTransposedNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedNarrowTileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -10453,8 +10453,8 @@ done1:
 
 // func neonTransposedNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedNarrowTileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -10660,7 +10660,7 @@ done1:
 
 // func neonTransposedNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedNarrowTileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+512(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -10923,8 +10923,8 @@ done1:
 
 // func neonTransposedNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedNarrowTileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+512(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -11242,8 +11242,8 @@ done1:
 
 // func neonTransposedNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedNarrowTileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+512(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -11617,8 +11617,8 @@ done1:
 
 // func neonTransposedNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonTransposedNarrowTileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+512(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -12048,7 +12048,7 @@ done1:
 
 // func neonFloat16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat16TileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+576(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -12456,8 +12456,8 @@ done1:
 
 // func neonFloat16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat16TileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+576(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -12804,8 +12804,8 @@ done1:
 
 // func neonFloat16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat16TileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+576(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -13252,8 +13252,8 @@ done1:
 
 // func neonFloat16TileRows4(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat16TileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+576(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -13600,7 +13600,7 @@ done1:
 
 // func neonFloat16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat16TileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+640(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
@@ -14008,8 +14008,8 @@ done1:
 
 // func neonFloat16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat16TileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+640(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -14476,7 +14476,7 @@ done1:
 
 // func neonPairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows1(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+640(SB), R13
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $2, R6
@@ -14485,7 +14485,7 @@ TEXT ·neonPairTileRows1(SB), NOSPLIT, $0-160
 	CMP $64, R3
 	BLT done1
 loop1:
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -14574,7 +14574,7 @@ loop2:
 	WORD $0x3dc03c2e // ldr q14, [x1, #240]
 	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
 	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0xbd4004ef // ldr s15, [x7, #4]
 	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
@@ -14663,7 +14663,7 @@ loop2:
 	WORD $0x3dc03c2e // ldr q14, [x1, #240]
 	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
 	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0xbd400cef // ldr s15, [x7, #12]
 	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
@@ -14761,7 +14761,7 @@ loop3:
 	WORD $0x3dc03c2e // ldr q14, [x1, #240]
 	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
 	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0xbd4004ef // ldr s15, [x7, #4]
 	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
@@ -14952,9 +14952,9 @@ done1:
 
 // func neonPairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows2(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD $pool<>+704(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -15357,7 +15357,7 @@ done1:
 
 // func neonPairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows3(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+704(SB), R13
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
@@ -15366,7 +15366,7 @@ TEXT ·neonPairTileRows3(SB), NOSPLIT, $0-160
 	CMP $32, R3
 	BLT done1
 loop1:
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -15467,7 +15467,7 @@ loop2:
 	WORD $0x4e27cc58 // fmla v24.4s, v2.4s, v7.4s
 	WORD $0x4e27cc70 // fmla v16.4s, v3.4s, v7.4s
 	WORD $0x4e27cc88 // fmla v8.4s, v4.4s, v7.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0xbd4004e3 // ldr s3, [x7, #4]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
@@ -15558,7 +15558,7 @@ loop2:
 	WORD $0x4e27cc58 // fmla v24.4s, v2.4s, v7.4s
 	WORD $0x4e27cc70 // fmla v16.4s, v3.4s, v7.4s
 	WORD $0x4e27cc88 // fmla v8.4s, v4.4s, v7.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0xbd400ce3 // ldr s3, [x7, #12]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
@@ -15660,7 +15660,7 @@ loop3:
 	WORD $0x4e27cc58 // fmla v24.4s, v2.4s, v7.4s
 	WORD $0x4e27cc70 // fmla v16.4s, v3.4s, v7.4s
 	WORD $0x4e27cc88 // fmla v8.4s, v4.4s, v7.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0xbd4004e3 // ldr s3, [x7, #4]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
@@ -15897,7 +15897,7 @@ done1:
 
 // func neonPairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows4(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+768(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD next+144(FP), R5
@@ -16308,9 +16308,9 @@ done1:
 
 // func neonPairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows5(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+768(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -16792,7 +16792,7 @@ done1:
 
 // func neonPairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows6(SB), NOSPLIT, $0-160
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+832(SB), R13
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -17354,7 +17354,7 @@ done1:
 
 // func neonTranspose(dst, x []float32, rows, columns, dstStride, xStride int)
 TEXT ·neonTranspose(SB), NOSPLIT, $0-80
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+832(SB), R13
 	MOVD dst_base+0(FP), R1
 	MOVD x_base+24(FP), R2
 	MOVD rows+48(FP), R3
@@ -17423,33 +17423,33 @@ done1:
 
 // func neonPeak(dst []float32, iterations int)
 TEXT ·neonPeak(SB), NOSPLIT, $0-32
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+832(SB), R13
 	MOVD dst_base+0(FP), R1
 	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	MOVD iterations+24(FP), R2
 	// Independent multiply-adds, on registers alone.
@@ -17666,17 +17666,66 @@ done1:
 	WORD $0xbd000034 // str s20, [x1, #0]
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(0.00000000e+00)
-DATA pool<>+20(SB)/4, $(0.00000000e+00)
-DATA pool<>+24(SB)/4, $(0.00000000e+00)
-DATA pool<>+28(SB)/4, $(0.00000000e+00)
-DATA pool<>+32(SB)/4, $0xffff0000
-DATA pool<>+36(SB)/4, $0xffff0000
-DATA pool<>+40(SB)/4, $0xffff0000
-DATA pool<>+44(SB)/4, $0xffff0000
-DATA pool<>+48(SB)/4, $(1.00000000e+00)
-DATA pool<>+52(SB)/4, $(1.00000000e+00)
-DATA pool<>+56(SB)/4, $(1.00000000e+00)
-DATA pool<>+60(SB)/4, $(1.00000000e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $64
+REPEAT4(16, 4, $(0.00000000e+00))
+REPEAT4(32, 4, $(0.00000000e+00))
+REPEAT4(48, 4, $(0.00000000e+00))
+REPEAT4(64, 4, $(0.00000000e+00))
+REPEAT4(80, 4, $(0.00000000e+00))
+REPEAT4(96, 4, $(0.00000000e+00))
+REPEAT4(112, 4, $(0.00000000e+00))
+REPEAT4(128, 4, $(0.00000000e+00))
+REPEAT4(144, 4, $(0.00000000e+00))
+REPEAT4(160, 4, $(0.00000000e+00))
+REPEAT4(176, 4, $(0.00000000e+00))
+REPEAT4(192, 4, $(0.00000000e+00))
+REPEAT4(208, 4, $(0.00000000e+00))
+REPEAT4(224, 4, $(0.00000000e+00))
+REPEAT4(240, 4, $(0.00000000e+00))
+REPEAT4(256, 4, $(0.00000000e+00))
+REPEAT4(272, 4, $(0.00000000e+00))
+REPEAT4(288, 4, $(0.00000000e+00))
+REPEAT4(304, 4, $(0.00000000e+00))
+REPEAT4(320, 4, $(0.00000000e+00))
+REPEAT4(336, 4, $(0.00000000e+00))
+REPEAT4(352, 4, $(0.00000000e+00))
+REPEAT4(368, 4, $(0.00000000e+00))
+REPEAT4(384, 4, $(0.00000000e+00))
+REPEAT4(400, 4, $(0.00000000e+00))
+REPEAT4(416, 4, $(0.00000000e+00))
+REPEAT4(432, 4, $(0.00000000e+00))
+REPEAT4(448, 4, $(0.00000000e+00))
+REPEAT4(464, 4, $(0.00000000e+00))
+REPEAT4(480, 4, $(0.00000000e+00))
+REPEAT4(496, 4, $(0.00000000e+00))
+REPEAT4(512, 4, $(0.00000000e+00))
+REPEAT4(528, 4, $(0.00000000e+00))
+REPEAT4(544, 4, $(0.00000000e+00))
+REPEAT4(560, 4, $(0.00000000e+00))
+REPEAT4(576, 4, $(0.00000000e+00))
+REPEAT4(592, 4, $(0.00000000e+00))
+REPEAT4(608, 4, $(0.00000000e+00))
+REPEAT4(624, 4, $(0.00000000e+00))
+REPEAT4(640, 4, $(0.00000000e+00))
+REPEAT4(656, 4, $(0.00000000e+00))
+REPEAT4(672, 4, $(0.00000000e+00))
+REPEAT4(688, 4, $(0.00000000e+00))
+REPEAT4(704, 4, $0xffff0000)
+REPEAT4(720, 4, $0xffff0000)
+REPEAT4(736, 4, $(0.00000000e+00))
+REPEAT4(752, 4, $(0.00000000e+00))
+REPEAT4(768, 4, $0xffff0000)
+REPEAT4(784, 4, $(0.00000000e+00))
+REPEAT4(800, 4, $0xffff0000)
+REPEAT4(816, 4, $(0.00000000e+00))
+REPEAT4(832, 4, $0xffff0000)
+REPEAT4(848, 4, $(0.00000000e+00))
+REPEAT4(864, 4, $0xffff0000)
+REPEAT4(880, 4, $(1.00000000e+00))
+REPEAT4(896, 4, $(0.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $912

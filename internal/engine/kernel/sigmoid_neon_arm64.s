@@ -6,9 +6,7 @@
 
 // func neonSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+0(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -17,150 +15,143 @@ TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
-	WORD $0x3dc011a9 // ldr q9, [x13, #64]
-	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
-	WORD $0x3dc011aa // ldr q10, [x13, #64]
-	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
-	WORD $0x3dc011ab // ldr q11, [x13, #64]
-	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
-	WORD $0x3dc011ac // ldr q12, [x13, #64]
-	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
-	WORD $0x3dc011ad // ldr q13, [x13, #64]
-	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
-	WORD $0x3dc011ae // ldr q14, [x13, #64]
-	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
-	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
-	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
-	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
-	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
-	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
-	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
-	WORD $0x3dc015b5 // ldr q21, [x13, #80]
-	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
-	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
-	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
-	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
-	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
-	WORD $0x3dc019b5 // ldr q21, [x13, #96]
-	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
-	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
-	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
-	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
-	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
-	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
-	WORD $0x6e21dc2f // fmul v15.4s, v1.4s, v1.4s
-	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
-	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
-	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
-	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
-	WORD $0x3dc01db5 // ldr q21, [x13, #112]
-	WORD $0x3dc021b6 // ldr q22, [x13, #128]
-	WORD $0x4e27ceb6 // fmla v22.4s, v21.4s, v7.4s
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
-	WORD $0x4e2fceb7 // fmla v23.4s, v21.4s, v15.4s
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
-	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x4e32ceba // fmla v26.4s, v21.4s, v18.4s
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
-	WORD $0x4e33cebb // fmla v27.4s, v21.4s, v19.4s
-	WORD $0x3dc021bc // ldr q28, [x13, #128]
-	WORD $0x4e34cebc // fmla v28.4s, v21.4s, v20.4s
-	WORD $0x3dc025b5 // ldr q21, [x13, #144]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
-	WORD $0x3dc025af // ldr q15, [x13, #144]
-	WORD $0x4e30cf0f // fmla v15.4s, v24.4s, v16.4s
-	WORD $0x3dc025b0 // ldr q16, [x13, #144]
-	WORD $0x4e31cf30 // fmla v16.4s, v25.4s, v17.4s
-	WORD $0x3dc025b1 // ldr q17, [x13, #144]
-	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
-	WORD $0x3dc025b2 // ldr q18, [x13, #144]
-	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
-	WORD $0x3dc025b3 // ldr q19, [x13, #144]
-	WORD $0x4e34cf93 // fmla v19.4s, v28.4s, v20.4s
-	WORD $0x4e20d6b4 // fadd v20.4s, v21.4s, v0.4s
-	WORD $0x4e21d4f6 // fadd v22.4s, v7.4s, v1.4s
-	WORD $0x4e22d5f7 // fadd v23.4s, v15.4s, v2.4s
-	WORD $0x4e23d618 // fadd v24.4s, v16.4s, v3.4s
-	WORD $0x4e24d639 // fadd v25.4s, v17.4s, v4.4s
-	WORD $0x4e25d65a // fadd v26.4s, v18.4s, v5.4s
-	WORD $0x4e26d67b // fadd v27.4s, v19.4s, v6.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	ADD $64, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
+	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
+	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
+	ADD $64, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
+	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
+	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
+	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
+	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
+	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
+	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
+	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
+	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
+	WORD $0x3dc025ae // ldr q14, [x13, #144]
+	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
+	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
+	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
+	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
+	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
+	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
+	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
+	WORD $0x3dc029ae // ldr q14, [x13, #160]
+	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
+	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
+	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
+	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
+	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
+	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
+	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
+	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
+	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
+	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x3dc02dae // ldr q14, [x13, #176]
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cdd5 // fmla v21.4s, v14.4s, v1.4s
+	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
+	WORD $0x4e29cdd7 // fmla v23.4s, v14.4s, v9.4s
+	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e2bcdd2 // fmla v18.4s, v14.4s, v11.4s
+	WORD $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdd4 // fmla v20.4s, v14.4s, v13.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e21ceae // fmla v14.4s, v21.4s, v1.4s
+	WORD $0x4e28cecf // fmla v15.4s, v22.4s, v8.4s
+	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
+	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
+	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
+	WORD $0x4e20d5c1 // fadd v1.4s, v14.4s, v0.4s
+	WORD $0x4e22d5e8 // fadd v8.4s, v15.4s, v2.4s
+	WORD $0x4e23d609 // fadd v9.4s, v16.4s, v3.4s
+	WORD $0x4e24d62a // fadd v10.4s, v17.4s, v4.4s
+	WORD $0x4e25d6cb // fadd v11.4s, v22.4s, v5.4s
+	WORD $0x4e26d6ec // fadd v12.4s, v23.4s, v6.4s
+	WORD $0x4e27d70d // fadd v13.4s, v24.4s, v7.4s
+	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
 	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
 	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
 	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e35cd00 // fmla v0.4s, v8.4s, v21.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e32cda5 // fmla v5.4s, v13.4s, v18.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e33cdc6 // fmla v6.4s, v14.4s, v19.4s
-	WORD $0x6e20fe94 // fdiv v20.4s, v20.4s, v0.4s
-	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
-	WORD $0x6e22fef7 // fdiv v23.4s, v23.4s, v2.4s
-	WORD $0x6e23ff18 // fdiv v24.4s, v24.4s, v3.4s
-	WORD $0x6e24ff39 // fdiv v25.4s, v25.4s, v4.4s
-	WORD $0x6e25ff5a // fdiv v26.4s, v26.4s, v5.4s
-	WORD $0x6e26ff7b // fdiv v27.4s, v27.4s, v6.4s
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
-	WORD $0x3d801059 // str q25, [x2, #64]
-	WORD $0x3d80145a // str q26, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
+	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
+	WORD $0x4ea6d6f7 // fsub v23.4s, v23.4s, v6.4s
+	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e2ecf80 // fmla v0.4s, v28.4s, v14.4s
+	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
+	WORD $0x4e2fcfa2 // fmla v2.4s, v29.4s, v15.4s
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
+	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
+	WORD $0x4e31cfe4 // fmla v4.4s, v31.4s, v17.4s
+	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
+	WORD $0x4e36cf25 // fmla v5.4s, v25.4s, v22.4s
+	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
+	WORD $0x4e37cf46 // fmla v6.4s, v26.4s, v23.4s
+	WORD $0x4ead1da7 // orr v7.16b, v13.16b, v13.16b
+	WORD $0x4e38cf67 // fmla v7.4s, v27.4s, v24.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
+	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
+	WORD $0x6e24fd4a // fdiv v10.4s, v10.4s, v4.4s
+	WORD $0x6e25fd6b // fdiv v11.4s, v11.4s, v5.4s
+	WORD $0x6e26fd8c // fdiv v12.4s, v12.4s, v6.4s
+	WORD $0x6e27fdad // fdiv v13.4s, v13.4s, v7.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
+	WORD $0x3d80104b // str q11, [x2, #64]
+	WORD $0x3d80144c // str q12, [x2, #80]
+	WORD $0x3d80184d // str q13, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $-28, R1
@@ -172,22 +163,24 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -208,22 +201,24 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
@@ -242,9 +237,7 @@ done3:
 
 // func neonSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc029bf // ldr q31, [x13, #160]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
+	MOVD $pool<>+320(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -253,192 +246,179 @@ TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
-	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
-	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
-	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
-	WORD $0x3dc035ad // ldr q13, [x13, #208]
-	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
+	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
+	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
+	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
+	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
+	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
+	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
+	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
+	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
+	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
+	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
+	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
 	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
-	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
-	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
-	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
-	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
-	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
-	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
-	WORD $0x3dc039b5 // ldr q21, [x13, #224]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x3dc03db5 // ldr q21, [x13, #240]
-	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
-	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
-	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
-	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
-	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
-	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
-	WORD $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
-	WORD $0x6e65dcb3 // fmul v19.2d, v5.2d, v5.2d
-	WORD $0x6e66dcd4 // fmul v20.2d, v6.2d, v6.2d
-	WORD $0x3dc041b5 // ldr q21, [x13, #256]
-	WORD $0x3dc045b6 // ldr q22, [x13, #272]
-	WORD $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
-	WORD $0x3dc045b7 // ldr q23, [x13, #272]
-	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
-	WORD $0x3dc045b8 // ldr q24, [x13, #272]
-	WORD $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	WORD $0x3dc045b9 // ldr q25, [x13, #272]
-	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x4e73cebb // fmla v27.2d, v21.2d, v19.2d
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
-	WORD $0x4e74cebc // fmla v28.2d, v21.2d, v20.2d
-	WORD $0x3dc049b5 // ldr q21, [x13, #288]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc049b6 // ldr q22, [x13, #288]
-	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
-	WORD $0x3dc049b7 // ldr q23, [x13, #288]
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x3dc049b8 // ldr q24, [x13, #288]
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
-	WORD $0x3dc049bb // ldr q27, [x13, #288]
-	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
-	WORD $0x3dc04dbc // ldr q28, [x13, #304]
-	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
-	WORD $0x3dc04db5 // ldr q21, [x13, #304]
-	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
-	WORD $0x3dc04db6 // ldr q22, [x13, #304]
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x3dc04db7 // ldr q23, [x13, #304]
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
-	WORD $0x3dc051bb // ldr q27, [x13, #320]
-	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
-	WORD $0x3dc051bc // ldr q28, [x13, #320]
-	WORD $0x4e6fcebc // fmla v28.2d, v21.2d, v15.2d
-	WORD $0x3dc051b5 // ldr q21, [x13, #320]
-	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
-	WORD $0x3dc051b6 // ldr q22, [x13, #320]
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
-	WORD $0x3dc055ba // ldr q26, [x13, #336]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc055a7 // ldr q7, [x13, #336]
-	WORD $0x4e6fcf87 // fmla v7.2d, v28.2d, v15.2d
-	WORD $0x3dc055af // ldr q15, [x13, #336]
-	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
-	WORD $0x3dc055b0 // ldr q16, [x13, #336]
-	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
-	WORD $0x3dc055b1 // ldr q17, [x13, #336]
-	WORD $0x4e72cef1 // fmla v17.2d, v23.2d, v18.2d
-	WORD $0x3dc055b2 // ldr q18, [x13, #336]
-	WORD $0x4e73cf12 // fmla v18.2d, v24.2d, v19.2d
-	WORD $0x3dc055b3 // ldr q19, [x13, #336]
-	WORD $0x4e74cf33 // fmla v19.2d, v25.2d, v20.2d
-	WORD $0x4e60d754 // fadd v20.2d, v26.2d, v0.2d
-	WORD $0x4e61d4f5 // fadd v21.2d, v7.2d, v1.2d
-	WORD $0x4e62d5f6 // fadd v22.2d, v15.2d, v2.2d
-	WORD $0x4e63d617 // fadd v23.2d, v16.2d, v3.2d
-	WORD $0x4e64d638 // fadd v24.2d, v17.2d, v4.2d
-	WORD $0x4e65d659 // fadd v25.2d, v18.2d, v5.2d
-	WORD $0x4e66d67b // fadd v27.2d, v19.2d, v6.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
-	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
-	WORD $0x4ee4d631 // fsub v17.2d, v17.2d, v4.2d
-	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
-	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e6fcd42 // fmla v2.2d, v10.2d, v15.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
-	WORD $0x4e72cda5 // fmla v5.2d, v13.2d, v18.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
-	WORD $0x6e60fe94 // fdiv v20.2d, v20.2d, v0.2d
-	WORD $0x6e61feb5 // fdiv v21.2d, v21.2d, v1.2d
-	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
-	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
-	WORD $0x6e64ff18 // fdiv v24.2d, v24.2d, v4.2d
-	WORD $0x6e65ff39 // fdiv v25.2d, v25.2d, v5.2d
-	WORD $0x6e66ff7b // fdiv v27.2d, v27.2d, v6.2d
-	WORD $0x3d800054 // str q20, [x2, #0]
-	WORD $0x3d800455 // str q21, [x2, #16]
-	WORD $0x3d800856 // str q22, [x2, #32]
-	WORD $0x3d800c57 // str q23, [x2, #48]
-	WORD $0x3d801058 // str q24, [x2, #64]
-	WORD $0x3d801459 // str q25, [x2, #80]
-	WORD $0x3d80185b // str q27, [x2, #96]
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cdd5 // fmla v21.2d, v14.2d, v1.2d
+	WORD $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
+	WORD $0x4e69cdd7 // fmla v23.2d, v14.2d, v9.2d
+	WORD $0x4e6acdd8 // fmla v24.2d, v14.2d, v10.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e6bcdd2 // fmla v18.2d, v14.2d, v11.2d
+	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
+	WORD $0x4e6dcdd4 // fmla v20.2d, v14.2d, v13.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
+	WORD $0x4e68cecf // fmla v15.2d, v22.2d, v8.2d
+	WORD $0x4e69cef0 // fmla v16.2d, v23.2d, v9.2d
+	WORD $0x4e6acf11 // fmla v17.2d, v24.2d, v10.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
+	WORD $0x4e69ce14 // fmla v20.2d, v16.2d, v9.2d
+	WORD $0x4e6ace35 // fmla v21.2d, v17.2d, v10.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef0 // fmla v16.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf11 // fmla v17.2d, v24.2d, v13.2d
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x3dc071b3 // ldr q19, [x13, #448]
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x3dc071b4 // ldr q20, [x13, #448]
+	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6bcdf6 // fmla v22.2d, v15.2d, v11.2d
+	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
+	WORD $0x4e6dce38 // fmla v24.2d, v17.2d, v13.2d
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e69ce68 // fmla v8.2d, v19.2d, v9.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
+	WORD $0x4e6bced1 // fmla v17.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef2 // fmla v18.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
+	WORD $0x4e60d5e9 // fadd v9.2d, v15.2d, v0.2d
+	WORD $0x4e62d42a // fadd v10.2d, v1.2d, v2.2d
+	WORD $0x4e63d50b // fadd v11.2d, v8.2d, v3.2d
+	WORD $0x4e64d60c // fadd v12.2d, v16.2d, v4.2d
+	WORD $0x4e65d62d // fadd v13.2d, v17.2d, v5.2d
+	WORD $0x4e66d64e // fadd v14.2d, v18.2d, v6.2d
+	WORD $0x4e67d674 // fadd v20.2d, v19.2d, v7.2d
+	WORD $0x4ee0d5ef // fsub v15.2d, v15.2d, v0.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4ee4d610 // fsub v16.2d, v16.2d, v4.2d
+	WORD $0x4ee5d631 // fsub v17.2d, v17.2d, v5.2d
+	WORD $0x4ee6d652 // fsub v18.2d, v18.2d, v6.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x4e6fcf80 // fmla v0.2d, v28.2d, v15.2d
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4e61cfa2 // fmla v2.2d, v29.2d, v1.2d
+	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
+	WORD $0x4e68cfc1 // fmla v1.2d, v30.2d, v8.2d
+	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
+	WORD $0x4e70cfe3 // fmla v3.2d, v31.2d, v16.2d
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4e71cf24 // fmla v4.2d, v25.2d, v17.2d
+	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
+	WORD $0x4e72cf45 // fmla v5.2d, v26.2d, v18.2d
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4e73cf66 // fmla v6.2d, v27.2d, v19.2d
+	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
+	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
+	WORD $0x6e61fd6b // fdiv v11.2d, v11.2d, v1.2d
+	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
+	WORD $0x6e64fdad // fdiv v13.2d, v13.2d, v4.2d
+	WORD $0x6e65fdce // fdiv v14.2d, v14.2d, v5.2d
+	WORD $0x6e66fe94 // fdiv v20.2d, v20.2d, v6.2d
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x3d80104d // str q13, [x2, #64]
+	WORD $0x3d80144e // str q14, [x2, #80]
+	WORD $0x3d801854 // str q20, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $-14, R1
@@ -450,28 +430,30 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x3dc045a4 // ldr q4, [x13, #272]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -492,28 +474,30 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x3dc045a4 // ldr q4, [x13, #272]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -532,14 +516,10 @@ done3:
 
 // func neonSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSigmoidBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc059bf // ldr q31, [x13, #352]
-	WORD $0x3dc05dbe // ldr q30, [x13, #368]
-	WORD $0x3dc061bd // ldr q29, [x13, #384]
-	WORD $0x3dc065bc // ldr q28, [x13, #400]
-	WORD $0x3dc069bb // ldr q27, [x13, #416]
-	WORD $0x3dc06dba // ldr q26, [x13, #432]
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	MOVD $pool<>+1024(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -572,190 +552,166 @@ loop1:
 	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
 	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
 	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e3dcc08 // fmla v8.4s, v0.4s, v29.4s
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e3dcc29 // fmla v9.4s, v1.4s, v29.4s
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e3dcc4a // fmla v10.4s, v2.4s, v29.4s
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e3dcc6b // fmla v11.4s, v3.4s, v29.4s
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e3dcc8c // fmla v12.4s, v4.4s, v29.4s
-	WORD $0x3dc065ad // ldr q13, [x13, #400]
-	WORD $0x4e3dccad // fmla v13.4s, v5.4s, v29.4s
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4e3dccce // fmla v14.4s, v6.4s, v29.4s
-	WORD $0x3dc065af // ldr q15, [x13, #400]
-	WORD $0x4e3dccef // fmla v15.4s, v7.4s, v29.4s
-	WORD $0x4ebcd510 // fsub v16.4s, v8.4s, v28.4s
-	WORD $0x4ebcd531 // fsub v17.4s, v9.4s, v28.4s
-	WORD $0x4ebcd552 // fsub v18.4s, v10.4s, v28.4s
-	WORD $0x4ebcd573 // fsub v19.4s, v11.4s, v28.4s
-	WORD $0x4ebcd594 // fsub v20.4s, v12.4s, v28.4s
-	WORD $0x4ebcd5b5 // fsub v21.4s, v13.4s, v28.4s
-	WORD $0x4ebcd5d6 // fsub v22.4s, v14.4s, v28.4s
-	WORD $0x4ebcd5f7 // fsub v23.4s, v15.4s, v28.4s
-	WORD $0x4e3bce00 // fmla v0.4s, v16.4s, v27.4s
-	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
-	WORD $0x4e3bce42 // fmla v2.4s, v18.4s, v27.4s
-	WORD $0x4e3bce63 // fmla v3.4s, v19.4s, v27.4s
-	WORD $0x4e3bce84 // fmla v4.4s, v20.4s, v27.4s
-	WORD $0x4e3bcea5 // fmla v5.4s, v21.4s, v27.4s
-	WORD $0x4e3bcec6 // fmla v6.4s, v22.4s, v27.4s
-	WORD $0x4e3bcee7 // fmla v7.4s, v23.4s, v27.4s
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e20cf50 // fmla v16.4s, v26.4s, v0.4s
-	WORD $0x3dc071b1 // ldr q17, [x13, #448]
-	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e3dcc19 // fmla v25.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc3a // fmla v26.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc5b // fmla v27.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc7c // fmla v28.4s, v3.4s, v29.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3dcc95 // fmla v21.4s, v4.4s, v29.4s
+	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
+	WORD $0x4e3dccd7 // fmla v23.4s, v6.4s, v29.4s
+	WORD $0x4e3dccf8 // fmla v24.4s, v7.4s, v29.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
+	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
+	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
+	WORD $0x4ea8d78c // fsub v12.4s, v28.4s, v8.4s
+	WORD $0x4ea8d6ad // fsub v13.4s, v21.4s, v8.4s
+	WORD $0x4ea8d6ce // fsub v14.4s, v22.4s, v8.4s
+	WORD $0x4ea8d6ef // fsub v15.4s, v23.4s, v8.4s
+	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e30cd20 // fmla v0.4s, v9.4s, v16.4s
+	WORD $0x4e30cd41 // fmla v1.4s, v10.4s, v16.4s
+	WORD $0x4e30cd62 // fmla v2.4s, v11.4s, v16.4s
+	WORD $0x4e30cd83 // fmla v3.4s, v12.4s, v16.4s
+	WORD $0x4e30cda4 // fmla v4.4s, v13.4s, v16.4s
+	WORD $0x4e30cdc5 // fmla v5.4s, v14.4s, v16.4s
+	WORD $0x4e30cde6 // fmla v6.4s, v15.4s, v16.4s
+	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
+	WORD $0x4e21cd12 // fmla v18.4s, v8.4s, v1.4s
+	WORD $0x4e22cd13 // fmla v19.4s, v8.4s, v2.4s
+	WORD $0x4e23cd14 // fmla v20.4s, v8.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cd0d // fmla v13.4s, v8.4s, v4.4s
+	WORD $0x4e25cd0e // fmla v14.4s, v8.4s, v5.4s
+	WORD $0x4e26cd0f // fmla v15.4s, v8.4s, v6.4s
+	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
+	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e24ce29 // fmla v9.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4a // fmla v10.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6b // fmla v11.4s, v19.4s, v6.4s
+	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
+	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
+	WORD $0x6e2adf5a // fmul v26.4s, v26.4s, v10.4s
+	WORD $0x6e2bdf7b // fmul v27.4s, v27.4s, v11.4s
+	WORD $0x6e2cdf9c // fmul v28.4s, v28.4s, v12.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x3dc091a0 // ldr q0, [x13, #576]
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4e20d742 // fadd v2.4s, v26.4s, v0.4s
+	WORD $0x4e20d763 // fadd v3.4s, v27.4s, v0.4s
+	WORD $0x4e20d784 // fadd v4.4s, v28.4s, v0.4s
+	WORD $0x4e20d6a5 // fadd v5.4s, v21.4s, v0.4s
+	WORD $0x4e20d6c6 // fadd v6.4s, v22.4s, v0.4s
+	WORD $0x4e20d6e7 // fadd v7.4s, v23.4s, v0.4s
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
 	WORD $0x4e22cf52 // fmla v18.4s, v26.4s, v2.4s
-	WORD $0x3dc071b3 // ldr q19, [x13, #448]
-	WORD $0x4e23cf53 // fmla v19.4s, v26.4s, v3.4s
-	WORD $0x3dc071b4 // ldr q20, [x13, #448]
-	WORD $0x4e24cf54 // fmla v20.4s, v26.4s, v4.4s
-	WORD $0x3dc071b5 // ldr q21, [x13, #448]
-	WORD $0x4e25cf55 // fmla v21.4s, v26.4s, v5.4s
-	WORD $0x3dc071b6 // ldr q22, [x13, #448]
-	WORD $0x4e26cf56 // fmla v22.4s, v26.4s, v6.4s
-	WORD $0x3dc071b7 // ldr q23, [x13, #448]
-	WORD $0x4e27cf57 // fmla v23.4s, v26.4s, v7.4s
-	WORD $0x3dc075b8 // ldr q24, [x13, #464]
-	WORD $0x4e20ce18 // fmla v24.4s, v16.4s, v0.4s
-	WORD $0x3dc075b0 // ldr q16, [x13, #464]
-	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
-	WORD $0x3dc075b1 // ldr q17, [x13, #464]
-	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
-	WORD $0x3dc075b2 // ldr q18, [x13, #464]
-	WORD $0x4e23ce72 // fmla v18.4s, v19.4s, v3.4s
-	WORD $0x3dc075b3 // ldr q19, [x13, #464]
-	WORD $0x4e24ce93 // fmla v19.4s, v20.4s, v4.4s
-	WORD $0x3dc075b4 // ldr q20, [x13, #464]
-	WORD $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
-	WORD $0x3dc075b5 // ldr q21, [x13, #464]
-	WORD $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	WORD $0x3dc075b6 // ldr q22, [x13, #464]
-	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
-	WORD $0x3dc079b7 // ldr q23, [x13, #480]
-	WORD $0x4e20cf17 // fmla v23.4s, v24.4s, v0.4s
-	WORD $0x3dc079b8 // ldr q24, [x13, #480]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc079b0 // ldr q16, [x13, #480]
-	WORD $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
-	WORD $0x3dc079b1 // ldr q17, [x13, #480]
-	WORD $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
-	WORD $0x3dc079b2 // ldr q18, [x13, #480]
-	WORD $0x4e24ce72 // fmla v18.4s, v19.4s, v4.4s
-	WORD $0x3dc079b3 // ldr q19, [x13, #480]
-	WORD $0x4e25ce93 // fmla v19.4s, v20.4s, v5.4s
-	WORD $0x3dc079b4 // ldr q20, [x13, #480]
-	WORD $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
-	WORD $0x3dc079b5 // ldr q21, [x13, #480]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc07db6 // ldr q22, [x13, #496]
-	WORD $0x4e20cef6 // fmla v22.4s, v23.4s, v0.4s
-	WORD $0x3dc07db7 // ldr q23, [x13, #496]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc07db8 // ldr q24, [x13, #496]
-	WORD $0x4e22ce18 // fmla v24.4s, v16.4s, v2.4s
-	WORD $0x3dc07db0 // ldr q16, [x13, #496]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc07db1 // ldr q17, [x13, #496]
-	WORD $0x4e24ce51 // fmla v17.4s, v18.4s, v4.4s
-	WORD $0x3dc07db2 // ldr q18, [x13, #496]
-	WORD $0x4e25ce72 // fmla v18.4s, v19.4s, v5.4s
-	WORD $0x3dc07db3 // ldr q19, [x13, #496]
-	WORD $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	WORD $0x3dc07db4 // ldr q20, [x13, #496]
-	WORD $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
-	WORD $0x3dc081b5 // ldr q21, [x13, #512]
-	WORD $0x4e20ced5 // fmla v21.4s, v22.4s, v0.4s
-	WORD $0x3dc081a0 // ldr q0, [x13, #512]
-	WORD $0x4e21cee0 // fmla v0.4s, v23.4s, v1.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4e22cf01 // fmla v1.4s, v24.4s, v2.4s
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e23ce02 // fmla v2.4s, v16.4s, v3.4s
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e24ce23 // fmla v3.4s, v17.4s, v4.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e25ce44 // fmla v4.4s, v18.4s, v5.4s
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e26ce65 // fmla v5.4s, v19.4s, v6.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x4e39d500 // fadd v0.4s, v8.4s, v25.4s
-	WORD $0x4e39d521 // fadd v1.4s, v9.4s, v25.4s
-	WORD $0x4e39d542 // fadd v2.4s, v10.4s, v25.4s
-	WORD $0x4e39d563 // fadd v3.4s, v11.4s, v25.4s
-	WORD $0x4e39d584 // fadd v4.4s, v12.4s, v25.4s
-	WORD $0x4e39d5a5 // fadd v5.4s, v13.4s, v25.4s
-	WORD $0x4e39d5c6 // fadd v6.4s, v14.4s, v25.4s
-	WORD $0x4e39d5e7 // fadd v7.4s, v15.4s, v25.4s
-	WORD $0x3dc085b0 // ldr q16, [x13, #528]
-	WORD $0x4e20cd10 // fmla v16.4s, v8.4s, v0.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
-	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
-	WORD $0x4e22cd41 // fmla v1.4s, v10.4s, v2.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e23cd62 // fmla v2.4s, v11.4s, v3.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e25cda4 // fmla v4.4s, v13.4s, v5.4s
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
-	WORD $0x4e26cdc5 // fmla v5.4s, v14.4s, v6.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e27cde6 // fmla v6.4s, v15.4s, v7.4s
-	WORD $0x6e30fd08 // fdiv v8.4s, v8.4s, v16.4s
-	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
-	WORD $0x6e21fd4a // fdiv v10.4s, v10.4s, v1.4s
-	WORD $0x6e22fd6b // fdiv v11.4s, v11.4s, v2.4s
-	WORD $0x6e23fd8c // fdiv v12.4s, v12.4s, v3.4s
-	WORD $0x6e24fdad // fdiv v13.4s, v13.4s, v4.4s
-	WORD $0x6e25fdce // fdiv v14.4s, v14.4s, v5.4s
-	WORD $0x6e26fdef // fdiv v15.4s, v15.4s, v6.4s
+	WORD $0x4e23cf73 // fmla v19.4s, v27.4s, v3.4s
+	WORD $0x4e24cf94 // fmla v20.4s, v28.4s, v4.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e25cead // fmla v13.4s, v21.4s, v5.4s
+	WORD $0x4e26cece // fmla v14.4s, v22.4s, v6.4s
+	WORD $0x4e27ceef // fmla v15.4s, v23.4s, v7.4s
+	WORD $0x4e20cf10 // fmla v16.4s, v24.4s, v0.4s
+	WORD $0x6e31ff39 // fdiv v25.4s, v25.4s, v17.4s
+	WORD $0x6e32ff5a // fdiv v26.4s, v26.4s, v18.4s
+	WORD $0x6e33ff7b // fdiv v27.4s, v27.4s, v19.4s
+	WORD $0x6e34ff9c // fdiv v28.4s, v28.4s, v20.4s
+	WORD $0x6e2dfeb5 // fdiv v21.4s, v21.4s, v13.4s
+	WORD $0x6e2efed6 // fdiv v22.4s, v22.4s, v14.4s
+	WORD $0x6e2ffef7 // fdiv v23.4s, v23.4s, v15.4s
+	WORD $0x6e30ff18 // fdiv v24.4s, v24.4s, v16.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d80104c // str q12, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	WORD $0x3d80184e // str q14, [x2, #96]
-	WORD $0x3d801c4f // str q15, [x2, #112]
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x3d800059 // str q25, [x2, #0]
+	WORD $0x3d80045a // str q26, [x2, #16]
+	WORD $0x3d80085b // str q27, [x2, #32]
+	WORD $0x3d800c5c // str q28, [x2, #48]
+	WORD $0x3d801055 // str q21, [x2, #64]
+	WORD $0x3d801456 // str q22, [x2, #80]
+	WORD $0x3d801857 // str q23, [x2, #96]
+	WORD $0x3d801c58 // str q24, [x2, #112]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -770,24 +726,28 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x4e39d440 // fadd v0.4s, v2.4s, v25.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc091a0 // ldr q0, [x13, #576]
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -808,24 +768,28 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x4e39d440 // fadd v0.4s, v2.4s, v25.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc091a0 // ldr q0, [x13, #576]
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -843,13 +807,10 @@ done3:
 
 // func neonSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSigmoidBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc089bf // ldr q31, [x13, #544]
-	WORD $0x3dc08dbe // ldr q30, [x13, #560]
-	WORD $0x3dc091bd // ldr q29, [x13, #576]
-	WORD $0x3dc095bc // ldr q28, [x13, #592]
-	WORD $0x3dc099bb // ldr q27, [x13, #608]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
+	MOVD $pool<>+1792(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -882,280 +843,235 @@ loop1:
 	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
 	WORD $0x4e7ef4c6 // fmax v6.2d, v6.2d, v30.2d
 	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
-	WORD $0x3dc095a8 // ldr q8, [x13, #592]
-	WORD $0x4e7dcc08 // fmla v8.2d, v0.2d, v29.2d
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4e7dcc29 // fmla v9.2d, v1.2d, v29.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e7dcc4a // fmla v10.2d, v2.2d, v29.2d
-	WORD $0x3dc095ab // ldr q11, [x13, #592]
-	WORD $0x4e7dcc6b // fmla v11.2d, v3.2d, v29.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4e7dcc8c // fmla v12.2d, v4.2d, v29.2d
-	WORD $0x3dc095ad // ldr q13, [x13, #592]
-	WORD $0x4e7dccad // fmla v13.2d, v5.2d, v29.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e7dccce // fmla v14.2d, v6.2d, v29.2d
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e7dccef // fmla v15.2d, v7.2d, v29.2d
-	WORD $0x4efcd510 // fsub v16.2d, v8.2d, v28.2d
-	WORD $0x4efcd531 // fsub v17.2d, v9.2d, v28.2d
-	WORD $0x4efcd552 // fsub v18.2d, v10.2d, v28.2d
-	WORD $0x4efcd573 // fsub v19.2d, v11.2d, v28.2d
-	WORD $0x4efcd594 // fsub v20.2d, v12.2d, v28.2d
-	WORD $0x4efcd5b5 // fsub v21.2d, v13.2d, v28.2d
-	WORD $0x4efcd5d6 // fsub v22.2d, v14.2d, v28.2d
-	WORD $0x4efcd5f7 // fsub v23.2d, v15.2d, v28.2d
-	WORD $0x4e7bce00 // fmla v0.2d, v16.2d, v27.2d
-	WORD $0x4e7bce21 // fmla v1.2d, v17.2d, v27.2d
-	WORD $0x4e7bce42 // fmla v2.2d, v18.2d, v27.2d
-	WORD $0x4e7bce63 // fmla v3.2d, v19.2d, v27.2d
-	WORD $0x4e7bce84 // fmla v4.2d, v20.2d, v27.2d
-	WORD $0x4e7bcea5 // fmla v5.2d, v21.2d, v27.2d
-	WORD $0x4e7bcec6 // fmla v6.2d, v22.2d, v27.2d
-	WORD $0x4e7bcee7 // fmla v7.2d, v23.2d, v27.2d
-	WORD $0x4e7ace00 // fmla v0.2d, v16.2d, v26.2d
-	WORD $0x4e7ace21 // fmla v1.2d, v17.2d, v26.2d
-	WORD $0x4e7ace42 // fmla v2.2d, v18.2d, v26.2d
-	WORD $0x4e7ace63 // fmla v3.2d, v19.2d, v26.2d
-	WORD $0x4e7ace84 // fmla v4.2d, v20.2d, v26.2d
-	WORD $0x4e7acea5 // fmla v5.2d, v21.2d, v26.2d
-	WORD $0x4e7acec6 // fmla v6.2d, v22.2d, v26.2d
-	WORD $0x4e7acee7 // fmla v7.2d, v23.2d, v26.2d
-	WORD $0x3dc0a1b0 // ldr q16, [x13, #640]
-	WORD $0x3dc0a5b1 // ldr q17, [x13, #656]
-	WORD $0x4e60ce11 // fmla v17.2d, v16.2d, v0.2d
-	WORD $0x3dc0a5b2 // ldr q18, [x13, #656]
-	WORD $0x4e61ce12 // fmla v18.2d, v16.2d, v1.2d
-	WORD $0x3dc0a5b3 // ldr q19, [x13, #656]
-	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
-	WORD $0x3dc0a5b4 // ldr q20, [x13, #656]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7dcc19 // fmla v25.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc3a // fmla v26.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc5b // fmla v27.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc7c // fmla v28.2d, v3.2d, v29.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7dcc95 // fmla v21.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb6 // fmla v22.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd7 // fmla v23.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf8 // fmla v24.2d, v7.2d, v29.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ee8d729 // fsub v9.2d, v25.2d, v8.2d
+	WORD $0x4ee8d74a // fsub v10.2d, v26.2d, v8.2d
+	WORD $0x4ee8d76b // fsub v11.2d, v27.2d, v8.2d
+	WORD $0x4ee8d78c // fsub v12.2d, v28.2d, v8.2d
+	WORD $0x4ee8d6ad // fsub v13.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ce // fsub v14.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6ef // fsub v15.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cd11 // fmla v17.2d, v8.2d, v0.2d
+	WORD $0x4e61cd12 // fmla v18.2d, v8.2d, v1.2d
+	WORD $0x4e62cd13 // fmla v19.2d, v8.2d, v2.2d
+	WORD $0x4e63cd14 // fmla v20.2d, v8.2d, v3.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd0d // fmla v13.2d, v8.2d, v4.2d
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
+	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x3dc0a5b5 // ldr q21, [x13, #656]
-	WORD $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
-	WORD $0x3dc0a5b6 // ldr q22, [x13, #656]
-	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
-	WORD $0x3dc0a5b7 // ldr q23, [x13, #656]
-	WORD $0x4e66ce17 // fmla v23.2d, v16.2d, v6.2d
-	WORD $0x3dc0a5b8 // ldr q24, [x13, #656]
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
-	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
-	WORD $0x4e60ce30 // fmla v16.2d, v17.2d, v0.2d
-	WORD $0x3dc0a9b1 // ldr q17, [x13, #672]
-	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	WORD $0x3dc0a9b2 // ldr q18, [x13, #672]
-	WORD $0x4e62ce72 // fmla v18.2d, v19.2d, v2.2d
-	WORD $0x3dc0a9b3 // ldr q19, [x13, #672]
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	WORD $0x3dc0a9b4 // ldr q20, [x13, #672]
-	WORD $0x4e64ceb4 // fmla v20.2d, v21.2d, v4.2d
-	WORD $0x3dc0a9b5 // ldr q21, [x13, #672]
-	WORD $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	WORD $0x3dc0a9b6 // ldr q22, [x13, #672]
-	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
-	WORD $0x3dc0a9b7 // ldr q23, [x13, #672]
-	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
-	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
-	WORD $0x4e60ce18 // fmla v24.2d, v16.2d, v0.2d
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	WORD $0x3dc0adb1 // ldr q17, [x13, #688]
-	WORD $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	WORD $0x3dc0adb2 // ldr q18, [x13, #688]
-	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
-	WORD $0x3dc0adb3 // ldr q19, [x13, #688]
-	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
-	WORD $0x3dc0adb4 // ldr q20, [x13, #688]
-	WORD $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	WORD $0x3dc0adb5 // ldr q21, [x13, #688]
-	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
-	WORD $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	WORD $0x3dc0b1b7 // ldr q23, [x13, #704]
-	WORD $0x4e60cf17 // fmla v23.2d, v24.2d, v0.2d
-	WORD $0x3dc0b1b8 // ldr q24, [x13, #704]
-	WORD $0x4e61ce18 // fmla v24.2d, v16.2d, v1.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
-	WORD $0x3dc0b1b1 // ldr q17, [x13, #704]
-	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
-	WORD $0x4e64ce72 // fmla v18.2d, v19.2d, v4.2d
-	WORD $0x3dc0b1b3 // ldr q19, [x13, #704]
-	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	WORD $0x3dc0b1b4 // ldr q20, [x13, #704]
-	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
-	WORD $0x4e60cef6 // fmla v22.2d, v23.2d, v0.2d
-	WORD $0x3dc0b5b7 // ldr q23, [x13, #720]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	WORD $0x3dc0b5b8 // ldr q24, [x13, #720]
-	WORD $0x4e62ce18 // fmla v24.2d, v16.2d, v2.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x3dc0b5b1 // ldr q17, [x13, #720]
-	WORD $0x4e64ce51 // fmla v17.2d, v18.2d, v4.2d
-	WORD $0x3dc0b5b2 // ldr q18, [x13, #720]
-	WORD $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	WORD $0x3dc0b5b3 // ldr q19, [x13, #720]
-	WORD $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
-	WORD $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
-	WORD $0x4e60ced5 // fmla v21.2d, v22.2d, v0.2d
-	WORD $0x3dc0b9b6 // ldr q22, [x13, #736]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc0b9b7 // ldr q23, [x13, #736]
-	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
-	WORD $0x3dc0b9b8 // ldr q24, [x13, #736]
-	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
-	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
-	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
-	WORD $0x3dc0b9b1 // ldr q17, [x13, #736]
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x3dc0b9b2 // ldr q18, [x13, #736]
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	WORD $0x3dc0b9b3 // ldr q19, [x13, #736]
-	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x4e60ceb4 // fmla v20.2d, v21.2d, v0.2d
-	WORD $0x3dc0bdb5 // ldr q21, [x13, #752]
-	WORD $0x4e61ced5 // fmla v21.2d, v22.2d, v1.2d
-	WORD $0x3dc0bdb6 // ldr q22, [x13, #752]
-	WORD $0x4e62cef6 // fmla v22.2d, v23.2d, v2.2d
-	WORD $0x3dc0bdb7 // ldr q23, [x13, #752]
-	WORD $0x4e63cf17 // fmla v23.2d, v24.2d, v3.2d
-	WORD $0x3dc0bdb8 // ldr q24, [x13, #752]
-	WORD $0x4e64ce18 // fmla v24.2d, v16.2d, v4.2d
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x3dc0bdb1 // ldr q17, [x13, #752]
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
-	WORD $0x4e60ce93 // fmla v19.2d, v20.2d, v0.2d
-	WORD $0x3dc0c1b4 // ldr q20, [x13, #768]
-	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
-	WORD $0x3dc0c1b5 // ldr q21, [x13, #768]
-	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
-	WORD $0x3dc0c1b6 // ldr q22, [x13, #768]
-	WORD $0x4e63cef6 // fmla v22.2d, v23.2d, v3.2d
-	WORD $0x3dc0c1b7 // ldr q23, [x13, #768]
-	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
-	WORD $0x3dc0c1b8 // ldr q24, [x13, #768]
-	WORD $0x4e65ce18 // fmla v24.2d, v16.2d, v5.2d
-	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
-	WORD $0x4e60ce72 // fmla v18.2d, v19.2d, v0.2d
-	WORD $0x3dc0c5b3 // ldr q19, [x13, #784]
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x3dc0c5b4 // ldr q20, [x13, #784]
-	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
-	WORD $0x3dc0c5b5 // ldr q21, [x13, #784]
-	WORD $0x4e63ced5 // fmla v21.2d, v22.2d, v3.2d
-	WORD $0x3dc0c5b6 // ldr q22, [x13, #784]
-	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc0c5b7 // ldr q23, [x13, #784]
-	WORD $0x4e65cf17 // fmla v23.2d, v24.2d, v5.2d
-	WORD $0x3dc0c5b8 // ldr q24, [x13, #784]
-	WORD $0x4e66ce18 // fmla v24.2d, v16.2d, v6.2d
-	WORD $0x3dc0c5b0 // ldr q16, [x13, #784]
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
-	WORD $0x4e60ce51 // fmla v17.2d, v18.2d, v0.2d
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
-	WORD $0x4e61ce60 // fmla v0.2d, v19.2d, v1.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4e62ce81 // fmla v1.2d, v20.2d, v2.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e63cea2 // fmla v2.2d, v21.2d, v3.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e64cec3 // fmla v3.2d, v22.2d, v4.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e65cee4 // fmla v4.2d, v23.2d, v5.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e66cf05 // fmla v5.2d, v24.2d, v6.2d
-	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
-	WORD $0x4e67ce06 // fmla v6.2d, v16.2d, v7.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e71dd08 // fmul v8.2d, v8.2d, v17.2d
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e60d501 // fadd v1.2d, v8.2d, v0.2d
-	WORD $0x4e60d522 // fadd v2.2d, v9.2d, v0.2d
-	WORD $0x4e60d543 // fadd v3.2d, v10.2d, v0.2d
-	WORD $0x4e60d564 // fadd v4.2d, v11.2d, v0.2d
-	WORD $0x4e60d585 // fadd v5.2d, v12.2d, v0.2d
-	WORD $0x4e60d5a6 // fadd v6.2d, v13.2d, v0.2d
-	WORD $0x4e60d5c7 // fadd v7.2d, v14.2d, v0.2d
-	WORD $0x4e60d5e0 // fadd v0.2d, v15.2d, v0.2d
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
-	WORD $0x4e63cd42 // fmla v2.2d, v10.2d, v3.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
-	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e66cda5 // fmla v5.2d, v13.2d, v6.2d
-	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
-	WORD $0x4e67cdc6 // fmla v6.2d, v14.2d, v7.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e60cde7 // fmla v7.2d, v15.2d, v0.2d
-	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
-	WORD $0x6e61fd29 // fdiv v9.2d, v9.2d, v1.2d
-	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
-	WORD $0x6e63fd6b // fdiv v11.2d, v11.2d, v3.2d
-	WORD $0x6e64fd8c // fdiv v12.2d, v12.2d, v4.2d
-	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
-	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
-	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x6e71df39 // fmul v25.2d, v25.2d, v17.2d
+	WORD $0x6e72df5a // fmul v26.2d, v26.2d, v18.2d
+	WORD $0x6e73df7b // fmul v27.2d, v27.2d, v19.2d
+	WORD $0x6e74df9c // fmul v28.2d, v28.2d, v20.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x6e6eded6 // fmul v22.2d, v22.2d, v14.2d
+	WORD $0x6e6fdef7 // fmul v23.2d, v23.2d, v15.2d
+	WORD $0x6e70df18 // fmul v24.2d, v24.2d, v16.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e60d721 // fadd v1.2d, v25.2d, v0.2d
+	WORD $0x4e60d742 // fadd v2.2d, v26.2d, v0.2d
+	WORD $0x4e60d763 // fadd v3.2d, v27.2d, v0.2d
+	WORD $0x4e60d784 // fadd v4.2d, v28.2d, v0.2d
+	WORD $0x4e60d6a5 // fadd v5.2d, v21.2d, v0.2d
+	WORD $0x4e60d6c6 // fadd v6.2d, v22.2d, v0.2d
+	WORD $0x4e60d6e7 // fadd v7.2d, v23.2d, v0.2d
+	WORD $0x4e60d700 // fadd v0.2d, v24.2d, v0.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e62cf52 // fmla v18.2d, v26.2d, v2.2d
+	WORD $0x4e63cf73 // fmla v19.2d, v27.2d, v3.2d
+	WORD $0x4e64cf94 // fmla v20.2d, v28.2d, v4.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e65cead // fmla v13.2d, v21.2d, v5.2d
+	WORD $0x4e66cece // fmla v14.2d, v22.2d, v6.2d
+	WORD $0x4e67ceef // fmla v15.2d, v23.2d, v7.2d
+	WORD $0x4e60cf10 // fmla v16.2d, v24.2d, v0.2d
+	WORD $0x6e71ff39 // fdiv v25.2d, v25.2d, v17.2d
+	WORD $0x6e72ff5a // fdiv v26.2d, v26.2d, v18.2d
+	WORD $0x6e73ff7b // fdiv v27.2d, v27.2d, v19.2d
+	WORD $0x6e74ff9c // fdiv v28.2d, v28.2d, v20.2d
+	WORD $0x6e6dfeb5 // fdiv v21.2d, v21.2d, v13.2d
+	WORD $0x6e6efed6 // fdiv v22.2d, v22.2d, v14.2d
+	WORD $0x6e6ffef7 // fdiv v23.2d, v23.2d, v15.2d
+	WORD $0x6e70ff18 // fdiv v24.2d, v24.2d, v16.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e60df5a // fmul v26.2d, v26.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60df9c // fmul v28.2d, v28.2d, v0.2d
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d80104c // str q12, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	WORD $0x3d80184e // str q14, [x2, #96]
-	WORD $0x3d801c4f // str q15, [x2, #112]
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x3d800059 // str q25, [x2, #0]
+	WORD $0x3d80045a // str q26, [x2, #16]
+	WORD $0x3d80085b // str q27, [x2, #32]
+	WORD $0x3d800c5c // str q28, [x2, #48]
+	WORD $0x3d801055 // str q21, [x2, #64]
+	WORD $0x3d801456 // str q22, [x2, #80]
+	WORD $0x3d801857 // str q23, [x2, #96]
+	WORD $0x3d801c58 // str q24, [x2, #112]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -1170,37 +1086,40 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
+	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
+	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -1221,37 +1140,40 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
+	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
+	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -1269,12 +1191,10 @@ done3:
 
 // func neonTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0d1bf // ldr q31, [x13, #832]
-	WORD $0x3dc0d5be // ldr q30, [x13, #848]
-	WORD $0x3dc0d9bd // ldr q29, [x13, #864]
-	WORD $0x3dc085bc // ldr q28, [x13, #528]
-	WORD $0x3dc059bb // ldr q27, [x13, #352]
+	MOVD $pool<>+2944(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1306,142 +1226,120 @@ loop1:
 	WORD $0x4ebef56b // fmin v11.4s, v11.4s, v30.4s
 	WORD $0x4ebef5ad // fmin v13.4s, v13.4s, v30.4s
 	WORD $0x4ebef5ef // fmin v15.4s, v15.4s, v30.4s
-	WORD $0x3dc0ddb0 // ldr q16, [x13, #880]
-	WORD $0x4e21cfb0 // fmla v16.4s, v29.4s, v1.4s
-	WORD $0x3dc0ddb1 // ldr q17, [x13, #880]
-	WORD $0x4e23cfb1 // fmla v17.4s, v29.4s, v3.4s
-	WORD $0x3dc0ddb2 // ldr q18, [x13, #880]
-	WORD $0x4e25cfb2 // fmla v18.4s, v29.4s, v5.4s
-	WORD $0x3dc0ddb3 // ldr q19, [x13, #880]
-	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
-	WORD $0x3dc0ddb4 // ldr q20, [x13, #880]
-	WORD $0x4e29cfb4 // fmla v20.4s, v29.4s, v9.4s
-	WORD $0x3dc0ddb5 // ldr q21, [x13, #880]
-	WORD $0x4e2bcfb5 // fmla v21.4s, v29.4s, v11.4s
-	WORD $0x3dc0ddb6 // ldr q22, [x13, #880]
-	WORD $0x4e2dcfb6 // fmla v22.4s, v29.4s, v13.4s
-	WORD $0x3dc0ddb7 // ldr q23, [x13, #880]
-	WORD $0x4e2fcfb7 // fmla v23.4s, v29.4s, v15.4s
-	WORD $0x3dc0e1b8 // ldr q24, [x13, #896]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc0e1b1 // ldr q17, [x13, #896]
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x3dc0e1b2 // ldr q18, [x13, #896]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc0e1b3 // ldr q19, [x13, #896]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc0e1b4 // ldr q20, [x13, #896]
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc0e1b5 // ldr q21, [x13, #896]
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x3dc0e1b6 // ldr q22, [x13, #896]
-	WORD $0x4e2fcef6 // fmla v22.4s, v23.4s, v15.4s
-	WORD $0x3dc0e5b7 // ldr q23, [x13, #912]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc0e5b8 // ldr q24, [x13, #912]
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
-	WORD $0x3dc0e5b0 // ldr q16, [x13, #912]
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x3dc0e5b1 // ldr q17, [x13, #912]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc0e5b2 // ldr q18, [x13, #912]
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x3dc0e5b3 // ldr q19, [x13, #912]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc0e5b4 // ldr q20, [x13, #912]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc0e5b5 // ldr q21, [x13, #912]
-	WORD $0x4e2fced5 // fmla v21.4s, v22.4s, v15.4s
-	WORD $0x3dc0e9b6 // ldr q22, [x13, #928]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc0e9b7 // ldr q23, [x13, #928]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc0e9b8 // ldr q24, [x13, #928]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc0e9b0 // ldr q16, [x13, #928]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc0e9b1 // ldr q17, [x13, #928]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc0e9b2 // ldr q18, [x13, #928]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc0e9b3 // ldr q19, [x13, #928]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc0e9b4 // ldr q20, [x13, #928]
-	WORD $0x4e35ceb4 // fmla v20.4s, v21.4s, v21.4s
-	WORD $0x3dc0edb5 // ldr q21, [x13, #944]
-	WORD $0x4e36ced5 // fmla v21.4s, v22.4s, v22.4s
-	WORD $0x3dc0edb6 // ldr q22, [x13, #944]
-	WORD $0x4e37cef6 // fmla v22.4s, v23.4s, v23.4s
-	WORD $0x3dc0edb7 // ldr q23, [x13, #944]
-	WORD $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	WORD $0x3dc0edb8 // ldr q24, [x13, #944]
-	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
-	WORD $0x3dc0edb0 // ldr q16, [x13, #944]
-	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
-	WORD $0x3dc0edb1 // ldr q17, [x13, #944]
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	WORD $0x3dc0edb2 // ldr q18, [x13, #944]
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x3dc0edb3 // ldr q19, [x13, #944]
-	WORD $0x4e34ce93 // fmla v19.4s, v20.4s, v20.4s
-	WORD $0x3dc0f1b4 // ldr q20, [x13, #960]
-	WORD $0x4e21ceb4 // fmla v20.4s, v21.4s, v1.4s
-	WORD $0x3dc0f1b5 // ldr q21, [x13, #960]
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x3dc0f1b6 // ldr q22, [x13, #960]
-	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
-	WORD $0x3dc0f1b7 // ldr q23, [x13, #960]
-	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
-	WORD $0x3dc0f1b8 // ldr q24, [x13, #960]
-	WORD $0x4e29ce18 // fmla v24.4s, v16.4s, v9.4s
-	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
-	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
-	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
-	WORD $0x3dc0f1b2 // ldr q18, [x13, #960]
-	WORD $0x4e2fce72 // fmla v18.4s, v19.4s, v15.4s
-	WORD $0x6e34dc34 // fmul v20.4s, v1.4s, v20.4s
-	WORD $0x6e35dc75 // fmul v21.4s, v3.4s, v21.4s
-	WORD $0x6e36dcb6 // fmul v22.4s, v5.4s, v22.4s
-	WORD $0x6e37dcf7 // fmul v23.4s, v7.4s, v23.4s
-	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
-	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
-	WORD $0x6e31ddb1 // fmul v17.4s, v13.4s, v17.4s
-	WORD $0x6e32ddf2 // fmul v18.4s, v15.4s, v18.4s
-	WORD $0x4e34ce81 // fmla v1.4s, v20.4s, v20.4s
-	WORD $0x4e35cea3 // fmla v3.4s, v21.4s, v21.4s
-	WORD $0x4e36cec5 // fmla v5.4s, v22.4s, v22.4s
-	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
-	WORD $0x4e38cf09 // fmla v9.4s, v24.4s, v24.4s
-	WORD $0x4e30ce0b // fmla v11.4s, v16.4s, v16.4s
-	WORD $0x4e31ce2d // fmla v13.4s, v17.4s, v17.4s
-	WORD $0x4e32ce4f // fmla v15.4s, v18.4s, v18.4s
-	WORD $0x4e3cd430 // fadd v16.4s, v1.4s, v28.4s
-	WORD $0x4e3cd471 // fadd v17.4s, v3.4s, v28.4s
-	WORD $0x4e3cd4b2 // fadd v18.4s, v5.4s, v28.4s
-	WORD $0x4e3cd4f3 // fadd v19.4s, v7.4s, v28.4s
-	WORD $0x4e3cd534 // fadd v20.4s, v9.4s, v28.4s
-	WORD $0x4e3cd575 // fadd v21.4s, v11.4s, v28.4s
-	WORD $0x4e3cd5b6 // fadd v22.4s, v13.4s, v28.4s
-	WORD $0x4e3cd5f7 // fadd v23.4s, v15.4s, v28.4s
-	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
-	WORD $0x6e31fc63 // fdiv v3.4s, v3.4s, v17.4s
-	WORD $0x6e32fca5 // fdiv v5.4s, v5.4s, v18.4s
-	WORD $0x6e33fce7 // fdiv v7.4s, v7.4s, v19.4s
-	WORD $0x6e34fd29 // fdiv v9.4s, v9.4s, v20.4s
-	WORD $0x6e35fd6b // fdiv v11.4s, v11.4s, v21.4s
-	WORD $0x6e36fdad // fdiv v13.4s, v13.4s, v22.4s
-	WORD $0x6e37fdef // fdiv v15.4s, v15.4s, v23.4s
-	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
-	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
-	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
-	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
-	WORD $0x4e3b1d08 // and v8.16b, v8.16b, v27.16b
-	WORD $0x4e3b1d4a // and v10.16b, v10.16b, v27.16b
-	WORD $0x4e3b1d8c // and v12.16b, v12.16b, v27.16b
-	WORD $0x4e3b1dce // and v14.16b, v14.16b, v27.16b
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e21cfb9 // fmla v25.4s, v29.4s, v1.4s
+	WORD $0x4e23cfba // fmla v26.4s, v29.4s, v3.4s
+	WORD $0x4e25cfbb // fmla v27.4s, v29.4s, v5.4s
+	WORD $0x4e27cfbc // fmla v28.4s, v29.4s, v7.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e2bcfb6 // fmla v22.4s, v29.4s, v11.4s
+	WORD $0x4e2dcfb7 // fmla v23.4s, v29.4s, v13.4s
+	WORD $0x4e2fcfb8 // fmla v24.4s, v29.4s, v15.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
+	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
+	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
+	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	WORD $0x4e3ccf94 // fmla v20.4s, v28.4s, v28.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
+	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
+	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
+	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	WORD $0x6e35dc35 // fmul v21.4s, v1.4s, v21.4s
+	WORD $0x6e36dc76 // fmul v22.4s, v3.4s, v22.4s
+	WORD $0x6e37dcb7 // fmul v23.4s, v5.4s, v23.4s
+	WORD $0x6e38dcf8 // fmul v24.4s, v7.4s, v24.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e32dd72 // fmul v18.4s, v11.4s, v18.4s
+	WORD $0x6e33ddb3 // fmul v19.4s, v13.4s, v19.4s
+	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x4e35cea1 // fmla v1.4s, v21.4s, v21.4s
+	WORD $0x4e36cec3 // fmla v3.4s, v22.4s, v22.4s
+	WORD $0x4e37cee5 // fmla v5.4s, v23.4s, v23.4s
+	WORD $0x4e38cf07 // fmla v7.4s, v24.4s, v24.4s
+	WORD $0x4e31ce29 // fmla v9.4s, v17.4s, v17.4s
+	WORD $0x4e32ce4b // fmla v11.4s, v18.4s, v18.4s
+	WORD $0x4e33ce6d // fmla v13.4s, v19.4s, v19.4s
+	WORD $0x4e34ce8f // fmla v15.4s, v20.4s, v20.4s
+	WORD $0x3dc081b0 // ldr q16, [x13, #512]
+	WORD $0x4e30d431 // fadd v17.4s, v1.4s, v16.4s
+	WORD $0x4e30d472 // fadd v18.4s, v3.4s, v16.4s
+	WORD $0x4e30d4b3 // fadd v19.4s, v5.4s, v16.4s
+	WORD $0x4e30d4f4 // fadd v20.4s, v7.4s, v16.4s
+	WORD $0x4e30d535 // fadd v21.4s, v9.4s, v16.4s
+	WORD $0x4e30d576 // fadd v22.4s, v11.4s, v16.4s
+	WORD $0x4e30d5b7 // fadd v23.4s, v13.4s, v16.4s
+	WORD $0x4e30d5f0 // fadd v16.4s, v15.4s, v16.4s
+	WORD $0x6e31fc21 // fdiv v1.4s, v1.4s, v17.4s
+	WORD $0x6e32fc63 // fdiv v3.4s, v3.4s, v18.4s
+	WORD $0x6e33fca5 // fdiv v5.4s, v5.4s, v19.4s
+	WORD $0x6e34fce7 // fdiv v7.4s, v7.4s, v20.4s
+	WORD $0x6e35fd29 // fdiv v9.4s, v9.4s, v21.4s
+	WORD $0x6e36fd6b // fdiv v11.4s, v11.4s, v22.4s
+	WORD $0x6e37fdad // fdiv v13.4s, v13.4s, v23.4s
+	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
+	WORD $0x3dc085b0 // ldr q16, [x13, #528]
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
@@ -1471,23 +1369,25 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e21cfa2 // fmla v2.4s, v29.4s, v1.4s
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e3cd422 // fadd v2.4s, v1.4s, v28.4s
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
@@ -1504,23 +1404,25 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e21cfa2 // fmla v2.4s, v29.4s, v1.4s
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x4e3cd422 // fadd v2.4s, v1.4s, v28.4s
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
@@ -1533,481 +1435,408 @@ done3:
 
 // func neonTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0f5bf // ldr q31, [x13, #976]
-	WORD $0x3dc0f9be // ldr q30, [x13, #992]
-	WORD $0x3dc0fdbd // ldr q29, [x13, #1008]
+	MOVD $pool<>+3520(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $14, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4e3f1c04 // and v4.16b, v0.16b, v31.16b
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4e3f1c07 // and v7.16b, v0.16b, v31.16b
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x4e3f1c0a // and v10.16b, v0.16b, v31.16b
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df484 // fmax v4.2d, v4.2d, v29.2d
-	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x4e7df54a // fmax v10.2d, v10.2d, v29.2d
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4ee0d445 // fsub v5.2d, v2.2d, v0.2d
-	WORD $0x4ee0d468 // fsub v8.2d, v3.2d, v0.2d
-	WORD $0x4ee0d4cb // fsub v11.2d, v6.2d, v0.2d
-	WORD $0x4ee0d520 // fsub v0.2d, v9.2d, v0.2d
-	WORD $0x3dc099ac // ldr q12, [x13, #608]
-	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
-	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
-	WORD $0x4e6ccd67 // fmla v7.2d, v11.2d, v12.2d
-	WORD $0x4e6ccc0a // fmla v10.2d, v0.2d, v12.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
-	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
-	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	WORD $0x3dc105a8 // ldr q8, [x13, #1040]
-	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
-	WORD $0x3dc105ab // ldr q11, [x13, #1040]
-	WORD $0x4e67cc0b // fmla v11.2d, v0.2d, v7.2d
-	WORD $0x3dc105ac // ldr q12, [x13, #1040]
-	WORD $0x4e6acc0c // fmla v12.2d, v0.2d, v10.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e61cca0 // fmla v0.2d, v5.2d, v1.2d
-	WORD $0x3dc109a5 // ldr q5, [x13, #1056]
-	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
-	WORD $0x3dc109a8 // ldr q8, [x13, #1056]
-	WORD $0x4e67cd68 // fmla v8.2d, v11.2d, v7.2d
-	WORD $0x3dc109ab // ldr q11, [x13, #1056]
-	WORD $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	WORD $0x3dc10dac // ldr q12, [x13, #1072]
-	WORD $0x4e61cc0c // fmla v12.2d, v0.2d, v1.2d
-	WORD $0x3dc10da0 // ldr q0, [x13, #1072]
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD $0x3dc10da5 // ldr q5, [x13, #1072]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc10da8 // ldr q8, [x13, #1072]
-	WORD $0x4e6acd68 // fmla v8.2d, v11.2d, v10.2d
-	WORD $0x3dc111ab // ldr q11, [x13, #1088]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc111ac // ldr q12, [x13, #1088]
-	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
-	WORD $0x4e67cca0 // fmla v0.2d, v5.2d, v7.2d
-	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
-	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
-	WORD $0x3dc115a8 // ldr q8, [x13, #1104]
-	WORD $0x4e61cd68 // fmla v8.2d, v11.2d, v1.2d
-	WORD $0x3dc115ab // ldr q11, [x13, #1104]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc115ac // ldr q12, [x13, #1104]
-	WORD $0x4e67cc0c // fmla v12.2d, v0.2d, v7.2d
-	WORD $0x3dc115a0 // ldr q0, [x13, #1104]
-	WORD $0x4e6acca0 // fmla v0.2d, v5.2d, v10.2d
-	WORD $0x3dc119a5 // ldr q5, [x13, #1120]
-	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
-	WORD $0x3dc119a8 // ldr q8, [x13, #1120]
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x3dc119ab // ldr q11, [x13, #1120]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc119ac // ldr q12, [x13, #1120]
-	WORD $0x4e6acc0c // fmla v12.2d, v0.2d, v10.2d
-	WORD $0x3dc11da0 // ldr q0, [x13, #1136]
-	WORD $0x4e61cca0 // fmla v0.2d, v5.2d, v1.2d
-	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
-	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
-	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
-	WORD $0x4e67cd68 // fmla v8.2d, v11.2d, v7.2d
-	WORD $0x3dc11dab // ldr q11, [x13, #1136]
-	WORD $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	WORD $0x3dc0106c // ldr q12, [x3, #64]
-	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
-	WORD $0x3dc0146d // ldr q13, [x3, #80]
-	WORD $0x4e3f1dad // and v13.16b, v13.16b, v31.16b
-	WORD $0x3dc0186e // ldr q14, [x3, #96]
-	WORD $0x4e3f1dce // and v14.16b, v14.16b, v31.16b
-	WORD $0x3dc01c6f // ldr q15, [x3, #112]
-	WORD $0x4e3f1def // and v15.16b, v15.16b, v31.16b
-	WORD $0x3dc121b0 // ldr q16, [x13, #1152]
-	WORD $0x4e61cc50 // fmla v16.2d, v2.2d, v1.2d
-	WORD $0x3dc121a2 // ldr q2, [x13, #1152]
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x3dc121a5 // ldr q5, [x13, #1152]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc121a8 // ldr q8, [x13, #1152]
-	WORD $0x4e6acd68 // fmla v8.2d, v11.2d, v10.2d
-	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
-	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
-	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
-	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
-	WORD $0x6e61dc2b // fmul v11.2d, v1.2d, v1.2d
-	WORD $0x6e64dc91 // fmul v17.2d, v4.2d, v4.2d
-	WORD $0x6e67dcf2 // fmul v18.2d, v7.2d, v7.2d
-	WORD $0x6e6add53 // fmul v19.2d, v10.2d, v10.2d
-	WORD $0x4e7df58c // fmax v12.2d, v12.2d, v29.2d
-	WORD $0x4e7df5ad // fmax v13.2d, v13.2d, v29.2d
-	WORD $0x4e7df5ce // fmax v14.2d, v14.2d, v29.2d
-	WORD $0x4e7df5ef // fmax v15.2d, v15.2d, v29.2d
-	WORD $0x3dc125b4 // ldr q20, [x13, #1168]
-	WORD $0x4e61ce14 // fmla v20.2d, v16.2d, v1.2d
-	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
-	WORD $0x4e64cc50 // fmla v16.2d, v2.2d, v4.2d
-	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
-	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x3dc035b5 // ldr q21, [x13, #208]
-	WORD $0x4e68cd95 // fmla v21.2d, v12.2d, v8.2d
-	WORD $0x3dc035b6 // ldr q22, [x13, #208]
-	WORD $0x4e68cdb6 // fmla v22.2d, v13.2d, v8.2d
-	WORD $0x3dc035b7 // ldr q23, [x13, #208]
-	WORD $0x4e68cdd7 // fmla v23.2d, v14.2d, v8.2d
-	WORD $0x3dc035b8 // ldr q24, [x13, #208]
-	WORD $0x4e68cdf8 // fmla v24.2d, v15.2d, v8.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4ee8d6b9 // fsub v25.2d, v21.2d, v8.2d
-	WORD $0x4ee8d6da // fsub v26.2d, v22.2d, v8.2d
-	WORD $0x4ee8d6fb // fsub v27.2d, v23.2d, v8.2d
-	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
-	WORD $0x4e74cd61 // fmla v1.2d, v11.2d, v20.2d
-	WORD $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
-	WORD $0x4e62ce47 // fmla v7.2d, v18.2d, v2.2d
-	WORD $0x4e65ce6a // fmla v10.2d, v19.2d, v5.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e62cf2c // fmla v12.2d, v25.2d, v2.2d
-	WORD $0x4e62cf4d // fmla v13.2d, v26.2d, v2.2d
-	WORD $0x4e62cf6e // fmla v14.2d, v27.2d, v2.2d
-	WORD $0x4e62cd0f // fmla v15.2d, v8.2d, v2.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
-	WORD $0x4ee2d405 // fsub v5.2d, v0.2d, v2.2d
-	WORD $0x4ee2d468 // fsub v8.2d, v3.2d, v2.2d
-	WORD $0x4ee2d4cb // fsub v11.2d, v6.2d, v2.2d
-	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
-	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	WORD $0x4e64cc68 // fmla v8.2d, v3.2d, v4.2d
-	WORD $0x4e67cccb // fmla v11.2d, v6.2d, v7.2d
-	WORD $0x4e6acd22 // fmla v2.2d, v9.2d, v10.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
-	WORD $0x4e6ccc01 // fmla v1.2d, v0.2d, v12.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
-	WORD $0x4e6dcc03 // fmla v3.2d, v0.2d, v13.2d
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
-	WORD $0x4e6ecc04 // fmla v4.2d, v0.2d, v14.2d
-	WORD $0x3dc105a6 // ldr q6, [x13, #1040]
-	WORD $0x4e6fcc06 // fmla v6.2d, v0.2d, v15.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e6ccc20 // fmla v0.2d, v1.2d, v12.2d
-	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
-	WORD $0x4e6dcc61 // fmla v1.2d, v3.2d, v13.2d
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
-	WORD $0x4e6ecc83 // fmla v3.2d, v4.2d, v14.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e6fccc4 // fmla v4.2d, v6.2d, v15.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
-	WORD $0x4e66d509 // fadd v9.2d, v8.2d, v6.2d
-	WORD $0x4e66d56a // fadd v10.2d, v11.2d, v6.2d
-	WORD $0x4e66d446 // fadd v6.2d, v2.2d, v6.2d
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	WORD $0x6e69fd08 // fdiv v8.2d, v8.2d, v9.2d
-	WORD $0x6e6afd6b // fdiv v11.2d, v11.2d, v10.2d
-	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
-	WORD $0x3dc10da6 // ldr q6, [x13, #1072]
-	WORD $0x4e6ccc06 // fmla v6.2d, v0.2d, v12.2d
-	WORD $0x3dc10da0 // ldr q0, [x13, #1072]
-	WORD $0x4e6dcc20 // fmla v0.2d, v1.2d, v13.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e6ecc61 // fmla v1.2d, v3.2d, v14.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
-	WORD $0x4e6fcc83 // fmla v3.2d, v4.2d, v15.2d
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
-	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
-	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e6cccc4 // fmla v4.2d, v6.2d, v12.2d
-	WORD $0x3dc111a6 // ldr q6, [x13, #1088]
-	WORD $0x4e6dcc06 // fmla v6.2d, v0.2d, v13.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
-	WORD $0x4e6ecc20 // fmla v0.2d, v1.2d, v14.2d
-	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
-	WORD $0x4e6dccc4 // fmla v4.2d, v6.2d, v13.2d
-	WORD $0x3dc115a6 // ldr q6, [x13, #1104]
-	WORD $0x4e6ecc06 // fmla v6.2d, v0.2d, v14.2d
-	WORD $0x3dc115a0 // ldr q0, [x13, #1104]
-	WORD $0x4e6fcc20 // fmla v0.2d, v1.2d, v15.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc089a7 // ldr q7, [x13, #544]
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x3dc00469 // ldr q9, [x3, #16]
-	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x4e271d4a // and v10.16b, v10.16b, v7.16b
-	WORD $0x3dc00c70 // ldr q16, [x3, #48]
-	WORD $0x4e271e10 // and v16.16b, v16.16b, v7.16b
-	WORD $0x3dc119a7 // ldr q7, [x13, #1120]
-	WORD $0x4e6ccc67 // fmla v7.2d, v3.2d, v12.2d
-	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
-	WORD $0x4e6dcc83 // fmla v3.2d, v4.2d, v13.2d
-	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
-	WORD $0x4e6eccc4 // fmla v4.2d, v6.2d, v14.2d
-	WORD $0x3dc119a6 // ldr q6, [x13, #1120]
-	WORD $0x4e6fcc06 // fmla v6.2d, v0.2d, v15.2d
-	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4eaa1d6b // orr v11.16b, v11.16b, v10.16b
-	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	WORD $0x3dc11da2 // ldr q2, [x13, #1136]
-	WORD $0x4e6ccce2 // fmla v2.2d, v7.2d, v12.2d
-	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
-	WORD $0x4e6dcc65 // fmla v5.2d, v3.2d, v13.2d
-	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
-	WORD $0x4e6ecc88 // fmla v8.2d, v4.2d, v14.2d
-	WORD $0x3dc11dab // ldr q11, [x13, #1136]
-	WORD $0x4e6fcccb // fmla v11.2d, v6.2d, v15.2d
-	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4eae1dc7 // orr v7.16b, v14.16b, v14.16b
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc121ac // ldr q12, [x13, #1152]
-	WORD $0x4e61cc4c // fmla v12.2d, v2.2d, v1.2d
-	WORD $0x3dc121a2 // ldr q2, [x13, #1152]
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x3dc121a5 // ldr q5, [x13, #1152]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc121a8 // ldr q8, [x13, #1152]
-	WORD $0x4e6acd68 // fmla v8.2d, v11.2d, v10.2d
-	WORD $0x6e61dc2b // fmul v11.2d, v1.2d, v1.2d
-	WORD $0x6e64dc8d // fmul v13.2d, v4.2d, v4.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e6add4f // fmul v15.2d, v10.2d, v10.2d
-	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	WORD $0x3dc125ac // ldr q12, [x13, #1168]
-	WORD $0x4e64cc4c // fmla v12.2d, v2.2d, v4.2d
-	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
-	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4e70cd61 // fmla v1.2d, v11.2d, v16.2d
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD $0x4e62cdc7 // fmla v7.2d, v14.2d, v2.2d
-	WORD $0x4e65cdea // fmla v10.2d, v15.2d, v5.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
-	WORD $0x4ee2d405 // fsub v5.2d, v0.2d, v2.2d
-	WORD $0x4ee2d468 // fsub v8.2d, v3.2d, v2.2d
-	WORD $0x4ee2d4cb // fsub v11.2d, v6.2d, v2.2d
-	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
-	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	WORD $0x4e64cc68 // fmla v8.2d, v3.2d, v4.2d
-	WORD $0x4e67cccb // fmla v11.2d, v6.2d, v7.2d
-	WORD $0x4e6acd22 // fmla v2.2d, v9.2d, v10.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
-	WORD $0x4e60d503 // fadd v3.2d, v8.2d, v0.2d
-	WORD $0x4e60d564 // fadd v4.2d, v11.2d, v0.2d
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
-	WORD $0x6e63fd08 // fdiv v8.2d, v8.2d, v3.2d
-	WORD $0x6e64fd6b // fdiv v11.2d, v11.2d, v4.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
-	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
-	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc089a1 // ldr q1, [x13, #544]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e211c64 // and v4.16b, v3.16b, v1.16b
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4e211ce8 // and v8.16b, v7.16b, v1.16b
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x4e211d2a // and v10.16b, v9.16b, v1.16b
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4e211d6c // and v12.16b, v11.16b, v1.16b
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x4e211dae // and v14.16b, v13.16b, v1.16b
+	WORD $0x3dc015af // ldr q15, [x13, #80]
+	WORD $0x6e6fdc42 // fmul v2.2d, v2.2d, v15.2d
+	WORD $0x6e6fdc84 // fmul v4.2d, v4.2d, v15.2d
+	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
+	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
+	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
+	WORD $0x3dc019af // ldr q15, [x13, #96]
+	WORD $0x4e6ff442 // fmax v2.2d, v2.2d, v15.2d
+	WORD $0x4e6ff484 // fmax v4.2d, v4.2d, v15.2d
+	WORD $0x4e6ff4c6 // fmax v6.2d, v6.2d, v15.2d
+	WORD $0x4e6ff508 // fmax v8.2d, v8.2d, v15.2d
+	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
+	WORD $0x4e6ff5ce // fmax v14.2d, v14.2d, v15.2d
+	WORD $0x3dc01daf // ldr q15, [x13, #112]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e6fcc5c // fmla v28.2d, v2.2d, v15.2d
+	WORD $0x4e6fcc9d // fmla v29.2d, v4.2d, v15.2d
+	WORD $0x4e6fccde // fmla v30.2d, v6.2d, v15.2d
+	WORD $0x4e6fcd1f // fmla v31.2d, v8.2d, v15.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e6fcd59 // fmla v25.2d, v10.2d, v15.2d
+	WORD $0x4e6fcd9a // fmla v26.2d, v12.2d, v15.2d
+	WORD $0x4e6fcddb // fmla v27.2d, v14.2d, v15.2d
+	WORD $0x3dc031af // ldr q15, [x13, #192]
+	WORD $0x4eefd790 // fsub v16.2d, v28.2d, v15.2d
+	WORD $0x4eefd7b1 // fsub v17.2d, v29.2d, v15.2d
+	WORD $0x4eefd7d2 // fsub v18.2d, v30.2d, v15.2d
+	WORD $0x4eefd7f3 // fsub v19.2d, v31.2d, v15.2d
+	WORD $0x4eefd734 // fsub v20.2d, v25.2d, v15.2d
+	WORD $0x4eefd755 // fsub v21.2d, v26.2d, v15.2d
+	WORD $0x4eefd76f // fsub v15.2d, v27.2d, v15.2d
+	WORD $0x3dc035b6 // ldr q22, [x13, #208]
+	WORD $0x4e76ce02 // fmla v2.2d, v16.2d, v22.2d
+	WORD $0x4e76ce24 // fmla v4.2d, v17.2d, v22.2d
+	WORD $0x4e76ce46 // fmla v6.2d, v18.2d, v22.2d
+	WORD $0x4e76ce68 // fmla v8.2d, v19.2d, v22.2d
+	WORD $0x4e76ce8a // fmla v10.2d, v20.2d, v22.2d
+	WORD $0x4e76ceac // fmla v12.2d, v21.2d, v22.2d
+	WORD $0x4e76cdee // fmla v14.2d, v15.2d, v22.2d
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e62cdf5 // fmla v21.2d, v15.2d, v2.2d
+	WORD $0x4e64cdf6 // fmla v22.2d, v15.2d, v4.2d
+	WORD $0x4e66cdf7 // fmla v23.2d, v15.2d, v6.2d
+	WORD $0x4e68cdf8 // fmla v24.2d, v15.2d, v8.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
+	WORD $0x4e6ccdf3 // fmla v19.2d, v15.2d, v12.2d
+	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e62ceaf // fmla v15.2d, v21.2d, v2.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e64ced0 // fmla v16.2d, v22.2d, v4.2d
+	WORD $0x3dc051b1 // ldr q17, [x13, #320]
+	WORD $0x4e66cef1 // fmla v17.2d, v23.2d, v6.2d
+	WORD $0x3dc051b5 // ldr q21, [x13, #320]
+	WORD $0x4e68cf15 // fmla v21.2d, v24.2d, v8.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6ece98 // fmla v24.2d, v20.2d, v14.2d
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
+	WORD $0x3dc071b1 // ldr q17, [x13, #448]
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	WORD $0x4e6ccef4 // fmla v20.2d, v23.2d, v12.2d
+	WORD $0x4e6ecf15 // fmla v21.2d, v24.2d, v14.2d
+	WORD $0x3dc091b6 // ldr q22, [x13, #576]
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x3dc091b2 // ldr q18, [x13, #576]
+	WORD $0x4e64cdf2 // fmla v18.2d, v15.2d, v4.2d
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
+	WORD $0x3dc091b1 // ldr q17, [x13, #576]
+	WORD $0x4e6ace71 // fmla v17.2d, v19.2d, v10.2d
+	WORD $0x3dc091b3 // ldr q19, [x13, #576]
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	WORD $0x3dc091b4 // ldr q20, [x13, #576]
+	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD $0x3dc095b5 // ldr q21, [x13, #592]
+	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
+	WORD $0x3dc095b6 // ldr q22, [x13, #592]
+	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
+	WORD $0x3dc095b2 // ldr q18, [x13, #592]
+	WORD $0x4e66cdf2 // fmla v18.2d, v15.2d, v6.2d
+	WORD $0x3dc095af // ldr q15, [x13, #592]
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x3dc095b0 // ldr q16, [x13, #592]
+	WORD $0x4e6ace30 // fmla v16.2d, v17.2d, v10.2d
+	WORD $0x3dc095b1 // ldr q17, [x13, #592]
+	WORD $0x4e6cce71 // fmla v17.2d, v19.2d, v12.2d
+	WORD $0x3dc095b3 // ldr q19, [x13, #592]
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x3dc099b4 // ldr q20, [x13, #608]
+	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
+	WORD $0x3dc099b5 // ldr q21, [x13, #608]
+	WORD $0x4e64ced5 // fmla v21.2d, v22.2d, v4.2d
+	WORD $0x3dc099b6 // ldr q22, [x13, #608]
+	WORD $0x4e66ce56 // fmla v22.2d, v18.2d, v6.2d
+	WORD $0x3dc099b2 // ldr q18, [x13, #608]
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD $0x3dc099af // ldr q15, [x13, #608]
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x3dc099b0 // ldr q16, [x13, #608]
+	WORD $0x4e6cce30 // fmla v16.2d, v17.2d, v12.2d
+	WORD $0x3dc099b1 // ldr q17, [x13, #608]
+	WORD $0x4e6ece71 // fmla v17.2d, v19.2d, v14.2d
+	WORD $0x3dc09db3 // ldr q19, [x13, #624]
+	WORD $0x4e62ce93 // fmla v19.2d, v20.2d, v2.2d
+	WORD $0x3dc09db4 // ldr q20, [x13, #624]
+	WORD $0x4e64ceb4 // fmla v20.2d, v21.2d, v4.2d
+	WORD $0x3dc09db5 // ldr q21, [x13, #624]
+	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	WORD $0x3dc09db6 // ldr q22, [x13, #624]
+	WORD $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
+	WORD $0x3dc09db2 // ldr q18, [x13, #624]
+	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
+	WORD $0x3dc09daf // ldr q15, [x13, #624]
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	WORD $0x3dc09db0 // ldr q16, [x13, #624]
+	WORD $0x4e6ece30 // fmla v16.2d, v17.2d, v14.2d
+	WORD $0x3dc0a1b1 // ldr q17, [x13, #640]
+	WORD $0x4e62ce71 // fmla v17.2d, v19.2d, v2.2d
+	WORD $0x3dc0a1b3 // ldr q19, [x13, #640]
+	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
+	WORD $0x3dc0a1b4 // ldr q20, [x13, #640]
+	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	WORD $0x3dc0a1b5 // ldr q21, [x13, #640]
+	WORD $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6ccdf7 // fmla v23.2d, v15.2d, v12.2d
+	WORD $0x4e6ece18 // fmla v24.2d, v16.2d, v14.2d
+	WORD $0x6e62dc4f // fmul v15.2d, v2.2d, v2.2d
+	WORD $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
+	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
+	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
+	WORD $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
+	WORD $0x6e6cdd89 // fmul v9.2d, v12.2d, v12.2d
+	WORD $0x6e6eddc7 // fmul v7.2d, v14.2d, v14.2d
+	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
+	WORD $0x4e62ce25 // fmla v5.2d, v17.2d, v2.2d
+	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
+	WORD $0x4e64ce71 // fmla v17.2d, v19.2d, v4.2d
+	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
+	WORD $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
+	WORD $0x3dc0c1b4 // ldr q20, [x13, #768]
+	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD $0x3dc0c1b5 // ldr q21, [x13, #768]
+	WORD $0x4e6aced5 // fmla v21.2d, v22.2d, v10.2d
+	WORD $0x3dc0c1b6 // ldr q22, [x13, #768]
+	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
+	WORD $0x3dc0c1b7 // ldr q23, [x13, #768]
+	WORD $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4e65cde2 // fmla v2.2d, v15.2d, v5.2d
+	WORD $0x4e71ce04 // fmla v4.2d, v16.2d, v17.2d
+	WORD $0x4e73ce46 // fmla v6.2d, v18.2d, v19.2d
+	WORD $0x4e74cda8 // fmla v8.2d, v13.2d, v20.2d
+	WORD $0x4e75cd6a // fmla v10.2d, v11.2d, v21.2d
+	WORD $0x4e76cd2c // fmla v12.2d, v9.2d, v22.2d
+	WORD $0x4e77ccee // fmla v14.2d, v7.2d, v23.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4ee5d787 // fsub v7.2d, v28.2d, v5.2d
+	WORD $0x4ee5d7a9 // fsub v9.2d, v29.2d, v5.2d
+	WORD $0x4ee5d7cb // fsub v11.2d, v30.2d, v5.2d
+	WORD $0x4ee5d7ed // fsub v13.2d, v31.2d, v5.2d
+	WORD $0x4ee5d72f // fsub v15.2d, v25.2d, v5.2d
+	WORD $0x4ee5d750 // fsub v16.2d, v26.2d, v5.2d
+	WORD $0x4ee5d765 // fsub v5.2d, v27.2d, v5.2d
+	WORD $0x4e62cf87 // fmla v7.2d, v28.2d, v2.2d
+	WORD $0x4e64cfa9 // fmla v9.2d, v29.2d, v4.2d
+	WORD $0x4e66cfcb // fmla v11.2d, v30.2d, v6.2d
+	WORD $0x4e68cfed // fmla v13.2d, v31.2d, v8.2d
+	WORD $0x4e6acf2f // fmla v15.2d, v25.2d, v10.2d
+	WORD $0x4e6ccf50 // fmla v16.2d, v26.2d, v12.2d
+	WORD $0x4e6ecf65 // fmla v5.2d, v27.2d, v14.2d
+	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
+	WORD $0x4e62d4e4 // fadd v4.2d, v7.2d, v2.2d
+	WORD $0x4e62d526 // fadd v6.2d, v9.2d, v2.2d
+	WORD $0x4e62d568 // fadd v8.2d, v11.2d, v2.2d
+	WORD $0x4e62d5aa // fadd v10.2d, v13.2d, v2.2d
+	WORD $0x4e62d5ec // fadd v12.2d, v15.2d, v2.2d
+	WORD $0x4e62d60e // fadd v14.2d, v16.2d, v2.2d
+	WORD $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
+	WORD $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
+	WORD $0x6e66fd29 // fdiv v9.2d, v9.2d, v6.2d
+	WORD $0x6e68fd6b // fdiv v11.2d, v11.2d, v8.2d
+	WORD $0x6e6afdad // fdiv v13.2d, v13.2d, v10.2d
+	WORD $0x6e6cfdef // fdiv v15.2d, v15.2d, v12.2d
+	WORD $0x6e6efe10 // fdiv v16.2d, v16.2d, v14.2d
+	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	WORD $0x4e211def // and v15.16b, v15.16b, v1.16b
+	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
+	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x3dc01066 // ldr q6, [x3, #64]
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
-	WORD $0x4ea31d08 // orr v8.16b, v8.16b, v3.16b
-	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
-	WORD $0x4ea61c42 // orr v2.16b, v2.16b, v6.16b
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3dc01468 // ldr q8, [x3, #80]
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x3dc0186a // ldr q10, [x3, #96]
+	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4ea01ce7 // orr v7.16b, v7.16b, v0.16b
+	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4ea61def // orr v15.16b, v15.16b, v6.16b
+	WORD $0x4ea81e10 // orr v16.16b, v16.16b, v8.16b
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
+	WORD $0x3d800c4d // str q13, [x2, #48]
+	WORD $0x3d80104f // str q15, [x2, #64]
+	WORD $0x3d801450 // str q16, [x2, #80]
+	WORD $0x3d801845 // str q5, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $-14, R1
+	CMP $14, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
-	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc10da5 // ldr q5, [x13, #1072]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc115a5 // ldr q5, [x13, #1104]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc055a1 // ldr q1, [x13, #336]
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3dc089a1 // ldr q1, [x13, #544]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc095a6 // ldr q6, [x13, #592]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc09da6 // ldr q6, [x13, #624]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
-	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc10da5 // ldr q5, [x13, #1072]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc115a5 // ldr q5, [x13, #1104]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc055a1 // ldr q1, [x13, #336]
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3dc089a1 // ldr q1, [x13, #544]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc095a6 // ldr q6, [x13, #592]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc09da6 // ldr q6, [x13, #624]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0xfd000043 // str d3, [x2, #0]
+	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	WORD $0xfd000044 // str d4, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc059bf // ldr q31, [x13, #352]
-	WORD $0x3dc05dbe // ldr q30, [x13, #368]
-	WORD $0x3dc061bd // ldr q29, [x13, #384]
-	WORD $0x3dc065bc // ldr q28, [x13, #400]
-	WORD $0x3dc069bb // ldr q27, [x13, #416]
-	WORD $0x3dc129ba // ldr q26, [x13, #1184]
-	WORD $0x3dc12db9 // ldr q25, [x13, #1200]
+	MOVD $pool<>+4352(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2048,198 +1877,170 @@ loop1:
 	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
 	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
 	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e3dcc08 // fmla v8.4s, v0.4s, v29.4s
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e3dcc29 // fmla v9.4s, v1.4s, v29.4s
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e3dcc4a // fmla v10.4s, v2.4s, v29.4s
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e3dcc6b // fmla v11.4s, v3.4s, v29.4s
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e3dcc8c // fmla v12.4s, v4.4s, v29.4s
-	WORD $0x3dc065ad // ldr q13, [x13, #400]
-	WORD $0x4e3dccad // fmla v13.4s, v5.4s, v29.4s
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4e3dccce // fmla v14.4s, v6.4s, v29.4s
-	WORD $0x3dc065af // ldr q15, [x13, #400]
-	WORD $0x4e3dccef // fmla v15.4s, v7.4s, v29.4s
-	WORD $0x4ebcd510 // fsub v16.4s, v8.4s, v28.4s
-	WORD $0x4ebcd531 // fsub v17.4s, v9.4s, v28.4s
-	WORD $0x4ebcd552 // fsub v18.4s, v10.4s, v28.4s
-	WORD $0x4ebcd573 // fsub v19.4s, v11.4s, v28.4s
-	WORD $0x4ebcd594 // fsub v20.4s, v12.4s, v28.4s
-	WORD $0x4ebcd5b5 // fsub v21.4s, v13.4s, v28.4s
-	WORD $0x4ebcd5d6 // fsub v22.4s, v14.4s, v28.4s
-	WORD $0x4ebcd5f7 // fsub v23.4s, v15.4s, v28.4s
-	WORD $0x4e3bce00 // fmla v0.4s, v16.4s, v27.4s
-	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
-	WORD $0x4e3bce42 // fmla v2.4s, v18.4s, v27.4s
-	WORD $0x4e3bce63 // fmla v3.4s, v19.4s, v27.4s
-	WORD $0x4e3bce84 // fmla v4.4s, v20.4s, v27.4s
-	WORD $0x4e3bcea5 // fmla v5.4s, v21.4s, v27.4s
-	WORD $0x4e3bcec6 // fmla v6.4s, v22.4s, v27.4s
-	WORD $0x4e3bcee7 // fmla v7.4s, v23.4s, v27.4s
-	WORD $0x3dc131b0 // ldr q16, [x13, #1216]
-	WORD $0x4e20cf50 // fmla v16.4s, v26.4s, v0.4s
-	WORD $0x3dc131b1 // ldr q17, [x13, #1216]
-	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
-	WORD $0x3dc131b2 // ldr q18, [x13, #1216]
-	WORD $0x4e22cf52 // fmla v18.4s, v26.4s, v2.4s
-	WORD $0x3dc131b3 // ldr q19, [x13, #1216]
-	WORD $0x4e23cf53 // fmla v19.4s, v26.4s, v3.4s
-	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
-	WORD $0x4e24cf54 // fmla v20.4s, v26.4s, v4.4s
-	WORD $0x3dc131b5 // ldr q21, [x13, #1216]
-	WORD $0x4e25cf55 // fmla v21.4s, v26.4s, v5.4s
-	WORD $0x3dc131b6 // ldr q22, [x13, #1216]
-	WORD $0x4e26cf56 // fmla v22.4s, v26.4s, v6.4s
-	WORD $0x3dc131b7 // ldr q23, [x13, #1216]
-	WORD $0x4e27cf57 // fmla v23.4s, v26.4s, v7.4s
-	WORD $0x3dc135b8 // ldr q24, [x13, #1232]
-	WORD $0x4e20ce18 // fmla v24.4s, v16.4s, v0.4s
-	WORD $0x3dc135b0 // ldr q16, [x13, #1232]
-	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
-	WORD $0x3dc135b1 // ldr q17, [x13, #1232]
-	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
-	WORD $0x3dc135b2 // ldr q18, [x13, #1232]
-	WORD $0x4e23ce72 // fmla v18.4s, v19.4s, v3.4s
-	WORD $0x3dc135b3 // ldr q19, [x13, #1232]
-	WORD $0x4e24ce93 // fmla v19.4s, v20.4s, v4.4s
-	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
-	WORD $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
-	WORD $0x3dc135b5 // ldr q21, [x13, #1232]
-	WORD $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	WORD $0x3dc135b6 // ldr q22, [x13, #1232]
-	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
-	WORD $0x3dc139b7 // ldr q23, [x13, #1248]
-	WORD $0x4e20cf17 // fmla v23.4s, v24.4s, v0.4s
-	WORD $0x3dc139b8 // ldr q24, [x13, #1248]
-	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
-	WORD $0x3dc139b0 // ldr q16, [x13, #1248]
-	WORD $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
-	WORD $0x3dc139b1 // ldr q17, [x13, #1248]
-	WORD $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
-	WORD $0x3dc139b2 // ldr q18, [x13, #1248]
-	WORD $0x4e24ce72 // fmla v18.4s, v19.4s, v4.4s
-	WORD $0x3dc139b3 // ldr q19, [x13, #1248]
-	WORD $0x4e25ce93 // fmla v19.4s, v20.4s, v5.4s
-	WORD $0x3dc139b4 // ldr q20, [x13, #1248]
-	WORD $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
-	WORD $0x3dc139b5 // ldr q21, [x13, #1248]
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x3dc13db6 // ldr q22, [x13, #1264]
-	WORD $0x4e20cef6 // fmla v22.4s, v23.4s, v0.4s
-	WORD $0x3dc13db7 // ldr q23, [x13, #1264]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x4e22ce18 // fmla v24.4s, v16.4s, v2.4s
-	WORD $0x3dc13db0 // ldr q16, [x13, #1264]
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x3dc13db1 // ldr q17, [x13, #1264]
-	WORD $0x4e24ce51 // fmla v17.4s, v18.4s, v4.4s
-	WORD $0x3dc13db2 // ldr q18, [x13, #1264]
-	WORD $0x4e25ce72 // fmla v18.4s, v19.4s, v5.4s
-	WORD $0x3dc13db3 // ldr q19, [x13, #1264]
-	WORD $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	WORD $0x3dc13db4 // ldr q20, [x13, #1264]
-	WORD $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
-	WORD $0x3dc141b5 // ldr q21, [x13, #1280]
-	WORD $0x4e20ced5 // fmla v21.4s, v22.4s, v0.4s
-	WORD $0x3dc141a0 // ldr q0, [x13, #1280]
-	WORD $0x4e21cee0 // fmla v0.4s, v23.4s, v1.4s
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x4e22cf01 // fmla v1.4s, v24.4s, v2.4s
-	WORD $0x3dc141a2 // ldr q2, [x13, #1280]
-	WORD $0x4e23ce02 // fmla v2.4s, v16.4s, v3.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
-	WORD $0x4e24ce23 // fmla v3.4s, v17.4s, v4.4s
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x4e25ce44 // fmla v4.4s, v18.4s, v5.4s
-	WORD $0x3dc141a5 // ldr q5, [x13, #1280]
-	WORD $0x4e26ce65 // fmla v5.4s, v19.4s, v6.4s
-	WORD $0x3dc141a6 // ldr q6, [x13, #1280]
-	WORD $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x3dc145a0 // ldr q0, [x13, #1296]
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x3dc145a1 // ldr q1, [x13, #1296]
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x3dc145a3 // ldr q3, [x13, #1296]
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
-	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
-	WORD $0x4e39cd84 // fmla v4.4s, v12.4s, v25.4s
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
-	WORD $0x4e39cda5 // fmla v5.4s, v13.4s, v25.4s
-	WORD $0x3dc145a6 // ldr q6, [x13, #1296]
-	WORD $0x4e39cdc6 // fmla v6.4s, v14.4s, v25.4s
-	WORD $0x3dc145a7 // ldr q7, [x13, #1296]
-	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
-	WORD $0x3dc085b0 // ldr q16, [x13, #528]
-	WORD $0x4e20cd10 // fmla v16.4s, v8.4s, v0.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
-	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
-	WORD $0x4e22cd41 // fmla v1.4s, v10.4s, v2.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e23cd62 // fmla v2.4s, v11.4s, v3.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e25cda4 // fmla v4.4s, v13.4s, v5.4s
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
-	WORD $0x4e26cdc5 // fmla v5.4s, v14.4s, v6.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e27cde6 // fmla v6.4s, v15.4s, v7.4s
-	WORD $0x6e30fd08 // fdiv v8.4s, v8.4s, v16.4s
-	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
-	WORD $0x6e21fd4a // fdiv v10.4s, v10.4s, v1.4s
-	WORD $0x6e22fd6b // fdiv v11.4s, v11.4s, v2.4s
-	WORD $0x6e23fd8c // fdiv v12.4s, v12.4s, v3.4s
-	WORD $0x6e24fdad // fdiv v13.4s, v13.4s, v4.4s
-	WORD $0x6e25fdce // fdiv v14.4s, v14.4s, v5.4s
-	WORD $0x6e26fdef // fdiv v15.4s, v15.4s, v6.4s
+	ADD $64, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e3dcc19 // fmla v25.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc3a // fmla v26.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc5b // fmla v27.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc7c // fmla v28.4s, v3.4s, v29.4s
+	ADD $64, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3dcc95 // fmla v21.4s, v4.4s, v29.4s
+	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
+	WORD $0x4e3dccd7 // fmla v23.4s, v6.4s, v29.4s
+	WORD $0x4e3dccf8 // fmla v24.4s, v7.4s, v29.4s
+	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
+	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
+	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
+	WORD $0x4ea8d78c // fsub v12.4s, v28.4s, v8.4s
+	WORD $0x4ea8d6ad // fsub v13.4s, v21.4s, v8.4s
+	WORD $0x4ea8d6ce // fsub v14.4s, v22.4s, v8.4s
+	WORD $0x4ea8d6ef // fsub v15.4s, v23.4s, v8.4s
+	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
+	WORD $0x3dc025b0 // ldr q16, [x13, #144]
+	WORD $0x4e30cd20 // fmla v0.4s, v9.4s, v16.4s
+	WORD $0x4e30cd41 // fmla v1.4s, v10.4s, v16.4s
+	WORD $0x4e30cd62 // fmla v2.4s, v11.4s, v16.4s
+	WORD $0x4e30cd83 // fmla v3.4s, v12.4s, v16.4s
+	WORD $0x4e30cda4 // fmla v4.4s, v13.4s, v16.4s
+	WORD $0x4e30cdc5 // fmla v5.4s, v14.4s, v16.4s
+	WORD $0x4e30cde6 // fmla v6.4s, v15.4s, v16.4s
+	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
+	WORD $0x4e21cd12 // fmla v18.4s, v8.4s, v1.4s
+	WORD $0x4e22cd13 // fmla v19.4s, v8.4s, v2.4s
+	WORD $0x4e23cd14 // fmla v20.4s, v8.4s, v3.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cd0d // fmla v13.4s, v8.4s, v4.4s
+	WORD $0x4e25cd0e // fmla v14.4s, v8.4s, v5.4s
+	WORD $0x4e26cd0f // fmla v15.4s, v8.4s, v6.4s
+	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
+	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e24ce29 // fmla v9.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4a // fmla v10.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6b // fmla v11.4s, v19.4s, v6.4s
+	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
+	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
+	WORD $0x6e2adf5a // fmul v26.4s, v26.4s, v10.4s
+	WORD $0x6e2bdf7b // fmul v27.4s, v27.4s, v11.4s
+	WORD $0x6e2cdf9c // fmul v28.4s, v28.4s, v12.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x3dc081a0 // ldr q0, [x13, #512]
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e20cf31 // fmla v17.4s, v25.4s, v0.4s
+	WORD $0x4e20cf52 // fmla v18.4s, v26.4s, v0.4s
+	WORD $0x4e20cf73 // fmla v19.4s, v27.4s, v0.4s
+	WORD $0x4e20cf94 // fmla v20.4s, v28.4s, v0.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cead // fmla v13.4s, v21.4s, v0.4s
+	WORD $0x4e20cece // fmla v14.4s, v22.4s, v0.4s
+	WORD $0x4e20ceef // fmla v15.4s, v23.4s, v0.4s
+	WORD $0x4e20cf10 // fmla v16.4s, v24.4s, v0.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e31cf29 // fmla v9.4s, v25.4s, v17.4s
+	WORD $0x4e32cf4a // fmla v10.4s, v26.4s, v18.4s
+	WORD $0x4e33cf6b // fmla v11.4s, v27.4s, v19.4s
+	WORD $0x4e34cf8c // fmla v12.4s, v28.4s, v20.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
+	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
+	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
+	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
+	WORD $0x6e29ff39 // fdiv v25.4s, v25.4s, v9.4s
+	WORD $0x6e2aff5a // fdiv v26.4s, v26.4s, v10.4s
+	WORD $0x6e2bff7b // fdiv v27.4s, v27.4s, v11.4s
+	WORD $0x6e2cff9c // fdiv v28.4s, v28.4s, v12.4s
+	WORD $0x6e31feb5 // fdiv v21.4s, v21.4s, v17.4s
+	WORD $0x6e32fed6 // fdiv v22.4s, v22.4s, v18.4s
+	WORD $0x6e33fef7 // fdiv v23.4s, v23.4s, v19.4s
+	WORD $0x6e34ff18 // fdiv v24.4s, v24.4s, v20.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d80104c // str q12, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	WORD $0x3d80184e // str q14, [x2, #96]
-	WORD $0x3d801c4f // str q15, [x2, #112]
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x3d800059 // str q25, [x2, #0]
+	WORD $0x3d80045a // str q26, [x2, #16]
+	WORD $0x3d80085b // str q27, [x2, #32]
+	WORD $0x3d800c5c // str q28, [x2, #48]
+	WORD $0x3d801055 // str q21, [x2, #64]
+	WORD $0x3d801456 // str q22, [x2, #80]
+	WORD $0x3d801857 // str q23, [x2, #96]
+	WORD $0x3d801c58 // str q24, [x2, #112]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -2255,27 +2056,31 @@ loop2:
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc139a1 // ldr q1, [x13, #1248]
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc13da3 // ldr q3, [x13, #1264]
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc145a0 // ldr q0, [x13, #1296]
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc081a0 // ldr q0, [x13, #512]
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -2295,27 +2100,31 @@ loop3:
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc139a1 // ldr q1, [x13, #1248]
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc13da3 // ldr q3, [x13, #1264]
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc145a0 // ldr q0, [x13, #1296]
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc081a0 // ldr q0, [x13, #512]
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -2331,13 +2140,10 @@ done3:
 
 // func neonTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc089bf // ldr q31, [x13, #544]
-	WORD $0x3dc08dbe // ldr q30, [x13, #560]
-	WORD $0x3dc091bd // ldr q29, [x13, #576]
-	WORD $0x3dc095bc // ldr q28, [x13, #592]
-	WORD $0x3dc099bb // ldr q27, [x13, #608]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
+	MOVD $pool<>+5120(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2378,288 +2184,239 @@ loop1:
 	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
 	WORD $0x4e7ef4c6 // fmax v6.2d, v6.2d, v30.2d
 	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
-	WORD $0x3dc095a8 // ldr q8, [x13, #592]
-	WORD $0x4e7dcc08 // fmla v8.2d, v0.2d, v29.2d
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4e7dcc29 // fmla v9.2d, v1.2d, v29.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e7dcc4a // fmla v10.2d, v2.2d, v29.2d
-	WORD $0x3dc095ab // ldr q11, [x13, #592]
-	WORD $0x4e7dcc6b // fmla v11.2d, v3.2d, v29.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4e7dcc8c // fmla v12.2d, v4.2d, v29.2d
-	WORD $0x3dc095ad // ldr q13, [x13, #592]
-	WORD $0x4e7dccad // fmla v13.2d, v5.2d, v29.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e7dccce // fmla v14.2d, v6.2d, v29.2d
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e7dccef // fmla v15.2d, v7.2d, v29.2d
-	WORD $0x4efcd510 // fsub v16.2d, v8.2d, v28.2d
-	WORD $0x4efcd531 // fsub v17.2d, v9.2d, v28.2d
-	WORD $0x4efcd552 // fsub v18.2d, v10.2d, v28.2d
-	WORD $0x4efcd573 // fsub v19.2d, v11.2d, v28.2d
-	WORD $0x4efcd594 // fsub v20.2d, v12.2d, v28.2d
-	WORD $0x4efcd5b5 // fsub v21.2d, v13.2d, v28.2d
-	WORD $0x4efcd5d6 // fsub v22.2d, v14.2d, v28.2d
-	WORD $0x4efcd5f7 // fsub v23.2d, v15.2d, v28.2d
-	WORD $0x4e7bce00 // fmla v0.2d, v16.2d, v27.2d
-	WORD $0x4e7bce21 // fmla v1.2d, v17.2d, v27.2d
-	WORD $0x4e7bce42 // fmla v2.2d, v18.2d, v27.2d
-	WORD $0x4e7bce63 // fmla v3.2d, v19.2d, v27.2d
-	WORD $0x4e7bce84 // fmla v4.2d, v20.2d, v27.2d
-	WORD $0x4e7bcea5 // fmla v5.2d, v21.2d, v27.2d
-	WORD $0x4e7bcec6 // fmla v6.2d, v22.2d, v27.2d
-	WORD $0x4e7bcee7 // fmla v7.2d, v23.2d, v27.2d
-	WORD $0x4e7ace00 // fmla v0.2d, v16.2d, v26.2d
-	WORD $0x4e7ace21 // fmla v1.2d, v17.2d, v26.2d
-	WORD $0x4e7ace42 // fmla v2.2d, v18.2d, v26.2d
-	WORD $0x4e7ace63 // fmla v3.2d, v19.2d, v26.2d
-	WORD $0x4e7ace84 // fmla v4.2d, v20.2d, v26.2d
-	WORD $0x4e7acea5 // fmla v5.2d, v21.2d, v26.2d
-	WORD $0x4e7acec6 // fmla v6.2d, v22.2d, v26.2d
-	WORD $0x4e7acee7 // fmla v7.2d, v23.2d, v26.2d
-	WORD $0x3dc149b0 // ldr q16, [x13, #1312]
-	WORD $0x3dc14db1 // ldr q17, [x13, #1328]
-	WORD $0x4e60ce11 // fmla v17.2d, v16.2d, v0.2d
-	WORD $0x3dc14db2 // ldr q18, [x13, #1328]
-	WORD $0x4e61ce12 // fmla v18.2d, v16.2d, v1.2d
-	WORD $0x3dc14db3 // ldr q19, [x13, #1328]
-	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
-	WORD $0x3dc14db4 // ldr q20, [x13, #1328]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7dcc19 // fmla v25.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc3a // fmla v26.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc5b // fmla v27.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc7c // fmla v28.2d, v3.2d, v29.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7dcc95 // fmla v21.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb6 // fmla v22.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd7 // fmla v23.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf8 // fmla v24.2d, v7.2d, v29.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ee8d729 // fsub v9.2d, v25.2d, v8.2d
+	WORD $0x4ee8d74a // fsub v10.2d, v26.2d, v8.2d
+	WORD $0x4ee8d76b // fsub v11.2d, v27.2d, v8.2d
+	WORD $0x4ee8d78c // fsub v12.2d, v28.2d, v8.2d
+	WORD $0x4ee8d6ad // fsub v13.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ce // fsub v14.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6ef // fsub v15.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cd11 // fmla v17.2d, v8.2d, v0.2d
+	WORD $0x4e61cd12 // fmla v18.2d, v8.2d, v1.2d
+	WORD $0x4e62cd13 // fmla v19.2d, v8.2d, v2.2d
+	WORD $0x4e63cd14 // fmla v20.2d, v8.2d, v3.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd0d // fmla v13.2d, v8.2d, v4.2d
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
+	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x3dc14db5 // ldr q21, [x13, #1328]
-	WORD $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
-	WORD $0x3dc14db6 // ldr q22, [x13, #1328]
-	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
-	WORD $0x3dc14db7 // ldr q23, [x13, #1328]
-	WORD $0x4e66ce17 // fmla v23.2d, v16.2d, v6.2d
-	WORD $0x3dc14db8 // ldr q24, [x13, #1328]
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
-	WORD $0x3dc151b0 // ldr q16, [x13, #1344]
-	WORD $0x4e60ce30 // fmla v16.2d, v17.2d, v0.2d
-	WORD $0x3dc151b1 // ldr q17, [x13, #1344]
-	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	WORD $0x3dc151b2 // ldr q18, [x13, #1344]
-	WORD $0x4e62ce72 // fmla v18.2d, v19.2d, v2.2d
-	WORD $0x3dc151b3 // ldr q19, [x13, #1344]
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	WORD $0x3dc151b4 // ldr q20, [x13, #1344]
-	WORD $0x4e64ceb4 // fmla v20.2d, v21.2d, v4.2d
-	WORD $0x3dc151b5 // ldr q21, [x13, #1344]
-	WORD $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	WORD $0x3dc151b6 // ldr q22, [x13, #1344]
-	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
-	WORD $0x3dc151b7 // ldr q23, [x13, #1344]
-	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
-	WORD $0x3dc155b8 // ldr q24, [x13, #1360]
-	WORD $0x4e60ce18 // fmla v24.2d, v16.2d, v0.2d
-	WORD $0x3dc155b0 // ldr q16, [x13, #1360]
-	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	WORD $0x3dc155b1 // ldr q17, [x13, #1360]
-	WORD $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	WORD $0x3dc155b2 // ldr q18, [x13, #1360]
-	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
-	WORD $0x3dc155b3 // ldr q19, [x13, #1360]
-	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
-	WORD $0x3dc155b4 // ldr q20, [x13, #1360]
-	WORD $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	WORD $0x3dc155b5 // ldr q21, [x13, #1360]
-	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	WORD $0x3dc155b6 // ldr q22, [x13, #1360]
-	WORD $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	WORD $0x3dc159b7 // ldr q23, [x13, #1376]
-	WORD $0x4e60cf17 // fmla v23.2d, v24.2d, v0.2d
-	WORD $0x3dc159b8 // ldr q24, [x13, #1376]
-	WORD $0x4e61ce18 // fmla v24.2d, v16.2d, v1.2d
-	WORD $0x3dc159b0 // ldr q16, [x13, #1376]
-	WORD $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
-	WORD $0x3dc159b1 // ldr q17, [x13, #1376]
-	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD $0x3dc159b2 // ldr q18, [x13, #1376]
-	WORD $0x4e64ce72 // fmla v18.2d, v19.2d, v4.2d
-	WORD $0x3dc159b3 // ldr q19, [x13, #1376]
-	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	WORD $0x3dc159b4 // ldr q20, [x13, #1376]
-	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	WORD $0x3dc159b5 // ldr q21, [x13, #1376]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc15db6 // ldr q22, [x13, #1392]
-	WORD $0x4e60cef6 // fmla v22.2d, v23.2d, v0.2d
-	WORD $0x3dc15db7 // ldr q23, [x13, #1392]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
-	WORD $0x4e62ce18 // fmla v24.2d, v16.2d, v2.2d
-	WORD $0x3dc15db0 // ldr q16, [x13, #1392]
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x3dc15db1 // ldr q17, [x13, #1392]
-	WORD $0x4e64ce51 // fmla v17.2d, v18.2d, v4.2d
-	WORD $0x3dc15db2 // ldr q18, [x13, #1392]
-	WORD $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	WORD $0x3dc15db3 // ldr q19, [x13, #1392]
-	WORD $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	WORD $0x3dc15db4 // ldr q20, [x13, #1392]
-	WORD $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD $0x3dc161b5 // ldr q21, [x13, #1408]
-	WORD $0x4e60ced5 // fmla v21.2d, v22.2d, v0.2d
-	WORD $0x3dc161b6 // ldr q22, [x13, #1408]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
-	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
-	WORD $0x3dc161b8 // ldr q24, [x13, #1408]
-	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
-	WORD $0x3dc161b0 // ldr q16, [x13, #1408]
-	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
-	WORD $0x3dc161b1 // ldr q17, [x13, #1408]
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x3dc161b2 // ldr q18, [x13, #1408]
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	WORD $0x3dc161b3 // ldr q19, [x13, #1408]
-	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD $0x3dc165b4 // ldr q20, [x13, #1424]
-	WORD $0x4e60ceb4 // fmla v20.2d, v21.2d, v0.2d
-	WORD $0x3dc165b5 // ldr q21, [x13, #1424]
-	WORD $0x4e61ced5 // fmla v21.2d, v22.2d, v1.2d
-	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
-	WORD $0x4e62cef6 // fmla v22.2d, v23.2d, v2.2d
-	WORD $0x3dc165b7 // ldr q23, [x13, #1424]
-	WORD $0x4e63cf17 // fmla v23.2d, v24.2d, v3.2d
-	WORD $0x3dc165b8 // ldr q24, [x13, #1424]
-	WORD $0x4e64ce18 // fmla v24.2d, v16.2d, v4.2d
-	WORD $0x3dc165b0 // ldr q16, [x13, #1424]
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x3dc165b1 // ldr q17, [x13, #1424]
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x3dc165b2 // ldr q18, [x13, #1424]
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x3dc169b3 // ldr q19, [x13, #1440]
-	WORD $0x4e60ce93 // fmla v19.2d, v20.2d, v0.2d
-	WORD $0x3dc169b4 // ldr q20, [x13, #1440]
-	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
-	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
-	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
-	WORD $0x3dc169b6 // ldr q22, [x13, #1440]
-	WORD $0x4e63cef6 // fmla v22.2d, v23.2d, v3.2d
-	WORD $0x3dc169b7 // ldr q23, [x13, #1440]
-	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
-	WORD $0x3dc169b8 // ldr q24, [x13, #1440]
-	WORD $0x4e65ce18 // fmla v24.2d, v16.2d, v5.2d
-	WORD $0x3dc169b0 // ldr q16, [x13, #1440]
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x3dc169b1 // ldr q17, [x13, #1440]
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x3dc16db2 // ldr q18, [x13, #1456]
-	WORD $0x4e60ce72 // fmla v18.2d, v19.2d, v0.2d
-	WORD $0x3dc16db3 // ldr q19, [x13, #1456]
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
-	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
-	WORD $0x3dc16db5 // ldr q21, [x13, #1456]
-	WORD $0x4e63ced5 // fmla v21.2d, v22.2d, v3.2d
-	WORD $0x3dc16db6 // ldr q22, [x13, #1456]
-	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc16db7 // ldr q23, [x13, #1456]
-	WORD $0x4e65cf17 // fmla v23.2d, v24.2d, v5.2d
-	WORD $0x3dc16db8 // ldr q24, [x13, #1456]
-	WORD $0x4e66ce18 // fmla v24.2d, v16.2d, v6.2d
-	WORD $0x3dc16db0 // ldr q16, [x13, #1456]
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc171b1 // ldr q17, [x13, #1472]
-	WORD $0x4e60ce51 // fmla v17.2d, v18.2d, v0.2d
-	WORD $0x3dc171a0 // ldr q0, [x13, #1472]
-	WORD $0x4e61ce60 // fmla v0.2d, v19.2d, v1.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x4e62ce81 // fmla v1.2d, v20.2d, v2.2d
-	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
-	WORD $0x4e63cea2 // fmla v2.2d, v21.2d, v3.2d
-	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
-	WORD $0x4e64cec3 // fmla v3.2d, v22.2d, v4.2d
-	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
-	WORD $0x4e65cee4 // fmla v4.2d, v23.2d, v5.2d
-	WORD $0x3dc171a5 // ldr q5, [x13, #1472]
-	WORD $0x4e66cf05 // fmla v5.2d, v24.2d, v6.2d
-	WORD $0x3dc171a6 // ldr q6, [x13, #1472]
-	WORD $0x4e67ce06 // fmla v6.2d, v16.2d, v7.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e71dd08 // fmul v8.2d, v8.2d, v17.2d
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x3dc175a0 // ldr q0, [x13, #1488]
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
-	WORD $0x4e60cd01 // fmla v1.2d, v8.2d, v0.2d
-	WORD $0x3dc179a2 // ldr q2, [x13, #1504]
-	WORD $0x4e60cd22 // fmla v2.2d, v9.2d, v0.2d
-	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
-	WORD $0x4e60cd43 // fmla v3.2d, v10.2d, v0.2d
-	WORD $0x3dc179a4 // ldr q4, [x13, #1504]
-	WORD $0x4e60cd64 // fmla v4.2d, v11.2d, v0.2d
-	WORD $0x3dc179a5 // ldr q5, [x13, #1504]
-	WORD $0x4e60cd85 // fmla v5.2d, v12.2d, v0.2d
-	WORD $0x3dc179a6 // ldr q6, [x13, #1504]
-	WORD $0x4e60cda6 // fmla v6.2d, v13.2d, v0.2d
-	WORD $0x3dc179a7 // ldr q7, [x13, #1504]
-	WORD $0x4e60cdc7 // fmla v7.2d, v14.2d, v0.2d
-	WORD $0x3dc179b0 // ldr q16, [x13, #1504]
-	WORD $0x4e60cdf0 // fmla v16.2d, v15.2d, v0.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
-	WORD $0x4e61cd00 // fmla v0.2d, v8.2d, v1.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
-	WORD $0x4e63cd42 // fmla v2.2d, v10.2d, v3.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
-	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e66cda5 // fmla v5.2d, v13.2d, v6.2d
-	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
-	WORD $0x4e67cdc6 // fmla v6.2d, v14.2d, v7.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e70cde7 // fmla v7.2d, v15.2d, v16.2d
-	WORD $0x6e60fd08 // fdiv v8.2d, v8.2d, v0.2d
-	WORD $0x6e61fd29 // fdiv v9.2d, v9.2d, v1.2d
-	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
-	WORD $0x6e63fd6b // fdiv v11.2d, v11.2d, v3.2d
-	WORD $0x6e64fd8c // fdiv v12.2d, v12.2d, v4.2d
-	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
-	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
-	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x6e71df39 // fmul v25.2d, v25.2d, v17.2d
+	WORD $0x6e72df5a // fmul v26.2d, v26.2d, v18.2d
+	WORD $0x6e73df7b // fmul v27.2d, v27.2d, v19.2d
+	WORD $0x6e74df9c // fmul v28.2d, v28.2d, v20.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x6e6eded6 // fmul v22.2d, v22.2d, v14.2d
+	WORD $0x6e6fdef7 // fmul v23.2d, v23.2d, v15.2d
+	WORD $0x6e70df18 // fmul v24.2d, v24.2d, v16.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	ADD $960, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cf31 // fmla v17.2d, v25.2d, v0.2d
+	WORD $0x4e60cf52 // fmla v18.2d, v26.2d, v0.2d
+	WORD $0x4e60cf73 // fmla v19.2d, v27.2d, v0.2d
+	WORD $0x4e60cf94 // fmla v20.2d, v28.2d, v0.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cead // fmla v13.2d, v21.2d, v0.2d
+	WORD $0x4e60cece // fmla v14.2d, v22.2d, v0.2d
+	WORD $0x4e60ceef // fmla v15.2d, v23.2d, v0.2d
+	WORD $0x4e60cf10 // fmla v16.2d, v24.2d, v0.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e71cf29 // fmla v9.2d, v25.2d, v17.2d
+	WORD $0x4e72cf4a // fmla v10.2d, v26.2d, v18.2d
+	WORD $0x4e73cf6b // fmla v11.2d, v27.2d, v19.2d
+	WORD $0x4e74cf8c // fmla v12.2d, v28.2d, v20.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	WORD $0x4e70cf14 // fmla v20.2d, v24.2d, v16.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6aff5a // fdiv v26.2d, v26.2d, v10.2d
+	WORD $0x6e6bff7b // fdiv v27.2d, v27.2d, v11.2d
+	WORD $0x6e6cff9c // fdiv v28.2d, v28.2d, v12.2d
+	WORD $0x6e71feb5 // fdiv v21.2d, v21.2d, v17.2d
+	WORD $0x6e72fed6 // fdiv v22.2d, v22.2d, v18.2d
+	WORD $0x6e73fef7 // fdiv v23.2d, v23.2d, v19.2d
+	WORD $0x6e74ff18 // fdiv v24.2d, v24.2d, v20.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e60df5a // fmul v26.2d, v26.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60df9c // fmul v28.2d, v28.2d, v0.2d
 	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
 	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
 	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d80104c // str q12, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	WORD $0x3d80184e // str q14, [x2, #96]
-	WORD $0x3d801c4f // str q15, [x2, #112]
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x3d800059 // str q25, [x2, #0]
+	WORD $0x3d80045a // str q26, [x2, #16]
+	WORD $0x3d80085b // str q27, [x2, #32]
+	WORD $0x3d800c5c // str q28, [x2, #48]
+	WORD $0x3d801055 // str q21, [x2, #64]
+	WORD $0x3d801456 // str q22, [x2, #80]
+	WORD $0x3d801857 // str q23, [x2, #96]
+	WORD $0x3d801c58 // str q24, [x2, #112]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -2675,38 +2432,41 @@ loop2:
 	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
+	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
+	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc15da3 // ldr q3, [x13, #1392]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc165a3 // ldr q3, [x13, #1424]
+	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc16da3 // ldr q3, [x13, #1456]
+	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc175a0 // ldr q0, [x13, #1488]
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc139a1 // ldr q1, [x13, #1248]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x3dc13da0 // ldr q0, [x13, #1264]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -2728,38 +2488,41 @@ loop3:
 	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
+	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
+	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc15da3 // ldr q3, [x13, #1392]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc165a3 // ldr q3, [x13, #1424]
+	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc16da3 // ldr q3, [x13, #1456]
+	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc175a0 // ldr q0, [x13, #1488]
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc139a1 // ldr q1, [x13, #1248]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x3dc13da0 // ldr q0, [x13, #1264]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -2777,14 +2540,15 @@ done3:
 
 // func neonSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc05dbf // ldr q31, [x13, #368]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD $pool<>+6336(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 6 vectors at a time, interleaved.
+	CMP $24, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -2799,173 +2563,138 @@ loop1:
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
 	WORD $0x3dc01465 // ldr q5, [x3, #80]
 	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x4ebef407 // fmin v7.4s, v0.4s, v30.4s
-	WORD $0x4ebef428 // fmin v8.4s, v1.4s, v30.4s
-	WORD $0x4ebef449 // fmin v9.4s, v2.4s, v30.4s
-	WORD $0x4ebef46a // fmin v10.4s, v3.4s, v30.4s
-	WORD $0x4ebef48b // fmin v11.4s, v4.4s, v30.4s
-	WORD $0x4ebef4ac // fmin v12.4s, v5.4s, v30.4s
-	WORD $0x4ebef4cd // fmin v13.4s, v6.4s, v30.4s
-	WORD $0x3dc061ae // ldr q14, [x13, #384]
-	WORD $0x3dc065af // ldr q15, [x13, #400]
-	WORD $0x4e2eccef // fmla v15.4s, v7.4s, v14.4s
-	WORD $0x3dc065b0 // ldr q16, [x13, #400]
-	WORD $0x4e2ecd10 // fmla v16.4s, v8.4s, v14.4s
-	WORD $0x3dc065b1 // ldr q17, [x13, #400]
-	WORD $0x4e2ecd31 // fmla v17.4s, v9.4s, v14.4s
-	WORD $0x3dc065b2 // ldr q18, [x13, #400]
-	WORD $0x4e2ecd52 // fmla v18.4s, v10.4s, v14.4s
-	WORD $0x3dc065b3 // ldr q19, [x13, #400]
-	WORD $0x4e2ecd73 // fmla v19.4s, v11.4s, v14.4s
-	WORD $0x3dc065b4 // ldr q20, [x13, #400]
-	WORD $0x4e2ecd94 // fmla v20.4s, v12.4s, v14.4s
-	WORD $0x3dc065b5 // ldr q21, [x13, #400]
-	WORD $0x4e2ecdb5 // fmla v21.4s, v13.4s, v14.4s
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4eaed5f6 // fsub v22.4s, v15.4s, v14.4s
-	WORD $0x4eaed617 // fsub v23.4s, v16.4s, v14.4s
-	WORD $0x4eaed638 // fsub v24.4s, v17.4s, v14.4s
-	WORD $0x4eaed659 // fsub v25.4s, v18.4s, v14.4s
-	WORD $0x4eaed67a // fsub v26.4s, v19.4s, v14.4s
-	WORD $0x4eaed69b // fsub v27.4s, v20.4s, v14.4s
-	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
-	WORD $0x3dc069bc // ldr q28, [x13, #416]
-	WORD $0x4e3ccec7 // fmla v7.4s, v22.4s, v28.4s
-	WORD $0x4e3ccee8 // fmla v8.4s, v23.4s, v28.4s
-	WORD $0x4e3ccf09 // fmla v9.4s, v24.4s, v28.4s
-	WORD $0x4e3ccf2a // fmla v10.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf4b // fmla v11.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6c // fmla v12.4s, v27.4s, v28.4s
-	WORD $0x4e3ccdcd // fmla v13.4s, v14.4s, v28.4s
-	WORD $0x3dc17dbc // ldr q28, [x13, #1520]
-	WORD $0x4e3ccec7 // fmla v7.4s, v22.4s, v28.4s
-	WORD $0x4e3ccee8 // fmla v8.4s, v23.4s, v28.4s
-	WORD $0x4e3ccf09 // fmla v9.4s, v24.4s, v28.4s
-	WORD $0x4e3ccf2a // fmla v10.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf4b // fmla v11.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6c // fmla v12.4s, v27.4s, v28.4s
-	WORD $0x4e3ccdcd // fmla v13.4s, v14.4s, v28.4s
-	WORD $0x3dc181ae // ldr q14, [x13, #1536]
-	WORD $0x3dc185b6 // ldr q22, [x13, #1552]
+	WORD $0x4ebef406 // fmin v6.4s, v0.4s, v30.4s
+	WORD $0x4ebef427 // fmin v7.4s, v1.4s, v30.4s
+	WORD $0x4ebef448 // fmin v8.4s, v2.4s, v30.4s
+	WORD $0x4ebef469 // fmin v9.4s, v3.4s, v30.4s
+	WORD $0x4ebef48a // fmin v10.4s, v4.4s, v30.4s
+	WORD $0x4ebef4ab // fmin v11.4s, v5.4s, v30.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e3dccd9 // fmla v25.4s, v6.4s, v29.4s
+	WORD $0x4e3dccfa // fmla v26.4s, v7.4s, v29.4s
+	WORD $0x4e3dcd1b // fmla v27.4s, v8.4s, v29.4s
+	WORD $0x4e3dcd3c // fmla v28.4s, v9.4s, v29.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e3dcd4c // fmla v12.4s, v10.4s, v29.4s
+	WORD $0x3dc031ad // ldr q13, [x13, #192]
+	WORD $0x4e3dcd6d // fmla v13.4s, v11.4s, v29.4s
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4eaed72f // fsub v15.4s, v25.4s, v14.4s
+	WORD $0x4eaed750 // fsub v16.4s, v26.4s, v14.4s
+	WORD $0x4eaed771 // fsub v17.4s, v27.4s, v14.4s
+	WORD $0x4eaed792 // fsub v18.4s, v28.4s, v14.4s
+	WORD $0x4eaed593 // fsub v19.4s, v12.4s, v14.4s
+	WORD $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
+	WORD $0x3dc035b4 // ldr q20, [x13, #208]
+	WORD $0x4e34cde6 // fmla v6.4s, v15.4s, v20.4s
+	WORD $0x4e34ce07 // fmla v7.4s, v16.4s, v20.4s
+	WORD $0x4e34ce28 // fmla v8.4s, v17.4s, v20.4s
+	WORD $0x4e34ce49 // fmla v9.4s, v18.4s, v20.4s
+	WORD $0x4e34ce6a // fmla v10.4s, v19.4s, v20.4s
+	WORD $0x4e34cdcb // fmla v11.4s, v14.4s, v20.4s
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x4e34cde6 // fmla v6.4s, v15.4s, v20.4s
+	WORD $0x4e34ce07 // fmla v7.4s, v16.4s, v20.4s
+	WORD $0x4e34ce28 // fmla v8.4s, v17.4s, v20.4s
+	WORD $0x4e34ce49 // fmla v9.4s, v18.4s, v20.4s
+	WORD $0x4e34ce6a // fmla v10.4s, v19.4s, v20.4s
+	WORD $0x4e34cdcb // fmla v11.4s, v14.4s, v20.4s
+	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e26cdd5 // fmla v21.4s, v14.4s, v6.4s
 	WORD $0x4e27cdd6 // fmla v22.4s, v14.4s, v7.4s
-	WORD $0x3dc185b7 // ldr q23, [x13, #1552]
 	WORD $0x4e28cdd7 // fmla v23.4s, v14.4s, v8.4s
-	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
 	WORD $0x4e29cdd8 // fmla v24.4s, v14.4s, v9.4s
-	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
-	WORD $0x4e2acdd9 // fmla v25.4s, v14.4s, v10.4s
-	WORD $0x3dc185ba // ldr q26, [x13, #1552]
-	WORD $0x4e2bcdda // fmla v26.4s, v14.4s, v11.4s
-	WORD $0x3dc185bb // ldr q27, [x13, #1552]
-	WORD $0x4e2ccddb // fmla v27.4s, v14.4s, v12.4s
-	WORD $0x3dc185bc // ldr q28, [x13, #1552]
-	WORD $0x4e2dcddc // fmla v28.4s, v14.4s, v13.4s
-	WORD $0x3dc189ae // ldr q14, [x13, #1568]
-	WORD $0x4e27cece // fmla v14.4s, v22.4s, v7.4s
-	WORD $0x3dc189b6 // ldr q22, [x13, #1568]
-	WORD $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
-	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
-	WORD $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
-	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
-	WORD $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	WORD $0x3dc189b9 // ldr q25, [x13, #1568]
-	WORD $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
-	WORD $0x3dc189ba // ldr q26, [x13, #1568]
-	WORD $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
-	WORD $0x3dc189bb // ldr q27, [x13, #1568]
-	WORD $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
-	WORD $0x3dc18dbc // ldr q28, [x13, #1584]
-	WORD $0x4e27cddc // fmla v28.4s, v14.4s, v7.4s
-	WORD $0x3dc18dae // ldr q14, [x13, #1584]
-	WORD $0x4e28cece // fmla v14.4s, v22.4s, v8.4s
-	WORD $0x3dc18db6 // ldr q22, [x13, #1584]
-	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
-	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
-	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	WORD $0x3dc18db8 // ldr q24, [x13, #1584]
-	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
-	WORD $0x3dc18db9 // ldr q25, [x13, #1584]
-	WORD $0x4e2ccf59 // fmla v25.4s, v26.4s, v12.4s
-	WORD $0x3dc18dba // ldr q26, [x13, #1584]
-	WORD $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
-	WORD $0x3dc191bb // ldr q27, [x13, #1600]
-	WORD $0x4e27cf9b // fmla v27.4s, v28.4s, v7.4s
-	WORD $0x3dc191bc // ldr q28, [x13, #1600]
-	WORD $0x4e28cddc // fmla v28.4s, v14.4s, v8.4s
-	WORD $0x3dc191ae // ldr q14, [x13, #1600]
-	WORD $0x4e29cece // fmla v14.4s, v22.4s, v9.4s
-	WORD $0x3dc191b6 // ldr q22, [x13, #1600]
-	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
-	WORD $0x3dc191b7 // ldr q23, [x13, #1600]
-	WORD $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
-	WORD $0x3dc191b8 // ldr q24, [x13, #1600]
-	WORD $0x4e2ccf38 // fmla v24.4s, v25.4s, v12.4s
-	WORD $0x3dc191b9 // ldr q25, [x13, #1600]
-	WORD $0x4e2dcf59 // fmla v25.4s, v26.4s, v13.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x3dc081ba // ldr q26, [x13, #512]
-	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
-	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
-	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
-	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
-	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
-	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
-	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
-	WORD $0x4eaf1dfa // orr v26.16b, v15.16b, v15.16b
-	WORD $0x4e27cf7a // fmla v26.4s, v27.4s, v7.4s
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e28cf87 // fmla v7.4s, v28.4s, v8.4s
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
-	WORD $0x4e29cdc8 // fmla v8.4s, v14.4s, v9.4s
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e2acec9 // fmla v9.4s, v22.4s, v10.4s
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e2bceea // fmla v10.4s, v23.4s, v11.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e2ccf0b // fmla v11.4s, v24.4s, v12.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e2dcf2c // fmla v12.4s, v25.4s, v13.4s
-	WORD $0x3dc085ad // ldr q13, [x13, #528]
-	WORD $0x4e2dd75a // fadd v26.4s, v26.4s, v13.4s
-	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	WORD $0x4e2dd508 // fadd v8.4s, v8.4s, v13.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	WORD $0x6e3afc00 // fdiv v0.4s, v0.4s, v26.4s
-	WORD $0x6e27fc21 // fdiv v1.4s, v1.4s, v7.4s
-	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
-	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
-	WORD $0x6e2afc84 // fdiv v4.4s, v4.4s, v10.4s
-	WORD $0x6e2bfca5 // fdiv v5.4s, v5.4s, v11.4s
-	WORD $0x6e2cfcc6 // fdiv v6.4s, v6.4s, v12.4s
-	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
-	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
-	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
-	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
-	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
-	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD $0x6e35dcc6 // fmul v6.4s, v6.4s, v21.4s
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e2acdcf // fmla v15.4s, v14.4s, v10.4s
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
+	WORD $0x4e28cef3 // fmla v19.4s, v23.4s, v8.4s
+	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e26ce35 // fmla v21.4s, v17.4s, v6.4s
+	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
+	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
+	WORD $0x3dc091ae // ldr q14, [x13, #576]
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
+	WORD $0x4e28cef3 // fmla v19.4s, v23.4s, v8.4s
+	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	WORD $0x4e2ace0f // fmla v15.4s, v16.4s, v10.4s
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
+	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
+	WORD $0x6e2edf39 // fmul v25.4s, v25.4s, v14.4s
+	WORD $0x6e2edf5a // fmul v26.4s, v26.4s, v14.4s
+	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
+	WORD $0x6e2edf9c // fmul v28.4s, v28.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
+	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
+	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
+	WORD $0x4e27ce46 // fmla v6.4s, v18.4s, v7.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
+	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
+	WORD $0x4e29ce88 // fmla v8.4s, v20.4s, v9.4s
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e2acde9 // fmla v9.4s, v15.4s, v10.4s
+	WORD $0x4ead1daa // orr v10.16b, v13.16b, v13.16b
+	WORD $0x4e2bce0a // fmla v10.4s, v16.4s, v11.4s
+	WORD $0x3dc0b9ab // ldr q11, [x13, #736]
+	WORD $0x4e2bd5ce // fadd v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2bd508 // fadd v8.4s, v8.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e2efc00 // fdiv v0.4s, v0.4s, v14.4s
+	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
+	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
+	WORD $0x6e28fc63 // fdiv v3.4s, v3.4s, v8.4s
+	WORD $0x6e29fc84 // fdiv v4.4s, v4.4s, v9.4s
+	WORD $0x6e2afca5 // fdiv v5.4s, v5.4s, v10.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
+	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
 	WORD $0x3d800c43 // str q3, [x2, #48]
 	WORD $0x3d801044 // str q4, [x2, #64]
 	WORD $0x3d801445 // str q5, [x2, #80]
-	WORD $0x3d801846 // str q6, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-28, R1
-	CMP $28, R1
+	ADD $96, R2
+	ADD $96, R3
+	ADD $-24, R1
+	CMP $24, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2975,33 +2704,32 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef401 // fmin v1.4s, v0.4s, v30.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x3dc185a4 // ldr q4, [x13, #1552]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc191a2 // ldr q2, [x13, #1600]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
 	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
 	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -3017,33 +2745,32 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef401 // fmin v1.4s, v0.4s, v30.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x3dc185a4 // ldr q4, [x13, #1552]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc191a2 // ldr q2, [x13, #1600]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
 	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
 	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -3055,9 +2782,7 @@ done3:
 
 // func neonSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc08dbf // ldr q31, [x13, #560]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
+	MOVD $pool<>+7040(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3066,264 +2791,246 @@ TEXT ·neonSiLUF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
-	WORD $0x4efef407 // fmin v7.2d, v0.2d, v30.2d
-	WORD $0x4efef428 // fmin v8.2d, v1.2d, v30.2d
-	WORD $0x4efef449 // fmin v9.2d, v2.2d, v30.2d
-	WORD $0x4efef46a // fmin v10.2d, v3.2d, v30.2d
-	WORD $0x4efef48b // fmin v11.2d, v4.2d, v30.2d
-	WORD $0x4efef4ac // fmin v12.2d, v5.2d, v30.2d
-	WORD $0x4efef4cd // fmin v13.2d, v6.2d, v30.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f408 // fmin v8.2d, v0.2d, v1.2d
+	WORD $0x4ee1f449 // fmin v9.2d, v2.2d, v1.2d
+	WORD $0x4ee1f46a // fmin v10.2d, v3.2d, v1.2d
+	WORD $0x4ee1f48b // fmin v11.2d, v4.2d, v1.2d
+	WORD $0x4ee1f4ac // fmin v12.2d, v5.2d, v1.2d
+	WORD $0x4ee1f4cd // fmin v13.2d, v6.2d, v1.2d
+	WORD $0x4ee1f4e1 // fmin v1.2d, v7.2d, v1.2d
+	WORD $0x3dc015ae // ldr q14, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e6ecd1c // fmla v28.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd3d // fmla v29.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd5e // fmla v30.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd7f // fmla v31.2d, v11.2d, v14.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e6ecd99 // fmla v25.2d, v12.2d, v14.2d
+	WORD $0x4e6ecdba // fmla v26.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc3b // fmla v27.2d, v1.2d, v14.2d
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4eeed78f // fsub v15.2d, v28.2d, v14.2d
+	WORD $0x4eeed7b0 // fsub v16.2d, v29.2d, v14.2d
+	WORD $0x4eeed7d1 // fsub v17.2d, v30.2d, v14.2d
+	WORD $0x4eeed7f2 // fsub v18.2d, v31.2d, v14.2d
+	WORD $0x4eeed733 // fsub v19.2d, v25.2d, v14.2d
+	WORD $0x4eeed754 // fsub v20.2d, v26.2d, v14.2d
+	WORD $0x4eeed76e // fsub v14.2d, v27.2d, v14.2d
+	WORD $0x3dc035b5 // ldr q21, [x13, #208]
+	WORD $0x4e75cde8 // fmla v8.2d, v15.2d, v21.2d
+	WORD $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
+	WORD $0x4e75ce2a // fmla v10.2d, v17.2d, v21.2d
+	WORD $0x4e75ce4b // fmla v11.2d, v18.2d, v21.2d
+	WORD $0x4e75ce6c // fmla v12.2d, v19.2d, v21.2d
+	WORD $0x4e75ce8d // fmla v13.2d, v20.2d, v21.2d
+	WORD $0x4e75cdc1 // fmla v1.2d, v14.2d, v21.2d
+	WORD $0x3dc039b5 // ldr q21, [x13, #224]
+	WORD $0x4e75cde8 // fmla v8.2d, v15.2d, v21.2d
+	WORD $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
+	WORD $0x4e75ce2a // fmla v10.2d, v17.2d, v21.2d
+	WORD $0x4e75ce4b // fmla v11.2d, v18.2d, v21.2d
+	WORD $0x4e75ce6c // fmla v12.2d, v19.2d, v21.2d
+	WORD $0x4e75ce8d // fmla v13.2d, v20.2d, v21.2d
+	WORD $0x4e75cdc1 // fmla v1.2d, v14.2d, v21.2d
+	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cdd5 // fmla v21.2d, v14.2d, v8.2d
+	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
+	WORD $0x4e6acdd7 // fmla v23.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdd8 // fmla v24.2d, v14.2d, v11.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e6ccdd2 // fmla v18.2d, v14.2d, v12.2d
+	WORD $0x4e6dcdd3 // fmla v19.2d, v14.2d, v13.2d
+	WORD $0x4e61cdd4 // fmla v20.2d, v14.2d, v1.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e68ceae // fmla v14.2d, v21.2d, v8.2d
+	WORD $0x4e69cecf // fmla v15.2d, v22.2d, v9.2d
+	WORD $0x4e6acef0 // fmla v16.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf11 // fmla v17.2d, v24.2d, v11.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6cce56 // fmla v22.2d, v18.2d, v12.2d
+	WORD $0x4e6dce77 // fmla v23.2d, v19.2d, v13.2d
+	WORD $0x4e61ce98 // fmla v24.2d, v20.2d, v1.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e68cdd2 // fmla v18.2d, v14.2d, v8.2d
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
+	WORD $0x4e6bce35 // fmla v21.2d, v17.2d, v11.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e6ccecf // fmla v15.2d, v22.2d, v12.2d
+	WORD $0x4e6dcef0 // fmla v16.2d, v23.2d, v13.2d
+	WORD $0x4e61cf11 // fmla v17.2d, v24.2d, v1.2d
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e68ce4e // fmla v14.2d, v18.2d, v8.2d
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
+	WORD $0x3dc071b3 // ldr q19, [x13, #448]
+	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
+	WORD $0x3dc071b4 // ldr q20, [x13, #448]
+	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6ccdf6 // fmla v22.2d, v15.2d, v12.2d
+	WORD $0x4e6dce17 // fmla v23.2d, v16.2d, v13.2d
+	WORD $0x4e61ce38 // fmla v24.2d, v17.2d, v1.2d
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4e68cdcf // fmla v15.2d, v14.2d, v8.2d
 	WORD $0x3dc091ae // ldr q14, [x13, #576]
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e6eccef // fmla v15.2d, v7.2d, v14.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e6ecd31 // fmla v17.2d, v9.2d, v14.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e6ecd52 // fmla v18.2d, v10.2d, v14.2d
-	WORD $0x3dc095b3 // ldr q19, [x13, #592]
-	WORD $0x4e6ecd73 // fmla v19.2d, v11.2d, v14.2d
-	WORD $0x3dc095b4 // ldr q20, [x13, #592]
-	WORD $0x4e6ecd94 // fmla v20.2d, v12.2d, v14.2d
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4e6ecdb5 // fmla v21.2d, v13.2d, v14.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4eeed5f6 // fsub v22.2d, v15.2d, v14.2d
-	WORD $0x4eeed617 // fsub v23.2d, v16.2d, v14.2d
-	WORD $0x4eeed638 // fsub v24.2d, v17.2d, v14.2d
-	WORD $0x4eeed659 // fsub v25.2d, v18.2d, v14.2d
-	WORD $0x4eeed67a // fsub v26.2d, v19.2d, v14.2d
-	WORD $0x4eeed69b // fsub v27.2d, v20.2d, v14.2d
-	WORD $0x4eeed6ae // fsub v14.2d, v21.2d, v14.2d
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x4e7ccec7 // fmla v7.2d, v22.2d, v28.2d
-	WORD $0x4e7ccee8 // fmla v8.2d, v23.2d, v28.2d
-	WORD $0x4e7ccf09 // fmla v9.2d, v24.2d, v28.2d
-	WORD $0x4e7ccf2a // fmla v10.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf4b // fmla v11.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6c // fmla v12.2d, v27.2d, v28.2d
-	WORD $0x4e7ccdcd // fmla v13.2d, v14.2d, v28.2d
-	WORD $0x3dc09dbc // ldr q28, [x13, #624]
-	WORD $0x4e7ccec7 // fmla v7.2d, v22.2d, v28.2d
-	WORD $0x4e7ccee8 // fmla v8.2d, v23.2d, v28.2d
-	WORD $0x4e7ccf09 // fmla v9.2d, v24.2d, v28.2d
-	WORD $0x4e7ccf2a // fmla v10.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf4b // fmla v11.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6c // fmla v12.2d, v27.2d, v28.2d
-	WORD $0x4e7ccdcd // fmla v13.2d, v14.2d, v28.2d
-	WORD $0x3dc195ae // ldr q14, [x13, #1616]
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x4e67cdd6 // fmla v22.2d, v14.2d, v7.2d
-	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
-	WORD $0x4e68cdd7 // fmla v23.2d, v14.2d, v8.2d
-	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
-	WORD $0x4e69cdd8 // fmla v24.2d, v14.2d, v9.2d
-	WORD $0x3dc199b9 // ldr q25, [x13, #1632]
-	WORD $0x4e6acdd9 // fmla v25.2d, v14.2d, v10.2d
-	WORD $0x3dc199ba // ldr q26, [x13, #1632]
-	WORD $0x4e6bcdda // fmla v26.2d, v14.2d, v11.2d
-	WORD $0x3dc199bb // ldr q27, [x13, #1632]
-	WORD $0x4e6ccddb // fmla v27.2d, v14.2d, v12.2d
-	WORD $0x3dc199bc // ldr q28, [x13, #1632]
-	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
-	WORD $0x3dc19dae // ldr q14, [x13, #1648]
-	WORD $0x4e67cece // fmla v14.2d, v22.2d, v7.2d
-	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
-	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	WORD $0x3dc19db8 // ldr q24, [x13, #1648]
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x3dc19db9 // ldr q25, [x13, #1648]
-	WORD $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
-	WORD $0x3dc19dba // ldr q26, [x13, #1648]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc19dbb // ldr q27, [x13, #1648]
-	WORD $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
-	WORD $0x4e67cddc // fmla v28.2d, v14.2d, v7.2d
-	WORD $0x3dc1a1ae // ldr q14, [x13, #1664]
-	WORD $0x4e68cece // fmla v14.2d, v22.2d, v8.2d
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
-	WORD $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
-	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
-	WORD $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	WORD $0x3dc1a5bb // ldr q27, [x13, #1680]
-	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
-	WORD $0x3dc1a5bc // ldr q28, [x13, #1680]
-	WORD $0x4e68cddc // fmla v28.2d, v14.2d, v8.2d
-	WORD $0x3dc1a5ae // ldr q14, [x13, #1680]
-	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
-	WORD $0x3dc1a5b6 // ldr q22, [x13, #1680]
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD $0x3dc1a5b7 // ldr q23, [x13, #1680]
-	WORD $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
-	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
-	WORD $0x3dc1a5b9 // ldr q25, [x13, #1680]
-	WORD $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
-	WORD $0x3dc1a9ba // ldr q26, [x13, #1696]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc1a9bb // ldr q27, [x13, #1696]
-	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
-	WORD $0x3dc1a9bc // ldr q28, [x13, #1696]
-	WORD $0x4e69cddc // fmla v28.2d, v14.2d, v9.2d
-	WORD $0x3dc1a9ae // ldr q14, [x13, #1696]
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	WORD $0x3dc1a9b6 // ldr q22, [x13, #1696]
-	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
-	WORD $0x3dc1a9b7 // ldr q23, [x13, #1696]
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	WORD $0x3dc1a9b8 // ldr q24, [x13, #1696]
-	WORD $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
-	WORD $0x3dc1adb9 // ldr q25, [x13, #1712]
-	WORD $0x4e67cf59 // fmla v25.2d, v26.2d, v7.2d
-	WORD $0x3dc1adba // ldr q26, [x13, #1712]
-	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
-	WORD $0x3dc1adbb // ldr q27, [x13, #1712]
-	WORD $0x4e69cf9b // fmla v27.2d, v28.2d, v9.2d
-	WORD $0x3dc1adbc // ldr q28, [x13, #1712]
-	WORD $0x4e6acddc // fmla v28.2d, v14.2d, v10.2d
-	WORD $0x3dc1adae // ldr q14, [x13, #1712]
-	WORD $0x4e6bcece // fmla v14.2d, v22.2d, v11.2d
-	WORD $0x3dc1adb6 // ldr q22, [x13, #1712]
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	WORD $0x3dc1adb7 // ldr q23, [x13, #1712]
-	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
-	WORD $0x3dc1b1b8 // ldr q24, [x13, #1728]
-	WORD $0x4e67cf38 // fmla v24.2d, v25.2d, v7.2d
-	WORD $0x3dc1b1b9 // ldr q25, [x13, #1728]
-	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
-	WORD $0x3dc1b1ba // ldr q26, [x13, #1728]
-	WORD $0x4e69cf7a // fmla v26.2d, v27.2d, v9.2d
-	WORD $0x3dc1b1bb // ldr q27, [x13, #1728]
-	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
-	WORD $0x3dc1b1bc // ldr q28, [x13, #1728]
-	WORD $0x4e6bcddc // fmla v28.2d, v14.2d, v11.2d
-	WORD $0x3dc1b1ae // ldr q14, [x13, #1728]
-	WORD $0x4e6ccece // fmla v14.2d, v22.2d, v12.2d
-	WORD $0x3dc1b1b6 // ldr q22, [x13, #1728]
-	WORD $0x4e6dcef6 // fmla v22.2d, v23.2d, v13.2d
-	WORD $0x3dc1b5b7 // ldr q23, [x13, #1744]
-	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
-	WORD $0x3dc1b5b8 // ldr q24, [x13, #1744]
-	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	WORD $0x3dc1b5b9 // ldr q25, [x13, #1744]
-	WORD $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	WORD $0x3dc1b5ba // ldr q26, [x13, #1744]
-	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
-	WORD $0x3dc1b5bb // ldr q27, [x13, #1744]
-	WORD $0x4e6bcf9b // fmla v27.2d, v28.2d, v11.2d
-	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
-	WORD $0x4e6ccddc // fmla v28.2d, v14.2d, v12.2d
-	WORD $0x3dc1b5ae // ldr q14, [x13, #1744]
-	WORD $0x4e6dcece // fmla v14.2d, v22.2d, v13.2d
-	WORD $0x3dc1b9b6 // ldr q22, [x13, #1760]
-	WORD $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	WORD $0x3dc1b9b7 // ldr q23, [x13, #1760]
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x3dc1b9b8 // ldr q24, [x13, #1760]
-	WORD $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	WORD $0x3dc1b9b9 // ldr q25, [x13, #1760]
-	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	WORD $0x3dc1b9ba // ldr q26, [x13, #1760]
-	WORD $0x4e6bcf7a // fmla v26.2d, v27.2d, v11.2d
-	WORD $0x3dc1b9bb // ldr q27, [x13, #1760]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc1b9bc // ldr q28, [x13, #1760]
-	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
-	WORD $0x3dc1bdae // ldr q14, [x13, #1776]
-	WORD $0x4e67cece // fmla v14.2d, v22.2d, v7.2d
-	WORD $0x3dc1bdb6 // ldr q22, [x13, #1776]
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x3dc1bdb7 // ldr q23, [x13, #1776]
-	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	WORD $0x3dc1bdb8 // ldr q24, [x13, #1776]
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x3dc1bdb9 // ldr q25, [x13, #1776]
-	WORD $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
-	WORD $0x3dc1bdba // ldr q26, [x13, #1776]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc1bdbb // ldr q27, [x13, #1776]
-	WORD $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x3dc0c9bc // ldr q28, [x13, #800]
-	WORD $0x6e7cddef // fmul v15.2d, v15.2d, v28.2d
-	WORD $0x6e7cde10 // fmul v16.2d, v16.2d, v28.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
-	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
-	WORD $0x6e7cde94 // fmul v20.2d, v20.2d, v28.2d
-	WORD $0x6e7cdeb5 // fmul v21.2d, v21.2d, v28.2d
-	WORD $0x4eaf1dfc // orr v28.16b, v15.16b, v15.16b
-	WORD $0x4e67cddc // fmla v28.2d, v14.2d, v7.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e68cec7 // fmla v7.2d, v22.2d, v8.2d
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
-	WORD $0x4e69cee8 // fmla v8.2d, v23.2d, v9.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e6acf09 // fmla v9.2d, v24.2d, v10.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e6bcf2a // fmla v10.2d, v25.2d, v11.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e6ccf4b // fmla v11.2d, v26.2d, v12.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e6dcf6c // fmla v12.2d, v27.2d, v13.2d
-	WORD $0x3dc0cdad // ldr q13, [x13, #816]
-	WORD $0x4e6dd79c // fadd v28.2d, v28.2d, v13.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	WORD $0x4e6dd508 // fadd v8.2d, v8.2d, v13.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x6e7cfc00 // fdiv v0.2d, v0.2d, v28.2d
-	WORD $0x6e67fc21 // fdiv v1.2d, v1.2d, v7.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e6ace70 // fmla v16.2d, v19.2d, v10.2d
+	WORD $0x3dc091b1 // ldr q17, [x13, #576]
+	WORD $0x4e6bce91 // fmla v17.2d, v20.2d, v11.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
+	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
+	WORD $0x4e61cf15 // fmla v21.2d, v24.2d, v1.2d
+	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
+	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
+	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
+	WORD $0x4e61ceb8 // fmla v24.2d, v21.2d, v1.2d
+	WORD $0x3dc0d1b1 // ldr q17, [x13, #832]
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e69cdf2 // fmla v18.2d, v15.2d, v9.2d
+	WORD $0x4e6acdd3 // fmla v19.2d, v14.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD $0x4e6cced5 // fmla v21.2d, v22.2d, v12.2d
+	WORD $0x3dc0d1ae // ldr q14, [x13, #832]
+	WORD $0x4e6dceee // fmla v14.2d, v23.2d, v13.2d
+	WORD $0x3dc0d1af // ldr q15, [x13, #832]
+	WORD $0x4e61cf0f // fmla v15.2d, v24.2d, v1.2d
+	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
+	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
+	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
+	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	WORD $0x3dc0f1b2 // ldr q18, [x13, #960]
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6cceb6 // fmla v22.2d, v21.2d, v12.2d
+	WORD $0x4e6dcdd7 // fmla v23.2d, v14.2d, v13.2d
+	WORD $0x4e61cdf8 // fmla v24.2d, v15.2d, v1.2d
+	WORD $0x3dc111ae // ldr q14, [x13, #1088]
+	WORD $0x4e68ce0e // fmla v14.2d, v16.2d, v8.2d
+	WORD $0x3dc111af // ldr q15, [x13, #1088]
+	WORD $0x4e69ce2f // fmla v15.2d, v17.2d, v9.2d
+	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
+	WORD $0x4e6ace50 // fmla v16.2d, v18.2d, v10.2d
+	WORD $0x3dc111b1 // ldr q17, [x13, #1088]
+	WORD $0x4e6bce71 // fmla v17.2d, v19.2d, v11.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
+	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
+	WORD $0x4e61cf15 // fmla v21.2d, v24.2d, v1.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x3dc131b2 // ldr q18, [x13, #1216]
+	WORD $0x4e68cdd2 // fmla v18.2d, v14.2d, v8.2d
+	WORD $0x3dc131ae // ldr q14, [x13, #1216]
+	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
+	WORD $0x3dc131af // ldr q15, [x13, #1216]
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x3dc131b0 // ldr q16, [x13, #1216]
+	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
+	WORD $0x4e61ceb8 // fmla v24.2d, v21.2d, v1.2d
+	WORD $0x3dc151b1 // ldr q17, [x13, #1344]
+	WORD $0x6e71df9c // fmul v28.2d, v28.2d, v17.2d
+	WORD $0x6e71dfbd // fmul v29.2d, v29.2d, v17.2d
+	WORD $0x6e71dfde // fmul v30.2d, v30.2d, v17.2d
+	WORD $0x6e71dfff // fmul v31.2d, v31.2d, v17.2d
+	WORD $0x6e71df39 // fmul v25.2d, v25.2d, v17.2d
+	WORD $0x6e71df5a // fmul v26.2d, v26.2d, v17.2d
+	WORD $0x6e71df7b // fmul v27.2d, v27.2d, v17.2d
+	WORD $0x4ebc1f91 // orr v17.16b, v28.16b, v28.16b
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e69cdc8 // fmla v8.2d, v14.2d, v9.2d
+	WORD $0x4ebe1fc9 // orr v9.16b, v30.16b, v30.16b
+	WORD $0x4e6acde9 // fmla v9.2d, v15.2d, v10.2d
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4e6bce0a // fmla v10.2d, v16.2d, v11.2d
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e6ccecb // fmla v11.2d, v22.2d, v12.2d
+	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
+	WORD $0x4e6dceec // fmla v12.2d, v23.2d, v13.2d
+	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
+	WORD $0x4e61cf0d // fmla v13.2d, v24.2d, v1.2d
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x4e61d631 // fadd v17.2d, v17.2d, v1.2d
+	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
+	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
+	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
+	WORD $0x4e61d58c // fadd v12.2d, v12.2d, v1.2d
+	WORD $0x4e61d5ad // fadd v13.2d, v13.2d, v1.2d
+	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
 	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
 	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
 	WORD $0x6e6afc84 // fdiv v4.2d, v4.2d, v10.2d
 	WORD $0x6e6bfca5 // fdiv v5.2d, v5.2d, v11.2d
 	WORD $0x6e6cfcc6 // fdiv v6.2d, v6.2d, v12.2d
-	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
-	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
-	WORD $0x6e71dc42 // fmul v2.2d, v2.2d, v17.2d
-	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
-	WORD $0x6e73dc84 // fmul v4.2d, v4.2d, v19.2d
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x6e75dcc6 // fmul v6.2d, v6.2d, v21.2d
+	WORD $0x6e6dfce7 // fdiv v7.2d, v7.2d, v13.2d
+	WORD $0x6e7cdc00 // fmul v0.2d, v0.2d, v28.2d
+	WORD $0x6e7ddc42 // fmul v2.2d, v2.2d, v29.2d
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
+	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
+	WORD $0x6e7bdce7 // fmul v7.2d, v7.2d, v27.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
-	WORD $0x3d801044 // str q4, [x2, #64]
-	WORD $0x3d801445 // str q5, [x2, #80]
-	WORD $0x3d801846 // str q6, [x2, #96]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800843 // str q3, [x2, #32]
+	WORD $0x3d800c44 // str q4, [x2, #48]
+	WORD $0x3d801045 // str q5, [x2, #64]
+	WORD $0x3d801446 // str q6, [x2, #80]
+	WORD $0x3d801847 // str q7, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $-14, R1
@@ -3335,44 +3042,46 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc161a4 // ldr q4, [x13, #1408]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1ada2 // ldr q2, [x13, #1712]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a2 // ldr q2, [x13, #1744]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1bda2 // ldr q2, [x13, #1776]
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
 	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -3389,44 +3098,46 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc161a4 // ldr q4, [x13, #1408]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1ada2 // ldr q2, [x13, #1712]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a2 // ldr q2, [x13, #1744]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1bda2 // ldr q2, [x13, #1776]
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
 	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -3441,9 +3152,7 @@ done3:
 
 // func neonSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1c1bf // ldr q31, [x13, #1792]
-	WORD $0x3dc1c5be // ldr q30, [x13, #1808]
+	MOVD $pool<>+8448(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3453,186 +3162,176 @@ TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
-	WORD $0x3dc011a9 // ldr q9, [x13, #64]
-	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
-	WORD $0x3dc011aa // ldr q10, [x13, #64]
-	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
-	WORD $0x3dc011ab // ldr q11, [x13, #64]
-	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
-	WORD $0x3dc011ac // ldr q12, [x13, #64]
-	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
-	WORD $0x3dc011ad // ldr q13, [x13, #64]
-	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
-	WORD $0x3dc011ae // ldr q14, [x13, #64]
-	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
-	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
-	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
-	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
-	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
-	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
-	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
-	WORD $0x3dc069b5 // ldr q21, [x13, #416]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e35cdf6 // fmla v22.4s, v15.4s, v21.4s
-	WORD $0x4ea11c2f // orr v15.16b, v1.16b, v1.16b
-	WORD $0x4e35ce0f // fmla v15.4s, v16.4s, v21.4s
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
-	WORD $0x4e35ce30 // fmla v16.4s, v17.4s, v21.4s
-	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
-	WORD $0x4e35ce51 // fmla v17.4s, v18.4s, v21.4s
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	WORD $0x4e35ce72 // fmla v18.4s, v19.4s, v21.4s
-	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	WORD $0x4e35ccf4 // fmla v20.4s, v7.4s, v21.4s
-	WORD $0x3dc181a7 // ldr q7, [x13, #1536]
-	WORD $0x3dc185b5 // ldr q21, [x13, #1552]
-	WORD $0x4e36ccf5 // fmla v21.4s, v7.4s, v22.4s
-	WORD $0x3dc185b7 // ldr q23, [x13, #1552]
-	WORD $0x4e2fccf7 // fmla v23.4s, v7.4s, v15.4s
-	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
-	WORD $0x4e30ccf8 // fmla v24.4s, v7.4s, v16.4s
-	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
-	WORD $0x4e31ccf9 // fmla v25.4s, v7.4s, v17.4s
-	WORD $0x3dc185ba // ldr q26, [x13, #1552]
-	WORD $0x4e32ccfa // fmla v26.4s, v7.4s, v18.4s
-	WORD $0x3dc185bb // ldr q27, [x13, #1552]
-	WORD $0x4e33ccfb // fmla v27.4s, v7.4s, v19.4s
-	WORD $0x3dc185bc // ldr q28, [x13, #1552]
-	WORD $0x4e34ccfc // fmla v28.4s, v7.4s, v20.4s
-	WORD $0x3dc189a7 // ldr q7, [x13, #1568]
-	WORD $0x4e36cea7 // fmla v7.4s, v21.4s, v22.4s
-	WORD $0x3dc189b5 // ldr q21, [x13, #1568]
-	WORD $0x4e2fcef5 // fmla v21.4s, v23.4s, v15.4s
-	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
-	WORD $0x4e30cf17 // fmla v23.4s, v24.4s, v16.4s
-	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
-	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
-	WORD $0x3dc189b9 // ldr q25, [x13, #1568]
-	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
-	WORD $0x3dc189ba // ldr q26, [x13, #1568]
-	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
-	WORD $0x3dc189bb // ldr q27, [x13, #1568]
-	WORD $0x4e34cf9b // fmla v27.4s, v28.4s, v20.4s
-	WORD $0x3dc18dbc // ldr q28, [x13, #1584]
-	WORD $0x4e36ccfc // fmla v28.4s, v7.4s, v22.4s
-	WORD $0x3dc18da7 // ldr q7, [x13, #1584]
-	WORD $0x4e2fcea7 // fmla v7.4s, v21.4s, v15.4s
-	WORD $0x3dc18db5 // ldr q21, [x13, #1584]
-	WORD $0x4e30cef5 // fmla v21.4s, v23.4s, v16.4s
-	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
-	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
-	WORD $0x3dc18db8 // ldr q24, [x13, #1584]
-	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
-	WORD $0x3dc18db9 // ldr q25, [x13, #1584]
-	WORD $0x4e33cf59 // fmla v25.4s, v26.4s, v19.4s
-	WORD $0x3dc18dba // ldr q26, [x13, #1584]
-	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
-	WORD $0x3dc191bb // ldr q27, [x13, #1600]
-	WORD $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
-	WORD $0x3dc191bc // ldr q28, [x13, #1600]
-	WORD $0x4e2fccfc // fmla v28.4s, v7.4s, v15.4s
-	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
-	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
-	WORD $0x3dc191b5 // ldr q21, [x13, #1600]
-	WORD $0x4e31cef5 // fmla v21.4s, v23.4s, v17.4s
-	WORD $0x3dc191b7 // ldr q23, [x13, #1600]
-	WORD $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
-	WORD $0x3dc191b8 // ldr q24, [x13, #1600]
-	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
-	WORD $0x3dc191b9 // ldr q25, [x13, #1600]
-	WORD $0x4e34cf59 // fmla v25.4s, v26.4s, v20.4s
-	WORD $0x3dc085ba // ldr q26, [x13, #528]
-	WORD $0x4e36cf7a // fmla v26.4s, v27.4s, v22.4s
-	WORD $0x3dc085b6 // ldr q22, [x13, #528]
-	WORD $0x4e2fcf96 // fmla v22.4s, v28.4s, v15.4s
-	WORD $0x3dc085af // ldr q15, [x13, #528]
-	WORD $0x4e30ccef // fmla v15.4s, v7.4s, v16.4s
-	WORD $0x3dc085a7 // ldr q7, [x13, #528]
-	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s
-	WORD $0x3dc085b0 // ldr q16, [x13, #528]
-	WORD $0x4e32cef0 // fmla v16.4s, v23.4s, v18.4s
-	WORD $0x3dc085b1 // ldr q17, [x13, #528]
-	WORD $0x4e33cf11 // fmla v17.4s, v24.4s, v19.4s
-	WORD $0x3dc085b2 // ldr q18, [x13, #528]
-	WORD $0x4e34cf32 // fmla v18.4s, v25.4s, v20.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4e28d753 // fadd v19.4s, v26.4s, v8.4s
-	WORD $0x4e29d6d4 // fadd v20.4s, v22.4s, v9.4s
-	WORD $0x4e2ad5f5 // fadd v21.4s, v15.4s, v10.4s
-	WORD $0x4e2bd4f7 // fadd v23.4s, v7.4s, v11.4s
-	WORD $0x4e2cd618 // fadd v24.4s, v16.4s, v12.4s
-	WORD $0x4e2dd639 // fadd v25.4s, v17.4s, v13.4s
-	WORD $0x4e2ed65b // fadd v27.4s, v18.4s, v14.4s
-	WORD $0x4eb31e7c // orr v28.16b, v19.16b, v19.16b
-	WORD $0x4e3acc1c // fmla v28.4s, v0.4s, v26.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e36cc20 // fmla v0.4s, v1.4s, v22.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e2fcc41 // fmla v1.4s, v2.4s, v15.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e30cc83 // fmla v3.4s, v4.4s, v16.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e31cca4 // fmla v4.4s, v5.4s, v17.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e32ccc5 // fmla v5.4s, v6.4s, v18.4s
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	ADD $64, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
+	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
+	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
+	ADD $64, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
+	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
+	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
+	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
+	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
+	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
+	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
+	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
+	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
+	WORD $0x3dc025ae // ldr q14, [x13, #144]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e2ecd0f // fmla v15.4s, v8.4s, v14.4s
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4e2ecd28 // fmla v8.4s, v9.4s, v14.4s
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e2ecd49 // fmla v9.4s, v10.4s, v14.4s
+	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
+	WORD $0x4e2ecd6a // fmla v10.4s, v11.4s, v14.4s
+	WORD $0x4ea51cab // orr v11.16b, v5.16b, v5.16b
+	WORD $0x4e2ecd8b // fmla v11.4s, v12.4s, v14.4s
+	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4e2ecdac // fmla v12.4s, v13.4s, v14.4s
+	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
+	WORD $0x4e2ecc2d // fmla v13.4s, v1.4s, v14.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e2fcc35 // fmla v21.4s, v1.4s, v15.4s
+	WORD $0x4e28cc36 // fmla v22.4s, v1.4s, v8.4s
+	WORD $0x4e29cc37 // fmla v23.4s, v1.4s, v9.4s
+	WORD $0x4e2acc38 // fmla v24.4s, v1.4s, v10.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e2bcc32 // fmla v18.4s, v1.4s, v11.4s
+	WORD $0x4e2ccc33 // fmla v19.4s, v1.4s, v12.4s
+	WORD $0x4e2dcc34 // fmla v20.4s, v1.4s, v13.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e2fcea1 // fmla v1.4s, v21.4s, v15.4s
+	WORD $0x3dc041ae // ldr q14, [x13, #256]
+	WORD $0x4e28cece // fmla v14.4s, v22.4s, v8.4s
+	WORD $0x3dc041b0 // ldr q16, [x13, #256]
+	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
+	WORD $0x3dc041b1 // ldr q17, [x13, #256]
+	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
+	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e2fcc32 // fmla v18.4s, v1.4s, v15.4s
+	WORD $0x4e28cdd3 // fmla v19.4s, v14.4s, v8.4s
+	WORD $0x4e29ce14 // fmla v20.4s, v16.4s, v9.4s
+	WORD $0x4e2ace35 // fmla v21.4s, v17.4s, v10.4s
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
+	WORD $0x4e2bcec1 // fmla v1.4s, v22.4s, v11.4s
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e2cceee // fmla v14.4s, v23.4s, v12.4s
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4e2dcf10 // fmla v16.4s, v24.4s, v13.4s
+	WORD $0x3dc075b1 // ldr q17, [x13, #464]
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	WORD $0x3dc075b2 // ldr q18, [x13, #464]
+	WORD $0x4e28ce72 // fmla v18.4s, v19.4s, v8.4s
+	WORD $0x3dc075b3 // ldr q19, [x13, #464]
+	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
+	WORD $0x3dc075b4 // ldr q20, [x13, #464]
+	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e2bcc36 // fmla v22.4s, v1.4s, v11.4s
+	WORD $0x4e2ccdd7 // fmla v23.4s, v14.4s, v12.4s
+	WORD $0x4e2dce18 // fmla v24.4s, v16.4s, v13.4s
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e2fce21 // fmla v1.4s, v17.4s, v15.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e28ce4e // fmla v14.4s, v18.4s, v8.4s
+	WORD $0x4e29ce6f // fmla v15.4s, v19.4s, v9.4s
+	WORD $0x4e2ace90 // fmla v16.4s, v20.4s, v10.4s
+	WORD $0x4e2bced1 // fmla v17.4s, v22.4s, v11.4s
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e2ccee8 // fmla v8.4s, v23.4s, v12.4s
+	WORD $0x3dc091a9 // ldr q9, [x13, #576]
+	WORD $0x4e2dcf09 // fmla v9.4s, v24.4s, v13.4s
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4e3cd42a // fadd v10.4s, v1.4s, v28.4s
+	WORD $0x4e3dd5cb // fadd v11.4s, v14.4s, v29.4s
+	WORD $0x4e3ed5ec // fadd v12.4s, v15.4s, v30.4s
+	WORD $0x4e3fd60d // fadd v13.4s, v16.4s, v31.4s
+	WORD $0x4e39d632 // fadd v18.4s, v17.4s, v25.4s
+	WORD $0x4e3ad513 // fadd v19.4s, v8.4s, v26.4s
+	WORD $0x4e3bd534 // fadd v20.4s, v9.4s, v27.4s
+	WORD $0x4eaa1d55 // orr v21.16b, v10.16b, v10.16b
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e2ecc40 // fmla v0.4s, v2.4s, v14.4s
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e30cc82 // fmla v2.4s, v4.4s, v16.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e31cca3 // fmla v3.4s, v5.4s, v17.4s
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e28ccc4 // fmla v4.4s, v6.4s, v8.4s
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4e29cce5 // fmla v5.4s, v7.4s, v9.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
-	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
-	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
-	WORD $0x6e33ff9c // fdiv v28.4s, v28.4s, v19.4s
-	WORD $0x6e34fc00 // fdiv v0.4s, v0.4s, v20.4s
-	WORD $0x6e35fc21 // fdiv v1.4s, v1.4s, v21.4s
-	WORD $0x6e37fc42 // fdiv v2.4s, v2.4s, v23.4s
-	WORD $0x6e38fc63 // fdiv v3.4s, v3.4s, v24.4s
-	WORD $0x6e39fc84 // fdiv v4.4s, v4.4s, v25.4s
-	WORD $0x6e3bfca5 // fdiv v5.4s, v5.4s, v27.4s
-	WORD $0x6e28df9c // fmul v28.4s, v28.4s, v8.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
-	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2afeb5 // fdiv v21.4s, v21.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
+	WORD $0x6e2dfc42 // fdiv v2.4s, v2.4s, v13.4s
+	WORD $0x6e32fc63 // fdiv v3.4s, v3.4s, v18.4s
+	WORD $0x6e33fc84 // fdiv v4.4s, v4.4s, v19.4s
+	WORD $0x6e34fca5 // fdiv v5.4s, v5.4s, v20.4s
+	WORD $0x6e3cdeb5 // fmul v21.4s, v21.4s, v28.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
+	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
+	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
+	WORD $0x6e3bdca5 // fmul v5.4s, v5.4s, v27.4s
 	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x6e26df9c // fmul v28.4s, v28.4s, v6.4s
+	WORD $0x6e26deb5 // fmul v21.4s, v21.4s, v6.4s
 	WORD $0x3dc00486 // ldr q6, [x4, #16]
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x3dc00886 // ldr q6, [x4, #32]
@@ -3645,7 +3344,7 @@ loop1:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x3dc01886 // ldr q6, [x4, #96]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d80005c // str q28, [x2, #0]
+	WORD $0x3d800055 // str q21, [x2, #0]
 	WORD $0x3d800440 // str q0, [x2, #16]
 	WORD $0x3d800841 // str q1, [x2, #32]
 	WORD $0x3d800c42 // str q2, [x2, #48]
@@ -3664,26 +3363,28 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x3dc075a1 // ldr q1, [x13, #464]
 	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
@@ -3708,26 +3409,28 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x3dc075a1 // ldr q1, [x13, #464]
 	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
@@ -3751,9 +3454,7 @@ done3:
 
 // func neonSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc08dbf // ldr q31, [x13, #560]
-	WORD $0x3dc1c9be // ldr q30, [x13, #1824]
+	MOVD $pool<>+9152(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3763,286 +3464,269 @@ TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
-	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
-	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x3dc095a8 // ldr q8, [x13, #592]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
-	WORD $0x3dc095ab // ldr q11, [x13, #592]
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
-	WORD $0x3dc095ad // ldr q13, [x13, #592]
-	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	ADD $64, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
+	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
+	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
+	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
+	ADD $64, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
+	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
+	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
+	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
+	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
+	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
+	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
+	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
+	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
+	WORD $0x3dc025ae // ldr q14, [x13, #144]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
+	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
+	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
+	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
+	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
+	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
+	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
+	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
+	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
+	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
+	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
+	WORD $0x3dc029ae // ldr q14, [x13, #160]
+	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
+	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	ADD $192, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
+	WORD $0x4e70cc2c // fmla v12.2d, v1.2d, v16.2d
+	WORD $0x4e71cc2d // fmla v13.2d, v1.2d, v17.2d
+	WORD $0x4e72cc2e // fmla v14.2d, v1.2d, v18.2d
+	ADD $192, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
+	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
+	WORD $0x4e75cc38 // fmla v24.2d, v1.2d, v21.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e6fcd61 // fmla v1.2d, v11.2d, v15.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e70cd88 // fmla v8.2d, v12.2d, v16.2d
+	WORD $0x4e71cda9 // fmla v9.2d, v13.2d, v17.2d
+	WORD $0x4e72cdca // fmla v10.2d, v14.2d, v18.2d
+	WORD $0x4e73cecb // fmla v11.2d, v22.2d, v19.2d
+	WORD $0x3dc041ac // ldr q12, [x13, #256]
+	WORD $0x4e74ceec // fmla v12.2d, v23.2d, v20.2d
+	WORD $0x3dc041ad // ldr q13, [x13, #256]
+	WORD $0x4e75cf0d // fmla v13.2d, v24.2d, v21.2d
+	WORD $0x3dc061ae // ldr q14, [x13, #384]
+	WORD $0x4e6fcc2e // fmla v14.2d, v1.2d, v15.2d
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
+	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cd76 // fmla v22.2d, v11.2d, v19.2d
+	WORD $0x4e74cd97 // fmla v23.2d, v12.2d, v20.2d
+	WORD $0x4e75cdb8 // fmla v24.2d, v13.2d, v21.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e6fcdca // fmla v10.2d, v14.2d, v15.2d
+	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
+	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
+	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e73cec1 // fmla v1.2d, v22.2d, v19.2d
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e74cee8 // fmla v8.2d, v23.2d, v20.2d
+	WORD $0x3dc091a9 // ldr q9, [x13, #576]
+	WORD $0x4e75cf09 // fmla v9.2d, v24.2d, v21.2d
 	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
-	WORD $0x3dc095a7 // ldr q7, [x13, #592]
-	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
-	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
-	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
-	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
-	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
-	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
-	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
-	WORD $0x3dc099b5 // ldr q21, [x13, #608]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e75cdf6 // fmla v22.2d, v15.2d, v21.2d
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e75ce17 // fmla v23.2d, v16.2d, v21.2d
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e75ce38 // fmla v24.2d, v17.2d, v21.2d
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4e75ce59 // fmla v25.2d, v18.2d, v21.2d
-	WORD $0x4ea41c9a // orr v26.16b, v4.16b, v4.16b
-	WORD $0x4e75ce7a // fmla v26.2d, v19.2d, v21.2d
-	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
-	WORD $0x4e75ce9b // fmla v27.2d, v20.2d, v21.2d
-	WORD $0x4ea61cdc // orr v28.16b, v6.16b, v6.16b
-	WORD $0x4e75ccfc // fmla v28.2d, v7.2d, v21.2d
-	WORD $0x3dc09db5 // ldr q21, [x13, #624]
-	WORD $0x4e75cdf6 // fmla v22.2d, v15.2d, v21.2d
-	WORD $0x4e75ce17 // fmla v23.2d, v16.2d, v21.2d
-	WORD $0x4e75ce38 // fmla v24.2d, v17.2d, v21.2d
-	WORD $0x4e75ce59 // fmla v25.2d, v18.2d, v21.2d
-	WORD $0x4e75ce7a // fmla v26.2d, v19.2d, v21.2d
-	WORD $0x4e75ce9b // fmla v27.2d, v20.2d, v21.2d
-	WORD $0x4e75ccfc // fmla v28.2d, v7.2d, v21.2d
-	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
-	WORD $0x3dc199af // ldr q15, [x13, #1632]
-	WORD $0x4e76ccef // fmla v15.2d, v7.2d, v22.2d
-	WORD $0x3dc199b0 // ldr q16, [x13, #1632]
-	WORD $0x4e77ccf0 // fmla v16.2d, v7.2d, v23.2d
-	WORD $0x3dc199b1 // ldr q17, [x13, #1632]
-	WORD $0x4e78ccf1 // fmla v17.2d, v7.2d, v24.2d
-	WORD $0x3dc199b2 // ldr q18, [x13, #1632]
-	WORD $0x4e79ccf2 // fmla v18.2d, v7.2d, v25.2d
-	WORD $0x3dc199b3 // ldr q19, [x13, #1632]
-	WORD $0x4e7accf3 // fmla v19.2d, v7.2d, v26.2d
-	WORD $0x3dc199b4 // ldr q20, [x13, #1632]
-	WORD $0x4e7bccf4 // fmla v20.2d, v7.2d, v27.2d
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x4e7cccf5 // fmla v21.2d, v7.2d, v28.2d
-	WORD $0x3dc19da7 // ldr q7, [x13, #1648]
-	WORD $0x4e76cde7 // fmla v7.2d, v15.2d, v22.2d
-	WORD $0x3dc19daf // ldr q15, [x13, #1648]
-	WORD $0x4e77ce0f // fmla v15.2d, v16.2d, v23.2d
-	WORD $0x3dc19db0 // ldr q16, [x13, #1648]
-	WORD $0x4e78ce30 // fmla v16.2d, v17.2d, v24.2d
-	WORD $0x3dc19db1 // ldr q17, [x13, #1648]
-	WORD $0x4e79ce51 // fmla v17.2d, v18.2d, v25.2d
-	WORD $0x3dc19db2 // ldr q18, [x13, #1648]
-	WORD $0x4e7ace72 // fmla v18.2d, v19.2d, v26.2d
-	WORD $0x3dc19db3 // ldr q19, [x13, #1648]
-	WORD $0x4e7bce93 // fmla v19.2d, v20.2d, v27.2d
-	WORD $0x3dc19db4 // ldr q20, [x13, #1648]
-	WORD $0x4e7cceb4 // fmla v20.2d, v21.2d, v28.2d
-	WORD $0x3dc1a1b5 // ldr q21, [x13, #1664]
-	WORD $0x4e76ccf5 // fmla v21.2d, v7.2d, v22.2d
-	WORD $0x3dc1a1a7 // ldr q7, [x13, #1664]
-	WORD $0x4e77cde7 // fmla v7.2d, v15.2d, v23.2d
-	WORD $0x3dc1a1af // ldr q15, [x13, #1664]
-	WORD $0x4e78ce0f // fmla v15.2d, v16.2d, v24.2d
-	WORD $0x3dc1a1b0 // ldr q16, [x13, #1664]
-	WORD $0x4e79ce30 // fmla v16.2d, v17.2d, v25.2d
-	WORD $0x3dc1a1b1 // ldr q17, [x13, #1664]
-	WORD $0x4e7ace51 // fmla v17.2d, v18.2d, v26.2d
-	WORD $0x3dc1a1b2 // ldr q18, [x13, #1664]
-	WORD $0x4e7bce72 // fmla v18.2d, v19.2d, v27.2d
-	WORD $0x3dc1a1b3 // ldr q19, [x13, #1664]
-	WORD $0x4e7cce93 // fmla v19.2d, v20.2d, v28.2d
-	WORD $0x3dc1a5b4 // ldr q20, [x13, #1680]
-	WORD $0x4e76ceb4 // fmla v20.2d, v21.2d, v22.2d
-	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
-	WORD $0x4e77ccf5 // fmla v21.2d, v7.2d, v23.2d
-	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
-	WORD $0x4e78cde7 // fmla v7.2d, v15.2d, v24.2d
-	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
-	WORD $0x4e79ce0f // fmla v15.2d, v16.2d, v25.2d
-	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
-	WORD $0x4e7ace30 // fmla v16.2d, v17.2d, v26.2d
-	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
-	WORD $0x4e7bce51 // fmla v17.2d, v18.2d, v27.2d
-	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
-	WORD $0x4e7cce72 // fmla v18.2d, v19.2d, v28.2d
-	WORD $0x3dc1a9b3 // ldr q19, [x13, #1696]
-	WORD $0x4e76ce93 // fmla v19.2d, v20.2d, v22.2d
-	WORD $0x3dc1a9b4 // ldr q20, [x13, #1696]
-	WORD $0x4e77ceb4 // fmla v20.2d, v21.2d, v23.2d
-	WORD $0x3dc1a9b5 // ldr q21, [x13, #1696]
-	WORD $0x4e78ccf5 // fmla v21.2d, v7.2d, v24.2d
-	WORD $0x3dc1a9a7 // ldr q7, [x13, #1696]
-	WORD $0x4e79cde7 // fmla v7.2d, v15.2d, v25.2d
-	WORD $0x3dc1a9af // ldr q15, [x13, #1696]
-	WORD $0x4e7ace0f // fmla v15.2d, v16.2d, v26.2d
-	WORD $0x3dc1a9b0 // ldr q16, [x13, #1696]
-	WORD $0x4e7bce30 // fmla v16.2d, v17.2d, v27.2d
-	WORD $0x3dc1a9b1 // ldr q17, [x13, #1696]
-	WORD $0x4e7cce51 // fmla v17.2d, v18.2d, v28.2d
-	WORD $0x3dc1adb2 // ldr q18, [x13, #1712]
-	WORD $0x4e76ce72 // fmla v18.2d, v19.2d, v22.2d
-	WORD $0x3dc1adb3 // ldr q19, [x13, #1712]
-	WORD $0x4e77ce93 // fmla v19.2d, v20.2d, v23.2d
-	WORD $0x3dc1adb4 // ldr q20, [x13, #1712]
-	WORD $0x4e78ceb4 // fmla v20.2d, v21.2d, v24.2d
-	WORD $0x3dc1adb5 // ldr q21, [x13, #1712]
-	WORD $0x4e79ccf5 // fmla v21.2d, v7.2d, v25.2d
-	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
-	WORD $0x4e7acde7 // fmla v7.2d, v15.2d, v26.2d
-	WORD $0x3dc1adaf // ldr q15, [x13, #1712]
-	WORD $0x4e7bce0f // fmla v15.2d, v16.2d, v27.2d
-	WORD $0x3dc1adb0 // ldr q16, [x13, #1712]
-	WORD $0x4e7cce30 // fmla v16.2d, v17.2d, v28.2d
-	WORD $0x3dc1b1b1 // ldr q17, [x13, #1728]
-	WORD $0x4e76ce51 // fmla v17.2d, v18.2d, v22.2d
-	WORD $0x3dc1b1b2 // ldr q18, [x13, #1728]
-	WORD $0x4e77ce72 // fmla v18.2d, v19.2d, v23.2d
-	WORD $0x3dc1b1b3 // ldr q19, [x13, #1728]
-	WORD $0x4e78ce93 // fmla v19.2d, v20.2d, v24.2d
-	WORD $0x3dc1b1b4 // ldr q20, [x13, #1728]
-	WORD $0x4e79ceb4 // fmla v20.2d, v21.2d, v25.2d
-	WORD $0x3dc1b1b5 // ldr q21, [x13, #1728]
-	WORD $0x4e7accf5 // fmla v21.2d, v7.2d, v26.2d
-	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
-	WORD $0x4e7bcde7 // fmla v7.2d, v15.2d, v27.2d
-	WORD $0x3dc1b1af // ldr q15, [x13, #1728]
-	WORD $0x4e7cce0f // fmla v15.2d, v16.2d, v28.2d
-	WORD $0x3dc1b5b0 // ldr q16, [x13, #1744]
-	WORD $0x4e76ce30 // fmla v16.2d, v17.2d, v22.2d
-	WORD $0x3dc1b5b1 // ldr q17, [x13, #1744]
-	WORD $0x4e77ce51 // fmla v17.2d, v18.2d, v23.2d
-	WORD $0x3dc1b5b2 // ldr q18, [x13, #1744]
-	WORD $0x4e78ce72 // fmla v18.2d, v19.2d, v24.2d
-	WORD $0x3dc1b5b3 // ldr q19, [x13, #1744]
-	WORD $0x4e79ce93 // fmla v19.2d, v20.2d, v25.2d
-	WORD $0x3dc1b5b4 // ldr q20, [x13, #1744]
-	WORD $0x4e7aceb4 // fmla v20.2d, v21.2d, v26.2d
-	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
-	WORD $0x4e7bccf5 // fmla v21.2d, v7.2d, v27.2d
-	WORD $0x3dc1b5a7 // ldr q7, [x13, #1744]
-	WORD $0x4e7ccde7 // fmla v7.2d, v15.2d, v28.2d
-	WORD $0x3dc1b9af // ldr q15, [x13, #1760]
-	WORD $0x4e76ce0f // fmla v15.2d, v16.2d, v22.2d
-	WORD $0x3dc1b9b0 // ldr q16, [x13, #1760]
-	WORD $0x4e77ce30 // fmla v16.2d, v17.2d, v23.2d
-	WORD $0x3dc1b9b1 // ldr q17, [x13, #1760]
-	WORD $0x4e78ce51 // fmla v17.2d, v18.2d, v24.2d
-	WORD $0x3dc1b9b2 // ldr q18, [x13, #1760]
-	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
-	WORD $0x3dc1b9b3 // ldr q19, [x13, #1760]
-	WORD $0x4e7ace93 // fmla v19.2d, v20.2d, v26.2d
-	WORD $0x3dc1b9b4 // ldr q20, [x13, #1760]
-	WORD $0x4e7bceb4 // fmla v20.2d, v21.2d, v27.2d
-	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
-	WORD $0x4e7cccf5 // fmla v21.2d, v7.2d, v28.2d
-	WORD $0x3dc1bda7 // ldr q7, [x13, #1776]
-	WORD $0x4e76cde7 // fmla v7.2d, v15.2d, v22.2d
-	WORD $0x3dc1bdaf // ldr q15, [x13, #1776]
-	WORD $0x4e77ce0f // fmla v15.2d, v16.2d, v23.2d
-	WORD $0x3dc1bdb0 // ldr q16, [x13, #1776]
-	WORD $0x4e78ce30 // fmla v16.2d, v17.2d, v24.2d
-	WORD $0x3dc1bdb1 // ldr q17, [x13, #1776]
-	WORD $0x4e79ce51 // fmla v17.2d, v18.2d, v25.2d
-	WORD $0x3dc1bdb2 // ldr q18, [x13, #1776]
-	WORD $0x4e7ace72 // fmla v18.2d, v19.2d, v26.2d
-	WORD $0x3dc1bdb3 // ldr q19, [x13, #1776]
-	WORD $0x4e7bce93 // fmla v19.2d, v20.2d, v27.2d
-	WORD $0x3dc1bdb4 // ldr q20, [x13, #1776]
-	WORD $0x4e7cceb4 // fmla v20.2d, v21.2d, v28.2d
-	WORD $0x3dc0cdb5 // ldr q21, [x13, #816]
-	WORD $0x4e76ccf5 // fmla v21.2d, v7.2d, v22.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e77cde7 // fmla v7.2d, v15.2d, v23.2d
-	WORD $0x3dc0cdaf // ldr q15, [x13, #816]
-	WORD $0x4e78ce0f // fmla v15.2d, v16.2d, v24.2d
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4e79ce30 // fmla v16.2d, v17.2d, v25.2d
-	WORD $0x3dc0cdb1 // ldr q17, [x13, #816]
-	WORD $0x4e7ace51 // fmla v17.2d, v18.2d, v26.2d
-	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
-	WORD $0x4e7bce72 // fmla v18.2d, v19.2d, v27.2d
-	WORD $0x3dc0cdb3 // ldr q19, [x13, #816]
-	WORD $0x4e7cce93 // fmla v19.2d, v20.2d, v28.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x3dc0c9b4 // ldr q20, [x13, #800]
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
-	WORD $0x6e74dd6b // fmul v11.2d, v11.2d, v20.2d
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
-	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
-	WORD $0x4e68d6b4 // fadd v20.2d, v21.2d, v8.2d
-	WORD $0x4e69d4f6 // fadd v22.2d, v7.2d, v9.2d
-	WORD $0x4e6ad5f7 // fadd v23.2d, v15.2d, v10.2d
-	WORD $0x4e6bd618 // fadd v24.2d, v16.2d, v11.2d
-	WORD $0x4e6cd639 // fadd v25.2d, v17.2d, v12.2d
-	WORD $0x4e6dd65a // fadd v26.2d, v18.2d, v13.2d
-	WORD $0x4e6ed67b // fadd v27.2d, v19.2d, v14.2d
-	WORD $0x4eb41e9c // orr v28.16b, v20.16b, v20.16b
-	WORD $0x4e75cc1c // fmla v28.2d, v0.2d, v21.2d
-	WORD $0x4eb61ec0 // orr v0.16b, v22.16b, v22.16b
-	WORD $0x4e67cc20 // fmla v0.2d, v1.2d, v7.2d
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e6fcc41 // fmla v1.2d, v2.2d, v15.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e70cc62 // fmla v2.2d, v3.2d, v16.2d
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e72cca4 // fmla v4.2d, v5.2d, v18.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e73ccc5 // fmla v5.2d, v6.2d, v19.2d
-	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
-	WORD $0x6e76ded6 // fmul v22.2d, v22.2d, v22.2d
-	WORD $0x6e77def7 // fmul v23.2d, v23.2d, v23.2d
-	WORD $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x6e79df39 // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x6e7adf5a // fmul v26.2d, v26.2d, v26.2d
-	WORD $0x6e7bdf7b // fmul v27.2d, v27.2d, v27.2d
-	WORD $0x6e74ff9c // fdiv v28.2d, v28.2d, v20.2d
-	WORD $0x6e76fc00 // fdiv v0.2d, v0.2d, v22.2d
-	WORD $0x6e77fc21 // fdiv v1.2d, v1.2d, v23.2d
-	WORD $0x6e78fc42 // fdiv v2.2d, v2.2d, v24.2d
-	WORD $0x6e79fc63 // fdiv v3.2d, v3.2d, v25.2d
-	WORD $0x6e7afc84 // fdiv v4.2d, v4.2d, v26.2d
-	WORD $0x6e7bfca5 // fdiv v5.2d, v5.2d, v27.2d
-	WORD $0x6e68df9c // fmul v28.2d, v28.2d, v8.2d
-	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
-	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x4e6fcd4e // fmla v14.2d, v10.2d, v15.2d
+	WORD $0x3dc095aa // ldr q10, [x13, #592]
+	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
+	WORD $0x3dc095ab // ldr q11, [x13, #592]
+	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
+	WORD $0x3dc095ac // ldr q12, [x13, #592]
+	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
+	WORD $0x4e74cd17 // fmla v23.2d, v8.2d, v20.2d
+	WORD $0x4e75cd38 // fmla v24.2d, v9.2d, v21.2d
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x4e6fcdc1 // fmla v1.2d, v14.2d, v15.2d
+	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
+	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
+	WORD $0x3dc0b1a9 // ldr q9, [x13, #704]
+	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
+	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
+	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
+	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
+	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
+	WORD $0x3dc0d1ab // ldr q11, [x13, #832]
+	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
+	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
+	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
+	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
+	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
+	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
+	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
+	WORD $0x3dc0f1aa // ldr q10, [x13, #960]
+	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
+	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
+	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
+	WORD $0x4e73cece // fmla v14.2d, v22.2d, v19.2d
+	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
+	WORD $0x4e74cee1 // fmla v1.2d, v23.2d, v20.2d
+	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
+	WORD $0x4e75cf08 // fmla v8.2d, v24.2d, v21.2d
+	WORD $0x3dc111a9 // ldr q9, [x13, #1088]
+	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
+	WORD $0x3dc111aa // ldr q10, [x13, #1088]
+	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
+	WORD $0x3dc111ab // ldr q11, [x13, #1088]
+	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
+	WORD $0x3dc111ac // ldr q12, [x13, #1088]
+	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cdd6 // fmla v22.2d, v14.2d, v19.2d
+	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
+	WORD $0x4e75cd18 // fmla v24.2d, v8.2d, v21.2d
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e6fcd21 // fmla v1.2d, v9.2d, v15.2d
+	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
+	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
+	WORD $0x3dc131a9 // ldr q9, [x13, #1216]
+	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
+	WORD $0x3dc131aa // ldr q10, [x13, #1216]
+	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
+	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
+	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x3dc151ab // ldr q11, [x13, #1344]
+	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
+	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
+	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
+	WORD $0x3dc151a8 // ldr q8, [x13, #1344]
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	WORD $0x3dc151a9 // ldr q9, [x13, #1344]
+	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
+	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
+	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
+	WORD $0x3dc171aa // ldr q10, [x13, #1472]
+	WORD $0x6e6adf9c // fmul v28.2d, v28.2d, v10.2d
+	WORD $0x6e6adfbd // fmul v29.2d, v29.2d, v10.2d
+	WORD $0x6e6adfde // fmul v30.2d, v30.2d, v10.2d
+	WORD $0x6e6adfff // fmul v31.2d, v31.2d, v10.2d
+	WORD $0x6e6adf39 // fmul v25.2d, v25.2d, v10.2d
+	WORD $0x6e6adf5a // fmul v26.2d, v26.2d, v10.2d
+	WORD $0x6e6adf7b // fmul v27.2d, v27.2d, v10.2d
+	WORD $0x4e7cd56a // fadd v10.2d, v11.2d, v28.2d
+	WORD $0x4e7dd42c // fadd v12.2d, v1.2d, v29.2d
+	WORD $0x4e7ed50d // fadd v13.2d, v8.2d, v30.2d
+	WORD $0x4e7fd52e // fadd v14.2d, v9.2d, v31.2d
+	WORD $0x4e79d6cf // fadd v15.2d, v22.2d, v25.2d
+	WORD $0x4e7ad6f0 // fadd v16.2d, v23.2d, v26.2d
+	WORD $0x4e7bd711 // fadd v17.2d, v24.2d, v27.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e6bcc12 // fmla v18.2d, v0.2d, v11.2d
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
+	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e76cca3 // fmla v3.2d, v5.2d, v22.2d
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4e77ccc4 // fmla v4.2d, v6.2d, v23.2d
+	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
+	WORD $0x4e78cce5 // fmla v5.2d, v7.2d, v24.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x6e6afe52 // fdiv v18.2d, v18.2d, v10.2d
+	WORD $0x6e6cfc00 // fdiv v0.2d, v0.2d, v12.2d
+	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
+	WORD $0x6e6efc42 // fdiv v2.2d, v2.2d, v14.2d
+	WORD $0x6e6ffc63 // fdiv v3.2d, v3.2d, v15.2d
+	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
+	WORD $0x6e71fca5 // fdiv v5.2d, v5.2d, v17.2d
+	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
+	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
+	WORD $0x6e7bdca5 // fmul v5.2d, v5.2d, v27.2d
 	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x6e66df9c // fmul v28.2d, v28.2d, v6.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
 	WORD $0x3dc00486 // ldr q6, [x4, #16]
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x3dc00886 // ldr q6, [x4, #32]
@@ -4055,7 +3739,7 @@ loop1:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x3dc01886 // ldr q6, [x4, #96]
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x3d80005c // str q28, [x2, #0]
+	WORD $0x3d800052 // str q18, [x2, #0]
 	WORD $0x3d800440 // str q0, [x2, #16]
 	WORD $0x3d800841 // str q1, [x2, #32]
 	WORD $0x3d800c42 // str q2, [x2, #48]
@@ -4074,43 +3758,45 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc19da1 // ldr q1, [x13, #1648]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1a5a1 // ldr q1, [x13, #1680]
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1b5a1 // ldr q1, [x13, #1744]
+	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
@@ -4134,43 +3820,45 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc19da1 // ldr q1, [x13, #1648]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1a5a1 // ldr q1, [x13, #1680]
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1b5a1 // ldr q1, [x13, #1744]
+	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
@@ -4193,768 +3881,522 @@ done3:
 
 // func neonSwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1cdbf // ldr q31, [x13, #1840]
-	WORD $0x3dc1d1be // ldr q30, [x13, #1856]
-	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
-	WORD $0x3dc1d9bc // ldr q28, [x13, #1888]
-	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
-	WORD $0x3dc009ba // ldr q26, [x13, #32]
+	MOVD $pool<>+10624(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	// Main loop: 3 vectors at a time, interleaved.
 	CMP $12, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3df401 // fmax v1.4s, v0.4s, v29.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3df443 // fmax v3.4s, v2.4s, v29.4s
+	WORD $0x6e22dec3 // fmul v3.4s, v22.4s, v2.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3df485 // fmax v5.4s, v4.4s, v29.4s
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
-	WORD $0x4ebcf4a5 // fmin v5.4s, v5.4s, v28.4s
-	WORD $0x6e20df26 // fmul v6.4s, v25.4s, v0.4s
-	WORD $0x6e22df27 // fmul v7.4s, v25.4s, v2.4s
-	WORD $0x6e24df28 // fmul v8.4s, v25.4s, v4.4s
-	WORD $0x4e3fe729 // fcmeq v9.4s, v25.4s, v31.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	WORD $0x6ea6e7e9 // fcmgt v9.4s, v31.4s, v6.4s
-	WORD $0x6ea7e7ea // fcmgt v10.4s, v31.4s, v7.4s
-	WORD $0x6ea8e7eb // fcmgt v11.4s, v31.4s, v8.4s
-	WORD $0x6ea91c20 // bit v0.16b, v1.16b, v9.16b
-	WORD $0x6eea1c43 // bif v3.16b, v2.16b, v10.16b
-	WORD $0x6e641cab // bsl v11.16b, v5.16b, v4.16b
-	WORD $0x4e3bf4c2 // fmax v2.4s, v6.4s, v27.4s
-	WORD $0x4e3bf4e5 // fmax v5.4s, v7.4s, v27.4s
-	WORD $0x4e3bf508 // fmax v8.4s, v8.4s, v27.4s
-	WORD $0x4ebaf442 // fmin v2.4s, v2.4s, v26.4s
-	WORD $0x4ebaf4a5 // fmin v5.4s, v5.4s, v26.4s
-	WORD $0x4ebaf508 // fmin v8.4s, v8.4s, v26.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x3dc1e1a4 // ldr q4, [x13, #1920]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc1e1a6 // ldr q6, [x13, #1920]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc1e1a7 // ldr q7, [x13, #1920]
-	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	WORD $0x3dc1e1a1 // ldr q1, [x13, #1920]
-	WORD $0x4ea1d489 // fsub v9.4s, v4.4s, v1.4s
-	WORD $0x4ea1d4ca // fsub v10.4s, v6.4s, v1.4s
-	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4e2ccd22 // fmla v2.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
-	WORD $0x4e2ccc28 // fmla v8.4s, v1.4s, v12.4s
-	WORD $0x3dc17dac // ldr q12, [x13, #1520]
-	WORD $0x4e2ccd22 // fmla v2.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
-	WORD $0x4e2ccc28 // fmla v8.4s, v1.4s, v12.4s
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	ADD $-12, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
-	CMP $12, R1
-	BLT done2
-loop2:
-	WORD $0x3dc1e5a9 // ldr q9, [x13, #1936]
-	WORD $0x4e22cfc9 // fmla v9.4s, v30.4s, v2.4s
-	WORD $0x3dc1e5aa // ldr q10, [x13, #1936]
-	WORD $0x4e25cfca // fmla v10.4s, v30.4s, v5.4s
-	WORD $0x3dc1e5ab // ldr q11, [x13, #1936]
-	WORD $0x4e28cfcb // fmla v11.4s, v30.4s, v8.4s
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4e3df58d // fmax v13.4s, v12.4s, v29.4s
-	WORD $0x3dc0106e // ldr q14, [x3, #64]
-	WORD $0x4e3df5cf // fmax v15.4s, v14.4s, v29.4s
-	WORD $0x3dc01470 // ldr q16, [x3, #80]
-	WORD $0x4e3df611 // fmax v17.4s, v16.4s, v29.4s
-	WORD $0x3dc1e9b2 // ldr q18, [x13, #1952]
-	WORD $0x4e22cd32 // fmla v18.4s, v9.4s, v2.4s
-	WORD $0x3dc1e9a9 // ldr q9, [x13, #1952]
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc1e9aa // ldr q10, [x13, #1952]
-	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
-	WORD $0x4ebcf5ad // fmin v13.4s, v13.4s, v28.4s
-	WORD $0x4ebcf5ef // fmin v15.4s, v15.4s, v28.4s
-	WORD $0x4ebcf631 // fmin v17.4s, v17.4s, v28.4s
-	WORD $0x3dc1edab // ldr q11, [x13, #1968]
-	WORD $0x4e22ce4b // fmla v11.4s, v18.4s, v2.4s
-	WORD $0x3dc1edb2 // ldr q18, [x13, #1968]
-	WORD $0x4e25cd32 // fmla v18.4s, v9.4s, v5.4s
-	WORD $0x3dc1eda9 // ldr q9, [x13, #1968]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x6e2cdf2a // fmul v10.4s, v25.4s, v12.4s
-	WORD $0x6e2edf33 // fmul v19.4s, v25.4s, v14.4s
-	WORD $0x6e30df34 // fmul v20.4s, v25.4s, v16.4s
-	WORD $0x3dc1f1b5 // ldr q21, [x13, #1984]
-	WORD $0x4e22cd75 // fmla v21.4s, v11.4s, v2.4s
-	WORD $0x3dc1f1ab // ldr q11, [x13, #1984]
-	WORD $0x4e25ce4b // fmla v11.4s, v18.4s, v5.4s
-	WORD $0x3dc1f1b2 // ldr q18, [x13, #1984]
-	WORD $0x4e28cd32 // fmla v18.4s, v9.4s, v8.4s
-	WORD $0x4e3fe729 // fcmeq v9.4s, v25.4s, v31.4s
-	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
-	WORD $0x4e691e73 // bic v19.16b, v19.16b, v9.16b
-	WORD $0x4e691e89 // bic v9.16b, v20.16b, v9.16b
-	WORD $0x3dc1f5b4 // ldr q20, [x13, #2000]
-	WORD $0x4e22ceb4 // fmla v20.4s, v21.4s, v2.4s
-	WORD $0x3dc1f5b5 // ldr q21, [x13, #2000]
-	WORD $0x4e25cd75 // fmla v21.4s, v11.4s, v5.4s
-	WORD $0x3dc1f5ab // ldr q11, [x13, #2000]
-	WORD $0x4e28ce4b // fmla v11.4s, v18.4s, v8.4s
-	WORD $0x6eaae7f2 // fcmgt v18.4s, v31.4s, v10.4s
-	WORD $0x6eb3e7f6 // fcmgt v22.4s, v31.4s, v19.4s
-	WORD $0x6ea9e7f7 // fcmgt v23.4s, v31.4s, v9.4s
-	WORD $0x6e6c1db2 // bsl v18.16b, v13.16b, v12.16b
-	WORD $0x6e6e1df6 // bsl v22.16b, v15.16b, v14.16b
-	WORD $0x6e701e37 // bsl v23.16b, v17.16b, v16.16b
-	WORD $0x6f3f042c // ushr v12.4s, v1.4s, #1
-	WORD $0x6f3f048d // ushr v13.4s, v4.4s, #1
-	WORD $0x6f3f04ee // ushr v14.4s, v7.4s, #1
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4e3bf54a // fmax v10.4s, v10.4s, v27.4s
-	WORD $0x4e3bf673 // fmax v19.4s, v19.4s, v27.4s
-	WORD $0x4e3bf529 // fmax v9.4s, v9.4s, v27.4s
-	WORD $0x6eac8421 // sub v1.4s, v1.4s, v12.4s
-	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
-	WORD $0x6eae84e7 // sub v7.4s, v7.4s, v14.4s
-	WORD $0x6e21dd8f // fmul v15.4s, v12.4s, v1.4s
-	WORD $0x6e24ddb0 // fmul v16.4s, v13.4s, v4.4s
-	WORD $0x6e27ddd1 // fmul v17.4s, v14.4s, v7.4s
-	WORD $0x4ebaf54a // fmin v10.4s, v10.4s, v26.4s
-	WORD $0x4ebaf673 // fmin v19.4s, v19.4s, v26.4s
-	WORD $0x4ebaf529 // fmin v9.4s, v9.4s, v26.4s
-	WORD $0x4e22ce8f // fmla v15.4s, v20.4s, v2.4s
-	WORD $0x4e25ceb0 // fmla v16.4s, v21.4s, v5.4s
-	WORD $0x4e28cd71 // fmla v17.4s, v11.4s, v8.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x3dc1e1a5 // ldr q5, [x13, #1920]
-	WORD $0x4e22cd45 // fmla v5.4s, v10.4s, v2.4s
-	WORD $0x3dc1e1a8 // ldr q8, [x13, #1920]
-	WORD $0x4e22ce68 // fmla v8.4s, v19.4s, v2.4s
-	WORD $0x3dc1e1ab // ldr q11, [x13, #1920]
-	WORD $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
-	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
-	WORD $0x4ea2d4b4 // fsub v20.4s, v5.4s, v2.4s
-	WORD $0x4ea2d515 // fsub v21.4s, v8.4s, v2.4s
-	WORD $0x4ea2d562 // fsub v2.4s, v11.4s, v2.4s
-	WORD $0x6e2ffc00 // fdiv v0.4s, v0.4s, v15.4s
-	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
-	WORD $0x6e31fcc6 // fdiv v6.4s, v6.4s, v17.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4e2cce8a // fmla v10.4s, v20.4s, v12.4s
-	WORD $0x4e2cceb3 // fmla v19.4s, v21.4s, v12.4s
-	WORD $0x4e2ccc49 // fmla v9.4s, v2.4s, v12.4s
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3dc17da0 // ldr q0, [x13, #1520]
-	WORD $0x4e20ce8a // fmla v10.4s, v20.4s, v0.4s
-	WORD $0x4e20ceb3 // fmla v19.4s, v21.4s, v0.4s
-	WORD $0x4e20cc49 // fmla v9.4s, v2.4s, v0.4s
-	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4ea81d04 // orr v4.16b, v8.16b, v8.16b
-	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-12, R1
-	CMP $12, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc1e5a9 // ldr q9, [x13, #1936]
-	WORD $0x4e22cfc9 // fmla v9.4s, v30.4s, v2.4s
-	WORD $0x3dc1e5aa // ldr q10, [x13, #1936]
-	WORD $0x4e25cfca // fmla v10.4s, v30.4s, v5.4s
-	WORD $0x3dc1e5ab // ldr q11, [x13, #1936]
-	WORD $0x4e28cfcb // fmla v11.4s, v30.4s, v8.4s
-	WORD $0x3dc1e9ac // ldr q12, [x13, #1952]
-	WORD $0x4e22cd2c // fmla v12.4s, v9.4s, v2.4s
-	WORD $0x3dc1e9a9 // ldr q9, [x13, #1952]
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc1e9aa // ldr q10, [x13, #1952]
-	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
-	WORD $0x3dc1edab // ldr q11, [x13, #1968]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc1edac // ldr q12, [x13, #1968]
-	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
-	WORD $0x3dc1eda9 // ldr q9, [x13, #1968]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x3dc1f1aa // ldr q10, [x13, #1984]
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x3dc1f1ab // ldr q11, [x13, #1984]
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x3dc1f1ac // ldr q12, [x13, #1984]
-	WORD $0x4e28cd2c // fmla v12.4s, v9.4s, v8.4s
-	WORD $0x3dc1f5a9 // ldr q9, [x13, #2000]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc1f5aa // ldr q10, [x13, #2000]
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x3dc1f5ab // ldr q11, [x13, #2000]
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0x6f3f042c // ushr v12.4s, v1.4s, #1
-	WORD $0x6f3f048d // ushr v13.4s, v4.4s, #1
-	WORD $0x6f3f04ee // ushr v14.4s, v7.4s, #1
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6eac8421 // sub v1.4s, v1.4s, v12.4s
-	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
-	WORD $0x6eae84e7 // sub v7.4s, v7.4s, v14.4s
-	WORD $0x6e21dd8f // fmul v15.4s, v12.4s, v1.4s
-	WORD $0x6e24ddb0 // fmul v16.4s, v13.4s, v4.4s
-	WORD $0x6e27ddd1 // fmul v17.4s, v14.4s, v7.4s
-	WORD $0x4e22cd2f // fmla v15.4s, v9.4s, v2.4s
-	WORD $0x4e25cd50 // fmla v16.4s, v10.4s, v5.4s
-	WORD $0x4e28cd71 // fmla v17.4s, v11.4s, v8.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x6e2ffc00 // fdiv v0.4s, v0.4s, v15.4s
-	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
-	WORD $0x6e31fcc6 // fdiv v6.4s, v6.4s, v17.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x6e24dec5 // fmul v5.4s, v22.4s, v4.4s
+	WORD $0x4e3fe6c6 // fcmeq v6.4s, v22.4s, v31.4s
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x4e3ef425 // fmax v5.4s, v1.4s, v30.4s
+	WORD $0x4e3ef467 // fmax v7.4s, v3.4s, v30.4s
+	WORD $0x4e3ef4c8 // fmax v8.4s, v6.4s, v30.4s
+	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
+	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
+	WORD $0x4ebdf508 // fmin v8.4s, v8.4s, v29.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3cccb3 // fmla v19.4s, v5.4s, v28.4s
+	WORD $0x4e3cccf4 // fmla v20.4s, v7.4s, v28.4s
+	WORD $0x4e3ccd15 // fmla v21.4s, v8.4s, v28.4s
+	WORD $0x4ebbd669 // fsub v9.4s, v19.4s, v27.4s
+	WORD $0x4ebbd68a // fsub v10.4s, v20.4s, v27.4s
+	WORD $0x4ebbd6ab // fsub v11.4s, v21.4s, v27.4s
+	WORD $0x4e3acd25 // fmla v5.4s, v9.4s, v26.4s
+	WORD $0x4e3acd47 // fmla v7.4s, v10.4s, v26.4s
+	WORD $0x4e3acd68 // fmla v8.4s, v11.4s, v26.4s
+	WORD $0x4e39cd25 // fmla v5.4s, v9.4s, v25.4s
+	WORD $0x4e39cd47 // fmla v7.4s, v10.4s, v25.4s
+	WORD $0x4e39cd68 // fmla v8.4s, v11.4s, v25.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
+	WORD $0x4e27cf11 // fmla v17.4s, v24.4s, v7.4s
+	WORD $0x4e28cf12 // fmla v18.4s, v24.4s, v8.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e25ce0d // fmla v13.4s, v16.4s, v5.4s
+	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
+	WORD $0x4e28ce4f // fmla v15.4s, v18.4s, v8.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
+	WORD $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e25ce0d // fmla v13.4s, v16.4s, v5.4s
+	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
+	WORD $0x4e28ce4f // fmla v15.4s, v18.4s, v8.4s
+	WORD $0x6f3f0669 // ushr v9.4s, v19.4s, #1
+	WORD $0x6f3f068a // ushr v10.4s, v20.4s, #1
+	WORD $0x6f3f06ab // ushr v11.4s, v21.4s, #1
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x6ea98673 // sub v19.4s, v19.4s, v9.4s
+	WORD $0x6eaa8694 // sub v20.4s, v20.4s, v10.4s
+	WORD $0x6eab86b5 // sub v21.4s, v21.4s, v11.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
+	WORD $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
+	WORD $0x6e33dd2c // fmul v12.4s, v9.4s, v19.4s
+	WORD $0x6e34dd4d // fmul v13.4s, v10.4s, v20.4s
+	WORD $0x6e35dd6e // fmul v14.4s, v11.4s, v21.4s
+	WORD $0x4e25ce0c // fmla v12.4s, v16.4s, v5.4s
+	WORD $0x4e27ce2d // fmla v13.4s, v17.4s, v7.4s
+	WORD $0x4e28ce4e // fmla v14.4s, v18.4s, v8.4s
+	WORD $0x4e37f405 // fmax v5.4s, v0.4s, v23.4s
+	WORD $0x4e37f447 // fmax v7.4s, v2.4s, v23.4s
+	WORD $0x4e37f488 // fmax v8.4s, v4.4s, v23.4s
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4eaff4a5 // fmin v5.4s, v5.4s, v15.4s
+	WORD $0x4eaff4e7 // fmin v7.4s, v7.4s, v15.4s
+	WORD $0x4eaff508 // fmin v8.4s, v8.4s, v15.4s
+	WORD $0x6ea1e7e1 // fcmgt v1.4s, v31.4s, v1.4s
+	WORD $0x6ea3e7e3 // fcmgt v3.4s, v31.4s, v3.4s
+	WORD $0x6ea6e7e6 // fcmgt v6.4s, v31.4s, v6.4s
+	WORD $0x3dc095af // ldr q15, [x13, #592]
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
+	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
+	WORD $0x6e2dfc63 // fdiv v3.4s, v3.4s, v13.4s
+	WORD $0x6e2efcc6 // fdiv v6.4s, v6.4s, v14.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e35dcc6 // fmul v6.4s, v6.4s, v21.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800846 // str q6, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
-skip1:
+	ADD $-12, R1
+	CMP $12, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3df401 // fmax v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x6e20df22 // fmul v2.4s, v25.4s, v0.4s
-	WORD $0x4e3fe723 // fcmeq v3.4s, v25.4s, v31.4s
+	WORD $0x4e37f401 // fmax v1.4s, v0.4s, v23.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dec2 // fmul v2.4s, v22.4s, v0.4s
+	WORD $0x4e3fe6c3 // fcmeq v3.4s, v22.4s, v31.4s
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ea3e7e2 // fcmgt v2.4s, v31.4s, v3.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4e3bf463 // fmax v3.4s, v3.4s, v27.4s
-	WORD $0x4ebaf463 // fmin v3.4s, v3.4s, v26.4s
-	WORD $0x3dc061a0 // ldr q0, [x13, #384]
-	WORD $0x3dc1e1a1 // ldr q1, [x13, #1920]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc1e1a0 // ldr q0, [x13, #1920]
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x3dc1e5a0 // ldr q0, [x13, #1936]
-	WORD $0x4e23cfc0 // fmla v0.4s, v30.4s, v3.4s
-	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x3dc1eda0 // ldr q0, [x13, #1968]
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x3dc1f5a0 // ldr q0, [x13, #2000]
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
-	WORD $0x6f3f0424 // ushr v4.4s, v1.4s, #1
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x4e3ccc60 // fmla v0.4s, v3.4s, v28.4s
+	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
+	WORD $0x4e3acc23 // fmla v3.4s, v1.4s, v26.4s
+	WORD $0x4e39cc23 // fmla v3.4s, v1.4s, v25.4s
+	WORD $0x3dc099a1 // ldr q1, [x13, #608]
+	WORD $0x4e23cf01 // fmla v1.4s, v24.4s, v3.4s
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x6f3f0404 // ushr v4.4s, v0.4s, #1
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
-	WORD $0x6e21dc85 // fmul v5.4s, v4.4s, v1.4s
-	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
+	WORD $0x6e20dc85 // fmul v5.4s, v4.4s, v0.4s
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3df401 // fmax v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x6e20df22 // fmul v2.4s, v25.4s, v0.4s
-	WORD $0x4e3fe723 // fcmeq v3.4s, v25.4s, v31.4s
+	WORD $0x4e37f401 // fmax v1.4s, v0.4s, v23.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dec2 // fmul v2.4s, v22.4s, v0.4s
+	WORD $0x4e3fe6c3 // fcmeq v3.4s, v22.4s, v31.4s
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ea3e7e2 // fcmgt v2.4s, v31.4s, v3.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4e3bf463 // fmax v3.4s, v3.4s, v27.4s
-	WORD $0x4ebaf463 // fmin v3.4s, v3.4s, v26.4s
-	WORD $0x3dc061a0 // ldr q0, [x13, #384]
-	WORD $0x3dc1e1a1 // ldr q1, [x13, #1920]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc1e1a0 // ldr q0, [x13, #1920]
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x3dc1e5a0 // ldr q0, [x13, #1936]
-	WORD $0x4e23cfc0 // fmla v0.4s, v30.4s, v3.4s
-	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x3dc1eda0 // ldr q0, [x13, #1968]
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x3dc1f5a0 // ldr q0, [x13, #2000]
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
-	WORD $0x6f3f0424 // ushr v4.4s, v1.4s, #1
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x4e3ccc60 // fmla v0.4s, v3.4s, v28.4s
+	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
+	WORD $0x4e3acc23 // fmla v3.4s, v1.4s, v26.4s
+	WORD $0x4e39cc23 // fmla v3.4s, v1.4s, v25.4s
+	WORD $0x3dc099a1 // ldr q1, [x13, #608]
+	WORD $0x4e23cf01 // fmla v1.4s, v24.4s, v3.4s
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x6f3f0404 // ushr v4.4s, v0.4s, #1
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
-	WORD $0x6e21dc85 // fmul v5.4s, v4.4s, v1.4s
-	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
+	WORD $0x6e20dc85 // fmul v5.4s, v4.4s, v0.4s
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonSwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+11264(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	CMP $6, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 5 vectors at a time, interleaved.
+	CMP $10, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61dfe4 // fmul v4.2d, v31.2d, v1.2d
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x6e61dfe1 // fmul v1.2d, v31.2d, v1.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e62e7e8 // fcmeq v8.2d, v31.2d, v2.2d
-	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
-	WORD $0x4e681c84 // bic v4.16b, v4.16b, v8.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x3dc1fda1 // ldr q1, [x13, #2032]
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x4e61f486 // fmax v6.2d, v4.2d, v1.2d
-	WORD $0x4e61f50a // fmax v10.2d, v8.2d, v1.2d
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1f54a // fmin v10.2d, v10.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc201a3 // ldr q3, [x13, #2048]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc201a5 // ldr q5, [x13, #2048]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc201a9 // ldr q9, [x13, #2048]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc201a1 // ldr q1, [x13, #2048]
-	WORD $0x4ee1d467 // fsub v7.2d, v3.2d, v1.2d
-	WORD $0x4ee1d4ab // fsub v11.2d, v5.2d, v1.2d
-	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
-	WORD $0x3dc099ac // ldr q12, [x13, #608]
-	WORD $0x4e6ccce2 // fmla v2.2d, v7.2d, v12.2d
-	WORD $0x4e6ccd66 // fmla v6.2d, v11.2d, v12.2d
-	WORD $0x4e6ccc2a // fmla v10.2d, v1.2d, v12.2d
-	WORD $0x3dc09dac // ldr q12, [x13, #624]
-	WORD $0x4e6ccce2 // fmla v2.2d, v7.2d, v12.2d
-	WORD $0x4e6ccd66 // fmla v6.2d, v11.2d, v12.2d
-	WORD $0x4e6ccc2a // fmla v10.2d, v1.2d, v12.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc199a7 // ldr q7, [x13, #1632]
-	WORD $0x4e62cc27 // fmla v7.2d, v1.2d, v2.2d
-	WORD $0x3dc199ab // ldr q11, [x13, #1632]
-	WORD $0x4e66cc2b // fmla v11.2d, v1.2d, v6.2d
-	WORD $0x3dc199ac // ldr q12, [x13, #1632]
-	WORD $0x4e6acc2c // fmla v12.2d, v1.2d, v10.2d
-	WORD $0x3dc19da1 // ldr q1, [x13, #1648]
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
-	WORD $0x3dc19da7 // ldr q7, [x13, #1648]
-	WORD $0x4e66cd67 // fmla v7.2d, v11.2d, v6.2d
-	WORD $0x3dc19dab // ldr q11, [x13, #1648]
-	WORD $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	WORD $0x3dc1a1ac // ldr q12, [x13, #1664]
-	WORD $0x4e62cc2c // fmla v12.2d, v1.2d, v2.2d
-	WORD $0x3dc1a1a1 // ldr q1, [x13, #1664]
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	WORD $0x3dc1a1a7 // ldr q7, [x13, #1664]
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD $0x3dc1a5ab // ldr q11, [x13, #1680]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc1a5ac // ldr q12, [x13, #1680]
-	WORD $0x4e66cc2c // fmla v12.2d, v1.2d, v6.2d
-	WORD $0x3dc1a5a1 // ldr q1, [x13, #1680]
-	WORD $0x4e6acce1 // fmla v1.2d, v7.2d, v10.2d
-	WORD $0x3dc1a9a7 // ldr q7, [x13, #1696]
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x3dc1a9ab // ldr q11, [x13, #1696]
-	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
-	WORD $0x3dc1a9ac // ldr q12, [x13, #1696]
-	WORD $0x4e6acc2c // fmla v12.2d, v1.2d, v10.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
-	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
-	WORD $0x4e66cd67 // fmla v7.2d, v11.2d, v6.2d
-	WORD $0x3dc1adab // ldr q11, [x13, #1712]
-	WORD $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	WORD $0x3dc1b1ac // ldr q12, [x13, #1728]
-	WORD $0x4e62cc2c // fmla v12.2d, v1.2d, v2.2d
-	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD $0x3dc1b5ab // ldr q11, [x13, #1744]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc1b5ac // ldr q12, [x13, #1744]
-	WORD $0x4e66cc2c // fmla v12.2d, v1.2d, v6.2d
-	WORD $0x3dc1b5a1 // ldr q1, [x13, #1744]
-	WORD $0x4e6acce1 // fmla v1.2d, v7.2d, v10.2d
-	WORD $0x4eac1d87 // orr v7.16b, v12.16b, v12.16b
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4eab1d63 // orr v3.16b, v11.16b, v11.16b
-	WORD $0x4eac1d8b // orr v11.16b, v12.16b, v12.16b
-	ADD $-6, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
-	CMP $6, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x6e6cdfec // fmul v12.2d, v31.2d, v12.2d
-	WORD $0x3dc0106d // ldr q13, [x3, #64]
-	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
-	WORD $0x3dc0146e // ldr q14, [x3, #80]
-	WORD $0x6e6edfee // fmul v14.2d, v31.2d, v14.2d
-	WORD $0x3dc1b9af // ldr q15, [x13, #1760]
-	WORD $0x4e62cc6f // fmla v15.2d, v3.2d, v2.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x3dc1b9a7 // ldr q7, [x13, #1760]
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD $0x3dc1f9ab // ldr q11, [x13, #2016]
-	WORD $0x4e6be7f0 // fcmeq v16.2d, v31.2d, v11.2d
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x4e701dd0 // bic v16.16b, v14.16b, v16.16b
-	WORD $0x6f7f042e // ushr v14.2d, v1.2d, #1
-	WORD $0x6f7f04b1 // ushr v17.2d, v5.2d, #1
-	WORD $0x6f7f0532 // ushr v18.2d, v9.2d, #1
-	WORD $0x3dc1fdb3 // ldr q19, [x13, #2032]
-	WORD $0x4e73f594 // fmax v20.2d, v12.2d, v19.2d
-	WORD $0x4e73f5b5 // fmax v21.2d, v13.2d, v19.2d
-	WORD $0x4e73f613 // fmax v19.2d, v16.2d, v19.2d
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x6e60dfe1 // fmul v1.2d, v31.2d, v0.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e62dfe3 // fmul v3.2d, v31.2d, v2.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6e64dfe5 // fmul v5.2d, v31.2d, v4.2d
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x6e66dfe7 // fmul v7.2d, v31.2d, v6.2d
+	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x6e68dfe9 // fmul v9.2d, v31.2d, v8.2d
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
+	WORD $0x4e6ae7eb // fcmeq v11.2d, v31.2d, v10.2d
+	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
+	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
+	WORD $0x4e6b1ca5 // bic v5.16b, v5.16b, v11.16b
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6b1d2b // bic v11.16b, v9.16b, v11.16b
+	WORD $0x3dc011a9 // ldr q9, [x13, #64]
+	WORD $0x4e69f42c // fmax v12.2d, v1.2d, v9.2d
+	WORD $0x4e69f46d // fmax v13.2d, v3.2d, v9.2d
+	WORD $0x4e69f4ae // fmax v14.2d, v5.2d, v9.2d
+	WORD $0x4e69f4ef // fmax v15.2d, v7.2d, v9.2d
+	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
+	WORD $0x3dc015b0 // ldr q16, [x13, #80]
+	WORD $0x4ef0f58c // fmin v12.2d, v12.2d, v16.2d
+	WORD $0x4ef0f5ad // fmin v13.2d, v13.2d, v16.2d
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef0f5ef // fmin v15.2d, v15.2d, v16.2d
+	WORD $0x4ef0f529 // fmin v9.2d, v9.2d, v16.2d
+	WORD $0x3dc019b0 // ldr q16, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e70cd9b // fmla v27.2d, v12.2d, v16.2d
+	WORD $0x4e70cdbc // fmla v28.2d, v13.2d, v16.2d
+	WORD $0x4e70cddd // fmla v29.2d, v14.2d, v16.2d
+	WORD $0x4e70cdfe // fmla v30.2d, v15.2d, v16.2d
+	WORD $0x3dc031b1 // ldr q17, [x13, #192]
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	WORD $0x3dc031b0 // ldr q16, [x13, #192]
+	WORD $0x4ef0d772 // fsub v18.2d, v27.2d, v16.2d
+	WORD $0x4ef0d793 // fsub v19.2d, v28.2d, v16.2d
+	WORD $0x4ef0d7b4 // fsub v20.2d, v29.2d, v16.2d
+	WORD $0x4ef0d7d5 // fsub v21.2d, v30.2d, v16.2d
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x3dc035b6 // ldr q22, [x13, #208]
+	WORD $0x4e76ce4c // fmla v12.2d, v18.2d, v22.2d
+	WORD $0x4e76ce6d // fmla v13.2d, v19.2d, v22.2d
+	WORD $0x4e76ce8e // fmla v14.2d, v20.2d, v22.2d
+	WORD $0x4e76ceaf // fmla v15.2d, v21.2d, v22.2d
+	WORD $0x4e76ce09 // fmla v9.2d, v16.2d, v22.2d
+	WORD $0x3dc039b6 // ldr q22, [x13, #224]
+	WORD $0x4e76ce4c // fmla v12.2d, v18.2d, v22.2d
+	WORD $0x4e76ce6d // fmla v13.2d, v19.2d, v22.2d
+	WORD $0x4e76ce8e // fmla v14.2d, v20.2d, v22.2d
+	WORD $0x4e76ceaf // fmla v15.2d, v21.2d, v22.2d
+	WORD $0x4e76ce09 // fmla v9.2d, v16.2d, v22.2d
+	WORD $0x3dc03db0 // ldr q16, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
+	WORD $0x4e6dce18 // fmla v24.2d, v16.2d, v13.2d
+	WORD $0x4e6ece19 // fmla v25.2d, v16.2d, v14.2d
+	WORD $0x4e6fce1a // fmla v26.2d, v16.2d, v15.2d
+	WORD $0x3dc051b2 // ldr q18, [x13, #320]
+	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
+	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
+	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
+	WORD $0x3dc091b2 // ldr q18, [x13, #576]
+	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
+	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
+	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
+	WORD $0x3dc0d1b2 // ldr q18, [x13, #832]
+	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
+	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
+	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
+	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
+	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
+	WORD $0x3dc111b2 // ldr q18, [x13, #1088]
+	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
+	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
+	WORD $0x3dc131b0 // ldr q16, [x13, #1216]
+	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
+	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
+	WORD $0x3dc151b2 // ldr q18, [x13, #1344]
+	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	WORD $0x6f7f0770 // ushr v16.2d, v27.2d, #1
+	WORD $0x6f7f0793 // ushr v19.2d, v28.2d, #1
+	WORD $0x6f7f07b4 // ushr v20.2d, v29.2d, #1
+	WORD $0x6f7f07d5 // ushr v21.2d, v30.2d, #1
+	WORD $0x6f7f0636 // ushr v22.2d, v17.2d, #1
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
 	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x3dc02db6 // ldr q22, [x13, #176]
-	WORD $0x4ef6f694 // fmin v20.2d, v20.2d, v22.2d
-	WORD $0x4ef6f6b5 // fmin v21.2d, v21.2d, v22.2d
-	WORD $0x4ef6f673 // fmin v19.2d, v19.2d, v22.2d
-	WORD $0x6eee8421 // sub v1.2d, v1.2d, v14.2d
-	WORD $0x6ef184a5 // sub v5.2d, v5.2d, v17.2d
-	WORD $0x6ef28529 // sub v9.2d, v9.2d, v18.2d
-	WORD $0x3dc091b6 // ldr q22, [x13, #576]
-	WORD $0x3dc201b7 // ldr q23, [x13, #2048]
-	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
-	WORD $0x3dc201b8 // ldr q24, [x13, #2048]
-	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
-	WORD $0x3dc201b9 // ldr q25, [x13, #2048]
-	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
-	WORD $0x3dc1bdb6 // ldr q22, [x13, #1776]
-	WORD $0x4e62cdf6 // fmla v22.2d, v15.2d, v2.2d
-	WORD $0x3dc1bdaf // ldr q15, [x13, #1776]
-	WORD $0x4e66cc6f // fmla v15.2d, v3.2d, v6.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x3dc201a7 // ldr q7, [x13, #2048]
-	WORD $0x4ee7d6fa // fsub v26.2d, v23.2d, v7.2d
-	WORD $0x4ee7d71b // fsub v27.2d, v24.2d, v7.2d
-	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
-	WORD $0x6e61dddc // fmul v28.2d, v14.2d, v1.2d
-	WORD $0x6e65de3d // fmul v29.2d, v17.2d, v5.2d
-	WORD $0x6e69de5e // fmul v30.2d, v18.2d, v9.2d
-	WORD $0x3dc099ab // ldr q11, [x13, #608]
-	WORD $0x4e6bcf54 // fmla v20.2d, v26.2d, v11.2d
-	WORD $0x4e6bcf75 // fmla v21.2d, v27.2d, v11.2d
-	WORD $0x4e6bccf3 // fmla v19.2d, v7.2d, v11.2d
-	WORD $0x4e62cedc // fmla v28.2d, v22.2d, v2.2d
-	WORD $0x4e66cdfd // fmla v29.2d, v15.2d, v6.2d
-	WORD $0x4e6acc7e // fmla v30.2d, v3.2d, v10.2d
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
-	WORD $0x4e62cf54 // fmla v20.2d, v26.2d, v2.2d
-	WORD $0x4e62cf75 // fmla v21.2d, v27.2d, v2.2d
-	WORD $0x4e62ccf3 // fmla v19.2d, v7.2d, v2.2d
-	WORD $0x3dc00062 // ldr q2, [x3, #0]
-	WORD $0x3dc205a3 // ldr q3, [x13, #2064]
-	WORD $0x4e63f446 // fmax v6.2d, v2.2d, v3.2d
-	WORD $0x3dc00467 // ldr q7, [x3, #16]
-	WORD $0x4e63f4ea // fmax v10.2d, v7.2d, v3.2d
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4e63f563 // fmax v3.2d, v11.2d, v3.2d
-	WORD $0x3dc195af // ldr q15, [x13, #1616]
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x4e74cdf6 // fmla v22.2d, v15.2d, v20.2d
-	WORD $0x3dc199ba // ldr q26, [x13, #1632]
-	WORD $0x4e75cdfa // fmla v26.2d, v15.2d, v21.2d
-	WORD $0x3dc199bb // ldr q27, [x13, #1632]
-	WORD $0x4e73cdfb // fmla v27.2d, v15.2d, v19.2d
-	WORD $0x3dc209af // ldr q15, [x13, #2080]
-	WORD $0x4eeff4c6 // fmin v6.2d, v6.2d, v15.2d
-	WORD $0x4eeff54a // fmin v10.2d, v10.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	WORD $0x3dc19daf // ldr q15, [x13, #1648]
-	WORD $0x4e74cecf // fmla v15.2d, v22.2d, v20.2d
-	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
-	WORD $0x4e75cf56 // fmla v22.2d, v26.2d, v21.2d
-	WORD $0x3dc19dba // ldr q26, [x13, #1648]
-	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
-	WORD $0x3dc1a1bb // ldr q27, [x13, #1664]
-	WORD $0x4e74cdfb // fmla v27.2d, v15.2d, v20.2d
-	WORD $0x3dc1a1af // ldr q15, [x13, #1664]
-	WORD $0x4e75cecf // fmla v15.2d, v22.2d, v21.2d
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e73cf56 // fmla v22.2d, v26.2d, v19.2d
-	WORD $0x3dc1f9ba // ldr q26, [x13, #2016]
-	WORD $0x6ee0e740 // fcmgt v0.2d, v26.2d, v0.2d
-	WORD $0x6ee4e744 // fcmgt v4.2d, v26.2d, v4.2d
-	WORD $0x6ee8e748 // fcmgt v8.2d, v26.2d, v8.2d
-	WORD $0x3dc1a5ba // ldr q26, [x13, #1680]
-	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
-	WORD $0x3dc1a5bb // ldr q27, [x13, #1680]
-	WORD $0x4e75cdfb // fmla v27.2d, v15.2d, v21.2d
-	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
-	WORD $0x4e73cecf // fmla v15.2d, v22.2d, v19.2d
-	WORD $0x3dc0cdb6 // ldr q22, [x13, #816]
-	WORD $0x4e76d79c // fadd v28.2d, v28.2d, v22.2d
-	WORD $0x4e76d7bd // fadd v29.2d, v29.2d, v22.2d
-	WORD $0x4e76d7de // fadd v30.2d, v30.2d, v22.2d
-	WORD $0x3dc1a9b6 // ldr q22, [x13, #1696]
-	WORD $0x4e74cf56 // fmla v22.2d, v26.2d, v20.2d
-	WORD $0x3dc1a9ba // ldr q26, [x13, #1696]
-	WORD $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
-	WORD $0x3dc1a9bb // ldr q27, [x13, #1696]
-	WORD $0x4e73cdfb // fmla v27.2d, v15.2d, v19.2d
-	WORD $0x6e621cc0 // bsl v0.16b, v6.16b, v2.16b
-	WORD $0x6e671d44 // bsl v4.16b, v10.16b, v7.16b
-	WORD $0x6e6b1c68 // bsl v8.16b, v3.16b, v11.16b
-	WORD $0x3dc1ada2 // ldr q2, [x13, #1712]
-	WORD $0x4e74cec2 // fmla v2.2d, v22.2d, v20.2d
-	WORD $0x3dc1ada3 // ldr q3, [x13, #1712]
-	WORD $0x4e75cf43 // fmla v3.2d, v26.2d, v21.2d
-	WORD $0x3dc1ada6 // ldr q6, [x13, #1712]
-	WORD $0x4e73cf66 // fmla v6.2d, v27.2d, v19.2d
-	WORD $0x6e7cfc00 // fdiv v0.2d, v0.2d, v28.2d
-	WORD $0x6e7dfc84 // fdiv v4.2d, v4.2d, v29.2d
-	WORD $0x6e7efd08 // fdiv v8.2d, v8.2d, v30.2d
-	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
-	WORD $0x6e71dc84 // fmul v4.2d, v4.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
-	WORD $0x4e74cc47 // fmla v7.2d, v2.2d, v20.2d
-	WORD $0x3dc1b1a2 // ldr q2, [x13, #1728]
-	WORD $0x4e75cc62 // fmla v2.2d, v3.2d, v21.2d
-	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
-	WORD $0x4e73ccc3 // fmla v3.2d, v6.2d, v19.2d
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3dc1b5a0 // ldr q0, [x13, #1744]
-	WORD $0x4e74cce0 // fmla v0.2d, v7.2d, v20.2d
-	WORD $0x3dc1b5a7 // ldr q7, [x13, #1744]
-	WORD $0x4e75cc47 // fmla v7.2d, v2.2d, v21.2d
-	WORD $0x3dc1b5ab // ldr q11, [x13, #1744]
-	WORD $0x4e73cc6b // fmla v11.2d, v3.2d, v19.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-6, R1
-	CMP $6, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc1b9ac // ldr q12, [x13, #1760]
-	WORD $0x4e62cc6c // fmla v12.2d, v3.2d, v2.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x3dc1b9a7 // ldr q7, [x13, #1760]
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD $0x6f7f042b // ushr v11.2d, v1.2d, #1
-	WORD $0x6f7f04ad // ushr v13.2d, v5.2d, #1
-	WORD $0x6f7f052e // ushr v14.2d, v9.2d, #1
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x6eeb8421 // sub v1.2d, v1.2d, v11.2d
-	WORD $0x6eed84a5 // sub v5.2d, v5.2d, v13.2d
-	WORD $0x6eee8529 // sub v9.2d, v9.2d, v14.2d
-	WORD $0x3dc1bdaf // ldr q15, [x13, #1776]
-	WORD $0x4e62cd8f // fmla v15.2d, v12.2d, v2.2d
-	WORD $0x3dc1bdac // ldr q12, [x13, #1776]
-	WORD $0x4e66cc6c // fmla v12.2d, v3.2d, v6.2d
-	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x6e61dd67 // fmul v7.2d, v11.2d, v1.2d
-	WORD $0x6e65ddb0 // fmul v16.2d, v13.2d, v5.2d
-	WORD $0x6e69ddd1 // fmul v17.2d, v14.2d, v9.2d
-	WORD $0x4e62cde7 // fmla v7.2d, v15.2d, v2.2d
-	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
-	WORD $0x4e6acc71 // fmla v17.2d, v3.2d, v10.2d
-	WORD $0x3dc00062 // ldr q2, [x3, #0]
-	WORD $0x3dc205a3 // ldr q3, [x13, #2064]
-	WORD $0x4e63f446 // fmax v6.2d, v2.2d, v3.2d
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x4e63f54c // fmax v12.2d, v10.2d, v3.2d
-	WORD $0x3dc0086f // ldr q15, [x3, #32]
-	WORD $0x4e63f5e3 // fmax v3.2d, v15.2d, v3.2d
-	WORD $0x3dc209b2 // ldr q18, [x13, #2080]
-	WORD $0x4ef2f4c6 // fmin v6.2d, v6.2d, v18.2d
-	WORD $0x4ef2f58c // fmin v12.2d, v12.2d, v18.2d
-	WORD $0x4ef2f463 // fmin v3.2d, v3.2d, v18.2d
-	WORD $0x3dc1f9b2 // ldr q18, [x13, #2016]
-	WORD $0x6ee0e640 // fcmgt v0.2d, v18.2d, v0.2d
-	WORD $0x6ee4e644 // fcmgt v4.2d, v18.2d, v4.2d
-	WORD $0x6ee8e648 // fcmgt v8.2d, v18.2d, v8.2d
-	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
-	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
-	WORD $0x6e621cc0 // bsl v0.16b, v6.16b, v2.16b
-	WORD $0x6e6a1d84 // bsl v4.16b, v12.16b, v10.16b
-	WORD $0x6e6f1c68 // bsl v8.16b, v3.16b, v15.16b
-	WORD $0x6e67fc00 // fdiv v0.2d, v0.2d, v7.2d
-	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
-	WORD $0x6e71fd08 // fdiv v8.2d, v8.2d, v17.2d
-	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
-	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-skip1:
+	WORD $0x6ef0877b // sub v27.2d, v27.2d, v16.2d
+	WORD $0x6ef3879c // sub v28.2d, v28.2d, v19.2d
+	WORD $0x6ef487bd // sub v29.2d, v29.2d, v20.2d
+	WORD $0x6ef587de // sub v30.2d, v30.2d, v21.2d
+	WORD $0x6ef68631 // sub v17.2d, v17.2d, v22.2d
+	WORD $0x3dc155aa // ldr q10, [x13, #1360]
+	WORD $0x4e6cceea // fmla v10.2d, v23.2d, v12.2d
+	WORD $0x3dc155b7 // ldr q23, [x13, #1360]
+	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
+	WORD $0x3dc155b8 // ldr q24, [x13, #1360]
+	WORD $0x4e6ecf38 // fmla v24.2d, v25.2d, v14.2d
+	WORD $0x3dc155b9 // ldr q25, [x13, #1360]
+	WORD $0x4e6fcf59 // fmla v25.2d, v26.2d, v15.2d
+	WORD $0x3dc155ba // ldr q26, [x13, #1360]
+	WORD $0x4e69ce5a // fmla v26.2d, v18.2d, v9.2d
+	WORD $0x6e7bde12 // fmul v18.2d, v16.2d, v27.2d
+	WORD $0x6e7cde68 // fmul v8.2d, v19.2d, v28.2d
+	WORD $0x6e7dde86 // fmul v6.2d, v20.2d, v29.2d
+	WORD $0x6e7edea4 // fmul v4.2d, v21.2d, v30.2d
+	WORD $0x6e71dec2 // fmul v2.2d, v22.2d, v17.2d
+	WORD $0x4e6ccd52 // fmla v18.2d, v10.2d, v12.2d
+	WORD $0x4e6dcee8 // fmla v8.2d, v23.2d, v13.2d
+	WORD $0x4e6ecf06 // fmla v6.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf24 // fmla v4.2d, v25.2d, v15.2d
+	WORD $0x4e69cf42 // fmla v2.2d, v26.2d, v9.2d
+	WORD $0x3dc159a9 // ldr q9, [x13, #1376]
+	WORD $0x4e69f40a // fmax v10.2d, v0.2d, v9.2d
+	WORD $0x3dc0046c // ldr q12, [x3, #16]
+	WORD $0x4e69f58d // fmax v13.2d, v12.2d, v9.2d
+	WORD $0x3dc0086e // ldr q14, [x3, #32]
+	WORD $0x4e69f5cf // fmax v15.2d, v14.2d, v9.2d
+	WORD $0x3dc00c77 // ldr q23, [x3, #48]
+	WORD $0x4e69f6f8 // fmax v24.2d, v23.2d, v9.2d
+	WORD $0x3dc01079 // ldr q25, [x3, #64]
+	WORD $0x4e69f729 // fmax v9.2d, v25.2d, v9.2d
+	WORD $0x3dc15dba // ldr q26, [x13, #1392]
+	WORD $0x4efaf54a // fmin v10.2d, v10.2d, v26.2d
+	WORD $0x4efaf5ad // fmin v13.2d, v13.2d, v26.2d
+	WORD $0x4efaf5ef // fmin v15.2d, v15.2d, v26.2d
+	WORD $0x4efaf718 // fmin v24.2d, v24.2d, v26.2d
+	WORD $0x4efaf529 // fmin v9.2d, v9.2d, v26.2d
+	WORD $0x3dc00dba // ldr q26, [x13, #48]
+	WORD $0x6ee1e741 // fcmgt v1.2d, v26.2d, v1.2d
+	WORD $0x6ee3e743 // fcmgt v3.2d, v26.2d, v3.2d
+	WORD $0x6ee5e745 // fcmgt v5.2d, v26.2d, v5.2d
+	WORD $0x6ee7e747 // fcmgt v7.2d, v26.2d, v7.2d
+	WORD $0x6eebe74b // fcmgt v11.2d, v26.2d, v11.2d
+	WORD $0x3dc161ba // ldr q26, [x13, #1408]
+	WORD $0x4e7ad652 // fadd v18.2d, v18.2d, v26.2d
+	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
+	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
+	WORD $0x4e7ad484 // fadd v4.2d, v4.2d, v26.2d
+	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
+	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
+	WORD $0x6e6c1da3 // bsl v3.16b, v13.16b, v12.16b
+	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	WORD $0x6e771f07 // bsl v7.16b, v24.16b, v23.16b
+	WORD $0x6e791d2b // bsl v11.16b, v9.16b, v25.16b
+	WORD $0x6e72fc21 // fdiv v1.2d, v1.2d, v18.2d
+	WORD $0x6e68fc63 // fdiv v3.2d, v3.2d, v8.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	WORD $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
+	WORD $0x6e62fd6b // fdiv v11.2d, v11.2d, v2.2d
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
+	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
+	WORD $0x6e7bdc21 // fmul v1.2d, v1.2d, v27.2d
+	WORD $0x6e7cdc63 // fmul v3.2d, v3.2d, v28.2d
+	WORD $0x6e7ddca5 // fmul v5.2d, v5.2d, v29.2d
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0x3d80104b // str q11, [x2, #64]
+	ADD $80, R2
+	ADD $80, R3
+	ADD $-10, R1
+	CMP $10, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc205a1 // ldr q1, [x13, #2064]
+	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
 	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
 	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
 	WORD $0x6e60dfe2 // fmul v2.2d, v31.2d, v0.2d
-	WORD $0x3dc1f9a3 // ldr q3, [x13, #2016]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4e63e7e4 // fcmeq v4.2d, v31.2d, v3.2d
 	WORD $0x4e641c44 // bic v4.16b, v2.16b, v4.16b
 	WORD $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x3dc1fda0 // ldr q0, [x13, #2032]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0x4ee0f484 // fmin v4.2d, v4.2d, v0.2d
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x3dc201a1 // ldr q1, [x13, #2048]
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc201a0 // ldr q0, [x13, #2048]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc195a0 // ldr q0, [x13, #1616]
-	WORD $0x3dc199a2 // ldr q2, [x13, #1632]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc19da0 // ldr q0, [x13, #1648]
+	WORD $0x3dc071a0 // ldr q0, [x13, #448]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1a1a2 // ldr q2, [x13, #1664]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1a5a0 // ldr q0, [x13, #1680]
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1a9a2 // ldr q2, [x13, #1696]
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1ada0 // ldr q0, [x13, #1712]
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1b1a2 // ldr q2, [x13, #1728]
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1b5a0 // ldr q0, [x13, #1744]
+	WORD $0x3dc131a0 // ldr q0, [x13, #1216]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1b9a2 // ldr q2, [x13, #1760]
+	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1bda0 // ldr q0, [x13, #1776]
+	WORD $0x3dc155a0 // ldr q0, [x13, #1360]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
 	WORD $0x6f7f0422 // ushr v2.2d, v1.2d, #1
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -4962,7 +4404,7 @@ loop3:
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6e61dc45 // fmul v5.2d, v2.2d, v1.2d
 	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x3dc161a0 // ldr q0, [x13, #1408]
 	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
@@ -4972,57 +4414,57 @@ loop3:
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc205a1 // ldr q1, [x13, #2064]
+	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
 	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
 	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
 	WORD $0x6e60dfe2 // fmul v2.2d, v31.2d, v0.2d
-	WORD $0x3dc1f9a3 // ldr q3, [x13, #2016]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4e63e7e4 // fcmeq v4.2d, v31.2d, v3.2d
 	WORD $0x4e641c44 // bic v4.16b, v2.16b, v4.16b
 	WORD $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x3dc1fda0 // ldr q0, [x13, #2032]
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
 	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0x4ee0f484 // fmin v4.2d, v4.2d, v0.2d
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x3dc201a1 // ldr q1, [x13, #2048]
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc201a0 // ldr q0, [x13, #2048]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc195a0 // ldr q0, [x13, #1616]
-	WORD $0x3dc199a2 // ldr q2, [x13, #1632]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc19da0 // ldr q0, [x13, #1648]
+	WORD $0x3dc071a0 // ldr q0, [x13, #448]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1a1a2 // ldr q2, [x13, #1664]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1a5a0 // ldr q0, [x13, #1680]
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1a9a2 // ldr q2, [x13, #1696]
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1ada0 // ldr q0, [x13, #1712]
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1b1a2 // ldr q2, [x13, #1728]
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1b5a0 // ldr q0, [x13, #1744]
+	WORD $0x3dc131a0 // ldr q0, [x13, #1216]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc1b9a2 // ldr q2, [x13, #1760]
+	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc1bda0 // ldr q0, [x13, #1776]
+	WORD $0x3dc155a0 // ldr q0, [x13, #1360]
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
 	WORD $0x6f7f0422 // ushr v2.2d, v1.2d, #1
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -5030,7 +4472,7 @@ loop4:
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6e61dc45 // fmul v5.2d, v2.2d, v1.2d
 	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x3dc161a0 // ldr q0, [x13, #1408]
 	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
@@ -5040,13 +4482,13 @@ loop4:
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+12672(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5072,7 +4514,7 @@ loop1:
 	WORD $0x6e2adfeb // fmul v11.4s, v31.4s, v10.4s
 	WORD $0x3dc0186c // ldr q12, [x3, #96]
 	WORD $0x6e2cdfed // fmul v13.4s, v31.4s, v12.4s
-	WORD $0x3dc1cdae // ldr q14, [x13, #1840]
+	WORD $0x3dc005ae // ldr q14, [x13, #16]
 	WORD $0x4e2ee7ee // fcmeq v14.4s, v31.4s, v14.4s
 	WORD $0x4e6e1c21 // bic v1.16b, v1.16b, v14.16b
 	WORD $0x4e6e1c63 // bic v3.16b, v3.16b, v14.16b
@@ -5081,7 +4523,7 @@ loop1:
 	WORD $0x4e6e1d29 // bic v9.16b, v9.16b, v14.16b
 	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
 	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
-	WORD $0x3dc1c1ad // ldr q13, [x13, #1792]
+	WORD $0x3dc009ad // ldr q13, [x13, #32]
 	WORD $0x4e2df421 // fmax v1.4s, v1.4s, v13.4s
 	WORD $0x4e2df463 // fmax v3.4s, v3.4s, v13.4s
 	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
@@ -5089,7 +4531,7 @@ loop1:
 	WORD $0x4e2df529 // fmax v9.4s, v9.4s, v13.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2df5ce // fmax v14.4s, v14.4s, v13.4s
-	WORD $0x3dc1c5ad // ldr q13, [x13, #1808]
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
 	WORD $0x4eadf421 // fmin v1.4s, v1.4s, v13.4s
 	WORD $0x4eadf463 // fmin v3.4s, v3.4s, v13.4s
 	WORD $0x4eadf4a5 // fmin v5.4s, v5.4s, v13.4s
@@ -5097,164 +4539,160 @@ loop1:
 	WORD $0x4eadf529 // fmin v9.4s, v9.4s, v13.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eadf5ce // fmin v14.4s, v14.4s, v13.4s
-	WORD $0x3dc061ad // ldr q13, [x13, #384]
-	WORD $0x3dc011af // ldr q15, [x13, #64]
-	WORD $0x4e2dcc2f // fmla v15.4s, v1.4s, v13.4s
-	WORD $0x3dc011b0 // ldr q16, [x13, #64]
-	WORD $0x4e2dcc70 // fmla v16.4s, v3.4s, v13.4s
-	WORD $0x3dc011b1 // ldr q17, [x13, #64]
-	WORD $0x4e2dccb1 // fmla v17.4s, v5.4s, v13.4s
-	WORD $0x3dc011b2 // ldr q18, [x13, #64]
-	WORD $0x4e2dccf2 // fmla v18.4s, v7.4s, v13.4s
-	WORD $0x3dc011b3 // ldr q19, [x13, #64]
-	WORD $0x4e2dcd33 // fmla v19.4s, v9.4s, v13.4s
-	WORD $0x3dc011b4 // ldr q20, [x13, #64]
-	WORD $0x4e2dcd74 // fmla v20.4s, v11.4s, v13.4s
-	WORD $0x3dc011b5 // ldr q21, [x13, #64]
-	WORD $0x4e2dcdd5 // fmla v21.4s, v14.4s, v13.4s
 	WORD $0x3dc011ad // ldr q13, [x13, #64]
-	WORD $0x4eadd5f6 // fsub v22.4s, v15.4s, v13.4s
-	WORD $0x4eadd617 // fsub v23.4s, v16.4s, v13.4s
-	WORD $0x4eadd638 // fsub v24.4s, v17.4s, v13.4s
-	WORD $0x4eadd659 // fsub v25.4s, v18.4s, v13.4s
-	WORD $0x4eadd67a // fsub v26.4s, v19.4s, v13.4s
-	WORD $0x4eadd69b // fsub v27.4s, v20.4s, v13.4s
-	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
-	WORD $0x3dc069bc // ldr q28, [x13, #416]
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e3ccedd // fmla v29.4s, v22.4s, v28.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4e3ccef6 // fmla v22.4s, v23.4s, v28.4s
-	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
-	WORD $0x4e3ccf17 // fmla v23.4s, v24.4s, v28.4s
-	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x4e3ccf38 // fmla v24.4s, v25.4s, v28.4s
-	WORD $0x4ea91d39 // orr v25.16b, v9.16b, v9.16b
-	WORD $0x4e3ccf59 // fmla v25.4s, v26.4s, v28.4s
-	WORD $0x4eab1d7a // orr v26.16b, v11.16b, v11.16b
-	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
-	WORD $0x4e3ccdbb // fmla v27.4s, v13.4s, v28.4s
-	WORD $0x3dc181ad // ldr q13, [x13, #1536]
-	WORD $0x3dc185bc // ldr q28, [x13, #1552]
-	WORD $0x4e3dcdbc // fmla v28.4s, v13.4s, v29.4s
-	WORD $0x3dc185be // ldr q30, [x13, #1552]
-	WORD $0x4e36cdbe // fmla v30.4s, v13.4s, v22.4s
-	WORD $0x3dc185ac // ldr q12, [x13, #1552]
-	WORD $0x4e37cdac // fmla v12.4s, v13.4s, v23.4s
-	WORD $0x3dc185aa // ldr q10, [x13, #1552]
-	WORD $0x4e38cdaa // fmla v10.4s, v13.4s, v24.4s
-	WORD $0x3dc185a8 // ldr q8, [x13, #1552]
-	WORD $0x4e39cda8 // fmla v8.4s, v13.4s, v25.4s
-	WORD $0x3dc185a6 // ldr q6, [x13, #1552]
-	WORD $0x4e3acda6 // fmla v6.4s, v13.4s, v26.4s
-	WORD $0x3dc185a4 // ldr q4, [x13, #1552]
-	WORD $0x4e3bcda4 // fmla v4.4s, v13.4s, v27.4s
-	WORD $0x3dc189ad // ldr q13, [x13, #1568]
-	WORD $0x4e3dcf8d // fmla v13.4s, v28.4s, v29.4s
-	WORD $0x3dc189bc // ldr q28, [x13, #1568]
-	WORD $0x4e36cfdc // fmla v28.4s, v30.4s, v22.4s
-	WORD $0x3dc189be // ldr q30, [x13, #1568]
-	WORD $0x4e37cd9e // fmla v30.4s, v12.4s, v23.4s
-	WORD $0x3dc189ac // ldr q12, [x13, #1568]
-	WORD $0x4e38cd4c // fmla v12.4s, v10.4s, v24.4s
-	WORD $0x3dc189aa // ldr q10, [x13, #1568]
-	WORD $0x4e39cd0a // fmla v10.4s, v8.4s, v25.4s
-	WORD $0x3dc189a8 // ldr q8, [x13, #1568]
-	WORD $0x4e3accc8 // fmla v8.4s, v6.4s, v26.4s
-	WORD $0x3dc189a6 // ldr q6, [x13, #1568]
-	WORD $0x4e3bcc86 // fmla v6.4s, v4.4s, v27.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4e3dcda4 // fmla v4.4s, v13.4s, v29.4s
-	WORD $0x3dc18dad // ldr q13, [x13, #1584]
-	WORD $0x4e36cf8d // fmla v13.4s, v28.4s, v22.4s
-	WORD $0x3dc18dbc // ldr q28, [x13, #1584]
-	WORD $0x4e37cfdc // fmla v28.4s, v30.4s, v23.4s
-	WORD $0x3dc18dbe // ldr q30, [x13, #1584]
-	WORD $0x4e38cd9e // fmla v30.4s, v12.4s, v24.4s
-	WORD $0x3dc18dac // ldr q12, [x13, #1584]
-	WORD $0x4e39cd4c // fmla v12.4s, v10.4s, v25.4s
-	WORD $0x3dc18daa // ldr q10, [x13, #1584]
-	WORD $0x4e3acd0a // fmla v10.4s, v8.4s, v26.4s
-	WORD $0x3dc18da8 // ldr q8, [x13, #1584]
-	WORD $0x4e3bccc8 // fmla v8.4s, v6.4s, v27.4s
-	WORD $0x3dc191a6 // ldr q6, [x13, #1600]
-	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
-	WORD $0x3dc191a4 // ldr q4, [x13, #1600]
+	ADD $128, R13, R14
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e2dcc3b // fmla v27.4s, v1.4s, v13.4s
+	WORD $0x4e2dcc7c // fmla v28.4s, v3.4s, v13.4s
+	WORD $0x4e2dccbd // fmla v29.4s, v5.4s, v13.4s
+	WORD $0x4e2dccfe // fmla v30.4s, v7.4s, v13.4s
+	ADD $128, R13, R14
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e2dcd38 // fmla v24.4s, v9.4s, v13.4s
+	WORD $0x4e2dcd79 // fmla v25.4s, v11.4s, v13.4s
+	WORD $0x4e2dcdda // fmla v26.4s, v14.4s, v13.4s
+	WORD $0x3dc031ad // ldr q13, [x13, #192]
+	WORD $0x4eadd76f // fsub v15.4s, v27.4s, v13.4s
+	WORD $0x4eadd790 // fsub v16.4s, v28.4s, v13.4s
+	WORD $0x4eadd7b1 // fsub v17.4s, v29.4s, v13.4s
+	WORD $0x4eadd7d2 // fsub v18.4s, v30.4s, v13.4s
+	WORD $0x4eadd713 // fsub v19.4s, v24.4s, v13.4s
+	WORD $0x4eadd734 // fsub v20.4s, v25.4s, v13.4s
+	WORD $0x4eadd74d // fsub v13.4s, v26.4s, v13.4s
+	WORD $0x3dc035b5 // ldr q21, [x13, #208]
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4e35cdf6 // fmla v22.4s, v15.4s, v21.4s
+	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e35ce0f // fmla v15.4s, v16.4s, v21.4s
+	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
+	WORD $0x4e35ce30 // fmla v16.4s, v17.4s, v21.4s
+	WORD $0x4ea71cf1 // orr v17.16b, v7.16b, v7.16b
+	WORD $0x4e35ce51 // fmla v17.4s, v18.4s, v21.4s
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e35ce72 // fmla v18.4s, v19.4s, v21.4s
+	WORD $0x4eab1d73 // orr v19.16b, v11.16b, v11.16b
+	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
+	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
+	WORD $0x4e35cdb4 // fmla v20.4s, v13.4s, v21.4s
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x3dc03db5 // ldr q21, [x13, #240]
+	WORD $0x4e36cdb5 // fmla v21.4s, v13.4s, v22.4s
+	WORD $0x3dc03db7 // ldr q23, [x13, #240]
+	WORD $0x4e2fcdb7 // fmla v23.4s, v13.4s, v15.4s
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	WORD $0x4e30cdac // fmla v12.4s, v13.4s, v16.4s
+	WORD $0x3dc03daa // ldr q10, [x13, #240]
+	WORD $0x4e31cdaa // fmla v10.4s, v13.4s, v17.4s
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4e32cda8 // fmla v8.4s, v13.4s, v18.4s
+	WORD $0x3dc03da6 // ldr q6, [x13, #240]
+	WORD $0x4e33cda6 // fmla v6.4s, v13.4s, v19.4s
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e34cda4 // fmla v4.4s, v13.4s, v20.4s
+	WORD $0x3dc041ad // ldr q13, [x13, #256]
+	WORD $0x4e36cead // fmla v13.4s, v21.4s, v22.4s
+	WORD $0x3dc041b5 // ldr q21, [x13, #256]
+	WORD $0x4e2fcef5 // fmla v21.4s, v23.4s, v15.4s
+	WORD $0x3dc041b7 // ldr q23, [x13, #256]
+	WORD $0x4e30cd97 // fmla v23.4s, v12.4s, v16.4s
+	WORD $0x3dc041ac // ldr q12, [x13, #256]
+	WORD $0x4e31cd4c // fmla v12.4s, v10.4s, v17.4s
+	WORD $0x3dc041aa // ldr q10, [x13, #256]
+	WORD $0x4e32cd0a // fmla v10.4s, v8.4s, v18.4s
+	WORD $0x3dc041a8 // ldr q8, [x13, #256]
+	WORD $0x4e33ccc8 // fmla v8.4s, v6.4s, v19.4s
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
+	WORD $0x4e34cc86 // fmla v6.4s, v4.4s, v20.4s
+	WORD $0x3dc045a4 // ldr q4, [x13, #272]
 	WORD $0x4e36cda4 // fmla v4.4s, v13.4s, v22.4s
-	WORD $0x3dc191ad // ldr q13, [x13, #1600]
-	WORD $0x4e37cf8d // fmla v13.4s, v28.4s, v23.4s
-	WORD $0x3dc191bc // ldr q28, [x13, #1600]
-	WORD $0x4e38cfdc // fmla v28.4s, v30.4s, v24.4s
-	WORD $0x3dc191be // ldr q30, [x13, #1600]
-	WORD $0x4e39cd9e // fmla v30.4s, v12.4s, v25.4s
-	WORD $0x3dc191ac // ldr q12, [x13, #1600]
-	WORD $0x4e3acd4c // fmla v12.4s, v10.4s, v26.4s
-	WORD $0x3dc191aa // ldr q10, [x13, #1600]
-	WORD $0x4e3bcd0a // fmla v10.4s, v8.4s, v27.4s
-	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e3dccc8 // fmla v8.4s, v6.4s, v29.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
+	WORD $0x3dc045ad // ldr q13, [x13, #272]
+	WORD $0x4e2fcead // fmla v13.4s, v21.4s, v15.4s
+	WORD $0x3dc045b5 // ldr q21, [x13, #272]
+	WORD $0x4e30cef5 // fmla v21.4s, v23.4s, v16.4s
+	WORD $0x3dc045b7 // ldr q23, [x13, #272]
+	WORD $0x4e31cd97 // fmla v23.4s, v12.4s, v17.4s
+	WORD $0x3dc045ac // ldr q12, [x13, #272]
+	WORD $0x4e32cd4c // fmla v12.4s, v10.4s, v18.4s
+	WORD $0x3dc045aa // ldr q10, [x13, #272]
+	WORD $0x4e33cd0a // fmla v10.4s, v8.4s, v19.4s
+	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x4e34ccc8 // fmla v8.4s, v6.4s, v20.4s
+	WORD $0x3dc049a6 // ldr q6, [x13, #288]
 	WORD $0x4e36cc86 // fmla v6.4s, v4.4s, v22.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e37cda4 // fmla v4.4s, v13.4s, v23.4s
-	WORD $0x3dc085ad // ldr q13, [x13, #528]
-	WORD $0x4e38cf8d // fmla v13.4s, v28.4s, v24.4s
-	WORD $0x3dc085b6 // ldr q22, [x13, #528]
-	WORD $0x4e39cfd6 // fmla v22.4s, v30.4s, v25.4s
-	WORD $0x3dc085b7 // ldr q23, [x13, #528]
-	WORD $0x4e3acd97 // fmla v23.4s, v12.4s, v26.4s
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
-	WORD $0x4e3bcd4c // fmla v12.4s, v10.4s, v27.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4e2fd50a // fadd v10.4s, v8.4s, v15.4s
-	WORD $0x4e30d4d8 // fadd v24.4s, v6.4s, v16.4s
-	WORD $0x4e31d499 // fadd v25.4s, v4.4s, v17.4s
-	WORD $0x4e32d5ba // fadd v26.4s, v13.4s, v18.4s
-	WORD $0x4e33d6db // fadd v27.4s, v22.4s, v19.4s
-	WORD $0x4e34d6fc // fadd v28.4s, v23.4s, v20.4s
-	WORD $0x4e35d59d // fadd v29.4s, v12.4s, v21.4s
-	WORD $0x4eaa1d5e // orr v30.16b, v10.16b, v10.16b
-	WORD $0x4e28cc3e // fmla v30.4s, v1.4s, v8.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
+	WORD $0x4e2fcda4 // fmla v4.4s, v13.4s, v15.4s
+	WORD $0x3dc049ad // ldr q13, [x13, #288]
+	WORD $0x4e30cead // fmla v13.4s, v21.4s, v16.4s
+	WORD $0x3dc049b5 // ldr q21, [x13, #288]
+	WORD $0x4e31cef5 // fmla v21.4s, v23.4s, v17.4s
+	WORD $0x3dc049b7 // ldr q23, [x13, #288]
+	WORD $0x4e32cd97 // fmla v23.4s, v12.4s, v18.4s
+	WORD $0x3dc049ac // ldr q12, [x13, #288]
+	WORD $0x4e33cd4c // fmla v12.4s, v10.4s, v19.4s
+	WORD $0x3dc049aa // ldr q10, [x13, #288]
+	WORD $0x4e34cd0a // fmla v10.4s, v8.4s, v20.4s
+	WORD $0x3dc04da8 // ldr q8, [x13, #304]
+	WORD $0x4e36ccc8 // fmla v8.4s, v6.4s, v22.4s
+	WORD $0x3dc04da6 // ldr q6, [x13, #304]
+	WORD $0x4e2fcc86 // fmla v6.4s, v4.4s, v15.4s
+	WORD $0x3dc04da4 // ldr q4, [x13, #304]
+	WORD $0x4e30cda4 // fmla v4.4s, v13.4s, v16.4s
+	WORD $0x3dc04dad // ldr q13, [x13, #304]
+	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e32ceef // fmla v15.4s, v23.4s, v18.4s
+	WORD $0x4e33cd90 // fmla v16.4s, v12.4s, v19.4s
+	WORD $0x4e34cd51 // fmla v17.4s, v10.4s, v20.4s
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4e3bd50a // fadd v10.4s, v8.4s, v27.4s
+	WORD $0x4e3cd4cc // fadd v12.4s, v6.4s, v28.4s
+	WORD $0x4e3dd492 // fadd v18.4s, v4.4s, v29.4s
+	WORD $0x4e3ed5b3 // fadd v19.4s, v13.4s, v30.4s
+	WORD $0x4e38d5f4 // fadd v20.4s, v15.4s, v24.4s
+	WORD $0x4e39d615 // fadd v21.4s, v16.4s, v25.4s
+	WORD $0x4e3ad636 // fadd v22.4s, v17.4s, v26.4s
+	WORD $0x4eaa1d57 // orr v23.16b, v10.16b, v10.16b
+	WORD $0x4e28cc37 // fmla v23.4s, v1.4s, v8.4s
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
 	WORD $0x4e2dcce4 // fmla v4.4s, v7.4s, v13.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e36cd25 // fmla v5.4s, v9.4s, v22.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e37cd66 // fmla v6.4s, v11.4s, v23.4s
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4e2fcd25 // fmla v5.4s, v9.4s, v15.4s
+	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
+	WORD $0x4e30cd66 // fmla v6.4s, v11.4s, v16.4s
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4e31cdc7 // fmla v7.4s, v14.4s, v17.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
-	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
-	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
-	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
-	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
-	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
-	WORD $0x6e2affde // fdiv v30.4s, v30.4s, v10.4s
-	WORD $0x6e38fc21 // fdiv v1.4s, v1.4s, v24.4s
-	WORD $0x6e39fc63 // fdiv v3.4s, v3.4s, v25.4s
-	WORD $0x6e3afc84 // fdiv v4.4s, v4.4s, v26.4s
-	WORD $0x6e3bfca5 // fdiv v5.4s, v5.4s, v27.4s
-	WORD $0x6e3cfcc6 // fdiv v6.4s, v6.4s, v28.4s
-	WORD $0x6e3dfce7 // fdiv v7.4s, v7.4s, v29.4s
-	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
-	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
-	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e2afef7 // fdiv v23.4s, v23.4s, v10.4s
+	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
+	WORD $0x6e32fc63 // fdiv v3.4s, v3.4s, v18.4s
+	WORD $0x6e33fc84 // fdiv v4.4s, v4.4s, v19.4s
+	WORD $0x6e34fca5 // fdiv v5.4s, v5.4s, v20.4s
+	WORD $0x6e35fcc6 // fdiv v6.4s, v6.4s, v21.4s
+	WORD $0x6e36fce7 // fdiv v7.4s, v7.4s, v22.4s
+	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
 	WORD $0x4e20e408 // fcmeq v8.4s, v0.4s, v0.4s
 	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
 	WORD $0x3dc0086a // ldr q10, [x3, #32]
@@ -5267,7 +4705,7 @@ loop1:
 	WORD $0x4e30e611 // fcmeq v17.4s, v16.4s, v16.4s
 	WORD $0x3dc01872 // ldr q18, [x3, #96]
 	WORD $0x4e32e653 // fcmeq v19.4s, v18.4s, v18.4s
-	WORD $0x6e601fc8 // bsl v8.16b, v30.16b, v0.16b
+	WORD $0x6e601ee8 // bsl v8.16b, v23.16b, v0.16b
 	WORD $0x6e621c29 // bsl v9.16b, v1.16b, v2.16b
 	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
 	WORD $0x6e6c1c8d // bsl v13.16b, v4.16b, v12.16b
@@ -5308,31 +4746,31 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e20dfe1 // fmul v1.4s, v31.4s, v0.4s
-	WORD $0x3dc1cda2 // ldr q2, [x13, #1840]
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4e22e7e2 // fcmeq v2.4s, v31.4s, v2.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc1c1a1 // ldr q1, [x13, #1792]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
 	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x3dc185a4 // ldr q4, [x13, #1552]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x3dc045a4 // ldr q4, [x13, #272]
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x3dc04da4 // ldr q4, [x13, #304]
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x4e23d481 // fadd v1.4s, v4.4s, v3.4s
@@ -5360,31 +4798,31 @@ loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfe1 // fmul v1.4s, v31.4s, v0.4s
-	WORD $0x3dc1cda2 // ldr q2, [x13, #1840]
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4e22e7e2 // fcmeq v2.4s, v31.4s, v2.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc1c1a1 // ldr q1, [x13, #1792]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
 	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x3dc185a4 // ldr q4, [x13, #1552]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x3dc045a4 // ldr q4, [x13, #272]
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x3dc04da4 // ldr q4, [x13, #304]
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x4e23d481 // fadd v1.4s, v4.4s, v3.4s
@@ -5410,419 +4848,375 @@ done3:
 
 // func neonSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+12992(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
-	BLT done1
-loop1:
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	CMP $6, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe1 // fmul v1.2d, v31.2d, v0.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62dfe3 // fmul v3.2d, v31.2d, v2.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64dfe5 // fmul v5.2d, v31.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66dfe7 // fmul v7.2d, v31.2d, v6.2d
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x6e68dfe9 // fmul v9.2d, v31.2d, v8.2d
-	WORD $0x3dc0146a // ldr q10, [x3, #80]
-	WORD $0x6e6adfeb // fmul v11.2d, v31.2d, v10.2d
-	WORD $0x3dc0186c // ldr q12, [x3, #96]
-	WORD $0x6e6cdfed // fmul v13.2d, v31.2d, v12.2d
-	WORD $0x3dc1f9ae // ldr q14, [x13, #2016]
-	WORD $0x4e6ee7ee // fcmeq v14.2d, v31.2d, v14.2d
-	WORD $0x4e6e1c21 // bic v1.16b, v1.16b, v14.16b
-	WORD $0x4e6e1c63 // bic v3.16b, v3.16b, v14.16b
-	WORD $0x4e6e1ca5 // bic v5.16b, v5.16b, v14.16b
-	WORD $0x4e6e1ce7 // bic v7.16b, v7.16b, v14.16b
-	WORD $0x4e6e1d29 // bic v9.16b, v9.16b, v14.16b
-	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
-	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
-	WORD $0x3dc08dad // ldr q13, [x13, #560]
-	WORD $0x4e6df421 // fmax v1.2d, v1.2d, v13.2d
-	WORD $0x4e6df463 // fmax v3.2d, v3.2d, v13.2d
-	WORD $0x4e6df4a5 // fmax v5.2d, v5.2d, v13.2d
-	WORD $0x4e6df4e7 // fmax v7.2d, v7.2d, v13.2d
-	WORD $0x4e6df529 // fmax v9.2d, v9.2d, v13.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	WORD $0x4e6df5ce // fmax v14.2d, v14.2d, v13.2d
-	WORD $0x3dc1c9ad // ldr q13, [x13, #1824]
-	WORD $0x4eedf421 // fmin v1.2d, v1.2d, v13.2d
-	WORD $0x4eedf463 // fmin v3.2d, v3.2d, v13.2d
-	WORD $0x4eedf4a5 // fmin v5.2d, v5.2d, v13.2d
-	WORD $0x4eedf4e7 // fmin v7.2d, v7.2d, v13.2d
-	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	WORD $0x4eedf5ce // fmin v14.2d, v14.2d, v13.2d
-	WORD $0x3dc091ad // ldr q13, [x13, #576]
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e6dcc2f // fmla v15.2d, v1.2d, v13.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4e6dcc70 // fmla v16.2d, v3.2d, v13.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e6dccf2 // fmla v18.2d, v7.2d, v13.2d
-	WORD $0x3dc095b3 // ldr q19, [x13, #592]
-	WORD $0x4e6dcd33 // fmla v19.2d, v9.2d, v13.2d
-	WORD $0x3dc095b4 // ldr q20, [x13, #592]
-	WORD $0x4e6dcd74 // fmla v20.2d, v11.2d, v13.2d
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4e6dcdd5 // fmla v21.2d, v14.2d, v13.2d
-	WORD $0x3dc095ad // ldr q13, [x13, #592]
-	WORD $0x4eedd5f6 // fsub v22.2d, v15.2d, v13.2d
-	WORD $0x4eedd617 // fsub v23.2d, v16.2d, v13.2d
-	WORD $0x4eedd638 // fsub v24.2d, v17.2d, v13.2d
-	WORD $0x4eedd659 // fsub v25.2d, v18.2d, v13.2d
-	WORD $0x4eedd67a // fsub v26.2d, v19.2d, v13.2d
-	WORD $0x4eedd69b // fsub v27.2d, v20.2d, v13.2d
-	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e7ccedd // fmla v29.2d, v22.2d, v28.2d
-	WORD $0x4ea31c7e // orr v30.16b, v3.16b, v3.16b
-	WORD $0x4e7ccefe // fmla v30.2d, v23.2d, v28.2d
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e7ccf0c // fmla v12.2d, v24.2d, v28.2d
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e7ccf2a // fmla v10.2d, v25.2d, v28.2d
-	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
-	WORD $0x4e7ccf48 // fmla v8.2d, v26.2d, v28.2d
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4e7ccf66 // fmla v6.2d, v27.2d, v28.2d
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4e7ccda4 // fmla v4.2d, v13.2d, v28.2d
-	WORD $0x3dc09dbc // ldr q28, [x13, #624]
-	WORD $0x4e7ccedd // fmla v29.2d, v22.2d, v28.2d
-	WORD $0x4e7ccefe // fmla v30.2d, v23.2d, v28.2d
-	WORD $0x4e7ccf0c // fmla v12.2d, v24.2d, v28.2d
-	WORD $0x4e7ccf2a // fmla v10.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf48 // fmla v8.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf66 // fmla v6.2d, v27.2d, v28.2d
-	WORD $0x4e7ccda4 // fmla v4.2d, v13.2d, v28.2d
-	WORD $0x3dc195ad // ldr q13, [x13, #1616]
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x4e7dcdb6 // fmla v22.2d, v13.2d, v29.2d
-	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
-	WORD $0x4e7ecdb7 // fmla v23.2d, v13.2d, v30.2d
-	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
-	WORD $0x4e6ccdb8 // fmla v24.2d, v13.2d, v12.2d
-	WORD $0x3dc199b9 // ldr q25, [x13, #1632]
-	WORD $0x4e6acdb9 // fmla v25.2d, v13.2d, v10.2d
-	WORD $0x3dc199ba // ldr q26, [x13, #1632]
-	WORD $0x4e68cdba // fmla v26.2d, v13.2d, v8.2d
-	WORD $0x3dc199bb // ldr q27, [x13, #1632]
-	WORD $0x4e66cdbb // fmla v27.2d, v13.2d, v6.2d
-	WORD $0x3dc199bc // ldr q28, [x13, #1632]
-	WORD $0x4e64cdbc // fmla v28.2d, v13.2d, v4.2d
-	WORD $0x3dc19dad // ldr q13, [x13, #1648]
-	WORD $0x4e7dcecd // fmla v13.2d, v22.2d, v29.2d
-	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
-	WORD $0x4e7ecef6 // fmla v22.2d, v23.2d, v30.2d
-	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	WORD $0x3dc19db8 // ldr q24, [x13, #1648]
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x3dc19db9 // ldr q25, [x13, #1648]
-	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
-	WORD $0x3dc19dba // ldr q26, [x13, #1648]
-	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
-	WORD $0x3dc19dbb // ldr q27, [x13, #1648]
-	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
-	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
-	WORD $0x4e7dcdbc // fmla v28.2d, v13.2d, v29.2d
-	WORD $0x3dc1a1ad // ldr q13, [x13, #1664]
-	WORD $0x4e7ececd // fmla v13.2d, v22.2d, v30.2d
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
-	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
-	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
-	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
-	WORD $0x3dc1a5bb // ldr q27, [x13, #1680]
-	WORD $0x4e7dcf9b // fmla v27.2d, v28.2d, v29.2d
-	WORD $0x3dc1a5bc // ldr q28, [x13, #1680]
-	WORD $0x4e7ecdbc // fmla v28.2d, v13.2d, v30.2d
-	WORD $0x3dc1a5ad // ldr q13, [x13, #1680]
-	WORD $0x4e6ccecd // fmla v13.2d, v22.2d, v12.2d
-	WORD $0x3dc1a5b6 // ldr q22, [x13, #1680]
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD $0x3dc1a5b7 // ldr q23, [x13, #1680]
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
-	WORD $0x4e66cf38 // fmla v24.2d, v25.2d, v6.2d
-	WORD $0x3dc1a5b9 // ldr q25, [x13, #1680]
-	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
-	WORD $0x3dc1a9ba // ldr q26, [x13, #1696]
-	WORD $0x4e7dcf7a // fmla v26.2d, v27.2d, v29.2d
-	WORD $0x3dc1a9bb // ldr q27, [x13, #1696]
-	WORD $0x4e7ecf9b // fmla v27.2d, v28.2d, v30.2d
-	WORD $0x3dc1a9bc // ldr q28, [x13, #1696]
-	WORD $0x4e6ccdbc // fmla v28.2d, v13.2d, v12.2d
-	WORD $0x3dc1a9ad // ldr q13, [x13, #1696]
-	WORD $0x4e6acecd // fmla v13.2d, v22.2d, v10.2d
-	WORD $0x3dc1a9b6 // ldr q22, [x13, #1696]
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x3dc1a9b7 // ldr q23, [x13, #1696]
-	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
-	WORD $0x3dc1a9b8 // ldr q24, [x13, #1696]
-	WORD $0x4e64cf38 // fmla v24.2d, v25.2d, v4.2d
-	WORD $0x3dc1adb9 // ldr q25, [x13, #1712]
-	WORD $0x4e7dcf59 // fmla v25.2d, v26.2d, v29.2d
-	WORD $0x3dc1adba // ldr q26, [x13, #1712]
-	WORD $0x4e7ecf7a // fmla v26.2d, v27.2d, v30.2d
-	WORD $0x3dc1adbb // ldr q27, [x13, #1712]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc1adbc // ldr q28, [x13, #1712]
-	WORD $0x4e6acdbc // fmla v28.2d, v13.2d, v10.2d
-	WORD $0x3dc1adad // ldr q13, [x13, #1712]
-	WORD $0x4e68cecd // fmla v13.2d, v22.2d, v8.2d
-	WORD $0x3dc1adb6 // ldr q22, [x13, #1712]
-	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
-	WORD $0x3dc1adb7 // ldr q23, [x13, #1712]
-	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
-	WORD $0x3dc1b1b8 // ldr q24, [x13, #1728]
-	WORD $0x4e7dcf38 // fmla v24.2d, v25.2d, v29.2d
-	WORD $0x3dc1b1b9 // ldr q25, [x13, #1728]
-	WORD $0x4e7ecf59 // fmla v25.2d, v26.2d, v30.2d
-	WORD $0x3dc1b1ba // ldr q26, [x13, #1728]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc1b1bb // ldr q27, [x13, #1728]
-	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
-	WORD $0x3dc1b1bc // ldr q28, [x13, #1728]
-	WORD $0x4e68cdbc // fmla v28.2d, v13.2d, v8.2d
-	WORD $0x3dc1b1ad // ldr q13, [x13, #1728]
-	WORD $0x4e66cecd // fmla v13.2d, v22.2d, v6.2d
-	WORD $0x3dc1b1b6 // ldr q22, [x13, #1728]
-	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc1b5b7 // ldr q23, [x13, #1744]
-	WORD $0x4e7dcf17 // fmla v23.2d, v24.2d, v29.2d
-	WORD $0x3dc1b5b8 // ldr q24, [x13, #1744]
-	WORD $0x4e7ecf38 // fmla v24.2d, v25.2d, v30.2d
-	WORD $0x3dc1b5b9 // ldr q25, [x13, #1744]
-	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
-	WORD $0x3dc1b5ba // ldr q26, [x13, #1744]
-	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
-	WORD $0x3dc1b5bb // ldr q27, [x13, #1744]
-	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
-	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
-	WORD $0x4e66cdbc // fmla v28.2d, v13.2d, v6.2d
-	WORD $0x3dc1b5ad // ldr q13, [x13, #1744]
-	WORD $0x4e64cecd // fmla v13.2d, v22.2d, v4.2d
-	WORD $0x3dc1b9b6 // ldr q22, [x13, #1760]
-	WORD $0x4e7dcef6 // fmla v22.2d, v23.2d, v29.2d
-	WORD $0x3dc1b9b7 // ldr q23, [x13, #1760]
-	WORD $0x4e7ecf17 // fmla v23.2d, v24.2d, v30.2d
-	WORD $0x3dc1b9b8 // ldr q24, [x13, #1760]
-	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
-	WORD $0x3dc1b9b9 // ldr q25, [x13, #1760]
-	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	WORD $0x3dc1b9ba // ldr q26, [x13, #1760]
-	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
-	WORD $0x3dc1b9bb // ldr q27, [x13, #1760]
-	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
-	WORD $0x3dc1b9bc // ldr q28, [x13, #1760]
-	WORD $0x4e64cdbc // fmla v28.2d, v13.2d, v4.2d
-	WORD $0x3dc1bdad // ldr q13, [x13, #1776]
-	WORD $0x4e7dcecd // fmla v13.2d, v22.2d, v29.2d
-	WORD $0x3dc1bdb6 // ldr q22, [x13, #1776]
-	WORD $0x4e7ecef6 // fmla v22.2d, v23.2d, v30.2d
-	WORD $0x3dc1bdb7 // ldr q23, [x13, #1776]
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	WORD $0x3dc1bdb8 // ldr q24, [x13, #1776]
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x3dc1bdb9 // ldr q25, [x13, #1776]
-	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
-	WORD $0x3dc1bdba // ldr q26, [x13, #1776]
-	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
-	WORD $0x3dc1bdbb // ldr q27, [x13, #1776]
-	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
-	WORD $0x3dc0cdbc // ldr q28, [x13, #816]
-	WORD $0x4e7dcdbc // fmla v28.2d, v13.2d, v29.2d
-	WORD $0x3dc0cdad // ldr q13, [x13, #816]
-	WORD $0x4e7ececd // fmla v13.2d, v22.2d, v30.2d
-	WORD $0x3dc0cdb6 // ldr q22, [x13, #816]
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	WORD $0x3dc0cdac // ldr q12, [x13, #816]
-	WORD $0x4e6acf0c // fmla v12.2d, v24.2d, v10.2d
-	WORD $0x3dc0cdaa // ldr q10, [x13, #816]
-	WORD $0x4e68cf2a // fmla v10.2d, v25.2d, v8.2d
-	WORD $0x3dc0cda8 // ldr q8, [x13, #816]
-	WORD $0x4e66cf48 // fmla v8.2d, v26.2d, v6.2d
-	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
-	WORD $0x4e64cf66 // fmla v6.2d, v27.2d, v4.2d
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6e64de31 // fmul v17.2d, v17.2d, v4.2d
-	WORD $0x6e64de52 // fmul v18.2d, v18.2d, v4.2d
-	WORD $0x6e64de73 // fmul v19.2d, v19.2d, v4.2d
-	WORD $0x6e64de94 // fmul v20.2d, v20.2d, v4.2d
-	WORD $0x6e64deb5 // fmul v21.2d, v21.2d, v4.2d
-	WORD $0x4e6fd784 // fadd v4.2d, v28.2d, v15.2d
-	WORD $0x4e70d5b7 // fadd v23.2d, v13.2d, v16.2d
-	WORD $0x4e71d6d8 // fadd v24.2d, v22.2d, v17.2d
-	WORD $0x4e72d599 // fadd v25.2d, v12.2d, v18.2d
-	WORD $0x4e73d55a // fadd v26.2d, v10.2d, v19.2d
-	WORD $0x4e74d51b // fadd v27.2d, v8.2d, v20.2d
-	WORD $0x4e75d4dd // fadd v29.2d, v6.2d, v21.2d
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e7ccc3e // fmla v30.2d, v1.2d, v28.2d
+	WORD $0x6e60df40 // fmul v0.2d, v26.2d, v0.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e61df44 // fmul v4.2d, v26.2d, v1.2d
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x6e61df41 // fmul v1.2d, v26.2d, v1.2d
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e62e748 // fcmeq v8.2d, v26.2d, v2.2d
+	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c84 // bic v4.16b, v4.16b, v8.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
+	WORD $0x4e7ff508 // fmax v8.2d, v8.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
+	WORD $0x4efef508 // fmin v8.2d, v8.2d, v30.2d
+	ADD $192, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e7dcc17 // fmla v23.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc98 // fmla v24.2d, v4.2d, v29.2d
+	WORD $0x4e7dcd19 // fmla v25.2d, v8.2d, v29.2d
+	WORD $0x4efcd6e1 // fsub v1.2d, v23.2d, v28.2d
+	WORD $0x4efcd702 // fsub v2.2d, v24.2d, v28.2d
+	WORD $0x4efcd723 // fsub v3.2d, v25.2d, v28.2d
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e7bcc25 // fmla v5.2d, v1.2d, v27.2d
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4e7bcc46 // fmla v6.2d, v2.2d, v27.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e7bcc6a // fmla v10.2d, v3.2d, v27.2d
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e67cc25 // fmla v5.2d, v1.2d, v7.2d
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
+	WORD $0x4e67cc6a // fmla v10.2d, v3.2d, v7.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	ADD $320, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e65cc34 // fmla v20.2d, v1.2d, v5.2d
+	WORD $0x4e66cc35 // fmla v21.2d, v1.2d, v6.2d
+	WORD $0x4e6acc36 // fmla v22.2d, v1.2d, v10.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e65ce34 // fmla v20.2d, v17.2d, v5.2d
+	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
+	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e65ce34 // fmla v20.2d, v17.2d, v5.2d
+	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
+	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
 	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e6dcc61 // fmla v1.2d, v3.2d, v13.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e76cca3 // fmla v3.2d, v5.2d, v22.2d
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
-	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e68cd69 // fmla v9.2d, v11.2d, v8.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e66cdc8 // fmla v8.2d, v14.2d, v6.2d
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x6e77def7 // fmul v23.2d, v23.2d, v23.2d
-	WORD $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x6e79df39 // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x6e7adf5a // fmul v26.2d, v26.2d, v26.2d
-	WORD $0x6e7bdf7b // fmul v27.2d, v27.2d, v27.2d
-	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
-	WORD $0x6e64ffde // fdiv v30.2d, v30.2d, v4.2d
-	WORD $0x6e77fc21 // fdiv v1.2d, v1.2d, v23.2d
-	WORD $0x6e78fc63 // fdiv v3.2d, v3.2d, v24.2d
-	WORD $0x6e79fca5 // fdiv v5.2d, v5.2d, v25.2d
-	WORD $0x6e7afce7 // fdiv v7.2d, v7.2d, v26.2d
-	WORD $0x6e7bfd29 // fdiv v9.2d, v9.2d, v27.2d
-	WORD $0x6e7dfd08 // fdiv v8.2d, v8.2d, v29.2d
-	WORD $0x6e6fdfde // fmul v30.2d, v30.2d, v15.2d
-	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
-	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
-	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4e6ce58d // fcmeq v13.2d, v12.2d, v12.2d
-	WORD $0x3dc0106e // ldr q14, [x3, #64]
-	WORD $0x4e6ee5cf // fcmeq v15.2d, v14.2d, v14.2d
-	WORD $0x3dc01470 // ldr q16, [x3, #80]
-	WORD $0x4e70e611 // fcmeq v17.2d, v16.2d, v16.2d
-	WORD $0x3dc01872 // ldr q18, [x3, #96]
-	WORD $0x4e72e653 // fcmeq v19.2d, v18.2d, v18.2d
-	WORD $0x6e601fc4 // bsl v4.16b, v30.16b, v0.16b
-	WORD $0x6e621c26 // bsl v6.16b, v1.16b, v2.16b
-	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
-	WORD $0x6e6c1cad // bsl v13.16b, v5.16b, v12.16b
-	WORD $0x6e6e1cef // bsl v15.16b, v7.16b, v14.16b
-	WORD $0x6e701d31 // bsl v17.16b, v9.16b, v16.16b
-	WORD $0x6e721d13 // bsl v19.16b, v8.16b, v18.16b
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4d // str q13, [x2, #48]
-	WORD $0x3d80104f // str q15, [x2, #64]
-	WORD $0x3d801451 // str q17, [x2, #80]
-	WORD $0x3d801853 // str q19, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-14, R1
-	CMP $14, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
 	BLT done2
 loop2:
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x6e6cdf4c // fmul v12.2d, v26.2d, v12.2d
+	WORD $0x3dc0106d // ldr q13, [x3, #64]
+	WORD $0x6e6ddf4d // fmul v13.2d, v26.2d, v13.2d
+	WORD $0x3dc0146e // ldr q14, [x3, #80]
+	WORD $0x6e6edf4e // fmul v14.2d, v26.2d, v14.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e62cc77 // fmla v23.2d, v3.2d, v2.2d
+	WORD $0x4e66ccf8 // fmla v24.2d, v7.2d, v6.2d
+	WORD $0x4e6acd79 // fmla v25.2d, v11.2d, v10.2d
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e63e743 // fcmeq v3.2d, v26.2d, v3.2d
+	WORD $0x4e631d8c // bic v12.16b, v12.16b, v3.16b
+	WORD $0x4e631dad // bic v13.16b, v13.16b, v3.16b
+	WORD $0x4e631dc3 // bic v3.16b, v14.16b, v3.16b
+	ADD $768, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
+	WORD $0x4e6acf36 // fmla v22.2d, v25.2d, v10.2d
+	WORD $0x4e7ff58c // fmax v12.2d, v12.2d, v31.2d
+	WORD $0x4e7ff5ad // fmax v13.2d, v13.2d, v31.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
+	WORD $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
+	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
+	WORD $0x4efef58c // fmin v12.2d, v12.2d, v30.2d
+	WORD $0x4efef5ad // fmin v13.2d, v13.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
+	WORD $0x4e6acf36 // fmla v22.2d, v25.2d, v10.2d
+	ADD $192, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e7dcd97 // fmla v23.2d, v12.2d, v29.2d
+	WORD $0x4e7dcdb8 // fmla v24.2d, v13.2d, v29.2d
+	WORD $0x4e7dcc79 // fmla v25.2d, v3.2d, v29.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4efcd6e7 // fsub v7.2d, v23.2d, v28.2d
+	WORD $0x4efcd70b // fsub v11.2d, v24.2d, v28.2d
+	WORD $0x4efcd72e // fsub v14.2d, v25.2d, v28.2d
+	ADD $960, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
+	WORD $0x4e7bcce2 // fmla v2.2d, v7.2d, v27.2d
+	WORD $0x4ead1da6 // orr v6.16b, v13.16b, v13.16b
+	WORD $0x4e7bcd66 // fmla v6.2d, v11.2d, v27.2d
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e7bcdca // fmla v10.2d, v14.2d, v27.2d
+	WORD $0x3dc101af // ldr q15, [x13, #1024]
+	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x3dc041af // ldr q15, [x13, #256]
+	WORD $0x4e6fcce2 // fmla v2.2d, v7.2d, v15.2d
+	WORD $0x4e6fcd66 // fmla v6.2d, v11.2d, v15.2d
+	WORD $0x4e6fcdca // fmla v10.2d, v14.2d, v15.2d
+	WORD $0x4e61d627 // fadd v7.2d, v17.2d, v1.2d
+	WORD $0x4e65d64b // fadd v11.2d, v18.2d, v5.2d
+	WORD $0x4e69d66e // fadd v14.2d, v19.2d, v9.2d
+	WORD $0x3dc045af // ldr q15, [x13, #272]
+	ADD $320, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e62cdf4 // fmla v20.2d, v15.2d, v2.2d
+	WORD $0x4e66cdf5 // fmla v21.2d, v15.2d, v6.2d
+	WORD $0x4e6acdf6 // fmla v22.2d, v15.2d, v10.2d
+	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
+	WORD $0x4e71cc0f // fmla v15.2d, v0.2d, v17.2d
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e72cc80 // fmla v0.2d, v4.2d, v18.2d
+	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
+	WORD $0x4e73cd04 // fmla v4.2d, v8.2d, v19.2d
+	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e6efc84 // fdiv v4.2d, v4.2d, v14.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e62ce34 // fmla v20.2d, v17.2d, v2.2d
+	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
+	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
+	WORD $0x3dc00869 // ldr q9, [x3, #32]
+	WORD $0x4e69e52b // fcmeq v11.2d, v9.2d, v9.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	WORD $0x6e611de5 // bsl v5.16b, v15.16b, v1.16b
+	WORD $0x6e671c08 // bsl v8.16b, v0.16b, v7.16b
+	WORD $0x6e691c8b // bsl v11.16b, v4.16b, v9.16b
+	ADD $576, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e62ce34 // fmla v20.2d, v17.2d, v2.2d
+	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
+	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3d800045 // str q5, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	ADD $640, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $704, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e62cc77 // fmla v23.2d, v3.2d, v2.2d
+	WORD $0x4e66ccf8 // fmla v24.2d, v7.2d, v6.2d
+	WORD $0x4e6acd79 // fmla v25.2d, v11.2d, v10.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
+	WORD $0x4e6acf36 // fmla v22.2d, v25.2d, v10.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
+	WORD $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
+	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
+	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
+	WORD $0x4e6acf36 // fmla v22.2d, v25.2d, v10.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	ADD $960, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
+	WORD $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
+	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x4e61d6e2 // fadd v2.2d, v23.2d, v1.2d
+	WORD $0x4e65d703 // fadd v3.2d, v24.2d, v5.2d
+	WORD $0x4e69d726 // fadd v6.2d, v25.2d, v9.2d
+	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
+	WORD $0x4e77cc07 // fmla v7.2d, v0.2d, v23.2d
+	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
+	WORD $0x4e78cc80 // fmla v0.2d, v4.2d, v24.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e79cd04 // fmla v4.2d, v8.2d, v25.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
+	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
+	WORD $0x6e611ce2 // bsl v2.16b, v7.16b, v1.16b
+	WORD $0x6e631c05 // bsl v5.16b, v0.16b, v3.16b
+	WORD $0x6e661c88 // bsl v8.16b, v4.16b, v6.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe1 // fmul v1.2d, v31.2d, v0.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e62e7e2 // fcmeq v2.2d, v31.2d, v2.2d
+	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e62e742 // fcmeq v2.2d, v26.2d, v2.2d
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc19da1 // ldr q1, [x13, #1648]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1a5a1 // ldr q1, [x13, #1680]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1b5a1 // ldr q1, [x13, #1744]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d481 // fadd v1.2d, v4.2d, v3.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e7dcc41 // fmla v1.2d, v2.2d, v29.2d
+	WORD $0x4efcd423 // fsub v3.2d, v1.2d, v28.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e7bcc64 // fmla v4.2d, v3.2d, v27.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc10da5 // ldr q5, [x13, #1072]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc115a5 // ldr q5, [x13, #1104]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
+	WORD $0x6e601c81 // bsl v1.16b, v4.16b, v0.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -5831,66 +5225,61 @@ loop2:
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dfe1 // fmul v1.2d, v31.2d, v0.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e62e7e2 // fcmeq v2.2d, v31.2d, v2.2d
+	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e62e742 // fcmeq v2.2d, v26.2d, v2.2d
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc19da1 // ldr q1, [x13, #1648]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1a5a1 // ldr q1, [x13, #1680]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1b5a1 // ldr q1, [x13, #1744]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d481 // fadd v1.2d, v4.2d, v3.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e7dcc41 // fmla v1.2d, v2.2d, v29.2d
+	WORD $0x4efcd423 // fsub v3.2d, v1.2d, v28.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e7bcc64 // fmla v4.2d, v3.2d, v27.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc10da5 // ldr q5, [x13, #1072]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc115a5 // ldr q5, [x13, #1104]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
+	WORD $0x6e601c81 // bsl v1.16b, v4.16b, v0.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
@@ -5900,13 +5289,13 @@ loop3:
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonMishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+14144(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5915,7 +5304,7 @@ TEXT ·neonMishF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
@@ -5927,183 +5316,169 @@ loop1:
 	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
 	WORD $0x3dc01466 // ldr q6, [x3, #80]
 	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4ea1f407 // fmin v7.4s, v0.4s, v1.4s
 	WORD $0x4ea1f448 // fmin v8.4s, v2.4s, v1.4s
 	WORD $0x4ea1f469 // fmin v9.4s, v3.4s, v1.4s
 	WORD $0x4ea1f48a // fmin v10.4s, v4.4s, v1.4s
 	WORD $0x4ea1f4ab // fmin v11.4s, v5.4s, v1.4s
 	WORD $0x4ea1f4c1 // fmin v1.4s, v6.4s, v1.4s
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x3dc065ad // ldr q13, [x13, #400]
-	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4e2ccd0e // fmla v14.4s, v8.4s, v12.4s
-	WORD $0x3dc065af // ldr q15, [x13, #400]
-	WORD $0x4e2ccd2f // fmla v15.4s, v9.4s, v12.4s
-	WORD $0x3dc065b0 // ldr q16, [x13, #400]
-	WORD $0x4e2ccd50 // fmla v16.4s, v10.4s, v12.4s
-	WORD $0x3dc065b1 // ldr q17, [x13, #400]
-	WORD $0x4e2ccd71 // fmla v17.4s, v11.4s, v12.4s
-	WORD $0x3dc065b2 // ldr q18, [x13, #400]
-	WORD $0x4e2ccc32 // fmla v18.4s, v1.4s, v12.4s
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x3dc019ac // ldr q12, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e2cccfc // fmla v28.4s, v7.4s, v12.4s
+	WORD $0x4e2ccd1d // fmla v29.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd3e // fmla v30.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd5f // fmla v31.4s, v10.4s, v12.4s
+	WORD $0x3dc031ad // ldr q13, [x13, #192]
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4e2ccc2e // fmla v14.4s, v1.4s, v12.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4eacd78f // fsub v15.4s, v28.4s, v12.4s
+	WORD $0x4eacd7b0 // fsub v16.4s, v29.4s, v12.4s
+	WORD $0x4eacd7d1 // fsub v17.4s, v30.4s, v12.4s
+	WORD $0x4eacd7f2 // fsub v18.4s, v31.4s, v12.4s
 	WORD $0x4eacd5b3 // fsub v19.4s, v13.4s, v12.4s
-	WORD $0x4eacd5d4 // fsub v20.4s, v14.4s, v12.4s
-	WORD $0x4eacd5f5 // fsub v21.4s, v15.4s, v12.4s
-	WORD $0x4eacd616 // fsub v22.4s, v16.4s, v12.4s
-	WORD $0x4eacd637 // fsub v23.4s, v17.4s, v12.4s
-	WORD $0x4eacd64c // fsub v12.4s, v18.4s, v12.4s
-	WORD $0x3dc069b8 // ldr q24, [x13, #416]
-	WORD $0x4e38ce67 // fmla v7.4s, v19.4s, v24.4s
-	WORD $0x4e38ce88 // fmla v8.4s, v20.4s, v24.4s
-	WORD $0x4e38cea9 // fmla v9.4s, v21.4s, v24.4s
-	WORD $0x4e38ceca // fmla v10.4s, v22.4s, v24.4s
-	WORD $0x4e38ceeb // fmla v11.4s, v23.4s, v24.4s
-	WORD $0x4e38cd81 // fmla v1.4s, v12.4s, v24.4s
-	WORD $0x3dc17db8 // ldr q24, [x13, #1520]
-	WORD $0x4e38ce67 // fmla v7.4s, v19.4s, v24.4s
-	WORD $0x4e38ce88 // fmla v8.4s, v20.4s, v24.4s
-	WORD $0x4e38cea9 // fmla v9.4s, v21.4s, v24.4s
-	WORD $0x4e38ceca // fmla v10.4s, v22.4s, v24.4s
-	WORD $0x4e38ceeb // fmla v11.4s, v23.4s, v24.4s
-	WORD $0x4e38cd81 // fmla v1.4s, v12.4s, v24.4s
-	WORD $0x3dc1d1ac // ldr q12, [x13, #1856]
-	WORD $0x3dc1e5b3 // ldr q19, [x13, #1936]
-	WORD $0x4e27cd93 // fmla v19.4s, v12.4s, v7.4s
-	WORD $0x3dc1e5b4 // ldr q20, [x13, #1936]
-	WORD $0x4e28cd94 // fmla v20.4s, v12.4s, v8.4s
-	WORD $0x3dc1e5b5 // ldr q21, [x13, #1936]
-	WORD $0x4e29cd95 // fmla v21.4s, v12.4s, v9.4s
-	WORD $0x3dc1e5b6 // ldr q22, [x13, #1936]
-	WORD $0x4e2acd96 // fmla v22.4s, v12.4s, v10.4s
-	WORD $0x3dc1e5b7 // ldr q23, [x13, #1936]
-	WORD $0x4e2bcd97 // fmla v23.4s, v12.4s, v11.4s
-	WORD $0x3dc1e5b8 // ldr q24, [x13, #1936]
-	WORD $0x4e21cd98 // fmla v24.4s, v12.4s, v1.4s
-	WORD $0x3dc1e9ac // ldr q12, [x13, #1952]
-	WORD $0x4e27ce6c // fmla v12.4s, v19.4s, v7.4s
-	WORD $0x3dc1e9b3 // ldr q19, [x13, #1952]
-	WORD $0x4e28ce93 // fmla v19.4s, v20.4s, v8.4s
-	WORD $0x3dc1e9b4 // ldr q20, [x13, #1952]
-	WORD $0x4e29ceb4 // fmla v20.4s, v21.4s, v9.4s
-	WORD $0x3dc1e9b5 // ldr q21, [x13, #1952]
-	WORD $0x4e2aced5 // fmla v21.4s, v22.4s, v10.4s
-	WORD $0x3dc1e9b6 // ldr q22, [x13, #1952]
-	WORD $0x4e2bcef6 // fmla v22.4s, v23.4s, v11.4s
-	WORD $0x3dc1e9b7 // ldr q23, [x13, #1952]
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	WORD $0x3dc1edb8 // ldr q24, [x13, #1968]
+	WORD $0x4eacd5cc // fsub v12.4s, v14.4s, v12.4s
+	WORD $0x3dc035b4 // ldr q20, [x13, #208]
+	WORD $0x4e34cde7 // fmla v7.4s, v15.4s, v20.4s
+	WORD $0x4e34ce08 // fmla v8.4s, v16.4s, v20.4s
+	WORD $0x4e34ce29 // fmla v9.4s, v17.4s, v20.4s
+	WORD $0x4e34ce4a // fmla v10.4s, v18.4s, v20.4s
+	WORD $0x4e34ce6b // fmla v11.4s, v19.4s, v20.4s
+	WORD $0x4e34cd81 // fmla v1.4s, v12.4s, v20.4s
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x4e34cde7 // fmla v7.4s, v15.4s, v20.4s
+	WORD $0x4e34ce08 // fmla v8.4s, v16.4s, v20.4s
+	WORD $0x4e34ce29 // fmla v9.4s, v17.4s, v20.4s
+	WORD $0x4e34ce4a // fmla v10.4s, v18.4s, v20.4s
+	WORD $0x4e34ce6b // fmla v11.4s, v19.4s, v20.4s
+	WORD $0x4e34cd81 // fmla v1.4s, v12.4s, v20.4s
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
 	WORD $0x4e27cd98 // fmla v24.4s, v12.4s, v7.4s
-	WORD $0x3dc1edac // ldr q12, [x13, #1968]
-	WORD $0x4e28ce6c // fmla v12.4s, v19.4s, v8.4s
-	WORD $0x3dc1edb3 // ldr q19, [x13, #1968]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc1edb4 // ldr q20, [x13, #1968]
-	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
-	WORD $0x3dc1edb5 // ldr q21, [x13, #1968]
-	WORD $0x4e2bced5 // fmla v21.4s, v22.4s, v11.4s
-	WORD $0x3dc1edb6 // ldr q22, [x13, #1968]
-	WORD $0x4e21cef6 // fmla v22.4s, v23.4s, v1.4s
-	WORD $0x3dc1f1b7 // ldr q23, [x13, #1984]
-	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
-	WORD $0x3dc1f1b8 // ldr q24, [x13, #1984]
-	WORD $0x4e28cd98 // fmla v24.4s, v12.4s, v8.4s
-	WORD $0x3dc1f1ac // ldr q12, [x13, #1984]
-	WORD $0x4e29ce6c // fmla v12.4s, v19.4s, v9.4s
-	WORD $0x3dc1f1b3 // ldr q19, [x13, #1984]
-	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
-	WORD $0x3dc1f1b4 // ldr q20, [x13, #1984]
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc1f1b5 // ldr q21, [x13, #1984]
-	WORD $0x4e21ced5 // fmla v21.4s, v22.4s, v1.4s
+	WORD $0x4e28cd99 // fmla v25.4s, v12.4s, v8.4s
+	WORD $0x4e29cd9a // fmla v26.4s, v12.4s, v9.4s
+	WORD $0x4e2acd9b // fmla v27.4s, v12.4s, v10.4s
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e2bcd8f // fmla v15.4s, v12.4s, v11.4s
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2acf77 // fmla v23.4s, v27.4s, v10.4s
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e2bcdec // fmla v12.4s, v15.4s, v11.4s
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
+	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e2bcd90 // fmla v16.4s, v12.4s, v11.4s
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
+	WORD $0x4e21cdec // fmla v12.4s, v15.4s, v1.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2acf77 // fmla v23.4s, v27.4s, v10.4s
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x3dc1f5b6 // ldr q22, [x13, #2000]
-	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
-	WORD $0x3dc1f5b7 // ldr q23, [x13, #2000]
-	WORD $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
-	WORD $0x3dc1f5b8 // ldr q24, [x13, #2000]
-	WORD $0x4e29cd98 // fmla v24.4s, v12.4s, v9.4s
-	WORD $0x3dc1f5ac // ldr q12, [x13, #2000]
-	WORD $0x4e2ace6c // fmla v12.4s, v19.4s, v10.4s
-	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x3dc1f5b4 // ldr q20, [x13, #2000]
-	WORD $0x4e21ceb4 // fmla v20.4s, v21.4s, v1.4s
-	WORD $0x3dc20db5 // ldr q21, [x13, #2096]
-	WORD $0x3dc211b9 // ldr q25, [x13, #2112]
-	WORD $0x4e35cdb9 // fmla v25.4s, v13.4s, v21.4s
-	WORD $0x3dc211ba // ldr q26, [x13, #2112]
-	WORD $0x4e35cdda // fmla v26.4s, v14.4s, v21.4s
-	WORD $0x3dc211bb // ldr q27, [x13, #2112]
-	WORD $0x4e35cdfb // fmla v27.4s, v15.4s, v21.4s
-	WORD $0x3dc211bc // ldr q28, [x13, #2112]
-	WORD $0x4e35ce1c // fmla v28.4s, v16.4s, v21.4s
-	WORD $0x3dc211bd // ldr q29, [x13, #2112]
-	WORD $0x4e35ce3d // fmla v29.4s, v17.4s, v21.4s
-	WORD $0x3dc211be // ldr q30, [x13, #2112]
-	WORD $0x4e35ce5e // fmla v30.4s, v18.4s, v21.4s
-	WORD $0x4eb91f35 // orr v21.16b, v25.16b, v25.16b
-	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
-	WORD $0x4e28cee7 // fmla v7.4s, v23.4s, v8.4s
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e29cf08 // fmla v8.4s, v24.4s, v9.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e2acd89 // fmla v9.4s, v12.4s, v10.4s
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4e2bce6a // fmla v10.4s, v19.4s, v11.4s
-	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
-	WORD $0x4e21ce8b // fmla v11.4s, v20.4s, v1.4s
-	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
-	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
-	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
-	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
-	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
-	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
-	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
+	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
+	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
+	WORD $0x4e2bcdec // fmla v12.4s, v15.4s, v11.4s
+	WORD $0x3dc0d1af // ldr q15, [x13, #832]
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
+	WORD $0x3dc0d5b0 // ldr q16, [x13, #848]
+	ADD $896, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30cf94 // fmla v20.4s, v28.4s, v16.4s
+	WORD $0x4e30cfb5 // fmla v21.4s, v29.4s, v16.4s
+	WORD $0x4e30cfd6 // fmla v22.4s, v30.4s, v16.4s
+	WORD $0x4e30cff7 // fmla v23.4s, v31.4s, v16.4s
+	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	WORD $0x3dc0f1b2 // ldr q18, [x13, #960]
+	WORD $0x4e30cdd2 // fmla v18.4s, v14.4s, v16.4s
+	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4e28cf27 // fmla v7.4s, v25.4s, v8.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e29cf48 // fmla v8.4s, v26.4s, v9.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e2acf69 // fmla v9.4s, v27.4s, v10.4s
+	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
+	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
+	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x4e21d610 // fadd v16.4s, v16.4s, v1.4s
 	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
 	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
 	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
 	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
 	WORD $0x4e21d56b // fadd v11.4s, v11.4s, v1.4s
-	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
-	WORD $0x4e27ccfa // fmla v26.4s, v7.4s, v7.4s
-	WORD $0x4e28cd1b // fmla v27.4s, v8.4s, v8.4s
-	WORD $0x4e29cd3c // fmla v28.4s, v9.4s, v9.4s
-	WORD $0x4e2acd5d // fmla v29.4s, v10.4s, v10.4s
-	WORD $0x4e2bcd7e // fmla v30.4s, v11.4s, v11.4s
-	WORD $0x6e39feb5 // fdiv v21.4s, v21.4s, v25.4s
-	WORD $0x6e3afce7 // fdiv v7.4s, v7.4s, v26.4s
-	WORD $0x6e3bfd08 // fdiv v8.4s, v8.4s, v27.4s
-	WORD $0x6e3cfd29 // fdiv v9.4s, v9.4s, v28.4s
-	WORD $0x6e3dfd4a // fdiv v10.4s, v10.4s, v29.4s
-	WORD $0x6e3efd6b // fdiv v11.4s, v11.4s, v30.4s
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e27ccf5 // fmla v21.4s, v7.4s, v7.4s
+	WORD $0x4e28cd16 // fmla v22.4s, v8.4s, v8.4s
+	WORD $0x4e29cd37 // fmla v23.4s, v9.4s, v9.4s
+	WORD $0x4e2acd51 // fmla v17.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd72 // fmla v18.4s, v11.4s, v11.4s
+	WORD $0x6e34fe10 // fdiv v16.4s, v16.4s, v20.4s
+	WORD $0x6e35fce7 // fdiv v7.4s, v7.4s, v21.4s
+	WORD $0x6e36fd08 // fdiv v8.4s, v8.4s, v22.4s
+	WORD $0x6e37fd29 // fdiv v9.4s, v9.4s, v23.4s
+	WORD $0x6e31fd4a // fdiv v10.4s, v10.4s, v17.4s
+	WORD $0x6e32fd6b // fdiv v11.4s, v11.4s, v18.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
 	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
 	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
+	WORD $0x6e21df9c // fmul v28.4s, v28.4s, v1.4s
+	WORD $0x6e21dfbd // fmul v29.4s, v29.4s, v1.4s
+	WORD $0x6e21dfde // fmul v30.4s, v30.4s, v1.4s
+	WORD $0x6e21dfff // fmul v31.4s, v31.4s, v1.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
 	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x6e21de52 // fmul v18.4s, v18.4s, v1.4s
-	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
-	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
-	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3fdc84 // fmul v4.4s, v4.4s, v31.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800843 // str q3, [x2, #32]
@@ -6121,43 +5496,43 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc20da2 // ldr q2, [x13, #2096]
-	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
+	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
 	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
 	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x4e22cc45 // fmla v5.4s, v2.4s, v2.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -6173,43 +5548,43 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc20da2 // ldr q2, [x13, #2096]
-	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
+	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
 	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
 	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x4e22cc45 // fmla v5.4s, v2.4s, v2.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
@@ -6223,7 +5598,7 @@ done3:
 
 // func neonMishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+15104(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6232,7 +5607,7 @@ TEXT ·neonMishF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
@@ -6244,243 +5619,219 @@ loop1:
 	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
 	WORD $0x3dc01466 // ldr q6, [x3, #80]
 	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f407 // fmin v7.2d, v0.2d, v1.2d
 	WORD $0x4ee1f448 // fmin v8.2d, v2.2d, v1.2d
 	WORD $0x4ee1f469 // fmin v9.2d, v3.2d, v1.2d
 	WORD $0x4ee1f48a // fmin v10.2d, v4.2d, v1.2d
 	WORD $0x4ee1f4ab // fmin v11.2d, v5.2d, v1.2d
 	WORD $0x4ee1f4c1 // fmin v1.2d, v6.2d, v1.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x3dc095ad // ldr q13, [x13, #592]
-	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e6ccd2f // fmla v15.2d, v9.2d, v12.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4e6ccd50 // fmla v16.2d, v10.2d, v12.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e6ccd71 // fmla v17.2d, v11.2d, v12.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e6ccc32 // fmla v18.2d, v1.2d, v12.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
+	WORD $0x3dc015ac // ldr q12, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e6cccfc // fmla v28.2d, v7.2d, v12.2d
+	WORD $0x4e6ccd1d // fmla v29.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd3e // fmla v30.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd5f // fmla v31.2d, v10.2d, v12.2d
+	WORD $0x3dc031ad // ldr q13, [x13, #192]
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4e6ccc2e // fmla v14.2d, v1.2d, v12.2d
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4eecd78f // fsub v15.2d, v28.2d, v12.2d
+	WORD $0x4eecd7b0 // fsub v16.2d, v29.2d, v12.2d
+	WORD $0x4eecd7d1 // fsub v17.2d, v30.2d, v12.2d
+	WORD $0x4eecd7f2 // fsub v18.2d, v31.2d, v12.2d
 	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
-	WORD $0x4eecd5d4 // fsub v20.2d, v14.2d, v12.2d
-	WORD $0x4eecd5f5 // fsub v21.2d, v15.2d, v12.2d
-	WORD $0x4eecd616 // fsub v22.2d, v16.2d, v12.2d
-	WORD $0x4eecd637 // fsub v23.2d, v17.2d, v12.2d
-	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
-	WORD $0x3dc099b8 // ldr q24, [x13, #608]
-	WORD $0x4e78ce67 // fmla v7.2d, v19.2d, v24.2d
-	WORD $0x4e78ce88 // fmla v8.2d, v20.2d, v24.2d
-	WORD $0x4e78cea9 // fmla v9.2d, v21.2d, v24.2d
-	WORD $0x4e78ceca // fmla v10.2d, v22.2d, v24.2d
-	WORD $0x4e78ceeb // fmla v11.2d, v23.2d, v24.2d
-	WORD $0x4e78cd81 // fmla v1.2d, v12.2d, v24.2d
-	WORD $0x3dc09db8 // ldr q24, [x13, #624]
-	WORD $0x4e78ce67 // fmla v7.2d, v19.2d, v24.2d
-	WORD $0x4e78ce88 // fmla v8.2d, v20.2d, v24.2d
-	WORD $0x4e78cea9 // fmla v9.2d, v21.2d, v24.2d
-	WORD $0x4e78ceca // fmla v10.2d, v22.2d, v24.2d
-	WORD $0x4e78ceeb // fmla v11.2d, v23.2d, v24.2d
-	WORD $0x4e78cd81 // fmla v1.2d, v12.2d, v24.2d
-	WORD $0x3dc195ac // ldr q12, [x13, #1616]
-	WORD $0x3dc199b3 // ldr q19, [x13, #1632]
-	WORD $0x4e67cd93 // fmla v19.2d, v12.2d, v7.2d
-	WORD $0x3dc199b4 // ldr q20, [x13, #1632]
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x4e69cd95 // fmla v21.2d, v12.2d, v9.2d
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x4e6acd96 // fmla v22.2d, v12.2d, v10.2d
-	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
-	WORD $0x4e6bcd97 // fmla v23.2d, v12.2d, v11.2d
-	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
-	WORD $0x4e61cd98 // fmla v24.2d, v12.2d, v1.2d
-	WORD $0x3dc19dac // ldr q12, [x13, #1648]
-	WORD $0x4e67ce6c // fmla v12.2d, v19.2d, v7.2d
-	WORD $0x3dc19db3 // ldr q19, [x13, #1648]
-	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD $0x3dc19db4 // ldr q20, [x13, #1648]
-	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
-	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
-	WORD $0x4e6aced5 // fmla v21.2d, v22.2d, v10.2d
-	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
-	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
-	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
+	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	WORD $0x3dc035b4 // ldr q20, [x13, #208]
+	WORD $0x4e74cde7 // fmla v7.2d, v15.2d, v20.2d
+	WORD $0x4e74ce08 // fmla v8.2d, v16.2d, v20.2d
+	WORD $0x4e74ce29 // fmla v9.2d, v17.2d, v20.2d
+	WORD $0x4e74ce4a // fmla v10.2d, v18.2d, v20.2d
+	WORD $0x4e74ce6b // fmla v11.2d, v19.2d, v20.2d
+	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x4e74cde7 // fmla v7.2d, v15.2d, v20.2d
+	WORD $0x4e74ce08 // fmla v8.2d, v16.2d, v20.2d
+	WORD $0x4e74ce29 // fmla v9.2d, v17.2d, v20.2d
+	WORD $0x4e74ce4a // fmla v10.2d, v18.2d, v20.2d
+	WORD $0x4e74ce6b // fmla v11.2d, v19.2d, v20.2d
+	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
 	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
-	WORD $0x3dc1a1ac // ldr q12, [x13, #1664]
-	WORD $0x4e68ce6c // fmla v12.2d, v19.2d, v8.2d
-	WORD $0x3dc1a1b3 // ldr q19, [x13, #1664]
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x3dc1a1b4 // ldr q20, [x13, #1664]
-	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
-	WORD $0x3dc1a1b5 // ldr q21, [x13, #1664]
-	WORD $0x4e6bced5 // fmla v21.2d, v22.2d, v11.2d
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc1a5b7 // ldr q23, [x13, #1680]
-	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
-	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
-	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
-	WORD $0x3dc1a5ac // ldr q12, [x13, #1680]
-	WORD $0x4e69ce6c // fmla v12.2d, v19.2d, v9.2d
-	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x3dc1a5b4 // ldr q20, [x13, #1680]
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
-	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
-	WORD $0x4e61ced5 // fmla v21.2d, v22.2d, v1.2d
-	WORD $0x3dc1a9b6 // ldr q22, [x13, #1696]
-	WORD $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	WORD $0x3dc1a9b7 // ldr q23, [x13, #1696]
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x3dc1a9b8 // ldr q24, [x13, #1696]
-	WORD $0x4e69cd98 // fmla v24.2d, v12.2d, v9.2d
-	WORD $0x3dc1a9ac // ldr q12, [x13, #1696]
-	WORD $0x4e6ace6c // fmla v12.2d, v19.2d, v10.2d
-	WORD $0x3dc1a9b3 // ldr q19, [x13, #1696]
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	WORD $0x3dc1a9b4 // ldr q20, [x13, #1696]
-	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
-	WORD $0x3dc1adb5 // ldr q21, [x13, #1712]
-	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD $0x3dc1adb6 // ldr q22, [x13, #1712]
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x3dc1adb7 // ldr q23, [x13, #1712]
-	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	WORD $0x3dc1adb8 // ldr q24, [x13, #1712]
-	WORD $0x4e6acd98 // fmla v24.2d, v12.2d, v10.2d
-	WORD $0x3dc1adac // ldr q12, [x13, #1712]
-	WORD $0x4e6bce6c // fmla v12.2d, v19.2d, v11.2d
-	WORD $0x3dc1adb3 // ldr q19, [x13, #1712]
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x3dc1b1b4 // ldr q20, [x13, #1728]
-	WORD $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD $0x3dc1b1b5 // ldr q21, [x13, #1728]
-	WORD $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	WORD $0x3dc1b1b6 // ldr q22, [x13, #1728]
-	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD $0x3dc1b1b7 // ldr q23, [x13, #1728]
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD $0x3dc1b1b8 // ldr q24, [x13, #1728]
-	WORD $0x4e6bcd98 // fmla v24.2d, v12.2d, v11.2d
-	WORD $0x3dc1b1ac // ldr q12, [x13, #1728]
-	WORD $0x4e61ce6c // fmla v12.2d, v19.2d, v1.2d
-	WORD $0x3dc1b5b3 // ldr q19, [x13, #1744]
-	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD $0x3dc1b5b4 // ldr q20, [x13, #1744]
-	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
-	WORD $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
-	WORD $0x3dc1b5b6 // ldr q22, [x13, #1744]
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD $0x3dc1b5b7 // ldr q23, [x13, #1744]
-	WORD $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	WORD $0x3dc1b5b8 // ldr q24, [x13, #1744]
-	WORD $0x4e61cd98 // fmla v24.2d, v12.2d, v1.2d
-	WORD $0x3dc1b9ac // ldr q12, [x13, #1760]
-	WORD $0x4e67ce6c // fmla v12.2d, v19.2d, v7.2d
-	WORD $0x3dc1b9b3 // ldr q19, [x13, #1760]
-	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD $0x3dc1b9b4 // ldr q20, [x13, #1760]
-	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
-	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
-	WORD $0x4e6aced5 // fmla v21.2d, v22.2d, v10.2d
-	WORD $0x3dc1b9b6 // ldr q22, [x13, #1760]
-	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
-	WORD $0x3dc1b9b7 // ldr q23, [x13, #1760]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
+	WORD $0x4e68cd99 // fmla v25.2d, v12.2d, v8.2d
+	WORD $0x4e69cd9a // fmla v26.2d, v12.2d, v9.2d
+	WORD $0x4e6acd9b // fmla v27.2d, v12.2d, v10.2d
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e6bcd8f // fmla v15.2d, v12.2d, v11.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
+	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
+	WORD $0x3dc0d1af // ldr q15, [x13, #832]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
+	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
+	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x3dc111af // ldr q15, [x13, #1088]
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x3dc131ac // ldr q12, [x13, #1216]
+	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
+	WORD $0x3dc131af // ldr q15, [x13, #1216]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
+	WORD $0x3dc151b0 // ldr q16, [x13, #1344]
+	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
+	WORD $0x3dc151ac // ldr q12, [x13, #1344]
+	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
 	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
 	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x3dc1bdb8 // ldr q24, [x13, #1776]
-	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
-	WORD $0x3dc1bdac // ldr q12, [x13, #1776]
-	WORD $0x4e68ce6c // fmla v12.2d, v19.2d, v8.2d
-	WORD $0x3dc1bdb3 // ldr q19, [x13, #1776]
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x3dc1bdb4 // ldr q20, [x13, #1776]
-	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
-	WORD $0x3dc1bdb5 // ldr q21, [x13, #1776]
-	WORD $0x4e6bced5 // fmla v21.2d, v22.2d, v11.2d
-	WORD $0x3dc1bdb6 // ldr q22, [x13, #1776]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc215b7 // ldr q23, [x13, #2128]
-	WORD $0x3dc219b9 // ldr q25, [x13, #2144]
-	WORD $0x4e77cdb9 // fmla v25.2d, v13.2d, v23.2d
-	WORD $0x3dc219ba // ldr q26, [x13, #2144]
-	WORD $0x4e77cdda // fmla v26.2d, v14.2d, v23.2d
-	WORD $0x3dc219bb // ldr q27, [x13, #2144]
-	WORD $0x4e77cdfb // fmla v27.2d, v15.2d, v23.2d
-	WORD $0x3dc219bc // ldr q28, [x13, #2144]
-	WORD $0x4e77ce1c // fmla v28.2d, v16.2d, v23.2d
-	WORD $0x3dc219bd // ldr q29, [x13, #2144]
-	WORD $0x4e77ce3d // fmla v29.2d, v17.2d, v23.2d
-	WORD $0x3dc219be // ldr q30, [x13, #2144]
-	WORD $0x4e77ce5e // fmla v30.2d, v18.2d, v23.2d
-	WORD $0x4eb91f37 // orr v23.16b, v25.16b, v25.16b
-	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
-	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
-	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e69ce68 // fmla v8.2d, v19.2d, v9.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e6ace89 // fmla v9.2d, v20.2d, v10.2d
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4e6bceaa // fmla v10.2d, v21.2d, v11.2d
-	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
-	WORD $0x4e61cecb // fmla v11.2d, v22.2d, v1.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x3dc171af // ldr q15, [x13, #1472]
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	WORD $0x3dc171b0 // ldr q16, [x13, #1472]
+	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	WORD $0x3dc175ac // ldr q12, [x13, #1488]
+	ADD $1536, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e6ccf98 // fmla v24.2d, v28.2d, v12.2d
+	WORD $0x4e6ccfb9 // fmla v25.2d, v29.2d, v12.2d
+	WORD $0x4e6ccfda // fmla v26.2d, v30.2d, v12.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
+	WORD $0x3dc191b1 // ldr q17, [x13, #1600]
+	WORD $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	WORD $0x3dc191b2 // ldr q18, [x13, #1600]
+	WORD $0x4e6ccdd2 // fmla v18.2d, v14.2d, v12.2d
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
+	WORD $0x4e68cea7 // fmla v7.2d, v21.2d, v8.2d
+	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
+	WORD $0x4e69cec8 // fmla v8.2d, v22.2d, v9.2d
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
+	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
+	WORD $0x4e6bcdea // fmla v10.2d, v15.2d, v11.2d
+	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
+	WORD $0x4e61ce0b // fmla v11.2d, v16.2d, v1.2d
+	WORD $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
 	WORD $0x6e79df39 // fmul v25.2d, v25.2d, v25.2d
 	WORD $0x6e7adf5a // fmul v26.2d, v26.2d, v26.2d
 	WORD $0x6e7bdf7b // fmul v27.2d, v27.2d, v27.2d
-	WORD $0x6e7cdf9c // fmul v28.2d, v28.2d, v28.2d
-	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
-	WORD $0x6e7edfde // fmul v30.2d, v30.2d, v30.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e61d6f7 // fadd v23.2d, v23.2d, v1.2d
+	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x6e72de52 // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
+	WORD $0x4e61d58c // fadd v12.2d, v12.2d, v1.2d
 	WORD $0x4e61d4e7 // fadd v7.2d, v7.2d, v1.2d
 	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
 	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
 	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
 	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
-	WORD $0x4e77cef9 // fmla v25.2d, v23.2d, v23.2d
-	WORD $0x4e67ccfa // fmla v26.2d, v7.2d, v7.2d
-	WORD $0x4e68cd1b // fmla v27.2d, v8.2d, v8.2d
-	WORD $0x4e69cd3c // fmla v28.2d, v9.2d, v9.2d
-	WORD $0x4e6acd5d // fmla v29.2d, v10.2d, v10.2d
-	WORD $0x4e6bcd7e // fmla v30.2d, v11.2d, v11.2d
-	WORD $0x6e79fef7 // fdiv v23.2d, v23.2d, v25.2d
-	WORD $0x6e7afce7 // fdiv v7.2d, v7.2d, v26.2d
-	WORD $0x6e7bfd08 // fdiv v8.2d, v8.2d, v27.2d
-	WORD $0x6e7cfd29 // fdiv v9.2d, v9.2d, v28.2d
-	WORD $0x6e7dfd4a // fdiv v10.2d, v10.2d, v29.2d
-	WORD $0x6e7efd6b // fdiv v11.2d, v11.2d, v30.2d
-	WORD $0x6e77dc00 // fmul v0.2d, v0.2d, v23.2d
+	WORD $0x4e6ccd98 // fmla v24.2d, v12.2d, v12.2d
+	WORD $0x4e67ccf9 // fmla v25.2d, v7.2d, v7.2d
+	WORD $0x4e68cd1a // fmla v26.2d, v8.2d, v8.2d
+	WORD $0x4e69cd3b // fmla v27.2d, v9.2d, v9.2d
+	WORD $0x4e6acd51 // fmla v17.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd72 // fmla v18.2d, v11.2d, v11.2d
+	WORD $0x6e78fd8c // fdiv v12.2d, v12.2d, v24.2d
+	WORD $0x6e79fce7 // fdiv v7.2d, v7.2d, v25.2d
+	WORD $0x6e7afd08 // fdiv v8.2d, v8.2d, v26.2d
+	WORD $0x6e7bfd29 // fdiv v9.2d, v9.2d, v27.2d
+	WORD $0x6e71fd4a // fdiv v10.2d, v10.2d, v17.2d
+	WORD $0x6e72fd6b // fdiv v11.2d, v11.2d, v18.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
 	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
 	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc199a1 // ldr q1, [x13, #1632]
+	WORD $0x6e61df9c // fmul v28.2d, v28.2d, v1.2d
+	WORD $0x6e61dfbd // fmul v29.2d, v29.2d, v1.2d
+	WORD $0x6e61dfde // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x6e61dfff // fmul v31.2d, v31.2d, v1.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
 	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
-	WORD $0x6e61de52 // fmul v18.2d, v18.2d, v1.2d
-	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	WORD $0x6e7cdc00 // fmul v0.2d, v0.2d, v28.2d
+	WORD $0x6e7ddc42 // fmul v2.2d, v2.2d, v29.2d
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800843 // str q3, [x2, #32]
@@ -6498,53 +5849,53 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1ada2 // ldr q2, [x13, #1712]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a2 // ldr q2, [x13, #1744]
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
+	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1bda2 // ldr q2, [x13, #1776]
+	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
 	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 	WORD $0x4e64cc85 // fmla v5.2d, v4.2d, v4.2d
 	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc199a1 // ldr q1, [x13, #1632]
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -6560,53 +5911,53 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1ada2 // ldr q2, [x13, #1712]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
+	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1b5a2 // ldr q2, [x13, #1744]
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
+	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1bda2 // ldr q2, [x13, #1776]
+	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
 	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 	WORD $0x4e64cc85 // fmla v5.2d, v4.2d, v4.2d
 	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc199a1 // ldr q1, [x13, #1632]
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -6620,287 +5971,248 @@ done3:
 
 // func neonMishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1c1bf // ldr q31, [x13, #1792]
-	WORD $0x3dc1c5be // ldr q30, [x13, #1808]
-	WORD $0x3dc145bd // ldr q29, [x13, #1296]
-	WORD $0x3dc061bc // ldr q28, [x13, #384]
+	MOVD $pool<>+16704(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	CMP $12, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 6 vectors at a time, interleaved.
+	CMP $24, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff423 // fmax v3.4s, v1.4s, v31.4s
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4e3ff426 // fmax v6.4s, v1.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e3ccc02 // fmla v2.4s, v0.4s, v28.4s
-	WORD $0x3dc011a5 // ldr q5, [x13, #64]
-	WORD $0x4e3ccc65 // fmla v5.4s, v3.4s, v28.4s
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x4e3cccc8 // fmla v8.4s, v6.4s, v28.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea1d444 // fsub v4.4s, v2.4s, v1.4s
-	WORD $0x4ea1d4a7 // fsub v7.4s, v5.4s, v1.4s
-	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
-	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0x4e29cc27 // fmla v7.4s, v1.4s, v9.4s
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x3dc185a9 // ldr q9, [x13, #1552]
-	WORD $0x4e2acc29 // fmla v9.4s, v1.4s, v10.4s
-	WORD $0x3dc185ab // ldr q11, [x13, #1552]
-	WORD $0x4e24cc2b // fmla v11.4s, v1.4s, v4.4s
-	WORD $0x3dc185ac // ldr q12, [x13, #1552]
-	WORD $0x4e27cc2c // fmla v12.4s, v1.4s, v7.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
-	WORD $0x3dc189a9 // ldr q9, [x13, #1568]
-	WORD $0x4e24cd69 // fmla v9.4s, v11.4s, v4.4s
-	WORD $0x3dc189ab // ldr q11, [x13, #1568]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x3dc18dac // ldr q12, [x13, #1584]
-	WORD $0x4e2acc2c // fmla v12.4s, v1.4s, v10.4s
-	WORD $0x3dc18da1 // ldr q1, [x13, #1584]
-	WORD $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
-	WORD $0x3dc18da9 // ldr q9, [x13, #1584]
-	WORD $0x4e27cd69 // fmla v9.4s, v11.4s, v7.4s
-	WORD $0x3dc191ab // ldr q11, [x13, #1600]
-	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD $0x3dc191ac // ldr q12, [x13, #1600]
-	WORD $0x4e24cc2c // fmla v12.4s, v1.4s, v4.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
-	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
-	WORD $0x3dc085a9 // ldr q9, [x13, #528]
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
-	WORD $0x3dc085aa // ldr q10, [x13, #528]
-	WORD $0x4e24cd8a // fmla v10.4s, v12.4s, v4.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e27cc24 // fmla v4.4s, v1.4s, v7.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
+	WORD $0x4ea6f400 // fmin v0.4s, v0.4s, v6.4s
+	WORD $0x4ea6f421 // fmin v1.4s, v1.4s, v6.4s
+	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
+	WORD $0x4ea6f463 // fmin v3.4s, v3.4s, v6.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e26cc1b // fmla v27.4s, v0.4s, v6.4s
+	WORD $0x4e26cc3c // fmla v28.4s, v1.4s, v6.4s
+	WORD $0x4e26cc5d // fmla v29.4s, v2.4s, v6.4s
+	WORD $0x4e26cc7e // fmla v30.4s, v3.4s, v6.4s
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ea6d769 // fsub v9.4s, v27.4s, v6.4s
+	WORD $0x4ea6d78a // fsub v10.4s, v28.4s, v6.4s
+	WORD $0x4ea6d7ab // fsub v11.4s, v29.4s, v6.4s
+	WORD $0x4ea6d7cc // fsub v12.4s, v30.4s, v6.4s
+	WORD $0x4ea6d4ed // fsub v13.4s, v7.4s, v6.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e2ecd2f // fmla v15.4s, v9.4s, v14.4s
+	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x4e2ecd49 // fmla v9.4s, v10.4s, v14.4s
+	WORD $0x4ea21c4a // orr v10.16b, v2.16b, v2.16b
+	WORD $0x4e2ecd6a // fmla v10.4s, v11.4s, v14.4s
+	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
+	WORD $0x4e2ecd8b // fmla v11.4s, v12.4s, v14.4s
+	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
+	WORD $0x4e2ecdac // fmla v12.4s, v13.4s, v14.4s
+	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
+	WORD $0x4e2ecccd // fmla v13.4s, v6.4s, v14.4s
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e2fccd7 // fmla v23.4s, v6.4s, v15.4s
+	WORD $0x4e29ccd8 // fmla v24.4s, v6.4s, v9.4s
+	WORD $0x4e2accd9 // fmla v25.4s, v6.4s, v10.4s
+	WORD $0x4e2bccda // fmla v26.4s, v6.4s, v11.4s
+	WORD $0x3dc051ae // ldr q14, [x13, #320]
+	WORD $0x4e2cccce // fmla v14.4s, v6.4s, v12.4s
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e2dccd0 // fmla v16.4s, v6.4s, v13.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
+	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
+	WORD $0x4e2acf35 // fmla v21.4s, v25.4s, v10.4s
+	WORD $0x4e2bcf56 // fmla v22.4s, v26.4s, v11.4s
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e2ccdc6 // fmla v6.4s, v14.4s, v12.4s
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e2dce0e // fmla v14.4s, v16.4s, v13.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e2cccd0 // fmla v16.4s, v6.4s, v12.4s
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x4e2dcdc6 // fmla v6.4s, v14.4s, v13.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
+	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
+	WORD $0x4e2acf35 // fmla v21.4s, v25.4s, v10.4s
+	WORD $0x4e2bcf56 // fmla v22.4s, v26.4s, v11.4s
+	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
+	WORD $0x4e2cce0e // fmla v14.4s, v16.4s, v12.4s
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e2dccd0 // fmla v16.4s, v6.4s, v13.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
+	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
+	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
+	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e2ccdc6 // fmla v6.4s, v14.4s, v12.4s
+	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
+	WORD $0x4e2dce09 // fmla v9.4s, v16.4s, v13.4s
+	WORD $0x6e37deea // fmul v10.4s, v23.4s, v23.4s
+	WORD $0x6e38df0b // fmul v11.4s, v24.4s, v24.4s
+	WORD $0x6e39df2c // fmul v12.4s, v25.4s, v25.4s
+	WORD $0x6e3adf4d // fmul v13.4s, v26.4s, v26.4s
+	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	ADD $-12, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
-	CMP $12, R1
-	BLT done2
-loop2:
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
-	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4e3ff58c // fmax v12.4s, v12.4s, v31.4s
-	WORD $0x3dc0106d // ldr q13, [x3, #64]
-	WORD $0x4e3ff5ad // fmax v13.4s, v13.4s, v31.4s
-	WORD $0x3dc0146e // ldr q14, [x3, #80]
-	WORD $0x4e3ff5ce // fmax v14.4s, v14.4s, v31.4s
-	WORD $0x4ebef58c // fmin v12.4s, v12.4s, v30.4s
-	WORD $0x4ebef5ad // fmin v13.4s, v13.4s, v30.4s
-	WORD $0x4ebef5ce // fmin v14.4s, v14.4s, v30.4s
-	WORD $0x4ea11c2f // orr v15.16b, v1.16b, v1.16b
-	WORD $0x4e3dcc4f // fmla v15.4s, v2.4s, v29.4s
-	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
-	WORD $0x4e3dccb0 // fmla v16.4s, v5.4s, v29.4s
-	WORD $0x4ea71cf1 // orr v17.16b, v7.16b, v7.16b
-	WORD $0x4e3dcd11 // fmla v17.4s, v8.4s, v29.4s
-	WORD $0x3dc011b2 // ldr q18, [x13, #64]
-	WORD $0x4e3ccd92 // fmla v18.4s, v12.4s, v28.4s
-	WORD $0x3dc011b3 // ldr q19, [x13, #64]
-	WORD $0x4e3ccdb3 // fmla v19.4s, v13.4s, v28.4s
-	WORD $0x3dc011b4 // ldr q20, [x13, #64]
-	WORD $0x4e3ccdd4 // fmla v20.4s, v14.4s, v28.4s
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e2fcc55 // fmla v21.4s, v2.4s, v15.4s
-	WORD $0x4eaa1d56 // orr v22.16b, v10.16b, v10.16b
-	WORD $0x4e30ccb6 // fmla v22.4s, v5.4s, v16.4s
-	WORD $0x4eab1d77 // orr v23.16b, v11.16b, v11.16b
-	WORD $0x4e31cd17 // fmla v23.4s, v8.4s, v17.4s
-	WORD $0x3dc011b8 // ldr q24, [x13, #64]
-	WORD $0x4eb8d659 // fsub v25.4s, v18.4s, v24.4s
-	WORD $0x4eb8d67a // fsub v26.4s, v19.4s, v24.4s
-	WORD $0x4eb8d698 // fsub v24.4s, v20.4s, v24.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e29cf2a // fmla v10.4s, v25.4s, v9.4s
-	WORD $0x4ead1dab // orr v11.16b, v13.16b, v13.16b
-	WORD $0x4e29cf4b // fmla v11.4s, v26.4s, v9.4s
-	WORD $0x4eae1dd9 // orr v25.16b, v14.16b, v14.16b
-	WORD $0x4e29cf19 // fmla v25.4s, v24.4s, v9.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
-	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x3dc181a9 // ldr q9, [x13, #1536]
-	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
-	WORD $0x4e2acd38 // fmla v24.4s, v9.4s, v10.4s
-	WORD $0x3dc185ba // ldr q26, [x13, #1552]
-	WORD $0x4e2bcd3a // fmla v26.4s, v9.4s, v11.4s
-	WORD $0x3dc185bb // ldr q27, [x13, #1552]
-	WORD $0x4e39cd3b // fmla v27.4s, v9.4s, v25.4s
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e24cc70 // fmla v16.4s, v3.4s, v4.4s
-	WORD $0x4e27ccd1 // fmla v17.4s, v6.4s, v7.4s
-	WORD $0x3dc189a0 // ldr q0, [x13, #1568]
-	WORD $0x4e2acf00 // fmla v0.4s, v24.4s, v10.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e2bcf41 // fmla v1.4s, v26.4s, v11.4s
-	WORD $0x3dc189a3 // ldr q3, [x13, #1568]
-	WORD $0x4e39cf63 // fmla v3.4s, v27.4s, v25.4s
-	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x6e35fdef // fdiv v15.4s, v15.4s, v21.4s
-	WORD $0x6e36fe10 // fdiv v16.4s, v16.4s, v22.4s
-	WORD $0x6e37fe31 // fdiv v17.4s, v17.4s, v23.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4e2acc04 // fmla v4.4s, v0.4s, v10.4s
-	WORD $0x3dc18da0 // ldr q0, [x13, #1584]
-	WORD $0x4e2bcc20 // fmla v0.4s, v1.4s, v11.4s
-	WORD $0x3dc18da1 // ldr q1, [x13, #1584]
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
-	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
-	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
-	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
-	WORD $0x3dc191a2 // ldr q2, [x13, #1600]
-	WORD $0x4e2acc82 // fmla v2.4s, v4.4s, v10.4s
-	WORD $0x3dc191a3 // ldr q3, [x13, #1600]
-	WORD $0x4e2bcc03 // fmla v3.4s, v0.4s, v11.4s
-	WORD $0x3dc191a0 // ldr q0, [x13, #1600]
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
-	WORD $0x4e2acc41 // fmla v1.4s, v2.4s, v10.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e2bcc64 // fmla v4.4s, v3.4s, v11.4s
-	WORD $0x3dc085a7 // ldr q7, [x13, #528]
-	WORD $0x4e39cc07 // fmla v7.4s, v0.4s, v25.4s
-	WORD $0x3d80004f // str q15, [x2, #0]
-	WORD $0x3d800450 // str q16, [x2, #16]
-	WORD $0x3d800851 // str q17, [x2, #32]
-	WORD $0x4f375642 // shl v2.4s, v18.4s, #23
-	WORD $0x4f375665 // shl v5.4s, v19.4s, #23
-	WORD $0x4f375688 // shl v8.4s, v20.4s, #23
-	WORD $0x4eae1dc6 // orr v6.16b, v14.16b, v14.16b
-	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-	ADD $-12, R1
-	CMP $12, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
-	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4e3dcc4c // fmla v12.4s, v2.4s, v29.4s
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e3dccad // fmla v13.4s, v5.4s, v29.4s
-	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
-	WORD $0x4e3dcd0e // fmla v14.4s, v8.4s, v29.4s
-	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4e2ccc4f // fmla v15.4s, v2.4s, v12.4s
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e2dccb0 // fmla v16.4s, v5.4s, v13.4s
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e2ecd11 // fmla v17.4s, v8.4s, v14.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
-	WORD $0x4e24cc6d // fmla v13.4s, v3.4s, v4.4s
-	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
+	WORD $0x4e3bd6f0 // fadd v16.4s, v23.4s, v27.4s
+	WORD $0x4e3cd711 // fadd v17.4s, v24.4s, v28.4s
+	WORD $0x4e3dd732 // fadd v18.4s, v25.4s, v29.4s
+	WORD $0x4e3ed753 // fadd v19.4s, v26.4s, v30.4s
+	WORD $0x4e27d4d4 // fadd v20.4s, v6.4s, v7.4s
+	WORD $0x4e28d535 // fadd v21.4s, v9.4s, v8.4s
+	WORD $0x3dc0d5b6 // ldr q22, [x13, #848]
+	WORD $0x4e36cf77 // fmla v23.4s, v27.4s, v22.4s
+	WORD $0x4e36cf98 // fmla v24.4s, v28.4s, v22.4s
+	WORD $0x4e36cfb9 // fmla v25.4s, v29.4s, v22.4s
+	WORD $0x4e36cfda // fmla v26.4s, v30.4s, v22.4s
+	WORD $0x4e36cce6 // fmla v6.4s, v7.4s, v22.4s
+	WORD $0x4e36cd09 // fmla v9.4s, v8.4s, v22.4s
+	WORD $0x4e37cf6a // fmla v10.4s, v27.4s, v23.4s
+	WORD $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
+	WORD $0x4e39cfac // fmla v12.4s, v29.4s, v25.4s
+	WORD $0x4e3acfcd // fmla v13.4s, v30.4s, v26.4s
+	WORD $0x4e26ccee // fmla v14.4s, v7.4s, v6.4s
+	WORD $0x4e29cd0f // fmla v15.4s, v8.4s, v9.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
+	WORD $0x6e2ddf5a // fmul v26.4s, v26.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x4e30cc17 // fmla v23.4s, v0.4s, v16.4s
+	WORD $0x4e31cc38 // fmla v24.4s, v1.4s, v17.4s
+	WORD $0x4e32cc59 // fmla v25.4s, v2.4s, v18.4s
+	WORD $0x4e33cc7a // fmla v26.4s, v3.4s, v19.4s
+	WORD $0x4e34cc86 // fmla v6.4s, v4.4s, v20.4s
+	WORD $0x4e35cca9 // fmla v9.4s, v5.4s, v21.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e30fdad // fdiv v13.4s, v13.4s, v16.4s
-	WORD $0x6e31fdce // fdiv v14.4s, v14.4s, v17.4s
-	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
+	WORD $0x6e2afef7 // fdiv v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bff18 // fdiv v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cff39 // fdiv v25.4s, v25.4s, v12.4s
+	WORD $0x6e2dff5a // fdiv v26.4s, v26.4s, v13.4s
+	WORD $0x6e2efcc6 // fdiv v6.4s, v6.4s, v14.4s
+	WORD $0x6e2ffd29 // fdiv v9.4s, v9.4s, v15.4s
+	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	WORD $0x6e3cdf18 // fmul v24.4s, v24.4s, v28.4s
+	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
+	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x3d80004c // str q12, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-skip1:
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x3d800057 // str q23, [x2, #0]
+	WORD $0x3d800458 // str q24, [x2, #16]
+	WORD $0x3d800859 // str q25, [x2, #32]
+	WORD $0x3d800c5a // str q26, [x2, #48]
+	WORD $0x3d801046 // str q6, [x2, #64]
+	WORD $0x3d801449 // str q9, [x2, #80]
+	ADD $96, R2
+	ADD $96, R3
+	ADD $96, R4
+	ADD $-24, R1
+	CMP $24, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x3dc191a2 // ldr q2, [x13, #1600]
-	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
-	WORD $0x4e3dcc23 // fmla v3.4s, v1.4s, v29.4s
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x3d800043 // str q3, [x2, #0]
@@ -6909,45 +6221,48 @@ loop3:
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x3dc191a2 // ldr q2, [x13, #1600]
-	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
-	WORD $0x4e3dcc23 // fmla v3.4s, v1.4s, v29.4s
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -6957,13 +6272,13 @@ loop4:
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonMishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+17536(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6972,121 +6287,104 @@ TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x4e61f443 // fmax v3.2d, v2.2d, v1.2d
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e61f446 // fmax v6.2d, v2.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
 	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
-	WORD $0x4f745487 // shl v7.2d, v4.2d, #52
-	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x3dc099a9 // ldr q9, [x13, #608]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4e69cc8b // fmla v11.2d, v4.2d, v9.2d
-	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
-	WORD $0x4e69ccac // fmla v12.2d, v5.2d, v9.2d
-	WORD $0x3dc09da9 // ldr q9, [x13, #624]
-	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
-	WORD $0x4e69cc8b // fmla v11.2d, v4.2d, v9.2d
-	WORD $0x4e69ccac // fmla v12.2d, v5.2d, v9.2d
-	WORD $0x3dc21da2 // ldr q2, [x13, #2160]
-	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
-	WORD $0x4e6acc44 // fmla v4.2d, v2.2d, v10.2d
-	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
-	WORD $0x4e6bcc45 // fmla v5.2d, v2.2d, v11.2d
-	WORD $0x3dc221a9 // ldr q9, [x13, #2176]
-	WORD $0x4e6ccc49 // fmla v9.2d, v2.2d, v12.2d
-	WORD $0x3dc225a2 // ldr q2, [x13, #2192]
-	WORD $0x4e6acc82 // fmla v2.2d, v4.2d, v10.2d
-	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e6bcca4 // fmla v4.2d, v5.2d, v11.2d
-	WORD $0x3dc225a5 // ldr q5, [x13, #2192]
-	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
-	WORD $0x3dc229a9 // ldr q9, [x13, #2208]
-	WORD $0x4e6acc49 // fmla v9.2d, v2.2d, v10.2d
-	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
-	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
-	WORD $0x3dc229a4 // ldr q4, [x13, #2208]
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x3dc22da5 // ldr q5, [x13, #2224]
-	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
-	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
-	WORD $0x4e6bcc49 // fmla v9.2d, v2.2d, v11.2d
-	WORD $0x3dc22da2 // ldr q2, [x13, #2224]
-	WORD $0x4e6ccc82 // fmla v2.2d, v4.2d, v12.2d
-	WORD $0x3dc231a4 // ldr q4, [x13, #2240]
-	WORD $0x4e6acca4 // fmla v4.2d, v5.2d, v10.2d
-	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
-	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
-	WORD $0x3dc231a9 // ldr q9, [x13, #2240]
-	WORD $0x4e6ccc49 // fmla v9.2d, v2.2d, v12.2d
-	WORD $0x3dc235a2 // ldr q2, [x13, #2256]
-	WORD $0x4e6acc82 // fmla v2.2d, v4.2d, v10.2d
-	WORD $0x3dc235a4 // ldr q4, [x13, #2256]
-	WORD $0x4e6bcca4 // fmla v4.2d, v5.2d, v11.2d
-	WORD $0x3dc235a5 // ldr q5, [x13, #2256]
-	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
-	WORD $0x3dc239a9 // ldr q9, [x13, #2272]
-	WORD $0x4e6acc49 // fmla v9.2d, v2.2d, v10.2d
-	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
-	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
-	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x3dc23da5 // ldr q5, [x13, #2288]
-	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
-	WORD $0x3dc23da9 // ldr q9, [x13, #2288]
-	WORD $0x4e6bcc49 // fmla v9.2d, v2.2d, v11.2d
-	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
-	WORD $0x4e6ccc82 // fmla v2.2d, v4.2d, v12.2d
-	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
-	WORD $0x4e6acca4 // fmla v4.2d, v5.2d, v10.2d
-	WORD $0x3dc241a5 // ldr q5, [x13, #2304]
-	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
-	WORD $0x3dc241a9 // ldr q9, [x13, #2304]
-	WORD $0x4e6ccc49 // fmla v9.2d, v2.2d, v12.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e6acc82 // fmla v2.2d, v4.2d, v10.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e6bcca4 // fmla v4.2d, v5.2d, v11.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
-	WORD $0x3dc0c9a9 // ldr q9, [x13, #800]
-	WORD $0x4e6acc49 // fmla v9.2d, v2.2d, v10.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4ea71ce4 // orr v4.16b, v7.16b, v7.16b
-	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
-	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e61cc1d // fmla v29.2d, v0.2d, v1.2d
+	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
+	WORD $0x4e61ccdf // fmla v31.2d, v6.2d, v1.2d
+	WORD $0x4f7457a1 // shl v1.2d, v29.2d, #52
+	WORD $0x4f7457c4 // shl v4.2d, v30.2d, #52
+	WORD $0x4f7457e7 // shl v7.2d, v31.2d, #52
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d7bd // fsub v29.2d, v29.2d, v2.2d
+	WORD $0x4ee2d7de // fsub v30.2d, v30.2d, v2.2d
+	WORD $0x4ee2d7ff // fsub v31.2d, v31.2d, v2.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e62cfa5 // fmla v5.2d, v29.2d, v2.2d
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e62cfc8 // fmla v8.2d, v30.2d, v2.2d
+	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
+	WORD $0x4e62cfe9 // fmla v9.2d, v31.2d, v2.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e62cfa5 // fmla v5.2d, v29.2d, v2.2d
+	WORD $0x4e62cfc8 // fmla v8.2d, v30.2d, v2.2d
+	WORD $0x4e62cfe9 // fmla v9.2d, v31.2d, v2.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e65cc5d // fmla v29.2d, v2.2d, v5.2d
+	WORD $0x4e68cc5e // fmla v30.2d, v2.2d, v8.2d
+	WORD $0x4e69cc5f // fmla v31.2d, v2.2d, v9.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e65cfba // fmla v26.2d, v29.2d, v5.2d
+	WORD $0x4e68cfdb // fmla v27.2d, v30.2d, v8.2d
+	WORD $0x4e69cffc // fmla v28.2d, v31.2d, v9.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e65cf5d // fmla v29.2d, v26.2d, v5.2d
+	WORD $0x4e68cf7e // fmla v30.2d, v27.2d, v8.2d
+	WORD $0x4e69cf9f // fmla v31.2d, v28.2d, v9.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e65cfba // fmla v26.2d, v29.2d, v5.2d
+	WORD $0x4e68cfdb // fmla v27.2d, v30.2d, v8.2d
+	WORD $0x4e69cffc // fmla v28.2d, v31.2d, v9.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e65cf5d // fmla v29.2d, v26.2d, v5.2d
+	WORD $0x4e68cf7e // fmla v30.2d, v27.2d, v8.2d
+	WORD $0x4e69cf9f // fmla v31.2d, v28.2d, v9.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e65cfba // fmla v26.2d, v29.2d, v5.2d
+	WORD $0x4e68cfdb // fmla v27.2d, v30.2d, v8.2d
+	WORD $0x4e69cffc // fmla v28.2d, v31.2d, v9.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e65cf5d // fmla v29.2d, v26.2d, v5.2d
+	WORD $0x4e68cf7e // fmla v30.2d, v27.2d, v8.2d
+	WORD $0x4e69cf9f // fmla v31.2d, v28.2d, v9.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e65cfba // fmla v26.2d, v29.2d, v5.2d
+	WORD $0x4e68cfdb // fmla v27.2d, v30.2d, v8.2d
+	WORD $0x4e69cffc // fmla v28.2d, v31.2d, v9.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e65cf5d // fmla v29.2d, v26.2d, v5.2d
+	WORD $0x4e68cf7e // fmla v30.2d, v27.2d, v8.2d
+	WORD $0x4e69cf9f // fmla v31.2d, v28.2d, v9.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e65cfb9 // fmla v25.2d, v29.2d, v5.2d
+	WORD $0x4e68cfda // fmla v26.2d, v30.2d, v8.2d
+	WORD $0x4e69cffb // fmla v27.2d, v31.2d, v9.2d
+	WORD $0x4e65cf3c // fmla v28.2d, v25.2d, v5.2d
+	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
+	WORD $0x4e68cf45 // fmla v5.2d, v26.2d, v8.2d
+	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
+	WORD $0x4e69cf68 // fmla v8.2d, v27.2d, v9.2d
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
 	ADD $-6, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
 	CMP $6, R1
 	BLT done2
 loop2:
 	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x3dc08daa // ldr q10, [x13, #560]
+	WORD $0x3dc009aa // ldr q10, [x13, #32]
 	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
 	WORD $0x3dc0106b // ldr q11, [x3, #64]
 	WORD $0x4e6af56b // fmax v11.2d, v11.2d, v10.2d
@@ -7095,166 +6393,156 @@ loop2:
 	WORD $0x6e62dc2a // fmul v10.2d, v1.2d, v2.2d
 	WORD $0x6e65dc8d // fmul v13.2d, v4.2d, v5.2d
 	WORD $0x6e68dcee // fmul v14.2d, v7.2d, v8.2d
-	WORD $0x3dc1c9af // ldr q15, [x13, #1824]
+	WORD $0x3dc00daf // ldr q15, [x13, #48]
 	WORD $0x4eeff529 // fmin v9.2d, v9.2d, v15.2d
 	WORD $0x4eeff56b // fmin v11.2d, v11.2d, v15.2d
 	WORD $0x4eeff58c // fmin v12.2d, v12.2d, v15.2d
-	WORD $0x3dc245b0 // ldr q16, [x13, #2320]
+	WORD $0x3dc0e5b0 // ldr q16, [x13, #912]
 	WORD $0x4e70d551 // fadd v17.2d, v10.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x3dc091b4 // ldr q20, [x13, #576]
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
-	WORD $0x3dc095b6 // ldr q22, [x13, #592]
-	WORD $0x4e74cd76 // fmla v22.2d, v11.2d, v20.2d
-	WORD $0x3dc095b7 // ldr q23, [x13, #592]
-	WORD $0x4e74cd97 // fmla v23.2d, v12.2d, v20.2d
-	WORD $0x4f7456b4 // shl v20.2d, v21.2d, #52
-	WORD $0x4f7456d8 // shl v24.2d, v22.2d, #52
-	WORD $0x4f7456f9 // shl v25.2d, v23.2d, #52
-	WORD $0x3dc095ba // ldr q26, [x13, #592]
-	WORD $0x4efad6b5 // fsub v21.2d, v21.2d, v26.2d
-	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
-	WORD $0x4efad6f7 // fsub v23.2d, v23.2d, v26.2d
-	WORD $0x3dc249ba // ldr q26, [x13, #2336]
+	WORD $0x3dc011b4 // ldr q20, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e74cd3d // fmla v29.2d, v9.2d, v20.2d
+	WORD $0x4e74cd7e // fmla v30.2d, v11.2d, v20.2d
+	WORD $0x4e74cd9f // fmla v31.2d, v12.2d, v20.2d
+	WORD $0x4f7457b4 // shl v20.2d, v29.2d, #52
+	WORD $0x4f7457d5 // shl v21.2d, v30.2d, #52
+	WORD $0x4f7457f6 // shl v22.2d, v31.2d, #52
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
+	WORD $0x4ef7d7bd // fsub v29.2d, v29.2d, v23.2d
+	WORD $0x4ef7d7de // fsub v30.2d, v30.2d, v23.2d
+	WORD $0x4ef7d7ff // fsub v31.2d, v31.2d, v23.2d
+	ADD $960, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e70cc1a // fmla v26.2d, v0.2d, v16.2d
-	WORD $0x3dc249bb // ldr q27, [x13, #2336]
 	WORD $0x4e70cc7b // fmla v27.2d, v3.2d, v16.2d
-	WORD $0x3dc249bc // ldr q28, [x13, #2336]
 	WORD $0x4e70ccdc // fmla v28.2d, v6.2d, v16.2d
-	WORD $0x3dc099bd // ldr q29, [x13, #608]
-	WORD $0x4ea91d3e // orr v30.16b, v9.16b, v9.16b
-	WORD $0x4e7dcebe // fmla v30.2d, v21.2d, v29.2d
-	WORD $0x4eab1d7f // orr v31.16b, v11.16b, v11.16b
-	WORD $0x4e7dcedf // fmla v31.2d, v22.2d, v29.2d
+	WORD $0x3dc035b7 // ldr q23, [x13, #208]
+	WORD $0x4ea91d38 // orr v24.16b, v9.16b, v9.16b
+	WORD $0x4e77cfb8 // fmla v24.2d, v29.2d, v23.2d
+	WORD $0x4eab1d79 // orr v25.16b, v11.16b, v11.16b
+	WORD $0x4e77cfd9 // fmla v25.2d, v30.2d, v23.2d
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e7dceef // fmla v15.2d, v23.2d, v29.2d
+	WORD $0x4e77cfef // fmla v15.2d, v31.2d, v23.2d
 	WORD $0x4e6ace3a // fmla v26.2d, v17.2d, v10.2d
 	WORD $0x4e6dce5b // fmla v27.2d, v18.2d, v13.2d
 	WORD $0x4e6ece7c // fmla v28.2d, v19.2d, v14.2d
-	WORD $0x3dc09db1 // ldr q17, [x13, #624]
-	WORD $0x4e71cebe // fmla v30.2d, v21.2d, v17.2d
-	WORD $0x4e71cedf // fmla v31.2d, v22.2d, v17.2d
-	WORD $0x4e71ceef // fmla v15.2d, v23.2d, v17.2d
-	WORD $0x3dc245b1 // ldr q17, [x13, #2320]
+	WORD $0x3dc039b1 // ldr q17, [x13, #224]
+	WORD $0x4e71cfb8 // fmla v24.2d, v29.2d, v17.2d
+	WORD $0x4e71cfd9 // fmla v25.2d, v30.2d, v17.2d
+	WORD $0x4e71cfef // fmla v15.2d, v31.2d, v17.2d
+	WORD $0x3dc0e5b1 // ldr q17, [x13, #912]
 	WORD $0x4e71cc11 // fmla v17.2d, v0.2d, v17.2d
-	WORD $0x3dc245b2 // ldr q18, [x13, #2320]
+	WORD $0x3dc0e5b2 // ldr q18, [x13, #912]
 	WORD $0x4e72cc72 // fmla v18.2d, v3.2d, v18.2d
 	WORD $0x4e70ccd0 // fmla v16.2d, v6.2d, v16.2d
 	WORD $0x4e6acf51 // fmla v17.2d, v26.2d, v10.2d
 	WORD $0x4e6dcf72 // fmla v18.2d, v27.2d, v13.2d
 	WORD $0x4e6ecf90 // fmla v16.2d, v28.2d, v14.2d
-	WORD $0x3dc21db3 // ldr q19, [x13, #2160]
-	WORD $0x3dc221b5 // ldr q21, [x13, #2176]
-	WORD $0x4e7ece75 // fmla v21.2d, v19.2d, v30.2d
-	WORD $0x3dc221b6 // ldr q22, [x13, #2176]
-	WORD $0x4e7fce76 // fmla v22.2d, v19.2d, v31.2d
-	WORD $0x3dc221b7 // ldr q23, [x13, #2176]
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	WORD $0x3dc055b3 // ldr q19, [x13, #336]
-	WORD $0x4e73d55a // fadd v26.2d, v10.2d, v19.2d
-	WORD $0x4e73d5bb // fadd v27.2d, v13.2d, v19.2d
-	WORD $0x4e73d5dc // fadd v28.2d, v14.2d, v19.2d
-	WORD $0x3dc225bd // ldr q29, [x13, #2192]
-	WORD $0x4e7ecebd // fmla v29.2d, v21.2d, v30.2d
-	WORD $0x3dc225b5 // ldr q21, [x13, #2192]
-	WORD $0x4e7fced5 // fmla v21.2d, v22.2d, v31.2d
-	WORD $0x3dc225b6 // ldr q22, [x13, #2192]
-	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
-	WORD $0x3dc055b7 // ldr q23, [x13, #336]
-	WORD $0x4e7acd57 // fmla v23.2d, v10.2d, v26.2d
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e7bcdaa // fmla v10.2d, v13.2d, v27.2d
-	WORD $0x4e7ccdd3 // fmla v19.2d, v14.2d, v28.2d
-	WORD $0x3dc229ad // ldr q13, [x13, #2208]
-	WORD $0x4e7ecfad // fmla v13.2d, v29.2d, v30.2d
-	WORD $0x3dc229ae // ldr q14, [x13, #2208]
-	WORD $0x4e7fceae // fmla v14.2d, v21.2d, v31.2d
-	WORD $0x3dc229b5 // ldr q21, [x13, #2208]
-	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
-	WORD $0x6e77def7 // fmul v23.2d, v23.2d, v23.2d
+	WORD $0x3dc03db3 // ldr q19, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e78ce7d // fmla v29.2d, v19.2d, v24.2d
+	WORD $0x4e79ce7e // fmla v30.2d, v19.2d, v25.2d
+	WORD $0x4e6fce7f // fmla v31.2d, v19.2d, v15.2d
+	WORD $0x3dc101b3 // ldr q19, [x13, #1024]
+	WORD $0x4e73d557 // fadd v23.2d, v10.2d, v19.2d
+	WORD $0x4e73d5ba // fadd v26.2d, v13.2d, v19.2d
+	WORD $0x4e73d5db // fadd v27.2d, v14.2d, v19.2d
+	WORD $0x3dc105bc // ldr q28, [x13, #1040]
+	WORD $0x4e78cfbc // fmla v28.2d, v29.2d, v24.2d
+	WORD $0x3dc105bd // ldr q29, [x13, #1040]
+	WORD $0x4e79cfdd // fmla v29.2d, v30.2d, v25.2d
+	WORD $0x3dc105be // ldr q30, [x13, #1040]
+	WORD $0x4e6fcffe // fmla v30.2d, v31.2d, v15.2d
+	WORD $0x3dc101bf // ldr q31, [x13, #1024]
+	WORD $0x4e77cd5f // fmla v31.2d, v10.2d, v23.2d
+	WORD $0x3dc101aa // ldr q10, [x13, #1024]
+	WORD $0x4e7acdaa // fmla v10.2d, v13.2d, v26.2d
+	WORD $0x4e7bcdd3 // fmla v19.2d, v14.2d, v27.2d
+	WORD $0x3dc109ad // ldr q13, [x13, #1056]
+	WORD $0x4e78cf8d // fmla v13.2d, v28.2d, v24.2d
+	WORD $0x3dc109ae // ldr q14, [x13, #1056]
+	WORD $0x4e79cfae // fmla v14.2d, v29.2d, v25.2d
+	WORD $0x3dc109b7 // ldr q23, [x13, #1056]
+	WORD $0x4e6fcfd7 // fmla v23.2d, v30.2d, v15.2d
+	WORD $0x6e7fdfff // fmul v31.2d, v31.2d, v31.2d
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x3dc22db6 // ldr q22, [x13, #2224]
-	WORD $0x4e7ecdb6 // fmla v22.2d, v13.2d, v30.2d
-	WORD $0x3dc22dad // ldr q13, [x13, #2224]
-	WORD $0x4e7fcdcd // fmla v13.2d, v14.2d, v31.2d
-	WORD $0x3dc22dae // ldr q14, [x13, #2224]
-	WORD $0x4e6fceae // fmla v14.2d, v21.2d, v15.2d
-	WORD $0x6e77fe31 // fdiv v17.2d, v17.2d, v23.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
+	WORD $0x4e78cdbc // fmla v28.2d, v13.2d, v24.2d
+	WORD $0x4e79cddd // fmla v29.2d, v14.2d, v25.2d
+	WORD $0x4e6fcefe // fmla v30.2d, v23.2d, v15.2d
+	WORD $0x6e7ffe31 // fdiv v17.2d, v17.2d, v31.2d
 	WORD $0x6e6afe52 // fdiv v18.2d, v18.2d, v10.2d
 	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
 	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
 	WORD $0x6e64de52 // fmul v18.2d, v18.2d, v4.2d
 	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x3dc231a1 // ldr q1, [x13, #2240]
-	WORD $0x4e7ecec1 // fmla v1.2d, v22.2d, v30.2d
-	WORD $0x3dc231a4 // ldr q4, [x13, #2240]
-	WORD $0x4e7fcda4 // fmla v4.2d, v13.2d, v31.2d
-	WORD $0x3dc231a7 // ldr q7, [x13, #2240]
-	WORD $0x4e6fcdc7 // fmla v7.2d, v14.2d, v15.2d
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x4e78cf81 // fmla v1.2d, v28.2d, v24.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e79cfa4 // fmla v4.2d, v29.2d, v25.2d
+	WORD $0x3dc10da7 // ldr q7, [x13, #1072]
+	WORD $0x4e6fcfc7 // fmla v7.2d, v30.2d, v15.2d
 	WORD $0x6e62de31 // fmul v17.2d, v17.2d, v2.2d
 	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
 	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x3dc235a2 // ldr q2, [x13, #2256]
-	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
-	WORD $0x3dc235a1 // ldr q1, [x13, #2256]
-	WORD $0x4e7fcc81 // fmla v1.2d, v4.2d, v31.2d
-	WORD $0x3dc235a4 // ldr q4, [x13, #2256]
-	WORD $0x4e6fcce4 // fmla v4.2d, v7.2d, v15.2d
-	WORD $0x3dc1c9a5 // ldr q5, [x13, #1824]
-	WORD $0x6e65e400 // fcmge v0.2d, v0.2d, v5.2d
-	WORD $0x6e65e463 // fcmge v3.2d, v3.2d, v5.2d
-	WORD $0x6e65e4c5 // fcmge v5.2d, v6.2d, v5.2d
-	WORD $0x3dc239a6 // ldr q6, [x13, #2272]
-	WORD $0x4e7ecc46 // fmla v6.2d, v2.2d, v30.2d
-	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
-	WORD $0x4e7fcc22 // fmla v2.2d, v1.2d, v31.2d
-	WORD $0x3dc239a1 // ldr q1, [x13, #2272]
-	WORD $0x4e6fcc81 // fmla v1.2d, v4.2d, v15.2d
-	WORD $0x3dc23da4 // ldr q4, [x13, #2288]
-	WORD $0x4e7eccc4 // fmla v4.2d, v6.2d, v30.2d
-	WORD $0x3dc23da6 // ldr q6, [x13, #2288]
-	WORD $0x4e7fcc46 // fmla v6.2d, v2.2d, v31.2d
-	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
-	WORD $0x4e6fcc22 // fmla v2.2d, v1.2d, v15.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x6e711c20 // bsl v0.16b, v1.16b, v17.16b
-	WORD $0x6e721c23 // bsl v3.16b, v1.16b, v18.16b
-	WORD $0x6e701c25 // bsl v5.16b, v1.16b, v16.16b
-	WORD $0x3dc241a1 // ldr q1, [x13, #2304]
-	WORD $0x4e7ecc81 // fmla v1.2d, v4.2d, v30.2d
-	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
-	WORD $0x4e7fccc4 // fmla v4.2d, v6.2d, v31.2d
-	WORD $0x3dc241a6 // ldr q6, [x13, #2304]
-	WORD $0x4e6fcc46 // fmla v6.2d, v2.2d, v15.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e78cc3d // fmla v29.2d, v1.2d, v24.2d
+	WORD $0x4e79cc9e // fmla v30.2d, v4.2d, v25.2d
+	WORD $0x4e6fccff // fmla v31.2d, v7.2d, v15.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x6e61e400 // fcmge v0.2d, v0.2d, v1.2d
+	WORD $0x6e61e463 // fcmge v3.2d, v3.2d, v1.2d
+	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e78cfba // fmla v26.2d, v29.2d, v24.2d
+	WORD $0x4e79cfdb // fmla v27.2d, v30.2d, v25.2d
+	WORD $0x4e6fcffc // fmla v28.2d, v31.2d, v15.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e78cf5d // fmla v29.2d, v26.2d, v24.2d
+	WORD $0x4e79cf7e // fmla v30.2d, v27.2d, v25.2d
+	WORD $0x4e6fcf9f // fmla v31.2d, v28.2d, v15.2d
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x6e711c40 // bsl v0.16b, v2.16b, v17.16b
+	WORD $0x6e721c43 // bsl v3.16b, v2.16b, v18.16b
+	WORD $0x6e701c41 // bsl v1.16b, v2.16b, v16.16b
+	ADD $768, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e78cfba // fmla v26.2d, v29.2d, v24.2d
+	WORD $0x4e79cfdb // fmla v27.2d, v30.2d, v25.2d
+	WORD $0x4e6fcffc // fmla v28.2d, v31.2d, v15.2d
 	WORD $0x3dc00082 // ldr q2, [x4, #0]
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3dc00482 // ldr q2, [x4, #16]
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4e7fcc81 // fmla v1.2d, v4.2d, v31.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e6fccc4 // fmla v4.2d, v6.2d, v15.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e78cf50 // fmla v16.2d, v26.2d, v24.2d
+	WORD $0x4e79cf71 // fmla v17.2d, v27.2d, v25.2d
+	WORD $0x4e6fcf92 // fmla v18.2d, v28.2d, v15.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
-	WORD $0x4e7ecc40 // fmla v0.2d, v2.2d, v30.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e7fcc25 // fmla v5.2d, v1.2d, v31.2d
-	WORD $0x3dc0c9a8 // ldr q8, [x13, #800]
-	WORD $0x4e6fcc88 // fmla v8.2d, v4.2d, v15.2d
-	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x4e78ce13 // fmla v19.2d, v16.2d, v24.2d
+	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
+	WORD $0x4e79ce25 // fmla v5.2d, v17.2d, v25.2d
+	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
+	WORD $0x4e6fce48 // fmla v8.2d, v18.2d, v15.2d
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
 	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
 	WORD $0x4eab1d63 // orr v3.16b, v11.16b, v11.16b
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
 	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
 	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
 	ADD $48, R2
@@ -7268,53 +6556,52 @@ done2:
 	WORD $0x6e62dc29 // fmul v9.2d, v1.2d, v2.2d
 	WORD $0x6e65dc8a // fmul v10.2d, v4.2d, v5.2d
 	WORD $0x6e68dceb // fmul v11.2d, v7.2d, v8.2d
-	WORD $0x3dc245ac // ldr q12, [x13, #2320]
+	WORD $0x3dc0e5ac // ldr q12, [x13, #912]
 	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
-	WORD $0x3dc249b0 // ldr q16, [x13, #2336]
-	WORD $0x4e6ccc10 // fmla v16.2d, v0.2d, v12.2d
-	WORD $0x3dc249b1 // ldr q17, [x13, #2336]
-	WORD $0x4e6ccc71 // fmla v17.2d, v3.2d, v12.2d
-	WORD $0x3dc249b2 // ldr q18, [x13, #2336]
-	WORD $0x4e6cccd2 // fmla v18.2d, v6.2d, v12.2d
-	WORD $0x4e69cdb0 // fmla v16.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf2 // fmla v18.2d, v15.2d, v11.2d
-	WORD $0x3dc245ad // ldr q13, [x13, #2320]
+	ADD $960, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e6ccc1d // fmla v29.2d, v0.2d, v12.2d
+	WORD $0x4e6ccc7e // fmla v30.2d, v3.2d, v12.2d
+	WORD $0x4e6cccdf // fmla v31.2d, v6.2d, v12.2d
+	WORD $0x4e69cdbd // fmla v29.2d, v13.2d, v9.2d
+	WORD $0x4e6acdde // fmla v30.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdff // fmla v31.2d, v15.2d, v11.2d
+	WORD $0x3dc0e5ad // ldr q13, [x13, #912]
 	WORD $0x4e6dcc0d // fmla v13.2d, v0.2d, v13.2d
-	WORD $0x3dc245ae // ldr q14, [x13, #2320]
+	WORD $0x3dc0e5ae // ldr q14, [x13, #912]
 	WORD $0x4e6ecc6e // fmla v14.2d, v3.2d, v14.2d
 	WORD $0x4e6ccccc // fmla v12.2d, v6.2d, v12.2d
-	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
-	WORD $0x4e6ace2e // fmla v14.2d, v17.2d, v10.2d
-	WORD $0x4e6bce4c // fmla v12.2d, v18.2d, v11.2d
-	WORD $0x3dc055af // ldr q15, [x13, #336]
+	WORD $0x4e69cfad // fmla v13.2d, v29.2d, v9.2d
+	WORD $0x4e6acfce // fmla v14.2d, v30.2d, v10.2d
+	WORD $0x4e6bcfec // fmla v12.2d, v31.2d, v11.2d
+	WORD $0x3dc101af // ldr q15, [x13, #1024]
 	WORD $0x4e6fd530 // fadd v16.2d, v9.2d, v15.2d
 	WORD $0x4e6fd551 // fadd v17.2d, v10.2d, v15.2d
 	WORD $0x4e6fd572 // fadd v18.2d, v11.2d, v15.2d
-	WORD $0x3dc055b3 // ldr q19, [x13, #336]
-	WORD $0x4e70cd33 // fmla v19.2d, v9.2d, v16.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e71cd49 // fmla v9.2d, v10.2d, v17.2d
-	WORD $0x4e72cd6f // fmla v15.2d, v11.2d, v18.2d
-	WORD $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x6e73fdad // fdiv v13.2d, v13.2d, v19.2d
-	WORD $0x6e69fdce // fdiv v14.2d, v14.2d, v9.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e70cd3d // fmla v29.2d, v9.2d, v16.2d
+	WORD $0x4e71cd5e // fmla v30.2d, v10.2d, v17.2d
+	WORD $0x4e72cd7f // fmla v31.2d, v11.2d, v18.2d
+	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD $0x6e7edfde // fmul v30.2d, v30.2d, v30.2d
+	WORD $0x6e7fdfff // fmul v31.2d, v31.2d, v31.2d
+	WORD $0x6e7dfdad // fdiv v13.2d, v13.2d, v29.2d
+	WORD $0x6e7efdce // fdiv v14.2d, v14.2d, v30.2d
+	WORD $0x6e7ffd8c // fdiv v12.2d, v12.2d, v31.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
 	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
 	WORD $0x6e67dd8c // fmul v12.2d, v12.2d, v7.2d
 	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
 	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
 	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x6e61e400 // fcmge v0.2d, v0.2d, v1.2d
 	WORD $0x6e61e463 // fcmge v3.2d, v3.2d, v1.2d
 	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
 	WORD $0x6e6d1c40 // bsl v0.16b, v2.16b, v13.16b
 	WORD $0x6e6e1c43 // bsl v3.16b, v2.16b, v14.16b
 	WORD $0x6e6c1c41 // bsl v1.16b, v2.16b, v12.16b
@@ -7336,53 +6623,53 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc21da3 // ldr q3, [x13, #2160]
-	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc225a3 // ldr q3, [x13, #2192]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc229a4 // ldr q4, [x13, #2208]
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc22da3 // ldr q3, [x13, #2224]
+	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc231a4 // ldr q4, [x13, #2240]
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
+	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
+	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
 	WORD $0x6e64dc43 // fmul v3.2d, v2.2d, v4.2d
-	WORD $0x3dc245a5 // ldr q5, [x13, #2320]
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
 	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
-	WORD $0x3dc249a7 // ldr q7, [x13, #2336]
+	WORD $0x3dc149a7 // ldr q7, [x13, #1312]
 	WORD $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
 	WORD $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	WORD $0x4e65cc05 // fmla v5.2d, v0.2d, v5.2d
 	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x3dc101a6 // ldr q6, [x13, #1024]
 	WORD $0x4e66d467 // fadd v7.2d, v3.2d, v6.2d
 	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
@@ -7390,7 +6677,7 @@ loop3:
 	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD $0x6e61e401 // fcmge v1.2d, v0.2d, v1.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x6e651c01 // bsl v1.16b, v0.16b, v5.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
@@ -7408,53 +6695,53 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
 	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc21da3 // ldr q3, [x13, #2160]
-	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc225a3 // ldr q3, [x13, #2192]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc229a4 // ldr q4, [x13, #2208]
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc22da3 // ldr q3, [x13, #2224]
+	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc231a4 // ldr q4, [x13, #2240]
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
+	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
+	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
 	WORD $0x6e64dc43 // fmul v3.2d, v2.2d, v4.2d
-	WORD $0x3dc245a5 // ldr q5, [x13, #2320]
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
 	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
-	WORD $0x3dc249a7 // ldr q7, [x13, #2336]
+	WORD $0x3dc149a7 // ldr q7, [x13, #1312]
 	WORD $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
 	WORD $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	WORD $0x4e65cc05 // fmla v5.2d, v0.2d, v5.2d
 	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x3dc101a6 // ldr q6, [x13, #1024]
 	WORD $0x4e66d467 // fadd v7.2d, v3.2d, v6.2d
 	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
@@ -7462,7 +6749,7 @@ loop4:
 	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD $0x6e61e401 // fcmge v1.2d, v0.2d, v1.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x6e651c01 // bsl v1.16b, v0.16b, v5.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
@@ -7479,9 +6766,7 @@ done4:
 
 // func neonQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc05dbf // ldr q31, [x13, #368]
-	WORD $0x3dc24dbe // ldr q30, [x13, #2352]
+	MOVD $pool<>+18816(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7490,195 +6775,189 @@ TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3edc01 // fmul v1.4s, v0.4s, v30.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e3edc43 // fmul v3.4s, v2.4s, v30.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e3edc85 // fmul v5.4s, v4.4s, v30.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e3edcc7 // fmul v7.4s, v6.4s, v30.4s
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x6e3edd09 // fmul v9.4s, v8.4s, v30.4s
-	WORD $0x3dc0146a // ldr q10, [x3, #80]
-	WORD $0x6e3edd4b // fmul v11.4s, v10.4s, v30.4s
-	WORD $0x3dc0186c // ldr q12, [x3, #96]
-	WORD $0x6e3edd8d // fmul v13.4s, v12.4s, v30.4s
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
-	WORD $0x4e3ff529 // fmax v9.4s, v9.4s, v31.4s
-	WORD $0x4e3ff56b // fmax v11.4s, v11.4s, v31.4s
-	WORD $0x4e3ff5ad // fmax v13.4s, v13.4s, v31.4s
-	WORD $0x3dc009ae // ldr q14, [x13, #32]
-	WORD $0x4eaef421 // fmin v1.4s, v1.4s, v14.4s
-	WORD $0x4eaef463 // fmin v3.4s, v3.4s, v14.4s
-	WORD $0x4eaef4a5 // fmin v5.4s, v5.4s, v14.4s
-	WORD $0x4eaef4e7 // fmin v7.4s, v7.4s, v14.4s
-	WORD $0x4eaef529 // fmin v9.4s, v9.4s, v14.4s
-	WORD $0x4eaef56b // fmin v11.4s, v11.4s, v14.4s
-	WORD $0x4eaef5ad // fmin v13.4s, v13.4s, v14.4s
-	WORD $0x3dc061ae // ldr q14, [x13, #384]
-	WORD $0x3dc065af // ldr q15, [x13, #400]
-	WORD $0x4e2ecc2f // fmla v15.4s, v1.4s, v14.4s
-	WORD $0x3dc065b0 // ldr q16, [x13, #400]
-	WORD $0x4e2ecc70 // fmla v16.4s, v3.4s, v14.4s
-	WORD $0x3dc065b1 // ldr q17, [x13, #400]
-	WORD $0x4e2eccb1 // fmla v17.4s, v5.4s, v14.4s
-	WORD $0x3dc065b2 // ldr q18, [x13, #400]
-	WORD $0x4e2eccf2 // fmla v18.4s, v7.4s, v14.4s
-	WORD $0x3dc065b3 // ldr q19, [x13, #400]
-	WORD $0x4e2ecd33 // fmla v19.4s, v9.4s, v14.4s
-	WORD $0x3dc065b4 // ldr q20, [x13, #400]
-	WORD $0x4e2ecd74 // fmla v20.4s, v11.4s, v14.4s
-	WORD $0x3dc065b5 // ldr q21, [x13, #400]
-	WORD $0x4e2ecdb5 // fmla v21.4s, v13.4s, v14.4s
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4eaed5f6 // fsub v22.4s, v15.4s, v14.4s
-	WORD $0x4eaed617 // fsub v23.4s, v16.4s, v14.4s
-	WORD $0x4eaed638 // fsub v24.4s, v17.4s, v14.4s
-	WORD $0x4eaed659 // fsub v25.4s, v18.4s, v14.4s
-	WORD $0x4eaed67a // fsub v26.4s, v19.4s, v14.4s
-	WORD $0x4eaed69b // fsub v27.4s, v20.4s, v14.4s
-	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
-	WORD $0x3dc069bc // ldr q28, [x13, #416]
-	WORD $0x4e3ccec1 // fmla v1.4s, v22.4s, v28.4s
-	WORD $0x4e3ccee3 // fmla v3.4s, v23.4s, v28.4s
-	WORD $0x4e3ccf05 // fmla v5.4s, v24.4s, v28.4s
-	WORD $0x4e3ccf27 // fmla v7.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf49 // fmla v9.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6b // fmla v11.4s, v27.4s, v28.4s
-	WORD $0x4e3ccdcd // fmla v13.4s, v14.4s, v28.4s
-	WORD $0x3dc17dbc // ldr q28, [x13, #1520]
-	WORD $0x4e3ccec1 // fmla v1.4s, v22.4s, v28.4s
-	WORD $0x4e3ccee3 // fmla v3.4s, v23.4s, v28.4s
-	WORD $0x4e3ccf05 // fmla v5.4s, v24.4s, v28.4s
-	WORD $0x4e3ccf27 // fmla v7.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf49 // fmla v9.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6b // fmla v11.4s, v27.4s, v28.4s
-	WORD $0x4e3ccdcd // fmla v13.4s, v14.4s, v28.4s
-	WORD $0x3dc181ae // ldr q14, [x13, #1536]
-	WORD $0x3dc185b6 // ldr q22, [x13, #1552]
-	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
-	WORD $0x3dc185b7 // ldr q23, [x13, #1552]
-	WORD $0x4e23cdd7 // fmla v23.4s, v14.4s, v3.4s
-	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
-	WORD $0x4e25cdd8 // fmla v24.4s, v14.4s, v5.4s
-	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
-	WORD $0x4e27cdd9 // fmla v25.4s, v14.4s, v7.4s
-	WORD $0x3dc185ba // ldr q26, [x13, #1552]
-	WORD $0x4e29cdda // fmla v26.4s, v14.4s, v9.4s
-	WORD $0x3dc185bb // ldr q27, [x13, #1552]
-	WORD $0x4e2bcddb // fmla v27.4s, v14.4s, v11.4s
-	WORD $0x3dc185bc // ldr q28, [x13, #1552]
-	WORD $0x4e2dcddc // fmla v28.4s, v14.4s, v13.4s
-	WORD $0x3dc189ae // ldr q14, [x13, #1568]
-	WORD $0x4e21cece // fmla v14.4s, v22.4s, v1.4s
-	WORD $0x3dc189b6 // ldr q22, [x13, #1568]
-	WORD $0x4e23cef6 // fmla v22.4s, v23.4s, v3.4s
-	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
-	WORD $0x4e25cf17 // fmla v23.4s, v24.4s, v5.4s
-	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
-	WORD $0x4e27cf38 // fmla v24.4s, v25.4s, v7.4s
-	WORD $0x3dc189b9 // ldr q25, [x13, #1568]
-	WORD $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
-	WORD $0x3dc189ba // ldr q26, [x13, #1568]
-	WORD $0x4e2bcf7a // fmla v26.4s, v27.4s, v11.4s
-	WORD $0x3dc189bb // ldr q27, [x13, #1568]
-	WORD $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
-	WORD $0x3dc18dbc // ldr q28, [x13, #1584]
-	WORD $0x4e21cddc // fmla v28.4s, v14.4s, v1.4s
-	WORD $0x3dc18dae // ldr q14, [x13, #1584]
-	WORD $0x4e23cece // fmla v14.4s, v22.4s, v3.4s
-	WORD $0x3dc18db6 // ldr q22, [x13, #1584]
-	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
-	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
-	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
-	WORD $0x3dc18db8 // ldr q24, [x13, #1584]
-	WORD $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
-	WORD $0x3dc18db9 // ldr q25, [x13, #1584]
-	WORD $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
-	WORD $0x3dc18dba // ldr q26, [x13, #1584]
-	WORD $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x3dc191bb // ldr q27, [x13, #1600]
-	WORD $0x4e21cf9b // fmla v27.4s, v28.4s, v1.4s
-	WORD $0x3dc191bc // ldr q28, [x13, #1600]
-	WORD $0x4e23cddc // fmla v28.4s, v14.4s, v3.4s
-	WORD $0x3dc191ae // ldr q14, [x13, #1600]
-	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
-	WORD $0x3dc191b6 // ldr q22, [x13, #1600]
-	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
-	WORD $0x3dc191b7 // ldr q23, [x13, #1600]
-	WORD $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
-	WORD $0x3dc191b8 // ldr q24, [x13, #1600]
-	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
-	WORD $0x3dc191b9 // ldr q25, [x13, #1600]
-	WORD $0x4e2dcf59 // fmla v25.4s, v26.4s, v13.4s
-	WORD $0x3dc081ba // ldr q26, [x13, #512]
-	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
-	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
-	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
-	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
-	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
-	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
-	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
-	WORD $0x4eaf1dfa // orr v26.16b, v15.16b, v15.16b
-	WORD $0x4e21cf7a // fmla v26.4s, v27.4s, v1.4s
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e23cf81 // fmla v1.4s, v28.4s, v3.4s
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e25cdc3 // fmla v3.4s, v14.4s, v5.4s
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e27cec5 // fmla v5.4s, v22.4s, v7.4s
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e29cee7 // fmla v7.4s, v23.4s, v9.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e2bcf09 // fmla v9.4s, v24.4s, v11.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e2dcf2b // fmla v11.4s, v25.4s, v13.4s
-	WORD $0x3dc085ad // ldr q13, [x13, #528]
-	WORD $0x4e2dd75a // fadd v26.4s, v26.4s, v13.4s
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x4e3ff508 // fmax v8.4s, v8.4s, v31.4s
-	WORD $0x4e3ff54a // fmax v10.4s, v10.4s, v31.4s
-	WORD $0x4e3ff58c // fmax v12.4s, v12.4s, v31.4s
-	WORD $0x6e3afc00 // fdiv v0.4s, v0.4s, v26.4s
-	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
-	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
-	WORD $0x6e25fcc6 // fdiv v6.4s, v6.4s, v5.4s
-	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
-	WORD $0x6e29fd4a // fdiv v10.4s, v10.4s, v9.4s
-	WORD $0x6e2bfd8c // fdiv v12.4s, v12.4s, v11.4s
-	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
-	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
-	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
-	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
-	WORD $0x6e35dd8c // fmul v12.4s, v12.4s, v21.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x6e21dc64 // fmul v4.4s, v3.4s, v1.4s
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x6e21dce8 // fmul v8.4s, v7.4s, v1.4s
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x6e21dd2a // fmul v10.4s, v9.4s, v1.4s
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x6e21dd6c // fmul v12.4s, v11.4s, v1.4s
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x3dc011ae // ldr q14, [x13, #64]
+	WORD $0x4e2ef442 // fmax v2.4s, v2.4s, v14.4s
+	WORD $0x4e2ef484 // fmax v4.4s, v4.4s, v14.4s
+	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
+	WORD $0x4e2ef508 // fmax v8.4s, v8.4s, v14.4s
+	WORD $0x4e2ef54a // fmax v10.4s, v10.4s, v14.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ef421 // fmax v1.4s, v1.4s, v14.4s
+	WORD $0x3dc015af // ldr q15, [x13, #80]
+	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
+	WORD $0x4eaff484 // fmin v4.4s, v4.4s, v15.4s
+	WORD $0x4eaff4c6 // fmin v6.4s, v6.4s, v15.4s
+	WORD $0x4eaff508 // fmin v8.4s, v8.4s, v15.4s
+	WORD $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
+	WORD $0x4eaff58c // fmin v12.4s, v12.4s, v15.4s
+	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
+	WORD $0x3dc019af // ldr q15, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e2fcc5c // fmla v28.4s, v2.4s, v15.4s
+	WORD $0x4e2fcc9d // fmla v29.4s, v4.4s, v15.4s
+	WORD $0x4e2fccde // fmla v30.4s, v6.4s, v15.4s
+	WORD $0x4e2fcd1f // fmla v31.4s, v8.4s, v15.4s
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e2fcd59 // fmla v25.4s, v10.4s, v15.4s
+	WORD $0x4e2fcd9a // fmla v26.4s, v12.4s, v15.4s
+	WORD $0x4e2fcc3b // fmla v27.4s, v1.4s, v15.4s
+	WORD $0x3dc031af // ldr q15, [x13, #192]
+	WORD $0x4eafd790 // fsub v16.4s, v28.4s, v15.4s
+	WORD $0x4eafd7b1 // fsub v17.4s, v29.4s, v15.4s
+	WORD $0x4eafd7d2 // fsub v18.4s, v30.4s, v15.4s
+	WORD $0x4eafd7f3 // fsub v19.4s, v31.4s, v15.4s
+	WORD $0x4eafd734 // fsub v20.4s, v25.4s, v15.4s
+	WORD $0x4eafd755 // fsub v21.4s, v26.4s, v15.4s
+	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
+	WORD $0x3dc035b6 // ldr q22, [x13, #208]
+	WORD $0x4e36ce02 // fmla v2.4s, v16.4s, v22.4s
+	WORD $0x4e36ce24 // fmla v4.4s, v17.4s, v22.4s
+	WORD $0x4e36ce46 // fmla v6.4s, v18.4s, v22.4s
+	WORD $0x4e36ce68 // fmla v8.4s, v19.4s, v22.4s
+	WORD $0x4e36ce8a // fmla v10.4s, v20.4s, v22.4s
+	WORD $0x4e36ceac // fmla v12.4s, v21.4s, v22.4s
+	WORD $0x4e36cde1 // fmla v1.4s, v15.4s, v22.4s
+	WORD $0x3dc039b6 // ldr q22, [x13, #224]
+	WORD $0x4e36ce02 // fmla v2.4s, v16.4s, v22.4s
+	WORD $0x4e36ce24 // fmla v4.4s, v17.4s, v22.4s
+	WORD $0x4e36ce46 // fmla v6.4s, v18.4s, v22.4s
+	WORD $0x4e36ce68 // fmla v8.4s, v19.4s, v22.4s
+	WORD $0x4e36ce8a // fmla v10.4s, v20.4s, v22.4s
+	WORD $0x4e36ceac // fmla v12.4s, v21.4s, v22.4s
+	WORD $0x4e36cde1 // fmla v1.4s, v15.4s, v22.4s
+	WORD $0x3dc03daf // ldr q15, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e22cdf5 // fmla v21.4s, v15.4s, v2.4s
+	WORD $0x4e24cdf6 // fmla v22.4s, v15.4s, v4.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e28cdf8 // fmla v24.4s, v15.4s, v8.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e2acdf2 // fmla v18.4s, v15.4s, v10.4s
+	WORD $0x4e2ccdf3 // fmla v19.4s, v15.4s, v12.4s
+	WORD $0x4e21cdf4 // fmla v20.4s, v15.4s, v1.4s
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e22ceaf // fmla v15.4s, v21.4s, v2.4s
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e24ced0 // fmla v16.4s, v22.4s, v4.4s
+	WORD $0x3dc051b1 // ldr q17, [x13, #320]
+	WORD $0x4e26cef1 // fmla v17.4s, v23.4s, v6.4s
+	WORD $0x3dc051b5 // ldr q21, [x13, #320]
+	WORD $0x4e28cf15 // fmla v21.4s, v24.4s, v8.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e2ace56 // fmla v22.4s, v18.4s, v10.4s
+	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
+	WORD $0x4e21ce98 // fmla v24.4s, v20.4s, v1.4s
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4e26ce30 // fmla v16.4s, v17.4s, v6.4s
+	WORD $0x3dc071b1 // ldr q17, [x13, #448]
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e2aced3 // fmla v19.4s, v22.4s, v10.4s
+	WORD $0x4e2ccef4 // fmla v20.4s, v23.4s, v12.4s
+	WORD $0x4e21cf15 // fmla v21.4s, v24.4s, v1.4s
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x3dc091b6 // ldr q22, [x13, #576]
+	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
+	WORD $0x3dc091b2 // ldr q18, [x13, #576]
+	WORD $0x4e24cdf2 // fmla v18.4s, v15.4s, v4.4s
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4e26ce0f // fmla v15.4s, v16.4s, v6.4s
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
+	WORD $0x3dc091b1 // ldr q17, [x13, #576]
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0x3dc091b3 // ldr q19, [x13, #576]
+	WORD $0x4e2cce93 // fmla v19.4s, v20.4s, v12.4s
+	WORD $0x3dc091b4 // ldr q20, [x13, #576]
+	WORD $0x4e21ceb4 // fmla v20.4s, v21.4s, v1.4s
+	WORD $0x3dc095b5 // ldr q21, [x13, #592]
+	WORD $0x6e35df9c // fmul v28.4s, v28.4s, v21.4s
+	WORD $0x6e35dfbd // fmul v29.4s, v29.4s, v21.4s
+	WORD $0x6e35dfde // fmul v30.4s, v30.4s, v21.4s
+	WORD $0x6e35dfff // fmul v31.4s, v31.4s, v21.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x6e35df5a // fmul v26.4s, v26.4s, v21.4s
+	WORD $0x6e35df7b // fmul v27.4s, v27.4s, v21.4s
+	WORD $0x4ebc1f95 // orr v21.16b, v28.16b, v28.16b
+	WORD $0x4e22ced5 // fmla v21.4s, v22.4s, v2.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e24ce42 // fmla v2.4s, v18.4s, v4.4s
+	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
+	WORD $0x4e26cde4 // fmla v4.4s, v15.4s, v6.4s
+	WORD $0x4ebf1fe6 // orr v6.16b, v31.16b, v31.16b
+	WORD $0x4e28ce06 // fmla v6.4s, v16.4s, v8.4s
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e2ace28 // fmla v8.4s, v17.4s, v10.4s
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4e2cce6a // fmla v10.4s, v19.4s, v12.4s
+	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
+	WORD $0x4e21ce8c // fmla v12.4s, v20.4s, v1.4s
+	WORD $0x3dc099a1 // ldr q1, [x13, #608]
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
+	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
+	WORD $0x4e2ef400 // fmax v0.4s, v0.4s, v14.4s
+	WORD $0x4e2ef463 // fmax v3.4s, v3.4s, v14.4s
+	WORD $0x4e2ef4a5 // fmax v5.4s, v5.4s, v14.4s
+	WORD $0x4e2ef4e7 // fmax v7.4s, v7.4s, v14.4s
+	WORD $0x4e2ef529 // fmax v9.4s, v9.4s, v14.4s
+	WORD $0x4e2ef56b // fmax v11.4s, v11.4s, v14.4s
+	WORD $0x4e2ef5ad // fmax v13.4s, v13.4s, v14.4s
+	WORD $0x6e35fc00 // fdiv v0.4s, v0.4s, v21.4s
+	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e26fce7 // fdiv v7.4s, v7.4s, v6.4s
+	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
+	WORD $0x6e2afd6b // fdiv v11.4s, v11.4s, v10.4s
+	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x6e3fdce7 // fmul v7.4s, v7.4s, v31.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
+	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d801048 // str q8, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184c // str q12, [x2, #96]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0x3d801049 // str q9, [x2, #64]
+	WORD $0x3d80144b // str q11, [x2, #80]
+	WORD $0x3d80184d // str q13, [x2, #96]
 	ADD $112, R2
 	ADD $112, R3
 	ADD $-28, R1
@@ -7690,39 +6969,41 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
-	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x3dc185a4 // ldr q4, [x13, #1552]
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x3dc191a2 // ldr q2, [x13, #1600]
-	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21f402 // fmax v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3dc099a0 // ldr q0, [x13, #608]
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -7735,39 +7016,41 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
-	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
-	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x3dc185a4 // ldr q4, [x13, #1552]
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x3dc191a2 // ldr q2, [x13, #1600]
-	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21f402 // fmax v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3dc099a0 // ldr q0, [x13, #608]
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -7778,422 +7061,380 @@ done3:
 
 // func neonQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc08dbf // ldr q31, [x13, #560]
-	WORD $0x3dc251be // ldr q30, [x13, #2368]
+	MOVD $pool<>+19392(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
+	WORD $0x3dc035b6 // ldr q22, [x13, #208]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
-	BLT done1
-loop1:
+	CMP $6, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e7edc01 // fmul v1.2d, v0.2d, v30.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e7edc43 // fmul v3.2d, v2.2d, v30.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e7edc85 // fmul v5.2d, v4.2d, v30.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e7edcc7 // fmul v7.2d, v6.2d, v30.2d
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x6e7edd09 // fmul v9.2d, v8.2d, v30.2d
-	WORD $0x3dc0146a // ldr q10, [x3, #80]
-	WORD $0x6e7edd4b // fmul v11.2d, v10.2d, v30.2d
-	WORD $0x3dc0186c // ldr q12, [x3, #96]
-	WORD $0x6e7edd8d // fmul v13.2d, v12.2d, v30.2d
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x6e7edc04 // fmul v4.2d, v0.2d, v30.2d
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x6e7edc07 // fmul v7.2d, v0.2d, v30.2d
 	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
-	WORD $0x4e7ff529 // fmax v9.2d, v9.2d, v31.2d
-	WORD $0x4e7ff56b // fmax v11.2d, v11.2d, v31.2d
-	WORD $0x4e7ff5ad // fmax v13.2d, v13.2d, v31.2d
-	WORD $0x3dc02dae // ldr q14, [x13, #176]
-	WORD $0x4eeef421 // fmin v1.2d, v1.2d, v14.2d
-	WORD $0x4eeef463 // fmin v3.2d, v3.2d, v14.2d
-	WORD $0x4eeef4a5 // fmin v5.2d, v5.2d, v14.2d
-	WORD $0x4eeef4e7 // fmin v7.2d, v7.2d, v14.2d
-	WORD $0x4eeef529 // fmin v9.2d, v9.2d, v14.2d
-	WORD $0x4eeef56b // fmin v11.2d, v11.2d, v14.2d
-	WORD $0x4eeef5ad // fmin v13.2d, v13.2d, v14.2d
-	WORD $0x3dc091ae // ldr q14, [x13, #576]
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e6ecc2f // fmla v15.2d, v1.2d, v14.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4e6ecc70 // fmla v16.2d, v3.2d, v14.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e6eccf2 // fmla v18.2d, v7.2d, v14.2d
-	WORD $0x3dc095b3 // ldr q19, [x13, #592]
-	WORD $0x4e6ecd33 // fmla v19.2d, v9.2d, v14.2d
-	WORD $0x3dc095b4 // ldr q20, [x13, #592]
-	WORD $0x4e6ecd74 // fmla v20.2d, v11.2d, v14.2d
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4e6ecdb5 // fmla v21.2d, v13.2d, v14.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4eeed5f6 // fsub v22.2d, v15.2d, v14.2d
-	WORD $0x4eeed617 // fsub v23.2d, v16.2d, v14.2d
-	WORD $0x4eeed638 // fsub v24.2d, v17.2d, v14.2d
-	WORD $0x4eeed659 // fsub v25.2d, v18.2d, v14.2d
-	WORD $0x4eeed67a // fsub v26.2d, v19.2d, v14.2d
-	WORD $0x4eeed69b // fsub v27.2d, v20.2d, v14.2d
-	WORD $0x4eeed6ae // fsub v14.2d, v21.2d, v14.2d
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x4e7ccec1 // fmla v1.2d, v22.2d, v28.2d
-	WORD $0x4e7ccee3 // fmla v3.2d, v23.2d, v28.2d
-	WORD $0x4e7ccf05 // fmla v5.2d, v24.2d, v28.2d
-	WORD $0x4e7ccf27 // fmla v7.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf49 // fmla v9.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6b // fmla v11.2d, v27.2d, v28.2d
-	WORD $0x4e7ccdcd // fmla v13.2d, v14.2d, v28.2d
-	WORD $0x3dc09dbc // ldr q28, [x13, #624]
-	WORD $0x4e7ccec1 // fmla v1.2d, v22.2d, v28.2d
-	WORD $0x4e7ccee3 // fmla v3.2d, v23.2d, v28.2d
-	WORD $0x4e7ccf05 // fmla v5.2d, v24.2d, v28.2d
-	WORD $0x4e7ccf27 // fmla v7.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf49 // fmla v9.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6b // fmla v11.2d, v27.2d, v28.2d
-	WORD $0x4e7ccdcd // fmla v13.2d, v14.2d, v28.2d
-	WORD $0x3dc195ae // ldr q14, [x13, #1616]
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x4e61cdd6 // fmla v22.2d, v14.2d, v1.2d
-	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
-	WORD $0x4e63cdd7 // fmla v23.2d, v14.2d, v3.2d
-	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
-	WORD $0x4e65cdd8 // fmla v24.2d, v14.2d, v5.2d
-	WORD $0x3dc199b9 // ldr q25, [x13, #1632]
-	WORD $0x4e67cdd9 // fmla v25.2d, v14.2d, v7.2d
-	WORD $0x3dc199ba // ldr q26, [x13, #1632]
-	WORD $0x4e69cdda // fmla v26.2d, v14.2d, v9.2d
-	WORD $0x3dc199bb // ldr q27, [x13, #1632]
-	WORD $0x4e6bcddb // fmla v27.2d, v14.2d, v11.2d
-	WORD $0x3dc199bc // ldr q28, [x13, #1632]
-	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
-	WORD $0x3dc19dae // ldr q14, [x13, #1648]
-	WORD $0x4e61cece // fmla v14.2d, v22.2d, v1.2d
-	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
-	WORD $0x4e63cef6 // fmla v22.2d, v23.2d, v3.2d
-	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
-	WORD $0x4e65cf17 // fmla v23.2d, v24.2d, v5.2d
-	WORD $0x3dc19db8 // ldr q24, [x13, #1648]
-	WORD $0x4e67cf38 // fmla v24.2d, v25.2d, v7.2d
-	WORD $0x3dc19db9 // ldr q25, [x13, #1648]
-	WORD $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	WORD $0x3dc19dba // ldr q26, [x13, #1648]
-	WORD $0x4e6bcf7a // fmla v26.2d, v27.2d, v11.2d
-	WORD $0x3dc19dbb // ldr q27, [x13, #1648]
-	WORD $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
-	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
-	WORD $0x3dc1a1ae // ldr q14, [x13, #1664]
-	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
-	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
-	WORD $0x4e65cef6 // fmla v22.2d, v23.2d, v5.2d
-	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
-	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
-	WORD $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
-	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
-	WORD $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	WORD $0x3dc1a5bb // ldr q27, [x13, #1680]
-	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
-	WORD $0x3dc1a5bc // ldr q28, [x13, #1680]
-	WORD $0x4e63cddc // fmla v28.2d, v14.2d, v3.2d
-	WORD $0x3dc1a5ae // ldr q14, [x13, #1680]
-	WORD $0x4e65cece // fmla v14.2d, v22.2d, v5.2d
-	WORD $0x3dc1a5b6 // ldr q22, [x13, #1680]
-	WORD $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	WORD $0x3dc1a5b7 // ldr q23, [x13, #1680]
-	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
-	WORD $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD $0x3dc1a5b9 // ldr q25, [x13, #1680]
-	WORD $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
-	WORD $0x3dc1a9ba // ldr q26, [x13, #1696]
-	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
-	WORD $0x3dc1a9bb // ldr q27, [x13, #1696]
-	WORD $0x4e63cf9b // fmla v27.2d, v28.2d, v3.2d
-	WORD $0x3dc1a9bc // ldr q28, [x13, #1696]
-	WORD $0x4e65cddc // fmla v28.2d, v14.2d, v5.2d
-	WORD $0x3dc1a9ae // ldr q14, [x13, #1696]
-	WORD $0x4e67cece // fmla v14.2d, v22.2d, v7.2d
-	WORD $0x3dc1a9b6 // ldr q22, [x13, #1696]
-	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD $0x3dc1a9b7 // ldr q23, [x13, #1696]
-	WORD $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	WORD $0x3dc1a9b8 // ldr q24, [x13, #1696]
-	WORD $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
-	WORD $0x3dc1adb9 // ldr q25, [x13, #1712]
-	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
-	WORD $0x3dc1adba // ldr q26, [x13, #1712]
-	WORD $0x4e63cf7a // fmla v26.2d, v27.2d, v3.2d
-	WORD $0x3dc1adbb // ldr q27, [x13, #1712]
-	WORD $0x4e65cf9b // fmla v27.2d, v28.2d, v5.2d
-	WORD $0x3dc1adbc // ldr q28, [x13, #1712]
-	WORD $0x4e67cddc // fmla v28.2d, v14.2d, v7.2d
-	WORD $0x3dc1adae // ldr q14, [x13, #1712]
-	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
-	WORD $0x3dc1adb6 // ldr q22, [x13, #1712]
-	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
-	WORD $0x3dc1adb7 // ldr q23, [x13, #1712]
-	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
-	WORD $0x3dc1b1b8 // ldr q24, [x13, #1728]
-	WORD $0x4e61cf38 // fmla v24.2d, v25.2d, v1.2d
-	WORD $0x3dc1b1b9 // ldr q25, [x13, #1728]
-	WORD $0x4e63cf59 // fmla v25.2d, v26.2d, v3.2d
-	WORD $0x3dc1b1ba // ldr q26, [x13, #1728]
-	WORD $0x4e65cf7a // fmla v26.2d, v27.2d, v5.2d
-	WORD $0x3dc1b1bb // ldr q27, [x13, #1728]
-	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
-	WORD $0x3dc1b1bc // ldr q28, [x13, #1728]
-	WORD $0x4e69cddc // fmla v28.2d, v14.2d, v9.2d
-	WORD $0x3dc1b1ae // ldr q14, [x13, #1728]
-	WORD $0x4e6bcece // fmla v14.2d, v22.2d, v11.2d
-	WORD $0x3dc1b1b6 // ldr q22, [x13, #1728]
-	WORD $0x4e6dcef6 // fmla v22.2d, v23.2d, v13.2d
-	WORD $0x3dc1b5b7 // ldr q23, [x13, #1744]
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	WORD $0x3dc1b5b8 // ldr q24, [x13, #1744]
-	WORD $0x4e63cf38 // fmla v24.2d, v25.2d, v3.2d
-	WORD $0x3dc1b5b9 // ldr q25, [x13, #1744]
-	WORD $0x4e65cf59 // fmla v25.2d, v26.2d, v5.2d
-	WORD $0x3dc1b5ba // ldr q26, [x13, #1744]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc1b5bb // ldr q27, [x13, #1744]
-	WORD $0x4e69cf9b // fmla v27.2d, v28.2d, v9.2d
-	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
-	WORD $0x4e6bcddc // fmla v28.2d, v14.2d, v11.2d
-	WORD $0x3dc1b5ae // ldr q14, [x13, #1744]
-	WORD $0x4e6dcece // fmla v14.2d, v22.2d, v13.2d
-	WORD $0x3dc1b9b6 // ldr q22, [x13, #1760]
-	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
-	WORD $0x3dc1b9b7 // ldr q23, [x13, #1760]
-	WORD $0x4e63cf17 // fmla v23.2d, v24.2d, v3.2d
-	WORD $0x3dc1b9b8 // ldr q24, [x13, #1760]
-	WORD $0x4e65cf38 // fmla v24.2d, v25.2d, v5.2d
-	WORD $0x3dc1b9b9 // ldr q25, [x13, #1760]
-	WORD $0x4e67cf59 // fmla v25.2d, v26.2d, v7.2d
-	WORD $0x3dc1b9ba // ldr q26, [x13, #1760]
-	WORD $0x4e69cf7a // fmla v26.2d, v27.2d, v9.2d
-	WORD $0x3dc1b9bb // ldr q27, [x13, #1760]
-	WORD $0x4e6bcf9b // fmla v27.2d, v28.2d, v11.2d
-	WORD $0x3dc1b9bc // ldr q28, [x13, #1760]
-	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x3dc1bdae // ldr q14, [x13, #1776]
-	WORD $0x4e61cece // fmla v14.2d, v22.2d, v1.2d
-	WORD $0x3dc1bdb6 // ldr q22, [x13, #1776]
-	WORD $0x4e63cef6 // fmla v22.2d, v23.2d, v3.2d
-	WORD $0x3dc1bdb7 // ldr q23, [x13, #1776]
-	WORD $0x4e65cf17 // fmla v23.2d, v24.2d, v5.2d
-	WORD $0x3dc1bdb8 // ldr q24, [x13, #1776]
-	WORD $0x4e67cf38 // fmla v24.2d, v25.2d, v7.2d
-	WORD $0x3dc1bdb9 // ldr q25, [x13, #1776]
-	WORD $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	WORD $0x3dc1bdba // ldr q26, [x13, #1776]
-	WORD $0x4e6bcf7a // fmla v26.2d, v27.2d, v11.2d
-	WORD $0x3dc1bdbb // ldr q27, [x13, #1776]
-	WORD $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	WORD $0x3dc0c9bc // ldr q28, [x13, #800]
-	WORD $0x6e7cddef // fmul v15.2d, v15.2d, v28.2d
-	WORD $0x6e7cde10 // fmul v16.2d, v16.2d, v28.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
-	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
-	WORD $0x6e7cde94 // fmul v20.2d, v20.2d, v28.2d
-	WORD $0x6e7cdeb5 // fmul v21.2d, v21.2d, v28.2d
-	WORD $0x4eaf1dfc // orr v28.16b, v15.16b, v15.16b
-	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e63cec1 // fmla v1.2d, v22.2d, v3.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e65cee3 // fmla v3.2d, v23.2d, v5.2d
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e67cf05 // fmla v5.2d, v24.2d, v7.2d
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e69cf27 // fmla v7.2d, v25.2d, v9.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e6bcf49 // fmla v9.2d, v26.2d, v11.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e6dcf6b // fmla v11.2d, v27.2d, v13.2d
-	WORD $0x3dc0cdad // ldr q13, [x13, #816]
-	WORD $0x4e6dd79c // fadd v28.2d, v28.2d, v13.2d
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
-	WORD $0x4e7ff508 // fmax v8.2d, v8.2d, v31.2d
-	WORD $0x4e7ff54a // fmax v10.2d, v10.2d, v31.2d
-	WORD $0x4e7ff58c // fmax v12.2d, v12.2d, v31.2d
-	WORD $0x6e7cfc00 // fdiv v0.2d, v0.2d, v28.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
-	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
-	WORD $0x6e65fcc6 // fdiv v6.2d, v6.2d, v5.2d
-	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
-	WORD $0x6e69fd4a // fdiv v10.2d, v10.2d, v9.2d
-	WORD $0x6e6bfd8c // fdiv v12.2d, v12.2d, v11.2d
-	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e71dc84 // fmul v4.2d, v4.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
-	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
-	WORD $0x6e75dd8c // fmul v12.2d, v12.2d, v21.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d801048 // str q8, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184c // str q12, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-14, R1
-	CMP $14, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf484 // fmin v4.2d, v4.2d, v29.2d
+	WORD $0x4efdf4e7 // fmin v7.2d, v7.2d, v29.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e7ccc33 // fmla v19.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc94 // fmla v20.2d, v4.2d, v28.2d
+	WORD $0x4e7cccf5 // fmla v21.2d, v7.2d, v28.2d
+	WORD $0x4efbd660 // fsub v0.2d, v19.2d, v27.2d
+	WORD $0x4efbd682 // fsub v2.2d, v20.2d, v27.2d
+	WORD $0x4efbd6a3 // fsub v3.2d, v21.2d, v27.2d
+	WORD $0x4e7acc01 // fmla v1.2d, v0.2d, v26.2d
+	WORD $0x4e7acc44 // fmla v4.2d, v2.2d, v26.2d
+	WORD $0x4e7acc67 // fmla v7.2d, v3.2d, v26.2d
+	WORD $0x4e79cc01 // fmla v1.2d, v0.2d, v25.2d
+	WORD $0x4e79cc44 // fmla v4.2d, v2.2d, v25.2d
+	WORD $0x4e79cc67 // fmla v7.2d, v3.2d, v25.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e61cef0 // fmla v16.2d, v23.2d, v1.2d
+	WORD $0x4e64cef1 // fmla v17.2d, v23.2d, v4.2d
+	WORD $0x4e67cef2 // fmla v18.2d, v23.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
+	WORD $0x4e64ce2e // fmla v14.2d, v17.2d, v4.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
+	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
+	WORD $0x4e64ce2e // fmla v14.2d, v17.2d, v4.2d
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
+	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
+	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
 	BLT done2
 loop2:
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	WORD $0x3dc0106a // ldr q10, [x3, #64]
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e61cc53 // fmla v19.2d, v2.2d, v1.2d
+	WORD $0x4e64ccb4 // fmla v20.2d, v5.2d, v4.2d
+	WORD $0x4e67cd15 // fmla v21.2d, v8.2d, v7.2d
+	WORD $0x4e7ff529 // fmax v9.2d, v9.2d, v31.2d
+	WORD $0x4e7ff54a // fmax v10.2d, v10.2d, v31.2d
+	WORD $0x4e7ff56b // fmax v11.2d, v11.2d, v31.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e61ce70 // fmla v16.2d, v19.2d, v1.2d
+	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
+	WORD $0x4e67ceb2 // fmla v18.2d, v21.2d, v7.2d
+	WORD $0x4efdf529 // fmin v9.2d, v9.2d, v29.2d
+	WORD $0x4efdf54a // fmin v10.2d, v10.2d, v29.2d
+	WORD $0x4efdf56b // fmin v11.2d, v11.2d, v29.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
+	WORD $0x4e64ce34 // fmla v20.2d, v17.2d, v4.2d
+	WORD $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e7ccd30 // fmla v16.2d, v9.2d, v28.2d
+	WORD $0x4e7ccd51 // fmla v17.2d, v10.2d, v28.2d
+	WORD $0x4e7ccd72 // fmla v18.2d, v11.2d, v28.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e61ce6d // fmla v13.2d, v19.2d, v1.2d
+	WORD $0x4e64ce8e // fmla v14.2d, v20.2d, v4.2d
+	WORD $0x4e67ceaf // fmla v15.2d, v21.2d, v7.2d
+	WORD $0x4efbd602 // fsub v2.2d, v16.2d, v27.2d
+	WORD $0x4efbd625 // fsub v5.2d, v17.2d, v27.2d
+	WORD $0x4efbd648 // fsub v8.2d, v18.2d, v27.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4e7acc49 // fmla v9.2d, v2.2d, v26.2d
+	WORD $0x4e7accaa // fmla v10.2d, v5.2d, v26.2d
+	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
+	WORD $0x4e64cdd4 // fmla v20.2d, v14.2d, v4.2d
+	WORD $0x4e67cdf5 // fmla v21.2d, v15.2d, v7.2d
+	WORD $0x4e79cc49 // fmla v9.2d, v2.2d, v25.2d
+	WORD $0x4e79ccaa // fmla v10.2d, v5.2d, v25.2d
+	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
+	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
+	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4e61ce62 // fmla v2.2d, v19.2d, v1.2d
+	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4e64ce81 // fmla v1.2d, v20.2d, v4.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e67cea4 // fmla v4.2d, v21.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e69cef3 // fmla v19.2d, v23.2d, v9.2d
+	WORD $0x4e6acef4 // fmla v20.2d, v23.2d, v10.2d
+	WORD $0x4e6bcef5 // fmla v21.2d, v23.2d, v11.2d
+	WORD $0x4e76d442 // fadd v2.2d, v2.2d, v22.2d
+	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
+	WORD $0x4e76d484 // fadd v4.2d, v4.2d, v22.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e69ce6d // fmla v13.2d, v19.2d, v9.2d
+	WORD $0x4e6ace8e // fmla v14.2d, v20.2d, v10.2d
+	WORD $0x4e6bceaf // fmla v15.2d, v21.2d, v11.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd4 // fmla v20.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
+	WORD $0x3dc00065 // ldr q5, [x3, #0]
+	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
+	WORD $0x3dc00868 // ldr q8, [x3, #32]
+	WORD $0x4e7ff508 // fmax v8.2d, v8.2d, v31.2d
+	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e69ce6d // fmla v13.2d, v19.2d, v9.2d
+	WORD $0x4e6ace8e // fmla v14.2d, v20.2d, v10.2d
+	WORD $0x4e6bceaf // fmla v15.2d, v21.2d, v11.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x3d800045 // str q5, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	ADD $576, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd4 // fmla v20.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $640, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e61cc53 // fmla v19.2d, v2.2d, v1.2d
+	WORD $0x4e64ccb4 // fmla v20.2d, v5.2d, v4.2d
+	WORD $0x4e67cd15 // fmla v21.2d, v8.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e61ce70 // fmla v16.2d, v19.2d, v1.2d
+	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
+	WORD $0x4e67ceb2 // fmla v18.2d, v21.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
+	WORD $0x4e64ce34 // fmla v20.2d, v17.2d, v4.2d
+	WORD $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e61ce70 // fmla v16.2d, v19.2d, v1.2d
+	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
+	WORD $0x4e67ceb2 // fmla v18.2d, v21.2d, v7.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	ADD $896, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
+	WORD $0x4e64ce34 // fmla v20.2d, v17.2d, v4.2d
+	WORD $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
+	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
+	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4e61ce62 // fmla v2.2d, v19.2d, v1.2d
+	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4e64ce81 // fmla v1.2d, v20.2d, v4.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e67cea4 // fmla v4.2d, v21.2d, v7.2d
+	WORD $0x4e76d442 // fadd v2.2d, v2.2d, v22.2d
+	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
+	WORD $0x4e76d484 // fadd v4.2d, v4.2d, v22.2d
+	WORD $0x3dc00065 // ldr q5, [x3, #0]
+	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
+	WORD $0x3dc00868 // ldr q8, [x3, #32]
+	WORD $0x4e7ff508 // fmax v8.2d, v8.2d, v31.2d
+	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x3d800045 // str q5, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
 	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1ada2 // ldr q2, [x13, #1712]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1b5a2 // ldr q2, [x13, #1744]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1bda2 // ldr q2, [x13, #1776]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x6e64fc21 // fdiv v1.2d, v1.2d, v4.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e7ccc02 // fmla v2.2d, v0.2d, v28.2d
+	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
+	WORD $0x4e7acc60 // fmla v0.2d, v3.2d, v26.2d
+	WORD $0x4e79cc60 // fmla v0.2d, v3.2d, v25.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e60cee3 // fmla v3.2d, v23.2d, v0.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
 	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc195a2 // ldr q2, [x13, #1616]
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc19da2 // ldr q2, [x13, #1648]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1a9a4 // ldr q4, [x13, #1696]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1ada2 // ldr q2, [x13, #1712]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1b5a2 // ldr q2, [x13, #1744]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x3dc1b9a4 // ldr q4, [x13, #1760]
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc1bda2 // ldr q2, [x13, #1776]
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x6e64fc21 // fdiv v1.2d, v1.2d, v4.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e7ccc02 // fmla v2.2d, v0.2d, v28.2d
+	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
+	WORD $0x4e7acc60 // fmla v0.2d, v3.2d, v26.2d
+	WORD $0x4e79cc60 // fmla v0.2d, v3.2d, v25.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e60cee3 // fmla v3.2d, v23.2d, v0.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc24dbf // ldr q31, [x13, #2352]
-	WORD $0x3dc1c1be // ldr q30, [x13, #1792]
+	MOVD $pool<>+20480(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 5 vectors at a time, interleaved.
+	CMP $20, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -8206,209 +7447,134 @@ loop1:
 	WORD $0x6e3fdc63 // fmul v3.4s, v3.4s, v31.4s
 	WORD $0x3dc01064 // ldr q4, [x3, #64]
 	WORD $0x6e3fdc84 // fmul v4.4s, v4.4s, v31.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x6e3fdca5 // fmul v5.4s, v5.4s, v31.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x6e3fdcc6 // fmul v6.4s, v6.4s, v31.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
-	WORD $0x3dc1c5a7 // ldr q7, [x13, #1808]
-	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
-	WORD $0x4ea7f421 // fmin v1.4s, v1.4s, v7.4s
-	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
-	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
-	WORD $0x3dc011a9 // ldr q9, [x13, #64]
-	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
-	WORD $0x3dc011aa // ldr q10, [x13, #64]
-	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
-	WORD $0x3dc011ab // ldr q11, [x13, #64]
-	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
-	WORD $0x3dc011ac // ldr q12, [x13, #64]
-	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
-	WORD $0x3dc011ad // ldr q13, [x13, #64]
-	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
-	WORD $0x3dc011ae // ldr q14, [x13, #64]
-	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
-	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
-	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
-	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
-	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
-	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
-	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
-	WORD $0x3dc069b5 // ldr q21, [x13, #416]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e35cdf6 // fmla v22.4s, v15.4s, v21.4s
-	WORD $0x4ea11c2f // orr v15.16b, v1.16b, v1.16b
-	WORD $0x4e35ce0f // fmla v15.4s, v16.4s, v21.4s
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
-	WORD $0x4e35ce30 // fmla v16.4s, v17.4s, v21.4s
-	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
-	WORD $0x4e35ce51 // fmla v17.4s, v18.4s, v21.4s
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	WORD $0x4e35ce72 // fmla v18.4s, v19.4s, v21.4s
-	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	WORD $0x4e35ccf4 // fmla v20.4s, v7.4s, v21.4s
-	WORD $0x3dc181a7 // ldr q7, [x13, #1536]
-	WORD $0x3dc185b5 // ldr q21, [x13, #1552]
-	WORD $0x4e36ccf5 // fmla v21.4s, v7.4s, v22.4s
-	WORD $0x3dc185b7 // ldr q23, [x13, #1552]
-	WORD $0x4e2fccf7 // fmla v23.4s, v7.4s, v15.4s
-	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
-	WORD $0x4e30ccf8 // fmla v24.4s, v7.4s, v16.4s
-	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
-	WORD $0x4e31ccf9 // fmla v25.4s, v7.4s, v17.4s
-	WORD $0x3dc185ba // ldr q26, [x13, #1552]
-	WORD $0x4e32ccfa // fmla v26.4s, v7.4s, v18.4s
-	WORD $0x3dc185bb // ldr q27, [x13, #1552]
-	WORD $0x4e33ccfb // fmla v27.4s, v7.4s, v19.4s
-	WORD $0x3dc185bc // ldr q28, [x13, #1552]
-	WORD $0x4e34ccfc // fmla v28.4s, v7.4s, v20.4s
-	WORD $0x3dc189a7 // ldr q7, [x13, #1568]
-	WORD $0x4e36cea7 // fmla v7.4s, v21.4s, v22.4s
-	WORD $0x3dc189b5 // ldr q21, [x13, #1568]
-	WORD $0x4e2fcef5 // fmla v21.4s, v23.4s, v15.4s
-	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
-	WORD $0x4e30cf17 // fmla v23.4s, v24.4s, v16.4s
-	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
-	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
-	WORD $0x3dc189b9 // ldr q25, [x13, #1568]
-	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
-	WORD $0x3dc189ba // ldr q26, [x13, #1568]
-	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
-	WORD $0x3dc189bb // ldr q27, [x13, #1568]
-	WORD $0x4e34cf9b // fmla v27.4s, v28.4s, v20.4s
-	WORD $0x3dc18dbc // ldr q28, [x13, #1584]
-	WORD $0x4e36ccfc // fmla v28.4s, v7.4s, v22.4s
-	WORD $0x3dc18da7 // ldr q7, [x13, #1584]
-	WORD $0x4e2fcea7 // fmla v7.4s, v21.4s, v15.4s
-	WORD $0x3dc18db5 // ldr q21, [x13, #1584]
-	WORD $0x4e30cef5 // fmla v21.4s, v23.4s, v16.4s
-	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
-	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
-	WORD $0x3dc18db8 // ldr q24, [x13, #1584]
-	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
-	WORD $0x3dc18db9 // ldr q25, [x13, #1584]
-	WORD $0x4e33cf59 // fmla v25.4s, v26.4s, v19.4s
-	WORD $0x3dc18dba // ldr q26, [x13, #1584]
-	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
-	WORD $0x3dc191bb // ldr q27, [x13, #1600]
-	WORD $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
-	WORD $0x3dc191bc // ldr q28, [x13, #1600]
-	WORD $0x4e2fccfc // fmla v28.4s, v7.4s, v15.4s
-	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
-	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
-	WORD $0x3dc191b5 // ldr q21, [x13, #1600]
-	WORD $0x4e31cef5 // fmla v21.4s, v23.4s, v17.4s
-	WORD $0x3dc191b7 // ldr q23, [x13, #1600]
-	WORD $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
-	WORD $0x3dc191b8 // ldr q24, [x13, #1600]
-	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
-	WORD $0x3dc191b9 // ldr q25, [x13, #1600]
-	WORD $0x4e34cf59 // fmla v25.4s, v26.4s, v20.4s
-	WORD $0x3dc085ba // ldr q26, [x13, #528]
-	WORD $0x4e36cf7a // fmla v26.4s, v27.4s, v22.4s
-	WORD $0x3dc085b6 // ldr q22, [x13, #528]
-	WORD $0x4e2fcf96 // fmla v22.4s, v28.4s, v15.4s
-	WORD $0x3dc085af // ldr q15, [x13, #528]
-	WORD $0x4e30ccef // fmla v15.4s, v7.4s, v16.4s
-	WORD $0x3dc085a7 // ldr q7, [x13, #528]
-	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s
-	WORD $0x3dc085b0 // ldr q16, [x13, #528]
-	WORD $0x4e32cef0 // fmla v16.4s, v23.4s, v18.4s
-	WORD $0x3dc085b1 // ldr q17, [x13, #528]
-	WORD $0x4e33cf11 // fmla v17.4s, v24.4s, v19.4s
-	WORD $0x3dc085b2 // ldr q18, [x13, #528]
-	WORD $0x4e34cf32 // fmla v18.4s, v25.4s, v20.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4e28d753 // fadd v19.4s, v26.4s, v8.4s
-	WORD $0x4e29d6d4 // fadd v20.4s, v22.4s, v9.4s
-	WORD $0x4e2ad5f5 // fadd v21.4s, v15.4s, v10.4s
-	WORD $0x4e2bd4f7 // fadd v23.4s, v7.4s, v11.4s
-	WORD $0x4e2cd618 // fadd v24.4s, v16.4s, v12.4s
-	WORD $0x4e2dd639 // fadd v25.4s, v17.4s, v13.4s
-	WORD $0x4e2ed65b // fadd v27.4s, v18.4s, v14.4s
-	WORD $0x4eb31e7c // orr v28.16b, v19.16b, v19.16b
-	WORD $0x4e3acc1c // fmla v28.4s, v0.4s, v26.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e36cc20 // fmla v0.4s, v1.4s, v22.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e2fcc41 // fmla v1.4s, v2.4s, v15.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e30cc83 // fmla v3.4s, v4.4s, v16.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e31cca4 // fmla v4.4s, v5.4s, v17.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e32ccc5 // fmla v5.4s, v6.4s, v18.4s
-	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
-	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
-	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
-	WORD $0x6e33ff9c // fdiv v28.4s, v28.4s, v19.4s
-	WORD $0x6e34fc00 // fdiv v0.4s, v0.4s, v20.4s
-	WORD $0x6e35fc21 // fdiv v1.4s, v1.4s, v21.4s
-	WORD $0x6e37fc42 // fdiv v2.4s, v2.4s, v23.4s
-	WORD $0x6e38fc63 // fdiv v3.4s, v3.4s, v24.4s
-	WORD $0x6e39fc84 // fdiv v4.4s, v4.4s, v25.4s
-	WORD $0x6e3bfca5 // fdiv v5.4s, v5.4s, v27.4s
-	WORD $0x6e28df9c // fmul v28.4s, v28.4s, v8.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
-	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
-	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x6e26df9c // fmul v28.4s, v28.4s, v6.4s
-	WORD $0x3dc00486 // ldr q6, [x4, #16]
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x3dc00886 // ldr q6, [x4, #32]
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x3dc00c86 // ldr q6, [x4, #48]
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x3dc01086 // ldr q6, [x4, #64]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x3dc01486 // ldr q6, [x4, #80]
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x3dc01886 // ldr q6, [x4, #96]
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d80005c // str q28, [x2, #0]
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3ccc15 // fmla v21.4s, v0.4s, v28.4s
+	WORD $0x4e3ccc36 // fmla v22.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc57 // fmla v23.4s, v2.4s, v28.4s
+	WORD $0x4e3ccc78 // fmla v24.4s, v3.4s, v28.4s
+	WORD $0x3dc019a5 // ldr q5, [x13, #96]
+	WORD $0x4e3ccc85 // fmla v5.4s, v4.4s, v28.4s
+	WORD $0x4ebbd6a6 // fsub v6.4s, v21.4s, v27.4s
+	WORD $0x4ebbd6c7 // fsub v7.4s, v22.4s, v27.4s
+	WORD $0x4ebbd6e8 // fsub v8.4s, v23.4s, v27.4s
+	WORD $0x4ebbd709 // fsub v9.4s, v24.4s, v27.4s
+	WORD $0x4ebbd4aa // fsub v10.4s, v5.4s, v27.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4e3acccb // fmla v11.4s, v6.4s, v26.4s
+	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
+	WORD $0x4e3acce6 // fmla v6.4s, v7.4s, v26.4s
+	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
+	WORD $0x4e3acd07 // fmla v7.4s, v8.4s, v26.4s
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e3acd28 // fmla v8.4s, v9.4s, v26.4s
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e3acd49 // fmla v9.4s, v10.4s, v26.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
+	WORD $0x4e26cf32 // fmla v18.4s, v25.4s, v6.4s
+	WORD $0x4e27cf33 // fmla v19.4s, v25.4s, v7.4s
+	WORD $0x4e28cf34 // fmla v20.4s, v25.4s, v8.4s
+	WORD $0x3dc051aa // ldr q10, [x13, #320]
+	WORD $0x4e29cf2a // fmla v10.4s, v25.4s, v9.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e2bce2d // fmla v13.4s, v17.4s, v11.4s
+	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
+	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
+	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e29cd4c // fmla v12.4s, v10.4s, v9.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e2bcdb1 // fmla v17.4s, v13.4s, v11.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
+	WORD $0x3dc091aa // ldr q10, [x13, #576]
+	WORD $0x4e29cd8a // fmla v10.4s, v12.4s, v9.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e2bce2d // fmla v13.4s, v17.4s, v11.4s
+	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
+	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
+	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
+	WORD $0x3dc0b1ac // ldr q12, [x13, #704]
+	WORD $0x4e29cd4c // fmla v12.4s, v10.4s, v9.4s
+	ADD $768, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e2bcdb1 // fmla v17.4s, v13.4s, v11.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4e35d627 // fadd v7.4s, v17.4s, v21.4s
+	WORD $0x4e36d648 // fadd v8.4s, v18.4s, v22.4s
+	WORD $0x4e37d669 // fadd v9.4s, v19.4s, v23.4s
+	WORD $0x4e38d68a // fadd v10.4s, v20.4s, v24.4s
+	WORD $0x4e25d4cb // fadd v11.4s, v6.4s, v5.4s
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4e31cc0c // fmla v12.4s, v0.4s, v17.4s
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e32cc20 // fmla v0.4s, v1.4s, v18.4s
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4e33cc41 // fmla v1.4s, v2.4s, v19.4s
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4e34cc62 // fmla v2.4s, v3.4s, v20.4s
+	WORD $0x4eab1d63 // orr v3.16b, v11.16b, v11.16b
+	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e27fd8c // fdiv v12.4s, v12.4s, v7.4s
+	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
+	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
+	WORD $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bfc63 // fdiv v3.4s, v3.4s, v11.4s
+	WORD $0x6e35dd8c // fmul v12.4s, v12.4s, v21.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc01084 // ldr q4, [x4, #64]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3d80004c // str q12, [x2, #0]
 	WORD $0x3d800440 // str q0, [x2, #16]
 	WORD $0x3d800841 // str q1, [x2, #32]
 	WORD $0x3d800c42 // str q2, [x2, #48]
 	WORD $0x3d801043 // str q3, [x2, #64]
-	WORD $0x3d801444 // str q4, [x2, #80]
-	WORD $0x3d801845 // str q5, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-28, R1
-	CMP $28, R1
+	ADD $80, R2
+	ADD $80, R3
+	ADD $80, R4
+	ADD $-20, R1
+	CMP $20, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -8418,34 +7584,29 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x3d800044 // str q4, [x2, #0]
@@ -8464,34 +7625,29 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc1c5a1 // ldr q1, [x13, #1808]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -8507,9 +7663,7 @@ done3:
 
 // func neonQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc251bf // ldr q31, [x13, #2368]
-	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	MOVD $pool<>+21312(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8519,294 +7673,277 @@ TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x3dc01065 // ldr q5, [x3, #64]
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x3dc01466 // ldr q6, [x3, #80]
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x3dc01867 // ldr q7, [x3, #96]
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
+	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
+	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
+	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
+	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
+	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
+	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
+	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
+	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
+	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
+	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
+	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
+	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
+	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
+	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
+	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
+	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
+	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
+	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
+	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
+	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
+	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
+	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
+	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
+	WORD $0x4e70cc2c // fmla v12.2d, v1.2d, v16.2d
+	WORD $0x4e71cc2d // fmla v13.2d, v1.2d, v17.2d
+	WORD $0x4e72cc2e // fmla v14.2d, v1.2d, v18.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
+	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
+	WORD $0x4e75cc38 // fmla v24.2d, v1.2d, v21.2d
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x4e6fcd61 // fmla v1.2d, v11.2d, v15.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e70cd88 // fmla v8.2d, v12.2d, v16.2d
+	WORD $0x4e71cda9 // fmla v9.2d, v13.2d, v17.2d
+	WORD $0x4e72cdca // fmla v10.2d, v14.2d, v18.2d
+	WORD $0x4e73cecb // fmla v11.2d, v22.2d, v19.2d
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
+	WORD $0x4e74ceec // fmla v12.2d, v23.2d, v20.2d
+	WORD $0x3dc051ad // ldr q13, [x13, #320]
+	WORD $0x4e75cf0d // fmla v13.2d, v24.2d, v21.2d
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x4e6fcc2e // fmla v14.2d, v1.2d, v15.2d
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
+	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cd76 // fmla v22.2d, v11.2d, v19.2d
+	WORD $0x4e74cd97 // fmla v23.2d, v12.2d, v20.2d
+	WORD $0x4e75cdb8 // fmla v24.2d, v13.2d, v21.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e6fcdca // fmla v10.2d, v14.2d, v15.2d
+	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
+	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
+	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
+	WORD $0x4e73cec1 // fmla v1.2d, v22.2d, v19.2d
+	WORD $0x3dc0a1a8 // ldr q8, [x13, #640]
+	WORD $0x4e74cee8 // fmla v8.2d, v23.2d, v20.2d
+	WORD $0x3dc0a1a9 // ldr q9, [x13, #640]
+	WORD $0x4e75cf09 // fmla v9.2d, v24.2d, v21.2d
+	WORD $0x3dc0a5ae // ldr q14, [x13, #656]
+	WORD $0x4e6fcd4e // fmla v14.2d, v10.2d, v15.2d
+	WORD $0x3dc0a5aa // ldr q10, [x13, #656]
+	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
+	WORD $0x3dc0a5ab // ldr q11, [x13, #656]
+	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
+	WORD $0x3dc0a5ac // ldr q12, [x13, #656]
+	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
+	WORD $0x4e74cd17 // fmla v23.2d, v8.2d, v20.2d
+	WORD $0x4e75cd38 // fmla v24.2d, v9.2d, v21.2d
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
+	WORD $0x4e6fcdc1 // fmla v1.2d, v14.2d, v15.2d
+	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
+	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
+	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
+	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
+	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
+	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
+	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
+	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
+	WORD $0x3dc0e1ab // ldr q11, [x13, #896]
+	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
+	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	WORD $0x3dc0e1a9 // ldr q9, [x13, #896]
+	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
+	ADD $960, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
+	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
+	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
+	WORD $0x3dc101aa // ldr q10, [x13, #1024]
+	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
+	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
+	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
+	WORD $0x4e73cece // fmla v14.2d, v22.2d, v19.2d
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
+	WORD $0x4e74cee1 // fmla v1.2d, v23.2d, v20.2d
+	WORD $0x3dc101a8 // ldr q8, [x13, #1024]
+	WORD $0x4e75cf08 // fmla v8.2d, v24.2d, v21.2d
+	WORD $0x3dc121a9 // ldr q9, [x13, #1152]
+	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
+	WORD $0x3dc121aa // ldr q10, [x13, #1152]
+	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
+	WORD $0x3dc121ab // ldr q11, [x13, #1152]
+	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
+	WORD $0x3dc121ac // ldr q12, [x13, #1152]
+	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cdd6 // fmla v22.2d, v14.2d, v19.2d
+	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
+	WORD $0x4e75cd18 // fmla v24.2d, v8.2d, v21.2d
+	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
+	WORD $0x4e6fcd21 // fmla v1.2d, v9.2d, v15.2d
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
+	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
+	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
+	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
+	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
+	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x3dc161ab // ldr q11, [x13, #1408]
+	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
+	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
+	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
+	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
+	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
+	ADD $1472, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
+	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
+	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
+	WORD $0x3dc181aa // ldr q10, [x13, #1536]
+	WORD $0x6e6adf9c // fmul v28.2d, v28.2d, v10.2d
+	WORD $0x6e6adfbd // fmul v29.2d, v29.2d, v10.2d
+	WORD $0x6e6adfde // fmul v30.2d, v30.2d, v10.2d
+	WORD $0x6e6adfff // fmul v31.2d, v31.2d, v10.2d
+	WORD $0x6e6adf39 // fmul v25.2d, v25.2d, v10.2d
+	WORD $0x6e6adf5a // fmul v26.2d, v26.2d, v10.2d
+	WORD $0x6e6adf7b // fmul v27.2d, v27.2d, v10.2d
+	WORD $0x4e7cd56a // fadd v10.2d, v11.2d, v28.2d
+	WORD $0x4e7dd42c // fadd v12.2d, v1.2d, v29.2d
+	WORD $0x4e7ed50d // fadd v13.2d, v8.2d, v30.2d
+	WORD $0x4e7fd52e // fadd v14.2d, v9.2d, v31.2d
+	WORD $0x4e79d6cf // fadd v15.2d, v22.2d, v25.2d
+	WORD $0x4e7ad6f0 // fadd v16.2d, v23.2d, v26.2d
+	WORD $0x4e7bd711 // fadd v17.2d, v24.2d, v27.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e6bcc12 // fmla v18.2d, v0.2d, v11.2d
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
+	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e76cca3 // fmla v3.2d, v5.2d, v22.2d
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4e77ccc4 // fmla v4.2d, v6.2d, v23.2d
+	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
+	WORD $0x4e78cce5 // fmla v5.2d, v7.2d, v24.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x6e6afe52 // fdiv v18.2d, v18.2d, v10.2d
+	WORD $0x6e6cfc00 // fdiv v0.2d, v0.2d, v12.2d
+	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
+	WORD $0x6e6efc42 // fdiv v2.2d, v2.2d, v14.2d
+	WORD $0x6e6ffc63 // fdiv v3.2d, v3.2d, v15.2d
+	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
+	WORD $0x6e71fca5 // fdiv v5.2d, v5.2d, v17.2d
+	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
+	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
 	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4e7ef484 // fmax v4.2d, v4.2d, v30.2d
-	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
-	WORD $0x4e7ef4c6 // fmax v6.2d, v6.2d, v30.2d
-	WORD $0x3dc1c9a7 // ldr q7, [x13, #1824]
-	WORD $0x4ee7f400 // fmin v0.2d, v0.2d, v7.2d
-	WORD $0x4ee7f421 // fmin v1.2d, v1.2d, v7.2d
-	WORD $0x4ee7f442 // fmin v2.2d, v2.2d, v7.2d
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	WORD $0x4ee7f484 // fmin v4.2d, v4.2d, v7.2d
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	WORD $0x4ee7f4c6 // fmin v6.2d, v6.2d, v7.2d
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x3dc095a8 // ldr q8, [x13, #592]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
-	WORD $0x3dc095ab // ldr q11, [x13, #592]
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
-	WORD $0x3dc095ad // ldr q13, [x13, #592]
-	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
-	WORD $0x3dc095a7 // ldr q7, [x13, #592]
-	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
-	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
-	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
-	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
-	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
-	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
-	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
-	WORD $0x3dc099b5 // ldr q21, [x13, #608]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e75cdf6 // fmla v22.2d, v15.2d, v21.2d
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e75ce17 // fmla v23.2d, v16.2d, v21.2d
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e75ce38 // fmla v24.2d, v17.2d, v21.2d
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4e75ce59 // fmla v25.2d, v18.2d, v21.2d
-	WORD $0x4ea41c9a // orr v26.16b, v4.16b, v4.16b
-	WORD $0x4e75ce7a // fmla v26.2d, v19.2d, v21.2d
-	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
-	WORD $0x4e75ce9b // fmla v27.2d, v20.2d, v21.2d
-	WORD $0x4ea61cdc // orr v28.16b, v6.16b, v6.16b
-	WORD $0x4e75ccfc // fmla v28.2d, v7.2d, v21.2d
-	WORD $0x3dc09db5 // ldr q21, [x13, #624]
-	WORD $0x4e75cdf6 // fmla v22.2d, v15.2d, v21.2d
-	WORD $0x4e75ce17 // fmla v23.2d, v16.2d, v21.2d
-	WORD $0x4e75ce38 // fmla v24.2d, v17.2d, v21.2d
-	WORD $0x4e75ce59 // fmla v25.2d, v18.2d, v21.2d
-	WORD $0x4e75ce7a // fmla v26.2d, v19.2d, v21.2d
-	WORD $0x4e75ce9b // fmla v27.2d, v20.2d, v21.2d
-	WORD $0x4e75ccfc // fmla v28.2d, v7.2d, v21.2d
-	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
-	WORD $0x3dc199af // ldr q15, [x13, #1632]
-	WORD $0x4e76ccef // fmla v15.2d, v7.2d, v22.2d
-	WORD $0x3dc199b0 // ldr q16, [x13, #1632]
-	WORD $0x4e77ccf0 // fmla v16.2d, v7.2d, v23.2d
-	WORD $0x3dc199b1 // ldr q17, [x13, #1632]
-	WORD $0x4e78ccf1 // fmla v17.2d, v7.2d, v24.2d
-	WORD $0x3dc199b2 // ldr q18, [x13, #1632]
-	WORD $0x4e79ccf2 // fmla v18.2d, v7.2d, v25.2d
-	WORD $0x3dc199b3 // ldr q19, [x13, #1632]
-	WORD $0x4e7accf3 // fmla v19.2d, v7.2d, v26.2d
-	WORD $0x3dc199b4 // ldr q20, [x13, #1632]
-	WORD $0x4e7bccf4 // fmla v20.2d, v7.2d, v27.2d
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x4e7cccf5 // fmla v21.2d, v7.2d, v28.2d
-	WORD $0x3dc19da7 // ldr q7, [x13, #1648]
-	WORD $0x4e76cde7 // fmla v7.2d, v15.2d, v22.2d
-	WORD $0x3dc19daf // ldr q15, [x13, #1648]
-	WORD $0x4e77ce0f // fmla v15.2d, v16.2d, v23.2d
-	WORD $0x3dc19db0 // ldr q16, [x13, #1648]
-	WORD $0x4e78ce30 // fmla v16.2d, v17.2d, v24.2d
-	WORD $0x3dc19db1 // ldr q17, [x13, #1648]
-	WORD $0x4e79ce51 // fmla v17.2d, v18.2d, v25.2d
-	WORD $0x3dc19db2 // ldr q18, [x13, #1648]
-	WORD $0x4e7ace72 // fmla v18.2d, v19.2d, v26.2d
-	WORD $0x3dc19db3 // ldr q19, [x13, #1648]
-	WORD $0x4e7bce93 // fmla v19.2d, v20.2d, v27.2d
-	WORD $0x3dc19db4 // ldr q20, [x13, #1648]
-	WORD $0x4e7cceb4 // fmla v20.2d, v21.2d, v28.2d
-	WORD $0x3dc1a1b5 // ldr q21, [x13, #1664]
-	WORD $0x4e76ccf5 // fmla v21.2d, v7.2d, v22.2d
-	WORD $0x3dc1a1a7 // ldr q7, [x13, #1664]
-	WORD $0x4e77cde7 // fmla v7.2d, v15.2d, v23.2d
-	WORD $0x3dc1a1af // ldr q15, [x13, #1664]
-	WORD $0x4e78ce0f // fmla v15.2d, v16.2d, v24.2d
-	WORD $0x3dc1a1b0 // ldr q16, [x13, #1664]
-	WORD $0x4e79ce30 // fmla v16.2d, v17.2d, v25.2d
-	WORD $0x3dc1a1b1 // ldr q17, [x13, #1664]
-	WORD $0x4e7ace51 // fmla v17.2d, v18.2d, v26.2d
-	WORD $0x3dc1a1b2 // ldr q18, [x13, #1664]
-	WORD $0x4e7bce72 // fmla v18.2d, v19.2d, v27.2d
-	WORD $0x3dc1a1b3 // ldr q19, [x13, #1664]
-	WORD $0x4e7cce93 // fmla v19.2d, v20.2d, v28.2d
-	WORD $0x3dc1a5b4 // ldr q20, [x13, #1680]
-	WORD $0x4e76ceb4 // fmla v20.2d, v21.2d, v22.2d
-	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
-	WORD $0x4e77ccf5 // fmla v21.2d, v7.2d, v23.2d
-	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
-	WORD $0x4e78cde7 // fmla v7.2d, v15.2d, v24.2d
-	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
-	WORD $0x4e79ce0f // fmla v15.2d, v16.2d, v25.2d
-	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
-	WORD $0x4e7ace30 // fmla v16.2d, v17.2d, v26.2d
-	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
-	WORD $0x4e7bce51 // fmla v17.2d, v18.2d, v27.2d
-	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
-	WORD $0x4e7cce72 // fmla v18.2d, v19.2d, v28.2d
-	WORD $0x3dc1a9b3 // ldr q19, [x13, #1696]
-	WORD $0x4e76ce93 // fmla v19.2d, v20.2d, v22.2d
-	WORD $0x3dc1a9b4 // ldr q20, [x13, #1696]
-	WORD $0x4e77ceb4 // fmla v20.2d, v21.2d, v23.2d
-	WORD $0x3dc1a9b5 // ldr q21, [x13, #1696]
-	WORD $0x4e78ccf5 // fmla v21.2d, v7.2d, v24.2d
-	WORD $0x3dc1a9a7 // ldr q7, [x13, #1696]
-	WORD $0x4e79cde7 // fmla v7.2d, v15.2d, v25.2d
-	WORD $0x3dc1a9af // ldr q15, [x13, #1696]
-	WORD $0x4e7ace0f // fmla v15.2d, v16.2d, v26.2d
-	WORD $0x3dc1a9b0 // ldr q16, [x13, #1696]
-	WORD $0x4e7bce30 // fmla v16.2d, v17.2d, v27.2d
-	WORD $0x3dc1a9b1 // ldr q17, [x13, #1696]
-	WORD $0x4e7cce51 // fmla v17.2d, v18.2d, v28.2d
-	WORD $0x3dc1adb2 // ldr q18, [x13, #1712]
-	WORD $0x4e76ce72 // fmla v18.2d, v19.2d, v22.2d
-	WORD $0x3dc1adb3 // ldr q19, [x13, #1712]
-	WORD $0x4e77ce93 // fmla v19.2d, v20.2d, v23.2d
-	WORD $0x3dc1adb4 // ldr q20, [x13, #1712]
-	WORD $0x4e78ceb4 // fmla v20.2d, v21.2d, v24.2d
-	WORD $0x3dc1adb5 // ldr q21, [x13, #1712]
-	WORD $0x4e79ccf5 // fmla v21.2d, v7.2d, v25.2d
-	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
-	WORD $0x4e7acde7 // fmla v7.2d, v15.2d, v26.2d
-	WORD $0x3dc1adaf // ldr q15, [x13, #1712]
-	WORD $0x4e7bce0f // fmla v15.2d, v16.2d, v27.2d
-	WORD $0x3dc1adb0 // ldr q16, [x13, #1712]
-	WORD $0x4e7cce30 // fmla v16.2d, v17.2d, v28.2d
-	WORD $0x3dc1b1b1 // ldr q17, [x13, #1728]
-	WORD $0x4e76ce51 // fmla v17.2d, v18.2d, v22.2d
-	WORD $0x3dc1b1b2 // ldr q18, [x13, #1728]
-	WORD $0x4e77ce72 // fmla v18.2d, v19.2d, v23.2d
-	WORD $0x3dc1b1b3 // ldr q19, [x13, #1728]
-	WORD $0x4e78ce93 // fmla v19.2d, v20.2d, v24.2d
-	WORD $0x3dc1b1b4 // ldr q20, [x13, #1728]
-	WORD $0x4e79ceb4 // fmla v20.2d, v21.2d, v25.2d
-	WORD $0x3dc1b1b5 // ldr q21, [x13, #1728]
-	WORD $0x4e7accf5 // fmla v21.2d, v7.2d, v26.2d
-	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
-	WORD $0x4e7bcde7 // fmla v7.2d, v15.2d, v27.2d
-	WORD $0x3dc1b1af // ldr q15, [x13, #1728]
-	WORD $0x4e7cce0f // fmla v15.2d, v16.2d, v28.2d
-	WORD $0x3dc1b5b0 // ldr q16, [x13, #1744]
-	WORD $0x4e76ce30 // fmla v16.2d, v17.2d, v22.2d
-	WORD $0x3dc1b5b1 // ldr q17, [x13, #1744]
-	WORD $0x4e77ce51 // fmla v17.2d, v18.2d, v23.2d
-	WORD $0x3dc1b5b2 // ldr q18, [x13, #1744]
-	WORD $0x4e78ce72 // fmla v18.2d, v19.2d, v24.2d
-	WORD $0x3dc1b5b3 // ldr q19, [x13, #1744]
-	WORD $0x4e79ce93 // fmla v19.2d, v20.2d, v25.2d
-	WORD $0x3dc1b5b4 // ldr q20, [x13, #1744]
-	WORD $0x4e7aceb4 // fmla v20.2d, v21.2d, v26.2d
-	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
-	WORD $0x4e7bccf5 // fmla v21.2d, v7.2d, v27.2d
-	WORD $0x3dc1b5a7 // ldr q7, [x13, #1744]
-	WORD $0x4e7ccde7 // fmla v7.2d, v15.2d, v28.2d
-	WORD $0x3dc1b9af // ldr q15, [x13, #1760]
-	WORD $0x4e76ce0f // fmla v15.2d, v16.2d, v22.2d
-	WORD $0x3dc1b9b0 // ldr q16, [x13, #1760]
-	WORD $0x4e77ce30 // fmla v16.2d, v17.2d, v23.2d
-	WORD $0x3dc1b9b1 // ldr q17, [x13, #1760]
-	WORD $0x4e78ce51 // fmla v17.2d, v18.2d, v24.2d
-	WORD $0x3dc1b9b2 // ldr q18, [x13, #1760]
-	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
-	WORD $0x3dc1b9b3 // ldr q19, [x13, #1760]
-	WORD $0x4e7ace93 // fmla v19.2d, v20.2d, v26.2d
-	WORD $0x3dc1b9b4 // ldr q20, [x13, #1760]
-	WORD $0x4e7bceb4 // fmla v20.2d, v21.2d, v27.2d
-	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
-	WORD $0x4e7cccf5 // fmla v21.2d, v7.2d, v28.2d
-	WORD $0x3dc1bda7 // ldr q7, [x13, #1776]
-	WORD $0x4e76cde7 // fmla v7.2d, v15.2d, v22.2d
-	WORD $0x3dc1bdaf // ldr q15, [x13, #1776]
-	WORD $0x4e77ce0f // fmla v15.2d, v16.2d, v23.2d
-	WORD $0x3dc1bdb0 // ldr q16, [x13, #1776]
-	WORD $0x4e78ce30 // fmla v16.2d, v17.2d, v24.2d
-	WORD $0x3dc1bdb1 // ldr q17, [x13, #1776]
-	WORD $0x4e79ce51 // fmla v17.2d, v18.2d, v25.2d
-	WORD $0x3dc1bdb2 // ldr q18, [x13, #1776]
-	WORD $0x4e7ace72 // fmla v18.2d, v19.2d, v26.2d
-	WORD $0x3dc1bdb3 // ldr q19, [x13, #1776]
-	WORD $0x4e7bce93 // fmla v19.2d, v20.2d, v27.2d
-	WORD $0x3dc1bdb4 // ldr q20, [x13, #1776]
-	WORD $0x4e7cceb4 // fmla v20.2d, v21.2d, v28.2d
-	WORD $0x3dc0cdb5 // ldr q21, [x13, #816]
-	WORD $0x4e76ccf5 // fmla v21.2d, v7.2d, v22.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4e77cde7 // fmla v7.2d, v15.2d, v23.2d
-	WORD $0x3dc0cdaf // ldr q15, [x13, #816]
-	WORD $0x4e78ce0f // fmla v15.2d, v16.2d, v24.2d
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4e79ce30 // fmla v16.2d, v17.2d, v25.2d
-	WORD $0x3dc0cdb1 // ldr q17, [x13, #816]
-	WORD $0x4e7ace51 // fmla v17.2d, v18.2d, v26.2d
-	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
-	WORD $0x4e7bce72 // fmla v18.2d, v19.2d, v27.2d
-	WORD $0x3dc0cdb3 // ldr q19, [x13, #816]
-	WORD $0x4e7cce93 // fmla v19.2d, v20.2d, v28.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x3dc0c9b4 // ldr q20, [x13, #800]
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
-	WORD $0x6e74dd6b // fmul v11.2d, v11.2d, v20.2d
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
-	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
-	WORD $0x4e68d6b4 // fadd v20.2d, v21.2d, v8.2d
-	WORD $0x4e69d4f6 // fadd v22.2d, v7.2d, v9.2d
-	WORD $0x4e6ad5f7 // fadd v23.2d, v15.2d, v10.2d
-	WORD $0x4e6bd618 // fadd v24.2d, v16.2d, v11.2d
-	WORD $0x4e6cd639 // fadd v25.2d, v17.2d, v12.2d
-	WORD $0x4e6dd65a // fadd v26.2d, v18.2d, v13.2d
-	WORD $0x4e6ed67b // fadd v27.2d, v19.2d, v14.2d
-	WORD $0x4eb41e9c // orr v28.16b, v20.16b, v20.16b
-	WORD $0x4e75cc1c // fmla v28.2d, v0.2d, v21.2d
-	WORD $0x4eb61ec0 // orr v0.16b, v22.16b, v22.16b
-	WORD $0x4e67cc20 // fmla v0.2d, v1.2d, v7.2d
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e6fcc41 // fmla v1.2d, v2.2d, v15.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e70cc62 // fmla v2.2d, v3.2d, v16.2d
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e72cca4 // fmla v4.2d, v5.2d, v18.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e73ccc5 // fmla v5.2d, v6.2d, v19.2d
-	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
-	WORD $0x6e76ded6 // fmul v22.2d, v22.2d, v22.2d
-	WORD $0x6e77def7 // fmul v23.2d, v23.2d, v23.2d
-	WORD $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x6e79df39 // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x6e7adf5a // fmul v26.2d, v26.2d, v26.2d
-	WORD $0x6e7bdf7b // fmul v27.2d, v27.2d, v27.2d
-	WORD $0x6e74ff9c // fdiv v28.2d, v28.2d, v20.2d
-	WORD $0x6e76fc00 // fdiv v0.2d, v0.2d, v22.2d
-	WORD $0x6e77fc21 // fdiv v1.2d, v1.2d, v23.2d
-	WORD $0x6e78fc42 // fdiv v2.2d, v2.2d, v24.2d
-	WORD $0x6e79fc63 // fdiv v3.2d, v3.2d, v25.2d
-	WORD $0x6e7afc84 // fdiv v4.2d, v4.2d, v26.2d
-	WORD $0x6e7bfca5 // fdiv v5.2d, v5.2d, v27.2d
-	WORD $0x6e68df9c // fmul v28.2d, v28.2d, v8.2d
-	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
-	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
+	WORD $0x6e7bdca5 // fmul v5.2d, v5.2d, v27.2d
 	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x6e66df9c // fmul v28.2d, v28.2d, v6.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
 	WORD $0x3dc00486 // ldr q6, [x4, #16]
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x3dc00886 // ldr q6, [x4, #32]
@@ -8819,7 +7956,7 @@ loop1:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x3dc01886 // ldr q6, [x4, #96]
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x3d80005c // str q28, [x2, #0]
+	WORD $0x3d800052 // str q18, [x2, #0]
 	WORD $0x3d800440 // str q0, [x2, #16]
 	WORD $0x3d800841 // str q1, [x2, #32]
 	WORD $0x3d800c42 // str q2, [x2, #48]
@@ -8838,45 +7975,47 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc19da1 // ldr q1, [x13, #1648]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1a5a1 // ldr q1, [x13, #1680]
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1b5a1 // ldr q1, [x13, #1744]
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
@@ -8900,45 +8039,47 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc1c9a1 // ldr q1, [x13, #1824]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc19da1 // ldr q1, [x13, #1648]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1a5a1 // ldr q1, [x13, #1680]
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1b5a1 // ldr q1, [x13, #1744]
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc1bda1 // ldr q1, [x13, #1776]
+	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
@@ -8961,11 +8102,11 @@ done3:
 
 // func neonSoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc1d5bf // ldr q31, [x13, #1872]
-	WORD $0x3dc1d9be // ldr q30, [x13, #1888]
-	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc085bc // ldr q28, [x13, #528]
+	MOVD $pool<>+22848(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9046,11 +8187,11 @@ done3:
 
 // func neonSoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc205bf // ldr q31, [x13, #2064]
-	WORD $0x3dc209be // ldr q30, [x13, #2080]
-	WORD $0x3dc0f5bd // ldr q29, [x13, #976]
-	WORD $0x3dc0cdbc // ldr q28, [x13, #816]
+	MOVD $pool<>+22912(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9131,9 +8272,9 @@ done3:
 
 // func neonSoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc0d1be // ldr q30, [x13, #832]
+	MOVD $pool<>+22976(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9225,9 +8366,9 @@ done3:
 
 // func neonSoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
-	WORD $0x3dc0f5be // ldr q30, [x13, #976]
+	MOVD $pool<>+22976(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9319,7 +8460,18 @@ done3:
 
 // func neonTanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+23040(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
+	WORD $0x3dc031b5 // ldr q21, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9338,89 +8490,70 @@ TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-81
 	WORD $0x6e23dc49 // fmul v9.4s, v2.4s, v3.4s
 	WORD $0x6e25dc8a // fmul v10.4s, v4.4s, v5.4s
 	WORD $0x6e27dccb // fmul v11.4s, v6.4s, v7.4s
-	WORD $0x3dc255ac // ldr q12, [x13, #2384]
-	WORD $0x3dc259ad // ldr q13, [x13, #2400]
-	WORD $0x4e21cd8d // fmla v13.4s, v12.4s, v1.4s
-	WORD $0x3dc259ae // ldr q14, [x13, #2400]
-	WORD $0x4e23cd8e // fmla v14.4s, v12.4s, v3.4s
-	WORD $0x3dc259af // ldr q15, [x13, #2400]
-	WORD $0x4e25cd8f // fmla v15.4s, v12.4s, v5.4s
-	WORD $0x3dc259b0 // ldr q16, [x13, #2400]
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x3dc25dac // ldr q12, [x13, #2416]
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	WORD $0x3dc25dad // ldr q13, [x13, #2416]
-	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
-	WORD $0x3dc25dae // ldr q14, [x13, #2416]
-	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
-	WORD $0x3dc25daf // ldr q15, [x13, #2416]
-	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
-	WORD $0x3dc261b0 // ldr q16, [x13, #2432]
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x3dc261ac // ldr q12, [x13, #2432]
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x3dc261ad // ldr q13, [x13, #2432]
-	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	WORD $0x3dc261ae // ldr q14, [x13, #2432]
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x3dc265af // ldr q15, [x13, #2448]
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x3dc265b0 // ldr q16, [x13, #2448]
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	WORD $0x3dc265ac // ldr q12, [x13, #2448]
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x3dc265ad // ldr q13, [x13, #2448]
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x3dc269ae // ldr q14, [x13, #2464]
-	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
-	WORD $0x3dc269af // ldr q15, [x13, #2464]
-	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD $0x3dc269b0 // ldr q16, [x13, #2464]
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x3dc269ac // ldr q12, [x13, #2464]
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x3dc26dad // ldr q13, [x13, #2480]
-	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-	WORD $0x3dc26dae // ldr q14, [x13, #2480]
-	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
-	WORD $0x3dc26daf // ldr q15, [x13, #2480]
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x3dc26db0 // ldr q16, [x13, #2480]
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x3dc271ac // ldr q12, [x13, #2496]
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	WORD $0x3dc271ad // ldr q13, [x13, #2496]
-	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
-	WORD $0x3dc271ae // ldr q14, [x13, #2496]
-	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
-	WORD $0x3dc271af // ldr q15, [x13, #2496]
-	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
-	WORD $0x3dc275b0 // ldr q16, [x13, #2512]
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x3dc275a1 // ldr q1, [x13, #2512]
-	WORD $0x4e23cda1 // fmla v1.4s, v13.4s, v3.4s
-	WORD $0x3dc275a3 // ldr q3, [x13, #2512]
-	WORD $0x4e25cdc3 // fmla v3.4s, v14.4s, v5.4s
-	WORD $0x3dc275a5 // ldr q5, [x13, #2512]
-	WORD $0x4e27cde5 // fmla v5.4s, v15.4s, v7.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
-	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ced1 // fmla v17.4s, v22.4s, v1.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x4e25ced3 // fmla v19.4s, v22.4s, v5.4s
+	WORD $0x4e27ced4 // fmla v20.4s, v22.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
 	WORD $0x4e22d443 // fadd v3.4s, v2.4s, v2.4s
 	WORD $0x4e24d485 // fadd v5.4s, v4.4s, v4.4s
 	WORD $0x4e26d4c7 // fadd v7.4s, v6.4s, v6.4s
-	WORD $0x3dc059a0 // ldr q0, [x13, #352]
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
-	WORD $0x4ea01ce7 // orr v7.16b, v7.16b, v0.16b
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
-	WORD $0x4e20f4e7 // fmax v7.4s, v7.4s, v0.4s
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
+	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
+	WORD $0x4e35f463 // fmax v3.4s, v3.4s, v21.4s
+	WORD $0x4e35f4a5 // fmax v5.4s, v5.4s, v21.4s
+	WORD $0x4e35f4e7 // fmax v7.4s, v7.4s, v21.4s
 	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
 	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
 	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
@@ -9430,226 +8563,182 @@ TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-81
 	CMP $16, R1
 	BLT done2
 loop2:
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x6e28dd09 // fmul v9.4s, v8.4s, v8.4s
-	WORD $0x3dc0146a // ldr q10, [x3, #80]
-	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	WORD $0x3dc0186c // ldr q12, [x3, #96]
-	WORD $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
-	WORD $0x3dc01c6e // ldr q14, [x3, #112]
-	WORD $0x6e2eddcf // fmul v15.4s, v14.4s, v14.4s
-	WORD $0x3dc061b0 // ldr q16, [x13, #384]
-	WORD $0x3dc065b1 // ldr q17, [x13, #400]
-	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
-	WORD $0x3dc065b2 // ldr q18, [x13, #400]
-	WORD $0x4e30cc72 // fmla v18.4s, v3.4s, v16.4s
-	WORD $0x3dc065b3 // ldr q19, [x13, #400]
-	WORD $0x4e30ccb3 // fmla v19.4s, v5.4s, v16.4s
-	WORD $0x3dc065b4 // ldr q20, [x13, #400]
-	WORD $0x4e30ccf4 // fmla v20.4s, v7.4s, v16.4s
-	WORD $0x4f375630 // shl v16.4s, v17.4s, #23
-	WORD $0x4f375655 // shl v21.4s, v18.4s, #23
-	WORD $0x4f375676 // shl v22.4s, v19.4s, #23
-	WORD $0x4f375697 // shl v23.4s, v20.4s, #23
-	WORD $0x6e29dd18 // fmul v24.4s, v8.4s, v9.4s
-	WORD $0x6e2bdd59 // fmul v25.4s, v10.4s, v11.4s
-	WORD $0x6e2ddd9a // fmul v26.4s, v12.4s, v13.4s
-	WORD $0x6e2fdddb // fmul v27.4s, v14.4s, v15.4s
-	WORD $0x3dc065bc // ldr q28, [x13, #400]
+	ADD $768, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc31 // fmla v17.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc72 // fmla v18.4s, v3.4s, v29.4s
+	WORD $0x4e3dccb3 // fmla v19.4s, v5.4s, v29.4s
+	WORD $0x4e3dccf4 // fmla v20.4s, v7.4s, v29.4s
+	WORD $0x4f375628 // shl v8.4s, v17.4s, #23
+	WORD $0x4f375649 // shl v9.4s, v18.4s, #23
+	WORD $0x4f37566a // shl v10.4s, v19.4s, #23
+	WORD $0x4f37568b // shl v11.4s, v20.4s, #23
 	WORD $0x4ebcd631 // fsub v17.4s, v17.4s, v28.4s
 	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
 	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	WORD $0x3dc069bc // ldr q28, [x13, #416]
-	WORD $0x4e3cce21 // fmla v1.4s, v17.4s, v28.4s
-	WORD $0x4e3cce43 // fmla v3.4s, v18.4s, v28.4s
-	WORD $0x4e3cce65 // fmla v5.4s, v19.4s, v28.4s
-	WORD $0x4e3cce87 // fmla v7.4s, v20.4s, v28.4s
-	WORD $0x3dc255b1 // ldr q17, [x13, #2384]
-	WORD $0x3dc259b2 // ldr q18, [x13, #2400]
-	WORD $0x4e29ce32 // fmla v18.4s, v17.4s, v9.4s
-	WORD $0x3dc259b3 // ldr q19, [x13, #2400]
-	WORD $0x4e2bce33 // fmla v19.4s, v17.4s, v11.4s
-	WORD $0x3dc259b4 // ldr q20, [x13, #2400]
-	WORD $0x4e2dce34 // fmla v20.4s, v17.4s, v13.4s
-	WORD $0x3dc259bc // ldr q28, [x13, #2400]
-	WORD $0x4e2fce3c // fmla v28.4s, v17.4s, v15.4s
-	WORD $0x3dc06db1 // ldr q17, [x13, #432]
-	WORD $0x3dc071bd // ldr q29, [x13, #448]
-	WORD $0x4e21ce3d // fmla v29.4s, v17.4s, v1.4s
-	WORD $0x3dc071be // ldr q30, [x13, #448]
-	WORD $0x4e23ce3e // fmla v30.4s, v17.4s, v3.4s
-	WORD $0x3dc071bf // ldr q31, [x13, #448]
-	WORD $0x4e25ce3f // fmla v31.4s, v17.4s, v5.4s
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
-	WORD $0x3dc25db1 // ldr q17, [x13, #2416]
-	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	WORD $0x3dc25db2 // ldr q18, [x13, #2416]
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x3dc25db3 // ldr q19, [x13, #2416]
-	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
-	WORD $0x3dc25db4 // ldr q20, [x13, #2416]
-	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
-	WORD $0x3dc075bc // ldr q28, [x13, #464]
-	WORD $0x4e21cfbc // fmla v28.4s, v29.4s, v1.4s
-	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	WORD $0x4e23cfdd // fmla v29.4s, v30.4s, v3.4s
-	WORD $0x3dc075be // ldr q30, [x13, #464]
-	WORD $0x4e25cffe // fmla v30.4s, v31.4s, v5.4s
-	WORD $0x3dc075bf // ldr q31, [x13, #464]
-	WORD $0x4e27cddf // fmla v31.4s, v14.4s, v7.4s
-	WORD $0x3dc079ae // ldr q14, [x13, #480]
-	WORD $0x4e21cf8e // fmla v14.4s, v28.4s, v1.4s
-	WORD $0x3dc079bc // ldr q28, [x13, #480]
-	WORD $0x4e23cfbc // fmla v28.4s, v29.4s, v3.4s
-	WORD $0x3dc079bd // ldr q29, [x13, #480]
-	WORD $0x4e25cfdd // fmla v29.4s, v30.4s, v5.4s
-	WORD $0x3dc079be // ldr q30, [x13, #480]
-	WORD $0x4e27cffe // fmla v30.4s, v31.4s, v7.4s
-	WORD $0x3dc261bf // ldr q31, [x13, #2432]
-	WORD $0x4e29ce3f // fmla v31.4s, v17.4s, v9.4s
-	WORD $0x3dc261b1 // ldr q17, [x13, #2432]
-	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
-	WORD $0x3dc261b2 // ldr q18, [x13, #2432]
-	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
-	WORD $0x3dc261b3 // ldr q19, [x13, #2432]
-	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	WORD $0x3dc07db4 // ldr q20, [x13, #496]
-	WORD $0x4e21cdd4 // fmla v20.4s, v14.4s, v1.4s
-	WORD $0x3dc07dae // ldr q14, [x13, #496]
-	WORD $0x4e23cf8e // fmla v14.4s, v28.4s, v3.4s
-	WORD $0x3dc07dbc // ldr q28, [x13, #496]
-	WORD $0x4e25cfbc // fmla v28.4s, v29.4s, v5.4s
-	WORD $0x3dc07dbd // ldr q29, [x13, #496]
-	WORD $0x4e27cfdd // fmla v29.4s, v30.4s, v7.4s
-	WORD $0x3dc265be // ldr q30, [x13, #2448]
-	WORD $0x4e29cffe // fmla v30.4s, v31.4s, v9.4s
-	WORD $0x3dc265bf // ldr q31, [x13, #2448]
-	WORD $0x4e2bce3f // fmla v31.4s, v17.4s, v11.4s
-	WORD $0x3dc265b1 // ldr q17, [x13, #2448]
-	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
-	WORD $0x3dc265b2 // ldr q18, [x13, #2448]
-	WORD $0x4e2fce72 // fmla v18.4s, v19.4s, v15.4s
-	WORD $0x3dc081b3 // ldr q19, [x13, #512]
-	WORD $0x4e21ce93 // fmla v19.4s, v20.4s, v1.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4e23cdc1 // fmla v1.4s, v14.4s, v3.4s
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e25cf83 // fmla v3.4s, v28.4s, v5.4s
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e27cfa5 // fmla v5.4s, v29.4s, v7.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
-	WORD $0x6e23ded6 // fmul v22.4s, v22.4s, v3.4s
-	WORD $0x6e25def7 // fmul v23.4s, v23.4s, v5.4s
-	WORD $0x3dc269a1 // ldr q1, [x13, #2464]
-	WORD $0x4e29cfc1 // fmla v1.4s, v30.4s, v9.4s
-	WORD $0x3dc269a3 // ldr q3, [x13, #2464]
-	WORD $0x4e2bcfe3 // fmla v3.4s, v31.4s, v11.4s
-	WORD $0x3dc269a5 // ldr q5, [x13, #2464]
-	WORD $0x4e2dce25 // fmla v5.4s, v17.4s, v13.4s
-	WORD $0x3dc269a7 // ldr q7, [x13, #2464]
-	WORD $0x4e2fce47 // fmla v7.4s, v18.4s, v15.4s
-	WORD $0x3dc085ae // ldr q14, [x13, #528]
-	WORD $0x4e2ed611 // fadd v17.4s, v16.4s, v14.4s
-	WORD $0x4e2ed6b2 // fadd v18.4s, v21.4s, v14.4s
-	WORD $0x4e2ed6d3 // fadd v19.4s, v22.4s, v14.4s
-	WORD $0x4e2ed6f4 // fadd v20.4s, v23.4s, v14.4s
-	WORD $0x6e31fe10 // fdiv v16.4s, v16.4s, v17.4s
-	WORD $0x6e32feb5 // fdiv v21.4s, v21.4s, v18.4s
-	WORD $0x6e33fed6 // fdiv v22.4s, v22.4s, v19.4s
-	WORD $0x6e34fef7 // fdiv v23.4s, v23.4s, v20.4s
-	WORD $0x3dc26db1 // ldr q17, [x13, #2480]
-	WORD $0x4e29cc31 // fmla v17.4s, v1.4s, v9.4s
-	WORD $0x3dc26da1 // ldr q1, [x13, #2480]
-	WORD $0x4e2bcc61 // fmla v1.4s, v3.4s, v11.4s
-	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
-	WORD $0x4e2dcca3 // fmla v3.4s, v5.4s, v13.4s
-	WORD $0x3dc26da5 // ldr q5, [x13, #2480]
-	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
-	WORD $0x3dc00067 // ldr q7, [x3, #0]
-	WORD $0x3dc0d1b2 // ldr q18, [x13, #832]
-	WORD $0x4e321cf3 // and v19.16b, v7.16b, v18.16b
-	WORD $0x3dc00474 // ldr q20, [x3, #16]
-	WORD $0x4e321e9c // and v28.16b, v20.16b, v18.16b
-	WORD $0x3dc0087d // ldr q29, [x3, #32]
-	WORD $0x4e321fbe // and v30.16b, v29.16b, v18.16b
-	WORD $0x3dc00c7f // ldr q31, [x3, #48]
-	WORD $0x4e321ff2 // and v18.16b, v31.16b, v18.16b
-	WORD $0x3dc271ac // ldr q12, [x13, #2496]
-	WORD $0x4e29ce2c // fmla v12.4s, v17.4s, v9.4s
-	WORD $0x3dc271b1 // ldr q17, [x13, #2496]
-	WORD $0x4e2bcc31 // fmla v17.4s, v1.4s, v11.4s
-	WORD $0x3dc271a1 // ldr q1, [x13, #2496]
-	WORD $0x4e2dcc61 // fmla v1.4s, v3.4s, v13.4s
-	WORD $0x3dc271a3 // ldr q3, [x13, #2496]
-	WORD $0x4e2fcca3 // fmla v3.4s, v5.4s, v15.4s
-	WORD $0x4eaed665 // fsub v5.4s, v19.4s, v14.4s
-	WORD $0x4eaed78a // fsub v10.4s, v28.4s, v14.4s
-	WORD $0x4eaed7c8 // fsub v8.4s, v30.4s, v14.4s
-	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	WORD $0x3dc025bf // ldr q31, [x13, #144]
-	WORD $0x4e3fce05 // fmla v5.4s, v16.4s, v31.4s
-	WORD $0x4e3fceaa // fmla v10.4s, v21.4s, v31.4s
-	WORD $0x4e3fcec8 // fmla v8.4s, v22.4s, v31.4s
-	WORD $0x4e3fceee // fmla v14.4s, v23.4s, v31.4s
-	WORD $0x3dc275b0 // ldr q16, [x13, #2512]
-	WORD $0x4e29cd90 // fmla v16.4s, v12.4s, v9.4s
-	WORD $0x3dc275a9 // ldr q9, [x13, #2512]
-	WORD $0x4e2bce29 // fmla v9.4s, v17.4s, v11.4s
-	WORD $0x3dc275ab // ldr q11, [x13, #2512]
-	WORD $0x4e2dcc2b // fmla v11.4s, v1.4s, v13.4s
-	WORD $0x3dc275a1 // ldr q1, [x13, #2512]
-	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
-	WORD $0x6e30df18 // fmul v24.4s, v24.4s, v16.4s
-	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
-	WORD $0x6e2bdf5a // fmul v26.4s, v26.4s, v11.4s
-	WORD $0x6e21df7b // fmul v27.4s, v27.4s, v1.4s
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x4e211e94 // and v20.16b, v20.16b, v1.16b
-	WORD $0x4e211fbd // and v29.16b, v29.16b, v1.16b
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
-	WORD $0x4ebd1d08 // orr v8.16b, v8.16b, v29.16b
-	WORD $0x4ea31dce // orr v14.16b, v14.16b, v3.16b
-	WORD $0x3dc01063 // ldr q3, [x3, #64]
-	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	WORD $0x3dc01467 // ldr q7, [x3, #80]
-	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
-	WORD $0x3dc01869 // ldr q9, [x3, #96]
-	WORD $0x4e29d529 // fadd v9.4s, v9.4s, v9.4s
-	WORD $0x3dc01c6b // ldr q11, [x3, #112]
-	WORD $0x4e2bd56b // fadd v11.4s, v11.4s, v11.4s
-	WORD $0x3dc279ac // ldr q12, [x13, #2528]
-	WORD $0x6eb3e593 // fcmgt v19.4s, v12.4s, v19.4s
-	WORD $0x6ebce59c // fcmgt v28.4s, v12.4s, v28.4s
-	WORD $0x6ebee59e // fcmgt v30.4s, v12.4s, v30.4s
-	WORD $0x6eb2e592 // fcmgt v18.4s, v12.4s, v18.4s
-	WORD $0x4ea11c63 // orr v3.16b, v3.16b, v1.16b
-	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
-	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
-	WORD $0x4ea11d6b // orr v11.16b, v11.16b, v1.16b
-	WORD $0x6e651c13 // bsl v19.16b, v0.16b, v5.16b
-	WORD $0x6e6a1c5c // bsl v28.16b, v2.16b, v10.16b
-	WORD $0x6e681c9e // bsl v30.16b, v4.16b, v8.16b
-	WORD $0x6e6e1cd2 // bsl v18.16b, v6.16b, v14.16b
-	WORD $0x3d800053 // str q19, [x2, #0]
-	WORD $0x3d80045c // str q28, [x2, #16]
-	WORD $0x3d80085e // str q30, [x2, #32]
-	WORD $0x3d800c52 // str q18, [x2, #48]
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e20f461 // fmax v1.4s, v3.4s, v0.4s
-	WORD $0x4e20f4e3 // fmax v3.4s, v7.4s, v0.4s
-	WORD $0x4e20f525 // fmax v5.4s, v9.4s, v0.4s
-	WORD $0x4e20f567 // fmax v7.4s, v11.4s, v0.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
+	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
+	WORD $0x4e3bce43 // fmla v3.4s, v18.4s, v27.4s
+	WORD $0x4e3bce65 // fmla v5.4s, v19.4s, v27.4s
+	WORD $0x4e3bce87 // fmla v7.4s, v20.4s, v27.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf53 // fmla v19.4s, v26.4s, v5.4s
+	WORD $0x4e27cf54 // fmla v20.4s, v26.4s, v7.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $960, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $1024, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $1088, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x4e3fd501 // fadd v1.4s, v8.4s, v31.4s
+	WORD $0x4e3fd523 // fadd v3.4s, v9.4s, v31.4s
+	WORD $0x4e3fd545 // fadd v5.4s, v10.4s, v31.4s
+	WORD $0x4e3fd567 // fadd v7.4s, v11.4s, v31.4s
+	WORD $0x6e21fd08 // fdiv v8.4s, v8.4s, v1.4s
+	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
+	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
+	WORD $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e391c23 // and v3.16b, v1.16b, v25.16b
+	WORD $0x3dc00465 // ldr q5, [x3, #16]
+	WORD $0x4e391ca7 // and v7.16b, v5.16b, v25.16b
+	WORD $0x3dc0086c // ldr q12, [x3, #32]
+	WORD $0x4e391d8d // and v13.16b, v12.16b, v25.16b
+	WORD $0x3dc00c6e // ldr q14, [x3, #48]
+	WORD $0x4e391dcf // and v15.16b, v14.16b, v25.16b
+	WORD $0x4ebfd470 // fsub v16.4s, v3.4s, v31.4s
+	WORD $0x4ebfd4f1 // fsub v17.4s, v7.4s, v31.4s
+	WORD $0x4ebfd5b2 // fsub v18.4s, v13.4s, v31.4s
+	WORD $0x4ebfd5f3 // fsub v19.4s, v15.4s, v31.4s
+	WORD $0x4e38cd10 // fmla v16.4s, v8.4s, v24.4s
+	WORD $0x4e38cd31 // fmla v17.4s, v9.4s, v24.4s
+	WORD $0x4e38cd52 // fmla v18.4s, v10.4s, v24.4s
+	WORD $0x4e38cd73 // fmla v19.4s, v11.4s, v24.4s
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x4ea11e10 // orr v16.16b, v16.16b, v1.16b
+	WORD $0x4ea51e31 // orr v17.16b, v17.16b, v5.16b
+	WORD $0x4eac1e52 // orr v18.16b, v18.16b, v12.16b
+	WORD $0x4eae1e73 // orr v19.16b, v19.16b, v14.16b
+	WORD $0x6ea3e6e3 // fcmgt v3.4s, v23.4s, v3.4s
+	WORD $0x6ea7e6e7 // fcmgt v7.4s, v23.4s, v7.4s
+	WORD $0x6eade6ed // fcmgt v13.4s, v23.4s, v13.4s
+	WORD $0x6eafe6ef // fcmgt v15.4s, v23.4s, v15.4s
+	WORD $0x6e701c03 // bsl v3.16b, v0.16b, v16.16b
+	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
+	WORD $0x6e721c8d // bsl v13.16b, v4.16b, v18.16b
+	WORD $0x6e731ccf // bsl v15.16b, v6.16b, v19.16b
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x3dc01060 // ldr q0, [x3, #64]
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3dc01462 // ldr q2, [x3, #80]
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x3dc01864 // ldr q4, [x3, #96]
+	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x3dc01c66 // ldr q6, [x3, #112]
+	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	WORD $0x6e21dc08 // fmul v8.4s, v0.4s, v1.4s
+	WORD $0x6e23dc49 // fmul v9.4s, v2.4s, v3.4s
+	WORD $0x6e25dc8a // fmul v10.4s, v4.4s, v5.4s
+	WORD $0x6e27dccb // fmul v11.4s, v6.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21ced1 // fmla v17.4s, v22.4s, v1.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x4e25ced3 // fmla v19.4s, v22.4s, v5.4s
+	WORD $0x4e27ced4 // fmla v20.4s, v22.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $704, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
+	WORD $0x4e22d443 // fadd v3.4s, v2.4s, v2.4s
+	WORD $0x4e24d485 // fadd v5.4s, v4.4s, v4.4s
+	WORD $0x4e26d4c7 // fadd v7.4s, v6.4s, v6.4s
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
+	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
+	WORD $0x4e35f463 // fmax v3.4s, v3.4s, v21.4s
+	WORD $0x4e35f4a5 // fmax v5.4s, v5.4s, v21.4s
+	WORD $0x4e35f4e7 // fmax v7.4s, v7.4s, v21.4s
+	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
+	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
+	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -9657,123 +8746,102 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e28cc6a // fmla v10.4s, v3.4s, v8.4s
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e28ccab // fmla v11.4s, v5.4s, v8.4s
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
-	WORD $0x4f375528 // shl v8.4s, v9.4s, #23
-	WORD $0x4f37554d // shl v13.4s, v10.4s, #23
-	WORD $0x4f37556e // shl v14.4s, v11.4s, #23
-	WORD $0x4f37558f // shl v15.4s, v12.4s, #23
-	WORD $0x3dc065b0 // ldr q16, [x13, #400]
-	WORD $0x4eb0d529 // fsub v9.4s, v9.4s, v16.4s
-	WORD $0x4eb0d54a // fsub v10.4s, v10.4s, v16.4s
-	WORD $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
-	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x3dc069b0 // ldr q16, [x13, #416]
-	WORD $0x4e30cd21 // fmla v1.4s, v9.4s, v16.4s
-	WORD $0x4e30cd43 // fmla v3.4s, v10.4s, v16.4s
-	WORD $0x4e30cd65 // fmla v5.4s, v11.4s, v16.4s
-	WORD $0x4e30cd87 // fmla v7.4s, v12.4s, v16.4s
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x3dc071aa // ldr q10, [x13, #448]
-	WORD $0x4e21cd2a // fmla v10.4s, v9.4s, v1.4s
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e23cd2b // fmla v11.4s, v9.4s, v3.4s
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e27cd30 // fmla v16.4s, v9.4s, v7.4s
-	WORD $0x3dc075a9 // ldr q9, [x13, #464]
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e27ce0c // fmla v12.4s, v16.4s, v7.4s
-	WORD $0x3dc079b0 // ldr q16, [x13, #480]
-	WORD $0x4e21cd30 // fmla v16.4s, v9.4s, v1.4s
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc079aa // ldr q10, [x13, #480]
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x3dc079ab // ldr q11, [x13, #480]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x3dc07dac // ldr q12, [x13, #496]
-	WORD $0x4e21ce0c // fmla v12.4s, v16.4s, v1.4s
-	WORD $0x3dc07db0 // ldr q16, [x13, #496]
-	WORD $0x4e23cd30 // fmla v16.4s, v9.4s, v3.4s
-	WORD $0x3dc07da9 // ldr q9, [x13, #496]
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc07daa // ldr q10, [x13, #496]
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4e23ce01 // fmla v1.4s, v16.4s, v3.4s
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e25cd23 // fmla v3.4s, v9.4s, v5.4s
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e27cd45 // fmla v5.4s, v10.4s, v7.4s
-	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
-	WORD $0x4e21d503 // fadd v3.4s, v8.4s, v1.4s
-	WORD $0x4e21d5a5 // fadd v5.4s, v13.4s, v1.4s
-	WORD $0x4e21d5c7 // fadd v7.4s, v14.4s, v1.4s
-	WORD $0x4e21d5e9 // fadd v9.4s, v15.4s, v1.4s
-	WORD $0x6e23fd08 // fdiv v8.4s, v8.4s, v3.4s
-	WORD $0x6e25fdad // fdiv v13.4s, v13.4s, v5.4s
-	WORD $0x6e27fdce // fdiv v14.4s, v14.4s, v7.4s
-	WORD $0x6e29fdef // fdiv v15.4s, v15.4s, v9.4s
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
-	WORD $0x3dc00469 // ldr q9, [x3, #16]
-	WORD $0x4e251d2a // and v10.16b, v9.16b, v5.16b
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4e251d6c // and v12.16b, v11.16b, v5.16b
-	WORD $0x3dc00c70 // ldr q16, [x3, #48]
-	WORD $0x4e251e05 // and v5.16b, v16.16b, v5.16b
-	WORD $0x4ea1d4f1 // fsub v17.4s, v7.4s, v1.4s
-	WORD $0x4ea1d552 // fsub v18.4s, v10.4s, v1.4s
-	WORD $0x4ea1d593 // fsub v19.4s, v12.4s, v1.4s
-	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x3dc025b4 // ldr q20, [x13, #144]
-	WORD $0x4e34cd11 // fmla v17.4s, v8.4s, v20.4s
-	WORD $0x4e34cdb2 // fmla v18.4s, v13.4s, v20.4s
-	WORD $0x4e34cdd3 // fmla v19.4s, v14.4s, v20.4s
-	WORD $0x4e34cde1 // fmla v1.4s, v15.4s, v20.4s
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	WORD $0x4e281e10 // and v16.16b, v16.16b, v8.16b
-	WORD $0x4ea31e31 // orr v17.16b, v17.16b, v3.16b
-	WORD $0x4ea91e52 // orr v18.16b, v18.16b, v9.16b
-	WORD $0x4eab1e73 // orr v19.16b, v19.16b, v11.16b
-	WORD $0x4eb01c21 // orr v1.16b, v1.16b, v16.16b
-	WORD $0x3dc279a3 // ldr q3, [x13, #2528]
-	WORD $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	WORD $0x6eaae46a // fcmgt v10.4s, v3.4s, v10.4s
-	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
-	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
-	WORD $0x6e711c07 // bsl v7.16b, v0.16b, v17.16b
-	WORD $0x6e721c4a // bsl v10.16b, v2.16b, v18.16b
-	WORD $0x6e731c8c // bsl v12.16b, v4.16b, v19.16b
-	WORD $0x6e611cc5 // bsl v5.16b, v6.16b, v1.16b
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084c // str q12, [x2, #32]
-	WORD $0x3d800c45 // str q5, [x2, #48]
+	ADD $768, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc31 // fmla v17.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc72 // fmla v18.4s, v3.4s, v29.4s
+	WORD $0x4e3dccb3 // fmla v19.4s, v5.4s, v29.4s
+	WORD $0x4e3dccf4 // fmla v20.4s, v7.4s, v29.4s
+	WORD $0x4f375628 // shl v8.4s, v17.4s, #23
+	WORD $0x4f375649 // shl v9.4s, v18.4s, #23
+	WORD $0x4f37566a // shl v10.4s, v19.4s, #23
+	WORD $0x4f37568b // shl v11.4s, v20.4s, #23
+	WORD $0x4ebcd631 // fsub v17.4s, v17.4s, v28.4s
+	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
+	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
+	WORD $0x4e3bce43 // fmla v3.4s, v18.4s, v27.4s
+	WORD $0x4e3bce65 // fmla v5.4s, v19.4s, v27.4s
+	WORD $0x4e3bce87 // fmla v7.4s, v20.4s, v27.4s
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
+	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
+	WORD $0x4e25cf53 // fmla v19.4s, v26.4s, v5.4s
+	WORD $0x4e27cf54 // fmla v20.4s, v26.4s, v7.4s
+	ADD $896, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $960, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	ADD $1024, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	ADD $1088, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x4e3fd501 // fadd v1.4s, v8.4s, v31.4s
+	WORD $0x4e3fd523 // fadd v3.4s, v9.4s, v31.4s
+	WORD $0x4e3fd545 // fadd v5.4s, v10.4s, v31.4s
+	WORD $0x4e3fd567 // fadd v7.4s, v11.4s, v31.4s
+	WORD $0x6e21fd08 // fdiv v8.4s, v8.4s, v1.4s
+	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
+	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
+	WORD $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e391c23 // and v3.16b, v1.16b, v25.16b
+	WORD $0x3dc00465 // ldr q5, [x3, #16]
+	WORD $0x4e391ca7 // and v7.16b, v5.16b, v25.16b
+	WORD $0x3dc0086c // ldr q12, [x3, #32]
+	WORD $0x4e391d8d // and v13.16b, v12.16b, v25.16b
+	WORD $0x3dc00c6e // ldr q14, [x3, #48]
+	WORD $0x4e391dcf // and v15.16b, v14.16b, v25.16b
+	WORD $0x4ebfd470 // fsub v16.4s, v3.4s, v31.4s
+	WORD $0x4ebfd4f1 // fsub v17.4s, v7.4s, v31.4s
+	WORD $0x4ebfd5b2 // fsub v18.4s, v13.4s, v31.4s
+	WORD $0x4ebfd5f3 // fsub v19.4s, v15.4s, v31.4s
+	WORD $0x4e38cd10 // fmla v16.4s, v8.4s, v24.4s
+	WORD $0x4e38cd31 // fmla v17.4s, v9.4s, v24.4s
+	WORD $0x4e38cd52 // fmla v18.4s, v10.4s, v24.4s
+	WORD $0x4e38cd73 // fmla v19.4s, v11.4s, v24.4s
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x4ea11e10 // orr v16.16b, v16.16b, v1.16b
+	WORD $0x4ea51e31 // orr v17.16b, v17.16b, v5.16b
+	WORD $0x4eac1e52 // orr v18.16b, v18.16b, v12.16b
+	WORD $0x4eae1e73 // orr v19.16b, v19.16b, v14.16b
+	WORD $0x6ea3e6e3 // fcmgt v3.4s, v23.4s, v3.4s
+	WORD $0x6ea7e6e7 // fcmgt v7.4s, v23.4s, v7.4s
+	WORD $0x6eade6ed // fcmgt v13.4s, v23.4s, v13.4s
+	WORD $0x6eafe6ef // fcmgt v15.4s, v23.4s, v15.4s
+	WORD $0x6e701c03 // bsl v3.16b, v0.16b, v16.16b
+	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
+	WORD $0x6e721c8d // bsl v13.16b, v4.16b, v18.16b
+	WORD $0x6e731ccf // bsl v15.16b, v6.16b, v19.16b
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -9784,63 +8852,52 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
-	WORD $0x3dc259a4 // ldr q4, [x13, #2400]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x4e21cec3 // fmla v3.4s, v22.4s, v1.4s
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc25da3 // ldr q3, [x13, #2416]
+	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
+	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc265a3 // ldr q3, [x13, #2448]
+	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
+	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
+	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc275a3 // ldr q3, [x13, #2512]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x4f3754a4 // shl v4.4s, v5.4s, #23
-	WORD $0x3dc065a6 // ldr q6, [x13, #400]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	WORD $0x3dc06da5 // ldr q5, [x13, #432]
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
-	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc279a0 // ldr q0, [x13, #2528]
-	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
-	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
-	WORD $0x3d800045 // str q5, [x2, #0]
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x4e3dcc23 // fmla v3.4s, v1.4s, v29.4s
+	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e3fd481 // fadd v1.4s, v4.4s, v31.4s
+	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
+	WORD $0x4e391c01 // and v1.16b, v0.16b, v25.16b
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
+	WORD $0x4e38cc83 // fmla v3.4s, v4.4s, v24.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
+	WORD $0x6ea1e6e1 // fcmgt v1.4s, v23.4s, v1.4s
+	WORD $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -9855,63 +8912,52 @@ loop4:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
-	WORD $0x3dc259a4 // ldr q4, [x13, #2400]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x4e21cec3 // fmla v3.4s, v22.4s, v1.4s
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc25da3 // ldr q3, [x13, #2416]
+	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
+	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc265a3 // ldr q3, [x13, #2448]
+	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
+	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
+	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
+	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc275a3 // ldr q3, [x13, #2512]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x4f3754a4 // shl v4.4s, v5.4s, #23
-	WORD $0x3dc065a6 // ldr q6, [x13, #400]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	WORD $0x3dc06da5 // ldr q5, [x13, #432]
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x3dc085a1 // ldr q1, [x13, #528]
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
-	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc279a0 // ldr q0, [x13, #2528]
-	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
-	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
-	WORD $0xbd000045 // str s5, [x2, #0]
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x4e3dcc23 // fmla v3.4s, v1.4s, v29.4s
+	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e3fd481 // fadd v1.4s, v4.4s, v31.4s
+	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
+	WORD $0x4e391c01 // and v1.16b, v0.16b, v25.16b
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
+	WORD $0x4e38cc83 // fmla v3.4s, v4.4s, v24.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
+	WORD $0x6ea1e6e1 // fcmgt v1.4s, v23.4s, v1.4s
+	WORD $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -9922,7 +8968,10 @@ done4:
 
 // func neonTanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+24384(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9930,494 +8979,496 @@ TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-89
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x3dc27da8 // ldr q8, [x13, #2544]
-	WORD $0x3dc281a9 // ldr q9, [x13, #2560]
-	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
-	WORD $0x3dc281aa // ldr q10, [x13, #2560]
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
-	WORD $0x3dc281ab // ldr q11, [x13, #2560]
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x3dc281ac // ldr q12, [x13, #2560]
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc285a8 // ldr q8, [x13, #2576]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc285a9 // ldr q9, [x13, #2576]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc285aa // ldr q10, [x13, #2576]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc285ab // ldr q11, [x13, #2576]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc289ac // ldr q12, [x13, #2592]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc289a8 // ldr q8, [x13, #2592]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc289a9 // ldr q9, [x13, #2592]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc289aa // ldr q10, [x13, #2592]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc28dab // ldr q11, [x13, #2608]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc28dac // ldr q12, [x13, #2608]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc28da8 // ldr q8, [x13, #2608]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc28da9 // ldr q9, [x13, #2608]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc291aa // ldr q10, [x13, #2624]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc291ab // ldr q11, [x13, #2624]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc291ac // ldr q12, [x13, #2624]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc291a8 // ldr q8, [x13, #2624]
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc295a9 // ldr q9, [x13, #2640]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc295aa // ldr q10, [x13, #2640]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc295ab // ldr q11, [x13, #2640]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc295ac // ldr q12, [x13, #2640]
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc299a8 // ldr q8, [x13, #2656]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc299a9 // ldr q9, [x13, #2656]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc299aa // ldr q10, [x13, #2656]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc299ab // ldr q11, [x13, #2656]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc29dac // ldr q12, [x13, #2672]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc29da8 // ldr q8, [x13, #2672]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc29da9 // ldr q9, [x13, #2672]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc29daa // ldr q10, [x13, #2672]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc2a1ab // ldr q11, [x13, #2688]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc2a1ac // ldr q12, [x13, #2688]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc2a1a8 // ldr q8, [x13, #2688]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc2a1a9 // ldr q9, [x13, #2688]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc2a5aa // ldr q10, [x13, #2704]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc2a5ab // ldr q11, [x13, #2704]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc2a5ac // ldr q12, [x13, #2704]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc2a5a8 // ldr q8, [x13, #2704]
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc2a9a9 // ldr q9, [x13, #2720]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc2a9aa // ldr q10, [x13, #2720]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc2a9ab // ldr q11, [x13, #2720]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc2a9ac // ldr q12, [x13, #2720]
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc2ada8 // ldr q8, [x13, #2736]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc2ada9 // ldr q9, [x13, #2736]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc2adaa // ldr q10, [x13, #2736]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc2adab // ldr q11, [x13, #2736]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc2b1ac // ldr q12, [x13, #2752]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc2b1a8 // ldr q8, [x13, #2752]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc2b1a9 // ldr q9, [x13, #2752]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc2b1aa // ldr q10, [x13, #2752]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc2b5ab // ldr q11, [x13, #2768]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc2b5ac // ldr q12, [x13, #2768]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc2b5a8 // ldr q8, [x13, #2768]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc2b5a9 // ldr q9, [x13, #2768]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc2b9aa // ldr q10, [x13, #2784]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc2b9ab // ldr q11, [x13, #2784]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc2b9ac // ldr q12, [x13, #2784]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc2b9a8 // ldr q8, [x13, #2784]
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc2bda9 // ldr q9, [x13, #2800]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc2bdaa // ldr q10, [x13, #2800]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc2bdab // ldr q11, [x13, #2800]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc2bdac // ldr q12, [x13, #2800]
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc2c1a8 // ldr q8, [x13, #2816]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc2c1a1 // ldr q1, [x13, #2816]
-	WORD $0x4e63cd41 // fmla v1.2d, v10.2d, v3.2d
-	WORD $0x3dc2c1a3 // ldr q3, [x13, #2816]
-	WORD $0x4e65cd63 // fmla v3.2d, v11.2d, v5.2d
-	WORD $0x3dc2c1a5 // ldr q5, [x13, #2816]
-	WORD $0x4e67cd85 // fmla v5.2d, v12.2d, v7.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x6e63dc82 // fmul v2.2d, v4.2d, v3.2d
-	WORD $0x6e65dcc3 // fmul v3.2d, v6.2d, v5.2d
+	WORD $0x4e66d4c7 // fadd v7.2d, v6.2d, v6.2d
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
+	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
+	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
+	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	WORD $0x3dc015a8 // ldr q8, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68cc39 // fmla v25.2d, v1.2d, v8.2d
+	WORD $0x4e68cc7a // fmla v26.2d, v3.2d, v8.2d
+	WORD $0x4e68ccbb // fmla v27.2d, v5.2d, v8.2d
+	WORD $0x4e68ccfc // fmla v28.2d, v7.2d, v8.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d726 // fsub v6.2d, v25.2d, v4.2d
+	WORD $0x4ee4d748 // fsub v8.2d, v26.2d, v4.2d
+	WORD $0x4ee4d76a // fsub v10.2d, v27.2d, v4.2d
+	WORD $0x4ee4d784 // fsub v4.2d, v28.2d, v4.2d
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60cd75 // fmla v21.2d, v11.2d, v0.2d
+	WORD $0x4e62cd76 // fmla v22.2d, v11.2d, v2.2d
+	WORD $0x4e69cd77 // fmla v23.2d, v11.2d, v9.2d
+	WORD $0x4e6dcd78 // fmla v24.2d, v11.2d, v13.2d
+	WORD $0x3dc051ab // ldr q11, [x13, #320]
+	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
+	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e69cef3 // fmla v19.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
+	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cc92 // fmla v18.2d, v4.2d, v3.2d
+	WORD $0x4e65cc93 // fmla v19.2d, v4.2d, v5.2d
+	WORD $0x4e67cc94 // fmla v20.2d, v4.2d, v7.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
+	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
+	ADD $1536, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
+	ADD $1600, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
+	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
+	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $2176, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4ebc1f8c // orr v12.16b, v28.16b, v28.16b
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
+	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
 	ADD $-8, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
 	CMP $8, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00064 // ldr q4, [x3, #0]
-	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
-	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x4e66d4c7 // fadd v7.2d, v6.2d, v6.2d
-	WORD $0x3dc00868 // ldr q8, [x3, #32]
-	WORD $0x4e68d509 // fadd v9.2d, v8.2d, v8.2d
-	WORD $0x3dc00c6a // ldr q10, [x3, #48]
-	WORD $0x4e6ad54b // fadd v11.2d, v10.2d, v10.2d
-	WORD $0x3dc0106c // ldr q12, [x3, #64]
-	WORD $0x6e6cdd8d // fmul v13.2d, v12.2d, v12.2d
-	WORD $0x3dc0146e // ldr q14, [x3, #80]
-	WORD $0x6e6eddcf // fmul v15.2d, v14.2d, v14.2d
-	WORD $0x3dc01870 // ldr q16, [x3, #96]
-	WORD $0x6e70de11 // fmul v17.2d, v16.2d, v16.2d
-	WORD $0x3dc01c72 // ldr q18, [x3, #112]
-	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
-	WORD $0x3dc089b4 // ldr q20, [x13, #544]
-	WORD $0x4eb41ca5 // orr v5.16b, v5.16b, v20.16b
-	WORD $0x4eb41ce7 // orr v7.16b, v7.16b, v20.16b
-	WORD $0x4eb41d29 // orr v9.16b, v9.16b, v20.16b
-	WORD $0x4eb41d6b // orr v11.16b, v11.16b, v20.16b
-	WORD $0x6e6ddd8c // fmul v12.2d, v12.2d, v13.2d
-	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
-	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
-	WORD $0x3dc08db5 // ldr q21, [x13, #560]
-	WORD $0x4e75f4a5 // fmax v5.2d, v5.2d, v21.2d
-	WORD $0x4e75f4e7 // fmax v7.2d, v7.2d, v21.2d
-	WORD $0x4e75f529 // fmax v9.2d, v9.2d, v21.2d
-	WORD $0x4e75f56b // fmax v11.2d, v11.2d, v21.2d
-	WORD $0x3dc27db5 // ldr q21, [x13, #2544]
-	WORD $0x3dc281b6 // ldr q22, [x13, #2560]
-	WORD $0x4e6dceb6 // fmla v22.2d, v21.2d, v13.2d
-	WORD $0x3dc281b7 // ldr q23, [x13, #2560]
-	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
-	WORD $0x3dc281b8 // ldr q24, [x13, #2560]
-	WORD $0x4e71ceb8 // fmla v24.2d, v21.2d, v17.2d
-	WORD $0x3dc281b9 // ldr q25, [x13, #2560]
-	WORD $0x4e73ceb9 // fmla v25.2d, v21.2d, v19.2d
-	WORD $0x3dc091b5 // ldr q21, [x13, #576]
-	WORD $0x3dc095ba // ldr q26, [x13, #592]
-	WORD $0x4e75ccba // fmla v26.2d, v5.2d, v21.2d
-	WORD $0x3dc095bb // ldr q27, [x13, #592]
-	WORD $0x4e75ccfb // fmla v27.2d, v7.2d, v21.2d
-	WORD $0x3dc095bc // ldr q28, [x13, #592]
-	WORD $0x4e75cd3c // fmla v28.2d, v9.2d, v21.2d
-	WORD $0x3dc095bd // ldr q29, [x13, #592]
-	WORD $0x4e75cd7d // fmla v29.2d, v11.2d, v21.2d
-	WORD $0x4f745755 // shl v21.2d, v26.2d, #52
-	WORD $0x4f74577e // shl v30.2d, v27.2d, #52
-	WORD $0x4f74579f // shl v31.2d, v28.2d, #52
-	WORD $0x4f7457b4 // shl v20.2d, v29.2d, #52
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4eead75a // fsub v26.2d, v26.2d, v10.2d
-	WORD $0x4eead77b // fsub v27.2d, v27.2d, v10.2d
-	WORD $0x4eead79c // fsub v28.2d, v28.2d, v10.2d
-	WORD $0x4eead7bd // fsub v29.2d, v29.2d, v10.2d
-	WORD $0x3dc285aa // ldr q10, [x13, #2576]
-	WORD $0x4e6dceca // fmla v10.2d, v22.2d, v13.2d
-	WORD $0x3dc285b6 // ldr q22, [x13, #2576]
-	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
-	WORD $0x3dc285b7 // ldr q23, [x13, #2576]
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x3dc285b8 // ldr q24, [x13, #2576]
-	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
-	WORD $0x3dc099b9 // ldr q25, [x13, #608]
-	WORD $0x4e79cf45 // fmla v5.2d, v26.2d, v25.2d
-	WORD $0x4e79cf67 // fmla v7.2d, v27.2d, v25.2d
-	WORD $0x4e79cf89 // fmla v9.2d, v28.2d, v25.2d
-	WORD $0x4e79cfab // fmla v11.2d, v29.2d, v25.2d
-	WORD $0x3dc289b9 // ldr q25, [x13, #2592]
-	WORD $0x4e6dcd59 // fmla v25.2d, v10.2d, v13.2d
-	WORD $0x3dc289aa // ldr q10, [x13, #2592]
-	WORD $0x4e6fceca // fmla v10.2d, v22.2d, v15.2d
-	WORD $0x3dc289b6 // ldr q22, [x13, #2592]
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x3dc289b7 // ldr q23, [x13, #2592]
-	WORD $0x4e73cf17 // fmla v23.2d, v24.2d, v19.2d
-	WORD $0x3dc09db8 // ldr q24, [x13, #624]
-	WORD $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
-	WORD $0x4e78cf67 // fmla v7.2d, v27.2d, v24.2d
-	WORD $0x4e78cf89 // fmla v9.2d, v28.2d, v24.2d
-	WORD $0x4e78cfab // fmla v11.2d, v29.2d, v24.2d
-	WORD $0x3dc28db8 // ldr q24, [x13, #2608]
-	WORD $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
-	WORD $0x3dc28db9 // ldr q25, [x13, #2608]
-	WORD $0x4e6fcd59 // fmla v25.2d, v10.2d, v15.2d
-	WORD $0x3dc28daa // ldr q10, [x13, #2608]
-	WORD $0x4e71ceca // fmla v10.2d, v22.2d, v17.2d
-	WORD $0x3dc28db6 // ldr q22, [x13, #2608]
-	WORD $0x4e73cef6 // fmla v22.2d, v23.2d, v19.2d
-	WORD $0x3dc0a1b7 // ldr q23, [x13, #640]
-	WORD $0x3dc0a5ba // ldr q26, [x13, #656]
-	WORD $0x4e65cefa // fmla v26.2d, v23.2d, v5.2d
-	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x4e67cefb // fmla v27.2d, v23.2d, v7.2d
-	WORD $0x3dc0a5bc // ldr q28, [x13, #656]
-	WORD $0x4e69cefc // fmla v28.2d, v23.2d, v9.2d
-	WORD $0x3dc0a5bd // ldr q29, [x13, #656]
-	WORD $0x4e6bcefd // fmla v29.2d, v23.2d, v11.2d
-	WORD $0x3dc291b7 // ldr q23, [x13, #2624]
-	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
-	WORD $0x3dc291b8 // ldr q24, [x13, #2624]
-	WORD $0x4e6fcf38 // fmla v24.2d, v25.2d, v15.2d
-	WORD $0x3dc291b9 // ldr q25, [x13, #2624]
-	WORD $0x4e71cd59 // fmla v25.2d, v10.2d, v17.2d
-	WORD $0x3dc291aa // ldr q10, [x13, #2624]
-	WORD $0x4e73ceca // fmla v10.2d, v22.2d, v19.2d
-	WORD $0x3dc0a9b6 // ldr q22, [x13, #672]
+	ADD $2240, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61cc59 // fmla v25.2d, v2.2d, v1.2d
+	WORD $0x4e65ccda // fmla v26.2d, v6.2d, v5.2d
+	WORD $0x4e69cd5b // fmla v27.2d, v10.2d, v9.2d
+	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
+	ADD $2304, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
 	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc0a9bb // ldr q27, [x13, #672]
-	WORD $0x4e69cf9b // fmla v27.2d, v28.2d, v9.2d
-	WORD $0x3dc0a9bc // ldr q28, [x13, #672]
-	WORD $0x4e6bcfbc // fmla v28.2d, v29.2d, v11.2d
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x4e65cedd // fmla v29.2d, v22.2d, v5.2d
-	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x3dc0adba // ldr q26, [x13, #688]
-	WORD $0x4e69cf7a // fmla v26.2d, v27.2d, v9.2d
-	WORD $0x3dc0adbb // ldr q27, [x13, #688]
-	WORD $0x4e6bcf9b // fmla v27.2d, v28.2d, v11.2d
-	WORD $0x3dc295bc // ldr q28, [x13, #2640]
-	WORD $0x4e6dcefc // fmla v28.2d, v23.2d, v13.2d
-	WORD $0x3dc295b7 // ldr q23, [x13, #2640]
-	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	WORD $0x3dc295b8 // ldr q24, [x13, #2640]
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x3dc295b9 // ldr q25, [x13, #2640]
-	WORD $0x4e73cd59 // fmla v25.2d, v10.2d, v19.2d
-	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
-	WORD $0x4e65cfaa // fmla v10.2d, v29.2d, v5.2d
-	WORD $0x3dc0b1bd // ldr q29, [x13, #704]
-	WORD $0x4e67cedd // fmla v29.2d, v22.2d, v7.2d
-	WORD $0x3dc0b1b6 // ldr q22, [x13, #704]
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x3dc0b1ba // ldr q26, [x13, #704]
-	WORD $0x4e6bcf7a // fmla v26.2d, v27.2d, v11.2d
-	WORD $0x3dc299bb // ldr q27, [x13, #2656]
-	WORD $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	WORD $0x3dc299bc // ldr q28, [x13, #2656]
-	WORD $0x4e6fcefc // fmla v28.2d, v23.2d, v15.2d
-	WORD $0x3dc299b7 // ldr q23, [x13, #2656]
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x3dc299b8 // ldr q24, [x13, #2656]
-	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
-	WORD $0x3dc0b5b9 // ldr q25, [x13, #720]
-	WORD $0x4e65cd59 // fmla v25.2d, v10.2d, v5.2d
-	WORD $0x3dc0b5aa // ldr q10, [x13, #720]
-	WORD $0x4e67cfaa // fmla v10.2d, v29.2d, v7.2d
-	WORD $0x3dc0b5bd // ldr q29, [x13, #720]
-	WORD $0x4e69cedd // fmla v29.2d, v22.2d, v9.2d
-	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
-	WORD $0x4e6bcf56 // fmla v22.2d, v26.2d, v11.2d
-	WORD $0x3dc29dba // ldr q26, [x13, #2672]
-	WORD $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	WORD $0x3dc29dbb // ldr q27, [x13, #2672]
-	WORD $0x4e6fcf9b // fmla v27.2d, v28.2d, v15.2d
-	WORD $0x3dc29dbc // ldr q28, [x13, #2672]
-	WORD $0x4e71cefc // fmla v28.2d, v23.2d, v17.2d
-	WORD $0x3dc29db7 // ldr q23, [x13, #2672]
-	WORD $0x4e73cf17 // fmla v23.2d, v24.2d, v19.2d
-	WORD $0x3dc0b9b8 // ldr q24, [x13, #736]
-	WORD $0x4e65cf38 // fmla v24.2d, v25.2d, v5.2d
-	WORD $0x3dc0b9b9 // ldr q25, [x13, #736]
-	WORD $0x4e67cd59 // fmla v25.2d, v10.2d, v7.2d
-	WORD $0x3dc0b9aa // ldr q10, [x13, #736]
-	WORD $0x4e69cfaa // fmla v10.2d, v29.2d, v9.2d
-	WORD $0x3dc0b9bd // ldr q29, [x13, #736]
-	WORD $0x4e6bcedd // fmla v29.2d, v22.2d, v11.2d
-	WORD $0x3dc0bdb6 // ldr q22, [x13, #752]
-	WORD $0x4e65cf16 // fmla v22.2d, v24.2d, v5.2d
-	WORD $0x3dc0bdb8 // ldr q24, [x13, #752]
-	WORD $0x4e67cf38 // fmla v24.2d, v25.2d, v7.2d
-	WORD $0x3dc0bdb9 // ldr q25, [x13, #752]
-	WORD $0x4e69cd59 // fmla v25.2d, v10.2d, v9.2d
-	WORD $0x3dc0bdaa // ldr q10, [x13, #752]
-	WORD $0x4e6bcfaa // fmla v10.2d, v29.2d, v11.2d
-	WORD $0x3dc2a1bd // ldr q29, [x13, #2688]
-	WORD $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
-	WORD $0x3dc2a1ba // ldr q26, [x13, #2688]
-	WORD $0x4e6fcf7a // fmla v26.2d, v27.2d, v15.2d
-	WORD $0x3dc2a1bb // ldr q27, [x13, #2688]
-	WORD $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
-	WORD $0x3dc2a1bc // ldr q28, [x13, #2688]
-	WORD $0x4e73cefc // fmla v28.2d, v23.2d, v19.2d
-	WORD $0x3dc0c1b7 // ldr q23, [x13, #768]
-	WORD $0x4e65ced7 // fmla v23.2d, v22.2d, v5.2d
-	WORD $0x3dc0c1b6 // ldr q22, [x13, #768]
-	WORD $0x4e67cf16 // fmla v22.2d, v24.2d, v7.2d
-	WORD $0x3dc0c1b8 // ldr q24, [x13, #768]
-	WORD $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	WORD $0x3dc0c1b9 // ldr q25, [x13, #768]
-	WORD $0x4e6bcd59 // fmla v25.2d, v10.2d, v11.2d
-	WORD $0x3dc2a5aa // ldr q10, [x13, #2704]
-	WORD $0x4e6dcfaa // fmla v10.2d, v29.2d, v13.2d
-	WORD $0x3dc2a5bd // ldr q29, [x13, #2704]
-	WORD $0x4e6fcf5d // fmla v29.2d, v26.2d, v15.2d
-	WORD $0x3dc2a5ba // ldr q26, [x13, #2704]
-	WORD $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
-	WORD $0x3dc2a5bb // ldr q27, [x13, #2704]
-	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
-	WORD $0x3dc0c5bc // ldr q28, [x13, #784]
-	WORD $0x4e65cefc // fmla v28.2d, v23.2d, v5.2d
-	WORD $0x3dc0c5b7 // ldr q23, [x13, #784]
-	WORD $0x4e67ced7 // fmla v23.2d, v22.2d, v7.2d
-	WORD $0x3dc0c5b6 // ldr q22, [x13, #784]
-	WORD $0x4e69cf16 // fmla v22.2d, v24.2d, v9.2d
-	WORD $0x3dc0c5b8 // ldr q24, [x13, #784]
-	WORD $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD $0x3dc2a9b9 // ldr q25, [x13, #2720]
-	WORD $0x4e6dcd59 // fmla v25.2d, v10.2d, v13.2d
-	WORD $0x3dc2a9aa // ldr q10, [x13, #2720]
-	WORD $0x4e6fcfaa // fmla v10.2d, v29.2d, v15.2d
-	WORD $0x3dc2a9bd // ldr q29, [x13, #2720]
-	WORD $0x4e71cf5d // fmla v29.2d, v26.2d, v17.2d
-	WORD $0x3dc2a9ba // ldr q26, [x13, #2720]
-	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
-	WORD $0x3dc0c9bb // ldr q27, [x13, #800]
-	WORD $0x4e65cf9b // fmla v27.2d, v28.2d, v5.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e67cee5 // fmla v5.2d, v23.2d, v7.2d
-	WORD $0x3dc0c9a7 // ldr q7, [x13, #800]
-	WORD $0x4e69cec7 // fmla v7.2d, v22.2d, v9.2d
-	WORD $0x3dc0c9a9 // ldr q9, [x13, #800]
-	WORD $0x4e6bcf09 // fmla v9.2d, v24.2d, v11.2d
-	WORD $0x6e7bdeb5 // fmul v21.2d, v21.2d, v27.2d
-	WORD $0x6e65dfde // fmul v30.2d, v30.2d, v5.2d
-	WORD $0x6e67dfff // fmul v31.2d, v31.2d, v7.2d
-	WORD $0x6e69de94 // fmul v20.2d, v20.2d, v9.2d
-	WORD $0x3dc2ada5 // ldr q5, [x13, #2736]
-	WORD $0x4e6dcf25 // fmla v5.2d, v25.2d, v13.2d
-	WORD $0x3dc2ada7 // ldr q7, [x13, #2736]
-	WORD $0x4e6fcd47 // fmla v7.2d, v10.2d, v15.2d
-	WORD $0x3dc2ada9 // ldr q9, [x13, #2736]
-	WORD $0x4e71cfa9 // fmla v9.2d, v29.2d, v17.2d
-	WORD $0x3dc2adaa // ldr q10, [x13, #2736]
-	WORD $0x4e73cf4a // fmla v10.2d, v26.2d, v19.2d
-	WORD $0x3dc0cdab // ldr q11, [x13, #816]
-	WORD $0x4e6bd6b6 // fadd v22.2d, v21.2d, v11.2d
-	WORD $0x4e6bd7d7 // fadd v23.2d, v30.2d, v11.2d
-	WORD $0x4e6bd7f8 // fadd v24.2d, v31.2d, v11.2d
-	WORD $0x4e6bd699 // fadd v25.2d, v20.2d, v11.2d
-	WORD $0x6e76feb5 // fdiv v21.2d, v21.2d, v22.2d
-	WORD $0x6e77ffde // fdiv v30.2d, v30.2d, v23.2d
-	WORD $0x6e78ffff // fdiv v31.2d, v31.2d, v24.2d
-	WORD $0x6e79fe94 // fdiv v20.2d, v20.2d, v25.2d
-	WORD $0x3dc2b1b6 // ldr q22, [x13, #2752]
-	WORD $0x4e6dccb6 // fmla v22.2d, v5.2d, v13.2d
-	WORD $0x3dc2b1a5 // ldr q5, [x13, #2752]
-	WORD $0x4e6fcce5 // fmla v5.2d, v7.2d, v15.2d
-	WORD $0x3dc2b1a7 // ldr q7, [x13, #2752]
-	WORD $0x4e71cd27 // fmla v7.2d, v9.2d, v17.2d
-	WORD $0x3dc2b1a9 // ldr q9, [x13, #2752]
-	WORD $0x4e73cd49 // fmla v9.2d, v10.2d, v19.2d
-	WORD $0x3dc0f5aa // ldr q10, [x13, #976]
-	WORD $0x4e2a1c97 // and v23.16b, v4.16b, v10.16b
-	WORD $0x4e2a1cd8 // and v24.16b, v6.16b, v10.16b
-	WORD $0x4e2a1d19 // and v25.16b, v8.16b, v10.16b
-	WORD $0x3dc00c7a // ldr q26, [x3, #48]
-	WORD $0x4e2a1f4a // and v10.16b, v26.16b, v10.16b
-	WORD $0x4eebd6fb // fsub v27.2d, v23.2d, v11.2d
-	WORD $0x4eebd71c // fsub v28.2d, v24.2d, v11.2d
-	WORD $0x4eebd73d // fsub v29.2d, v25.2d, v11.2d
-	WORD $0x4eebd54b // fsub v11.2d, v10.2d, v11.2d
-	WORD $0x3dc2b5ba // ldr q26, [x13, #2768]
-	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
-	WORD $0x3dc2b5b6 // ldr q22, [x13, #2768]
-	WORD $0x4e6fccb6 // fmla v22.2d, v5.2d, v15.2d
-	WORD $0x3dc2b5a5 // ldr q5, [x13, #2768]
-	WORD $0x4e71cce5 // fmla v5.2d, v7.2d, v17.2d
-	WORD $0x3dc2b5a7 // ldr q7, [x13, #2768]
-	WORD $0x4e73cd27 // fmla v7.2d, v9.2d, v19.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e69cebb // fmla v27.2d, v21.2d, v9.2d
-	WORD $0x4e69cfdc // fmla v28.2d, v30.2d, v9.2d
-	WORD $0x4e69cffd // fmla v29.2d, v31.2d, v9.2d
-	WORD $0x4e69ce8b // fmla v11.2d, v20.2d, v9.2d
-	WORD $0x3dc089a9 // ldr q9, [x13, #544]
-	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x3dc00c74 // ldr q20, [x3, #48]
-	WORD $0x4e291e94 // and v20.16b, v20.16b, v9.16b
-	WORD $0x3dc2b9a9 // ldr q9, [x13, #2784]
-	WORD $0x4e6dcf49 // fmla v9.2d, v26.2d, v13.2d
-	WORD $0x3dc2b9b5 // ldr q21, [x13, #2784]
-	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
-	WORD $0x3dc2b9b6 // ldr q22, [x13, #2784]
-	WORD $0x4e71ccb6 // fmla v22.2d, v5.2d, v17.2d
-	WORD $0x3dc2b9a5 // ldr q5, [x13, #2784]
-	WORD $0x4e73cce5 // fmla v5.2d, v7.2d, v19.2d
-	WORD $0x4ea41f7b // orr v27.16b, v27.16b, v4.16b
-	WORD $0x4ea61f9c // orr v28.16b, v28.16b, v6.16b
-	WORD $0x4ea81fbd // orr v29.16b, v29.16b, v8.16b
-	WORD $0x4eb41d6b // orr v11.16b, v11.16b, v20.16b
-	WORD $0x3dc2bda4 // ldr q4, [x13, #2800]
-	WORD $0x4e6dcd24 // fmla v4.2d, v9.2d, v13.2d
-	WORD $0x3dc2bda6 // ldr q6, [x13, #2800]
-	WORD $0x4e6fcea6 // fmla v6.2d, v21.2d, v15.2d
-	WORD $0x3dc2bda7 // ldr q7, [x13, #2800]
-	WORD $0x4e71cec7 // fmla v7.2d, v22.2d, v17.2d
-	WORD $0x3dc2bda8 // ldr q8, [x13, #2800]
-	WORD $0x4e73cca8 // fmla v8.2d, v5.2d, v19.2d
-	WORD $0x3dc2c5a5 // ldr q5, [x13, #2832]
-	WORD $0x6ef7e4b7 // fcmgt v23.2d, v5.2d, v23.2d
-	WORD $0x6ef8e4b8 // fcmgt v24.2d, v5.2d, v24.2d
-	WORD $0x6ef9e4b9 // fcmgt v25.2d, v5.2d, v25.2d
-	WORD $0x6eeae4aa // fcmgt v10.2d, v5.2d, v10.2d
-	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
-	WORD $0x6e7c1c38 // bsl v24.16b, v1.16b, v28.16b
-	WORD $0x6e7d1c59 // bsl v25.16b, v2.16b, v29.16b
-	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
-	WORD $0x3dc2c1a0 // ldr q0, [x13, #2816]
-	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
-	WORD $0x3dc2c1a1 // ldr q1, [x13, #2816]
-	WORD $0x4e6fccc1 // fmla v1.2d, v6.2d, v15.2d
-	WORD $0x3dc2c1a2 // ldr q2, [x13, #2816]
-	WORD $0x4e71cce2 // fmla v2.2d, v7.2d, v17.2d
-	WORD $0x3dc2c1a3 // ldr q3, [x13, #2816]
-	WORD $0x4e73cd03 // fmla v3.2d, v8.2d, v19.2d
-	WORD $0x3d800057 // str q23, [x2, #0]
-	WORD $0x3d800458 // str q24, [x2, #16]
-	WORD $0x3d800859 // str q25, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-	WORD $0x6e61ddc1 // fmul v1.2d, v14.2d, v1.2d
-	WORD $0x6e62de02 // fmul v2.2d, v16.2d, v2.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
+	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
+	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
+	WORD $0x4e7fd402 // fadd v2.2d, v0.2d, v31.2d
+	WORD $0x4e7fd483 // fadd v3.2d, v4.2d, v31.2d
+	WORD $0x4e7fd506 // fadd v6.2d, v8.2d, v31.2d
+	WORD $0x4e7fd587 // fadd v7.2d, v12.2d, v31.2d
+	ADD $2368, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
+	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
+	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e66fd08 // fdiv v8.2d, v8.2d, v6.2d
+	WORD $0x6e67fd8c // fdiv v12.2d, v12.2d, v7.2d
+	ADD $2432, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
+	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
+	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4e3d1c43 // and v3.16b, v2.16b, v29.16b
+	WORD $0x3dc00466 // ldr q6, [x3, #16]
+	WORD $0x4e3d1cc7 // and v7.16b, v6.16b, v29.16b
+	WORD $0x3dc0086a // ldr q10, [x3, #32]
+	WORD $0x4e3d1d4b // and v11.16b, v10.16b, v29.16b
+	WORD $0x3dc00c6e // ldr q14, [x3, #48]
+	WORD $0x4e3d1dcf // and v15.16b, v14.16b, v29.16b
+	WORD $0x6e61dc50 // fmul v16.2d, v2.2d, v1.2d
+	WORD $0x6e65dcd1 // fmul v17.2d, v6.2d, v5.2d
+	WORD $0x6e69dd52 // fmul v18.2d, v10.2d, v9.2d
+	WORD $0x6e6dddd3 // fmul v19.2d, v14.2d, v13.2d
+	ADD $2496, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
+	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
+	WORD $0x4effd461 // fsub v1.2d, v3.2d, v31.2d
+	WORD $0x4effd4e5 // fsub v5.2d, v7.2d, v31.2d
+	WORD $0x4effd569 // fsub v9.2d, v11.2d, v31.2d
+	WORD $0x4effd5ed // fsub v13.2d, v15.2d, v31.2d
+	WORD $0x3dc281b4 // ldr q20, [x13, #2560]
+	WORD $0x4e74cc01 // fmla v1.2d, v0.2d, v20.2d
+	WORD $0x4e74cc85 // fmla v5.2d, v4.2d, v20.2d
+	WORD $0x4e74cd09 // fmla v9.2d, v8.2d, v20.2d
+	WORD $0x4e74cd8d // fmla v13.2d, v12.2d, v20.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	WORD $0x6e611e03 // bsl v3.16b, v16.16b, v1.16b
+	WORD $0x6e651e27 // bsl v7.16b, v17.16b, v5.16b
+	WORD $0x6e691e4b // bsl v11.16b, v18.16b, v9.16b
+	WORD $0x6e6d1e6f // bsl v15.16b, v19.16b, v13.16b
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x3dc01060 // ldr q0, [x3, #64]
+	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
+	WORD $0x3dc01462 // ldr q2, [x3, #80]
+	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
+	WORD $0x3dc01864 // ldr q4, [x3, #96]
+	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
+	WORD $0x3dc01c66 // ldr q6, [x3, #112]
+	WORD $0x4e66d4c7 // fadd v7.2d, v6.2d, v6.2d
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
+	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
+	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
+	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	WORD $0x3dc015a8 // ldr q8, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68cc39 // fmla v25.2d, v1.2d, v8.2d
+	WORD $0x4e68cc7a // fmla v26.2d, v3.2d, v8.2d
+	WORD $0x4e68ccbb // fmla v27.2d, v5.2d, v8.2d
+	WORD $0x4e68ccfc // fmla v28.2d, v7.2d, v8.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d726 // fsub v6.2d, v25.2d, v4.2d
+	WORD $0x4ee4d748 // fsub v8.2d, v26.2d, v4.2d
+	WORD $0x4ee4d76a // fsub v10.2d, v27.2d, v4.2d
+	WORD $0x4ee4d784 // fsub v4.2d, v28.2d, v4.2d
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60cd75 // fmla v21.2d, v11.2d, v0.2d
+	WORD $0x4e62cd76 // fmla v22.2d, v11.2d, v2.2d
+	WORD $0x4e69cd77 // fmla v23.2d, v11.2d, v9.2d
+	WORD $0x4e6dcd78 // fmla v24.2d, v11.2d, v13.2d
+	WORD $0x3dc051ab // ldr q11, [x13, #320]
+	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
+	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e69cef3 // fmla v19.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
+	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cc92 // fmla v18.2d, v4.2d, v3.2d
+	WORD $0x4e65cc93 // fmla v19.2d, v4.2d, v5.2d
+	WORD $0x4e67cc94 // fmla v20.2d, v4.2d, v7.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
+	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
+	ADD $1536, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
+	ADD $1600, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
+	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
+	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	ADD $2176, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4ebc1f8c // orr v12.16b, v28.16b, v28.16b
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
+	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -10425,181 +9476,98 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc00064 // ldr q4, [x3, #0]
-	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
+	ADD $2240, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61cc59 // fmla v25.2d, v2.2d, v1.2d
+	WORD $0x4e65ccda // fmla v26.2d, v6.2d, v5.2d
+	WORD $0x4e69cd5b // fmla v27.2d, v10.2d, v9.2d
+	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
+	ADD $2304, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
+	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
+	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
+	WORD $0x4e7fd402 // fadd v2.2d, v0.2d, v31.2d
+	WORD $0x4e7fd483 // fadd v3.2d, v4.2d, v31.2d
+	WORD $0x4e7fd506 // fadd v6.2d, v8.2d, v31.2d
+	WORD $0x4e7fd587 // fadd v7.2d, v12.2d, v31.2d
+	ADD $2368, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
+	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
+	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e66fd08 // fdiv v8.2d, v8.2d, v6.2d
+	WORD $0x6e67fd8c // fdiv v12.2d, v12.2d, v7.2d
+	ADD $2432, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
+	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
+	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
+	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4e3d1c43 // and v3.16b, v2.16b, v29.16b
 	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x4e66d4c7 // fadd v7.2d, v6.2d, v6.2d
-	WORD $0x3dc00868 // ldr q8, [x3, #32]
-	WORD $0x4e68d509 // fadd v9.2d, v8.2d, v8.2d
-	WORD $0x3dc00c6a // ldr q10, [x3, #48]
-	WORD $0x4e6ad54b // fadd v11.2d, v10.2d, v10.2d
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x3dc08dad // ldr q13, [x13, #560]
-	WORD $0x4e6df4a5 // fmax v5.2d, v5.2d, v13.2d
-	WORD $0x4e6df4e7 // fmax v7.2d, v7.2d, v13.2d
-	WORD $0x4e6df529 // fmax v9.2d, v9.2d, v13.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	WORD $0x3dc091ad // ldr q13, [x13, #576]
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e6dccae // fmla v14.2d, v5.2d, v13.2d
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e6dccef // fmla v15.2d, v7.2d, v13.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4e6dcd30 // fmla v16.2d, v9.2d, v13.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
-	WORD $0x4f7455cd // shl v13.2d, v14.2d, #52
-	WORD $0x4f7455f2 // shl v18.2d, v15.2d, #52
-	WORD $0x4f745613 // shl v19.2d, v16.2d, #52
-	WORD $0x4f745634 // shl v20.2d, v17.2d, #52
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4ef5d5ce // fsub v14.2d, v14.2d, v21.2d
-	WORD $0x4ef5d5ef // fsub v15.2d, v15.2d, v21.2d
-	WORD $0x4ef5d610 // fsub v16.2d, v16.2d, v21.2d
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	WORD $0x3dc099b5 // ldr q21, [x13, #608]
-	WORD $0x4e75cdc5 // fmla v5.2d, v14.2d, v21.2d
-	WORD $0x4e75cde7 // fmla v7.2d, v15.2d, v21.2d
-	WORD $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
-	WORD $0x4e75ce2b // fmla v11.2d, v17.2d, v21.2d
-	WORD $0x3dc09db5 // ldr q21, [x13, #624]
-	WORD $0x4e75cdc5 // fmla v5.2d, v14.2d, v21.2d
-	WORD $0x4e75cde7 // fmla v7.2d, v15.2d, v21.2d
-	WORD $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
-	WORD $0x4e75ce2b // fmla v11.2d, v17.2d, v21.2d
-	WORD $0x3dc0a1ae // ldr q14, [x13, #640]
-	WORD $0x3dc0a5af // ldr q15, [x13, #656]
-	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
-	WORD $0x3dc0a5b0 // ldr q16, [x13, #656]
-	WORD $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
-	WORD $0x3dc0a5b1 // ldr q17, [x13, #656]
-	WORD $0x4e69cdd1 // fmla v17.2d, v14.2d, v9.2d
-	WORD $0x3dc0a5b5 // ldr q21, [x13, #656]
-	WORD $0x4e6bcdd5 // fmla v21.2d, v14.2d, v11.2d
-	WORD $0x3dc0a9ae // ldr q14, [x13, #672]
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x3dc0a9af // ldr q15, [x13, #672]
-	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
-	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
-	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
-	WORD $0x3dc0a9b1 // ldr q17, [x13, #672]
-	WORD $0x4e6bceb1 // fmla v17.2d, v21.2d, v11.2d
-	WORD $0x3dc0adb5 // ldr q21, [x13, #688]
-	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
-	WORD $0x3dc0adae // ldr q14, [x13, #688]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0adaf // ldr q15, [x13, #688]
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	WORD $0x3dc0b1b1 // ldr q17, [x13, #704]
-	WORD $0x4e65ceb1 // fmla v17.2d, v21.2d, v5.2d
-	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
-	WORD $0x4e67cdd5 // fmla v21.2d, v14.2d, v7.2d
-	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x3dc0b5b1 // ldr q17, [x13, #720]
-	WORD $0x4e67ceb1 // fmla v17.2d, v21.2d, v7.2d
-	WORD $0x3dc0b5b5 // ldr q21, [x13, #720]
-	WORD $0x4e69cdd5 // fmla v21.2d, v14.2d, v9.2d
-	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x3dc0b9af // ldr q15, [x13, #736]
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc0b9b1 // ldr q17, [x13, #736]
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
-	WORD $0x4e6bcdd5 // fmla v21.2d, v14.2d, v11.2d
-	WORD $0x3dc0bdae // ldr q14, [x13, #752]
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x3dc0bdaf // ldr q15, [x13, #752]
-	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
-	WORD $0x3dc0bdb1 // ldr q17, [x13, #752]
-	WORD $0x4e6bceb1 // fmla v17.2d, v21.2d, v11.2d
-	WORD $0x3dc0c1b5 // ldr q21, [x13, #768]
-	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
-	WORD $0x3dc0c1ae // ldr q14, [x13, #768]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0c1af // ldr q15, [x13, #768]
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	WORD $0x3dc0c5b1 // ldr q17, [x13, #784]
-	WORD $0x4e65ceb1 // fmla v17.2d, v21.2d, v5.2d
-	WORD $0x3dc0c5b5 // ldr q21, [x13, #784]
-	WORD $0x4e67cdd5 // fmla v21.2d, v14.2d, v7.2d
-	WORD $0x3dc0c5ae // ldr q14, [x13, #784]
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	WORD $0x3dc0c5af // ldr q15, [x13, #784]
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	WORD $0x3dc0c9b0 // ldr q16, [x13, #800]
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e67cea5 // fmla v5.2d, v21.2d, v7.2d
-	WORD $0x3dc0c9a7 // ldr q7, [x13, #800]
-	WORD $0x4e69cdc7 // fmla v7.2d, v14.2d, v9.2d
-	WORD $0x3dc0c9a9 // ldr q9, [x13, #800]
-	WORD $0x4e6bcde9 // fmla v9.2d, v15.2d, v11.2d
-	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
-	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6e69de94 // fmul v20.2d, v20.2d, v9.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e65d5a7 // fadd v7.2d, v13.2d, v5.2d
-	WORD $0x4e65d649 // fadd v9.2d, v18.2d, v5.2d
-	WORD $0x4e65d66b // fadd v11.2d, v19.2d, v5.2d
-	WORD $0x4e65d68e // fadd v14.2d, v20.2d, v5.2d
-	WORD $0x6e67fdad // fdiv v13.2d, v13.2d, v7.2d
-	WORD $0x6e69fe52 // fdiv v18.2d, v18.2d, v9.2d
-	WORD $0x6e6bfe73 // fdiv v19.2d, v19.2d, v11.2d
-	WORD $0x6e6efe94 // fdiv v20.2d, v20.2d, v14.2d
-	WORD $0x3dc0f5a7 // ldr q7, [x13, #976]
-	WORD $0x4e271c89 // and v9.16b, v4.16b, v7.16b
-	WORD $0x4e271ccb // and v11.16b, v6.16b, v7.16b
-	WORD $0x4e271d0e // and v14.16b, v8.16b, v7.16b
-	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	WORD $0x4ee5d52f // fsub v15.2d, v9.2d, v5.2d
-	WORD $0x4ee5d570 // fsub v16.2d, v11.2d, v5.2d
-	WORD $0x4ee5d5d1 // fsub v17.2d, v14.2d, v5.2d
-	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD $0x3dc055b5 // ldr q21, [x13, #336]
-	WORD $0x4e75cdaf // fmla v15.2d, v13.2d, v21.2d
-	WORD $0x4e75ce50 // fmla v16.2d, v18.2d, v21.2d
-	WORD $0x4e75ce71 // fmla v17.2d, v19.2d, v21.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
-	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
-	WORD $0x4ea61e10 // orr v16.16b, v16.16b, v6.16b
-	WORD $0x4ea81e31 // orr v17.16b, v17.16b, v8.16b
-	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
-	WORD $0x3dc2c5a4 // ldr q4, [x13, #2832]
-	WORD $0x6ee9e489 // fcmgt v9.2d, v4.2d, v9.2d
-	WORD $0x6eebe48b // fcmgt v11.2d, v4.2d, v11.2d
-	WORD $0x6eeee48e // fcmgt v14.2d, v4.2d, v14.2d
-	WORD $0x6ee7e487 // fcmgt v7.2d, v4.2d, v7.2d
-	WORD $0x6e6f1c09 // bsl v9.16b, v0.16b, v15.16b
-	WORD $0x6e701c2b // bsl v11.16b, v1.16b, v16.16b
-	WORD $0x6e711c4e // bsl v14.16b, v2.16b, v17.16b
-	WORD $0x6e651c67 // bsl v7.16b, v3.16b, v5.16b
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0x4e3d1cc7 // and v7.16b, v6.16b, v29.16b
+	WORD $0x3dc0086a // ldr q10, [x3, #32]
+	WORD $0x4e3d1d4b // and v11.16b, v10.16b, v29.16b
+	WORD $0x3dc00c6e // ldr q14, [x3, #48]
+	WORD $0x4e3d1dcf // and v15.16b, v14.16b, v29.16b
+	WORD $0x6e61dc50 // fmul v16.2d, v2.2d, v1.2d
+	WORD $0x6e65dcd1 // fmul v17.2d, v6.2d, v5.2d
+	WORD $0x6e69dd52 // fmul v18.2d, v10.2d, v9.2d
+	WORD $0x6e6dddd3 // fmul v19.2d, v14.2d, v13.2d
+	ADD $2496, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
+	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
+	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
+	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
+	WORD $0x4effd461 // fsub v1.2d, v3.2d, v31.2d
+	WORD $0x4effd4e5 // fsub v5.2d, v7.2d, v31.2d
+	WORD $0x4effd569 // fsub v9.2d, v11.2d, v31.2d
+	WORD $0x4effd5ed // fsub v13.2d, v15.2d, v31.2d
+	WORD $0x3dc281b4 // ldr q20, [x13, #2560]
+	WORD $0x4e74cc01 // fmla v1.2d, v0.2d, v20.2d
+	WORD $0x4e74cc85 // fmla v5.2d, v4.2d, v20.2d
+	WORD $0x4e74cd09 // fmla v9.2d, v8.2d, v20.2d
+	WORD $0x4e74cd8d // fmla v13.2d, v12.2d, v20.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	WORD $0x6e611e03 // bsl v3.16b, v16.16b, v1.16b
+	WORD $0x6e651e27 // bsl v7.16b, v17.16b, v5.16b
+	WORD $0x6e691e4b // bsl v11.16b, v18.16b, v9.16b
+	WORD $0x6e6d1e6f // bsl v15.16b, v19.16b, v13.16b
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -10610,93 +9578,90 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	WORD $0x3dc27da3 // ldr q3, [x13, #2544]
-	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc285a3 // ldr q3, [x13, #2576]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc28da3 // ldr q3, [x13, #2608]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc295a3 // ldr q3, [x13, #2640]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc299a4 // ldr q4, [x13, #2656]
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc29da3 // ldr q3, [x13, #2672]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x3dc2a1a4 // ldr q4, [x13, #2688]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2a5a3 // ldr q3, [x13, #2704]
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2a9a4 // ldr q4, [x13, #2720]
+	WORD $0x3dc2a5a4 // ldr q4, [x13, #2704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2ada3 // ldr q3, [x13, #2736]
+	WORD $0x3dc2a9a3 // ldr q3, [x13, #2720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2b1a4 // ldr q4, [x13, #2752]
+	WORD $0x3dc2ada4 // ldr q4, [x13, #2736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2b5a3 // ldr q3, [x13, #2768]
+	WORD $0x3dc2b1a3 // ldr q3, [x13, #2752]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2b9a4 // ldr q4, [x13, #2784]
+	WORD $0x3dc2b5a4 // ldr q4, [x13, #2768]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2bda3 // ldr q3, [x13, #2800]
+	WORD $0x3dc2b9a3 // ldr q3, [x13, #2784]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2c1a4 // ldr q4, [x13, #2816]
+	WORD $0x3dc2bda4 // ldr q4, [x13, #2800]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x4f7454a4 // shl v4.2d, v5.2d, #52
-	WORD $0x3dc095a6 // ldr q6, [x13, #592]
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
-	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
-	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
-	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc2c5a0 // ldr q0, [x13, #2832]
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
-	WORD $0x3d800045 // str q5, [x2, #0]
+	WORD $0x3dc2c1a5 // ldr q5, [x13, #2816]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2c5a4 // ldr q4, [x13, #2832]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2c9a4 // ldr q4, [x13, #2848]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc2cda5 // ldr q5, [x13, #2864]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc2d1a5 // ldr q5, [x13, #2880]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2d5a4 // ldr q4, [x13, #2896]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2d9a4 // ldr q4, [x13, #2912]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e7fd461 // fadd v1.2d, v3.2d, v31.2d
+	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
+	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
+	WORD $0x4effd424 // fsub v4.2d, v1.2d, v31.2d
+	WORD $0x3dc281a5 // ldr q5, [x13, #2560]
+	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x6e641c41 // bsl v1.16b, v2.16b, v4.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -10711,93 +9676,90 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	WORD $0x3dc27da3 // ldr q3, [x13, #2544]
-	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc285a3 // ldr q3, [x13, #2576]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc28da3 // ldr q3, [x13, #2608]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc295a3 // ldr q3, [x13, #2640]
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc299a4 // ldr q4, [x13, #2656]
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc29da3 // ldr q3, [x13, #2672]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x3dc2a1a4 // ldr q4, [x13, #2688]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2a5a3 // ldr q3, [x13, #2704]
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2a9a4 // ldr q4, [x13, #2720]
+	WORD $0x3dc2a5a4 // ldr q4, [x13, #2704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2ada3 // ldr q3, [x13, #2736]
+	WORD $0x3dc2a9a3 // ldr q3, [x13, #2720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2b1a4 // ldr q4, [x13, #2752]
+	WORD $0x3dc2ada4 // ldr q4, [x13, #2736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2b5a3 // ldr q3, [x13, #2768]
+	WORD $0x3dc2b1a3 // ldr q3, [x13, #2752]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2b9a4 // ldr q4, [x13, #2784]
+	WORD $0x3dc2b5a4 // ldr q4, [x13, #2768]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2bda3 // ldr q3, [x13, #2800]
+	WORD $0x3dc2b9a3 // ldr q3, [x13, #2784]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2c1a4 // ldr q4, [x13, #2816]
+	WORD $0x3dc2bda4 // ldr q4, [x13, #2800]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x4f7454a4 // shl v4.2d, v5.2d, #52
-	WORD $0x3dc095a6 // ldr q6, [x13, #592]
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
-	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
-	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
-	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc2c5a0 // ldr q0, [x13, #2832]
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
-	WORD $0xfd000045 // str d5, [x2, #0]
+	WORD $0x3dc2c1a5 // ldr q5, [x13, #2816]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2c5a4 // ldr q4, [x13, #2832]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2c9a4 // ldr q4, [x13, #2848]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc2cda5 // ldr q5, [x13, #2864]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc2d1a5 // ldr q5, [x13, #2880]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2d5a4 // ldr q4, [x13, #2896]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc2d9a4 // ldr q4, [x13, #2912]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e7fd461 // fadd v1.2d, v3.2d, v31.2d
+	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
+	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
+	WORD $0x4effd424 // fsub v4.2d, v1.2d, v31.2d
+	WORD $0x3dc281a5 // ldr q5, [x13, #2560]
+	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x6e641c41 // bsl v1.16b, v2.16b, v4.16b
+	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -10808,194 +9770,204 @@ done4:
 
 // func neonTanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0d1bf // ldr q31, [x13, #832]
-	WORD $0x3dc0d5be // ldr q30, [x13, #848]
-	WORD $0x3dc0d9bd // ldr q29, [x13, #864]
-	WORD $0x3dc085bc // ldr q28, [x13, #528]
+	MOVD $pool<>+27264(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	CMP $12, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $32, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4e3f1c24 // and v4.16b, v1.16b, v31.16b
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
-	WORD $0x4e20cfa1 // fmla v1.4s, v29.4s, v0.4s
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e24cfa5 // fmla v5.4s, v29.4s, v4.4s
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e20cc26 // fmla v6.4s, v1.4s, v0.4s
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
-	WORD $0x4e22cc26 // fmla v6.4s, v1.4s, v2.4s
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
-	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
-	WORD $0x4e21cc26 // fmla v6.4s, v1.4s, v1.4s
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
-	WORD $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
-	ADD $-12, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
-	CMP $12, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
 	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
-	WORD $0x3dc01067 // ldr q7, [x3, #64]
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
 	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
-	WORD $0x3dc01468 // ldr q8, [x3, #80]
-	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
-	WORD $0x3dc0f1a9 // ldr q9, [x13, #960]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
 	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
 	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
-	WORD $0x4ebef508 // fmin v8.4s, v8.4s, v30.4s
-	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
-	WORD $0x4e29cd20 // fmla v0.4s, v9.4s, v9.4s
-	WORD $0x4e21cc22 // fmla v2.4s, v1.4s, v1.4s
-	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
-	WORD $0x4e26cfa1 // fmla v1.4s, v29.4s, v6.4s
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e27cfa3 // fmla v3.4s, v29.4s, v7.4s
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e28cfa5 // fmla v5.4s, v29.4s, v8.4s
-	WORD $0x4e3cd409 // fadd v9.4s, v0.4s, v28.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e20cfb8 // fmla v24.4s, v29.4s, v0.4s
+	WORD $0x4e21cfb9 // fmla v25.4s, v29.4s, v1.4s
+	WORD $0x4e22cfba // fmla v26.4s, v29.4s, v2.4s
+	WORD $0x4e23cfbb // fmla v27.4s, v29.4s, v3.4s
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e24cfb4 // fmla v20.4s, v29.4s, v4.4s
+	WORD $0x4e25cfb5 // fmla v21.4s, v29.4s, v5.4s
+	WORD $0x4e26cfb6 // fmla v22.4s, v29.4s, v6.4s
+	WORD $0x4e27cfb7 // fmla v23.4s, v29.4s, v7.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e20cf10 // fmla v16.4s, v24.4s, v0.4s
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e22cf52 // fmla v18.4s, v26.4s, v2.4s
+	WORD $0x4e23cf73 // fmla v19.4s, v27.4s, v3.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e24ce98 // fmla v24.4s, v20.4s, v4.4s
+	WORD $0x4e25ceb9 // fmla v25.4s, v21.4s, v5.4s
+	WORD $0x4e26ceda // fmla v26.4s, v22.4s, v6.4s
+	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e20ce14 // fmla v20.4s, v16.4s, v0.4s
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
+	WORD $0x4e23ce77 // fmla v23.4s, v19.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
+	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
+	WORD $0x4e26cf52 // fmla v18.4s, v26.4s, v6.4s
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
+	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e20ce14 // fmla v20.4s, v16.4s, v0.4s
+	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
+	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
+	WORD $0x4e23ce77 // fmla v23.4s, v19.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
+	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
+	WORD $0x4e26cf52 // fmla v18.4s, v26.4s, v6.4s
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	WORD $0x6e34dc14 // fmul v20.4s, v0.4s, v20.4s
+	WORD $0x6e35dc35 // fmul v21.4s, v1.4s, v21.4s
+	WORD $0x6e36dc56 // fmul v22.4s, v2.4s, v22.4s
+	WORD $0x6e37dc77 // fmul v23.4s, v3.4s, v23.4s
+	WORD $0x6e30dc90 // fmul v16.4s, v4.4s, v16.4s
+	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
+	WORD $0x6e32dcd2 // fmul v18.4s, v6.4s, v18.4s
+	WORD $0x6e33dcf3 // fmul v19.4s, v7.4s, v19.4s
+	WORD $0x4e34ce80 // fmla v0.4s, v20.4s, v20.4s
+	WORD $0x4e35cea1 // fmla v1.4s, v21.4s, v21.4s
+	WORD $0x4e36cec2 // fmla v2.4s, v22.4s, v22.4s
+	WORD $0x4e37cee3 // fmla v3.4s, v23.4s, v23.4s
+	WORD $0x4e30ce04 // fmla v4.4s, v16.4s, v16.4s
+	WORD $0x4e31ce25 // fmla v5.4s, v17.4s, v17.4s
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
+	WORD $0x4e3cd408 // fadd v8.4s, v0.4s, v28.4s
+	WORD $0x4e3cd429 // fadd v9.4s, v1.4s, v28.4s
 	WORD $0x4e3cd44a // fadd v10.4s, v2.4s, v28.4s
-	WORD $0x4e3cd48b // fadd v11.4s, v4.4s, v28.4s
-	WORD $0x3dc0e1ac // ldr q12, [x13, #896]
-	WORD $0x4e26cc2c // fmla v12.4s, v1.4s, v6.4s
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e27cc61 // fmla v1.4s, v3.4s, v7.4s
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e28cca3 // fmla v3.4s, v5.4s, v8.4s
-	WORD $0x6e29fc00 // fdiv v0.4s, v0.4s, v9.4s
+	WORD $0x4e3cd46b // fadd v11.4s, v3.4s, v28.4s
+	WORD $0x4e3cd48c // fadd v12.4s, v4.4s, v28.4s
+	WORD $0x4e3cd4ad // fadd v13.4s, v5.4s, v28.4s
+	WORD $0x4e3cd4ce // fadd v14.4s, v6.4s, v28.4s
+	WORD $0x4e3cd4ef // fadd v15.4s, v7.4s, v28.4s
+	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
+	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
 	WORD $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bfc84 // fdiv v4.4s, v4.4s, v11.4s
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
-	WORD $0x4e26cd85 // fmla v5.4s, v12.4s, v6.4s
-	WORD $0x3dc0e5a9 // ldr q9, [x13, #912]
-	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
-	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
+	WORD $0x6e2bfc63 // fdiv v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cfc84 // fdiv v4.4s, v4.4s, v12.4s
+	WORD $0x6e2dfca5 // fdiv v5.4s, v5.4s, v13.4s
+	WORD $0x6e2efcc6 // fdiv v6.4s, v6.4s, v14.4s
+	WORD $0x6e2ffce7 // fdiv v7.4s, v7.4s, v15.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x3dc0e9a9 // ldr q9, [x13, #928]
-	WORD $0x4e21cc29 // fmla v9.4s, v1.4s, v1.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x3dc00488 // ldr q8, [x4, #16]
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x3dc00888 // ldr q8, [x4, #32]
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x3dc00c88 // ldr q8, [x4, #48]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x3dc01088 // ldr q8, [x4, #64]
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x3dc01488 // ldr q8, [x4, #80]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x3dc01888 // ldr q8, [x4, #96]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x3dc01c88 // ldr q8, [x4, #112]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
-	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x4ea81d04 // orr v4.16b, v8.16b, v8.16b
-	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
-	WORD $0x4ea61cc0 // orr v0.16b, v6.16b, v6.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-	ADD $-12, R1
-	CMP $12, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc0f1a6 // ldr q6, [x13, #960]
-	WORD $0x4e20cc26 // fmla v6.4s, v1.4s, v0.4s
-	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x4e21cc22 // fmla v2.4s, v1.4s, v1.4s
-	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x4e3cd401 // fadd v1.4s, v0.4s, v28.4s
-	WORD $0x4e3cd443 // fadd v3.4s, v2.4s, v28.4s
-	WORD $0x4e3cd485 // fadd v5.4s, v4.4s, v28.4s
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-skip1:
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3d801044 // str q4, [x2, #64]
+	WORD $0x3d801445 // str q5, [x2, #80]
+	WORD $0x3d801846 // str q6, [x2, #96]
+	WORD $0x3d801c47 // str q7, [x2, #112]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
 	WORD $0x4e20cfa1 // fmla v1.4s, v29.4s, v0.4s
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e21cc22 // fmla v2.4s, v1.4s, v1.4s
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -11010,27 +9982,27 @@ loop3:
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
 	WORD $0x4e20cfa1 // fmla v1.4s, v29.4s, v0.4s
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e21cc22 // fmla v2.4s, v1.4s, v1.4s
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -11046,411 +10018,318 @@ loop4:
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonTanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0f5bf // ldr q31, [x13, #976]
-	WORD $0x3dc0f9be // ldr q30, [x13, #992]
-	WORD $0x3dc0fdbd // ldr q29, [x13, #1008]
+	MOVD $pool<>+27840(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $14, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4e3f1c05 // and v5.16b, v0.16b, v31.16b
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4e3f1c09 // and v9.16b, v0.16b, v31.16b
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x4e3f1c0d // and v13.16b, v0.16b, v31.16b
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
-	WORD $0x4e7df529 // fmax v9.2d, v9.2d, v29.2d
-	WORD $0x4e7df5ad // fmax v13.2d, v13.2d, v29.2d
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e60cd24 // fmla v4.2d, v9.2d, v0.2d
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e60cda6 // fmla v6.2d, v13.2d, v0.2d
-	WORD $0x4f745440 // shl v0.2d, v2.2d, #52
-	WORD $0x4f745467 // shl v7.2d, v3.2d, #52
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454cc // shl v12.2d, v6.2d, #52
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
-	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x3dc099aa // ldr q10, [x13, #608]
-	WORD $0x4e6acc41 // fmla v1.2d, v2.2d, v10.2d
-	WORD $0x4e6acc65 // fmla v5.2d, v3.2d, v10.2d
-	WORD $0x4e6acc89 // fmla v9.2d, v4.2d, v10.2d
-	WORD $0x4e6acccd // fmla v13.2d, v6.2d, v10.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
-	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
-	WORD $0x6e6dddae // fmul v14.2d, v13.2d, v13.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc105ab // ldr q11, [x13, #1040]
-	WORD $0x4e65cc6b // fmla v11.2d, v3.2d, v5.2d
-	WORD $0x3dc105af // ldr q15, [x13, #1040]
-	WORD $0x4e69cc6f // fmla v15.2d, v3.2d, v9.2d
-	WORD $0x3dc105b0 // ldr q16, [x13, #1040]
-	WORD $0x4e6dcc70 // fmla v16.2d, v3.2d, v13.2d
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
-	WORD $0x3dc109ab // ldr q11, [x13, #1056]
-	WORD $0x4e69cdeb // fmla v11.2d, v15.2d, v9.2d
-	WORD $0x3dc109af // ldr q15, [x13, #1056]
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	WORD $0x3dc10db0 // ldr q16, [x13, #1072]
-	WORD $0x4e61cc70 // fmla v16.2d, v3.2d, v1.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
-	WORD $0x4e69cd64 // fmla v4.2d, v11.2d, v9.2d
-	WORD $0x3dc10dab // ldr q11, [x13, #1072]
-	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
-	WORD $0x3dc111af // ldr q15, [x13, #1088]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
-	WORD $0x4e65cc70 // fmla v16.2d, v3.2d, v5.2d
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
-	WORD $0x4e69cc83 // fmla v3.2d, v4.2d, v9.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e6dcd64 // fmla v4.2d, v11.2d, v13.2d
-	WORD $0x3dc115ab // ldr q11, [x13, #1104]
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x3dc115af // ldr q15, [x13, #1104]
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x3dc115b0 // ldr q16, [x13, #1104]
-	WORD $0x4e69cc70 // fmla v16.2d, v3.2d, v9.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e6dcc83 // fmla v3.2d, v4.2d, v13.2d
-	WORD $0x4ea71ce4 // orr v4.16b, v7.16b, v7.16b
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x4eab1d63 // orr v3.16b, v11.16b, v11.16b
-	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	WORD $0x3dc01070 // ldr q16, [x3, #64]
-	WORD $0x4e3f1e10 // and v16.16b, v16.16b, v31.16b
-	WORD $0x3dc01471 // ldr q17, [x3, #80]
-	WORD $0x4e3f1e31 // and v17.16b, v17.16b, v31.16b
-	WORD $0x3dc01872 // ldr q18, [x3, #96]
-	WORD $0x4e3f1e52 // and v18.16b, v18.16b, v31.16b
-	WORD $0x3dc01c73 // ldr q19, [x3, #112]
-	WORD $0x4e3f1e73 // and v19.16b, v19.16b, v31.16b
-	WORD $0x3dc119b4 // ldr q20, [x13, #1120]
-	WORD $0x4e61cc74 // fmla v20.2d, v3.2d, v1.2d
-	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
-	WORD $0x4e65cce3 // fmla v3.2d, v7.2d, v5.2d
-	WORD $0x3dc119a7 // ldr q7, [x13, #1120]
-	WORD $0x4e69cd67 // fmla v7.2d, v11.2d, v9.2d
-	WORD $0x3dc119ab // ldr q11, [x13, #1120]
-	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
-	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
-	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
-	WORD $0x6e7ede52 // fmul v18.2d, v18.2d, v30.2d
-	WORD $0x6e7ede73 // fmul v19.2d, v19.2d, v30.2d
-	WORD $0x3dc11daf // ldr q15, [x13, #1136]
-	WORD $0x4e61ce8f // fmla v15.2d, v20.2d, v1.2d
-	WORD $0x3dc11db4 // ldr q20, [x13, #1136]
-	WORD $0x4e65cc74 // fmla v20.2d, v3.2d, v5.2d
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	WORD $0x3dc11da7 // ldr q7, [x13, #1136]
-	WORD $0x4e6dcd67 // fmla v7.2d, v11.2d, v13.2d
-	WORD $0x4e7df610 // fmax v16.2d, v16.2d, v29.2d
-	WORD $0x4e7df631 // fmax v17.2d, v17.2d, v29.2d
-	WORD $0x4e7df652 // fmax v18.2d, v18.2d, v29.2d
-	WORD $0x4e7df673 // fmax v19.2d, v19.2d, v29.2d
-	WORD $0x3dc121ab // ldr q11, [x13, #1152]
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x3dc121af // ldr q15, [x13, #1152]
-	WORD $0x4e65ce8f // fmla v15.2d, v20.2d, v5.2d
-	WORD $0x3dc121b4 // ldr q20, [x13, #1152]
-	WORD $0x4e69cc74 // fmla v20.2d, v3.2d, v9.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e6dcce3 // fmla v3.2d, v7.2d, v13.2d
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x3dc035b5 // ldr q21, [x13, #208]
-	WORD $0x4e67ce15 // fmla v21.2d, v16.2d, v7.2d
-	WORD $0x3dc035b6 // ldr q22, [x13, #208]
-	WORD $0x4e67ce36 // fmla v22.2d, v17.2d, v7.2d
-	WORD $0x3dc035b7 // ldr q23, [x13, #208]
-	WORD $0x4e67ce57 // fmla v23.2d, v18.2d, v7.2d
-	WORD $0x3dc035b8 // ldr q24, [x13, #208]
-	WORD $0x4e67ce78 // fmla v24.2d, v19.2d, v7.2d
-	WORD $0x3dc125a7 // ldr q7, [x13, #1168]
-	WORD $0x4e61cd67 // fmla v7.2d, v11.2d, v1.2d
-	WORD $0x3dc125ab // ldr q11, [x13, #1168]
-	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
-	WORD $0x3dc125af // ldr q15, [x13, #1168]
-	WORD $0x4e69ce8f // fmla v15.2d, v20.2d, v9.2d
-	WORD $0x3dc125b4 // ldr q20, [x13, #1168]
-	WORD $0x4e6dcc74 // fmla v20.2d, v3.2d, v13.2d
-	WORD $0x4f7456a3 // shl v3.2d, v21.2d, #52
-	WORD $0x4f7456d9 // shl v25.2d, v22.2d, #52
-	WORD $0x4f7456fa // shl v26.2d, v23.2d, #52
-	WORD $0x4f74571b // shl v27.2d, v24.2d, #52
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x4efcd6b5 // fsub v21.2d, v21.2d, v28.2d
-	WORD $0x4efcd6d6 // fsub v22.2d, v22.2d, v28.2d
-	WORD $0x4efcd6f7 // fsub v23.2d, v23.2d, v28.2d
-	WORD $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4e67cc41 // fmla v1.2d, v2.2d, v7.2d
-	WORD $0x4e6bccc5 // fmla v5.2d, v6.2d, v11.2d
-	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
-	WORD $0x4e74cdcd // fmla v13.2d, v14.2d, v20.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e62ceb0 // fmla v16.2d, v21.2d, v2.2d
-	WORD $0x4e62ced1 // fmla v17.2d, v22.2d, v2.2d
-	WORD $0x4e62cef2 // fmla v18.2d, v23.2d, v2.2d
-	WORD $0x4e62cf13 // fmla v19.2d, v24.2d, v2.2d
-	WORD $0x6e70de02 // fmul v2.2d, v16.2d, v16.2d
-	WORD $0x6e71de26 // fmul v6.2d, v17.2d, v17.2d
-	WORD $0x6e72de4a // fmul v10.2d, v18.2d, v18.2d
-	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
-	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
-	WORD $0x4ee7d40b // fsub v11.2d, v0.2d, v7.2d
-	WORD $0x4ee7d48f // fsub v15.2d, v4.2d, v7.2d
-	WORD $0x4ee7d514 // fsub v20.2d, v8.2d, v7.2d
-	WORD $0x4ee7d587 // fsub v7.2d, v12.2d, v7.2d
-	WORD $0x4e61cc0b // fmla v11.2d, v0.2d, v1.2d
-	WORD $0x4e65cc8f // fmla v15.2d, v4.2d, v5.2d
-	WORD $0x4e69cd14 // fmla v20.2d, v8.2d, v9.2d
-	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
-	WORD $0x4e70cc01 // fmla v1.2d, v0.2d, v16.2d
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
-	WORD $0x4e71cc04 // fmla v4.2d, v0.2d, v17.2d
-	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
-	WORD $0x4e72cc05 // fmla v5.2d, v0.2d, v18.2d
-	WORD $0x3dc105a8 // ldr q8, [x13, #1040]
-	WORD $0x4e73cc08 // fmla v8.2d, v0.2d, v19.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e60d569 // fadd v9.2d, v11.2d, v0.2d
-	WORD $0x4e60d5ec // fadd v12.2d, v15.2d, v0.2d
-	WORD $0x4e60d68d // fadd v13.2d, v20.2d, v0.2d
-	WORD $0x4e60d4e0 // fadd v0.2d, v7.2d, v0.2d
-	WORD $0x6e69fd6b // fdiv v11.2d, v11.2d, v9.2d
-	WORD $0x6e6cfdef // fdiv v15.2d, v15.2d, v12.2d
-	WORD $0x6e6dfe94 // fdiv v20.2d, v20.2d, v13.2d
-	WORD $0x6e60fce7 // fdiv v7.2d, v7.2d, v0.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e70cc20 // fmla v0.2d, v1.2d, v16.2d
-	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
-	WORD $0x4e71cc81 // fmla v1.2d, v4.2d, v17.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e72cca4 // fmla v4.2d, v5.2d, v18.2d
-	WORD $0x3dc109a5 // ldr q5, [x13, #1056]
-	WORD $0x4e73cd05 // fmla v5.2d, v8.2d, v19.2d
-	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
-	WORD $0x4e3f1def // and v15.16b, v15.16b, v31.16b
-	WORD $0x4e3f1e94 // and v20.16b, v20.16b, v31.16b
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
-	WORD $0x3dc10da8 // ldr q8, [x13, #1072]
-	WORD $0x4e70cc08 // fmla v8.2d, v0.2d, v16.2d
-	WORD $0x3dc10da0 // ldr q0, [x13, #1072]
-	WORD $0x4e71cc20 // fmla v0.2d, v1.2d, v17.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e72cc81 // fmla v1.2d, v4.2d, v18.2d
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
-	WORD $0x4e73cca4 // fmla v4.2d, v5.2d, v19.2d
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
-	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
-	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
-	WORD $0x4e70cd05 // fmla v5.2d, v8.2d, v16.2d
-	WORD $0x3dc111a8 // ldr q8, [x13, #1088]
-	WORD $0x4e71cc08 // fmla v8.2d, v0.2d, v17.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
-	WORD $0x4e72cc20 // fmla v0.2d, v1.2d, v18.2d
-	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
-	WORD $0x4e73cc81 // fmla v1.2d, v4.2d, v19.2d
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e64de94 // fmul v20.2d, v20.2d, v4.2d
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044f // str q15, [x2, #16]
-	WORD $0x3d800854 // str q20, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
-	WORD $0x4e70cca4 // fmla v4.2d, v5.2d, v16.2d
-	WORD $0x3dc115a7 // ldr q7, [x13, #1104]
-	WORD $0x4e71cd07 // fmla v7.2d, v8.2d, v17.2d
-	WORD $0x3dc115ab // ldr q11, [x13, #1104]
-	WORD $0x4e72cc0b // fmla v11.2d, v0.2d, v18.2d
-	WORD $0x3dc115af // ldr q15, [x13, #1104]
-	WORD $0x4e73cc2f // fmla v15.2d, v1.2d, v19.2d
-	WORD $0x4eb31e6d // orr v13.16b, v19.16b, v19.16b
-	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
-	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x3dc119b0 // ldr q16, [x13, #1120]
-	WORD $0x4e61cc70 // fmla v16.2d, v3.2d, v1.2d
-	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
-	WORD $0x4e65cce3 // fmla v3.2d, v7.2d, v5.2d
-	WORD $0x3dc119a7 // ldr q7, [x13, #1120]
-	WORD $0x4e69cd67 // fmla v7.2d, v11.2d, v9.2d
-	WORD $0x3dc119ab // ldr q11, [x13, #1120]
-	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
-	WORD $0x3dc11daf // ldr q15, [x13, #1136]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x3dc11db0 // ldr q16, [x13, #1136]
-	WORD $0x4e65cc70 // fmla v16.2d, v3.2d, v5.2d
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	WORD $0x3dc11da7 // ldr q7, [x13, #1136]
-	WORD $0x4e6dcd67 // fmla v7.2d, v11.2d, v13.2d
-	WORD $0x3dc121ab // ldr q11, [x13, #1152]
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x3dc121af // ldr q15, [x13, #1152]
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x3dc121b0 // ldr q16, [x13, #1152]
-	WORD $0x4e69cc70 // fmla v16.2d, v3.2d, v9.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e6dcce3 // fmla v3.2d, v7.2d, v13.2d
-	WORD $0x3dc125a7 // ldr q7, [x13, #1168]
-	WORD $0x4e61cd67 // fmla v7.2d, v11.2d, v1.2d
-	WORD $0x3dc125ab // ldr q11, [x13, #1168]
-	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
-	WORD $0x3dc125af // ldr q15, [x13, #1168]
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
-	WORD $0x4e6dcc70 // fmla v16.2d, v3.2d, v13.2d
-	WORD $0x4e67cc41 // fmla v1.2d, v2.2d, v7.2d
-	WORD $0x4e6bccc5 // fmla v5.2d, v6.2d, v11.2d
-	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
-	WORD $0x4e70cdcd // fmla v13.2d, v14.2d, v16.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
-	WORD $0x4ee2d403 // fsub v3.2d, v0.2d, v2.2d
-	WORD $0x4ee2d486 // fsub v6.2d, v4.2d, v2.2d
-	WORD $0x4ee2d507 // fsub v7.2d, v8.2d, v2.2d
-	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e69cd07 // fmla v7.2d, v8.2d, v9.2d
-	WORD $0x4e6dcd82 // fmla v2.2d, v12.2d, v13.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e60d461 // fadd v1.2d, v3.2d, v0.2d
-	WORD $0x4e60d4c4 // fadd v4.2d, v6.2d, v0.2d
-	WORD $0x4e60d4e5 // fadd v5.2d, v7.2d, v0.2d
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x6e64fcc6 // fdiv v6.2d, v6.2d, v4.2d
-	WORD $0x6e65fce7 // fdiv v7.2d, v7.2d, v5.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	WORD $0x3dc011a7 // ldr q7, [x13, #64]
+	WORD $0x4e67f400 // fmax v0.2d, v0.2d, v7.2d
+	WORD $0x4e67f421 // fmax v1.2d, v1.2d, v7.2d
+	WORD $0x4e67f442 // fmax v2.2d, v2.2d, v7.2d
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x4e67f484 // fmax v4.2d, v4.2d, v7.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
+	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021da // ld1 {v26.16b-v29.16b}, [x14]
+	WORD $0x4e67cc1a // fmla v26.2d, v0.2d, v7.2d
+	WORD $0x4e67cc3b // fmla v27.2d, v1.2d, v7.2d
+	WORD $0x4e67cc5c // fmla v28.2d, v2.2d, v7.2d
+	WORD $0x4e67cc7d // fmla v29.2d, v3.2d, v7.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e67cc97 // fmla v23.2d, v4.2d, v7.2d
+	WORD $0x4e67ccb8 // fmla v24.2d, v5.2d, v7.2d
+	WORD $0x4e67ccd9 // fmla v25.2d, v6.2d, v7.2d
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
+	WORD $0x4ee7d748 // fsub v8.2d, v26.2d, v7.2d
+	WORD $0x4ee7d769 // fsub v9.2d, v27.2d, v7.2d
+	WORD $0x4ee7d78a // fsub v10.2d, v28.2d, v7.2d
+	WORD $0x4ee7d7ab // fsub v11.2d, v29.2d, v7.2d
+	WORD $0x4ee7d6ec // fsub v12.2d, v23.2d, v7.2d
+	WORD $0x4ee7d70d // fsub v13.2d, v24.2d, v7.2d
+	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4e6ecd21 // fmla v1.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd42 // fmla v2.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd63 // fmla v3.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd84 // fmla v4.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda5 // fmla v5.2d, v13.2d, v14.2d
+	WORD $0x4e6ecce6 // fmla v6.2d, v7.2d, v14.2d
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e60ccf3 // fmla v19.2d, v7.2d, v0.2d
+	WORD $0x4e61ccf4 // fmla v20.2d, v7.2d, v1.2d
+	WORD $0x4e62ccf5 // fmla v21.2d, v7.2d, v2.2d
+	WORD $0x4e63ccf6 // fmla v22.2d, v7.2d, v3.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e64ccf0 // fmla v16.2d, v7.2d, v4.2d
+	WORD $0x4e65ccf1 // fmla v17.2d, v7.2d, v5.2d
+	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e60ce6c // fmla v12.2d, v19.2d, v0.2d
+	WORD $0x4e61ce8d // fmla v13.2d, v20.2d, v1.2d
+	WORD $0x4e62ceae // fmla v14.2d, v21.2d, v2.2d
+	WORD $0x4e63cecf // fmla v15.2d, v22.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e64ce14 // fmla v20.2d, v16.2d, v4.2d
+	WORD $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
+	WORD $0x4e66ce56 // fmla v22.2d, v18.2d, v6.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e64ce8d // fmla v13.2d, v20.2d, v4.2d
+	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
+	WORD $0x4e66cecf // fmla v15.2d, v22.2d, v6.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce09 // fmla v9.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4b // fmla v11.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6c // fmla v12.2d, v19.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf6 // fmla v22.2d, v15.2d, v6.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd30 // fmla v16.2d, v9.2d, v0.2d
+	WORD $0x4e61cd51 // fmla v17.2d, v10.2d, v1.2d
+	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
+	WORD $0x4e63cd93 // fmla v19.2d, v12.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e64ce8d // fmla v13.2d, v20.2d, v4.2d
+	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
+	WORD $0x4e66cecf // fmla v15.2d, v22.2d, v6.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce09 // fmla v9.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4b // fmla v11.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6c // fmla v12.2d, v19.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf6 // fmla v22.2d, v15.2d, v6.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd30 // fmla v16.2d, v9.2d, v0.2d
+	WORD $0x4e61cd51 // fmla v17.2d, v10.2d, v1.2d
+	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
+	WORD $0x4e63cd93 // fmla v19.2d, v12.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e64ce8d // fmla v13.2d, v20.2d, v4.2d
+	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
+	WORD $0x4e66cecf // fmla v15.2d, v22.2d, v6.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce09 // fmla v9.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4b // fmla v11.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6c // fmla v12.2d, v19.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf6 // fmla v22.2d, v15.2d, v6.2d
+	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	WORD $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
+	WORD $0x6e66dcd1 // fmul v17.2d, v6.2d, v6.2d
+	WORD $0x3dc0c1b2 // ldr q18, [x13, #768]
+	WORD $0x4e60cd32 // fmla v18.2d, v9.2d, v0.2d
+	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc0c1ac // ldr q12, [x13, #768]
+	WORD $0x4e64ce8c // fmla v12.2d, v20.2d, v4.2d
+	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
+	WORD $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
+	WORD $0x3dc0c1b4 // ldr q20, [x13, #768]
+	WORD $0x4e66ced4 // fmla v20.2d, v22.2d, v6.2d
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4e72cce0 // fmla v0.2d, v7.2d, v18.2d
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x4e6acda2 // fmla v2.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdc3 // fmla v3.2d, v14.2d, v11.2d
+	WORD $0x4e6ccde4 // fmla v4.2d, v15.2d, v12.2d
+	WORD $0x4e73ce05 // fmla v5.2d, v16.2d, v19.2d
+	WORD $0x4e74ce26 // fmla v6.2d, v17.2d, v20.2d
+	WORD $0x3dc0c5a7 // ldr q7, [x13, #784]
+	WORD $0x4ee7d748 // fsub v8.2d, v26.2d, v7.2d
+	WORD $0x4ee7d769 // fsub v9.2d, v27.2d, v7.2d
+	WORD $0x4ee7d78a // fsub v10.2d, v28.2d, v7.2d
+	WORD $0x4ee7d7ab // fsub v11.2d, v29.2d, v7.2d
+	WORD $0x4ee7d6ec // fsub v12.2d, v23.2d, v7.2d
+	WORD $0x4ee7d70d // fsub v13.2d, v24.2d, v7.2d
+	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
+	WORD $0x4e60cf48 // fmla v8.2d, v26.2d, v0.2d
+	WORD $0x4e61cf69 // fmla v9.2d, v27.2d, v1.2d
+	WORD $0x4e62cf8a // fmla v10.2d, v28.2d, v2.2d
+	WORD $0x4e63cfab // fmla v11.2d, v29.2d, v3.2d
+	WORD $0x4e64ceec // fmla v12.2d, v23.2d, v4.2d
+	WORD $0x4e65cf0d // fmla v13.2d, v24.2d, v5.2d
+	WORD $0x4e66cf27 // fmla v7.2d, v25.2d, v6.2d
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x4e60d501 // fadd v1.2d, v8.2d, v0.2d
+	WORD $0x4e60d522 // fadd v2.2d, v9.2d, v0.2d
+	WORD $0x4e60d543 // fadd v3.2d, v10.2d, v0.2d
+	WORD $0x4e60d564 // fadd v4.2d, v11.2d, v0.2d
+	WORD $0x4e60d585 // fadd v5.2d, v12.2d, v0.2d
+	WORD $0x4e60d5a6 // fadd v6.2d, v13.2d, v0.2d
+	WORD $0x4e60d4e0 // fadd v0.2d, v7.2d, v0.2d
+	WORD $0x6e61fd08 // fdiv v8.2d, v8.2d, v1.2d
+	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
+	WORD $0x6e63fd4a // fdiv v10.2d, v10.2d, v3.2d
+	WORD $0x6e64fd6b // fdiv v11.2d, v11.2d, v4.2d
+	WORD $0x6e65fd8c // fdiv v12.2d, v12.2d, v5.2d
+	WORD $0x6e66fdad // fdiv v13.2d, v13.2d, v6.2d
+	WORD $0x6e60fce7 // fdiv v7.2d, v7.2d, v0.2d
+	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
+	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
+	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
+	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
+	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
+	WORD $0x4e3f1dad // and v13.16b, v13.16b, v31.16b
+	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-skip1:
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3d80104c // str q12, [x2, #64]
+	WORD $0x3d80144d // str q13, [x2, #80]
+	WORD $0x3d801847 // str q7, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-14, R1
+	CMP $14, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
@@ -11463,50 +10342,51 @@ loop3:
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
@@ -11520,503 +10400,753 @@ loop4:
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(-8.87228394e+01)
-DATA pool<>+20(SB)/4, $(-8.87228394e+01)
-DATA pool<>+24(SB)/4, $(-8.87228394e+01)
-DATA pool<>+28(SB)/4, $(-8.87228394e+01)
-DATA pool<>+32(SB)/4, $(1.80218258e+01)
-DATA pool<>+36(SB)/4, $(1.80218258e+01)
-DATA pool<>+40(SB)/4, $(1.80218258e+01)
-DATA pool<>+44(SB)/4, $(1.80218258e+01)
-DATA pool<>+48(SB)/4, $(-1.44269502e+00)
-DATA pool<>+52(SB)/4, $(-1.44269502e+00)
-DATA pool<>+56(SB)/4, $(-1.44269502e+00)
-DATA pool<>+60(SB)/4, $(-1.44269502e+00)
-DATA pool<>+64(SB)/4, $(1.25830390e+07)
-DATA pool<>+68(SB)/4, $(1.25830390e+07)
-DATA pool<>+72(SB)/4, $(1.25830390e+07)
-DATA pool<>+76(SB)/4, $(1.25830390e+07)
-DATA pool<>+80(SB)/4, $(6.93147182e-01)
-DATA pool<>+84(SB)/4, $(6.93147182e-01)
-DATA pool<>+88(SB)/4, $(6.93147182e-01)
-DATA pool<>+92(SB)/4, $(6.93147182e-01)
-DATA pool<>+96(SB)/4, $(-1.90465421e-09)
-DATA pool<>+100(SB)/4, $(-1.90465421e-09)
-DATA pool<>+104(SB)/4, $(-1.90465421e-09)
-DATA pool<>+108(SB)/4, $(-1.90465421e-09)
-DATA pool<>+112(SB)/4, $(-2.76671164e-03)
-DATA pool<>+116(SB)/4, $(-2.76671164e-03)
-DATA pool<>+120(SB)/4, $(-2.76671164e-03)
-DATA pool<>+124(SB)/4, $(-2.76671164e-03)
-DATA pool<>+128(SB)/4, $(1.66666254e-01)
-DATA pool<>+132(SB)/4, $(1.66666254e-01)
-DATA pool<>+136(SB)/4, $(1.66666254e-01)
-DATA pool<>+140(SB)/4, $(1.66666254e-01)
-DATA pool<>+144(SB)/4, $(2.00000000e+00)
-DATA pool<>+148(SB)/4, $(2.00000000e+00)
-DATA pool<>+152(SB)/4, $(2.00000000e+00)
-DATA pool<>+156(SB)/4, $(2.00000000e+00)
-DATA pool<>+160(SB)/8, $(-7.09782712893384e+02)
-DATA pool<>+168(SB)/8, $(-7.09782712893384e+02)
-DATA pool<>+176(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+184(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+192(SB)/8, $(-1.4426950408889634e+00)
-DATA pool<>+200(SB)/8, $(-1.4426950408889634e+00)
-DATA pool<>+208(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+216(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+224(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+232(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+240(SB)/8, $(2.3190468138462996e-17)
-DATA pool<>+248(SB)/8, $(2.3190468138462996e-17)
-DATA pool<>+256(SB)/8, $(4.1380373370380125e-08)
-DATA pool<>+264(SB)/8, $(4.1380373370380125e-08)
-DATA pool<>+272(SB)/8, $(-1.6533899790475657e-06)
-DATA pool<>+280(SB)/8, $(-1.6533899790475657e-06)
-DATA pool<>+288(SB)/8, $(6.613756319538788e-05)
-DATA pool<>+296(SB)/8, $(6.613756319538788e-05)
-DATA pool<>+304(SB)/8, $(-2.7777777777010437e-03)
-DATA pool<>+312(SB)/8, $(-2.7777777777010437e-03)
-DATA pool<>+320(SB)/8, $(1.6666666666666602e-01)
-DATA pool<>+328(SB)/8, $(1.6666666666666602e-01)
-DATA pool<>+336(SB)/8, $(2e+00)
-DATA pool<>+344(SB)/8, $(2e+00)
-DATA pool<>+352(SB)/4, $0x80000000
-DATA pool<>+356(SB)/4, $0x80000000
-DATA pool<>+360(SB)/4, $0x80000000
-DATA pool<>+364(SB)/4, $0x80000000
-DATA pool<>+368(SB)/4, $(-1.10210403e+02)
-DATA pool<>+372(SB)/4, $(-1.10210403e+02)
-DATA pool<>+376(SB)/4, $(-1.10210403e+02)
-DATA pool<>+380(SB)/4, $(-1.10210403e+02)
-DATA pool<>+384(SB)/4, $(1.44269502e+00)
-DATA pool<>+388(SB)/4, $(1.44269502e+00)
-DATA pool<>+392(SB)/4, $(1.44269502e+00)
-DATA pool<>+396(SB)/4, $(1.44269502e+00)
-DATA pool<>+400(SB)/4, $(1.25830710e+07)
-DATA pool<>+404(SB)/4, $(1.25830710e+07)
-DATA pool<>+408(SB)/4, $(1.25830710e+07)
-DATA pool<>+412(SB)/4, $(1.25830710e+07)
-DATA pool<>+416(SB)/4, $(-6.93147182e-01)
-DATA pool<>+420(SB)/4, $(-6.93147182e-01)
-DATA pool<>+424(SB)/4, $(-6.93147182e-01)
-DATA pool<>+428(SB)/4, $(-6.93147182e-01)
-DATA pool<>+432(SB)/4, $(1.93022898e-12)
-DATA pool<>+436(SB)/4, $(1.93022898e-12)
-DATA pool<>+440(SB)/4, $(1.93022898e-12)
-DATA pool<>+444(SB)/4, $(1.93022898e-12)
-DATA pool<>+448(SB)/4, $(9.75533022e-12)
-DATA pool<>+452(SB)/4, $(9.75533022e-12)
-DATA pool<>+456(SB)/4, $(9.75533022e-12)
-DATA pool<>+460(SB)/4, $(9.75533022e-12)
-DATA pool<>+464(SB)/4, $(3.88073775e-11)
-DATA pool<>+468(SB)/4, $(3.88073775e-11)
-DATA pool<>+472(SB)/4, $(3.88073775e-11)
-DATA pool<>+476(SB)/4, $(3.88073775e-11)
-DATA pool<>+480(SB)/4, $(1.16413323e-10)
-DATA pool<>+484(SB)/4, $(1.16413323e-10)
-DATA pool<>+488(SB)/4, $(1.16413323e-10)
-DATA pool<>+492(SB)/4, $(1.16413323e-10)
-DATA pool<>+496(SB)/4, $(2.32830574e-10)
-DATA pool<>+500(SB)/4, $(2.32830574e-10)
-DATA pool<>+504(SB)/4, $(2.32830574e-10)
-DATA pool<>+508(SB)/4, $(2.32830574e-10)
-DATA pool<>+512(SB)/4, $(2.32830644e-10)
-DATA pool<>+516(SB)/4, $(2.32830644e-10)
-DATA pool<>+520(SB)/4, $(2.32830644e-10)
-DATA pool<>+524(SB)/4, $(2.32830644e-10)
-DATA pool<>+528(SB)/4, $(1.00000000e+00)
-DATA pool<>+532(SB)/4, $(1.00000000e+00)
-DATA pool<>+536(SB)/4, $(1.00000000e+00)
-DATA pool<>+540(SB)/4, $(1.00000000e+00)
-DATA pool<>+544(SB)/8, $0x8000000000000000
-DATA pool<>+552(SB)/8, $0x8000000000000000
-DATA pool<>+560(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+568(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+576(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+584(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+592(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+600(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+608(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+616(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+624(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+632(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+640(SB)/8, $(1.4904280955601302e-26)
-DATA pool<>+648(SB)/8, $(1.4904280955601302e-26)
-DATA pool<>+656(SB)/8, $(1.4983382421754125e-25)
-DATA pool<>+664(SB)/8, $(1.4983382421754125e-25)
-DATA pool<>+672(SB)/8, $(1.3445134427688654e-24)
-DATA pool<>+680(SB)/8, $(1.3445134427688654e-24)
-DATA pool<>+688(SB)/8, $(1.0755921131126328e-23)
-DATA pool<>+696(SB)/8, $(1.0755921131126328e-23)
-DATA pool<>+704(SB)/8, $(7.529181561817686e-23)
-DATA pool<>+712(SB)/8, $(7.529181561817686e-23)
-DATA pool<>+720(SB)/8, $(4.517509079195076e-22)
-DATA pool<>+728(SB)/8, $(4.517509079195076e-22)
-DATA pool<>+736(SB)/8, $(2.258754526092477e-21)
-DATA pool<>+744(SB)/8, $(2.258754526092477e-21)
-DATA pool<>+752(SB)/8, $(9.035018103989676e-21)
-DATA pool<>+760(SB)/8, $(9.035018103989676e-21)
-DATA pool<>+768(SB)/8, $(2.7105054312136573e-20)
-DATA pool<>+776(SB)/8, $(2.7105054312136573e-20)
-DATA pool<>+784(SB)/8, $(5.421010862427553e-20)
-DATA pool<>+792(SB)/8, $(5.421010862427553e-20)
-DATA pool<>+800(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+808(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+816(SB)/8, $(1e+00)
-DATA pool<>+824(SB)/8, $(1e+00)
-DATA pool<>+832(SB)/4, $0x7fffffff
-DATA pool<>+836(SB)/4, $0x7fffffff
-DATA pool<>+840(SB)/4, $0x7fffffff
-DATA pool<>+844(SB)/4, $0x7fffffff
-DATA pool<>+848(SB)/4, $(1.20000000e+01)
-DATA pool<>+852(SB)/4, $(1.20000000e+01)
-DATA pool<>+856(SB)/4, $(1.20000000e+01)
-DATA pool<>+860(SB)/4, $(1.20000000e+01)
-DATA pool<>+864(SB)/4, $(1.22834195e-03)
-DATA pool<>+868(SB)/4, $(1.22834195e-03)
-DATA pool<>+872(SB)/4, $(1.22834195e-03)
-DATA pool<>+876(SB)/4, $(1.22834195e-03)
-DATA pool<>+880(SB)/4, $(1.02977045e-02)
-DATA pool<>+884(SB)/4, $(1.02977045e-02)
-DATA pool<>+888(SB)/4, $(1.02977045e-02)
-DATA pool<>+892(SB)/4, $(1.02977045e-02)
-DATA pool<>+896(SB)/4, $(6.24146834e-02)
-DATA pool<>+900(SB)/4, $(6.24146834e-02)
-DATA pool<>+904(SB)/4, $(6.24146834e-02)
-DATA pool<>+908(SB)/4, $(6.24146834e-02)
-DATA pool<>+912(SB)/4, $(3.96141827e-01)
-DATA pool<>+916(SB)/4, $(3.96141827e-01)
-DATA pool<>+920(SB)/4, $(3.96141827e-01)
-DATA pool<>+924(SB)/4, $(3.96141827e-01)
-DATA pool<>+928(SB)/4, $(9.66926873e-01)
-DATA pool<>+932(SB)/4, $(9.66926873e-01)
-DATA pool<>+936(SB)/4, $(9.66926873e-01)
-DATA pool<>+940(SB)/4, $(9.66926873e-01)
-DATA pool<>+944(SB)/4, $(-9.29723322e-01)
-DATA pool<>+948(SB)/4, $(-9.29723322e-01)
-DATA pool<>+952(SB)/4, $(-9.29723322e-01)
-DATA pool<>+956(SB)/4, $(-9.29723322e-01)
-DATA pool<>+960(SB)/4, $(1.00000012e+00)
-DATA pool<>+964(SB)/4, $(1.00000012e+00)
-DATA pool<>+968(SB)/4, $(1.00000012e+00)
-DATA pool<>+972(SB)/4, $(1.00000012e+00)
-DATA pool<>+976(SB)/8, $0x7fffffffffffffff
-DATA pool<>+984(SB)/8, $0x7fffffffffffffff
-DATA pool<>+992(SB)/8, $(-2e+00)
-DATA pool<>+1000(SB)/8, $(-2e+00)
-DATA pool<>+1008(SB)/8, $(-3.8123094930796995e+01)
-DATA pool<>+1016(SB)/8, $(-3.8123094930796995e+01)
-DATA pool<>+1024(SB)/8, $(2.5061046804265963e-08)
-DATA pool<>+1032(SB)/8, $(2.5061046804265963e-08)
-DATA pool<>+1040(SB)/8, $(2.762618306631178e-07)
-DATA pool<>+1048(SB)/8, $(2.762618306631178e-07)
-DATA pool<>+1056(SB)/8, $(2.7557381079562443e-06)
-DATA pool<>+1064(SB)/8, $(2.7557381079562443e-06)
-DATA pool<>+1072(SB)/8, $(2.480150491315759e-05)
-DATA pool<>+1080(SB)/8, $(2.480150491315759e-05)
-DATA pool<>+1088(SB)/8, $(1.9841269754416145e-04)
-DATA pool<>+1096(SB)/8, $(1.9841269754416145e-04)
-DATA pool<>+1104(SB)/8, $(1.3888888931909793e-03)
-DATA pool<>+1112(SB)/8, $(1.3888888931909793e-03)
-DATA pool<>+1120(SB)/8, $(8.333333333369091e-03)
-DATA pool<>+1128(SB)/8, $(8.333333333369091e-03)
-DATA pool<>+1136(SB)/8, $(4.166666666657507e-02)
-DATA pool<>+1144(SB)/8, $(4.166666666657507e-02)
-DATA pool<>+1152(SB)/8, $(1.6666666666666632e-01)
-DATA pool<>+1160(SB)/8, $(1.6666666666666632e-01)
-DATA pool<>+1168(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+1176(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+1184(SB)/4, $(7.72091592e-12)
-DATA pool<>+1188(SB)/4, $(7.72091592e-12)
-DATA pool<>+1192(SB)/4, $(7.72091592e-12)
-DATA pool<>+1196(SB)/4, $(7.72091592e-12)
-DATA pool<>+1200(SB)/4, $(6.25000000e-02)
-DATA pool<>+1204(SB)/4, $(6.25000000e-02)
-DATA pool<>+1208(SB)/4, $(6.25000000e-02)
-DATA pool<>+1212(SB)/4, $(6.25000000e-02)
-DATA pool<>+1216(SB)/4, $(3.90213209e-11)
-DATA pool<>+1220(SB)/4, $(3.90213209e-11)
-DATA pool<>+1224(SB)/4, $(3.90213209e-11)
-DATA pool<>+1228(SB)/4, $(3.90213209e-11)
-DATA pool<>+1232(SB)/4, $(1.55229510e-10)
-DATA pool<>+1236(SB)/4, $(1.55229510e-10)
-DATA pool<>+1240(SB)/4, $(1.55229510e-10)
-DATA pool<>+1244(SB)/4, $(1.55229510e-10)
-DATA pool<>+1248(SB)/4, $(4.65653294e-10)
-DATA pool<>+1252(SB)/4, $(4.65653294e-10)
-DATA pool<>+1256(SB)/4, $(4.65653294e-10)
-DATA pool<>+1260(SB)/4, $(4.65653294e-10)
-DATA pool<>+1264(SB)/4, $(9.31322297e-10)
-DATA pool<>+1268(SB)/4, $(9.31322297e-10)
-DATA pool<>+1272(SB)/4, $(9.31322297e-10)
-DATA pool<>+1276(SB)/4, $(9.31322297e-10)
-DATA pool<>+1280(SB)/4, $(9.31322575e-10)
-DATA pool<>+1284(SB)/4, $(9.31322575e-10)
-DATA pool<>+1288(SB)/4, $(9.31322575e-10)
-DATA pool<>+1292(SB)/4, $(9.31322575e-10)
-DATA pool<>+1296(SB)/4, $(5.00000000e-01)
-DATA pool<>+1300(SB)/4, $(5.00000000e-01)
-DATA pool<>+1304(SB)/4, $(5.00000000e-01)
-DATA pool<>+1308(SB)/4, $(5.00000000e-01)
-DATA pool<>+1312(SB)/8, $(5.961712382240521e-26)
-DATA pool<>+1320(SB)/8, $(5.961712382240521e-26)
-DATA pool<>+1328(SB)/8, $(5.99335296870165e-25)
-DATA pool<>+1336(SB)/8, $(5.99335296870165e-25)
-DATA pool<>+1344(SB)/8, $(5.3780537710754616e-24)
-DATA pool<>+1352(SB)/8, $(5.3780537710754616e-24)
-DATA pool<>+1360(SB)/8, $(4.302368452450531e-23)
-DATA pool<>+1368(SB)/8, $(4.302368452450531e-23)
-DATA pool<>+1376(SB)/8, $(3.0116726247270745e-22)
-DATA pool<>+1384(SB)/8, $(3.0116726247270745e-22)
-DATA pool<>+1392(SB)/8, $(1.8070036316780303e-21)
-DATA pool<>+1400(SB)/8, $(1.8070036316780303e-21)
-DATA pool<>+1408(SB)/8, $(9.035018104369907e-21)
-DATA pool<>+1416(SB)/8, $(9.035018104369907e-21)
-DATA pool<>+1424(SB)/8, $(3.6140072415958705e-20)
-DATA pool<>+1432(SB)/8, $(3.6140072415958705e-20)
-DATA pool<>+1440(SB)/8, $(1.0842021724854629e-19)
-DATA pool<>+1448(SB)/8, $(1.0842021724854629e-19)
-DATA pool<>+1456(SB)/8, $(2.1684043449710214e-19)
-DATA pool<>+1464(SB)/8, $(2.1684043449710214e-19)
-DATA pool<>+1472(SB)/8, $(2.168404344971009e-19)
-DATA pool<>+1480(SB)/8, $(2.168404344971009e-19)
-DATA pool<>+1488(SB)/8, $(6.25e-02)
-DATA pool<>+1496(SB)/8, $(6.25e-02)
-DATA pool<>+1504(SB)/8, $(5e-01)
-DATA pool<>+1512(SB)/8, $(5e-01)
-DATA pool<>+1520(SB)/4, $(1.90465421e-09)
-DATA pool<>+1524(SB)/4, $(1.90465421e-09)
-DATA pool<>+1528(SB)/4, $(1.90465421e-09)
-DATA pool<>+1532(SB)/4, $(1.90465421e-09)
-DATA pool<>+1536(SB)/4, $(-8.29027034e-03)
-DATA pool<>+1540(SB)/4, $(-8.29027034e-03)
-DATA pool<>+1544(SB)/4, $(-8.29027034e-03)
-DATA pool<>+1548(SB)/4, $(-8.29027034e-03)
-DATA pool<>+1552(SB)/4, $(4.18988243e-02)
-DATA pool<>+1556(SB)/4, $(4.18988243e-02)
-DATA pool<>+1560(SB)/4, $(4.18988243e-02)
-DATA pool<>+1564(SB)/4, $(4.18988243e-02)
-DATA pool<>+1568(SB)/4, $(-1.66676417e-01)
-DATA pool<>+1572(SB)/4, $(-1.66676417e-01)
-DATA pool<>+1576(SB)/4, $(-1.66676417e-01)
-DATA pool<>+1580(SB)/4, $(-1.66676417e-01)
-DATA pool<>+1584(SB)/4, $(4.99991417e-01)
-DATA pool<>+1588(SB)/4, $(4.99991417e-01)
-DATA pool<>+1592(SB)/4, $(4.99991417e-01)
-DATA pool<>+1596(SB)/4, $(4.99991417e-01)
-DATA pool<>+1600(SB)/4, $(-9.99999702e-01)
-DATA pool<>+1604(SB)/4, $(-9.99999702e-01)
-DATA pool<>+1608(SB)/4, $(-9.99999702e-01)
-DATA pool<>+1612(SB)/4, $(-9.99999702e-01)
-DATA pool<>+1616(SB)/8, $(-2.5003536593502875e-08)
-DATA pool<>+1624(SB)/8, $(-2.5003536593502875e-08)
-DATA pool<>+1632(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+1640(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+1648(SB)/8, $(-2.7557573729337156e-06)
-DATA pool<>+1656(SB)/8, $(-2.7557573729337156e-06)
-DATA pool<>+1664(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+1672(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+1680(SB)/8, $(-1.9841269524180482e-04)
-DATA pool<>+1688(SB)/8, $(-1.9841269524180482e-04)
-DATA pool<>+1696(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+1704(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+1712(SB)/8, $(-8.333333333483454e-03)
-DATA pool<>+1720(SB)/8, $(-8.333333333483454e-03)
-DATA pool<>+1728(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+1736(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+1744(SB)/8, $(-1.6666666666666438e-01)
-DATA pool<>+1752(SB)/8, $(-1.6666666666666438e-01)
-DATA pool<>+1760(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+1768(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+1776(SB)/8, $(-1e+00)
-DATA pool<>+1784(SB)/8, $(-1e+00)
-DATA pool<>+1792(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1796(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1800(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1804(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1808(SB)/4, $(2.14875622e+01)
-DATA pool<>+1812(SB)/4, $(2.14875622e+01)
-DATA pool<>+1816(SB)/4, $(2.14875622e+01)
-DATA pool<>+1820(SB)/4, $(2.14875622e+01)
-DATA pool<>+1824(SB)/8, $(4.158883083359672e+01)
-DATA pool<>+1832(SB)/8, $(4.158883083359672e+01)
-DATA pool<>+1840(SB)/4, $(0.00000000e+00)
-DATA pool<>+1844(SB)/4, $(0.00000000e+00)
-DATA pool<>+1848(SB)/4, $(0.00000000e+00)
-DATA pool<>+1852(SB)/4, $(0.00000000e+00)
-DATA pool<>+1856(SB)/4, $(1.38191343e-03)
-DATA pool<>+1860(SB)/4, $(1.38191343e-03)
-DATA pool<>+1864(SB)/4, $(1.38191343e-03)
-DATA pool<>+1868(SB)/4, $(1.38191343e-03)
-DATA pool<>+1872(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1876(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1880(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1884(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1888(SB)/4, $(8.50705917e+37)
-DATA pool<>+1892(SB)/4, $(8.50705917e+37)
-DATA pool<>+1896(SB)/4, $(8.50705917e+37)
-DATA pool<>+1900(SB)/4, $(8.50705917e+37)
-DATA pool<>+1904(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1908(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1912(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1916(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1920(SB)/4, $(1.25831660e+07)
-DATA pool<>+1924(SB)/4, $(1.25831660e+07)
-DATA pool<>+1928(SB)/4, $(1.25831660e+07)
-DATA pool<>+1932(SB)/4, $(1.25831660e+07)
-DATA pool<>+1936(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1940(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1944(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1948(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1952(SB)/4, $(4.16682847e-02)
-DATA pool<>+1956(SB)/4, $(4.16682847e-02)
-DATA pool<>+1960(SB)/4, $(4.16682847e-02)
-DATA pool<>+1964(SB)/4, $(4.16682847e-02)
-DATA pool<>+1968(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1972(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1976(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1980(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1984(SB)/4, $(4.99999940e-01)
-DATA pool<>+1988(SB)/4, $(4.99999940e-01)
-DATA pool<>+1992(SB)/4, $(4.99999940e-01)
-DATA pool<>+1996(SB)/4, $(4.99999940e-01)
-DATA pool<>+2000(SB)/4, $(-1.00000000e+00)
-DATA pool<>+2004(SB)/4, $(-1.00000000e+00)
-DATA pool<>+2008(SB)/4, $(-1.00000000e+00)
-DATA pool<>+2012(SB)/4, $(-1.00000000e+00)
-DATA pool<>+2016(SB)/8, $(0e+00)
-DATA pool<>+2024(SB)/8, $(0e+00)
-DATA pool<>+2032(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+2040(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+2048(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+2056(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+2064(SB)/8, $(-4.49423283715579e+307)
-DATA pool<>+2072(SB)/8, $(-4.49423283715579e+307)
-DATA pool<>+2080(SB)/8, $(4.49423283715579e+307)
-DATA pool<>+2088(SB)/8, $(4.49423283715579e+307)
-DATA pool<>+2096(SB)/4, $(1.16415322e-10)
-DATA pool<>+2100(SB)/4, $(1.16415322e-10)
-DATA pool<>+2104(SB)/4, $(1.16415322e-10)
-DATA pool<>+2108(SB)/4, $(1.16415322e-10)
-DATA pool<>+2112(SB)/4, $(4.33680869e-19)
-DATA pool<>+2116(SB)/4, $(4.33680869e-19)
-DATA pool<>+2120(SB)/4, $(4.33680869e-19)
-DATA pool<>+2124(SB)/4, $(4.33680869e-19)
-DATA pool<>+2128(SB)/8, $(2.710505431213761e-20)
-DATA pool<>+2136(SB)/8, $(2.710505431213761e-20)
-DATA pool<>+2144(SB)/8, $(5.966672584960166e-154)
-DATA pool<>+2152(SB)/8, $(5.966672584960166e-154)
-DATA pool<>+2160(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+2168(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+2176(SB)/8, $(1.497851925271e-26)
-DATA pool<>+2184(SB)/8, $(1.497851925271e-26)
-DATA pool<>+2192(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+2200(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+2208(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+2216(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+2224(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+2232(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+2240(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+2248(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+2256(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+2264(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+2272(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+2280(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+2288(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+2296(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+2304(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+2312(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+2320(SB)/8, $(4e+00)
-DATA pool<>+2328(SB)/8, $(4e+00)
-DATA pool<>+2336(SB)/8, $(6e+00)
-DATA pool<>+2344(SB)/8, $(6e+00)
-DATA pool<>+2352(SB)/4, $(1.70200002e+00)
-DATA pool<>+2356(SB)/4, $(1.70200002e+00)
-DATA pool<>+2360(SB)/4, $(1.70200002e+00)
-DATA pool<>+2364(SB)/4, $(1.70200002e+00)
-DATA pool<>+2368(SB)/8, $(1.702e+00)
-DATA pool<>+2376(SB)/8, $(1.702e+00)
-DATA pool<>+2384(SB)/4, $(2.86640206e-05)
-DATA pool<>+2388(SB)/4, $(2.86640206e-05)
-DATA pool<>+2392(SB)/4, $(2.86640206e-05)
-DATA pool<>+2396(SB)/4, $(2.86640206e-05)
-DATA pool<>+2400(SB)/4, $(-2.55160732e-04)
-DATA pool<>+2404(SB)/4, $(-2.55160732e-04)
-DATA pool<>+2408(SB)/4, $(-2.55160732e-04)
-DATA pool<>+2412(SB)/4, $(-2.55160732e-04)
-DATA pool<>+2416(SB)/4, $(1.10978703e-03)
-DATA pool<>+2420(SB)/4, $(1.10978703e-03)
-DATA pool<>+2424(SB)/4, $(1.10978703e-03)
-DATA pool<>+2428(SB)/4, $(1.10978703e-03)
-DATA pool<>+2432(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2436(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2440(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2444(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2448(SB)/4, $(8.79969075e-03)
-DATA pool<>+2452(SB)/4, $(8.79969075e-03)
-DATA pool<>+2456(SB)/4, $(8.79969075e-03)
-DATA pool<>+2460(SB)/4, $(8.79969075e-03)
-DATA pool<>+2464(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2468(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2472(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2476(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2480(SB)/4, $(5.39712198e-02)
-DATA pool<>+2484(SB)/4, $(5.39712198e-02)
-DATA pool<>+2488(SB)/4, $(5.39712198e-02)
-DATA pool<>+2492(SB)/4, $(5.39712198e-02)
-DATA pool<>+2496(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2500(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2504(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2508(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2512(SB)/4, $(3.33333343e-01)
-DATA pool<>+2516(SB)/4, $(3.33333343e-01)
-DATA pool<>+2520(SB)/4, $(3.33333343e-01)
-DATA pool<>+2524(SB)/4, $(3.33333343e-01)
-DATA pool<>+2528(SB)/4, $(1.25000000e+00)
-DATA pool<>+2532(SB)/4, $(1.25000000e+00)
-DATA pool<>+2536(SB)/4, $(1.25000000e+00)
-DATA pool<>+2540(SB)/4, $(1.25000000e+00)
-DATA pool<>+2544(SB)/8, $(-6.526812267546037e-10)
-DATA pool<>+2552(SB)/8, $(-6.526812267546037e-10)
-DATA pool<>+2560(SB)/8, $(1.0784347545377324e-08)
-DATA pool<>+2568(SB)/8, $(1.0784347545377324e-08)
-DATA pool<>+2576(SB)/8, $(-8.570673731792267e-08)
-DATA pool<>+2584(SB)/8, $(-8.570673731792267e-08)
-DATA pool<>+2592(SB)/8, $(4.426521992016101e-07)
-DATA pool<>+2600(SB)/8, $(4.426521992016101e-07)
-DATA pool<>+2608(SB)/8, $(-1.7055830713909365e-06)
-DATA pool<>+2616(SB)/8, $(-1.7055830713909365e-06)
-DATA pool<>+2624(SB)/8, $(5.376128242372775e-06)
-DATA pool<>+2632(SB)/8, $(5.376128242372775e-06)
-DATA pool<>+2640(SB)/8, $(-1.4910909957763795e-05)
-DATA pool<>+2648(SB)/8, $(-1.4910909957763795e-05)
-DATA pool<>+2656(SB)/8, $(3.853768499698981e-05)
-DATA pool<>+2664(SB)/8, $(3.853768499698981e-05)
-DATA pool<>+2672(SB)/8, $(-9.649339747560497e-05)
-DATA pool<>+2680(SB)/8, $(-9.649339747560497e-05)
-DATA pool<>+2688(SB)/8, $(2.3894528445013544e-04)
-DATA pool<>+2696(SB)/8, $(2.3894528445013544e-04)
-DATA pool<>+2704(SB)/8, $(-5.899673729861611e-04)
-DATA pool<>+2712(SB)/8, $(-5.899673729861611e-04)
-DATA pool<>+2720(SB)/8, $(1.4558200536489447e-03)
-DATA pool<>+2728(SB)/8, $(1.4558200536489447e-03)
-DATA pool<>+2736(SB)/8, $(-3.5921256321963255e-03)
-DATA pool<>+2744(SB)/8, $(-3.5921256321963255e-03)
-DATA pool<>+2752(SB)/8, $(8.863235261766796e-03)
-DATA pool<>+2760(SB)/8, $(8.863235261766796e-03)
-DATA pool<>+2768(SB)/8, $(-2.1869488517921296e-02)
-DATA pool<>+2776(SB)/8, $(-2.1869488517921296e-02)
-DATA pool<>+2784(SB)/8, $(5.3968253967601104e-02)
-DATA pool<>+2792(SB)/8, $(5.3968253967601104e-02)
-DATA pool<>+2800(SB)/8, $(-1.333333333333242e-01)
-DATA pool<>+2808(SB)/8, $(-1.333333333333242e-01)
-DATA pool<>+2816(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+2824(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+2832(SB)/8, $(1.25e+00)
-DATA pool<>+2840(SB)/8, $(1.25e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $2848
+REPEAT4(16, 4, $(-8.87228394e+01))
+REPEAT4(32, 4, $(1.80218258e+01))
+REPEAT4(48, 4, $(-1.44269502e+00))
+REPEAT16(64, 4, $(1.25830390e+07))
+REPEAT4(128, 4, $(1.25830390e+07))
+REPEAT4(144, 4, $(6.93147182e-01))
+REPEAT4(160, 4, $(-1.90465421e-09))
+REPEAT4(176, 4, $(-2.76671164e-03))
+REPEAT16(192, 4, $(1.66666254e-01))
+REPEAT16(256, 4, $(2.00000000e+00))
+REPEAT4(320, 4, $(1.66666254e-01))
+REPEAT4(336, 4, $(2.00000000e+00))
+REPEAT2(352, 8, $(-7.09782712893384e+02))
+REPEAT2(368, 8, $(3.8123094930796995e+01))
+REPEAT2(384, 8, $(-1.4426950408889634e+00))
+REPEAT8(448, 8, $(6.755399441056767e+15))
+REPEAT2(512, 8, $(6.755399441056767e+15))
+REPEAT2(528, 8, $(6.931471805599453e-01))
+REPEAT2(544, 8, $(2.3190468138462996e-17))
+REPEAT2(560, 8, $(4.1380373370380125e-08))
+REPEAT8(576, 8, $(-1.6533899790475657e-06))
+REPEAT8(640, 8, $(6.613756319538788e-05))
+REPEAT8(704, 8, $(-2.7777777777010437e-03))
+REPEAT2(768, 8, $(1.6666666666666602e-01))
+REPEAT8(832, 8, $(1.6666666666666602e-01))
+REPEAT2(896, 8, $(2e+00))
+REPEAT8(960, 8, $(2e+00))
+REPEAT2(1024, 8, $(-1.6533899790475657e-06))
+REPEAT2(1040, 8, $(6.613756319538788e-05))
+REPEAT2(1056, 8, $(-2.7777777777010437e-03))
+REPEAT4(1072, 4, $0x80000000)
+REPEAT4(1088, 4, $(-1.10210403e+02))
+REPEAT4(1104, 4, $(1.44269502e+00))
+REPEAT16(1152, 4, $(1.25830710e+07))
+REPEAT4(1216, 4, $(1.25830710e+07))
+REPEAT4(1232, 4, $(-6.93147182e-01))
+REPEAT4(1248, 4, $(1.93022898e-12))
+REPEAT16(1280, 4, $(9.75533022e-12))
+REPEAT16(1344, 4, $(3.88073775e-11))
+REPEAT16(1408, 4, $(1.16413323e-10))
+REPEAT16(1472, 4, $(2.32830574e-10))
+REPEAT16(1536, 4, $(2.32830644e-10))
+REPEAT4(1600, 4, $(2.00000000e+00))
+REPEAT16(1664, 4, $(1.00000000e+00))
+REPEAT4(1728, 4, $(9.75533022e-12))
+REPEAT4(1744, 4, $(3.88073775e-11))
+REPEAT4(1760, 4, $(1.16413323e-10))
+REPEAT4(1776, 4, $(2.32830574e-10))
+REPEAT4(1792, 4, $(2.32830644e-10))
+REPEAT4(1808, 4, $(1.00000000e+00))
+REPEAT2(1824, 8, $0x8000000000000000)
+REPEAT2(1840, 8, $(-7.534509852686606e+02))
+REPEAT2(1856, 8, $(1.4426950408889634e+00))
+REPEAT8(1920, 8, $(6.755399441056831e+15))
+REPEAT2(1984, 8, $(6.755399441056831e+15))
+REPEAT2(2000, 8, $(-6.931471805599453e-01))
+REPEAT2(2016, 8, $(-2.3190468138462996e-17))
+REPEAT2(2032, 8, $(1.4904280955601302e-26))
+REPEAT8(2048, 8, $(1.4983382421754125e-25))
+REPEAT8(2112, 8, $(1.3445134427688654e-24))
+REPEAT8(2176, 8, $(1.0755921131126328e-23))
+REPEAT8(2240, 8, $(7.529181561817686e-23))
+REPEAT8(2304, 8, $(4.517509079195076e-22))
+REPEAT8(2368, 8, $(2.258754526092477e-21))
+REPEAT8(2432, 8, $(9.035018103989676e-21))
+REPEAT8(2496, 8, $(2.7105054312136573e-20))
+REPEAT8(2560, 8, $(5.421010862427553e-20))
+REPEAT8(2624, 8, $(5.421010862427522e-20))
+REPEAT2(2688, 8, $(2e+00))
+REPEAT8(2752, 8, $(1e+00))
+REPEAT2(2816, 8, $(1.4983382421754125e-25))
+REPEAT2(2832, 8, $(1.3445134427688654e-24))
+REPEAT2(2848, 8, $(1.0755921131126328e-23))
+REPEAT2(2864, 8, $(7.529181561817686e-23))
+REPEAT2(2880, 8, $(4.517509079195076e-22))
+REPEAT2(2896, 8, $(2.258754526092477e-21))
+REPEAT2(2912, 8, $(9.035018103989676e-21))
+REPEAT2(2928, 8, $(2.7105054312136573e-20))
+REPEAT2(2944, 8, $(5.421010862427553e-20))
+REPEAT2(2960, 8, $(5.421010862427522e-20))
+REPEAT2(2976, 8, $(1e+00))
+REPEAT4(2992, 4, $0x7fffffff)
+REPEAT4(3008, 4, $(1.20000000e+01))
+REPEAT4(3024, 4, $(1.22834195e-03))
+REPEAT16(3072, 4, $(1.02977045e-02))
+REPEAT16(3136, 4, $(6.24146834e-02))
+REPEAT16(3200, 4, $(3.96141827e-01))
+REPEAT16(3264, 4, $(9.66926873e-01))
+REPEAT16(3328, 4, $(-9.29723322e-01))
+REPEAT16(3392, 4, $(1.00000012e+00))
+REPEAT4(3456, 4, $(1.00000000e+00))
+REPEAT4(3472, 4, $0x80000000)
+REPEAT4(3488, 4, $(1.02977045e-02))
+REPEAT4(3504, 4, $(6.24146834e-02))
+REPEAT4(3520, 4, $(3.96141827e-01))
+REPEAT4(3536, 4, $(9.66926873e-01))
+REPEAT4(3552, 4, $(-9.29723322e-01))
+REPEAT4(3568, 4, $(1.00000012e+00))
+REPEAT2(3584, 8, $0x7fffffffffffffff)
+REPEAT2(3600, 8, $(-2e+00))
+REPEAT2(3616, 8, $(-3.8123094930796995e+01))
+REPEAT2(3632, 8, $(1.4426950408889634e+00))
+REPEAT8(3648, 8, $(6.755399441056767e+15))
+REPEAT2(3712, 8, $(6.755399441056767e+15))
+REPEAT2(3728, 8, $(-6.931471805599453e-01))
+REPEAT2(3744, 8, $(2.5061046804265963e-08))
+REPEAT8(3776, 8, $(2.762618306631178e-07))
+REPEAT2(3840, 8, $(2.7557381079562443e-06))
+REPEAT8(3904, 8, $(2.7557381079562443e-06))
+REPEAT2(3968, 8, $(2.480150491315759e-05))
+REPEAT8(4032, 8, $(2.480150491315759e-05))
+REPEAT2(4096, 8, $(1.9841269754416145e-04))
+REPEAT2(4112, 8, $(1.3888888931909793e-03))
+REPEAT2(4128, 8, $(8.333333333369091e-03))
+REPEAT2(4144, 8, $(4.166666666657507e-02))
+REPEAT2(4160, 8, $(1.6666666666666632e-01))
+REPEAT8(4224, 8, $(1.6666666666666632e-01))
+REPEAT2(4288, 8, $(5.000000000000006e-01))
+REPEAT2(4304, 8, $(1e+00))
+REPEAT2(4320, 8, $(2e+00))
+REPEAT2(4336, 8, $0x8000000000000000)
+REPEAT2(4352, 8, $(2.762618306631178e-07))
+REPEAT4(4368, 4, $0x80000000)
+REPEAT4(4384, 4, $(-1.10210403e+02))
+REPEAT4(4400, 4, $(1.44269502e+00))
+REPEAT16(4416, 4, $(1.25830710e+07))
+REPEAT4(4480, 4, $(1.25830710e+07))
+REPEAT4(4496, 4, $(-6.93147182e-01))
+REPEAT4(4512, 4, $(7.72091592e-12))
+REPEAT16(4544, 4, $(3.90213209e-11))
+REPEAT16(4608, 4, $(1.55229510e-10))
+REPEAT16(4672, 4, $(4.65653294e-10))
+REPEAT16(4736, 4, $(9.31322297e-10))
+REPEAT16(4800, 4, $(9.31322575e-10))
+REPEAT4(4864, 4, $(6.25000000e-02))
+REPEAT16(4928, 4, $(5.00000000e-01))
+REPEAT16(4992, 4, $(1.00000000e+00))
+REPEAT4(5056, 4, $(3.90213209e-11))
+REPEAT4(5072, 4, $(1.55229510e-10))
+REPEAT4(5088, 4, $(4.65653294e-10))
+REPEAT4(5104, 4, $(9.31322297e-10))
+REPEAT4(5120, 4, $(9.31322575e-10))
+REPEAT4(5136, 4, $(5.00000000e-01))
+REPEAT4(5152, 4, $(1.00000000e+00))
+REPEAT2(5168, 8, $0x8000000000000000)
+REPEAT2(5184, 8, $(-7.534509852686606e+02))
+REPEAT2(5200, 8, $(1.4426950408889634e+00))
+REPEAT8(5248, 8, $(6.755399441056831e+15))
+REPEAT2(5312, 8, $(6.755399441056831e+15))
+REPEAT2(5328, 8, $(-6.931471805599453e-01))
+REPEAT2(5344, 8, $(-2.3190468138462996e-17))
+REPEAT2(5360, 8, $(5.961712382240521e-26))
+REPEAT8(5376, 8, $(5.99335296870165e-25))
+REPEAT8(5440, 8, $(5.3780537710754616e-24))
+REPEAT8(5504, 8, $(4.302368452450531e-23))
+REPEAT8(5568, 8, $(3.0116726247270745e-22))
+REPEAT8(5632, 8, $(1.8070036316780303e-21))
+REPEAT8(5696, 8, $(9.035018104369907e-21))
+REPEAT8(5760, 8, $(3.6140072415958705e-20))
+REPEAT8(5824, 8, $(1.0842021724854629e-19))
+REPEAT8(5888, 8, $(2.1684043449710214e-19))
+REPEAT8(5952, 8, $(2.168404344971009e-19))
+REPEAT2(6016, 8, $(6.25e-02))
+REPEAT8(6080, 8, $(5e-01))
+REPEAT8(6144, 8, $(1e+00))
+REPEAT2(6208, 8, $(5.99335296870165e-25))
+REPEAT2(6224, 8, $(5.3780537710754616e-24))
+REPEAT2(6240, 8, $(4.302368452450531e-23))
+REPEAT2(6256, 8, $(3.0116726247270745e-22))
+REPEAT2(6272, 8, $(1.8070036316780303e-21))
+REPEAT2(6288, 8, $(9.035018104369907e-21))
+REPEAT2(6304, 8, $(3.6140072415958705e-20))
+REPEAT2(6320, 8, $(1.0842021724854629e-19))
+REPEAT2(6336, 8, $(2.1684043449710214e-19))
+REPEAT2(6352, 8, $(2.168404344971009e-19))
+REPEAT2(6368, 8, $(5e-01))
+REPEAT2(6384, 8, $(1e+00))
+REPEAT4(6400, 4, $(-1.10210403e+02))
+REPEAT4(6416, 4, $(1.80218258e+01))
+REPEAT4(6432, 4, $(1.44269502e+00))
+REPEAT16(6464, 4, $(1.25830710e+07))
+REPEAT4(6528, 4, $(1.25830710e+07))
+REPEAT4(6544, 4, $(-6.93147182e-01))
+REPEAT4(6560, 4, $(1.90465421e-09))
+REPEAT4(6576, 4, $(-8.29027034e-03))
+REPEAT16(6592, 4, $(4.18988243e-02))
+REPEAT4(6656, 4, $(4.18988243e-02))
+REPEAT16(6720, 4, $(-1.66676417e-01))
+REPEAT4(6784, 4, $(-1.66676417e-01))
+REPEAT16(6848, 4, $(4.99991417e-01))
+REPEAT4(6912, 4, $(4.99991417e-01))
+REPEAT16(6976, 4, $(-9.99999702e-01))
+REPEAT4(7040, 4, $(-9.99999702e-01))
+REPEAT4(7056, 4, $(2.32830644e-10))
+REPEAT4(7072, 4, $(1.00000000e+00))
+REPEAT2(7088, 8, $(-7.534509852686606e+02))
+REPEAT2(7104, 8, $(3.8123094930796995e+01))
+REPEAT2(7120, 8, $(1.4426950408889634e+00))
+REPEAT8(7168, 8, $(6.755399441056831e+15))
+REPEAT2(7232, 8, $(6.755399441056831e+15))
+REPEAT2(7248, 8, $(-6.931471805599453e-01))
+REPEAT2(7264, 8, $(-2.3190468138462996e-17))
+REPEAT2(7280, 8, $(-2.5003536593502875e-08))
+REPEAT8(7296, 8, $(2.763049112578726e-07))
+REPEAT8(7360, 8, $(-2.7557573729337156e-06))
+REPEAT8(7424, 8, $(2.480149243777249e-05))
+REPEAT2(7488, 8, $(-1.9841269524180482e-04))
+REPEAT8(7552, 8, $(-1.9841269524180482e-04))
+REPEAT2(7616, 8, $(1.3888888944279302e-03))
+REPEAT8(7680, 8, $(1.3888888944279302e-03))
+REPEAT2(7744, 8, $(-8.333333333483454e-03))
+REPEAT8(7808, 8, $(-8.333333333483454e-03))
+REPEAT2(7872, 8, $(4.166666666652736e-02))
+REPEAT8(7936, 8, $(4.166666666652736e-02))
+REPEAT2(8000, 8, $(-1.6666666666666438e-01))
+REPEAT8(8064, 8, $(-1.6666666666666438e-01))
+REPEAT2(8128, 8, $(5.000000000000011e-01))
+REPEAT8(8192, 8, $(5.000000000000011e-01))
+REPEAT2(8256, 8, $(-1e+00))
+REPEAT8(8320, 8, $(-1e+00))
+REPEAT2(8384, 8, $(5.421010862427522e-20))
+REPEAT2(8400, 8, $(1e+00))
+REPEAT2(8416, 8, $(2.763049112578726e-07))
+REPEAT2(8432, 8, $(-2.7557573729337156e-06))
+REPEAT2(8448, 8, $(2.480149243777249e-05))
+REPEAT4(8464, 4, $(-8.80296936e+01))
+REPEAT4(8480, 4, $(2.14875622e+01))
+REPEAT4(8496, 4, $(1.44269502e+00))
+REPEAT16(8512, 4, $(1.25830390e+07))
+REPEAT4(8576, 4, $(1.25830390e+07))
+REPEAT4(8592, 4, $(-6.93147182e-01))
+REPEAT4(8608, 4, $(-8.29027034e-03))
+REPEAT16(8640, 4, $(4.18988243e-02))
+REPEAT4(8704, 4, $(-1.66676417e-01))
+REPEAT16(8768, 4, $(-1.66676417e-01))
+REPEAT16(8832, 4, $(4.99991417e-01))
+REPEAT4(8896, 4, $(4.99991417e-01))
+REPEAT4(8912, 4, $(-9.99999702e-01))
+REPEAT16(8960, 4, $(-9.99999702e-01))
+REPEAT4(9024, 4, $(1.00000000e+00))
+REPEAT16(9088, 4, $(1.00000000e+00))
+REPEAT4(9152, 4, $(4.18988243e-02))
+REPEAT2(9168, 8, $(-7.534509852686606e+02))
+REPEAT2(9184, 8, $(4.158883083359672e+01))
+REPEAT2(9200, 8, $(1.4426950408889634e+00))
+REPEAT8(9216, 8, $(6.755399441056831e+15))
+REPEAT2(9280, 8, $(6.755399441056831e+15))
+REPEAT2(9296, 8, $(-6.931471805599453e-01))
+REPEAT2(9312, 8, $(-2.3190468138462996e-17))
+REPEAT2(9328, 8, $(-2.5003536593502875e-08))
+REPEAT8(9344, 8, $(2.763049112578726e-07))
+REPEAT2(9408, 8, $(-2.7557573729337156e-06))
+REPEAT8(9472, 8, $(-2.7557573729337156e-06))
+REPEAT2(9536, 8, $(2.480149243777249e-05))
+REPEAT8(9600, 8, $(2.480149243777249e-05))
+REPEAT8(9664, 8, $(-1.9841269524180482e-04))
+REPEAT2(9728, 8, $(-1.9841269524180482e-04))
+REPEAT2(9744, 8, $(1.3888888944279302e-03))
+REPEAT8(9792, 8, $(1.3888888944279302e-03))
+REPEAT2(9856, 8, $(-8.333333333483454e-03))
+REPEAT8(9920, 8, $(-8.333333333483454e-03))
+REPEAT2(9984, 8, $(4.166666666652736e-02))
+REPEAT8(10048, 8, $(4.166666666652736e-02))
+REPEAT2(10112, 8, $(-1.6666666666666438e-01))
+REPEAT8(10176, 8, $(-1.6666666666666438e-01))
+REPEAT2(10240, 8, $(5.000000000000011e-01))
+REPEAT8(10304, 8, $(5.000000000000011e-01))
+REPEAT2(10368, 8, $(-1e+00))
+REPEAT8(10432, 8, $(-1e+00))
+REPEAT2(10496, 8, $(1e+00))
+REPEAT8(10560, 8, $(1e+00))
+REPEAT2(10624, 8, $(5.421010862427522e-20))
+REPEAT2(10640, 8, $(2.763049112578726e-07))
+REPEAT4(10656, 4, $(0.00000000e+00))
+REPEAT4(10672, 4, $(-1.76059387e+02))
+REPEAT4(10688, 4, $(1.80218258e+01))
+REPEAT4(10704, 4, $(1.44269502e+00))
+REPEAT4(10720, 4, $(1.25831660e+07))
+REPEAT4(10736, 4, $(-6.93147182e-01))
+REPEAT4(10752, 4, $(1.90465421e-09))
+REPEAT4(10768, 4, $(1.38191343e-03))
+REPEAT4(10784, 4, $(-8.50705917e+37))
+REPEAT16(10816, 4, $(1.25831660e+07))
+REPEAT16(10880, 4, $(-8.36872216e-03))
+REPEAT16(10944, 4, $(4.16682847e-02))
+REPEAT16(11008, 4, $(-1.66665211e-01))
+REPEAT16(11072, 4, $(4.99999940e-01))
+REPEAT16(11136, 4, $(-1.00000000e+00))
+REPEAT4(11200, 4, $(8.50705917e+37))
+REPEAT4(11216, 4, $(1.00000000e+00))
+REPEAT4(11232, 4, $(-8.36872216e-03))
+REPEAT4(11248, 4, $(4.16682847e-02))
+REPEAT4(11264, 4, $(-1.66665211e-01))
+REPEAT4(11280, 4, $(4.99999940e-01))
+REPEAT4(11296, 4, $(-1.00000000e+00))
+REPEAT2(11312, 8, $(0e+00))
+REPEAT2(11328, 8, $(-1.4181791314256482e+03))
+REPEAT2(11344, 8, $(3.8123094930796995e+01))
+REPEAT2(11360, 8, $(1.4426950408889634e+00))
+REPEAT8(11392, 8, $(6.75539944105779e+15))
+REPEAT2(11456, 8, $(6.75539944105779e+15))
+REPEAT2(11472, 8, $(-6.931471805599453e-01))
+REPEAT2(11488, 8, $(-2.3190468138462996e-17))
+REPEAT2(11504, 8, $(-2.5003536593502875e-08))
+REPEAT8(11520, 8, $(2.763049112578726e-07))
+REPEAT2(11584, 8, $(2.763049112578726e-07))
+REPEAT8(11648, 8, $(-2.7557573729337156e-06))
+REPEAT2(11712, 8, $(-2.7557573729337156e-06))
+REPEAT8(11776, 8, $(2.480149243777249e-05))
+REPEAT2(11840, 8, $(2.480149243777249e-05))
+REPEAT8(11904, 8, $(-1.9841269524180482e-04))
+REPEAT2(11968, 8, $(-1.9841269524180482e-04))
+REPEAT8(12032, 8, $(1.3888888944279302e-03))
+REPEAT2(12096, 8, $(1.3888888944279302e-03))
+REPEAT8(12160, 8, $(-8.333333333483454e-03))
+REPEAT2(12224, 8, $(-8.333333333483454e-03))
+REPEAT8(12288, 8, $(4.166666666652736e-02))
+REPEAT2(12352, 8, $(4.166666666652736e-02))
+REPEAT8(12416, 8, $(-1.6666666666666438e-01))
+REPEAT2(12480, 8, $(-1.6666666666666438e-01))
+REPEAT8(12544, 8, $(5.000000000000011e-01))
+REPEAT2(12608, 8, $(5.000000000000011e-01))
+REPEAT2(12624, 8, $(-1e+00))
+REPEAT2(12640, 8, $(-4.49423283715579e+307))
+REPEAT2(12656, 8, $(4.49423283715579e+307))
+REPEAT2(12672, 8, $(1e+00))
+REPEAT4(12688, 4, $(0.00000000e+00))
+REPEAT4(12704, 4, $(-8.80296936e+01))
+REPEAT4(12720, 4, $(2.14875622e+01))
+REPEAT4(12736, 4, $(1.44269502e+00))
+REPEAT16(12800, 4, $(1.25830390e+07))
+REPEAT4(12864, 4, $(1.25830390e+07))
+REPEAT4(12880, 4, $(-6.93147182e-01))
+REPEAT4(12896, 4, $(-8.29027034e-03))
+REPEAT4(12912, 4, $(4.18988243e-02))
+REPEAT4(12928, 4, $(-1.66676417e-01))
+REPEAT4(12944, 4, $(4.99991417e-01))
+REPEAT4(12960, 4, $(-9.99999702e-01))
+REPEAT4(12976, 4, $(1.00000000e+00))
+REPEAT16(12992, 4, $(1.00000000e+00))
+REPEAT2(13056, 8, $(-7.534509852686606e+02))
+REPEAT2(13072, 8, $(4.158883083359672e+01))
+REPEAT2(13088, 8, $(1.4426950408889634e+00))
+REPEAT2(13104, 8, $(6.755399441056831e+15))
+REPEAT2(13120, 8, $(-6.931471805599453e-01))
+REPEAT2(13136, 8, $(0e+00))
+REPEAT8(13184, 8, $(6.755399441056831e+15))
+REPEAT2(13248, 8, $(-2.3190468138462996e-17))
+REPEAT2(13264, 8, $(-2.5003536593502875e-08))
+REPEAT8(13312, 8, $(2.763049112578726e-07))
+REPEAT8(13376, 8, $(-2.7557573729337156e-06))
+REPEAT8(13440, 8, $(2.480149243777249e-05))
+REPEAT8(13504, 8, $(-1.9841269524180482e-04))
+REPEAT8(13568, 8, $(1.3888888944279302e-03))
+REPEAT8(13632, 8, $(-8.333333333483454e-03))
+REPEAT8(13696, 8, $(4.166666666652736e-02))
+REPEAT8(13760, 8, $(-1.6666666666666438e-01))
+REPEAT8(13824, 8, $(5.000000000000011e-01))
+REPEAT8(13888, 8, $(-1e+00))
+REPEAT8(13952, 8, $(1e+00))
+REPEAT2(14016, 8, $(5.421010862427522e-20))
+REPEAT2(14032, 8, $(2.763049112578726e-07))
+REPEAT2(14048, 8, $(-2.7557573729337156e-06))
+REPEAT2(14064, 8, $(2.480149243777249e-05))
+REPEAT2(14080, 8, $(-1.9841269524180482e-04))
+REPEAT2(14096, 8, $(1.3888888944279302e-03))
+REPEAT2(14112, 8, $(-8.333333333483454e-03))
+REPEAT2(14128, 8, $(4.166666666652736e-02))
+REPEAT2(14144, 8, $(-1.6666666666666438e-01))
+REPEAT2(14160, 8, $(5.000000000000011e-01))
+REPEAT2(14176, 8, $(-1e+00))
+REPEAT2(14192, 8, $(1e+00))
+REPEAT4(14208, 4, $(-1.10210403e+02))
+REPEAT4(14224, 4, $(2.14875622e+01))
+REPEAT4(14240, 4, $(1.44269502e+00))
+REPEAT16(14272, 4, $(1.25830710e+07))
+REPEAT4(14336, 4, $(1.25830710e+07))
+REPEAT4(14352, 4, $(-6.93147182e-01))
+REPEAT4(14368, 4, $(1.90465421e-09))
+REPEAT4(14384, 4, $(1.38191343e-03))
+REPEAT16(14400, 4, $(-8.36872216e-03))
+REPEAT4(14464, 4, $(-8.36872216e-03))
+REPEAT16(14528, 4, $(4.16682847e-02))
+REPEAT4(14592, 4, $(4.16682847e-02))
+REPEAT16(14656, 4, $(-1.66665211e-01))
+REPEAT4(14720, 4, $(-1.66665211e-01))
+REPEAT16(14784, 4, $(4.99999940e-01))
+REPEAT4(14848, 4, $(4.99999940e-01))
+REPEAT16(14912, 4, $(-1.00000000e+00))
+REPEAT4(14976, 4, $(-1.00000000e+00))
+REPEAT4(14992, 4, $(1.16415322e-10))
+REPEAT16(15040, 4, $(4.33680869e-19))
+REPEAT4(15104, 4, $(4.33680869e-19))
+REPEAT4(15120, 4, $(1.00000000e+00))
+REPEAT4(15136, 4, $(2.32830644e-10))
+REPEAT2(15152, 8, $(-7.534509852686606e+02))
+REPEAT2(15168, 8, $(4.158883083359672e+01))
+REPEAT2(15184, 8, $(1.4426950408889634e+00))
+REPEAT8(15232, 8, $(6.755399441056831e+15))
+REPEAT2(15296, 8, $(6.755399441056831e+15))
+REPEAT2(15312, 8, $(-6.931471805599453e-01))
+REPEAT2(15328, 8, $(-2.3190468138462996e-17))
+REPEAT2(15344, 8, $(-2.5003536593502875e-08))
+REPEAT8(15360, 8, $(2.763049112578726e-07))
+REPEAT2(15424, 8, $(2.763049112578726e-07))
+REPEAT8(15488, 8, $(-2.7557573729337156e-06))
+REPEAT2(15552, 8, $(-2.7557573729337156e-06))
+REPEAT8(15616, 8, $(2.480149243777249e-05))
+REPEAT2(15680, 8, $(2.480149243777249e-05))
+REPEAT8(15744, 8, $(-1.9841269524180482e-04))
+REPEAT2(15808, 8, $(-1.9841269524180482e-04))
+REPEAT8(15872, 8, $(1.3888888944279302e-03))
+REPEAT2(15936, 8, $(1.3888888944279302e-03))
+REPEAT8(16000, 8, $(-8.333333333483454e-03))
+REPEAT2(16064, 8, $(-8.333333333483454e-03))
+REPEAT8(16128, 8, $(4.166666666652736e-02))
+REPEAT2(16192, 8, $(4.166666666652736e-02))
+REPEAT8(16256, 8, $(-1.6666666666666438e-01))
+REPEAT2(16320, 8, $(-1.6666666666666438e-01))
+REPEAT8(16384, 8, $(5.000000000000011e-01))
+REPEAT2(16448, 8, $(5.000000000000011e-01))
+REPEAT8(16512, 8, $(-1e+00))
+REPEAT2(16576, 8, $(-1e+00))
+REPEAT2(16592, 8, $(2.710505431213761e-20))
+REPEAT8(16640, 8, $(5.966672584960166e-154))
+REPEAT2(16704, 8, $(5.966672584960166e-154))
+REPEAT2(16720, 8, $(1e+00))
+REPEAT2(16736, 8, $(5.421010862427522e-20))
+REPEAT4(16752, 4, $(-8.80296936e+01))
+REPEAT4(16768, 4, $(2.14875622e+01))
+REPEAT4(16784, 4, $(1.44269502e+00))
+REPEAT16(16832, 4, $(1.25830390e+07))
+REPEAT4(16896, 4, $(1.25830390e+07))
+REPEAT4(16912, 4, $(-6.93147182e-01))
+REPEAT4(16928, 4, $(-8.29027034e-03))
+REPEAT16(16960, 4, $(4.18988243e-02))
+REPEAT4(17024, 4, $(4.18988243e-02))
+REPEAT16(17088, 4, $(-1.66676417e-01))
+REPEAT4(17152, 4, $(-1.66676417e-01))
+REPEAT16(17216, 4, $(4.99991417e-01))
+REPEAT4(17280, 4, $(4.99991417e-01))
+REPEAT16(17344, 4, $(-9.99999702e-01))
+REPEAT4(17408, 4, $(-9.99999702e-01))
+REPEAT16(17472, 4, $(1.00000000e+00))
+REPEAT4(17536, 4, $(1.00000000e+00))
+REPEAT4(17552, 4, $(5.00000000e-01))
+REPEAT2(17568, 8, $(-7.534509852686606e+02))
+REPEAT2(17584, 8, $(4.158883083359672e+01))
+REPEAT2(17600, 8, $(1.4426950408889634e+00))
+REPEAT8(17664, 8, $(6.755399441056831e+15))
+REPEAT2(17728, 8, $(6.755399441056831e+15))
+REPEAT2(17744, 8, $(-6.931471805599453e-01))
+REPEAT2(17760, 8, $(-2.3190468138462996e-17))
+REPEAT2(17776, 8, $(1.3554444347248313e-27))
+REPEAT8(17792, 8, $(1.497851925271e-26))
+REPEAT8(17856, 8, $(1.4938990652888405e-25))
+REPEAT8(17920, 8, $(1.3444915990957871e-24))
+REPEAT8(17984, 8, $(1.0755973761493455e-23))
+REPEAT8(18048, 8, $(7.529181783398762e-23))
+REPEAT8(18112, 8, $(4.517509052104316e-22))
+REPEAT8(18176, 8, $(2.2587545260039157e-21))
+REPEAT8(18240, 8, $(9.035018104045746e-21))
+REPEAT8(18304, 8, $(2.710505431213767e-20))
+REPEAT8(18368, 8, $(5.421010862427522e-20))
+REPEAT2(18432, 8, $(5.421010862427522e-20))
+REPEAT2(18448, 8, $(4e+00))
+REPEAT8(18496, 8, $(6e+00))
+REPEAT2(18560, 8, $(2e+00))
+REPEAT2(18576, 8, $(1.4938990652888405e-25))
+REPEAT2(18592, 8, $(1.3444915990957871e-24))
+REPEAT2(18608, 8, $(7.529181783398762e-23))
+REPEAT2(18624, 8, $(1e+00))
+REPEAT8(18688, 8, $(2e+00))
+REPEAT2(18752, 8, $(1.497851925271e-26))
+REPEAT2(18768, 8, $(1.0755973761493455e-23))
+REPEAT2(18784, 8, $(4.517509052104316e-22))
+REPEAT2(18800, 8, $(2.2587545260039157e-21))
+REPEAT2(18816, 8, $(9.035018104045746e-21))
+REPEAT2(18832, 8, $(2.710505431213767e-20))
+REPEAT2(18848, 8, $(6e+00))
+REPEAT4(18864, 4, $(1.70200002e+00))
+REPEAT4(18880, 4, $(-1.10210403e+02))
+REPEAT4(18896, 4, $(1.80218258e+01))
+REPEAT4(18912, 4, $(1.44269502e+00))
+REPEAT16(18944, 4, $(1.25830710e+07))
+REPEAT4(19008, 4, $(1.25830710e+07))
+REPEAT4(19024, 4, $(-6.93147182e-01))
+REPEAT4(19040, 4, $(1.90465421e-09))
+REPEAT4(19056, 4, $(-8.29027034e-03))
+REPEAT16(19072, 4, $(4.18988243e-02))
+REPEAT4(19136, 4, $(-1.66676417e-01))
+REPEAT16(19200, 4, $(-1.66676417e-01))
+REPEAT4(19264, 4, $(4.99991417e-01))
+REPEAT16(19328, 4, $(4.99991417e-01))
+REPEAT4(19392, 4, $(-9.99999702e-01))
+REPEAT4(19408, 4, $(2.32830644e-10))
+REPEAT4(19424, 4, $(1.00000000e+00))
+REPEAT4(19440, 4, $(4.18988243e-02))
+REPEAT2(19456, 8, $(-7.534509852686606e+02))
+REPEAT2(19472, 8, $(1.702e+00))
+REPEAT2(19488, 8, $(3.8123094930796995e+01))
+REPEAT2(19504, 8, $(1.4426950408889634e+00))
+REPEAT2(19520, 8, $(6.755399441056831e+15))
+REPEAT2(19536, 8, $(-6.931471805599453e-01))
+REPEAT2(19552, 8, $(-2.3190468138462996e-17))
+REPEAT2(19568, 8, $(5.421010862427522e-20))
+REPEAT2(19584, 8, $(-2.5003536593502875e-08))
+REPEAT2(19600, 8, $(1e+00))
+REPEAT8(19648, 8, $(6.755399441056831e+15))
+REPEAT8(19712, 8, $(2.763049112578726e-07))
+REPEAT8(19776, 8, $(-2.7557573729337156e-06))
+REPEAT8(19840, 8, $(2.480149243777249e-05))
+REPEAT8(19904, 8, $(-1.9841269524180482e-04))
+REPEAT8(19968, 8, $(1.3888888944279302e-03))
+REPEAT8(20032, 8, $(-8.333333333483454e-03))
+REPEAT8(20096, 8, $(4.166666666652736e-02))
+REPEAT8(20160, 8, $(-1.6666666666666438e-01))
+REPEAT8(20224, 8, $(5.000000000000011e-01))
+REPEAT8(20288, 8, $(-1e+00))
+REPEAT2(20352, 8, $(2.763049112578726e-07))
+REPEAT2(20368, 8, $(-2.7557573729337156e-06))
+REPEAT2(20384, 8, $(2.480149243777249e-05))
+REPEAT2(20400, 8, $(-1.9841269524180482e-04))
+REPEAT2(20416, 8, $(1.3888888944279302e-03))
+REPEAT2(20432, 8, $(-8.333333333483454e-03))
+REPEAT2(20448, 8, $(4.166666666652736e-02))
+REPEAT2(20464, 8, $(-1.6666666666666438e-01))
+REPEAT2(20480, 8, $(5.000000000000011e-01))
+REPEAT2(20496, 8, $(-1e+00))
+REPEAT4(20512, 4, $(1.70200002e+00))
+REPEAT4(20528, 4, $(-8.80296936e+01))
+REPEAT4(20544, 4, $(2.14875622e+01))
+REPEAT4(20560, 4, $(1.44269502e+00))
+REPEAT4(20576, 4, $(1.25830390e+07))
+REPEAT4(20592, 4, $(-6.93147182e-01))
+REPEAT4(20608, 4, $(-8.29027034e-03))
+REPEAT16(20672, 4, $(1.25830390e+07))
+REPEAT16(20736, 4, $(4.18988243e-02))
+REPEAT4(20800, 4, $(4.18988243e-02))
+REPEAT16(20864, 4, $(-1.66676417e-01))
+REPEAT4(20928, 4, $(-1.66676417e-01))
+REPEAT16(20992, 4, $(4.99991417e-01))
+REPEAT4(21056, 4, $(4.99991417e-01))
+REPEAT16(21120, 4, $(-9.99999702e-01))
+REPEAT4(21184, 4, $(-9.99999702e-01))
+REPEAT16(21248, 4, $(1.00000000e+00))
+REPEAT4(21312, 4, $(1.00000000e+00))
+REPEAT2(21328, 8, $(1.702e+00))
+REPEAT2(21344, 8, $(-7.534509852686606e+02))
+REPEAT2(21360, 8, $(4.158883083359672e+01))
+REPEAT2(21376, 8, $(1.4426950408889634e+00))
+REPEAT8(21440, 8, $(6.755399441056831e+15))
+REPEAT2(21504, 8, $(6.755399441056831e+15))
+REPEAT2(21520, 8, $(-6.931471805599453e-01))
+REPEAT2(21536, 8, $(-2.3190468138462996e-17))
+REPEAT2(21552, 8, $(-2.5003536593502875e-08))
+REPEAT8(21568, 8, $(2.763049112578726e-07))
+REPEAT2(21632, 8, $(-2.7557573729337156e-06))
+REPEAT8(21696, 8, $(-2.7557573729337156e-06))
+REPEAT2(21760, 8, $(2.480149243777249e-05))
+REPEAT8(21824, 8, $(2.480149243777249e-05))
+REPEAT8(21888, 8, $(-1.9841269524180482e-04))
+REPEAT2(21952, 8, $(-1.9841269524180482e-04))
+REPEAT2(21968, 8, $(1.3888888944279302e-03))
+REPEAT8(22016, 8, $(1.3888888944279302e-03))
+REPEAT2(22080, 8, $(-8.333333333483454e-03))
+REPEAT8(22144, 8, $(-8.333333333483454e-03))
+REPEAT2(22208, 8, $(4.166666666652736e-02))
+REPEAT8(22272, 8, $(4.166666666652736e-02))
+REPEAT2(22336, 8, $(-1.6666666666666438e-01))
+REPEAT8(22400, 8, $(-1.6666666666666438e-01))
+REPEAT2(22464, 8, $(5.000000000000011e-01))
+REPEAT8(22528, 8, $(5.000000000000011e-01))
+REPEAT2(22592, 8, $(-1e+00))
+REPEAT8(22656, 8, $(-1e+00))
+REPEAT2(22720, 8, $(1e+00))
+REPEAT8(22784, 8, $(1e+00))
+REPEAT2(22848, 8, $(5.421010862427522e-20))
+REPEAT2(22864, 8, $(2.763049112578726e-07))
+REPEAT4(22880, 4, $(-8.50705917e+37))
+REPEAT4(22896, 4, $(8.50705917e+37))
+REPEAT4(22912, 4, $0x7fffffff)
+REPEAT4(22928, 4, $(1.00000000e+00))
+REPEAT2(22944, 8, $(-4.49423283715579e+307))
+REPEAT2(22960, 8, $(4.49423283715579e+307))
+REPEAT2(22976, 8, $0x7fffffffffffffff)
+REPEAT2(22992, 8, $(1e+00))
+REPEAT4(23008, 4, $(1.00000000e+00))
+REPEAT4(23024, 4, $0x7fffffff)
+REPEAT2(23040, 8, $(1e+00))
+REPEAT2(23056, 8, $0x7fffffffffffffff)
+REPEAT4(23072, 4, $(1.00000000e+00))
+REPEAT4(23088, 4, $0x80000000)
+REPEAT4(23104, 4, $(1.44269502e+00))
+REPEAT4(23120, 4, $(1.25830710e+07))
+REPEAT4(23136, 4, $(-6.93147182e-01))
+REPEAT4(23152, 4, $(1.93022898e-12))
+REPEAT4(23168, 4, $0x7fffffff)
+REPEAT4(23184, 4, $(2.00000000e+00))
+REPEAT4(23200, 4, $(1.25000000e+00))
+REPEAT4(23216, 4, $(2.86640206e-05))
+REPEAT4(23232, 4, $(-1.10210403e+02))
+REPEAT16(23296, 4, $(-2.55160732e-04))
+REPEAT16(23360, 4, $(1.10978703e-03))
+REPEAT16(23424, 4, $(-3.38081759e-03))
+REPEAT16(23488, 4, $(8.79969075e-03))
+REPEAT16(23552, 4, $(-2.18670797e-02))
+REPEAT16(23616, 4, $(5.39712198e-02))
+REPEAT16(23680, 4, $(-1.33333802e-01))
+REPEAT16(23744, 4, $(3.33333343e-01))
+REPEAT16(23808, 4, $(1.25830710e+07))
+REPEAT16(23872, 4, $(9.75533022e-12))
+REPEAT16(23936, 4, $(3.88073775e-11))
+REPEAT16(24000, 4, $(1.16413323e-10))
+REPEAT16(24064, 4, $(2.32830574e-10))
+REPEAT16(24128, 4, $(2.32830644e-10))
+REPEAT4(24192, 4, $(-2.55160732e-04))
+REPEAT4(24208, 4, $(1.10978703e-03))
+REPEAT4(24224, 4, $(-3.38081759e-03))
+REPEAT4(24240, 4, $(8.79969075e-03))
+REPEAT4(24256, 4, $(-2.18670797e-02))
+REPEAT4(24272, 4, $(5.39712198e-02))
+REPEAT4(24288, 4, $(-1.33333802e-01))
+REPEAT4(24304, 4, $(3.33333343e-01))
+REPEAT4(24320, 4, $(9.75533022e-12))
+REPEAT4(24336, 4, $(3.88073775e-11))
+REPEAT4(24352, 4, $(1.16413323e-10))
+REPEAT4(24368, 4, $(2.32830574e-10))
+REPEAT4(24384, 4, $(2.32830644e-10))
+REPEAT2(24400, 8, $(1e+00))
+REPEAT2(24416, 8, $0x8000000000000000)
+REPEAT2(24432, 8, $0x7fffffffffffffff)
+REPEAT2(24448, 8, $(-7.534509852686606e+02))
+REPEAT2(24464, 8, $(1.4426950408889634e+00))
+REPEAT8(24512, 8, $(6.755399441056831e+15))
+REPEAT2(24576, 8, $(6.755399441056831e+15))
+REPEAT2(24592, 8, $(-6.526812267546037e-10))
+REPEAT8(24640, 8, $(1.0784347545377324e-08))
+REPEAT2(24704, 8, $(-6.931471805599453e-01))
+REPEAT8(24768, 8, $(-8.570673731792267e-08))
+REPEAT2(24832, 8, $(-2.3190468138462996e-17))
+REPEAT8(24896, 8, $(4.426521992016101e-07))
+REPEAT2(24960, 8, $(1.4904280955601302e-26))
+REPEAT8(25024, 8, $(1.4983382421754125e-25))
+REPEAT2(25088, 8, $(-1.7055830713909365e-06))
+REPEAT8(25152, 8, $(-1.7055830713909365e-06))
+REPEAT8(25216, 8, $(1.3445134427688654e-24))
+REPEAT8(25280, 8, $(5.376128242372775e-06))
+REPEAT2(25344, 8, $(1.0755921131126328e-23))
+REPEAT8(25408, 8, $(1.0755921131126328e-23))
+REPEAT8(25472, 8, $(-1.4910909957763795e-05))
+REPEAT8(25536, 8, $(7.529181561817686e-23))
+REPEAT2(25600, 8, $(3.853768499698981e-05))
+REPEAT8(25664, 8, $(3.853768499698981e-05))
+REPEAT8(25728, 8, $(4.517509079195076e-22))
+REPEAT8(25792, 8, $(-9.649339747560497e-05))
+REPEAT2(25856, 8, $(2.258754526092477e-21))
+REPEAT8(25920, 8, $(2.258754526092477e-21))
+REPEAT8(25984, 8, $(2.3894528445013544e-04))
+REPEAT8(26048, 8, $(9.035018103989676e-21))
+REPEAT2(26112, 8, $(-5.899673729861611e-04))
+REPEAT8(26176, 8, $(-5.899673729861611e-04))
+REPEAT8(26240, 8, $(2.7105054312136573e-20))
+REPEAT8(26304, 8, $(1.4558200536489447e-03))
+REPEAT2(26368, 8, $(5.421010862427553e-20))
+REPEAT8(26432, 8, $(5.421010862427553e-20))
+REPEAT8(26496, 8, $(-3.5921256321963255e-03))
+REPEAT8(26560, 8, $(5.421010862427522e-20))
+REPEAT8(26624, 8, $(8.863235261766796e-03))
+REPEAT8(26688, 8, $(-2.1869488517921296e-02))
+REPEAT8(26752, 8, $(5.3968253967601104e-02))
+REPEAT8(26816, 8, $(-1.333333333333242e-01))
+REPEAT8(26880, 8, $(3.333333333333333e-01))
+REPEAT2(26944, 8, $(2e+00))
+REPEAT2(26960, 8, $(1.25e+00))
+REPEAT2(26976, 8, $(1.0784347545377324e-08))
+REPEAT2(26992, 8, $(-8.570673731792267e-08))
+REPEAT2(27008, 8, $(4.426521992016101e-07))
+REPEAT2(27024, 8, $(5.376128242372775e-06))
+REPEAT2(27040, 8, $(-1.4910909957763795e-05))
+REPEAT2(27056, 8, $(-9.649339747560497e-05))
+REPEAT2(27072, 8, $(2.3894528445013544e-04))
+REPEAT2(27088, 8, $(1.4558200536489447e-03))
+REPEAT2(27104, 8, $(-3.5921256321963255e-03))
+REPEAT2(27120, 8, $(8.863235261766796e-03))
+REPEAT2(27136, 8, $(-2.1869488517921296e-02))
+REPEAT2(27152, 8, $(5.3968253967601104e-02))
+REPEAT2(27168, 8, $(-1.333333333333242e-01))
+REPEAT2(27184, 8, $(3.333333333333333e-01))
+REPEAT2(27200, 8, $(1.4983382421754125e-25))
+REPEAT2(27216, 8, $(1.3445134427688654e-24))
+REPEAT2(27232, 8, $(7.529181561817686e-23))
+REPEAT2(27248, 8, $(4.517509079195076e-22))
+REPEAT2(27264, 8, $(9.035018103989676e-21))
+REPEAT2(27280, 8, $(2.7105054312136573e-20))
+REPEAT2(27296, 8, $(5.421010862427522e-20))
+REPEAT4(27312, 4, $0x7fffffff)
+REPEAT4(27328, 4, $(1.20000000e+01))
+REPEAT4(27344, 4, $(1.22834195e-03))
+REPEAT4(27360, 4, $(1.00000000e+00))
+REPEAT16(27392, 4, $(1.02977045e-02))
+REPEAT16(27456, 4, $(6.24146834e-02))
+REPEAT16(27520, 4, $(3.96141827e-01))
+REPEAT16(27584, 4, $(9.66926873e-01))
+REPEAT16(27648, 4, $(-9.29723322e-01))
+REPEAT16(27712, 4, $(1.00000012e+00))
+REPEAT4(27776, 4, $(1.02977045e-02))
+REPEAT4(27792, 4, $(6.24146834e-02))
+REPEAT4(27808, 4, $(3.96141827e-01))
+REPEAT4(27824, 4, $(9.66926873e-01))
+REPEAT4(27840, 4, $(-9.29723322e-01))
+REPEAT4(27856, 4, $(1.00000012e+00))
+REPEAT2(27872, 8, $0x7fffffffffffffff)
+REPEAT2(27888, 8, $(-2e+00))
+REPEAT2(27904, 8, $(-3.8123094930796995e+01))
+REPEAT2(27920, 8, $(1.4426950408889634e+00))
+REPEAT8(27968, 8, $(6.755399441056767e+15))
+REPEAT2(28032, 8, $(6.755399441056767e+15))
+REPEAT2(28048, 8, $(-6.931471805599453e-01))
+REPEAT2(28064, 8, $(2.5061046804265963e-08))
+REPEAT8(28096, 8, $(2.762618306631178e-07))
+REPEAT8(28160, 8, $(2.7557381079562443e-06))
+REPEAT8(28224, 8, $(2.480150491315759e-05))
+REPEAT8(28288, 8, $(1.9841269754416145e-04))
+REPEAT8(28352, 8, $(1.3888888931909793e-03))
+REPEAT8(28416, 8, $(8.333333333369091e-03))
+REPEAT8(28480, 8, $(4.166666666657507e-02))
+REPEAT8(28544, 8, $(1.6666666666666632e-01))
+REPEAT2(28608, 8, $(5.000000000000006e-01))
+REPEAT2(28624, 8, $(1e+00))
+REPEAT2(28640, 8, $(2e+00))
+REPEAT2(28656, 8, $(2.762618306631178e-07))
+REPEAT2(28672, 8, $(2.7557381079562443e-06))
+REPEAT2(28688, 8, $(2.480150491315759e-05))
+REPEAT2(28704, 8, $(1.9841269754416145e-04))
+REPEAT2(28720, 8, $(1.3888888931909793e-03))
+REPEAT2(28736, 8, $(8.333333333369091e-03))
+REPEAT2(28752, 8, $(4.166666666657507e-02))
+REPEAT2(28768, 8, $(1.6666666666666632e-01))
+GLOBL pool<>(SB), RODATA|NOPTR, $28784

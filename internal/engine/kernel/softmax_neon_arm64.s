@@ -6,7 +6,7 @@
 
 // func neonMaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
 TEXT ·neonMaxLongRowsF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
@@ -83,8 +83,8 @@ done1:
 
 // func neonMaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
 TEXT ·neonMaxShortRowsF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -238,8 +238,8 @@ done5:
 
 // func neonMaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool)
 TEXT ·neonMaxColumnsF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -352,8 +352,8 @@ done5:
 
 // func neonMaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
 TEXT ·neonMaxLongRowsF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -427,8 +427,8 @@ done1:
 
 // func neonMaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
 TEXT ·neonMaxShortRowsF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+64(FP), R1
@@ -572,7 +572,7 @@ done5:
 
 // func neonMaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool)
 TEXT ·neonMaxColumnsF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
@@ -686,7 +686,7 @@ done5:
 
 // func neonSoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpLongRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -730,82 +730,70 @@ loop2:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d700 // fadd v0.4s, v24.4s, v9.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e3ecc13 // fmla v19.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc34 // fmla v20.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc55 // fmla v21.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc76 // fmla v22.4s, v3.4s, v30.4s
+	WORD $0x4ebdd664 // fsub v4.4s, v19.4s, v29.4s
+	WORD $0x4ebdd685 // fsub v5.4s, v20.4s, v29.4s
+	WORD $0x4ebdd6a6 // fsub v6.4s, v21.4s, v29.4s
+	WORD $0x4ebdd6c7 // fsub v7.4s, v22.4s, v29.4s
+	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
+	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
+	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
+	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e20cf6f // fmla v15.4s, v27.4s, v0.4s
+	WORD $0x4e21cf70 // fmla v16.4s, v27.4s, v1.4s
+	WORD $0x4e22cf71 // fmla v17.4s, v27.4s, v2.4s
+	WORD $0x4e23cf72 // fmla v18.4s, v27.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cdeb // fmla v11.4s, v15.4s, v0.4s
+	WORD $0x4e21ce0c // fmla v12.4s, v16.4s, v1.4s
+	WORD $0x4e22ce2d // fmla v13.4s, v17.4s, v2.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e20cd6f // fmla v15.4s, v11.4s, v0.4s
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
+	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cdeb // fmla v11.4s, v15.4s, v0.4s
+	WORD $0x4e21ce0c // fmla v12.4s, v16.4s, v1.4s
+	WORD $0x4e22ce2d // fmla v13.4s, v17.4s, v2.4s
+	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e20cd6f // fmla v15.4s, v11.4s, v0.4s
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
+	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
+	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x3d8000cf // str q15, [x6, #0]
+	WORD $0x3d8004d0 // str q16, [x6, #16]
+	WORD $0x3d8008d1 // str q17, [x6, #32]
+	WORD $0x3d800cd2 // str q18, [x6, #48]
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2fd700 // fadd v0.4s, v24.4s, v15.4s
 	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4ea1d5ef // fsub v15.4s, v15.4s, v1.4s
+	WORD $0x4e2fd6ef // fadd v15.4s, v23.4s, v15.4s
+	WORD $0x4eaf1df7 // orr v23.16b, v15.16b, v15.16b
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
@@ -824,15 +812,15 @@ loop3:
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
 	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -861,15 +849,15 @@ loop4:
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
 	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -908,13 +896,10 @@ done1:
 
 // func neonSoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpShortRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	MOVD $pool<>+704(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -932,24 +917,24 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -960,109 +945,100 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	ADD $64, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3dcc0d // fmla v13.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc2e // fmla v14.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc4f // fmla v15.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc70 // fmla v16.4s, v3.4s, v29.4s
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
+	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
+	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
 	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e20cf48 // fmla v8.4s, v26.4s, v0.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e22cf4a // fmla v10.4s, v26.4s, v2.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e23cf4b // fmla v11.4s, v26.4s, v3.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	ADD $192, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0x3d800109 // str q9, [x8, #0]
-	WORD $0x3ca16900 // str q0, [x8, x1]
-	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca66902 // str q2, [x8, x6]
-	WORD $0x4e29d703 // fadd v3.4s, v24.4s, v9.4s
-	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e20d6a3 // fadd v3.4s, v21.4s, v0.4s
-	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
-	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
-	WORD $0x4eb2d403 // fsub v3.4s, v0.4s, v18.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x3ca1690a // str q10, [x8, x1]
+	WORD $0x3ca5690b // str q11, [x8, x5]
+	WORD $0x3ca6690c // str q12, [x8, x6]
+	WORD $0x4e29d760 // fadd v0.4s, v27.4s, v9.4s
+	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d749 // fadd v9.4s, v26.4s, v9.4s
+	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e2ad700 // fadd v0.4s, v24.4s, v10.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4e2ad6ea // fadd v10.4s, v23.4s, v10.4s
+	WORD $0x4eaa1d57 // orr v23.16b, v10.16b, v10.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e2bd6a0 // fadd v0.4s, v21.4s, v11.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
+	WORD $0x4ea1d56b // fsub v11.4s, v11.4s, v1.4s
+	WORD $0x4e2bd68b // fadd v11.4s, v20.4s, v11.4s
+	WORD $0x4eab1d74 // orr v20.16b, v11.16b, v11.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e2cd640 // fadd v0.4s, v18.4s, v12.4s
+	WORD $0x4eb2d401 // fsub v1.4s, v0.4s, v18.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4e2cd62c // fadd v12.4s, v17.4s, v12.4s
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e22d5e0 // fadd v0.4s, v15.4s, v2.4s
-	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
-	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-4, R7
@@ -1075,117 +1051,108 @@ done2:
 loop3:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	ADD $64, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3dcc0d // fmla v13.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc2e // fmla v14.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc4f // fmla v15.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc70 // fmla v16.4s, v3.4s, v29.4s
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
+	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
+	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
 	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e20cf48 // fmla v8.4s, v26.4s, v0.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e22cf4a // fmla v10.4s, v26.4s, v2.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e23cf4b // fmla v11.4s, v26.4s, v3.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	ADD $192, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0xbd000109 // str s9, [x8, #0]
-	WORD $0xbc216900 // str s0, [x8, x1]
-	WORD $0xbc256901 // str s1, [x8, x5]
-	WORD $0xbc266902 // str s2, [x8, x6]
-	WORD $0x2f00e5e3 // movi d3, #0xffffffff
-	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
-	WORD $0x4e29d704 // fadd v4.4s, v24.4s, v9.4s
-	WORD $0x4eb8d485 // fsub v5.4s, v4.4s, v24.4s
-	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4ea41c98 // orr v24.16b, v4.16b, v4.16b
-	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e20d6a4 // fadd v4.4s, v21.4s, v0.4s
-	WORD $0x4eb5d485 // fsub v5.4s, v4.4s, v21.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea41c95 // orr v21.16b, v4.16b, v4.16b
-	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
-	WORD $0x4eb2d404 // fsub v4.4s, v0.4s, v18.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD $0x4e23d5e0 // fadd v0.4s, v15.4s, v3.4s
-	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
-	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0xbc21690a // str s10, [x8, x1]
+	WORD $0xbc25690b // str s11, [x8, x5]
+	WORD $0xbc26690c // str s12, [x8, x6]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
+	WORD $0x4e29d761 // fadd v1.4s, v27.4s, v9.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4e29d749 // fadd v9.4s, v26.4s, v9.4s
+	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
+	WORD $0x4e2ad701 // fadd v1.4s, v24.4s, v10.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4e2ad6ea // fadd v10.4s, v23.4s, v10.4s
+	WORD $0x4eaa1d57 // orr v23.16b, v10.16b, v10.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e2b1c0b // and v11.16b, v0.16b, v11.16b
+	WORD $0x4e2bd6a1 // fadd v1.4s, v21.4s, v11.4s
+	WORD $0x4eb5d422 // fsub v2.4s, v1.4s, v21.4s
+	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
+	WORD $0x4e2bd68b // fadd v11.4s, v20.4s, v11.4s
+	WORD $0x4eab1d74 // orr v20.16b, v11.16b, v11.16b
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	WORD $0x4e20d641 // fadd v1.4s, v18.4s, v0.4s
+	WORD $0x4eb2d422 // fsub v2.4s, v1.4s, v18.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
 	ADD $4, R8
 	ADD $4, R9
 	ADD $-1, R7
@@ -1194,18 +1161,18 @@ loop3:
 done3:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
-	WORD $0x4e34d6a1 // fadd v1.4s, v21.4s, v20.4s
-	WORD $0x4e31d642 // fadd v2.4s, v18.4s, v17.4s
-	WORD $0x4e2ed5e3 // fadd v3.4s, v15.4s, v14.4s
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
+	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
+	WORD $0x4e31d643 // fadd v3.4s, v18.4s, v17.4s
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
 	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
 	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
-	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
-	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
-	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
+	WORD $0x6e7b1c04 // bsl v4.16b, v0.16b, v27.16b
+	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
+	WORD $0x6e751c46 // bsl v6.16b, v2.16b, v21.16b
+	WORD $0x6e721c67 // bsl v7.16b, v3.16b, v18.16b
 	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
 	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
@@ -1241,9 +1208,9 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -1254,31 +1221,34 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3d800102 // str q2, [x8, #0]
-	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x3d800103 // str q3, [x8, #0]
+	WORD $0x4e23d760 // fadd v0.4s, v27.4s, v3.4s
+	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-4, R7
@@ -1291,33 +1261,36 @@ done5:
 loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0xbd000102 // str s2, [x8, #0]
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xbd000103 // str s3, [x8, #0]
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	ADD $4, R8
 	ADD $4, R9
 	ADD $-1, R7
@@ -1326,9 +1299,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
@@ -1344,13 +1317,10 @@ done4:
 
 // func neonSoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpColumnsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	MOVD $pool<>+1280(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1363,21 +1333,21 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1388,109 +1358,100 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	ADD $64, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3dcc0d // fmla v13.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc2e // fmla v14.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc4f // fmla v15.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc70 // fmla v16.4s, v3.4s, v29.4s
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
+	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
+	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
 	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e20cf48 // fmla v8.4s, v26.4s, v0.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e22cf4a // fmla v10.4s, v26.4s, v2.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e23cf4b // fmla v11.4s, v26.4s, v3.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	ADD $192, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
-	WORD $0x4e29d703 // fadd v3.4s, v24.4s, v9.4s
-	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e20d6a3 // fadd v3.4s, v21.4s, v0.4s
-	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
-	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
-	WORD $0x4eb2d403 // fsub v3.4s, v0.4s, v18.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x3d8004ca // str q10, [x6, #16]
+	WORD $0x3d8008cb // str q11, [x6, #32]
+	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0x4e29d760 // fadd v0.4s, v27.4s, v9.4s
+	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d749 // fadd v9.4s, v26.4s, v9.4s
+	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e2ad700 // fadd v0.4s, v24.4s, v10.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4e2ad6ea // fadd v10.4s, v23.4s, v10.4s
+	WORD $0x4eaa1d57 // orr v23.16b, v10.16b, v10.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e2bd6a0 // fadd v0.4s, v21.4s, v11.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
+	WORD $0x4ea1d56b // fsub v11.4s, v11.4s, v1.4s
+	WORD $0x4e2bd68b // fadd v11.4s, v20.4s, v11.4s
+	WORD $0x4eab1d74 // orr v20.16b, v11.16b, v11.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e2cd640 // fadd v0.4s, v18.4s, v12.4s
+	WORD $0x4eb2d401 // fsub v1.4s, v0.4s, v18.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4e2cd62c // fadd v12.4s, v17.4s, v12.4s
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e22d5e0 // fadd v0.4s, v15.4s, v2.4s
-	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
-	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -1499,18 +1460,18 @@ loop2:
 done2:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
-	WORD $0x4e34d6a1 // fadd v1.4s, v21.4s, v20.4s
-	WORD $0x4e31d642 // fadd v2.4s, v18.4s, v17.4s
-	WORD $0x4e2ed5e3 // fadd v3.4s, v15.4s, v14.4s
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
+	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
+	WORD $0x4e31d643 // fadd v3.4s, v18.4s, v17.4s
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
 	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
 	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
-	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
-	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
-	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
+	WORD $0x6e7b1c04 // bsl v4.16b, v0.16b, v27.16b
+	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
+	WORD $0x6e751c46 // bsl v6.16b, v2.16b, v21.16b
+	WORD $0x6e721c67 // bsl v7.16b, v3.16b, v18.16b
 	WORD $0x3d8000a4 // str q4, [x5, #0]
 	WORD $0x3d8004a5 // str q5, [x5, #16]
 	WORD $0x3d8008a6 // str q6, [x5, #32]
@@ -1528,9 +1489,9 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1541,31 +1502,34 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x4e23d760 // fadd v0.4s, v27.4s, v3.4s
+	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -1574,9 +1538,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -1592,9 +1556,9 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1606,31 +1570,34 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0xbd0000c2 // str s2, [x6, #0]
-	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xbd0000c3 // str s3, [x6, #0]
+	WORD $0x4e23d760 // fadd v0.4s, v27.4s, v3.4s
+	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -1639,9 +1606,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0xbd0000a1 // str s1, [x5, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -1653,14 +1620,14 @@ done5:
 
 // func neonSoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc03dbe // ldr q30, [x13, #240]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
-	WORD $0x3dc049bb // ldr q27, [x13, #288]
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
+	MOVD $pool<>+1856(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1698,126 +1665,104 @@ loop2:
 	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e7ecc04 // fmla v4.2d, v0.2d, v30.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e7ecc25 // fmla v5.2d, v1.2d, v30.2d
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e7ecc46 // fmla v6.2d, v2.2d, v30.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e7ecc67 // fmla v7.2d, v3.2d, v30.2d
-	WORD $0x4efdd488 // fsub v8.2d, v4.2d, v29.2d
-	WORD $0x4efdd4a9 // fsub v9.2d, v5.2d, v29.2d
-	WORD $0x4efdd4ca // fsub v10.2d, v6.2d, v29.2d
-	WORD $0x4efdd4eb // fsub v11.2d, v7.2d, v29.2d
-	WORD $0x4e7ccd00 // fmla v0.2d, v8.2d, v28.2d
-	WORD $0x4e7ccd21 // fmla v1.2d, v9.2d, v28.2d
-	WORD $0x4e7ccd42 // fmla v2.2d, v10.2d, v28.2d
-	WORD $0x4e7ccd63 // fmla v3.2d, v11.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e60cf48 // fmla v8.2d, v26.2d, v0.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e61cf49 // fmla v9.2d, v26.2d, v1.2d
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e62cf4a // fmla v10.2d, v26.2d, v2.2d
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e63cf4b // fmla v11.2d, v26.2d, v3.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc05dab // ldr q11, [x13, #368]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
-	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
-	WORD $0x4e69d6e0 // fadd v0.2d, v23.2d, v9.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e7ecc12 // fmla v18.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc33 // fmla v19.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc54 // fmla v20.2d, v2.2d, v30.2d
+	WORD $0x4e7ecc75 // fmla v21.2d, v3.2d, v30.2d
+	WORD $0x4efdd644 // fsub v4.2d, v18.2d, v29.2d
+	WORD $0x4efdd665 // fsub v5.2d, v19.2d, v29.2d
+	WORD $0x4efdd686 // fsub v6.2d, v20.2d, v29.2d
+	WORD $0x4efdd6a7 // fsub v7.2d, v21.2d, v29.2d
+	WORD $0x4e7ccc80 // fmla v0.2d, v4.2d, v28.2d
+	WORD $0x4e7ccca1 // fmla v1.2d, v5.2d, v28.2d
+	WORD $0x4e7cccc2 // fmla v2.2d, v6.2d, v28.2d
+	WORD $0x4e7ccce3 // fmla v3.2d, v7.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e60cf4e // fmla v14.2d, v26.2d, v0.2d
+	WORD $0x4e61cf4f // fmla v15.2d, v26.2d, v1.2d
+	WORD $0x4e62cf50 // fmla v16.2d, v26.2d, v2.2d
+	WORD $0x4e63cf51 // fmla v17.2d, v26.2d, v3.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
+	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
+	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
+	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
+	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
+	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
+	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
+	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
+	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
+	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
+	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
+	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
+	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
+	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
+	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
+	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
+	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
+	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
+	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
+	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
+	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
+	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
+	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	WORD $0x3d8000ca // str q10, [x6, #0]
+	WORD $0x3d8004cb // str q11, [x6, #16]
+	WORD $0x3d8008cc // str q12, [x6, #32]
+	WORD $0x3d800ccd // str q13, [x6, #48]
+	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6ad6e0 // fadd v0.2d, v23.2d, v10.2d
 	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
-	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
-	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
-	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4e6ad6ca // fadd v10.2d, v22.2d, v10.2d
+	WORD $0x4eaa1d56 // orr v22.16b, v10.16b, v10.16b
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
@@ -1832,30 +1777,30 @@ loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
 	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -1880,30 +1825,30 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
 	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -1940,14 +1885,10 @@ done1:
 
 // func neonSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpShortRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	MOVD $pool<>+2816(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1965,24 +1906,24 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -1993,153 +1934,135 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4ef3d463 // fsub v3.2d, v3.2d, v19.2d
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
 	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
 	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc05dab // ldr q11, [x13, #368]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	ADD $128, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e7dcc0d // fmla v13.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc2e // fmla v14.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc4f // fmla v15.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc70 // fmla v16.2d, v3.2d, v29.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d5a5 // fsub v5.2d, v13.2d, v4.2d
+	WORD $0x4ee4d5c6 // fsub v6.2d, v14.2d, v4.2d
+	WORD $0x4ee4d5e7 // fsub v7.2d, v15.2d, v4.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cc89 // fmla v9.2d, v4.2d, v0.2d
+	WORD $0x4e61cc8a // fmla v10.2d, v4.2d, v1.2d
+	WORD $0x4e62cc8b // fmla v11.2d, v4.2d, v2.2d
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3d800109 // str q9, [x8, #0]
-	WORD $0x3ca16900 // str q0, [x8, x1]
-	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca66902 // str q2, [x8, x6]
-	WORD $0x4e69d6e3 // fadd v3.2d, v23.2d, v9.2d
-	WORD $0x4ef7d464 // fsub v4.2d, v3.2d, v23.2d
-	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
-	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4e60d683 // fadd v3.2d, v20.2d, v0.2d
-	WORD $0x4ef4d464 // fsub v4.2d, v3.2d, v20.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4e61d620 // fadd v0.2d, v17.2d, v1.2d
-	WORD $0x4ef1d403 // fsub v3.2d, v0.2d, v17.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
-	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e62d5c0 // fadd v0.2d, v14.2d, v2.2d
-	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d5a2 // fadd v2.2d, v13.2d, v2.2d
-	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	ADD $448, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x3d800105 // str q5, [x8, #0]
+	WORD $0x3ca16906 // str q6, [x8, x1]
+	WORD $0x3ca56907 // str q7, [x8, x5]
+	WORD $0x3ca66908 // str q8, [x8, x6]
+	WORD $0x4e65d760 // fadd v0.2d, v27.2d, v5.2d
+	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4e65d745 // fadd v5.2d, v26.2d, v5.2d
+	WORD $0x4ea51cba // orr v26.16b, v5.16b, v5.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e66d700 // fadd v0.2d, v24.2d, v6.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4e66d6e6 // fadd v6.2d, v23.2d, v6.2d
+	WORD $0x4ea61cd7 // orr v23.16b, v6.16b, v6.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e67d6a0 // fadd v0.2d, v21.2d, v7.2d
+	WORD $0x4ef5d401 // fsub v1.2d, v0.2d, v21.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4e67d687 // fadd v7.2d, v20.2d, v7.2d
+	WORD $0x4ea71cf4 // orr v20.16b, v7.16b, v7.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e68d640 // fadd v0.2d, v18.2d, v8.2d
+	WORD $0x4ef2d401 // fsub v1.2d, v0.2d, v18.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-2, R7
@@ -2152,161 +2075,143 @@ done2:
 loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4ef3d463 // fsub v3.2d, v3.2d, v19.2d
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
 	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
 	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc05dab // ldr q11, [x13, #368]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	ADD $128, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e7dcc0d // fmla v13.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc2e // fmla v14.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc4f // fmla v15.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc70 // fmla v16.2d, v3.2d, v29.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d5a5 // fsub v5.2d, v13.2d, v4.2d
+	WORD $0x4ee4d5c6 // fsub v6.2d, v14.2d, v4.2d
+	WORD $0x4ee4d5e7 // fsub v7.2d, v15.2d, v4.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cc89 // fmla v9.2d, v4.2d, v0.2d
+	WORD $0x4e61cc8a // fmla v10.2d, v4.2d, v1.2d
+	WORD $0x4e62cc8b // fmla v11.2d, v4.2d, v2.2d
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0xfd000109 // str d9, [x8, #0]
-	WORD $0xfc216900 // str d0, [x8, x1]
-	WORD $0xfc256901 // str d1, [x8, x5]
-	WORD $0xfc266902 // str d2, [x8, x6]
-	WORD $0x2f07e7e3 // movi d3, #0xffffffffffffffff
-	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
-	WORD $0x4e69d6e4 // fadd v4.2d, v23.2d, v9.2d
-	WORD $0x4ef7d485 // fsub v5.2d, v4.2d, v23.2d
-	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
-	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
-	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4ea41c97 // orr v23.16b, v4.16b, v4.16b
-	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e60d684 // fadd v4.2d, v20.2d, v0.2d
-	WORD $0x4ef4d485 // fsub v5.2d, v4.2d, v20.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
-	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	WORD $0x4e61d620 // fadd v0.2d, v17.2d, v1.2d
-	WORD $0x4ef1d404 // fsub v4.2d, v0.2d, v17.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
-	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	ADD $448, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0xfd000105 // str d5, [x8, #0]
+	WORD $0xfc216906 // str d6, [x8, x1]
+	WORD $0xfc256907 // str d7, [x8, x5]
+	WORD $0xfc266908 // str d8, [x8, x6]
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e65d761 // fadd v1.2d, v27.2d, v5.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
+	WORD $0x4e65d745 // fadd v5.2d, v26.2d, v5.2d
+	WORD $0x4ea51cba // orr v26.16b, v5.16b, v5.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e66d701 // fadd v1.2d, v24.2d, v6.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	WORD $0x4e66d6e6 // fadd v6.2d, v23.2d, v6.2d
+	WORD $0x4ea61cd7 // orr v23.16b, v6.16b, v6.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
+	WORD $0x4e67d6a1 // fadd v1.2d, v21.2d, v7.2d
+	WORD $0x4ef5d422 // fsub v2.2d, v1.2d, v21.2d
+	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
+	WORD $0x4e67d687 // fadd v7.2d, v20.2d, v7.2d
+	WORD $0x4ea71cf4 // orr v20.16b, v7.16b, v7.16b
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD $0x4e60d641 // fadd v1.2d, v18.2d, v0.2d
+	WORD $0x4ef2d422 // fsub v2.2d, v1.2d, v18.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD $0x4e63d5c0 // fadd v0.2d, v14.2d, v3.2d
-	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
 	ADD $8, R8
 	ADD $8, R9
 	ADD $-1, R7
@@ -2315,18 +2220,18 @@ loop3:
 done3:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
-	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
-	WORD $0x4e70d622 // fadd v2.2d, v17.2d, v16.2d
-	WORD $0x4e6dd5c3 // fadd v3.2d, v14.2d, v13.2d
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
+	WORD $0x4e77d701 // fadd v1.2d, v24.2d, v23.2d
+	WORD $0x4e74d6a2 // fadd v2.2d, v21.2d, v20.2d
+	WORD $0x4e71d643 // fadd v3.2d, v18.2d, v17.2d
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
 	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e771c04 // bsl v4.16b, v0.16b, v23.16b
-	WORD $0x6e741c25 // bsl v5.16b, v1.16b, v20.16b
-	WORD $0x6e711c46 // bsl v6.16b, v2.16b, v17.16b
-	WORD $0x6e6e1c67 // bsl v7.16b, v3.16b, v14.16b
+	WORD $0x6e7b1c04 // bsl v4.16b, v0.16b, v27.16b
+	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
+	WORD $0x6e751c46 // bsl v6.16b, v2.16b, v21.16b
+	WORD $0x6e721c67 // bsl v7.16b, v3.16b, v18.16b
 	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
 	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
@@ -2354,9 +2259,9 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -2367,42 +2272,46 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x3d800103 // str q3, [x8, #0]
-	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
-	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3d800102 // str q2, [x8, #0]
+	WORD $0x4e62d760 // fadd v0.2d, v27.2d, v2.2d
+	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d742 // fadd v2.2d, v26.2d, v2.2d
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-2, R7
@@ -2415,44 +2324,48 @@ done5:
 loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0xfd000103 // str d3, [x8, #0]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0xfd000102 // str d2, [x8, #0]
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e60d6e1 // fadd v1.2d, v23.2d, v0.2d
-	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e60d761 // fadd v1.2d, v27.2d, v0.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	ADD $8, R8
 	ADD $8, R9
 	ADD $-1, R7
@@ -2461,9 +2374,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000e1 // str d1, [x7, #0]
@@ -2477,14 +2390,10 @@ done4:
 
 // func neonSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpColumnsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	MOVD $pool<>+3840(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -2497,21 +2406,21 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2522,153 +2431,135 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4ef3d463 // fsub v3.2d, v3.2d, v19.2d
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
 	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
 	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc05dab // ldr q11, [x13, #368]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	ADD $128, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e7dcc0d // fmla v13.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc2e // fmla v14.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc4f // fmla v15.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc70 // fmla v16.2d, v3.2d, v29.2d
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4ee4d5a5 // fsub v5.2d, v13.2d, v4.2d
+	WORD $0x4ee4d5c6 // fsub v6.2d, v14.2d, v4.2d
+	WORD $0x4ee4d5e7 // fsub v7.2d, v15.2d, v4.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cc89 // fmla v9.2d, v4.2d, v0.2d
+	WORD $0x4e61cc8a // fmla v10.2d, v4.2d, v1.2d
+	WORD $0x4e62cc8b // fmla v11.2d, v4.2d, v2.2d
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
-	WORD $0x4e69d6e3 // fadd v3.2d, v23.2d, v9.2d
-	WORD $0x4ef7d464 // fsub v4.2d, v3.2d, v23.2d
-	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
-	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4e60d683 // fadd v3.2d, v20.2d, v0.2d
-	WORD $0x4ef4d464 // fsub v4.2d, v3.2d, v20.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4e61d620 // fadd v0.2d, v17.2d, v1.2d
-	WORD $0x4ef1d403 // fsub v3.2d, v0.2d, v17.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
-	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e62d5c0 // fadd v0.2d, v14.2d, v2.2d
-	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d5a2 // fadd v2.2d, v13.2d, v2.2d
-	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	ADD $448, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x3d8000c5 // str q5, [x6, #0]
+	WORD $0x3d8004c6 // str q6, [x6, #16]
+	WORD $0x3d8008c7 // str q7, [x6, #32]
+	WORD $0x3d800cc8 // str q8, [x6, #48]
+	WORD $0x4e65d760 // fadd v0.2d, v27.2d, v5.2d
+	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4e65d745 // fadd v5.2d, v26.2d, v5.2d
+	WORD $0x4ea51cba // orr v26.16b, v5.16b, v5.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e66d700 // fadd v0.2d, v24.2d, v6.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4e66d6e6 // fadd v6.2d, v23.2d, v6.2d
+	WORD $0x4ea61cd7 // orr v23.16b, v6.16b, v6.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e67d6a0 // fadd v0.2d, v21.2d, v7.2d
+	WORD $0x4ef5d401 // fsub v1.2d, v0.2d, v21.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4e67d687 // fadd v7.2d, v20.2d, v7.2d
+	WORD $0x4ea71cf4 // orr v20.16b, v7.16b, v7.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e68d640 // fadd v0.2d, v18.2d, v8.2d
+	WORD $0x4ef2d401 // fsub v1.2d, v0.2d, v18.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2677,18 +2568,18 @@ loop2:
 done2:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
-	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
-	WORD $0x4e70d622 // fadd v2.2d, v17.2d, v16.2d
-	WORD $0x4e6dd5c3 // fadd v3.2d, v14.2d, v13.2d
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
+	WORD $0x4e77d701 // fadd v1.2d, v24.2d, v23.2d
+	WORD $0x4e74d6a2 // fadd v2.2d, v21.2d, v20.2d
+	WORD $0x4e71d643 // fadd v3.2d, v18.2d, v17.2d
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
 	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e771c04 // bsl v4.16b, v0.16b, v23.16b
-	WORD $0x6e741c25 // bsl v5.16b, v1.16b, v20.16b
-	WORD $0x6e711c46 // bsl v6.16b, v2.16b, v17.16b
-	WORD $0x6e6e1c67 // bsl v7.16b, v3.16b, v14.16b
+	WORD $0x6e7b1c04 // bsl v4.16b, v0.16b, v27.16b
+	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
+	WORD $0x6e751c46 // bsl v6.16b, v2.16b, v21.16b
+	WORD $0x6e721c67 // bsl v7.16b, v3.16b, v18.16b
 	WORD $0x3d8000a4 // str q4, [x5, #0]
 	WORD $0x3d8004a5 // str q5, [x5, #16]
 	WORD $0x3d8008a6 // str q6, [x5, #32]
@@ -2706,9 +2597,9 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2719,42 +2610,46 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
-	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x4e62d760 // fadd v0.2d, v27.2d, v2.2d
+	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d742 // fadd v2.2d, v26.2d, v2.2d
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2763,9 +2658,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -2781,9 +2676,9 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2795,42 +2690,46 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0xfd0000c3 // str d3, [x6, #0]
-	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
-	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0xfd0000c2 // str d2, [x6, #0]
+	WORD $0x4e62d760 // fadd v0.2d, v27.2d, v2.2d
+	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d742 // fadd v2.2d, v26.2d, v2.2d
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2839,9 +2738,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0xfd0000a1 // str d1, [x5, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -2853,9 +2752,9 @@ done5:
 
 // func neonSoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideLongRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc07dbf // ldr q31, [x13, #496]
-	WORD $0x3dc035be // ldr q30, [x13, #208]
+	MOVD $pool<>+4864(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -2947,9 +2846,9 @@ done1:
 
 // func neonSoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideShortRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc07dbf // ldr q31, [x13, #496]
-	WORD $0x3dc035be // ldr q30, [x13, #208]
+	MOVD $pool<>+4864(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3114,9 +3013,9 @@ done5:
 
 // func neonSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideColumnsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc07dbe // ldr q30, [x13, #496]
+	MOVD $pool<>+4928(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3257,9 +3156,9 @@ done5:
 
 // func neonSoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideLongRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc081bf // ldr q31, [x13, #512]
-	WORD $0x3dc079be // ldr q30, [x13, #480]
+	MOVD $pool<>+4928(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3351,9 +3250,9 @@ done1:
 
 // func neonSoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideShortRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc081bf // ldr q31, [x13, #512]
-	WORD $0x3dc079be // ldr q30, [x13, #480]
+	MOVD $pool<>+4992(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3518,9 +3417,9 @@ done5:
 
 // func neonSoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideColumnsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
-	WORD $0x3dc081be // ldr q30, [x13, #512]
+	MOVD $pool<>+4992(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3661,16 +3560,16 @@ done5:
 
 // func neonSoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedLongRowsF32(SB), NOSPLIT, $0-217
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x3dc07dba // ldr q26, [x13, #496]
+	MOVD $pool<>+5056(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x3dc005b8 // ldr q24, [x13, #16]
-	WORD $0x3dc035b7 // ldr q23, [x13, #208]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -3719,112 +3618,100 @@ loop2:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	ADD $192, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e3ecc0e // fmla v14.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc2f // fmla v15.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc50 // fmla v16.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc71 // fmla v17.4s, v3.4s, v30.4s
+	WORD $0x4ebdd5c4 // fsub v4.4s, v14.4s, v29.4s
+	WORD $0x4ebdd5e5 // fsub v5.4s, v15.4s, v29.4s
+	WORD $0x4ebdd606 // fsub v6.4s, v16.4s, v29.4s
+	WORD $0x4ebdd627 // fsub v7.4s, v17.4s, v29.4s
+	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
+	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
+	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
+	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cf6a // fmla v10.4s, v27.4s, v0.4s
+	WORD $0x4e21cf6b // fmla v11.4s, v27.4s, v1.4s
+	WORD $0x4e22cf6c // fmla v12.4s, v27.4s, v2.4s
+	WORD $0x4e23cf6d // fmla v13.4s, v27.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c6 // ld1 {v6.16b-v9.16b}, [x14]
+	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
+	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
+	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
+	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20ccca // fmla v10.4s, v6.4s, v0.4s
+	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x4e23cd2d // fmla v13.4s, v9.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c6 // ld1 {v6.16b-v9.16b}, [x14]
+	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
+	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
+	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
+	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20ccca // fmla v10.4s, v6.4s, v0.4s
+	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4e23cd2d // fmla v13.4s, v9.4s, v3.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x6e35dc42 // fmul v2.4s, v2.4s, v21.4s
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
-	WORD $0x3dc004e4 // ldr q4, [x7, #16]
-	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
-	WORD $0x3dc008e5 // ldr q5, [x7, #32]
-	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
-	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
-	WORD $0x6e35dcc6 // fmul v6.4s, v6.4s, v21.4s
+	WORD $0x6ea0e744 // fcmgt v4.4s, v26.4s, v0.4s
+	WORD $0x6ea1e745 // fcmgt v5.4s, v26.4s, v1.4s
+	WORD $0x6ea2e746 // fcmgt v6.4s, v26.4s, v2.4s
 	WORD $0x6ea3e747 // fcmgt v7.4s, v26.4s, v3.4s
-	WORD $0x6ea4e748 // fcmgt v8.4s, v26.4s, v4.4s
-	WORD $0x6ea5e74a // fcmgt v10.4s, v26.4s, v5.4s
-	WORD $0x6ea6e74b // fcmgt v11.4s, v26.4s, v6.4s
+	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
-	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
-	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
-	WORD $0x3dc00524 // ldr q4, [x9, #16]
-	WORD $0x3dc00925 // ldr q5, [x9, #32]
-	WORD $0x3dc00d26 // ldr q6, [x9, #48]
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
-	WORD $0x3d8000e7 // str q7, [x7, #0]
-	WORD $0x3d8004e8 // str q8, [x7, #16]
-	WORD $0x3d8008ea // str q10, [x7, #32]
-	WORD $0x3d800ceb // str q11, [x7, #48]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d680 // fadd v0.4s, v20.4s, v9.4s
-	WORD $0x4eb4d401 // fsub v1.4s, v0.4s, v20.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d669 // fadd v9.4s, v19.4s, v9.4s
-	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
-	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x3d8000ca // str q10, [x6, #0]
+	WORD $0x3d8004cb // str q11, [x6, #16]
+	WORD $0x3d8008cc // str q12, [x6, #32]
+	WORD $0x3d800ccd // str q13, [x6, #48]
+	WORD $0x3d8000e4 // str q4, [x7, #0]
+	WORD $0x3d8004e5 // str q5, [x7, #16]
+	WORD $0x3d8008e6 // str q6, [x7, #32]
+	WORD $0x3d800ce7 // str q7, [x7, #48]
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2ad684 // fadd v4.4s, v20.4s, v10.4s
+	WORD $0x4eb4d485 // fsub v5.4s, v4.4s, v20.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	WORD $0x4e2ad66a // fadd v10.4s, v19.4s, v10.4s
+	WORD $0x4eaa1d53 // orr v19.16b, v10.16b, v10.16b
+	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e20f640 // fmax v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -3840,19 +3727,19 @@ loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
 	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -3887,19 +3774,19 @@ loop4:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
 	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -3958,11 +3845,11 @@ done1:
 
 // func neonSoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedShortRowsF32(SB), NOSPLIT, $0-217
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	MOVD $pool<>+5632(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -3981,7 +3868,7 @@ loop1:
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -3992,7 +3879,7 @@ loop1:
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0xbd4004e1 // ldr s1, [x7, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -4003,7 +3890,7 @@ loop1:
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0xbd4008e1 // ldr s1, [x7, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -4033,103 +3920,97 @@ loop2:
 	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
 	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x4e3ccc03 // fmla v3.4s, v0.4s, v28.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x4e3ccc24 // fmla v4.4s, v1.4s, v28.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4e3ccc45 // fmla v5.4s, v2.4s, v28.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	WORD $0x4ea6d467 // fsub v7.4s, v3.4s, v6.4s
-	WORD $0x4ea6d488 // fsub v8.4s, v4.4s, v6.4s
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x3dc019a9 // ldr q9, [x13, #96]
-	WORD $0x4e29cce0 // fmla v0.4s, v7.4s, v9.4s
-	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
-	WORD $0x3dc01da6 // ldr q6, [x13, #112]
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	ADD $192, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e3ccc0a // fmla v10.4s, v0.4s, v28.4s
+	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc4c // fmla v12.4s, v2.4s, v28.4s
+	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x4ea3d544 // fsub v4.4s, v10.4s, v3.4s
+	WORD $0x4ea3d565 // fsub v5.4s, v11.4s, v3.4s
+	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
+	WORD $0x3dc045a6 // ldr q6, [x13, #272]
+	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
+	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	ADD $320, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e20cc67 // fmla v7.4s, v3.4s, v0.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e20cce4 // fmla v4.4s, v7.4s, v0.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	WORD $0x4e22cd26 // fmla v6.4s, v9.4s, v2.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e20cc87 // fmla v7.4s, v4.4s, v0.4s
+	WORD $0x4e21cca8 // fmla v8.4s, v5.4s, v1.4s
 	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e20ccc9 // fmla v9.4s, v6.4s, v0.4s
-	WORD $0x3dc02da6 // ldr q6, [x13, #176]
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x3dc02da7 // ldr q7, [x13, #176]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc031a9 // ldr q9, [x13, #192]
-	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x3dc00102 // ldr q2, [x8, #0]
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0x3ce16903 // ldr q3, [x8, x1]
-	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
-	WORD $0x3ce56904 // ldr q4, [x8, x5]
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
-	WORD $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
-	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
-	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
-	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
-	WORD $0x3dc00142 // ldr q2, [x10, #0]
-	WORD $0x3ce16943 // ldr q3, [x10, x1]
-	WORD $0x3ce56944 // ldr q4, [x10, x5]
+	ADD $512, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e20cce4 // fmla v4.4s, v7.4s, v0.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	WORD $0x4e22cd26 // fmla v6.4s, v9.4s, v2.4s
+	ADD $576, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e20cc87 // fmla v7.4s, v4.4s, v0.4s
+	WORD $0x4e21cca8 // fmla v8.4s, v5.4s, v1.4s
+	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x3ce16901 // ldr q1, [x8, x1]
+	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
+	WORD $0x3ce56902 // ldr q2, [x8, x5]
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0x6ea1e465 // fcmgt v5.4s, v3.4s, v1.4s
+	WORD $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
 	WORD $0x3d8000e7 // str q7, [x7, #0]
-	WORD $0x3ca168e0 // str q0, [x7, x1]
-	WORD $0x3ca568e1 // str q1, [x7, x5]
-	WORD $0x3d800106 // str q6, [x8, #0]
-	WORD $0x3ca16908 // str q8, [x8, x1]
-	WORD $0x3ca56905 // str q5, [x8, x5]
-	WORD $0x4e27d725 // fadd v5.4s, v25.4s, v7.4s
-	WORD $0x4eb9d4a6 // fsub v6.4s, v5.4s, v25.4s
-	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x3ca168e8 // str q8, [x7, x1]
+	WORD $0x3ca568e9 // str q9, [x7, x5]
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca16905 // str q5, [x8, x1]
+	WORD $0x3ca56903 // str q3, [x8, x5]
+	WORD $0x4e27d723 // fadd v3.4s, v25.4s, v7.4s
+	WORD $0x4eb9d464 // fsub v4.4s, v3.4s, v25.4s
+	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d707 // fadd v7.4s, v24.4s, v7.4s
 	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
-	WORD $0x4e22f6e2 // fmax v2.4s, v23.4s, v2.4s
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x4e20d682 // fadd v2.4s, v20.4s, v0.4s
-	WORD $0x4eb4d445 // fsub v5.4s, v2.4s, v20.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4e21d5e0 // fadd v0.4s, v15.4s, v1.4s
-	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4e20f6e0 // fmax v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e28d680 // fadd v0.4s, v20.4s, v8.4s
+	WORD $0x4eb4d403 // fsub v3.4s, v0.4s, v20.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	WORD $0x4e28d668 // fadd v8.4s, v19.4s, v8.4s
+	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e21f641 // fmax v1.4s, v18.4s, v1.4s
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4e29d5e0 // fadd v0.4s, v15.4s, v9.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e24f5a4 // fmax v4.4s, v13.4s, v4.4s
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e22f5a2 // fmax v2.4s, v13.4s, v2.4s
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -4154,116 +4035,110 @@ loop3:
 	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
 	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x4e3ccc03 // fmla v3.4s, v0.4s, v28.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x4e3ccc24 // fmla v4.4s, v1.4s, v28.4s
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4e3ccc45 // fmla v5.4s, v2.4s, v28.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	WORD $0x4ea6d467 // fsub v7.4s, v3.4s, v6.4s
-	WORD $0x4ea6d488 // fsub v8.4s, v4.4s, v6.4s
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x3dc019a9 // ldr q9, [x13, #96]
-	WORD $0x4e29cce0 // fmla v0.4s, v7.4s, v9.4s
-	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
-	WORD $0x3dc01da6 // ldr q6, [x13, #112]
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	ADD $192, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e3ccc0a // fmla v10.4s, v0.4s, v28.4s
+	WORD $0x4e3ccc2b // fmla v11.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc4c // fmla v12.4s, v2.4s, v28.4s
+	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x4ea3d544 // fsub v4.4s, v10.4s, v3.4s
+	WORD $0x4ea3d565 // fsub v5.4s, v11.4s, v3.4s
+	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
+	WORD $0x3dc045a6 // ldr q6, [x13, #272]
+	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
+	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	ADD $320, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e20cc67 // fmla v7.4s, v3.4s, v0.4s
+	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
+	WORD $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e20cce4 // fmla v4.4s, v7.4s, v0.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	WORD $0x4e22cd26 // fmla v6.4s, v9.4s, v2.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e20cc87 // fmla v7.4s, v4.4s, v0.4s
+	WORD $0x4e21cca8 // fmla v8.4s, v5.4s, v1.4s
 	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e20ccc9 // fmla v9.4s, v6.4s, v0.4s
-	WORD $0x3dc02da6 // ldr q6, [x13, #176]
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x3dc02da7 // ldr q7, [x13, #176]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc031a9 // ldr q9, [x13, #192]
-	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0xbd400102 // ldr s2, [x8, #0]
+	ADD $512, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e20cce4 // fmla v4.4s, v7.4s, v0.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	WORD $0x4e22cd26 // fmla v6.4s, v9.4s, v2.4s
+	ADD $576, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e20cc87 // fmla v7.4s, v4.4s, v0.4s
+	WORD $0x4e21cca8 // fmla v8.4s, v5.4s, v1.4s
+	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0xbc616901 // ldr s1, [x8, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
+	WORD $0xbc656902 // ldr s2, [x8, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0xbc616903 // ldr s3, [x8, x1]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
-	WORD $0xbc656904 // ldr s4, [x8, x5]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
-	WORD $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
-	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
-	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
-	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
-	WORD $0xbd400142 // ldr s2, [x10, #0]
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0x6ea1e465 // fcmgt v5.4s, v3.4s, v1.4s
+	WORD $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbc616941 // ldr s1, [x10, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0xbc656942 // ldr s2, [x10, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbc616943 // ldr s3, [x10, x1]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0xbc656944 // ldr s4, [x10, x5]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0xbd0000e7 // str s7, [x7, #0]
-	WORD $0xbc2168e0 // str s0, [x7, x1]
-	WORD $0xbc2568e1 // str s1, [x7, x5]
-	WORD $0xbd000106 // str s6, [x8, #0]
-	WORD $0xbc216908 // str s8, [x8, x1]
-	WORD $0xbc256905 // str s5, [x8, x5]
-	WORD $0x2f00e5e5 // movi d5, #0xffffffff
-	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
-	WORD $0x4e27d726 // fadd v6.4s, v25.4s, v7.4s
-	WORD $0x4eb9d4c8 // fsub v8.4s, v6.4s, v25.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0xbc2168e8 // str s8, [x7, x1]
+	WORD $0xbc2568e9 // str s9, [x7, x5]
+	WORD $0xbd000104 // str s4, [x8, #0]
+	WORD $0xbc216905 // str s5, [x8, x1]
+	WORD $0xbc256903 // str s3, [x8, x5]
+	WORD $0x2f00e5e3 // movi d3, #0xffffffff
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e27d724 // fadd v4.4s, v25.4s, v7.4s
+	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	WORD $0x4e27d707 // fadd v7.4s, v24.4s, v7.4s
 	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
-	WORD $0x6ee51fc2 // bif v2.16b, v30.16b, v5.16b
-	WORD $0x4e22f6e2 // fmax v2.4s, v23.4s, v2.4s
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	WORD $0x4e20d682 // fadd v2.4s, v20.4s, v0.4s
-	WORD $0x4eb4d446 // fsub v6.4s, v2.4s, v20.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
-	WORD $0x6ee51fc3 // bif v3.16b, v30.16b, v5.16b
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4e211ca1 // and v1.16b, v5.16b, v1.16b
-	WORD $0x4e21d5e0 // fadd v0.4s, v15.4s, v1.4s
-	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x6ee31fc0 // bif v0.16b, v30.16b, v3.16b
+	WORD $0x4e20f6e0 // fmax v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e281c68 // and v8.16b, v3.16b, v8.16b
+	WORD $0x4e28d680 // fadd v0.4s, v20.4s, v8.4s
+	WORD $0x4eb4d404 // fsub v4.4s, v0.4s, v20.4s
+	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	WORD $0x4e28d668 // fadd v8.4s, v19.4s, v8.4s
+	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x6ee31fc1 // bif v1.16b, v30.16b, v3.16b
+	WORD $0x4e21f641 // fmax v1.4s, v18.4s, v1.4s
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e29d5e0 // fadd v0.4s, v15.4s, v9.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x6e7e1c85 // bsl v5.16b, v4.16b, v30.16b
-	WORD $0x4e25f5a5 // fmax v5.4s, v13.4s, v5.4s
-	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
+	WORD $0x6e7e1c43 // bsl v3.16b, v2.16b, v30.16b
+	WORD $0x4e23f5a3 // fmax v3.4s, v13.4s, v3.4s
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -4333,7 +4208,7 @@ loop4:
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -4357,28 +4232,28 @@ loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
 	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
@@ -4408,29 +4283,29 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
 	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xbd400140 // ldr s0, [x10, #0]
@@ -4483,17 +4358,17 @@ done4:
 
 // func neonSoftmaxPipelinedLongRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedLongRowsF64(SB), NOSPLIT, $0-217
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc03dbe // ldr q30, [x13, #240]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
-	WORD $0x3dc049bb // ldr q27, [x13, #288]
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x3dc081b9 // ldr q25, [x13, #512]
-	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x3dc009b7 // ldr q23, [x13, #32]
-	WORD $0x3dc079b6 // ldr q22, [x13, #480]
+	MOVD $pool<>+6336(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
+	WORD $0x3dc029b6 // ldr q22, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4542,156 +4417,134 @@ loop2:
 	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e7ecc04 // fmla v4.2d, v0.2d, v30.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e7ecc25 // fmla v5.2d, v1.2d, v30.2d
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e7ecc46 // fmla v6.2d, v2.2d, v30.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e7ecc67 // fmla v7.2d, v3.2d, v30.2d
-	WORD $0x4efdd488 // fsub v8.2d, v4.2d, v29.2d
-	WORD $0x4efdd4a9 // fsub v9.2d, v5.2d, v29.2d
-	WORD $0x4efdd4ca // fsub v10.2d, v6.2d, v29.2d
-	WORD $0x4efdd4eb // fsub v11.2d, v7.2d, v29.2d
-	WORD $0x4e7ccd00 // fmla v0.2d, v8.2d, v28.2d
-	WORD $0x4e7ccd21 // fmla v1.2d, v9.2d, v28.2d
-	WORD $0x4e7ccd42 // fmla v2.2d, v10.2d, v28.2d
-	WORD $0x4e7ccd63 // fmla v3.2d, v11.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e60cf48 // fmla v8.2d, v26.2d, v0.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4e61cf49 // fmla v9.2d, v26.2d, v1.2d
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e62cf4a // fmla v10.2d, v26.2d, v2.2d
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e63cf4b // fmla v11.2d, v26.2d, v3.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc05dab // ldr q11, [x13, #368]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e7ecc0d // fmla v13.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc2e // fmla v14.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc4f // fmla v15.2d, v2.2d, v30.2d
+	WORD $0x4e7ecc70 // fmla v16.2d, v3.2d, v30.2d
+	WORD $0x4efdd5a4 // fsub v4.2d, v13.2d, v29.2d
+	WORD $0x4efdd5c5 // fsub v5.2d, v14.2d, v29.2d
+	WORD $0x4efdd5e6 // fsub v6.2d, v15.2d, v29.2d
+	WORD $0x4efdd607 // fsub v7.2d, v16.2d, v29.2d
+	WORD $0x4e7ccc80 // fmla v0.2d, v4.2d, v28.2d
+	WORD $0x4e7ccca1 // fmla v1.2d, v5.2d, v28.2d
+	WORD $0x4e7cccc2 // fmla v2.2d, v6.2d, v28.2d
+	WORD $0x4e7ccce3 // fmla v3.2d, v7.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cf49 // fmla v9.2d, v26.2d, v0.2d
+	WORD $0x4e61cf4a // fmla v10.2d, v26.2d, v1.2d
+	WORD $0x4e62cf4b // fmla v11.2d, v26.2d, v2.2d
+	WORD $0x4e63cf4c // fmla v12.2d, v26.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	ADD $448, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
-	WORD $0x3dc004e4 // ldr q4, [x7, #16]
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	WORD $0x3dc008e5 // ldr q5, [x7, #32]
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6ee3e727 // fcmgt v7.2d, v25.2d, v3.2d
-	WORD $0x6ee4e728 // fcmgt v8.2d, v25.2d, v4.2d
-	WORD $0x6ee5e72a // fcmgt v10.2d, v25.2d, v5.2d
-	WORD $0x6ee6e72b // fcmgt v11.2d, v25.2d, v6.2d
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
-	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
-	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
-	WORD $0x3dc00524 // ldr q4, [x9, #16]
-	WORD $0x3dc00925 // ldr q5, [x9, #32]
-	WORD $0x3dc00d26 // ldr q6, [x9, #48]
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
-	WORD $0x3d8000e7 // str q7, [x7, #0]
-	WORD $0x3d8004e8 // str q8, [x7, #16]
+	WORD $0x6ee0e724 // fcmgt v4.2d, v25.2d, v0.2d
+	WORD $0x6ee1e729 // fcmgt v9.2d, v25.2d, v1.2d
+	WORD $0x6ee2e72a // fcmgt v10.2d, v25.2d, v2.2d
+	WORD $0x6ee3e72b // fcmgt v11.2d, v25.2d, v3.2d
+	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c4a // bic v10.16b, v2.16b, v10.16b
+	WORD $0x4e6b1c6b // bic v11.16b, v3.16b, v11.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x3d8000c5 // str q5, [x6, #0]
+	WORD $0x3d8004c6 // str q6, [x6, #16]
+	WORD $0x3d8008c7 // str q7, [x6, #32]
+	WORD $0x3d800cc8 // str q8, [x6, #48]
+	WORD $0x3d8000e4 // str q4, [x7, #0]
+	WORD $0x3d8004e9 // str q9, [x7, #16]
 	WORD $0x3d8008ea // str q10, [x7, #32]
 	WORD $0x3d800ceb // str q11, [x7, #48]
-	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
-	WORD $0x4e69d660 // fadd v0.2d, v19.2d, v9.2d
-	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
-	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
-	WORD $0x4e69d649 // fadd v9.2d, v18.2d, v9.2d
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
-	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
-	WORD $0x4e63f623 // fmax v3.2d, v17.2d, v3.2d
-	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e65d664 // fadd v4.2d, v19.2d, v5.2d
+	WORD $0x4ef3d486 // fsub v6.2d, v4.2d, v19.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4e65d645 // fadd v5.2d, v18.2d, v5.2d
+	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
+	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e60f620 // fmax v0.2d, v17.2d, v0.2d
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -4707,30 +4560,30 @@ loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
 	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -4765,30 +4618,30 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
 	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -4843,13 +4696,11 @@ done1:
 
 // func neonSoftmaxPipelinedShortRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedShortRowsF64(SB), NOSPLIT, $0-217
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	MOVD $pool<>+7360(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc039bd // ldr q29, [x13, #224]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4867,37 +4718,37 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
 	WORD $0xfd4004c0 // ldr d0, [x6, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd0 // orr v16.16b, v30.16b, v30.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd2 // orr v18.16b, v30.16b, v30.16b
 	WORD $0xfd4008c0 // ldr d0, [x6, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0xfd4008e1 // ldr d1, [x7, #16]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fcd // orr v13.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -4912,143 +4763,134 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
 	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x4e7ccc03 // fmla v3.2d, v0.2d, v28.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e7ccc24 // fmla v4.2d, v1.2d, v28.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e7ccc45 // fmla v5.2d, v2.2d, v28.2d
-	WORD $0x4efbd466 // fsub v6.2d, v3.2d, v27.2d
-	WORD $0x4efbd487 // fsub v7.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a8 // fsub v8.2d, v5.2d, v27.2d
-	WORD $0x4e7accc0 // fmla v0.2d, v6.2d, v26.2d
-	WORD $0x4e7acce1 // fmla v1.2d, v7.2d, v26.2d
-	WORD $0x4e7acd02 // fmla v2.2d, v8.2d, v26.2d
-	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4e69ccc0 // fmla v0.2d, v6.2d, v9.2d
-	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
-	WORD $0x4e69cd02 // fmla v2.2d, v8.2d, v9.2d
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x3dc055a7 // ldr q7, [x13, #336]
-	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	ADD $128, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e7ccc0a // fmla v10.2d, v0.2d, v28.2d
+	WORD $0x4e7ccc2b // fmla v11.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc4c // fmla v12.2d, v2.2d, v28.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d544 // fsub v4.2d, v10.2d, v3.2d
+	WORD $0x4ee3d565 // fsub v5.2d, v11.2d, v3.2d
+	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc67 // fmla v7.2d, v3.2d, v0.2d
+	WORD $0x4e61cc68 // fmla v8.2d, v3.2d, v1.2d
+	WORD $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
-	WORD $0x3dc059a6 // ldr q6, [x13, #352]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc059a7 // ldr q7, [x13, #352]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc05da7 // ldr q7, [x13, #368]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
-	WORD $0x3dc061a6 // ldr q6, [x13, #384]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	ADD $448, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
-	WORD $0x3dc06da6 // ldr q6, [x13, #432]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc06da7 // ldr q7, [x13, #432]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc075a9 // ldr q9, [x13, #464]
+	ADD $576, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd00 // fmla v0.2d, v8.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x3dc00102 // ldr q2, [x8, #0]
-	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
-	WORD $0x3ce16903 // ldr q3, [x8, x1]
-	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x3ce56904 // ldr q4, [x8, x5]
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
-	WORD $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
-	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
-	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
-	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
-	WORD $0x3dc00142 // ldr q2, [x10, #0]
-	WORD $0x3ce16943 // ldr q3, [x10, x1]
-	WORD $0x3ce56944 // ldr q4, [x10, x5]
-	WORD $0x3d8000e6 // str q6, [x7, #0]
-	WORD $0x3ca168e0 // str q0, [x7, x1]
-	WORD $0x3ca568e1 // str q1, [x7, x5]
+	ADD $704, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e7adc00 // fmul v0.2d, v0.2d, v26.2d
+	WORD $0x3ce16901 // ldr q1, [x8, x1]
+	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
+	WORD $0x3ce56902 // ldr q2, [x8, x5]
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x6ee0e467 // fcmgt v7.2d, v3.2d, v0.2d
+	WORD $0x6ee1e468 // fcmgt v8.2d, v3.2d, v1.2d
+	WORD $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	WORD $0x4e671c07 // bic v7.16b, v0.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x3d8000e4 // str q4, [x7, #0]
+	WORD $0x3ca168e5 // str q5, [x7, x1]
+	WORD $0x3ca568e6 // str q6, [x7, x5]
 	WORD $0x3d800107 // str q7, [x8, #0]
 	WORD $0x3ca16908 // str q8, [x8, x1]
-	WORD $0x3ca56905 // str q5, [x8, x5]
-	WORD $0x4e66d6e5 // fadd v5.2d, v23.2d, v6.2d
-	WORD $0x4ef7d4a7 // fsub v7.2d, v5.2d, v23.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
-	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
-	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
-	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4e60d642 // fadd v2.2d, v18.2d, v0.2d
-	WORD $0x4ef2d445 // fsub v5.2d, v2.2d, v18.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
-	WORD $0x4e63f603 // fmax v3.2d, v16.2d, v3.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4e61d5a0 // fadd v0.2d, v13.2d, v1.2d
-	WORD $0x4eedd402 // fsub v2.2d, v0.2d, v13.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d581 // fadd v1.2d, v12.2d, v1.2d
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4e64f564 // fmax v4.2d, v11.2d, v4.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x3ca56903 // str q3, [x8, x5]
+	WORD $0x4e64d723 // fadd v3.2d, v25.2d, v4.2d
+	WORD $0x4ef9d467 // fsub v7.2d, v3.2d, v25.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD $0x4e64d704 // fadd v4.2d, v24.2d, v4.2d
+	WORD $0x4ea41c98 // orr v24.16b, v4.16b, v4.16b
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4e60f6e0 // fmax v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e65d680 // fadd v0.2d, v20.2d, v5.2d
+	WORD $0x4ef4d403 // fsub v3.2d, v0.2d, v20.2d
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	WORD $0x4e65d665 // fadd v5.2d, v19.2d, v5.2d
+	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e61f641 // fmax v1.2d, v18.2d, v1.2d
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4e66d5e0 // fadd v0.2d, v15.2d, v6.2d
+	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
+	WORD $0x4ea61cce // orr v14.16b, v6.16b, v6.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e62f5a2 // fmax v2.2d, v13.2d, v2.2d
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -5063,158 +4905,149 @@ done2:
 loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
 	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x4e7ccc03 // fmla v3.2d, v0.2d, v28.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e7ccc24 // fmla v4.2d, v1.2d, v28.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e7ccc45 // fmla v5.2d, v2.2d, v28.2d
-	WORD $0x4efbd466 // fsub v6.2d, v3.2d, v27.2d
-	WORD $0x4efbd487 // fsub v7.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a8 // fsub v8.2d, v5.2d, v27.2d
-	WORD $0x4e7accc0 // fmla v0.2d, v6.2d, v26.2d
-	WORD $0x4e7acce1 // fmla v1.2d, v7.2d, v26.2d
-	WORD $0x4e7acd02 // fmla v2.2d, v8.2d, v26.2d
-	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4e69ccc0 // fmla v0.2d, v6.2d, v9.2d
-	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
-	WORD $0x4e69cd02 // fmla v2.2d, v8.2d, v9.2d
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x3dc055a7 // ldr q7, [x13, #336]
-	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	ADD $128, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e7ccc0a // fmla v10.2d, v0.2d, v28.2d
+	WORD $0x4e7ccc2b // fmla v11.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc4c // fmla v12.2d, v2.2d, v28.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d544 // fsub v4.2d, v10.2d, v3.2d
+	WORD $0x4ee3d565 // fsub v5.2d, v11.2d, v3.2d
+	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc67 // fmla v7.2d, v3.2d, v0.2d
+	WORD $0x4e61cc68 // fmla v8.2d, v3.2d, v1.2d
+	WORD $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
-	WORD $0x3dc059a6 // ldr q6, [x13, #352]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc059a7 // ldr q7, [x13, #352]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc05da7 // ldr q7, [x13, #368]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
-	WORD $0x3dc061a6 // ldr q6, [x13, #384]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	ADD $448, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
-	WORD $0x3dc06da6 // ldr q6, [x13, #432]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc06da7 // ldr q7, [x13, #432]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc075a9 // ldr q9, [x13, #464]
+	ADD $576, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd00 // fmla v0.2d, v8.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0xfd400102 // ldr d2, [x8, #0]
+	ADD $704, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061c4 // ld1 {v4.16b-v6.16b}, [x14]
+	WORD $0x4e60cce4 // fmla v4.2d, v7.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e7adc00 // fmul v0.2d, v0.2d, v26.2d
+	WORD $0xfc616901 // ldr d1, [x8, x1]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
+	WORD $0xfc656902 // ldr d2, [x8, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
-	WORD $0xfc616903 // ldr d3, [x8, x1]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
-	WORD $0xfc656904 // ldr d4, [x8, x5]
-	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
-	WORD $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
-	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
-	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
-	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
-	WORD $0xfd400142 // ldr d2, [x10, #0]
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x6ee0e467 // fcmgt v7.2d, v3.2d, v0.2d
+	WORD $0x6ee1e468 // fcmgt v8.2d, v3.2d, v1.2d
+	WORD $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	WORD $0x4e671c07 // bic v7.16b, v0.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0xfc616941 // ldr d1, [x10, x1]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0xfc656942 // ldr d2, [x10, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0xfc616943 // ldr d3, [x10, x1]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0xfc656944 // ldr d4, [x10, x5]
-	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0xfd0000e6 // str d6, [x7, #0]
-	WORD $0xfc2168e0 // str d0, [x7, x1]
-	WORD $0xfc2568e1 // str d1, [x7, x5]
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfc2168e5 // str d5, [x7, x1]
+	WORD $0xfc2568e6 // str d6, [x7, x5]
 	WORD $0xfd000107 // str d7, [x8, #0]
 	WORD $0xfc216908 // str d8, [x8, x1]
-	WORD $0xfc256905 // str d5, [x8, x5]
-	WORD $0x2f07e7e5 // movi d5, #0xffffffffffffffff
-	WORD $0x4e261ca6 // and v6.16b, v5.16b, v6.16b
-	WORD $0x4e66d6e7 // fadd v7.2d, v23.2d, v6.2d
-	WORD $0x4ef7d4e8 // fsub v8.2d, v7.2d, v23.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
-	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
-	WORD $0x4ea71cf7 // orr v23.16b, v7.16b, v7.16b
-	WORD $0x6ee51fc2 // bif v2.16b, v30.16b, v5.16b
-	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	WORD $0x4e60d642 // fadd v2.2d, v18.2d, v0.2d
-	WORD $0x4ef2d446 // fsub v6.2d, v2.2d, v18.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
-	WORD $0x6ee51fc3 // bif v3.16b, v30.16b, v5.16b
-	WORD $0x4e63f603 // fmax v3.2d, v16.2d, v3.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4e211ca1 // and v1.16b, v5.16b, v1.16b
-	WORD $0x4e61d5a0 // fadd v0.2d, v13.2d, v1.2d
-	WORD $0x4eedd402 // fsub v2.2d, v0.2d, v13.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d581 // fadd v1.2d, v12.2d, v1.2d
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x6e7e1c85 // bsl v5.16b, v4.16b, v30.16b
-	WORD $0x4e65f565 // fmax v5.2d, v11.2d, v5.2d
-	WORD $0x4ea51cab // orr v11.16b, v5.16b, v5.16b
+	WORD $0xfc256903 // str d3, [x8, x5]
+	WORD $0x2f07e7e3 // movi d3, #0xffffffffffffffff
+	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD $0x4e64d727 // fadd v7.2d, v25.2d, v4.2d
+	WORD $0x4ef9d4e8 // fsub v8.2d, v7.2d, v25.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4e64d704 // fadd v4.2d, v24.2d, v4.2d
+	WORD $0x4ea41c98 // orr v24.16b, v4.16b, v4.16b
+	WORD $0x4ea71cf9 // orr v25.16b, v7.16b, v7.16b
+	WORD $0x6ee31fc0 // bif v0.16b, v30.16b, v3.16b
+	WORD $0x4e60f6e0 // fmax v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e251c65 // and v5.16b, v3.16b, v5.16b
+	WORD $0x4e65d680 // fadd v0.2d, v20.2d, v5.2d
+	WORD $0x4ef4d404 // fsub v4.2d, v0.2d, v20.2d
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4e65d665 // fadd v5.2d, v19.2d, v5.2d
+	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x6ee31fc1 // bif v1.16b, v30.16b, v3.16b
+	WORD $0x4e61f641 // fmax v1.2d, v18.2d, v1.2d
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
+	WORD $0x4e66d5e0 // fadd v0.2d, v15.2d, v6.2d
+	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
+	WORD $0x4ea61cce // orr v14.16b, v6.16b, v6.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x6e7e1c43 // bsl v3.16b, v2.16b, v30.16b
+	WORD $0x4e63f5a3 // fmax v3.2d, v13.2d, v3.2d
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -5227,24 +5060,24 @@ done3:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
-	WORD $0x4e71d641 // fadd v1.2d, v18.2d, v17.2d
-	WORD $0x4e6cd5a2 // fadd v2.2d, v13.2d, v12.2d
+	WORD $0x4e78d720 // fadd v0.2d, v25.2d, v24.2d
+	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
+	WORD $0x4e6ed5e2 // fadd v2.2d, v15.2d, v14.2d
 	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
-	WORD $0x6e1542a4 // ext v4.16b, v21.16b, v21.16b, #8
+	WORD $0x6e1742e4 // ext v4.16b, v23.16b, v23.16b, #8
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD $0x6e104206 // ext v6.16b, v16.16b, v16.16b, #8
+	WORD $0x6e124246 // ext v6.16b, v18.16b, v18.16b, #8
 	WORD $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
-	WORD $0x6e0b4168 // ext v8.16b, v11.16b, v11.16b, #8
-	WORD $0x6e771c03 // bsl v3.16b, v0.16b, v23.16b
-	WORD $0x6e721c25 // bsl v5.16b, v1.16b, v18.16b
-	WORD $0x6e6d1c47 // bsl v7.16b, v2.16b, v13.16b
+	WORD $0x6e0d41a8 // ext v8.16b, v13.16b, v13.16b, #8
+	WORD $0x6e791c03 // bsl v3.16b, v0.16b, v25.16b
+	WORD $0x6e741c25 // bsl v5.16b, v1.16b, v20.16b
+	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
-	WORD $0x4e64f6a4 // fmax v4.2d, v21.2d, v4.2d
+	WORD $0x4e64f6e4 // fmax v4.2d, v23.2d, v4.2d
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x4e66f606 // fmax v6.2d, v16.2d, v6.2d
+	WORD $0x4e66f646 // fmax v6.2d, v18.2d, v6.2d
 	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
-	WORD $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
+	WORD $0x4e68f5a8 // fmax v8.2d, v13.2d, v8.2d
 	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
 	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
 	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
@@ -5271,15 +5104,15 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -5294,53 +5127,55 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
 	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6e7adc00 // fmul v0.2d, v0.2d, v26.2d
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x3d8000e2 // str q2, [x7, #0]
 	WORD $0x3d800101 // str q1, [x8, #0]
-	WORD $0x4e62d6e1 // fadd v1.2d, v23.2d, v2.2d
-	WORD $0x4ef7d423 // fsub v3.2d, v1.2d, v23.2d
+	WORD $0x4e62d721 // fadd v1.2d, v25.2d, v2.2d
+	WORD $0x4ef9d423 // fsub v3.2d, v1.2d, v25.2d
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e60f6a0 // fmax v0.2d, v21.2d, v0.2d
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e62d702 // fadd v2.2d, v24.2d, v2.2d
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4e60f6e0 // fmax v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -5355,41 +5190,43 @@ done5:
 loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
 	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6e7adc00 // fmul v0.2d, v0.2d, v26.2d
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xfd400140 // ldr d0, [x10, #0]
@@ -5398,15 +5235,15 @@ loop6:
 	WORD $0xfd000101 // str d1, [x8, #0]
 	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e62d6e3 // fadd v3.2d, v23.2d, v2.2d
-	WORD $0x4ef7d464 // fsub v4.2d, v3.2d, v23.2d
+	WORD $0x4e62d723 // fadd v3.2d, v25.2d, v2.2d
+	WORD $0x4ef9d464 // fsub v4.2d, v3.2d, v25.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4e62d702 // fadd v2.2d, v24.2d, v2.2d
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x4e61f6a1 // fmax v1.2d, v21.2d, v1.2d
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4e61f6e1 // fmax v1.2d, v23.2d, v1.2d
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -5419,12 +5256,12 @@ done6:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e78d720 // fadd v0.2d, v25.2d, v24.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e1542a2 // ext v2.16b, v21.16b, v21.16b, #8
-	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e1742e2 // ext v2.16b, v23.16b, v23.16b, #8
+	WORD $0x6e791c01 // bsl v1.16b, v0.16b, v25.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
+	WORD $0x4e62f6e2 // fmax v2.2d, v23.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000c1 // str d1, [x6, #0]
 	WORD $0xfd0000e2 // str d2, [x7, #0]
@@ -5438,7 +5275,7 @@ done4:
 
 // func neonSoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5535,7 +5372,7 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5708,7 +5545,7 @@ done5:
 
 // func neonSoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5811,7 +5648,7 @@ done1:
 
 // func neonSoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5908,7 +5745,7 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6081,7 +5918,7 @@ done5:
 
 // func neonSoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6184,9 +6021,9 @@ done1:
 
 // func neonSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc089be // ldr q30, [x13, #544]
+	MOVD $pool<>+8384(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6325,9 +6162,9 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc089be // ldr q30, [x13, #544]
+	MOVD $pool<>+8384(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6570,9 +6407,9 @@ done5:
 
 // func neonSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc089be // ldr q30, [x13, #544]
+	MOVD $pool<>+8448(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6717,7 +6554,7 @@ done1:
 
 // func neonSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8448(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6832,7 +6669,7 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8448(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -7035,7 +6872,7 @@ done5:
 
 // func neonSoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
+	MOVD $pool<>+8448(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -7156,14 +6993,14 @@ done1:
 
 // func neonLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumLongRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc08dbe // ldr q30, [x13, #560]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc091bc // ldr q28, [x13, #576]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc035b9 // ldr q25, [x13, #208]
+	MOVD $pool<>+8448(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7202,85 +7039,73 @@ loop2:
 	WORD $0x4e3ef425 // fmax v5.4s, v1.4s, v30.4s
 	WORD $0x4e3ef446 // fmax v6.4s, v2.4s, v30.4s
 	WORD $0x4e3ef467 // fmax v7.4s, v3.4s, v30.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e3dcc88 // fmla v8.4s, v4.4s, v29.4s
-	WORD $0x3dc091a9 // ldr q9, [x13, #576]
-	WORD $0x4e3dcca9 // fmla v9.4s, v5.4s, v29.4s
-	WORD $0x3dc091aa // ldr q10, [x13, #576]
-	WORD $0x4e3dccca // fmla v10.4s, v6.4s, v29.4s
-	WORD $0x3dc091ab // ldr q11, [x13, #576]
-	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
-	WORD $0x4ebcd50c // fsub v12.4s, v8.4s, v28.4s
-	WORD $0x4ebcd52d // fsub v13.4s, v9.4s, v28.4s
-	WORD $0x4ebcd54e // fsub v14.4s, v10.4s, v28.4s
-	WORD $0x4ebcd56f // fsub v15.4s, v11.4s, v28.4s
-	WORD $0x4e3bcd84 // fmla v4.4s, v12.4s, v27.4s
-	WORD $0x4e3bcda5 // fmla v5.4s, v13.4s, v27.4s
-	WORD $0x4e3bcdc6 // fmla v6.4s, v14.4s, v27.4s
-	WORD $0x4e3bcde7 // fmla v7.4s, v15.4s, v27.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4e24cf4c // fmla v12.4s, v26.4s, v4.4s
-	WORD $0x3dc025ad // ldr q13, [x13, #144]
-	WORD $0x4e25cf4d // fmla v13.4s, v26.4s, v5.4s
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
-	WORD $0x4e26cf4e // fmla v14.4s, v26.4s, v6.4s
-	WORD $0x3dc025af // ldr q15, [x13, #144]
-	WORD $0x4e27cf4f // fmla v15.4s, v26.4s, v7.4s
-	WORD $0x3dc029b0 // ldr q16, [x13, #160]
-	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x3dc029ad // ldr q13, [x13, #160]
-	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
-	WORD $0x3dc029ae // ldr q14, [x13, #160]
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x3dc02daf // ldr q15, [x13, #176]
-	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
-	WORD $0x3dc02db0 // ldr q16, [x13, #176]
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	WORD $0x3dc02dad // ldr q13, [x13, #176]
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
-	WORD $0x3dc031af // ldr q15, [x13, #192]
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x3dc031b0 // ldr q16, [x13, #192]
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x3dc035ad // ldr q13, [x13, #208]
-	WORD $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc91 // fmla v17.4s, v4.4s, v29.4s
+	WORD $0x4e3dccb2 // fmla v18.4s, v5.4s, v29.4s
+	WORD $0x4e3dccd3 // fmla v19.4s, v6.4s, v29.4s
+	WORD $0x4e3dccf4 // fmla v20.4s, v7.4s, v29.4s
+	WORD $0x4ebcd628 // fsub v8.4s, v17.4s, v28.4s
+	WORD $0x4ebcd649 // fsub v9.4s, v18.4s, v28.4s
+	WORD $0x4ebcd66a // fsub v10.4s, v19.4s, v28.4s
+	WORD $0x4ebcd68b // fsub v11.4s, v20.4s, v28.4s
+	WORD $0x4e3bcd04 // fmla v4.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd25 // fmla v5.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd46 // fmla v6.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd67 // fmla v7.4s, v11.4s, v27.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cf4d // fmla v13.4s, v26.4s, v4.4s
+	WORD $0x4e25cf4e // fmla v14.4s, v26.4s, v5.4s
+	WORD $0x4e26cf4f // fmla v15.4s, v26.4s, v6.4s
+	WORD $0x4e27cf50 // fmla v16.4s, v26.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e24cda9 // fmla v9.4s, v13.4s, v4.4s
+	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
+	WORD $0x4e26cdeb // fmla v11.4s, v15.4s, v6.4s
+	WORD $0x4e27ce0c // fmla v12.4s, v16.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e24cda9 // fmla v9.4s, v13.4s, v4.4s
+	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
+	WORD $0x4e26cdeb // fmla v11.4s, v15.4s, v6.4s
+	WORD $0x4e27ce0c // fmla v12.4s, v16.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
 	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
 	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
 	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4e611dce // bic v14.16b, v14.16b, v1.16b
+	WORD $0x4e621def // bic v15.16b, v15.16b, v2.16b
+	WORD $0x4e631e10 // bic v16.16b, v16.16b, v3.16b
 	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
 	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
 	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
 	WORD $0x4e391c63 // and v3.16b, v3.16b, v25.16b
-	WORD $0x4e24d5ad // fadd v13.4s, v13.4s, v4.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
 	WORD $0x4e2dd6e4 // fadd v4.4s, v23.4s, v13.4s
 	WORD $0x4eb7d485 // fsub v5.4s, v4.4s, v23.4s
 	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
@@ -7305,19 +7130,19 @@ loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
@@ -7347,19 +7172,19 @@ loop4:
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
 	WORD $0x4e3ef422 // fmax v2.4s, v1.4s, v30.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
 	WORD $0x4ebcd464 // fsub v4.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc82 // fmla v2.4s, v4.4s, v27.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x3dc09da5 // ldr q5, [x13, #624]
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
@@ -7409,12 +7234,10 @@ done1:
 
 // func neonLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumShortRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc08dbe // ldr q30, [x13, #560]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc091bc // ldr q28, [x13, #576]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	MOVD $pool<>+9024(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7430,22 +7253,22 @@ loop1:
 	ADD R3, R6
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -7456,97 +7279,93 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
 	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e3ef403 // fmax v3.4s, v0.4s, v30.4s
 	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
 	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
-	WORD $0x4e3dcc66 // fmla v6.4s, v3.4s, v29.4s
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x4e3dcc87 // fmla v7.4s, v4.4s, v29.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e3dcca8 // fmla v8.4s, v5.4s, v29.4s
-	WORD $0x4ebcd4c9 // fsub v9.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4ea // fsub v10.4s, v7.4s, v28.4s
-	WORD $0x4ebcd50b // fsub v11.4s, v8.4s, v28.4s
-	WORD $0x4e3bcd23 // fmla v3.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd44 // fmla v4.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd65 // fmla v5.4s, v11.4s, v27.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e24cd2b // fmla v11.4s, v9.4s, v4.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	ADD $128, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e3dcc6e // fmla v14.4s, v3.4s, v29.4s
+	WORD $0x4e3dcc8f // fmla v15.4s, v4.4s, v29.4s
+	WORD $0x4e3dccb0 // fmla v16.4s, v5.4s, v29.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ea6d5c7 // fsub v7.4s, v14.4s, v6.4s
+	WORD $0x4ea6d5e8 // fsub v8.4s, v15.4s, v6.4s
+	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	WORD $0x4e29ccc5 // fmla v5.4s, v6.4s, v9.4s
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e23cccb // fmla v11.4s, v6.4s, v3.4s
+	WORD $0x4e24cccc // fmla v12.4s, v6.4s, v4.4s
+	WORD $0x4e25cccd // fmla v13.4s, v6.4s, v5.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e23cd68 // fmla v8.4s, v11.4s, v3.4s
+	WORD $0x4e24cd89 // fmla v9.4s, v12.4s, v4.4s
+	WORD $0x4e25cdaa // fmla v10.4s, v13.4s, v5.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e23cd0b // fmla v11.4s, v8.4s, v3.4s
 	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
-	WORD $0x3dc031a9 // ldr q9, [x13, #192]
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e25cd24 // fmla v4.4s, v9.4s, v5.4s
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e23cd68 // fmla v8.4s, v11.4s, v3.4s
+	WORD $0x4e24cd89 // fmla v9.4s, v12.4s, v4.4s
+	WORD $0x4e25cdaa // fmla v10.4s, v13.4s, v5.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e23cd0b // fmla v11.4s, v8.4s, v3.4s
+	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
+	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	WORD $0x4e2ad725 // fadd v5.4s, v25.4s, v10.4s
-	WORD $0x4eb9d4a6 // fsub v6.4s, v5.4s, v25.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x4e2ad70a // fadd v10.4s, v24.4s, v10.4s
-	WORD $0x4eaa1d58 // orr v24.16b, v10.16b, v10.16b
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4e601d6b // bic v11.16b, v11.16b, v0.16b
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e621dad // bic v13.16b, v13.16b, v2.16b
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e2bd763 // fadd v3.4s, v27.4s, v11.4s
+	WORD $0x4ebbd464 // fsub v4.4s, v3.4s, v27.4s
+	WORD $0x4ea4d56b // fsub v11.4s, v11.4s, v4.4s
+	WORD $0x4e2bd74b // fadd v11.4s, v26.4s, v11.4s
+	WORD $0x4eab1d7a // orr v26.16b, v11.16b, v11.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e2cd6e0 // fadd v0.4s, v23.4s, v12.4s
+	WORD $0x4eb7d403 // fsub v3.4s, v0.4s, v23.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x4e2cd6cc // fadd v12.4s, v22.4s, v12.4s
+	WORD $0x4eac1d96 // orr v22.16b, v12.16b, v12.16b
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4e23d6a0 // fadd v0.4s, v21.4s, v3.4s
-	WORD $0x4eb5d405 // fsub v5.4s, v0.4s, v21.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e23d683 // fadd v3.4s, v20.4s, v3.4s
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x4e24d620 // fadd v0.4s, v17.4s, v4.4s
-	WORD $0x4eb1d401 // fsub v1.4s, v0.4s, v17.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
-	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4e21d6a1 // fadd v1.4s, v21.4s, v1.4s
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4e2dd660 // fadd v0.4s, v19.4s, v13.4s
+	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
+	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e22d622 // fadd v2.4s, v17.4s, v2.4s
+	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R6
@@ -7560,105 +7379,101 @@ loop3:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
 	WORD $0xbc616902 // ldr s2, [x8, x1]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
 	WORD $0xbc656903 // ldr s3, [x8, x5]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
+	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
 	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
 	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
 	WORD $0x4e3ef466 // fmax v6.4s, v3.4s, v30.4s
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x4e3dcc87 // fmla v7.4s, v4.4s, v29.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e3dcca8 // fmla v8.4s, v5.4s, v29.4s
-	WORD $0x3dc091a9 // ldr q9, [x13, #576]
-	WORD $0x4e3dccc9 // fmla v9.4s, v6.4s, v29.4s
-	WORD $0x4ebcd4ea // fsub v10.4s, v7.4s, v28.4s
-	WORD $0x4ebcd50b // fsub v11.4s, v8.4s, v28.4s
-	WORD $0x4ebcd52c // fsub v12.4s, v9.4s, v28.4s
-	WORD $0x4e3bcd44 // fmla v4.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd65 // fmla v5.4s, v11.4s, v27.4s
-	WORD $0x4e3bcd86 // fmla v6.4s, v12.4s, v27.4s
-	WORD $0x3dc01daa // ldr q10, [x13, #112]
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e24cd4b // fmla v11.4s, v10.4s, v4.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
-	WORD $0x3dc025ad // ldr q13, [x13, #144]
+	ADD $128, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e3dcc8e // fmla v14.4s, v4.4s, v29.4s
+	WORD $0x4e3dccaf // fmla v15.4s, v5.4s, v29.4s
+	WORD $0x4e3dccd0 // fmla v16.4s, v6.4s, v29.4s
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
+	WORD $0x4ea7d5c8 // fsub v8.4s, v14.4s, v7.4s
+	WORD $0x4ea7d5e9 // fsub v9.4s, v15.4s, v7.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4e2acd25 // fmla v5.4s, v9.4s, v10.4s
+	WORD $0x4e2acce6 // fmla v6.4s, v7.4s, v10.4s
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e24cceb // fmla v11.4s, v7.4s, v4.4s
+	WORD $0x4e25ccec // fmla v12.4s, v7.4s, v5.4s
+	WORD $0x4e26cced // fmla v13.4s, v7.4s, v6.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
+	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
+	WORD $0x4e26cdaa // fmla v10.4s, v13.4s, v6.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
+	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	WORD $0x3dc02dad // ldr q13, [x13, #176]
-	WORD $0x4e24cd4d // fmla v13.4s, v10.4s, v4.4s
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e24cdac // fmla v12.4s, v13.4s, v4.4s
-	WORD $0x3dc031ad // ldr q13, [x13, #192]
-	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
+	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
+	WORD $0x4e26cdaa // fmla v10.4s, v13.4s, v6.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e25cda4 // fmla v4.4s, v13.4s, v5.4s
+	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
 	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
+	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
 	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e261c27 // and v7.16b, v1.16b, v6.16b
-	WORD $0x4e261c48 // and v8.16b, v2.16b, v6.16b
-	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e241c25 // and v5.16b, v1.16b, v4.16b
+	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
+	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD $0x4e611d61 // bic v1.16b, v11.16b, v1.16b
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e621d82 // bic v2.16b, v12.16b, v2.16b
+	WORD $0x4e631da3 // bic v3.16b, v13.16b, v3.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
 	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
-	WORD $0x4e21d724 // fadd v4.4s, v25.4s, v1.4s
-	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
-	WORD $0x4e27d6e7 // fadd v7.4s, v23.4s, v7.4s
-	WORD $0x4ea71cf7 // orr v23.16b, v7.16b, v7.16b
-	WORD $0x4e22d6a1 // fadd v1.4s, v21.4s, v2.4s
-	WORD $0x4eb5d424 // fsub v4.4s, v1.4s, v21.4s
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e21d764 // fadd v4.4s, v27.4s, v1.4s
+	WORD $0x4ebbd487 // fsub v7.4s, v4.4s, v27.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
+	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4e22d6e1 // fadd v1.4s, v23.4s, v2.4s
+	WORD $0x4eb7d424 // fsub v4.4s, v1.4s, v23.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e28d668 // fadd v8.4s, v19.4s, v8.4s
-	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
-	WORD $0x4e23d621 // fadd v1.4s, v17.4s, v3.4s
-	WORD $0x4eb1d422 // fsub v2.4s, v1.4s, v17.4s
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e26d6a6 // fadd v6.4s, v21.4s, v6.4s
+	WORD $0x4ea61cd5 // orr v21.16b, v6.16b, v6.16b
+	WORD $0x4e23d661 // fadd v1.4s, v19.4s, v3.4s
+	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d603 // fadd v3.4s, v16.4s, v3.4s
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R6
@@ -7669,21 +7484,21 @@ done3:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
-	WORD $0x4e34d6a1 // fadd v1.4s, v21.4s, v20.4s
-	WORD $0x4e30d622 // fadd v2.4s, v17.4s, v16.4s
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
+	WORD $0x4e32d662 // fadd v2.4s, v19.4s, v18.4s
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
-	WORD $0x6e1742e4 // ext v4.16b, v23.16b, v23.16b, #8
+	WORD $0x6e194324 // ext v4.16b, v25.16b, v25.16b, #8
 	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x6e134266 // ext v6.16b, v19.16b, v19.16b, #8
+	WORD $0x6e1542a6 // ext v6.16b, v21.16b, v21.16b, #8
 	WORD $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
-	WORD $0x6e0f41e8 // ext v8.16b, v15.16b, v15.16b, #8
-	WORD $0x6e791c03 // bsl v3.16b, v0.16b, v25.16b
-	WORD $0x4e24d6e4 // fadd v4.4s, v23.4s, v4.4s
-	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
-	WORD $0x4e26d666 // fadd v6.4s, v19.4s, v6.4s
-	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
-	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x6e114228 // ext v8.16b, v17.16b, v17.16b, #8
+	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
+	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
+	WORD $0x6e771c25 // bsl v5.16b, v1.16b, v23.16b
+	WORD $0x4e26d6a6 // fadd v6.4s, v21.4s, v6.4s
+	WORD $0x6e731c47 // bsl v7.16b, v2.16b, v19.16b
+	WORD $0x4e28d628 // fadd v8.4s, v17.4s, v8.4s
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
 	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
@@ -7723,10 +7538,10 @@ loop4:
 	ADD R3, R6
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -7737,37 +7552,39 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
 	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e24d721 // fadd v1.4s, v25.4s, v4.4s
-	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
+	WORD $0x4e24d761 // fadd v1.4s, v27.4s, v4.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
-	WORD $0x4ea41c98 // orr v24.16b, v4.16b, v4.16b
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
+	WORD $0x4ea41c9a // orr v26.16b, v4.16b, v4.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R6
@@ -7781,39 +7598,41 @@ loop6:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
 	WORD $0x4e3ef422 // fmax v2.4s, v1.4s, v30.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
-	WORD $0x4ebcd464 // fsub v4.4s, v3.4s, v28.4s
-	WORD $0x4e3bcc82 // fmla v2.4s, v4.4s, v27.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc09da5 // ldr q5, [x13, #624]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
 	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e21d722 // fadd v2.4s, v25.4s, v1.4s
-	WORD $0x4eb9d443 // fsub v3.4s, v2.4s, v25.4s
+	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R6
@@ -7824,11 +7643,11 @@ done6:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e1742e2 // ext v2.16b, v23.16b, v23.16b, #8
-	WORD $0x6e791c01 // bsl v1.16b, v0.16b, v25.16b
-	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x6e194322 // ext v2.16b, v25.16b, v25.16b, #8
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
@@ -7847,14 +7666,11 @@ done4:
 
 // func neonLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumColumnsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc08dbe // ldr q30, [x13, #560]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc091bc // ldr q28, [x13, #576]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc035b9 // ldr q25, [x13, #208]
+	MOVD $pool<>+9664(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7867,20 +7683,20 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -7891,95 +7707,92 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
+	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4e3ef403 // fmax v3.4s, v0.4s, v30.4s
 	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
 	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
-	WORD $0x4e3dcc66 // fmla v6.4s, v3.4s, v29.4s
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x4e3dcc87 // fmla v7.4s, v4.4s, v29.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e3dcca8 // fmla v8.4s, v5.4s, v29.4s
-	WORD $0x4ebcd4c9 // fsub v9.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4ea // fsub v10.4s, v7.4s, v28.4s
-	WORD $0x4ebcd50b // fsub v11.4s, v8.4s, v28.4s
-	WORD $0x4e3bcd23 // fmla v3.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd44 // fmla v4.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd65 // fmla v5.4s, v11.4s, v27.4s
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e23cf49 // fmla v9.4s, v26.4s, v3.4s
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e24cf4a // fmla v10.4s, v26.4s, v4.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e25cf4b // fmla v11.4s, v26.4s, v5.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	ADD $128, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e3dcc6d // fmla v13.4s, v3.4s, v29.4s
+	WORD $0x4e3dcc8e // fmla v14.4s, v4.4s, v29.4s
+	WORD $0x4e3dccaf // fmla v15.4s, v5.4s, v29.4s
+	WORD $0x4ebcd5a6 // fsub v6.4s, v13.4s, v28.4s
+	WORD $0x4ebcd5c7 // fsub v7.4s, v14.4s, v28.4s
+	WORD $0x4ebcd5e8 // fsub v8.4s, v15.4s, v28.4s
+	WORD $0x3dc031a9 // ldr q9, [x13, #192]
+	WORD $0x4e29ccc3 // fmla v3.4s, v6.4s, v9.4s
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	ADD $256, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e23ccca // fmla v10.4s, v6.4s, v3.4s
+	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
+	WORD $0x4e25cccc // fmla v12.4s, v6.4s, v5.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e23cd47 // fmla v7.4s, v10.4s, v3.4s
+	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
+	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e23ccea // fmla v10.4s, v7.4s, v3.4s
+	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e25cd84 // fmla v4.4s, v12.4s, v5.4s
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e23cd47 // fmla v7.4s, v10.4s, v3.4s
+	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
+	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e23ccea // fmla v10.4s, v7.4s, v3.4s
+	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
+	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
-	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
-	WORD $0x4e29d6e5 // fadd v5.4s, v23.4s, v9.4s
-	WORD $0x4eb7d4a6 // fsub v6.4s, v5.4s, v23.4s
-	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
-	WORD $0x4e29d6c9 // fadd v9.4s, v22.4s, v9.4s
-	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e23d660 // fadd v0.4s, v19.4s, v3.4s
-	WORD $0x4eb3d405 // fsub v5.4s, v0.4s, v19.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4e24d5e0 // fadd v0.4s, v15.4s, v4.4s
-	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
-	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e22d5a2 // fadd v2.4s, v13.4s, v2.4s
-	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e621d8c // bic v12.16b, v12.16b, v2.16b
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e2ad743 // fadd v3.4s, v26.4s, v10.4s
+	WORD $0x4ebad464 // fsub v4.4s, v3.4s, v26.4s
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
+	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e2bd6c0 // fadd v0.4s, v22.4s, v11.4s
+	WORD $0x4eb6d403 // fsub v3.4s, v0.4s, v22.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4e2bd6ab // fadd v11.4s, v21.4s, v11.4s
+	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4e2cd640 // fadd v0.4s, v18.4s, v12.4s
+	WORD $0x4eb2d401 // fsub v1.4s, v0.4s, v18.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4e2cd62c // fadd v12.4s, v17.4s, v12.4s
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
+	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -7990,21 +7803,21 @@ done2:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
-	WORD $0x4e32d661 // fadd v1.4s, v19.4s, v18.4s
-	WORD $0x4e2ed5e2 // fadd v2.4s, v15.4s, v14.4s
+	WORD $0x4e39d740 // fadd v0.4s, v26.4s, v25.4s
+	WORD $0x4e35d6c1 // fadd v1.4s, v22.4s, v21.4s
+	WORD $0x4e31d642 // fadd v2.4s, v18.4s, v17.4s
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	WORD $0x6e771c03 // bsl v3.16b, v0.16b, v23.16b
-	WORD $0x6e731c24 // bsl v4.16b, v1.16b, v19.16b
-	WORD $0x6e6f1c45 // bsl v5.16b, v2.16b, v15.16b
+	WORD $0x6e7a1c03 // bsl v3.16b, v0.16b, v26.16b
+	WORD $0x6e761c24 // bsl v4.16b, v1.16b, v22.16b
+	WORD $0x6e721c45 // bsl v5.16b, v2.16b, v18.16b
 	WORD $0x3d8000a3 // str q3, [x5, #0]
-	WORD $0x3d8000d5 // str q21, [x6, #0]
+	WORD $0x3d8000d8 // str q24, [x6, #0]
 	WORD $0x3d8004a4 // str q4, [x5, #16]
-	WORD $0x3d8004d1 // str q17, [x6, #16]
+	WORD $0x3d8004d4 // str q20, [x6, #16]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
-	WORD $0x3d8008cd // str q13, [x6, #32]
+	WORD $0x3d8008d0 // str q16, [x6, #32]
 	ADD $48, R2
 	ADD $48, R3
 	ADD $-12, R4
@@ -8018,10 +7831,10 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8032,35 +7845,38 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e23d6e1 // fadd v1.4s, v23.4s, v3.4s
-	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e24d741 // fadd v1.4s, v26.4s, v4.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8071,11 +7887,11 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
+	WORD $0x4e39d740 // fadd v0.4s, v26.4s, v25.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
-	WORD $0x3d8000d5 // str q21, [x6, #0]
+	WORD $0x3d8000d8 // str q24, [x6, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R4
@@ -8090,10 +7906,10 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8105,35 +7921,38 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e23d6e1 // fadd v1.4s, v23.4s, v3.4s
-	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e24d741 // fadd v1.4s, v26.4s, v4.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8144,11 +7963,11 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
+	WORD $0x4e39d740 // fadd v0.4s, v26.4s, v25.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
 	WORD $0xbd0000a1 // str s1, [x5, #0]
-	WORD $0xbd0000d5 // str s21, [x6, #0]
+	WORD $0xbd0000d8 // str s24, [x6, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -8159,15 +7978,15 @@ done5:
 
 // func neonLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumLongRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc095be // ldr q30, [x13, #592]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x3dc079b8 // ldr q24, [x13, #480]
+	MOVD $pool<>+10304(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8206,134 +8025,112 @@ loop2:
 	WORD $0x4e7ef425 // fmax v5.2d, v1.2d, v30.2d
 	WORD $0x4e7ef446 // fmax v6.2d, v2.2d, v30.2d
 	WORD $0x4e7ef467 // fmax v7.2d, v3.2d, v30.2d
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x4e7dcc88 // fmla v8.2d, v4.2d, v29.2d
-	WORD $0x3dc099a9 // ldr q9, [x13, #608]
-	WORD $0x4e7dcca9 // fmla v9.2d, v5.2d, v29.2d
-	WORD $0x3dc099aa // ldr q10, [x13, #608]
-	WORD $0x4e7dccca // fmla v10.2d, v6.2d, v29.2d
-	WORD $0x3dc099ab // ldr q11, [x13, #608]
-	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
-	WORD $0x4efcd50c // fsub v12.2d, v8.2d, v28.2d
-	WORD $0x4efcd52d // fsub v13.2d, v9.2d, v28.2d
-	WORD $0x4efcd54e // fsub v14.2d, v10.2d, v28.2d
-	WORD $0x4efcd56f // fsub v15.2d, v11.2d, v28.2d
-	WORD $0x4e7bcd84 // fmla v4.2d, v12.2d, v27.2d
-	WORD $0x4e7bcda5 // fmla v5.2d, v13.2d, v27.2d
-	WORD $0x4e7bcdc6 // fmla v6.2d, v14.2d, v27.2d
-	WORD $0x4e7bcde7 // fmla v7.2d, v15.2d, v27.2d
-	WORD $0x4e7acd84 // fmla v4.2d, v12.2d, v26.2d
-	WORD $0x4e7acda5 // fmla v5.2d, v13.2d, v26.2d
-	WORD $0x4e7acdc6 // fmla v6.2d, v14.2d, v26.2d
-	WORD $0x4e7acde7 // fmla v7.2d, v15.2d, v26.2d
-	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	ADD $192, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e7dcc90 // fmla v16.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb1 // fmla v17.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd2 // fmla v18.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf3 // fmla v19.2d, v7.2d, v29.2d
+	WORD $0x4efcd608 // fsub v8.2d, v16.2d, v28.2d
+	WORD $0x4efcd629 // fsub v9.2d, v17.2d, v28.2d
+	WORD $0x4efcd64a // fsub v10.2d, v18.2d, v28.2d
+	WORD $0x4efcd66b // fsub v11.2d, v19.2d, v28.2d
+	WORD $0x4e7bcd04 // fmla v4.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd25 // fmla v5.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd46 // fmla v6.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd67 // fmla v7.2d, v11.2d, v27.2d
+	WORD $0x4e7acd04 // fmla v4.2d, v8.2d, v26.2d
+	WORD $0x4e7acd25 // fmla v5.2d, v9.2d, v26.2d
+	WORD $0x4e7acd46 // fmla v6.2d, v10.2d, v26.2d
+	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
 	WORD $0x4e64cf2c // fmla v12.2d, v25.2d, v4.2d
-	WORD $0x3dc055ad // ldr q13, [x13, #336]
 	WORD $0x4e65cf2d // fmla v13.2d, v25.2d, v5.2d
-	WORD $0x3dc055ae // ldr q14, [x13, #336]
 	WORD $0x4e66cf2e // fmla v14.2d, v25.2d, v6.2d
-	WORD $0x3dc055af // ldr q15, [x13, #336]
 	WORD $0x4e67cf2f // fmla v15.2d, v25.2d, v7.2d
-	WORD $0x3dc059b0 // ldr q16, [x13, #352]
-	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x3dc059ad // ldr q13, [x13, #352]
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	WORD $0x3dc059ae // ldr q14, [x13, #352]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc05daf // ldr q15, [x13, #368]
-	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
-	WORD $0x3dc05db0 // ldr q16, [x13, #368]
-	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x3dc05dad // ldr q13, [x13, #368]
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc061ae // ldr q14, [x13, #384]
-	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
-	WORD $0x3dc061af // ldr q15, [x13, #384]
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x3dc061b0 // ldr q16, [x13, #384]
-	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc065ad // ldr q13, [x13, #400]
-	WORD $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
-	WORD $0x3dc065ae // ldr q14, [x13, #400]
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x3dc065af // ldr q15, [x13, #400]
-	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
-	WORD $0x3dc065b0 // ldr q16, [x13, #400]
-	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	WORD $0x3dc069af // ldr q15, [x13, #416]
-	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
-	WORD $0x3dc06db0 // ldr q16, [x13, #432]
-	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x3dc06dad // ldr q13, [x13, #432]
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	WORD $0x3dc06dae // ldr q14, [x13, #432]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x3dc071ad // ldr q13, [x13, #448]
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc075ae // ldr q14, [x13, #464]
-	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
-	WORD $0x3dc075af // ldr q15, [x13, #464]
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x3dc075b0 // ldr q16, [x13, #464]
-	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc079ad // ldr q13, [x13, #480]
-	WORD $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e65cde4 // fmla v4.2d, v15.2d, v5.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x4e66ce05 // fmla v5.2d, v16.2d, v6.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
+	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
+	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
+	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
+	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
+	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
+	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
+	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
+	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
+	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
 	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
 	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
 	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d6b // bic v11.16b, v11.16b, v3.16b
 	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
 	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
 	WORD $0x4e381c42 // and v2.16b, v2.16b, v24.16b
 	WORD $0x4e381c63 // and v3.16b, v3.16b, v24.16b
-	WORD $0x4e64d5ad // fadd v13.2d, v13.2d, v4.2d
-	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	WORD $0x4e65d5ad // fadd v13.2d, v13.2d, v5.2d
-	WORD $0x4e6dd6c4 // fadd v4.2d, v22.2d, v13.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e68d6c4 // fadd v4.2d, v22.2d, v8.2d
 	WORD $0x4ef6d485 // fsub v5.2d, v4.2d, v22.2d
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	WORD $0x4e6dd6ad // fadd v13.2d, v21.2d, v13.2d
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4ee5d508 // fsub v8.2d, v8.2d, v5.2d
+	WORD $0x4e68d6a8 // fadd v8.2d, v21.2d, v8.2d
+	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
 	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
@@ -8353,30 +8150,30 @@ loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
 	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
 	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
@@ -8406,31 +8203,31 @@ loop4:
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
 	WORD $0x4e7ef422 // fmax v2.2d, v1.2d, v30.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e7dcc43 // fmla v3.2d, v2.2d, v29.2d
 	WORD $0x4efcd464 // fsub v4.2d, v3.2d, v28.2d
 	WORD $0x4e7bcc82 // fmla v2.2d, v4.2d, v27.2d
 	WORD $0x4e7acc82 // fmla v2.2d, v4.2d, v26.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
 	WORD $0x4e62cf24 // fmla v4.2d, v25.2d, v2.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x3dc0fda5 // ldr q5, [x13, #1008]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
@@ -8475,12 +8272,10 @@ done1:
 
 // func neonLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumShortRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc095be // ldr q30, [x13, #592]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	MOVD $pool<>+11328(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8496,22 +8291,22 @@ loop1:
 	ADD R3, R6
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0xfd4004c0 // ldr d0, [x6, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0xfd4008c0 // ldr d0, [x6, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -8522,131 +8317,122 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4efad400 // fsub v0.2d, v0.2d, v26.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef8d421 // fsub v1.2d, v1.2d, v24.2d
 	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
 	WORD $0x4e7ef403 // fmax v3.2d, v0.2d, v30.2d
 	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
 	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4e7dcc66 // fmla v6.2d, v3.2d, v29.2d
-	WORD $0x3dc099a7 // ldr q7, [x13, #608]
-	WORD $0x4e7dcc87 // fmla v7.2d, v4.2d, v29.2d
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x4e7dcca8 // fmla v8.2d, v5.2d, v29.2d
-	WORD $0x4efcd4c9 // fsub v9.2d, v6.2d, v28.2d
-	WORD $0x4efcd4ea // fsub v10.2d, v7.2d, v28.2d
-	WORD $0x4efcd50b // fsub v11.2d, v8.2d, v28.2d
-	WORD $0x4e7bcd23 // fmla v3.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd44 // fmla v4.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd65 // fmla v5.2d, v11.2d, v27.2d
-	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4e6ccd23 // fmla v3.2d, v9.2d, v12.2d
-	WORD $0x4e6ccd44 // fmla v4.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd65 // fmla v5.2d, v11.2d, v12.2d
-	WORD $0x3dc04da9 // ldr q9, [x13, #304]
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e64cd2b // fmla v11.2d, v9.2d, v4.2d
-	WORD $0x3dc055ac // ldr q12, [x13, #336]
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc059ab // ldr q11, [x13, #352]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	ADD $64, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e7dcc6e // fmla v14.2d, v3.2d, v29.2d
+	WORD $0x4e7dcc8f // fmla v15.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb0 // fmla v16.2d, v5.2d, v29.2d
+	WORD $0x3dc021a6 // ldr q6, [x13, #128]
+	WORD $0x4ee6d5c7 // fsub v7.2d, v14.2d, v6.2d
+	WORD $0x4ee6d5e8 // fsub v8.2d, v15.2d, v6.2d
+	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
+	WORD $0x4e69ccc5 // fmla v5.2d, v6.2d, v9.2d
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
+	WORD $0x4e69ccc5 // fmla v5.2d, v6.2d, v9.2d
+	WORD $0x3dc02da6 // ldr q6, [x13, #176]
+	ADD $192, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e63cccb // fmla v11.2d, v6.2d, v3.2d
+	WORD $0x4e64cccc // fmla v12.2d, v6.2d, v4.2d
+	WORD $0x4e65cccd // fmla v13.2d, v6.2d, v5.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
 	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
 	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
-	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
 	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
 	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	WORD $0x4e69d725 // fadd v5.2d, v25.2d, v9.2d
-	WORD $0x4ef9d4a6 // fsub v6.2d, v5.2d, v25.2d
-	WORD $0x4ee6d529 // fsub v9.2d, v9.2d, v6.2d
-	WORD $0x4e69d709 // fadd v9.2d, v24.2d, v9.2d
-	WORD $0x4ea91d38 // orr v24.16b, v9.16b, v9.16b
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e68d763 // fadd v3.2d, v27.2d, v8.2d
+	WORD $0x4efbd464 // fsub v4.2d, v3.2d, v27.2d
+	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
+	WORD $0x4e68d748 // fadd v8.2d, v26.2d, v8.2d
+	WORD $0x4ea81d1a // orr v26.16b, v8.16b, v8.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e69d6e0 // fadd v0.2d, v23.2d, v9.2d
+	WORD $0x4ef7d403 // fsub v3.2d, v0.2d, v23.2d
+	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4e63d6a0 // fadd v0.2d, v21.2d, v3.2d
-	WORD $0x4ef5d405 // fsub v5.2d, v0.2d, v21.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4e63d683 // fadd v3.2d, v20.2d, v3.2d
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e61d661 // fadd v1.2d, v19.2d, v1.2d
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x4e64d620 // fadd v0.2d, v17.2d, v4.2d
-	WORD $0x4ef1d401 // fsub v1.2d, v0.2d, v17.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
-	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e62d5e2 // fadd v2.2d, v15.2d, v2.2d
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4e61d6a1 // fadd v1.2d, v21.2d, v1.2d
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4e6ad660 // fadd v0.2d, v19.2d, v10.2d
+	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
+	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-2, R6
@@ -8660,139 +8446,130 @@ loop3:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
 	WORD $0xfc616902 // ldr d2, [x8, x1]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
 	WORD $0xfc656903 // ldr d3, [x8, x5]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ef2d463 // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
 	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
 	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
 	WORD $0x4e7ef466 // fmax v6.2d, v3.2d, v30.2d
-	WORD $0x3dc099a7 // ldr q7, [x13, #608]
-	WORD $0x4e7dcc87 // fmla v7.2d, v4.2d, v29.2d
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x4e7dcca8 // fmla v8.2d, v5.2d, v29.2d
-	WORD $0x3dc099a9 // ldr q9, [x13, #608]
-	WORD $0x4e7dccc9 // fmla v9.2d, v6.2d, v29.2d
-	WORD $0x4efcd4ea // fsub v10.2d, v7.2d, v28.2d
-	WORD $0x4efcd50b // fsub v11.2d, v8.2d, v28.2d
-	WORD $0x4efcd52c // fsub v12.2d, v9.2d, v28.2d
-	WORD $0x4e7bcd44 // fmla v4.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd65 // fmla v5.2d, v11.2d, v27.2d
-	WORD $0x4e7bcd86 // fmla v6.2d, v12.2d, v27.2d
-	WORD $0x3dc049ad // ldr q13, [x13, #288]
-	WORD $0x4e6dcd44 // fmla v4.2d, v10.2d, v13.2d
-	WORD $0x4e6dcd65 // fmla v5.2d, v11.2d, v13.2d
-	WORD $0x4e6dcd86 // fmla v6.2d, v12.2d, v13.2d
-	WORD $0x3dc04daa // ldr q10, [x13, #304]
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e64cd4b // fmla v11.2d, v10.2d, v4.2d
-	WORD $0x3dc055ac // ldr q12, [x13, #336]
-	WORD $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
-	WORD $0x3dc055ad // ldr q13, [x13, #336]
+	ADD $64, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e7dcc8e // fmla v14.2d, v4.2d, v29.2d
+	WORD $0x4e7dccaf // fmla v15.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd0 // fmla v16.2d, v6.2d, v29.2d
+	WORD $0x3dc021a7 // ldr q7, [x13, #128]
+	WORD $0x4ee7d5c8 // fsub v8.2d, v14.2d, v7.2d
+	WORD $0x4ee7d5e9 // fsub v9.2d, v15.2d, v7.2d
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	WORD $0x4e6acce6 // fmla v6.2d, v7.2d, v10.2d
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	WORD $0x4e6acce6 // fmla v6.2d, v7.2d, v10.2d
+	WORD $0x3dc02da7 // ldr q7, [x13, #176]
+	ADD $192, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e64cceb // fmla v11.2d, v7.2d, v4.2d
+	WORD $0x4e65ccec // fmla v12.2d, v7.2d, v5.2d
+	WORD $0x4e66cced // fmla v13.2d, v7.2d, v6.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
 	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc059ab // ldr q11, [x13, #352]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x3dc05dad // ldr q13, [x13, #368]
-	WORD $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc05dab // ldr q11, [x13, #368]
-	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x3dc061ad // ldr q13, [x13, #384]
-	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x3dc065ad // ldr q13, [x13, #400]
+	ADD $384, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
 	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x3dc06dad // ldr q13, [x13, #432]
-	WORD $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
-	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x3dc071ad // ldr q13, [x13, #448]
-	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
-	WORD $0x3dc071aa // ldr q10, [x13, #448]
-	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
 	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
 	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
 	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x3dc075ad // ldr q13, [x13, #464]
+	ADD $704, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
 	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
-	WORD $0x3dc079aa // ldr q10, [x13, #480]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x4e66cda5 // fmla v5.2d, v13.2d, v6.2d
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e261c27 // and v7.16b, v1.16b, v6.16b
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e261c48 // and v8.16b, v2.16b, v6.16b
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
-	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	ADD $768, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
+	WORD $0x4e241c25 // and v5.16b, v1.16b, v4.16b
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
+	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e631d43 // bic v3.16b, v10.16b, v3.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
 	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
-	WORD $0x4e61d724 // fadd v4.2d, v25.2d, v1.2d
-	WORD $0x4ef9d485 // fsub v5.2d, v4.2d, v25.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
-	WORD $0x4e67d6e7 // fadd v7.2d, v23.2d, v7.2d
-	WORD $0x4ea71cf7 // orr v23.16b, v7.16b, v7.16b
-	WORD $0x4e62d6a1 // fadd v1.2d, v21.2d, v2.2d
-	WORD $0x4ef5d424 // fsub v4.2d, v1.2d, v21.2d
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e61d764 // fadd v4.2d, v27.2d, v1.2d
+	WORD $0x4efbd487 // fsub v7.2d, v4.2d, v27.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	WORD $0x4e61d741 // fadd v1.2d, v26.2d, v1.2d
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
+	WORD $0x4e65d725 // fadd v5.2d, v25.2d, v5.2d
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4e62d6e1 // fadd v1.2d, v23.2d, v2.2d
+	WORD $0x4ef7d424 // fsub v4.2d, v1.2d, v23.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e62d682 // fadd v2.2d, v20.2d, v2.2d
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e68d668 // fadd v8.2d, v19.2d, v8.2d
-	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
-	WORD $0x4e63d621 // fadd v1.2d, v17.2d, v3.2d
-	WORD $0x4ef1d422 // fsub v2.2d, v1.2d, v17.2d
+	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e66d6a6 // fadd v6.2d, v21.2d, v6.2d
+	WORD $0x4ea61cd5 // orr v21.16b, v6.16b, v6.16b
+	WORD $0x4e63d661 // fadd v1.2d, v19.2d, v3.2d
+	WORD $0x4ef3d422 // fsub v2.2d, v1.2d, v19.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d603 // fadd v3.2d, v16.2d, v3.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4e60d5e0 // fadd v0.2d, v15.2d, v0.2d
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $-1, R6
@@ -8803,24 +8580,24 @@ done3:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e78d720 // fadd v0.2d, v25.2d, v24.2d
-	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
-	WORD $0x4e70d622 // fadd v2.2d, v17.2d, v16.2d
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
+	WORD $0x4e76d6e1 // fadd v1.2d, v23.2d, v22.2d
+	WORD $0x4e72d662 // fadd v2.2d, v19.2d, v18.2d
 	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
-	WORD $0x6e1742e4 // ext v4.16b, v23.16b, v23.16b, #8
+	WORD $0x6e194324 // ext v4.16b, v25.16b, v25.16b, #8
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD $0x6e134266 // ext v6.16b, v19.16b, v19.16b, #8
+	WORD $0x6e1542a6 // ext v6.16b, v21.16b, v21.16b, #8
 	WORD $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
-	WORD $0x6e0f41e8 // ext v8.16b, v15.16b, v15.16b, #8
-	WORD $0x6e791c03 // bsl v3.16b, v0.16b, v25.16b
-	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
-	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
+	WORD $0x6e114228 // ext v8.16b, v17.16b, v17.16b, #8
+	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
+	WORD $0x6e771c25 // bsl v5.16b, v1.16b, v23.16b
+	WORD $0x6e731c47 // bsl v7.16b, v2.16b, v19.16b
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
-	WORD $0x4e64d6e4 // fadd v4.2d, v23.2d, v4.2d
+	WORD $0x4e64d724 // fadd v4.2d, v25.2d, v4.2d
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x4e66d666 // fadd v6.2d, v19.2d, v6.2d
+	WORD $0x4e66d6a6 // fadd v6.2d, v21.2d, v6.2d
 	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
-	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
+	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
 	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
 	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
 	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
@@ -8845,10 +8622,10 @@ loop4:
 	ADD R3, R6
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -8859,49 +8636,51 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4efad400 // fsub v0.2d, v0.2d, v26.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
-	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e63d721 // fadd v1.2d, v25.2d, v3.2d
-	WORD $0x4ef9d422 // fsub v2.2d, v1.2d, v25.2d
+	WORD $0x4e63d761 // fadd v1.2d, v27.2d, v3.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d703 // fadd v3.2d, v24.2d, v3.2d
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e63d743 // fadd v3.2d, v26.2d, v3.2d
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-2, R6
@@ -8915,51 +8694,53 @@ loop6:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
 	WORD $0x4e7ef422 // fmax v2.2d, v1.2d, v30.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4e7dcc43 // fmla v3.2d, v2.2d, v29.2d
-	WORD $0x4efcd464 // fsub v4.2d, v3.2d, v28.2d
-	WORD $0x4e7bcc82 // fmla v2.2d, v4.2d, v27.2d
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
 	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc06da5 // ldr q5, [x13, #432]
+	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
 	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e61d722 // fadd v2.2d, v25.2d, v1.2d
-	WORD $0x4ef9d443 // fsub v3.2d, v2.2d, v25.2d
+	WORD $0x4e61d762 // fadd v2.2d, v27.2d, v1.2d
+	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e61d741 // fadd v1.2d, v26.2d, v1.2d
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $-1, R6
@@ -8970,12 +8751,12 @@ done6:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e78d720 // fadd v0.2d, v25.2d, v24.2d
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e1742e2 // ext v2.16b, v23.16b, v23.16b, #8
-	WORD $0x6e791c01 // bsl v1.16b, v0.16b, v25.16b
+	WORD $0x6e194322 // ext v2.16b, v25.16b, v25.16b, #8
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e62d6e2 // fadd v2.2d, v23.2d, v2.2d
+	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000c1 // str d1, [x6, #0]
 	WORD $0xfd0000e2 // str d2, [x7, #0]
@@ -8989,13 +8770,11 @@ done4:
 
 // func neonLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc095be // ldr q30, [x13, #592]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	MOVD $pool<>+12288(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9008,20 +8787,20 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9032,130 +8811,121 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0x4e7ef403 // fmax v3.2d, v0.2d, v30.2d
 	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
 	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4e7dcc66 // fmla v6.2d, v3.2d, v29.2d
-	WORD $0x3dc099a7 // ldr q7, [x13, #608]
-	WORD $0x4e7dcc87 // fmla v7.2d, v4.2d, v29.2d
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x4e7dcca8 // fmla v8.2d, v5.2d, v29.2d
-	WORD $0x4efcd4c9 // fsub v9.2d, v6.2d, v28.2d
-	WORD $0x4efcd4ea // fsub v10.2d, v7.2d, v28.2d
-	WORD $0x4efcd50b // fsub v11.2d, v8.2d, v28.2d
-	WORD $0x4e7bcd23 // fmla v3.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd44 // fmla v4.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd65 // fmla v5.2d, v11.2d, v27.2d
-	WORD $0x4e7acd23 // fmla v3.2d, v9.2d, v26.2d
-	WORD $0x4e7acd44 // fmla v4.2d, v10.2d, v26.2d
-	WORD $0x4e7acd65 // fmla v5.2d, v11.2d, v26.2d
-	WORD $0x3dc04da9 // ldr q9, [x13, #304]
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
-	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4e64cd2b // fmla v11.2d, v9.2d, v4.2d
-	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	ADD $128, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e7dcc6d // fmla v13.2d, v3.2d, v29.2d
+	WORD $0x4e7dcc8e // fmla v14.2d, v4.2d, v29.2d
+	WORD $0x4e7dccaf // fmla v15.2d, v5.2d, v29.2d
+	WORD $0x4efcd5a6 // fsub v6.2d, v13.2d, v28.2d
+	WORD $0x4efcd5c7 // fsub v7.2d, v14.2d, v28.2d
+	WORD $0x4efcd5e8 // fsub v8.2d, v15.2d, v28.2d
+	WORD $0x3dc031a9 // ldr q9, [x13, #192]
+	WORD $0x4e69ccc3 // fmla v3.2d, v6.2d, v9.2d
+	WORD $0x4e69cce4 // fmla v4.2d, v7.2d, v9.2d
+	WORD $0x4e69cd05 // fmla v5.2d, v8.2d, v9.2d
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e69ccc3 // fmla v3.2d, v6.2d, v9.2d
+	WORD $0x4e69cce4 // fmla v4.2d, v7.2d, v9.2d
+	WORD $0x4e69cd05 // fmla v5.2d, v8.2d, v9.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e63ccca // fmla v10.2d, v6.2d, v3.2d
+	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
+	WORD $0x4e65cccc // fmla v12.2d, v6.2d, v5.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc059ab // ldr q11, [x13, #352]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc05dac // ldr q12, [x13, #368]
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	ADD $448, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
-	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc06dac // ldr q12, [x13, #432]
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc075ab // ldr q11, [x13, #464]
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	ADD $576, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
+	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
-	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
 	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	WORD $0x4e69d705 // fadd v5.2d, v24.2d, v9.2d
-	WORD $0x4ef8d4a6 // fsub v6.2d, v5.2d, v24.2d
-	WORD $0x4ee6d529 // fsub v9.2d, v9.2d, v6.2d
-	WORD $0x4e69d6e9 // fadd v9.2d, v23.2d, v9.2d
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4ea51cb8 // orr v24.16b, v5.16b, v5.16b
-	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e67d743 // fadd v3.2d, v26.2d, v7.2d
+	WORD $0x4efad464 // fsub v4.2d, v3.2d, v26.2d
+	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
+	WORD $0x4e67d727 // fadd v7.2d, v25.2d, v7.2d
+	WORD $0x4ea71cf9 // orr v25.16b, v7.16b, v7.16b
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x4e60d700 // fadd v0.2d, v24.2d, v0.2d
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e68d6c0 // fadd v0.2d, v22.2d, v8.2d
+	WORD $0x4ef6d403 // fsub v3.2d, v0.2d, v22.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4e68d6a8 // fadd v8.2d, v21.2d, v8.2d
+	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e63d680 // fadd v0.2d, v20.2d, v3.2d
-	WORD $0x4ef4d405 // fsub v5.2d, v0.2d, v20.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4e63d663 // fadd v3.2d, v19.2d, v3.2d
-	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4e61d641 // fadd v1.2d, v18.2d, v1.2d
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4e64d600 // fadd v0.2d, v16.2d, v4.2d
-	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e64d5e4 // fadd v4.2d, v15.2d, v4.2d
-	WORD $0x4ea41c8f // orr v15.16b, v4.16b, v4.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4e62d5c2 // fadd v2.2d, v14.2d, v2.2d
-	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4e69d640 // fadd v0.2d, v18.2d, v9.2d
+	WORD $0x4ef2d401 // fsub v1.2d, v0.2d, v18.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e62d602 // fadd v2.2d, v16.2d, v2.2d
+	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9166,21 +8936,21 @@ done2:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
-	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
-	WORD $0x4e6fd602 // fadd v2.2d, v16.2d, v15.2d
+	WORD $0x4e79d740 // fadd v0.2d, v26.2d, v25.2d
+	WORD $0x4e75d6c1 // fadd v1.2d, v22.2d, v21.2d
+	WORD $0x4e71d642 // fadd v2.2d, v18.2d, v17.2d
 	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
-	WORD $0x6e781c03 // bsl v3.16b, v0.16b, v24.16b
-	WORD $0x6e741c24 // bsl v4.16b, v1.16b, v20.16b
-	WORD $0x6e701c45 // bsl v5.16b, v2.16b, v16.16b
+	WORD $0x6e7a1c03 // bsl v3.16b, v0.16b, v26.16b
+	WORD $0x6e761c24 // bsl v4.16b, v1.16b, v22.16b
+	WORD $0x6e721c45 // bsl v5.16b, v2.16b, v18.16b
 	WORD $0x3d8000a3 // str q3, [x5, #0]
-	WORD $0x3d8000d6 // str q22, [x6, #0]
+	WORD $0x3d8000d8 // str q24, [x6, #0]
 	WORD $0x3d8004a4 // str q4, [x5, #16]
-	WORD $0x3d8004d2 // str q18, [x6, #16]
+	WORD $0x3d8004d4 // str q20, [x6, #16]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
-	WORD $0x3d8008ce // str q14, [x6, #32]
+	WORD $0x3d8008d0 // str q16, [x6, #32]
 	ADD $48, R2
 	ADD $48, R3
 	ADD $-6, R4
@@ -9194,10 +8964,10 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9208,48 +8978,50 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
 	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
 	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
-	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e63d701 // fadd v1.2d, v24.2d, v3.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4e63d741 // fadd v1.2d, v26.2d, v3.2d
+	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4e63d723 // fadd v3.2d, v25.2d, v3.2d
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e60d700 // fadd v0.2d, v24.2d, v0.2d
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9260,11 +9032,11 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e79d740 // fadd v0.2d, v26.2d, v25.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
-	WORD $0x3d8000d6 // str q22, [x6, #0]
+	WORD $0x3d8000d8 // str q24, [x6, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R4
@@ -9279,10 +9051,10 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9294,48 +9066,50 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
 	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
 	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
-	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e63d701 // fadd v1.2d, v24.2d, v3.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4e63d741 // fadd v1.2d, v26.2d, v3.2d
+	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4e63d723 // fadd v3.2d, v25.2d, v3.2d
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e60d700 // fadd v0.2d, v24.2d, v0.2d
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9346,11 +9120,11 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e79d740 // fadd v0.2d, v26.2d, v25.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
 	WORD $0xfd0000a1 // str d1, [x5, #0]
-	WORD $0xfd0000d6 // str d22, [x6, #0]
+	WORD $0xfd0000d8 // str d24, [x6, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R4
@@ -9361,15 +9135,15 @@ done5:
 
 // func neonLogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractLongRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc09dbe // ldr q30, [x13, #624]
-	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
+	MOVD $pool<>+13312(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
-	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9403,19 +9177,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc029a0 // ldr q0, [x13, #160]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9491,15 +9265,15 @@ done1:
 
 // func neonLogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractShortRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc09dbe // ldr q30, [x13, #624]
-	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
-	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
+	MOVD $pool<>+13568(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9537,19 +9311,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9573,19 +9347,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9609,19 +9383,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9645,19 +9419,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9759,19 +9533,19 @@ loop4:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9821,15 +9595,15 @@ done4:
 
 // func neonLogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractColumnsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc09dbe // ldr q30, [x13, #624]
-	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
-	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
+	MOVD $pool<>+13760(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9860,19 +9634,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9893,19 +9667,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9926,19 +9700,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -9959,19 +9733,19 @@ loop1:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -10039,19 +9813,19 @@ loop3:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -10110,19 +9884,19 @@ loop5:
 	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
 	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
@@ -10158,15 +9932,15 @@ done5:
 
 // func neonLogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractLongRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
-	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
-	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
-	WORD $0x3dc051ba // ldr q26, [x13, #320]
-	WORD $0x3dc0d9b9 // ldr q25, [x13, #864]
-	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
+	MOVD $pool<>+14016(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x3dc029b8 // ldr q24, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -10200,41 +9974,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10310,15 +10084,15 @@ done1:
 
 // func neonLogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractShortRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
-	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
-	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
-	WORD $0x3dc051ba // ldr q26, [x13, #320]
-	WORD $0x3dc0d9b9 // ldr q25, [x13, #864]
-	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
+	MOVD $pool<>+14464(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -10356,41 +10130,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10414,41 +10188,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10472,41 +10246,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10530,41 +10304,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10666,41 +10440,41 @@ loop4:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10750,15 +10524,15 @@ done4:
 
 // func neonLogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractColumnsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
-	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
-	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
-	WORD $0x3dc051ba // ldr q26, [x13, #320]
-	WORD $0x3dc0d9b9 // ldr q25, [x13, #864]
-	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
+	MOVD $pool<>+14848(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x3dc029b8 // ldr q24, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -10789,41 +10563,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10844,41 +10618,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10899,41 +10673,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -10954,41 +10728,41 @@ loop1:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -11056,41 +10830,41 @@ loop3:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -11149,41 +10923,41 @@ loop5:
 	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
 	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
+	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -11219,14 +10993,14 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	MOVD $pool<>+15296(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -11264,114 +11038,100 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20df00 // fmul v0.4s, v24.4s, v0.4s
-	WORD $0x6e21df01 // fmul v1.4s, v24.4s, v1.4s
-	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e3dcc14 // fmla v20.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc35 // fmla v21.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc56 // fmla v22.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc77 // fmla v23.4s, v3.4s, v29.4s
+	WORD $0x4ebcd684 // fsub v4.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6a5 // fsub v5.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c6 // fsub v6.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e7 // fsub v7.4s, v23.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e20cf30 // fmla v16.4s, v25.4s, v0.4s
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e22cf32 // fmla v18.4s, v25.4s, v2.4s
+	WORD $0x4e23cf33 // fmla v19.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0c // fmla v12.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e20cd90 // fmla v16.4s, v12.4s, v0.4s
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0c // fmla v12.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e20cd90 // fmla v16.4s, v12.4s, v0.4s
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0c // fmla v12.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf0d // fmul v13.4s, v24.4s, v13.4s
+	WORD $0x6e2edf0e // fmul v14.4s, v24.4s, v14.4s
+	WORD $0x6e2fdf0f // fmul v15.4s, v24.4s, v15.4s
+	WORD $0x6f3f0680 // ushr v0.4s, v20.4s, #1
+	WORD $0x6f3f06a1 // ushr v1.4s, v21.4s, #1
+	WORD $0x6f3f06c2 // ushr v2.4s, v22.4s, #1
+	WORD $0x6f3f06e3 // ushr v3.4s, v23.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc00103 // ldr q3, [x8, #0]
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x3dc00504 // ldr q4, [x8, #16]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00900 // ldr q0, [x8, #32]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00d01 // ldr q1, [x8, #48]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x3d8004c4 // str q4, [x6, #16]
-	WORD $0x3d8008c0 // str q0, [x6, #32]
-	WORD $0x3d800cc1 // str q1, [x6, #48]
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x6ea08694 // sub v20.4s, v20.4s, v0.4s
+	WORD $0x6ea186b5 // sub v21.4s, v21.4s, v1.4s
+	WORD $0x6ea286d6 // sub v22.4s, v22.4s, v2.4s
+	WORD $0x6ea386f7 // sub v23.4s, v23.4s, v3.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4eafd463 // fsub v3.4s, v3.4s, v15.4s
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	WORD $0x3d800cc3 // str q3, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -11386,22 +11146,22 @@ loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -11428,22 +11188,22 @@ loop4:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -11473,14 +11233,14 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	MOVD $pool<>+15872(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -11531,114 +11291,100 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc11 // fmla v17.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc32 // fmla v18.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc53 // fmla v19.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc74 // fmla v20.4s, v3.4s, v29.4s
+	WORD $0x4ebcd624 // fsub v4.4s, v17.4s, v28.4s
+	WORD $0x4ebcd645 // fsub v5.4s, v18.4s, v28.4s
+	WORD $0x4ebcd666 // fsub v6.4s, v19.4s, v28.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cf2d // fmla v13.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2e // fmla v14.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2f // fmla v15.4s, v25.4s, v2.4s
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adeea // fmul v10.4s, v23.4s, v10.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6f3f0620 // ushr v0.4s, v17.4s, #1
+	WORD $0x6f3f0641 // ushr v1.4s, v18.4s, #1
+	WORD $0x6f3f0662 // ushr v2.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc00143 // ldr q3, [x10, #0]
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x3ce56940 // ldr q0, [x10, x5]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3ce66941 // ldr q1, [x10, x6]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x3d800103 // str q3, [x8, #0]
-	WORD $0x3ca16904 // str q4, [x8, x1]
-	WORD $0x3ca56900 // str q0, [x8, x5]
-	WORD $0x3ca66901 // str q1, [x8, x6]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6ea08631 // sub v17.4s, v17.4s, v0.4s
+	WORD $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	WORD $0x6ea28673 // sub v19.4s, v19.4s, v2.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca16901 // str q1, [x8, x1]
+	WORD $0x3ca56902 // str q2, [x8, x5]
+	WORD $0x3ca66903 // str q3, [x8, x6]
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
@@ -11666,118 +11412,104 @@ loop3:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc11 // fmla v17.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc32 // fmla v18.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc53 // fmla v19.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc74 // fmla v20.4s, v3.4s, v29.4s
+	WORD $0x4ebcd624 // fsub v4.4s, v17.4s, v28.4s
+	WORD $0x4ebcd645 // fsub v5.4s, v18.4s, v28.4s
+	WORD $0x4ebcd666 // fsub v6.4s, v19.4s, v28.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cf2d // fmla v13.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2e // fmla v14.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2f // fmla v15.4s, v25.4s, v2.4s
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adeea // fmul v10.4s, v23.4s, v10.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6f3f0620 // ushr v0.4s, v17.4s, #1
+	WORD $0x6f3f0641 // ushr v1.4s, v18.4s, #1
+	WORD $0x6f3f0662 // ushr v2.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xbd400143 // ldr s3, [x10, #0]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xbc616944 // ldr s4, [x10, x1]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xbc656940 // ldr s0, [x10, x5]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6ea08631 // sub v17.4s, v17.4s, v0.4s
+	WORD $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	WORD $0x6ea28673 // sub v19.4s, v19.4s, v2.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0xbd400140 // ldr s0, [x10, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xbc666941 // ldr s1, [x10, x6]
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+	WORD $0xbc616941 // ldr s1, [x10, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0xbd000103 // str s3, [x8, #0]
-	WORD $0xbc216904 // str s4, [x8, x1]
-	WORD $0xbc256900 // str s0, [x8, x5]
-	WORD $0xbc266901 // str s1, [x8, x6]
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0xbc656942 // ldr s2, [x10, x5]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0xbc666943 // ldr s3, [x10, x6]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0xbd000100 // str s0, [x8, #0]
+	WORD $0xbc216901 // str s1, [x8, x1]
+	WORD $0xbc256902 // str s2, [x8, x5]
+	WORD $0xbc266903 // str s3, [x8, x6]
 	ADD $4, R8
 	ADD $4, R9
 	ADD $4, R10
@@ -11815,22 +11547,22 @@ loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -11857,22 +11589,22 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -11902,14 +11634,14 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	MOVD $pool<>+16448(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -11952,114 +11684,100 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc11 // fmla v17.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc32 // fmla v18.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc53 // fmla v19.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc74 // fmla v20.4s, v3.4s, v29.4s
+	WORD $0x4ebcd624 // fsub v4.4s, v17.4s, v28.4s
+	WORD $0x4ebcd645 // fsub v5.4s, v18.4s, v28.4s
+	WORD $0x4ebcd666 // fsub v6.4s, v19.4s, v28.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cf2d // fmla v13.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2e // fmla v14.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2f // fmla v15.4s, v25.4s, v2.4s
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adeea // fmul v10.4s, v23.4s, v10.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6f3f0620 // ushr v0.4s, v17.4s, #1
+	WORD $0x6f3f0641 // ushr v1.4s, v18.4s, #1
+	WORD $0x6f3f0662 // ushr v2.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc00103 // ldr q3, [x8, #0]
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x3dc00504 // ldr q4, [x8, #16]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00900 // ldr q0, [x8, #32]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00d01 // ldr q1, [x8, #48]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x3d8004c4 // str q4, [x6, #16]
-	WORD $0x3d8008c0 // str q0, [x6, #32]
-	WORD $0x3d800cc1 // str q1, [x6, #48]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6ea08631 // sub v17.4s, v17.4s, v0.4s
+	WORD $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	WORD $0x6ea28673 // sub v19.4s, v19.4s, v2.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	WORD $0x3d800cc3 // str q3, [x6, #48]
 	ADD R1, R6
 	ADD R1, R7
 	ADD R1, R8
@@ -12095,22 +11813,22 @@ loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -12159,22 +11877,22 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -12204,14 +11922,14 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
-	WORD $0x3dc151be // ldr q30, [x13, #1344]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc155bc // ldr q28, [x13, #1360]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc159b9 // ldr q25, [x13, #1376]
+	MOVD $pool<>+17024(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -12249,154 +11967,130 @@ loop2:
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
-	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
-	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
-	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
-	WORD $0x3dc15daa // ldr q10, [x13, #1392]
-	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
-	WORD $0x3dc15dab // ldr q11, [x13, #1392]
-	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
-	WORD $0x3dc161ac // ldr q12, [x13, #1408]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc161aa // ldr q10, [x13, #1408]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc165ab // ldr q11, [x13, #1424]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc165ac // ldr q12, [x13, #1424]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc169aa // ldr q10, [x13, #1440]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc169ab // ldr q11, [x13, #1440]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc169ac // ldr q12, [x13, #1440]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc16daa // ldr q10, [x13, #1456]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc16dab // ldr q11, [x13, #1456]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc16dac // ldr q12, [x13, #1456]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc171aa // ldr q10, [x13, #1472]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc171ab // ldr q11, [x13, #1472]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc175ac // ldr q12, [x13, #1488]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc175aa // ldr q10, [x13, #1488]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc179ab // ldr q11, [x13, #1504]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc179ac // ldr q12, [x13, #1504]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc17daa // ldr q10, [x13, #1520]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc17dab // ldr q11, [x13, #1520]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc17dac // ldr q12, [x13, #1520]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079aa // ldr q10, [x13, #480]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc079ab // ldr q11, [x13, #480]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc079a8 // ldr q8, [x13, #480]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
-	WORD $0x6e60df00 // fmul v0.2d, v24.2d, v0.2d
-	WORD $0x6e61df01 // fmul v1.2d, v24.2d, v1.2d
-	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
-	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
-	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e7dcc14 // fmla v20.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc35 // fmla v21.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc56 // fmla v22.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc77 // fmla v23.2d, v3.2d, v29.2d
+	WORD $0x4efcd684 // fsub v4.2d, v20.2d, v28.2d
+	WORD $0x4efcd6a5 // fsub v5.2d, v21.2d, v28.2d
+	WORD $0x4efcd6c6 // fsub v6.2d, v22.2d, v28.2d
+	WORD $0x4efcd6e7 // fsub v7.2d, v23.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cf30 // fmla v16.2d, v25.2d, v0.2d
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e62cf32 // fmla v18.2d, v25.2d, v2.2d
+	WORD $0x4e63cf33 // fmla v19.2d, v25.2d, v3.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e60ce0c // fmla v12.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4e // fmla v14.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6f // fmla v15.2d, v19.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e60ce0c // fmla v12.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4e // fmla v14.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6f // fmla v15.2d, v19.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e60ce0c // fmla v12.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4e // fmla v14.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6f // fmla v15.2d, v19.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e60ce0c // fmla v12.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4e // fmla v14.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6f // fmla v15.2d, v19.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e60ce0c // fmla v12.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4e // fmla v14.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6f // fmla v15.2d, v19.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	WORD $0x6e70df10 // fmul v16.2d, v24.2d, v16.2d
+	WORD $0x6e71df11 // fmul v17.2d, v24.2d, v17.2d
+	WORD $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
+	WORD $0x6e73df13 // fmul v19.2d, v24.2d, v19.2d
+	WORD $0x6f7f0680 // ushr v0.2d, v20.2d, #1
+	WORD $0x6f7f06a1 // ushr v1.2d, v21.2d, #1
+	WORD $0x6f7f06c2 // ushr v2.2d, v22.2d, #1
+	WORD $0x6f7f06e3 // ushr v3.2d, v23.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3dc00103 // ldr q3, [x8, #0]
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	WORD $0x3dc00504 // ldr q4, [x8, #16]
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x3dc00900 // ldr q0, [x8, #32]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00d01 // ldr q1, [x8, #48]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x3d8004c4 // str q4, [x6, #16]
-	WORD $0x3d8008c0 // str q0, [x6, #32]
-	WORD $0x3d800cc1 // str q1, [x6, #48]
+	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
+	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x6ee08694 // sub v20.2d, v20.2d, v0.2d
+	WORD $0x6ee186b5 // sub v21.2d, v21.2d, v1.2d
+	WORD $0x6ee286d6 // sub v22.2d, v22.2d, v2.2d
+	WORD $0x6ee386f7 // sub v23.2d, v23.2d, v3.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4ef1d421 // fsub v1.2d, v1.2d, v17.2d
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4ef3d463 // fsub v3.2d, v3.2d, v19.2d
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	WORD $0x3d800cc3 // str q3, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -12411,32 +12105,32 @@ loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
@@ -12463,32 +12157,32 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
+	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
@@ -12518,14 +12212,14 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
-	WORD $0x3dc151be // ldr q30, [x13, #1344]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc155bc // ldr q28, [x13, #1360]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc159b9 // ldr q25, [x13, #1376]
+	MOVD $pool<>+17984(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -12576,154 +12270,130 @@ loop2:
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
-	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
-	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
-	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
-	WORD $0x3dc15daa // ldr q10, [x13, #1392]
-	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
-	WORD $0x3dc15dab // ldr q11, [x13, #1392]
-	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
-	WORD $0x3dc161ac // ldr q12, [x13, #1408]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc161aa // ldr q10, [x13, #1408]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc165ab // ldr q11, [x13, #1424]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc165ac // ldr q12, [x13, #1424]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc169aa // ldr q10, [x13, #1440]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc169ab // ldr q11, [x13, #1440]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc169ac // ldr q12, [x13, #1440]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc16daa // ldr q10, [x13, #1456]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc16dab // ldr q11, [x13, #1456]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc16dac // ldr q12, [x13, #1456]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc171aa // ldr q10, [x13, #1472]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc171ab // ldr q11, [x13, #1472]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc175ac // ldr q12, [x13, #1488]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc175aa // ldr q10, [x13, #1488]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc179ab // ldr q11, [x13, #1504]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc179ac // ldr q12, [x13, #1504]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc17daa // ldr q10, [x13, #1520]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc17dab // ldr q11, [x13, #1520]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc17dac // ldr q12, [x13, #1520]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079aa // ldr q10, [x13, #480]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc079ab // ldr q11, [x13, #480]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc079a8 // ldr q8, [x13, #480]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
-	WORD $0x6e60dee0 // fmul v0.2d, v23.2d, v0.2d
-	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
-	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e7dcc11 // fmla v17.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc32 // fmla v18.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc53 // fmla v19.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc74 // fmla v20.2d, v3.2d, v29.2d
+	WORD $0x4efcd624 // fsub v4.2d, v17.2d, v28.2d
+	WORD $0x4efcd645 // fsub v5.2d, v18.2d, v28.2d
+	WORD $0x4efcd666 // fsub v6.2d, v19.2d, v28.2d
+	WORD $0x4efcd687 // fsub v7.2d, v20.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cf2d // fmla v13.2d, v25.2d, v0.2d
+	WORD $0x4e61cf2e // fmla v14.2d, v25.2d, v1.2d
+	WORD $0x4e62cf2f // fmla v15.2d, v25.2d, v2.2d
+	WORD $0x4e63cf30 // fmla v16.2d, v25.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x6e6ddf0d // fmul v13.2d, v24.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
+	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	WORD $0x6f7f0620 // ushr v0.2d, v17.2d, #1
+	WORD $0x6f7f0641 // ushr v1.2d, v18.2d, #1
+	WORD $0x6f7f0662 // ushr v2.2d, v19.2d, #1
+	WORD $0x6f7f0683 // ushr v3.2d, v20.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3dc00143 // ldr q3, [x10, #0]
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x3ce56940 // ldr q0, [x10, x5]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3ce66941 // ldr q1, [x10, x6]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x3d800103 // str q3, [x8, #0]
-	WORD $0x3ca16904 // str q4, [x8, x1]
-	WORD $0x3ca56900 // str q0, [x8, x5]
-	WORD $0x3ca66901 // str q1, [x8, x6]
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6ee08631 // sub v17.2d, v17.2d, v0.2d
+	WORD $0x6ee18652 // sub v18.2d, v18.2d, v1.2d
+	WORD $0x6ee28673 // sub v19.2d, v19.2d, v2.2d
+	WORD $0x6ee38694 // sub v20.2d, v20.2d, v3.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca16901 // str q1, [x8, x1]
+	WORD $0x3ca56902 // str q2, [x8, x5]
+	WORD $0x3ca66903 // str q3, [x8, x6]
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
@@ -12751,158 +12421,134 @@ loop3:
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
-	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
-	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
-	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
-	WORD $0x3dc15daa // ldr q10, [x13, #1392]
-	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
-	WORD $0x3dc15dab // ldr q11, [x13, #1392]
-	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
-	WORD $0x3dc161ac // ldr q12, [x13, #1408]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc161aa // ldr q10, [x13, #1408]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc165ab // ldr q11, [x13, #1424]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc165ac // ldr q12, [x13, #1424]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc169aa // ldr q10, [x13, #1440]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc169ab // ldr q11, [x13, #1440]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc169ac // ldr q12, [x13, #1440]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc16daa // ldr q10, [x13, #1456]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc16dab // ldr q11, [x13, #1456]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc16dac // ldr q12, [x13, #1456]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc171aa // ldr q10, [x13, #1472]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc171ab // ldr q11, [x13, #1472]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc175ac // ldr q12, [x13, #1488]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc175aa // ldr q10, [x13, #1488]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc179ab // ldr q11, [x13, #1504]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc179ac // ldr q12, [x13, #1504]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc17daa // ldr q10, [x13, #1520]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc17dab // ldr q11, [x13, #1520]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc17dac // ldr q12, [x13, #1520]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079aa // ldr q10, [x13, #480]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc079ab // ldr q11, [x13, #480]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc079a8 // ldr q8, [x13, #480]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
-	WORD $0x6e60dee0 // fmul v0.2d, v23.2d, v0.2d
-	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
-	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e7dcc11 // fmla v17.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc32 // fmla v18.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc53 // fmla v19.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc74 // fmla v20.2d, v3.2d, v29.2d
+	WORD $0x4efcd624 // fsub v4.2d, v17.2d, v28.2d
+	WORD $0x4efcd645 // fsub v5.2d, v18.2d, v28.2d
+	WORD $0x4efcd666 // fsub v6.2d, v19.2d, v28.2d
+	WORD $0x4efcd687 // fsub v7.2d, v20.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cf2d // fmla v13.2d, v25.2d, v0.2d
+	WORD $0x4e61cf2e // fmla v14.2d, v25.2d, v1.2d
+	WORD $0x4e62cf2f // fmla v15.2d, v25.2d, v2.2d
+	WORD $0x4e63cf30 // fmla v16.2d, v25.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x6e6ddf0d // fmul v13.2d, v24.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
+	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	WORD $0x6f7f0620 // ushr v0.2d, v17.2d, #1
+	WORD $0x6f7f0641 // ushr v1.2d, v18.2d, #1
+	WORD $0x6f7f0662 // ushr v2.2d, v19.2d, #1
+	WORD $0x6f7f0683 // ushr v3.2d, v20.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0xfd400143 // ldr d3, [x10, #0]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	WORD $0xfc616944 // ldr d4, [x10, x1]
-	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0xfc656940 // ldr d0, [x10, x5]
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6ee08631 // sub v17.2d, v17.2d, v0.2d
+	WORD $0x6ee18652 // sub v18.2d, v18.2d, v1.2d
+	WORD $0x6ee28673 // sub v19.2d, v19.2d, v2.2d
+	WORD $0x6ee38694 // sub v20.2d, v20.2d, v3.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0xfc666941 // ldr d1, [x10, x6]
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0xfc616941 // ldr d1, [x10, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0xfd000103 // str d3, [x8, #0]
-	WORD $0xfc216904 // str d4, [x8, x1]
-	WORD $0xfc256900 // str d0, [x8, x5]
-	WORD $0xfc266901 // str d1, [x8, x6]
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0xfc656942 // ldr d2, [x10, x5]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0xfc666943 // ldr d3, [x10, x6]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0xfd000100 // str d0, [x8, #0]
+	WORD $0xfc216901 // str d1, [x8, x1]
+	WORD $0xfc256902 // str d2, [x8, x5]
+	WORD $0xfc266903 // str d3, [x8, x6]
 	ADD $8, R8
 	ADD $8, R9
 	ADD $8, R10
@@ -12940,32 +12586,32 @@ loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
@@ -12992,32 +12638,32 @@ loop6:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
@@ -13047,14 +12693,14 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
-	WORD $0x3dc151be // ldr q30, [x13, #1344]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc155bc // ldr q28, [x13, #1360]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc159b9 // ldr q25, [x13, #1376]
+	MOVD $pool<>+19008(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13097,154 +12743,130 @@ loop2:
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
-	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
-	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
-	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
-	WORD $0x3dc15daa // ldr q10, [x13, #1392]
-	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
-	WORD $0x3dc15dab // ldr q11, [x13, #1392]
-	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
-	WORD $0x3dc161ac // ldr q12, [x13, #1408]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc161aa // ldr q10, [x13, #1408]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc165ab // ldr q11, [x13, #1424]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc165ac // ldr q12, [x13, #1424]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc169aa // ldr q10, [x13, #1440]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc169ab // ldr q11, [x13, #1440]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc169ac // ldr q12, [x13, #1440]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc16daa // ldr q10, [x13, #1456]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc16dab // ldr q11, [x13, #1456]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc16dac // ldr q12, [x13, #1456]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc171aa // ldr q10, [x13, #1472]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc171ab // ldr q11, [x13, #1472]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc175ac // ldr q12, [x13, #1488]
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x3dc175aa // ldr q10, [x13, #1488]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc179ab // ldr q11, [x13, #1504]
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x3dc179ac // ldr q12, [x13, #1504]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc17daa // ldr q10, [x13, #1520]
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x3dc17dab // ldr q11, [x13, #1520]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc17dac // ldr q12, [x13, #1520]
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc079a9 // ldr q9, [x13, #480]
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x3dc079aa // ldr q10, [x13, #480]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc079ab // ldr q11, [x13, #480]
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc079a8 // ldr q8, [x13, #480]
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
-	WORD $0x6e60dee0 // fmul v0.2d, v23.2d, v0.2d
-	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
-	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e7dcc11 // fmla v17.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc32 // fmla v18.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc53 // fmla v19.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc74 // fmla v20.2d, v3.2d, v29.2d
+	WORD $0x4efcd624 // fsub v4.2d, v17.2d, v28.2d
+	WORD $0x4efcd645 // fsub v5.2d, v18.2d, v28.2d
+	WORD $0x4efcd666 // fsub v6.2d, v19.2d, v28.2d
+	WORD $0x4efcd687 // fsub v7.2d, v20.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cf2d // fmla v13.2d, v25.2d, v0.2d
+	WORD $0x4e61cf2e // fmla v14.2d, v25.2d, v1.2d
+	WORD $0x4e62cf2f // fmla v15.2d, v25.2d, v2.2d
+	WORD $0x4e63cf30 // fmla v16.2d, v25.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x6e6ddf0d // fmul v13.2d, v24.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
+	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	WORD $0x6f7f0620 // ushr v0.2d, v17.2d, #1
+	WORD $0x6f7f0641 // ushr v1.2d, v18.2d, #1
+	WORD $0x6f7f0662 // ushr v2.2d, v19.2d, #1
+	WORD $0x6f7f0683 // ushr v3.2d, v20.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3dc00103 // ldr q3, [x8, #0]
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	WORD $0x3dc00504 // ldr q4, [x8, #16]
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x3dc00900 // ldr q0, [x8, #32]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00d01 // ldr q1, [x8, #48]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x3d8004c4 // str q4, [x6, #16]
-	WORD $0x3d8008c0 // str q0, [x6, #32]
-	WORD $0x3d800cc1 // str q1, [x6, #48]
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6ee08631 // sub v17.2d, v17.2d, v0.2d
+	WORD $0x6ee18652 // sub v18.2d, v18.2d, v1.2d
+	WORD $0x6ee28673 // sub v19.2d, v19.2d, v2.2d
+	WORD $0x6ee38694 // sub v20.2d, v20.2d, v3.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	WORD $0x3d800cc3 // str q3, [x6, #48]
 	ADD R1, R6
 	ADD R1, R7
 	ADD R1, R8
@@ -13280,32 +12902,32 @@ loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
@@ -13354,32 +12976,32 @@ loop6:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
@@ -13409,16 +13031,16 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	MOVD $pool<>+20032(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
-	WORD $0x3dc085b8 // ldr q24, [x13, #528]
-	WORD $0x3dc089b7 // ldr q23, [x13, #544]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13460,132 +13082,118 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e20dec0 // fmul v0.4s, v22.4s, v0.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $192, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e3dcc12 // fmla v18.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc33 // fmla v19.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc54 // fmla v20.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc75 // fmla v21.4s, v3.4s, v29.4s
+	WORD $0x4ebcd644 // fsub v4.4s, v18.4s, v28.4s
+	WORD $0x4ebcd665 // fsub v5.4s, v19.4s, v28.4s
+	WORD $0x4ebcd686 // fsub v6.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6a7 // fsub v7.4s, v21.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20cf2e // fmla v14.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2f // fmla v15.4s, v25.4s, v1.4s
+	WORD $0x4e22cf30 // fmla v16.4s, v25.4s, v2.4s
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x4e23ce2d // fmla v13.4s, v17.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20cd4e // fmla v14.4s, v10.4s, v0.4s
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0x4e23cdb1 // fmla v17.4s, v13.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x4e23ce2d // fmla v13.4s, v17.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20cd4e // fmla v14.4s, v10.4s, v0.4s
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0x4e23cdb1 // fmla v17.4s, v13.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x4e23ce2d // fmla v13.4s, v17.4s, v3.4s
+	WORD $0x6e2adeca // fmul v10.4s, v22.4s, v10.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
+	WORD $0x6e2cdecc // fmul v12.4s, v22.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6f3f0640 // ushr v0.4s, v18.4s, #1
+	WORD $0x6f3f0661 // ushr v1.4s, v19.4s, #1
+	WORD $0x6f3f0682 // ushr v2.4s, v20.4s, #1
+	WORD $0x6f3f06a3 // ushr v3.4s, v21.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400103 // ldr d3, [x8, #0]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400504 // ldr d4, [x8, #8]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400900 // ldr d0, [x8, #16]
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
+	WORD $0x6e23ddad // fmul v13.4s, v13.4s, v3.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x6ea08652 // sub v18.4s, v18.4s, v0.4s
+	WORD $0x6ea18673 // sub v19.4s, v19.4s, v1.4s
+	WORD $0x6ea28694 // sub v20.4s, v20.4s, v2.4s
+	WORD $0x6ea386b5 // sub v21.4s, v21.4s, v3.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d01 // ldr d1, [x8, #24]
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
-	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
-	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
-	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
+	WORD $0x4eb88404 // add v4.4s, v0.4s, v24.4s
+	WORD $0x4eb88425 // add v5.4s, v1.4s, v24.4s
+	WORD $0x4eb88446 // add v6.4s, v2.4s, v24.4s
+	WORD $0x4eb88467 // add v7.4s, v3.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
-	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0xfd0000c2 // str d2, [x6, #0]
+	WORD $0x4e371c42 // and v2.16b, v2.16b, v23.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea284c6 // add v6.4s, v6.4s, v2.4s
+	WORD $0x4ea384e7 // add v7.4s, v7.4s, v3.4s
+	WORD $0x0f108484 // shrn v4.4h, v4.4s, #16
+	WORD $0xfd0000c4 // str d4, [x6, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
 	WORD $0xfd0004c5 // str d5, [x6, #8]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
@@ -13607,22 +13215,22 @@ loop3:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -13656,22 +13264,22 @@ loop4:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -13707,16 +13315,16 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
-	WORD $0x3dc085b8 // ldr q24, [x13, #528]
-	WORD $0x3dc089b7 // ldr q23, [x13, #544]
+	MOVD $pool<>+20672(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13771,132 +13379,118 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
+	ADD $192, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e3dcc0f // fmla v15.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc30 // fmla v16.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc51 // fmla v17.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc72 // fmla v18.4s, v3.4s, v29.4s
+	WORD $0x4ebcd5e4 // fsub v4.4s, v15.4s, v28.4s
+	WORD $0x4ebcd605 // fsub v5.4s, v16.4s, v28.4s
+	WORD $0x4ebcd626 // fsub v6.4s, v17.4s, v28.4s
+	WORD $0x4ebcd647 // fsub v7.4s, v18.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cf2b // fmla v11.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2c // fmla v12.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2d // fmla v13.4s, v25.4s, v2.4s
+	WORD $0x4e23cf2e // fmla v14.4s, v25.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
+	WORD $0x6e2ade6a // fmul v10.4s, v19.4s, v10.4s
+	WORD $0x6f3f05e0 // ushr v0.4s, v15.4s, #1
+	WORD $0x6f3f0601 // ushr v1.4s, v16.4s, #1
+	WORD $0x6f3f0622 // ushr v2.4s, v17.4s, #1
+	WORD $0x6f3f0643 // ushr v3.4s, v18.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400143 // ldr d3, [x10, #0]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfc616944 // ldr d4, [x10, x1]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfc656940 // ldr d0, [x10, x5]
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x6ea085ef // sub v15.4s, v15.4s, v0.4s
+	WORD $0x6ea18610 // sub v16.4s, v16.4s, v1.4s
+	WORD $0x6ea28631 // sub v17.4s, v17.4s, v2.4s
+	WORD $0x6ea38652 // sub v18.4s, v18.4s, v3.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfc666941 // ldr d1, [x10, x6]
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0xfc616941 // ldr d1, [x10, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
-	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
-	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
-	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0xfc656942 // ldr d2, [x10, x5]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD $0xfc666943 // ldr d3, [x10, x6]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	WORD $0x4eb88404 // add v4.4s, v0.4s, v24.4s
+	WORD $0x4eb88425 // add v5.4s, v1.4s, v24.4s
+	WORD $0x4eb88446 // add v6.4s, v2.4s, v24.4s
+	WORD $0x4eb88467 // add v7.4s, v3.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
-	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0xfd000102 // str d2, [x8, #0]
+	WORD $0x4e371c42 // and v2.16b, v2.16b, v23.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea284c6 // add v6.4s, v6.4s, v2.4s
+	WORD $0x4ea384e7 // add v7.4s, v7.4s, v3.4s
+	WORD $0x0f108484 // shrn v4.4h, v4.4s, #16
+	WORD $0xfd000104 // str d4, [x8, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
 	WORD $0xfc216905 // str d5, [x8, x1]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
@@ -13934,136 +13528,122 @@ loop3:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
+	ADD $192, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e3dcc0f // fmla v15.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc30 // fmla v16.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc51 // fmla v17.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc72 // fmla v18.4s, v3.4s, v29.4s
+	WORD $0x4ebcd5e4 // fsub v4.4s, v15.4s, v28.4s
+	WORD $0x4ebcd605 // fsub v5.4s, v16.4s, v28.4s
+	WORD $0x4ebcd626 // fsub v6.4s, v17.4s, v28.4s
+	WORD $0x4ebcd647 // fsub v7.4s, v18.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cf2b // fmla v11.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2c // fmla v12.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2d // fmla v13.4s, v25.4s, v2.4s
+	WORD $0x4e23cf2e // fmla v14.4s, v25.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
+	WORD $0x6e2ade6a // fmul v10.4s, v19.4s, v10.4s
+	WORD $0x6f3f05e0 // ushr v0.4s, v15.4s, #1
+	WORD $0x6f3f0601 // ushr v1.4s, v16.4s, #1
+	WORD $0x6f3f0622 // ushr v2.4s, v17.4s, #1
+	WORD $0x6f3f0643 // ushr v3.4s, v18.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x7d400143 // ldr h3, [x10, #0]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x7c616944 // ldr h4, [x10, x1]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x7c656940 // ldr h0, [x10, x5]
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x6ea085ef // sub v15.4s, v15.4s, v0.4s
+	WORD $0x6ea18610 // sub v16.4s, v16.4s, v1.4s
+	WORD $0x6ea28631 // sub v17.4s, v17.4s, v2.4s
+	WORD $0x6ea38652 // sub v18.4s, v18.4s, v3.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x7d400140 // ldr h0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x7c666941 // ldr h1, [x10, x6]
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x7c616941 // ldr h1, [x10, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
-	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
-	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
-	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0x7c656942 // ldr h2, [x10, x5]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD $0x7c666943 // ldr h3, [x10, x6]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	WORD $0x4eb88404 // add v4.4s, v0.4s, v24.4s
+	WORD $0x4eb88425 // add v5.4s, v1.4s, v24.4s
+	WORD $0x4eb88446 // add v6.4s, v2.4s, v24.4s
+	WORD $0x4eb88467 // add v7.4s, v3.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
-	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0x7d000102 // str h2, [x8, #0]
+	WORD $0x4e371c42 // and v2.16b, v2.16b, v23.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea284c6 // add v6.4s, v6.4s, v2.4s
+	WORD $0x4ea384e7 // add v7.4s, v7.4s, v3.4s
+	WORD $0x0f108484 // shrn v4.4h, v4.4s, #16
+	WORD $0x7d000104 // str h4, [x8, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
 	WORD $0x7c216905 // str h5, [x8, x1]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
@@ -14108,22 +13688,22 @@ loop5:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -14157,22 +13737,22 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -14208,16 +13788,16 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
-	WORD $0x3dc085b8 // ldr q24, [x13, #528]
-	WORD $0x3dc089b7 // ldr q23, [x13, #544]
+	MOVD $pool<>+21312(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -14264,132 +13844,118 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
+	ADD $192, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e3dcc0f // fmla v15.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc30 // fmla v16.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc51 // fmla v17.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc72 // fmla v18.4s, v3.4s, v29.4s
+	WORD $0x4ebcd5e4 // fsub v4.4s, v15.4s, v28.4s
+	WORD $0x4ebcd605 // fsub v5.4s, v16.4s, v28.4s
+	WORD $0x4ebcd626 // fsub v6.4s, v17.4s, v28.4s
+	WORD $0x4ebcd647 // fsub v7.4s, v18.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cf2b // fmla v11.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2c // fmla v12.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2d // fmla v13.4s, v25.4s, v2.4s
+	WORD $0x4e23cf2e // fmla v14.4s, v25.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
+	WORD $0x4e22cda9 // fmla v9.4s, v13.4s, v2.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
+	WORD $0x6e2ade6a // fmul v10.4s, v19.4s, v10.4s
+	WORD $0x6f3f05e0 // ushr v0.4s, v15.4s, #1
+	WORD $0x6f3f0601 // ushr v1.4s, v16.4s, #1
+	WORD $0x6f3f0622 // ushr v2.4s, v17.4s, #1
+	WORD $0x6f3f0643 // ushr v3.4s, v18.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400103 // ldr d3, [x8, #0]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400504 // ldr d4, [x8, #8]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400900 // ldr d0, [x8, #16]
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x6ea085ef // sub v15.4s, v15.4s, v0.4s
+	WORD $0x6ea18610 // sub v16.4s, v16.4s, v1.4s
+	WORD $0x6ea28631 // sub v17.4s, v17.4s, v2.4s
+	WORD $0x6ea38652 // sub v18.4s, v18.4s, v3.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d01 // ldr d1, [x8, #24]
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
-	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
-	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
-	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	WORD $0x4eb88404 // add v4.4s, v0.4s, v24.4s
+	WORD $0x4eb88425 // add v5.4s, v1.4s, v24.4s
+	WORD $0x4eb88446 // add v6.4s, v2.4s, v24.4s
+	WORD $0x4eb88467 // add v7.4s, v3.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
-	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0xfd0000c2 // str d2, [x6, #0]
+	WORD $0x4e371c42 // and v2.16b, v2.16b, v23.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea284c6 // add v6.4s, v6.4s, v2.4s
+	WORD $0x4ea384e7 // add v7.4s, v7.4s, v3.4s
+	WORD $0x0f108484 // shrn v4.4h, v4.4s, #16
+	WORD $0xfd0000c4 // str d4, [x6, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
 	WORD $0xfd0004c5 // str d5, [x6, #8]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
@@ -14432,22 +13998,22 @@ loop4:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -14503,22 +14069,22 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -14554,14 +14120,14 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	MOVD $pool<>+21952(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -14603,122 +14169,108 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20df00 // fmul v0.4s, v24.4s, v0.4s
-	WORD $0x6e21df01 // fmul v1.4s, v24.4s, v1.4s
-	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e3dcc14 // fmla v20.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc35 // fmla v21.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc56 // fmla v22.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc77 // fmla v23.4s, v3.4s, v29.4s
+	WORD $0x4ebcd684 // fsub v4.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6a5 // fsub v5.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c6 // fsub v6.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e7 // fsub v7.4s, v23.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e20cf30 // fmla v16.4s, v25.4s, v0.4s
+	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
+	WORD $0x4e22cf32 // fmla v18.4s, v25.4s, v2.4s
+	WORD $0x4e23cf33 // fmla v19.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0c // fmla v12.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e20cd90 // fmla v16.4s, v12.4s, v0.4s
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0c // fmla v12.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e20cd90 // fmla v16.4s, v12.4s, v0.4s
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0c // fmla v12.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf0d // fmul v13.4s, v24.4s, v13.4s
+	WORD $0x6e2edf0e // fmul v14.4s, v24.4s, v14.4s
+	WORD $0x6e2fdf0f // fmul v15.4s, v24.4s, v15.4s
+	WORD $0x6f3f0680 // ushr v0.4s, v20.4s, #1
+	WORD $0x6f3f06a1 // ushr v1.4s, v21.4s, #1
+	WORD $0x6f3f06c2 // ushr v2.4s, v22.4s, #1
+	WORD $0x6f3f06e3 // ushr v3.4s, v23.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400103 // ldr d3, [x8, #0]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400504 // ldr d4, [x8, #8]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400900 // ldr d0, [x8, #16]
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x6ea08694 // sub v20.4s, v20.4s, v0.4s
+	WORD $0x6ea186b5 // sub v21.4s, v21.4s, v1.4s
+	WORD $0x6ea286d6 // sub v22.4s, v22.4s, v2.4s
+	WORD $0x6ea386f7 // sub v23.4s, v23.4s, v3.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d01 // ldr d1, [x8, #24]
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0xfd0000c3 // str d3, [x6, #0]
-	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfd0004c4 // str d4, [x6, #8]
+	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4eafd463 // fsub v3.4s, v3.4s, v15.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0008c0 // str d0, [x6, #16]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd000cc1 // str d1, [x6, #24]
+	WORD $0xfd0004c1 // str d1, [x6, #8]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd0008c2 // str d2, [x6, #16]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000cc3 // str d3, [x6, #24]
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
@@ -14734,22 +14286,22 @@ loop3:
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -14779,22 +14331,22 @@ loop4:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -14826,14 +14378,14 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	MOVD $pool<>+22528(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -14888,122 +14440,108 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc11 // fmla v17.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc32 // fmla v18.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc53 // fmla v19.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc74 // fmla v20.4s, v3.4s, v29.4s
+	WORD $0x4ebcd624 // fsub v4.4s, v17.4s, v28.4s
+	WORD $0x4ebcd645 // fsub v5.4s, v18.4s, v28.4s
+	WORD $0x4ebcd666 // fsub v6.4s, v19.4s, v28.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cf2d // fmla v13.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2e // fmla v14.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2f // fmla v15.4s, v25.4s, v2.4s
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adeea // fmul v10.4s, v23.4s, v10.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6f3f0620 // ushr v0.4s, v17.4s, #1
+	WORD $0x6f3f0641 // ushr v1.4s, v18.4s, #1
+	WORD $0x6f3f0662 // ushr v2.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400143 // ldr d3, [x10, #0]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfc616944 // ldr d4, [x10, x1]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfc656940 // ldr d0, [x10, x5]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6ea08631 // sub v17.4s, v17.4s, v0.4s
+	WORD $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	WORD $0x6ea28673 // sub v19.4s, v19.4s, v2.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfc666941 // ldr d1, [x10, x6]
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+	WORD $0xfc616941 // ldr d1, [x10, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0xfd000103 // str d3, [x8, #0]
-	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfc216904 // str d4, [x8, x1]
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0xfc656942 // ldr d2, [x10, x5]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0xfc666943 // ldr d3, [x10, x6]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfc256900 // str d0, [x8, x5]
+	WORD $0xfd000100 // str d0, [x8, #0]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfc266901 // str d1, [x8, x6]
+	WORD $0xfc216901 // str d1, [x8, x1]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfc256902 // str d2, [x8, x5]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfc266903 // str d3, [x8, x6]
 	ADD $8, R8
 	ADD $8, R9
 	ADD $8, R10
@@ -15035,126 +14573,112 @@ loop3:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc11 // fmla v17.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc32 // fmla v18.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc53 // fmla v19.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc74 // fmla v20.4s, v3.4s, v29.4s
+	WORD $0x4ebcd624 // fsub v4.4s, v17.4s, v28.4s
+	WORD $0x4ebcd645 // fsub v5.4s, v18.4s, v28.4s
+	WORD $0x4ebcd666 // fsub v6.4s, v19.4s, v28.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cf2d // fmla v13.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2e // fmla v14.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2f // fmla v15.4s, v25.4s, v2.4s
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adeea // fmul v10.4s, v23.4s, v10.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6f3f0620 // ushr v0.4s, v17.4s, #1
+	WORD $0x6f3f0641 // ushr v1.4s, v18.4s, #1
+	WORD $0x6f3f0662 // ushr v2.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x7d400143 // ldr h3, [x10, #0]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x7c616944 // ldr h4, [x10, x1]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x7c656940 // ldr h0, [x10, x5]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6ea08631 // sub v17.4s, v17.4s, v0.4s
+	WORD $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	WORD $0x6ea28673 // sub v19.4s, v19.4s, v2.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x7d400140 // ldr h0, [x10, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x7c666941 // ldr h1, [x10, x6]
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+	WORD $0x7c616941 // ldr h1, [x10, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0x7d000103 // str h3, [x8, #0]
-	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0x7c216904 // str h4, [x8, x1]
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x7c656942 // ldr h2, [x10, x5]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x7c666943 // ldr h3, [x10, x6]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x7c256900 // str h0, [x8, x5]
+	WORD $0x7d000100 // str h0, [x8, #0]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x7c266901 // str h1, [x8, x6]
+	WORD $0x7c216901 // str h1, [x8, x1]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x7c256902 // str h2, [x8, x5]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0x7c266903 // str h3, [x8, x6]
 	ADD $2, R8
 	ADD $2, R9
 	ADD $2, R10
@@ -15193,22 +14717,22 @@ loop5:
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -15238,22 +14762,22 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -15285,14 +14809,14 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc129bf // ldr q31, [x13, #1184]
-	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc131bc // ldr q28, [x13, #1216]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	MOVD $pool<>+23104(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -15339,122 +14863,108 @@ loop2:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
-	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
-	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
-	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
-	WORD $0x3dc13daa // ldr q10, [x13, #1264]
-	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
-	WORD $0x3dc13dab // ldr q11, [x13, #1264]
-	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
-	WORD $0x3dc141ac // ldr q12, [x13, #1280]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x3dc145ab // ldr q11, [x13, #1296]
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x3dc149ab // ldr q11, [x13, #1312]
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x3dc149ac // ldr q12, [x13, #1312]
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	ADD $128, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e3dcc11 // fmla v17.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc32 // fmla v18.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc53 // fmla v19.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc74 // fmla v20.4s, v3.4s, v29.4s
+	WORD $0x4ebcd624 // fsub v4.4s, v17.4s, v28.4s
+	WORD $0x4ebcd645 // fsub v5.4s, v18.4s, v28.4s
+	WORD $0x4ebcd666 // fsub v6.4s, v19.4s, v28.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cf2d // fmla v13.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2e // fmla v14.4s, v25.4s, v1.4s
+	WORD $0x4e22cf2f // fmla v15.4s, v25.4s, v2.4s
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cda9 // fmla v9.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adeea // fmul v10.4s, v23.4s, v10.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6f3f0620 // ushr v0.4s, v17.4s, #1
+	WORD $0x6f3f0641 // ushr v1.4s, v18.4s, #1
+	WORD $0x6f3f0662 // ushr v2.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400103 // ldr d3, [x8, #0]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400504 // ldr d4, [x8, #8]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400900 // ldr d0, [x8, #16]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6ea08631 // sub v17.4s, v17.4s, v0.4s
+	WORD $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	WORD $0x6ea28673 // sub v19.4s, v19.4s, v2.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d01 // ldr d1, [x8, #24]
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0xfd0000c3 // str d3, [x6, #0]
-	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfd0004c4 // str d4, [x6, #8]
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0008c0 // str d0, [x6, #16]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd000cc1 // str d1, [x6, #24]
+	WORD $0xfd0004c1 // str d1, [x6, #8]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd0008c2 // str d2, [x6, #16]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000cc3 // str d3, [x6, #24]
 	ADD R1, R6
 	ADD R1, R7
 	ADD R1, R8
@@ -15491,22 +15001,22 @@ loop4:
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -15558,22 +15068,22 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
@@ -15603,271 +15113,777 @@ done6:
 done5:
 	RET
 
+#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $0xff800000
-DATA pool<>+20(SB)/4, $0xff800000
-DATA pool<>+24(SB)/4, $0xff800000
-DATA pool<>+28(SB)/4, $0xff800000
-DATA pool<>+32(SB)/8, $0xfff0000000000000
-DATA pool<>+40(SB)/8, $0xfff0000000000000
-DATA pool<>+48(SB)/4, $(-8.80296936e+01)
-DATA pool<>+52(SB)/4, $(-8.80296936e+01)
-DATA pool<>+56(SB)/4, $(-8.80296936e+01)
-DATA pool<>+60(SB)/4, $(-8.80296936e+01)
-DATA pool<>+64(SB)/4, $(1.44269502e+00)
-DATA pool<>+68(SB)/4, $(1.44269502e+00)
-DATA pool<>+72(SB)/4, $(1.44269502e+00)
-DATA pool<>+76(SB)/4, $(1.44269502e+00)
-DATA pool<>+80(SB)/4, $(1.25830390e+07)
-DATA pool<>+84(SB)/4, $(1.25830390e+07)
-DATA pool<>+88(SB)/4, $(1.25830390e+07)
-DATA pool<>+92(SB)/4, $(1.25830390e+07)
-DATA pool<>+96(SB)/4, $(-6.93147182e-01)
-DATA pool<>+100(SB)/4, $(-6.93147182e-01)
-DATA pool<>+104(SB)/4, $(-6.93147182e-01)
-DATA pool<>+108(SB)/4, $(-6.93147182e-01)
-DATA pool<>+112(SB)/4, $(8.29027034e-03)
-DATA pool<>+116(SB)/4, $(8.29027034e-03)
-DATA pool<>+120(SB)/4, $(8.29027034e-03)
-DATA pool<>+124(SB)/4, $(8.29027034e-03)
-DATA pool<>+128(SB)/4, $(0.00000000e+00)
-DATA pool<>+132(SB)/4, $(0.00000000e+00)
-DATA pool<>+136(SB)/4, $(0.00000000e+00)
-DATA pool<>+140(SB)/4, $(0.00000000e+00)
-DATA pool<>+144(SB)/4, $(4.18988243e-02)
-DATA pool<>+148(SB)/4, $(4.18988243e-02)
-DATA pool<>+152(SB)/4, $(4.18988243e-02)
-DATA pool<>+156(SB)/4, $(4.18988243e-02)
-DATA pool<>+160(SB)/4, $(1.66676417e-01)
-DATA pool<>+164(SB)/4, $(1.66676417e-01)
-DATA pool<>+168(SB)/4, $(1.66676417e-01)
-DATA pool<>+172(SB)/4, $(1.66676417e-01)
-DATA pool<>+176(SB)/4, $(4.99991417e-01)
-DATA pool<>+180(SB)/4, $(4.99991417e-01)
-DATA pool<>+184(SB)/4, $(4.99991417e-01)
-DATA pool<>+188(SB)/4, $(4.99991417e-01)
-DATA pool<>+192(SB)/4, $(9.99999702e-01)
-DATA pool<>+196(SB)/4, $(9.99999702e-01)
-DATA pool<>+200(SB)/4, $(9.99999702e-01)
-DATA pool<>+204(SB)/4, $(9.99999702e-01)
-DATA pool<>+208(SB)/4, $(1.00000000e+00)
-DATA pool<>+212(SB)/4, $(1.00000000e+00)
-DATA pool<>+216(SB)/4, $(1.00000000e+00)
-DATA pool<>+220(SB)/4, $(1.00000000e+00)
-DATA pool<>+224(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+232(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+240(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+248(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+256(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+264(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+272(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+280(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+288(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+296(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+304(SB)/8, $(2.7493545639064046e-07)
-DATA pool<>+312(SB)/8, $(2.7493545639064046e-07)
-DATA pool<>+320(SB)/8, $(0e+00)
-DATA pool<>+328(SB)/8, $(0e+00)
-DATA pool<>+336(SB)/8, $(2.7639462089261677e-06)
-DATA pool<>+344(SB)/8, $(2.7639462089261677e-06)
-DATA pool<>+352(SB)/8, $(2.4801895382419394e-05)
-DATA pool<>+360(SB)/8, $(2.4801895382419394e-05)
-DATA pool<>+368(SB)/8, $(1.9841172438289192e-04)
-DATA pool<>+376(SB)/8, $(1.9841172438289192e-04)
-DATA pool<>+384(SB)/8, $(1.3888888535534363e-03)
-DATA pool<>+392(SB)/8, $(1.3888888535534363e-03)
-DATA pool<>+400(SB)/8, $(8.333333383457086e-03)
-DATA pool<>+408(SB)/8, $(8.333333383457086e-03)
-DATA pool<>+416(SB)/8, $(4.1666666668161025e-02)
-DATA pool<>+424(SB)/8, $(4.1666666668161025e-02)
-DATA pool<>+432(SB)/8, $(1.6666666666563007e-01)
-DATA pool<>+440(SB)/8, $(1.6666666666563007e-01)
-DATA pool<>+448(SB)/8, $(4.9999999999998085e-01)
-DATA pool<>+456(SB)/8, $(4.9999999999998085e-01)
-DATA pool<>+464(SB)/8, $(1.0000000000000058e+00)
-DATA pool<>+472(SB)/8, $(1.0000000000000058e+00)
-DATA pool<>+480(SB)/8, $(1e+00)
-DATA pool<>+488(SB)/8, $(1e+00)
-DATA pool<>+496(SB)/4, $(1.17549435e-38)
-DATA pool<>+500(SB)/4, $(1.17549435e-38)
-DATA pool<>+504(SB)/4, $(1.17549435e-38)
-DATA pool<>+508(SB)/4, $(1.17549435e-38)
-DATA pool<>+512(SB)/8, $(2.2250738585072014e-308)
-DATA pool<>+520(SB)/8, $(2.2250738585072014e-308)
-DATA pool<>+528(SB)/4, $0x7fff
-DATA pool<>+532(SB)/4, $0x7fff
-DATA pool<>+536(SB)/4, $0x7fff
-DATA pool<>+540(SB)/4, $0x7fff
-DATA pool<>+544(SB)/4, $0x1
-DATA pool<>+548(SB)/4, $0x1
-DATA pool<>+552(SB)/4, $0x1
-DATA pool<>+556(SB)/4, $0x1
-DATA pool<>+560(SB)/4, $(-1.32391113e+02)
-DATA pool<>+564(SB)/4, $(-1.32391113e+02)
-DATA pool<>+568(SB)/4, $(-1.32391113e+02)
-DATA pool<>+572(SB)/4, $(-1.32391113e+02)
-DATA pool<>+576(SB)/4, $(1.25831030e+07)
-DATA pool<>+580(SB)/4, $(1.25831030e+07)
-DATA pool<>+584(SB)/4, $(1.25831030e+07)
-DATA pool<>+588(SB)/4, $(1.25831030e+07)
-DATA pool<>+592(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+600(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+608(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+616(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+624(SB)/4, $(5.42101086e-20)
-DATA pool<>+628(SB)/4, $(5.42101086e-20)
-DATA pool<>+632(SB)/4, $(5.42101086e-20)
-DATA pool<>+636(SB)/4, $(5.42101086e-20)
-DATA pool<>+640(SB)/4, $0x4b400000
-DATA pool<>+644(SB)/4, $0x4b400000
-DATA pool<>+648(SB)/4, $0x4b400000
-DATA pool<>+652(SB)/4, $0x4b400000
-DATA pool<>+656(SB)/4, $0xfe
-DATA pool<>+660(SB)/4, $0xfe
-DATA pool<>+664(SB)/4, $0xfe
-DATA pool<>+668(SB)/4, $0xfe
-DATA pool<>+672(SB)/4, $(5.51927648e-03)
-DATA pool<>+676(SB)/4, $(5.51927648e-03)
-DATA pool<>+680(SB)/4, $(5.51927648e-03)
-DATA pool<>+684(SB)/4, $(5.51927648e-03)
-DATA pool<>+688(SB)/4, $(6.93147182e-01)
-DATA pool<>+692(SB)/4, $(6.93147182e-01)
-DATA pool<>+696(SB)/4, $(6.93147182e-01)
-DATA pool<>+700(SB)/4, $(6.93147182e-01)
-DATA pool<>+704(SB)/4, $(-3.06782369e-02)
-DATA pool<>+708(SB)/4, $(-3.06782369e-02)
-DATA pool<>+712(SB)/4, $(-3.06782369e-02)
-DATA pool<>+716(SB)/4, $(-3.06782369e-02)
-DATA pool<>+720(SB)/4, $(8.01883191e-02)
-DATA pool<>+724(SB)/4, $(8.01883191e-02)
-DATA pool<>+728(SB)/4, $(8.01883191e-02)
-DATA pool<>+732(SB)/4, $(8.01883191e-02)
-DATA pool<>+736(SB)/4, $(-1.38357222e-01)
-DATA pool<>+740(SB)/4, $(-1.38357222e-01)
-DATA pool<>+744(SB)/4, $(-1.38357222e-01)
-DATA pool<>+748(SB)/4, $(-1.38357222e-01)
-DATA pool<>+752(SB)/4, $(1.91911578e-01)
-DATA pool<>+756(SB)/4, $(1.91911578e-01)
-DATA pool<>+760(SB)/4, $(1.91911578e-01)
-DATA pool<>+764(SB)/4, $(1.91911578e-01)
-DATA pool<>+768(SB)/4, $(-2.48663515e-01)
-DATA pool<>+772(SB)/4, $(-2.48663515e-01)
-DATA pool<>+776(SB)/4, $(-2.48663515e-01)
-DATA pool<>+780(SB)/4, $(-2.48663515e-01)
-DATA pool<>+784(SB)/4, $(3.33223909e-01)
-DATA pool<>+788(SB)/4, $(3.33223909e-01)
-DATA pool<>+792(SB)/4, $(3.33223909e-01)
-DATA pool<>+796(SB)/4, $(3.33223909e-01)
-DATA pool<>+800(SB)/4, $(-4.99996901e-01)
-DATA pool<>+804(SB)/4, $(-4.99996901e-01)
-DATA pool<>+808(SB)/4, $(-4.99996901e-01)
-DATA pool<>+812(SB)/4, $(-4.99996901e-01)
-DATA pool<>+816(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+824(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+832(SB)/8, $0x4338000000000000
-DATA pool<>+840(SB)/8, $0x4338000000000000
-DATA pool<>+848(SB)/8, $0x7fe
-DATA pool<>+856(SB)/8, $0x7fe
-DATA pool<>+864(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+872(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+880(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+888(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+896(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+904(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+912(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+920(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+928(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+936(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+944(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+952(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+960(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+968(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+976(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+984(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+992(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+1000(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+1008(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+1016(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+1024(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+1032(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+1040(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+1048(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+1056(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+1064(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+1072(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+1080(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+1088(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+1096(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+1104(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+1112(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+1120(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+1128(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+1136(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+1144(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+1152(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+1160(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+1168(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1176(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1184(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1188(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1192(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1196(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1200(SB)/4, $(1.76059387e+02)
-DATA pool<>+1204(SB)/4, $(1.76059387e+02)
-DATA pool<>+1208(SB)/4, $(1.76059387e+02)
-DATA pool<>+1212(SB)/4, $(1.76059387e+02)
-DATA pool<>+1216(SB)/4, $(1.25831660e+07)
-DATA pool<>+1220(SB)/4, $(1.25831660e+07)
-DATA pool<>+1224(SB)/4, $(1.25831660e+07)
-DATA pool<>+1228(SB)/4, $(1.25831660e+07)
-DATA pool<>+1232(SB)/4, $(1.90465421e-09)
-DATA pool<>+1236(SB)/4, $(1.90465421e-09)
-DATA pool<>+1240(SB)/4, $(1.90465421e-09)
-DATA pool<>+1244(SB)/4, $(1.90465421e-09)
-DATA pool<>+1248(SB)/4, $(1.38191343e-03)
-DATA pool<>+1252(SB)/4, $(1.38191343e-03)
-DATA pool<>+1256(SB)/4, $(1.38191343e-03)
-DATA pool<>+1260(SB)/4, $(1.38191343e-03)
-DATA pool<>+1264(SB)/4, $(8.36872216e-03)
-DATA pool<>+1268(SB)/4, $(8.36872216e-03)
-DATA pool<>+1272(SB)/4, $(8.36872216e-03)
-DATA pool<>+1276(SB)/4, $(8.36872216e-03)
-DATA pool<>+1280(SB)/4, $(4.16682847e-02)
-DATA pool<>+1284(SB)/4, $(4.16682847e-02)
-DATA pool<>+1288(SB)/4, $(4.16682847e-02)
-DATA pool<>+1292(SB)/4, $(4.16682847e-02)
-DATA pool<>+1296(SB)/4, $(1.66665211e-01)
-DATA pool<>+1300(SB)/4, $(1.66665211e-01)
-DATA pool<>+1304(SB)/4, $(1.66665211e-01)
-DATA pool<>+1308(SB)/4, $(1.66665211e-01)
-DATA pool<>+1312(SB)/4, $(4.99999940e-01)
-DATA pool<>+1316(SB)/4, $(4.99999940e-01)
-DATA pool<>+1320(SB)/4, $(4.99999940e-01)
-DATA pool<>+1324(SB)/4, $(4.99999940e-01)
-DATA pool<>+1328(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1336(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1344(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1352(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1360(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1368(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1376(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+1384(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+1392(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+1400(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+1408(SB)/8, $(2.7557573729337156e-06)
-DATA pool<>+1416(SB)/8, $(2.7557573729337156e-06)
-DATA pool<>+1424(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+1432(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+1440(SB)/8, $(1.9841269524180482e-04)
-DATA pool<>+1448(SB)/8, $(1.9841269524180482e-04)
-DATA pool<>+1456(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+1464(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+1472(SB)/8, $(8.333333333483454e-03)
-DATA pool<>+1480(SB)/8, $(8.333333333483454e-03)
-DATA pool<>+1488(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+1496(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+1504(SB)/8, $(1.6666666666666438e-01)
-DATA pool<>+1512(SB)/8, $(1.6666666666666438e-01)
-DATA pool<>+1520(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+1528(SB)/8, $(5.000000000000011e-01)
-GLOBL pool<>(SB), RODATA|NOPTR, $1536
+REPEAT4(16, 4, $0xff800000)
+REPEAT4(32, 4, $0xff800000)
+REPEAT4(48, 4, $0xff800000)
+REPEAT2(64, 8, $0xfff0000000000000)
+REPEAT2(80, 8, $0xfff0000000000000)
+REPEAT2(96, 8, $0xfff0000000000000)
+REPEAT4(112, 4, $(-8.80296936e+01))
+REPEAT4(128, 4, $(1.44269502e+00))
+REPEAT4(144, 4, $(1.25830390e+07))
+REPEAT4(160, 4, $(-6.93147182e-01))
+REPEAT4(176, 4, $(8.29027034e-03))
+REPEAT4(192, 4, $(0.00000000e+00))
+REPEAT16(256, 4, $(1.25830390e+07))
+REPEAT16(320, 4, $(4.18988243e-02))
+REPEAT16(384, 4, $(1.66676417e-01))
+REPEAT16(448, 4, $(4.99991417e-01))
+REPEAT16(512, 4, $(9.99999702e-01))
+REPEAT16(576, 4, $(1.00000000e+00))
+REPEAT4(640, 4, $(4.18988243e-02))
+REPEAT4(656, 4, $(1.66676417e-01))
+REPEAT4(672, 4, $(4.99991417e-01))
+REPEAT4(688, 4, $(9.99999702e-01))
+REPEAT4(704, 4, $(1.00000000e+00))
+REPEAT4(720, 4, $(0.00000000e+00))
+REPEAT4(736, 4, $(-8.80296936e+01))
+REPEAT4(752, 4, $(1.44269502e+00))
+REPEAT16(768, 4, $(1.25830390e+07))
+REPEAT4(832, 4, $(1.25830390e+07))
+REPEAT4(848, 4, $(-6.93147182e-01))
+REPEAT4(864, 4, $(8.29027034e-03))
+REPEAT16(896, 4, $(4.18988243e-02))
+REPEAT16(960, 4, $(1.66676417e-01))
+REPEAT16(1024, 4, $(4.99991417e-01))
+REPEAT16(1088, 4, $(9.99999702e-01))
+REPEAT16(1152, 4, $(1.00000000e+00))
+REPEAT4(1216, 4, $(4.18988243e-02))
+REPEAT4(1232, 4, $(1.66676417e-01))
+REPEAT4(1248, 4, $(4.99991417e-01))
+REPEAT4(1264, 4, $(9.99999702e-01))
+REPEAT4(1280, 4, $(1.00000000e+00))
+REPEAT4(1296, 4, $(0.00000000e+00))
+REPEAT4(1312, 4, $(-8.80296936e+01))
+REPEAT4(1328, 4, $(1.44269502e+00))
+REPEAT16(1344, 4, $(1.25830390e+07))
+REPEAT4(1408, 4, $(1.25830390e+07))
+REPEAT4(1424, 4, $(-6.93147182e-01))
+REPEAT4(1440, 4, $(8.29027034e-03))
+REPEAT16(1472, 4, $(4.18988243e-02))
+REPEAT16(1536, 4, $(1.66676417e-01))
+REPEAT16(1600, 4, $(4.99991417e-01))
+REPEAT16(1664, 4, $(9.99999702e-01))
+REPEAT16(1728, 4, $(1.00000000e+00))
+REPEAT4(1792, 4, $(4.18988243e-02))
+REPEAT4(1808, 4, $(1.66676417e-01))
+REPEAT4(1824, 4, $(4.99991417e-01))
+REPEAT4(1840, 4, $(9.99999702e-01))
+REPEAT4(1856, 4, $(1.00000000e+00))
+REPEAT2(1872, 8, $(-7.090895657128241e+02))
+REPEAT2(1888, 8, $(1.4426950408889634e+00))
+REPEAT2(1904, 8, $(6.755399441056767e+15))
+REPEAT2(1920, 8, $(-6.931471805599453e-01))
+REPEAT2(1936, 8, $(-2.3190468138462996e-17))
+REPEAT2(1952, 8, $(2.7493545639064046e-07))
+REPEAT2(1968, 8, $(0e+00))
+REPEAT8(1984, 8, $(6.755399441056767e+15))
+REPEAT8(2048, 8, $(2.7639462089261677e-06))
+REPEAT8(2112, 8, $(2.4801895382419394e-05))
+REPEAT8(2176, 8, $(1.9841172438289192e-04))
+REPEAT8(2240, 8, $(1.3888888535534363e-03))
+REPEAT8(2304, 8, $(8.333333383457086e-03))
+REPEAT8(2368, 8, $(4.1666666668161025e-02))
+REPEAT8(2432, 8, $(1.6666666666563007e-01))
+REPEAT8(2496, 8, $(4.9999999999998085e-01))
+REPEAT8(2560, 8, $(1.0000000000000058e+00))
+REPEAT8(2624, 8, $(1e+00))
+REPEAT2(2688, 8, $(2.7639462089261677e-06))
+REPEAT2(2704, 8, $(2.4801895382419394e-05))
+REPEAT2(2720, 8, $(1.9841172438289192e-04))
+REPEAT2(2736, 8, $(1.3888888535534363e-03))
+REPEAT2(2752, 8, $(8.333333383457086e-03))
+REPEAT2(2768, 8, $(4.1666666668161025e-02))
+REPEAT2(2784, 8, $(1.6666666666563007e-01))
+REPEAT2(2800, 8, $(4.9999999999998085e-01))
+REPEAT2(2816, 8, $(1.0000000000000058e+00))
+REPEAT2(2832, 8, $(1e+00))
+REPEAT2(2848, 8, $(0e+00))
+REPEAT2(2864, 8, $(-7.090895657128241e+02))
+REPEAT2(2880, 8, $(1.4426950408889634e+00))
+REPEAT8(2944, 8, $(6.755399441056767e+15))
+REPEAT2(3008, 8, $(6.755399441056767e+15))
+REPEAT2(3024, 8, $(-6.931471805599453e-01))
+REPEAT2(3040, 8, $(-2.3190468138462996e-17))
+REPEAT2(3056, 8, $(2.7493545639064046e-07))
+REPEAT8(3072, 8, $(2.7639462089261677e-06))
+REPEAT8(3136, 8, $(2.4801895382419394e-05))
+REPEAT8(3200, 8, $(1.9841172438289192e-04))
+REPEAT8(3264, 8, $(1.3888888535534363e-03))
+REPEAT8(3328, 8, $(8.333333383457086e-03))
+REPEAT8(3392, 8, $(4.1666666668161025e-02))
+REPEAT8(3456, 8, $(1.6666666666563007e-01))
+REPEAT8(3520, 8, $(4.9999999999998085e-01))
+REPEAT8(3584, 8, $(1.0000000000000058e+00))
+REPEAT8(3648, 8, $(1e+00))
+REPEAT2(3712, 8, $(2.7639462089261677e-06))
+REPEAT2(3728, 8, $(2.4801895382419394e-05))
+REPEAT2(3744, 8, $(1.9841172438289192e-04))
+REPEAT2(3760, 8, $(1.3888888535534363e-03))
+REPEAT2(3776, 8, $(8.333333383457086e-03))
+REPEAT2(3792, 8, $(4.1666666668161025e-02))
+REPEAT2(3808, 8, $(1.6666666666563007e-01))
+REPEAT2(3824, 8, $(4.9999999999998085e-01))
+REPEAT2(3840, 8, $(1.0000000000000058e+00))
+REPEAT2(3856, 8, $(1e+00))
+REPEAT2(3872, 8, $(0e+00))
+REPEAT2(3888, 8, $(-7.090895657128241e+02))
+REPEAT2(3904, 8, $(1.4426950408889634e+00))
+REPEAT8(3968, 8, $(6.755399441056767e+15))
+REPEAT2(4032, 8, $(6.755399441056767e+15))
+REPEAT2(4048, 8, $(-6.931471805599453e-01))
+REPEAT2(4064, 8, $(-2.3190468138462996e-17))
+REPEAT2(4080, 8, $(2.7493545639064046e-07))
+REPEAT8(4096, 8, $(2.7639462089261677e-06))
+REPEAT8(4160, 8, $(2.4801895382419394e-05))
+REPEAT8(4224, 8, $(1.9841172438289192e-04))
+REPEAT8(4288, 8, $(1.3888888535534363e-03))
+REPEAT8(4352, 8, $(8.333333383457086e-03))
+REPEAT8(4416, 8, $(4.1666666668161025e-02))
+REPEAT8(4480, 8, $(1.6666666666563007e-01))
+REPEAT8(4544, 8, $(4.9999999999998085e-01))
+REPEAT8(4608, 8, $(1.0000000000000058e+00))
+REPEAT8(4672, 8, $(1e+00))
+REPEAT2(4736, 8, $(2.7639462089261677e-06))
+REPEAT2(4752, 8, $(2.4801895382419394e-05))
+REPEAT2(4768, 8, $(1.9841172438289192e-04))
+REPEAT2(4784, 8, $(1.3888888535534363e-03))
+REPEAT2(4800, 8, $(8.333333383457086e-03))
+REPEAT2(4816, 8, $(4.1666666668161025e-02))
+REPEAT2(4832, 8, $(1.6666666666563007e-01))
+REPEAT2(4848, 8, $(4.9999999999998085e-01))
+REPEAT2(4864, 8, $(1.0000000000000058e+00))
+REPEAT2(4880, 8, $(1e+00))
+REPEAT4(4896, 4, $(1.17549435e-38))
+REPEAT4(4912, 4, $(1.00000000e+00))
+REPEAT4(4928, 4, $(1.17549435e-38))
+REPEAT4(4944, 4, $(1.00000000e+00))
+REPEAT4(4960, 4, $(1.00000000e+00))
+REPEAT4(4976, 4, $(1.17549435e-38))
+REPEAT2(4992, 8, $(2.2250738585072014e-308))
+REPEAT2(5008, 8, $(1e+00))
+REPEAT2(5024, 8, $(2.2250738585072014e-308))
+REPEAT2(5040, 8, $(1e+00))
+REPEAT2(5056, 8, $(1e+00))
+REPEAT2(5072, 8, $(2.2250738585072014e-308))
+REPEAT4(5088, 4, $(-8.80296936e+01))
+REPEAT4(5104, 4, $(1.44269502e+00))
+REPEAT4(5120, 4, $(1.25830390e+07))
+REPEAT4(5136, 4, $(-6.93147182e-01))
+REPEAT4(5152, 4, $(8.29027034e-03))
+REPEAT4(5168, 4, $(1.17549435e-38))
+REPEAT4(5184, 4, $(0.00000000e+00))
+REPEAT4(5200, 4, $0xff800000)
+REPEAT4(5216, 4, $(1.00000000e+00))
+REPEAT16(5248, 4, $(1.25830390e+07))
+REPEAT16(5312, 4, $(4.18988243e-02))
+REPEAT16(5376, 4, $(1.66676417e-01))
+REPEAT16(5440, 4, $(4.99991417e-01))
+REPEAT16(5504, 4, $(9.99999702e-01))
+REPEAT16(5568, 4, $(1.00000000e+00))
+REPEAT4(5632, 4, $(4.18988243e-02))
+REPEAT4(5648, 4, $(1.66676417e-01))
+REPEAT4(5664, 4, $(4.99991417e-01))
+REPEAT4(5680, 4, $(9.99999702e-01))
+REPEAT4(5696, 4, $(0.00000000e+00))
+REPEAT4(5712, 4, $0xff800000)
+REPEAT4(5728, 4, $(-8.80296936e+01))
+REPEAT4(5744, 4, $(1.44269502e+00))
+REPEAT4(5760, 4, $(1.00000000e+00))
+REPEAT16(5824, 4, $(1.25830390e+07))
+REPEAT4(5888, 4, $(1.25830390e+07))
+REPEAT4(5904, 4, $(-6.93147182e-01))
+REPEAT4(5920, 4, $(8.29027034e-03))
+REPEAT16(5952, 4, $(4.18988243e-02))
+REPEAT16(6016, 4, $(1.66676417e-01))
+REPEAT16(6080, 4, $(4.99991417e-01))
+REPEAT16(6144, 4, $(9.99999702e-01))
+REPEAT16(6208, 4, $(1.00000000e+00))
+REPEAT4(6272, 4, $(1.17549435e-38))
+REPEAT4(6288, 4, $(4.18988243e-02))
+REPEAT4(6304, 4, $(1.66676417e-01))
+REPEAT4(6320, 4, $(4.99991417e-01))
+REPEAT4(6336, 4, $(9.99999702e-01))
+REPEAT2(6352, 8, $(-7.090895657128241e+02))
+REPEAT2(6368, 8, $(1.4426950408889634e+00))
+REPEAT2(6384, 8, $(6.755399441056767e+15))
+REPEAT2(6400, 8, $(-6.931471805599453e-01))
+REPEAT2(6416, 8, $(-2.3190468138462996e-17))
+REPEAT2(6432, 8, $(2.7493545639064046e-07))
+REPEAT2(6448, 8, $(2.2250738585072014e-308))
+REPEAT2(6464, 8, $(0e+00))
+REPEAT2(6480, 8, $0xfff0000000000000)
+REPEAT2(6496, 8, $(1e+00))
+REPEAT8(6528, 8, $(6.755399441056767e+15))
+REPEAT8(6592, 8, $(2.7639462089261677e-06))
+REPEAT8(6656, 8, $(2.4801895382419394e-05))
+REPEAT8(6720, 8, $(1.9841172438289192e-04))
+REPEAT8(6784, 8, $(1.3888888535534363e-03))
+REPEAT8(6848, 8, $(8.333333383457086e-03))
+REPEAT8(6912, 8, $(4.1666666668161025e-02))
+REPEAT8(6976, 8, $(1.6666666666563007e-01))
+REPEAT8(7040, 8, $(4.9999999999998085e-01))
+REPEAT8(7104, 8, $(1.0000000000000058e+00))
+REPEAT8(7168, 8, $(1e+00))
+REPEAT2(7232, 8, $(2.7639462089261677e-06))
+REPEAT2(7248, 8, $(2.4801895382419394e-05))
+REPEAT2(7264, 8, $(1.9841172438289192e-04))
+REPEAT2(7280, 8, $(1.3888888535534363e-03))
+REPEAT2(7296, 8, $(8.333333383457086e-03))
+REPEAT2(7312, 8, $(4.1666666668161025e-02))
+REPEAT2(7328, 8, $(1.6666666666563007e-01))
+REPEAT2(7344, 8, $(4.9999999999998085e-01))
+REPEAT2(7360, 8, $(1.0000000000000058e+00))
+REPEAT2(7376, 8, $(0e+00))
+REPEAT2(7392, 8, $0xfff0000000000000)
+REPEAT2(7408, 8, $(-7.090895657128241e+02))
+REPEAT2(7424, 8, $(1.4426950408889634e+00))
+REPEAT2(7440, 8, $(1e+00))
+REPEAT8(7488, 8, $(6.755399441056767e+15))
+REPEAT2(7552, 8, $(6.755399441056767e+15))
+REPEAT2(7568, 8, $(-6.931471805599453e-01))
+REPEAT2(7584, 8, $(-2.3190468138462996e-17))
+REPEAT2(7600, 8, $(2.7493545639064046e-07))
+REPEAT8(7616, 8, $(2.7639462089261677e-06))
+REPEAT8(7680, 8, $(2.4801895382419394e-05))
+REPEAT8(7744, 8, $(1.9841172438289192e-04))
+REPEAT8(7808, 8, $(1.3888888535534363e-03))
+REPEAT8(7872, 8, $(8.333333383457086e-03))
+REPEAT8(7936, 8, $(4.1666666668161025e-02))
+REPEAT8(8000, 8, $(1.6666666666563007e-01))
+REPEAT8(8064, 8, $(4.9999999999998085e-01))
+REPEAT8(8128, 8, $(1.0000000000000058e+00))
+REPEAT8(8192, 8, $(1e+00))
+REPEAT2(8256, 8, $(2.2250738585072014e-308))
+REPEAT2(8272, 8, $(2.7639462089261677e-06))
+REPEAT2(8288, 8, $(2.4801895382419394e-05))
+REPEAT2(8304, 8, $(1.9841172438289192e-04))
+REPEAT2(8320, 8, $(1.3888888535534363e-03))
+REPEAT2(8336, 8, $(8.333333383457086e-03))
+REPEAT2(8352, 8, $(4.1666666668161025e-02))
+REPEAT2(8368, 8, $(1.6666666666563007e-01))
+REPEAT2(8384, 8, $(4.9999999999998085e-01))
+REPEAT2(8400, 8, $(1.0000000000000058e+00))
+REPEAT4(8416, 4, $0x7fff)
+REPEAT4(8432, 4, $0x1)
+REPEAT4(8448, 4, $0x7fff)
+REPEAT4(8464, 4, $0x1)
+REPEAT4(8480, 4, $0x7fff)
+REPEAT4(8496, 4, $0x1)
+REPEAT4(8512, 4, $(0.00000000e+00))
+REPEAT4(8528, 4, $(-1.32391113e+02))
+REPEAT4(8544, 4, $(1.44269502e+00))
+REPEAT4(8560, 4, $(1.25831030e+07))
+REPEAT4(8576, 4, $(-6.93147182e-01))
+REPEAT4(8592, 4, $(8.29027034e-03))
+REPEAT4(8608, 4, $(1.00000000e+00))
+REPEAT16(8640, 4, $(1.25831030e+07))
+REPEAT16(8704, 4, $(4.18988243e-02))
+REPEAT16(8768, 4, $(1.66676417e-01))
+REPEAT16(8832, 4, $(4.99991417e-01))
+REPEAT16(8896, 4, $(9.99999702e-01))
+REPEAT16(8960, 4, $(1.00000000e+00))
+REPEAT4(9024, 4, $(4.18988243e-02))
+REPEAT4(9040, 4, $(1.66676417e-01))
+REPEAT4(9056, 4, $(4.99991417e-01))
+REPEAT4(9072, 4, $(9.99999702e-01))
+REPEAT4(9088, 4, $(0.00000000e+00))
+REPEAT4(9104, 4, $(-1.32391113e+02))
+REPEAT4(9120, 4, $(1.44269502e+00))
+REPEAT16(9152, 4, $(1.25831030e+07))
+REPEAT4(9216, 4, $(1.25831030e+07))
+REPEAT4(9232, 4, $(-6.93147182e-01))
+REPEAT4(9248, 4, $(8.29027034e-03))
+REPEAT16(9280, 4, $(4.18988243e-02))
+REPEAT16(9344, 4, $(1.66676417e-01))
+REPEAT16(9408, 4, $(4.99991417e-01))
+REPEAT16(9472, 4, $(9.99999702e-01))
+REPEAT16(9536, 4, $(1.00000000e+00))
+REPEAT4(9600, 4, $(1.00000000e+00))
+REPEAT4(9616, 4, $(4.18988243e-02))
+REPEAT4(9632, 4, $(1.66676417e-01))
+REPEAT4(9648, 4, $(4.99991417e-01))
+REPEAT4(9664, 4, $(9.99999702e-01))
+REPEAT4(9680, 4, $(0.00000000e+00))
+REPEAT4(9696, 4, $(-1.32391113e+02))
+REPEAT4(9712, 4, $(1.44269502e+00))
+REPEAT4(9728, 4, $(1.25831030e+07))
+REPEAT16(9792, 4, $(1.25831030e+07))
+REPEAT4(9856, 4, $(-6.93147182e-01))
+REPEAT4(9872, 4, $(8.29027034e-03))
+REPEAT16(9920, 4, $(4.18988243e-02))
+REPEAT16(9984, 4, $(1.66676417e-01))
+REPEAT16(10048, 4, $(4.99991417e-01))
+REPEAT16(10112, 4, $(9.99999702e-01))
+REPEAT16(10176, 4, $(1.00000000e+00))
+REPEAT4(10240, 4, $(1.00000000e+00))
+REPEAT4(10256, 4, $(4.18988243e-02))
+REPEAT4(10272, 4, $(1.66676417e-01))
+REPEAT4(10288, 4, $(4.99991417e-01))
+REPEAT4(10304, 4, $(9.99999702e-01))
+REPEAT2(10320, 8, $(0e+00))
+REPEAT2(10336, 8, $(-7.534509852686606e+02))
+REPEAT2(10352, 8, $(1.4426950408889634e+00))
+REPEAT2(10368, 8, $(6.755399441056831e+15))
+REPEAT2(10384, 8, $(-6.931471805599453e-01))
+REPEAT2(10400, 8, $(-2.3190468138462996e-17))
+REPEAT2(10416, 8, $(2.7493545639064046e-07))
+REPEAT2(10432, 8, $(1e+00))
+REPEAT8(10496, 8, $(6.755399441056831e+15))
+REPEAT8(10560, 8, $(2.7639462089261677e-06))
+REPEAT8(10624, 8, $(2.4801895382419394e-05))
+REPEAT8(10688, 8, $(1.9841172438289192e-04))
+REPEAT8(10752, 8, $(1.3888888535534363e-03))
+REPEAT8(10816, 8, $(8.333333383457086e-03))
+REPEAT8(10880, 8, $(4.1666666668161025e-02))
+REPEAT8(10944, 8, $(1.6666666666563007e-01))
+REPEAT8(11008, 8, $(4.9999999999998085e-01))
+REPEAT8(11072, 8, $(1.0000000000000058e+00))
+REPEAT8(11136, 8, $(1e+00))
+REPEAT2(11200, 8, $(2.7639462089261677e-06))
+REPEAT2(11216, 8, $(2.4801895382419394e-05))
+REPEAT2(11232, 8, $(1.9841172438289192e-04))
+REPEAT2(11248, 8, $(1.3888888535534363e-03))
+REPEAT2(11264, 8, $(8.333333383457086e-03))
+REPEAT2(11280, 8, $(4.1666666668161025e-02))
+REPEAT2(11296, 8, $(1.6666666666563007e-01))
+REPEAT2(11312, 8, $(4.9999999999998085e-01))
+REPEAT2(11328, 8, $(1.0000000000000058e+00))
+REPEAT2(11344, 8, $(0e+00))
+REPEAT2(11360, 8, $(-7.534509852686606e+02))
+REPEAT2(11376, 8, $(1.4426950408889634e+00))
+REPEAT8(11392, 8, $(6.755399441056831e+15))
+REPEAT2(11456, 8, $(6.755399441056831e+15))
+REPEAT2(11472, 8, $(-6.931471805599453e-01))
+REPEAT2(11488, 8, $(-2.3190468138462996e-17))
+REPEAT2(11504, 8, $(2.7493545639064046e-07))
+REPEAT8(11520, 8, $(2.7639462089261677e-06))
+REPEAT8(11584, 8, $(2.4801895382419394e-05))
+REPEAT8(11648, 8, $(1.9841172438289192e-04))
+REPEAT8(11712, 8, $(1.3888888535534363e-03))
+REPEAT8(11776, 8, $(8.333333383457086e-03))
+REPEAT8(11840, 8, $(4.1666666668161025e-02))
+REPEAT8(11904, 8, $(1.6666666666563007e-01))
+REPEAT8(11968, 8, $(4.9999999999998085e-01))
+REPEAT8(12032, 8, $(1.0000000000000058e+00))
+REPEAT8(12096, 8, $(1e+00))
+REPEAT2(12160, 8, $(1e+00))
+REPEAT2(12176, 8, $(2.7639462089261677e-06))
+REPEAT2(12192, 8, $(2.4801895382419394e-05))
+REPEAT2(12208, 8, $(1.9841172438289192e-04))
+REPEAT2(12224, 8, $(1.3888888535534363e-03))
+REPEAT2(12240, 8, $(8.333333383457086e-03))
+REPEAT2(12256, 8, $(4.1666666668161025e-02))
+REPEAT2(12272, 8, $(1.6666666666563007e-01))
+REPEAT2(12288, 8, $(4.9999999999998085e-01))
+REPEAT2(12304, 8, $(1.0000000000000058e+00))
+REPEAT2(12320, 8, $(0e+00))
+REPEAT2(12336, 8, $(-7.534509852686606e+02))
+REPEAT2(12352, 8, $(1.4426950408889634e+00))
+REPEAT2(12368, 8, $(6.755399441056831e+15))
+REPEAT8(12416, 8, $(6.755399441056831e+15))
+REPEAT2(12480, 8, $(-6.931471805599453e-01))
+REPEAT2(12496, 8, $(-2.3190468138462996e-17))
+REPEAT2(12512, 8, $(2.7493545639064046e-07))
+REPEAT8(12544, 8, $(2.7639462089261677e-06))
+REPEAT8(12608, 8, $(2.4801895382419394e-05))
+REPEAT8(12672, 8, $(1.9841172438289192e-04))
+REPEAT8(12736, 8, $(1.3888888535534363e-03))
+REPEAT8(12800, 8, $(8.333333383457086e-03))
+REPEAT8(12864, 8, $(4.1666666668161025e-02))
+REPEAT8(12928, 8, $(1.6666666666563007e-01))
+REPEAT8(12992, 8, $(4.9999999999998085e-01))
+REPEAT8(13056, 8, $(1.0000000000000058e+00))
+REPEAT8(13120, 8, $(1e+00))
+REPEAT2(13184, 8, $(1e+00))
+REPEAT2(13200, 8, $(2.7639462089261677e-06))
+REPEAT2(13216, 8, $(2.4801895382419394e-05))
+REPEAT2(13232, 8, $(1.9841172438289192e-04))
+REPEAT2(13248, 8, $(1.3888888535534363e-03))
+REPEAT2(13264, 8, $(8.333333383457086e-03))
+REPEAT2(13280, 8, $(4.1666666668161025e-02))
+REPEAT2(13296, 8, $(1.6666666666563007e-01))
+REPEAT2(13312, 8, $(4.9999999999998085e-01))
+REPEAT2(13328, 8, $(1.0000000000000058e+00))
+REPEAT4(13344, 4, $(1.00000000e+00))
+REPEAT4(13360, 4, $(5.42101086e-20))
+REPEAT4(13376, 4, $0x4b400000)
+REPEAT4(13392, 4, $(1.25830390e+07))
+REPEAT4(13408, 4, $0xfe)
+REPEAT4(13424, 4, $(0.00000000e+00))
+REPEAT4(13440, 4, $(5.51927648e-03))
+REPEAT4(13456, 4, $(6.93147182e-01))
+REPEAT4(13472, 4, $(-3.06782369e-02))
+REPEAT4(13488, 4, $(8.01883191e-02))
+REPEAT4(13504, 4, $(-1.38357222e-01))
+REPEAT4(13520, 4, $(1.91911578e-01))
+REPEAT4(13536, 4, $(-2.48663515e-01))
+REPEAT4(13552, 4, $(3.33223909e-01))
+REPEAT4(13568, 4, $(-4.99996901e-01))
+REPEAT4(13584, 4, $(1.00000000e+00))
+REPEAT4(13600, 4, $(5.42101086e-20))
+REPEAT4(13616, 4, $0x4b400000)
+REPEAT4(13632, 4, $(1.25830390e+07))
+REPEAT4(13648, 4, $0xfe)
+REPEAT4(13664, 4, $(0.00000000e+00))
+REPEAT4(13680, 4, $(5.51927648e-03))
+REPEAT4(13696, 4, $(6.93147182e-01))
+REPEAT4(13712, 4, $(-3.06782369e-02))
+REPEAT4(13728, 4, $(8.01883191e-02))
+REPEAT4(13744, 4, $(-1.38357222e-01))
+REPEAT4(13760, 4, $(1.91911578e-01))
+REPEAT4(13776, 4, $(-2.48663515e-01))
+REPEAT4(13792, 4, $(3.33223909e-01))
+REPEAT4(13808, 4, $(-4.99996901e-01))
+REPEAT4(13824, 4, $(1.00000000e+00))
+REPEAT4(13840, 4, $(5.42101086e-20))
+REPEAT4(13856, 4, $0x4b400000)
+REPEAT4(13872, 4, $(1.25830390e+07))
+REPEAT4(13888, 4, $0xfe)
+REPEAT4(13904, 4, $(0.00000000e+00))
+REPEAT4(13920, 4, $(5.51927648e-03))
+REPEAT4(13936, 4, $(6.93147182e-01))
+REPEAT4(13952, 4, $(-3.06782369e-02))
+REPEAT4(13968, 4, $(8.01883191e-02))
+REPEAT4(13984, 4, $(-1.38357222e-01))
+REPEAT4(14000, 4, $(1.91911578e-01))
+REPEAT4(14016, 4, $(-2.48663515e-01))
+REPEAT4(14032, 4, $(3.33223909e-01))
+REPEAT4(14048, 4, $(-4.99996901e-01))
+REPEAT2(14064, 8, $(1e+00))
+REPEAT2(14080, 8, $(5.421010862427522e-20))
+REPEAT2(14096, 8, $0x4338000000000000)
+REPEAT2(14112, 8, $(6.755399441056767e+15))
+REPEAT2(14128, 8, $0x7fe)
+REPEAT2(14144, 8, $(0e+00))
+REPEAT2(14160, 8, $(-3.991935297457353e-05))
+REPEAT2(14176, 8, $(6.931471805599453e-01))
+REPEAT2(14192, 8, $(4.3815712421913384e-04))
+REPEAT2(14208, 8, $(-2.2798644509708092e-03))
+REPEAT2(14224, 8, $(7.527569815798755e-03))
+REPEAT2(14240, 8, $(-1.7869731895336857e-02))
+REPEAT2(14256, 8, $(3.291852897045719e-02))
+REPEAT2(14272, 8, $(-4.9897127108743576e-02))
+REPEAT2(14288, 8, $(6.557725253931287e-02))
+REPEAT2(14304, 8, $(-7.847542845027176e-02))
+REPEAT2(14320, 8, $(8.924329944607783e-02))
+REPEAT2(14336, 8, $(-9.954941991397571e-02))
+REPEAT2(14352, 8, $(1.1101667545944383e-01))
+REPEAT2(14368, 8, $(-1.2498500835071316e-01))
+REPEAT2(14384, 8, $(1.428553938270903e-01))
+REPEAT2(14400, 8, $(-1.6666652284095293e-01))
+REPEAT2(14416, 8, $(1.9999999215411182e-01))
+REPEAT2(14432, 8, $(-2.499999997416333e-01))
+REPEAT2(14448, 8, $(3.3333333332898035e-01))
+REPEAT2(14464, 8, $(-4.9999999999997413e-01))
+REPEAT2(14480, 8, $(1e+00))
+REPEAT2(14496, 8, $(5.421010862427522e-20))
+REPEAT2(14512, 8, $0x4338000000000000)
+REPEAT2(14528, 8, $(6.755399441056767e+15))
+REPEAT2(14544, 8, $0x7fe)
+REPEAT2(14560, 8, $(0e+00))
+REPEAT2(14576, 8, $(-3.991935297457353e-05))
+REPEAT2(14592, 8, $(6.931471805599453e-01))
+REPEAT2(14608, 8, $(4.3815712421913384e-04))
+REPEAT2(14624, 8, $(-2.2798644509708092e-03))
+REPEAT2(14640, 8, $(7.527569815798755e-03))
+REPEAT2(14656, 8, $(-1.7869731895336857e-02))
+REPEAT2(14672, 8, $(3.291852897045719e-02))
+REPEAT2(14688, 8, $(-4.9897127108743576e-02))
+REPEAT2(14704, 8, $(6.557725253931287e-02))
+REPEAT2(14720, 8, $(-7.847542845027176e-02))
+REPEAT2(14736, 8, $(8.924329944607783e-02))
+REPEAT2(14752, 8, $(-9.954941991397571e-02))
+REPEAT2(14768, 8, $(1.1101667545944383e-01))
+REPEAT2(14784, 8, $(-1.2498500835071316e-01))
+REPEAT2(14800, 8, $(1.428553938270903e-01))
+REPEAT2(14816, 8, $(-1.6666652284095293e-01))
+REPEAT2(14832, 8, $(1.9999999215411182e-01))
+REPEAT2(14848, 8, $(-2.499999997416333e-01))
+REPEAT2(14864, 8, $(3.3333333332898035e-01))
+REPEAT2(14880, 8, $(-4.9999999999997413e-01))
+REPEAT2(14896, 8, $(1e+00))
+REPEAT2(14912, 8, $(5.421010862427522e-20))
+REPEAT2(14928, 8, $0x4338000000000000)
+REPEAT2(14944, 8, $(6.755399441056767e+15))
+REPEAT2(14960, 8, $0x7fe)
+REPEAT2(14976, 8, $(0e+00))
+REPEAT2(14992, 8, $(-3.991935297457353e-05))
+REPEAT2(15008, 8, $(6.931471805599453e-01))
+REPEAT2(15024, 8, $(4.3815712421913384e-04))
+REPEAT2(15040, 8, $(-2.2798644509708092e-03))
+REPEAT2(15056, 8, $(7.527569815798755e-03))
+REPEAT2(15072, 8, $(-1.7869731895336857e-02))
+REPEAT2(15088, 8, $(3.291852897045719e-02))
+REPEAT2(15104, 8, $(-4.9897127108743576e-02))
+REPEAT2(15120, 8, $(6.557725253931287e-02))
+REPEAT2(15136, 8, $(-7.847542845027176e-02))
+REPEAT2(15152, 8, $(8.924329944607783e-02))
+REPEAT2(15168, 8, $(-9.954941991397571e-02))
+REPEAT2(15184, 8, $(1.1101667545944383e-01))
+REPEAT2(15200, 8, $(-1.2498500835071316e-01))
+REPEAT2(15216, 8, $(1.428553938270903e-01))
+REPEAT2(15232, 8, $(-1.6666652284095293e-01))
+REPEAT2(15248, 8, $(1.9999999215411182e-01))
+REPEAT2(15264, 8, $(-2.499999997416333e-01))
+REPEAT2(15280, 8, $(3.3333333332898035e-01))
+REPEAT2(15296, 8, $(-4.9999999999997413e-01))
+REPEAT4(15312, 4, $(-1.76059387e+02))
+REPEAT4(15328, 4, $(1.76059387e+02))
+REPEAT4(15344, 4, $(1.44269502e+00))
+REPEAT4(15360, 4, $(1.25831660e+07))
+REPEAT4(15376, 4, $(-6.93147182e-01))
+REPEAT4(15392, 4, $(1.90465421e-09))
+REPEAT4(15408, 4, $(1.38191343e-03))
+REPEAT16(15424, 4, $(1.25831660e+07))
+REPEAT16(15488, 4, $(8.36872216e-03))
+REPEAT16(15552, 4, $(4.16682847e-02))
+REPEAT16(15616, 4, $(1.66665211e-01))
+REPEAT16(15680, 4, $(4.99999940e-01))
+REPEAT16(15744, 4, $(1.00000000e+00))
+REPEAT4(15808, 4, $(8.36872216e-03))
+REPEAT4(15824, 4, $(4.16682847e-02))
+REPEAT4(15840, 4, $(1.66665211e-01))
+REPEAT4(15856, 4, $(4.99999940e-01))
+REPEAT4(15872, 4, $(1.00000000e+00))
+REPEAT4(15888, 4, $(-1.76059387e+02))
+REPEAT4(15904, 4, $(1.76059387e+02))
+REPEAT4(15920, 4, $(1.44269502e+00))
+REPEAT4(15936, 4, $(1.25831660e+07))
+REPEAT4(15952, 4, $(-6.93147182e-01))
+REPEAT4(15968, 4, $(1.90465421e-09))
+REPEAT4(15984, 4, $(1.38191343e-03))
+REPEAT16(16000, 4, $(1.25831660e+07))
+REPEAT16(16064, 4, $(8.36872216e-03))
+REPEAT16(16128, 4, $(4.16682847e-02))
+REPEAT16(16192, 4, $(1.66665211e-01))
+REPEAT16(16256, 4, $(4.99999940e-01))
+REPEAT16(16320, 4, $(1.00000000e+00))
+REPEAT4(16384, 4, $(8.36872216e-03))
+REPEAT4(16400, 4, $(4.16682847e-02))
+REPEAT4(16416, 4, $(1.66665211e-01))
+REPEAT4(16432, 4, $(4.99999940e-01))
+REPEAT4(16448, 4, $(1.00000000e+00))
+REPEAT4(16464, 4, $(-1.76059387e+02))
+REPEAT4(16480, 4, $(1.76059387e+02))
+REPEAT4(16496, 4, $(1.44269502e+00))
+REPEAT4(16512, 4, $(1.25831660e+07))
+REPEAT4(16528, 4, $(-6.93147182e-01))
+REPEAT4(16544, 4, $(1.90465421e-09))
+REPEAT4(16560, 4, $(1.38191343e-03))
+REPEAT16(16576, 4, $(1.25831660e+07))
+REPEAT16(16640, 4, $(8.36872216e-03))
+REPEAT16(16704, 4, $(4.16682847e-02))
+REPEAT16(16768, 4, $(1.66665211e-01))
+REPEAT16(16832, 4, $(4.99999940e-01))
+REPEAT16(16896, 4, $(1.00000000e+00))
+REPEAT4(16960, 4, $(8.36872216e-03))
+REPEAT4(16976, 4, $(4.16682847e-02))
+REPEAT4(16992, 4, $(1.66665211e-01))
+REPEAT4(17008, 4, $(4.99999940e-01))
+REPEAT4(17024, 4, $(1.00000000e+00))
+REPEAT2(17040, 8, $(-1.4181791314256482e+03))
+REPEAT2(17056, 8, $(1.4181791314256482e+03))
+REPEAT2(17072, 8, $(1.4426950408889634e+00))
+REPEAT2(17088, 8, $(6.75539944105779e+15))
+REPEAT2(17104, 8, $(-6.931471805599453e-01))
+REPEAT2(17120, 8, $(-2.3190468138462996e-17))
+REPEAT2(17136, 8, $(2.5003536593502875e-08))
+REPEAT8(17152, 8, $(6.75539944105779e+15))
+REPEAT8(17216, 8, $(2.763049112578726e-07))
+REPEAT8(17280, 8, $(2.7557573729337156e-06))
+REPEAT8(17344, 8, $(2.480149243777249e-05))
+REPEAT8(17408, 8, $(1.9841269524180482e-04))
+REPEAT8(17472, 8, $(1.3888888944279302e-03))
+REPEAT8(17536, 8, $(8.333333333483454e-03))
+REPEAT8(17600, 8, $(4.166666666652736e-02))
+REPEAT8(17664, 8, $(1.6666666666666438e-01))
+REPEAT8(17728, 8, $(5.000000000000011e-01))
+REPEAT8(17792, 8, $(1e+00))
+REPEAT2(17856, 8, $(2.763049112578726e-07))
+REPEAT2(17872, 8, $(2.7557573729337156e-06))
+REPEAT2(17888, 8, $(2.480149243777249e-05))
+REPEAT2(17904, 8, $(1.9841269524180482e-04))
+REPEAT2(17920, 8, $(1.3888888944279302e-03))
+REPEAT2(17936, 8, $(8.333333333483454e-03))
+REPEAT2(17952, 8, $(4.166666666652736e-02))
+REPEAT2(17968, 8, $(1.6666666666666438e-01))
+REPEAT2(17984, 8, $(5.000000000000011e-01))
+REPEAT2(18000, 8, $(1e+00))
+REPEAT2(18016, 8, $(-1.4181791314256482e+03))
+REPEAT2(18032, 8, $(1.4181791314256482e+03))
+REPEAT2(18048, 8, $(1.4426950408889634e+00))
+REPEAT2(18064, 8, $(6.75539944105779e+15))
+REPEAT2(18080, 8, $(-6.931471805599453e-01))
+REPEAT2(18096, 8, $(-2.3190468138462996e-17))
+REPEAT2(18112, 8, $(2.5003536593502875e-08))
+REPEAT8(18176, 8, $(6.75539944105779e+15))
+REPEAT8(18240, 8, $(2.763049112578726e-07))
+REPEAT8(18304, 8, $(2.7557573729337156e-06))
+REPEAT8(18368, 8, $(2.480149243777249e-05))
+REPEAT8(18432, 8, $(1.9841269524180482e-04))
+REPEAT8(18496, 8, $(1.3888888944279302e-03))
+REPEAT8(18560, 8, $(8.333333333483454e-03))
+REPEAT8(18624, 8, $(4.166666666652736e-02))
+REPEAT8(18688, 8, $(1.6666666666666438e-01))
+REPEAT8(18752, 8, $(5.000000000000011e-01))
+REPEAT8(18816, 8, $(1e+00))
+REPEAT2(18880, 8, $(2.763049112578726e-07))
+REPEAT2(18896, 8, $(2.7557573729337156e-06))
+REPEAT2(18912, 8, $(2.480149243777249e-05))
+REPEAT2(18928, 8, $(1.9841269524180482e-04))
+REPEAT2(18944, 8, $(1.3888888944279302e-03))
+REPEAT2(18960, 8, $(8.333333333483454e-03))
+REPEAT2(18976, 8, $(4.166666666652736e-02))
+REPEAT2(18992, 8, $(1.6666666666666438e-01))
+REPEAT2(19008, 8, $(5.000000000000011e-01))
+REPEAT2(19024, 8, $(1e+00))
+REPEAT2(19040, 8, $(-1.4181791314256482e+03))
+REPEAT2(19056, 8, $(1.4181791314256482e+03))
+REPEAT2(19072, 8, $(1.4426950408889634e+00))
+REPEAT2(19088, 8, $(6.75539944105779e+15))
+REPEAT2(19104, 8, $(-6.931471805599453e-01))
+REPEAT2(19120, 8, $(-2.3190468138462996e-17))
+REPEAT2(19136, 8, $(2.5003536593502875e-08))
+REPEAT8(19200, 8, $(6.75539944105779e+15))
+REPEAT8(19264, 8, $(2.763049112578726e-07))
+REPEAT8(19328, 8, $(2.7557573729337156e-06))
+REPEAT8(19392, 8, $(2.480149243777249e-05))
+REPEAT8(19456, 8, $(1.9841269524180482e-04))
+REPEAT8(19520, 8, $(1.3888888944279302e-03))
+REPEAT8(19584, 8, $(8.333333333483454e-03))
+REPEAT8(19648, 8, $(4.166666666652736e-02))
+REPEAT8(19712, 8, $(1.6666666666666438e-01))
+REPEAT8(19776, 8, $(5.000000000000011e-01))
+REPEAT8(19840, 8, $(1e+00))
+REPEAT2(19904, 8, $(2.763049112578726e-07))
+REPEAT2(19920, 8, $(2.7557573729337156e-06))
+REPEAT2(19936, 8, $(2.480149243777249e-05))
+REPEAT2(19952, 8, $(1.9841269524180482e-04))
+REPEAT2(19968, 8, $(1.3888888944279302e-03))
+REPEAT2(19984, 8, $(8.333333333483454e-03))
+REPEAT2(20000, 8, $(4.166666666652736e-02))
+REPEAT2(20016, 8, $(1.6666666666666438e-01))
+REPEAT2(20032, 8, $(5.000000000000011e-01))
+REPEAT2(20048, 8, $(1e+00))
+REPEAT4(20064, 4, $(-1.76059387e+02))
+REPEAT4(20080, 4, $(1.76059387e+02))
+REPEAT4(20096, 4, $(1.44269502e+00))
+REPEAT4(20112, 4, $(1.25831660e+07))
+REPEAT4(20128, 4, $(-6.93147182e-01))
+REPEAT4(20144, 4, $(1.90465421e-09))
+REPEAT4(20160, 4, $(1.38191343e-03))
+REPEAT4(20176, 4, $0x7fff)
+REPEAT4(20192, 4, $0x1)
+REPEAT16(20224, 4, $(1.25831660e+07))
+REPEAT16(20288, 4, $(8.36872216e-03))
+REPEAT16(20352, 4, $(4.16682847e-02))
+REPEAT16(20416, 4, $(1.66665211e-01))
+REPEAT16(20480, 4, $(4.99999940e-01))
+REPEAT16(20544, 4, $(1.00000000e+00))
+REPEAT4(20608, 4, $(8.36872216e-03))
+REPEAT4(20624, 4, $(4.16682847e-02))
+REPEAT4(20640, 4, $(1.66665211e-01))
+REPEAT4(20656, 4, $(4.99999940e-01))
+REPEAT4(20672, 4, $(1.00000000e+00))
+REPEAT4(20688, 4, $(-1.76059387e+02))
+REPEAT4(20704, 4, $(1.76059387e+02))
+REPEAT4(20720, 4, $(1.44269502e+00))
+REPEAT4(20736, 4, $(1.25831660e+07))
+REPEAT4(20752, 4, $(-6.93147182e-01))
+REPEAT4(20768, 4, $(1.90465421e-09))
+REPEAT4(20784, 4, $(1.38191343e-03))
+REPEAT4(20800, 4, $0x7fff)
+REPEAT4(20816, 4, $0x1)
+REPEAT16(20864, 4, $(1.25831660e+07))
+REPEAT16(20928, 4, $(8.36872216e-03))
+REPEAT16(20992, 4, $(4.16682847e-02))
+REPEAT16(21056, 4, $(1.66665211e-01))
+REPEAT16(21120, 4, $(4.99999940e-01))
+REPEAT16(21184, 4, $(1.00000000e+00))
+REPEAT4(21248, 4, $(8.36872216e-03))
+REPEAT4(21264, 4, $(4.16682847e-02))
+REPEAT4(21280, 4, $(1.66665211e-01))
+REPEAT4(21296, 4, $(4.99999940e-01))
+REPEAT4(21312, 4, $(1.00000000e+00))
+REPEAT4(21328, 4, $(-1.76059387e+02))
+REPEAT4(21344, 4, $(1.76059387e+02))
+REPEAT4(21360, 4, $(1.44269502e+00))
+REPEAT4(21376, 4, $(1.25831660e+07))
+REPEAT4(21392, 4, $(-6.93147182e-01))
+REPEAT4(21408, 4, $(1.90465421e-09))
+REPEAT4(21424, 4, $(1.38191343e-03))
+REPEAT4(21440, 4, $0x7fff)
+REPEAT4(21456, 4, $0x1)
+REPEAT16(21504, 4, $(1.25831660e+07))
+REPEAT16(21568, 4, $(8.36872216e-03))
+REPEAT16(21632, 4, $(4.16682847e-02))
+REPEAT16(21696, 4, $(1.66665211e-01))
+REPEAT16(21760, 4, $(4.99999940e-01))
+REPEAT16(21824, 4, $(1.00000000e+00))
+REPEAT4(21888, 4, $(8.36872216e-03))
+REPEAT4(21904, 4, $(4.16682847e-02))
+REPEAT4(21920, 4, $(1.66665211e-01))
+REPEAT4(21936, 4, $(4.99999940e-01))
+REPEAT4(21952, 4, $(1.00000000e+00))
+REPEAT4(21968, 4, $(-1.76059387e+02))
+REPEAT4(21984, 4, $(1.76059387e+02))
+REPEAT4(22000, 4, $(1.44269502e+00))
+REPEAT4(22016, 4, $(1.25831660e+07))
+REPEAT4(22032, 4, $(-6.93147182e-01))
+REPEAT4(22048, 4, $(1.90465421e-09))
+REPEAT4(22064, 4, $(1.38191343e-03))
+REPEAT16(22080, 4, $(1.25831660e+07))
+REPEAT16(22144, 4, $(8.36872216e-03))
+REPEAT16(22208, 4, $(4.16682847e-02))
+REPEAT16(22272, 4, $(1.66665211e-01))
+REPEAT16(22336, 4, $(4.99999940e-01))
+REPEAT16(22400, 4, $(1.00000000e+00))
+REPEAT4(22464, 4, $(8.36872216e-03))
+REPEAT4(22480, 4, $(4.16682847e-02))
+REPEAT4(22496, 4, $(1.66665211e-01))
+REPEAT4(22512, 4, $(4.99999940e-01))
+REPEAT4(22528, 4, $(1.00000000e+00))
+REPEAT4(22544, 4, $(-1.76059387e+02))
+REPEAT4(22560, 4, $(1.76059387e+02))
+REPEAT4(22576, 4, $(1.44269502e+00))
+REPEAT4(22592, 4, $(1.25831660e+07))
+REPEAT4(22608, 4, $(-6.93147182e-01))
+REPEAT4(22624, 4, $(1.90465421e-09))
+REPEAT4(22640, 4, $(1.38191343e-03))
+REPEAT16(22656, 4, $(1.25831660e+07))
+REPEAT16(22720, 4, $(8.36872216e-03))
+REPEAT16(22784, 4, $(4.16682847e-02))
+REPEAT16(22848, 4, $(1.66665211e-01))
+REPEAT16(22912, 4, $(4.99999940e-01))
+REPEAT16(22976, 4, $(1.00000000e+00))
+REPEAT4(23040, 4, $(8.36872216e-03))
+REPEAT4(23056, 4, $(4.16682847e-02))
+REPEAT4(23072, 4, $(1.66665211e-01))
+REPEAT4(23088, 4, $(4.99999940e-01))
+REPEAT4(23104, 4, $(1.00000000e+00))
+REPEAT4(23120, 4, $(-1.76059387e+02))
+REPEAT4(23136, 4, $(1.76059387e+02))
+REPEAT4(23152, 4, $(1.44269502e+00))
+REPEAT4(23168, 4, $(1.25831660e+07))
+REPEAT4(23184, 4, $(-6.93147182e-01))
+REPEAT4(23200, 4, $(1.90465421e-09))
+REPEAT4(23216, 4, $(1.38191343e-03))
+REPEAT16(23232, 4, $(1.25831660e+07))
+REPEAT16(23296, 4, $(8.36872216e-03))
+REPEAT16(23360, 4, $(4.16682847e-02))
+REPEAT16(23424, 4, $(1.66665211e-01))
+REPEAT16(23488, 4, $(4.99999940e-01))
+REPEAT16(23552, 4, $(1.00000000e+00))
+REPEAT4(23616, 4, $(8.36872216e-03))
+REPEAT4(23632, 4, $(4.16682847e-02))
+REPEAT4(23648, 4, $(1.66665211e-01))
+REPEAT4(23664, 4, $(4.99999940e-01))
+REPEAT4(23680, 4, $(1.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $23696

@@ -9,7 +9,7 @@ import (
 
 // AVX2 needs FMA and F16C as well.
 var AVX2 = &vector.ISA{
-	Name: "AVX2", Arch: "amd64", Bytes: 32, Vectors: 16, Unroll: 4, InFlight: 6, CanMask: true,
+	Name: "AVX2", Arch: "amd64", Bytes: 32, Vectors: 16, Unroll: 4, InFlight: 6, Stages: 5, CanMask: true,
 	Processors: []vector.Processor{zen3, zen5, iceLake},
 	Target: func(lane ir.Format) ir.Target {
 		return ir.Target{Result: lane, Lane: lane, FMA: true, SelectBySign: true, IntMin: lane == ir.Float32}

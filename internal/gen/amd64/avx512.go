@@ -9,7 +9,7 @@ import (
 
 // AVX512 needs the F, DQ, BW and VL subsets, and BMI2.
 var AVX512 = &vector.ISA{
-	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, InFlight: 8, CanMask: true, Broadcasts: true, Stagger: true, Fuse: true,
+	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, InFlight: 8, Stages: 3, CanMask: true, Broadcasts: true, Stagger: true, Fuse: true,
 	Processors: []vector.Processor{zen5, iceLake512},
 	Target: func(lane ir.Format) ir.Target {
 		return ir.Target{Result: lane, Lane: lane, FMA: true, Scale: true, Lookup: 2 * 64 / lane.Size()}

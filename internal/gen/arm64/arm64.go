@@ -14,7 +14,7 @@ import (
 
 // NEON needs nothing beyond ARMv8.0.
 var NEON = &vector.ISA{
-	Name: "NEON", Arch: "arm64", Bytes: 16, Vectors: 32, Unroll: 4, InFlight: 8, SlowCopies: true, Processors: processors,
+	Name: "NEON", Arch: "arm64", Bytes: 16, Vectors: 32, Unroll: 4, InFlight: 8, Stages: 2, LoadsAtOnce: 4, SlowCopies: true, Processors: processors,
 	Target: func(lane ir.Format) ir.Target {
 		return ir.Target{Result: lane, Lane: lane, FMA: true, SlowDivide: true}
 	},
@@ -24,24 +24,33 @@ var NEON = &vector.ISA{
 		}
 		return []int{0, 1, 2}
 	},
-	New: func(w *vector.Listing, lane ir.Format) vector.Machine { return &machine{w, lane} },
+	New: func(w *vector.Listing, lane ir.Format) vector.Machine { return &machine{Listing: w, lane: lane} },
 }
 
 type machine struct {
 	*vector.Listing
-	lane ir.Format
+	lane    ir.Format
+	section int // where poolBase points in the pool
 }
 
-// poolBase holds the address of the constants.
-const poolBase vector.Reg = vector.Regs + 1
+const (
+	poolBase vector.Reg = vector.Regs + 1 + iota // holds the address of the constants
+	scratch
+)
 
 func general(r vector.Reg) string    { return fmt.Sprint("R", int(r)) }
 func immediate(n int) string         { return fmt.Sprint("$", n) }
 func frame(a vector.Argument) string { return fmt.Sprintf("%s+%d(FP)", a.Name, a.Offset) }
 
 func (m *machine) Enter() {
-	m.Pool.Integers(0) // so that the pool exists
-	m.Op("MOVD", "$"+vector.PoolSymbol+"(SB)", general(poolBase))
+	// Offsets have 12 bits, so each function keeps its constants together.
+	m.section = m.Pool.Section()
+	m.Op("MOVD", fmt.Sprintf("$%s+%d(SB)", vector.PoolSymbol, m.section), general(poolBase))
+}
+
+// constant returns the offset from poolBase of a constant that fills some vectors.
+func (m *machine) constant(n ir.Node, vectors int) int {
+	return m.Pool.Constant(n, m.lane, vectors*16/m.lane.Size()) - m.section
 }
 
 func (m *machine) Return() { m.Op("RET") }
@@ -88,8 +97,12 @@ func (m *machine) Emit(operation vector.Instruction) {
 	}
 	switch n.Op {
 	case ir.OpConst, ir.OpPattern:
-		lanes := 16 / m.lane.Size()
-		m.transfer(ldr, 16, dst, vector.Access{Base: poolBase, Offset: m.Pool.Constant(n, m.lane, lanes)})
+		if operation.Registers > 0 {
+			m.Op("ADD", immediate(m.constant(n, 4)), general(poolBase), general(scratch))
+			m.loadConsecutive(dst, operation.Registers, scratch)
+			return
+		}
+		m.transfer(ldr, 16, dst, vector.Access{Base: poolBase, Offset: m.constant(n, 1)})
 	case vector.OpArgument:
 		m.Op([...]string{"FMOVS", "FMOVD"}[m.lane], frame(n.Ref.(vector.Argument)), fmt.Sprint("F", dst))
 		m.broadcast(dst)

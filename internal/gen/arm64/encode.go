@@ -114,6 +114,12 @@ func (m *machine) swap(d, n, distance int) {
 	m.word(0x4ea00800, d, n, 0, "rev64 v%d.4s, v%d.4s", d, n)
 }
 
+// loadConsecutive fills 3 or 4 registers, from first up, with what lies at an address.
+func (m *machine) loadConsecutive(first, count int, address vector.Reg) {
+	opcode := map[int]uint32{3: 0x4c406000, 4: 0x4c402000}[count]
+	m.word(opcode, first, int(address), 0, "ld1 {v%d.16b-v%d.16b}, [x%d]", first, first+count-1, address)
+}
+
 // transfer loads or stores the low size bytes of register r.
 func (m *machine) transfer(in instruction, size, r int, a vector.Access) {
 	log := uint32(bits.TrailingZeros(uint(size)))

@@ -7,7 +7,7 @@ package ir
 
 import (
 	"math"
-	"unique"
+	"sync"
 )
 
 // An Op is a kind of node.
@@ -78,24 +78,26 @@ type Node struct {
 }
 
 // An Expr is an interned Node. The zero Expr stands for none.
-type Expr struct{ handle unique.Handle[any] }
+type Expr struct{ node *Node }
 
 // Node returns the operation at the root of e.
-func (e Expr) Node() Node { return e.handle.Value().(Node) }
+func (e Expr) Node() Node { return *e.node }
 
 // Op returns the kind of operation at the root of e.
-func (e Expr) Op() Op { return e.Node().Op }
+func (e Expr) Op() Op { return e.node.Op }
 
 // Exists reports whether e is not the zero Expr.
 func (e Expr) Exists() bool { return e != Expr{} }
 
 // Operands returns the arguments that are in use.
-func (n Node) Operands() []Expr {
+func (n Node) Operands() []Expr { return n.Args[:operandCount(&n.Args)] }
+
+func operandCount(args *[3]Expr) int {
 	count := 0
-	for count < len(n.Args) && n.Args[count].Exists() {
+	for count < len(args) && args[count].Exists() {
 		count++
 	}
-	return n.Args[:count]
+	return count
 }
 
 // Number returns the value of an OpConst.
@@ -112,8 +114,21 @@ func Make(n Node) Expr {
 	if e := simplify(n); e.Exists() {
 		return e
 	}
-	return Expr{unique.Make[any](n)}
+	interned.Lock()
+	defer interned.Unlock()
+	node := interned.nodes[n]
+	if node == nil {
+		node = new(n)
+		interned.nodes[n] = node
+	}
+	return Expr{node}
 }
+
+// interned holds every node that has been made. The generator is short-lived, so none is ever freed.
+var interned = struct {
+	sync.Mutex
+	nodes map[Node]*Node
+}{nodes: map[Node]*Node{}}
 
 // A Table is a list of constants that lanes can index. Its length is a power of two.
 type Table struct {
@@ -125,7 +140,7 @@ type Table struct {
 // mask is listed as late as can be, because registers for masks are few.
 func Order(roots ...Expr) []Expr {
 	var order []Expr
-	seen := map[Expr]bool{}
+	seen := make(map[Expr]bool, max(2*len(roots), 32))
 	var visit func(Expr)
 	visit = func(e Expr) {
 		if seen[e] {
@@ -133,7 +148,7 @@ func Order(roots ...Expr) []Expr {
 		}
 		seen[e] = true
 		for _, masks := range []bool{false, true} {
-			for _, arg := range e.Node().Operands() {
+			for _, arg := range e.node.Args[:operandCount(&e.node.Args)] {
 				if arg.Op().IsComparison() == masks {
 					visit(arg)
 				}
@@ -178,6 +193,9 @@ func Rewrite(root Expr, replace func(original, rebuilt Expr) Expr) Expr {
 
 // Substitute replaces the keys of with by their values.
 func Substitute(root Expr, with map[Expr]Expr) Expr {
+	if len(with) == 0 {
+		return root
+	}
 	return Rewrite(root, func(original, rebuilt Expr) Expr {
 		if e, ok := with[original]; ok {
 			return e
@@ -189,16 +207,22 @@ func Substitute(root Expr, with map[Expr]Expr) Expr {
 // Invariants lists the largest parts of the roots, other than masks, that depend
 // on a parameter and on no input, and so can be computed ahead of a loop.
 func Invariants(roots ...Expr) []Expr {
-	has := func(op Op, e Expr) bool { return Any(func(e Expr) bool { return e.Op() == op }, e) }
+	hasParam, hasInput := map[Expr]bool{}, map[Expr]bool{}
+	for _, e := range Order(roots...) {
+		hasParam[e], hasInput[e] = e.Op() == OpParam, e.Op() == OpInput
+		for _, arg := range e.Node().Operands() {
+			hasParam[e], hasInput[e] = hasParam[e] || hasParam[arg], hasInput[e] || hasInput[arg]
+		}
+	}
 	var found []Expr
 	seen := map[Expr]bool{}
 	var visit func(Expr)
 	visit = func(e Expr) {
-		if seen[e] || !has(OpParam, e) {
+		if seen[e] || !hasParam[e] {
 			return
 		}
 		seen[e] = true
-		if !has(OpInput, e) && !e.Op().IsComparison() {
+		if !hasInput[e] && !e.Op().IsComparison() {
 			found = append(found, e)
 			return
 		}

@@ -15,6 +15,7 @@ type allocator struct {
 	*Function
 	combiner       Combiner // or nil
 	current        *value
+	values         []*value
 	vectors, masks registerFile
 }
 
@@ -50,6 +51,7 @@ func (f *Function) allocate(order []ir.Expr) {
 	}
 	a.combiner, _ = f.Machine.(Combiner)
 	values := newGraph(order, a.combiner)
+	a.values = values
 	var carries []*value
 	for _, v := range slices.Backward(values) {
 		switch {
@@ -190,6 +192,9 @@ func (a *allocator) compute(v *value) {
 // loadedIntoResult returns an operand of a fused multiply-add that is best loaded straight into the
 // result's register, or nil. The instruction must overwrite an operand, so this saves a copy.
 func (a *allocator) loadedIntoResult(v *value) *value {
+	if v.register != noRegister {
+		return v.args[2] // see loadAddends
+	}
 	if !isFused(v.Op) || v.fill != nil || a.dyingOperand(v, func(arg *value) bool { return arg.register != noRegister }) != nil {
 		return nil
 	}
@@ -212,7 +217,7 @@ func (a *allocator) foldedOperand(v, loaded *value) *value {
 		if arg == loaded || repeated || !a.inMemory(arg) || !a.combiner.CanFold(v.Op, k, arg.Node) {
 			continue
 		}
-		if len(arg.uses) < a.shareFrom || a.registersIdleUntil(arg.uses[a.shareFrom-1]) == 0 {
+		if len(arg.uses) == 1 || a.registersIdleUntil(arg.uses[1]) == 0 {
 			return arg
 		}
 	}
@@ -236,6 +241,11 @@ func (a *allocator) registersIdleUntil(position int) int {
 
 // placeResult picks the register of v, and puts there what the instruction expects to find.
 func (a *allocator) placeResult(v, loaded *value, in *Instruction) {
+	if loaded != nil && (v.register != noRegister || a.loadAddends(loaded)) {
+		in.Dst = v.register
+		readFromResult(v, loaded, in)
+		return
+	}
 	file := a.file(v)
 	dying := a.dyingOperand(v, func(arg *value) bool { return arg.register != noRegister && arg.register == v.hint })
 	if hintIsFree := v.hint != noRegister && file.free&(1<<v.hint) != 0; dying == nil && (!hintIsFree || isFused(v.Op) || v.fill != nil) {
@@ -257,11 +267,41 @@ func (a *allocator) placeResult(v, loaded *value, in *Instruction) {
 	} else if start = v.fill; start != nil {
 		a.emit(Instruction{Node: ir.Node{Op: OpCopy}, Dst: in.Dst, Args: []int{a.operand(start)}})
 	}
+	readFromResult(v, start, in)
+}
+
+// readFromResult makes v's instruction read an operand from the result's register.
+func readFromResult(v, operand *value, in *Instruction) {
 	for k, arg := range v.args {
-		if arg == start {
+		if arg == operand {
 			in.Args[k] = in.Dst
 		}
 	}
+}
+
+// loadAddends loads a constant into the results' registers of the next few multiply-adds, with one instruction,
+// if they all add to it and enough consecutive registers are free. It reports whether it has.
+func (a *allocator) loadAddends(addend *value) bool {
+	const fewest, soon = 3, 16
+	var users []*value
+	for _, position := range addend.uses[:min(a.ISA.LoadsAtOnce, len(addend.uses))] {
+		user := a.values[position]
+		if !addend.Op.IsConstant() || !isFused(user.Op) || slices.Index(user.args, addend) != 2 || position > a.current.position+soon {
+			break
+		}
+		users = append(users, user)
+	}
+	// Single values take the lowest free registers, so runs are likeliest at the top.
+	for first := a.ISA.Vectors - len(users); first >= 0 && len(users) >= fewest; first-- {
+		if run := uint32(1<<len(users)-1) << first; a.vectors.free&run == run {
+			for i, user := range users {
+				a.vectors.put(user, first+i)
+			}
+			a.emit(Instruction{Node: addend.Node, Dst: first, Registers: len(users)})
+			return true
+		}
+	}
+	return false
 }
 
 // take puts v in a free register, or else in that of a victim.

@@ -9,20 +9,13 @@ type Strand []ir.Expr
 // by side, which gives the processor independent work to overlap, and then the
 // statements, in order.
 func (f *Function) Block(strands []Strand, statements ...ir.Expr) {
-	f.allocate(interleave(strands, statements, f.ISA.Stagger))
+	f.allocate(ir.Order(append(interleave(strands, f.ISA.Stagger), statements...)...))
 }
 
-// interleave merges the strands, each starting a little after the one before, so
-// that neighbouring instructions want different execution units.
-func interleave(strands []Strand, statements []ir.Expr, stagger bool) []ir.Expr {
+// interleave merges the nodes of the strands, and repeats those that they share. With stagger each strand
+// starts a little after the one before, so that neighbouring instructions want different execution units.
+func interleave(strands []Strand, stagger bool) []ir.Expr {
 	var order []ir.Expr
-	seen := map[ir.Expr]bool{}
-	add := func(e ir.Expr) {
-		if !seen[e] {
-			seen[e] = true
-			order = append(order, e)
-		}
-	}
 	queues, longest := make([][]ir.Expr, len(strands)), 0
 	for i, strand := range strands {
 		queues[i] = ir.Order(strand...)
@@ -37,12 +30,9 @@ func interleave(strands []Strand, statements []ir.Expr, stagger bool) []ir.Expr 
 	for step := range longest + int(float64(len(queues))*lag) {
 		for k, queue := range queues {
 			for goal := min(step+1-int(float64(k)*lag), longest) * len(queue) / longest; done[k] < goal; done[k]++ {
-				add(queue[done[k]])
+				order = append(order, queue[done[k]])
 			}
 		}
-	}
-	for _, e := range ir.Order(statements...) {
-		add(e)
 	}
 	return order
 }

@@ -47,6 +47,7 @@ var typicalLatency = [unitCount]int{
 type Cost struct {
 	Ports   uint16 // a bit for each port that can take it; none for a copy that renaming makes free
 	Latency int
+	Slots   int // of the processor's Width that it takes, if more than one
 	Cycles  int // for which it holds the port, if more than one; for a division, the divider
 }
 
@@ -55,7 +56,9 @@ type Processor struct {
 	Name   string
 	Width  int // instructions that enter each cycle
 	Window int // vector instructions that can wait for their operands at once
-	Costs  [unitCount]Cost
+	// DivideBlocks says that a division keeps other instructions from its port.
+	DivideBlocks bool
+	Costs        [unitCount]Cost
 }
 
 // A microOp is an instruction as a Processor sees it.
@@ -64,6 +67,7 @@ type microOp struct {
 	writes  int // a register, or noRegister; masks come after the vectors
 	reads   []int
 	hasLoad bool // it has an operand in memory
+	grouped bool // it is one of several loads that share an instruction, and takes a single slot
 }
 
 const firstMask = 32
@@ -83,6 +87,12 @@ func (f *Function) microOps(in Instruction) []microOp {
 	access, _ := in.Ref.(Access)
 	convert := microOp{unit: UnitShuffle, writes: in.Dst, reads: []int{in.Dst}}
 	switch overwritten := func(k int) bool { return in.Args[k] == in.Dst }; {
+	case in.Registers > 0:
+		loads := make([]microOp, in.Registers)
+		for i := range loads {
+			loads[i] = microOp{unit: UnitLoad, writes: in.Dst + i, grouped: i > 0}
+		}
+		return loads
 	case in.Op == OpLoad && access.Format != f.Lane:
 		return []microOp{op, convert}
 	case in.Op == OpStore:
@@ -120,7 +130,7 @@ func (p *Processor) cycles(body []microOp, lane ir.Format, iterations int) int {
 			for _, op := range body {
 				s.execute(op)
 			}
-			for range 3 { // two cursors and the count
+			for range 4 { // two cursors, the count and the branch
 				s.enter(false)
 			}
 		}
@@ -152,6 +162,9 @@ func (s *simulation) execute(op microOp) {
 		cost.Latency, cost.Cycles = cost.Latency*4/3, cost.Cycles*3/2
 	}
 	needsWindow := cost.Ports != 0 && op.unit != UnitLoad
+	for slot := 1; slot < cost.Slots && !op.grouped; slot++ {
+		s.enter(false)
+	}
 	s.enter(needsWindow)
 	start := s.cycle + 1
 	if op.hasLoad {
@@ -160,7 +173,7 @@ func (s *simulation) execute(op microOp) {
 	for _, r := range op.reads {
 		start = max(start, s.ready[r])
 	}
-	if op.unit == UnitDivide {
+	if op.unit == UnitDivide && !s.DivideBlocks {
 		start, cost.Cycles = s.reserve(Cost{Ports: dividerPort, Cycles: cost.Cycles}, start), 1
 	}
 	if cost.Ports != 0 {

@@ -12,8 +12,7 @@ import (
 func Kernel(isa *ISA, pool *Pool, name string, k decl.Function) string {
 	switch k := k.(type) {
 	case decl.Elementwise:
-		w := newElementwiseWriter(isa, k)
-		return w.write(pool, name, w.schedule())
+		return elementwise(isa, pool, name, k)
 	case decl.Tile:
 		return tile(isa, pool, name, k)
 	case decl.Transpose:
@@ -56,6 +55,16 @@ type elementwiseWriter struct {
 	light, heavy   bool
 }
 
+func elementwise(isa *ISA, pool *Pool, name string, k decl.Elementwise) string {
+	w := newElementwiseWriter(isa, k)
+	for _, s := range append(w.schedules(), schedule{width: 1, stages: 1}) {
+		if text, fits := w.write(pool, name, s); fits {
+			return text
+		}
+	}
+	panic(tooFewRegisters(name))
+}
+
 func newElementwiseWriter(isa *ISA, k decl.Elementwise) *elementwiseWriter {
 	roots := lowered(isa, k.Body)
 	w := &elementwiseWriter{Elementwise: k, isa: isa, values: roots, light: isLight(roots...), heavy: isHeavy(roots...)}
@@ -66,9 +75,9 @@ func newElementwiseWriter(isa *ISA, k decl.Elementwise) *elementwiseWriter {
 }
 
 // write returns the text of the kernel, with the given schedule for its main loop.
-func (w *elementwiseWriter) write(pool *Pool, name string, main schedule) string {
+func (w *elementwiseWriter) write(pool *Pool, name string, main schedule) (text string, fits bool) {
 	k := w.Elementwise
-	return Assemble(w.isa, pool, name, k.Format.Lane(), k.Signature(), 4, func(f *Function, unroll int) {
+	return assemble(w.isa, pool, name, k.Format.Lane(), k.Signature(), 4, func(f *Function, unroll int) {
 		count := f.Word(k.Signature()[0].Name + "_len")
 		cursors, values, unrolled := w.start(f)
 		body := func(s step) {
@@ -113,18 +122,18 @@ func (w *elementwiseWriter) pipeline(s schedule, roots []ir.Expr) *pipeline {
 	return newPipeline(s, roots, w.Stores, w.isa.Masks == 0, w.paired != nil)
 }
 
-// schedule picks the schedule of the main loop.
-func (w *elementwiseWriter) schedule() schedule {
+// schedules lists schedules for the main loop, best first.
+func (w *elementwiseWriter) schedules() []schedule {
 	converts := slices.ContainsFunc(w.Args(decl.Output, decl.Input), func(a decl.Arg) bool { return a.Format != w.Format.Lane() })
 	switch {
 	case w.light && !converts && w.isa.Bytes == CacheLine:
-		return widestLockstep(1, w.trace) // the hardware prefetches best for one cache line an iteration
+		return lockstep(1) // the hardware prefetches best for one cache line an iteration
 	case w.light:
-		return widestLockstep(4, w.trace)
+		return lockstep(4)
 	case w.paired != nil:
-		return fastestSchedule(w.isa.InFlight/2, w.trace)
+		return rankSchedules(w.isa, w.isa.InFlight/2, w.trace)
 	}
-	return fastestSchedule(w.isa.InFlight, w.trace)
+	return rankSchedules(w.isa, w.isa.InFlight, w.trace)
 }
 
 // trace is the kernel's tracer.

@@ -26,8 +26,6 @@ type Function struct {
 	reserved  uint32          // vector registers that hold variables and pinned constants
 	keptMasks int             // the last few mask registers
 	pinned    map[ir.Expr]int // constants that stay in a register
-	// shareFrom is how many instructions must read a constant or a load for it to get a register, where they could read it from memory.
-	shareFrom int
 
 	// A trial writes no vector instructions. It only finds out the following.
 	trial      bool
@@ -40,7 +38,7 @@ type Function struct {
 
 // newFunction starts a function, with some constants in registers for good. Without a pool it is a trial.
 func newFunction(isa *ISA, pool *Pool, lane ir.Format, s decl.Signature, pins []ir.Expr) *Function {
-	f := &Function{ISA: isa, Lane: lane, Lanes: isa.Bytes / lane.Size(), pinned: map[ir.Expr]int{}, shareFrom: 2, spare: isa.Vectors, trial: pool == nil}
+	f := &Function{ISA: isa, Lane: lane, Lanes: isa.Bytes / lane.Size(), pinned: map[ir.Expr]int{}, spare: isa.Vectors, trial: pool == nil}
 	f.frame, _ = s.Frame()
 	f.listing.Pool = cmp.Or(pool, new(Pool))
 	f.Machine = isa.New(&f.listing, lane)
@@ -65,6 +63,18 @@ func (f *Function) emit(in Instruction) {
 // Assemble returns the text of the function that body writes. It picks the most
 // unrolling, up to limit, that fits the registers, and keeps constants in the rest.
 func Assemble(isa *ISA, pool *Pool, name string, lane ir.Format, s decl.Signature, limit int, body func(f *Function, unroll int)) string {
+	text, fits := assemble(isa, pool, name, lane, s, limit, body)
+	if !fits {
+		panic(tooFewRegisters(name))
+	}
+	return text
+}
+
+func tooFewRegisters(name string) string {
+	return "vector: " + name + " needs more registers than there are"
+}
+
+func assemble(isa *ISA, pool *Pool, name string, lane ir.Format, s decl.Signature, limit int, body func(f *Function, unroll int)) (text string, fits bool) {
 	for unroll := limit; unroll > 0; unroll-- {
 		write := func(pool *Pool, pins []ir.Expr) *Function {
 			f := newFunction(isa, pool, lane, s, pins)
@@ -74,10 +84,10 @@ func Assemble(isa *ISA, pool *Pool, name string, lane ir.Format, s decl.Signatur
 		}
 		if trial, pins := withPins(write); !trial.overflowed {
 			_, frameSize := s.Frame()
-			return fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s", name, frameSize, &write(pool, pins).listing.text)
+			return fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s", name, frameSize, &write(pool, pins).listing.text), true
 		}
 	}
-	panic("vector: " + name + " needs more registers than there are")
+	return "", false
 }
 
 // withPins finds which constants the function that write writes can keep in registers, and returns a trial with them.

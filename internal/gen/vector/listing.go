@@ -3,6 +3,7 @@ package vector
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -56,6 +57,16 @@ func (p *Pool) Constant(n ir.Node, lane ir.Format, lanes int) int {
 	return p.add(comment, lane.Size(), values)
 }
 
+// Section makes the constants that follow lie together, even those that the pool has already.
+// It returns the offset from which they start, which is inside the pool.
+func (p *Pool) Section() int {
+	p.offsets = nil
+	if p.size == 0 {
+		p.Integers(0) // so that the pool exists
+	}
+	return (p.size - 1) / CacheLine * CacheLine
+}
+
 // Integers returns the offset of a run of 32-bit integers.
 func (p *Pool) Integers(values ...int) int {
 	text := make([]string, len(values))
@@ -76,8 +87,12 @@ func (p *Pool) add(comment string, size int, values []string) int {
 	alignment := size * len(values)
 	offset := (p.size + alignment - 1) / alignment * alignment
 	p.text.WriteString(comment)
-	for i, v := range values {
-		fmt.Fprintf(&p.text, "DATA %s+%d(SB)/%d, %s\n", PoolSymbol, offset+i*size, size, v)
+	if len(values) > 1 && len(slices.Compact(slices.Clone(values))) == 1 {
+		fmt.Fprintf(&p.text, "REPEAT%d(%d, %d, %s)\n", len(values), offset, size, values[0])
+	} else {
+		for i, v := range values {
+			fmt.Fprintf(&p.text, "DATA %s+%d(SB)/%d, %s\n", PoolSymbol, offset+i*size, size, v)
+		}
 	}
 	p.offsets[key], p.size = offset, offset+alignment
 	return offset
@@ -94,9 +109,17 @@ func number(x float64, lane ir.Format) string {
 	return "$(" + strconv.FormatFloat(x, 'e', -1, 64) + ")"
 }
 
+// repeatMacros write one value several times in a row.
+const repeatMacros = `#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
+#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
+#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
+#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
+
+`
+
 func (p *Pool) String() string {
 	if p.size == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%sGLOBL %s(SB), RODATA|NOPTR, $%d\n", &p.text, PoolSymbol, p.size)
+	return fmt.Sprintf("%s%sGLOBL %s(SB), RODATA|NOPTR, $%d\n", repeatMacros, &p.text, PoolSymbol, p.size)
 }

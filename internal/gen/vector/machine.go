@@ -56,19 +56,21 @@ type Argument struct {
 
 // An ISA describes an instruction set.
 type ISA struct {
-	Name, Arch string
-	Bytes      int         // in a vector
-	Vectors    int         // count of vector registers
-	Masks      int         // count of mask registers; without any, masks are vectors
-	Unroll     int         // the most vectors that a pass interleaves
-	InFlight   int         // the most vectors that an elementwise loop works on at once
-	CanMask    bool        // it has Masked accesses
-	Broadcasts bool        // it has OpAccumulateOne
-	Stagger    bool        // interleaved vectors start one after another, which takes more registers
-	Fuse       bool        // it is fast enough for a second pass over the L1 cache to matter, so that even heavy kernels get fused forms
-	SlowCopies bool        // copying a vector takes an arithmetic port, so loading a constant again is cheaper
-	Processors []Processor // those that schedules are chosen for
-	Target     func(lane ir.Format) ir.Target
+	Name, Arch  string
+	Bytes       int         // in a vector
+	Vectors     int         // count of vector registers
+	Masks       int         // count of mask registers; without any, masks are vectors
+	Unroll      int         // the most vectors that a pass interleaves
+	InFlight    int         // the most vectors that an elementwise loop works on at once
+	Stages      int         // the most stages of its pipeline
+	CanMask     bool        // it has Masked accesses
+	Broadcasts  bool        // it has OpAccumulateOne
+	Stagger     bool        // interleaved vectors start one after another, which takes more registers
+	Fuse        bool        // it is fast enough for a second pass over the L1 cache to matter, so that even heavy kernels get fused forms
+	SlowCopies  bool        // copying a vector takes an arithmetic port, so loading a constant again is cheaper
+	LoadsAtOnce int         // the most consecutive registers that one instruction can fill with a constant, if more than one
+	Processors  []Processor // those that schedules are chosen for
+	Target      func(lane ir.Format) ir.Target
 	// Overwrites lists the operands whose register op's result may take, best first.
 	Overwrites func(op ir.Op) []int
 	// New returns a Machine that writes one function.
@@ -98,6 +100,8 @@ type Instruction struct {
 	ir.Node
 	Dst  int
 	Args []int
+	// Registers, if not 0, says that a constant is loaded into so many, from Dst up. See ISA.LoadsAtOnce.
+	Registers int
 
 	// Only a Combiner is given these.
 	Memory  ir.Node // the constant or load that stands where Args has InMemory

@@ -142,18 +142,24 @@ func (p *pipeline) step(f *Function, all cursors, time, groups int) {
 		f.overflowed = true
 		return
 	}
-	var strands []Strand
+	var stages [][]Strand
 	var carries []ir.Expr
 	for group := max(time-p.stages+1, 0); group < min(groups, time+1); group++ {
+		var strands []Strand
 		for strand := range p.width {
 			work, carried := p.stage(time-group, strand, all, place{elements: (group*p.width + strand) * p.strandElements(f), pairs: p.pairs})
 			strands, carries = append(strands, work), append(carries, carried...)
 		}
+		stages = append(stages, strands)
 	}
-	before := f.shareFrom
-	f.shareFrom = p.shareFrom
-	f.allocate(interleave(strands, carries, p.stages == 1 && f.ISA.Stagger))
-	f.shareFrom = before
+	if !p.inTurn {
+		stages = [][]Strand{slices.Concat(stages...)}
+	}
+	var order []ir.Expr
+	for _, strands := range stages {
+		order = append(order, interleave(strands, p.stages == 1 && f.ISA.Stagger)...)
+	}
+	f.allocate(ir.Order(append(order, carries...)...))
 }
 
 // iteration writes the body of the loop.

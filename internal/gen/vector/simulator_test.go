@@ -32,7 +32,7 @@ type simulator struct {
 func simulatedISA(shape ISA, combines bool) (*ISA, *simulator) {
 	isa := &shape
 	s := &simulator{isa: isa, vectors: make([]lanes, isa.Vectors), masks: make([]lanes, isa.Masks)}
-	isa.Bytes, isa.Unroll, isa.InFlight = 4*simulatedLanes, 4, 6
+	isa.Bytes, isa.Unroll, isa.InFlight, isa.Stages = 4*simulatedLanes, 4, 4, 3
 	isa.Target = func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} }
 	processor := Processor{Width: 4, Window: 16}
 	for unit := range processor.Costs {
@@ -147,6 +147,9 @@ func (s *simulator) execute(in Instruction) {
 		case in.Masking == Zeroing:
 			dst[lane] = 0
 		}
+	}
+	for i := range in.Registers {
+		s.vectors[in.Dst+i] = result
 	}
 }
 

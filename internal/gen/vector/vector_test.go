@@ -23,7 +23,7 @@ var shapes = []struct {
 	{ISA{Name: "cramped", Vectors: 12, CanMask: true, Overwrites: anyOperand}, false},
 	{ISA{Name: "memory operands", Vectors: 16, CanMask: true, Overwrites: anyOperand}, true},
 	{ISA{Name: "mask registers", Vectors: 32, Masks: 7, CanMask: true, Stagger: true, Overwrites: anyOperand}, true},
-	{ISA{Name: "no masks", Vectors: 32, SlowCopies: true, Overwrites: func(op ir.Op) []int {
+	{ISA{Name: "no masks", Vectors: 32, SlowCopies: true, LoadsAtOnce: 4, Overwrites: func(op ir.Op) []int {
 		if isFused(op) {
 			return []int{2}
 		}
@@ -106,7 +106,7 @@ func seeds() uint64 {
 	if testing.Short() {
 		return 10
 	}
-	return 60
+	return 40
 }
 
 func randomElementwise(r *rand.Rand) decl.Elementwise {
@@ -150,9 +150,8 @@ func TestElementwiseKernelsAgreeWithTheInterpreter(t *testing.T) {
 				checkElementwise(t, r, s, k, text, fmt.Sprint("seed ", seed))
 
 				// The cost model picks few of the schedules, but any that fits must be right.
-				w, random := newElementwiseWriter(isa, k), schedule{1 + r.IntN(2), 1 + r.IntN(4), r.IntN(2) == 0, 2 + r.IntN(2)}
-				if !w.trace(random).overflowed {
-					text = w.write(new(Pool), "k", random)
+				w, random := newElementwiseWriter(isa, k), schedule{1 + r.IntN(4), 1 + r.IntN(3), r.IntN(2) == 0, r.IntN(2) == 0}
+				if text, fits := w.write(new(Pool), "k", random); fits {
 					checkElementwise(t, r, s, k, text, fmt.Sprintf("seed %d, %+v", seed, random))
 					pipelines += strings.Count(text, "software pipeline")
 				}

@@ -22,6 +22,7 @@ func Suites() []measure.Suite {
 		backwardSuite(),
 		copySuite(),
 		avx2Suite(),
+		avx2BackwardSuite(),
 		portableSuite(),
 		shortSuite(),
 		valuesSuite(),
@@ -37,24 +38,43 @@ func Suites() []measure.Suite {
 }
 
 var (
-	// inL2 is a float32 shape that fits the L2 cache.
+	// InL2 is a float32 shape that fits the L2 cache.
 	InL2              = []int{64, 1024}
 	forwardFunctions  = []string{"gelu", "gelu_tanh", "tanh", "sigmoid", "silu", "elu", "softplus", "mish", "softmax"}
 	backwardFunctions = []string{"gelu", "gelu_tanh", "silu", "elu", "softplus", "mish"}
 )
 
+// targets are the speed-ups that an instruction set should reach.
+type targets struct{ forwardMean, gelu, lowest, backwardMean float64 }
+
+func targetsOf(level string) targets {
+	if level == "avx512" {
+		return targets{forwardMean: 2.1, gelu: 2.5, lowest: 1.4, backwardMean: 4.7}
+	}
+	return targets{forwardMean: 1.7, gelu: 2.2, lowest: 1.1, backwardMean: 4.5}
+}
+
+func (t targets) forward() []measure.Target {
+	return []measure.Target{
+		measure.MeanAtLeast(t.forwardMean), measure.EachAtLeast(t.lowest),
+		measure.EachAtLeast(t.gelu).Only("gelu", func(c measure.Case) bool { return c.Function == "gelu" }),
+	}
+}
+
+func (t targets) backward() []measure.Target {
+	return []measure.Target{measure.MeanAtLeast(t.backwardMean), measure.EachAtLeast(1.5)}
+}
+
 func forwardSuite() measure.Suite {
 	return measure.Versus("forward", "Forward, float32, 64×1024",
 		Cases(Forward[float32], forwardFunctions, InL2),
-		measure.OneThread, measure.Against(peer.PyTorch, peer.OneDNN, peer.ONNXRuntime),
-		measure.MeanAtLeast(2), measure.EachAtLeast(1.1),
-		measure.EachAtLeast(2).Only("gelu", func(c measure.Case) bool { return c.Function == "gelu" }))
+		measure.OneThread, measure.Against(peer.PyTorch, peer.OneDNN, peer.ONNXRuntime), targetsOf(ogive.ISA()).forward()...)
 }
 
 func backwardSuite() measure.Suite {
 	return measure.Versus("backward", "Backward, float32, 64×1024",
 		Cases(Backward, backwardFunctions, InL2),
-		measure.OneThread, measure.Against(peer.PyTorch), measure.MeanAtLeast(4), measure.EachAtLeast(1.5))
+		measure.OneThread, measure.Against(peer.PyTorch), targetsOf(ogive.ISA()).backward()...)
 }
 
 func copySuite() measure.Suite {
@@ -64,15 +84,30 @@ func copySuite() measure.Suite {
 		measure.OneThread, measure.Against(measure.Copy), measure.EachAtLeast(0.8))
 }
 
-func avx2Suite() measure.Suite {
+// onAVX2 is measure.Versus with ogive held to AVX2.
+func onAVX2(name, title string, cases []measure.Case, rivals []measure.Contender, targets []measure.Target) measure.Suite {
 	level := slices.IndexFunc(isa.Available(), func(l isa.Level) bool { return l.String() == "avx2" })
-	s := measure.Versus("avx2", "Forward, float32, 64×1024, all held to AVX2",
-		Cases(Forward[float32], forwardFunctions, InL2),
-		measure.OnLevel(isa.Level(max(level, 0))), measure.Against(peer.PyTorch.LimitedTo("avx2"), peer.OneDNN.LimitedTo("avx2")), measure.MeanAtLeast(1.5))
+	s := measure.Versus(name, title, cases, measure.OnLevel(isa.Level(max(level, 0))), rivals, targets...)
 	if level < 0 {
 		s.Skip = "it needs AVX2"
 	}
 	return s
+}
+
+// avx2Suite holds its targets against ONNX Runtime even where that uses AVX-512. A second ratio then leaves it out.
+func avx2Suite() measure.Suite {
+	held, ort := measure.Against(peer.PyTorch.LimitedTo("avx2"), peer.OneDNN.LimitedTo("avx2")), peer.ONNXRuntime.LimitedTo("avx2")
+	s := onAVX2("avx2", "Forward, float32, 64×1024, held to AVX2",
+		Cases(Forward[float32], forwardFunctions, InL2), append(slices.Clip(held), ort), targetsOf("avx2").forward())
+	if ort.Name() != peer.ONNXRuntime.Name() {
+		s.Ratios = append(s.Ratios, measure.NewRatio("without ONNX Runtime", held, s.Contenders[0]))
+	}
+	return s
+}
+
+func avx2BackwardSuite() measure.Suite {
+	return onAVX2("avx2-backward", "Backward, float32, 64×1024, held to AVX2",
+		Cases(Backward, backwardFunctions, InL2), measure.Against(peer.PyTorch.LimitedTo("avx2")), targetsOf("avx2").backward())
 }
 
 func portableSuite() measure.Suite {

@@ -17,8 +17,8 @@ func Suites() []measure.Suite { return []measure.Suite{gapsSuite(), fromInputSui
 // cycles through the sizes, layouts and interfaces, since all combinations would take too long.
 func gapsSuite() measure.Suite {
 	rivals := measure.Against(peer.PyTorch.LimitedTo(ogive.ISA()), peer.OneDNN.LimitedTo(ogive.ISA()))
-	if !peer.Lowers(ogive.ISA()) { // ONNX Runtime has no such setting
-		rivals = append(rivals, peer.ONNXRuntime)
+	if ogive.ISA() != "portable" { // ONNX Runtime cannot be lowered towards scalar code, as the others can
+		rivals = append(rivals, peer.ONNXRuntime.LimitedTo(ogive.ISA()))
 	}
 	s := measure.Versus("gaps", "Every feature, from the worst ratio to the best",
 		slices.Concat(activationGaps(), softmaxGaps(), gatedGaps(), preluGaps(), convertGaps(), layerGaps(), hugeGaps()),
