@@ -88,13 +88,19 @@ func measureError[T float32 | float64](f ogive.Func, format oracle.Format, direc
 	return Error{console.JSONFloat(worst.ULP), console.JSONFloat(worst.At), console.JSONFloat(worst.Absolute)}
 }
 
-// float32Sample returns about a million float32 inputs in order: some from every
-// binade, the largest, and the breaks of f.
+// float32Sample returns about 300,000 float32 inputs in order. Most are of a usual
+// size, but they include some from every binade, the largest, and the breaks of f.
 func float32Sample(f ogive.Func) []float64 {
-	const stride = 4093 // a prime, so that the low bits vary
+	const fineStride, coarseStride = 1021, 65521 // primes, so that the low bits vary
 	var positive []float64
-	for bits := uint32(1); bits < math.Float32bits(math.MaxFloat32); bits += stride {
-		positive = append(positive, float64(math.Float32frombits(bits)))
+	for bits := uint32(1); bits < math.Float32bits(math.MaxFloat32); {
+		x := float64(math.Float32frombits(bits))
+		positive = append(positive, x)
+		if 0x1p-10 <= x && x <= usualReach {
+			bits += fineStride
+		} else {
+			bits += coarseStride
+		}
 	}
 	positive = append(positive, math.MaxFloat32)
 	var x []float64

@@ -71,7 +71,7 @@ func TestRangeAndMinimum(t *testing.T) {
 
 func TestFormulaPages(t *testing.T) {
 	if testing.Short() {
-		t.Skip("evaluates each formula a million times")
+		t.Skip("measuring errors against the oracle is slow")
 	}
 	for text, wants := range map[string][]string{
 		"x*sin(x)":            {"Derivative sin(x) + x*cos(x)", "it oscillates", "Not finite nowhere", "return x*torch.sin(x)"},
@@ -98,7 +98,7 @@ func TestFormulaPages(t *testing.T) {
 
 func TestAccuracyShowsCancellation(t *testing.T) {
 	if testing.Short() {
-		t.Skip("evaluates each formula a million times")
+		t.Skip("measuring errors against the oracle is slow")
 	}
 	if good := lookup(t, "x*tanh(x)").ValueAccuracy; good.Float32.ULP < 0.5 || good.Float32.ULP > 5 || good.Float64.ULP > 5 {
 		t.Errorf("x*tanh(x): %+v", good)
