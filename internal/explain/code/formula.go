@@ -55,7 +55,8 @@ var dialects = []dialect{{
 	renamed: map[string]string{
 		"min": "ops.minimum", "max": "ops.maximum", "clamp": "ops.clip", "asinh": "ops.arcsinh", "atan": "ops.arctan",
 	},
-	parameter: "self.%s", tensor: "%s",
+	parameter: "self.%s.value", // on the JAX backend, ops.where refuses a Keras variable
+	tensor:    "%s",
 	layer: func(params []expr.Param, body []string) []string {
 		lines := []string{"class Activation(keras.layers.Layer):", "    def build(self, input_shape):"}
 		for _, p := range params {
@@ -86,7 +87,11 @@ func Formula(f ogive.Func) []Snippet {
 }
 
 func goFormula(f ogive.Func) string {
-	return fmt.Sprintf("f := ogive.MustParse(%q)\nogive.Forward(f, dst, x)", f)
+	text := fmt.Sprintf("f := ogive.MustParse(%q)\nogive.Forward(f, dst, x)", f)
+	if len(f.Learned()) > 0 {
+		text += "\nlayer := nn.NewLearnedActivation(f, 1) // trains one set of parameters for all features"
+	}
+	return text
 }
 
 // IsRewritten reports whether ogive computes f with functions that its text does not

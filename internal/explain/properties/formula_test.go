@@ -109,9 +109,10 @@ func TestFormulasAgreeWithTheCatalogue(t *testing.T) {
 
 func TestFormulaGains(t *testing.T) {
 	const eulerGamma = 0.5772156649015329
+	const meanLog = -(eulerGamma + math.Ln2) / 2 // E[ln |z|], whose variance is π²/8
 	for text, meanSquare := range map[string]float64{
 		"x^2": 3, "exp(x)": math.Exp(2), "sin(x)": (1 - math.Exp(-2)) / 2, "sin(50*x)": 0.5, "abs(x - 0.3)": 1.09, "sign(x - 0.3)": 1,
-		"sqrt(x + 10)": 10, "log(abs(x))": math.Pi*math.Pi/8 + math.Pow((eulerGamma+math.Ln2)/2, 2),
+		"sqrt(x + 10)": 10, "log(abs(x))": math.Pi*math.Pi/8 + meanLog*meanLog,
 	} {
 		if got, want := Gain(ogive.MustParse(text)), 1/math.Sqrt(meanSquare); !near(got, want, 1e-8) {
 			t.Errorf("%s: got %v, want %v", text, got, want)

@@ -15,16 +15,32 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
+Function: TypeAlias = Callable[[Any], Any]  # of a framework's tensor
 
-CATALOGUE_VARIANTS = """leaky_relu(0.2) leaky_relu(0) elu(2) selu(1.5,2) swish(1.702) swish(-2) softplus(2) celu(0.5)
-hardsigmoid(0.2,0.4) hardtanh(0,6) hardtanh(0,2) hardtanh(-2,3) hardshrink(1e-5) softshrink(2) threshold(2,2)
-threshold(0.5,-3)""".split()
+CATALOGUE_VARIANTS = [
+    "leaky_relu(0.2)",
+    "leaky_relu(0)",
+    "elu(2)",
+    "selu(1.5,2)",
+    "swish(1.702)",
+    "swish(-2)",
+    "softplus(2)",
+    "celu(0.5)",
+    "hardsigmoid(0.2,0.4)",
+    "hardtanh(0,6)",
+    "hardtanh(0,2)",
+    "hardtanh(-2,3)",
+    "hardshrink(1e-5)",
+    "softshrink(2)",
+    "threshold(2,2)",
+    "threshold(0.5,-3)",
+]
 
 FORMULAS = """-x^2
 x^-2 + 2^x - 2^-x
@@ -44,8 +60,33 @@ leaky_relu(x, a) + hardtanh(x, -b, b); learn a=0.1; learn b=1.3
 snake(snake(x, 2), 3)
 x - x""".splitlines()
 
-UNARY = "sin cos tanh sigmoid abs relu gelu silu mish softplus erf atan asinh elu hardswish softsign".split()
-BINARY = ["({} + {})", "({} - {})", "({}*{})", "max({}, {})", "min({}, {})", "{}/(1 + ({})^2)", "where(x > 0.3, {}, {})"]
+UNARY = [
+    "sin",
+    "cos",
+    "tanh",
+    "sigmoid",
+    "abs",
+    "relu",
+    "gelu",
+    "silu",
+    "mish",
+    "softplus",
+    "erf",
+    "atan",
+    "asinh",
+    "elu",
+    "hardswish",
+    "softsign",
+]
+BINARY = [
+    "({} + {})",
+    "({} - {})",
+    "({}*{})",
+    "max({}, {})",
+    "min({}, {})",
+    "{}/(1 + ({})^2)",
+    "where(x > 0.3, {}, {})",
+]
 
 CORNERS = [-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3, 6]
 SMOOTH = np.linspace(-7.03, 7.11, 41)
@@ -59,13 +100,26 @@ def random_formula(rng: random.Random, depth: int) -> str:
     return rng.choice(BINARY).format(random_formula(rng, depth - 1), random_formula(rng, depth - 1))
 
 
-def ogive(*args: str) -> Any:
-    return json.loads(subprocess.run([sys.argv[1], *args, "--json"], check=True, stdout=subprocess.PIPE).stdout)
+def ogive(*args: str) -> dict[str, Any]:
+    result: dict[str, Any] = json.loads(
+        subprocess.run([sys.argv[1], *args, "--json"], check=True, stdout=subprocess.PIPE).stdout
+    )
+    return result
 
 
 def specs() -> Iterator[str]:
     names = [entry["spec"] for entry in ogive("list")["activations"]] + CATALOGUE_VARIANTS
-    yield from [*names, "softmax", "log_softmax", "prelu", "prelu(0.1)", "glu", "swiglu", "geglu", "reglu"]
+    yield from [
+        *names,
+        "softmax",
+        "log_softmax",
+        "prelu",
+        "prelu(0.1)",
+        "glu",
+        "swiglu",
+        "geglu",
+        "reglu",
+    ]
     if sys.argv[2] == "onnx":
         return
     yield from FORMULAS
@@ -83,16 +137,18 @@ def expected(spec: str, x: Array) -> tuple[Array, Array]:
     return np.array(function["value"], dtype=float), np.array(function["derivative"], dtype=float)
 
 
-def load(code: str, names: dict[str, Any], ones_like: Callable[[Any], Any]) -> Any:
+def load(code: str, names: dict[str, Any], ones_like: Function) -> Function:
     """Returns what a snippet defines, as something to call with x."""
     if "\n" in code:
-        exec(code, names)
+        exec(code, names)  # noqa: S102 (running the printed code is the point)
         if "initial_params" in names:
             return lambda x: names["activation"](names["initial_params"], x)
-        return names["Activation"]() if "Activation" in names else names["activation"]
+        f: Function = names["Activation"]() if "Activation" in names else names["activation"]
+        return f
     if re.search(r"\((x|gate)\b", code):
         return lambda x: eval(code, {**names, "x": x, "gate": x, "up": ones_like(x)})
-    return eval(code, names)
+    layer: Function = eval(code, names)
+    return layer
 
 
 def run_torch(spec: str, code: str, x: Array) -> tuple[Array, Array | None]:
@@ -104,7 +160,9 @@ def run_torch(spec: str, code: str, x: Array) -> tuple[Array, Array | None]:
     y = f(inputs)
     y.sum().backward()
     if code.startswith("import") and isinstance(f, torch.nn.Module):
-        assert all(p.grad is not None and not p.grad.isnan() for p in f.parameters()), "a parameter has no gradient"
+        assert all(p.grad is not None and not p.grad.isnan() for p in f.parameters()), (
+            "a parameter has no gradient"
+        )
     return y.detach().numpy(), inputs.grad.numpy()
 
 
@@ -125,10 +183,15 @@ def run_onnx(spec: str, code: str, x: Array) -> tuple[Array, Array | None]:
     onnx, runtime = importlib.import_module("onnx"), importlib.import_module("onnxruntime")
     slope = 0.1 if spec == "prelu(0.1)" else 0.25
     given = {"x": x, "gate": x, "up": np.ones_like(x), "slope": np.full_like(x, slope)}
-    inputs = {name: value.astype(np.float32) for name, value in given.items() if re.search(rf"\b{name}\b", code)}
+    inputs = {
+        name: value.astype(np.float32)
+        for name, value in given.items()
+        if re.search(rf"\b{name}\b", code)
+    }
     opset = max([13, *map(int, re.findall(r"opset (\d+)", code))])
     signature = ", ".join(f"float[N] {name}" for name in inputs)
-    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}]> g ({signature}) => (float[N] y) {{\n{code}\n}}')
+    header = f'<ir_version: 10, opset_import: ["": {opset}]>'
+    model = onnx.parser.parse_model(f"{header} g ({signature}) => (float[N] y) {{\n{code}\n}}")
     onnx.checker.check_model(model, full_check=True)
     return runtime.InferenceSession(model.SerializeToString()).run(None, inputs)[0], None
 
@@ -142,7 +205,9 @@ def main() -> None:
         "onnx": (run_onnx, ["ONNX"]),
     }[framework]
     x = np.concatenate([SMOOTH, CORNERS]) if framework == "torch" else SMOOTH
-    tolerance = 1e-5 if framework in ("onnx", "keras") else 1e-7  # Keras rounds some constants to float32
+    tolerance = (
+        1e-5 if framework in ("onnx", "keras") else 1e-7
+    )  # Keras rounds some constants to float32
     checked = failed = 0
     for spec in specs():
         value, derivative = expected(spec, x)
@@ -153,10 +218,14 @@ def main() -> None:
             try:
                 got_value, got_derivative = run(spec, snippet["code"], x)
                 np.testing.assert_allclose(got_value, value, tolerance, tolerance)
-                if got_derivative is not None and not spec.endswith("softmax"):  # eval gives only its Jacobian's diagonal
+                if got_derivative is not None and not spec.endswith(
+                    "softmax"
+                ):  # eval gives only its Jacobian's diagonal
                     defined = np.isfinite(value) & np.isfinite(derivative)
-                    np.testing.assert_allclose(got_derivative[defined], derivative[defined], tolerance, tolerance)
-            except Exception as error:
+                    np.testing.assert_allclose(
+                        got_derivative[defined], derivative[defined], tolerance, tolerance
+                    )
+            except Exception as error:  # noqa: BLE001 (each framework has its own)
                 failed += 1
                 print(f"{spec}:\n{snippet['code']}\n{error}\n")
     print(f"{checked} snippets, {failed} failed")
