@@ -78,3 +78,19 @@ func BenchmarkFrozen(b *testing.B) {
 	run("frozen with the slices held")
 	runtime.KeepAlive(held)
 }
+
+// BenchmarkSmallStep shows the cost of the checks between Train and Backward, which is the same for any batch.
+func BenchmarkSmallStep(b *testing.B) {
+	for _, width := range []int{16, 128} {
+		b.Run(fmt.Sprint(width), func(b *testing.B) {
+			rng, gelu := rand.New(rand.NewPCG(1, 2)), nn.Activation{Func: ogive.MustParse("gelu")}
+			net := nn.NewSequential(nn.NewLinear(64, width, nn.He, rng), gelu, nn.NewLinear(width, width, nn.He, rng), gelu, nn.NewLinear(width, 10, nn.He, rng))
+			x, y := make([]float32, 64*64), make([]float32, 64*10)
+			nn.LeCun(x, 1, 1, rng)
+			for b.Loop() {
+				net.Train(y, x, rng)
+				net.Backward(nil, y, x)
+			}
+		})
+	}
+}

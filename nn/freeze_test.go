@@ -71,7 +71,7 @@ func TestFreezeGivesBackTheMemory(t *testing.T) {
 
 func TestParametersDoesNotRaceWithForward(t *testing.T) {
 	x := standardNormal(3*16, 4)
-	for range 8 {
+	for range 5 {
 		block := bfloat16Block(16, 70)
 		want := inferred(block, x)
 		var done atomic.Bool
@@ -86,10 +86,17 @@ func TestParametersDoesNotRaceWithForward(t *testing.T) {
 				}
 			})
 		}
-		block.Parameters()
-		runtime.GC()
-		block.Parameters()
-		block.Freeze()
+		var readers sync.WaitGroup
+		for range 2 {
+			readers.Go(func() {
+				block.Parameters()
+				runtime.GC()
+				block.Parameters()
+				stateOf(block)
+				block.Freeze()
+			})
+		}
+		readers.Wait()
 		done.Store(true)
 		servers.Wait()
 	}

@@ -148,9 +148,14 @@ func (m *Module) Freeze() {
 		}
 	}
 
-	m.last.forget()
+	// A layer that has not trained is only read here, so several goroutines may freeze it at once.
+	if m.last.done {
+		m.last.forget()
+	}
 	for _, temporary := range m.temporaries {
-		*temporary = nil
+		if *temporary != nil {
+			*temporary = nil
+		}
 	}
 	for _, c := range m.children {
 		if layer, ok := c.layer.(interface{ Freeze() }); ok {
