@@ -620,17 +620,11 @@ done3:
 TEXT ·neonExpm1F32(SB), NOSPLIT, $0-48
 	MOVD $pool<>+1984(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
+	// Main loop: 5 vectors at a time, interleaved.
+	CMP $20, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -641,103 +635,132 @@ loop1:
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3dcc15 // fmla v21.4s, v0.4s, v29.4s
-	WORD $0x4e3dcc36 // fmla v22.4s, v1.4s, v29.4s
-	WORD $0x4e3dcc57 // fmla v23.4s, v2.4s, v29.4s
-	WORD $0x4e3dcc78 // fmla v24.4s, v3.4s, v29.4s
-	WORD $0x4ebcd6a4 // fsub v4.4s, v21.4s, v28.4s
-	WORD $0x4ebcd6c5 // fsub v5.4s, v22.4s, v28.4s
-	WORD $0x4ebcd6e6 // fsub v6.4s, v23.4s, v28.4s
-	WORD $0x4ebcd707 // fsub v7.4s, v24.4s, v28.4s
-	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
-	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
-	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
-	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
-	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
-	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
-	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x3dc009a5 // ldr q5, [x13, #32]
+	WORD $0x4ea5f400 // fmin v0.4s, v0.4s, v5.4s
+	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
+	WORD $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x3dc00da5 // ldr q5, [x13, #48]
+	ADD $64, R13, R14
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e25cc1b // fmla v27.4s, v0.4s, v5.4s
+	WORD $0x4e25cc3c // fmla v28.4s, v1.4s, v5.4s
+	WORD $0x4e25cc5d // fmla v29.4s, v2.4s, v5.4s
+	WORD $0x4e25cc7e // fmla v30.4s, v3.4s, v5.4s
+	WORD $0x3dc021a6 // ldr q6, [x13, #128]
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
+	WORD $0x4ea5d767 // fsub v7.4s, v27.4s, v5.4s
+	WORD $0x4ea5d788 // fsub v8.4s, v28.4s, v5.4s
+	WORD $0x4ea5d7a9 // fsub v9.4s, v29.4s, v5.4s
+	WORD $0x4ea5d7ca // fsub v10.4s, v30.4s, v5.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e2bcce0 // fmla v0.4s, v7.4s, v11.4s
+	WORD $0x4e2bcd01 // fmla v1.4s, v8.4s, v11.4s
+	WORD $0x4e2bcd22 // fmla v2.4s, v9.4s, v11.4s
+	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
+	WORD $0x4e2bcca4 // fmla v4.4s, v5.4s, v11.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e2bcce0 // fmla v0.4s, v7.4s, v11.4s
+	WORD $0x4e2bcd01 // fmla v1.4s, v8.4s, v11.4s
+	WORD $0x4e2bcd22 // fmla v2.4s, v9.4s, v11.4s
+	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
+	WORD $0x4e2bcca4 // fmla v4.4s, v5.4s, v11.4s
+	WORD $0x6e20dc05 // fmul v5.4s, v0.4s, v0.4s
+	WORD $0x6e21dc27 // fmul v7.4s, v1.4s, v1.4s
+	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
+	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
 	ADD $192, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20cf31 // fmla v17.4s, v25.4s, v0.4s
-	WORD $0x4e21cf32 // fmla v18.4s, v25.4s, v1.4s
-	WORD $0x4e22cf33 // fmla v19.4s, v25.4s, v2.4s
-	WORD $0x4e23cf34 // fmla v20.4s, v25.4s, v3.4s
-	ADD $256, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
-	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e20cd77 // fmla v23.4s, v11.4s, v0.4s
+	WORD $0x4e21cd78 // fmla v24.4s, v11.4s, v1.4s
+	WORD $0x4e22cd79 // fmla v25.4s, v11.4s, v2.4s
+	WORD $0x4e23cd7a // fmla v26.4s, v11.4s, v3.4s
+	WORD $0x3dc041ac // ldr q12, [x13, #256]
+	WORD $0x4e24cd6c // fmla v12.4s, v11.4s, v4.4s
+	WORD $0x3dc045ab // ldr q11, [x13, #272]
+	WORD $0x4e25cd77 // fmla v23.4s, v11.4s, v5.4s
+	WORD $0x4e27cd78 // fmla v24.4s, v11.4s, v7.4s
+	WORD $0x4e28cd79 // fmla v25.4s, v11.4s, v8.4s
+	WORD $0x4e29cd7a // fmla v26.4s, v11.4s, v9.4s
+	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD $0x3dc049ab // ldr q11, [x13, #288]
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
-	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
-	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
-	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
-	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
-	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4ea8f6a9 // fmin v9.4s, v21.4s, v8.4s
-	WORD $0x4ea8f6ca // fmin v10.4s, v22.4s, v8.4s
-	WORD $0x4ea8f6eb // fmin v11.4s, v23.4s, v8.4s
-	WORD $0x4ea8f708 // fmin v8.4s, v24.4s, v8.4s
-	WORD $0x4f37552c // shl v12.4s, v9.4s, #23
-	WORD $0x4f375551 // shl v17.4s, v10.4s, #23
-	WORD $0x4f375572 // shl v18.4s, v11.4s, #23
-	WORD $0x4f375513 // shl v19.4s, v8.4s, #23
-	WORD $0x4e2dcc80 // fmla v0.4s, v4.4s, v13.4s
-	WORD $0x4e2ecca1 // fmla v1.4s, v5.4s, v14.4s
-	WORD $0x4e2fccc2 // fmla v2.4s, v6.4s, v15.4s
-	WORD $0x4e30cce3 // fmla v3.4s, v7.4s, v16.4s
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x4ea4d585 // fsub v5.4s, v12.4s, v4.4s
-	WORD $0x4ea4d626 // fsub v6.4s, v17.4s, v4.4s
-	WORD $0x4ea4d647 // fsub v7.4s, v18.4s, v4.4s
-	WORD $0x4ea4d664 // fsub v4.4s, v19.4s, v4.4s
-	WORD $0x4e20cd85 // fmla v5.4s, v12.4s, v0.4s
-	WORD $0x4e21ce26 // fmla v6.4s, v17.4s, v1.4s
-	WORD $0x4e22ce47 // fmla v7.4s, v18.4s, v2.4s
-	WORD $0x4e23ce64 // fmla v4.4s, v19.4s, v3.4s
-	WORD $0x6ea986b5 // sub v21.4s, v21.4s, v9.4s
-	WORD $0x6eaa86d6 // sub v22.4s, v22.4s, v10.4s
-	WORD $0x6eab86f7 // sub v23.4s, v23.4s, v11.4s
-	WORD $0x6ea88718 // sub v24.4s, v24.4s, v8.4s
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4ea086b5 // add v21.4s, v21.4s, v0.4s
-	WORD $0x4ea086d6 // add v22.4s, v22.4s, v0.4s
-	WORD $0x4ea086f7 // add v23.4s, v23.4s, v0.4s
-	WORD $0x4ea08718 // add v24.4s, v24.4s, v0.4s
-	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
-	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
-	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
-	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e20cd73 // fmla v19.4s, v11.4s, v0.4s
+	WORD $0x4e21cd74 // fmla v20.4s, v11.4s, v1.4s
+	WORD $0x4e22cd75 // fmla v21.4s, v11.4s, v2.4s
+	WORD $0x4e23cd76 // fmla v22.4s, v11.4s, v3.4s
+	WORD $0x3dc061ad // ldr q13, [x13, #384]
+	WORD $0x4e24cd6d // fmla v13.4s, v11.4s, v4.4s
+	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2acd8d // fmla v13.4s, v12.4s, v10.4s
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
+	WORD $0x4eabf76c // fmin v12.4s, v27.4s, v11.4s
+	WORD $0x4eabf78e // fmin v14.4s, v28.4s, v11.4s
+	WORD $0x4eabf7af // fmin v15.4s, v29.4s, v11.4s
+	WORD $0x4eabf7d0 // fmin v16.4s, v30.4s, v11.4s
+	WORD $0x4eabf4cb // fmin v11.4s, v6.4s, v11.4s
+	WORD $0x4f375591 // shl v17.4s, v12.4s, #23
+	WORD $0x4f3755d2 // shl v18.4s, v14.4s, #23
+	WORD $0x4f3755f7 // shl v23.4s, v15.4s, #23
+	WORD $0x4f375618 // shl v24.4s, v16.4s, #23
+	WORD $0x4f375579 // shl v25.4s, v11.4s, #23
+	WORD $0x4e33cca0 // fmla v0.4s, v5.4s, v19.4s
+	WORD $0x4e34cce1 // fmla v1.4s, v7.4s, v20.4s
+	WORD $0x4e35cd02 // fmla v2.4s, v8.4s, v21.4s
+	WORD $0x4e36cd23 // fmla v3.4s, v9.4s, v22.4s
+	WORD $0x4e2dcd44 // fmla v4.4s, v10.4s, v13.4s
+	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x4ea5d627 // fsub v7.4s, v17.4s, v5.4s
+	WORD $0x4ea5d648 // fsub v8.4s, v18.4s, v5.4s
+	WORD $0x4ea5d6e9 // fsub v9.4s, v23.4s, v5.4s
+	WORD $0x4ea5d70a // fsub v10.4s, v24.4s, v5.4s
+	WORD $0x4ea5d725 // fsub v5.4s, v25.4s, v5.4s
+	WORD $0x4e20ce27 // fmla v7.4s, v17.4s, v0.4s
+	WORD $0x4e21ce48 // fmla v8.4s, v18.4s, v1.4s
+	WORD $0x4e22cee9 // fmla v9.4s, v23.4s, v2.4s
+	WORD $0x4e23cf0a // fmla v10.4s, v24.4s, v3.4s
+	WORD $0x4e24cf25 // fmla v5.4s, v25.4s, v4.4s
+	WORD $0x6eac877b // sub v27.4s, v27.4s, v12.4s
+	WORD $0x6eae879c // sub v28.4s, v28.4s, v14.4s
+	WORD $0x6eaf87bd // sub v29.4s, v29.4s, v15.4s
+	WORD $0x6eb087de // sub v30.4s, v30.4s, v16.4s
+	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
+	WORD $0x4ea0877b // add v27.4s, v27.4s, v0.4s
+	WORD $0x4ea0879c // add v28.4s, v28.4s, v0.4s
+	WORD $0x4ea087bd // add v29.4s, v29.4s, v0.4s
+	WORD $0x4ea087de // add v30.4s, v30.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x6e3bdce7 // fmul v7.4s, v7.4s, v27.4s
+	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
+	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
+	WORD $0x3d801045 // str q5, [x2, #64]
+	ADD $80, R2
+	ADD $80, R3
+	ADD $-20, R1
+	CMP $20, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -746,33 +769,39 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4ea2f422 // fmin v2.4s, v1.4s, v2.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	WORD $0x4f375423 // shl v3.4s, v1.4s, #23
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e20cf25 // fmla v5.4s, v25.4s, v0.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x3dc02da5 // ldr q5, [x13, #176]
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
 	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x3dc089a6 // ldr q6, [x13, #544]
-	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
-	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
+	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
 	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -787,33 +816,39 @@ loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4ea2f422 // fmin v2.4s, v1.4s, v2.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	WORD $0x4f375423 // shl v3.4s, v1.4s, #23
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e20cf25 // fmla v5.4s, v25.4s, v0.4s
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x3dc02da5 // ldr q5, [x13, #176]
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
 	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x3dc089a6 // ldr q6, [x13, #544]
-	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
-	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
+	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
 	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc06da0 // ldr q0, [x13, #432]
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0xbd000044 // str s4, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -825,13 +860,19 @@ done3:
 
 // func neonExpm1F64(dst, x []float64)
 TEXT ·neonExpm1F64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+2496(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD $pool<>+2368(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $10, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -842,176 +883,129 @@ loop1:
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x3dc011a5 // ldr q5, [x13, #64]
-	WORD $0x4ee5f400 // fmin v0.2d, v0.2d, v5.2d
-	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
-	WORD $0x4ee5f442 // fmin v2.2d, v2.2d, v5.2d
-	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
-	WORD $0x4ee5f484 // fmin v4.2d, v4.2d, v5.2d
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e65cc1b // fmla v27.2d, v0.2d, v5.2d
-	WORD $0x4e65cc3c // fmla v28.2d, v1.2d, v5.2d
-	WORD $0x4e65cc5d // fmla v29.2d, v2.2d, v5.2d
-	WORD $0x4e65cc7e // fmla v30.2d, v3.2d, v5.2d
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x3dc031a5 // ldr q5, [x13, #192]
-	WORD $0x4ee5d767 // fsub v7.2d, v27.2d, v5.2d
-	WORD $0x4ee5d788 // fsub v8.2d, v28.2d, v5.2d
-	WORD $0x4ee5d7a9 // fsub v9.2d, v29.2d, v5.2d
-	WORD $0x4ee5d7ca // fsub v10.2d, v30.2d, v5.2d
-	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e6bcce0 // fmla v0.2d, v7.2d, v11.2d
-	WORD $0x4e6bcd01 // fmla v1.2d, v8.2d, v11.2d
-	WORD $0x4e6bcd22 // fmla v2.2d, v9.2d, v11.2d
-	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
-	WORD $0x4e6bcca4 // fmla v4.2d, v5.2d, v11.2d
-	WORD $0x3dc039ab // ldr q11, [x13, #224]
-	WORD $0x4e6bcce0 // fmla v0.2d, v7.2d, v11.2d
-	WORD $0x4e6bcd01 // fmla v1.2d, v8.2d, v11.2d
-	WORD $0x4e6bcd22 // fmla v2.2d, v9.2d, v11.2d
-	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
-	WORD $0x4e6bcca4 // fmla v4.2d, v5.2d, v11.2d
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7dcc15 // fmla v21.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc36 // fmla v22.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc57 // fmla v23.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc78 // fmla v24.2d, v3.2d, v29.2d
+	WORD $0x4efcd6a4 // fsub v4.2d, v21.2d, v28.2d
+	WORD $0x4efcd6c5 // fsub v5.2d, v22.2d, v28.2d
+	WORD $0x4efcd6e6 // fsub v6.2d, v23.2d, v28.2d
+	WORD $0x4efcd707 // fsub v7.2d, v24.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60ccb7 // fmla v23.2d, v5.2d, v0.2d
-	WORD $0x4e61ccb8 // fmla v24.2d, v5.2d, v1.2d
-	WORD $0x4e62ccb9 // fmla v25.2d, v5.2d, v2.2d
-	WORD $0x4e63ccba // fmla v26.2d, v5.2d, v3.2d
-	WORD $0x3dc051a7 // ldr q7, [x13, #320]
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cf31 // fmla v17.2d, v25.2d, v0.2d
+	WORD $0x4e61cf32 // fmla v18.2d, v25.2d, v1.2d
+	WORD $0x4e62cf33 // fmla v19.2d, v25.2d, v2.2d
+	WORD $0x4e63cf34 // fmla v20.2d, v25.2d, v3.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
 	ADD $384, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e60cef3 // fmla v19.2d, v23.2d, v0.2d
-	WORD $0x4e61cf14 // fmla v20.2d, v24.2d, v1.2d
-	WORD $0x4e62cf35 // fmla v21.2d, v25.2d, v2.2d
-	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
+	WORD $0x4e61cd0e // fmla v14.2d, v8.2d, v1.2d
+	WORD $0x4e62cd0f // fmla v15.2d, v8.2d, v2.2d
+	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
 	ADD $512, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60ce77 // fmla v23.2d, v19.2d, v0.2d
-	WORD $0x4e61ce98 // fmla v24.2d, v20.2d, v1.2d
-	WORD $0x4e62ceb9 // fmla v25.2d, v21.2d, v2.2d
-	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cd11 // fmla v17.2d, v8.2d, v0.2d
+	WORD $0x4e61cd12 // fmla v18.2d, v8.2d, v1.2d
+	WORD $0x4e62cd13 // fmla v19.2d, v8.2d, v2.2d
+	WORD $0x4e63cd14 // fmla v20.2d, v8.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
 	ADD $640, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e60cef3 // fmla v19.2d, v23.2d, v0.2d
-	WORD $0x4e61cf14 // fmla v20.2d, v24.2d, v1.2d
-	WORD $0x4e62cf35 // fmla v21.2d, v25.2d, v2.2d
-	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
+	WORD $0x4e61cd0e // fmla v14.2d, v8.2d, v1.2d
+	WORD $0x4e62cd0f // fmla v15.2d, v8.2d, v2.2d
+	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
 	ADD $768, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60ce77 // fmla v23.2d, v19.2d, v0.2d
-	WORD $0x4e61ce98 // fmla v24.2d, v20.2d, v1.2d
-	WORD $0x4e62ceb9 // fmla v25.2d, v21.2d, v2.2d
-	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
-	WORD $0x3dc0d1a7 // ldr q7, [x13, #832]
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e60cef3 // fmla v19.2d, v23.2d, v0.2d
-	WORD $0x4e61cf14 // fmla v20.2d, v24.2d, v1.2d
-	WORD $0x4e62cf35 // fmla v21.2d, v25.2d, v2.2d
-	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60ce77 // fmla v23.2d, v19.2d, v0.2d
-	WORD $0x4e61ce98 // fmla v24.2d, v20.2d, v1.2d
-	WORD $0x4e62ceb9 // fmla v25.2d, v21.2d, v2.2d
-	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
-	WORD $0x3dc111a7 // ldr q7, [x13, #1088]
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e60cef3 // fmla v19.2d, v23.2d, v0.2d
-	WORD $0x4e61cf14 // fmla v20.2d, v24.2d, v1.2d
-	WORD $0x4e62cf35 // fmla v21.2d, v25.2d, v2.2d
-	WORD $0x4e63cf56 // fmla v22.2d, v26.2d, v3.2d
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8b // fmul v11.2d, v4.2d, v4.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60ce77 // fmla v23.2d, v19.2d, v0.2d
-	WORD $0x4e61ce98 // fmla v24.2d, v20.2d, v1.2d
-	WORD $0x4e62ceb9 // fmla v25.2d, v21.2d, v2.2d
-	WORD $0x4e63ceda // fmla v26.2d, v22.2d, v3.2d
-	WORD $0x3dc151ac // ldr q12, [x13, #1344]
-	WORD $0x4e64ccac // fmla v12.2d, v5.2d, v4.2d
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
-	WORD $0x4ee5f76d // fmin v13.2d, v27.2d, v5.2d
-	WORD $0x4ee5f78e // fmin v14.2d, v28.2d, v5.2d
-	WORD $0x4ee5f7af // fmin v15.2d, v29.2d, v5.2d
-	WORD $0x4ee5f7d0 // fmin v16.2d, v30.2d, v5.2d
-	WORD $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
-	WORD $0x4f7455b1 // shl v17.2d, v13.2d, #52
-	WORD $0x4f7455d2 // shl v18.2d, v14.2d, #52
-	WORD $0x4f7455f3 // shl v19.2d, v15.2d, #52
-	WORD $0x4f745614 // shl v20.2d, v16.2d, #52
-	WORD $0x4f7454b5 // shl v21.2d, v5.2d, #52
-	WORD $0x4e77cce0 // fmla v0.2d, v7.2d, v23.2d
-	WORD $0x4e78cd01 // fmla v1.2d, v8.2d, v24.2d
-	WORD $0x4e79cd22 // fmla v2.2d, v9.2d, v25.2d
-	WORD $0x4e7acd43 // fmla v3.2d, v10.2d, v26.2d
-	WORD $0x4e6ccd64 // fmla v4.2d, v11.2d, v12.2d
-	WORD $0x3dc159a7 // ldr q7, [x13, #1376]
-	WORD $0x4ee7d628 // fsub v8.2d, v17.2d, v7.2d
-	WORD $0x4ee7d649 // fsub v9.2d, v18.2d, v7.2d
-	WORD $0x4ee7d66a // fsub v10.2d, v19.2d, v7.2d
-	WORD $0x4ee7d68b // fsub v11.2d, v20.2d, v7.2d
-	WORD $0x4ee7d6a7 // fsub v7.2d, v21.2d, v7.2d
-	WORD $0x4e60ce28 // fmla v8.2d, v17.2d, v0.2d
-	WORD $0x4e61ce49 // fmla v9.2d, v18.2d, v1.2d
-	WORD $0x4e62ce6a // fmla v10.2d, v19.2d, v2.2d
-	WORD $0x4e63ce8b // fmla v11.2d, v20.2d, v3.2d
-	WORD $0x4e64cea7 // fmla v7.2d, v21.2d, v4.2d
-	WORD $0x6eed877b // sub v27.2d, v27.2d, v13.2d
-	WORD $0x6eee879c // sub v28.2d, v28.2d, v14.2d
-	WORD $0x6eef87bd // sub v29.2d, v29.2d, v15.2d
-	WORD $0x6ef087de // sub v30.2d, v30.2d, v16.2d
-	WORD $0x6ee584c6 // sub v6.2d, v6.2d, v5.2d
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x3dc15da0 // ldr q0, [x13, #1392]
-	WORD $0x4ee0877b // add v27.2d, v27.2d, v0.2d
-	WORD $0x4ee0879c // add v28.2d, v28.2d, v0.2d
-	WORD $0x4ee087bd // add v29.2d, v29.2d, v0.2d
-	WORD $0x4ee087de // add v30.2d, v30.2d, v0.2d
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x6e7bdd08 // fmul v8.2d, v8.2d, v27.2d
-	WORD $0x6e7cdd29 // fmul v9.2d, v9.2d, v28.2d
-	WORD $0x6e7ddd4a // fmul v10.2d, v10.2d, v29.2d
-	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
-	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d801047 // str q7, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $-10, R1
-	CMP $10, R1
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cd11 // fmla v17.2d, v8.2d, v0.2d
+	WORD $0x4e61cd12 // fmla v18.2d, v8.2d, v1.2d
+	WORD $0x4e62cd13 // fmla v19.2d, v8.2d, v2.2d
+	WORD $0x4e63cd14 // fmla v20.2d, v8.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
+	WORD $0x4ee8f6a9 // fmin v9.2d, v21.2d, v8.2d
+	WORD $0x4ee8f6ca // fmin v10.2d, v22.2d, v8.2d
+	WORD $0x4ee8f6eb // fmin v11.2d, v23.2d, v8.2d
+	WORD $0x4ee8f708 // fmin v8.2d, v24.2d, v8.2d
+	WORD $0x4f74552c // shl v12.2d, v9.2d, #52
+	WORD $0x4f74554d // shl v13.2d, v10.2d, #52
+	WORD $0x4f74556e // shl v14.2d, v11.2d, #52
+	WORD $0x4f74550f // shl v15.2d, v8.2d, #52
+	WORD $0x4e71cc80 // fmla v0.2d, v4.2d, v17.2d
+	WORD $0x4e72cca1 // fmla v1.2d, v5.2d, v18.2d
+	WORD $0x4e73ccc2 // fmla v2.2d, v6.2d, v19.2d
+	WORD $0x4e74cce3 // fmla v3.2d, v7.2d, v20.2d
+	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
+	WORD $0x4ee4d585 // fsub v5.2d, v12.2d, v4.2d
+	WORD $0x4ee4d5a6 // fsub v6.2d, v13.2d, v4.2d
+	WORD $0x4ee4d5c7 // fsub v7.2d, v14.2d, v4.2d
+	WORD $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
+	WORD $0x4e60cd85 // fmla v5.2d, v12.2d, v0.2d
+	WORD $0x4e61cda6 // fmla v6.2d, v13.2d, v1.2d
+	WORD $0x4e62cdc7 // fmla v7.2d, v14.2d, v2.2d
+	WORD $0x4e63cde4 // fmla v4.2d, v15.2d, v3.2d
+	WORD $0x6ee986b5 // sub v21.2d, v21.2d, v9.2d
+	WORD $0x6eea86d6 // sub v22.2d, v22.2d, v10.2d
+	WORD $0x6eeb86f7 // sub v23.2d, v23.2d, v11.2d
+	WORD $0x6ee88718 // sub v24.2d, v24.2d, v8.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
+	WORD $0x4ee086b5 // add v21.2d, v21.2d, v0.2d
+	WORD $0x4ee086d6 // add v22.2d, v22.2d, v0.2d
+	WORD $0x4ee086f7 // add v23.2d, v23.2d, v0.2d
+	WORD $0x4ee08718 // add v24.2d, v24.2d, v0.2d
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	WORD $0x6e76dcc6 // fmul v6.2d, v6.2d, v22.2d
+	WORD $0x6e77dce7 // fmul v7.2d, v7.2d, v23.2d
+	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x3d800045 // str q5, [x2, #0]
+	WORD $0x3d800446 // str q6, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3d800c44 // str q4, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1020,49 +1014,43 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
-	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	WORD $0x4f745423 // shl v3.2d, v1.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efcd424 // fsub v4.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
+	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x4e60cf25 // fmla v5.2d, v25.2d, v0.2d
 	WORD $0x3dc051a6 // ldr q6, [x13, #320]
-	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
+	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
 	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
 	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x3dc0e9a7 // ldr q7, [x13, #928]
+	WORD $0x4e60cca7 // fmla v7.2d, v5.2d, v0.2d
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x3dc0eda6 // ldr q6, [x13, #944]
 	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc111a6 // ldr q6, [x13, #1088]
-	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc151a6 // ldr q6, [x13, #1344]
-	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
-	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
+	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
 	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc15da0 // ldr q0, [x13, #1392]
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -1077,49 +1065,43 @@ loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
-	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	WORD $0x4f745423 // shl v3.2d, v1.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efcd424 // fsub v4.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
+	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x4e60cf25 // fmla v5.2d, v25.2d, v0.2d
 	WORD $0x3dc051a6 // ldr q6, [x13, #320]
-	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
+	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
 	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
 	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x3dc0e9a7 // ldr q7, [x13, #928]
+	WORD $0x4e60cca7 // fmla v7.2d, v5.2d, v0.2d
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x3dc0eda6 // ldr q6, [x13, #944]
 	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc111a6 // ldr q6, [x13, #1088]
-	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x3dc151a6 // ldr q6, [x13, #1344]
-	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
-	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
+	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
 	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc15da0 // ldr q0, [x13, #1392]
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0xfd000044 // str d4, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -1131,7 +1113,7 @@ done3:
 
 // func neonLogF32(dst, x []float32)
 TEXT ·neonLogF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+3840(SB), R13
+	MOVD $pool<>+3264(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -1314,7 +1296,7 @@ done3:
 
 // func neonLogF64(dst, x []float64)
 TEXT ·neonLogF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4160(SB), R13
+	MOVD $pool<>+3584(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -1635,7 +1617,7 @@ done4:
 
 // func neonLog1pF32(dst, x []float32)
 TEXT ·neonLog1pF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4480(SB), R13
+	MOVD $pool<>+3904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1932,7 +1914,7 @@ done3:
 
 // func neonLog1pF64(dst, x []float64)
 TEXT ·neonLog1pF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4864(SB), R13
+	MOVD $pool<>+4288(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2432,7 +2414,7 @@ done4:
 
 // func neonSqrtF32(dst, x []float32)
 TEXT ·neonSqrtF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5696(SB), R13
+	MOVD $pool<>+5120(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2489,7 +2471,7 @@ done3:
 
 // func neonSqrtF64(dst, x []float64)
 TEXT ·neonSqrtF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5696(SB), R13
+	MOVD $pool<>+5120(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2546,7 +2528,7 @@ done3:
 
 // func neonAbsF32(dst, x []float32)
 TEXT ·neonAbsF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5696(SB), R13
+	MOVD $pool<>+5120(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2604,7 +2586,7 @@ done3:
 
 // func neonAbsF64(dst, x []float64)
 TEXT ·neonAbsF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5696(SB), R13
+	MOVD $pool<>+5120(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2662,7 +2644,7 @@ done3:
 
 // func neonSignF32(dst, x []float32)
 TEXT ·neonSignF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5760(SB), R13
+	MOVD $pool<>+5184(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -2747,7 +2729,7 @@ done3:
 
 // func neonSignF64(dst, x []float64)
 TEXT ·neonSignF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5824(SB), R13
+	MOVD $pool<>+5248(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -2832,7 +2814,7 @@ done3:
 
 // func neonSinF32(dst, x []float32)
 TEXT ·neonSinF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5888(SB), R13
+	MOVD $pool<>+5312(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -3047,7 +3029,7 @@ done3:
 
 // func neonSinF64(dst, x []float64)
 TEXT ·neonSinF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+6592(SB), R13
+	MOVD $pool<>+6016(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -3477,7 +3459,7 @@ done4:
 
 // func neonCosF32(dst, x []float32)
 TEXT ·neonCosF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+7680(SB), R13
+	MOVD $pool<>+7104(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -3692,7 +3674,7 @@ done3:
 
 // func neonCosF64(dst, x []float64)
 TEXT ·neonCosF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+7872(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -4122,7 +4104,7 @@ done4:
 
 // func neonSincF32(dst, x []float32)
 TEXT ·neonSincF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+9536(SB), R13
+	MOVD $pool<>+8960(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4306,7 +4288,7 @@ done3:
 
 // func neonSincF64(dst, x []float64)
 TEXT ·neonSincF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+9920(SB), R13
+	MOVD $pool<>+9344(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4530,7 +4512,7 @@ done3:
 
 // func neonSincSlopeF32(dst, x []float32)
 TEXT ·neonSincSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+10624(SB), R13
+	MOVD $pool<>+10048(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4887,7 +4869,7 @@ done3:
 
 // func neonSincSlopeF64(dst, x []float64)
 TEXT ·neonSincSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+11328(SB), R13
+	MOVD $pool<>+10752(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5370,206 +5352,164 @@ done3:
 
 // func neonSinhF32(dst, x []float32)
 TEXT ·neonSinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+12352(SB), R13
+	MOVD $pool<>+11776(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $20, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e211c64 // and v4.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e211ce8 // and v8.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e211d2a // and v10.16b, v9.16b, v1.16b
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x4e2bf442 // fmax v2.4s, v2.4s, v11.4s
-	WORD $0x4e2bf484 // fmax v4.4s, v4.4s, v11.4s
-	WORD $0x4e2bf4c6 // fmax v6.4s, v6.4s, v11.4s
-	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
-	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
-	WORD $0x3dc011ab // ldr q11, [x13, #64]
-	WORD $0x4eabf442 // fmin v2.4s, v2.4s, v11.4s
-	WORD $0x4eabf484 // fmin v4.4s, v4.4s, v11.4s
-	WORD $0x4eabf4c6 // fmin v6.4s, v6.4s, v11.4s
-	WORD $0x4eabf508 // fmin v8.4s, v8.4s, v11.4s
-	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
-	WORD $0x3dc015ab // ldr q11, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e2bcc5c // fmla v28.4s, v2.4s, v11.4s
-	WORD $0x4e2bcc9d // fmla v29.4s, v4.4s, v11.4s
-	WORD $0x4e2bccde // fmla v30.4s, v6.4s, v11.4s
-	WORD $0x4e2bcd1f // fmla v31.4s, v8.4s, v11.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e2bcd4c // fmla v12.4s, v10.4s, v11.4s
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4eabd78d // fsub v13.4s, v28.4s, v11.4s
-	WORD $0x4eabd7ae // fsub v14.4s, v29.4s, v11.4s
-	WORD $0x4eabd7cf // fsub v15.4s, v30.4s, v11.4s
-	WORD $0x4eabd7f0 // fsub v16.4s, v31.4s, v11.4s
-	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	WORD $0x3dc035b1 // ldr q17, [x13, #208]
-	WORD $0x4e31cda2 // fmla v2.4s, v13.4s, v17.4s
-	WORD $0x4e31cdc4 // fmla v4.4s, v14.4s, v17.4s
-	WORD $0x4e31cde6 // fmla v6.4s, v15.4s, v17.4s
-	WORD $0x4e31ce08 // fmla v8.4s, v16.4s, v17.4s
-	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
-	WORD $0x3dc039b1 // ldr q17, [x13, #224]
-	WORD $0x4e31cda2 // fmla v2.4s, v13.4s, v17.4s
-	WORD $0x4e31cdc4 // fmla v4.4s, v14.4s, v17.4s
-	WORD $0x4e31cde6 // fmla v6.4s, v15.4s, v17.4s
-	WORD $0x4e31ce08 // fmla v8.4s, v16.4s, v17.4s
-	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
-	WORD $0x3dc03dab // ldr q11, [x13, #240]
-	ADD $256, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e22cd78 // fmla v24.4s, v11.4s, v2.4s
-	WORD $0x4e24cd79 // fmla v25.4s, v11.4s, v4.4s
-	WORD $0x4e26cd7a // fmla v26.4s, v11.4s, v6.4s
-	WORD $0x4e28cd7b // fmla v27.4s, v11.4s, v8.4s
-	WORD $0x3dc051ad // ldr q13, [x13, #320]
-	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e22cf14 // fmla v20.4s, v24.4s, v2.4s
-	WORD $0x4e24cf35 // fmla v21.4s, v25.4s, v4.4s
-	WORD $0x4e26cf56 // fmla v22.4s, v26.4s, v6.4s
-	WORD $0x4e28cf77 // fmla v23.4s, v27.4s, v8.4s
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e2acdab // fmla v11.4s, v13.4s, v10.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e22ce98 // fmla v24.4s, v20.4s, v2.4s
-	WORD $0x4e24ceb9 // fmla v25.4s, v21.4s, v4.4s
-	WORD $0x4e26ceda // fmla v26.4s, v22.4s, v6.4s
-	WORD $0x4e28cefb // fmla v27.4s, v23.4s, v8.4s
-	WORD $0x3dc091ad // ldr q13, [x13, #576]
-	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
-	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	WORD $0x6e24dc8e // fmul v14.4s, v4.4s, v4.4s
-	WORD $0x6e26dccf // fmul v15.4s, v6.4s, v6.4s
-	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
-	WORD $0x6e2add51 // fmul v17.4s, v10.4s, v10.4s
-	ADD $640, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e22cf14 // fmla v20.4s, v24.4s, v2.4s
-	WORD $0x4e24cf35 // fmla v21.4s, v25.4s, v4.4s
-	WORD $0x4e26cf56 // fmla v22.4s, v26.4s, v6.4s
-	WORD $0x4e28cf77 // fmla v23.4s, v27.4s, v8.4s
-	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
-	WORD $0x4e2acdb2 // fmla v18.4s, v13.4s, v10.4s
-	WORD $0x3dc0b5ad // ldr q13, [x13, #720]
-	WORD $0x4eadf793 // fmin v19.4s, v28.4s, v13.4s
-	WORD $0x4eadf7b8 // fmin v24.4s, v29.4s, v13.4s
-	WORD $0x4eadf7d9 // fmin v25.4s, v30.4s, v13.4s
-	WORD $0x4eadf7fa // fmin v26.4s, v31.4s, v13.4s
-	WORD $0x4eadf58d // fmin v13.4s, v12.4s, v13.4s
-	WORD $0x4f37567b // shl v27.4s, v19.4s, #23
-	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
-	WORD $0x4f375727 // shl v7.4s, v25.4s, #23
-	WORD $0x4f375745 // shl v5.4s, v26.4s, #23
-	WORD $0x4f3755a3 // shl v3.4s, v13.4s, #23
-	WORD $0x4e34cd62 // fmla v2.4s, v11.4s, v20.4s
-	WORD $0x4e35cdc4 // fmla v4.4s, v14.4s, v21.4s
-	WORD $0x4e36cde6 // fmla v6.4s, v15.4s, v22.4s
-	WORD $0x4e37ce08 // fmla v8.4s, v16.4s, v23.4s
-	WORD $0x4e32ce2a // fmla v10.4s, v17.4s, v18.4s
-	WORD $0x3dc0b9ab // ldr q11, [x13, #736]
-	WORD $0x4eabd76e // fsub v14.4s, v27.4s, v11.4s
-	WORD $0x4eabd52f // fsub v15.4s, v9.4s, v11.4s
-	WORD $0x4eabd4f0 // fsub v16.4s, v7.4s, v11.4s
-	WORD $0x4eabd4b1 // fsub v17.4s, v5.4s, v11.4s
-	WORD $0x4eabd46b // fsub v11.4s, v3.4s, v11.4s
-	WORD $0x4e22cf6e // fmla v14.4s, v27.4s, v2.4s
-	WORD $0x4e24cd2f // fmla v15.4s, v9.4s, v4.4s
-	WORD $0x4e26ccf0 // fmla v16.4s, v7.4s, v6.4s
-	WORD $0x4e28ccb1 // fmla v17.4s, v5.4s, v8.4s
-	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
-	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
-	WORD $0x6e22de10 // fmul v16.4s, v16.4s, v2.4s
-	WORD $0x6e22de31 // fmul v17.4s, v17.4s, v2.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6eb3879c // sub v28.4s, v28.4s, v19.4s
-	WORD $0x6eb887bd // sub v29.4s, v29.4s, v24.4s
-	WORD $0x6eb987de // sub v30.4s, v30.4s, v25.4s
-	WORD $0x6eba87ff // sub v31.4s, v31.4s, v26.4s
-	WORD $0x6ead858c // sub v12.4s, v12.4s, v13.4s
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4ea3879c // add v28.4s, v28.4s, v3.4s
-	WORD $0x4ea387bd // add v29.4s, v29.4s, v3.4s
-	WORD $0x4ea387de // add v30.4s, v30.4s, v3.4s
-	WORD $0x4ea387ff // add v31.4s, v31.4s, v3.4s
-	WORD $0x4ea3858c // add v12.4s, v12.4s, v3.4s
-	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
-	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
-	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
-	WORD $0x6e3fde31 // fmul v17.4s, v17.4s, v31.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4ea3f5c4 // fmin v4.4s, v14.4s, v3.4s
-	WORD $0x4ea3f5e5 // fmin v5.4s, v15.4s, v3.4s
-	WORD $0x4ea3f606 // fmin v6.4s, v16.4s, v3.4s
-	WORD $0x4ea3f627 // fmin v7.4s, v17.4s, v3.4s
-	WORD $0x4ea3f563 // fmin v3.4s, v11.4s, v3.4s
-	WORD $0x4e22d488 // fadd v8.4s, v4.4s, v2.4s
-	WORD $0x4e22d4a9 // fadd v9.4s, v5.4s, v2.4s
-	WORD $0x4e22d4ca // fadd v10.4s, v6.4s, v2.4s
-	WORD $0x4e22d4ec // fadd v12.4s, v7.4s, v2.4s
-	WORD $0x4e22d46d // fadd v13.4s, v3.4s, v2.4s
-	WORD $0x6e28fc84 // fdiv v4.4s, v4.4s, v8.4s
-	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
-	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
-	WORD $0x6e2cfce7 // fdiv v7.4s, v7.4s, v12.4s
-	WORD $0x6e2dfc63 // fdiv v3.4s, v3.4s, v13.4s
-	WORD $0x4e22cc8e // fmla v14.4s, v4.4s, v2.4s
-	WORD $0x4e22ccaf // fmla v15.4s, v5.4s, v2.4s
-	WORD $0x4e22ccd0 // fmla v16.4s, v6.4s, v2.4s
-	WORD $0x4e22ccf1 // fmla v17.4s, v7.4s, v2.4s
-	WORD $0x4e22cc6b // fmla v11.4s, v3.4s, v2.4s
-	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
-	WORD $0x4e211def // and v15.16b, v15.16b, v1.16b
-	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3e1c43 // and v3.16b, v2.16b, v30.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3e1c85 // and v5.16b, v4.16b, v30.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
+	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x3dc015a8 // ldr q8, [x13, #80]
+	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
+	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
+	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	WORD $0x3dc019a8 // ldr q8, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e28cc39 // fmla v25.4s, v1.4s, v8.4s
+	WORD $0x4e28cc7a // fmla v26.4s, v3.4s, v8.4s
+	WORD $0x4e28ccbb // fmla v27.4s, v5.4s, v8.4s
+	WORD $0x4e28ccfc // fmla v28.4s, v7.4s, v8.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
+	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
+	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
+	WORD $0x4ea8d788 // fsub v8.4s, v28.4s, v8.4s
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e2ccd21 // fmla v1.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd43 // fmla v3.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd65 // fmla v5.4s, v11.4s, v12.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e2ccd21 // fmla v1.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd43 // fmla v3.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd65 // fmla v5.4s, v11.4s, v12.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	WORD $0x6e21dc28 // fmul v8.4s, v1.4s, v1.4s
+	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
+	WORD $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e21cd95 // fmla v21.4s, v12.4s, v1.4s
+	WORD $0x4e23cd96 // fmla v22.4s, v12.4s, v3.4s
+	WORD $0x4e25cd97 // fmla v23.4s, v12.4s, v5.4s
+	WORD $0x4e27cd98 // fmla v24.4s, v12.4s, v7.4s
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
+	WORD $0x4e28cd95 // fmla v21.4s, v12.4s, v8.4s
+	WORD $0x4e29cd96 // fmla v22.4s, v12.4s, v9.4s
+	WORD $0x4e2acd97 // fmla v23.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd98 // fmla v24.4s, v12.4s, v11.4s
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e21cd91 // fmla v17.4s, v12.4s, v1.4s
+	WORD $0x4e23cd92 // fmla v18.4s, v12.4s, v3.4s
+	WORD $0x4e25cd93 // fmla v19.4s, v12.4s, v5.4s
+	WORD $0x4e27cd94 // fmla v20.4s, v12.4s, v7.4s
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4eacf72d // fmin v13.4s, v25.4s, v12.4s
+	WORD $0x4eacf74e // fmin v14.4s, v26.4s, v12.4s
+	WORD $0x4eacf76f // fmin v15.4s, v27.4s, v12.4s
+	WORD $0x4eacf78c // fmin v12.4s, v28.4s, v12.4s
+	WORD $0x4f3755b0 // shl v16.4s, v13.4s, #23
+	WORD $0x4f3755d5 // shl v21.4s, v14.4s, #23
+	WORD $0x4f3755f6 // shl v22.4s, v15.4s, #23
+	WORD $0x4f375597 // shl v23.4s, v12.4s, #23
+	WORD $0x4e31cd01 // fmla v1.4s, v8.4s, v17.4s
+	WORD $0x4e32cd23 // fmla v3.4s, v9.4s, v18.4s
+	WORD $0x4e33cd45 // fmla v5.4s, v10.4s, v19.4s
+	WORD $0x4e34cd67 // fmla v7.4s, v11.4s, v20.4s
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4ea8d609 // fsub v9.4s, v16.4s, v8.4s
+	WORD $0x4ea8d6aa // fsub v10.4s, v21.4s, v8.4s
+	WORD $0x4ea8d6cb // fsub v11.4s, v22.4s, v8.4s
+	WORD $0x4ea8d6e8 // fsub v8.4s, v23.4s, v8.4s
+	WORD $0x4e21ce09 // fmla v9.4s, v16.4s, v1.4s
+	WORD $0x4e23ceaa // fmla v10.4s, v21.4s, v3.4s
+	WORD $0x4e25cecb // fmla v11.4s, v22.4s, v5.4s
+	WORD $0x4e27cee8 // fmla v8.4s, v23.4s, v7.4s
+	WORD $0x6e3fdd29 // fmul v9.4s, v9.4s, v31.4s
+	WORD $0x6e3fdd4a // fmul v10.4s, v10.4s, v31.4s
+	WORD $0x6e3fdd6b // fmul v11.4s, v11.4s, v31.4s
+	WORD $0x6e3fdd08 // fmul v8.4s, v8.4s, v31.4s
+	WORD $0x6ead8739 // sub v25.4s, v25.4s, v13.4s
+	WORD $0x6eae875a // sub v26.4s, v26.4s, v14.4s
+	WORD $0x6eaf877b // sub v27.4s, v27.4s, v15.4s
+	WORD $0x6eac879c // sub v28.4s, v28.4s, v12.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4ea18739 // add v25.4s, v25.4s, v1.4s
+	WORD $0x4ea1875a // add v26.4s, v26.4s, v1.4s
+	WORD $0x4ea1877b // add v27.4s, v27.4s, v1.4s
+	WORD $0x4ea1879c // add v28.4s, v28.4s, v1.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x6e3bdd6b // fmul v11.4s, v11.4s, v27.4s
+	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
+	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x4ea1f523 // fmin v3.4s, v9.4s, v1.4s
+	WORD $0x4ea1f545 // fmin v5.4s, v10.4s, v1.4s
+	WORD $0x4ea1f567 // fmin v7.4s, v11.4s, v1.4s
+	WORD $0x4ea1f501 // fmin v1.4s, v8.4s, v1.4s
+	WORD $0x4e3fd46c // fadd v12.4s, v3.4s, v31.4s
+	WORD $0x4e3fd4ad // fadd v13.4s, v5.4s, v31.4s
+	WORD $0x4e3fd4ee // fadd v14.4s, v7.4s, v31.4s
+	WORD $0x4e3fd42f // fadd v15.4s, v1.4s, v31.4s
+	WORD $0x6e2cfc63 // fdiv v3.4s, v3.4s, v12.4s
+	WORD $0x6e2dfca5 // fdiv v5.4s, v5.4s, v13.4s
+	WORD $0x6e2efce7 // fdiv v7.4s, v7.4s, v14.4s
+	WORD $0x6e2ffc21 // fdiv v1.4s, v1.4s, v15.4s
+	WORD $0x4e3fcc69 // fmla v9.4s, v3.4s, v31.4s
+	WORD $0x4e3fccaa // fmla v10.4s, v5.4s, v31.4s
+	WORD $0x4e3fcceb // fmla v11.4s, v7.4s, v31.4s
+	WORD $0x4e3fcc28 // fmla v8.4s, v1.4s, v31.4s
+	WORD $0x4e3e1d29 // and v9.16b, v9.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	WORD $0x4ea01dce // orr v14.16b, v14.16b, v0.16b
-	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
-	WORD $0x4ea31e10 // orr v16.16b, v16.16b, v3.16b
-	WORD $0x4ea41e31 // orr v17.16b, v17.16b, v4.16b
-	WORD $0x4ea51d6b // orr v11.16b, v11.16b, v5.16b
-	WORD $0x3d80004e // str q14, [x2, #0]
-	WORD $0x3d80044f // str q15, [x2, #16]
-	WORD $0x3d800850 // str q16, [x2, #32]
-	WORD $0x3d800c51 // str q17, [x2, #48]
-	WORD $0x3d80104b // str q11, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $-20, R1
-	CMP $20, R1
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4ea01d29 // orr v9.16b, v9.16b, v0.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c48 // str q8, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -5577,55 +5517,52 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc071a7 // ldr q7, [x13, #448]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc0b1a7 // ldr q7, [x13, #704]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	WORD $0x4f375444 // shl v4.4s, v2.4s, #23
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x3dc03da6 // ldr q6, [x13, #240]
+	WORD $0x3dc085a7 // ldr q7, [x13, #528]
+	WORD $0x4e21ccc7 // fmla v7.4s, v6.4s, v1.4s
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
+	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x6e3fdca5 // fmul v5.4s, v5.4s, v31.4s
+	WORD $0x6ea28463 // sub v3.4s, v3.4s, v2.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4e3fcc25 // fmla v5.4s, v1.4s, v31.4s
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01cc6 // orr v6.16b, v6.16b, v0.16b
-	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	WORD $0x3d800045 // str q5, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -5638,55 +5575,52 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc071a7 // ldr q7, [x13, #448]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc0b1a7 // ldr q7, [x13, #704]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	WORD $0x4f375444 // shl v4.4s, v2.4s, #23
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x3dc03da6 // ldr q6, [x13, #240]
+	WORD $0x3dc085a7 // ldr q7, [x13, #528]
+	WORD $0x4e21ccc7 // fmla v7.4s, v6.4s, v1.4s
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
+	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x6e3fdca5 // fmul v5.4s, v5.4s, v31.4s
+	WORD $0x6ea28463 // sub v3.4s, v3.4s, v2.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4e3fcc25 // fmla v5.4s, v1.4s, v31.4s
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01cc6 // orr v6.16b, v6.16b, v0.16b
-	WORD $0xbd000046 // str s6, [x2, #0]
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	WORD $0xbd000045 // str s5, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -5697,564 +5631,337 @@ done3:
 
 // func neonSinhF64(dst, x []float64)
 TEXT ·neonSinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+13120(SB), R13
+	MOVD $pool<>+12288(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e211c44 // and v4.16b, v2.16b, v1.16b
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e211c47 // and v7.16b, v2.16b, v1.16b
-	WORD $0x3dc00c62 // ldr q2, [x3, #48]
-	WORD $0x4e211c4a // and v10.16b, v2.16b, v1.16b
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
-	WORD $0x4e61f54a // fmax v10.2d, v10.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
-	WORD $0x4ee1f54a // fmin v10.2d, v10.2d, v1.2d
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3e1c43 // and v3.16b, v2.16b, v30.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3e1c85 // and v5.16b, v4.16b, v30.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
+	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
+	WORD $0x3dc019a8 // ldr q8, [x13, #96]
+	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
+	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
+	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x3dc01da8 // ldr q8, [x13, #112]
 	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
-	WORD $0x4e61cc9d // fmla v29.2d, v4.2d, v1.2d
-	WORD $0x4e61ccfe // fmla v30.2d, v7.2d, v1.2d
-	WORD $0x4e61cd5f // fmla v31.2d, v10.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d782 // fsub v2.2d, v28.2d, v1.2d
-	WORD $0x4ee1d7a3 // fsub v3.2d, v29.2d, v1.2d
-	WORD $0x4ee1d7c5 // fsub v5.2d, v30.2d, v1.2d
-	WORD $0x4ee1d7e1 // fsub v1.2d, v31.2d, v1.2d
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
-	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
-	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e68cc39 // fmla v25.2d, v1.2d, v8.2d
+	WORD $0x4e68cc7a // fmla v26.2d, v3.2d, v8.2d
+	WORD $0x4e68ccbb // fmla v27.2d, v5.2d, v8.2d
+	WORD $0x4e68ccfc // fmla v28.2d, v7.2d, v8.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ee8d729 // fsub v9.2d, v25.2d, v8.2d
+	WORD $0x4ee8d74a // fsub v10.2d, v26.2d, v8.2d
+	WORD $0x4ee8d76b // fsub v11.2d, v27.2d, v8.2d
+	WORD $0x4ee8d788 // fsub v8.2d, v28.2d, v8.2d
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd43 // fmla v3.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd65 // fmla v5.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd43 // fmla v3.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd65 // fmla v5.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
 	ADD $256, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e60cc38 // fmla v24.2d, v1.2d, v0.2d
-	WORD $0x4e64cc39 // fmla v25.2d, v1.2d, v4.2d
-	WORD $0x4e67cc3a // fmla v26.2d, v1.2d, v7.2d
-	WORD $0x4e6acc3b // fmla v27.2d, v1.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e60cf14 // fmla v20.2d, v24.2d, v0.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cd95 // fmla v21.2d, v12.2d, v1.2d
+	WORD $0x4e63cd96 // fmla v22.2d, v12.2d, v3.2d
+	WORD $0x4e65cd97 // fmla v23.2d, v12.2d, v5.2d
+	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
 	ADD $384, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e60ce98 // fmla v24.2d, v20.2d, v0.2d
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e60cf14 // fmla v20.2d, v24.2d, v0.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD $0x4e63cd92 // fmla v18.2d, v12.2d, v3.2d
+	WORD $0x4e65cd93 // fmla v19.2d, v12.2d, v5.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
 	ADD $512, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e60ce98 // fmla v24.2d, v20.2d, v0.2d
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
-	ADD $576, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e60cf14 // fmla v20.2d, v24.2d, v0.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cd95 // fmla v21.2d, v12.2d, v1.2d
+	WORD $0x4e63cd96 // fmla v22.2d, v12.2d, v3.2d
+	WORD $0x4e65cd97 // fmla v23.2d, v12.2d, v5.2d
+	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
 	ADD $640, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e60ce98 // fmla v24.2d, v20.2d, v0.2d
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e60cf14 // fmla v20.2d, v24.2d, v0.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4ebe1fc6 // orr v6.16b, v30.16b, v30.16b
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4ebc1f80 // orr v0.16b, v28.16b, v28.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
-	WORD $0x6e64dc8d // fmul v13.2d, v4.2d, v4.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e6add4f // fmul v15.2d, v10.2d, v10.2d
-	WORD $0x3dc01070 // ldr q16, [x3, #64]
-	WORD $0x3dc00db1 // ldr q17, [x13, #48]
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x3dc01472 // ldr q18, [x3, #80]
-	WORD $0x4e311e52 // and v18.16b, v18.16b, v17.16b
-	WORD $0x3dc01873 // ldr q19, [x3, #96]
-	WORD $0x4e311e73 // and v19.16b, v19.16b, v17.16b
-	WORD $0x3dc01c74 // ldr q20, [x3, #112]
-	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD $0x4e63cd92 // fmla v18.2d, v12.2d, v3.2d
+	WORD $0x4e65cd93 // fmla v19.2d, v12.2d, v5.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	WORD $0x3dc0b1ac // ldr q12, [x13, #704]
 	ADD $768, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc5c // fmla v28.2d, v2.2d, v1.2d
-	WORD $0x4e64ccbd // fmla v29.2d, v5.2d, v4.2d
-	WORD $0x4e67cd1e // fmla v30.2d, v8.2d, v7.2d
-	WORD $0x4e6acd7f // fmla v31.2d, v11.2d, v10.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e62f610 // fmax v16.2d, v16.2d, v2.2d
-	WORD $0x4e62f652 // fmax v18.2d, v18.2d, v2.2d
-	WORD $0x4e62f673 // fmax v19.2d, v19.2d, v2.2d
-	WORD $0x4e62f694 // fmax v20.2d, v20.2d, v2.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4ee2f610 // fmin v16.2d, v16.2d, v2.2d
-	WORD $0x4ee2f652 // fmin v18.2d, v18.2d, v2.2d
-	WORD $0x4ee2f673 // fmin v19.2d, v19.2d, v2.2d
-	WORD $0x4ee2f694 // fmin v20.2d, v20.2d, v2.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4ee2f405 // fmin v5.2d, v0.2d, v2.2d
-	WORD $0x4ee2f468 // fmin v8.2d, v3.2d, v2.2d
-	WORD $0x4ee2f4cb // fmin v11.2d, v6.2d, v2.2d
-	WORD $0x4ee2f522 // fmin v2.2d, v9.2d, v2.2d
-	WORD $0x4f7454b5 // shl v21.2d, v5.2d, #52
-	WORD $0x4f745516 // shl v22.2d, v8.2d, #52
-	WORD $0x4f745577 // shl v23.2d, v11.2d, #52
-	WORD $0x4f745458 // shl v24.2d, v2.2d, #52
-	WORD $0x4e7ccd81 // fmla v1.2d, v12.2d, v28.2d
-	WORD $0x4e7dcda4 // fmla v4.2d, v13.2d, v29.2d
-	WORD $0x4e7ecdc7 // fmla v7.2d, v14.2d, v30.2d
-	WORD $0x4e7fcdea // fmla v10.2d, v15.2d, v31.2d
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e6cce1c // fmla v28.2d, v16.2d, v12.2d
-	WORD $0x4e6cce5d // fmla v29.2d, v18.2d, v12.2d
-	WORD $0x4e6cce7e // fmla v30.2d, v19.2d, v12.2d
-	WORD $0x4e6cce9f // fmla v31.2d, v20.2d, v12.2d
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4eecd78d // fsub v13.2d, v28.2d, v12.2d
-	WORD $0x4eecd7ae // fsub v14.2d, v29.2d, v12.2d
-	WORD $0x4eecd7cf // fsub v15.2d, v30.2d, v12.2d
-	WORD $0x4eecd7ec // fsub v12.2d, v31.2d, v12.2d
-	WORD $0x3dc0d5b9 // ldr q25, [x13, #848]
-	WORD $0x4ef9d6ba // fsub v26.2d, v21.2d, v25.2d
-	WORD $0x4ef9d6db // fsub v27.2d, v22.2d, v25.2d
-	WORD $0x4ef9d6f1 // fsub v17.2d, v23.2d, v25.2d
-	WORD $0x4ef9d719 // fsub v25.2d, v24.2d, v25.2d
-	WORD $0x4e61ceba // fmla v26.2d, v21.2d, v1.2d
-	WORD $0x4e64cedb // fmla v27.2d, v22.2d, v4.2d
-	WORD $0x4e67cef1 // fmla v17.2d, v23.2d, v7.2d
-	WORD $0x4e6acf19 // fmla v25.2d, v24.2d, v10.2d
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
-	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
-	WORD $0x4e61cdf3 // fmla v19.2d, v15.2d, v1.2d
-	WORD $0x4e61cd94 // fmla v20.2d, v12.2d, v1.2d
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cd95 // fmla v21.2d, v12.2d, v1.2d
+	WORD $0x4e63cd96 // fmla v22.2d, v12.2d, v3.2d
+	WORD $0x4e65cd97 // fmla v23.2d, v12.2d, v5.2d
+	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
+	WORD $0x4eecf72d // fmin v13.2d, v25.2d, v12.2d
+	WORD $0x4eecf74e // fmin v14.2d, v26.2d, v12.2d
+	WORD $0x4eecf76f // fmin v15.2d, v27.2d, v12.2d
+	WORD $0x4eecf78c // fmin v12.2d, v28.2d, v12.2d
+	WORD $0x4f7455b0 // shl v16.2d, v13.2d, #52
+	WORD $0x4f7455d1 // shl v17.2d, v14.2d, #52
+	WORD $0x4f7455f2 // shl v18.2d, v15.2d, #52
+	WORD $0x4f745593 // shl v19.2d, v12.2d, #52
+	WORD $0x4e75cd01 // fmla v1.2d, v8.2d, v21.2d
+	WORD $0x4e76cd23 // fmla v3.2d, v9.2d, v22.2d
+	WORD $0x4e77cd45 // fmla v5.2d, v10.2d, v23.2d
+	WORD $0x4e78cd67 // fmla v7.2d, v11.2d, v24.2d
+	WORD $0x3dc0d5a8 // ldr q8, [x13, #848]
+	WORD $0x4ee8d609 // fsub v9.2d, v16.2d, v8.2d
+	WORD $0x4ee8d62a // fsub v10.2d, v17.2d, v8.2d
+	WORD $0x4ee8d64b // fsub v11.2d, v18.2d, v8.2d
+	WORD $0x4ee8d668 // fsub v8.2d, v19.2d, v8.2d
+	WORD $0x4e61ce09 // fmla v9.2d, v16.2d, v1.2d
+	WORD $0x4e63ce2a // fmla v10.2d, v17.2d, v3.2d
+	WORD $0x4e65ce4b // fmla v11.2d, v18.2d, v5.2d
+	WORD $0x4e67ce68 // fmla v8.2d, v19.2d, v7.2d
+	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
+	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
+	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
+	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
+	WORD $0x6eed8739 // sub v25.2d, v25.2d, v13.2d
+	WORD $0x6eee875a // sub v26.2d, v26.2d, v14.2d
+	WORD $0x6eef877b // sub v27.2d, v27.2d, v15.2d
+	WORD $0x6eec879c // sub v28.2d, v28.2d, v12.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
 	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x6e61df5a // fmul v26.2d, v26.2d, v1.2d
-	WORD $0x6e61df7b // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
-	WORD $0x6e61df39 // fmul v25.2d, v25.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e64cdb0 // fmla v16.2d, v13.2d, v4.2d
-	WORD $0x4e64cdd2 // fmla v18.2d, v14.2d, v4.2d
-	WORD $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
-	WORD $0x4e64cd94 // fmla v20.2d, v12.2d, v4.2d
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	WORD $0x6ee88463 // sub v3.2d, v3.2d, v8.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6ee28529 // sub v9.2d, v9.2d, v2.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e70cc55 // fmla v21.2d, v2.2d, v16.2d
-	WORD $0x4e72cc56 // fmla v22.2d, v2.2d, v18.2d
-	WORD $0x4e73cc57 // fmla v23.2d, v2.2d, v19.2d
-	WORD $0x4e74cc58 // fmla v24.2d, v2.2d, v20.2d
-	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
-	WORD $0x4ee28400 // add v0.2d, v0.2d, v2.2d
-	WORD $0x4ee28463 // add v3.2d, v3.2d, v2.2d
-	WORD $0x4ee284c6 // add v6.2d, v6.2d, v2.2d
-	WORD $0x4ee28529 // add v9.2d, v9.2d, v2.2d
-	WORD $0x6e60df5a // fmul v26.2d, v26.2d, v0.2d
-	WORD $0x6e63df7b // fmul v27.2d, v27.2d, v3.2d
-	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
-	WORD $0x6e69df39 // fmul v25.2d, v25.2d, v9.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
-	WORD $0x4e72cecd // fmla v13.2d, v22.2d, v18.2d
-	WORD $0x4e73ceee // fmla v14.2d, v23.2d, v19.2d
-	WORD $0x4e74cf0f // fmla v15.2d, v24.2d, v20.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
-	WORD $0x4ee0f742 // fmin v2.2d, v26.2d, v0.2d
-	WORD $0x4ee0f763 // fmin v3.2d, v27.2d, v0.2d
-	WORD $0x4ee0f624 // fmin v4.2d, v17.2d, v0.2d
-	WORD $0x4ee0f720 // fmin v0.2d, v25.2d, v0.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e70cd95 // fmla v21.2d, v12.2d, v16.2d
-	WORD $0x4e72cdb6 // fmla v22.2d, v13.2d, v18.2d
-	WORD $0x4e73cdd7 // fmla v23.2d, v14.2d, v19.2d
-	WORD $0x4e74cdf8 // fmla v24.2d, v15.2d, v20.2d
-	WORD $0x4e61d445 // fadd v5.2d, v2.2d, v1.2d
-	WORD $0x4e61d466 // fadd v6.2d, v3.2d, v1.2d
-	WORD $0x4e61d487 // fadd v7.2d, v4.2d, v1.2d
-	WORD $0x4e61d408 // fadd v8.2d, v0.2d, v1.2d
-	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	WORD $0x6e67fc84 // fdiv v4.2d, v4.2d, v7.2d
-	WORD $0x6e68fc00 // fdiv v0.2d, v0.2d, v8.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
-	WORD $0x4e72cecd // fmla v13.2d, v22.2d, v18.2d
-	WORD $0x4e73ceee // fmla v14.2d, v23.2d, v19.2d
-	WORD $0x4e74cf0f // fmla v15.2d, v24.2d, v20.2d
-	WORD $0x4e61cc5a // fmla v26.2d, v2.2d, v1.2d
-	WORD $0x4e61cc7b // fmla v27.2d, v3.2d, v1.2d
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4e61cc19 // fmla v25.2d, v0.2d, v1.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e70cd95 // fmla v21.2d, v12.2d, v16.2d
-	WORD $0x4e72cdb6 // fmla v22.2d, v13.2d, v18.2d
-	WORD $0x4e73cdd7 // fmla v23.2d, v14.2d, v19.2d
-	WORD $0x4e74cdf8 // fmla v24.2d, v15.2d, v20.2d
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4e201f5a // and v26.16b, v26.16b, v0.16b
-	WORD $0x4e201f7b // and v27.16b, v27.16b, v0.16b
-	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
-	WORD $0x4e201f39 // and v25.16b, v25.16b, v0.16b
-	ADD $576, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
-	WORD $0x4e72cecd // fmla v13.2d, v22.2d, v18.2d
-	WORD $0x4e73ceee // fmla v14.2d, v23.2d, v19.2d
-	WORD $0x4e74cf0f // fmla v15.2d, v24.2d, v20.2d
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x4ee18739 // add v25.2d, v25.2d, v1.2d
+	WORD $0x4ee1875a // add v26.2d, v26.2d, v1.2d
+	WORD $0x4ee1877b // add v27.2d, v27.2d, v1.2d
+	WORD $0x4ee1879c // add v28.2d, v28.2d, v1.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e7bdd6b // fmul v11.2d, v11.2d, v27.2d
+	WORD $0x6e7cdd08 // fmul v8.2d, v8.2d, v28.2d
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4ee1f523 // fmin v3.2d, v9.2d, v1.2d
+	WORD $0x4ee1f545 // fmin v5.2d, v10.2d, v1.2d
+	WORD $0x4ee1f567 // fmin v7.2d, v11.2d, v1.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4e7fd46c // fadd v12.2d, v3.2d, v31.2d
+	WORD $0x4e7fd4ad // fadd v13.2d, v5.2d, v31.2d
+	WORD $0x4e7fd4ee // fadd v14.2d, v7.2d, v31.2d
+	WORD $0x4e7fd42f // fadd v15.2d, v1.2d, v31.2d
+	WORD $0x6e6cfc63 // fdiv v3.2d, v3.2d, v12.2d
+	WORD $0x6e6dfca5 // fdiv v5.2d, v5.2d, v13.2d
+	WORD $0x6e6efce7 // fdiv v7.2d, v7.2d, v14.2d
+	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
+	WORD $0x4e7fcc69 // fmla v9.2d, v3.2d, v31.2d
+	WORD $0x4e7fccaa // fmla v10.2d, v5.2d, v31.2d
+	WORD $0x4e7fcceb // fmla v11.2d, v7.2d, v31.2d
+	WORD $0x4e7fcc28 // fmla v8.2d, v1.2d, v31.2d
+	WORD $0x4e3e1d29 // and v9.16b, v9.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	ADD $640, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e70cd95 // fmla v21.2d, v12.2d, v16.2d
-	WORD $0x4e72cdb6 // fmla v22.2d, v13.2d, v18.2d
-	WORD $0x4e73cdd7 // fmla v23.2d, v14.2d, v19.2d
-	WORD $0x4e74cdf8 // fmla v24.2d, v15.2d, v20.2d
-	WORD $0x4ea01f5a // orr v26.16b, v26.16b, v0.16b
-	WORD $0x4ea21f7b // orr v27.16b, v27.16b, v2.16b
-	WORD $0x4ea31e31 // orr v17.16b, v17.16b, v3.16b
-	WORD $0x4ea41f39 // orr v25.16b, v25.16b, v4.16b
-	WORD $0x3d80005a // str q26, [x2, #0]
-	WORD $0x3d80045b // str q27, [x2, #16]
-	WORD $0x3d800851 // str q17, [x2, #32]
-	WORD $0x3d800c59 // str q25, [x2, #48]
-	ADD $704, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
-	WORD $0x4e72cecd // fmla v13.2d, v22.2d, v18.2d
-	WORD $0x4e73ceee // fmla v14.2d, v23.2d, v19.2d
-	WORD $0x4e74cf0f // fmla v15.2d, v24.2d, v20.2d
-	WORD $0x4eaf1deb // orr v11.16b, v15.16b, v15.16b
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4ebe1fc6 // orr v6.16b, v30.16b, v30.16b
-	WORD $0x4ead1da5 // orr v5.16b, v13.16b, v13.16b
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4ebc1f80 // orr v0.16b, v28.16b, v28.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4ea01d29 // orr v9.16b, v9.16b, v0.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c48 // str q8, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
 	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
-	WORD $0x6e64dc8d // fmul v13.2d, v4.2d, v4.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e6add4f // fmul v15.2d, v10.2d, v10.2d
-	ADD $768, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc5c // fmla v28.2d, v2.2d, v1.2d
-	WORD $0x4e64ccbd // fmla v29.2d, v5.2d, v4.2d
-	WORD $0x4e67cd1e // fmla v30.2d, v8.2d, v7.2d
-	WORD $0x4e6acd7f // fmla v31.2d, v11.2d, v10.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4ee2f405 // fmin v5.2d, v0.2d, v2.2d
-	WORD $0x4ee2f468 // fmin v8.2d, v3.2d, v2.2d
-	WORD $0x4ee2f4cb // fmin v11.2d, v6.2d, v2.2d
-	WORD $0x4ee2f522 // fmin v2.2d, v9.2d, v2.2d
-	WORD $0x4f7454b0 // shl v16.2d, v5.2d, #52
-	WORD $0x4f745511 // shl v17.2d, v8.2d, #52
-	WORD $0x4f745572 // shl v18.2d, v11.2d, #52
-	WORD $0x4f745453 // shl v19.2d, v2.2d, #52
-	WORD $0x4e7ccd81 // fmla v1.2d, v12.2d, v28.2d
-	WORD $0x4e7dcda4 // fmla v4.2d, v13.2d, v29.2d
-	WORD $0x4e7ecdc7 // fmla v7.2d, v14.2d, v30.2d
-	WORD $0x4e7fcdea // fmla v10.2d, v15.2d, v31.2d
-	WORD $0x3dc0d5ac // ldr q12, [x13, #848]
-	WORD $0x4eecd60d // fsub v13.2d, v16.2d, v12.2d
-	WORD $0x4eecd62e // fsub v14.2d, v17.2d, v12.2d
-	WORD $0x4eecd64f // fsub v15.2d, v18.2d, v12.2d
-	WORD $0x4eecd66c // fsub v12.2d, v19.2d, v12.2d
-	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
-	WORD $0x4e64ce2e // fmla v14.2d, v17.2d, v4.2d
-	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	WORD $0x4e6ace6c // fmla v12.2d, v19.2d, v10.2d
-	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	WORD $0x6ee88463 // sub v3.2d, v3.2d, v8.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6ee28529 // sub v9.2d, v9.2d, v2.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
-	WORD $0x4ee28400 // add v0.2d, v0.2d, v2.2d
-	WORD $0x4ee28463 // add v3.2d, v3.2d, v2.2d
-	WORD $0x4ee284c6 // add v6.2d, v6.2d, v2.2d
-	WORD $0x4ee28529 // add v9.2d, v9.2d, v2.2d
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
-	WORD $0x4ee0f5a2 // fmin v2.2d, v13.2d, v0.2d
-	WORD $0x4ee0f5c3 // fmin v3.2d, v14.2d, v0.2d
-	WORD $0x4ee0f5e4 // fmin v4.2d, v15.2d, v0.2d
-	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
-	WORD $0x4e61d445 // fadd v5.2d, v2.2d, v1.2d
-	WORD $0x4e61d466 // fadd v6.2d, v3.2d, v1.2d
-	WORD $0x4e61d487 // fadd v7.2d, v4.2d, v1.2d
-	WORD $0x4e61d408 // fadd v8.2d, v0.2d, v1.2d
-	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	WORD $0x6e67fc84 // fdiv v4.2d, v4.2d, v7.2d
-	WORD $0x6e68fc00 // fdiv v0.2d, v0.2d, v8.2d
-	WORD $0x4e61cc4d // fmla v13.2d, v2.2d, v1.2d
-	WORD $0x4e61cc6e // fmla v14.2d, v3.2d, v1.2d
-	WORD $0x4e61cc8f // fmla v15.2d, v4.2d, v1.2d
-	WORD $0x4e61cc0c // fmla v12.2d, v0.2d, v1.2d
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
-	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
-	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
-	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4ea01dad // orr v13.16b, v13.16b, v0.16b
-	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
-	WORD $0x4ea31def // orr v15.16b, v15.16b, v3.16b
-	WORD $0x4ea41d8c // orr v12.16b, v12.16b, v4.16b
-	WORD $0x3d80004d // str q13, [x2, #0]
-	WORD $0x3d80044e // str q14, [x2, #16]
-	WORD $0x3d80084f // str q15, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	WORD $0x4f745444 // shl v4.2d, v2.2d, #52
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ee5d465 // fsub v5.2d, v3.2d, v5.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x3dc03da6 // ldr q6, [x13, #240]
+	WORD $0x3dc0e5a7 // ldr q7, [x13, #912]
+	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
 	WORD $0x3dc0e9a8 // ldr q8, [x13, #928]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
 	WORD $0x3dc0eda7 // ldr q7, [x13, #944]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
 	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
 	WORD $0x3dc0f5a7 // ldr q7, [x13, #976]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc0f9a8 // ldr q8, [x13, #992]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0fda7 // ldr q7, [x13, #1008]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc101a8 // ldr q8, [x13, #1024]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc105a7 // ldr q7, [x13, #1040]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc109a8 // ldr q8, [x13, #1056]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
-	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4ee38484 // add v4.2d, v4.2d, v3.2d
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4ee3f4c3 // fmin v3.2d, v6.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
-	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	WORD $0x6ee28463 // sub v3.2d, v3.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
+	WORD $0x4e7fcc25 // fmla v5.2d, v1.2d, v31.2d
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01cc6 // orr v6.16b, v6.16b, v0.16b
-	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	WORD $0x3d800045 // str q5, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	WORD $0x4f745444 // shl v4.2d, v2.2d, #52
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ee5d465 // fsub v5.2d, v3.2d, v5.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x3dc03da6 // ldr q6, [x13, #240]
+	WORD $0x3dc0e5a7 // ldr q7, [x13, #912]
+	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
 	WORD $0x3dc0e9a8 // ldr q8, [x13, #928]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
 	WORD $0x3dc0eda7 // ldr q7, [x13, #944]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
 	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
 	WORD $0x3dc0f5a7 // ldr q7, [x13, #976]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc0f9a8 // ldr q8, [x13, #992]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0fda7 // ldr q7, [x13, #1008]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc101a8 // ldr q8, [x13, #1024]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc105a7 // ldr q7, [x13, #1040]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc109a8 // ldr q8, [x13, #1056]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
-	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4ee38484 // add v4.2d, v4.2d, v3.2d
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4ee3f4c3 // fmin v3.2d, v6.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
-	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	WORD $0x6ee28463 // sub v3.2d, v3.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
+	WORD $0x4e7fcc25 // fmla v5.2d, v1.2d, v31.2d
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01cc6 // orr v6.16b, v6.16b, v0.16b
-	WORD $0xfd000046 // str d6, [x2, #0]
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	WORD $0xfd000045 // str d5, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonCoshF32(dst, x []float32)
 TEXT ·neonCoshF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14144(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	MOVD $pool<>+13248(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6294,7 +6001,7 @@ loop1:
 	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
 	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
 	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	WORD $0x3dc019a8 // ldr q8, [x13, #96]
+	WORD $0x3dc015a8 // ldr q8, [x13, #80]
 	ADD $128, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e28cc19 // fmla v25.4s, v0.4s, v8.4s
@@ -6503,7 +6210,7 @@ loop2:
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	WORD $0x3dc031a1 // ldr q1, [x13, #192]
@@ -6552,7 +6259,7 @@ loop3:
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	WORD $0x3dc031a1 // ldr q1, [x13, #192]
@@ -6596,7 +6303,7 @@ done3:
 
 // func neonCoshF64(dst, x []float64)
 TEXT ·neonCoshF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14784(SB), R13
+	MOVD $pool<>+13888(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -7021,7 +6728,7 @@ done3:
 
 // func neonAsinhF32(dst, x []float32)
 TEXT ·neonAsinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15808(SB), R13
+	MOVD $pool<>+14912(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7354,7 +7061,7 @@ done4:
 
 // func neonAsinhF64(dst, x []float64)
 TEXT ·neonAsinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+16128(SB), R13
+	MOVD $pool<>+15232(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -7738,7 +7445,7 @@ done4:
 
 // func neonAsinhSlopeF32(dst, x []float32)
 TEXT ·neonAsinhSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+16448(SB), R13
+	MOVD $pool<>+15552(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7832,7 +7539,7 @@ done3:
 
 // func neonAsinhSlopeF64(dst, x []float64)
 TEXT ·neonAsinhSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+16576(SB), R13
+	MOVD $pool<>+15680(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7926,7 +7633,7 @@ done3:
 
 // func neonAtanF32(dst, x []float32)
 TEXT ·neonAtanF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+16704(SB), R13
+	MOVD $pool<>+15808(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8208,7 +7915,7 @@ done3:
 
 // func neonAtanF64(dst, x []float64)
 TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+17024(SB), R13
+	MOVD $pool<>+16128(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8672,7 +8379,7 @@ done4:
 
 // func neonErfF32(dst, x []float32)
 TEXT ·neonErfF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+18560(SB), R13
+	MOVD $pool<>+17664(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -9192,7 +8899,7 @@ done4:
 
 // func neonErfF64(dst, x []float64)
 TEXT ·neonErfF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+19968(SB), R13
+	MOVD $pool<>+19072(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -9974,7 +9681,7 @@ done4:
 
 // func neonErfSlopeF32(dst, x []float32)
 TEXT ·neonErfSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+23232(SB), R13
+	MOVD $pool<>+22336(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -10333,7 +10040,7 @@ done4:
 
 // func neonErfSlopeF64(dst, x []float64)
 TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+24000(SB), R13
+	MOVD $pool<>+23104(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -10698,7 +10405,7 @@ done4:
 
 // func neonErfcF32(dst, x []float32)
 TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+25088(SB), R13
+	MOVD $pool<>+24192(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -11231,7 +10938,7 @@ done4:
 
 // func neonErfcF64(dst, x []float64)
 TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+25536(SB), R13
+	MOVD $pool<>+24640(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -11971,7 +11678,7 @@ done4:
 
 // func neonLogDoubleWordF32(high, low, x []float32)
 TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+26240(SB), R13
+	MOVD $pool<>+25344(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -12336,7 +12043,7 @@ done3:
 
 // func neonLogDoubleWordF64(high, low, x []float64)
 TEXT ·neonLogDoubleWordF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+26560(SB), R13
+	MOVD $pool<>+25664(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD high_len+8(FP), R1
 	MOVD high_base+0(FP), R2
@@ -12942,7 +12649,7 @@ done4:
 
 // func neonPowF32(dst, x, y, logHigh, logLow []float32)
 TEXT ·neonPowF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+26944(SB), R13
+	MOVD $pool<>+26048(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -13391,7 +13098,7 @@ done3:
 
 // func neonPowF64(dst, x, y, logHigh, logLow []float64)
 TEXT ·neonPowF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+26752(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -13890,7 +13597,7 @@ done3:
 
 // func neonDivideF32(dst, x, y []float32)
 TEXT ·neonDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13958,7 +13665,7 @@ done3:
 
 // func neonDivideF64(dst, x, y []float64)
 TEXT ·neonDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14026,7 +13733,7 @@ done3:
 
 // func neonMinimumF32(dst, x, y []float32)
 TEXT ·neonMinimumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14106,7 +13813,7 @@ done3:
 
 // func neonMinimumF64(dst, x, y []float64)
 TEXT ·neonMinimumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14186,7 +13893,7 @@ done3:
 
 // func neonMaximumF32(dst, x, y []float32)
 TEXT ·neonMaximumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14266,7 +13973,7 @@ done3:
 
 // func neonMaximumF64(dst, x, y []float64)
 TEXT ·neonMaximumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14346,7 +14053,7 @@ done3:
 
 // func neonKeepNaNF32(dst, x, y []float32)
 TEXT ·neonKeepNaNF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14420,7 +14127,7 @@ done3:
 
 // func neonKeepNaNF64(dst, x, y []float64)
 TEXT ·neonKeepNaNF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14494,7 +14201,7 @@ done3:
 
 // func neonChainMultiplyF32(dst, x, y []float32)
 TEXT ·neonChainMultiplyF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14587,7 +14294,7 @@ done3:
 
 // func neonChainMultiplyF64(dst, x, y []float64)
 TEXT ·neonChainMultiplyF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14680,7 +14387,7 @@ done3:
 
 // func neonChainDivideF32(dst, x, y []float32)
 TEXT ·neonChainDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14761,7 +14468,7 @@ done3:
 
 // func neonChainDivideF64(dst, x, y []float64)
 TEXT ·neonChainDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+28800(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14842,7 +14549,7 @@ done3:
 
 // func neonWhereLessF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14938,7 +14645,7 @@ done3:
 
 // func neonWhereLessF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15034,7 +14741,7 @@ done3:
 
 // func neonWhereLessEqF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessEqF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15130,7 +14837,7 @@ done3:
 
 // func neonWhereLessEqF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessEqF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15226,7 +14933,7 @@ done3:
 
 // func neonOfLargerF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonOfLargerF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15347,7 +15054,7 @@ done3:
 
 // func neonOfLargerF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonOfLargerF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15468,7 +15175,7 @@ done3:
 
 // func neonFillF32(dst []float32, value float32)
 TEXT ·neonFillF32(SB), NOSPLIT, $0-28
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVS value+24(FP), F0
@@ -15511,7 +15218,7 @@ done3:
 
 // func neonFillF64(dst []float64, value float64)
 TEXT ·neonFillF64(SB), NOSPLIT, $0-32
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVD value+24(FP), F0
@@ -15554,7 +15261,7 @@ done3:
 
 // func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
 TEXT ·neonProductAffineF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15640,7 +15347,7 @@ done3:
 
 // func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
 TEXT ·neonProductAffineF64(SB), NOSPLIT, $0-88
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15726,7 +15433,7 @@ done3:
 
 // func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
 TEXT ·neonProductCombineF32(SB), NOSPLIT, $0-104
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15823,7 +15530,7 @@ done3:
 
 // func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
 TEXT ·neonProductCombineF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15920,7 +15627,7 @@ done3:
 
 // func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
 TEXT ·neonLargestMagnitudeF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>+28864(SB), R13
+	MOVD $pool<>+27968(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -16017,7 +15724,7 @@ done1:
 
 // func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 TEXT ·neonLargestMagnitudeF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>+28928(SB), R13
+	MOVD $pool<>+28032(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -16165,925 +15872,913 @@ REPEAT2(1984, 8, $(1e+00))
 REPEAT4(2000, 4, $(-1.80218258e+01))
 REPEAT4(2016, 4, $(1.32391113e+02))
 REPEAT4(2032, 4, $(1.44269502e+00))
-REPEAT4(2048, 4, $(1.25830390e+07))
-REPEAT4(2064, 4, $(-6.93147182e-01))
-REPEAT4(2080, 4, $(1.90465421e-09))
-REPEAT4(2096, 4, $(1.38682872e-03))
-REPEAT16(2112, 4, $(1.25830390e+07))
-REPEAT16(2176, 4, $(8.36642273e-03))
-REPEAT16(2240, 4, $(4.16674651e-02))
-REPEAT16(2304, 4, $(1.66665450e-01))
-REPEAT16(2368, 4, $(4.99999970e-01))
-REPEAT4(2432, 4, $(1.25831030e+07))
-REPEAT4(2448, 4, $(1.00000000e+00))
-REPEAT4(2464, 4, $0x3f800000)
-REPEAT4(2480, 4, $(8.36642273e-03))
-REPEAT4(2496, 4, $(4.16674651e-02))
-REPEAT4(2512, 4, $(1.66665450e-01))
-REPEAT4(2528, 4, $(4.99999970e-01))
-REPEAT2(2544, 8, $(-3.8123094930796995e+01))
-REPEAT2(2560, 8, $(1.063980922159516e+03))
-REPEAT2(2576, 8, $(1.4426950408889634e+00))
-REPEAT8(2624, 8, $(6.755399441056767e+15))
-REPEAT2(2688, 8, $(6.755399441056767e+15))
-REPEAT2(2704, 8, $(-6.931471805599453e-01))
-REPEAT2(2720, 8, $(-2.3190468138462996e-17))
-REPEAT2(2736, 8, $(2.5061046804265963e-08))
-REPEAT8(2752, 8, $(2.762618306631178e-07))
-REPEAT2(2816, 8, $(2.762618306631178e-07))
-REPEAT8(2880, 8, $(2.7557381079562443e-06))
-REPEAT2(2944, 8, $(2.7557381079562443e-06))
-REPEAT8(3008, 8, $(2.480150491315759e-05))
-REPEAT2(3072, 8, $(2.480150491315759e-05))
-REPEAT8(3136, 8, $(1.9841269754416145e-04))
-REPEAT2(3200, 8, $(1.9841269754416145e-04))
-REPEAT8(3264, 8, $(1.3888888931909793e-03))
-REPEAT2(3328, 8, $(1.3888888931909793e-03))
-REPEAT8(3392, 8, $(8.333333333369091e-03))
-REPEAT2(3456, 8, $(8.333333333369091e-03))
-REPEAT8(3520, 8, $(4.166666666657507e-02))
-REPEAT2(3584, 8, $(4.166666666657507e-02))
-REPEAT8(3648, 8, $(1.6666666666666632e-01))
-REPEAT2(3712, 8, $(1.6666666666666632e-01))
-REPEAT8(3776, 8, $(5.000000000000006e-01))
-REPEAT2(3840, 8, $(5.000000000000006e-01))
-REPEAT2(3856, 8, $(6.755399441057279e+15))
-REPEAT2(3872, 8, $(1e+00))
-REPEAT2(3888, 8, $0x3ff0000000000000)
-REPEAT4(3904, 4, $(0.00000000e+00))
-REPEAT4(3920, 4, $(8.38860800e+06))
-REPEAT4(3936, 4, $(1.17549435e-38))
+REPEAT16(2048, 4, $(1.25830390e+07))
+REPEAT4(2112, 4, $(1.25830390e+07))
+REPEAT4(2128, 4, $(-6.93147182e-01))
+REPEAT4(2144, 4, $(1.90465421e-09))
+REPEAT4(2160, 4, $(8.36642273e-03))
+REPEAT16(2176, 4, $(4.16674651e-02))
+REPEAT4(2240, 4, $(4.16674651e-02))
+REPEAT4(2256, 4, $(1.38682872e-03))
+REPEAT4(2272, 4, $(1.66665450e-01))
+REPEAT16(2304, 4, $(4.99999970e-01))
+REPEAT4(2368, 4, $(4.99999970e-01))
+REPEAT4(2384, 4, $(1.25831030e+07))
+REPEAT4(2400, 4, $(1.00000000e+00))
+REPEAT4(2416, 4, $0x3f800000)
+REPEAT2(2432, 8, $(-3.8123094930796995e+01))
+REPEAT2(2448, 8, $(1.063980922159516e+03))
+REPEAT2(2464, 8, $(1.4426950408889634e+00))
+REPEAT2(2480, 8, $(6.755399441056767e+15))
+REPEAT2(2496, 8, $(-6.931471805599453e-01))
+REPEAT2(2512, 8, $(-2.3190468138462996e-17))
+REPEAT2(2528, 8, $(2.5061046804265963e-08))
+REPEAT8(2560, 8, $(6.755399441056767e+15))
+REPEAT8(2624, 8, $(2.762618306631178e-07))
+REPEAT2(2688, 8, $(2.7557381079562443e-06))
+REPEAT8(2752, 8, $(2.480150491315759e-05))
+REPEAT2(2816, 8, $(1.9841269754416145e-04))
+REPEAT8(2880, 8, $(1.3888888931909793e-03))
+REPEAT2(2944, 8, $(8.333333333369091e-03))
+REPEAT8(3008, 8, $(4.166666666657507e-02))
+REPEAT2(3072, 8, $(1.6666666666666632e-01))
+REPEAT8(3136, 8, $(5.000000000000006e-01))
+REPEAT2(3200, 8, $(6.755399441057279e+15))
+REPEAT2(3216, 8, $(1e+00))
+REPEAT2(3232, 8, $0x3ff0000000000000)
+REPEAT2(3248, 8, $(2.762618306631178e-07))
+REPEAT2(3264, 8, $(2.480150491315759e-05))
+REPEAT2(3280, 8, $(1.3888888931909793e-03))
+REPEAT2(3296, 8, $(4.166666666657507e-02))
+REPEAT2(3312, 8, $(5.000000000000006e-01))
+REPEAT4(3328, 4, $(0.00000000e+00))
+REPEAT4(3344, 4, $(8.38860800e+06))
+REPEAT4(3360, 4, $(1.17549435e-38))
+REPEAT4(3376, 4, $0x4afb0d)
+REPEAT4(3392, 4, $0x4b400000)
+REPEAT4(3408, 4, $(1.25830390e+07))
+REPEAT4(3424, 4, $(2.30000000e+01))
+REPEAT4(3440, 4, $0x7f800000)
+REPEAT4(3456, 4, $0x3f800000)
+REPEAT4(3472, 4, $(1.00000000e+00))
+REPEAT4(3488, 4, $(2.00000000e+00))
+REPEAT4(3504, 4, $(2.98710793e-01))
+REPEAT4(3520, 4, $(6.93147182e-01))
+REPEAT4(3536, 4, $0xff800000)
+REPEAT4(3552, 4, $0x7fc00000)
+REPEAT4(3568, 4, $(3.99775773e-01))
+REPEAT4(3584, 4, $(6.66667759e-01))
+REPEAT2(3600, 8, $(0e+00))
+REPEAT2(3616, 8, $(2e+00))
+REPEAT2(3632, 8, $(4.503599627370496e+15))
+REPEAT2(3648, 8, $(1.4798315588598687e-01))
+REPEAT2(3664, 8, $(2.2250738585072014e-308))
+REPEAT2(3680, 8, $0x95f619980c433)
+REPEAT2(3696, 8, $0x4338000000000000)
+REPEAT2(3712, 8, $(6.755399441056767e+15))
+REPEAT2(3728, 8, $(6.931471805599453e-01))
+REPEAT2(3744, 8, $(5.2e+01))
+REPEAT2(3760, 8, $0x7ff0000000000000)
+REPEAT2(3776, 8, $0xfff0000000000000)
+REPEAT2(3792, 8, $0x3ff0000000000000)
+REPEAT2(3808, 8, $(1e+00))
+REPEAT2(3824, 8, $(1.5313827495362983e-01))
+REPEAT2(3840, 8, $(1.8183572500967965e-01))
+REPEAT2(3856, 8, $(2.2222198426816198e-01))
+REPEAT2(3872, 8, $(2.857142874370161e-01))
+REPEAT2(3888, 8, $(3.9999999999409314e-01))
+REPEAT2(3904, 8, $(6.666666666666735e-01))
+REPEAT2(3920, 8, $0x7ff8000000000000)
+REPEAT4(3936, 4, $(1.00000000e+00))
 REPEAT4(3952, 4, $0x4afb0d)
-REPEAT4(3968, 4, $0x4b400000)
-REPEAT4(3984, 4, $(1.25830390e+07))
-REPEAT4(4000, 4, $(2.30000000e+01))
-REPEAT4(4016, 4, $0x7f800000)
-REPEAT4(4032, 4, $0x3f800000)
-REPEAT4(4048, 4, $(1.00000000e+00))
-REPEAT4(4064, 4, $(2.00000000e+00))
-REPEAT4(4080, 4, $(2.98710793e-01))
-REPEAT4(4096, 4, $(6.93147182e-01))
-REPEAT4(4112, 4, $0xff800000)
-REPEAT4(4128, 4, $0x7fc00000)
-REPEAT4(4144, 4, $(3.99775773e-01))
-REPEAT4(4160, 4, $(6.66667759e-01))
-REPEAT2(4176, 8, $(0e+00))
-REPEAT2(4192, 8, $(2e+00))
-REPEAT2(4208, 8, $(4.503599627370496e+15))
-REPEAT2(4224, 8, $(1.4798315588598687e-01))
-REPEAT2(4240, 8, $(2.2250738585072014e-308))
-REPEAT2(4256, 8, $0x95f619980c433)
-REPEAT2(4272, 8, $0x4338000000000000)
-REPEAT2(4288, 8, $(6.755399441056767e+15))
-REPEAT2(4304, 8, $(6.931471805599453e-01))
-REPEAT2(4320, 8, $(5.2e+01))
-REPEAT2(4336, 8, $0x7ff0000000000000)
-REPEAT2(4352, 8, $0xfff0000000000000)
-REPEAT2(4368, 8, $0x3ff0000000000000)
-REPEAT2(4384, 8, $(1e+00))
-REPEAT2(4400, 8, $(1.5313827495362983e-01))
-REPEAT2(4416, 8, $(1.8183572500967965e-01))
-REPEAT2(4432, 8, $(2.2222198426816198e-01))
-REPEAT2(4448, 8, $(2.857142874370161e-01))
-REPEAT2(4464, 8, $(3.9999999999409314e-01))
-REPEAT2(4480, 8, $(6.666666666666735e-01))
-REPEAT2(4496, 8, $0x7ff8000000000000)
-REPEAT4(4512, 4, $(1.00000000e+00))
-REPEAT4(4528, 4, $0x4afb0d)
-REPEAT4(4544, 4, $0x7f800000)
-REPEAT4(4560, 4, $0x3f800000)
-REPEAT4(4576, 4, $0x40800000)
-REPEAT4(4592, 4, $(2.50000000e-01))
-REPEAT16(4608, 4, $(-1.00000000e+00))
-REPEAT4(4672, 4, $(-1.00000000e+00))
-REPEAT4(4688, 4, $(2.00000000e+00))
-REPEAT4(4704, 4, $(2.98710793e-01))
-REPEAT16(4736, 4, $(3.99775773e-01))
-REPEAT4(4800, 4, $(3.99775773e-01))
-REPEAT4(4816, 4, $(6.66667759e-01))
-REPEAT4(4832, 4, $0x4b400000)
-REPEAT4(4848, 4, $(1.25830390e+07))
-REPEAT4(4864, 4, $(6.93147182e-01))
-REPEAT4(4880, 4, $0xff800000)
-REPEAT4(4896, 4, $0x7fc00000)
-REPEAT2(4912, 8, $(1e+00))
-REPEAT2(4928, 8, $0x95f619980c433)
-REPEAT2(4944, 8, $0x4338000000000000)
-REPEAT2(4960, 8, $(6.755399441056767e+15))
-REPEAT2(4976, 8, $0x7ff0000000000000)
-REPEAT2(4992, 8, $0x3ff0000000000000)
-REPEAT2(5008, 8, $0x4010000000000000)
-REPEAT2(5024, 8, $(2.5e-01))
-REPEAT8(5056, 8, $(-1e+00))
-REPEAT2(5120, 8, $(2e+00))
-REPEAT2(5136, 8, $(1.4798315588598687e-01))
-REPEAT8(5184, 8, $(1.5313827495362983e-01))
-REPEAT8(5248, 8, $(1.8183572500967965e-01))
-REPEAT8(5312, 8, $(2.2222198426816198e-01))
-REPEAT2(5376, 8, $(2.857142874370161e-01))
-REPEAT2(5392, 8, $(3.9999999999409314e-01))
-REPEAT2(5408, 8, $(6.666666666666735e-01))
-REPEAT2(5424, 8, $(6.931471805599453e-01))
-REPEAT2(5440, 8, $(-1e+00))
-REPEAT2(5456, 8, $0xfff0000000000000)
-REPEAT2(5472, 8, $0x7ff8000000000000)
-REPEAT8(5504, 8, $(2.857142874370161e-01))
-REPEAT8(5568, 8, $(3.9999999999409314e-01))
-REPEAT8(5632, 8, $(6.666666666666735e-01))
-REPEAT2(5696, 8, $(1.5313827495362983e-01))
-REPEAT2(5712, 8, $(1.8183572500967965e-01))
-REPEAT2(5728, 8, $(2.2222198426816198e-01))
-REPEAT4(5744, 4, $0x7fffffff)
-REPEAT2(5760, 8, $0x7fffffffffffffff)
-REPEAT4(5776, 4, $0x80000000)
-REPEAT4(5792, 4, $(1.00000000e+00))
-REPEAT4(5808, 4, $0x7fffffff)
-REPEAT4(5824, 4, $(0.00000000e+00))
-REPEAT2(5840, 8, $0x8000000000000000)
-REPEAT2(5856, 8, $(1e+00))
-REPEAT2(5872, 8, $0x7fffffffffffffff)
-REPEAT2(5888, 8, $(0e+00))
-REPEAT4(5904, 4, $(6.36619747e-01))
-REPEAT4(5920, 4, $(1.25829120e+07))
-REPEAT4(5936, 4, $(-1.57079637e+00))
-REPEAT4(5952, 4, $(4.37113883e-08))
-REPEAT4(5968, 4, $(1.71512451e-15))
-REPEAT4(5984, 4, $(-1.94623557e-04))
-REPEAT4(6000, 4, $(2.43749491e-05))
-REPEAT16(6016, 4, $(1.25829120e+07))
-REPEAT16(6080, 4, $(8.33174959e-03))
-REPEAT16(6144, 4, $(-1.66666478e-01))
-REPEAT16(6208, 4, $(-1.38867844e-03))
-REPEAT16(6272, 4, $(4.16666344e-02))
-REPEAT16(6336, 4, $(-5.00000000e-01))
-REPEAT16(6400, 4, $(1.00000000e+00))
-REPEAT4(6464, 4, $0x40000001)
-REPEAT4(6480, 4, $(2.00000000e+00))
-REPEAT4(6496, 4, $0x80000000)
-REPEAT4(6512, 4, $(8.33174959e-03))
-REPEAT4(6528, 4, $(-1.66666478e-01))
-REPEAT4(6544, 4, $(-1.38867844e-03))
-REPEAT4(6560, 4, $(4.16666344e-02))
-REPEAT4(6576, 4, $(-5.00000000e-01))
-REPEAT4(6592, 4, $(1.00000000e+00))
-REPEAT2(6608, 8, $(2.063047073402082e-09))
-REPEAT2(6624, 8, $0x4000000000000001)
-REPEAT2(6640, 8, $(2e+00))
-REPEAT2(6656, 8, $0x8000000000000000)
-REPEAT2(6672, 8, $(6.366197723675814e-01))
-REPEAT2(6688, 8, $(6.755399441055744e+15))
-REPEAT2(6704, 8, $(-1.5707963267948966e+00))
-REPEAT8(6720, 8, $(6.755399441055744e+15))
-REPEAT2(6784, 8, $(-6.123233995736766e-17))
-REPEAT2(6800, 8, $(1.4973849048591698e-33))
-REPEAT2(6816, 8, $(1.5895436567020477e-10))
-REPEAT8(6848, 8, $(-2.505073443979584e-08))
-REPEAT8(6912, 8, $(2.755731353878807e-06))
-REPEAT8(6976, 8, $(-1.984126982935913e-04))
-REPEAT8(7040, 8, $(8.33333333332184e-03))
-REPEAT8(7104, 8, $(-1.666666666666663e-01))
-REPEAT8(7168, 8, $(-2.755523961414718e-07))
-REPEAT8(7232, 8, $(2.4801578631913338e-05))
-REPEAT8(7296, 8, $(-1.3888888870542684e-03))
-REPEAT8(7360, 8, $(4.166666666648725e-02))
-REPEAT8(7424, 8, $(-4.999999999999941e-01))
-REPEAT8(7488, 8, $(1e+00))
-REPEAT2(7552, 8, $(-2.505073443979584e-08))
-REPEAT2(7568, 8, $(2.755731353878807e-06))
-REPEAT2(7584, 8, $(-1.984126982935913e-04))
-REPEAT2(7600, 8, $(8.33333333332184e-03))
-REPEAT2(7616, 8, $(-1.666666666666663e-01))
-REPEAT2(7632, 8, $(-2.755523961414718e-07))
-REPEAT2(7648, 8, $(2.4801578631913338e-05))
-REPEAT2(7664, 8, $(-1.3888888870542684e-03))
-REPEAT2(7680, 8, $(4.166666666648725e-02))
-REPEAT2(7696, 8, $(-4.999999999999941e-01))
-REPEAT2(7712, 8, $(1e+00))
-REPEAT4(7728, 4, $(6.36619747e-01))
-REPEAT4(7744, 4, $(1.25829130e+07))
-REPEAT4(7760, 4, $(-1.57079637e+00))
-REPEAT4(7776, 4, $(4.37113883e-08))
-REPEAT4(7792, 4, $(1.71512451e-15))
-REPEAT4(7808, 4, $(-1.94623557e-04))
-REPEAT4(7824, 4, $(2.43749491e-05))
-REPEAT16(7872, 4, $(1.25829130e+07))
-REPEAT16(7936, 4, $(8.33174959e-03))
-REPEAT16(8000, 4, $(-1.66666478e-01))
-REPEAT16(8064, 4, $(-1.38867844e-03))
-REPEAT16(8128, 4, $(4.16666344e-02))
-REPEAT16(8192, 4, $(-5.00000000e-01))
-REPEAT16(8256, 4, $(1.00000000e+00))
-REPEAT4(8320, 4, $0x40000001)
-REPEAT4(8336, 4, $(2.00000000e+00))
-REPEAT4(8352, 4, $0x80000000)
-REPEAT4(8368, 4, $(8.33174959e-03))
-REPEAT4(8384, 4, $(-1.66666478e-01))
-REPEAT4(8400, 4, $(-1.38867844e-03))
-REPEAT4(8416, 4, $(4.16666344e-02))
-REPEAT4(8432, 4, $(-5.00000000e-01))
-REPEAT4(8448, 4, $(1.00000000e+00))
-REPEAT2(8464, 8, $(2.063047073402082e-09))
-REPEAT2(8480, 8, $0x4000000000000001)
-REPEAT2(8496, 8, $(2e+00))
-REPEAT2(8512, 8, $0x8000000000000000)
-REPEAT2(8528, 8, $(6.366197723675814e-01))
-REPEAT2(8544, 8, $(6.755399441055745e+15))
-REPEAT2(8560, 8, $(-1.5707963267948966e+00))
-REPEAT8(8576, 8, $(6.755399441055745e+15))
-REPEAT2(8640, 8, $(-6.123233995736766e-17))
-REPEAT2(8656, 8, $(1.4973849048591698e-33))
-REPEAT2(8672, 8, $(1.5895436567020477e-10))
-REPEAT8(8704, 8, $(-2.505073443979584e-08))
-REPEAT8(8768, 8, $(2.755731353878807e-06))
-REPEAT8(8832, 8, $(-1.984126982935913e-04))
-REPEAT8(8896, 8, $(8.33333333332184e-03))
-REPEAT8(8960, 8, $(-1.666666666666663e-01))
-REPEAT8(9024, 8, $(-2.755523961414718e-07))
-REPEAT8(9088, 8, $(2.4801578631913338e-05))
-REPEAT8(9152, 8, $(-1.3888888870542684e-03))
-REPEAT8(9216, 8, $(4.166666666648725e-02))
-REPEAT8(9280, 8, $(-4.999999999999941e-01))
-REPEAT8(9344, 8, $(1e+00))
-REPEAT2(9408, 8, $(-2.505073443979584e-08))
-REPEAT2(9424, 8, $(2.755731353878807e-06))
-REPEAT2(9440, 8, $(-1.984126982935913e-04))
-REPEAT2(9456, 8, $(8.33333333332184e-03))
-REPEAT2(9472, 8, $(-1.666666666666663e-01))
-REPEAT2(9488, 8, $(-2.755523961414718e-07))
-REPEAT2(9504, 8, $(2.4801578631913338e-05))
-REPEAT2(9520, 8, $(-1.3888888870542684e-03))
-REPEAT2(9536, 8, $(4.166666666648725e-02))
-REPEAT2(9552, 8, $(-4.999999999999941e-01))
-REPEAT2(9568, 8, $(1e+00))
-REPEAT4(9584, 4, $(8.38860800e+06))
-REPEAT4(9600, 4, $0x7fffffff)
-REPEAT4(9616, 4, $(1.67772160e+07))
-REPEAT4(9632, 4, $(2.47153491e-02))
-REPEAT4(9648, 4, $0x80000000)
-REPEAT4(9664, 4, $(0.00000000e+00))
-REPEAT4(9680, 4, $(1.00000000e+00))
-REPEAT16(9728, 4, $(-1.90443113e-01))
-REPEAT16(9792, 4, $(8.11715841e-01))
-REPEAT16(9856, 4, $(-1.64493334e+00))
-REPEAT4(9920, 4, $(-1.90443113e-01))
-REPEAT4(9936, 4, $(8.11715841e-01))
-REPEAT4(9952, 4, $(-1.64493334e+00))
-REPEAT2(9968, 8, $(4.503599627370496e+15))
-REPEAT2(9984, 8, $0x7fffffffffffffff)
-REPEAT2(10000, 8, $(9.007199254740992e+15))
-REPEAT2(10016, 8, $(2.4518320753493896e-07))
-REPEAT2(10032, 8, $0x8000000000000000)
-REPEAT2(10048, 8, $(0e+00))
-REPEAT2(10064, 8, $(1e+00))
-REPEAT8(10112, 8, $(-6.972267231437617e-06))
-REPEAT8(10176, 8, $(1.484279165478606e-04))
-REPEAT8(10240, 8, $(-2.346080913286746e-03))
-REPEAT8(10304, 8, $(2.6147847807942482e-02))
-REPEAT8(10368, 8, $(-1.9075182412167532e-01))
-REPEAT8(10432, 8, $(8.117424252833462e-01))
-REPEAT8(10496, 8, $(-1.6449340668482264e+00))
-REPEAT2(10560, 8, $(-6.972267231437617e-06))
-REPEAT2(10576, 8, $(1.484279165478606e-04))
-REPEAT2(10592, 8, $(-2.346080913286746e-03))
-REPEAT2(10608, 8, $(2.6147847807942482e-02))
-REPEAT2(10624, 8, $(-1.9075182412167532e-01))
-REPEAT2(10640, 8, $(8.117424252833462e-01))
-REPEAT2(10656, 8, $(-1.6449340668482264e+00))
-REPEAT4(10672, 4, $(1.52812607e-03))
-REPEAT16(10688, 4, $(-2.32214704e-02))
-REPEAT16(10752, 4, $(2.09080279e-01))
-REPEAT16(10816, 4, $(-1.14449108e+00))
-REPEAT16(10880, 4, $(3.24696827e+00))
-REPEAT16(10944, 4, $(-3.28986812e+00))
-REPEAT4(11008, 4, $0x7fffffff)
-REPEAT4(11024, 4, $(1.67772160e+07))
-REPEAT4(11040, 4, $(8.38860800e+06))
-REPEAT4(11056, 4, $(5.00000000e-01))
-REPEAT4(11072, 4, $(3.14159274e+00))
-REPEAT4(11088, 4, $(2.47153491e-02))
-REPEAT4(11104, 4, $(-1.90443113e-01))
-REPEAT4(11120, 4, $(8.11715841e-01))
-REPEAT4(11136, 4, $(-1.64493334e+00))
-REPEAT16(11200, 4, $(-1.90443113e-01))
-REPEAT4(11264, 4, $0x80000000)
-REPEAT4(11280, 4, $(7.50000000e-01))
-REPEAT4(11296, 4, $(-2.32214704e-02))
-REPEAT4(11312, 4, $(2.09080279e-01))
-REPEAT4(11328, 4, $(-1.14449108e+00))
-REPEAT4(11344, 4, $(3.24696827e+00))
-REPEAT4(11360, 4, $(-3.28986812e+00))
-REPEAT2(11376, 8, $(-1.229674973971074e-07))
-REPEAT8(11392, 8, $(4.040946648043343e-06))
-REPEAT8(11456, 8, $(-9.765707034420486e-05))
-REPEAT8(11520, 8, $(1.7811437877400676e-03))
-REPEAT8(11584, 8, $(-2.3460810014440368e-02))
-REPEAT8(11648, 8, $(2.091827825037911e-01))
-REPEAT8(11712, 8, $(-1.1445109447304698e+00))
-REPEAT8(11776, 8, $(3.2469697011333745e+00))
-REPEAT8(11840, 8, $(-3.289868133696453e+00))
-REPEAT2(11904, 8, $0x7fffffffffffffff)
-REPEAT2(11920, 8, $(9.007199254740992e+15))
-REPEAT2(11936, 8, $(4.503599627370496e+15))
-REPEAT2(11952, 8, $(5e-01))
-REPEAT2(11968, 8, $(3.141592653589793e+00))
-REPEAT2(11984, 8, $(2.4518320753493896e-07))
-REPEAT2(12000, 8, $(-6.972267231437617e-06))
-REPEAT2(12016, 8, $(1.484279165478606e-04))
-REPEAT2(12032, 8, $(-2.346080913286746e-03))
-REPEAT2(12048, 8, $(2.6147847807942482e-02))
-REPEAT2(12064, 8, $(-1.9075182412167532e-01))
-REPEAT2(12080, 8, $(8.117424252833462e-01))
-REPEAT2(12096, 8, $(-1.6449340668482264e+00))
-REPEAT8(12160, 8, $(-6.972267231437617e-06))
-REPEAT2(12224, 8, $0x8000000000000000)
-REPEAT2(12240, 8, $(7.5e-01))
-REPEAT2(12256, 8, $(4.040946648043343e-06))
-REPEAT2(12272, 8, $(-9.765707034420486e-05))
-REPEAT2(12288, 8, $(1.7811437877400676e-03))
-REPEAT2(12304, 8, $(-2.3460810014440368e-02))
-REPEAT2(12320, 8, $(2.091827825037911e-01))
-REPEAT2(12336, 8, $(-1.1445109447304698e+00))
-REPEAT2(12352, 8, $(3.2469697011333745e+00))
-REPEAT2(12368, 8, $(-3.289868133696453e+00))
-REPEAT4(12384, 4, $0x7fffffff)
-REPEAT4(12400, 4, $(-1.80218258e+01))
-REPEAT4(12416, 4, $(1.32391113e+02))
-REPEAT4(12432, 4, $(1.44269502e+00))
-REPEAT16(12480, 4, $(1.25830390e+07))
-REPEAT4(12544, 4, $(1.25830390e+07))
-REPEAT4(12560, 4, $(-6.93147182e-01))
-REPEAT4(12576, 4, $(1.90465421e-09))
-REPEAT4(12592, 4, $(1.38682872e-03))
-REPEAT16(12608, 4, $(8.36642273e-03))
-REPEAT4(12672, 4, $(8.36642273e-03))
-REPEAT16(12736, 4, $(4.16674651e-02))
-REPEAT4(12800, 4, $(4.16674651e-02))
-REPEAT16(12864, 4, $(1.66665450e-01))
-REPEAT4(12928, 4, $(1.66665450e-01))
-REPEAT16(12992, 4, $(4.99999970e-01))
-REPEAT4(13056, 4, $(4.99999970e-01))
-REPEAT4(13072, 4, $(1.25831030e+07))
-REPEAT4(13088, 4, $(1.00000000e+00))
-REPEAT4(13104, 4, $(5.00000000e-01))
-REPEAT4(13120, 4, $0x3f800000)
-REPEAT4(13136, 4, $(1.15292150e+18))
-REPEAT4(13152, 4, $0x80000000)
-REPEAT2(13168, 8, $0x7fffffffffffffff)
-REPEAT2(13184, 8, $(-3.8123094930796995e+01))
-REPEAT2(13200, 8, $(1.063980922159516e+03))
-REPEAT2(13216, 8, $(1.4426950408889634e+00))
-REPEAT8(13248, 8, $(6.755399441056767e+15))
-REPEAT2(13312, 8, $(6.755399441056767e+15))
-REPEAT2(13328, 8, $(-6.931471805599453e-01))
-REPEAT2(13344, 8, $(-2.3190468138462996e-17))
-REPEAT2(13360, 8, $(2.5061046804265963e-08))
-REPEAT8(13376, 8, $(2.762618306631178e-07))
-REPEAT8(13440, 8, $(2.7557381079562443e-06))
-REPEAT8(13504, 8, $(2.480150491315759e-05))
-REPEAT8(13568, 8, $(1.9841269754416145e-04))
-REPEAT8(13632, 8, $(1.3888888931909793e-03))
-REPEAT8(13696, 8, $(8.333333333369091e-03))
-REPEAT8(13760, 8, $(4.166666666657507e-02))
-REPEAT8(13824, 8, $(1.6666666666666632e-01))
-REPEAT8(13888, 8, $(5.000000000000006e-01))
-REPEAT2(13952, 8, $(6.755399441057279e+15))
-REPEAT2(13968, 8, $(1e+00))
-REPEAT2(13984, 8, $(5e-01))
-REPEAT2(14000, 8, $0x3ff0000000000000)
-REPEAT2(14016, 8, $(1.152921504606847e+18))
-REPEAT2(14032, 8, $0x8000000000000000)
-REPEAT2(14048, 8, $(2.762618306631178e-07))
-REPEAT2(14064, 8, $(2.7557381079562443e-06))
-REPEAT2(14080, 8, $(2.480150491315759e-05))
-REPEAT2(14096, 8, $(1.9841269754416145e-04))
-REPEAT2(14112, 8, $(1.3888888931909793e-03))
-REPEAT2(14128, 8, $(8.333333333369091e-03))
-REPEAT2(14144, 8, $(4.166666666657507e-02))
-REPEAT2(14160, 8, $(1.6666666666666632e-01))
-REPEAT2(14176, 8, $(5.000000000000006e-01))
-REPEAT4(14192, 4, $0x7fffffff)
-REPEAT4(14208, 4, $(-1.76059387e+02))
-REPEAT4(14224, 4, $(1.76059387e+02))
-REPEAT4(14240, 4, $(1.44269502e+00))
-REPEAT16(14272, 4, $(1.25831660e+07))
-REPEAT4(14336, 4, $(1.25831660e+07))
-REPEAT4(14352, 4, $(-6.93147182e-01))
-REPEAT4(14368, 4, $(1.90465421e-09))
-REPEAT4(14384, 4, $(6.90956716e-04))
-REPEAT16(14400, 4, $(4.18436108e-03))
-REPEAT16(14464, 4, $(2.08341423e-02))
-REPEAT16(14528, 4, $(8.33326057e-02))
-REPEAT16(14592, 4, $(2.49999970e-01))
-REPEAT16(14656, 4, $(5.00000000e-01))
-REPEAT4(14720, 4, $(2.50000000e-01))
-REPEAT4(14736, 4, $(1.00000000e+00))
-REPEAT4(14752, 4, $(4.18436108e-03))
-REPEAT4(14768, 4, $(2.08341423e-02))
-REPEAT4(14784, 4, $(8.33326057e-02))
-REPEAT4(14800, 4, $(2.49999970e-01))
-REPEAT4(14816, 4, $(5.00000000e-01))
-REPEAT2(14832, 8, $0x7fffffffffffffff)
-REPEAT2(14848, 8, $(-1.4181791314256482e+03))
-REPEAT2(14864, 8, $(1.4181791314256482e+03))
-REPEAT2(14880, 8, $(1.4426950408889634e+00))
-REPEAT8(14912, 8, $(6.75539944105779e+15))
-REPEAT2(14976, 8, $(6.75539944105779e+15))
-REPEAT2(14992, 8, $(-6.931471805599453e-01))
-REPEAT2(15008, 8, $(-2.3190468138462996e-17))
-REPEAT2(15024, 8, $(1.2501768296751437e-08))
-REPEAT8(15040, 8, $(1.381524556289363e-07))
-REPEAT8(15104, 8, $(1.3778786864668578e-06))
-REPEAT8(15168, 8, $(1.2400746218886245e-05))
-REPEAT8(15232, 8, $(9.920634762090241e-05))
-REPEAT8(15296, 8, $(6.944444472139651e-04))
-REPEAT8(15360, 8, $(4.166666666741727e-03))
-REPEAT8(15424, 8, $(2.083333333326368e-02))
-REPEAT8(15488, 8, $(8.333333333333219e-02))
-REPEAT8(15552, 8, $(2.5000000000000056e-01))
-REPEAT8(15616, 8, $(5e-01))
-REPEAT2(15680, 8, $(2.5e-01))
-REPEAT2(15696, 8, $(1e+00))
-REPEAT2(15712, 8, $(1.381524556289363e-07))
-REPEAT2(15728, 8, $(1.3778786864668578e-06))
-REPEAT2(15744, 8, $(1.2400746218886245e-05))
-REPEAT2(15760, 8, $(9.920634762090241e-05))
-REPEAT2(15776, 8, $(6.944444472139651e-04))
-REPEAT2(15792, 8, $(4.166666666741727e-03))
-REPEAT2(15808, 8, $(2.083333333326368e-02))
-REPEAT2(15824, 8, $(8.333333333333219e-02))
-REPEAT2(15840, 8, $(2.5000000000000056e-01))
-REPEAT2(15856, 8, $(5e-01))
-REPEAT4(15872, 4, $(1.00000000e+00))
-REPEAT4(15888, 4, $(2.00000000e+00))
-REPEAT4(15904, 4, $0x7fffffff)
-REPEAT4(15920, 4, $(2.98710793e-01))
-REPEAT4(15936, 4, $(1.15292150e+18))
-REPEAT4(15952, 4, $0x4b400000)
-REPEAT4(15968, 4, $(1.25830390e+07))
-REPEAT4(15984, 4, $0x4afb0d)
-REPEAT4(16000, 4, $0x7f800000)
-REPEAT4(16016, 4, $(6.93147182e-01))
-REPEAT4(16032, 4, $0x3f800000)
-REPEAT4(16048, 4, $0x40800000)
-REPEAT4(16064, 4, $(2.50000000e-01))
-REPEAT4(16080, 4, $(-1.00000000e+00))
-REPEAT4(16096, 4, $(3.99775773e-01))
-REPEAT4(16112, 4, $(6.66667759e-01))
+REPEAT4(3968, 4, $0x7f800000)
+REPEAT4(3984, 4, $0x3f800000)
+REPEAT4(4000, 4, $0x40800000)
+REPEAT4(4016, 4, $(2.50000000e-01))
+REPEAT16(4032, 4, $(-1.00000000e+00))
+REPEAT4(4096, 4, $(-1.00000000e+00))
+REPEAT4(4112, 4, $(2.00000000e+00))
+REPEAT4(4128, 4, $(2.98710793e-01))
+REPEAT16(4160, 4, $(3.99775773e-01))
+REPEAT4(4224, 4, $(3.99775773e-01))
+REPEAT4(4240, 4, $(6.66667759e-01))
+REPEAT4(4256, 4, $0x4b400000)
+REPEAT4(4272, 4, $(1.25830390e+07))
+REPEAT4(4288, 4, $(6.93147182e-01))
+REPEAT4(4304, 4, $0xff800000)
+REPEAT4(4320, 4, $0x7fc00000)
+REPEAT2(4336, 8, $(1e+00))
+REPEAT2(4352, 8, $0x95f619980c433)
+REPEAT2(4368, 8, $0x4338000000000000)
+REPEAT2(4384, 8, $(6.755399441056767e+15))
+REPEAT2(4400, 8, $0x7ff0000000000000)
+REPEAT2(4416, 8, $0x3ff0000000000000)
+REPEAT2(4432, 8, $0x4010000000000000)
+REPEAT2(4448, 8, $(2.5e-01))
+REPEAT8(4480, 8, $(-1e+00))
+REPEAT2(4544, 8, $(2e+00))
+REPEAT2(4560, 8, $(1.4798315588598687e-01))
+REPEAT8(4608, 8, $(1.5313827495362983e-01))
+REPEAT8(4672, 8, $(1.8183572500967965e-01))
+REPEAT8(4736, 8, $(2.2222198426816198e-01))
+REPEAT2(4800, 8, $(2.857142874370161e-01))
+REPEAT2(4816, 8, $(3.9999999999409314e-01))
+REPEAT2(4832, 8, $(6.666666666666735e-01))
+REPEAT2(4848, 8, $(6.931471805599453e-01))
+REPEAT2(4864, 8, $(-1e+00))
+REPEAT2(4880, 8, $0xfff0000000000000)
+REPEAT2(4896, 8, $0x7ff8000000000000)
+REPEAT8(4928, 8, $(2.857142874370161e-01))
+REPEAT8(4992, 8, $(3.9999999999409314e-01))
+REPEAT8(5056, 8, $(6.666666666666735e-01))
+REPEAT2(5120, 8, $(1.5313827495362983e-01))
+REPEAT2(5136, 8, $(1.8183572500967965e-01))
+REPEAT2(5152, 8, $(2.2222198426816198e-01))
+REPEAT4(5168, 4, $0x7fffffff)
+REPEAT2(5184, 8, $0x7fffffffffffffff)
+REPEAT4(5200, 4, $0x80000000)
+REPEAT4(5216, 4, $(1.00000000e+00))
+REPEAT4(5232, 4, $0x7fffffff)
+REPEAT4(5248, 4, $(0.00000000e+00))
+REPEAT2(5264, 8, $0x8000000000000000)
+REPEAT2(5280, 8, $(1e+00))
+REPEAT2(5296, 8, $0x7fffffffffffffff)
+REPEAT2(5312, 8, $(0e+00))
+REPEAT4(5328, 4, $(6.36619747e-01))
+REPEAT4(5344, 4, $(1.25829120e+07))
+REPEAT4(5360, 4, $(-1.57079637e+00))
+REPEAT4(5376, 4, $(4.37113883e-08))
+REPEAT4(5392, 4, $(1.71512451e-15))
+REPEAT4(5408, 4, $(-1.94623557e-04))
+REPEAT4(5424, 4, $(2.43749491e-05))
+REPEAT16(5440, 4, $(1.25829120e+07))
+REPEAT16(5504, 4, $(8.33174959e-03))
+REPEAT16(5568, 4, $(-1.66666478e-01))
+REPEAT16(5632, 4, $(-1.38867844e-03))
+REPEAT16(5696, 4, $(4.16666344e-02))
+REPEAT16(5760, 4, $(-5.00000000e-01))
+REPEAT16(5824, 4, $(1.00000000e+00))
+REPEAT4(5888, 4, $0x40000001)
+REPEAT4(5904, 4, $(2.00000000e+00))
+REPEAT4(5920, 4, $0x80000000)
+REPEAT4(5936, 4, $(8.33174959e-03))
+REPEAT4(5952, 4, $(-1.66666478e-01))
+REPEAT4(5968, 4, $(-1.38867844e-03))
+REPEAT4(5984, 4, $(4.16666344e-02))
+REPEAT4(6000, 4, $(-5.00000000e-01))
+REPEAT4(6016, 4, $(1.00000000e+00))
+REPEAT2(6032, 8, $(2.063047073402082e-09))
+REPEAT2(6048, 8, $0x4000000000000001)
+REPEAT2(6064, 8, $(2e+00))
+REPEAT2(6080, 8, $0x8000000000000000)
+REPEAT2(6096, 8, $(6.366197723675814e-01))
+REPEAT2(6112, 8, $(6.755399441055744e+15))
+REPEAT2(6128, 8, $(-1.5707963267948966e+00))
+REPEAT8(6144, 8, $(6.755399441055744e+15))
+REPEAT2(6208, 8, $(-6.123233995736766e-17))
+REPEAT2(6224, 8, $(1.4973849048591698e-33))
+REPEAT2(6240, 8, $(1.5895436567020477e-10))
+REPEAT8(6272, 8, $(-2.505073443979584e-08))
+REPEAT8(6336, 8, $(2.755731353878807e-06))
+REPEAT8(6400, 8, $(-1.984126982935913e-04))
+REPEAT8(6464, 8, $(8.33333333332184e-03))
+REPEAT8(6528, 8, $(-1.666666666666663e-01))
+REPEAT8(6592, 8, $(-2.755523961414718e-07))
+REPEAT8(6656, 8, $(2.4801578631913338e-05))
+REPEAT8(6720, 8, $(-1.3888888870542684e-03))
+REPEAT8(6784, 8, $(4.166666666648725e-02))
+REPEAT8(6848, 8, $(-4.999999999999941e-01))
+REPEAT8(6912, 8, $(1e+00))
+REPEAT2(6976, 8, $(-2.505073443979584e-08))
+REPEAT2(6992, 8, $(2.755731353878807e-06))
+REPEAT2(7008, 8, $(-1.984126982935913e-04))
+REPEAT2(7024, 8, $(8.33333333332184e-03))
+REPEAT2(7040, 8, $(-1.666666666666663e-01))
+REPEAT2(7056, 8, $(-2.755523961414718e-07))
+REPEAT2(7072, 8, $(2.4801578631913338e-05))
+REPEAT2(7088, 8, $(-1.3888888870542684e-03))
+REPEAT2(7104, 8, $(4.166666666648725e-02))
+REPEAT2(7120, 8, $(-4.999999999999941e-01))
+REPEAT2(7136, 8, $(1e+00))
+REPEAT4(7152, 4, $(6.36619747e-01))
+REPEAT4(7168, 4, $(1.25829130e+07))
+REPEAT4(7184, 4, $(-1.57079637e+00))
+REPEAT4(7200, 4, $(4.37113883e-08))
+REPEAT4(7216, 4, $(1.71512451e-15))
+REPEAT4(7232, 4, $(-1.94623557e-04))
+REPEAT4(7248, 4, $(2.43749491e-05))
+REPEAT16(7296, 4, $(1.25829130e+07))
+REPEAT16(7360, 4, $(8.33174959e-03))
+REPEAT16(7424, 4, $(-1.66666478e-01))
+REPEAT16(7488, 4, $(-1.38867844e-03))
+REPEAT16(7552, 4, $(4.16666344e-02))
+REPEAT16(7616, 4, $(-5.00000000e-01))
+REPEAT16(7680, 4, $(1.00000000e+00))
+REPEAT4(7744, 4, $0x40000001)
+REPEAT4(7760, 4, $(2.00000000e+00))
+REPEAT4(7776, 4, $0x80000000)
+REPEAT4(7792, 4, $(8.33174959e-03))
+REPEAT4(7808, 4, $(-1.66666478e-01))
+REPEAT4(7824, 4, $(-1.38867844e-03))
+REPEAT4(7840, 4, $(4.16666344e-02))
+REPEAT4(7856, 4, $(-5.00000000e-01))
+REPEAT4(7872, 4, $(1.00000000e+00))
+REPEAT2(7888, 8, $(2.063047073402082e-09))
+REPEAT2(7904, 8, $0x4000000000000001)
+REPEAT2(7920, 8, $(2e+00))
+REPEAT2(7936, 8, $0x8000000000000000)
+REPEAT2(7952, 8, $(6.366197723675814e-01))
+REPEAT2(7968, 8, $(6.755399441055745e+15))
+REPEAT2(7984, 8, $(-1.5707963267948966e+00))
+REPEAT8(8000, 8, $(6.755399441055745e+15))
+REPEAT2(8064, 8, $(-6.123233995736766e-17))
+REPEAT2(8080, 8, $(1.4973849048591698e-33))
+REPEAT2(8096, 8, $(1.5895436567020477e-10))
+REPEAT8(8128, 8, $(-2.505073443979584e-08))
+REPEAT8(8192, 8, $(2.755731353878807e-06))
+REPEAT8(8256, 8, $(-1.984126982935913e-04))
+REPEAT8(8320, 8, $(8.33333333332184e-03))
+REPEAT8(8384, 8, $(-1.666666666666663e-01))
+REPEAT8(8448, 8, $(-2.755523961414718e-07))
+REPEAT8(8512, 8, $(2.4801578631913338e-05))
+REPEAT8(8576, 8, $(-1.3888888870542684e-03))
+REPEAT8(8640, 8, $(4.166666666648725e-02))
+REPEAT8(8704, 8, $(-4.999999999999941e-01))
+REPEAT8(8768, 8, $(1e+00))
+REPEAT2(8832, 8, $(-2.505073443979584e-08))
+REPEAT2(8848, 8, $(2.755731353878807e-06))
+REPEAT2(8864, 8, $(-1.984126982935913e-04))
+REPEAT2(8880, 8, $(8.33333333332184e-03))
+REPEAT2(8896, 8, $(-1.666666666666663e-01))
+REPEAT2(8912, 8, $(-2.755523961414718e-07))
+REPEAT2(8928, 8, $(2.4801578631913338e-05))
+REPEAT2(8944, 8, $(-1.3888888870542684e-03))
+REPEAT2(8960, 8, $(4.166666666648725e-02))
+REPEAT2(8976, 8, $(-4.999999999999941e-01))
+REPEAT2(8992, 8, $(1e+00))
+REPEAT4(9008, 4, $(8.38860800e+06))
+REPEAT4(9024, 4, $0x7fffffff)
+REPEAT4(9040, 4, $(1.67772160e+07))
+REPEAT4(9056, 4, $(2.47153491e-02))
+REPEAT4(9072, 4, $0x80000000)
+REPEAT4(9088, 4, $(0.00000000e+00))
+REPEAT4(9104, 4, $(1.00000000e+00))
+REPEAT16(9152, 4, $(-1.90443113e-01))
+REPEAT16(9216, 4, $(8.11715841e-01))
+REPEAT16(9280, 4, $(-1.64493334e+00))
+REPEAT4(9344, 4, $(-1.90443113e-01))
+REPEAT4(9360, 4, $(8.11715841e-01))
+REPEAT4(9376, 4, $(-1.64493334e+00))
+REPEAT2(9392, 8, $(4.503599627370496e+15))
+REPEAT2(9408, 8, $0x7fffffffffffffff)
+REPEAT2(9424, 8, $(9.007199254740992e+15))
+REPEAT2(9440, 8, $(2.4518320753493896e-07))
+REPEAT2(9456, 8, $0x8000000000000000)
+REPEAT2(9472, 8, $(0e+00))
+REPEAT2(9488, 8, $(1e+00))
+REPEAT8(9536, 8, $(-6.972267231437617e-06))
+REPEAT8(9600, 8, $(1.484279165478606e-04))
+REPEAT8(9664, 8, $(-2.346080913286746e-03))
+REPEAT8(9728, 8, $(2.6147847807942482e-02))
+REPEAT8(9792, 8, $(-1.9075182412167532e-01))
+REPEAT8(9856, 8, $(8.117424252833462e-01))
+REPEAT8(9920, 8, $(-1.6449340668482264e+00))
+REPEAT2(9984, 8, $(-6.972267231437617e-06))
+REPEAT2(10000, 8, $(1.484279165478606e-04))
+REPEAT2(10016, 8, $(-2.346080913286746e-03))
+REPEAT2(10032, 8, $(2.6147847807942482e-02))
+REPEAT2(10048, 8, $(-1.9075182412167532e-01))
+REPEAT2(10064, 8, $(8.117424252833462e-01))
+REPEAT2(10080, 8, $(-1.6449340668482264e+00))
+REPEAT4(10096, 4, $(1.52812607e-03))
+REPEAT16(10112, 4, $(-2.32214704e-02))
+REPEAT16(10176, 4, $(2.09080279e-01))
+REPEAT16(10240, 4, $(-1.14449108e+00))
+REPEAT16(10304, 4, $(3.24696827e+00))
+REPEAT16(10368, 4, $(-3.28986812e+00))
+REPEAT4(10432, 4, $0x7fffffff)
+REPEAT4(10448, 4, $(1.67772160e+07))
+REPEAT4(10464, 4, $(8.38860800e+06))
+REPEAT4(10480, 4, $(5.00000000e-01))
+REPEAT4(10496, 4, $(3.14159274e+00))
+REPEAT4(10512, 4, $(2.47153491e-02))
+REPEAT4(10528, 4, $(-1.90443113e-01))
+REPEAT4(10544, 4, $(8.11715841e-01))
+REPEAT4(10560, 4, $(-1.64493334e+00))
+REPEAT16(10624, 4, $(-1.90443113e-01))
+REPEAT4(10688, 4, $0x80000000)
+REPEAT4(10704, 4, $(7.50000000e-01))
+REPEAT4(10720, 4, $(-2.32214704e-02))
+REPEAT4(10736, 4, $(2.09080279e-01))
+REPEAT4(10752, 4, $(-1.14449108e+00))
+REPEAT4(10768, 4, $(3.24696827e+00))
+REPEAT4(10784, 4, $(-3.28986812e+00))
+REPEAT2(10800, 8, $(-1.229674973971074e-07))
+REPEAT8(10816, 8, $(4.040946648043343e-06))
+REPEAT8(10880, 8, $(-9.765707034420486e-05))
+REPEAT8(10944, 8, $(1.7811437877400676e-03))
+REPEAT8(11008, 8, $(-2.3460810014440368e-02))
+REPEAT8(11072, 8, $(2.091827825037911e-01))
+REPEAT8(11136, 8, $(-1.1445109447304698e+00))
+REPEAT8(11200, 8, $(3.2469697011333745e+00))
+REPEAT8(11264, 8, $(-3.289868133696453e+00))
+REPEAT2(11328, 8, $0x7fffffffffffffff)
+REPEAT2(11344, 8, $(9.007199254740992e+15))
+REPEAT2(11360, 8, $(4.503599627370496e+15))
+REPEAT2(11376, 8, $(5e-01))
+REPEAT2(11392, 8, $(3.141592653589793e+00))
+REPEAT2(11408, 8, $(2.4518320753493896e-07))
+REPEAT2(11424, 8, $(-6.972267231437617e-06))
+REPEAT2(11440, 8, $(1.484279165478606e-04))
+REPEAT2(11456, 8, $(-2.346080913286746e-03))
+REPEAT2(11472, 8, $(2.6147847807942482e-02))
+REPEAT2(11488, 8, $(-1.9075182412167532e-01))
+REPEAT2(11504, 8, $(8.117424252833462e-01))
+REPEAT2(11520, 8, $(-1.6449340668482264e+00))
+REPEAT8(11584, 8, $(-6.972267231437617e-06))
+REPEAT2(11648, 8, $0x8000000000000000)
+REPEAT2(11664, 8, $(7.5e-01))
+REPEAT2(11680, 8, $(4.040946648043343e-06))
+REPEAT2(11696, 8, $(-9.765707034420486e-05))
+REPEAT2(11712, 8, $(1.7811437877400676e-03))
+REPEAT2(11728, 8, $(-2.3460810014440368e-02))
+REPEAT2(11744, 8, $(2.091827825037911e-01))
+REPEAT2(11760, 8, $(-1.1445109447304698e+00))
+REPEAT2(11776, 8, $(3.2469697011333745e+00))
+REPEAT2(11792, 8, $(-3.289868133696453e+00))
+REPEAT4(11808, 4, $(5.00000000e-01))
+REPEAT4(11824, 4, $0x7fffffff)
+REPEAT4(11840, 4, $(-1.80218258e+01))
+REPEAT4(11856, 4, $(1.32391113e+02))
+REPEAT4(11872, 4, $(1.44269502e+00))
+REPEAT16(11904, 4, $(1.25830390e+07))
+REPEAT4(11968, 4, $(1.25830390e+07))
+REPEAT4(11984, 4, $(-6.93147182e-01))
+REPEAT4(12000, 4, $(1.90465421e-09))
+REPEAT4(12016, 4, $(8.36642273e-03))
+REPEAT16(12032, 4, $(4.16674651e-02))
+REPEAT4(12096, 4, $(1.38682872e-03))
+REPEAT4(12112, 4, $(1.66665450e-01))
+REPEAT16(12160, 4, $(4.99999970e-01))
+REPEAT4(12224, 4, $(1.25831030e+07))
+REPEAT4(12240, 4, $(1.00000000e+00))
+REPEAT4(12256, 4, $0x3f800000)
+REPEAT4(12272, 4, $(1.15292150e+18))
+REPEAT4(12288, 4, $0x80000000)
+REPEAT4(12304, 4, $(4.16674651e-02))
+REPEAT4(12320, 4, $(4.99999970e-01))
+REPEAT2(12336, 8, $(5e-01))
+REPEAT2(12352, 8, $0x7fffffffffffffff)
+REPEAT2(12368, 8, $(-3.8123094930796995e+01))
+REPEAT2(12384, 8, $(1.063980922159516e+03))
+REPEAT2(12400, 8, $(1.4426950408889634e+00))
+REPEAT8(12416, 8, $(6.755399441056767e+15))
+REPEAT2(12480, 8, $(6.755399441056767e+15))
+REPEAT2(12496, 8, $(-6.931471805599453e-01))
+REPEAT2(12512, 8, $(-2.3190468138462996e-17))
+REPEAT2(12528, 8, $(2.5061046804265963e-08))
+REPEAT8(12544, 8, $(2.762618306631178e-07))
+REPEAT2(12608, 8, $(2.7557381079562443e-06))
+REPEAT8(12672, 8, $(2.480150491315759e-05))
+REPEAT2(12736, 8, $(1.9841269754416145e-04))
+REPEAT8(12800, 8, $(1.3888888931909793e-03))
+REPEAT2(12864, 8, $(8.333333333369091e-03))
+REPEAT8(12928, 8, $(4.166666666657507e-02))
+REPEAT2(12992, 8, $(1.6666666666666632e-01))
+REPEAT8(13056, 8, $(5.000000000000006e-01))
+REPEAT2(13120, 8, $(6.755399441057279e+15))
+REPEAT2(13136, 8, $(1e+00))
+REPEAT2(13152, 8, $0x3ff0000000000000)
+REPEAT2(13168, 8, $(1.152921504606847e+18))
+REPEAT2(13184, 8, $0x8000000000000000)
+REPEAT2(13200, 8, $(2.762618306631178e-07))
+REPEAT2(13216, 8, $(2.480150491315759e-05))
+REPEAT2(13232, 8, $(1.3888888931909793e-03))
+REPEAT2(13248, 8, $(4.166666666657507e-02))
+REPEAT2(13264, 8, $(5.000000000000006e-01))
+REPEAT4(13280, 4, $0x7fffffff)
+REPEAT4(13296, 4, $(-1.76059387e+02))
+REPEAT4(13312, 4, $(1.76059387e+02))
+REPEAT4(13328, 4, $(1.44269502e+00))
+REPEAT16(13376, 4, $(1.25831660e+07))
+REPEAT4(13440, 4, $(1.25831660e+07))
+REPEAT4(13456, 4, $(-6.93147182e-01))
+REPEAT4(13472, 4, $(1.90465421e-09))
+REPEAT4(13488, 4, $(6.90956716e-04))
+REPEAT16(13504, 4, $(4.18436108e-03))
+REPEAT16(13568, 4, $(2.08341423e-02))
+REPEAT16(13632, 4, $(8.33326057e-02))
+REPEAT16(13696, 4, $(2.49999970e-01))
+REPEAT16(13760, 4, $(5.00000000e-01))
+REPEAT4(13824, 4, $(2.50000000e-01))
+REPEAT4(13840, 4, $(1.00000000e+00))
+REPEAT4(13856, 4, $(4.18436108e-03))
+REPEAT4(13872, 4, $(2.08341423e-02))
+REPEAT4(13888, 4, $(8.33326057e-02))
+REPEAT4(13904, 4, $(2.49999970e-01))
+REPEAT4(13920, 4, $(5.00000000e-01))
+REPEAT2(13936, 8, $0x7fffffffffffffff)
+REPEAT2(13952, 8, $(-1.4181791314256482e+03))
+REPEAT2(13968, 8, $(1.4181791314256482e+03))
+REPEAT2(13984, 8, $(1.4426950408889634e+00))
+REPEAT8(14016, 8, $(6.75539944105779e+15))
+REPEAT2(14080, 8, $(6.75539944105779e+15))
+REPEAT2(14096, 8, $(-6.931471805599453e-01))
+REPEAT2(14112, 8, $(-2.3190468138462996e-17))
+REPEAT2(14128, 8, $(1.2501768296751437e-08))
+REPEAT8(14144, 8, $(1.381524556289363e-07))
+REPEAT8(14208, 8, $(1.3778786864668578e-06))
+REPEAT8(14272, 8, $(1.2400746218886245e-05))
+REPEAT8(14336, 8, $(9.920634762090241e-05))
+REPEAT8(14400, 8, $(6.944444472139651e-04))
+REPEAT8(14464, 8, $(4.166666666741727e-03))
+REPEAT8(14528, 8, $(2.083333333326368e-02))
+REPEAT8(14592, 8, $(8.333333333333219e-02))
+REPEAT8(14656, 8, $(2.5000000000000056e-01))
+REPEAT8(14720, 8, $(5e-01))
+REPEAT2(14784, 8, $(2.5e-01))
+REPEAT2(14800, 8, $(1e+00))
+REPEAT2(14816, 8, $(1.381524556289363e-07))
+REPEAT2(14832, 8, $(1.3778786864668578e-06))
+REPEAT2(14848, 8, $(1.2400746218886245e-05))
+REPEAT2(14864, 8, $(9.920634762090241e-05))
+REPEAT2(14880, 8, $(6.944444472139651e-04))
+REPEAT2(14896, 8, $(4.166666666741727e-03))
+REPEAT2(14912, 8, $(2.083333333326368e-02))
+REPEAT2(14928, 8, $(8.333333333333219e-02))
+REPEAT2(14944, 8, $(2.5000000000000056e-01))
+REPEAT2(14960, 8, $(5e-01))
+REPEAT4(14976, 4, $(1.00000000e+00))
+REPEAT4(14992, 4, $(2.00000000e+00))
+REPEAT4(15008, 4, $0x7fffffff)
+REPEAT4(15024, 4, $(2.98710793e-01))
+REPEAT4(15040, 4, $(1.15292150e+18))
+REPEAT4(15056, 4, $0x4b400000)
+REPEAT4(15072, 4, $(1.25830390e+07))
+REPEAT4(15088, 4, $0x4afb0d)
+REPEAT4(15104, 4, $0x7f800000)
+REPEAT4(15120, 4, $(6.93147182e-01))
+REPEAT4(15136, 4, $0x3f800000)
+REPEAT4(15152, 4, $0x40800000)
+REPEAT4(15168, 4, $(2.50000000e-01))
+REPEAT4(15184, 4, $(-1.00000000e+00))
+REPEAT4(15200, 4, $(3.99775773e-01))
+REPEAT4(15216, 4, $(6.66667759e-01))
+REPEAT4(15232, 4, $0x80000000)
+REPEAT2(15248, 8, $(1e+00))
+REPEAT2(15264, 8, $(2e+00))
+REPEAT2(15280, 8, $0x7fffffffffffffff)
+REPEAT2(15296, 8, $(1.4798315588598687e-01))
+REPEAT2(15312, 8, $(1.152921504606847e+18))
+REPEAT2(15328, 8, $0x4338000000000000)
+REPEAT2(15344, 8, $(6.755399441056767e+15))
+REPEAT2(15360, 8, $0x95f619980c433)
+REPEAT2(15376, 8, $0x7ff0000000000000)
+REPEAT2(15392, 8, $0x3ff0000000000000)
+REPEAT2(15408, 8, $0x4010000000000000)
+REPEAT2(15424, 8, $(2.5e-01))
+REPEAT2(15440, 8, $(-1e+00))
+REPEAT2(15456, 8, $(1.5313827495362983e-01))
+REPEAT2(15472, 8, $(1.8183572500967965e-01))
+REPEAT2(15488, 8, $(2.2222198426816198e-01))
+REPEAT2(15504, 8, $(2.857142874370161e-01))
+REPEAT2(15520, 8, $(3.9999999999409314e-01))
+REPEAT2(15536, 8, $(6.666666666666735e-01))
+REPEAT2(15552, 8, $(6.931471805599453e-01))
+REPEAT2(15568, 8, $0x8000000000000000)
+REPEAT4(15584, 4, $0x7fffffff)
+REPEAT4(15600, 4, $(1.15292150e+18))
+REPEAT4(15616, 4, $(1.00000000e+00))
+REPEAT16(15680, 4, $(1.00000000e+00))
+REPEAT2(15744, 8, $0x7fffffffffffffff)
+REPEAT2(15760, 8, $(1.152921504606847e+18))
+REPEAT2(15776, 8, $(1e+00))
+REPEAT8(15808, 8, $(1e+00))
+REPEAT4(15872, 4, $0x7fffffff)
+REPEAT4(15888, 4, $(1.00000000e+00))
+REPEAT4(15904, 4, $(2.92073609e-03))
+REPEAT16(15936, 4, $(-1.63676981e-02))
+REPEAT4(16000, 4, $(-1.63676981e-02))
+REPEAT4(16016, 4, $(4.32108156e-02))
+REPEAT4(16032, 4, $(-7.55206943e-02))
+REPEAT4(16048, 4, $(1.06659114e-01))
+REPEAT4(16064, 4, $(-1.42110258e-01))
+REPEAT4(16080, 4, $(1.99937686e-01))
+REPEAT4(16096, 4, $(-3.33331525e-01))
+REPEAT4(16112, 4, $(1.57079637e+00))
 REPEAT4(16128, 4, $0x80000000)
-REPEAT2(16144, 8, $(1e+00))
-REPEAT2(16160, 8, $(2e+00))
-REPEAT2(16176, 8, $0x7fffffffffffffff)
-REPEAT2(16192, 8, $(1.4798315588598687e-01))
-REPEAT2(16208, 8, $(1.152921504606847e+18))
-REPEAT2(16224, 8, $0x4338000000000000)
-REPEAT2(16240, 8, $(6.755399441056767e+15))
-REPEAT2(16256, 8, $0x95f619980c433)
-REPEAT2(16272, 8, $0x7ff0000000000000)
-REPEAT2(16288, 8, $0x3ff0000000000000)
-REPEAT2(16304, 8, $0x4010000000000000)
-REPEAT2(16320, 8, $(2.5e-01))
-REPEAT2(16336, 8, $(-1e+00))
-REPEAT2(16352, 8, $(1.5313827495362983e-01))
-REPEAT2(16368, 8, $(1.8183572500967965e-01))
-REPEAT2(16384, 8, $(2.2222198426816198e-01))
-REPEAT2(16400, 8, $(2.857142874370161e-01))
-REPEAT2(16416, 8, $(3.9999999999409314e-01))
-REPEAT2(16432, 8, $(6.666666666666735e-01))
-REPEAT2(16448, 8, $(6.931471805599453e-01))
-REPEAT2(16464, 8, $0x8000000000000000)
-REPEAT4(16480, 4, $0x7fffffff)
-REPEAT4(16496, 4, $(1.15292150e+18))
-REPEAT4(16512, 4, $(1.00000000e+00))
-REPEAT16(16576, 4, $(1.00000000e+00))
-REPEAT2(16640, 8, $0x7fffffffffffffff)
-REPEAT2(16656, 8, $(1.152921504606847e+18))
-REPEAT2(16672, 8, $(1e+00))
-REPEAT8(16704, 8, $(1e+00))
-REPEAT4(16768, 4, $0x7fffffff)
-REPEAT4(16784, 4, $(1.00000000e+00))
-REPEAT4(16800, 4, $(2.92073609e-03))
-REPEAT16(16832, 4, $(-1.63676981e-02))
-REPEAT4(16896, 4, $(-1.63676981e-02))
-REPEAT4(16912, 4, $(4.32108156e-02))
-REPEAT4(16928, 4, $(-7.55206943e-02))
-REPEAT4(16944, 4, $(1.06659114e-01))
-REPEAT4(16960, 4, $(-1.42110258e-01))
-REPEAT4(16976, 4, $(1.99937686e-01))
-REPEAT4(16992, 4, $(-3.33331525e-01))
-REPEAT4(17008, 4, $(1.57079637e+00))
-REPEAT4(17024, 4, $0x80000000)
-REPEAT2(17040, 8, $0x7fffffffffffffff)
-REPEAT2(17056, 8, $(1e+00))
-REPEAT2(17072, 8, $(-2.0249288015211804e-05))
-REPEAT8(17088, 8, $(2.2293661692276794e-04))
-REPEAT8(17152, 8, $(-1.163706638131418e-03))
-REPEAT8(17216, 8, $(3.8550280086180745e-03))
-REPEAT8(17280, 8, $(-9.182887405473603e-03))
-REPEAT8(17344, 8, $(1.6975909259182104e-02))
-REPEAT8(17408, 8, $(-2.582478524889626e-02))
-REPEAT8(17472, 8, $(3.40663714367943e-02))
-REPEAT8(17536, 8, $(-4.0925596990227034e-02))
-REPEAT8(17600, 8, $(4.673916966512278e-02))
-REPEAT8(17664, 8, $(-5.2392227426452054e-02))
-REPEAT8(17728, 8, $(5.877305373929632e-02))
-REPEAT8(17792, 8, $(-6.66585995838061e-02))
-REPEAT8(17856, 8, $(7.692212883489397e-02))
-REPEAT8(17920, 8, $(-9.090901231947283e-02))
-REPEAT8(17984, 8, $(1.111111067862044e-01))
-REPEAT2(18048, 8, $(-1.4285714271334457e-01))
-REPEAT2(18064, 8, $(-1.163706638131418e-03))
-REPEAT2(18080, 8, $(1.9999999999755128e-01))
-REPEAT2(18096, 8, $(-3.333333333333186e-01))
-REPEAT2(18112, 8, $(3.8550280086180745e-03))
-REPEAT2(18128, 8, $(1.5707963267948966e+00))
-REPEAT2(18144, 8, $0x8000000000000000)
-REPEAT8(18176, 8, $(-1.4285714271334457e-01))
-REPEAT8(18240, 8, $(1.9999999999755128e-01))
-REPEAT8(18304, 8, $(-3.333333333333186e-01))
-REPEAT2(18368, 8, $(2.2293661692276794e-04))
-REPEAT2(18384, 8, $(-9.182887405473603e-03))
-REPEAT2(18400, 8, $(1.6975909259182104e-02))
-REPEAT2(18416, 8, $(-2.582478524889626e-02))
-REPEAT2(18432, 8, $(3.40663714367943e-02))
-REPEAT2(18448, 8, $(-4.0925596990227034e-02))
-REPEAT2(18464, 8, $(4.673916966512278e-02))
-REPEAT2(18480, 8, $(-5.2392227426452054e-02))
-REPEAT2(18496, 8, $(5.877305373929632e-02))
-REPEAT2(18512, 8, $(-6.66585995838061e-02))
-REPEAT2(18528, 8, $(7.692212883489397e-02))
-REPEAT2(18544, 8, $(-9.090901231947283e-02))
-REPEAT2(18560, 8, $(1.111111067862044e-01))
-REPEAT4(18576, 4, $(1.00000000e+00))
-REPEAT4(18592, 4, $0x80000000)
-REPEAT4(18608, 4, $(-5.59042208e-04))
-REPEAT4(18624, 4, $0x7fffffff)
-REPEAT4(18640, 4, $(4.00000000e+00))
-REPEAT4(18656, 4, $(-1.15696120e-03))
-REPEAT4(18672, 4, $(1.44269502e+00))
-REPEAT16(18688, 4, $(9.04630497e-03))
-REPEAT16(18752, 4, $(-4.10471447e-02))
-REPEAT16(18816, 4, $(-8.43218088e-01))
-REPEAT16(18880, 4, $(-2.63895988e+00))
-REPEAT16(18944, 4, $(-1.84960556e+00))
-REPEAT16(19008, 4, $(1.25830390e+07))
-REPEAT4(19072, 4, $(1.25830390e+07))
-REPEAT4(19088, 4, $(-6.93147182e-01))
-REPEAT4(19104, 4, $(1.90465421e-09))
-REPEAT4(19120, 4, $(1.38191343e-03))
-REPEAT16(19136, 4, $(8.36872216e-03))
-REPEAT16(19200, 4, $(4.16682847e-02))
-REPEAT16(19264, 4, $(1.66665211e-01))
-REPEAT16(19328, 4, $(4.99999940e-01))
-REPEAT16(19392, 4, $(1.00000000e+00))
-REPEAT16(19456, 4, $(4.90891095e-03))
-REPEAT16(19520, 4, $(-2.67052185e-02))
-REPEAT16(19584, 4, $(1.12800173e-01))
-REPEAT16(19648, 4, $(-3.76123130e-01))
-REPEAT16(19712, 4, $(1.28379121e-01))
-REPEAT4(19776, 4, $(9.04630497e-03))
-REPEAT4(19792, 4, $(-4.10471447e-02))
-REPEAT4(19808, 4, $(-8.43218088e-01))
-REPEAT4(19824, 4, $(-2.63895988e+00))
-REPEAT4(19840, 4, $(-1.84960556e+00))
-REPEAT4(19856, 4, $(8.36872216e-03))
-REPEAT4(19872, 4, $(4.16682847e-02))
-REPEAT4(19888, 4, $(1.66665211e-01))
-REPEAT4(19904, 4, $(4.99999940e-01))
-REPEAT4(19920, 4, $(4.90891095e-03))
-REPEAT4(19936, 4, $(-2.67052185e-02))
-REPEAT4(19952, 4, $(1.12800173e-01))
-REPEAT4(19968, 4, $(-3.76123130e-01))
-REPEAT4(19984, 4, $(1.28379121e-01))
-REPEAT2(20000, 8, $(1e+00))
-REPEAT2(20016, 8, $(2.5003536593502875e-08))
-REPEAT2(20032, 8, $0x7fffffffffffffff)
-REPEAT2(20048, 8, $(6e+00))
-REPEAT2(20064, 8, $(1.6342264355098524e-11))
-REPEAT8(20096, 8, $(-3.432269230051001e-10))
-REPEAT8(20160, 8, $(3.0409444448857948e-09))
-REPEAT8(20224, 8, $(-1.3077817393833136e-08))
-REPEAT8(20288, 8, $(5.4611489444909e-09))
-REPEAT8(20352, 8, $(3.024463070743193e-07))
-REPEAT8(20416, 8, $(-2.264082655463252e-06))
-REPEAT8(20480, 8, $(9.802169071939278e-06))
-REPEAT8(20544, 8, $(-2.7293197254989697e-05))
-REPEAT8(20608, 8, $(2.63450884939171e-05))
-REPEAT8(20672, 8, $(2.3729871626099498e-04))
-REPEAT8(20736, 8, $(-1.9778968519968314e-03))
-REPEAT8(20800, 8, $(1.0033824488830993e-02))
-REPEAT8(20864, 8, $(-4.1561097960622746e-02))
-REPEAT8(20928, 8, $(-8.431072563624911e-01))
-REPEAT8(20992, 8, $(-2.6389675142347193e+00))
-REPEAT8(21056, 8, $(-1.8496055099332485e+00))
-REPEAT2(21120, 8, $(1.4426950408889634e+00))
-REPEAT8(21184, 8, $(6.755399441056767e+15))
-REPEAT2(21248, 8, $(6.755399441056767e+15))
-REPEAT2(21264, 8, $(-6.931471805599453e-01))
-REPEAT2(21280, 8, $(-2.3190468138462996e-17))
-REPEAT8(21312, 8, $(2.763049112578726e-07))
-REPEAT8(21376, 8, $(2.7557573729337156e-06))
-REPEAT8(21440, 8, $(2.480149243777249e-05))
-REPEAT8(21504, 8, $(1.9841269524180482e-04))
-REPEAT8(21568, 8, $(1.3888888944279302e-03))
-REPEAT8(21632, 8, $(8.333333333483454e-03))
-REPEAT8(21696, 8, $(4.166666666652736e-02))
-REPEAT8(21760, 8, $(1.6666666666666438e-01))
-REPEAT8(21824, 8, $(5.000000000000011e-01))
-REPEAT8(21888, 8, $(1e+00))
-REPEAT2(21952, 8, $0x8000000000000000)
-REPEAT2(21968, 8, $(-7.56679401159106e-10))
-REPEAT8(22016, 8, $(1.3595833411092199e-08))
-REPEAT8(22080, 8, $(-1.617944601275609e-07))
-REPEAT8(22144, 8, $(1.64435968383937e-06))
-REPEAT8(22208, 8, $(-1.4924424302187028e-05))
-REPEAT8(22272, 8, $(1.2055278549107483e-04))
-REPEAT8(22336, 8, $(-8.548325427541515e-04))
-REPEAT8(22400, 8, $(5.223977595718516e-03))
-REPEAT8(22464, 8, $(-2.686617064186045e-02))
-REPEAT8(22528, 8, $(1.1283791670936515e-01))
-REPEAT8(22592, 8, $(-3.761263890318334e-01))
-REPEAT8(22656, 8, $(1.2837916709551256e-01))
-REPEAT2(22720, 8, $(-3.432269230051001e-10))
-REPEAT2(22736, 8, $(3.0409444448857948e-09))
-REPEAT2(22752, 8, $(-1.3077817393833136e-08))
-REPEAT2(22768, 8, $(5.4611489444909e-09))
-REPEAT2(22784, 8, $(3.024463070743193e-07))
-REPEAT2(22800, 8, $(-2.264082655463252e-06))
-REPEAT2(22816, 8, $(9.802169071939278e-06))
-REPEAT2(22832, 8, $(-2.7293197254989697e-05))
-REPEAT2(22848, 8, $(2.63450884939171e-05))
-REPEAT2(22864, 8, $(2.3729871626099498e-04))
-REPEAT2(22880, 8, $(-1.9778968519968314e-03))
-REPEAT2(22896, 8, $(1.0033824488830993e-02))
-REPEAT2(22912, 8, $(-4.1561097960622746e-02))
-REPEAT2(22928, 8, $(-8.431072563624911e-01))
-REPEAT2(22944, 8, $(-2.6389675142347193e+00))
-REPEAT2(22960, 8, $(-1.8496055099332485e+00))
-REPEAT2(22976, 8, $(2.763049112578726e-07))
-REPEAT2(22992, 8, $(2.7557573729337156e-06))
-REPEAT2(23008, 8, $(2.480149243777249e-05))
-REPEAT2(23024, 8, $(1.9841269524180482e-04))
-REPEAT2(23040, 8, $(1.3888888944279302e-03))
-REPEAT2(23056, 8, $(8.333333333483454e-03))
-REPEAT2(23072, 8, $(4.166666666652736e-02))
-REPEAT2(23088, 8, $(1.6666666666666438e-01))
-REPEAT2(23104, 8, $(5.000000000000011e-01))
-REPEAT2(23120, 8, $(1.3595833411092199e-08))
-REPEAT2(23136, 8, $(-1.617944601275609e-07))
-REPEAT2(23152, 8, $(1.64435968383937e-06))
-REPEAT2(23168, 8, $(-1.4924424302187028e-05))
-REPEAT2(23184, 8, $(1.2055278549107483e-04))
-REPEAT2(23200, 8, $(-8.548325427541515e-04))
-REPEAT2(23216, 8, $(5.223977595718516e-03))
-REPEAT2(23232, 8, $(-2.686617064186045e-02))
-REPEAT2(23248, 8, $(1.1283791670936515e-01))
-REPEAT2(23264, 8, $(-3.761263890318334e-01))
-REPEAT2(23280, 8, $(1.2837916709551256e-01))
-REPEAT4(23296, 4, $(1.25830710e+07))
-REPEAT4(23312, 4, $0x7fffffff)
-REPEAT4(23328, 4, $(-6.93147182e-01))
-REPEAT4(23344, 4, $(1.05000000e+01))
-REPEAT4(23360, 4, $(1.90465421e-09))
-REPEAT4(23376, 4, $0x80000000)
-REPEAT4(23392, 4, $(3.21751794e-13))
-REPEAT4(23408, 4, $(-1.12837923e+00))
-REPEAT16(23424, 4, $(1.12837923e+00))
-REPEAT4(23488, 4, $(-1.10210403e+02))
-REPEAT4(23504, 4, $(1.44269502e+00))
-REPEAT16(23552, 4, $(1.25830710e+07))
-REPEAT16(23616, 4, $(1.94849497e-12))
-REPEAT16(23680, 4, $(9.70165354e-12))
-REPEAT16(23744, 4, $(3.88047684e-11))
-REPEAT16(23808, 4, $(1.16415308e-10))
-REPEAT16(23872, 4, $(2.32830644e-10))
-REPEAT4(23936, 4, $(1.12837923e+00))
-REPEAT4(23952, 4, $(1.94849497e-12))
-REPEAT4(23968, 4, $(9.70165354e-12))
-REPEAT4(23984, 4, $(3.88047684e-11))
-REPEAT4(24000, 4, $(1.16415308e-10))
-REPEAT4(24016, 4, $(2.32830644e-10))
-REPEAT2(24032, 8, $(1.3554444347248313e-27))
-REPEAT2(24048, 8, $0x7fffffffffffffff)
-REPEAT2(24064, 8, $(2.75e+01))
-REPEAT2(24080, 8, $0x8000000000000000)
-REPEAT2(24096, 8, $(-1.1283791670955126e+00))
-REPEAT2(24112, 8, $(-7.534509852686606e+02))
-REPEAT2(24128, 8, $(1.4426950408889634e+00))
-REPEAT2(24144, 8, $(6.755399441056831e+15))
-REPEAT2(24160, 8, $(-6.931471805599453e-01))
-REPEAT2(24176, 8, $(-2.3190468138462996e-17))
-REPEAT8(24192, 8, $(1.1283791670955126e+00))
-REPEAT8(24256, 8, $(6.755399441056831e+15))
-REPEAT8(24320, 8, $(1.497851925271e-26))
-REPEAT8(24384, 8, $(1.4938990652888405e-25))
-REPEAT8(24448, 8, $(1.3444915990957871e-24))
-REPEAT8(24512, 8, $(1.0755973761493455e-23))
-REPEAT8(24576, 8, $(7.529181783398762e-23))
-REPEAT8(24640, 8, $(4.517509052104316e-22))
-REPEAT8(24704, 8, $(2.2587545260039157e-21))
-REPEAT8(24768, 8, $(9.035018104045746e-21))
-REPEAT8(24832, 8, $(2.710505431213767e-20))
-REPEAT8(24896, 8, $(5.421010862427522e-20))
-REPEAT2(24960, 8, $(5.421010862427522e-20))
-REPEAT2(24976, 8, $(1.1283791670955126e+00))
-REPEAT2(24992, 8, $(1.497851925271e-26))
-REPEAT2(25008, 8, $(1.4938990652888405e-25))
-REPEAT2(25024, 8, $(1.3444915990957871e-24))
-REPEAT2(25040, 8, $(1.0755973761493455e-23))
-REPEAT2(25056, 8, $(7.529181783398762e-23))
-REPEAT2(25072, 8, $(4.517509052104316e-22))
-REPEAT2(25088, 8, $(2.2587545260039157e-21))
-REPEAT2(25104, 8, $(9.035018104045746e-21))
-REPEAT2(25120, 8, $(2.710505431213767e-20))
-REPEAT4(25136, 4, $0x7fffffff)
-REPEAT4(25152, 4, $(1.05000000e+01))
-REPEAT4(25168, 4, $(3.50000000e+00))
-REPEAT4(25184, 4, $(1.00000000e+00))
-REPEAT4(25200, 4, $(5.00000000e-01))
-REPEAT4(25216, 4, $(4.95294899e-01))
-REPEAT4(25232, 4, $(-5.50402582e-01))
-REPEAT4(25248, 4, $(1.44269502e+00))
-REPEAT4(25264, 4, $(1.25831660e+07))
-REPEAT4(25280, 4, $(-8.31701696e-01))
-REPEAT4(25296, 4, $0x80000000)
-REPEAT4(25312, 4, $(2.87456822e+00))
-REPEAT4(25328, 4, $(-6.93147182e-01))
-REPEAT4(25344, 4, $(-4.55745792e+00))
-REPEAT4(25360, 4, $(1.90465421e-09))
-REPEAT4(25376, 4, $(5.09382534e+00))
-REPEAT4(25392, 4, $(1.38682872e-03))
-REPEAT4(25408, 4, $(8.36642273e-03))
-REPEAT4(25424, 4, $(-4.38855171e+00))
-REPEAT4(25440, 4, $(4.16674651e-02))
-REPEAT4(25456, 4, $(2.97442865e+00))
-REPEAT4(25472, 4, $(1.66665450e-01))
-REPEAT4(25488, 4, $(-1.52943361e+00))
-REPEAT4(25504, 4, $(4.99999970e-01))
-REPEAT4(25520, 4, $(4.84698474e-01))
-REPEAT4(25536, 4, $(2.00000000e+00))
-REPEAT4(25552, 4, $(0.00000000e+00))
-REPEAT2(25568, 8, $0x7fffffffffffffff)
-REPEAT2(25584, 8, $(2.75e+01))
-REPEAT2(25600, 8, $(3.5e+00))
-REPEAT2(25616, 8, $(5e-01))
-REPEAT2(25632, 8, $(1.0450685279340788e-02))
-REPEAT2(25648, 8, $(1.7099189998175248e-02))
-REPEAT2(25664, 8, $(-1.6892752848383142e-02))
-REPEAT2(25680, 8, $(-4.075673375010755e-02))
-REPEAT2(25696, 8, $(2.1652527998049387e-02))
-REPEAT2(25712, 8, $(1e+00))
-REPEAT2(25728, 8, $(6.799665932566006e-02))
-REPEAT2(25744, 8, $(-3.761950858625614e-02))
-REPEAT2(25760, 8, $(-1.0621324050868783e-01))
-REPEAT2(25776, 8, $(9.135195274811309e-02))
-REPEAT2(25792, 8, $(1.4426950408889634e+00))
-REPEAT2(25808, 8, $(6.75539944105779e+15))
-REPEAT2(25824, 8, $(1.5307390131964965e-01))
-REPEAT2(25840, 8, $0x8000000000000000)
-REPEAT2(25856, 8, $(-2.5178174483105165e-01))
-REPEAT2(25872, 8, $(-6.931471805599453e-01))
-REPEAT2(25888, 8, $(-1.2296692395160876e-01))
-REPEAT2(25904, 8, $(-2.3190468138462996e-17))
-REPEAT2(25920, 8, $(6.394136197255624e-01))
-REPEAT2(25936, 8, $(2.5061046804265963e-08))
-REPEAT2(25952, 8, $(2.762618306631178e-07))
-REPEAT2(25968, 8, $(-4.744679445934395e-01))
-REPEAT2(25984, 8, $(2.7557381079562443e-06))
-REPEAT2(26000, 8, $(-8.418111432858527e-01))
-REPEAT2(26016, 8, $(2.480150491315759e-05))
-REPEAT2(26032, 8, $(2.865619931700185e+00))
-REPEAT2(26048, 8, $(1.9841269754416145e-04))
-REPEAT2(26064, 8, $(-4.557502818409453e+00))
-REPEAT2(26080, 8, $(1.3888888931909793e-03))
-REPEAT2(26096, 8, $(5.094212331609944e+00))
-REPEAT2(26112, 8, $(8.333333333369091e-03))
-REPEAT2(26128, 8, $(-4.388539736372982e+00))
-REPEAT2(26144, 8, $(4.166666666657507e-02))
-REPEAT2(26160, 8, $(2.9744226294124885e+00))
-REPEAT2(26176, 8, $(1.6666666666666632e-01))
-REPEAT2(26192, 8, $(-1.5294337000350948e+00))
-REPEAT2(26208, 8, $(5.000000000000006e-01))
-REPEAT2(26224, 8, $(4.846984897423087e-01))
-REPEAT2(26240, 8, $(2e+00))
-REPEAT2(26256, 8, $(0e+00))
-REPEAT4(26272, 4, $0x80000000)
-REPEAT4(26288, 4, $(2.00000000e+00))
-REPEAT4(26304, 4, $(6.66666687e-01))
-REPEAT4(26320, 4, $0x7fffffff)
-REPEAT4(26336, 4, $(8.38860800e+06))
-REPEAT4(26352, 4, $(1.17549435e-38))
-REPEAT4(26368, 4, $0x4afb0d)
-REPEAT4(26384, 4, $0x4b400000)
-REPEAT4(26400, 4, $(1.25830390e+07))
-REPEAT4(26416, 4, $(2.30000000e+01))
-REPEAT4(26432, 4, $0x7f800000)
-REPEAT4(26448, 4, $0x3f800000)
-REPEAT4(26464, 4, $(1.00000000e+00))
-REPEAT4(26480, 4, $(2.34196737e-01))
-REPEAT4(26496, 4, $(2.85470903e-01))
-REPEAT4(26512, 4, $(4.00001526e-01))
-REPEAT4(26528, 4, $(-1.98682155e-08))
-REPEAT4(26544, 4, $(1.42860677e-06))
-REPEAT4(26560, 4, $(6.93145752e-01))
-REPEAT4(26576, 4, $(0.00000000e+00))
-REPEAT4(26592, 4, $0xff800000)
-REPEAT2(26608, 8, $0x8000000000000000)
-REPEAT2(26624, 8, $0x7fffffffffffffff)
-REPEAT2(26640, 8, $(4.503599627370496e+15))
-REPEAT2(26656, 8, $(2.2250738585072014e-308))
-REPEAT2(26672, 8, $0x95f619980c433)
-REPEAT2(26688, 8, $0x4338000000000000)
-REPEAT2(26704, 8, $(6.755399441056767e+15))
-REPEAT2(26720, 8, $(5.2e+01))
-REPEAT2(26736, 8, $0x7ff0000000000000)
-REPEAT2(26752, 8, $0x3ff0000000000000)
-REPEAT2(26768, 8, $(1e+00))
-REPEAT2(26784, 8, $(2e+00))
-REPEAT2(26800, 8, $(1.3196837572155498e-01))
-REPEAT2(26816, 8, $(1.325676440935063e-01))
-REPEAT2(26832, 8, $(1.5386759554576912e-01))
-REPEAT2(26848, 8, $(1.8181784320408645e-01))
-REPEAT2(26864, 8, $(2.2222222520437623e-01))
-REPEAT2(26880, 8, $(2.857142857009681e-01))
-REPEAT2(26896, 8, $(4.000000000000226e-01))
-REPEAT2(26912, 8, $(6.666666666666666e-01))
-REPEAT2(26928, 8, $(3.700743415417188e-17))
-REPEAT2(26944, 8, $(5.497923018708371e-14))
-REPEAT2(26960, 8, $(6.931471805598903e-01))
-REPEAT2(26976, 8, $(0e+00))
-REPEAT2(26992, 8, $0xfff0000000000000)
-REPEAT4(27008, 4, $(1.00000000e+00))
-REPEAT4(27024, 4, $(0.00000000e+00))
-REPEAT4(27040, 4, $(1.76059387e+02))
-REPEAT4(27056, 4, $(-1.84467441e+19))
-REPEAT4(27072, 4, $(1.84467441e+19))
-REPEAT4(27088, 4, $(-1.76059387e+02))
-REPEAT4(27104, 4, $(1.44269502e+00))
-REPEAT16(27136, 4, $(1.25831660e+07))
-REPEAT4(27200, 4, $(1.25831660e+07))
-REPEAT4(27216, 4, $0x80000000)
-REPEAT4(27232, 4, $(-6.93147182e-01))
-REPEAT4(27248, 4, $(1.90465421e-09))
-REPEAT4(27264, 4, $0x7fffffff)
-REPEAT4(27280, 4, $(1.38682872e-03))
-REPEAT16(27328, 4, $(8.36642273e-03))
-REPEAT16(27392, 4, $(4.16674651e-02))
-REPEAT16(27456, 4, $(1.66665450e-01))
-REPEAT16(27520, 4, $(4.99999970e-01))
-REPEAT4(27584, 4, $(1.67772160e+07))
-REPEAT4(27600, 4, $(8.38860800e+06))
-REPEAT4(27616, 4, $0xff800000)
-REPEAT4(27632, 4, $0x7fc00000)
-REPEAT4(27648, 4, $(8.36642273e-03))
-REPEAT4(27664, 4, $(4.16674651e-02))
-REPEAT4(27680, 4, $(1.66665450e-01))
-REPEAT4(27696, 4, $(4.99999970e-01))
-REPEAT2(27712, 8, $(1e+00))
-REPEAT2(27728, 8, $(0e+00))
-REPEAT2(27744, 8, $(1.4181791314256482e+03))
-REPEAT2(27760, 8, $(-1.8446744073709552e+19))
-REPEAT2(27776, 8, $(1.8446744073709552e+19))
-REPEAT2(27792, 8, $(-1.4181791314256482e+03))
-REPEAT2(27808, 8, $(1.4426950408889634e+00))
-REPEAT8(27840, 8, $(6.75539944105779e+15))
-REPEAT2(27904, 8, $(6.75539944105779e+15))
-REPEAT2(27920, 8, $0x8000000000000000)
-REPEAT2(27936, 8, $(-6.931471805599453e-01))
-REPEAT2(27952, 8, $(-2.3190468138462996e-17))
-REPEAT2(27968, 8, $0x7fffffffffffffff)
-REPEAT2(27984, 8, $(2.5061046804265963e-08))
-REPEAT8(28032, 8, $(2.762618306631178e-07))
-REPEAT8(28096, 8, $(2.7557381079562443e-06))
-REPEAT8(28160, 8, $(2.480150491315759e-05))
-REPEAT8(28224, 8, $(1.9841269754416145e-04))
-REPEAT8(28288, 8, $(1.3888888931909793e-03))
-REPEAT8(28352, 8, $(8.333333333369091e-03))
-REPEAT8(28416, 8, $(4.166666666657507e-02))
-REPEAT8(28480, 8, $(1.6666666666666632e-01))
-REPEAT8(28544, 8, $(5.000000000000006e-01))
-REPEAT2(28608, 8, $(9.007199254740992e+15))
-REPEAT2(28624, 8, $(4.503599627370496e+15))
-REPEAT2(28640, 8, $0xfff0000000000000)
-REPEAT2(28656, 8, $0x7ff8000000000000)
-REPEAT2(28672, 8, $(2.762618306631178e-07))
-REPEAT2(28688, 8, $(2.7557381079562443e-06))
-REPEAT2(28704, 8, $(2.480150491315759e-05))
-REPEAT2(28720, 8, $(1.9841269754416145e-04))
-REPEAT2(28736, 8, $(1.3888888931909793e-03))
-REPEAT2(28752, 8, $(8.333333333369091e-03))
-REPEAT2(28768, 8, $(4.166666666657507e-02))
-REPEAT2(28784, 8, $(1.6666666666666632e-01))
-REPEAT2(28800, 8, $(5.000000000000006e-01))
-REPEAT4(28816, 4, $(0.00000000e+00))
-REPEAT2(28832, 8, $(0e+00))
-REPEAT4(28848, 4, $(0.00000000e+00))
-REPEAT2(28864, 8, $(0e+00))
-REPEAT4(28880, 4, $(5.00000000e-01))
-REPEAT2(28896, 8, $(5e-01))
-REPEAT4(28912, 4, $0x7fffffff)
-REPEAT4(28928, 4, $(0.00000000e+00))
-REPEAT4(28944, 4, $0xff800000)
-REPEAT2(28960, 8, $0x7fffffffffffffff)
-REPEAT2(28976, 8, $(0e+00))
-REPEAT2(28992, 8, $0xfff0000000000000)
-GLOBL pool<>(SB), RODATA|NOPTR, $29008
+REPEAT2(16144, 8, $0x7fffffffffffffff)
+REPEAT2(16160, 8, $(1e+00))
+REPEAT2(16176, 8, $(-2.0249288015211804e-05))
+REPEAT8(16192, 8, $(2.2293661692276794e-04))
+REPEAT8(16256, 8, $(-1.163706638131418e-03))
+REPEAT8(16320, 8, $(3.8550280086180745e-03))
+REPEAT8(16384, 8, $(-9.182887405473603e-03))
+REPEAT8(16448, 8, $(1.6975909259182104e-02))
+REPEAT8(16512, 8, $(-2.582478524889626e-02))
+REPEAT8(16576, 8, $(3.40663714367943e-02))
+REPEAT8(16640, 8, $(-4.0925596990227034e-02))
+REPEAT8(16704, 8, $(4.673916966512278e-02))
+REPEAT8(16768, 8, $(-5.2392227426452054e-02))
+REPEAT8(16832, 8, $(5.877305373929632e-02))
+REPEAT8(16896, 8, $(-6.66585995838061e-02))
+REPEAT8(16960, 8, $(7.692212883489397e-02))
+REPEAT8(17024, 8, $(-9.090901231947283e-02))
+REPEAT8(17088, 8, $(1.111111067862044e-01))
+REPEAT2(17152, 8, $(-1.4285714271334457e-01))
+REPEAT2(17168, 8, $(-1.163706638131418e-03))
+REPEAT2(17184, 8, $(1.9999999999755128e-01))
+REPEAT2(17200, 8, $(-3.333333333333186e-01))
+REPEAT2(17216, 8, $(3.8550280086180745e-03))
+REPEAT2(17232, 8, $(1.5707963267948966e+00))
+REPEAT2(17248, 8, $0x8000000000000000)
+REPEAT8(17280, 8, $(-1.4285714271334457e-01))
+REPEAT8(17344, 8, $(1.9999999999755128e-01))
+REPEAT8(17408, 8, $(-3.333333333333186e-01))
+REPEAT2(17472, 8, $(2.2293661692276794e-04))
+REPEAT2(17488, 8, $(-9.182887405473603e-03))
+REPEAT2(17504, 8, $(1.6975909259182104e-02))
+REPEAT2(17520, 8, $(-2.582478524889626e-02))
+REPEAT2(17536, 8, $(3.40663714367943e-02))
+REPEAT2(17552, 8, $(-4.0925596990227034e-02))
+REPEAT2(17568, 8, $(4.673916966512278e-02))
+REPEAT2(17584, 8, $(-5.2392227426452054e-02))
+REPEAT2(17600, 8, $(5.877305373929632e-02))
+REPEAT2(17616, 8, $(-6.66585995838061e-02))
+REPEAT2(17632, 8, $(7.692212883489397e-02))
+REPEAT2(17648, 8, $(-9.090901231947283e-02))
+REPEAT2(17664, 8, $(1.111111067862044e-01))
+REPEAT4(17680, 4, $(1.00000000e+00))
+REPEAT4(17696, 4, $0x80000000)
+REPEAT4(17712, 4, $(-5.59042208e-04))
+REPEAT4(17728, 4, $0x7fffffff)
+REPEAT4(17744, 4, $(4.00000000e+00))
+REPEAT4(17760, 4, $(-1.15696120e-03))
+REPEAT4(17776, 4, $(1.44269502e+00))
+REPEAT16(17792, 4, $(9.04630497e-03))
+REPEAT16(17856, 4, $(-4.10471447e-02))
+REPEAT16(17920, 4, $(-8.43218088e-01))
+REPEAT16(17984, 4, $(-2.63895988e+00))
+REPEAT16(18048, 4, $(-1.84960556e+00))
+REPEAT16(18112, 4, $(1.25830390e+07))
+REPEAT4(18176, 4, $(1.25830390e+07))
+REPEAT4(18192, 4, $(-6.93147182e-01))
+REPEAT4(18208, 4, $(1.90465421e-09))
+REPEAT4(18224, 4, $(1.38191343e-03))
+REPEAT16(18240, 4, $(8.36872216e-03))
+REPEAT16(18304, 4, $(4.16682847e-02))
+REPEAT16(18368, 4, $(1.66665211e-01))
+REPEAT16(18432, 4, $(4.99999940e-01))
+REPEAT16(18496, 4, $(1.00000000e+00))
+REPEAT16(18560, 4, $(4.90891095e-03))
+REPEAT16(18624, 4, $(-2.67052185e-02))
+REPEAT16(18688, 4, $(1.12800173e-01))
+REPEAT16(18752, 4, $(-3.76123130e-01))
+REPEAT16(18816, 4, $(1.28379121e-01))
+REPEAT4(18880, 4, $(9.04630497e-03))
+REPEAT4(18896, 4, $(-4.10471447e-02))
+REPEAT4(18912, 4, $(-8.43218088e-01))
+REPEAT4(18928, 4, $(-2.63895988e+00))
+REPEAT4(18944, 4, $(-1.84960556e+00))
+REPEAT4(18960, 4, $(8.36872216e-03))
+REPEAT4(18976, 4, $(4.16682847e-02))
+REPEAT4(18992, 4, $(1.66665211e-01))
+REPEAT4(19008, 4, $(4.99999940e-01))
+REPEAT4(19024, 4, $(4.90891095e-03))
+REPEAT4(19040, 4, $(-2.67052185e-02))
+REPEAT4(19056, 4, $(1.12800173e-01))
+REPEAT4(19072, 4, $(-3.76123130e-01))
+REPEAT4(19088, 4, $(1.28379121e-01))
+REPEAT2(19104, 8, $(1e+00))
+REPEAT2(19120, 8, $(2.5003536593502875e-08))
+REPEAT2(19136, 8, $0x7fffffffffffffff)
+REPEAT2(19152, 8, $(6e+00))
+REPEAT2(19168, 8, $(1.6342264355098524e-11))
+REPEAT8(19200, 8, $(-3.432269230051001e-10))
+REPEAT8(19264, 8, $(3.0409444448857948e-09))
+REPEAT8(19328, 8, $(-1.3077817393833136e-08))
+REPEAT8(19392, 8, $(5.4611489444909e-09))
+REPEAT8(19456, 8, $(3.024463070743193e-07))
+REPEAT8(19520, 8, $(-2.264082655463252e-06))
+REPEAT8(19584, 8, $(9.802169071939278e-06))
+REPEAT8(19648, 8, $(-2.7293197254989697e-05))
+REPEAT8(19712, 8, $(2.63450884939171e-05))
+REPEAT8(19776, 8, $(2.3729871626099498e-04))
+REPEAT8(19840, 8, $(-1.9778968519968314e-03))
+REPEAT8(19904, 8, $(1.0033824488830993e-02))
+REPEAT8(19968, 8, $(-4.1561097960622746e-02))
+REPEAT8(20032, 8, $(-8.431072563624911e-01))
+REPEAT8(20096, 8, $(-2.6389675142347193e+00))
+REPEAT8(20160, 8, $(-1.8496055099332485e+00))
+REPEAT2(20224, 8, $(1.4426950408889634e+00))
+REPEAT8(20288, 8, $(6.755399441056767e+15))
+REPEAT2(20352, 8, $(6.755399441056767e+15))
+REPEAT2(20368, 8, $(-6.931471805599453e-01))
+REPEAT2(20384, 8, $(-2.3190468138462996e-17))
+REPEAT8(20416, 8, $(2.763049112578726e-07))
+REPEAT8(20480, 8, $(2.7557573729337156e-06))
+REPEAT8(20544, 8, $(2.480149243777249e-05))
+REPEAT8(20608, 8, $(1.9841269524180482e-04))
+REPEAT8(20672, 8, $(1.3888888944279302e-03))
+REPEAT8(20736, 8, $(8.333333333483454e-03))
+REPEAT8(20800, 8, $(4.166666666652736e-02))
+REPEAT8(20864, 8, $(1.6666666666666438e-01))
+REPEAT8(20928, 8, $(5.000000000000011e-01))
+REPEAT8(20992, 8, $(1e+00))
+REPEAT2(21056, 8, $0x8000000000000000)
+REPEAT2(21072, 8, $(-7.56679401159106e-10))
+REPEAT8(21120, 8, $(1.3595833411092199e-08))
+REPEAT8(21184, 8, $(-1.617944601275609e-07))
+REPEAT8(21248, 8, $(1.64435968383937e-06))
+REPEAT8(21312, 8, $(-1.4924424302187028e-05))
+REPEAT8(21376, 8, $(1.2055278549107483e-04))
+REPEAT8(21440, 8, $(-8.548325427541515e-04))
+REPEAT8(21504, 8, $(5.223977595718516e-03))
+REPEAT8(21568, 8, $(-2.686617064186045e-02))
+REPEAT8(21632, 8, $(1.1283791670936515e-01))
+REPEAT8(21696, 8, $(-3.761263890318334e-01))
+REPEAT8(21760, 8, $(1.2837916709551256e-01))
+REPEAT2(21824, 8, $(-3.432269230051001e-10))
+REPEAT2(21840, 8, $(3.0409444448857948e-09))
+REPEAT2(21856, 8, $(-1.3077817393833136e-08))
+REPEAT2(21872, 8, $(5.4611489444909e-09))
+REPEAT2(21888, 8, $(3.024463070743193e-07))
+REPEAT2(21904, 8, $(-2.264082655463252e-06))
+REPEAT2(21920, 8, $(9.802169071939278e-06))
+REPEAT2(21936, 8, $(-2.7293197254989697e-05))
+REPEAT2(21952, 8, $(2.63450884939171e-05))
+REPEAT2(21968, 8, $(2.3729871626099498e-04))
+REPEAT2(21984, 8, $(-1.9778968519968314e-03))
+REPEAT2(22000, 8, $(1.0033824488830993e-02))
+REPEAT2(22016, 8, $(-4.1561097960622746e-02))
+REPEAT2(22032, 8, $(-8.431072563624911e-01))
+REPEAT2(22048, 8, $(-2.6389675142347193e+00))
+REPEAT2(22064, 8, $(-1.8496055099332485e+00))
+REPEAT2(22080, 8, $(2.763049112578726e-07))
+REPEAT2(22096, 8, $(2.7557573729337156e-06))
+REPEAT2(22112, 8, $(2.480149243777249e-05))
+REPEAT2(22128, 8, $(1.9841269524180482e-04))
+REPEAT2(22144, 8, $(1.3888888944279302e-03))
+REPEAT2(22160, 8, $(8.333333333483454e-03))
+REPEAT2(22176, 8, $(4.166666666652736e-02))
+REPEAT2(22192, 8, $(1.6666666666666438e-01))
+REPEAT2(22208, 8, $(5.000000000000011e-01))
+REPEAT2(22224, 8, $(1.3595833411092199e-08))
+REPEAT2(22240, 8, $(-1.617944601275609e-07))
+REPEAT2(22256, 8, $(1.64435968383937e-06))
+REPEAT2(22272, 8, $(-1.4924424302187028e-05))
+REPEAT2(22288, 8, $(1.2055278549107483e-04))
+REPEAT2(22304, 8, $(-8.548325427541515e-04))
+REPEAT2(22320, 8, $(5.223977595718516e-03))
+REPEAT2(22336, 8, $(-2.686617064186045e-02))
+REPEAT2(22352, 8, $(1.1283791670936515e-01))
+REPEAT2(22368, 8, $(-3.761263890318334e-01))
+REPEAT2(22384, 8, $(1.2837916709551256e-01))
+REPEAT4(22400, 4, $(1.25830710e+07))
+REPEAT4(22416, 4, $0x7fffffff)
+REPEAT4(22432, 4, $(-6.93147182e-01))
+REPEAT4(22448, 4, $(1.05000000e+01))
+REPEAT4(22464, 4, $(1.90465421e-09))
+REPEAT4(22480, 4, $0x80000000)
+REPEAT4(22496, 4, $(3.21751794e-13))
+REPEAT4(22512, 4, $(-1.12837923e+00))
+REPEAT16(22528, 4, $(1.12837923e+00))
+REPEAT4(22592, 4, $(-1.10210403e+02))
+REPEAT4(22608, 4, $(1.44269502e+00))
+REPEAT16(22656, 4, $(1.25830710e+07))
+REPEAT16(22720, 4, $(1.94849497e-12))
+REPEAT16(22784, 4, $(9.70165354e-12))
+REPEAT16(22848, 4, $(3.88047684e-11))
+REPEAT16(22912, 4, $(1.16415308e-10))
+REPEAT16(22976, 4, $(2.32830644e-10))
+REPEAT4(23040, 4, $(1.12837923e+00))
+REPEAT4(23056, 4, $(1.94849497e-12))
+REPEAT4(23072, 4, $(9.70165354e-12))
+REPEAT4(23088, 4, $(3.88047684e-11))
+REPEAT4(23104, 4, $(1.16415308e-10))
+REPEAT4(23120, 4, $(2.32830644e-10))
+REPEAT2(23136, 8, $(1.3554444347248313e-27))
+REPEAT2(23152, 8, $0x7fffffffffffffff)
+REPEAT2(23168, 8, $(2.75e+01))
+REPEAT2(23184, 8, $0x8000000000000000)
+REPEAT2(23200, 8, $(-1.1283791670955126e+00))
+REPEAT2(23216, 8, $(-7.534509852686606e+02))
+REPEAT2(23232, 8, $(1.4426950408889634e+00))
+REPEAT2(23248, 8, $(6.755399441056831e+15))
+REPEAT2(23264, 8, $(-6.931471805599453e-01))
+REPEAT2(23280, 8, $(-2.3190468138462996e-17))
+REPEAT8(23296, 8, $(1.1283791670955126e+00))
+REPEAT8(23360, 8, $(6.755399441056831e+15))
+REPEAT8(23424, 8, $(1.497851925271e-26))
+REPEAT8(23488, 8, $(1.4938990652888405e-25))
+REPEAT8(23552, 8, $(1.3444915990957871e-24))
+REPEAT8(23616, 8, $(1.0755973761493455e-23))
+REPEAT8(23680, 8, $(7.529181783398762e-23))
+REPEAT8(23744, 8, $(4.517509052104316e-22))
+REPEAT8(23808, 8, $(2.2587545260039157e-21))
+REPEAT8(23872, 8, $(9.035018104045746e-21))
+REPEAT8(23936, 8, $(2.710505431213767e-20))
+REPEAT8(24000, 8, $(5.421010862427522e-20))
+REPEAT2(24064, 8, $(5.421010862427522e-20))
+REPEAT2(24080, 8, $(1.1283791670955126e+00))
+REPEAT2(24096, 8, $(1.497851925271e-26))
+REPEAT2(24112, 8, $(1.4938990652888405e-25))
+REPEAT2(24128, 8, $(1.3444915990957871e-24))
+REPEAT2(24144, 8, $(1.0755973761493455e-23))
+REPEAT2(24160, 8, $(7.529181783398762e-23))
+REPEAT2(24176, 8, $(4.517509052104316e-22))
+REPEAT2(24192, 8, $(2.2587545260039157e-21))
+REPEAT2(24208, 8, $(9.035018104045746e-21))
+REPEAT2(24224, 8, $(2.710505431213767e-20))
+REPEAT4(24240, 4, $0x7fffffff)
+REPEAT4(24256, 4, $(1.05000000e+01))
+REPEAT4(24272, 4, $(3.50000000e+00))
+REPEAT4(24288, 4, $(1.00000000e+00))
+REPEAT4(24304, 4, $(5.00000000e-01))
+REPEAT4(24320, 4, $(4.95294899e-01))
+REPEAT4(24336, 4, $(-5.50402582e-01))
+REPEAT4(24352, 4, $(1.44269502e+00))
+REPEAT4(24368, 4, $(1.25831660e+07))
+REPEAT4(24384, 4, $(-8.31701696e-01))
+REPEAT4(24400, 4, $0x80000000)
+REPEAT4(24416, 4, $(2.87456822e+00))
+REPEAT4(24432, 4, $(-6.93147182e-01))
+REPEAT4(24448, 4, $(-4.55745792e+00))
+REPEAT4(24464, 4, $(1.90465421e-09))
+REPEAT4(24480, 4, $(5.09382534e+00))
+REPEAT4(24496, 4, $(1.38682872e-03))
+REPEAT4(24512, 4, $(8.36642273e-03))
+REPEAT4(24528, 4, $(-4.38855171e+00))
+REPEAT4(24544, 4, $(4.16674651e-02))
+REPEAT4(24560, 4, $(2.97442865e+00))
+REPEAT4(24576, 4, $(1.66665450e-01))
+REPEAT4(24592, 4, $(-1.52943361e+00))
+REPEAT4(24608, 4, $(4.99999970e-01))
+REPEAT4(24624, 4, $(4.84698474e-01))
+REPEAT4(24640, 4, $(2.00000000e+00))
+REPEAT4(24656, 4, $(0.00000000e+00))
+REPEAT2(24672, 8, $0x7fffffffffffffff)
+REPEAT2(24688, 8, $(2.75e+01))
+REPEAT2(24704, 8, $(3.5e+00))
+REPEAT2(24720, 8, $(5e-01))
+REPEAT2(24736, 8, $(1.0450685279340788e-02))
+REPEAT2(24752, 8, $(1.7099189998175248e-02))
+REPEAT2(24768, 8, $(-1.6892752848383142e-02))
+REPEAT2(24784, 8, $(-4.075673375010755e-02))
+REPEAT2(24800, 8, $(2.1652527998049387e-02))
+REPEAT2(24816, 8, $(1e+00))
+REPEAT2(24832, 8, $(6.799665932566006e-02))
+REPEAT2(24848, 8, $(-3.761950858625614e-02))
+REPEAT2(24864, 8, $(-1.0621324050868783e-01))
+REPEAT2(24880, 8, $(9.135195274811309e-02))
+REPEAT2(24896, 8, $(1.4426950408889634e+00))
+REPEAT2(24912, 8, $(6.75539944105779e+15))
+REPEAT2(24928, 8, $(1.5307390131964965e-01))
+REPEAT2(24944, 8, $0x8000000000000000)
+REPEAT2(24960, 8, $(-2.5178174483105165e-01))
+REPEAT2(24976, 8, $(-6.931471805599453e-01))
+REPEAT2(24992, 8, $(-1.2296692395160876e-01))
+REPEAT2(25008, 8, $(-2.3190468138462996e-17))
+REPEAT2(25024, 8, $(6.394136197255624e-01))
+REPEAT2(25040, 8, $(2.5061046804265963e-08))
+REPEAT2(25056, 8, $(2.762618306631178e-07))
+REPEAT2(25072, 8, $(-4.744679445934395e-01))
+REPEAT2(25088, 8, $(2.7557381079562443e-06))
+REPEAT2(25104, 8, $(-8.418111432858527e-01))
+REPEAT2(25120, 8, $(2.480150491315759e-05))
+REPEAT2(25136, 8, $(2.865619931700185e+00))
+REPEAT2(25152, 8, $(1.9841269754416145e-04))
+REPEAT2(25168, 8, $(-4.557502818409453e+00))
+REPEAT2(25184, 8, $(1.3888888931909793e-03))
+REPEAT2(25200, 8, $(5.094212331609944e+00))
+REPEAT2(25216, 8, $(8.333333333369091e-03))
+REPEAT2(25232, 8, $(-4.388539736372982e+00))
+REPEAT2(25248, 8, $(4.166666666657507e-02))
+REPEAT2(25264, 8, $(2.9744226294124885e+00))
+REPEAT2(25280, 8, $(1.6666666666666632e-01))
+REPEAT2(25296, 8, $(-1.5294337000350948e+00))
+REPEAT2(25312, 8, $(5.000000000000006e-01))
+REPEAT2(25328, 8, $(4.846984897423087e-01))
+REPEAT2(25344, 8, $(2e+00))
+REPEAT2(25360, 8, $(0e+00))
+REPEAT4(25376, 4, $0x80000000)
+REPEAT4(25392, 4, $(2.00000000e+00))
+REPEAT4(25408, 4, $(6.66666687e-01))
+REPEAT4(25424, 4, $0x7fffffff)
+REPEAT4(25440, 4, $(8.38860800e+06))
+REPEAT4(25456, 4, $(1.17549435e-38))
+REPEAT4(25472, 4, $0x4afb0d)
+REPEAT4(25488, 4, $0x4b400000)
+REPEAT4(25504, 4, $(1.25830390e+07))
+REPEAT4(25520, 4, $(2.30000000e+01))
+REPEAT4(25536, 4, $0x7f800000)
+REPEAT4(25552, 4, $0x3f800000)
+REPEAT4(25568, 4, $(1.00000000e+00))
+REPEAT4(25584, 4, $(2.34196737e-01))
+REPEAT4(25600, 4, $(2.85470903e-01))
+REPEAT4(25616, 4, $(4.00001526e-01))
+REPEAT4(25632, 4, $(-1.98682155e-08))
+REPEAT4(25648, 4, $(1.42860677e-06))
+REPEAT4(25664, 4, $(6.93145752e-01))
+REPEAT4(25680, 4, $(0.00000000e+00))
+REPEAT4(25696, 4, $0xff800000)
+REPEAT2(25712, 8, $0x8000000000000000)
+REPEAT2(25728, 8, $0x7fffffffffffffff)
+REPEAT2(25744, 8, $(4.503599627370496e+15))
+REPEAT2(25760, 8, $(2.2250738585072014e-308))
+REPEAT2(25776, 8, $0x95f619980c433)
+REPEAT2(25792, 8, $0x4338000000000000)
+REPEAT2(25808, 8, $(6.755399441056767e+15))
+REPEAT2(25824, 8, $(5.2e+01))
+REPEAT2(25840, 8, $0x7ff0000000000000)
+REPEAT2(25856, 8, $0x3ff0000000000000)
+REPEAT2(25872, 8, $(1e+00))
+REPEAT2(25888, 8, $(2e+00))
+REPEAT2(25904, 8, $(1.3196837572155498e-01))
+REPEAT2(25920, 8, $(1.325676440935063e-01))
+REPEAT2(25936, 8, $(1.5386759554576912e-01))
+REPEAT2(25952, 8, $(1.8181784320408645e-01))
+REPEAT2(25968, 8, $(2.2222222520437623e-01))
+REPEAT2(25984, 8, $(2.857142857009681e-01))
+REPEAT2(26000, 8, $(4.000000000000226e-01))
+REPEAT2(26016, 8, $(6.666666666666666e-01))
+REPEAT2(26032, 8, $(3.700743415417188e-17))
+REPEAT2(26048, 8, $(5.497923018708371e-14))
+REPEAT2(26064, 8, $(6.931471805598903e-01))
+REPEAT2(26080, 8, $(0e+00))
+REPEAT2(26096, 8, $0xfff0000000000000)
+REPEAT4(26112, 4, $(1.00000000e+00))
+REPEAT4(26128, 4, $(0.00000000e+00))
+REPEAT4(26144, 4, $(1.76059387e+02))
+REPEAT4(26160, 4, $(-1.84467441e+19))
+REPEAT4(26176, 4, $(1.84467441e+19))
+REPEAT4(26192, 4, $(-1.76059387e+02))
+REPEAT4(26208, 4, $(1.44269502e+00))
+REPEAT16(26240, 4, $(1.25831660e+07))
+REPEAT4(26304, 4, $(1.25831660e+07))
+REPEAT4(26320, 4, $0x80000000)
+REPEAT4(26336, 4, $(-6.93147182e-01))
+REPEAT4(26352, 4, $(1.90465421e-09))
+REPEAT4(26368, 4, $0x7fffffff)
+REPEAT4(26384, 4, $(1.38682872e-03))
+REPEAT16(26432, 4, $(8.36642273e-03))
+REPEAT16(26496, 4, $(4.16674651e-02))
+REPEAT16(26560, 4, $(1.66665450e-01))
+REPEAT16(26624, 4, $(4.99999970e-01))
+REPEAT4(26688, 4, $(1.67772160e+07))
+REPEAT4(26704, 4, $(8.38860800e+06))
+REPEAT4(26720, 4, $0xff800000)
+REPEAT4(26736, 4, $0x7fc00000)
+REPEAT4(26752, 4, $(8.36642273e-03))
+REPEAT4(26768, 4, $(4.16674651e-02))
+REPEAT4(26784, 4, $(1.66665450e-01))
+REPEAT4(26800, 4, $(4.99999970e-01))
+REPEAT2(26816, 8, $(1e+00))
+REPEAT2(26832, 8, $(0e+00))
+REPEAT2(26848, 8, $(1.4181791314256482e+03))
+REPEAT2(26864, 8, $(-1.8446744073709552e+19))
+REPEAT2(26880, 8, $(1.8446744073709552e+19))
+REPEAT2(26896, 8, $(-1.4181791314256482e+03))
+REPEAT2(26912, 8, $(1.4426950408889634e+00))
+REPEAT8(26944, 8, $(6.75539944105779e+15))
+REPEAT2(27008, 8, $(6.75539944105779e+15))
+REPEAT2(27024, 8, $0x8000000000000000)
+REPEAT2(27040, 8, $(-6.931471805599453e-01))
+REPEAT2(27056, 8, $(-2.3190468138462996e-17))
+REPEAT2(27072, 8, $0x7fffffffffffffff)
+REPEAT2(27088, 8, $(2.5061046804265963e-08))
+REPEAT8(27136, 8, $(2.762618306631178e-07))
+REPEAT8(27200, 8, $(2.7557381079562443e-06))
+REPEAT8(27264, 8, $(2.480150491315759e-05))
+REPEAT8(27328, 8, $(1.9841269754416145e-04))
+REPEAT8(27392, 8, $(1.3888888931909793e-03))
+REPEAT8(27456, 8, $(8.333333333369091e-03))
+REPEAT8(27520, 8, $(4.166666666657507e-02))
+REPEAT8(27584, 8, $(1.6666666666666632e-01))
+REPEAT8(27648, 8, $(5.000000000000006e-01))
+REPEAT2(27712, 8, $(9.007199254740992e+15))
+REPEAT2(27728, 8, $(4.503599627370496e+15))
+REPEAT2(27744, 8, $0xfff0000000000000)
+REPEAT2(27760, 8, $0x7ff8000000000000)
+REPEAT2(27776, 8, $(2.762618306631178e-07))
+REPEAT2(27792, 8, $(2.7557381079562443e-06))
+REPEAT2(27808, 8, $(2.480150491315759e-05))
+REPEAT2(27824, 8, $(1.9841269754416145e-04))
+REPEAT2(27840, 8, $(1.3888888931909793e-03))
+REPEAT2(27856, 8, $(8.333333333369091e-03))
+REPEAT2(27872, 8, $(4.166666666657507e-02))
+REPEAT2(27888, 8, $(1.6666666666666632e-01))
+REPEAT2(27904, 8, $(5.000000000000006e-01))
+REPEAT4(27920, 4, $(0.00000000e+00))
+REPEAT2(27936, 8, $(0e+00))
+REPEAT4(27952, 4, $(0.00000000e+00))
+REPEAT2(27968, 8, $(0e+00))
+REPEAT4(27984, 4, $(5.00000000e-01))
+REPEAT2(28000, 8, $(5e-01))
+REPEAT4(28016, 4, $0x7fffffff)
+REPEAT4(28032, 4, $(0.00000000e+00))
+REPEAT4(28048, 4, $0xff800000)
+REPEAT2(28064, 8, $0x7fffffffffffffff)
+REPEAT2(28080, 8, $(0e+00))
+REPEAT2(28096, 8, $0xfff0000000000000)
+GLOBL pool<>(SB), RODATA|NOPTR, $28112

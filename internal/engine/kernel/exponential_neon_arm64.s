@@ -14,41 +14,43 @@ TEXT ·neonELUF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	CMP $16, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
 	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4e3cf404 // fmax v4.4s, v0.4s, v28.4s
+	WORD $0x4e3af404 // fmax v4.4s, v0.4s, v26.4s
 	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4e3cf407 // fmax v7.4s, v0.4s, v28.4s
+	WORD $0x4e3af407 // fmax v7.4s, v0.4s, v26.4s
 	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x4e3cf40a // fmax v10.4s, v0.4s, v28.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e3bcc34 // fmla v20.4s, v1.4s, v27.4s
-	WORD $0x4e3bcc95 // fmla v21.4s, v4.4s, v27.4s
-	WORD $0x4e3bccf6 // fmla v22.4s, v7.4s, v27.4s
-	WORD $0x4e3bcd57 // fmla v23.4s, v10.4s, v27.4s
-	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
-	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
-	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
-	WORD $0x4f3756e9 // shl v9.4s, v23.4s, #23
-	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
-	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
-	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
-	WORD $0x4e39ce81 // fmla v1.4s, v20.4s, v25.4s
-	WORD $0x4e39cea4 // fmla v4.4s, v21.4s, v25.4s
-	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
-	WORD $0x4e39ceea // fmla v10.4s, v23.4s, v25.4s
+	WORD $0x4e3af40a // fmax v10.4s, v0.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e39cc32 // fmla v18.4s, v1.4s, v25.4s
+	WORD $0x4e39cc93 // fmla v19.4s, v4.4s, v25.4s
+	WORD $0x4e39ccf4 // fmla v20.4s, v7.4s, v25.4s
+	WORD $0x4e39cd55 // fmla v21.4s, v10.4s, v25.4s
+	WORD $0x4f375640 // shl v0.4s, v18.4s, #23
+	WORD $0x4f375663 // shl v3.4s, v19.4s, #23
+	WORD $0x4f375686 // shl v6.4s, v20.4s, #23
+	WORD $0x4f3756a9 // shl v9.4s, v21.4s, #23
+	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x4e37ce41 // fmla v1.4s, v18.4s, v23.4s
+	WORD $0x4e37ce64 // fmla v4.4s, v19.4s, v23.4s
+	WORD $0x4e37ce87 // fmla v7.4s, v20.4s, v23.4s
+	WORD $0x4e37ceaa // fmla v10.4s, v21.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
 	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
@@ -58,54 +60,50 @@ TEXT ·neonELUF32(SB), NOSPLIT, $0-81
 	CMP $16, R1
 	BLT done2
 loop2:
-	ADD $192, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
-	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
-	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
-	WORD $0x4e2acff7 // fmla v23.4s, v31.4s, v10.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e21cff2 // fmla v18.4s, v31.4s, v1.4s
+	WORD $0x4e24cff3 // fmla v19.4s, v31.4s, v4.4s
+	WORD $0x4e27cff4 // fmla v20.4s, v31.4s, v7.4s
+	WORD $0x4e2acff5 // fmla v21.4s, v31.4s, v10.4s
+	WORD $0x4e22cfd2 // fmla v18.4s, v30.4s, v2.4s
+	WORD $0x4e25cfd3 // fmla v19.4s, v30.4s, v5.4s
+	WORD $0x4e28cfd4 // fmla v20.4s, v30.4s, v8.4s
+	WORD $0x4e2bcfd5 // fmla v21.4s, v30.4s, v11.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
-	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
-	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e30cc41 // fmla v1.4s, v2.4s, v16.4s
-	WORD $0x4e31cca4 // fmla v4.4s, v5.4s, v17.4s
-	WORD $0x4e32cd07 // fmla v7.4s, v8.4s, v18.4s
-	WORD $0x4e33cd6a // fmla v10.4s, v11.4s, v19.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
-	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
-	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e21cfae // fmla v14.4s, v29.4s, v1.4s
+	WORD $0x4e24cfaf // fmla v15.4s, v29.4s, v4.4s
+	WORD $0x4e27cfb0 // fmla v16.4s, v29.4s, v7.4s
+	WORD $0x4e2acfb1 // fmla v17.4s, v29.4s, v10.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
+	WORD $0x4e2bceb1 // fmla v17.4s, v21.4s, v11.4s
+	WORD $0x4e2ecc41 // fmla v1.4s, v2.4s, v14.4s
+	WORD $0x4e2fcca4 // fmla v4.4s, v5.4s, v15.4s
+	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
+	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
+	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
+	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
+	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
+	WORD $0x4ebcd52b // fsub v11.4s, v9.4s, v28.4s
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
 	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
 	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
-	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
-	WORD $0x6e25df05 // fmul v5.4s, v24.4s, v5.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
+	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
+	WORD $0x6e25dec5 // fmul v5.4s, v22.4s, v5.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x6ebde464 // fcmgt v4.4s, v3.4s, v29.4s
+	WORD $0x6ebbe464 // fcmgt v4.4s, v3.4s, v27.4s
 	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ebde4c7 // fcmgt v7.4s, v6.4s, v29.4s
+	WORD $0x6ebbe4c7 // fcmgt v7.4s, v6.4s, v27.4s
 	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x6ebde52a // fcmgt v10.4s, v9.4s, v29.4s
+	WORD $0x6ebbe52a // fcmgt v10.4s, v9.4s, v27.4s
 	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
@@ -115,31 +113,31 @@ loop2:
 	WORD $0x3d800847 // str q7, [x2, #32]
 	WORD $0x3d800c4a // str q10, [x2, #48]
 	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
 	WORD $0x3dc01460 // ldr q0, [x3, #80]
-	WORD $0x4e3cf404 // fmax v4.4s, v0.4s, v28.4s
+	WORD $0x4e3af404 // fmax v4.4s, v0.4s, v26.4s
 	WORD $0x3dc01860 // ldr q0, [x3, #96]
-	WORD $0x4e3cf407 // fmax v7.4s, v0.4s, v28.4s
+	WORD $0x4e3af407 // fmax v7.4s, v0.4s, v26.4s
 	WORD $0x3dc01c60 // ldr q0, [x3, #112]
-	WORD $0x4e3cf40a // fmax v10.4s, v0.4s, v28.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e3bcc34 // fmla v20.4s, v1.4s, v27.4s
-	WORD $0x4e3bcc95 // fmla v21.4s, v4.4s, v27.4s
-	WORD $0x4e3bccf6 // fmla v22.4s, v7.4s, v27.4s
-	WORD $0x4e3bcd57 // fmla v23.4s, v10.4s, v27.4s
-	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
-	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
-	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
-	WORD $0x4f3756e9 // shl v9.4s, v23.4s, #23
-	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
-	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
-	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
-	WORD $0x4e39ce81 // fmla v1.4s, v20.4s, v25.4s
-	WORD $0x4e39cea4 // fmla v4.4s, v21.4s, v25.4s
-	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
-	WORD $0x4e39ceea // fmla v10.4s, v23.4s, v25.4s
+	WORD $0x4e3af40a // fmax v10.4s, v0.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e39cc32 // fmla v18.4s, v1.4s, v25.4s
+	WORD $0x4e39cc93 // fmla v19.4s, v4.4s, v25.4s
+	WORD $0x4e39ccf4 // fmla v20.4s, v7.4s, v25.4s
+	WORD $0x4e39cd55 // fmla v21.4s, v10.4s, v25.4s
+	WORD $0x4f375640 // shl v0.4s, v18.4s, #23
+	WORD $0x4f375663 // shl v3.4s, v19.4s, #23
+	WORD $0x4f375686 // shl v6.4s, v20.4s, #23
+	WORD $0x4f3756a9 // shl v9.4s, v21.4s, #23
+	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x4e37ce41 // fmla v1.4s, v18.4s, v23.4s
+	WORD $0x4e37ce64 // fmla v4.4s, v19.4s, v23.4s
+	WORD $0x4e37ce87 // fmla v7.4s, v20.4s, v23.4s
+	WORD $0x4e37ceaa // fmla v10.4s, v21.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
 	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
@@ -151,54 +149,50 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	ADD $192, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
-	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
-	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
-	WORD $0x4e2acff7 // fmla v23.4s, v31.4s, v10.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e21cff2 // fmla v18.4s, v31.4s, v1.4s
+	WORD $0x4e24cff3 // fmla v19.4s, v31.4s, v4.4s
+	WORD $0x4e27cff4 // fmla v20.4s, v31.4s, v7.4s
+	WORD $0x4e2acff5 // fmla v21.4s, v31.4s, v10.4s
+	WORD $0x4e22cfd2 // fmla v18.4s, v30.4s, v2.4s
+	WORD $0x4e25cfd3 // fmla v19.4s, v30.4s, v5.4s
+	WORD $0x4e28cfd4 // fmla v20.4s, v30.4s, v8.4s
+	WORD $0x4e2bcfd5 // fmla v21.4s, v30.4s, v11.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
-	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
-	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e30cc41 // fmla v1.4s, v2.4s, v16.4s
-	WORD $0x4e31cca4 // fmla v4.4s, v5.4s, v17.4s
-	WORD $0x4e32cd07 // fmla v7.4s, v8.4s, v18.4s
-	WORD $0x4e33cd6a // fmla v10.4s, v11.4s, v19.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
-	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
-	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e21cfae // fmla v14.4s, v29.4s, v1.4s
+	WORD $0x4e24cfaf // fmla v15.4s, v29.4s, v4.4s
+	WORD $0x4e27cfb0 // fmla v16.4s, v29.4s, v7.4s
+	WORD $0x4e2acfb1 // fmla v17.4s, v29.4s, v10.4s
+	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
+	WORD $0x4e2bceb1 // fmla v17.4s, v21.4s, v11.4s
+	WORD $0x4e2ecc41 // fmla v1.4s, v2.4s, v14.4s
+	WORD $0x4e2fcca4 // fmla v4.4s, v5.4s, v15.4s
+	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
+	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
+	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
+	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
+	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
+	WORD $0x4ebcd52b // fsub v11.4s, v9.4s, v28.4s
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
 	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
 	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
-	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
-	WORD $0x6e25df05 // fmul v5.4s, v24.4s, v5.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
+	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
+	WORD $0x6e25dec5 // fmul v5.4s, v22.4s, v5.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x6ebde464 // fcmgt v4.4s, v3.4s, v29.4s
+	WORD $0x6ebbe464 // fcmgt v4.4s, v3.4s, v27.4s
 	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ebde4c7 // fcmgt v7.4s, v6.4s, v29.4s
+	WORD $0x6ebbe4c7 // fcmgt v7.4s, v6.4s, v27.4s
 	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x6ebde52a // fcmgt v10.4s, v9.4s, v29.4s
+	WORD $0x6ebbe52a // fcmgt v10.4s, v9.4s, v27.4s
 	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
@@ -215,26 +209,24 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
-	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
+	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
 	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
@@ -249,26 +241,24 @@ done3:
 loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
-	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
+	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
+	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
 	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
@@ -281,208 +271,113 @@ done4:
 
 // func neonELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+448(SB), R13
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
+	WORD $0x3dc031b5 // ldr q21, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $12, R1
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $6, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e61f4a6 // fmax v6.2d, v5.2d, v1.2d
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e61f4e8 // fmax v8.2d, v7.2d, v1.2d
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e61f52a // fmax v10.2d, v9.2d, v1.2d
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e61f561 // fmax v1.2d, v11.2d, v1.2d
-	WORD $0x3dc015ac // ldr q12, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e6ccc5b // fmla v27.2d, v2.2d, v12.2d
-	WORD $0x4e6ccc9c // fmla v28.2d, v4.2d, v12.2d
-	WORD $0x4e6cccdd // fmla v29.2d, v6.2d, v12.2d
-	WORD $0x4e6ccd1e // fmla v30.2d, v8.2d, v12.2d
-	WORD $0x3dc031ad // ldr q13, [x13, #192]
-	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4e6ccc2e // fmla v14.2d, v1.2d, v12.2d
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4eecd76f // fsub v15.2d, v27.2d, v12.2d
-	WORD $0x4eecd790 // fsub v16.2d, v28.2d, v12.2d
-	WORD $0x4eecd7b1 // fsub v17.2d, v29.2d, v12.2d
-	WORD $0x4eecd7d2 // fsub v18.2d, v30.2d, v12.2d
-	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
-	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
-	WORD $0x3dc035b4 // ldr q20, [x13, #208]
-	WORD $0x4e74cde2 // fmla v2.2d, v15.2d, v20.2d
-	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
-	WORD $0x4e74ce26 // fmla v6.2d, v17.2d, v20.2d
-	WORD $0x4e74ce48 // fmla v8.2d, v18.2d, v20.2d
-	WORD $0x4e74ce6a // fmla v10.2d, v19.2d, v20.2d
-	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e7ff443 // fmax v3.2d, v2.2d, v31.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e7ff485 // fmax v5.2d, v4.2d, v31.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e62cd97 // fmla v23.2d, v12.2d, v2.2d
-	WORD $0x4e64cd98 // fmla v24.2d, v12.2d, v4.2d
-	WORD $0x4e66cd99 // fmla v25.2d, v12.2d, v6.2d
-	WORD $0x4e68cd9a // fmla v26.2d, v12.2d, v8.2d
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e7ecc31 // fmla v17.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc72 // fmla v18.2d, v3.2d, v30.2d
+	WORD $0x4e7eccb3 // fmla v19.2d, v5.2d, v30.2d
+	WORD $0x4f745626 // shl v6.2d, v17.2d, #52
+	WORD $0x4f745647 // shl v7.2d, v18.2d, #52
+	WORD $0x4f745668 // shl v8.2d, v19.2d, #52
+	WORD $0x4efdd631 // fsub v17.2d, v17.2d, v29.2d
+	WORD $0x4efdd652 // fsub v18.2d, v18.2d, v29.2d
+	WORD $0x4efdd673 // fsub v19.2d, v19.2d, v29.2d
+	WORD $0x4e7cce21 // fmla v1.2d, v17.2d, v28.2d
+	WORD $0x4e7cce43 // fmla v3.2d, v18.2d, v28.2d
+	WORD $0x4e7cce65 // fmla v5.2d, v19.2d, v28.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
+	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e61cf71 // fmla v17.2d, v27.2d, v1.2d
+	WORD $0x4e63cf72 // fmla v18.2d, v27.2d, v3.2d
+	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
-	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
-	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
-	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e61cf4e // fmla v14.2d, v26.2d, v1.2d
+	WORD $0x4e63cf4f // fmla v15.2d, v26.2d, v3.2d
+	WORD $0x4e65cf50 // fmla v16.2d, v26.2d, v5.2d
+	WORD $0x4e69ce2e // fmla v14.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4f // fmla v15.2d, v18.2d, v10.2d
+	WORD $0x4e6bce70 // fmla v16.2d, v19.2d, v11.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e63cf32 // fmla v18.2d, v25.2d, v3.2d
+	WORD $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
+	WORD $0x4e69cdd1 // fmla v17.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
+	WORD $0x4e6bce13 // fmla v19.2d, v16.2d, v11.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
-	WORD $0x4e64ce98 // fmla v24.2d, v20.2d, v4.2d
-	WORD $0x4e66ceb9 // fmla v25.2d, v21.2d, v6.2d
-	WORD $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
-	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
-	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
-	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	ADD $768, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
-	WORD $0x4e64ce98 // fmla v24.2d, v20.2d, v4.2d
-	WORD $0x4e66ceb9 // fmla v25.2d, v21.2d, v6.2d
-	WORD $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
-	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
-	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
-	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
-	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
-	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
-	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e62ce77 // fmla v23.2d, v19.2d, v2.2d
-	WORD $0x4e64ce98 // fmla v24.2d, v20.2d, v4.2d
-	WORD $0x4e66ceb9 // fmla v25.2d, v21.2d, v6.2d
-	WORD $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
-	WORD $0x3dc111af // ldr q15, [x13, #1088]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e62cef3 // fmla v19.2d, v23.2d, v2.2d
-	WORD $0x4e64cf14 // fmla v20.2d, v24.2d, v4.2d
-	WORD $0x4e66cf35 // fmla v21.2d, v25.2d, v6.2d
-	WORD $0x4e68cf56 // fmla v22.2d, v26.2d, v8.2d
-	WORD $0x3dc131ac // ldr q12, [x13, #1216]
-	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
-	WORD $0x3dc131af // ldr q15, [x13, #1216]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	WORD $0x6e64dc91 // fmul v17.2d, v4.2d, v4.2d
-	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
-	WORD $0x6e68dd17 // fmul v23.2d, v8.2d, v8.2d
-	WORD $0x6e6add58 // fmul v24.2d, v10.2d, v10.2d
-	WORD $0x6e61dc39 // fmul v25.2d, v1.2d, v1.2d
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x4e62ce7a // fmla v26.2d, v19.2d, v2.2d
-	WORD $0x3dc135b3 // ldr q19, [x13, #1232]
-	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
-	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
-	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	WORD $0x3dc135b5 // ldr q21, [x13, #1232]
-	WORD $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	WORD $0x3dc135b6 // ldr q22, [x13, #1232]
-	WORD $0x4e6acd96 // fmla v22.2d, v12.2d, v10.2d
-	WORD $0x3dc135ac // ldr q12, [x13, #1232]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4e7ace02 // fmla v2.2d, v16.2d, v26.2d
-	WORD $0x4e73ce24 // fmla v4.2d, v17.2d, v19.2d
-	WORD $0x4e74ce46 // fmla v6.2d, v18.2d, v20.2d
-	WORD $0x4e75cee8 // fmla v8.2d, v23.2d, v21.2d
-	WORD $0x4e76cf0a // fmla v10.2d, v24.2d, v22.2d
-	WORD $0x4e6ccf21 // fmla v1.2d, v25.2d, v12.2d
-	WORD $0x3dc139ac // ldr q12, [x13, #1248]
-	WORD $0x4eecd76f // fsub v15.2d, v27.2d, v12.2d
-	WORD $0x4eecd790 // fsub v16.2d, v28.2d, v12.2d
-	WORD $0x4eecd7b1 // fsub v17.2d, v29.2d, v12.2d
-	WORD $0x4eecd7d2 // fsub v18.2d, v30.2d, v12.2d
-	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
-	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
-	WORD $0x4e62cf6f // fmla v15.2d, v27.2d, v2.2d
-	WORD $0x4e64cf90 // fmla v16.2d, v28.2d, v4.2d
-	WORD $0x4e66cfb1 // fmla v17.2d, v29.2d, v6.2d
-	WORD $0x4e68cfd2 // fmla v18.2d, v30.2d, v8.2d
-	WORD $0x4e6acdb3 // fmla v19.2d, v13.2d, v10.2d
-	WORD $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
-	WORD $0x6e6fdfef // fmul v15.2d, v31.2d, v15.2d
-	WORD $0x6e70dff0 // fmul v16.2d, v31.2d, v16.2d
-	WORD $0x6e71dff1 // fmul v17.2d, v31.2d, v17.2d
-	WORD $0x6e72dff2 // fmul v18.2d, v31.2d, v18.2d
-	WORD $0x6e73dff3 // fmul v19.2d, v31.2d, v19.2d
-	WORD $0x6e6cdfec // fmul v12.2d, v31.2d, v12.2d
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x6ee1e402 // fcmgt v2.2d, v0.2d, v1.2d
-	WORD $0x6ee1e464 // fcmgt v4.2d, v3.2d, v1.2d
-	WORD $0x6ee1e4a6 // fcmgt v6.2d, v5.2d, v1.2d
-	WORD $0x6ee1e4e8 // fcmgt v8.2d, v7.2d, v1.2d
-	WORD $0x6ee1e52a // fcmgt v10.2d, v9.2d, v1.2d
-	WORD $0x6ee1e561 // fcmgt v1.2d, v11.2d, v1.2d
-	WORD $0x6e6f1c02 // bsl v2.16b, v0.16b, v15.16b
-	WORD $0x6e701c64 // bsl v4.16b, v3.16b, v16.16b
-	WORD $0x6e711ca6 // bsl v6.16b, v5.16b, v17.16b
-	WORD $0x6e721ce8 // bsl v8.16b, v7.16b, v18.16b
-	WORD $0x6e731d2a // bsl v10.16b, v9.16b, v19.16b
-	WORD $0x6e6c1d61 // bsl v1.16b, v11.16b, v12.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
-	WORD $0x3d80104a // str q10, [x2, #64]
-	WORD $0x3d801441 // str q1, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $-12, R1
-	CMP $12, R1
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e61cf0e // fmla v14.2d, v24.2d, v1.2d
+	WORD $0x4e63cf0f // fmla v15.2d, v24.2d, v3.2d
+	WORD $0x4e65cf10 // fmla v16.2d, v24.2d, v5.2d
+	WORD $0x4e69ce2e // fmla v14.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4f // fmla v15.2d, v18.2d, v10.2d
+	WORD $0x4e6bce70 // fmla v16.2d, v19.2d, v11.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e61cef1 // fmla v17.2d, v23.2d, v1.2d
+	WORD $0x4e63cef2 // fmla v18.2d, v23.2d, v3.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e69cdd1 // fmla v17.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
+	WORD $0x4e6bce13 // fmla v19.2d, v16.2d, v11.2d
+	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD $0x4e72cd43 // fmla v3.2d, v10.2d, v18.2d
+	WORD $0x4e73cd65 // fmla v5.2d, v11.2d, v19.2d
+	WORD $0x4ef6d4c9 // fsub v9.2d, v6.2d, v22.2d
+	WORD $0x4ef6d4ea // fsub v10.2d, v7.2d, v22.2d
+	WORD $0x4ef6d50b // fsub v11.2d, v8.2d, v22.2d
+	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
+	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
+	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6ade8a // fmul v10.2d, v20.2d, v10.2d
+	WORD $0x6e6bde8b // fmul v11.2d, v20.2d, v11.2d
+	WORD $0x6ef5e401 // fcmgt v1.2d, v0.2d, v21.2d
+	WORD $0x6ef5e443 // fcmgt v3.2d, v2.2d, v21.2d
+	WORD $0x6ef5e485 // fcmgt v5.2d, v4.2d, v21.2d
+	WORD $0x6e691c01 // bsl v1.16b, v0.16b, v9.16b
+	WORD $0x6e6a1c43 // bsl v3.16b, v2.16b, v10.16b
+	WORD $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -490,44 +385,33 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc41 // fmla v1.2d, v2.2d, v28.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cf64 // fmla v4.2d, v27.2d, v1.2d
+	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
+	WORD $0x4e61cf45 // fmla v5.2d, v26.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cf24 // fmla v4.2d, v25.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
+	WORD $0x4e61cf05 // fmla v5.2d, v24.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
+	WORD $0x4e61cee4 // fmla v4.2d, v23.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4ef6d462 // fsub v2.2d, v3.2d, v22.2d
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x6e62de82 // fmul v2.2d, v20.2d, v2.2d
+	WORD $0x6ef5e401 // fcmgt v1.2d, v0.2d, v21.2d
+	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -541,44 +425,33 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc41 // fmla v1.2d, v2.2d, v28.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cf64 // fmla v4.2d, v27.2d, v1.2d
+	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
+	WORD $0x4e61cf45 // fmla v5.2d, v26.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cf24 // fmla v4.2d, v25.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
+	WORD $0x4e61cf05 // fmla v5.2d, v24.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
+	WORD $0x4e61cee4 // fmla v4.2d, v23.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4ef6d462 // fsub v2.2d, v3.2d, v22.2d
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x6e62de82 // fmul v2.2d, v20.2d, v2.2d
+	WORD $0x6ef5e401 // fcmgt v1.2d, v0.2d, v21.2d
+	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -590,15 +463,15 @@ done3:
 
 // func neonELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+1664(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
-	WORD $0x3dc025ba // ldr q26, [x13, #144]
-	WORD $0x3dc029b9 // ldr q25, [x13, #160]
-	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	MOVD $pool<>+1088(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -655,9 +528,9 @@ TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
 	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
 	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
 	WORD $0x4e21cd63 // fmla v3.4s, v11.4s, v1.4s
-	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x3dc005a5 // ldr q5, [x13, #16]
 	WORD $0x4e22cd85 // fmla v5.4s, v12.4s, v2.4s
 	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
@@ -753,9 +626,9 @@ loop2:
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
 	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
-	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x3dc005a5 // ldr q5, [x13, #16]
 	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
 	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
@@ -818,7 +691,7 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
@@ -831,9 +704,9 @@ loop3:
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -861,7 +734,7 @@ loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
@@ -874,9 +747,9 @@ loop4:
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -902,7 +775,7 @@ done4:
 
 // func neonELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+2240(SB), R13
+	MOVD $pool<>+1664(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -1284,7 +1157,7 @@ done4:
 
 // func neonELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUDefaultF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+3264(SB), R13
+	MOVD $pool<>+2688(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -1292,214 +1165,170 @@ TEXT ·neonELUDefaultF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	CMP $16, R1
+	CMP $12, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
 	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4ebd1c04 // orr v4.16b, v0.16b, v29.16b
+	WORD $0x4ebb1c04 // orr v4.16b, v0.16b, v27.16b
 	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4ebd1c07 // orr v7.16b, v0.16b, v29.16b
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x4ebd1c0a // orr v10.16b, v0.16b, v29.16b
-	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
-	WORD $0x4e3cf484 // fmax v4.4s, v4.4s, v28.4s
-	WORD $0x4e3cf4e7 // fmax v7.4s, v7.4s, v28.4s
-	WORD $0x4e3cf54a // fmax v10.4s, v10.4s, v28.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3bcc35 // fmla v21.4s, v1.4s, v27.4s
-	WORD $0x4e3bcc96 // fmla v22.4s, v4.4s, v27.4s
-	WORD $0x4e3bccf7 // fmla v23.4s, v7.4s, v27.4s
-	WORD $0x4e3bcd58 // fmla v24.4s, v10.4s, v27.4s
-	WORD $0x4f3756a0 // shl v0.4s, v21.4s, #23
-	WORD $0x4f3756c3 // shl v3.4s, v22.4s, #23
-	WORD $0x4f3756e6 // shl v6.4s, v23.4s, #23
-	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
-	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
-	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
-	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
-	WORD $0x4e39cea1 // fmla v1.4s, v21.4s, v25.4s
-	WORD $0x4e39cec4 // fmla v4.4s, v22.4s, v25.4s
-	WORD $0x4e39cee7 // fmla v7.4s, v23.4s, v25.4s
-	WORD $0x4e39cf0a // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4ebb1c07 // orr v7.16b, v0.16b, v27.16b
+	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x4e3af4e7 // fmax v7.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e39cc34 // fmla v20.4s, v1.4s, v25.4s
+	WORD $0x4e39cc95 // fmla v21.4s, v4.4s, v25.4s
+	WORD $0x4e39ccf6 // fmla v22.4s, v7.4s, v25.4s
+	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
+	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
+	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
+	WORD $0x4e37ce81 // fmla v1.4s, v20.4s, v23.4s
+	WORD $0x4e37cea4 // fmla v4.4s, v21.4s, v23.4s
+	WORD $0x4e37cec7 // fmla v7.4s, v22.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
 	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
-	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
+	ADD $-12, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
+	CMP $12, R1
 	BLT done2
 loop2:
-	ADD $192, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21cff5 // fmla v21.4s, v31.4s, v1.4s
-	WORD $0x4e24cff6 // fmla v22.4s, v31.4s, v4.4s
-	WORD $0x4e27cff7 // fmla v23.4s, v31.4s, v7.4s
-	WORD $0x4e2acff8 // fmla v24.4s, v31.4s, v10.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
+	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
+	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
+	WORD $0x4e22cfd4 // fmla v20.4s, v30.4s, v2.4s
+	WORD $0x4e25cfd5 // fmla v21.4s, v30.4s, v5.4s
+	WORD $0x4e28cfd6 // fmla v22.4s, v30.4s, v8.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
-	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
-	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e21cfb1 // fmla v17.4s, v29.4s, v1.4s
+	WORD $0x4e24cfb2 // fmla v18.4s, v29.4s, v4.4s
+	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e25ceb2 // fmla v18.4s, v21.4s, v5.4s
+	WORD $0x4e28ced3 // fmla v19.4s, v22.4s, v8.4s
 	WORD $0x4e31cc41 // fmla v1.4s, v2.4s, v17.4s
 	WORD $0x4e32cca4 // fmla v4.4s, v5.4s, v18.4s
 	WORD $0x4e33cd07 // fmla v7.4s, v8.4s, v19.4s
-	WORD $0x4e34cd6a // fmla v10.4s, v11.4s, v20.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
-	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
-	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
+	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
+	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
 	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
-	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
 	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
+	WORD $0x4ebb1c04 // orr v4.16b, v0.16b, v27.16b
 	WORD $0x3dc01460 // ldr q0, [x3, #80]
-	WORD $0x4ebd1c04 // orr v4.16b, v0.16b, v29.16b
-	WORD $0x3dc01860 // ldr q0, [x3, #96]
-	WORD $0x4ebd1c07 // orr v7.16b, v0.16b, v29.16b
-	WORD $0x3dc01c60 // ldr q0, [x3, #112]
-	WORD $0x4ebd1c0a // orr v10.16b, v0.16b, v29.16b
-	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
-	WORD $0x4e3cf484 // fmax v4.4s, v4.4s, v28.4s
-	WORD $0x4e3cf4e7 // fmax v7.4s, v7.4s, v28.4s
-	WORD $0x4e3cf54a // fmax v10.4s, v10.4s, v28.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3bcc35 // fmla v21.4s, v1.4s, v27.4s
-	WORD $0x4e3bcc96 // fmla v22.4s, v4.4s, v27.4s
-	WORD $0x4e3bccf7 // fmla v23.4s, v7.4s, v27.4s
-	WORD $0x4e3bcd58 // fmla v24.4s, v10.4s, v27.4s
-	WORD $0x4f3756a0 // shl v0.4s, v21.4s, #23
-	WORD $0x4f3756c3 // shl v3.4s, v22.4s, #23
-	WORD $0x4f3756e6 // shl v6.4s, v23.4s, #23
-	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
-	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
-	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
-	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
-	WORD $0x4e39cea1 // fmla v1.4s, v21.4s, v25.4s
-	WORD $0x4e39cec4 // fmla v4.4s, v22.4s, v25.4s
-	WORD $0x4e39cee7 // fmla v7.4s, v23.4s, v25.4s
-	WORD $0x4e39cf0a // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4ebb1c07 // orr v7.16b, v0.16b, v27.16b
+	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x4e3af4e7 // fmax v7.4s, v7.4s, v26.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e39cc34 // fmla v20.4s, v1.4s, v25.4s
+	WORD $0x4e39cc95 // fmla v21.4s, v4.4s, v25.4s
+	WORD $0x4e39ccf6 // fmla v22.4s, v7.4s, v25.4s
+	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
+	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
+	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
+	WORD $0x4e37ce81 // fmla v1.4s, v20.4s, v23.4s
+	WORD $0x4e37cea4 // fmla v4.4s, v21.4s, v23.4s
+	WORD $0x4e37cec7 // fmla v7.4s, v22.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
 	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
-	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	ADD $192, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21cff5 // fmla v21.4s, v31.4s, v1.4s
-	WORD $0x4e24cff6 // fmla v22.4s, v31.4s, v4.4s
-	WORD $0x4e27cff7 // fmla v23.4s, v31.4s, v7.4s
-	WORD $0x4e2acff8 // fmla v24.4s, v31.4s, v10.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
+	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
+	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
+	WORD $0x4e22cfd4 // fmla v20.4s, v30.4s, v2.4s
+	WORD $0x4e25cfd5 // fmla v21.4s, v30.4s, v5.4s
+	WORD $0x4e28cfd6 // fmla v22.4s, v30.4s, v8.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
-	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
-	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e2acf14 // fmla v20.4s, v24.4s, v10.4s
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e21cfb1 // fmla v17.4s, v29.4s, v1.4s
+	WORD $0x4e24cfb2 // fmla v18.4s, v29.4s, v4.4s
+	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e25ceb2 // fmla v18.4s, v21.4s, v5.4s
+	WORD $0x4e28ced3 // fmla v19.4s, v22.4s, v8.4s
 	WORD $0x4e31cc41 // fmla v1.4s, v2.4s, v17.4s
 	WORD $0x4e32cca4 // fmla v4.4s, v5.4s, v18.4s
 	WORD $0x4e33cd07 // fmla v7.4s, v8.4s, v19.4s
-	WORD $0x4e34cd6a // fmla v10.4s, v11.4s, v20.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ebed465 // fsub v5.4s, v3.4s, v30.4s
-	WORD $0x4ebed4c8 // fsub v8.4s, v6.4s, v30.4s
-	WORD $0x4ebed52b // fsub v11.4s, v9.4s, v30.4s
+	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
+	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
+	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
 	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
-	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
+	ADD $48, R2
+	ADD $48, R3
 skip1:
 	// One vector at a time.
 	CMP $4, R1
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
-	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
+	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -1515,24 +1344,22 @@ done3:
 loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebd1c01 // orr v1.16b, v0.16b, v29.16b
-	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
+	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc07da5 // ldr q5, [x13, #496]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebed462 // fsub v2.4s, v3.4s, v30.4s
+	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
@@ -1546,305 +1373,337 @@ done4:
 
 // func neonELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUDefaultF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+3712(SB), R13
+	MOVD $pool<>+3072(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
+	WORD $0x3dc031b5 // ldr q21, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $12, R1
-	BLT done1
-loop1:
+	CMP $8, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea11c02 // orr v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4ea11c64 // orr v4.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4ea11ca6 // orr v6.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4ea11ce8 // orr v8.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4ea11d2a // orr v10.16b, v9.16b, v1.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4ea11d61 // orr v1.16b, v11.16b, v1.16b
-	WORD $0x3dc015ac // ldr q12, [x13, #80]
-	WORD $0x4e6cf442 // fmax v2.2d, v2.2d, v12.2d
-	WORD $0x4e6cf484 // fmax v4.2d, v4.2d, v12.2d
-	WORD $0x4e6cf4c6 // fmax v6.2d, v6.2d, v12.2d
-	WORD $0x4e6cf508 // fmax v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cf421 // fmax v1.2d, v1.2d, v12.2d
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e6ccc5c // fmla v28.2d, v2.2d, v12.2d
-	WORD $0x4e6ccc9d // fmla v29.2d, v4.2d, v12.2d
-	WORD $0x4e6cccde // fmla v30.2d, v6.2d, v12.2d
-	WORD $0x4e6ccd1f // fmla v31.2d, v8.2d, v12.2d
-	WORD $0x3dc031ad // ldr q13, [x13, #192]
-	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4e6ccc2e // fmla v14.2d, v1.2d, v12.2d
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4eecd78f // fsub v15.2d, v28.2d, v12.2d
-	WORD $0x4eecd7b0 // fsub v16.2d, v29.2d, v12.2d
-	WORD $0x4eecd7d1 // fsub v17.2d, v30.2d, v12.2d
-	WORD $0x4eecd7f2 // fsub v18.2d, v31.2d, v12.2d
-	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
-	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
-	WORD $0x3dc035b4 // ldr q20, [x13, #208]
-	WORD $0x4e74cde2 // fmla v2.2d, v15.2d, v20.2d
-	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
-	WORD $0x4e74ce26 // fmla v6.2d, v17.2d, v20.2d
-	WORD $0x4e74ce48 // fmla v8.2d, v18.2d, v20.2d
-	WORD $0x4e74ce6a // fmla v10.2d, v19.2d, v20.2d
-	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4ebb1c05 // orr v5.16b, v0.16b, v27.16b
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4ebb1c09 // orr v9.16b, v0.16b, v27.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4ebb1c0d // orr v13.16b, v0.16b, v27.16b
+	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
+	WORD $0x4e7af4a5 // fmax v5.2d, v5.2d, v26.2d
+	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
+	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e62cd98 // fmla v24.2d, v12.2d, v2.2d
-	WORD $0x4e64cd99 // fmla v25.2d, v12.2d, v4.2d
-	WORD $0x4e66cd9a // fmla v26.2d, v12.2d, v6.2d
-	WORD $0x4e68cd9b // fmla v27.2d, v12.2d, v8.2d
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
-	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e62ce98 // fmla v24.2d, v20.2d, v2.2d
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e66ceda // fmla v26.2d, v22.2d, v6.2d
-	WORD $0x4e68cefb // fmla v27.2d, v23.2d, v8.2d
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
-	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	ADD $768, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e62ce98 // fmla v24.2d, v20.2d, v2.2d
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e66ceda // fmla v26.2d, v22.2d, v6.2d
-	WORD $0x4e68cefb // fmla v27.2d, v23.2d, v8.2d
-	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
-	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
-	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
-	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e62ce98 // fmla v24.2d, v20.2d, v2.2d
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e66ceda // fmla v26.2d, v22.2d, v6.2d
-	WORD $0x4e68cefb // fmla v27.2d, v23.2d, v8.2d
-	WORD $0x3dc111af // ldr q15, [x13, #1088]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e62cf14 // fmla v20.2d, v24.2d, v2.2d
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
-	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
-	WORD $0x3dc131ac // ldr q12, [x13, #1216]
-	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
-	WORD $0x3dc131af // ldr q15, [x13, #1216]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	WORD $0x6e64dc91 // fmul v17.2d, v4.2d, v4.2d
-	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
-	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
-	WORD $0x6e6add58 // fmul v24.2d, v10.2d, v10.2d
-	WORD $0x6e61dc39 // fmul v25.2d, v1.2d, v1.2d
-	WORD $0x3dc135ba // ldr q26, [x13, #1232]
-	WORD $0x4e62ce9a // fmla v26.2d, v20.2d, v2.2d
-	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
-	WORD $0x4e64ceb4 // fmla v20.2d, v21.2d, v4.2d
-	WORD $0x3dc135b5 // ldr q21, [x13, #1232]
-	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	WORD $0x3dc135b6 // ldr q22, [x13, #1232]
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x3dc135b7 // ldr q23, [x13, #1232]
-	WORD $0x4e6acd97 // fmla v23.2d, v12.2d, v10.2d
-	WORD $0x3dc135ac // ldr q12, [x13, #1232]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4e7ace02 // fmla v2.2d, v16.2d, v26.2d
-	WORD $0x4e74ce24 // fmla v4.2d, v17.2d, v20.2d
-	WORD $0x4e75ce46 // fmla v6.2d, v18.2d, v21.2d
-	WORD $0x4e76ce68 // fmla v8.2d, v19.2d, v22.2d
-	WORD $0x4e77cf0a // fmla v10.2d, v24.2d, v23.2d
-	WORD $0x4e6ccf21 // fmla v1.2d, v25.2d, v12.2d
-	WORD $0x3dc139ac // ldr q12, [x13, #1248]
-	WORD $0x4eecd78f // fsub v15.2d, v28.2d, v12.2d
-	WORD $0x4eecd7b0 // fsub v16.2d, v29.2d, v12.2d
-	WORD $0x4eecd7d1 // fsub v17.2d, v30.2d, v12.2d
-	WORD $0x4eecd7f2 // fsub v18.2d, v31.2d, v12.2d
-	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
-	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
-	WORD $0x4e62cf8f // fmla v15.2d, v28.2d, v2.2d
-	WORD $0x4e64cfb0 // fmla v16.2d, v29.2d, v4.2d
-	WORD $0x4e66cfd1 // fmla v17.2d, v30.2d, v6.2d
-	WORD $0x4e68cff2 // fmla v18.2d, v31.2d, v8.2d
-	WORD $0x4e6acdb3 // fmla v19.2d, v13.2d, v10.2d
-	WORD $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
-	WORD $0x4e6ff400 // fmax v0.2d, v0.2d, v15.2d
-	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
-	WORD $0x4e71f4a5 // fmax v5.2d, v5.2d, v17.2d
-	WORD $0x4e72f4e7 // fmax v7.2d, v7.2d, v18.2d
-	WORD $0x4e73f529 // fmax v9.2d, v9.2d, v19.2d
-	WORD $0x4e6cf56b // fmax v11.2d, v11.2d, v12.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	WORD $0x3d801049 // str q9, [x2, #64]
-	WORD $0x3d80144b // str q11, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $-12, R1
-	CMP $12, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cc31 // fmla v17.2d, v1.2d, v25.2d
+	WORD $0x4e79ccb2 // fmla v18.2d, v5.2d, v25.2d
+	WORD $0x4e79cd33 // fmla v19.2d, v9.2d, v25.2d
+	WORD $0x4e79cdb4 // fmla v20.2d, v13.2d, v25.2d
+	WORD $0x4f745620 // shl v0.2d, v17.2d, #52
+	WORD $0x4f745644 // shl v4.2d, v18.2d, #52
+	WORD $0x4f745668 // shl v8.2d, v19.2d, #52
+	WORD $0x4f74568c // shl v12.2d, v20.2d, #52
+	WORD $0x4ef8d631 // fsub v17.2d, v17.2d, v24.2d
+	WORD $0x4ef8d652 // fsub v18.2d, v18.2d, v24.2d
+	WORD $0x4ef8d673 // fsub v19.2d, v19.2d, v24.2d
+	WORD $0x4ef8d694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
+	WORD $0x4e77ce45 // fmla v5.2d, v18.2d, v23.2d
+	WORD $0x4e77ce69 // fmla v9.2d, v19.2d, v23.2d
+	WORD $0x4e77ce8d // fmla v13.2d, v20.2d, v23.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
+	WORD $0x6e6dddae // fmul v14.2d, v13.2d, v13.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ced1 // fmla v17.2d, v22.2d, v1.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e69ced3 // fmla v19.2d, v22.2d, v9.2d
+	WORD $0x4e6dced4 // fmla v20.2d, v22.2d, v13.2d
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e61cea3 // fmla v3.2d, v21.2d, v1.2d
+	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x4e65cea7 // fmla v7.2d, v21.2d, v5.2d
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
+	WORD $0x4e69ceab // fmla v11.2d, v21.2d, v9.2d
+	WORD $0x3dc061af // ldr q15, [x13, #384]
+	WORD $0x4e6dceaf // fmla v15.2d, v21.2d, v13.2d
+	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
+	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
+	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
+	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
 	BLT done2
 loop2:
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cff1 // fmla v17.2d, v31.2d, v1.2d
+	WORD $0x4e65cff2 // fmla v18.2d, v31.2d, v5.2d
+	WORD $0x4e69cff3 // fmla v19.2d, v31.2d, v9.2d
+	WORD $0x4e6dcff4 // fmla v20.2d, v31.2d, v13.2d
+	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
+	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
+	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
+	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
+	WORD $0x3dc081a7 // ldr q7, [x13, #512]
+	WORD $0x4e65cfc7 // fmla v7.2d, v30.2d, v5.2d
+	WORD $0x3dc081ab // ldr q11, [x13, #512]
+	WORD $0x4e69cfcb // fmla v11.2d, v30.2d, v9.2d
+	WORD $0x3dc081af // ldr q15, [x13, #512]
+	WORD $0x4e6dcfcf // fmla v15.2d, v30.2d, v13.2d
+	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
+	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
+	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
+	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cfb1 // fmla v17.2d, v29.2d, v1.2d
+	WORD $0x4e65cfb2 // fmla v18.2d, v29.2d, v5.2d
+	WORD $0x4e69cfb3 // fmla v19.2d, v29.2d, v9.2d
+	WORD $0x4e6dcfb4 // fmla v20.2d, v29.2d, v13.2d
+	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
+	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
+	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
+	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
+	WORD $0x4e71cc41 // fmla v1.2d, v2.2d, v17.2d
+	WORD $0x4e72ccc5 // fmla v5.2d, v6.2d, v18.2d
+	WORD $0x4e73cd49 // fmla v9.2d, v10.2d, v19.2d
+	WORD $0x4e74cdcd // fmla v13.2d, v14.2d, v20.2d
+	WORD $0x4efcd402 // fsub v2.2d, v0.2d, v28.2d
+	WORD $0x4efcd483 // fsub v3.2d, v4.2d, v28.2d
+	WORD $0x4efcd506 // fsub v6.2d, v8.2d, v28.2d
+	WORD $0x4efcd587 // fsub v7.2d, v12.2d, v28.2d
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
+	WORD $0x4e69cd06 // fmla v6.2d, v8.2d, v9.2d
+	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3dc01060 // ldr q0, [x3, #64]
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
+	WORD $0x3dc01460 // ldr q0, [x3, #80]
+	WORD $0x4ebb1c05 // orr v5.16b, v0.16b, v27.16b
+	WORD $0x3dc01860 // ldr q0, [x3, #96]
+	WORD $0x4ebb1c09 // orr v9.16b, v0.16b, v27.16b
+	WORD $0x3dc01c60 // ldr q0, [x3, #112]
+	WORD $0x4ebb1c0d // orr v13.16b, v0.16b, v27.16b
+	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
+	WORD $0x4e7af4a5 // fmax v5.2d, v5.2d, v26.2d
+	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
+	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e79cc31 // fmla v17.2d, v1.2d, v25.2d
+	WORD $0x4e79ccb2 // fmla v18.2d, v5.2d, v25.2d
+	WORD $0x4e79cd33 // fmla v19.2d, v9.2d, v25.2d
+	WORD $0x4e79cdb4 // fmla v20.2d, v13.2d, v25.2d
+	WORD $0x4f745620 // shl v0.2d, v17.2d, #52
+	WORD $0x4f745644 // shl v4.2d, v18.2d, #52
+	WORD $0x4f745668 // shl v8.2d, v19.2d, #52
+	WORD $0x4f74568c // shl v12.2d, v20.2d, #52
+	WORD $0x4ef8d631 // fsub v17.2d, v17.2d, v24.2d
+	WORD $0x4ef8d652 // fsub v18.2d, v18.2d, v24.2d
+	WORD $0x4ef8d673 // fsub v19.2d, v19.2d, v24.2d
+	WORD $0x4ef8d694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
+	WORD $0x4e77ce45 // fmla v5.2d, v18.2d, v23.2d
+	WORD $0x4e77ce69 // fmla v9.2d, v19.2d, v23.2d
+	WORD $0x4e77ce8d // fmla v13.2d, v20.2d, v23.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
+	WORD $0x6e6dddae // fmul v14.2d, v13.2d, v13.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ced1 // fmla v17.2d, v22.2d, v1.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e69ced3 // fmla v19.2d, v22.2d, v9.2d
+	WORD $0x4e6dced4 // fmla v20.2d, v22.2d, v13.2d
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e61cea3 // fmla v3.2d, v21.2d, v1.2d
+	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x4e65cea7 // fmla v7.2d, v21.2d, v5.2d
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
+	WORD $0x4e69ceab // fmla v11.2d, v21.2d, v9.2d
+	WORD $0x3dc061af // ldr q15, [x13, #384]
+	WORD $0x4e6dceaf // fmla v15.2d, v21.2d, v13.2d
+	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
+	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
+	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
+	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cff1 // fmla v17.2d, v31.2d, v1.2d
+	WORD $0x4e65cff2 // fmla v18.2d, v31.2d, v5.2d
+	WORD $0x4e69cff3 // fmla v19.2d, v31.2d, v9.2d
+	WORD $0x4e6dcff4 // fmla v20.2d, v31.2d, v13.2d
+	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
+	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
+	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
+	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
+	WORD $0x3dc081a7 // ldr q7, [x13, #512]
+	WORD $0x4e65cfc7 // fmla v7.2d, v30.2d, v5.2d
+	WORD $0x3dc081ab // ldr q11, [x13, #512]
+	WORD $0x4e69cfcb // fmla v11.2d, v30.2d, v9.2d
+	WORD $0x3dc081af // ldr q15, [x13, #512]
+	WORD $0x4e6dcfcf // fmla v15.2d, v30.2d, v13.2d
+	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
+	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
+	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
+	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cfb1 // fmla v17.2d, v29.2d, v1.2d
+	WORD $0x4e65cfb2 // fmla v18.2d, v29.2d, v5.2d
+	WORD $0x4e69cfb3 // fmla v19.2d, v29.2d, v9.2d
+	WORD $0x4e6dcfb4 // fmla v20.2d, v29.2d, v13.2d
+	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
+	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
+	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
+	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
+	WORD $0x4e71cc41 // fmla v1.2d, v2.2d, v17.2d
+	WORD $0x4e72ccc5 // fmla v5.2d, v6.2d, v18.2d
+	WORD $0x4e73cd49 // fmla v9.2d, v10.2d, v19.2d
+	WORD $0x4e74cdcd // fmla v13.2d, v14.2d, v20.2d
+	WORD $0x4efcd402 // fsub v2.2d, v0.2d, v28.2d
+	WORD $0x4efcd483 // fsub v3.2d, v4.2d, v28.2d
+	WORD $0x4efcd506 // fsub v6.2d, v8.2d, v28.2d
+	WORD $0x4efcd587 // fsub v7.2d, v12.2d, v28.2d
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
+	WORD $0x4e69cd06 // fmla v6.2d, v8.2d, v9.2d
+	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
+	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e79cc22 // fmla v2.2d, v1.2d, v25.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4e77cc41 // fmla v1.2d, v2.2d, v23.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cec4 // fmla v4.2d, v22.2d, v1.2d
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x4e61cea5 // fmla v5.2d, v21.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e61cfe4 // fmla v4.2d, v31.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
+	WORD $0x4e61cfc5 // fmla v5.2d, v30.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cfa4 // fmla v4.2d, v29.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4efcd462 // fsub v2.2d, v3.2d, v28.2d
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
+	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
+	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e79cc22 // fmla v2.2d, v1.2d, v25.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4e77cc41 // fmla v1.2d, v2.2d, v23.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cec4 // fmla v4.2d, v22.2d, v1.2d
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x4e61cea5 // fmla v5.2d, v21.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e61cfe4 // fmla v4.2d, v31.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
+	WORD $0x4e61cfc5 // fmla v5.2d, v30.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cfa4 // fmla v4.2d, v29.2d, v1.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4efcd462 // fsub v2.2d, v3.2d, v28.2d
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+4928(SB), R13
+	MOVD $pool<>+3712(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -2078,7 +1937,7 @@ done3:
 
 // func neonELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+5632(SB), R13
+	MOVD $pool<>+4416(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -2423,24 +2282,28 @@ done3:
 
 // func neonSELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+6656(SB), R13
+	MOVD $pool<>+5440(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	FMOVS param0+72(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -2449,92 +2312,67 @@ loop1:
 	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
 	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3ecc35 // fmla v21.4s, v1.4s, v30.4s
-	WORD $0x4e3ecc76 // fmla v22.4s, v3.4s, v30.4s
-	WORD $0x4e3eccb7 // fmla v23.4s, v5.4s, v30.4s
-	WORD $0x4e3eccf8 // fmla v24.4s, v7.4s, v30.4s
-	WORD $0x4ebdd6a8 // fsub v8.4s, v21.4s, v29.4s
-	WORD $0x4ebdd6c9 // fsub v9.4s, v22.4s, v29.4s
-	WORD $0x4ebdd6ea // fsub v10.4s, v23.4s, v29.4s
-	WORD $0x4ebdd70b // fsub v11.4s, v24.4s, v29.4s
-	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cf71 // fmla v17.4s, v27.4s, v1.4s
-	WORD $0x4e23cf72 // fmla v18.4s, v27.4s, v3.4s
-	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
-	WORD $0x4e27cf74 // fmla v20.4s, v27.4s, v7.4s
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e3ecc32 // fmla v18.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc73 // fmla v19.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb4 // fmla v20.4s, v5.4s, v30.4s
+	WORD $0x4ebdd646 // fsub v6.4s, v18.4s, v29.4s
+	WORD $0x4ebdd667 // fsub v7.4s, v19.4s, v29.4s
+	WORD $0x4ebdd688 // fsub v8.4s, v20.4s, v29.4s
+	WORD $0x4e3cccc1 // fmla v1.4s, v6.4s, v28.4s
+	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
+	WORD $0x4e3ccd05 // fmla v5.4s, v8.4s, v28.4s
+	WORD $0x6e21dc26 // fmul v6.4s, v1.4s, v1.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e21cf6f // fmla v15.4s, v27.4s, v1.4s
+	WORD $0x4e23cf70 // fmla v16.4s, v27.4s, v3.4s
+	WORD $0x4e25cf71 // fmla v17.4s, v27.4s, v5.4s
+	WORD $0x4e26cf4f // fmla v15.4s, v26.4s, v6.4s
+	WORD $0x4e27cf50 // fmla v16.4s, v26.4s, v7.4s
+	WORD $0x4e28cf51 // fmla v17.4s, v26.4s, v8.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	WORD $0x6e21dc28 // fmul v8.4s, v1.4s, v1.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
-	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x4e2dcd01 // fmla v1.4s, v8.4s, v13.4s
-	WORD $0x4e2ecd23 // fmla v3.4s, v9.4s, v14.4s
-	WORD $0x4e2fcd45 // fmla v5.4s, v10.4s, v15.4s
-	WORD $0x4e30cd67 // fmla v7.4s, v11.4s, v16.4s
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4ea8d6a9 // fsub v9.4s, v21.4s, v8.4s
-	WORD $0x4ea8d6ca // fsub v10.4s, v22.4s, v8.4s
-	WORD $0x4ea8d6eb // fsub v11.4s, v23.4s, v8.4s
-	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
-	WORD $0x4e21cea9 // fmla v9.4s, v21.4s, v1.4s
-	WORD $0x4e23ceca // fmla v10.4s, v22.4s, v3.4s
-	WORD $0x4e25ceeb // fmla v11.4s, v23.4s, v5.4s
-	WORD $0x4e27cf08 // fmla v8.4s, v24.4s, v7.4s
-	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
-	WORD $0x6e22df43 // fmul v3.4s, v26.4s, v2.4s
-	WORD $0x6e24df45 // fmul v5.4s, v26.4s, v4.4s
-	WORD $0x6e26df47 // fmul v7.4s, v26.4s, v6.4s
-	WORD $0x6e29df29 // fmul v9.4s, v25.4s, v9.4s
-	WORD $0x6e2adf2a // fmul v10.4s, v25.4s, v10.4s
-	WORD $0x6e2bdf2b // fmul v11.4s, v25.4s, v11.4s
-	WORD $0x6e28df28 // fmul v8.4s, v25.4s, v8.4s
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x6eace400 // fcmgt v0.4s, v0.4s, v12.4s
-	WORD $0x6eace442 // fcmgt v2.4s, v2.4s, v12.4s
-	WORD $0x6eace484 // fcmgt v4.4s, v4.4s, v12.4s
-	WORD $0x6eace4cc // fcmgt v12.4s, v6.4s, v12.4s
-	WORD $0x6e691c20 // bsl v0.16b, v1.16b, v9.16b
-	WORD $0x6e6a1c62 // bsl v2.16b, v3.16b, v10.16b
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x6e681cec // bsl v12.16b, v7.16b, v8.16b
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e21cf2c // fmla v12.4s, v25.4s, v1.4s
+	WORD $0x4e23cf2d // fmla v13.4s, v25.4s, v3.4s
+	WORD $0x4e25cf2e // fmla v14.4s, v25.4s, v5.4s
+	WORD $0x4e26cdec // fmla v12.4s, v15.4s, v6.4s
+	WORD $0x4e27ce0d // fmla v13.4s, v16.4s, v7.4s
+	WORD $0x4e28ce2e // fmla v14.4s, v17.4s, v8.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4e2cccc1 // fmla v1.4s, v6.4s, v12.4s
+	WORD $0x4e2dcce3 // fmla v3.4s, v7.4s, v13.4s
+	WORD $0x4e2ecd05 // fmla v5.4s, v8.4s, v14.4s
+	WORD $0x4eb8d646 // fsub v6.4s, v18.4s, v24.4s
+	WORD $0x4eb8d667 // fsub v7.4s, v19.4s, v24.4s
+	WORD $0x4eb8d688 // fsub v8.4s, v20.4s, v24.4s
+	WORD $0x4e21ce46 // fmla v6.4s, v18.4s, v1.4s
+	WORD $0x4e23ce67 // fmla v7.4s, v19.4s, v3.4s
+	WORD $0x4e25ce88 // fmla v8.4s, v20.4s, v5.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
+	WORD $0x6e22dec3 // fmul v3.4s, v22.4s, v2.4s
+	WORD $0x6e24dec5 // fmul v5.4s, v22.4s, v4.4s
+	WORD $0x6e26dea6 // fmul v6.4s, v21.4s, v6.4s
+	WORD $0x6e27dea7 // fmul v7.4s, v21.4s, v7.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6eb7e400 // fcmgt v0.4s, v0.4s, v23.4s
+	WORD $0x6eb7e442 // fcmgt v2.4s, v2.4s, v23.4s
+	WORD $0x6eb7e484 // fcmgt v4.4s, v4.4s, v23.4s
+	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
+	WORD $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2542,7 +2380,7 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
 	WORD $0x4e3ff402 // fmax v2.4s, v0.4s, v31.4s
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e3ecc43 // fmla v3.4s, v2.4s, v30.4s
@@ -2550,23 +2388,19 @@ loop2:
 	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
 	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
 	WORD $0x4e22cf65 // fmla v5.4s, v27.4s, v2.4s
-	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e23cf45 // fmla v5.4s, v26.4s, v3.4s
+	WORD $0x3dc065a6 // ldr q6, [x13, #400]
+	WORD $0x4e22cf26 // fmla v6.4s, v25.4s, v2.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eb8d483 // fsub v3.4s, v4.4s, v24.4s
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
-	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e23dea3 // fmul v3.4s, v21.4s, v3.4s
+	WORD $0x6eb7e400 // fcmgt v0.4s, v0.4s, v23.4s
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -2579,7 +2413,7 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
 	WORD $0x4e3ff402 // fmax v2.4s, v0.4s, v31.4s
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e3ecc43 // fmla v3.4s, v2.4s, v30.4s
@@ -2587,23 +2421,19 @@ loop3:
 	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
 	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
 	WORD $0x4e22cf65 // fmla v5.4s, v27.4s, v2.4s
-	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e23cf45 // fmla v5.4s, v26.4s, v3.4s
+	WORD $0x3dc065a6 // ldr q6, [x13, #400]
+	WORD $0x4e22cf26 // fmla v6.4s, v25.4s, v2.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eb8d483 // fsub v3.4s, v4.4s, v24.4s
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
-	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
+	WORD $0x6e23dea3 // fmul v3.4s, v21.4s, v3.4s
+	WORD $0x6eb7e400 // fcmgt v0.4s, v0.4s, v23.4s
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -2614,24 +2444,30 @@ done3:
 
 // func neonSELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+7168(SB), R13
+	MOVD $pool<>+5824(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
+	WORD $0x3dc031b5 // ldr q21, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	FMOVD param0+72(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $6, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -2640,122 +2476,88 @@ loop1:
 	WORD $0x4e7ff443 // fmax v3.2d, v2.2d, v31.2d
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
 	WORD $0x4e7ff485 // fmax v5.2d, v4.2d, v31.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7ff4c7 // fmax v7.2d, v6.2d, v31.2d
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e7ecc35 // fmla v21.2d, v1.2d, v30.2d
-	WORD $0x4e7ecc76 // fmla v22.2d, v3.2d, v30.2d
-	WORD $0x4e7eccb7 // fmla v23.2d, v5.2d, v30.2d
-	WORD $0x4e7eccf8 // fmla v24.2d, v7.2d, v30.2d
-	WORD $0x4efdd6a8 // fsub v8.2d, v21.2d, v29.2d
-	WORD $0x4efdd6c9 // fsub v9.2d, v22.2d, v29.2d
-	WORD $0x4efdd6ea // fsub v10.2d, v23.2d, v29.2d
-	WORD $0x4efdd70b // fsub v11.2d, v24.2d, v29.2d
-	WORD $0x4e7ccd01 // fmla v1.2d, v8.2d, v28.2d
-	WORD $0x4e7ccd23 // fmla v3.2d, v9.2d, v28.2d
-	WORD $0x4e7ccd45 // fmla v5.2d, v10.2d, v28.2d
-	WORD $0x4e7ccd67 // fmla v7.2d, v11.2d, v28.2d
-	ADD $192, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cf71 // fmla v17.2d, v27.2d, v1.2d
-	WORD $0x4e63cf72 // fmla v18.2d, v27.2d, v3.2d
-	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
-	WORD $0x4e67cf74 // fmla v20.2d, v27.2d, v7.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
-	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
-	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e7ecc30 // fmla v16.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc71 // fmla v17.2d, v3.2d, v30.2d
+	WORD $0x4e7eccb2 // fmla v18.2d, v5.2d, v30.2d
+	WORD $0x4efdd606 // fsub v6.2d, v16.2d, v29.2d
+	WORD $0x4efdd627 // fsub v7.2d, v17.2d, v29.2d
+	WORD $0x4efdd648 // fsub v8.2d, v18.2d, v29.2d
+	WORD $0x4e7cccc1 // fmla v1.2d, v6.2d, v28.2d
+	WORD $0x4e7ccce3 // fmla v3.2d, v7.2d, v28.2d
+	WORD $0x4e7ccd05 // fmla v5.2d, v8.2d, v28.2d
+	WORD $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e61cf6d // fmla v13.2d, v27.2d, v1.2d
+	WORD $0x4e63cf6e // fmla v14.2d, v27.2d, v3.2d
+	WORD $0x4e65cf6f // fmla v15.2d, v27.2d, v5.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
-	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
-	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e61cf4a // fmla v10.2d, v26.2d, v1.2d
+	WORD $0x4e63cf4b // fmla v11.2d, v26.2d, v3.2d
+	WORD $0x4e65cf4c // fmla v12.2d, v26.2d, v5.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	WORD $0x4e67cdcb // fmla v11.2d, v14.2d, v7.2d
+	WORD $0x4e68cdec // fmla v12.2d, v15.2d, v8.2d
 	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e61cf2d // fmla v13.2d, v25.2d, v1.2d
+	WORD $0x4e63cf2e // fmla v14.2d, v25.2d, v3.2d
+	WORD $0x4e65cf2f // fmla v15.2d, v25.2d, v5.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
+	WORD $0x4e68cd8f // fmla v15.2d, v12.2d, v8.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
-	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
-	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e61cf0a // fmla v10.2d, v24.2d, v1.2d
+	WORD $0x4e63cf0b // fmla v11.2d, v24.2d, v3.2d
+	WORD $0x4e65cf0c // fmla v12.2d, v24.2d, v5.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	WORD $0x4e67cdcb // fmla v11.2d, v14.2d, v7.2d
+	WORD $0x4e68cdec // fmla v12.2d, v15.2d, v8.2d
 	ADD $576, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
-	WORD $0x4e63ce4e // fmla v14.2d, v18.2d, v3.2d
-	WORD $0x4e65ce6f // fmla v15.2d, v19.2d, v5.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
-	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
-	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
-	WORD $0x4e71cd01 // fmla v1.2d, v8.2d, v17.2d
-	WORD $0x4e72cd23 // fmla v3.2d, v9.2d, v18.2d
-	WORD $0x4e73cd45 // fmla v5.2d, v10.2d, v19.2d
-	WORD $0x4e74cd67 // fmla v7.2d, v11.2d, v20.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4ee8d6a9 // fsub v9.2d, v21.2d, v8.2d
-	WORD $0x4ee8d6ca // fsub v10.2d, v22.2d, v8.2d
-	WORD $0x4ee8d6eb // fsub v11.2d, v23.2d, v8.2d
-	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
-	WORD $0x4e61cea9 // fmla v9.2d, v21.2d, v1.2d
-	WORD $0x4e63ceca // fmla v10.2d, v22.2d, v3.2d
-	WORD $0x4e65ceeb // fmla v11.2d, v23.2d, v5.2d
-	WORD $0x4e67cf08 // fmla v8.2d, v24.2d, v7.2d
-	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
-	WORD $0x6e62df43 // fmul v3.2d, v26.2d, v2.2d
-	WORD $0x6e64df45 // fmul v5.2d, v26.2d, v4.2d
-	WORD $0x6e66df47 // fmul v7.2d, v26.2d, v6.2d
-	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
-	WORD $0x6e6adf2a // fmul v10.2d, v25.2d, v10.2d
-	WORD $0x6e6bdf2b // fmul v11.2d, v25.2d, v11.2d
-	WORD $0x6e68df28 // fmul v8.2d, v25.2d, v8.2d
-	WORD $0x3dc0c5ac // ldr q12, [x13, #784]
-	WORD $0x6eece400 // fcmgt v0.2d, v0.2d, v12.2d
-	WORD $0x6eece442 // fcmgt v2.2d, v2.2d, v12.2d
-	WORD $0x6eece484 // fcmgt v4.2d, v4.2d, v12.2d
-	WORD $0x6eece4cc // fcmgt v12.2d, v6.2d, v12.2d
-	WORD $0x6e691c20 // bsl v0.16b, v1.16b, v9.16b
-	WORD $0x6e6a1c62 // bsl v2.16b, v3.16b, v10.16b
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x6e681cec // bsl v12.16b, v7.16b, v8.16b
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e61ceed // fmla v13.2d, v23.2d, v1.2d
+	WORD $0x4e63ceee // fmla v14.2d, v23.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
+	WORD $0x4e68cd8f // fmla v15.2d, v12.2d, v8.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4e6dccc1 // fmla v1.2d, v6.2d, v13.2d
+	WORD $0x4e6ecce3 // fmla v3.2d, v7.2d, v14.2d
+	WORD $0x4e6fcd05 // fmla v5.2d, v8.2d, v15.2d
+	WORD $0x4ef6d606 // fsub v6.2d, v16.2d, v22.2d
+	WORD $0x4ef6d627 // fsub v7.2d, v17.2d, v22.2d
+	WORD $0x4ef6d648 // fsub v8.2d, v18.2d, v22.2d
+	WORD $0x4e61ce06 // fmla v6.2d, v16.2d, v1.2d
+	WORD $0x4e63ce27 // fmla v7.2d, v17.2d, v3.2d
+	WORD $0x4e65ce48 // fmla v8.2d, v18.2d, v5.2d
+	WORD $0x6e60de81 // fmul v1.2d, v20.2d, v0.2d
+	WORD $0x6e62de83 // fmul v3.2d, v20.2d, v2.2d
+	WORD $0x6e64de85 // fmul v5.2d, v20.2d, v4.2d
+	WORD $0x6e66de66 // fmul v6.2d, v19.2d, v6.2d
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6ef5e400 // fcmgt v0.2d, v0.2d, v21.2d
+	WORD $0x6ef5e442 // fcmgt v2.2d, v2.2d, v21.2d
+	WORD $0x6ef5e484 // fcmgt v4.2d, v4.2d, v21.2d
+	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
+	WORD $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2763,7 +2565,7 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
+	WORD $0x6e60de81 // fmul v1.2d, v20.2d, v0.2d
 	WORD $0x4e7ff402 // fmax v2.2d, v0.2d, v31.2d
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e7ecc43 // fmla v3.2d, v2.2d, v30.2d
@@ -2771,33 +2573,27 @@ loop2:
 	WORD $0x4efdd463 // fsub v3.2d, v3.2d, v29.2d
 	WORD $0x4e7ccc62 // fmla v2.2d, v3.2d, v28.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
-	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0dda6 // ldr q6, [x13, #880]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e62cf46 // fmla v6.2d, v26.2d, v2.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
+	WORD $0x4e62cf25 // fmla v5.2d, v25.2d, v2.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e62cf06 // fmla v6.2d, v24.2d, v2.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e62cee5 // fmla v5.2d, v23.2d, v2.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4ef6d483 // fsub v3.2d, v4.2d, v22.2d
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x6e63df23 // fmul v3.2d, v25.2d, v3.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
-	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6ef5e400 // fcmgt v0.2d, v0.2d, v21.2d
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -2810,7 +2606,7 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
+	WORD $0x6e60de81 // fmul v1.2d, v20.2d, v0.2d
 	WORD $0x4e7ff402 // fmax v2.2d, v0.2d, v31.2d
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4e7ecc43 // fmla v3.2d, v2.2d, v30.2d
@@ -2818,33 +2614,27 @@ loop3:
 	WORD $0x4efdd463 // fsub v3.2d, v3.2d, v29.2d
 	WORD $0x4e7ccc62 // fmla v2.2d, v3.2d, v28.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
-	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0dda6 // ldr q6, [x13, #880]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e62cf46 // fmla v6.2d, v26.2d, v2.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
+	WORD $0x4e62cf25 // fmla v5.2d, v25.2d, v2.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e62cf06 // fmla v6.2d, v24.2d, v2.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e62cee5 // fmla v5.2d, v23.2d, v2.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4ef6d483 // fsub v3.2d, v4.2d, v22.2d
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x6e63df23 // fmul v3.2d, v25.2d, v3.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
-	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6ef5e400 // fcmgt v0.2d, v0.2d, v21.2d
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -2855,14 +2645,14 @@ done3:
 
 // func neonSELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+8064(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	MOVD $pool<>+6528(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2883,7 +2673,7 @@ TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	ADD $192, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e3ecc14 // fmla v20.4s, v0.4s, v30.4s
 	WORD $0x4e3ecc35 // fmla v21.4s, v1.4s, v30.4s
@@ -2897,35 +2687,35 @@ TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4e3bcc60 // fmla v0.4s, v3.4s, v27.4s
 	WORD $0x4e3bcc81 // fmla v1.4s, v4.4s, v27.4s
 	WORD $0x4e3bcca2 // fmla v2.4s, v5.4s, v27.4s
-	ADD $256, R13, R14
+	ADD $192, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e20cf51 // fmla v17.4s, v26.4s, v0.4s
 	WORD $0x4e21cf52 // fmla v18.4s, v26.4s, v1.4s
 	WORD $0x4e22cf53 // fmla v19.4s, v26.4s, v2.4s
-	ADD $320, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
 	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
 	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
 	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
-	ADD $384, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
 	WORD $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
 	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
-	ADD $448, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
 	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
 	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
 	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
 	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
 	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
 	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
 	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e21cd63 // fmla v3.4s, v11.4s, v1.4s
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e22cd85 // fmla v5.4s, v12.4s, v2.4s
 	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
@@ -2945,7 +2735,7 @@ loop2:
 	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
 	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
 	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
-	ADD $192, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e3eccd4 // fmla v20.4s, v6.4s, v30.4s
 	WORD $0x4e3eccf5 // fmla v21.4s, v7.4s, v30.4s
@@ -2977,12 +2767,12 @@ loop2:
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	ADD $256, R13, R14
+	ADD $192, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e26cf51 // fmla v17.4s, v26.4s, v6.4s
 	WORD $0x4e27cf52 // fmla v18.4s, v26.4s, v7.4s
 	WORD $0x4e28cf53 // fmla v19.4s, v26.4s, v8.4s
-	ADD $320, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
 	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
 	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
@@ -2993,7 +2783,7 @@ loop2:
 	WORD $0x6eb9e442 // fcmgt v2.4s, v2.4s, v25.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
 	WORD $0x6eb9e484 // fcmgt v4.4s, v4.4s, v25.4s
-	ADD $384, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
 	WORD $0x4e27cdf2 // fmla v18.4s, v15.4s, v7.4s
@@ -3001,7 +2791,7 @@ loop2:
 	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
 	WORD $0x6e631f02 // bsl v2.16b, v24.16b, v3.16b
 	WORD $0x6e651f04 // bsl v4.16b, v24.16b, v5.16b
-	ADD $448, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
 	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
 	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
@@ -3012,7 +2802,7 @@ loop2:
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00881 // ldr q1, [x4, #32]
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
 	WORD $0x4e26cdca // fmla v10.4s, v14.4s, v6.4s
 	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
@@ -3021,9 +2811,9 @@ loop2:
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
 	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
@@ -3086,22 +2876,22 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
 	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
 	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -3129,22 +2919,22 @@ loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
 	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
 	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -3170,7 +2960,7 @@ done4:
 
 // func neonSELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+8704(SB), R13
+	MOVD $pool<>+7104(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -3555,7 +3345,7 @@ done4:
 
 // func neonSoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+9664(SB), R13
+	MOVD $pool<>+8064(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -3897,7 +3687,7 @@ done3:
 
 // func neonSoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+10880(SB), R13
+	MOVD $pool<>+9280(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4457,7 +4247,7 @@ done4:
 
 // func neonSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+11584(SB), R13
+	MOVD $pool<>+9984(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
@@ -4688,7 +4478,7 @@ done3:
 
 // func neonSoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+12032(SB), R13
+	MOVD $pool<>+10432(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -5035,369 +4825,282 @@ done4:
 
 // func neonSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+12672(SB), R13
+	MOVD $pool<>+11072(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
+	WORD $0x3dc029b6 // ldr q22, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	CMP $16, R1
+	CMP $12, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c00 // orr v0.16b, v0.16b, v30.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4ebf1c42 // orr v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
+	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
 	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
 	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e24cc19 // fmla v25.4s, v0.4s, v4.4s
-	WORD $0x4e24cc3a // fmla v26.4s, v1.4s, v4.4s
-	WORD $0x4e24cc5b // fmla v27.4s, v2.4s, v4.4s
-	WORD $0x4e24cc7c // fmla v28.4s, v3.4s, v4.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ea4d725 // fsub v5.4s, v25.4s, v4.4s
-	WORD $0x4ea4d746 // fsub v6.4s, v26.4s, v4.4s
-	WORD $0x4ea4d767 // fsub v7.4s, v27.4s, v4.4s
-	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
-	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
-	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $192, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3ccc13 // fmla v19.4s, v0.4s, v28.4s
+	WORD $0x4e3ccc34 // fmla v20.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc55 // fmla v21.4s, v2.4s, v28.4s
+	WORD $0x4ebbd663 // fsub v3.4s, v19.4s, v27.4s
+	WORD $0x4ebbd684 // fsub v4.4s, v20.4s, v27.4s
+	WORD $0x4ebbd6a5 // fsub v5.4s, v21.4s, v27.4s
+	WORD $0x4e3acc60 // fmla v0.4s, v3.4s, v26.4s
+	WORD $0x4e3acc81 // fmla v1.4s, v4.4s, v26.4s
+	WORD $0x4e3acca2 // fmla v2.4s, v5.4s, v26.4s
+	WORD $0x4e38cc60 // fmla v0.4s, v3.4s, v24.4s
+	WORD $0x4e38cc81 // fmla v1.4s, v4.4s, v24.4s
+	WORD $0x4e38cca2 // fmla v2.4s, v5.4s, v24.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cc95 // fmla v21.4s, v4.4s, v0.4s
-	WORD $0x4e21cc96 // fmla v22.4s, v4.4s, v1.4s
-	WORD $0x4e22cc97 // fmla v23.4s, v4.4s, v2.4s
-	WORD $0x4e23cc98 // fmla v24.4s, v4.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cef0 // fmla v16.4s, v23.4s, v0.4s
+	WORD $0x4e21cef1 // fmla v17.4s, v23.4s, v1.4s
+	WORD $0x4e22cef2 // fmla v18.4s, v23.4s, v2.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0d // fmla v13.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2e // fmla v14.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4f // fmla v15.4s, v18.4s, v2.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
-	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
-	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cdb0 // fmla v16.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd1 // fmla v17.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0d // fmla v13.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2e // fmla v14.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4f // fmla v15.4s, v18.4s, v2.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
-	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
-	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x6e39de20 // fmul v0.4s, v17.4s, v25.4s
-	WORD $0x6e3ade41 // fmul v1.4s, v18.4s, v26.4s
-	WORD $0x6e3bde62 // fmul v2.4s, v19.4s, v27.4s
-	WORD $0x6e3cde83 // fmul v3.4s, v20.4s, v28.4s
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cdb0 // fmla v16.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd1 // fmla v17.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756a4 // shl v4.4s, v21.4s, #23
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e20ce03 // fmla v3.4s, v16.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21ce20 // fmla v0.4s, v17.4s, v1.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e22ce45 // fmla v5.4s, v18.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	ADD $-12, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
+	CMP $12, R1
 	BLT done2
 loop2:
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4ebf1c84 // orr v4.16b, v4.16b, v31.16b
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
-	WORD $0x3dc01c67 // ldr q7, [x3, #112]
-	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
-	ADD $576, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
-	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
-	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
-	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
-	WORD $0x4e3df484 // fmax v4.4s, v4.4s, v29.4s
-	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebe1cc6 // orr v6.16b, v6.16b, v30.16b
+	WORD $0x3dc01067 // ldr q7, [x3, #64]
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x3dc01468 // ldr q8, [x3, #80]
+	WORD $0x4ebe1d08 // orr v8.16b, v8.16b, v30.16b
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fd4a5 // fadd v5.4s, v5.4s, v31.4s
 	WORD $0x4e3df4c6 // fmax v6.4s, v6.4s, v29.4s
 	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x4e3df508 // fmax v8.4s, v8.4s, v29.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3cccd3 // fmla v19.4s, v6.4s, v28.4s
+	WORD $0x4e3cccf4 // fmla v20.4s, v7.4s, v28.4s
+	WORD $0x4e3ccd15 // fmla v21.4s, v8.4s, v28.4s
+	WORD $0x4ebbd661 // fsub v1.4s, v19.4s, v27.4s
+	WORD $0x4ebbd683 // fsub v3.4s, v20.4s, v27.4s
+	WORD $0x4ebbd6a5 // fsub v5.4s, v21.4s, v27.4s
+	ADD $576, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cc10 // fmla v16.4s, v0.4s, v0.4s
+	WORD $0x4e22cc51 // fmla v17.4s, v2.4s, v2.4s
+	WORD $0x4e24cc92 // fmla v18.4s, v4.4s, v4.4s
+	WORD $0x4e3acc26 // fmla v6.4s, v1.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x4e3acca8 // fmla v8.4s, v5.4s, v26.4s
 	ADD $640, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e28cc99 // fmla v25.4s, v4.4s, v8.4s
-	WORD $0x4e28ccba // fmla v26.4s, v5.4s, v8.4s
-	WORD $0x4e28ccdb // fmla v27.4s, v6.4s, v8.4s
-	WORD $0x4e28ccfc // fmla v28.4s, v7.4s, v8.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
-	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
-	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
-	WORD $0x4ea8d788 // fsub v8.4s, v28.4s, v8.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e30cf2d // fmla v13.4s, v25.4s, v16.4s
+	WORD $0x4e31cf2e // fmla v14.4s, v25.4s, v17.4s
+	WORD $0x4e32cf2f // fmla v15.4s, v25.4s, v18.4s
+	WORD $0x4e38cc26 // fmla v6.4s, v1.4s, v24.4s
+	WORD $0x4e38cc67 // fmla v7.4s, v3.4s, v24.4s
+	WORD $0x4e38cca8 // fmla v8.4s, v5.4s, v24.4s
 	ADD $704, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
-	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
-	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
-	ADD $768, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
-	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
-	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
-	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
-	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
-	ADD $832, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e30cdaa // fmla v10.4s, v13.4s, v16.4s
+	WORD $0x4e31cdcb // fmla v11.4s, v14.4s, v17.4s
+	WORD $0x4e32cdec // fmla v12.4s, v15.4s, v18.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24cd15 // fmla v21.4s, v8.4s, v4.4s
-	WORD $0x4e25cd16 // fmla v22.4s, v8.4s, v5.4s
-	WORD $0x4e26cd17 // fmla v23.4s, v8.4s, v6.4s
-	WORD $0x4e27cd18 // fmla v24.4s, v8.4s, v7.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e26ceed // fmla v13.4s, v23.4s, v6.4s
+	WORD $0x4e27ceee // fmla v14.4s, v23.4s, v7.4s
+	WORD $0x4e28ceef // fmla v15.4s, v23.4s, v8.4s
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
+	WORD $0x4e26cda1 // fmla v1.4s, v13.4s, v6.4s
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e27cdc3 // fmla v3.4s, v14.4s, v7.4s
+	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
+	WORD $0x4e28cde5 // fmla v5.4s, v15.4s, v8.4s
+	ADD $832, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e30cd4d // fmla v13.4s, v10.4s, v16.4s
+	WORD $0x4e31cd6e // fmla v14.4s, v11.4s, v17.4s
+	WORD $0x4e32cd8f // fmla v15.4s, v12.4s, v18.4s
 	ADD $896, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
-	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
-	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $960, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cdb5 // fmla v21.4s, v13.4s, v0.4s
-	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
-	WORD $0x4e22cdf7 // fmla v23.4s, v15.4s, v2.4s
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e30cdaa // fmla v10.4s, v13.4s, v16.4s
+	WORD $0x4e31cdcb // fmla v11.4s, v14.4s, v17.4s
+	WORD $0x4e32cdec // fmla v12.4s, v15.4s, v18.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e35cc11 // fmla v17.4s, v0.4s, v21.4s
-	WORD $0x4e36cc32 // fmla v18.4s, v1.4s, v22.4s
-	WORD $0x4e37cc53 // fmla v19.4s, v2.4s, v23.4s
-	WORD $0x4e38cc74 // fmla v20.4s, v3.4s, v24.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e26cc30 // fmla v16.4s, v1.4s, v6.4s
+	WORD $0x4e27cc71 // fmla v17.4s, v3.4s, v7.4s
+	WORD $0x4e28ccb2 // fmla v18.4s, v5.4s, v8.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
-	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e26ce0d // fmla v13.4s, v16.4s, v6.4s
+	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
+	WORD $0x4e28ce4f // fmla v15.4s, v18.4s, v8.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e36f421 // fmax v1.4s, v1.4s, v22.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e36f463 // fmax v3.4s, v3.4s, v22.4s
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e36f4a5 // fmax v5.4s, v5.4s, v22.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
-	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
-	WORD $0x4e26ceef // fmla v15.4s, v23.4s, v6.4s
-	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
-	WORD $0x3dc00068 // ldr q8, [x3, #0]
-	WORD $0x3dc101a9 // ldr q9, [x13, #1024]
-	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x4e29f54a // fmax v10.4s, v10.4s, v9.4s
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
-	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
-	WORD $0x4e31cc08 // fmla v8.4s, v0.4s, v17.4s
-	WORD $0x4e32cc2a // fmla v10.4s, v1.4s, v18.4s
-	WORD $0x4e33cc4b // fmla v11.4s, v2.4s, v19.4s
-	WORD $0x4e34cc6c // fmla v12.4s, v3.4s, v20.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x6e39dea0 // fmul v0.4s, v21.4s, v25.4s
-	WORD $0x6e3adec1 // fmul v1.4s, v22.4s, v26.4s
-	WORD $0x6e3bdee2 // fmul v2.4s, v23.4s, v27.4s
-	WORD $0x6e3cdf03 // fmul v3.4s, v24.4s, v28.4s
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e26cdb0 // fmla v16.4s, v13.4s, v6.4s
+	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
+	WORD $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
+	WORD $0x4e2acc01 // fmla v1.4s, v0.4s, v10.4s
+	WORD $0x4e2bcc43 // fmla v3.4s, v2.4s, v11.4s
+	WORD $0x4e2ccc85 // fmla v5.4s, v4.4s, v12.4s
+	WORD $0x4f375660 // shl v0.4s, v19.4s, #23
+	WORD $0x4f375682 // shl v2.4s, v20.4s, #23
+	WORD $0x4f3756a4 // shl v4.4s, v21.4s, #23
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e26ce01 // fmla v1.4s, v16.4s, v6.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e27ce23 // fmla v3.4s, v17.4s, v7.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e28ce45 // fmla v5.4s, v18.4s, v8.4s
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fd4a5 // fadd v5.4s, v5.4s, v31.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
 	ADD $576, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
-	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
-	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
-	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e20cc13 // fmla v19.4s, v0.4s, v0.4s
+	WORD $0x4e22cc54 // fmla v20.4s, v2.4s, v2.4s
+	WORD $0x4e24cc95 // fmla v21.4s, v4.4s, v4.4s
 	ADD $640, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e33cf30 // fmla v16.4s, v25.4s, v19.4s
+	WORD $0x4e34cf31 // fmla v17.4s, v25.4s, v20.4s
+	WORD $0x4e35cf32 // fmla v18.4s, v25.4s, v21.4s
 	ADD $704, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
-	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
-	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
-	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
-	ADD $768, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e33ce0d // fmla v13.4s, v16.4s, v19.4s
+	WORD $0x4e34ce2e // fmla v14.4s, v17.4s, v20.4s
+	WORD $0x4e35ce4f // fmla v15.4s, v18.4s, v21.4s
 	ADD $832, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
-	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
-	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
-	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e33cdb0 // fmla v16.4s, v13.4s, v19.4s
+	WORD $0x4e34cdd1 // fmla v17.4s, v14.4s, v20.4s
+	WORD $0x4e35cdf2 // fmla v18.4s, v15.4s, v21.4s
 	ADD $896, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
-	ADD $960, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
-	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
-	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
-	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e39cc15 // fmla v21.4s, v0.4s, v25.4s
-	WORD $0x4e3acc36 // fmla v22.4s, v1.4s, v26.4s
-	WORD $0x4e3bcc57 // fmla v23.4s, v2.4s, v27.4s
-	WORD $0x4e3ccc78 // fmla v24.4s, v3.4s, v28.4s
-	WORD $0x3dc00064 // ldr q4, [x3, #0]
-	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x4e25f4c6 // fmax v6.4s, v6.4s, v5.4s
-	WORD $0x3dc00867 // ldr q7, [x3, #32]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x3dc00c68 // ldr q8, [x3, #48]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4e35cc04 // fmla v4.4s, v0.4s, v21.4s
-	WORD $0x4e36cc26 // fmla v6.4s, v1.4s, v22.4s
-	WORD $0x4e37cc47 // fmla v7.4s, v2.4s, v23.4s
-	WORD $0x4e38cc68 // fmla v8.4s, v3.4s, v24.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e33ce0d // fmla v13.4s, v16.4s, v19.4s
+	WORD $0x4e34ce2e // fmla v14.4s, v17.4s, v20.4s
+	WORD $0x4e35ce4f // fmla v15.4s, v18.4s, v21.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e36f421 // fmax v1.4s, v1.4s, v22.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e36f463 // fmax v3.4s, v3.4s, v22.4s
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e36f4a5 // fmax v5.4s, v5.4s, v22.4s
+	WORD $0x4e2dcc01 // fmla v1.4s, v0.4s, v13.4s
+	WORD $0x4e2ecc43 // fmla v3.4s, v2.4s, v14.4s
+	WORD $0x4e2fcc85 // fmla v5.4s, v4.4s, v15.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
 skip1:
 	// One vector at a time.
 	CMP $4, R1
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4e21cee2 // fmla v2.4s, v23.4s, v1.4s
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
-	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e3fd484 // fadd v4.4s, v4.4s, v31.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e21cf22 // fmla v2.4s, v25.4s, v1.4s
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc10da2 // ldr q2, [x13, #1072]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e36f400 // fmax v0.4s, v0.4s, v22.4s
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -5411,51 +5114,40 @@ done3:
 loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4e21cee2 // fmla v2.4s, v23.4s, v1.4s
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
-	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e3fd484 // fadd v4.4s, v4.4s, v31.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e21cf22 // fmla v2.4s, v25.4s, v1.4s
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc10da2 // ldr q2, [x13, #1072]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e36f400 // fmax v0.4s, v0.4s, v22.4s
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -5467,10 +5159,10 @@ done4:
 
 // func neonSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+13888(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	MOVD $pool<>+12096(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5489,7 +5181,7 @@ TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
 	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	ADD $128, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e64cc19 // fmla v25.2d, v0.2d, v4.2d
@@ -5618,7 +5310,7 @@ loop2:
 	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
 	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
 	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x3dc01da8 // ldr q8, [x13, #112]
 	ADD $128, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e68cc95 // fmla v21.2d, v4.2d, v8.2d
@@ -5888,7 +5580,7 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
@@ -5942,7 +5634,7 @@ loop3:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
@@ -5962,7 +5654,7 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
@@ -6016,7 +5708,7 @@ loop4:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
@@ -6032,7 +5724,7 @@ done4:
 
 // func neonSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+15744(SB), R13
+	MOVD $pool<>+13952(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6274,7 +5966,7 @@ done3:
 
 // func neonSoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+16128(SB), R13
+	MOVD $pool<>+14336(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6576,605 +6268,466 @@ done3:
 
 // func neonCELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+16832(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	WORD $0x3dc029b8 // ldr q24, [x13, #160]
-	WORD $0x3dc02db7 // ldr q23, [x13, #176]
-	WORD $0x3dc031b6 // ldr q22, [x13, #192]
-	WORD $0x3dc035b5 // ldr q21, [x13, #208]
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x3dc03db3 // ldr q19, [x13, #240]
+	MOVD $pool<>+15040(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebff400 // fmin v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4ebff424 // fmin v4.4s, v1.4s, v31.4s
-	WORD $0x6e32fc00 // fdiv v0.4s, v0.4s, v18.4s
-	WORD $0x6e32fc84 // fdiv v4.4s, v4.4s, v18.4s
-	WORD $0x4e3df402 // fmax v2.4s, v0.4s, v29.4s
-	WORD $0x4e3df486 // fmax v6.4s, v4.4s, v29.4s
-	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
-	WORD $0x4ebcf4c6 // fmin v6.4s, v6.4s, v28.4s
-	WORD $0x3dc025a1 // ldr q1, [x13, #144]
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e3accc5 // fmla v5.4s, v6.4s, v26.4s
-	WORD $0x4eb9d423 // fsub v3.4s, v1.4s, v25.4s
-	WORD $0x4eb9d4a7 // fsub v7.4s, v5.4s, v25.4s
-	WORD $0x4e38cc62 // fmla v2.4s, v3.4s, v24.4s
-	WORD $0x4e38cce6 // fmla v6.4s, v7.4s, v24.4s
-	WORD $0x4e36cc62 // fmla v2.4s, v3.4s, v22.4s
-	WORD $0x4e36cce6 // fmla v6.4s, v7.4s, v22.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x4e22ce83 // fmla v3.4s, v20.4s, v2.4s
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e26ce87 // fmla v7.4s, v20.4s, v6.4s
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
-	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
-	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x4ebff54a // fmin v10.4s, v10.4s, v31.4s
-	WORD $0x3dc00c6b // ldr q11, [x3, #48]
-	WORD $0x4ebff56b // fmin v11.4s, v11.4s, v31.4s
-	WORD $0x3dc04dac // ldr q12, [x13, #304]
-	WORD $0x4e22cc6c // fmla v12.4s, v3.4s, v2.4s
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	WORD $0x6e32fd4a // fdiv v10.4s, v10.4s, v18.4s
-	WORD $0x6e32fd6b // fdiv v11.4s, v11.4s, v18.4s
-	WORD $0x4ebef427 // fmin v7.4s, v1.4s, v30.4s
-	WORD $0x4ebef4ad // fmin v13.4s, v5.4s, v30.4s
-	WORD $0x4f3754ee // shl v14.4s, v7.4s, #23
-	WORD $0x4f3755af // shl v15.4s, v13.4s, #23
-	WORD $0x4e3df550 // fmax v16.4s, v10.4s, v29.4s
-	WORD $0x4e3df571 // fmax v17.4s, v11.4s, v29.4s
-	WORD $0x4e2ccd02 // fmla v2.4s, v8.4s, v12.4s
-	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
-	WORD $0x4ebcf610 // fmin v16.4s, v16.4s, v28.4s
-	WORD $0x4ebcf631 // fmin v17.4s, v17.4s, v28.4s
-	WORD $0x4ebbd5c3 // fsub v3.4s, v14.4s, v27.4s
-	WORD $0x4ebbd5e8 // fsub v8.4s, v15.4s, v27.4s
-	WORD $0x4e22cdc3 // fmla v3.4s, v14.4s, v2.4s
-	WORD $0x4e26cde8 // fmla v8.4s, v15.4s, v6.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e3ace02 // fmla v2.4s, v16.4s, v26.4s
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	WORD $0x4e3ace26 // fmla v6.4s, v17.4s, v26.4s
-	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
-	WORD $0x6ea78421 // sub v1.4s, v1.4s, v7.4s
-	WORD $0x6ead84a5 // sub v5.4s, v5.4s, v13.4s
-	WORD $0x4eb9d447 // fsub v7.4s, v2.4s, v25.4s
-	WORD $0x4eb9d4c9 // fsub v9.4s, v6.4s, v25.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4e38ccf0 // fmla v16.4s, v7.4s, v24.4s
-	WORD $0x4e38cd31 // fmla v17.4s, v9.4s, v24.4s
-	WORD $0x4eb78421 // add v1.4s, v1.4s, v23.4s
-	WORD $0x4eb784a5 // add v5.4s, v5.4s, v23.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
-	WORD $0x4e36ccf0 // fmla v16.4s, v7.4s, v22.4s
-	WORD $0x4e36cd31 // fmla v17.4s, v9.4s, v22.4s
-	WORD $0x4e351c00 // and v0.16b, v0.16b, v21.16b
-	WORD $0x4e351c84 // and v4.16b, v4.16b, v21.16b
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e30ce81 // fmla v1.4s, v20.4s, v16.4s
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4e31ce85 // fmla v5.4s, v20.4s, v17.4s
-	WORD $0x6ea0e660 // fcmgt v0.4s, v19.4s, v0.4s
-	WORD $0x6ea4e664 // fcmgt v4.4s, v19.4s, v4.4s
-	WORD $0x3dc045a7 // ldr q7, [x13, #272]
-	WORD $0x4e30cc27 // fmla v7.4s, v1.4s, v16.4s
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e31cca1 // fmla v1.4s, v5.4s, v17.4s
-	WORD $0x3dc00065 // ldr q5, [x3, #0]
-	WORD $0x6e631ca0 // bsl v0.16b, v5.16b, v3.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1f402 // fmin v2.4s, v0.4s, v1.4s
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4ea1f4a6 // fmin v6.4s, v5.4s, v1.4s
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4ea1f4e1 // fmin v1.4s, v7.4s, v1.4s
+	WORD $0x6e3ffc42 // fdiv v2.4s, v2.4s, v31.4s
+	WORD $0x6e3ffc84 // fdiv v4.4s, v4.4s, v31.4s
+	WORD $0x6e3ffcc6 // fdiv v6.4s, v6.4s, v31.4s
+	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f48a // fmax v10.4s, v4.4s, v8.4s
+	WORD $0x4e28f4cb // fmax v11.4s, v6.4s, v8.4s
+	WORD $0x4e28f428 // fmax v8.4s, v1.4s, v8.4s
+	WORD $0x3dc015ac // ldr q12, [x13, #80]
+	WORD $0x4eacf529 // fmin v9.4s, v9.4s, v12.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eacf56b // fmin v11.4s, v11.4s, v12.4s
+	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
+	WORD $0x3dc019ac // ldr q12, [x13, #96]
+	ADD $128, R13, R14
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e2ccd3b // fmla v27.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd5c // fmla v28.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd7d // fmla v29.4s, v11.4s, v12.4s
+	WORD $0x4e2ccd1e // fmla v30.4s, v8.4s, v12.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4eacd76d // fsub v13.4s, v27.4s, v12.4s
+	WORD $0x4eacd78e // fsub v14.4s, v28.4s, v12.4s
+	WORD $0x4eacd7af // fsub v15.4s, v29.4s, v12.4s
+	WORD $0x4eacd7cc // fsub v12.4s, v30.4s, v12.4s
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e30cda9 // fmla v9.4s, v13.4s, v16.4s
+	WORD $0x4e30cdca // fmla v10.4s, v14.4s, v16.4s
+	WORD $0x4e30cdeb // fmla v11.4s, v15.4s, v16.4s
+	WORD $0x4e30cd88 // fmla v8.4s, v12.4s, v16.4s
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e30cda9 // fmla v9.4s, v13.4s, v16.4s
+	WORD $0x4e30cdca // fmla v10.4s, v14.4s, v16.4s
+	WORD $0x4e30cdeb // fmla v11.4s, v15.4s, v16.4s
+	WORD $0x4e30cd88 // fmla v8.4s, v12.4s, v16.4s
+	WORD $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
+	WORD $0x6e2add4d // fmul v13.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6e // fmul v14.4s, v11.4s, v11.4s
+	WORD $0x6e28dd0f // fmul v15.4s, v8.4s, v8.4s
+	WORD $0x3dc03db0 // ldr q16, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e29ce17 // fmla v23.4s, v16.4s, v9.4s
+	WORD $0x4e2ace18 // fmla v24.4s, v16.4s, v10.4s
+	WORD $0x4e2bce19 // fmla v25.4s, v16.4s, v11.4s
+	WORD $0x4e28ce1a // fmla v26.4s, v16.4s, v8.4s
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e2cce17 // fmla v23.4s, v16.4s, v12.4s
+	WORD $0x4e2dce18 // fmla v24.4s, v16.4s, v13.4s
+	WORD $0x4e2ece19 // fmla v25.4s, v16.4s, v14.4s
+	WORD $0x4e2fce1a // fmla v26.4s, v16.4s, v15.4s
+	WORD $0x3dc055b0 // ldr q16, [x13, #336]
+	ADD $384, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e29ce13 // fmla v19.4s, v16.4s, v9.4s
+	WORD $0x4e2ace14 // fmla v20.4s, v16.4s, v10.4s
+	WORD $0x4e2bce15 // fmla v21.4s, v16.4s, v11.4s
+	WORD $0x4e28ce16 // fmla v22.4s, v16.4s, v8.4s
+	WORD $0x4e2ccef3 // fmla v19.4s, v23.4s, v12.4s
+	WORD $0x4e2dcf14 // fmla v20.4s, v24.4s, v13.4s
+	WORD $0x4e2ecf35 // fmla v21.4s, v25.4s, v14.4s
+	WORD $0x4e2fcf56 // fmla v22.4s, v26.4s, v15.4s
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4eb0f771 // fmin v17.4s, v27.4s, v16.4s
+	WORD $0x4eb0f792 // fmin v18.4s, v28.4s, v16.4s
+	WORD $0x4eb0f7b7 // fmin v23.4s, v29.4s, v16.4s
+	WORD $0x4eb0f7d0 // fmin v16.4s, v30.4s, v16.4s
+	WORD $0x4f375638 // shl v24.4s, v17.4s, #23
+	WORD $0x4f375659 // shl v25.4s, v18.4s, #23
+	WORD $0x4f3756fa // shl v26.4s, v23.4s, #23
+	WORD $0x4f375607 // shl v7.4s, v16.4s, #23
+	WORD $0x4e33cd89 // fmla v9.4s, v12.4s, v19.4s
+	WORD $0x4e34cdaa // fmla v10.4s, v13.4s, v20.4s
+	WORD $0x4e35cdcb // fmla v11.4s, v14.4s, v21.4s
+	WORD $0x4e36cde8 // fmla v8.4s, v15.4s, v22.4s
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4eacd70d // fsub v13.4s, v24.4s, v12.4s
+	WORD $0x4eacd72e // fsub v14.4s, v25.4s, v12.4s
+	WORD $0x4eacd74f // fsub v15.4s, v26.4s, v12.4s
+	WORD $0x4eacd4ec // fsub v12.4s, v7.4s, v12.4s
+	WORD $0x4e29cf0d // fmla v13.4s, v24.4s, v9.4s
+	WORD $0x4e2acf2e // fmla v14.4s, v25.4s, v10.4s
+	WORD $0x4e2bcf4f // fmla v15.4s, v26.4s, v11.4s
+	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
+	WORD $0x6e2ddfed // fmul v13.4s, v31.4s, v13.4s
+	WORD $0x6e2edfee // fmul v14.4s, v31.4s, v14.4s
+	WORD $0x6e2fdfef // fmul v15.4s, v31.4s, v15.4s
+	WORD $0x6e2cdfec // fmul v12.4s, v31.4s, v12.4s
+	WORD $0x6eb1877b // sub v27.4s, v27.4s, v17.4s
+	WORD $0x6eb2879c // sub v28.4s, v28.4s, v18.4s
+	WORD $0x6eb787bd // sub v29.4s, v29.4s, v23.4s
+	WORD $0x6eb087de // sub v30.4s, v30.4s, v16.4s
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	WORD $0x3dc079a7 // ldr q7, [x13, #480]
+	WORD $0x4ea7877b // add v27.4s, v27.4s, v7.4s
+	WORD $0x4ea7879c // add v28.4s, v28.4s, v7.4s
+	WORD $0x4ea787bd // add v29.4s, v29.4s, v7.4s
+	WORD $0x4ea787de // add v30.4s, v30.4s, v7.4s
+	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
+	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
+	WORD $0x3dc07da7 // ldr q7, [x13, #496]
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD $0x3dc081a7 // ldr q7, [x13, #512]
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6ea6e4e6 // fcmgt v6.4s, v7.4s, v6.4s
+	WORD $0x6ea1e4e1 // fcmgt v1.4s, v7.4s, v1.4s
+	WORD $0x6e6d1c02 // bsl v2.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c64 // bsl v4.16b, v3.16b, v14.16b
+	WORD $0x6e6f1ca6 // bsl v6.16b, v5.16b, v15.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x6e6c1c01 // bsl v1.16b, v0.16b, v12.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
 	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e30cce3 // fmla v3.4s, v7.4s, v16.4s
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4e31cc27 // fmla v7.4s, v1.4s, v17.4s
-	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
-	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
-	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
-	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
-	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
-	ADD $32, R2
-	ADD $32, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
-	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
-	WORD $0x3dc04daa // ldr q10, [x13, #304]
-	WORD $0x4e22cc6a // fmla v10.4s, v3.4s, v2.4s
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	WORD $0x4ebef427 // fmin v7.4s, v1.4s, v30.4s
-	WORD $0x4ebef4ab // fmin v11.4s, v5.4s, v30.4s
-	WORD $0x4f3754ec // shl v12.4s, v7.4s, #23
-	WORD $0x4f37556d // shl v13.4s, v11.4s, #23
-	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
-	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
-	WORD $0x4ebbd583 // fsub v3.4s, v12.4s, v27.4s
-	WORD $0x4ebbd5a8 // fsub v8.4s, v13.4s, v27.4s
-	WORD $0x4e22cd83 // fmla v3.4s, v12.4s, v2.4s
-	WORD $0x4e26cda8 // fmla v8.4s, v13.4s, v6.4s
-	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
-	WORD $0x6ea78421 // sub v1.4s, v1.4s, v7.4s
-	WORD $0x6eab84a5 // sub v5.4s, v5.4s, v11.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4eb78421 // add v1.4s, v1.4s, v23.4s
-	WORD $0x4eb784a5 // add v5.4s, v5.4s, v23.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
-	WORD $0x4e351c00 // and v0.16b, v0.16b, v21.16b
-	WORD $0x4e351c84 // and v4.16b, v4.16b, v21.16b
-	WORD $0x6ea0e660 // fcmgt v0.4s, v19.4s, v0.4s
-	WORD $0x6ea4e664 // fcmgt v4.4s, v19.4s, v4.4s
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	ADD $32, R2
-	ADD $32, R3
-skip1:
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c41 // str q1, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebff401 // fmin v1.4s, v0.4s, v31.4s
-	WORD $0x6e32fc21 // fdiv v1.4s, v1.4s, v18.4s
-	WORD $0x4e3df422 // fmax v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
-	WORD $0x4ebef464 // fmin v4.4s, v3.4s, v30.4s
-	WORD $0x4f375485 // shl v5.4s, v4.4s, #23
-	WORD $0x4eb9d466 // fsub v6.4s, v3.4s, v25.4s
-	WORD $0x4e38ccc2 // fmla v2.4s, v6.4s, v24.4s
-	WORD $0x4e36ccc2 // fmla v2.4s, v6.4s, v22.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
+	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
 	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e22ce87 // fmla v7.4s, v20.4s, v2.4s
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x3dc085a8 // ldr q8, [x13, #528]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x4e28ccc2 // fmla v2.4s, v6.4s, v8.4s
-	WORD $0x4ebbd4a6 // fsub v6.4s, v5.4s, v27.4s
+	WORD $0x3dc051a7 // ldr q7, [x13, #320]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x3dc055a7 // ldr q7, [x13, #336]
+	WORD $0x3dc089a9 // ldr q9, [x13, #544]
+	WORD $0x4e22cce9 // fmla v9.4s, v7.4s, v2.4s
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x6e26de46 // fmul v6.4s, v18.4s, v6.4s
-	WORD $0x6ea48463 // sub v3.4s, v3.4s, v4.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4eb78463 // add v3.4s, v3.4s, v23.4s
-	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
-	WORD $0x4e351c21 // and v1.16b, v1.16b, v21.16b
-	WORD $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
+	WORD $0x6e26dfe6 // fmul v6.4s, v31.4s, v6.4s
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebff401 // fmin v1.4s, v0.4s, v31.4s
-	WORD $0x6e32fc21 // fdiv v1.4s, v1.4s, v18.4s
-	WORD $0x4e3df422 // fmax v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
-	WORD $0x4ebef464 // fmin v4.4s, v3.4s, v30.4s
-	WORD $0x4f375485 // shl v5.4s, v4.4s, #23
-	WORD $0x4eb9d466 // fsub v6.4s, v3.4s, v25.4s
-	WORD $0x4e38ccc2 // fmla v2.4s, v6.4s, v24.4s
-	WORD $0x4e36ccc2 // fmla v2.4s, v6.4s, v22.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
+	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
 	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e22ce87 // fmla v7.4s, v20.4s, v2.4s
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x3dc085a8 // ldr q8, [x13, #528]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD $0x4e28ccc2 // fmla v2.4s, v6.4s, v8.4s
-	WORD $0x4ebbd4a6 // fsub v6.4s, v5.4s, v27.4s
+	WORD $0x3dc051a7 // ldr q7, [x13, #320]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x3dc055a7 // ldr q7, [x13, #336]
+	WORD $0x3dc089a9 // ldr q9, [x13, #544]
+	WORD $0x4e22cce9 // fmla v9.4s, v7.4s, v2.4s
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x6e26de46 // fmul v6.4s, v18.4s, v6.4s
-	WORD $0x6ea48463 // sub v3.4s, v3.4s, v4.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4eb78463 // add v3.4s, v3.4s, v23.4s
-	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
-	WORD $0x4e351c21 // and v1.16b, v1.16b, v21.16b
-	WORD $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
+	WORD $0x6e26dfe6 // fmul v6.4s, v31.4s, v6.4s
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonCELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+17088(SB), R13
+	MOVD $pool<>+15552(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	CMP $6, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ee1f444 // fmin v4.2d, v2.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4ee1f448 // fmin v8.2d, v2.2d, v1.2d
-	WORD $0x6e7ffc00 // fdiv v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ee1f402 // fmin v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4ee1f464 // fmin v4.2d, v3.2d, v1.2d
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4ee1f4a6 // fmin v6.2d, v5.2d, v1.2d
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4ee1f4e1 // fmin v1.2d, v7.2d, v1.2d
+	WORD $0x6e7ffc42 // fdiv v2.2d, v2.2d, v31.2d
 	WORD $0x6e7ffc84 // fdiv v4.2d, v4.2d, v31.2d
-	WORD $0x6e7ffd08 // fdiv v8.2d, v8.2d, v31.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x4e61f486 // fmax v6.2d, v4.2d, v1.2d
-	WORD $0x4e61f50a // fmax v10.2d, v8.2d, v1.2d
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1f54a // fmin v10.2d, v10.2d, v1.2d
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x6e7ffcc6 // fdiv v6.2d, v6.2d, v31.2d
+	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x4e68f449 // fmax v9.2d, v2.2d, v8.2d
+	WORD $0x4e68f48a // fmax v10.2d, v4.2d, v8.2d
+	WORD $0x4e68f4cb // fmax v11.2d, v6.2d, v8.2d
+	WORD $0x4e68f428 // fmax v8.2d, v1.2d, v8.2d
+	WORD $0x3dc015ac // ldr q12, [x13, #80]
+	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eecf56b // fmin v11.2d, v11.2d, v12.2d
+	WORD $0x4eecf508 // fmin v8.2d, v8.2d, v12.2d
+	WORD $0x3dc019ac // ldr q12, [x13, #96]
 	ADD $128, R13, R14
-	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
-	WORD $0x4e61cc5c // fmla v28.2d, v2.2d, v1.2d
-	WORD $0x4e61ccdd // fmla v29.2d, v6.2d, v1.2d
-	WORD $0x4e61cd5e // fmla v30.2d, v10.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d783 // fsub v3.2d, v28.2d, v1.2d
-	WORD $0x4ee1d7a5 // fsub v5.2d, v29.2d, v1.2d
-	WORD $0x4ee1d7c1 // fsub v1.2d, v30.2d, v1.2d
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
-	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
-	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
-	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
-	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	ADD $256, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62cc39 // fmla v25.2d, v1.2d, v2.2d
-	WORD $0x4e66cc3a // fmla v26.2d, v1.2d, v6.2d
-	WORD $0x4e6acc3b // fmla v27.2d, v1.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
-	ADD $448, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
-	ADD $576, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
-	ADD $640, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4ebe1fc9 // orr v9.16b, v30.16b, v30.16b
-	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	ADD $-6, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
-	CMP $6, R1
-	BLT done2
-loop2:
-	WORD $0x6e62dc4c // fmul v12.2d, v2.2d, v2.2d
-	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x3dc00c6f // ldr q15, [x3, #48]
-	WORD $0x3dc011b0 // ldr q16, [x13, #64]
-	WORD $0x4ef0f5ef // fmin v15.2d, v15.2d, v16.2d
-	WORD $0x3dc01071 // ldr q17, [x3, #64]
-	WORD $0x4ef0f631 // fmin v17.2d, v17.2d, v16.2d
-	WORD $0x3dc01472 // ldr q18, [x3, #80]
-	WORD $0x4ef0f652 // fmin v18.2d, v18.2d, v16.2d
-	WORD $0x6e7ffdef // fdiv v15.2d, v15.2d, v31.2d
-	WORD $0x6e7ffe31 // fdiv v17.2d, v17.2d, v31.2d
-	WORD $0x6e7ffe52 // fdiv v18.2d, v18.2d, v31.2d
-	ADD $768, R13, R14
-	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
-	WORD $0x4e62cc7c // fmla v28.2d, v3.2d, v2.2d
-	WORD $0x4e66ccfd // fmla v29.2d, v7.2d, v6.2d
-	WORD $0x4e6acd7e // fmla v30.2d, v11.2d, v10.2d
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x4e63f5e7 // fmax v7.2d, v15.2d, v3.2d
-	WORD $0x4e63f62b // fmax v11.2d, v17.2d, v3.2d
-	WORD $0x4e63f643 // fmax v3.2d, v18.2d, v3.2d
-	WORD $0x3dc019b0 // ldr q16, [x13, #96]
-	WORD $0x4ef0f4e7 // fmin v7.2d, v7.2d, v16.2d
-	WORD $0x4ef0f56b // fmin v11.2d, v11.2d, v16.2d
-	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
-	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
-	WORD $0x4ef0f433 // fmin v19.2d, v1.2d, v16.2d
-	WORD $0x4ef0f4b4 // fmin v20.2d, v5.2d, v16.2d
-	WORD $0x4ef0f530 // fmin v16.2d, v9.2d, v16.2d
-	WORD $0x4f745675 // shl v21.2d, v19.2d, #52
-	WORD $0x4f745696 // shl v22.2d, v20.2d, #52
-	WORD $0x4f745617 // shl v23.2d, v16.2d, #52
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
-	WORD $0x4e78cd7a // fmla v26.2d, v11.2d, v24.2d
-	WORD $0x4e78cc7b // fmla v27.2d, v3.2d, v24.2d
-	WORD $0x4e7ccd82 // fmla v2.2d, v12.2d, v28.2d
-	WORD $0x4e7dcda6 // fmla v6.2d, v13.2d, v29.2d
-	WORD $0x4e7ecdca // fmla v10.2d, v14.2d, v30.2d
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e6ccd3b // fmla v27.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd5c // fmla v28.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd7d // fmla v29.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd1e // fmla v30.2d, v8.2d, v12.2d
 	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4eecd72d // fsub v13.2d, v25.2d, v12.2d
-	WORD $0x4eecd74e // fsub v14.2d, v26.2d, v12.2d
-	WORD $0x4eecd76c // fsub v12.2d, v27.2d, v12.2d
-	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
-	WORD $0x4ef8d6bc // fsub v28.2d, v21.2d, v24.2d
-	WORD $0x4ef8d6dd // fsub v29.2d, v22.2d, v24.2d
-	WORD $0x4ef8d6f8 // fsub v24.2d, v23.2d, v24.2d
-	WORD $0x3dc035be // ldr q30, [x13, #208]
-	WORD $0x4e7ecda7 // fmla v7.2d, v13.2d, v30.2d
-	WORD $0x4e7ecdcb // fmla v11.2d, v14.2d, v30.2d
-	WORD $0x4e7ecd83 // fmla v3.2d, v12.2d, v30.2d
-	WORD $0x4e62cebc // fmla v28.2d, v21.2d, v2.2d
-	WORD $0x4e66cedd // fmla v29.2d, v22.2d, v6.2d
-	WORD $0x4e6acef8 // fmla v24.2d, v23.2d, v10.2d
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e62cda7 // fmla v7.2d, v13.2d, v2.2d
-	WORD $0x4e62cdcb // fmla v11.2d, v14.2d, v2.2d
-	WORD $0x4e62cd83 // fmla v3.2d, v12.2d, v2.2d
-	WORD $0x6e7cdffc // fmul v28.2d, v31.2d, v28.2d
-	WORD $0x6e7ddffd // fmul v29.2d, v31.2d, v29.2d
-	WORD $0x6e78dff8 // fmul v24.2d, v31.2d, v24.2d
-	WORD $0x6ef38421 // sub v1.2d, v1.2d, v19.2d
-	WORD $0x6ef484a5 // sub v5.2d, v5.2d, v20.2d
-	WORD $0x6ef08529 // sub v9.2d, v9.2d, v16.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4eecd76d // fsub v13.2d, v27.2d, v12.2d
+	WORD $0x4eecd78e // fsub v14.2d, v28.2d, v12.2d
+	WORD $0x4eecd7af // fsub v15.2d, v29.2d, v12.2d
+	WORD $0x4eecd7cc // fsub v12.2d, v30.2d, v12.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e70cda9 // fmla v9.2d, v13.2d, v16.2d
+	WORD $0x4e70cdca // fmla v10.2d, v14.2d, v16.2d
+	WORD $0x4e70cdeb // fmla v11.2d, v15.2d, v16.2d
+	WORD $0x4e70cd88 // fmla v8.2d, v12.2d, v16.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e70cda9 // fmla v9.2d, v13.2d, v16.2d
+	WORD $0x4e70cdca // fmla v10.2d, v14.2d, v16.2d
+	WORD $0x4e70cdeb // fmla v11.2d, v15.2d, v16.2d
+	WORD $0x4e70cd88 // fmla v8.2d, v12.2d, v16.2d
+	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
+	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
+	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
+	WORD $0x3dc03db0 // ldr q16, [x13, #240]
 	ADD $256, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e67cc55 // fmla v21.2d, v2.2d, v7.2d
-	WORD $0x4e6bcc56 // fmla v22.2d, v2.2d, v11.2d
-	WORD $0x4e63cc57 // fmla v23.2d, v2.2d, v3.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	ADD $320, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e67ceac // fmla v12.2d, v21.2d, v7.2d
-	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
-	WORD $0x4e63ceee // fmla v14.2d, v23.2d, v3.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
-	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
-	WORD $0x4ee28529 // add v9.2d, v9.2d, v2.2d
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e69ce17 // fmla v23.2d, v16.2d, v9.2d
+	WORD $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
+	WORD $0x4e6bce19 // fmla v25.2d, v16.2d, v11.2d
+	WORD $0x4e68ce1a // fmla v26.2d, v16.2d, v8.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
 	ADD $384, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e67cd95 // fmla v21.2d, v12.2d, v7.2d
-	WORD $0x4e6bcdb6 // fmla v22.2d, v13.2d, v11.2d
-	WORD $0x4e63cdd7 // fmla v23.2d, v14.2d, v3.2d
-	WORD $0x6e61df9c // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x6e65dfbd // fmul v29.2d, v29.2d, v5.2d
-	WORD $0x6e69df18 // fmul v24.2d, v24.2d, v9.2d
-	ADD $448, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e67ceac // fmla v12.2d, v21.2d, v7.2d
-	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
-	WORD $0x4e63ceee // fmla v14.2d, v23.2d, v3.2d
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e69ce13 // fmla v19.2d, v16.2d, v9.2d
+	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
+	WORD $0x4e6bce15 // fmla v21.2d, v16.2d, v11.2d
+	WORD $0x4e68ce16 // fmla v22.2d, v16.2d, v8.2d
+	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
+	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
 	ADD $512, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e67cd95 // fmla v21.2d, v12.2d, v7.2d
-	WORD $0x4e6bcdb6 // fmla v22.2d, v13.2d, v11.2d
-	WORD $0x4e63cdd7 // fmla v23.2d, v14.2d, v3.2d
-	ADD $576, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e67ceac // fmla v12.2d, v21.2d, v7.2d
-	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
-	WORD $0x4e63ceee // fmla v14.2d, v23.2d, v3.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e69ce17 // fmla v23.2d, v16.2d, v9.2d
+	WORD $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
+	WORD $0x4e6bce19 // fmla v25.2d, v16.2d, v11.2d
+	WORD $0x4e68ce1a // fmla v26.2d, v16.2d, v8.2d
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
+	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
 	ADD $640, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e67cd95 // fmla v21.2d, v12.2d, v7.2d
-	WORD $0x4e6bcdb6 // fmla v22.2d, v13.2d, v11.2d
-	WORD $0x4e63cdd7 // fmla v23.2d, v14.2d, v3.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x6e7c1c20 // bsl v0.16b, v1.16b, v28.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e7d1c24 // bsl v4.16b, v1.16b, v29.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x6e781c28 // bsl v8.16b, v1.16b, v24.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	ADD $704, R13, R14
-	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
-	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
-	WORD $0x4e6bcedd // fmla v29.2d, v22.2d, v11.2d
-	WORD $0x4e63cefe // fmla v30.2d, v23.2d, v3.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
-	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
-	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-6, R1
-	CMP $6, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e62dc4c // fmul v12.2d, v2.2d, v2.2d
-	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e69ce13 // fmla v19.2d, v16.2d, v9.2d
+	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
+	WORD $0x4e6bce15 // fmla v21.2d, v16.2d, v11.2d
+	WORD $0x4e68ce16 // fmla v22.2d, v16.2d, v8.2d
+	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
+	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
+	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
 	ADD $768, R13, R14
-	WORD $0x4c4061dc // ld1 {v28.16b-v30.16b}, [x14]
-	WORD $0x4e62cc7c // fmla v28.2d, v3.2d, v2.2d
-	WORD $0x4e66ccfd // fmla v29.2d, v7.2d, v6.2d
-	WORD $0x4e6acd7e // fmla v30.2d, v11.2d, v10.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4ee3f427 // fmin v7.2d, v1.2d, v3.2d
-	WORD $0x4ee3f4ab // fmin v11.2d, v5.2d, v3.2d
-	WORD $0x4ee3f523 // fmin v3.2d, v9.2d, v3.2d
-	WORD $0x4f7454ef // shl v15.2d, v7.2d, #52
-	WORD $0x4f745570 // shl v16.2d, v11.2d, #52
-	WORD $0x4f745471 // shl v17.2d, v3.2d, #52
-	WORD $0x4e7ccd82 // fmla v2.2d, v12.2d, v28.2d
-	WORD $0x4e7dcda6 // fmla v6.2d, v13.2d, v29.2d
-	WORD $0x4e7ecdca // fmla v10.2d, v14.2d, v30.2d
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e69ce17 // fmla v23.2d, v16.2d, v9.2d
+	WORD $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
+	WORD $0x4e6bce19 // fmla v25.2d, v16.2d, v11.2d
+	WORD $0x4e68ce1a // fmla v26.2d, v16.2d, v8.2d
+	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
+	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
+	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
+	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
+	WORD $0x4ef0f771 // fmin v17.2d, v27.2d, v16.2d
+	WORD $0x4ef0f792 // fmin v18.2d, v28.2d, v16.2d
+	WORD $0x4ef0f7b3 // fmin v19.2d, v29.2d, v16.2d
+	WORD $0x4ef0f7d0 // fmin v16.2d, v30.2d, v16.2d
+	WORD $0x4f745634 // shl v20.2d, v17.2d, #52
+	WORD $0x4f745655 // shl v21.2d, v18.2d, #52
+	WORD $0x4f745676 // shl v22.2d, v19.2d, #52
+	WORD $0x4f745607 // shl v7.2d, v16.2d, #52
+	WORD $0x4e77cd89 // fmla v9.2d, v12.2d, v23.2d
+	WORD $0x4e78cdaa // fmla v10.2d, v13.2d, v24.2d
+	WORD $0x4e79cdcb // fmla v11.2d, v14.2d, v25.2d
+	WORD $0x4e7acde8 // fmla v8.2d, v15.2d, v26.2d
 	WORD $0x3dc0d5ac // ldr q12, [x13, #848]
-	WORD $0x4eecd5ed // fsub v13.2d, v15.2d, v12.2d
-	WORD $0x4eecd60e // fsub v14.2d, v16.2d, v12.2d
-	WORD $0x4eecd62c // fsub v12.2d, v17.2d, v12.2d
-	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
-	WORD $0x4e66ce0e // fmla v14.2d, v16.2d, v6.2d
-	WORD $0x4e6ace2c // fmla v12.2d, v17.2d, v10.2d
+	WORD $0x4eecd68d // fsub v13.2d, v20.2d, v12.2d
+	WORD $0x4eecd6ae // fsub v14.2d, v21.2d, v12.2d
+	WORD $0x4eecd6cf // fsub v15.2d, v22.2d, v12.2d
+	WORD $0x4eecd4ec // fsub v12.2d, v7.2d, v12.2d
+	WORD $0x4e69ce8d // fmla v13.2d, v20.2d, v9.2d
+	WORD $0x4e6aceae // fmla v14.2d, v21.2d, v10.2d
+	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
 	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
 	WORD $0x6e6edfee // fmul v14.2d, v31.2d, v14.2d
+	WORD $0x6e6fdfef // fmul v15.2d, v31.2d, v15.2d
 	WORD $0x6e6cdfec // fmul v12.2d, v31.2d, v12.2d
-	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
-	WORD $0x6eeb84a5 // sub v5.2d, v5.2d, v11.2d
-	WORD $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
-	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
-	WORD $0x4ee28529 // add v9.2d, v9.2d, v2.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x6e6d1c20 // bsl v0.16b, v1.16b, v13.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e6e1c24 // bsl v4.16b, v1.16b, v14.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x6e6c1c28 // bsl v8.16b, v1.16b, v12.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x6ef1877b // sub v27.2d, v27.2d, v17.2d
+	WORD $0x6ef2879c // sub v28.2d, v28.2d, v18.2d
+	WORD $0x6ef387bd // sub v29.2d, v29.2d, v19.2d
+	WORD $0x6ef087de // sub v30.2d, v30.2d, v16.2d
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x3dc0d9a7 // ldr q7, [x13, #864]
+	WORD $0x4ee7877b // add v27.2d, v27.2d, v7.2d
+	WORD $0x4ee7879c // add v28.2d, v28.2d, v7.2d
+	WORD $0x4ee787bd // add v29.2d, v29.2d, v7.2d
+	WORD $0x4ee787de // add v30.2d, v30.2d, v7.2d
+	WORD $0x6e7bddad // fmul v13.2d, v13.2d, v27.2d
+	WORD $0x6e7cddce // fmul v14.2d, v14.2d, v28.2d
+	WORD $0x6e7dddef // fmul v15.2d, v15.2d, v29.2d
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	WORD $0x3dc0dda7 // ldr q7, [x13, #880]
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
+	WORD $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
+	WORD $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
+	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
+	WORD $0x6ee1e4e1 // fcmgt v1.2d, v7.2d, v1.2d
+	WORD $0x6e6d1c02 // bsl v2.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c64 // bsl v4.16b, v3.16b, v14.16b
+	WORD $0x6e6f1ca6 // bsl v6.16b, v5.16b, v15.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x6e6c1c01 // bsl v1.16b, v0.16b, v12.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
 	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-skip1:
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c41 // str q1, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
 	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
@@ -7190,22 +6743,22 @@ loop3:
 	WORD $0x3dc03da7 // ldr q7, [x13, #240]
 	WORD $0x3dc0e5a8 // ldr q8, [x13, #912]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0e9a7 // ldr q7, [x13, #928]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc051a7 // ldr q7, [x13, #320]
+	WORD $0x3dc0e9a9 // ldr q9, [x13, #928]
+	WORD $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
+	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
+	WORD $0x3dc071a7 // ldr q7, [x13, #448]
 	WORD $0x3dc0eda8 // ldr q8, [x13, #944]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0f1a7 // ldr q7, [x13, #960]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
+	WORD $0x3dc091a7 // ldr q7, [x13, #576]
+	WORD $0x3dc0f1a9 // ldr q9, [x13, #960]
+	WORD $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
+	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
+	WORD $0x3dc0b1a7 // ldr q7, [x13, #704]
 	WORD $0x3dc0f5a8 // ldr q8, [x13, #976]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0f9a7 // ldr q7, [x13, #992]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc0fda8 // ldr q8, [x13, #1008]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc101a7 // ldr q7, [x13, #1024]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc105a8 // ldr q8, [x13, #1040]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
 	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
 	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
 	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
@@ -7226,22 +6779,22 @@ loop3:
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
 	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
@@ -7257,22 +6810,22 @@ loop4:
 	WORD $0x3dc03da7 // ldr q7, [x13, #240]
 	WORD $0x3dc0e5a8 // ldr q8, [x13, #912]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0e9a7 // ldr q7, [x13, #928]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc051a7 // ldr q7, [x13, #320]
+	WORD $0x3dc0e9a9 // ldr q9, [x13, #928]
+	WORD $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
+	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
+	WORD $0x3dc071a7 // ldr q7, [x13, #448]
 	WORD $0x3dc0eda8 // ldr q8, [x13, #944]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0f1a7 // ldr q7, [x13, #960]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
+	WORD $0x3dc091a7 // ldr q7, [x13, #576]
+	WORD $0x3dc0f1a9 // ldr q9, [x13, #960]
+	WORD $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
+	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
+	WORD $0x3dc0b1a7 // ldr q7, [x13, #704]
 	WORD $0x3dc0f5a8 // ldr q8, [x13, #976]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc0f9a7 // ldr q7, [x13, #992]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc0fda8 // ldr q8, [x13, #1008]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc101a7 // ldr q7, [x13, #1024]
-	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc105a8 // ldr q8, [x13, #1040]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
 	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
 	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
 	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
@@ -7293,13 +6846,13 @@ loop4:
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonCELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+18112(SB), R13
+	MOVD $pool<>+16512(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7671,7 +7224,7 @@ done4:
 
 // func neonCELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+18752(SB), R13
+	MOVD $pool<>+17152(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
@@ -8137,369 +7690,282 @@ done4:
 
 // func neonLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+19776(SB), R13
+	MOVD $pool<>+18176(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	CMP $16, R1
+	CMP $12, R1
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c00 // orr v0.16b, v0.16b, v30.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4ebf1c42 // orr v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
+	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
 	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
 	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e24cc19 // fmla v25.4s, v0.4s, v4.4s
-	WORD $0x4e24cc3a // fmla v26.4s, v1.4s, v4.4s
-	WORD $0x4e24cc5b // fmla v27.4s, v2.4s, v4.4s
-	WORD $0x4e24cc7c // fmla v28.4s, v3.4s, v4.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ea4d725 // fsub v5.4s, v25.4s, v4.4s
-	WORD $0x4ea4d746 // fsub v6.4s, v26.4s, v4.4s
-	WORD $0x4ea4d767 // fsub v7.4s, v27.4s, v4.4s
-	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
-	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
-	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	ADD $192, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3ccc13 // fmla v19.4s, v0.4s, v28.4s
+	WORD $0x4e3ccc34 // fmla v20.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc55 // fmla v21.4s, v2.4s, v28.4s
+	WORD $0x4ebbd663 // fsub v3.4s, v19.4s, v27.4s
+	WORD $0x4ebbd684 // fsub v4.4s, v20.4s, v27.4s
+	WORD $0x4ebbd6a5 // fsub v5.4s, v21.4s, v27.4s
+	WORD $0x4e3acc60 // fmla v0.4s, v3.4s, v26.4s
+	WORD $0x4e3acc81 // fmla v1.4s, v4.4s, v26.4s
+	WORD $0x4e3acca2 // fmla v2.4s, v5.4s, v26.4s
+	WORD $0x4e38cc60 // fmla v0.4s, v3.4s, v24.4s
+	WORD $0x4e38cc81 // fmla v1.4s, v4.4s, v24.4s
+	WORD $0x4e38cca2 // fmla v2.4s, v5.4s, v24.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cc95 // fmla v21.4s, v4.4s, v0.4s
-	WORD $0x4e21cc96 // fmla v22.4s, v4.4s, v1.4s
-	WORD $0x4e22cc97 // fmla v23.4s, v4.4s, v2.4s
-	WORD $0x4e23cc98 // fmla v24.4s, v4.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cef0 // fmla v16.4s, v23.4s, v0.4s
+	WORD $0x4e21cef1 // fmla v17.4s, v23.4s, v1.4s
+	WORD $0x4e22cef2 // fmla v18.4s, v23.4s, v2.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0d // fmla v13.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2e // fmla v14.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4f // fmla v15.4s, v18.4s, v2.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
-	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
-	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cdb0 // fmla v16.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd1 // fmla v17.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e20ce0d // fmla v13.4s, v16.4s, v0.4s
+	WORD $0x4e21ce2e // fmla v14.4s, v17.4s, v1.4s
+	WORD $0x4e22ce4f // fmla v15.4s, v18.4s, v2.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
-	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
-	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x6e39de20 // fmul v0.4s, v17.4s, v25.4s
-	WORD $0x6e3ade41 // fmul v1.4s, v18.4s, v26.4s
-	WORD $0x6e3bde62 // fmul v2.4s, v19.4s, v27.4s
-	WORD $0x6e3cde83 // fmul v3.4s, v20.4s, v28.4s
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cdb0 // fmla v16.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd1 // fmla v17.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756a4 // shl v4.4s, v21.4s, #23
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e20ce03 // fmla v3.4s, v16.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21ce20 // fmla v0.4s, v17.4s, v1.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e22ce45 // fmla v5.4s, v18.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	ADD $-12, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
+	CMP $12, R1
 	BLT done2
 loop2:
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4ebf1c84 // orr v4.16b, v4.16b, v31.16b
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
-	WORD $0x3dc01c67 // ldr q7, [x3, #112]
-	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
-	ADD $576, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
-	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
-	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
-	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
-	WORD $0x4e3df484 // fmax v4.4s, v4.4s, v29.4s
-	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebe1cc6 // orr v6.16b, v6.16b, v30.16b
+	WORD $0x3dc01067 // ldr q7, [x3, #64]
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x3dc01468 // ldr q8, [x3, #80]
+	WORD $0x4ebe1d08 // orr v8.16b, v8.16b, v30.16b
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fd4a5 // fadd v5.4s, v5.4s, v31.4s
 	WORD $0x4e3df4c6 // fmax v6.4s, v6.4s, v29.4s
 	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x4e3df508 // fmax v8.4s, v8.4s, v29.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3cccd3 // fmla v19.4s, v6.4s, v28.4s
+	WORD $0x4e3cccf4 // fmla v20.4s, v7.4s, v28.4s
+	WORD $0x4e3ccd15 // fmla v21.4s, v8.4s, v28.4s
+	WORD $0x4ebbd661 // fsub v1.4s, v19.4s, v27.4s
+	WORD $0x4ebbd683 // fsub v3.4s, v20.4s, v27.4s
+	WORD $0x4ebbd6a5 // fsub v5.4s, v21.4s, v27.4s
+	ADD $576, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e20cc10 // fmla v16.4s, v0.4s, v0.4s
+	WORD $0x4e22cc51 // fmla v17.4s, v2.4s, v2.4s
+	WORD $0x4e24cc92 // fmla v18.4s, v4.4s, v4.4s
+	WORD $0x4e3acc26 // fmla v6.4s, v1.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x4e3acca8 // fmla v8.4s, v5.4s, v26.4s
 	ADD $640, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
-	WORD $0x3dc015a8 // ldr q8, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e28cc99 // fmla v25.4s, v4.4s, v8.4s
-	WORD $0x4e28ccba // fmla v26.4s, v5.4s, v8.4s
-	WORD $0x4e28ccdb // fmla v27.4s, v6.4s, v8.4s
-	WORD $0x4e28ccfc // fmla v28.4s, v7.4s, v8.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
-	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
-	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
-	WORD $0x4ea8d788 // fsub v8.4s, v28.4s, v8.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e30cf2d // fmla v13.4s, v25.4s, v16.4s
+	WORD $0x4e31cf2e // fmla v14.4s, v25.4s, v17.4s
+	WORD $0x4e32cf2f // fmla v15.4s, v25.4s, v18.4s
+	WORD $0x4e38cc26 // fmla v6.4s, v1.4s, v24.4s
+	WORD $0x4e38cc67 // fmla v7.4s, v3.4s, v24.4s
+	WORD $0x4e38cca8 // fmla v8.4s, v5.4s, v24.4s
 	ADD $704, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
-	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
-	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
-	ADD $768, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20ce35 // fmla v21.4s, v17.4s, v0.4s
-	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
-	WORD $0x4e23ce98 // fmla v24.4s, v20.4s, v3.4s
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
-	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
-	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
-	ADD $832, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
-	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
-	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e30cdaa // fmla v10.4s, v13.4s, v16.4s
+	WORD $0x4e31cdcb // fmla v11.4s, v14.4s, v17.4s
+	WORD $0x4e32cdec // fmla v12.4s, v15.4s, v18.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24cd15 // fmla v21.4s, v8.4s, v4.4s
-	WORD $0x4e25cd16 // fmla v22.4s, v8.4s, v5.4s
-	WORD $0x4e26cd17 // fmla v23.4s, v8.4s, v6.4s
-	WORD $0x4e27cd18 // fmla v24.4s, v8.4s, v7.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e26ceed // fmla v13.4s, v23.4s, v6.4s
+	WORD $0x4e27ceee // fmla v14.4s, v23.4s, v7.4s
+	WORD $0x4e28ceef // fmla v15.4s, v23.4s, v8.4s
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
+	WORD $0x4e26cda1 // fmla v1.4s, v13.4s, v6.4s
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e27cdc3 // fmla v3.4s, v14.4s, v7.4s
+	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
+	WORD $0x4e28cde5 // fmla v5.4s, v15.4s, v8.4s
+	ADD $832, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e30cd4d // fmla v13.4s, v10.4s, v16.4s
+	WORD $0x4e31cd6e // fmla v14.4s, v11.4s, v17.4s
+	WORD $0x4e32cd8f // fmla v15.4s, v12.4s, v18.4s
 	ADD $896, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
-	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
-	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $960, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cdb5 // fmla v21.4s, v13.4s, v0.4s
-	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
-	WORD $0x4e22cdf7 // fmla v23.4s, v15.4s, v2.4s
-	WORD $0x4e23ce18 // fmla v24.4s, v16.4s, v3.4s
+	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
+	WORD $0x4e30cdaa // fmla v10.4s, v13.4s, v16.4s
+	WORD $0x4e31cdcb // fmla v11.4s, v14.4s, v17.4s
+	WORD $0x4e32cdec // fmla v12.4s, v15.4s, v18.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e35cc11 // fmla v17.4s, v0.4s, v21.4s
-	WORD $0x4e36cc32 // fmla v18.4s, v1.4s, v22.4s
-	WORD $0x4e37cc53 // fmla v19.4s, v2.4s, v23.4s
-	WORD $0x4e38cc74 // fmla v20.4s, v3.4s, v24.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e26cc30 // fmla v16.4s, v1.4s, v6.4s
+	WORD $0x4e27cc71 // fmla v17.4s, v3.4s, v7.4s
+	WORD $0x4e28ccb2 // fmla v18.4s, v5.4s, v8.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
-	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e26ce0d // fmla v13.4s, v16.4s, v6.4s
+	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
+	WORD $0x4e28ce4f // fmla v15.4s, v18.4s, v8.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4eb6f421 // fmin v1.4s, v1.4s, v22.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4eb6f463 // fmin v3.4s, v3.4s, v22.4s
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4eb6f4a5 // fmin v5.4s, v5.4s, v22.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
-	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
-	WORD $0x4e26ceef // fmla v15.4s, v23.4s, v6.4s
-	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
-	WORD $0x3dc00068 // ldr q8, [x3, #0]
-	WORD $0x3dc101a9 // ldr q9, [x13, #1024]
-	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x4ea9f54a // fmin v10.4s, v10.4s, v9.4s
-	WORD $0x3dc0086b // ldr q11, [x3, #32]
-	WORD $0x4ea9f56b // fmin v11.4s, v11.4s, v9.4s
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4ea9f58c // fmin v12.4s, v12.4s, v9.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd6 // fmla v22.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
-	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
-	WORD $0x4eb1cc08 // fmls v8.4s, v0.4s, v17.4s
-	WORD $0x4eb2cc2a // fmls v10.4s, v1.4s, v18.4s
-	WORD $0x4eb3cc4b // fmls v11.4s, v2.4s, v19.4s
-	WORD $0x4eb4cc6c // fmls v12.4s, v3.4s, v20.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x6e39dea0 // fmul v0.4s, v21.4s, v25.4s
-	WORD $0x6e3adec1 // fmul v1.4s, v22.4s, v26.4s
-	WORD $0x6e3bdee2 // fmul v2.4s, v23.4s, v27.4s
-	WORD $0x6e3cdf03 // fmul v3.4s, v24.4s, v28.4s
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e26cdb0 // fmla v16.4s, v13.4s, v6.4s
+	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
+	WORD $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
+	WORD $0x4eaacc01 // fmls v1.4s, v0.4s, v10.4s
+	WORD $0x4eabcc43 // fmls v3.4s, v2.4s, v11.4s
+	WORD $0x4eaccc85 // fmls v5.4s, v4.4s, v12.4s
+	WORD $0x4f375660 // shl v0.4s, v19.4s, #23
+	WORD $0x4f375682 // shl v2.4s, v20.4s, #23
+	WORD $0x4f3756a4 // shl v4.4s, v21.4s, #23
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e26ce01 // fmla v1.4s, v16.4s, v6.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e27ce23 // fmla v3.4s, v17.4s, v7.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e28ce45 // fmla v5.4s, v18.4s, v8.4s
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fd4a5 // fadd v5.4s, v5.4s, v31.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
 	ADD $576, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20cfd9 // fmla v25.4s, v30.4s, v0.4s
-	WORD $0x4e21cfda // fmla v26.4s, v30.4s, v1.4s
-	WORD $0x4e22cfdb // fmla v27.4s, v30.4s, v2.4s
-	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e20cc13 // fmla v19.4s, v0.4s, v0.4s
+	WORD $0x4e22cc54 // fmla v20.4s, v2.4s, v2.4s
+	WORD $0x4e24cc95 // fmla v21.4s, v4.4s, v4.4s
 	ADD $640, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e33cf30 // fmla v16.4s, v25.4s, v19.4s
+	WORD $0x4e34cf31 // fmla v17.4s, v25.4s, v20.4s
+	WORD $0x4e35cf32 // fmla v18.4s, v25.4s, v21.4s
 	ADD $704, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
-	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
-	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
-	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
-	ADD $768, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e33ce0d // fmla v13.4s, v16.4s, v19.4s
+	WORD $0x4e34ce2e // fmla v14.4s, v17.4s, v20.4s
+	WORD $0x4e35ce4f // fmla v15.4s, v18.4s, v21.4s
 	ADD $832, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
-	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
-	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
-	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e33cdb0 // fmla v16.4s, v13.4s, v19.4s
+	WORD $0x4e34cdd1 // fmla v17.4s, v14.4s, v20.4s
+	WORD $0x4e35cdf2 // fmla v18.4s, v15.4s, v21.4s
 	ADD $896, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e20cf35 // fmla v21.4s, v25.4s, v0.4s
-	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	WORD $0x4e22cf77 // fmla v23.4s, v27.4s, v2.4s
-	WORD $0x4e23cf98 // fmla v24.4s, v28.4s, v3.4s
-	ADD $960, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e20ceb9 // fmla v25.4s, v21.4s, v0.4s
-	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
-	WORD $0x4e22cefb // fmla v27.4s, v23.4s, v2.4s
-	WORD $0x4e23cf1c // fmla v28.4s, v24.4s, v3.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e39cc15 // fmla v21.4s, v0.4s, v25.4s
-	WORD $0x4e3acc36 // fmla v22.4s, v1.4s, v26.4s
-	WORD $0x4e3bcc57 // fmla v23.4s, v2.4s, v27.4s
-	WORD $0x4e3ccc78 // fmla v24.4s, v3.4s, v28.4s
-	WORD $0x3dc00064 // ldr q4, [x3, #0]
-	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x4ea5f4c6 // fmin v6.4s, v6.4s, v5.4s
-	WORD $0x3dc00867 // ldr q7, [x3, #32]
-	WORD $0x4ea5f4e7 // fmin v7.4s, v7.4s, v5.4s
-	WORD $0x3dc00c68 // ldr q8, [x3, #48]
-	WORD $0x4ea5f508 // fmin v8.4s, v8.4s, v5.4s
-	WORD $0x4eb5cc04 // fmls v4.4s, v0.4s, v21.4s
-	WORD $0x4eb6cc26 // fmls v6.4s, v1.4s, v22.4s
-	WORD $0x4eb7cc47 // fmls v7.4s, v2.4s, v23.4s
-	WORD $0x4eb8cc68 // fmls v8.4s, v3.4s, v24.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e33ce0d // fmla v13.4s, v16.4s, v19.4s
+	WORD $0x4e34ce2e // fmla v14.4s, v17.4s, v20.4s
+	WORD $0x4e35ce4f // fmla v15.4s, v18.4s, v21.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4eb6f421 // fmin v1.4s, v1.4s, v22.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4eb6f463 // fmin v3.4s, v3.4s, v22.4s
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4eb6f4a5 // fmin v5.4s, v5.4s, v22.4s
+	WORD $0x4eadcc01 // fmls v1.4s, v0.4s, v13.4s
+	WORD $0x4eaecc43 // fmls v3.4s, v2.4s, v14.4s
+	WORD $0x4eafcc85 // fmls v5.4s, v4.4s, v15.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
 skip1:
 	// One vector at a time.
 	CMP $4, R1
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4e21cee2 // fmla v2.4s, v23.4s, v1.4s
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
-	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e3fd484 // fadd v4.4s, v4.4s, v31.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e21cf22 // fmla v2.4s, v25.4s, v1.4s
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc10da2 // ldr q2, [x13, #1072]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc009a4 // ldr q4, [x13, #32]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4eb6f400 // fmin v0.4s, v0.4s, v22.4s
+	WORD $0x4ea4cc60 // fmls v0.4s, v3.4s, v4.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -8513,51 +7979,40 @@ done3:
 loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4e21cee2 // fmla v2.4s, v23.4s, v1.4s
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
-	WORD $0x4e22cfc1 // fmla v1.4s, v30.4s, v2.4s
-	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e3fd484 // fadd v4.4s, v4.4s, v31.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
+	WORD $0x4e21cf22 // fmla v2.4s, v25.4s, v1.4s
+	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc10da2 // ldr q2, [x13, #1072]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x3dc009a4 // ldr q4, [x13, #32]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4eb6f400 // fmin v0.4s, v0.4s, v22.4s
+	WORD $0x4ea4cc60 // fmls v0.4s, v3.4s, v4.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -8569,10 +8024,10 @@ done4:
 
 // func neonLogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+20992(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	MOVD $pool<>+19200(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8591,7 +8046,7 @@ TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
 	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	ADD $128, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e64cc19 // fmla v25.2d, v0.2d, v4.2d
@@ -8720,7 +8175,7 @@ loop2:
 	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
 	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
 	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x3dc01da8 // ldr q8, [x13, #112]
 	ADD $128, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e68cc95 // fmla v21.2d, v4.2d, v8.2d
@@ -8990,7 +8445,7 @@ loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
@@ -9044,7 +8499,7 @@ loop3:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
@@ -9064,7 +8519,7 @@ loop4:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
@@ -9118,7 +8573,7 @@ loop4:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc1dda3 // ldr q3, [x13, #1904]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
@@ -9134,7 +8589,7 @@ done4:
 
 // func neonLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+22848(SB), R13
+	MOVD $pool<>+21056(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9388,7 +8843,7 @@ done3:
 
 // func neonLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+23232(SB), R13
+	MOVD $pool<>+21440(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9706,691 +9161,664 @@ done3:
 #define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
 
 DATA pool<>+0(SB)/4, $0
-REPEAT4(16, 4, $(1.38682872e-03))
-REPEAT4(32, 4, $(1.00000000e+00))
-REPEAT4(48, 4, $(0.00000000e+00))
-REPEAT4(64, 4, $(-1.80218258e+01))
-REPEAT4(80, 4, $(1.44269502e+00))
-REPEAT4(96, 4, $(1.25830390e+07))
-REPEAT4(112, 4, $(-6.93147182e-01))
-REPEAT16(128, 4, $(1.25830390e+07))
-REPEAT16(192, 4, $(8.36642273e-03))
+REPEAT4(16, 4, $(8.36642273e-03))
+REPEAT4(32, 4, $(1.38682872e-03))
+REPEAT4(48, 4, $(1.66665450e-01))
+REPEAT4(64, 4, $(1.00000000e+00))
+REPEAT4(80, 4, $(0.00000000e+00))
+REPEAT4(96, 4, $(-1.80218258e+01))
+REPEAT4(112, 4, $(1.44269502e+00))
+REPEAT4(128, 4, $(1.25830390e+07))
+REPEAT4(144, 4, $(-6.93147182e-01))
+REPEAT16(192, 4, $(1.25830390e+07))
 REPEAT16(256, 4, $(4.16674651e-02))
-REPEAT16(320, 4, $(1.66665450e-01))
-REPEAT16(384, 4, $(4.99999970e-01))
-REPEAT4(448, 4, $(8.36642273e-03))
-REPEAT4(464, 4, $(4.16674651e-02))
-REPEAT4(480, 4, $(1.66665450e-01))
-REPEAT4(496, 4, $(4.99999970e-01))
-REPEAT2(512, 8, $(-3.8123094930796995e+01))
-REPEAT2(528, 8, $(1.4426950408889634e+00))
-REPEAT8(576, 8, $(6.755399441056767e+15))
-REPEAT2(640, 8, $(6.755399441056767e+15))
-REPEAT2(656, 8, $(-6.931471805599453e-01))
-REPEAT2(672, 8, $(2.5061046804265963e-08))
+REPEAT16(320, 4, $(4.99999970e-01))
+REPEAT4(384, 4, $(4.16674651e-02))
+REPEAT4(400, 4, $(4.99999970e-01))
+REPEAT2(416, 8, $(-3.8123094930796995e+01))
+REPEAT2(432, 8, $(1.4426950408889634e+00))
+REPEAT2(448, 8, $(6.755399441056767e+15))
+REPEAT2(464, 8, $(-6.931471805599453e-01))
+REPEAT2(480, 8, $(2.5061046804265963e-08))
+REPEAT2(496, 8, $(2.7557381079562443e-06))
+REPEAT2(512, 8, $(1.9841269754416145e-04))
+REPEAT2(528, 8, $(8.333333333369091e-03))
+REPEAT2(544, 8, $(1.6666666666666632e-01))
+REPEAT2(560, 8, $(1e+00))
+REPEAT2(576, 8, $(0e+00))
+REPEAT8(640, 8, $(6.755399441056767e+15))
 REPEAT8(704, 8, $(2.762618306631178e-07))
-REPEAT2(768, 8, $(2.762618306631178e-07))
-REPEAT8(832, 8, $(2.7557381079562443e-06))
-REPEAT2(896, 8, $(2.7557381079562443e-06))
-REPEAT8(960, 8, $(2.480150491315759e-05))
-REPEAT2(1024, 8, $(2.480150491315759e-05))
-REPEAT8(1088, 8, $(1.9841269754416145e-04))
-REPEAT2(1152, 8, $(1.9841269754416145e-04))
-REPEAT8(1216, 8, $(1.3888888931909793e-03))
-REPEAT2(1280, 8, $(1.3888888931909793e-03))
-REPEAT8(1344, 8, $(8.333333333369091e-03))
-REPEAT2(1408, 8, $(8.333333333369091e-03))
-REPEAT8(1472, 8, $(4.166666666657507e-02))
-REPEAT2(1536, 8, $(4.166666666657507e-02))
-REPEAT8(1600, 8, $(1.6666666666666632e-01))
-REPEAT2(1664, 8, $(1.6666666666666632e-01))
-REPEAT2(1680, 8, $(5.000000000000006e-01))
-REPEAT2(1696, 8, $(1e+00))
-REPEAT2(1712, 8, $(0e+00))
-REPEAT4(1728, 4, $(1.00000000e+00))
-REPEAT4(1744, 4, $(-1.76059387e+02))
-REPEAT4(1760, 4, $(1.44269502e+00))
-REPEAT4(1776, 4, $(1.25831660e+07))
-REPEAT4(1792, 4, $(-6.93147182e-01))
-REPEAT4(1808, 4, $(1.90465421e-09))
-REPEAT4(1824, 4, $(1.38191343e-03))
-REPEAT4(1840, 4, $(0.00000000e+00))
-REPEAT16(1856, 4, $(1.25831660e+07))
-REPEAT16(1920, 4, $(8.36872216e-03))
-REPEAT16(1984, 4, $(4.16682847e-02))
-REPEAT16(2048, 4, $(1.66665211e-01))
-REPEAT16(2112, 4, $(4.99999940e-01))
-REPEAT16(2176, 4, $(1.00000000e+00))
-REPEAT4(2240, 4, $(8.36872216e-03))
-REPEAT4(2256, 4, $(4.16682847e-02))
-REPEAT4(2272, 4, $(1.66665211e-01))
-REPEAT4(2288, 4, $(4.99999940e-01))
-REPEAT2(2304, 8, $(1e+00))
-REPEAT2(2320, 8, $(-1.4181791314256482e+03))
-REPEAT2(2336, 8, $(1.4426950408889634e+00))
-REPEAT2(2352, 8, $(6.75539944105779e+15))
-REPEAT2(2368, 8, $(-6.931471805599453e-01))
-REPEAT2(2384, 8, $(-2.3190468138462996e-17))
-REPEAT2(2400, 8, $(2.5003536593502875e-08))
-REPEAT2(2416, 8, $(0e+00))
-REPEAT8(2432, 8, $(6.75539944105779e+15))
-REPEAT8(2496, 8, $(2.763049112578726e-07))
-REPEAT8(2560, 8, $(2.7557573729337156e-06))
-REPEAT8(2624, 8, $(2.480149243777249e-05))
-REPEAT8(2688, 8, $(1.9841269524180482e-04))
-REPEAT8(2752, 8, $(1.3888888944279302e-03))
-REPEAT8(2816, 8, $(8.333333333483454e-03))
-REPEAT8(2880, 8, $(4.166666666652736e-02))
-REPEAT8(2944, 8, $(1.6666666666666438e-01))
-REPEAT8(3008, 8, $(5.000000000000011e-01))
-REPEAT8(3072, 8, $(1e+00))
-REPEAT2(3136, 8, $(2.763049112578726e-07))
-REPEAT2(3152, 8, $(2.7557573729337156e-06))
-REPEAT2(3168, 8, $(2.480149243777249e-05))
-REPEAT2(3184, 8, $(1.9841269524180482e-04))
-REPEAT2(3200, 8, $(1.3888888944279302e-03))
-REPEAT2(3216, 8, $(8.333333333483454e-03))
-REPEAT2(3232, 8, $(4.166666666652736e-02))
-REPEAT2(3248, 8, $(1.6666666666666438e-01))
-REPEAT2(3264, 8, $(5.000000000000011e-01))
-REPEAT4(3280, 4, $(1.38682872e-03))
-REPEAT4(3296, 4, $(1.00000000e+00))
-REPEAT4(3312, 4, $0x80000000)
-REPEAT4(3328, 4, $(-1.80218258e+01))
-REPEAT4(3344, 4, $(1.44269502e+00))
-REPEAT4(3360, 4, $(1.25830390e+07))
-REPEAT4(3376, 4, $(-6.93147182e-01))
-REPEAT16(3392, 4, $(1.25830390e+07))
-REPEAT16(3456, 4, $(8.36642273e-03))
-REPEAT16(3520, 4, $(4.16674651e-02))
-REPEAT16(3584, 4, $(1.66665450e-01))
-REPEAT16(3648, 4, $(4.99999970e-01))
-REPEAT4(3712, 4, $(8.36642273e-03))
-REPEAT4(3728, 4, $(4.16674651e-02))
-REPEAT4(3744, 4, $(1.66665450e-01))
-REPEAT4(3760, 4, $(4.99999970e-01))
-REPEAT2(3776, 8, $0x8000000000000000)
-REPEAT2(3792, 8, $(-3.8123094930796995e+01))
-REPEAT2(3808, 8, $(1.4426950408889634e+00))
-REPEAT8(3840, 8, $(6.755399441056767e+15))
-REPEAT2(3904, 8, $(6.755399441056767e+15))
-REPEAT2(3920, 8, $(-6.931471805599453e-01))
-REPEAT2(3936, 8, $(2.5061046804265963e-08))
-REPEAT8(3968, 8, $(2.762618306631178e-07))
-REPEAT2(4032, 8, $(2.762618306631178e-07))
-REPEAT8(4096, 8, $(2.7557381079562443e-06))
-REPEAT2(4160, 8, $(2.7557381079562443e-06))
-REPEAT8(4224, 8, $(2.480150491315759e-05))
-REPEAT2(4288, 8, $(2.480150491315759e-05))
-REPEAT8(4352, 8, $(1.9841269754416145e-04))
-REPEAT2(4416, 8, $(1.9841269754416145e-04))
-REPEAT8(4480, 8, $(1.3888888931909793e-03))
-REPEAT2(4544, 8, $(1.3888888931909793e-03))
-REPEAT8(4608, 8, $(8.333333333369091e-03))
-REPEAT2(4672, 8, $(8.333333333369091e-03))
-REPEAT8(4736, 8, $(4.166666666657507e-02))
-REPEAT2(4800, 8, $(4.166666666657507e-02))
-REPEAT8(4864, 8, $(1.6666666666666632e-01))
-REPEAT2(4928, 8, $(1.6666666666666632e-01))
-REPEAT2(4944, 8, $(5.000000000000006e-01))
-REPEAT2(4960, 8, $(1e+00))
-REPEAT4(4976, 4, $(-1.10210403e+02))
-REPEAT4(4992, 4, $(0.00000000e+00))
-REPEAT4(5008, 4, $(1.44269502e+00))
-REPEAT4(5024, 4, $(1.25830710e+07))
-REPEAT4(5040, 4, $(-6.93147182e-01))
-REPEAT4(5056, 4, $(1.93022898e-12))
-REPEAT16(5120, 4, $(1.25830710e+07))
-REPEAT16(5184, 4, $(9.75533022e-12))
-REPEAT16(5248, 4, $(3.88073775e-11))
-REPEAT16(5312, 4, $(1.16413323e-10))
-REPEAT4(5376, 4, $(2.32830574e-10))
-REPEAT16(5440, 4, $(2.32830574e-10))
-REPEAT4(5504, 4, $(2.32830644e-10))
-REPEAT16(5568, 4, $(2.32830644e-10))
-REPEAT4(5632, 4, $(9.75533022e-12))
-REPEAT4(5648, 4, $(3.88073775e-11))
-REPEAT4(5664, 4, $(1.16413323e-10))
-REPEAT2(5680, 8, $(-7.534509852686606e+02))
-REPEAT2(5696, 8, $(0e+00))
-REPEAT2(5712, 8, $(1.4426950408889634e+00))
-REPEAT8(5760, 8, $(6.755399441056831e+15))
-REPEAT2(5824, 8, $(6.755399441056831e+15))
-REPEAT2(5840, 8, $(-6.931471805599453e-01))
-REPEAT2(5856, 8, $(-2.3190468138462996e-17))
-REPEAT2(5872, 8, $(1.4904280955601302e-26))
-REPEAT8(5888, 8, $(1.4983382421754125e-25))
-REPEAT8(5952, 8, $(1.3445134427688654e-24))
-REPEAT8(6016, 8, $(1.0755921131126328e-23))
-REPEAT8(6080, 8, $(7.529181561817686e-23))
-REPEAT8(6144, 8, $(4.517509079195076e-22))
-REPEAT8(6208, 8, $(2.258754526092477e-21))
-REPEAT8(6272, 8, $(9.035018103989676e-21))
-REPEAT8(6336, 8, $(2.7105054312136573e-20))
-REPEAT8(6400, 8, $(5.421010862427553e-20))
-REPEAT8(6464, 8, $(5.421010862427522e-20))
-REPEAT2(6528, 8, $(1.4983382421754125e-25))
-REPEAT2(6544, 8, $(1.3445134427688654e-24))
-REPEAT2(6560, 8, $(1.0755921131126328e-23))
-REPEAT2(6576, 8, $(7.529181561817686e-23))
-REPEAT2(6592, 8, $(4.517509079195076e-22))
-REPEAT2(6608, 8, $(2.258754526092477e-21))
-REPEAT2(6624, 8, $(9.035018103989676e-21))
-REPEAT2(6640, 8, $(2.7105054312136573e-20))
-REPEAT2(6656, 8, $(5.421010862427553e-20))
-REPEAT2(6672, 8, $(5.421010862427522e-20))
-REPEAT4(6688, 4, $(-1.80218258e+01))
-REPEAT4(6704, 4, $(1.44269502e+00))
-REPEAT4(6720, 4, $(1.25830390e+07))
-REPEAT4(6736, 4, $(-6.93147182e-01))
-REPEAT4(6752, 4, $(1.38682872e-03))
-REPEAT16(6784, 4, $(1.25830390e+07))
-REPEAT16(6848, 4, $(8.36642273e-03))
-REPEAT16(6912, 4, $(4.16674651e-02))
-REPEAT16(6976, 4, $(1.66665450e-01))
-REPEAT16(7040, 4, $(4.99999970e-01))
-REPEAT4(7104, 4, $(1.00000000e+00))
-REPEAT4(7120, 4, $(0.00000000e+00))
-REPEAT4(7136, 4, $(8.36642273e-03))
-REPEAT4(7152, 4, $(4.16674651e-02))
-REPEAT4(7168, 4, $(1.66665450e-01))
-REPEAT4(7184, 4, $(4.99999970e-01))
-REPEAT2(7200, 8, $(-3.8123094930796995e+01))
-REPEAT2(7216, 8, $(1.4426950408889634e+00))
-REPEAT2(7232, 8, $(6.755399441056767e+15))
-REPEAT2(7248, 8, $(-6.931471805599453e-01))
-REPEAT2(7264, 8, $(2.5061046804265963e-08))
-REPEAT8(7296, 8, $(6.755399441056767e+15))
-REPEAT8(7360, 8, $(2.762618306631178e-07))
-REPEAT8(7424, 8, $(2.7557381079562443e-06))
-REPEAT8(7488, 8, $(2.480150491315759e-05))
-REPEAT8(7552, 8, $(1.9841269754416145e-04))
-REPEAT8(7616, 8, $(1.3888888931909793e-03))
-REPEAT8(7680, 8, $(8.333333333369091e-03))
-REPEAT8(7744, 8, $(4.166666666657507e-02))
-REPEAT8(7808, 8, $(1.6666666666666632e-01))
-REPEAT8(7872, 8, $(5.000000000000006e-01))
+REPEAT8(768, 8, $(2.480150491315759e-05))
+REPEAT8(832, 8, $(1.3888888931909793e-03))
+REPEAT8(896, 8, $(4.166666666657507e-02))
+REPEAT8(960, 8, $(5.000000000000006e-01))
+REPEAT2(1024, 8, $(2.762618306631178e-07))
+REPEAT2(1040, 8, $(2.480150491315759e-05))
+REPEAT2(1056, 8, $(1.3888888931909793e-03))
+REPEAT2(1072, 8, $(4.166666666657507e-02))
+REPEAT2(1088, 8, $(5.000000000000006e-01))
+REPEAT4(1104, 4, $(1.00000000e+00))
+REPEAT4(1120, 4, $(-1.76059387e+02))
+REPEAT4(1136, 4, $(1.44269502e+00))
+REPEAT4(1152, 4, $(1.25831660e+07))
+REPEAT4(1168, 4, $(-6.93147182e-01))
+REPEAT4(1184, 4, $(1.90465421e-09))
+REPEAT4(1200, 4, $(1.38191343e-03))
+REPEAT4(1216, 4, $(0.00000000e+00))
+REPEAT16(1280, 4, $(1.25831660e+07))
+REPEAT16(1344, 4, $(8.36872216e-03))
+REPEAT16(1408, 4, $(4.16682847e-02))
+REPEAT16(1472, 4, $(1.66665211e-01))
+REPEAT16(1536, 4, $(4.99999940e-01))
+REPEAT16(1600, 4, $(1.00000000e+00))
+REPEAT4(1664, 4, $(8.36872216e-03))
+REPEAT4(1680, 4, $(4.16682847e-02))
+REPEAT4(1696, 4, $(1.66665211e-01))
+REPEAT4(1712, 4, $(4.99999940e-01))
+REPEAT2(1728, 8, $(1e+00))
+REPEAT2(1744, 8, $(-1.4181791314256482e+03))
+REPEAT2(1760, 8, $(1.4426950408889634e+00))
+REPEAT2(1776, 8, $(6.75539944105779e+15))
+REPEAT2(1792, 8, $(-6.931471805599453e-01))
+REPEAT2(1808, 8, $(-2.3190468138462996e-17))
+REPEAT2(1824, 8, $(2.5003536593502875e-08))
+REPEAT2(1840, 8, $(0e+00))
+REPEAT8(1856, 8, $(6.75539944105779e+15))
+REPEAT8(1920, 8, $(2.763049112578726e-07))
+REPEAT8(1984, 8, $(2.7557573729337156e-06))
+REPEAT8(2048, 8, $(2.480149243777249e-05))
+REPEAT8(2112, 8, $(1.9841269524180482e-04))
+REPEAT8(2176, 8, $(1.3888888944279302e-03))
+REPEAT8(2240, 8, $(8.333333333483454e-03))
+REPEAT8(2304, 8, $(4.166666666652736e-02))
+REPEAT8(2368, 8, $(1.6666666666666438e-01))
+REPEAT8(2432, 8, $(5.000000000000011e-01))
+REPEAT8(2496, 8, $(1e+00))
+REPEAT2(2560, 8, $(2.763049112578726e-07))
+REPEAT2(2576, 8, $(2.7557573729337156e-06))
+REPEAT2(2592, 8, $(2.480149243777249e-05))
+REPEAT2(2608, 8, $(1.9841269524180482e-04))
+REPEAT2(2624, 8, $(1.3888888944279302e-03))
+REPEAT2(2640, 8, $(8.333333333483454e-03))
+REPEAT2(2656, 8, $(4.166666666652736e-02))
+REPEAT2(2672, 8, $(1.6666666666666438e-01))
+REPEAT2(2688, 8, $(5.000000000000011e-01))
+REPEAT4(2704, 4, $(8.36642273e-03))
+REPEAT4(2720, 4, $(1.38682872e-03))
+REPEAT4(2736, 4, $(1.66665450e-01))
+REPEAT4(2752, 4, $(1.00000000e+00))
+REPEAT4(2768, 4, $0x80000000)
+REPEAT4(2784, 4, $(-1.80218258e+01))
+REPEAT4(2800, 4, $(1.44269502e+00))
+REPEAT4(2816, 4, $(1.25830390e+07))
+REPEAT4(2832, 4, $(-6.93147182e-01))
+REPEAT16(2880, 4, $(1.25830390e+07))
+REPEAT16(2944, 4, $(4.16674651e-02))
+REPEAT16(3008, 4, $(4.99999970e-01))
+REPEAT4(3072, 4, $(4.16674651e-02))
+REPEAT4(3088, 4, $(4.99999970e-01))
+REPEAT2(3104, 8, $(1.9841269754416145e-04))
+REPEAT2(3120, 8, $(8.333333333369091e-03))
+REPEAT2(3136, 8, $(1.6666666666666632e-01))
+REPEAT2(3152, 8, $(1e+00))
+REPEAT2(3168, 8, $0x8000000000000000)
+REPEAT2(3184, 8, $(-3.8123094930796995e+01))
+REPEAT2(3200, 8, $(1.4426950408889634e+00))
+REPEAT2(3216, 8, $(6.755399441056767e+15))
+REPEAT2(3232, 8, $(-6.931471805599453e-01))
+REPEAT2(3248, 8, $(2.5061046804265963e-08))
+REPEAT2(3264, 8, $(2.7557381079562443e-06))
+REPEAT8(3328, 8, $(6.755399441056767e+15))
+REPEAT8(3392, 8, $(2.762618306631178e-07))
+REPEAT2(3456, 8, $(2.480150491315759e-05))
+REPEAT8(3520, 8, $(1.3888888931909793e-03))
+REPEAT2(3584, 8, $(4.166666666657507e-02))
+REPEAT8(3648, 8, $(5.000000000000006e-01))
+REPEAT2(3712, 8, $(2.762618306631178e-07))
+REPEAT2(3728, 8, $(1.3888888931909793e-03))
+REPEAT2(3744, 8, $(5.000000000000006e-01))
+REPEAT4(3760, 4, $(-1.10210403e+02))
+REPEAT4(3776, 4, $(0.00000000e+00))
+REPEAT4(3792, 4, $(1.44269502e+00))
+REPEAT4(3808, 4, $(1.25830710e+07))
+REPEAT4(3824, 4, $(-6.93147182e-01))
+REPEAT4(3840, 4, $(1.93022898e-12))
+REPEAT16(3904, 4, $(1.25830710e+07))
+REPEAT16(3968, 4, $(9.75533022e-12))
+REPEAT16(4032, 4, $(3.88073775e-11))
+REPEAT16(4096, 4, $(1.16413323e-10))
+REPEAT4(4160, 4, $(2.32830574e-10))
+REPEAT16(4224, 4, $(2.32830574e-10))
+REPEAT4(4288, 4, $(2.32830644e-10))
+REPEAT16(4352, 4, $(2.32830644e-10))
+REPEAT4(4416, 4, $(9.75533022e-12))
+REPEAT4(4432, 4, $(3.88073775e-11))
+REPEAT4(4448, 4, $(1.16413323e-10))
+REPEAT2(4464, 8, $(-7.534509852686606e+02))
+REPEAT2(4480, 8, $(0e+00))
+REPEAT2(4496, 8, $(1.4426950408889634e+00))
+REPEAT8(4544, 8, $(6.755399441056831e+15))
+REPEAT2(4608, 8, $(6.755399441056831e+15))
+REPEAT2(4624, 8, $(-6.931471805599453e-01))
+REPEAT2(4640, 8, $(-2.3190468138462996e-17))
+REPEAT2(4656, 8, $(1.4904280955601302e-26))
+REPEAT8(4672, 8, $(1.4983382421754125e-25))
+REPEAT8(4736, 8, $(1.3445134427688654e-24))
+REPEAT8(4800, 8, $(1.0755921131126328e-23))
+REPEAT8(4864, 8, $(7.529181561817686e-23))
+REPEAT8(4928, 8, $(4.517509079195076e-22))
+REPEAT8(4992, 8, $(2.258754526092477e-21))
+REPEAT8(5056, 8, $(9.035018103989676e-21))
+REPEAT8(5120, 8, $(2.7105054312136573e-20))
+REPEAT8(5184, 8, $(5.421010862427553e-20))
+REPEAT8(5248, 8, $(5.421010862427522e-20))
+REPEAT2(5312, 8, $(1.4983382421754125e-25))
+REPEAT2(5328, 8, $(1.3445134427688654e-24))
+REPEAT2(5344, 8, $(1.0755921131126328e-23))
+REPEAT2(5360, 8, $(7.529181561817686e-23))
+REPEAT2(5376, 8, $(4.517509079195076e-22))
+REPEAT2(5392, 8, $(2.258754526092477e-21))
+REPEAT2(5408, 8, $(9.035018103989676e-21))
+REPEAT2(5424, 8, $(2.7105054312136573e-20))
+REPEAT2(5440, 8, $(5.421010862427553e-20))
+REPEAT2(5456, 8, $(5.421010862427522e-20))
+REPEAT4(5472, 4, $(-1.80218258e+01))
+REPEAT4(5488, 4, $(1.44269502e+00))
+REPEAT4(5504, 4, $(1.25830390e+07))
+REPEAT4(5520, 4, $(-6.93147182e-01))
+REPEAT4(5536, 4, $(8.36642273e-03))
+REPEAT4(5552, 4, $(1.38682872e-03))
+REPEAT4(5568, 4, $(1.66665450e-01))
+REPEAT4(5584, 4, $(1.00000000e+00))
+REPEAT4(5600, 4, $(0.00000000e+00))
+REPEAT16(5632, 4, $(1.25830390e+07))
+REPEAT16(5696, 4, $(4.16674651e-02))
+REPEAT16(5760, 4, $(4.99999970e-01))
+REPEAT4(5824, 4, $(4.16674651e-02))
+REPEAT4(5840, 4, $(4.99999970e-01))
+REPEAT2(5856, 8, $(-3.8123094930796995e+01))
+REPEAT2(5872, 8, $(1.4426950408889634e+00))
+REPEAT2(5888, 8, $(6.755399441056767e+15))
+REPEAT2(5904, 8, $(-6.931471805599453e-01))
+REPEAT2(5920, 8, $(2.5061046804265963e-08))
+REPEAT2(5936, 8, $(2.7557381079562443e-06))
+REPEAT2(5952, 8, $(1.9841269754416145e-04))
+REPEAT2(5968, 8, $(8.333333333369091e-03))
+REPEAT2(5984, 8, $(1.6666666666666632e-01))
+REPEAT2(6000, 8, $(1e+00))
+REPEAT2(6016, 8, $(0e+00))
+REPEAT8(6080, 8, $(6.755399441056767e+15))
+REPEAT8(6144, 8, $(2.762618306631178e-07))
+REPEAT8(6208, 8, $(2.480150491315759e-05))
+REPEAT8(6272, 8, $(1.3888888931909793e-03))
+REPEAT8(6336, 8, $(4.166666666657507e-02))
+REPEAT8(6400, 8, $(5.000000000000006e-01))
+REPEAT2(6464, 8, $(2.762618306631178e-07))
+REPEAT2(6480, 8, $(2.480150491315759e-05))
+REPEAT2(6496, 8, $(1.3888888931909793e-03))
+REPEAT2(6512, 8, $(4.166666666657507e-02))
+REPEAT2(6528, 8, $(5.000000000000006e-01))
+REPEAT4(6544, 4, $(-1.76059387e+02))
+REPEAT4(6560, 4, $(1.44269502e+00))
+REPEAT4(6576, 4, $(1.25831660e+07))
+REPEAT4(6592, 4, $(-6.93147182e-01))
+REPEAT4(6608, 4, $(1.90465421e-09))
+REPEAT4(6624, 4, $(1.38191343e-03))
+REPEAT4(6640, 4, $(0.00000000e+00))
+REPEAT16(6656, 4, $(1.25831660e+07))
+REPEAT16(6720, 4, $(8.36872216e-03))
+REPEAT16(6784, 4, $(4.16682847e-02))
+REPEAT16(6848, 4, $(1.66665211e-01))
+REPEAT16(6912, 4, $(4.99999940e-01))
+REPEAT16(6976, 4, $(1.00000000e+00))
+REPEAT4(7040, 4, $(1.00000000e+00))
+REPEAT4(7056, 4, $(8.36872216e-03))
+REPEAT4(7072, 4, $(4.16682847e-02))
+REPEAT4(7088, 4, $(1.66665211e-01))
+REPEAT4(7104, 4, $(4.99999940e-01))
+REPEAT2(7120, 8, $(-1.4181791314256482e+03))
+REPEAT2(7136, 8, $(1.4426950408889634e+00))
+REPEAT2(7152, 8, $(6.75539944105779e+15))
+REPEAT2(7168, 8, $(-6.931471805599453e-01))
+REPEAT2(7184, 8, $(-2.3190468138462996e-17))
+REPEAT2(7200, 8, $(2.5003536593502875e-08))
+REPEAT2(7216, 8, $(0e+00))
+REPEAT8(7232, 8, $(6.75539944105779e+15))
+REPEAT8(7296, 8, $(2.763049112578726e-07))
+REPEAT8(7360, 8, $(2.7557573729337156e-06))
+REPEAT8(7424, 8, $(2.480149243777249e-05))
+REPEAT8(7488, 8, $(1.9841269524180482e-04))
+REPEAT8(7552, 8, $(1.3888888944279302e-03))
+REPEAT8(7616, 8, $(8.333333333483454e-03))
+REPEAT8(7680, 8, $(4.166666666652736e-02))
+REPEAT8(7744, 8, $(1.6666666666666438e-01))
+REPEAT8(7808, 8, $(5.000000000000011e-01))
+REPEAT8(7872, 8, $(1e+00))
 REPEAT2(7936, 8, $(1e+00))
-REPEAT2(7952, 8, $(0e+00))
-REPEAT2(7968, 8, $(2.762618306631178e-07))
-REPEAT2(7984, 8, $(2.7557381079562443e-06))
-REPEAT2(8000, 8, $(2.480150491315759e-05))
-REPEAT2(8016, 8, $(1.9841269754416145e-04))
-REPEAT2(8032, 8, $(1.3888888931909793e-03))
-REPEAT2(8048, 8, $(8.333333333369091e-03))
-REPEAT2(8064, 8, $(4.166666666657507e-02))
-REPEAT2(8080, 8, $(1.6666666666666632e-01))
-REPEAT2(8096, 8, $(5.000000000000006e-01))
-REPEAT4(8112, 4, $(-1.76059387e+02))
-REPEAT4(8128, 4, $(1.44269502e+00))
-REPEAT4(8144, 4, $(1.25831660e+07))
-REPEAT4(8160, 4, $(-6.93147182e-01))
-REPEAT4(8176, 4, $(1.90465421e-09))
-REPEAT4(8192, 4, $(1.38191343e-03))
-REPEAT4(8208, 4, $(0.00000000e+00))
-REPEAT16(8256, 4, $(1.25831660e+07))
+REPEAT2(7952, 8, $(2.763049112578726e-07))
+REPEAT2(7968, 8, $(2.7557573729337156e-06))
+REPEAT2(7984, 8, $(2.480149243777249e-05))
+REPEAT2(8000, 8, $(1.9841269524180482e-04))
+REPEAT2(8016, 8, $(1.3888888944279302e-03))
+REPEAT2(8032, 8, $(8.333333333483454e-03))
+REPEAT2(8048, 8, $(4.166666666652736e-02))
+REPEAT2(8064, 8, $(1.6666666666666438e-01))
+REPEAT2(8080, 8, $(5.000000000000011e-01))
+REPEAT4(8096, 4, $(0.00000000e+00))
+REPEAT4(8112, 4, $(1.00000000e+00))
+REPEAT4(8128, 4, $0x80000000)
+REPEAT4(8144, 4, $(-1.76059387e+02))
+REPEAT4(8160, 4, $(1.44269502e+00))
+REPEAT16(8192, 4, $(1.25831660e+07))
+REPEAT4(8256, 4, $(1.25831660e+07))
+REPEAT4(8272, 4, $(-6.93147182e-01))
+REPEAT4(8288, 4, $(1.90465421e-09))
+REPEAT4(8304, 4, $(1.38191343e-03))
 REPEAT16(8320, 4, $(8.36872216e-03))
 REPEAT16(8384, 4, $(4.16682847e-02))
 REPEAT16(8448, 4, $(1.66665211e-01))
 REPEAT16(8512, 4, $(4.99999940e-01))
 REPEAT16(8576, 4, $(1.00000000e+00))
-REPEAT4(8640, 4, $(1.00000000e+00))
-REPEAT4(8656, 4, $(8.36872216e-03))
-REPEAT4(8672, 4, $(4.16682847e-02))
-REPEAT4(8688, 4, $(1.66665211e-01))
-REPEAT4(8704, 4, $(4.99999940e-01))
-REPEAT2(8720, 8, $(-1.4181791314256482e+03))
-REPEAT2(8736, 8, $(1.4426950408889634e+00))
-REPEAT2(8752, 8, $(6.75539944105779e+15))
-REPEAT2(8768, 8, $(-6.931471805599453e-01))
-REPEAT2(8784, 8, $(-2.3190468138462996e-17))
-REPEAT2(8800, 8, $(2.5003536593502875e-08))
-REPEAT2(8816, 8, $(0e+00))
-REPEAT8(8832, 8, $(6.75539944105779e+15))
-REPEAT8(8896, 8, $(2.763049112578726e-07))
-REPEAT8(8960, 8, $(2.7557573729337156e-06))
-REPEAT8(9024, 8, $(2.480149243777249e-05))
-REPEAT8(9088, 8, $(1.9841269524180482e-04))
-REPEAT8(9152, 8, $(1.3888888944279302e-03))
-REPEAT8(9216, 8, $(8.333333333483454e-03))
-REPEAT8(9280, 8, $(4.166666666652736e-02))
-REPEAT8(9344, 8, $(1.6666666666666438e-01))
-REPEAT8(9408, 8, $(5.000000000000011e-01))
-REPEAT8(9472, 8, $(1e+00))
-REPEAT2(9536, 8, $(1e+00))
-REPEAT2(9552, 8, $(2.763049112578726e-07))
-REPEAT2(9568, 8, $(2.7557573729337156e-06))
-REPEAT2(9584, 8, $(2.480149243777249e-05))
-REPEAT2(9600, 8, $(1.9841269524180482e-04))
-REPEAT2(9616, 8, $(1.3888888944279302e-03))
-REPEAT2(9632, 8, $(8.333333333483454e-03))
-REPEAT2(9648, 8, $(4.166666666652736e-02))
-REPEAT2(9664, 8, $(1.6666666666666438e-01))
-REPEAT2(9680, 8, $(5.000000000000011e-01))
-REPEAT4(9696, 4, $(0.00000000e+00))
-REPEAT4(9712, 4, $(1.00000000e+00))
-REPEAT4(9728, 4, $0x80000000)
-REPEAT4(9744, 4, $(-1.76059387e+02))
-REPEAT4(9760, 4, $(1.44269502e+00))
-REPEAT16(9792, 4, $(1.25831660e+07))
-REPEAT4(9856, 4, $(1.25831660e+07))
-REPEAT4(9872, 4, $(-6.93147182e-01))
-REPEAT4(9888, 4, $(1.90465421e-09))
-REPEAT4(9904, 4, $(1.38191343e-03))
-REPEAT16(9920, 4, $(8.36872216e-03))
-REPEAT16(9984, 4, $(4.16682847e-02))
-REPEAT16(10048, 4, $(1.66665211e-01))
-REPEAT16(10112, 4, $(4.99999940e-01))
-REPEAT16(10176, 4, $(1.00000000e+00))
-REPEAT4(10240, 4, $(5.51927648e-03))
-REPEAT16(10304, 4, $(-3.06782369e-02))
-REPEAT16(10368, 4, $(8.01883191e-02))
-REPEAT16(10432, 4, $(-1.38357222e-01))
-REPEAT16(10496, 4, $(1.91911578e-01))
-REPEAT16(10560, 4, $(-2.48663515e-01))
-REPEAT16(10624, 4, $(3.33223909e-01))
-REPEAT16(10688, 4, $(-4.99996901e-01))
-REPEAT4(10752, 4, $(8.36872216e-03))
-REPEAT4(10768, 4, $(4.16682847e-02))
-REPEAT4(10784, 4, $(1.66665211e-01))
-REPEAT4(10800, 4, $(4.99999940e-01))
-REPEAT4(10816, 4, $(-3.06782369e-02))
-REPEAT4(10832, 4, $(8.01883191e-02))
-REPEAT4(10848, 4, $(-1.38357222e-01))
-REPEAT4(10864, 4, $(1.91911578e-01))
-REPEAT4(10880, 4, $(-2.48663515e-01))
-REPEAT4(10896, 4, $(3.33223909e-01))
-REPEAT4(10912, 4, $(-4.99996901e-01))
-REPEAT2(10928, 8, $(0e+00))
-REPEAT2(10944, 8, $(-3.991935297457353e-05))
-REPEAT2(10960, 8, $0x8000000000000000)
-REPEAT2(10976, 8, $(-1.4181791314256482e+03))
-REPEAT2(10992, 8, $(1.4426950408889634e+00))
-REPEAT2(11008, 8, $(6.75539944105779e+15))
-REPEAT2(11024, 8, $(-6.931471805599453e-01))
-REPEAT2(11040, 8, $(-2.3190468138462996e-17))
-REPEAT2(11056, 8, $(2.5003536593502875e-08))
-REPEAT2(11072, 8, $(1e+00))
-REPEAT2(11088, 8, $(2.763049112578726e-07))
-REPEAT2(11104, 8, $(2.7557573729337156e-06))
-REPEAT2(11120, 8, $(2.480149243777249e-05))
-REPEAT2(11136, 8, $(1.9841269524180482e-04))
-REPEAT2(11152, 8, $(1.3888888944279302e-03))
-REPEAT2(11168, 8, $(8.333333333483454e-03))
-REPEAT2(11184, 8, $(4.166666666652736e-02))
-REPEAT2(11200, 8, $(1.6666666666666438e-01))
-REPEAT2(11216, 8, $(5.000000000000011e-01))
-REPEAT8(11264, 8, $(1e+00))
-REPEAT2(11328, 8, $(4.3815712421913384e-04))
-REPEAT2(11344, 8, $(-2.2798644509708092e-03))
-REPEAT2(11360, 8, $(7.527569815798755e-03))
-REPEAT2(11376, 8, $(-1.7869731895336857e-02))
-REPEAT2(11392, 8, $(3.291852897045719e-02))
-REPEAT2(11408, 8, $(-4.9897127108743576e-02))
-REPEAT2(11424, 8, $(6.557725253931287e-02))
-REPEAT2(11440, 8, $(-7.847542845027176e-02))
-REPEAT2(11456, 8, $(8.924329944607783e-02))
-REPEAT2(11472, 8, $(-9.954941991397571e-02))
-REPEAT2(11488, 8, $(1.1101667545944383e-01))
-REPEAT2(11504, 8, $(-1.2498500835071316e-01))
-REPEAT2(11520, 8, $(1.428553938270903e-01))
-REPEAT2(11536, 8, $(-1.6666652284095293e-01))
-REPEAT2(11552, 8, $(1.9999999215411182e-01))
-REPEAT2(11568, 8, $(-2.499999997416333e-01))
-REPEAT2(11584, 8, $(3.3333333332898035e-01))
-REPEAT2(11600, 8, $(-4.9999999999997413e-01))
-REPEAT4(11616, 4, $(-8.87228394e+01))
-REPEAT4(11632, 4, $(1.80218258e+01))
-REPEAT4(11648, 4, $(-1.44269502e+00))
-REPEAT16(11712, 4, $(1.25830390e+07))
-REPEAT4(11776, 4, $(1.25830390e+07))
-REPEAT4(11792, 4, $(6.93147182e-01))
-REPEAT4(11808, 4, $(-2.76671164e-03))
-REPEAT16(11840, 4, $(1.66666254e-01))
-REPEAT4(11904, 4, $(1.66666254e-01))
+REPEAT4(8640, 4, $(5.51927648e-03))
+REPEAT16(8704, 4, $(-3.06782369e-02))
+REPEAT16(8768, 4, $(8.01883191e-02))
+REPEAT16(8832, 4, $(-1.38357222e-01))
+REPEAT16(8896, 4, $(1.91911578e-01))
+REPEAT16(8960, 4, $(-2.48663515e-01))
+REPEAT16(9024, 4, $(3.33223909e-01))
+REPEAT16(9088, 4, $(-4.99996901e-01))
+REPEAT4(9152, 4, $(8.36872216e-03))
+REPEAT4(9168, 4, $(4.16682847e-02))
+REPEAT4(9184, 4, $(1.66665211e-01))
+REPEAT4(9200, 4, $(4.99999940e-01))
+REPEAT4(9216, 4, $(-3.06782369e-02))
+REPEAT4(9232, 4, $(8.01883191e-02))
+REPEAT4(9248, 4, $(-1.38357222e-01))
+REPEAT4(9264, 4, $(1.91911578e-01))
+REPEAT4(9280, 4, $(-2.48663515e-01))
+REPEAT4(9296, 4, $(3.33223909e-01))
+REPEAT4(9312, 4, $(-4.99996901e-01))
+REPEAT2(9328, 8, $(0e+00))
+REPEAT2(9344, 8, $(-3.991935297457353e-05))
+REPEAT2(9360, 8, $0x8000000000000000)
+REPEAT2(9376, 8, $(-1.4181791314256482e+03))
+REPEAT2(9392, 8, $(1.4426950408889634e+00))
+REPEAT2(9408, 8, $(6.75539944105779e+15))
+REPEAT2(9424, 8, $(-6.931471805599453e-01))
+REPEAT2(9440, 8, $(-2.3190468138462996e-17))
+REPEAT2(9456, 8, $(2.5003536593502875e-08))
+REPEAT2(9472, 8, $(1e+00))
+REPEAT2(9488, 8, $(2.763049112578726e-07))
+REPEAT2(9504, 8, $(2.7557573729337156e-06))
+REPEAT2(9520, 8, $(2.480149243777249e-05))
+REPEAT2(9536, 8, $(1.9841269524180482e-04))
+REPEAT2(9552, 8, $(1.3888888944279302e-03))
+REPEAT2(9568, 8, $(8.333333333483454e-03))
+REPEAT2(9584, 8, $(4.166666666652736e-02))
+REPEAT2(9600, 8, $(1.6666666666666438e-01))
+REPEAT2(9616, 8, $(5.000000000000011e-01))
+REPEAT8(9664, 8, $(1e+00))
+REPEAT2(9728, 8, $(4.3815712421913384e-04))
+REPEAT2(9744, 8, $(-2.2798644509708092e-03))
+REPEAT2(9760, 8, $(7.527569815798755e-03))
+REPEAT2(9776, 8, $(-1.7869731895336857e-02))
+REPEAT2(9792, 8, $(3.291852897045719e-02))
+REPEAT2(9808, 8, $(-4.9897127108743576e-02))
+REPEAT2(9824, 8, $(6.557725253931287e-02))
+REPEAT2(9840, 8, $(-7.847542845027176e-02))
+REPEAT2(9856, 8, $(8.924329944607783e-02))
+REPEAT2(9872, 8, $(-9.954941991397571e-02))
+REPEAT2(9888, 8, $(1.1101667545944383e-01))
+REPEAT2(9904, 8, $(-1.2498500835071316e-01))
+REPEAT2(9920, 8, $(1.428553938270903e-01))
+REPEAT2(9936, 8, $(-1.6666652284095293e-01))
+REPEAT2(9952, 8, $(1.9999999215411182e-01))
+REPEAT2(9968, 8, $(-2.499999997416333e-01))
+REPEAT2(9984, 8, $(3.3333333332898035e-01))
+REPEAT2(10000, 8, $(-4.9999999999997413e-01))
+REPEAT4(10016, 4, $(-8.87228394e+01))
+REPEAT4(10032, 4, $(1.80218258e+01))
+REPEAT4(10048, 4, $(-1.44269502e+00))
+REPEAT16(10112, 4, $(1.25830390e+07))
+REPEAT4(10176, 4, $(1.25830390e+07))
+REPEAT4(10192, 4, $(6.93147182e-01))
+REPEAT4(10208, 4, $(-2.76671164e-03))
+REPEAT16(10240, 4, $(1.66666254e-01))
+REPEAT4(10304, 4, $(1.66666254e-01))
+REPEAT16(10368, 4, $(2.00000000e+00))
+REPEAT4(10432, 4, $(2.00000000e+00))
+REPEAT2(10448, 8, $(4.1380373370380125e-08))
+REPEAT2(10464, 8, $(-7.09782712893384e+02))
+REPEAT2(10480, 8, $(3.8123094930796995e+01))
+REPEAT2(10496, 8, $(-1.4426950408889634e+00))
+REPEAT2(10512, 8, $(6.755399441056767e+15))
+REPEAT8(10560, 8, $(6.755399441056767e+15))
+REPEAT2(10624, 8, $(6.931471805599453e-01))
+REPEAT2(10640, 8, $(2.3190468138462996e-17))
+REPEAT8(10688, 8, $(-1.6533899790475657e-06))
+REPEAT8(10752, 8, $(6.613756319538788e-05))
+REPEAT8(10816, 8, $(-2.7777777777010437e-03))
+REPEAT8(10880, 8, $(1.6666666666666602e-01))
+REPEAT8(10944, 8, $(2e+00))
+REPEAT2(11008, 8, $(-1.6533899790475657e-06))
+REPEAT2(11024, 8, $(6.613756319538788e-05))
+REPEAT2(11040, 8, $(-2.7777777777010437e-03))
+REPEAT2(11056, 8, $(1.6666666666666602e-01))
+REPEAT2(11072, 8, $(2e+00))
+REPEAT4(11088, 4, $(2.00000000e+00))
+REPEAT4(11104, 4, $0x80000000)
+REPEAT4(11120, 4, $(-8.80296936e+01))
+REPEAT4(11136, 4, $(1.44269502e+00))
+REPEAT4(11152, 4, $(1.25830390e+07))
+REPEAT4(11168, 4, $(-6.93147182e-01))
+REPEAT4(11184, 4, $(2.80066073e-01))
+REPEAT4(11200, 4, $(1.90465421e-09))
+REPEAT4(11216, 4, $(2.76382687e-03))
+REPEAT4(11232, 4, $(0.00000000e+00))
+REPEAT16(11264, 4, $(1.25830390e+07))
+REPEAT16(11328, 4, $(-1.67374443e-02))
+REPEAT16(11392, 4, $(8.33365694e-02))
+REPEAT16(11456, 4, $(-3.33330423e-01))
+REPEAT16(11520, 4, $(9.99999881e-01))
+REPEAT16(11584, 4, $(-2.00000000e+00))
+REPEAT16(11648, 4, $(4.33680869e-19))
+REPEAT16(11712, 4, $(2.80030549e-01))
+REPEAT16(11776, 4, $(4.00214374e-01))
+REPEAT4(11840, 4, $(8.33365694e-02))
+REPEAT16(11904, 4, $(6.66664183e-01))
 REPEAT16(11968, 4, $(2.00000000e+00))
-REPEAT4(12032, 4, $(2.00000000e+00))
-REPEAT2(12048, 8, $(4.1380373370380125e-08))
-REPEAT2(12064, 8, $(-7.09782712893384e+02))
-REPEAT2(12080, 8, $(3.8123094930796995e+01))
-REPEAT2(12096, 8, $(-1.4426950408889634e+00))
-REPEAT2(12112, 8, $(6.755399441056767e+15))
-REPEAT8(12160, 8, $(6.755399441056767e+15))
-REPEAT2(12224, 8, $(6.931471805599453e-01))
-REPEAT2(12240, 8, $(2.3190468138462996e-17))
-REPEAT8(12288, 8, $(-1.6533899790475657e-06))
-REPEAT8(12352, 8, $(6.613756319538788e-05))
-REPEAT8(12416, 8, $(-2.7777777777010437e-03))
-REPEAT8(12480, 8, $(1.6666666666666602e-01))
-REPEAT8(12544, 8, $(2e+00))
-REPEAT2(12608, 8, $(-1.6533899790475657e-06))
-REPEAT2(12624, 8, $(6.613756319538788e-05))
-REPEAT2(12640, 8, $(-2.7777777777010437e-03))
-REPEAT2(12656, 8, $(1.6666666666666602e-01))
-REPEAT2(12672, 8, $(2e+00))
-REPEAT4(12688, 4, $0x80000000)
-REPEAT4(12704, 4, $(5.51927648e-03))
-REPEAT4(12720, 4, $(-8.80296936e+01))
-REPEAT4(12736, 4, $(1.44269502e+00))
-REPEAT16(12800, 4, $(1.25830390e+07))
-REPEAT4(12864, 4, $(1.25830390e+07))
-REPEAT4(12880, 4, $(-6.93147182e-01))
-REPEAT4(12896, 4, $(1.90465421e-09))
-REPEAT4(12912, 4, $(1.38191343e-03))
-REPEAT16(12928, 4, $(8.36872216e-03))
-REPEAT16(12992, 4, $(4.16682847e-02))
-REPEAT16(13056, 4, $(1.66665211e-01))
-REPEAT16(13120, 4, $(4.99999940e-01))
-REPEAT16(13184, 4, $(1.00000000e+00))
-REPEAT16(13248, 4, $(-3.06782369e-02))
-REPEAT16(13312, 4, $(8.01883191e-02))
-REPEAT16(13376, 4, $(-1.38357222e-01))
-REPEAT16(13440, 4, $(1.91911578e-01))
-REPEAT16(13504, 4, $(-2.48663515e-01))
-REPEAT16(13568, 4, $(3.33223909e-01))
-REPEAT16(13632, 4, $(-4.99996901e-01))
-REPEAT4(13696, 4, $(0.00000000e+00))
-REPEAT4(13712, 4, $(8.36872216e-03))
-REPEAT4(13728, 4, $(4.16682847e-02))
-REPEAT4(13744, 4, $(1.66665211e-01))
-REPEAT4(13760, 4, $(4.99999940e-01))
-REPEAT4(13776, 4, $(1.00000000e+00))
-REPEAT4(13792, 4, $(-3.06782369e-02))
-REPEAT4(13808, 4, $(8.01883191e-02))
-REPEAT4(13824, 4, $(-1.38357222e-01))
-REPEAT4(13840, 4, $(1.91911578e-01))
-REPEAT4(13856, 4, $(-2.48663515e-01))
-REPEAT4(13872, 4, $(3.33223909e-01))
-REPEAT4(13888, 4, $(-4.99996901e-01))
-REPEAT2(13904, 8, $(2e+00))
-REPEAT2(13920, 8, $0x8000000000000000)
-REPEAT2(13936, 8, $(-7.090895657128241e+02))
-REPEAT2(13952, 8, $(1.4426950408889634e+00))
-REPEAT8(14016, 8, $(6.755399441056767e+15))
-REPEAT2(14080, 8, $(6.755399441056767e+15))
-REPEAT2(14096, 8, $(-6.931471805599453e-01))
-REPEAT2(14112, 8, $(-2.3190468138462996e-17))
-REPEAT2(14128, 8, $(-5.000707318700575e-08))
-REPEAT8(14144, 8, $(5.526098225157452e-07))
-REPEAT8(14208, 8, $(-5.511514745867431e-06))
-REPEAT8(14272, 8, $(4.960298487554498e-05))
-REPEAT8(14336, 8, $(-3.9682539048360965e-04))
-REPEAT8(14400, 8, $(2.7777777888558603e-03))
-REPEAT8(14464, 8, $(-1.666666666696691e-02))
-REPEAT8(14528, 8, $(8.333333333305472e-02))
-REPEAT8(14592, 8, $(-3.3333333333332876e-01))
-REPEAT8(14656, 8, $(1.0000000000000022e+00))
-REPEAT8(14720, 8, $(-2e+00))
-REPEAT8(14784, 8, $(5.966672584960166e-154))
-REPEAT2(14848, 8, $(1.7739227437383648e-01))
-REPEAT8(14912, 8, $(9.903083699617755e-02))
-REPEAT8(14976, 8, $(1.358626042140763e-01))
-REPEAT8(15040, 8, $(1.5364301429083e-01))
-REPEAT8(15104, 8, $(1.8182813698912056e-01))
-REPEAT8(15168, 8, $(2.222219291833068e-01))
-REPEAT8(15232, 8, $(2.857142905772274e-01))
-REPEAT8(15296, 8, $(3.999999999605234e-01))
-REPEAT8(15360, 8, $(6.666666666667769e-01))
-REPEAT8(15424, 8, $(2e+00))
-REPEAT2(15488, 8, $(0e+00))
-REPEAT2(15504, 8, $(5.526098225157452e-07))
-REPEAT2(15520, 8, $(-5.511514745867431e-06))
-REPEAT2(15536, 8, $(4.960298487554498e-05))
-REPEAT2(15552, 8, $(-3.9682539048360965e-04))
-REPEAT2(15568, 8, $(2.7777777888558603e-03))
-REPEAT2(15584, 8, $(-1.666666666696691e-02))
-REPEAT2(15600, 8, $(8.333333333305472e-02))
-REPEAT2(15616, 8, $(-3.3333333333332876e-01))
-REPEAT2(15632, 8, $(1.0000000000000022e+00))
-REPEAT2(15648, 8, $(-2e+00))
-REPEAT2(15664, 8, $(5.966672584960166e-154))
-REPEAT2(15680, 8, $(9.903083699617755e-02))
-REPEAT2(15696, 8, $(1.358626042140763e-01))
-REPEAT2(15712, 8, $(1.5364301429083e-01))
-REPEAT2(15728, 8, $(1.8182813698912056e-01))
-REPEAT2(15744, 8, $(2.222219291833068e-01))
-REPEAT2(15760, 8, $(2.857142905772274e-01))
-REPEAT2(15776, 8, $(3.999999999605234e-01))
-REPEAT2(15792, 8, $(6.666666666667769e-01))
-REPEAT4(15808, 4, $(-8.87228394e+01))
-REPEAT4(15824, 4, $(1.80218258e+01))
-REPEAT4(15840, 4, $(-1.44269502e+00))
-REPEAT16(15872, 4, $(1.25830390e+07))
-REPEAT4(15936, 4, $(1.25830390e+07))
-REPEAT4(15952, 4, $(6.93147182e-01))
-REPEAT4(15968, 4, $(-2.76671164e-03))
-REPEAT16(16000, 4, $(1.66666254e-01))
-REPEAT16(16064, 4, $(2.00000000e+00))
-REPEAT4(16128, 4, $(1.66666254e-01))
-REPEAT4(16144, 4, $(2.00000000e+00))
-REPEAT2(16160, 8, $(-7.09782712893384e+02))
-REPEAT2(16176, 8, $(3.8123094930796995e+01))
-REPEAT2(16192, 8, $(-1.4426950408889634e+00))
-REPEAT8(16256, 8, $(6.755399441056767e+15))
-REPEAT2(16320, 8, $(6.755399441056767e+15))
-REPEAT2(16336, 8, $(6.931471805599453e-01))
-REPEAT2(16352, 8, $(2.3190468138462996e-17))
-REPEAT2(16368, 8, $(4.1380373370380125e-08))
-REPEAT8(16384, 8, $(-1.6533899790475657e-06))
-REPEAT8(16448, 8, $(6.613756319538788e-05))
-REPEAT8(16512, 8, $(-2.7777777777010437e-03))
-REPEAT2(16576, 8, $(1.6666666666666602e-01))
-REPEAT8(16640, 8, $(1.6666666666666602e-01))
-REPEAT2(16704, 8, $(2e+00))
-REPEAT8(16768, 8, $(2e+00))
-REPEAT2(16832, 8, $(-1.6533899790475657e-06))
-REPEAT2(16848, 8, $(6.613756319538788e-05))
-REPEAT2(16864, 8, $(-2.7777777777010437e-03))
-REPEAT4(16880, 4, $(0.00000000e+00))
-REPEAT4(16896, 4, $(1.25831030e+07))
-REPEAT4(16912, 4, $(-1.80218258e+01))
-REPEAT4(16928, 4, $(1.32391113e+02))
-REPEAT4(16944, 4, $(1.00000000e+00))
-REPEAT4(16960, 4, $(1.44269502e+00))
-REPEAT4(16976, 4, $(1.25830390e+07))
-REPEAT4(16992, 4, $(-6.93147182e-01))
-REPEAT4(17008, 4, $0x3f800000)
-REPEAT4(17024, 4, $(1.90465421e-09))
-REPEAT4(17040, 4, $0x7fffffff)
-REPEAT4(17056, 4, $(1.38682872e-03))
-REPEAT4(17072, 4, $(2.98023224e-08))
-REPEAT4(17088, 4, $(8.36642273e-03))
-REPEAT4(17104, 4, $(4.16674651e-02))
-REPEAT4(17120, 4, $(1.66665450e-01))
-REPEAT4(17136, 4, $(4.99999970e-01))
-REPEAT2(17152, 8, $(0e+00))
-REPEAT2(17168, 8, $(-3.8123094930796995e+01))
-REPEAT2(17184, 8, $(1.063980922159516e+03))
-REPEAT2(17200, 8, $(1.4426950408889634e+00))
-REPEAT8(17216, 8, $(6.755399441056767e+15))
-REPEAT2(17280, 8, $(6.755399441056767e+15))
-REPEAT2(17296, 8, $(-6.931471805599453e-01))
-REPEAT2(17312, 8, $(-2.3190468138462996e-17))
-REPEAT2(17328, 8, $(2.5061046804265963e-08))
-REPEAT8(17344, 8, $(2.762618306631178e-07))
-REPEAT8(17408, 8, $(2.7557381079562443e-06))
-REPEAT8(17472, 8, $(2.480150491315759e-05))
-REPEAT8(17536, 8, $(1.9841269754416145e-04))
-REPEAT8(17600, 8, $(1.3888888931909793e-03))
-REPEAT8(17664, 8, $(8.333333333369091e-03))
-REPEAT8(17728, 8, $(4.166666666657507e-02))
-REPEAT8(17792, 8, $(1.6666666666666632e-01))
-REPEAT8(17856, 8, $(5.000000000000006e-01))
-REPEAT2(17920, 8, $(6.755399441057279e+15))
-REPEAT2(17936, 8, $(1e+00))
-REPEAT2(17952, 8, $0x3ff0000000000000)
-REPEAT2(17968, 8, $0x7fffffffffffffff)
-REPEAT2(17984, 8, $(5.551115123125783e-17))
-REPEAT2(18000, 8, $(2.762618306631178e-07))
-REPEAT2(18016, 8, $(2.7557381079562443e-06))
-REPEAT2(18032, 8, $(2.480150491315759e-05))
-REPEAT2(18048, 8, $(1.9841269754416145e-04))
-REPEAT2(18064, 8, $(1.3888888931909793e-03))
-REPEAT2(18080, 8, $(8.333333333369091e-03))
-REPEAT2(18096, 8, $(4.166666666657507e-02))
-REPEAT2(18112, 8, $(1.6666666666666632e-01))
-REPEAT2(18128, 8, $(5.000000000000006e-01))
-REPEAT4(18144, 4, $(0.00000000e+00))
-REPEAT4(18160, 4, $(-1.76059387e+02))
-REPEAT4(18176, 4, $(1.76059387e+02))
-REPEAT4(18192, 4, $(1.44269502e+00))
-REPEAT4(18208, 4, $(1.25831660e+07))
-REPEAT4(18224, 4, $(-6.93147182e-01))
-REPEAT16(18240, 4, $(1.25831660e+07))
-REPEAT4(18304, 4, $(1.90465421e-09))
-REPEAT4(18320, 4, $(1.38191343e-03))
-REPEAT16(18368, 4, $(8.36872216e-03))
-REPEAT16(18432, 4, $(4.16682847e-02))
-REPEAT16(18496, 4, $(1.66665211e-01))
-REPEAT16(18560, 4, $(4.99999940e-01))
-REPEAT16(18624, 4, $(1.00000000e+00))
-REPEAT4(18688, 4, $(8.36872216e-03))
-REPEAT4(18704, 4, $(4.16682847e-02))
-REPEAT4(18720, 4, $(1.66665211e-01))
-REPEAT4(18736, 4, $(4.99999940e-01))
-REPEAT4(18752, 4, $(1.00000000e+00))
-REPEAT2(18768, 8, $(0e+00))
-REPEAT2(18784, 8, $(-1.4181791314256482e+03))
-REPEAT2(18800, 8, $(1.4181791314256482e+03))
-REPEAT2(18816, 8, $(1.4426950408889634e+00))
-REPEAT8(18880, 8, $(6.75539944105779e+15))
-REPEAT2(18944, 8, $(6.75539944105779e+15))
-REPEAT2(18960, 8, $(-6.931471805599453e-01))
-REPEAT2(18976, 8, $(-2.3190468138462996e-17))
-REPEAT2(18992, 8, $(2.5003536593502875e-08))
-REPEAT8(19008, 8, $(2.763049112578726e-07))
-REPEAT8(19072, 8, $(2.7557573729337156e-06))
-REPEAT8(19136, 8, $(2.480149243777249e-05))
-REPEAT8(19200, 8, $(1.9841269524180482e-04))
-REPEAT8(19264, 8, $(1.3888888944279302e-03))
-REPEAT8(19328, 8, $(8.333333333483454e-03))
-REPEAT8(19392, 8, $(4.166666666652736e-02))
-REPEAT8(19456, 8, $(1.6666666666666438e-01))
-REPEAT8(19520, 8, $(5.000000000000011e-01))
-REPEAT8(19584, 8, $(1e+00))
-REPEAT2(19648, 8, $(2.7557573729337156e-06))
-REPEAT2(19664, 8, $(2.763049112578726e-07))
-REPEAT2(19680, 8, $(2.480149243777249e-05))
-REPEAT2(19696, 8, $(1.9841269524180482e-04))
-REPEAT2(19712, 8, $(1.3888888944279302e-03))
-REPEAT2(19728, 8, $(8.333333333483454e-03))
-REPEAT2(19744, 8, $(4.166666666652736e-02))
-REPEAT2(19760, 8, $(1.6666666666666438e-01))
-REPEAT2(19776, 8, $(5.000000000000011e-01))
-REPEAT2(19792, 8, $(1e+00))
-REPEAT4(19808, 4, $0x80000000)
-REPEAT4(19824, 4, $(5.51927648e-03))
-REPEAT4(19840, 4, $(-8.80296936e+01))
-REPEAT4(19856, 4, $(1.44269502e+00))
-REPEAT16(19904, 4, $(1.25830390e+07))
-REPEAT4(19968, 4, $(1.25830390e+07))
-REPEAT4(19984, 4, $(-6.93147182e-01))
-REPEAT4(20000, 4, $(1.90465421e-09))
-REPEAT4(20016, 4, $(1.38191343e-03))
-REPEAT16(20032, 4, $(8.36872216e-03))
-REPEAT16(20096, 4, $(4.16682847e-02))
-REPEAT16(20160, 4, $(1.66665211e-01))
-REPEAT16(20224, 4, $(4.99999940e-01))
-REPEAT16(20288, 4, $(1.00000000e+00))
-REPEAT16(20352, 4, $(-3.06782369e-02))
-REPEAT16(20416, 4, $(8.01883191e-02))
-REPEAT16(20480, 4, $(-1.38357222e-01))
-REPEAT16(20544, 4, $(1.91911578e-01))
-REPEAT16(20608, 4, $(-2.48663515e-01))
-REPEAT16(20672, 4, $(3.33223909e-01))
-REPEAT16(20736, 4, $(-4.99996901e-01))
-REPEAT4(20800, 4, $(0.00000000e+00))
-REPEAT4(20816, 4, $(8.36872216e-03))
-REPEAT4(20832, 4, $(4.16682847e-02))
-REPEAT4(20848, 4, $(1.66665211e-01))
-REPEAT4(20864, 4, $(4.99999940e-01))
-REPEAT4(20880, 4, $(1.00000000e+00))
-REPEAT4(20896, 4, $(-3.06782369e-02))
-REPEAT4(20912, 4, $(8.01883191e-02))
-REPEAT4(20928, 4, $(-1.38357222e-01))
-REPEAT4(20944, 4, $(1.91911578e-01))
-REPEAT4(20960, 4, $(-2.48663515e-01))
-REPEAT4(20976, 4, $(3.33223909e-01))
-REPEAT4(20992, 4, $(-4.99996901e-01))
-REPEAT2(21008, 8, $(2e+00))
-REPEAT2(21024, 8, $0x8000000000000000)
-REPEAT2(21040, 8, $(-7.090895657128241e+02))
-REPEAT2(21056, 8, $(1.4426950408889634e+00))
-REPEAT8(21120, 8, $(6.755399441056767e+15))
-REPEAT2(21184, 8, $(6.755399441056767e+15))
-REPEAT2(21200, 8, $(-6.931471805599453e-01))
-REPEAT2(21216, 8, $(-2.3190468138462996e-17))
-REPEAT2(21232, 8, $(-5.000707318700575e-08))
-REPEAT8(21248, 8, $(5.526098225157452e-07))
-REPEAT8(21312, 8, $(-5.511514745867431e-06))
-REPEAT8(21376, 8, $(4.960298487554498e-05))
-REPEAT8(21440, 8, $(-3.9682539048360965e-04))
-REPEAT8(21504, 8, $(2.7777777888558603e-03))
-REPEAT8(21568, 8, $(-1.666666666696691e-02))
-REPEAT8(21632, 8, $(8.333333333305472e-02))
-REPEAT8(21696, 8, $(-3.3333333333332876e-01))
-REPEAT8(21760, 8, $(1.0000000000000022e+00))
-REPEAT8(21824, 8, $(-2e+00))
-REPEAT8(21888, 8, $(5.966672584960166e-154))
-REPEAT2(21952, 8, $(1.7739227437383648e-01))
-REPEAT8(22016, 8, $(9.903083699617755e-02))
-REPEAT8(22080, 8, $(1.358626042140763e-01))
-REPEAT8(22144, 8, $(1.5364301429083e-01))
-REPEAT8(22208, 8, $(1.8182813698912056e-01))
-REPEAT8(22272, 8, $(2.222219291833068e-01))
-REPEAT8(22336, 8, $(2.857142905772274e-01))
-REPEAT8(22400, 8, $(3.999999999605234e-01))
-REPEAT8(22464, 8, $(6.666666666667769e-01))
-REPEAT8(22528, 8, $(2e+00))
-REPEAT2(22592, 8, $(0e+00))
-REPEAT2(22608, 8, $(5.526098225157452e-07))
-REPEAT2(22624, 8, $(-5.511514745867431e-06))
-REPEAT2(22640, 8, $(4.960298487554498e-05))
-REPEAT2(22656, 8, $(-3.9682539048360965e-04))
-REPEAT2(22672, 8, $(2.7777777888558603e-03))
-REPEAT2(22688, 8, $(-1.666666666696691e-02))
-REPEAT2(22704, 8, $(8.333333333305472e-02))
-REPEAT2(22720, 8, $(-3.3333333333332876e-01))
-REPEAT2(22736, 8, $(1.0000000000000022e+00))
-REPEAT2(22752, 8, $(-2e+00))
-REPEAT2(22768, 8, $(5.966672584960166e-154))
-REPEAT2(22784, 8, $(9.903083699617755e-02))
-REPEAT2(22800, 8, $(1.358626042140763e-01))
-REPEAT2(22816, 8, $(1.5364301429083e-01))
-REPEAT2(22832, 8, $(1.8182813698912056e-01))
-REPEAT2(22848, 8, $(2.222219291833068e-01))
-REPEAT2(22864, 8, $(2.857142905772274e-01))
-REPEAT2(22880, 8, $(3.999999999605234e-01))
-REPEAT2(22896, 8, $(6.666666666667769e-01))
-REPEAT4(22912, 4, $0x80000000)
-REPEAT4(22928, 4, $(-8.87228394e+01))
-REPEAT4(22944, 4, $(1.80218258e+01))
-REPEAT4(22960, 4, $(-1.44269502e+00))
-REPEAT16(22976, 4, $(1.25830390e+07))
-REPEAT4(23040, 4, $(1.25830390e+07))
-REPEAT4(23056, 4, $(6.93147182e-01))
-REPEAT4(23072, 4, $(-2.76671164e-03))
-REPEAT16(23104, 4, $(1.66666254e-01))
-REPEAT16(23168, 4, $(2.00000000e+00))
-REPEAT4(23232, 4, $(1.66666254e-01))
-REPEAT4(23248, 4, $(2.00000000e+00))
-REPEAT2(23264, 8, $0x8000000000000000)
-REPEAT2(23280, 8, $(-7.09782712893384e+02))
-REPEAT2(23296, 8, $(3.8123094930796995e+01))
-REPEAT2(23312, 8, $(-1.4426950408889634e+00))
-REPEAT8(23360, 8, $(6.755399441056767e+15))
-REPEAT2(23424, 8, $(6.755399441056767e+15))
-REPEAT2(23440, 8, $(6.931471805599453e-01))
-REPEAT2(23456, 8, $(2.3190468138462996e-17))
-REPEAT2(23472, 8, $(4.1380373370380125e-08))
-REPEAT8(23488, 8, $(-1.6533899790475657e-06))
-REPEAT8(23552, 8, $(6.613756319538788e-05))
-REPEAT8(23616, 8, $(-2.7777777777010437e-03))
-REPEAT2(23680, 8, $(1.6666666666666602e-01))
-REPEAT8(23744, 8, $(1.6666666666666602e-01))
-REPEAT2(23808, 8, $(2e+00))
-REPEAT8(23872, 8, $(2e+00))
-REPEAT2(23936, 8, $(-1.6533899790475657e-06))
-REPEAT2(23952, 8, $(6.613756319538788e-05))
-REPEAT2(23968, 8, $(-2.7777777777010437e-03))
-GLOBL pool<>(SB), RODATA|NOPTR, $23984
+REPEAT4(12032, 4, $(-1.67374443e-02))
+REPEAT4(12048, 4, $(-3.33330423e-01))
+REPEAT4(12064, 4, $(9.99999881e-01))
+REPEAT4(12080, 4, $(-2.00000000e+00))
+REPEAT4(12096, 4, $(4.33680869e-19))
+REPEAT4(12112, 4, $(2.80030549e-01))
+REPEAT4(12128, 4, $(4.00214374e-01))
+REPEAT4(12144, 4, $(6.66664183e-01))
+REPEAT2(12160, 8, $(2e+00))
+REPEAT2(12176, 8, $0x8000000000000000)
+REPEAT2(12192, 8, $(-7.090895657128241e+02))
+REPEAT2(12208, 8, $(1.4426950408889634e+00))
+REPEAT8(12224, 8, $(6.755399441056767e+15))
+REPEAT2(12288, 8, $(6.755399441056767e+15))
+REPEAT2(12304, 8, $(-6.931471805599453e-01))
+REPEAT2(12320, 8, $(-2.3190468138462996e-17))
+REPEAT2(12336, 8, $(-5.000707318700575e-08))
+REPEAT8(12352, 8, $(5.526098225157452e-07))
+REPEAT8(12416, 8, $(-5.511514745867431e-06))
+REPEAT8(12480, 8, $(4.960298487554498e-05))
+REPEAT8(12544, 8, $(-3.9682539048360965e-04))
+REPEAT8(12608, 8, $(2.7777777888558603e-03))
+REPEAT8(12672, 8, $(-1.666666666696691e-02))
+REPEAT8(12736, 8, $(8.333333333305472e-02))
+REPEAT8(12800, 8, $(-3.3333333333332876e-01))
+REPEAT8(12864, 8, $(1.0000000000000022e+00))
+REPEAT8(12928, 8, $(-2e+00))
+REPEAT8(12992, 8, $(5.966672584960166e-154))
+REPEAT2(13056, 8, $(1.7739227437383648e-01))
+REPEAT8(13120, 8, $(9.903083699617755e-02))
+REPEAT8(13184, 8, $(1.358626042140763e-01))
+REPEAT8(13248, 8, $(1.5364301429083e-01))
+REPEAT8(13312, 8, $(1.8182813698912056e-01))
+REPEAT8(13376, 8, $(2.222219291833068e-01))
+REPEAT8(13440, 8, $(2.857142905772274e-01))
+REPEAT8(13504, 8, $(3.999999999605234e-01))
+REPEAT8(13568, 8, $(6.666666666667769e-01))
+REPEAT8(13632, 8, $(2e+00))
+REPEAT2(13696, 8, $(0e+00))
+REPEAT2(13712, 8, $(5.526098225157452e-07))
+REPEAT2(13728, 8, $(-5.511514745867431e-06))
+REPEAT2(13744, 8, $(4.960298487554498e-05))
+REPEAT2(13760, 8, $(-3.9682539048360965e-04))
+REPEAT2(13776, 8, $(2.7777777888558603e-03))
+REPEAT2(13792, 8, $(-1.666666666696691e-02))
+REPEAT2(13808, 8, $(8.333333333305472e-02))
+REPEAT2(13824, 8, $(-3.3333333333332876e-01))
+REPEAT2(13840, 8, $(1.0000000000000022e+00))
+REPEAT2(13856, 8, $(-2e+00))
+REPEAT2(13872, 8, $(5.966672584960166e-154))
+REPEAT2(13888, 8, $(9.903083699617755e-02))
+REPEAT2(13904, 8, $(1.358626042140763e-01))
+REPEAT2(13920, 8, $(1.5364301429083e-01))
+REPEAT2(13936, 8, $(1.8182813698912056e-01))
+REPEAT2(13952, 8, $(2.222219291833068e-01))
+REPEAT2(13968, 8, $(2.857142905772274e-01))
+REPEAT2(13984, 8, $(3.999999999605234e-01))
+REPEAT2(14000, 8, $(6.666666666667769e-01))
+REPEAT4(14016, 4, $(-8.87228394e+01))
+REPEAT4(14032, 4, $(1.80218258e+01))
+REPEAT4(14048, 4, $(-1.44269502e+00))
+REPEAT16(14080, 4, $(1.25830390e+07))
+REPEAT4(14144, 4, $(1.25830390e+07))
+REPEAT4(14160, 4, $(6.93147182e-01))
+REPEAT4(14176, 4, $(-2.76671164e-03))
+REPEAT16(14208, 4, $(1.66666254e-01))
+REPEAT16(14272, 4, $(2.00000000e+00))
+REPEAT4(14336, 4, $(1.66666254e-01))
+REPEAT4(14352, 4, $(2.00000000e+00))
+REPEAT2(14368, 8, $(-7.09782712893384e+02))
+REPEAT2(14384, 8, $(3.8123094930796995e+01))
+REPEAT2(14400, 8, $(-1.4426950408889634e+00))
+REPEAT8(14464, 8, $(6.755399441056767e+15))
+REPEAT2(14528, 8, $(6.755399441056767e+15))
+REPEAT2(14544, 8, $(6.931471805599453e-01))
+REPEAT2(14560, 8, $(2.3190468138462996e-17))
+REPEAT2(14576, 8, $(4.1380373370380125e-08))
+REPEAT8(14592, 8, $(-1.6533899790475657e-06))
+REPEAT8(14656, 8, $(6.613756319538788e-05))
+REPEAT8(14720, 8, $(-2.7777777777010437e-03))
+REPEAT2(14784, 8, $(1.6666666666666602e-01))
+REPEAT8(14848, 8, $(1.6666666666666602e-01))
+REPEAT2(14912, 8, $(2e+00))
+REPEAT8(14976, 8, $(2e+00))
+REPEAT2(15040, 8, $(-1.6533899790475657e-06))
+REPEAT2(15056, 8, $(6.613756319538788e-05))
+REPEAT2(15072, 8, $(-2.7777777777010437e-03))
+REPEAT4(15088, 4, $(0.00000000e+00))
+REPEAT4(15104, 4, $(-1.80218258e+01))
+REPEAT4(15120, 4, $(1.32391113e+02))
+REPEAT4(15136, 4, $(1.44269502e+00))
+REPEAT16(15168, 4, $(1.25830390e+07))
+REPEAT4(15232, 4, $(1.25830390e+07))
+REPEAT4(15248, 4, $(-6.93147182e-01))
+REPEAT4(15264, 4, $(1.90465421e-09))
+REPEAT4(15280, 4, $(8.36642273e-03))
+REPEAT16(15296, 4, $(4.16674651e-02))
+REPEAT4(15360, 4, $(1.38682872e-03))
+REPEAT4(15376, 4, $(1.66665450e-01))
+REPEAT16(15424, 4, $(4.99999970e-01))
+REPEAT4(15488, 4, $(1.25831030e+07))
+REPEAT4(15504, 4, $(1.00000000e+00))
+REPEAT4(15520, 4, $0x3f800000)
+REPEAT4(15536, 4, $0x7fffffff)
+REPEAT4(15552, 4, $(2.98023224e-08))
+REPEAT4(15568, 4, $(4.16674651e-02))
+REPEAT4(15584, 4, $(4.99999970e-01))
+REPEAT2(15600, 8, $(0e+00))
+REPEAT2(15616, 8, $(-3.8123094930796995e+01))
+REPEAT2(15632, 8, $(1.063980922159516e+03))
+REPEAT2(15648, 8, $(1.4426950408889634e+00))
+REPEAT8(15680, 8, $(6.755399441056767e+15))
+REPEAT2(15744, 8, $(6.755399441056767e+15))
+REPEAT2(15760, 8, $(-6.931471805599453e-01))
+REPEAT2(15776, 8, $(-2.3190468138462996e-17))
+REPEAT2(15792, 8, $(2.5061046804265963e-08))
+REPEAT8(15808, 8, $(2.762618306631178e-07))
+REPEAT2(15872, 8, $(2.7557381079562443e-06))
+REPEAT8(15936, 8, $(2.480150491315759e-05))
+REPEAT2(16000, 8, $(1.9841269754416145e-04))
+REPEAT8(16064, 8, $(1.3888888931909793e-03))
+REPEAT2(16128, 8, $(8.333333333369091e-03))
+REPEAT8(16192, 8, $(4.166666666657507e-02))
+REPEAT2(16256, 8, $(1.6666666666666632e-01))
+REPEAT8(16320, 8, $(5.000000000000006e-01))
+REPEAT2(16384, 8, $(6.755399441057279e+15))
+REPEAT2(16400, 8, $(1e+00))
+REPEAT2(16416, 8, $0x3ff0000000000000)
+REPEAT2(16432, 8, $0x7fffffffffffffff)
+REPEAT2(16448, 8, $(5.551115123125783e-17))
+REPEAT2(16464, 8, $(2.762618306631178e-07))
+REPEAT2(16480, 8, $(2.480150491315759e-05))
+REPEAT2(16496, 8, $(1.3888888931909793e-03))
+REPEAT2(16512, 8, $(4.166666666657507e-02))
+REPEAT2(16528, 8, $(5.000000000000006e-01))
+REPEAT4(16544, 4, $(0.00000000e+00))
+REPEAT4(16560, 4, $(-1.76059387e+02))
+REPEAT4(16576, 4, $(1.76059387e+02))
+REPEAT4(16592, 4, $(1.44269502e+00))
+REPEAT4(16608, 4, $(1.25831660e+07))
+REPEAT4(16624, 4, $(-6.93147182e-01))
+REPEAT16(16640, 4, $(1.25831660e+07))
+REPEAT4(16704, 4, $(1.90465421e-09))
+REPEAT4(16720, 4, $(1.38191343e-03))
+REPEAT16(16768, 4, $(8.36872216e-03))
+REPEAT16(16832, 4, $(4.16682847e-02))
+REPEAT16(16896, 4, $(1.66665211e-01))
+REPEAT16(16960, 4, $(4.99999940e-01))
+REPEAT16(17024, 4, $(1.00000000e+00))
+REPEAT4(17088, 4, $(8.36872216e-03))
+REPEAT4(17104, 4, $(4.16682847e-02))
+REPEAT4(17120, 4, $(1.66665211e-01))
+REPEAT4(17136, 4, $(4.99999940e-01))
+REPEAT4(17152, 4, $(1.00000000e+00))
+REPEAT2(17168, 8, $(0e+00))
+REPEAT2(17184, 8, $(-1.4181791314256482e+03))
+REPEAT2(17200, 8, $(1.4181791314256482e+03))
+REPEAT2(17216, 8, $(1.4426950408889634e+00))
+REPEAT8(17280, 8, $(6.75539944105779e+15))
+REPEAT2(17344, 8, $(6.75539944105779e+15))
+REPEAT2(17360, 8, $(-6.931471805599453e-01))
+REPEAT2(17376, 8, $(-2.3190468138462996e-17))
+REPEAT2(17392, 8, $(2.5003536593502875e-08))
+REPEAT8(17408, 8, $(2.763049112578726e-07))
+REPEAT8(17472, 8, $(2.7557573729337156e-06))
+REPEAT8(17536, 8, $(2.480149243777249e-05))
+REPEAT8(17600, 8, $(1.9841269524180482e-04))
+REPEAT8(17664, 8, $(1.3888888944279302e-03))
+REPEAT8(17728, 8, $(8.333333333483454e-03))
+REPEAT8(17792, 8, $(4.166666666652736e-02))
+REPEAT8(17856, 8, $(1.6666666666666438e-01))
+REPEAT8(17920, 8, $(5.000000000000011e-01))
+REPEAT8(17984, 8, $(1e+00))
+REPEAT2(18048, 8, $(2.7557573729337156e-06))
+REPEAT2(18064, 8, $(2.763049112578726e-07))
+REPEAT2(18080, 8, $(2.480149243777249e-05))
+REPEAT2(18096, 8, $(1.9841269524180482e-04))
+REPEAT2(18112, 8, $(1.3888888944279302e-03))
+REPEAT2(18128, 8, $(8.333333333483454e-03))
+REPEAT2(18144, 8, $(4.166666666652736e-02))
+REPEAT2(18160, 8, $(1.6666666666666438e-01))
+REPEAT2(18176, 8, $(5.000000000000011e-01))
+REPEAT2(18192, 8, $(1e+00))
+REPEAT4(18208, 4, $(2.00000000e+00))
+REPEAT4(18224, 4, $0x80000000)
+REPEAT4(18240, 4, $(-8.80296936e+01))
+REPEAT4(18256, 4, $(1.44269502e+00))
+REPEAT4(18272, 4, $(1.25830390e+07))
+REPEAT4(18288, 4, $(-6.93147182e-01))
+REPEAT4(18304, 4, $(2.80066073e-01))
+REPEAT4(18320, 4, $(1.90465421e-09))
+REPEAT4(18336, 4, $(2.76382687e-03))
+REPEAT4(18352, 4, $(0.00000000e+00))
+REPEAT16(18368, 4, $(1.25830390e+07))
+REPEAT16(18432, 4, $(-1.67374443e-02))
+REPEAT16(18496, 4, $(8.33365694e-02))
+REPEAT16(18560, 4, $(-3.33330423e-01))
+REPEAT16(18624, 4, $(9.99999881e-01))
+REPEAT16(18688, 4, $(-2.00000000e+00))
+REPEAT16(18752, 4, $(4.33680869e-19))
+REPEAT16(18816, 4, $(2.80030549e-01))
+REPEAT16(18880, 4, $(4.00214374e-01))
+REPEAT4(18944, 4, $(8.33365694e-02))
+REPEAT16(19008, 4, $(6.66664183e-01))
+REPEAT16(19072, 4, $(2.00000000e+00))
+REPEAT4(19136, 4, $(-1.67374443e-02))
+REPEAT4(19152, 4, $(-3.33330423e-01))
+REPEAT4(19168, 4, $(9.99999881e-01))
+REPEAT4(19184, 4, $(-2.00000000e+00))
+REPEAT4(19200, 4, $(4.33680869e-19))
+REPEAT4(19216, 4, $(2.80030549e-01))
+REPEAT4(19232, 4, $(4.00214374e-01))
+REPEAT4(19248, 4, $(6.66664183e-01))
+REPEAT2(19264, 8, $(2e+00))
+REPEAT2(19280, 8, $0x8000000000000000)
+REPEAT2(19296, 8, $(-7.090895657128241e+02))
+REPEAT2(19312, 8, $(1.4426950408889634e+00))
+REPEAT8(19328, 8, $(6.755399441056767e+15))
+REPEAT2(19392, 8, $(6.755399441056767e+15))
+REPEAT2(19408, 8, $(-6.931471805599453e-01))
+REPEAT2(19424, 8, $(-2.3190468138462996e-17))
+REPEAT2(19440, 8, $(-5.000707318700575e-08))
+REPEAT8(19456, 8, $(5.526098225157452e-07))
+REPEAT8(19520, 8, $(-5.511514745867431e-06))
+REPEAT8(19584, 8, $(4.960298487554498e-05))
+REPEAT8(19648, 8, $(-3.9682539048360965e-04))
+REPEAT8(19712, 8, $(2.7777777888558603e-03))
+REPEAT8(19776, 8, $(-1.666666666696691e-02))
+REPEAT8(19840, 8, $(8.333333333305472e-02))
+REPEAT8(19904, 8, $(-3.3333333333332876e-01))
+REPEAT8(19968, 8, $(1.0000000000000022e+00))
+REPEAT8(20032, 8, $(-2e+00))
+REPEAT8(20096, 8, $(5.966672584960166e-154))
+REPEAT2(20160, 8, $(1.7739227437383648e-01))
+REPEAT8(20224, 8, $(9.903083699617755e-02))
+REPEAT8(20288, 8, $(1.358626042140763e-01))
+REPEAT8(20352, 8, $(1.5364301429083e-01))
+REPEAT8(20416, 8, $(1.8182813698912056e-01))
+REPEAT8(20480, 8, $(2.222219291833068e-01))
+REPEAT8(20544, 8, $(2.857142905772274e-01))
+REPEAT8(20608, 8, $(3.999999999605234e-01))
+REPEAT8(20672, 8, $(6.666666666667769e-01))
+REPEAT8(20736, 8, $(2e+00))
+REPEAT2(20800, 8, $(0e+00))
+REPEAT2(20816, 8, $(5.526098225157452e-07))
+REPEAT2(20832, 8, $(-5.511514745867431e-06))
+REPEAT2(20848, 8, $(4.960298487554498e-05))
+REPEAT2(20864, 8, $(-3.9682539048360965e-04))
+REPEAT2(20880, 8, $(2.7777777888558603e-03))
+REPEAT2(20896, 8, $(-1.666666666696691e-02))
+REPEAT2(20912, 8, $(8.333333333305472e-02))
+REPEAT2(20928, 8, $(-3.3333333333332876e-01))
+REPEAT2(20944, 8, $(1.0000000000000022e+00))
+REPEAT2(20960, 8, $(-2e+00))
+REPEAT2(20976, 8, $(5.966672584960166e-154))
+REPEAT2(20992, 8, $(9.903083699617755e-02))
+REPEAT2(21008, 8, $(1.358626042140763e-01))
+REPEAT2(21024, 8, $(1.5364301429083e-01))
+REPEAT2(21040, 8, $(1.8182813698912056e-01))
+REPEAT2(21056, 8, $(2.222219291833068e-01))
+REPEAT2(21072, 8, $(2.857142905772274e-01))
+REPEAT2(21088, 8, $(3.999999999605234e-01))
+REPEAT2(21104, 8, $(6.666666666667769e-01))
+REPEAT4(21120, 4, $0x80000000)
+REPEAT4(21136, 4, $(-8.87228394e+01))
+REPEAT4(21152, 4, $(1.80218258e+01))
+REPEAT4(21168, 4, $(-1.44269502e+00))
+REPEAT16(21184, 4, $(1.25830390e+07))
+REPEAT4(21248, 4, $(1.25830390e+07))
+REPEAT4(21264, 4, $(6.93147182e-01))
+REPEAT4(21280, 4, $(-2.76671164e-03))
+REPEAT16(21312, 4, $(1.66666254e-01))
+REPEAT16(21376, 4, $(2.00000000e+00))
+REPEAT4(21440, 4, $(1.66666254e-01))
+REPEAT4(21456, 4, $(2.00000000e+00))
+REPEAT2(21472, 8, $0x8000000000000000)
+REPEAT2(21488, 8, $(-7.09782712893384e+02))
+REPEAT2(21504, 8, $(3.8123094930796995e+01))
+REPEAT2(21520, 8, $(-1.4426950408889634e+00))
+REPEAT8(21568, 8, $(6.755399441056767e+15))
+REPEAT2(21632, 8, $(6.755399441056767e+15))
+REPEAT2(21648, 8, $(6.931471805599453e-01))
+REPEAT2(21664, 8, $(2.3190468138462996e-17))
+REPEAT2(21680, 8, $(4.1380373370380125e-08))
+REPEAT8(21696, 8, $(-1.6533899790475657e-06))
+REPEAT8(21760, 8, $(6.613756319538788e-05))
+REPEAT8(21824, 8, $(-2.7777777777010437e-03))
+REPEAT2(21888, 8, $(1.6666666666666602e-01))
+REPEAT8(21952, 8, $(1.6666666666666602e-01))
+REPEAT2(22016, 8, $(2e+00))
+REPEAT8(22080, 8, $(2e+00))
+REPEAT2(22144, 8, $(-1.6533899790475657e-06))
+REPEAT2(22160, 8, $(6.613756319538788e-05))
+REPEAT2(22176, 8, $(-2.7777777777010437e-03))
+GLOBL pool<>(SB), RODATA|NOPTR, $22192

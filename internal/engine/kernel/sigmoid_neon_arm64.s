@@ -1436,282 +1436,184 @@ done3:
 // func neonTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>+3520(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
+	// Main loop: 5 vectors at a time, interleaved.
+	CMP $10, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e211c64 // and v4.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e211ce8 // and v8.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e211d2a // and v10.16b, v9.16b, v1.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e211d6c // and v12.16b, v11.16b, v1.16b
-	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x4e211dae // and v14.16b, v13.16b, v1.16b
-	WORD $0x3dc015af // ldr q15, [x13, #80]
-	WORD $0x6e6fdc42 // fmul v2.2d, v2.2d, v15.2d
-	WORD $0x6e6fdc84 // fmul v4.2d, v4.2d, v15.2d
-	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
-	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-	WORD $0x3dc019af // ldr q15, [x13, #96]
-	WORD $0x4e6ff442 // fmax v2.2d, v2.2d, v15.2d
-	WORD $0x4e6ff484 // fmax v4.2d, v4.2d, v15.2d
-	WORD $0x4e6ff4c6 // fmax v6.2d, v6.2d, v15.2d
-	WORD $0x4e6ff508 // fmax v8.2d, v8.2d, v15.2d
-	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
-	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
-	WORD $0x4e6ff5ce // fmax v14.2d, v14.2d, v15.2d
-	WORD $0x3dc01daf // ldr q15, [x13, #112]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
+	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x4e3f1d09 // and v9.16b, v8.16b, v31.16b
+	WORD $0x3dc015aa // ldr q10, [x13, #80]
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x3dc019aa // ldr q10, [x13, #96]
+	WORD $0x4e6af421 // fmax v1.2d, v1.2d, v10.2d
+	WORD $0x4e6af463 // fmax v3.2d, v3.2d, v10.2d
+	WORD $0x4e6af4a5 // fmax v5.2d, v5.2d, v10.2d
+	WORD $0x4e6af4e7 // fmax v7.2d, v7.2d, v10.2d
+	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
+	WORD $0x3dc01daa // ldr q10, [x13, #112]
 	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e6fcc5c // fmla v28.2d, v2.2d, v15.2d
-	WORD $0x4e6fcc9d // fmla v29.2d, v4.2d, v15.2d
-	WORD $0x4e6fccde // fmla v30.2d, v6.2d, v15.2d
-	WORD $0x4e6fcd1f // fmla v31.2d, v8.2d, v15.2d
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6fcd59 // fmla v25.2d, v10.2d, v15.2d
-	WORD $0x4e6fcd9a // fmla v26.2d, v12.2d, v15.2d
-	WORD $0x4e6fcddb // fmla v27.2d, v14.2d, v15.2d
-	WORD $0x3dc031af // ldr q15, [x13, #192]
-	WORD $0x4eefd790 // fsub v16.2d, v28.2d, v15.2d
-	WORD $0x4eefd7b1 // fsub v17.2d, v29.2d, v15.2d
-	WORD $0x4eefd7d2 // fsub v18.2d, v30.2d, v15.2d
-	WORD $0x4eefd7f3 // fsub v19.2d, v31.2d, v15.2d
-	WORD $0x4eefd734 // fsub v20.2d, v25.2d, v15.2d
-	WORD $0x4eefd755 // fsub v21.2d, v26.2d, v15.2d
-	WORD $0x4eefd76f // fsub v15.2d, v27.2d, v15.2d
-	WORD $0x3dc035b6 // ldr q22, [x13, #208]
-	WORD $0x4e76ce02 // fmla v2.2d, v16.2d, v22.2d
-	WORD $0x4e76ce24 // fmla v4.2d, v17.2d, v22.2d
-	WORD $0x4e76ce46 // fmla v6.2d, v18.2d, v22.2d
-	WORD $0x4e76ce68 // fmla v8.2d, v19.2d, v22.2d
-	WORD $0x4e76ce8a // fmla v10.2d, v20.2d, v22.2d
-	WORD $0x4e76ceac // fmla v12.2d, v21.2d, v22.2d
-	WORD $0x4e76cdee // fmla v14.2d, v15.2d, v22.2d
-	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e6acc3b // fmla v27.2d, v1.2d, v10.2d
+	WORD $0x4e6acc7c // fmla v28.2d, v3.2d, v10.2d
+	WORD $0x4e6accbd // fmla v29.2d, v5.2d, v10.2d
+	WORD $0x4e6accfe // fmla v30.2d, v7.2d, v10.2d
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
+	WORD $0x4e6acd2b // fmla v11.2d, v9.2d, v10.2d
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
+	WORD $0x4eead76c // fsub v12.2d, v27.2d, v10.2d
+	WORD $0x4eead78d // fsub v13.2d, v28.2d, v10.2d
+	WORD $0x4eead7ae // fsub v14.2d, v29.2d, v10.2d
+	WORD $0x4eead7cf // fsub v15.2d, v30.2d, v10.2d
+	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x4e70cd81 // fmla v1.2d, v12.2d, v16.2d
+	WORD $0x4e70cda3 // fmla v3.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde7 // fmla v7.2d, v15.2d, v16.2d
+	WORD $0x4e70cd49 // fmla v9.2d, v10.2d, v16.2d
+	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
+	WORD $0x6e63dc6c // fmul v12.2d, v3.2d, v3.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e62cdf5 // fmla v21.2d, v15.2d, v2.2d
-	WORD $0x4e64cdf6 // fmla v22.2d, v15.2d, v4.2d
-	WORD $0x4e66cdf7 // fmla v23.2d, v15.2d, v6.2d
-	WORD $0x4e68cdf8 // fmla v24.2d, v15.2d, v8.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
-	WORD $0x4e6ccdf3 // fmla v19.2d, v15.2d, v12.2d
-	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e62ceaf // fmla v15.2d, v21.2d, v2.2d
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e64ced0 // fmla v16.2d, v22.2d, v4.2d
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e61ce17 // fmla v23.2d, v16.2d, v1.2d
+	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
+	WORD $0x4e65ce19 // fmla v25.2d, v16.2d, v5.2d
+	WORD $0x4e67ce1a // fmla v26.2d, v16.2d, v7.2d
 	WORD $0x3dc051b1 // ldr q17, [x13, #320]
-	WORD $0x4e66cef1 // fmla v17.2d, v23.2d, v6.2d
-	WORD $0x3dc051b5 // ldr q21, [x13, #320]
-	WORD $0x4e68cf15 // fmla v21.2d, v24.2d, v8.2d
+	WORD $0x4e69ce11 // fmla v17.2d, v16.2d, v9.2d
+	WORD $0x3dc055b0 // ldr q16, [x13, #336]
 	ADD $384, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6ece98 // fmla v24.2d, v20.2d, v14.2d
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	WORD $0x4e65ce15 // fmla v21.2d, v16.2d, v5.2d
+	WORD $0x4e67ce16 // fmla v22.2d, v16.2d, v7.2d
 	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x3dc071b1 // ldr q17, [x13, #448]
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fce32 // fmla v18.2d, v17.2d, v15.2d
+	WORD $0x3dc075b0 // ldr q16, [x13, #464]
 	ADD $512, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
-	WORD $0x4e6ccef4 // fmla v20.2d, v23.2d, v12.2d
-	WORD $0x4e6ecf15 // fmla v21.2d, v24.2d, v14.2d
-	WORD $0x3dc091b6 // ldr q22, [x13, #576]
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x3dc091b2 // ldr q18, [x13, #576]
-	WORD $0x4e64cdf2 // fmla v18.2d, v15.2d, v4.2d
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e61ce17 // fmla v23.2d, v16.2d, v1.2d
+	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
+	WORD $0x4e65ce19 // fmla v25.2d, v16.2d, v5.2d
+	WORD $0x4e67ce1a // fmla v26.2d, v16.2d, v7.2d
 	WORD $0x3dc091b1 // ldr q17, [x13, #576]
-	WORD $0x4e6ace71 // fmla v17.2d, v19.2d, v10.2d
-	WORD $0x3dc091b3 // ldr q19, [x13, #576]
-	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
-	WORD $0x3dc091b4 // ldr q20, [x13, #576]
-	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
-	WORD $0x3dc095b6 // ldr q22, [x13, #592]
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x3dc095b2 // ldr q18, [x13, #592]
-	WORD $0x4e66cdf2 // fmla v18.2d, v15.2d, v6.2d
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x4e69ce11 // fmla v17.2d, v16.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
+	WORD $0x4e6eceda // fmla v26.2d, v22.2d, v14.2d
+	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
 	WORD $0x3dc095b0 // ldr q16, [x13, #592]
-	WORD $0x4e6ace30 // fmla v16.2d, v17.2d, v10.2d
-	WORD $0x3dc095b1 // ldr q17, [x13, #592]
-	WORD $0x4e6cce71 // fmla v17.2d, v19.2d, v12.2d
-	WORD $0x3dc095b3 // ldr q19, [x13, #592]
-	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
-	WORD $0x3dc099b4 // ldr q20, [x13, #608]
-	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
-	WORD $0x3dc099b5 // ldr q21, [x13, #608]
-	WORD $0x4e64ced5 // fmla v21.2d, v22.2d, v4.2d
-	WORD $0x3dc099b6 // ldr q22, [x13, #608]
-	WORD $0x4e66ce56 // fmla v22.2d, v18.2d, v6.2d
-	WORD $0x3dc099b2 // ldr q18, [x13, #608]
-	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD $0x3dc099af // ldr q15, [x13, #608]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc099b0 // ldr q16, [x13, #608]
-	WORD $0x4e6cce30 // fmla v16.2d, v17.2d, v12.2d
-	WORD $0x3dc099b1 // ldr q17, [x13, #608]
-	WORD $0x4e6ece71 // fmla v17.2d, v19.2d, v14.2d
-	WORD $0x3dc09db3 // ldr q19, [x13, #624]
-	WORD $0x4e62ce93 // fmla v19.2d, v20.2d, v2.2d
-	WORD $0x3dc09db4 // ldr q20, [x13, #624]
-	WORD $0x4e64ceb4 // fmla v20.2d, v21.2d, v4.2d
-	WORD $0x3dc09db5 // ldr q21, [x13, #624]
-	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	WORD $0x3dc09db6 // ldr q22, [x13, #624]
-	WORD $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
-	WORD $0x3dc09db2 // ldr q18, [x13, #624]
-	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
-	WORD $0x3dc09daf // ldr q15, [x13, #624]
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	WORD $0x3dc09db0 // ldr q16, [x13, #624]
-	WORD $0x4e6ece30 // fmla v16.2d, v17.2d, v14.2d
-	WORD $0x3dc0a1b1 // ldr q17, [x13, #640]
-	WORD $0x4e62ce71 // fmla v17.2d, v19.2d, v2.2d
-	WORD $0x3dc0a1b3 // ldr q19, [x13, #640]
-	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
-	WORD $0x3dc0a1b4 // ldr q20, [x13, #640]
-	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	WORD $0x3dc0a1b5 // ldr q21, [x13, #640]
-	WORD $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6ccdf7 // fmla v23.2d, v15.2d, v12.2d
-	WORD $0x4e6ece18 // fmla v24.2d, v16.2d, v14.2d
-	WORD $0x6e62dc4f // fmul v15.2d, v2.2d, v2.2d
-	WORD $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
-	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
-	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
-	WORD $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
-	WORD $0x6e6cdd89 // fmul v9.2d, v12.2d, v12.2d
-	WORD $0x6e6eddc7 // fmul v7.2d, v14.2d, v14.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e62ce25 // fmla v5.2d, v17.2d, v2.2d
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
-	WORD $0x4e64ce71 // fmla v17.2d, v19.2d, v4.2d
-	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
-	WORD $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	WORD $0x3dc0c1b4 // ldr q20, [x13, #768]
-	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD $0x3dc0c1b5 // ldr q21, [x13, #768]
-	WORD $0x4e6aced5 // fmla v21.2d, v22.2d, v10.2d
-	WORD $0x3dc0c1b6 // ldr q22, [x13, #768]
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	WORD $0x3dc0c1b7 // ldr q23, [x13, #768]
-	WORD $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	WORD $0x4e65ce15 // fmla v21.2d, v16.2d, v5.2d
+	WORD $0x4e67ce16 // fmla v22.2d, v16.2d, v7.2d
+	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
+	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fce32 // fmla v18.2d, v17.2d, v15.2d
+	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
+	ADD $768, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e61ce17 // fmla v23.2d, v16.2d, v1.2d
+	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
+	WORD $0x4e65ce19 // fmla v25.2d, v16.2d, v5.2d
+	WORD $0x4e67ce1a // fmla v26.2d, v16.2d, v7.2d
+	WORD $0x3dc0d1b1 // ldr q17, [x13, #832]
+	WORD $0x4e69ce11 // fmla v17.2d, v16.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
+	WORD $0x4e6eceda // fmla v26.2d, v22.2d, v14.2d
+	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
 	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
 	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
 	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4e65cde2 // fmla v2.2d, v15.2d, v5.2d
-	WORD $0x4e71ce04 // fmla v4.2d, v16.2d, v17.2d
-	WORD $0x4e73ce46 // fmla v6.2d, v18.2d, v19.2d
-	WORD $0x4e74cda8 // fmla v8.2d, v13.2d, v20.2d
-	WORD $0x4e75cd6a // fmla v10.2d, v11.2d, v21.2d
-	WORD $0x4e76cd2c // fmla v12.2d, v9.2d, v22.2d
-	WORD $0x4e77ccee // fmla v14.2d, v7.2d, v23.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4ee5d787 // fsub v7.2d, v28.2d, v5.2d
-	WORD $0x4ee5d7a9 // fsub v9.2d, v29.2d, v5.2d
-	WORD $0x4ee5d7cb // fsub v11.2d, v30.2d, v5.2d
-	WORD $0x4ee5d7ed // fsub v13.2d, v31.2d, v5.2d
-	WORD $0x4ee5d72f // fsub v15.2d, v25.2d, v5.2d
-	WORD $0x4ee5d750 // fsub v16.2d, v26.2d, v5.2d
-	WORD $0x4ee5d765 // fsub v5.2d, v27.2d, v5.2d
-	WORD $0x4e62cf87 // fmla v7.2d, v28.2d, v2.2d
-	WORD $0x4e64cfa9 // fmla v9.2d, v29.2d, v4.2d
-	WORD $0x4e66cfcb // fmla v11.2d, v30.2d, v6.2d
-	WORD $0x4e68cfed // fmla v13.2d, v31.2d, v8.2d
-	WORD $0x4e6acf2f // fmla v15.2d, v25.2d, v10.2d
-	WORD $0x4e6ccf50 // fmla v16.2d, v26.2d, v12.2d
-	WORD $0x4e6ecf65 // fmla v5.2d, v27.2d, v14.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e62d4e4 // fadd v4.2d, v7.2d, v2.2d
-	WORD $0x4e62d526 // fadd v6.2d, v9.2d, v2.2d
-	WORD $0x4e62d568 // fadd v8.2d, v11.2d, v2.2d
-	WORD $0x4e62d5aa // fadd v10.2d, v13.2d, v2.2d
-	WORD $0x4e62d5ec // fadd v12.2d, v15.2d, v2.2d
-	WORD $0x4e62d60e // fadd v14.2d, v16.2d, v2.2d
-	WORD $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
-	WORD $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
-	WORD $0x6e66fd29 // fdiv v9.2d, v9.2d, v6.2d
-	WORD $0x6e68fd6b // fdiv v11.2d, v11.2d, v8.2d
-	WORD $0x6e6afdad // fdiv v13.2d, v13.2d, v10.2d
-	WORD $0x6e6cfdef // fdiv v15.2d, v15.2d, v12.2d
-	WORD $0x6e6efe10 // fdiv v16.2d, v16.2d, v14.2d
-	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	WORD $0x4e211def // and v15.16b, v15.16b, v1.16b
-	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4e77cd41 // fmla v1.2d, v10.2d, v23.2d
+	WORD $0x4e78cd83 // fmla v3.2d, v12.2d, v24.2d
+	WORD $0x4e79cda5 // fmla v5.2d, v13.2d, v25.2d
+	WORD $0x4e7acdc7 // fmla v7.2d, v14.2d, v26.2d
+	WORD $0x4e71cde9 // fmla v9.2d, v15.2d, v17.2d
+	WORD $0x3dc0d5aa // ldr q10, [x13, #848]
+	WORD $0x4eead76c // fsub v12.2d, v27.2d, v10.2d
+	WORD $0x4eead78d // fsub v13.2d, v28.2d, v10.2d
+	WORD $0x4eead7ae // fsub v14.2d, v29.2d, v10.2d
+	WORD $0x4eead7cf // fsub v15.2d, v30.2d, v10.2d
+	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e61cf6c // fmla v12.2d, v27.2d, v1.2d
+	WORD $0x4e63cf8d // fmla v13.2d, v28.2d, v3.2d
+	WORD $0x4e65cfae // fmla v14.2d, v29.2d, v5.2d
+	WORD $0x4e67cfcf // fmla v15.2d, v30.2d, v7.2d
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x4e61d583 // fadd v3.2d, v12.2d, v1.2d
+	WORD $0x4e61d5a5 // fadd v5.2d, v13.2d, v1.2d
+	WORD $0x4e61d5c7 // fadd v7.2d, v14.2d, v1.2d
+	WORD $0x4e61d5e9 // fadd v9.2d, v15.2d, v1.2d
+	WORD $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
+	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
+	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
+	WORD $0x6e67fdce // fdiv v14.2d, v14.2d, v7.2d
+	WORD $0x6e69fdef // fdiv v15.2d, v15.2d, v9.2d
+	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
+	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
+	WORD $0x4e3f1dad // and v13.16b, v13.16b, v31.16b
+	WORD $0x4e3f1dce // and v14.16b, v14.16b, v31.16b
+	WORD $0x4e3f1def // and v15.16b, v15.16b, v31.16b
+	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x3dc01066 // ldr q6, [x3, #64]
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x3dc01468 // ldr q8, [x3, #80]
 	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x3dc0186a // ldr q10, [x3, #96]
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
-	WORD $0x4ea01ce7 // orr v7.16b, v7.16b, v0.16b
-	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4ea01d8c // orr v12.16b, v12.16b, v0.16b
+	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
+	WORD $0x4ea41dce // orr v14.16b, v14.16b, v4.16b
 	WORD $0x4ea61def // orr v15.16b, v15.16b, v6.16b
-	WORD $0x4ea81e10 // orr v16.16b, v16.16b, v8.16b
-	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4d // str q13, [x2, #48]
-	WORD $0x3d80104f // str q15, [x2, #64]
-	WORD $0x3d801450 // str q16, [x2, #80]
-	WORD $0x3d801845 // str q5, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-14, R1
-	CMP $14, R1
+	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
+	WORD $0x3d80004c // str q12, [x2, #0]
+	WORD $0x3d80044d // str q13, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x3d80104a // str q10, [x2, #64]
+	ADD $80, R2
+	ADD $80, R3
+	ADD $-10, R1
+	CMP $10, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1719,52 +1621,51 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
-	WORD $0x3dc031a5 // ldr q5, [x13, #192]
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
 	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
 	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc095a6 // ldr q6, [x13, #592]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
-	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
+	WORD $0x3d800043 // str q3, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -1777,52 +1678,51 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
-	WORD $0x3dc031a5 // ldr q5, [x13, #192]
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
 	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
 	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc095a6 // ldr q6, [x13, #592]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
-	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	WORD $0xfd000044 // str d4, [x2, #0]
+	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
+	WORD $0xfd000043 // str d3, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -1834,9 +1734,9 @@ done3:
 // func neonTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>+4352(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1877,19 +1777,19 @@ loop1:
 	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
 	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
 	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	ADD $64, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e3dcc19 // fmla v25.4s, v0.4s, v29.4s
 	WORD $0x4e3dcc3a // fmla v26.4s, v1.4s, v29.4s
 	WORD $0x4e3dcc5b // fmla v27.4s, v2.4s, v29.4s
 	WORD $0x4e3dcc7c // fmla v28.4s, v3.4s, v29.4s
-	ADD $64, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e3dcc95 // fmla v21.4s, v4.4s, v29.4s
 	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
 	WORD $0x4e3dccd7 // fmla v23.4s, v6.4s, v29.4s
 	WORD $0x4e3dccf8 // fmla v24.4s, v7.4s, v29.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
 	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
 	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
 	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
@@ -1898,7 +1798,7 @@ loop1:
 	WORD $0x4ea8d6ce // fsub v14.4s, v22.4s, v8.4s
 	WORD $0x4ea8d6ef // fsub v15.4s, v23.4s, v8.4s
 	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
-	WORD $0x3dc025b0 // ldr q16, [x13, #144]
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
 	WORD $0x4e30cd20 // fmla v0.4s, v9.4s, v16.4s
 	WORD $0x4e30cd41 // fmla v1.4s, v10.4s, v16.4s
 	WORD $0x4e30cd62 // fmla v2.4s, v11.4s, v16.4s
@@ -1907,62 +1807,62 @@ loop1:
 	WORD $0x4e30cdc5 // fmla v5.4s, v14.4s, v16.4s
 	WORD $0x4e30cde6 // fmla v6.4s, v15.4s, v16.4s
 	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	ADD $192, R13, R14
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
 	WORD $0x4e21cd12 // fmla v18.4s, v8.4s, v1.4s
 	WORD $0x4e22cd13 // fmla v19.4s, v8.4s, v2.4s
 	WORD $0x4e23cd14 // fmla v20.4s, v8.4s, v3.4s
-	ADD $192, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e24cd0d // fmla v13.4s, v8.4s, v4.4s
 	WORD $0x4e25cd0e // fmla v14.4s, v8.4s, v5.4s
 	WORD $0x4e26cd0f // fmla v15.4s, v8.4s, v6.4s
 	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
 	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
 	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
 	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
 	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
 	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
 	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
 	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e24ce29 // fmla v9.4s, v17.4s, v4.4s
 	WORD $0x4e25ce4a // fmla v10.4s, v18.4s, v5.4s
 	WORD $0x4e26ce6b // fmla v11.4s, v19.4s, v6.4s
 	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
 	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
 	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
 	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
 	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
 	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
 	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
 	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
 	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
@@ -1984,26 +1884,26 @@ loop1:
 	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
 	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x3dc081a0 // ldr q0, [x13, #512]
-	ADD $576, R13, R14
+	WORD $0x3dc091a0 // ldr q0, [x13, #576]
+	ADD $640, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e20cf31 // fmla v17.4s, v25.4s, v0.4s
 	WORD $0x4e20cf52 // fmla v18.4s, v26.4s, v0.4s
 	WORD $0x4e20cf73 // fmla v19.4s, v27.4s, v0.4s
 	WORD $0x4e20cf94 // fmla v20.4s, v28.4s, v0.4s
-	ADD $576, R13, R14
+	ADD $640, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e20cead // fmla v13.4s, v21.4s, v0.4s
 	WORD $0x4e20cece // fmla v14.4s, v22.4s, v0.4s
 	WORD $0x4e20ceef // fmla v15.4s, v23.4s, v0.4s
 	WORD $0x4e20cf10 // fmla v16.4s, v24.4s, v0.4s
-	ADD $640, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e31cf29 // fmla v9.4s, v25.4s, v17.4s
 	WORD $0x4e32cf4a // fmla v10.4s, v26.4s, v18.4s
 	WORD $0x4e33cf6b // fmla v11.4s, v27.4s, v19.4s
 	WORD $0x4e34cf8c // fmla v12.4s, v28.4s, v20.4s
-	ADD $640, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
 	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
@@ -2056,29 +1956,29 @@ loop2:
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc081a0 // ldr q0, [x13, #512]
 	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc091a0 // ldr q0, [x13, #576]
+	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -2100,29 +2000,29 @@ loop3:
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc081a0 // ldr q0, [x13, #512]
 	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc091a0 // ldr q0, [x13, #576]
+	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -2140,7 +2040,7 @@ done3:
 
 // func neonTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+5120(SB), R13
+	MOVD $pool<>+5184(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -2540,7 +2440,7 @@ done3:
 
 // func neonSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+6336(SB), R13
+	MOVD $pool<>+6400(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -2782,7 +2682,7 @@ done3:
 
 // func neonSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+7040(SB), R13
+	MOVD $pool<>+7104(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3152,7 +3052,7 @@ done3:
 
 // func neonSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8512(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3454,7 +3354,7 @@ done3:
 
 // func neonSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+9152(SB), R13
+	MOVD $pool<>+9216(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3881,7 +3781,7 @@ done3:
 
 // func neonSwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+10624(SB), R13
+	MOVD $pool<>+10688(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -4110,7 +4010,7 @@ done3:
 
 // func neonSwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+11264(SB), R13
+	MOVD $pool<>+11328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4488,7 +4388,7 @@ done3:
 
 // func neonSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+12672(SB), R13
+	MOVD $pool<>+12736(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4848,7 +4748,7 @@ done3:
 
 // func neonSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+12992(SB), R13
+	MOVD $pool<>+13056(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -5295,7 +5195,7 @@ done4:
 
 // func neonMishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+14144(SB), R13
+	MOVD $pool<>+14208(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5598,7 +5498,7 @@ done3:
 
 // func neonMishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+15104(SB), R13
+	MOVD $pool<>+15168(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5971,7 +5871,7 @@ done3:
 
 // func neonMishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+16704(SB), R13
+	MOVD $pool<>+16768(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -6278,7 +6178,7 @@ done3:
 
 // func neonMishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+17536(SB), R13
+	MOVD $pool<>+17600(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6766,7 +6666,7 @@ done4:
 
 // func neonQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+18816(SB), R13
+	MOVD $pool<>+18880(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7061,7 +6961,7 @@ done3:
 
 // func neonQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+19392(SB), R13
+	MOVD $pool<>+19456(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7421,7 +7321,7 @@ done4:
 
 // func neonQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+20480(SB), R13
+	MOVD $pool<>+20544(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7663,7 +7563,7 @@ done3:
 
 // func neonQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+21312(SB), R13
+	MOVD $pool<>+21376(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8102,7 +8002,7 @@ done3:
 
 // func neonSoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+22848(SB), R13
+	MOVD $pool<>+22912(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -8187,7 +8087,7 @@ done3:
 
 // func neonSoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+22912(SB), R13
+	MOVD $pool<>+22976(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -8272,7 +8172,7 @@ done3:
 
 // func neonSoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+22976(SB), R13
+	MOVD $pool<>+23040(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
@@ -8366,7 +8266,7 @@ done3:
 
 // func neonSoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+22976(SB), R13
+	MOVD $pool<>+23040(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
@@ -8460,7 +8360,7 @@ done3:
 
 // func neonTanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+23040(SB), R13
+	MOVD $pool<>+23104(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -8968,7 +8868,7 @@ done4:
 
 // func neonTanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+24384(SB), R13
+	MOVD $pool<>+24448(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -9770,7 +9670,7 @@ done4:
 
 // func neonTanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+27264(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -10024,15 +9924,14 @@ done3:
 
 // func neonTanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+27840(SB), R13
+	MOVD $pool<>+27904(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
+	// Main loop: 6 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -10047,245 +9946,203 @@ loop1:
 	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
 	WORD $0x3dc01465 // ldr q5, [x3, #80]
 	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4e67f400 // fmax v0.2d, v0.2d, v7.2d
-	WORD $0x4e67f421 // fmax v1.2d, v1.2d, v7.2d
-	WORD $0x4e67f442 // fmax v2.2d, v2.2d, v7.2d
-	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	WORD $0x4e67f484 // fmax v4.2d, v4.2d, v7.2d
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
-	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	WORD $0x3dc00da6 // ldr q6, [x13, #48]
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
+	WORD $0x4e66f400 // fmax v0.2d, v0.2d, v6.2d
+	WORD $0x4e66f421 // fmax v1.2d, v1.2d, v6.2d
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
 	ADD $128, R13, R14
-	WORD $0x4c4021da // ld1 {v26.16b-v29.16b}, [x14]
-	WORD $0x4e67cc1a // fmla v26.2d, v0.2d, v7.2d
-	WORD $0x4e67cc3b // fmla v27.2d, v1.2d, v7.2d
-	WORD $0x4e67cc5c // fmla v28.2d, v2.2d, v7.2d
-	WORD $0x4e67cc7d // fmla v29.2d, v3.2d, v7.2d
-	ADD $128, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e67cc97 // fmla v23.2d, v4.2d, v7.2d
-	WORD $0x4e67ccb8 // fmla v24.2d, v5.2d, v7.2d
-	WORD $0x4e67ccd9 // fmla v25.2d, v6.2d, v7.2d
+	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
+	WORD $0x4e66cc1b // fmla v27.2d, v0.2d, v6.2d
+	WORD $0x4e66cc3c // fmla v28.2d, v1.2d, v6.2d
+	WORD $0x4e66cc5d // fmla v29.2d, v2.2d, v6.2d
+	WORD $0x4e66cc7e // fmla v30.2d, v3.2d, v6.2d
 	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x4ee7d748 // fsub v8.2d, v26.2d, v7.2d
-	WORD $0x4ee7d769 // fsub v9.2d, v27.2d, v7.2d
-	WORD $0x4ee7d78a // fsub v10.2d, v28.2d, v7.2d
-	WORD $0x4ee7d7ab // fsub v11.2d, v29.2d, v7.2d
-	WORD $0x4ee7d6ec // fsub v12.2d, v23.2d, v7.2d
-	WORD $0x4ee7d70d // fsub v13.2d, v24.2d, v7.2d
-	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4e66cca8 // fmla v8.2d, v5.2d, v6.2d
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ee6d769 // fsub v9.2d, v27.2d, v6.2d
+	WORD $0x4ee6d78a // fsub v10.2d, v28.2d, v6.2d
+	WORD $0x4ee6d7ab // fsub v11.2d, v29.2d, v6.2d
+	WORD $0x4ee6d7cc // fsub v12.2d, v30.2d, v6.2d
+	WORD $0x4ee6d4ed // fsub v13.2d, v7.2d, v6.2d
+	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
 	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd21 // fmla v1.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd42 // fmla v2.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd63 // fmla v3.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd84 // fmla v4.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda5 // fmla v5.2d, v13.2d, v14.2d
-	WORD $0x4e6ecce6 // fmla v6.2d, v7.2d, v14.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4e6ecd20 // fmla v0.2d, v9.2d, v14.2d
+	WORD $0x4e6ecd41 // fmla v1.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd83 // fmla v3.2d, v12.2d, v14.2d
+	WORD $0x4e6ecda4 // fmla v4.2d, v13.2d, v14.2d
+	WORD $0x4e6eccc5 // fmla v5.2d, v6.2d, v14.2d
+	WORD $0x6e60dc06 // fmul v6.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
 	ADD $256, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e60cdd7 // fmla v23.2d, v14.2d, v0.2d
+	WORD $0x4e61cdd8 // fmla v24.2d, v14.2d, v1.2d
+	WORD $0x4e62cdd9 // fmla v25.2d, v14.2d, v2.2d
+	WORD $0x4e63cdda // fmla v26.2d, v14.2d, v3.2d
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
+	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	ADD $384, R13, R14
 	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e60ccf3 // fmla v19.2d, v7.2d, v0.2d
-	WORD $0x4e61ccf4 // fmla v20.2d, v7.2d, v1.2d
-	WORD $0x4e62ccf5 // fmla v21.2d, v7.2d, v2.2d
-	WORD $0x4e63ccf6 // fmla v22.2d, v7.2d, v3.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e64ccf0 // fmla v16.2d, v7.2d, v4.2d
-	WORD $0x4e65ccf1 // fmla v17.2d, v7.2d, v5.2d
-	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e60ce6c // fmla v12.2d, v19.2d, v0.2d
-	WORD $0x4e61ce8d // fmla v13.2d, v20.2d, v1.2d
-	WORD $0x4e62ceae // fmla v14.2d, v21.2d, v2.2d
-	WORD $0x4e63cecf // fmla v15.2d, v22.2d, v3.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e64ce14 // fmla v20.2d, v16.2d, v4.2d
-	WORD $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
-	WORD $0x4e66ce56 // fmla v22.2d, v18.2d, v6.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e64ce8d // fmla v13.2d, v20.2d, v4.2d
-	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
-	WORD $0x4e66cecf // fmla v15.2d, v22.2d, v6.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60ce09 // fmla v9.2d, v16.2d, v0.2d
-	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
-	WORD $0x4e62ce4b // fmla v11.2d, v18.2d, v2.2d
-	WORD $0x4e63ce6c // fmla v12.2d, v19.2d, v3.2d
-	ADD $448, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
-	WORD $0x4e66cdf6 // fmla v22.2d, v15.2d, v6.2d
+	WORD $0x4e60cdd3 // fmla v19.2d, v14.2d, v0.2d
+	WORD $0x4e61cdd4 // fmla v20.2d, v14.2d, v1.2d
+	WORD $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD $0x4e63cdd6 // fmla v22.2d, v14.2d, v3.2d
+	WORD $0x3dc071b1 // ldr q17, [x13, #448]
+	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e69cf14 // fmla v20.2d, v24.2d, v9.2d
+	WORD $0x4e6acf35 // fmla v21.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf56 // fmla v22.2d, v26.2d, v11.2d
+	WORD $0x4e6ccdf1 // fmla v17.2d, v15.2d, v12.2d
+	WORD $0x4e6dce12 // fmla v18.2d, v16.2d, v13.2d
+	WORD $0x3dc075ae // ldr q14, [x13, #464]
 	ADD $512, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e60cd30 // fmla v16.2d, v9.2d, v0.2d
-	WORD $0x4e61cd51 // fmla v17.2d, v10.2d, v1.2d
-	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
-	WORD $0x4e63cd93 // fmla v19.2d, v12.2d, v3.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e64ce8d // fmla v13.2d, v20.2d, v4.2d
-	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
-	WORD $0x4e66cecf // fmla v15.2d, v22.2d, v6.2d
-	ADD $576, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60ce09 // fmla v9.2d, v16.2d, v0.2d
-	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
-	WORD $0x4e62ce4b // fmla v11.2d, v18.2d, v2.2d
-	WORD $0x4e63ce6c // fmla v12.2d, v19.2d, v3.2d
-	ADD $576, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
-	WORD $0x4e66cdf6 // fmla v22.2d, v15.2d, v6.2d
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e60cdd7 // fmla v23.2d, v14.2d, v0.2d
+	WORD $0x4e61cdd8 // fmla v24.2d, v14.2d, v1.2d
+	WORD $0x4e62cdd9 // fmla v25.2d, v14.2d, v2.2d
+	WORD $0x4e63cdda // fmla v26.2d, v14.2d, v3.2d
+	WORD $0x3dc091af // ldr q15, [x13, #576]
+	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD $0x3dc091b0 // ldr q16, [x13, #576]
+	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e69ce98 // fmla v24.2d, v20.2d, v9.2d
+	WORD $0x4e6aceb9 // fmla v25.2d, v21.2d, v10.2d
+	WORD $0x4e6bceda // fmla v26.2d, v22.2d, v11.2d
+	WORD $0x4e6cce2f // fmla v15.2d, v17.2d, v12.2d
+	WORD $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
+	WORD $0x3dc095ae // ldr q14, [x13, #592]
 	ADD $640, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e60cd30 // fmla v16.2d, v9.2d, v0.2d
-	WORD $0x4e61cd51 // fmla v17.2d, v10.2d, v1.2d
-	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
-	WORD $0x4e63cd93 // fmla v19.2d, v12.2d, v3.2d
-	ADD $640, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e64ce8d // fmla v13.2d, v20.2d, v4.2d
-	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
-	WORD $0x4e66cecf // fmla v15.2d, v22.2d, v6.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60ce09 // fmla v9.2d, v16.2d, v0.2d
-	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
-	WORD $0x4e62ce4b // fmla v11.2d, v18.2d, v2.2d
-	WORD $0x4e63ce6c // fmla v12.2d, v19.2d, v3.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
-	WORD $0x4e66cdf6 // fmla v22.2d, v15.2d, v6.2d
-	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	WORD $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
-	WORD $0x6e66dcd1 // fmul v17.2d, v6.2d, v6.2d
-	WORD $0x3dc0c1b2 // ldr q18, [x13, #768]
-	WORD $0x4e60cd32 // fmla v18.2d, v9.2d, v0.2d
-	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc0c1ac // ldr q12, [x13, #768]
-	WORD $0x4e64ce8c // fmla v12.2d, v20.2d, v4.2d
-	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
-	WORD $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
-	WORD $0x3dc0c1b4 // ldr q20, [x13, #768]
-	WORD $0x4e66ced4 // fmla v20.2d, v22.2d, v6.2d
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e60cdd3 // fmla v19.2d, v14.2d, v0.2d
+	WORD $0x4e61cdd4 // fmla v20.2d, v14.2d, v1.2d
+	WORD $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD $0x4e63cdd6 // fmla v22.2d, v14.2d, v3.2d
+	WORD $0x3dc0b1b1 // ldr q17, [x13, #704]
+	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e69cf14 // fmla v20.2d, v24.2d, v9.2d
+	WORD $0x4e6acf35 // fmla v21.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf56 // fmla v22.2d, v26.2d, v11.2d
+	WORD $0x4e6ccdf1 // fmla v17.2d, v15.2d, v12.2d
+	WORD $0x4e6dce12 // fmla v18.2d, v16.2d, v13.2d
+	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
+	ADD $768, R13, R14
+	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
+	WORD $0x4e60cdd7 // fmla v23.2d, v14.2d, v0.2d
+	WORD $0x4e61cdd8 // fmla v24.2d, v14.2d, v1.2d
+	WORD $0x4e62cdd9 // fmla v25.2d, v14.2d, v2.2d
+	WORD $0x4e63cdda // fmla v26.2d, v14.2d, v3.2d
+	WORD $0x3dc0d1af // ldr q15, [x13, #832]
+	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
+	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e69ce98 // fmla v24.2d, v20.2d, v9.2d
+	WORD $0x4e6aceb9 // fmla v25.2d, v21.2d, v10.2d
+	WORD $0x4e6bceda // fmla v26.2d, v22.2d, v11.2d
+	WORD $0x4e6cce2f // fmla v15.2d, v17.2d, v12.2d
+	WORD $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
 	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
 	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
 	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
-	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4e72cce0 // fmla v0.2d, v7.2d, v18.2d
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e6acda2 // fmla v2.2d, v13.2d, v10.2d
-	WORD $0x4e6bcdc3 // fmla v3.2d, v14.2d, v11.2d
-	WORD $0x4e6ccde4 // fmla v4.2d, v15.2d, v12.2d
-	WORD $0x4e73ce05 // fmla v5.2d, v16.2d, v19.2d
-	WORD $0x4e74ce26 // fmla v6.2d, v17.2d, v20.2d
-	WORD $0x3dc0c5a7 // ldr q7, [x13, #784]
-	WORD $0x4ee7d748 // fsub v8.2d, v26.2d, v7.2d
-	WORD $0x4ee7d769 // fsub v9.2d, v27.2d, v7.2d
-	WORD $0x4ee7d78a // fsub v10.2d, v28.2d, v7.2d
-	WORD $0x4ee7d7ab // fsub v11.2d, v29.2d, v7.2d
-	WORD $0x4ee7d6ec // fsub v12.2d, v23.2d, v7.2d
-	WORD $0x4ee7d70d // fsub v13.2d, v24.2d, v7.2d
-	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
-	WORD $0x4e60cf48 // fmla v8.2d, v26.2d, v0.2d
-	WORD $0x4e61cf69 // fmla v9.2d, v27.2d, v1.2d
-	WORD $0x4e62cf8a // fmla v10.2d, v28.2d, v2.2d
-	WORD $0x4e63cfab // fmla v11.2d, v29.2d, v3.2d
-	WORD $0x4e64ceec // fmla v12.2d, v23.2d, v4.2d
-	WORD $0x4e65cf0d // fmla v13.2d, v24.2d, v5.2d
-	WORD $0x4e66cf27 // fmla v7.2d, v25.2d, v6.2d
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
-	WORD $0x4e60d501 // fadd v1.2d, v8.2d, v0.2d
-	WORD $0x4e60d522 // fadd v2.2d, v9.2d, v0.2d
-	WORD $0x4e60d543 // fadd v3.2d, v10.2d, v0.2d
-	WORD $0x4e60d564 // fadd v4.2d, v11.2d, v0.2d
-	WORD $0x4e60d585 // fadd v5.2d, v12.2d, v0.2d
-	WORD $0x4e60d5a6 // fadd v6.2d, v13.2d, v0.2d
-	WORD $0x4e60d4e0 // fadd v0.2d, v7.2d, v0.2d
-	WORD $0x6e61fd08 // fdiv v8.2d, v8.2d, v1.2d
-	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
-	WORD $0x6e63fd4a // fdiv v10.2d, v10.2d, v3.2d
-	WORD $0x6e64fd6b // fdiv v11.2d, v11.2d, v4.2d
-	WORD $0x6e65fd8c // fdiv v12.2d, v12.2d, v5.2d
-	WORD $0x6e66fdad // fdiv v13.2d, v13.2d, v6.2d
-	WORD $0x6e60fce7 // fdiv v7.2d, v7.2d, v0.2d
-	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4e77ccc0 // fmla v0.2d, v6.2d, v23.2d
+	WORD $0x4e78cd21 // fmla v1.2d, v9.2d, v24.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x4e6fcd84 // fmla v4.2d, v12.2d, v15.2d
+	WORD $0x4e70cda5 // fmla v5.2d, v13.2d, v16.2d
+	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
+	WORD $0x4ee6d769 // fsub v9.2d, v27.2d, v6.2d
+	WORD $0x4ee6d78a // fsub v10.2d, v28.2d, v6.2d
+	WORD $0x4ee6d7ab // fsub v11.2d, v29.2d, v6.2d
+	WORD $0x4ee6d7cc // fsub v12.2d, v30.2d, v6.2d
+	WORD $0x4ee6d4ed // fsub v13.2d, v7.2d, v6.2d
+	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	WORD $0x4e60cf69 // fmla v9.2d, v27.2d, v0.2d
+	WORD $0x4e61cf8a // fmla v10.2d, v28.2d, v1.2d
+	WORD $0x4e62cfab // fmla v11.2d, v29.2d, v2.2d
+	WORD $0x4e63cfcc // fmla v12.2d, v30.2d, v3.2d
+	WORD $0x4e64cced // fmla v13.2d, v7.2d, v4.2d
+	WORD $0x4e65cd06 // fmla v6.2d, v8.2d, v5.2d
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
+	WORD $0x4e60d521 // fadd v1.2d, v9.2d, v0.2d
+	WORD $0x4e60d542 // fadd v2.2d, v10.2d, v0.2d
+	WORD $0x4e60d563 // fadd v3.2d, v11.2d, v0.2d
+	WORD $0x4e60d584 // fadd v4.2d, v12.2d, v0.2d
+	WORD $0x4e60d5a5 // fadd v5.2d, v13.2d, v0.2d
+	WORD $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
+	WORD $0x6e61fd29 // fdiv v9.2d, v9.2d, v1.2d
+	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
+	WORD $0x6e63fd6b // fdiv v11.2d, v11.2d, v3.2d
+	WORD $0x6e64fd8c // fdiv v12.2d, v12.2d, v4.2d
+	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
+	WORD $0x6e60fcc6 // fdiv v6.2d, v6.2d, v0.2d
 	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
 	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
 	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
 	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
 	WORD $0x4e3f1dad // and v13.16b, v13.16b, v31.16b
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
-	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
 	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
 	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x3d80104c // str q12, [x2, #64]
-	WORD $0x3d80144d // str q13, [x2, #80]
-	WORD $0x3d801847 // str q7, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-14, R1
-	CMP $14, R1
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x3d80104d // str q13, [x2, #64]
+	WORD $0x3d801446 // str q6, [x2, #80]
+	ADD $96, R2
+	ADD $96, R3
+	ADD $96, R4
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -10294,7 +10151,8 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
@@ -10307,29 +10165,29 @@ loop2:
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
@@ -10351,7 +10209,8 @@ loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
@@ -10364,29 +10223,29 @@ loop3:
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
+	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
@@ -10517,636 +10376,634 @@ REPEAT2(3712, 8, $(6.755399441056767e+15))
 REPEAT2(3728, 8, $(-6.931471805599453e-01))
 REPEAT2(3744, 8, $(2.5061046804265963e-08))
 REPEAT8(3776, 8, $(2.762618306631178e-07))
-REPEAT2(3840, 8, $(2.7557381079562443e-06))
-REPEAT8(3904, 8, $(2.7557381079562443e-06))
+REPEAT2(3840, 8, $(2.762618306631178e-07))
+REPEAT2(3856, 8, $(2.7557381079562443e-06))
+REPEAT8(3904, 8, $(2.480150491315759e-05))
 REPEAT2(3968, 8, $(2.480150491315759e-05))
-REPEAT8(4032, 8, $(2.480150491315759e-05))
-REPEAT2(4096, 8, $(1.9841269754416145e-04))
-REPEAT2(4112, 8, $(1.3888888931909793e-03))
-REPEAT2(4128, 8, $(8.333333333369091e-03))
-REPEAT2(4144, 8, $(4.166666666657507e-02))
-REPEAT2(4160, 8, $(1.6666666666666632e-01))
-REPEAT8(4224, 8, $(1.6666666666666632e-01))
-REPEAT2(4288, 8, $(5.000000000000006e-01))
-REPEAT2(4304, 8, $(1e+00))
-REPEAT2(4320, 8, $(2e+00))
-REPEAT2(4336, 8, $0x8000000000000000)
-REPEAT2(4352, 8, $(2.762618306631178e-07))
-REPEAT4(4368, 4, $0x80000000)
-REPEAT4(4384, 4, $(-1.10210403e+02))
-REPEAT4(4400, 4, $(1.44269502e+00))
-REPEAT16(4416, 4, $(1.25830710e+07))
-REPEAT4(4480, 4, $(1.25830710e+07))
-REPEAT4(4496, 4, $(-6.93147182e-01))
-REPEAT4(4512, 4, $(7.72091592e-12))
-REPEAT16(4544, 4, $(3.90213209e-11))
-REPEAT16(4608, 4, $(1.55229510e-10))
-REPEAT16(4672, 4, $(4.65653294e-10))
-REPEAT16(4736, 4, $(9.31322297e-10))
-REPEAT16(4800, 4, $(9.31322575e-10))
-REPEAT4(4864, 4, $(6.25000000e-02))
-REPEAT16(4928, 4, $(5.00000000e-01))
-REPEAT16(4992, 4, $(1.00000000e+00))
-REPEAT4(5056, 4, $(3.90213209e-11))
-REPEAT4(5072, 4, $(1.55229510e-10))
-REPEAT4(5088, 4, $(4.65653294e-10))
-REPEAT4(5104, 4, $(9.31322297e-10))
-REPEAT4(5120, 4, $(9.31322575e-10))
-REPEAT4(5136, 4, $(5.00000000e-01))
-REPEAT4(5152, 4, $(1.00000000e+00))
-REPEAT2(5168, 8, $0x8000000000000000)
-REPEAT2(5184, 8, $(-7.534509852686606e+02))
-REPEAT2(5200, 8, $(1.4426950408889634e+00))
-REPEAT8(5248, 8, $(6.755399441056831e+15))
-REPEAT2(5312, 8, $(6.755399441056831e+15))
-REPEAT2(5328, 8, $(-6.931471805599453e-01))
-REPEAT2(5344, 8, $(-2.3190468138462996e-17))
-REPEAT2(5360, 8, $(5.961712382240521e-26))
-REPEAT8(5376, 8, $(5.99335296870165e-25))
-REPEAT8(5440, 8, $(5.3780537710754616e-24))
-REPEAT8(5504, 8, $(4.302368452450531e-23))
-REPEAT8(5568, 8, $(3.0116726247270745e-22))
-REPEAT8(5632, 8, $(1.8070036316780303e-21))
-REPEAT8(5696, 8, $(9.035018104369907e-21))
-REPEAT8(5760, 8, $(3.6140072415958705e-20))
-REPEAT8(5824, 8, $(1.0842021724854629e-19))
-REPEAT8(5888, 8, $(2.1684043449710214e-19))
-REPEAT8(5952, 8, $(2.168404344971009e-19))
-REPEAT2(6016, 8, $(6.25e-02))
-REPEAT8(6080, 8, $(5e-01))
-REPEAT8(6144, 8, $(1e+00))
-REPEAT2(6208, 8, $(5.99335296870165e-25))
-REPEAT2(6224, 8, $(5.3780537710754616e-24))
-REPEAT2(6240, 8, $(4.302368452450531e-23))
-REPEAT2(6256, 8, $(3.0116726247270745e-22))
-REPEAT2(6272, 8, $(1.8070036316780303e-21))
-REPEAT2(6288, 8, $(9.035018104369907e-21))
-REPEAT2(6304, 8, $(3.6140072415958705e-20))
-REPEAT2(6320, 8, $(1.0842021724854629e-19))
-REPEAT2(6336, 8, $(2.1684043449710214e-19))
-REPEAT2(6352, 8, $(2.168404344971009e-19))
-REPEAT2(6368, 8, $(5e-01))
-REPEAT2(6384, 8, $(1e+00))
-REPEAT4(6400, 4, $(-1.10210403e+02))
-REPEAT4(6416, 4, $(1.80218258e+01))
-REPEAT4(6432, 4, $(1.44269502e+00))
-REPEAT16(6464, 4, $(1.25830710e+07))
-REPEAT4(6528, 4, $(1.25830710e+07))
-REPEAT4(6544, 4, $(-6.93147182e-01))
-REPEAT4(6560, 4, $(1.90465421e-09))
-REPEAT4(6576, 4, $(-8.29027034e-03))
-REPEAT16(6592, 4, $(4.18988243e-02))
-REPEAT4(6656, 4, $(4.18988243e-02))
-REPEAT16(6720, 4, $(-1.66676417e-01))
-REPEAT4(6784, 4, $(-1.66676417e-01))
-REPEAT16(6848, 4, $(4.99991417e-01))
-REPEAT4(6912, 4, $(4.99991417e-01))
-REPEAT16(6976, 4, $(-9.99999702e-01))
-REPEAT4(7040, 4, $(-9.99999702e-01))
-REPEAT4(7056, 4, $(2.32830644e-10))
-REPEAT4(7072, 4, $(1.00000000e+00))
-REPEAT2(7088, 8, $(-7.534509852686606e+02))
-REPEAT2(7104, 8, $(3.8123094930796995e+01))
-REPEAT2(7120, 8, $(1.4426950408889634e+00))
-REPEAT8(7168, 8, $(6.755399441056831e+15))
-REPEAT2(7232, 8, $(6.755399441056831e+15))
-REPEAT2(7248, 8, $(-6.931471805599453e-01))
-REPEAT2(7264, 8, $(-2.3190468138462996e-17))
-REPEAT2(7280, 8, $(-2.5003536593502875e-08))
-REPEAT8(7296, 8, $(2.763049112578726e-07))
-REPEAT8(7360, 8, $(-2.7557573729337156e-06))
-REPEAT8(7424, 8, $(2.480149243777249e-05))
-REPEAT2(7488, 8, $(-1.9841269524180482e-04))
-REPEAT8(7552, 8, $(-1.9841269524180482e-04))
-REPEAT2(7616, 8, $(1.3888888944279302e-03))
-REPEAT8(7680, 8, $(1.3888888944279302e-03))
-REPEAT2(7744, 8, $(-8.333333333483454e-03))
-REPEAT8(7808, 8, $(-8.333333333483454e-03))
-REPEAT2(7872, 8, $(4.166666666652736e-02))
-REPEAT8(7936, 8, $(4.166666666652736e-02))
-REPEAT2(8000, 8, $(-1.6666666666666438e-01))
-REPEAT8(8064, 8, $(-1.6666666666666438e-01))
-REPEAT2(8128, 8, $(5.000000000000011e-01))
-REPEAT8(8192, 8, $(5.000000000000011e-01))
-REPEAT2(8256, 8, $(-1e+00))
-REPEAT8(8320, 8, $(-1e+00))
-REPEAT2(8384, 8, $(5.421010862427522e-20))
-REPEAT2(8400, 8, $(1e+00))
-REPEAT2(8416, 8, $(2.763049112578726e-07))
-REPEAT2(8432, 8, $(-2.7557573729337156e-06))
-REPEAT2(8448, 8, $(2.480149243777249e-05))
-REPEAT4(8464, 4, $(-8.80296936e+01))
-REPEAT4(8480, 4, $(2.14875622e+01))
-REPEAT4(8496, 4, $(1.44269502e+00))
-REPEAT16(8512, 4, $(1.25830390e+07))
-REPEAT4(8576, 4, $(1.25830390e+07))
-REPEAT4(8592, 4, $(-6.93147182e-01))
-REPEAT4(8608, 4, $(-8.29027034e-03))
-REPEAT16(8640, 4, $(4.18988243e-02))
-REPEAT4(8704, 4, $(-1.66676417e-01))
-REPEAT16(8768, 4, $(-1.66676417e-01))
-REPEAT16(8832, 4, $(4.99991417e-01))
-REPEAT4(8896, 4, $(4.99991417e-01))
-REPEAT4(8912, 4, $(-9.99999702e-01))
-REPEAT16(8960, 4, $(-9.99999702e-01))
-REPEAT4(9024, 4, $(1.00000000e+00))
-REPEAT16(9088, 4, $(1.00000000e+00))
-REPEAT4(9152, 4, $(4.18988243e-02))
-REPEAT2(9168, 8, $(-7.534509852686606e+02))
-REPEAT2(9184, 8, $(4.158883083359672e+01))
-REPEAT2(9200, 8, $(1.4426950408889634e+00))
-REPEAT8(9216, 8, $(6.755399441056831e+15))
-REPEAT2(9280, 8, $(6.755399441056831e+15))
-REPEAT2(9296, 8, $(-6.931471805599453e-01))
-REPEAT2(9312, 8, $(-2.3190468138462996e-17))
-REPEAT2(9328, 8, $(-2.5003536593502875e-08))
-REPEAT8(9344, 8, $(2.763049112578726e-07))
-REPEAT2(9408, 8, $(-2.7557573729337156e-06))
-REPEAT8(9472, 8, $(-2.7557573729337156e-06))
-REPEAT2(9536, 8, $(2.480149243777249e-05))
-REPEAT8(9600, 8, $(2.480149243777249e-05))
-REPEAT8(9664, 8, $(-1.9841269524180482e-04))
-REPEAT2(9728, 8, $(-1.9841269524180482e-04))
-REPEAT2(9744, 8, $(1.3888888944279302e-03))
-REPEAT8(9792, 8, $(1.3888888944279302e-03))
-REPEAT2(9856, 8, $(-8.333333333483454e-03))
-REPEAT8(9920, 8, $(-8.333333333483454e-03))
-REPEAT2(9984, 8, $(4.166666666652736e-02))
-REPEAT8(10048, 8, $(4.166666666652736e-02))
-REPEAT2(10112, 8, $(-1.6666666666666438e-01))
-REPEAT8(10176, 8, $(-1.6666666666666438e-01))
-REPEAT2(10240, 8, $(5.000000000000011e-01))
-REPEAT8(10304, 8, $(5.000000000000011e-01))
-REPEAT2(10368, 8, $(-1e+00))
-REPEAT8(10432, 8, $(-1e+00))
-REPEAT2(10496, 8, $(1e+00))
-REPEAT8(10560, 8, $(1e+00))
-REPEAT2(10624, 8, $(5.421010862427522e-20))
-REPEAT2(10640, 8, $(2.763049112578726e-07))
-REPEAT4(10656, 4, $(0.00000000e+00))
-REPEAT4(10672, 4, $(-1.76059387e+02))
-REPEAT4(10688, 4, $(1.80218258e+01))
-REPEAT4(10704, 4, $(1.44269502e+00))
-REPEAT4(10720, 4, $(1.25831660e+07))
-REPEAT4(10736, 4, $(-6.93147182e-01))
-REPEAT4(10752, 4, $(1.90465421e-09))
-REPEAT4(10768, 4, $(1.38191343e-03))
-REPEAT4(10784, 4, $(-8.50705917e+37))
-REPEAT16(10816, 4, $(1.25831660e+07))
-REPEAT16(10880, 4, $(-8.36872216e-03))
-REPEAT16(10944, 4, $(4.16682847e-02))
-REPEAT16(11008, 4, $(-1.66665211e-01))
-REPEAT16(11072, 4, $(4.99999940e-01))
-REPEAT16(11136, 4, $(-1.00000000e+00))
-REPEAT4(11200, 4, $(8.50705917e+37))
-REPEAT4(11216, 4, $(1.00000000e+00))
-REPEAT4(11232, 4, $(-8.36872216e-03))
-REPEAT4(11248, 4, $(4.16682847e-02))
-REPEAT4(11264, 4, $(-1.66665211e-01))
-REPEAT4(11280, 4, $(4.99999940e-01))
-REPEAT4(11296, 4, $(-1.00000000e+00))
-REPEAT2(11312, 8, $(0e+00))
-REPEAT2(11328, 8, $(-1.4181791314256482e+03))
-REPEAT2(11344, 8, $(3.8123094930796995e+01))
-REPEAT2(11360, 8, $(1.4426950408889634e+00))
-REPEAT8(11392, 8, $(6.75539944105779e+15))
-REPEAT2(11456, 8, $(6.75539944105779e+15))
-REPEAT2(11472, 8, $(-6.931471805599453e-01))
-REPEAT2(11488, 8, $(-2.3190468138462996e-17))
-REPEAT2(11504, 8, $(-2.5003536593502875e-08))
-REPEAT8(11520, 8, $(2.763049112578726e-07))
-REPEAT2(11584, 8, $(2.763049112578726e-07))
-REPEAT8(11648, 8, $(-2.7557573729337156e-06))
-REPEAT2(11712, 8, $(-2.7557573729337156e-06))
-REPEAT8(11776, 8, $(2.480149243777249e-05))
-REPEAT2(11840, 8, $(2.480149243777249e-05))
-REPEAT8(11904, 8, $(-1.9841269524180482e-04))
-REPEAT2(11968, 8, $(-1.9841269524180482e-04))
-REPEAT8(12032, 8, $(1.3888888944279302e-03))
-REPEAT2(12096, 8, $(1.3888888944279302e-03))
-REPEAT8(12160, 8, $(-8.333333333483454e-03))
-REPEAT2(12224, 8, $(-8.333333333483454e-03))
-REPEAT8(12288, 8, $(4.166666666652736e-02))
-REPEAT2(12352, 8, $(4.166666666652736e-02))
-REPEAT8(12416, 8, $(-1.6666666666666438e-01))
-REPEAT2(12480, 8, $(-1.6666666666666438e-01))
-REPEAT8(12544, 8, $(5.000000000000011e-01))
-REPEAT2(12608, 8, $(5.000000000000011e-01))
-REPEAT2(12624, 8, $(-1e+00))
-REPEAT2(12640, 8, $(-4.49423283715579e+307))
-REPEAT2(12656, 8, $(4.49423283715579e+307))
-REPEAT2(12672, 8, $(1e+00))
-REPEAT4(12688, 4, $(0.00000000e+00))
-REPEAT4(12704, 4, $(-8.80296936e+01))
-REPEAT4(12720, 4, $(2.14875622e+01))
-REPEAT4(12736, 4, $(1.44269502e+00))
-REPEAT16(12800, 4, $(1.25830390e+07))
-REPEAT4(12864, 4, $(1.25830390e+07))
-REPEAT4(12880, 4, $(-6.93147182e-01))
-REPEAT4(12896, 4, $(-8.29027034e-03))
-REPEAT4(12912, 4, $(4.18988243e-02))
-REPEAT4(12928, 4, $(-1.66676417e-01))
-REPEAT4(12944, 4, $(4.99991417e-01))
-REPEAT4(12960, 4, $(-9.99999702e-01))
-REPEAT4(12976, 4, $(1.00000000e+00))
-REPEAT16(12992, 4, $(1.00000000e+00))
-REPEAT2(13056, 8, $(-7.534509852686606e+02))
-REPEAT2(13072, 8, $(4.158883083359672e+01))
-REPEAT2(13088, 8, $(1.4426950408889634e+00))
-REPEAT2(13104, 8, $(6.755399441056831e+15))
-REPEAT2(13120, 8, $(-6.931471805599453e-01))
-REPEAT2(13136, 8, $(0e+00))
-REPEAT8(13184, 8, $(6.755399441056831e+15))
-REPEAT2(13248, 8, $(-2.3190468138462996e-17))
-REPEAT2(13264, 8, $(-2.5003536593502875e-08))
-REPEAT8(13312, 8, $(2.763049112578726e-07))
-REPEAT8(13376, 8, $(-2.7557573729337156e-06))
-REPEAT8(13440, 8, $(2.480149243777249e-05))
-REPEAT8(13504, 8, $(-1.9841269524180482e-04))
-REPEAT8(13568, 8, $(1.3888888944279302e-03))
-REPEAT8(13632, 8, $(-8.333333333483454e-03))
-REPEAT8(13696, 8, $(4.166666666652736e-02))
-REPEAT8(13760, 8, $(-1.6666666666666438e-01))
-REPEAT8(13824, 8, $(5.000000000000011e-01))
-REPEAT8(13888, 8, $(-1e+00))
-REPEAT8(13952, 8, $(1e+00))
-REPEAT2(14016, 8, $(5.421010862427522e-20))
-REPEAT2(14032, 8, $(2.763049112578726e-07))
-REPEAT2(14048, 8, $(-2.7557573729337156e-06))
-REPEAT2(14064, 8, $(2.480149243777249e-05))
-REPEAT2(14080, 8, $(-1.9841269524180482e-04))
-REPEAT2(14096, 8, $(1.3888888944279302e-03))
-REPEAT2(14112, 8, $(-8.333333333483454e-03))
-REPEAT2(14128, 8, $(4.166666666652736e-02))
-REPEAT2(14144, 8, $(-1.6666666666666438e-01))
-REPEAT2(14160, 8, $(5.000000000000011e-01))
-REPEAT2(14176, 8, $(-1e+00))
-REPEAT2(14192, 8, $(1e+00))
-REPEAT4(14208, 4, $(-1.10210403e+02))
-REPEAT4(14224, 4, $(2.14875622e+01))
-REPEAT4(14240, 4, $(1.44269502e+00))
-REPEAT16(14272, 4, $(1.25830710e+07))
-REPEAT4(14336, 4, $(1.25830710e+07))
-REPEAT4(14352, 4, $(-6.93147182e-01))
-REPEAT4(14368, 4, $(1.90465421e-09))
-REPEAT4(14384, 4, $(1.38191343e-03))
-REPEAT16(14400, 4, $(-8.36872216e-03))
-REPEAT4(14464, 4, $(-8.36872216e-03))
-REPEAT16(14528, 4, $(4.16682847e-02))
-REPEAT4(14592, 4, $(4.16682847e-02))
-REPEAT16(14656, 4, $(-1.66665211e-01))
-REPEAT4(14720, 4, $(-1.66665211e-01))
-REPEAT16(14784, 4, $(4.99999940e-01))
-REPEAT4(14848, 4, $(4.99999940e-01))
-REPEAT16(14912, 4, $(-1.00000000e+00))
-REPEAT4(14976, 4, $(-1.00000000e+00))
-REPEAT4(14992, 4, $(1.16415322e-10))
-REPEAT16(15040, 4, $(4.33680869e-19))
-REPEAT4(15104, 4, $(4.33680869e-19))
-REPEAT4(15120, 4, $(1.00000000e+00))
-REPEAT4(15136, 4, $(2.32830644e-10))
-REPEAT2(15152, 8, $(-7.534509852686606e+02))
-REPEAT2(15168, 8, $(4.158883083359672e+01))
-REPEAT2(15184, 8, $(1.4426950408889634e+00))
-REPEAT8(15232, 8, $(6.755399441056831e+15))
-REPEAT2(15296, 8, $(6.755399441056831e+15))
-REPEAT2(15312, 8, $(-6.931471805599453e-01))
-REPEAT2(15328, 8, $(-2.3190468138462996e-17))
-REPEAT2(15344, 8, $(-2.5003536593502875e-08))
-REPEAT8(15360, 8, $(2.763049112578726e-07))
-REPEAT2(15424, 8, $(2.763049112578726e-07))
-REPEAT8(15488, 8, $(-2.7557573729337156e-06))
-REPEAT2(15552, 8, $(-2.7557573729337156e-06))
-REPEAT8(15616, 8, $(2.480149243777249e-05))
-REPEAT2(15680, 8, $(2.480149243777249e-05))
-REPEAT8(15744, 8, $(-1.9841269524180482e-04))
-REPEAT2(15808, 8, $(-1.9841269524180482e-04))
-REPEAT8(15872, 8, $(1.3888888944279302e-03))
-REPEAT2(15936, 8, $(1.3888888944279302e-03))
-REPEAT8(16000, 8, $(-8.333333333483454e-03))
-REPEAT2(16064, 8, $(-8.333333333483454e-03))
-REPEAT8(16128, 8, $(4.166666666652736e-02))
-REPEAT2(16192, 8, $(4.166666666652736e-02))
-REPEAT8(16256, 8, $(-1.6666666666666438e-01))
-REPEAT2(16320, 8, $(-1.6666666666666438e-01))
-REPEAT8(16384, 8, $(5.000000000000011e-01))
-REPEAT2(16448, 8, $(5.000000000000011e-01))
-REPEAT8(16512, 8, $(-1e+00))
-REPEAT2(16576, 8, $(-1e+00))
-REPEAT2(16592, 8, $(2.710505431213761e-20))
-REPEAT8(16640, 8, $(5.966672584960166e-154))
-REPEAT2(16704, 8, $(5.966672584960166e-154))
-REPEAT2(16720, 8, $(1e+00))
-REPEAT2(16736, 8, $(5.421010862427522e-20))
-REPEAT4(16752, 4, $(-8.80296936e+01))
-REPEAT4(16768, 4, $(2.14875622e+01))
-REPEAT4(16784, 4, $(1.44269502e+00))
-REPEAT16(16832, 4, $(1.25830390e+07))
-REPEAT4(16896, 4, $(1.25830390e+07))
-REPEAT4(16912, 4, $(-6.93147182e-01))
-REPEAT4(16928, 4, $(-8.29027034e-03))
-REPEAT16(16960, 4, $(4.18988243e-02))
-REPEAT4(17024, 4, $(4.18988243e-02))
-REPEAT16(17088, 4, $(-1.66676417e-01))
-REPEAT4(17152, 4, $(-1.66676417e-01))
-REPEAT16(17216, 4, $(4.99991417e-01))
-REPEAT4(17280, 4, $(4.99991417e-01))
-REPEAT16(17344, 4, $(-9.99999702e-01))
-REPEAT4(17408, 4, $(-9.99999702e-01))
-REPEAT16(17472, 4, $(1.00000000e+00))
-REPEAT4(17536, 4, $(1.00000000e+00))
-REPEAT4(17552, 4, $(5.00000000e-01))
-REPEAT2(17568, 8, $(-7.534509852686606e+02))
-REPEAT2(17584, 8, $(4.158883083359672e+01))
-REPEAT2(17600, 8, $(1.4426950408889634e+00))
-REPEAT8(17664, 8, $(6.755399441056831e+15))
-REPEAT2(17728, 8, $(6.755399441056831e+15))
-REPEAT2(17744, 8, $(-6.931471805599453e-01))
-REPEAT2(17760, 8, $(-2.3190468138462996e-17))
-REPEAT2(17776, 8, $(1.3554444347248313e-27))
-REPEAT8(17792, 8, $(1.497851925271e-26))
-REPEAT8(17856, 8, $(1.4938990652888405e-25))
-REPEAT8(17920, 8, $(1.3444915990957871e-24))
-REPEAT8(17984, 8, $(1.0755973761493455e-23))
-REPEAT8(18048, 8, $(7.529181783398762e-23))
-REPEAT8(18112, 8, $(4.517509052104316e-22))
-REPEAT8(18176, 8, $(2.2587545260039157e-21))
-REPEAT8(18240, 8, $(9.035018104045746e-21))
-REPEAT8(18304, 8, $(2.710505431213767e-20))
-REPEAT8(18368, 8, $(5.421010862427522e-20))
-REPEAT2(18432, 8, $(5.421010862427522e-20))
-REPEAT2(18448, 8, $(4e+00))
-REPEAT8(18496, 8, $(6e+00))
-REPEAT2(18560, 8, $(2e+00))
-REPEAT2(18576, 8, $(1.4938990652888405e-25))
-REPEAT2(18592, 8, $(1.3444915990957871e-24))
-REPEAT2(18608, 8, $(7.529181783398762e-23))
-REPEAT2(18624, 8, $(1e+00))
-REPEAT8(18688, 8, $(2e+00))
-REPEAT2(18752, 8, $(1.497851925271e-26))
-REPEAT2(18768, 8, $(1.0755973761493455e-23))
-REPEAT2(18784, 8, $(4.517509052104316e-22))
-REPEAT2(18800, 8, $(2.2587545260039157e-21))
-REPEAT2(18816, 8, $(9.035018104045746e-21))
-REPEAT2(18832, 8, $(2.710505431213767e-20))
-REPEAT2(18848, 8, $(6e+00))
-REPEAT4(18864, 4, $(1.70200002e+00))
-REPEAT4(18880, 4, $(-1.10210403e+02))
-REPEAT4(18896, 4, $(1.80218258e+01))
-REPEAT4(18912, 4, $(1.44269502e+00))
-REPEAT16(18944, 4, $(1.25830710e+07))
-REPEAT4(19008, 4, $(1.25830710e+07))
-REPEAT4(19024, 4, $(-6.93147182e-01))
-REPEAT4(19040, 4, $(1.90465421e-09))
-REPEAT4(19056, 4, $(-8.29027034e-03))
-REPEAT16(19072, 4, $(4.18988243e-02))
-REPEAT4(19136, 4, $(-1.66676417e-01))
-REPEAT16(19200, 4, $(-1.66676417e-01))
-REPEAT4(19264, 4, $(4.99991417e-01))
-REPEAT16(19328, 4, $(4.99991417e-01))
-REPEAT4(19392, 4, $(-9.99999702e-01))
-REPEAT4(19408, 4, $(2.32830644e-10))
-REPEAT4(19424, 4, $(1.00000000e+00))
-REPEAT4(19440, 4, $(4.18988243e-02))
-REPEAT2(19456, 8, $(-7.534509852686606e+02))
-REPEAT2(19472, 8, $(1.702e+00))
-REPEAT2(19488, 8, $(3.8123094930796995e+01))
-REPEAT2(19504, 8, $(1.4426950408889634e+00))
-REPEAT2(19520, 8, $(6.755399441056831e+15))
-REPEAT2(19536, 8, $(-6.931471805599453e-01))
-REPEAT2(19552, 8, $(-2.3190468138462996e-17))
-REPEAT2(19568, 8, $(5.421010862427522e-20))
-REPEAT2(19584, 8, $(-2.5003536593502875e-08))
-REPEAT2(19600, 8, $(1e+00))
-REPEAT8(19648, 8, $(6.755399441056831e+15))
-REPEAT8(19712, 8, $(2.763049112578726e-07))
-REPEAT8(19776, 8, $(-2.7557573729337156e-06))
-REPEAT8(19840, 8, $(2.480149243777249e-05))
-REPEAT8(19904, 8, $(-1.9841269524180482e-04))
-REPEAT8(19968, 8, $(1.3888888944279302e-03))
-REPEAT8(20032, 8, $(-8.333333333483454e-03))
-REPEAT8(20096, 8, $(4.166666666652736e-02))
-REPEAT8(20160, 8, $(-1.6666666666666438e-01))
-REPEAT8(20224, 8, $(5.000000000000011e-01))
-REPEAT8(20288, 8, $(-1e+00))
-REPEAT2(20352, 8, $(2.763049112578726e-07))
-REPEAT2(20368, 8, $(-2.7557573729337156e-06))
-REPEAT2(20384, 8, $(2.480149243777249e-05))
-REPEAT2(20400, 8, $(-1.9841269524180482e-04))
-REPEAT2(20416, 8, $(1.3888888944279302e-03))
-REPEAT2(20432, 8, $(-8.333333333483454e-03))
-REPEAT2(20448, 8, $(4.166666666652736e-02))
-REPEAT2(20464, 8, $(-1.6666666666666438e-01))
-REPEAT2(20480, 8, $(5.000000000000011e-01))
-REPEAT2(20496, 8, $(-1e+00))
-REPEAT4(20512, 4, $(1.70200002e+00))
-REPEAT4(20528, 4, $(-8.80296936e+01))
-REPEAT4(20544, 4, $(2.14875622e+01))
-REPEAT4(20560, 4, $(1.44269502e+00))
-REPEAT4(20576, 4, $(1.25830390e+07))
-REPEAT4(20592, 4, $(-6.93147182e-01))
-REPEAT4(20608, 4, $(-8.29027034e-03))
-REPEAT16(20672, 4, $(1.25830390e+07))
-REPEAT16(20736, 4, $(4.18988243e-02))
-REPEAT4(20800, 4, $(4.18988243e-02))
-REPEAT16(20864, 4, $(-1.66676417e-01))
-REPEAT4(20928, 4, $(-1.66676417e-01))
-REPEAT16(20992, 4, $(4.99991417e-01))
-REPEAT4(21056, 4, $(4.99991417e-01))
-REPEAT16(21120, 4, $(-9.99999702e-01))
-REPEAT4(21184, 4, $(-9.99999702e-01))
-REPEAT16(21248, 4, $(1.00000000e+00))
-REPEAT4(21312, 4, $(1.00000000e+00))
-REPEAT2(21328, 8, $(1.702e+00))
-REPEAT2(21344, 8, $(-7.534509852686606e+02))
-REPEAT2(21360, 8, $(4.158883083359672e+01))
-REPEAT2(21376, 8, $(1.4426950408889634e+00))
-REPEAT8(21440, 8, $(6.755399441056831e+15))
-REPEAT2(21504, 8, $(6.755399441056831e+15))
-REPEAT2(21520, 8, $(-6.931471805599453e-01))
-REPEAT2(21536, 8, $(-2.3190468138462996e-17))
-REPEAT2(21552, 8, $(-2.5003536593502875e-08))
-REPEAT8(21568, 8, $(2.763049112578726e-07))
-REPEAT2(21632, 8, $(-2.7557573729337156e-06))
-REPEAT8(21696, 8, $(-2.7557573729337156e-06))
-REPEAT2(21760, 8, $(2.480149243777249e-05))
-REPEAT8(21824, 8, $(2.480149243777249e-05))
-REPEAT8(21888, 8, $(-1.9841269524180482e-04))
-REPEAT2(21952, 8, $(-1.9841269524180482e-04))
-REPEAT2(21968, 8, $(1.3888888944279302e-03))
-REPEAT8(22016, 8, $(1.3888888944279302e-03))
-REPEAT2(22080, 8, $(-8.333333333483454e-03))
-REPEAT8(22144, 8, $(-8.333333333483454e-03))
-REPEAT2(22208, 8, $(4.166666666652736e-02))
-REPEAT8(22272, 8, $(4.166666666652736e-02))
-REPEAT2(22336, 8, $(-1.6666666666666438e-01))
-REPEAT8(22400, 8, $(-1.6666666666666438e-01))
-REPEAT2(22464, 8, $(5.000000000000011e-01))
-REPEAT8(22528, 8, $(5.000000000000011e-01))
-REPEAT2(22592, 8, $(-1e+00))
-REPEAT8(22656, 8, $(-1e+00))
-REPEAT2(22720, 8, $(1e+00))
-REPEAT8(22784, 8, $(1e+00))
-REPEAT2(22848, 8, $(5.421010862427522e-20))
-REPEAT2(22864, 8, $(2.763049112578726e-07))
-REPEAT4(22880, 4, $(-8.50705917e+37))
-REPEAT4(22896, 4, $(8.50705917e+37))
-REPEAT4(22912, 4, $0x7fffffff)
-REPEAT4(22928, 4, $(1.00000000e+00))
-REPEAT2(22944, 8, $(-4.49423283715579e+307))
-REPEAT2(22960, 8, $(4.49423283715579e+307))
-REPEAT2(22976, 8, $0x7fffffffffffffff)
-REPEAT2(22992, 8, $(1e+00))
-REPEAT4(23008, 4, $(1.00000000e+00))
-REPEAT4(23024, 4, $0x7fffffff)
-REPEAT2(23040, 8, $(1e+00))
-REPEAT2(23056, 8, $0x7fffffffffffffff)
+REPEAT2(3984, 8, $(1.9841269754416145e-04))
+REPEAT8(4032, 8, $(1.3888888931909793e-03))
+REPEAT2(4096, 8, $(1.3888888931909793e-03))
+REPEAT2(4112, 8, $(8.333333333369091e-03))
+REPEAT8(4160, 8, $(4.166666666657507e-02))
+REPEAT2(4224, 8, $(4.166666666657507e-02))
+REPEAT2(4240, 8, $(1.6666666666666632e-01))
+REPEAT8(4288, 8, $(5.000000000000006e-01))
+REPEAT2(4352, 8, $(5.000000000000006e-01))
+REPEAT2(4368, 8, $(1e+00))
+REPEAT2(4384, 8, $(2e+00))
+REPEAT2(4400, 8, $0x8000000000000000)
+REPEAT4(4416, 4, $0x80000000)
+REPEAT4(4432, 4, $(-1.10210403e+02))
+REPEAT4(4448, 4, $(1.44269502e+00))
+REPEAT16(4480, 4, $(1.25830710e+07))
+REPEAT4(4544, 4, $(1.25830710e+07))
+REPEAT4(4560, 4, $(-6.93147182e-01))
+REPEAT4(4576, 4, $(7.72091592e-12))
+REPEAT16(4608, 4, $(3.90213209e-11))
+REPEAT16(4672, 4, $(1.55229510e-10))
+REPEAT16(4736, 4, $(4.65653294e-10))
+REPEAT16(4800, 4, $(9.31322297e-10))
+REPEAT16(4864, 4, $(9.31322575e-10))
+REPEAT4(4928, 4, $(6.25000000e-02))
+REPEAT16(4992, 4, $(5.00000000e-01))
+REPEAT16(5056, 4, $(1.00000000e+00))
+REPEAT4(5120, 4, $(3.90213209e-11))
+REPEAT4(5136, 4, $(1.55229510e-10))
+REPEAT4(5152, 4, $(4.65653294e-10))
+REPEAT4(5168, 4, $(9.31322297e-10))
+REPEAT4(5184, 4, $(9.31322575e-10))
+REPEAT4(5200, 4, $(5.00000000e-01))
+REPEAT4(5216, 4, $(1.00000000e+00))
+REPEAT2(5232, 8, $0x8000000000000000)
+REPEAT2(5248, 8, $(-7.534509852686606e+02))
+REPEAT2(5264, 8, $(1.4426950408889634e+00))
+REPEAT8(5312, 8, $(6.755399441056831e+15))
+REPEAT2(5376, 8, $(6.755399441056831e+15))
+REPEAT2(5392, 8, $(-6.931471805599453e-01))
+REPEAT2(5408, 8, $(-2.3190468138462996e-17))
+REPEAT2(5424, 8, $(5.961712382240521e-26))
+REPEAT8(5440, 8, $(5.99335296870165e-25))
+REPEAT8(5504, 8, $(5.3780537710754616e-24))
+REPEAT8(5568, 8, $(4.302368452450531e-23))
+REPEAT8(5632, 8, $(3.0116726247270745e-22))
+REPEAT8(5696, 8, $(1.8070036316780303e-21))
+REPEAT8(5760, 8, $(9.035018104369907e-21))
+REPEAT8(5824, 8, $(3.6140072415958705e-20))
+REPEAT8(5888, 8, $(1.0842021724854629e-19))
+REPEAT8(5952, 8, $(2.1684043449710214e-19))
+REPEAT8(6016, 8, $(2.168404344971009e-19))
+REPEAT2(6080, 8, $(6.25e-02))
+REPEAT8(6144, 8, $(5e-01))
+REPEAT8(6208, 8, $(1e+00))
+REPEAT2(6272, 8, $(5.99335296870165e-25))
+REPEAT2(6288, 8, $(5.3780537710754616e-24))
+REPEAT2(6304, 8, $(4.302368452450531e-23))
+REPEAT2(6320, 8, $(3.0116726247270745e-22))
+REPEAT2(6336, 8, $(1.8070036316780303e-21))
+REPEAT2(6352, 8, $(9.035018104369907e-21))
+REPEAT2(6368, 8, $(3.6140072415958705e-20))
+REPEAT2(6384, 8, $(1.0842021724854629e-19))
+REPEAT2(6400, 8, $(2.1684043449710214e-19))
+REPEAT2(6416, 8, $(2.168404344971009e-19))
+REPEAT2(6432, 8, $(5e-01))
+REPEAT2(6448, 8, $(1e+00))
+REPEAT4(6464, 4, $(-1.10210403e+02))
+REPEAT4(6480, 4, $(1.80218258e+01))
+REPEAT4(6496, 4, $(1.44269502e+00))
+REPEAT16(6528, 4, $(1.25830710e+07))
+REPEAT4(6592, 4, $(1.25830710e+07))
+REPEAT4(6608, 4, $(-6.93147182e-01))
+REPEAT4(6624, 4, $(1.90465421e-09))
+REPEAT4(6640, 4, $(-8.29027034e-03))
+REPEAT16(6656, 4, $(4.18988243e-02))
+REPEAT4(6720, 4, $(4.18988243e-02))
+REPEAT16(6784, 4, $(-1.66676417e-01))
+REPEAT4(6848, 4, $(-1.66676417e-01))
+REPEAT16(6912, 4, $(4.99991417e-01))
+REPEAT4(6976, 4, $(4.99991417e-01))
+REPEAT16(7040, 4, $(-9.99999702e-01))
+REPEAT4(7104, 4, $(-9.99999702e-01))
+REPEAT4(7120, 4, $(2.32830644e-10))
+REPEAT4(7136, 4, $(1.00000000e+00))
+REPEAT2(7152, 8, $(-7.534509852686606e+02))
+REPEAT2(7168, 8, $(3.8123094930796995e+01))
+REPEAT2(7184, 8, $(1.4426950408889634e+00))
+REPEAT8(7232, 8, $(6.755399441056831e+15))
+REPEAT2(7296, 8, $(6.755399441056831e+15))
+REPEAT2(7312, 8, $(-6.931471805599453e-01))
+REPEAT2(7328, 8, $(-2.3190468138462996e-17))
+REPEAT2(7344, 8, $(-2.5003536593502875e-08))
+REPEAT8(7360, 8, $(2.763049112578726e-07))
+REPEAT8(7424, 8, $(-2.7557573729337156e-06))
+REPEAT8(7488, 8, $(2.480149243777249e-05))
+REPEAT2(7552, 8, $(-1.9841269524180482e-04))
+REPEAT8(7616, 8, $(-1.9841269524180482e-04))
+REPEAT2(7680, 8, $(1.3888888944279302e-03))
+REPEAT8(7744, 8, $(1.3888888944279302e-03))
+REPEAT2(7808, 8, $(-8.333333333483454e-03))
+REPEAT8(7872, 8, $(-8.333333333483454e-03))
+REPEAT2(7936, 8, $(4.166666666652736e-02))
+REPEAT8(8000, 8, $(4.166666666652736e-02))
+REPEAT2(8064, 8, $(-1.6666666666666438e-01))
+REPEAT8(8128, 8, $(-1.6666666666666438e-01))
+REPEAT2(8192, 8, $(5.000000000000011e-01))
+REPEAT8(8256, 8, $(5.000000000000011e-01))
+REPEAT2(8320, 8, $(-1e+00))
+REPEAT8(8384, 8, $(-1e+00))
+REPEAT2(8448, 8, $(5.421010862427522e-20))
+REPEAT2(8464, 8, $(1e+00))
+REPEAT2(8480, 8, $(2.763049112578726e-07))
+REPEAT2(8496, 8, $(-2.7557573729337156e-06))
+REPEAT2(8512, 8, $(2.480149243777249e-05))
+REPEAT4(8528, 4, $(-8.80296936e+01))
+REPEAT4(8544, 4, $(2.14875622e+01))
+REPEAT4(8560, 4, $(1.44269502e+00))
+REPEAT16(8576, 4, $(1.25830390e+07))
+REPEAT4(8640, 4, $(1.25830390e+07))
+REPEAT4(8656, 4, $(-6.93147182e-01))
+REPEAT4(8672, 4, $(-8.29027034e-03))
+REPEAT16(8704, 4, $(4.18988243e-02))
+REPEAT4(8768, 4, $(-1.66676417e-01))
+REPEAT16(8832, 4, $(-1.66676417e-01))
+REPEAT16(8896, 4, $(4.99991417e-01))
+REPEAT4(8960, 4, $(4.99991417e-01))
+REPEAT4(8976, 4, $(-9.99999702e-01))
+REPEAT16(9024, 4, $(-9.99999702e-01))
+REPEAT4(9088, 4, $(1.00000000e+00))
+REPEAT16(9152, 4, $(1.00000000e+00))
+REPEAT4(9216, 4, $(4.18988243e-02))
+REPEAT2(9232, 8, $(-7.534509852686606e+02))
+REPEAT2(9248, 8, $(4.158883083359672e+01))
+REPEAT2(9264, 8, $(1.4426950408889634e+00))
+REPEAT8(9280, 8, $(6.755399441056831e+15))
+REPEAT2(9344, 8, $(6.755399441056831e+15))
+REPEAT2(9360, 8, $(-6.931471805599453e-01))
+REPEAT2(9376, 8, $(-2.3190468138462996e-17))
+REPEAT2(9392, 8, $(-2.5003536593502875e-08))
+REPEAT8(9408, 8, $(2.763049112578726e-07))
+REPEAT2(9472, 8, $(-2.7557573729337156e-06))
+REPEAT8(9536, 8, $(-2.7557573729337156e-06))
+REPEAT2(9600, 8, $(2.480149243777249e-05))
+REPEAT8(9664, 8, $(2.480149243777249e-05))
+REPEAT8(9728, 8, $(-1.9841269524180482e-04))
+REPEAT2(9792, 8, $(-1.9841269524180482e-04))
+REPEAT2(9808, 8, $(1.3888888944279302e-03))
+REPEAT8(9856, 8, $(1.3888888944279302e-03))
+REPEAT2(9920, 8, $(-8.333333333483454e-03))
+REPEAT8(9984, 8, $(-8.333333333483454e-03))
+REPEAT2(10048, 8, $(4.166666666652736e-02))
+REPEAT8(10112, 8, $(4.166666666652736e-02))
+REPEAT2(10176, 8, $(-1.6666666666666438e-01))
+REPEAT8(10240, 8, $(-1.6666666666666438e-01))
+REPEAT2(10304, 8, $(5.000000000000011e-01))
+REPEAT8(10368, 8, $(5.000000000000011e-01))
+REPEAT2(10432, 8, $(-1e+00))
+REPEAT8(10496, 8, $(-1e+00))
+REPEAT2(10560, 8, $(1e+00))
+REPEAT8(10624, 8, $(1e+00))
+REPEAT2(10688, 8, $(5.421010862427522e-20))
+REPEAT2(10704, 8, $(2.763049112578726e-07))
+REPEAT4(10720, 4, $(0.00000000e+00))
+REPEAT4(10736, 4, $(-1.76059387e+02))
+REPEAT4(10752, 4, $(1.80218258e+01))
+REPEAT4(10768, 4, $(1.44269502e+00))
+REPEAT4(10784, 4, $(1.25831660e+07))
+REPEAT4(10800, 4, $(-6.93147182e-01))
+REPEAT4(10816, 4, $(1.90465421e-09))
+REPEAT4(10832, 4, $(1.38191343e-03))
+REPEAT4(10848, 4, $(-8.50705917e+37))
+REPEAT16(10880, 4, $(1.25831660e+07))
+REPEAT16(10944, 4, $(-8.36872216e-03))
+REPEAT16(11008, 4, $(4.16682847e-02))
+REPEAT16(11072, 4, $(-1.66665211e-01))
+REPEAT16(11136, 4, $(4.99999940e-01))
+REPEAT16(11200, 4, $(-1.00000000e+00))
+REPEAT4(11264, 4, $(8.50705917e+37))
+REPEAT4(11280, 4, $(1.00000000e+00))
+REPEAT4(11296, 4, $(-8.36872216e-03))
+REPEAT4(11312, 4, $(4.16682847e-02))
+REPEAT4(11328, 4, $(-1.66665211e-01))
+REPEAT4(11344, 4, $(4.99999940e-01))
+REPEAT4(11360, 4, $(-1.00000000e+00))
+REPEAT2(11376, 8, $(0e+00))
+REPEAT2(11392, 8, $(-1.4181791314256482e+03))
+REPEAT2(11408, 8, $(3.8123094930796995e+01))
+REPEAT2(11424, 8, $(1.4426950408889634e+00))
+REPEAT8(11456, 8, $(6.75539944105779e+15))
+REPEAT2(11520, 8, $(6.75539944105779e+15))
+REPEAT2(11536, 8, $(-6.931471805599453e-01))
+REPEAT2(11552, 8, $(-2.3190468138462996e-17))
+REPEAT2(11568, 8, $(-2.5003536593502875e-08))
+REPEAT8(11584, 8, $(2.763049112578726e-07))
+REPEAT2(11648, 8, $(2.763049112578726e-07))
+REPEAT8(11712, 8, $(-2.7557573729337156e-06))
+REPEAT2(11776, 8, $(-2.7557573729337156e-06))
+REPEAT8(11840, 8, $(2.480149243777249e-05))
+REPEAT2(11904, 8, $(2.480149243777249e-05))
+REPEAT8(11968, 8, $(-1.9841269524180482e-04))
+REPEAT2(12032, 8, $(-1.9841269524180482e-04))
+REPEAT8(12096, 8, $(1.3888888944279302e-03))
+REPEAT2(12160, 8, $(1.3888888944279302e-03))
+REPEAT8(12224, 8, $(-8.333333333483454e-03))
+REPEAT2(12288, 8, $(-8.333333333483454e-03))
+REPEAT8(12352, 8, $(4.166666666652736e-02))
+REPEAT2(12416, 8, $(4.166666666652736e-02))
+REPEAT8(12480, 8, $(-1.6666666666666438e-01))
+REPEAT2(12544, 8, $(-1.6666666666666438e-01))
+REPEAT8(12608, 8, $(5.000000000000011e-01))
+REPEAT2(12672, 8, $(5.000000000000011e-01))
+REPEAT2(12688, 8, $(-1e+00))
+REPEAT2(12704, 8, $(-4.49423283715579e+307))
+REPEAT2(12720, 8, $(4.49423283715579e+307))
+REPEAT2(12736, 8, $(1e+00))
+REPEAT4(12752, 4, $(0.00000000e+00))
+REPEAT4(12768, 4, $(-8.80296936e+01))
+REPEAT4(12784, 4, $(2.14875622e+01))
+REPEAT4(12800, 4, $(1.44269502e+00))
+REPEAT16(12864, 4, $(1.25830390e+07))
+REPEAT4(12928, 4, $(1.25830390e+07))
+REPEAT4(12944, 4, $(-6.93147182e-01))
+REPEAT4(12960, 4, $(-8.29027034e-03))
+REPEAT4(12976, 4, $(4.18988243e-02))
+REPEAT4(12992, 4, $(-1.66676417e-01))
+REPEAT4(13008, 4, $(4.99991417e-01))
+REPEAT4(13024, 4, $(-9.99999702e-01))
+REPEAT4(13040, 4, $(1.00000000e+00))
+REPEAT16(13056, 4, $(1.00000000e+00))
+REPEAT2(13120, 8, $(-7.534509852686606e+02))
+REPEAT2(13136, 8, $(4.158883083359672e+01))
+REPEAT2(13152, 8, $(1.4426950408889634e+00))
+REPEAT2(13168, 8, $(6.755399441056831e+15))
+REPEAT2(13184, 8, $(-6.931471805599453e-01))
+REPEAT2(13200, 8, $(0e+00))
+REPEAT8(13248, 8, $(6.755399441056831e+15))
+REPEAT2(13312, 8, $(-2.3190468138462996e-17))
+REPEAT2(13328, 8, $(-2.5003536593502875e-08))
+REPEAT8(13376, 8, $(2.763049112578726e-07))
+REPEAT8(13440, 8, $(-2.7557573729337156e-06))
+REPEAT8(13504, 8, $(2.480149243777249e-05))
+REPEAT8(13568, 8, $(-1.9841269524180482e-04))
+REPEAT8(13632, 8, $(1.3888888944279302e-03))
+REPEAT8(13696, 8, $(-8.333333333483454e-03))
+REPEAT8(13760, 8, $(4.166666666652736e-02))
+REPEAT8(13824, 8, $(-1.6666666666666438e-01))
+REPEAT8(13888, 8, $(5.000000000000011e-01))
+REPEAT8(13952, 8, $(-1e+00))
+REPEAT8(14016, 8, $(1e+00))
+REPEAT2(14080, 8, $(5.421010862427522e-20))
+REPEAT2(14096, 8, $(2.763049112578726e-07))
+REPEAT2(14112, 8, $(-2.7557573729337156e-06))
+REPEAT2(14128, 8, $(2.480149243777249e-05))
+REPEAT2(14144, 8, $(-1.9841269524180482e-04))
+REPEAT2(14160, 8, $(1.3888888944279302e-03))
+REPEAT2(14176, 8, $(-8.333333333483454e-03))
+REPEAT2(14192, 8, $(4.166666666652736e-02))
+REPEAT2(14208, 8, $(-1.6666666666666438e-01))
+REPEAT2(14224, 8, $(5.000000000000011e-01))
+REPEAT2(14240, 8, $(-1e+00))
+REPEAT2(14256, 8, $(1e+00))
+REPEAT4(14272, 4, $(-1.10210403e+02))
+REPEAT4(14288, 4, $(2.14875622e+01))
+REPEAT4(14304, 4, $(1.44269502e+00))
+REPEAT16(14336, 4, $(1.25830710e+07))
+REPEAT4(14400, 4, $(1.25830710e+07))
+REPEAT4(14416, 4, $(-6.93147182e-01))
+REPEAT4(14432, 4, $(1.90465421e-09))
+REPEAT4(14448, 4, $(1.38191343e-03))
+REPEAT16(14464, 4, $(-8.36872216e-03))
+REPEAT4(14528, 4, $(-8.36872216e-03))
+REPEAT16(14592, 4, $(4.16682847e-02))
+REPEAT4(14656, 4, $(4.16682847e-02))
+REPEAT16(14720, 4, $(-1.66665211e-01))
+REPEAT4(14784, 4, $(-1.66665211e-01))
+REPEAT16(14848, 4, $(4.99999940e-01))
+REPEAT4(14912, 4, $(4.99999940e-01))
+REPEAT16(14976, 4, $(-1.00000000e+00))
+REPEAT4(15040, 4, $(-1.00000000e+00))
+REPEAT4(15056, 4, $(1.16415322e-10))
+REPEAT16(15104, 4, $(4.33680869e-19))
+REPEAT4(15168, 4, $(4.33680869e-19))
+REPEAT4(15184, 4, $(1.00000000e+00))
+REPEAT4(15200, 4, $(2.32830644e-10))
+REPEAT2(15216, 8, $(-7.534509852686606e+02))
+REPEAT2(15232, 8, $(4.158883083359672e+01))
+REPEAT2(15248, 8, $(1.4426950408889634e+00))
+REPEAT8(15296, 8, $(6.755399441056831e+15))
+REPEAT2(15360, 8, $(6.755399441056831e+15))
+REPEAT2(15376, 8, $(-6.931471805599453e-01))
+REPEAT2(15392, 8, $(-2.3190468138462996e-17))
+REPEAT2(15408, 8, $(-2.5003536593502875e-08))
+REPEAT8(15424, 8, $(2.763049112578726e-07))
+REPEAT2(15488, 8, $(2.763049112578726e-07))
+REPEAT8(15552, 8, $(-2.7557573729337156e-06))
+REPEAT2(15616, 8, $(-2.7557573729337156e-06))
+REPEAT8(15680, 8, $(2.480149243777249e-05))
+REPEAT2(15744, 8, $(2.480149243777249e-05))
+REPEAT8(15808, 8, $(-1.9841269524180482e-04))
+REPEAT2(15872, 8, $(-1.9841269524180482e-04))
+REPEAT8(15936, 8, $(1.3888888944279302e-03))
+REPEAT2(16000, 8, $(1.3888888944279302e-03))
+REPEAT8(16064, 8, $(-8.333333333483454e-03))
+REPEAT2(16128, 8, $(-8.333333333483454e-03))
+REPEAT8(16192, 8, $(4.166666666652736e-02))
+REPEAT2(16256, 8, $(4.166666666652736e-02))
+REPEAT8(16320, 8, $(-1.6666666666666438e-01))
+REPEAT2(16384, 8, $(-1.6666666666666438e-01))
+REPEAT8(16448, 8, $(5.000000000000011e-01))
+REPEAT2(16512, 8, $(5.000000000000011e-01))
+REPEAT8(16576, 8, $(-1e+00))
+REPEAT2(16640, 8, $(-1e+00))
+REPEAT2(16656, 8, $(2.710505431213761e-20))
+REPEAT8(16704, 8, $(5.966672584960166e-154))
+REPEAT2(16768, 8, $(5.966672584960166e-154))
+REPEAT2(16784, 8, $(1e+00))
+REPEAT2(16800, 8, $(5.421010862427522e-20))
+REPEAT4(16816, 4, $(-8.80296936e+01))
+REPEAT4(16832, 4, $(2.14875622e+01))
+REPEAT4(16848, 4, $(1.44269502e+00))
+REPEAT16(16896, 4, $(1.25830390e+07))
+REPEAT4(16960, 4, $(1.25830390e+07))
+REPEAT4(16976, 4, $(-6.93147182e-01))
+REPEAT4(16992, 4, $(-8.29027034e-03))
+REPEAT16(17024, 4, $(4.18988243e-02))
+REPEAT4(17088, 4, $(4.18988243e-02))
+REPEAT16(17152, 4, $(-1.66676417e-01))
+REPEAT4(17216, 4, $(-1.66676417e-01))
+REPEAT16(17280, 4, $(4.99991417e-01))
+REPEAT4(17344, 4, $(4.99991417e-01))
+REPEAT16(17408, 4, $(-9.99999702e-01))
+REPEAT4(17472, 4, $(-9.99999702e-01))
+REPEAT16(17536, 4, $(1.00000000e+00))
+REPEAT4(17600, 4, $(1.00000000e+00))
+REPEAT4(17616, 4, $(5.00000000e-01))
+REPEAT2(17632, 8, $(-7.534509852686606e+02))
+REPEAT2(17648, 8, $(4.158883083359672e+01))
+REPEAT2(17664, 8, $(1.4426950408889634e+00))
+REPEAT8(17728, 8, $(6.755399441056831e+15))
+REPEAT2(17792, 8, $(6.755399441056831e+15))
+REPEAT2(17808, 8, $(-6.931471805599453e-01))
+REPEAT2(17824, 8, $(-2.3190468138462996e-17))
+REPEAT2(17840, 8, $(1.3554444347248313e-27))
+REPEAT8(17856, 8, $(1.497851925271e-26))
+REPEAT8(17920, 8, $(1.4938990652888405e-25))
+REPEAT8(17984, 8, $(1.3444915990957871e-24))
+REPEAT8(18048, 8, $(1.0755973761493455e-23))
+REPEAT8(18112, 8, $(7.529181783398762e-23))
+REPEAT8(18176, 8, $(4.517509052104316e-22))
+REPEAT8(18240, 8, $(2.2587545260039157e-21))
+REPEAT8(18304, 8, $(9.035018104045746e-21))
+REPEAT8(18368, 8, $(2.710505431213767e-20))
+REPEAT8(18432, 8, $(5.421010862427522e-20))
+REPEAT2(18496, 8, $(5.421010862427522e-20))
+REPEAT2(18512, 8, $(4e+00))
+REPEAT8(18560, 8, $(6e+00))
+REPEAT2(18624, 8, $(2e+00))
+REPEAT2(18640, 8, $(1.4938990652888405e-25))
+REPEAT2(18656, 8, $(1.3444915990957871e-24))
+REPEAT2(18672, 8, $(7.529181783398762e-23))
+REPEAT2(18688, 8, $(1e+00))
+REPEAT8(18752, 8, $(2e+00))
+REPEAT2(18816, 8, $(1.497851925271e-26))
+REPEAT2(18832, 8, $(1.0755973761493455e-23))
+REPEAT2(18848, 8, $(4.517509052104316e-22))
+REPEAT2(18864, 8, $(2.2587545260039157e-21))
+REPEAT2(18880, 8, $(9.035018104045746e-21))
+REPEAT2(18896, 8, $(2.710505431213767e-20))
+REPEAT2(18912, 8, $(6e+00))
+REPEAT4(18928, 4, $(1.70200002e+00))
+REPEAT4(18944, 4, $(-1.10210403e+02))
+REPEAT4(18960, 4, $(1.80218258e+01))
+REPEAT4(18976, 4, $(1.44269502e+00))
+REPEAT16(19008, 4, $(1.25830710e+07))
+REPEAT4(19072, 4, $(1.25830710e+07))
+REPEAT4(19088, 4, $(-6.93147182e-01))
+REPEAT4(19104, 4, $(1.90465421e-09))
+REPEAT4(19120, 4, $(-8.29027034e-03))
+REPEAT16(19136, 4, $(4.18988243e-02))
+REPEAT4(19200, 4, $(-1.66676417e-01))
+REPEAT16(19264, 4, $(-1.66676417e-01))
+REPEAT4(19328, 4, $(4.99991417e-01))
+REPEAT16(19392, 4, $(4.99991417e-01))
+REPEAT4(19456, 4, $(-9.99999702e-01))
+REPEAT4(19472, 4, $(2.32830644e-10))
+REPEAT4(19488, 4, $(1.00000000e+00))
+REPEAT4(19504, 4, $(4.18988243e-02))
+REPEAT2(19520, 8, $(-7.534509852686606e+02))
+REPEAT2(19536, 8, $(1.702e+00))
+REPEAT2(19552, 8, $(3.8123094930796995e+01))
+REPEAT2(19568, 8, $(1.4426950408889634e+00))
+REPEAT2(19584, 8, $(6.755399441056831e+15))
+REPEAT2(19600, 8, $(-6.931471805599453e-01))
+REPEAT2(19616, 8, $(-2.3190468138462996e-17))
+REPEAT2(19632, 8, $(5.421010862427522e-20))
+REPEAT2(19648, 8, $(-2.5003536593502875e-08))
+REPEAT2(19664, 8, $(1e+00))
+REPEAT8(19712, 8, $(6.755399441056831e+15))
+REPEAT8(19776, 8, $(2.763049112578726e-07))
+REPEAT8(19840, 8, $(-2.7557573729337156e-06))
+REPEAT8(19904, 8, $(2.480149243777249e-05))
+REPEAT8(19968, 8, $(-1.9841269524180482e-04))
+REPEAT8(20032, 8, $(1.3888888944279302e-03))
+REPEAT8(20096, 8, $(-8.333333333483454e-03))
+REPEAT8(20160, 8, $(4.166666666652736e-02))
+REPEAT8(20224, 8, $(-1.6666666666666438e-01))
+REPEAT8(20288, 8, $(5.000000000000011e-01))
+REPEAT8(20352, 8, $(-1e+00))
+REPEAT2(20416, 8, $(2.763049112578726e-07))
+REPEAT2(20432, 8, $(-2.7557573729337156e-06))
+REPEAT2(20448, 8, $(2.480149243777249e-05))
+REPEAT2(20464, 8, $(-1.9841269524180482e-04))
+REPEAT2(20480, 8, $(1.3888888944279302e-03))
+REPEAT2(20496, 8, $(-8.333333333483454e-03))
+REPEAT2(20512, 8, $(4.166666666652736e-02))
+REPEAT2(20528, 8, $(-1.6666666666666438e-01))
+REPEAT2(20544, 8, $(5.000000000000011e-01))
+REPEAT2(20560, 8, $(-1e+00))
+REPEAT4(20576, 4, $(1.70200002e+00))
+REPEAT4(20592, 4, $(-8.80296936e+01))
+REPEAT4(20608, 4, $(2.14875622e+01))
+REPEAT4(20624, 4, $(1.44269502e+00))
+REPEAT4(20640, 4, $(1.25830390e+07))
+REPEAT4(20656, 4, $(-6.93147182e-01))
+REPEAT4(20672, 4, $(-8.29027034e-03))
+REPEAT16(20736, 4, $(1.25830390e+07))
+REPEAT16(20800, 4, $(4.18988243e-02))
+REPEAT4(20864, 4, $(4.18988243e-02))
+REPEAT16(20928, 4, $(-1.66676417e-01))
+REPEAT4(20992, 4, $(-1.66676417e-01))
+REPEAT16(21056, 4, $(4.99991417e-01))
+REPEAT4(21120, 4, $(4.99991417e-01))
+REPEAT16(21184, 4, $(-9.99999702e-01))
+REPEAT4(21248, 4, $(-9.99999702e-01))
+REPEAT16(21312, 4, $(1.00000000e+00))
+REPEAT4(21376, 4, $(1.00000000e+00))
+REPEAT2(21392, 8, $(1.702e+00))
+REPEAT2(21408, 8, $(-7.534509852686606e+02))
+REPEAT2(21424, 8, $(4.158883083359672e+01))
+REPEAT2(21440, 8, $(1.4426950408889634e+00))
+REPEAT8(21504, 8, $(6.755399441056831e+15))
+REPEAT2(21568, 8, $(6.755399441056831e+15))
+REPEAT2(21584, 8, $(-6.931471805599453e-01))
+REPEAT2(21600, 8, $(-2.3190468138462996e-17))
+REPEAT2(21616, 8, $(-2.5003536593502875e-08))
+REPEAT8(21632, 8, $(2.763049112578726e-07))
+REPEAT2(21696, 8, $(-2.7557573729337156e-06))
+REPEAT8(21760, 8, $(-2.7557573729337156e-06))
+REPEAT2(21824, 8, $(2.480149243777249e-05))
+REPEAT8(21888, 8, $(2.480149243777249e-05))
+REPEAT8(21952, 8, $(-1.9841269524180482e-04))
+REPEAT2(22016, 8, $(-1.9841269524180482e-04))
+REPEAT2(22032, 8, $(1.3888888944279302e-03))
+REPEAT8(22080, 8, $(1.3888888944279302e-03))
+REPEAT2(22144, 8, $(-8.333333333483454e-03))
+REPEAT8(22208, 8, $(-8.333333333483454e-03))
+REPEAT2(22272, 8, $(4.166666666652736e-02))
+REPEAT8(22336, 8, $(4.166666666652736e-02))
+REPEAT2(22400, 8, $(-1.6666666666666438e-01))
+REPEAT8(22464, 8, $(-1.6666666666666438e-01))
+REPEAT2(22528, 8, $(5.000000000000011e-01))
+REPEAT8(22592, 8, $(5.000000000000011e-01))
+REPEAT2(22656, 8, $(-1e+00))
+REPEAT8(22720, 8, $(-1e+00))
+REPEAT2(22784, 8, $(1e+00))
+REPEAT8(22848, 8, $(1e+00))
+REPEAT2(22912, 8, $(5.421010862427522e-20))
+REPEAT2(22928, 8, $(2.763049112578726e-07))
+REPEAT4(22944, 4, $(-8.50705917e+37))
+REPEAT4(22960, 4, $(8.50705917e+37))
+REPEAT4(22976, 4, $0x7fffffff)
+REPEAT4(22992, 4, $(1.00000000e+00))
+REPEAT2(23008, 8, $(-4.49423283715579e+307))
+REPEAT2(23024, 8, $(4.49423283715579e+307))
+REPEAT2(23040, 8, $0x7fffffffffffffff)
+REPEAT2(23056, 8, $(1e+00))
 REPEAT4(23072, 4, $(1.00000000e+00))
-REPEAT4(23088, 4, $0x80000000)
-REPEAT4(23104, 4, $(1.44269502e+00))
-REPEAT4(23120, 4, $(1.25830710e+07))
-REPEAT4(23136, 4, $(-6.93147182e-01))
-REPEAT4(23152, 4, $(1.93022898e-12))
-REPEAT4(23168, 4, $0x7fffffff)
-REPEAT4(23184, 4, $(2.00000000e+00))
-REPEAT4(23200, 4, $(1.25000000e+00))
-REPEAT4(23216, 4, $(2.86640206e-05))
-REPEAT4(23232, 4, $(-1.10210403e+02))
-REPEAT16(23296, 4, $(-2.55160732e-04))
-REPEAT16(23360, 4, $(1.10978703e-03))
-REPEAT16(23424, 4, $(-3.38081759e-03))
-REPEAT16(23488, 4, $(8.79969075e-03))
-REPEAT16(23552, 4, $(-2.18670797e-02))
-REPEAT16(23616, 4, $(5.39712198e-02))
-REPEAT16(23680, 4, $(-1.33333802e-01))
-REPEAT16(23744, 4, $(3.33333343e-01))
-REPEAT16(23808, 4, $(1.25830710e+07))
-REPEAT16(23872, 4, $(9.75533022e-12))
-REPEAT16(23936, 4, $(3.88073775e-11))
-REPEAT16(24000, 4, $(1.16413323e-10))
-REPEAT16(24064, 4, $(2.32830574e-10))
-REPEAT16(24128, 4, $(2.32830644e-10))
-REPEAT4(24192, 4, $(-2.55160732e-04))
-REPEAT4(24208, 4, $(1.10978703e-03))
-REPEAT4(24224, 4, $(-3.38081759e-03))
-REPEAT4(24240, 4, $(8.79969075e-03))
-REPEAT4(24256, 4, $(-2.18670797e-02))
-REPEAT4(24272, 4, $(5.39712198e-02))
-REPEAT4(24288, 4, $(-1.33333802e-01))
-REPEAT4(24304, 4, $(3.33333343e-01))
-REPEAT4(24320, 4, $(9.75533022e-12))
-REPEAT4(24336, 4, $(3.88073775e-11))
-REPEAT4(24352, 4, $(1.16413323e-10))
-REPEAT4(24368, 4, $(2.32830574e-10))
-REPEAT4(24384, 4, $(2.32830644e-10))
-REPEAT2(24400, 8, $(1e+00))
-REPEAT2(24416, 8, $0x8000000000000000)
-REPEAT2(24432, 8, $0x7fffffffffffffff)
-REPEAT2(24448, 8, $(-7.534509852686606e+02))
-REPEAT2(24464, 8, $(1.4426950408889634e+00))
-REPEAT8(24512, 8, $(6.755399441056831e+15))
-REPEAT2(24576, 8, $(6.755399441056831e+15))
-REPEAT2(24592, 8, $(-6.526812267546037e-10))
-REPEAT8(24640, 8, $(1.0784347545377324e-08))
-REPEAT2(24704, 8, $(-6.931471805599453e-01))
-REPEAT8(24768, 8, $(-8.570673731792267e-08))
-REPEAT2(24832, 8, $(-2.3190468138462996e-17))
-REPEAT8(24896, 8, $(4.426521992016101e-07))
-REPEAT2(24960, 8, $(1.4904280955601302e-26))
-REPEAT8(25024, 8, $(1.4983382421754125e-25))
-REPEAT2(25088, 8, $(-1.7055830713909365e-06))
-REPEAT8(25152, 8, $(-1.7055830713909365e-06))
-REPEAT8(25216, 8, $(1.3445134427688654e-24))
-REPEAT8(25280, 8, $(5.376128242372775e-06))
-REPEAT2(25344, 8, $(1.0755921131126328e-23))
-REPEAT8(25408, 8, $(1.0755921131126328e-23))
-REPEAT8(25472, 8, $(-1.4910909957763795e-05))
-REPEAT8(25536, 8, $(7.529181561817686e-23))
-REPEAT2(25600, 8, $(3.853768499698981e-05))
-REPEAT8(25664, 8, $(3.853768499698981e-05))
-REPEAT8(25728, 8, $(4.517509079195076e-22))
-REPEAT8(25792, 8, $(-9.649339747560497e-05))
-REPEAT2(25856, 8, $(2.258754526092477e-21))
-REPEAT8(25920, 8, $(2.258754526092477e-21))
-REPEAT8(25984, 8, $(2.3894528445013544e-04))
-REPEAT8(26048, 8, $(9.035018103989676e-21))
-REPEAT2(26112, 8, $(-5.899673729861611e-04))
-REPEAT8(26176, 8, $(-5.899673729861611e-04))
-REPEAT8(26240, 8, $(2.7105054312136573e-20))
-REPEAT8(26304, 8, $(1.4558200536489447e-03))
-REPEAT2(26368, 8, $(5.421010862427553e-20))
-REPEAT8(26432, 8, $(5.421010862427553e-20))
-REPEAT8(26496, 8, $(-3.5921256321963255e-03))
-REPEAT8(26560, 8, $(5.421010862427522e-20))
-REPEAT8(26624, 8, $(8.863235261766796e-03))
-REPEAT8(26688, 8, $(-2.1869488517921296e-02))
-REPEAT8(26752, 8, $(5.3968253967601104e-02))
-REPEAT8(26816, 8, $(-1.333333333333242e-01))
-REPEAT8(26880, 8, $(3.333333333333333e-01))
-REPEAT2(26944, 8, $(2e+00))
-REPEAT2(26960, 8, $(1.25e+00))
-REPEAT2(26976, 8, $(1.0784347545377324e-08))
-REPEAT2(26992, 8, $(-8.570673731792267e-08))
-REPEAT2(27008, 8, $(4.426521992016101e-07))
-REPEAT2(27024, 8, $(5.376128242372775e-06))
-REPEAT2(27040, 8, $(-1.4910909957763795e-05))
-REPEAT2(27056, 8, $(-9.649339747560497e-05))
-REPEAT2(27072, 8, $(2.3894528445013544e-04))
-REPEAT2(27088, 8, $(1.4558200536489447e-03))
-REPEAT2(27104, 8, $(-3.5921256321963255e-03))
-REPEAT2(27120, 8, $(8.863235261766796e-03))
-REPEAT2(27136, 8, $(-2.1869488517921296e-02))
-REPEAT2(27152, 8, $(5.3968253967601104e-02))
-REPEAT2(27168, 8, $(-1.333333333333242e-01))
-REPEAT2(27184, 8, $(3.333333333333333e-01))
-REPEAT2(27200, 8, $(1.4983382421754125e-25))
-REPEAT2(27216, 8, $(1.3445134427688654e-24))
-REPEAT2(27232, 8, $(7.529181561817686e-23))
-REPEAT2(27248, 8, $(4.517509079195076e-22))
-REPEAT2(27264, 8, $(9.035018103989676e-21))
-REPEAT2(27280, 8, $(2.7105054312136573e-20))
-REPEAT2(27296, 8, $(5.421010862427522e-20))
-REPEAT4(27312, 4, $0x7fffffff)
-REPEAT4(27328, 4, $(1.20000000e+01))
-REPEAT4(27344, 4, $(1.22834195e-03))
-REPEAT4(27360, 4, $(1.00000000e+00))
-REPEAT16(27392, 4, $(1.02977045e-02))
-REPEAT16(27456, 4, $(6.24146834e-02))
-REPEAT16(27520, 4, $(3.96141827e-01))
-REPEAT16(27584, 4, $(9.66926873e-01))
-REPEAT16(27648, 4, $(-9.29723322e-01))
-REPEAT16(27712, 4, $(1.00000012e+00))
-REPEAT4(27776, 4, $(1.02977045e-02))
-REPEAT4(27792, 4, $(6.24146834e-02))
-REPEAT4(27808, 4, $(3.96141827e-01))
-REPEAT4(27824, 4, $(9.66926873e-01))
-REPEAT4(27840, 4, $(-9.29723322e-01))
-REPEAT4(27856, 4, $(1.00000012e+00))
-REPEAT2(27872, 8, $0x7fffffffffffffff)
-REPEAT2(27888, 8, $(-2e+00))
-REPEAT2(27904, 8, $(-3.8123094930796995e+01))
-REPEAT2(27920, 8, $(1.4426950408889634e+00))
-REPEAT8(27968, 8, $(6.755399441056767e+15))
-REPEAT2(28032, 8, $(6.755399441056767e+15))
-REPEAT2(28048, 8, $(-6.931471805599453e-01))
-REPEAT2(28064, 8, $(2.5061046804265963e-08))
-REPEAT8(28096, 8, $(2.762618306631178e-07))
-REPEAT8(28160, 8, $(2.7557381079562443e-06))
-REPEAT8(28224, 8, $(2.480150491315759e-05))
-REPEAT8(28288, 8, $(1.9841269754416145e-04))
-REPEAT8(28352, 8, $(1.3888888931909793e-03))
-REPEAT8(28416, 8, $(8.333333333369091e-03))
-REPEAT8(28480, 8, $(4.166666666657507e-02))
-REPEAT8(28544, 8, $(1.6666666666666632e-01))
-REPEAT2(28608, 8, $(5.000000000000006e-01))
-REPEAT2(28624, 8, $(1e+00))
-REPEAT2(28640, 8, $(2e+00))
-REPEAT2(28656, 8, $(2.762618306631178e-07))
-REPEAT2(28672, 8, $(2.7557381079562443e-06))
-REPEAT2(28688, 8, $(2.480150491315759e-05))
-REPEAT2(28704, 8, $(1.9841269754416145e-04))
-REPEAT2(28720, 8, $(1.3888888931909793e-03))
-REPEAT2(28736, 8, $(8.333333333369091e-03))
-REPEAT2(28752, 8, $(4.166666666657507e-02))
-REPEAT2(28768, 8, $(1.6666666666666632e-01))
+REPEAT4(23088, 4, $0x7fffffff)
+REPEAT2(23104, 8, $(1e+00))
+REPEAT2(23120, 8, $0x7fffffffffffffff)
+REPEAT4(23136, 4, $(1.00000000e+00))
+REPEAT4(23152, 4, $0x80000000)
+REPEAT4(23168, 4, $(1.44269502e+00))
+REPEAT4(23184, 4, $(1.25830710e+07))
+REPEAT4(23200, 4, $(-6.93147182e-01))
+REPEAT4(23216, 4, $(1.93022898e-12))
+REPEAT4(23232, 4, $0x7fffffff)
+REPEAT4(23248, 4, $(2.00000000e+00))
+REPEAT4(23264, 4, $(1.25000000e+00))
+REPEAT4(23280, 4, $(2.86640206e-05))
+REPEAT4(23296, 4, $(-1.10210403e+02))
+REPEAT16(23360, 4, $(-2.55160732e-04))
+REPEAT16(23424, 4, $(1.10978703e-03))
+REPEAT16(23488, 4, $(-3.38081759e-03))
+REPEAT16(23552, 4, $(8.79969075e-03))
+REPEAT16(23616, 4, $(-2.18670797e-02))
+REPEAT16(23680, 4, $(5.39712198e-02))
+REPEAT16(23744, 4, $(-1.33333802e-01))
+REPEAT16(23808, 4, $(3.33333343e-01))
+REPEAT16(23872, 4, $(1.25830710e+07))
+REPEAT16(23936, 4, $(9.75533022e-12))
+REPEAT16(24000, 4, $(3.88073775e-11))
+REPEAT16(24064, 4, $(1.16413323e-10))
+REPEAT16(24128, 4, $(2.32830574e-10))
+REPEAT16(24192, 4, $(2.32830644e-10))
+REPEAT4(24256, 4, $(-2.55160732e-04))
+REPEAT4(24272, 4, $(1.10978703e-03))
+REPEAT4(24288, 4, $(-3.38081759e-03))
+REPEAT4(24304, 4, $(8.79969075e-03))
+REPEAT4(24320, 4, $(-2.18670797e-02))
+REPEAT4(24336, 4, $(5.39712198e-02))
+REPEAT4(24352, 4, $(-1.33333802e-01))
+REPEAT4(24368, 4, $(3.33333343e-01))
+REPEAT4(24384, 4, $(9.75533022e-12))
+REPEAT4(24400, 4, $(3.88073775e-11))
+REPEAT4(24416, 4, $(1.16413323e-10))
+REPEAT4(24432, 4, $(2.32830574e-10))
+REPEAT4(24448, 4, $(2.32830644e-10))
+REPEAT2(24464, 8, $(1e+00))
+REPEAT2(24480, 8, $0x8000000000000000)
+REPEAT2(24496, 8, $0x7fffffffffffffff)
+REPEAT2(24512, 8, $(-7.534509852686606e+02))
+REPEAT2(24528, 8, $(1.4426950408889634e+00))
+REPEAT8(24576, 8, $(6.755399441056831e+15))
+REPEAT2(24640, 8, $(6.755399441056831e+15))
+REPEAT2(24656, 8, $(-6.526812267546037e-10))
+REPEAT8(24704, 8, $(1.0784347545377324e-08))
+REPEAT2(24768, 8, $(-6.931471805599453e-01))
+REPEAT8(24832, 8, $(-8.570673731792267e-08))
+REPEAT2(24896, 8, $(-2.3190468138462996e-17))
+REPEAT8(24960, 8, $(4.426521992016101e-07))
+REPEAT2(25024, 8, $(1.4904280955601302e-26))
+REPEAT8(25088, 8, $(1.4983382421754125e-25))
+REPEAT2(25152, 8, $(-1.7055830713909365e-06))
+REPEAT8(25216, 8, $(-1.7055830713909365e-06))
+REPEAT8(25280, 8, $(1.3445134427688654e-24))
+REPEAT8(25344, 8, $(5.376128242372775e-06))
+REPEAT2(25408, 8, $(1.0755921131126328e-23))
+REPEAT8(25472, 8, $(1.0755921131126328e-23))
+REPEAT8(25536, 8, $(-1.4910909957763795e-05))
+REPEAT8(25600, 8, $(7.529181561817686e-23))
+REPEAT2(25664, 8, $(3.853768499698981e-05))
+REPEAT8(25728, 8, $(3.853768499698981e-05))
+REPEAT8(25792, 8, $(4.517509079195076e-22))
+REPEAT8(25856, 8, $(-9.649339747560497e-05))
+REPEAT2(25920, 8, $(2.258754526092477e-21))
+REPEAT8(25984, 8, $(2.258754526092477e-21))
+REPEAT8(26048, 8, $(2.3894528445013544e-04))
+REPEAT8(26112, 8, $(9.035018103989676e-21))
+REPEAT2(26176, 8, $(-5.899673729861611e-04))
+REPEAT8(26240, 8, $(-5.899673729861611e-04))
+REPEAT8(26304, 8, $(2.7105054312136573e-20))
+REPEAT8(26368, 8, $(1.4558200536489447e-03))
+REPEAT2(26432, 8, $(5.421010862427553e-20))
+REPEAT8(26496, 8, $(5.421010862427553e-20))
+REPEAT8(26560, 8, $(-3.5921256321963255e-03))
+REPEAT8(26624, 8, $(5.421010862427522e-20))
+REPEAT8(26688, 8, $(8.863235261766796e-03))
+REPEAT8(26752, 8, $(-2.1869488517921296e-02))
+REPEAT8(26816, 8, $(5.3968253967601104e-02))
+REPEAT8(26880, 8, $(-1.333333333333242e-01))
+REPEAT8(26944, 8, $(3.333333333333333e-01))
+REPEAT2(27008, 8, $(2e+00))
+REPEAT2(27024, 8, $(1.25e+00))
+REPEAT2(27040, 8, $(1.0784347545377324e-08))
+REPEAT2(27056, 8, $(-8.570673731792267e-08))
+REPEAT2(27072, 8, $(4.426521992016101e-07))
+REPEAT2(27088, 8, $(5.376128242372775e-06))
+REPEAT2(27104, 8, $(-1.4910909957763795e-05))
+REPEAT2(27120, 8, $(-9.649339747560497e-05))
+REPEAT2(27136, 8, $(2.3894528445013544e-04))
+REPEAT2(27152, 8, $(1.4558200536489447e-03))
+REPEAT2(27168, 8, $(-3.5921256321963255e-03))
+REPEAT2(27184, 8, $(8.863235261766796e-03))
+REPEAT2(27200, 8, $(-2.1869488517921296e-02))
+REPEAT2(27216, 8, $(5.3968253967601104e-02))
+REPEAT2(27232, 8, $(-1.333333333333242e-01))
+REPEAT2(27248, 8, $(3.333333333333333e-01))
+REPEAT2(27264, 8, $(1.4983382421754125e-25))
+REPEAT2(27280, 8, $(1.3445134427688654e-24))
+REPEAT2(27296, 8, $(7.529181561817686e-23))
+REPEAT2(27312, 8, $(4.517509079195076e-22))
+REPEAT2(27328, 8, $(9.035018103989676e-21))
+REPEAT2(27344, 8, $(2.7105054312136573e-20))
+REPEAT2(27360, 8, $(5.421010862427522e-20))
+REPEAT4(27376, 4, $0x7fffffff)
+REPEAT4(27392, 4, $(1.20000000e+01))
+REPEAT4(27408, 4, $(1.22834195e-03))
+REPEAT4(27424, 4, $(1.00000000e+00))
+REPEAT16(27456, 4, $(1.02977045e-02))
+REPEAT16(27520, 4, $(6.24146834e-02))
+REPEAT16(27584, 4, $(3.96141827e-01))
+REPEAT16(27648, 4, $(9.66926873e-01))
+REPEAT16(27712, 4, $(-9.29723322e-01))
+REPEAT16(27776, 4, $(1.00000012e+00))
+REPEAT4(27840, 4, $(1.02977045e-02))
+REPEAT4(27856, 4, $(6.24146834e-02))
+REPEAT4(27872, 4, $(3.96141827e-01))
+REPEAT4(27888, 4, $(9.66926873e-01))
+REPEAT4(27904, 4, $(-9.29723322e-01))
+REPEAT4(27920, 4, $(1.00000012e+00))
+REPEAT2(27936, 8, $0x7fffffffffffffff)
+REPEAT2(27952, 8, $(-2e+00))
+REPEAT2(27968, 8, $(-3.8123094930796995e+01))
+REPEAT2(27984, 8, $(1.4426950408889634e+00))
+REPEAT8(28032, 8, $(6.755399441056767e+15))
+REPEAT2(28096, 8, $(6.755399441056767e+15))
+REPEAT2(28112, 8, $(-6.931471805599453e-01))
+REPEAT2(28128, 8, $(2.5061046804265963e-08))
+REPEAT8(28160, 8, $(2.762618306631178e-07))
+REPEAT2(28224, 8, $(2.762618306631178e-07))
+REPEAT2(28240, 8, $(2.7557381079562443e-06))
+REPEAT8(28288, 8, $(2.480150491315759e-05))
+REPEAT2(28352, 8, $(2.480150491315759e-05))
+REPEAT2(28368, 8, $(1.9841269754416145e-04))
+REPEAT8(28416, 8, $(1.3888888931909793e-03))
+REPEAT2(28480, 8, $(1.3888888931909793e-03))
+REPEAT2(28496, 8, $(8.333333333369091e-03))
+REPEAT8(28544, 8, $(4.166666666657507e-02))
+REPEAT2(28608, 8, $(4.166666666657507e-02))
+REPEAT2(28624, 8, $(1.6666666666666632e-01))
+REPEAT8(28672, 8, $(5.000000000000006e-01))
+REPEAT2(28736, 8, $(5.000000000000006e-01))
+REPEAT2(28752, 8, $(1e+00))
+REPEAT2(28768, 8, $(2e+00))
 GLOBL pool<>(SB), RODATA|NOPTR, $28784

@@ -32,7 +32,7 @@ func keepNaN[Y Operand](x Expr, y Y) Expr { return If(Equal(x, x), y, x) }
 func timesOrZero(k, x Expr) Expr { return If(Equal(k, 0), 0, Mul(k, x)) }
 
 // mirrorDerivative is the derivative of a function with f(x) − f(−x) = x, given the derivative at −|x|.
-func mirrorDerivative(x, below Expr) Expr { return If(Less(x, 0), below, Sub(1, below)) }
+func mirrorDerivative(x, below Expr) Expr { return IfSignBit(x, below, Sub(1, below)) }
 
 func isConstant(p Expr) bool { return p.Op() == OpConst }
 

@@ -66,7 +66,10 @@ func (g geluForm) formula(x, _, _ Expr) (value, derivative Expr) {
 
 // NestedApproximations lists the approximations whose coefficients package tune searches for.
 func NestedApproximations() []*primitive.Nested {
-	return []*primitive.Nested{primitive.NestedTanh, gelu.tail.Nested, gelu.slope.Nested, geluTanh.tail.Nested, geluTanh.slope.Nested}
+	return []*primitive.Nested{
+		primitive.NestedTanh, primitive.NestedExpm1,
+		gelu.tail.Nested, gelu.slope.Nested, geluTanh.tail.Nested, geluTanh.slope.Nested,
+	}
 }
 
 // In docs/accuracy.md, the dip lies below x = −dipStart, and its tail below −tailStart.

@@ -6,7 +6,7 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// The functions here use the identity
+// Expm1 and Expm1Times use the identity
 //
 //	eˣ − 1 = 2ⁿ·(eʳ − 1) + (2ⁿ − 1),  r = x − n·ln 2,  |r| ≤ ln 2/2
 //
@@ -16,7 +16,28 @@ import (
 func Expm1(x ir.Expr) ir.Expr { return expm1.Call(ir.AtLeast(x, negligibleArg)) }
 
 // Expm1OfNegAbs is exp(−|x|) − 1, for when a NaN in x need not come through.
-func Expm1OfNegAbs(x ir.Expr) ir.Expr { return expm1.Call(ir.NegAbsAtLeast(x, negligibleArg)) }
+// It is NestedExpm1 in float32 on AVX2, within 2.42 ULP, and Expm1 elsewhere.
+func Expm1OfNegAbs(x ir.Expr) ir.Expr { return expm1OfNegAbs.Call(x) }
+
+var expm1OfNegAbs = &ir.Primitive{Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
+	if usesNested(t) && !t.SlowDivide {
+		return NestedExpm1.at(ir.AbsAtMost(a[0], ir.Of(NestedExpm1.MaxArg)))
+	}
+	return expm1.Call(ir.NegAbsAtLeast(a[0], negligibleArg))
+}}
+
+// NestedExpm1 is e⁻ᵃ − 1 = N/(−1 − N), where N = eᵃ − 1 is computed as a + (a·z)², as in NestedTanh.
+var NestedExpm1 = &Nested{
+	Name: "expm1", Steps: "xxxSSx",
+	Quotient: func(a, z ir.Expr) ir.Expr {
+		w := ir.Mul(a, z)
+		n := ir.MulAdd(w, w, a)
+		return ir.Div(n, ir.Sub(-1, n))
+	},
+	Exact:   func(a exact.Real) exact.Real { return exactExpm1(a.Neg()) },
+	Allowed: func(_, y float64) float64 { return 4 * ULP32(y) },
+	FitEnd:  17, MaxArg: 24, Limit: -1,
+}
 
 // Expm1Times is v·(eˣ − 1) for any x. It overflows only when its value does, given that v² is a normal number.
 func Expm1Times(v, x ir.Expr) ir.Expr { return expm1Times.Call(v, x) }
@@ -59,7 +80,7 @@ var expm1Times = &ir.Primitive{
 
 // reconstruct returns s·eʳ − 1.
 func reconstruct(k expm1Fit, s, r ir.Expr) ir.Expr {
-	small := ir.MulAdd(ir.Square(r), ir.Polynomial(r, expm1Series(k)[2:]...), r)
+	small := ir.MulAdd(ir.Square(r), estrin(r, expm1Series(k)[2:]), r)
 	return ir.MulAdd(s, small, ir.Sub(s, 1))
 }
 

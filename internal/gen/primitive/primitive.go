@@ -8,6 +8,7 @@ package primitive
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/ogive-go/ogive/internal/gen/exact"
@@ -66,3 +67,14 @@ var byFormat = &ir.Primitive{Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
 	}
 	return a[1]
 }}
+
+// estrin evaluates a polynomial as pairs of terms, c₀ + c₁·x, joined by Horner's rule in x².
+// It halves the chain of dependent steps, and also the steps that add a constant, which NEON
+// must first copy. In a pipelined loop that pays only where x² is needed anyway.
+func estrin(x ir.Expr, coefficients []float64) ir.Expr {
+	var pairs []ir.Expr
+	for pair := range slices.Chunk(coefficients, 2) {
+		pairs = append(pairs, ir.Polynomial(x, pair...))
+	}
+	return ir.Polynomial(ir.Square(x), pairs...)
+}

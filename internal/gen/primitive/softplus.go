@@ -13,14 +13,14 @@ import (
 //	ln(1 + e) = e·(1 + e·m(e)),       with m as in ScaledLog1p
 //
 // The first needs a division and about half as many terms. The second serves in float32
-// where m comes from a table, or where division is slow.
+// where m can come from a table. The worst errors are 2.98 and 3.81 ULP.
 func AddSoftplusOfNegAbs(v, sign, x ir.Expr) ir.Expr {
 	return softplusOfNegAbs.Call(v, sign, ir.NegAbsAtLeast(x, ExpUnscaled.MinArg))
 }
 
 var softplusOfNegAbs = &ir.Primitive{Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
 	v, sign, x := a[0], a[1], a[2]
-	if hasPieces(t) || t.Result == ir.Float32 && t.SlowDivide {
+	if hasPieces(t) {
 		e := ExpUnscaled.Of(x)
 		return ir.MulAdd(ir.Mul(e, sign), ir.MulAdd(e, log1pRest.Call(e), 1), v)
 	}

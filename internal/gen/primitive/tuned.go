@@ -14,6 +14,16 @@ var tuned = map[string][]float32{
 		-0.9297233,
 		1.0000001,
 	},
+	// The worst error on a million inputs is 0.54 of what the contract allows.
+	"expm1 xxxSSx": {
+		0.00011665805,
+		0.0019922685,
+		0.024551734,
+		0.3021398,
+		0.57083523,
+		-0.32055792,
+		0.7071068,
+	},
 	// The worst error on a million inputs is 0.68 of what the contract allows.
 	"gelu xxxxxxSxSSS": {
 		2.6487573e-05,
