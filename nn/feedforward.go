@@ -79,6 +79,15 @@ func (f *FeedForward) Activation() ogive.Func { return f.activation.f }
 // Learned returns the layer that holds the activation's learned parameters.
 func (f *FeedForward) Learned() *LearnedActivation { return f.activation }
 
+// PreActivations returns what the activation received in the last Train, Hidden values for each row: the output
+// of gate or, in a plain block, of up. The slice is the block's own, and lasts until the next Train or Freeze.
+func (f *FeedForward) PreActivations() []float32 {
+	if f.gate != nil {
+		return f.gateOut
+	}
+	return f.upOut
+}
+
 // Forward computes len(x)/Dim() rows, in inference. It is safe for concurrent use.
 func (f *FeedForward) Forward(dst, x []float32) {
 	rows := sameRows(dst, x, f.Dim())

@@ -25,6 +25,9 @@ func squareLayers() map[string]nn.Layer {
 	layers["sequential"] = nn.NewSequential(linear(), activationLayer("tanh"), linear())
 	layers["sequential of one"] = nn.NewSequential(activationLayer("tanh"))
 	layers["residual"] = nn.NewResidual(nn.NewLayerNorm(guardWidth), linear())
+	layers["attention"] = nn.NewMultiheadAttention(guardWidth/3, nn.AttentionConfig{Length: 3, Heads: 2}, nn.He, rng)
+	layers["attention with a norm"] = nn.NewMultiheadAttention(guardWidth/3, nn.AttentionConfig{Length: 3, Heads: 2, KeyNorm: nn.NewRMSNorm(2)}, nn.He, rng)
+	layers["positions"] = nn.NewPositionEmbedding(3, guardWidth/3, nn.He, rng)
 	return layers
 }
 

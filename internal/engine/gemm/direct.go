@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // A View is a row-major matrix whose size is known from elsewhere.
@@ -17,12 +18,16 @@ func (v View) From(row, column int) View { return View{v.Data[row*v.Stride+colum
 
 // A Direct is a small product of an M×K matrix and a K×N one, for callers that cut up their own
 // work. It runs on the caller's thread, packs nothing, and checks nothing. Each sum runs in the
-// order of K, whatever M and N are. N must be a multiple of kernel.NarrowColumns.
+// order of K, whatever M and N are.
 type Direct struct {
 	M, K, N    int
 	Transposed bool // the left factor is stored as K rows of M
+	Accumulate bool // the product is added to the result
 	Streams    bool // the right factor is in main memory, with its rows side by side
 }
+
+// streamDistance is how many bytes ahead a Direct prefetches a right factor that streams.
+const streamDistance = 4096
 
 // directTiles lists the microkernels from the widest, for a plain left factor and for a transposed one.
 var directTiles = [...]struct {
@@ -34,43 +39,69 @@ var directTiles = [...]struct {
 	{kernel.NarrowColumns, &kernel.NarrowTile, &kernel.TransposedNarrowTile},
 }
 
-// Store sets dst to a·b.
-func (d *Direct) Store(dst, a, b View) { d.multiply(dst, a, b, false) }
-
-// AddTo adds a·b to dst.
-func (d *Direct) AddTo(dst, a, b View) { d.multiply(dst, a, b, true) }
-
-func (d *Direct) multiply(dst, a, b View, accumulate bool) {
-	// The rows are shared out evenly, so the tiles differ in height by one at most.
-	tiles := pieces(d.M, kernel.TileRows)
-	height, taller := int(uint32(d.M)/uint32(tiles)), int(uint32(d.M)%uint32(tiles))
-	for column, kind := 0, 0; column < d.N; column += directTiles[kind].width {
-		for directTiles[kind].width > d.N-column {
-			kind++
-		}
-		width, microkernels, aRowStride := directTiles[kind].width, directTiles[kind].plain, a.Stride
-		if d.Transposed {
-			microkernels, aRowStride = directTiles[kind].transposed, 1
-		}
-		weights := b.Data[column:]
-		next, step := uintptr(unsafe.Pointer(&weights[0])), uintptr(0)
-		if d.Streams {
-			next, step = next+streamDistance, cacheLine
-		}
-		for tile, row := 0, 0; tile < tiles; tile++ {
-			rows := height
-			if tile < taller {
-				rows++
+// Multiply sets dst to a·b, or adds that to it. Where b.Data allows, it reads each row of b up
+// to a multiple of kernel.NarrowColumns, so nothing may be writing there.
+func (d *Direct) Multiply(dst, a, b View) {
+	column := 0
+	for i := range directTiles {
+		kind := &directTiles[i]
+		for ; column+kind.width <= d.N; column += kind.width {
+			if d.Transposed {
+				d.multiplyStrip(kind.transposed, kind.width, dst.From(0, column), a, 1, b.From(0, column))
+			} else {
+				d.multiplyStrip(kind.plain, kind.width, dst.From(0, column), a, a.Stride, b.From(0, column))
 			}
-			out, addend := dst.From(row, column), View{Data: zeroBias[:]}
-			if accumulate {
-				addend = out
-			}
-			microkernels.For(rows)(out.Data, addend.Data, a.Data[row*aRowStride:], weights, width, d.K, out.Stride, addend.Stride, a.Stride, b.Stride, next, step)
-			row, step = row+rows, 0
 		}
+	}
+	if column < d.N {
+		d.multiplyEdge(dst.From(0, column), a, b.From(0, column), d.N-column)
 	}
 }
 
-// streamDistance is how many bytes ahead a Direct prefetches a right factor that streams.
-const streamDistance = 4096
+// multiplyStrip computes as many columns as the microkernels are wide.
+func (d *Direct) multiplyStrip(microkernels *kernel.Tile[float32], width int, dst, a View, aRowStride int, b View) {
+	next, step := uintptr(unsafe.Pointer(&b.Data[0])), uintptr(0)
+	if d.Streams {
+		next, step = next+streamDistance, cacheLine
+	}
+	for row := 0; row < d.M; step = 0 {
+		rows := tileHeight(d.M - row)
+		out, addend := dst.From(row, 0), View{Data: zeroBias[:]}
+		if d.Accumulate {
+			addend = out
+		}
+		microkernels.For(rows)(out.Data, addend.Data, a.Data[row*aRowStride:], b.Data, width, d.K, out.Stride, addend.Stride, a.Stride, b.Stride, next, step)
+		row += rows
+	}
+}
+
+// tileHeight returns how many of the rows that are left go to the next tile. The last two share theirs, since a low tile is slow.
+func tileHeight(left int) int {
+	if kernel.TileRows < left && left < 2*kernel.TileRows {
+		return (left + 1) / 2
+	}
+	return min(left, kernel.TileRows)
+}
+
+// multiplyEdge computes fewer columns than any microkernel does, through a padded result.
+func (d *Direct) multiplyEdge(dst, a, b View, columns int) {
+	const width = kernel.NarrowColumns
+	scratch, padded := memory.Borrow(), *d
+	padded.N = width
+	if len(b.Data) < (d.K-1)*b.Stride+width {
+		b = View{Strided(b.Data, d.K, columns, b.Stride).copyTo(zeros(scratch, d.K*width), width).data, width}
+	}
+	out := View{zeros(scratch, d.M*width), width}
+	if d.Accumulate {
+		Strided(dst.Data, d.M, columns, dst.Stride).copyTo(out.Data, width)
+	}
+	padded.Multiply(out, a, b)
+	Strided(out.Data, d.M, columns, width).copyTo(dst.Data, dst.Stride)
+	scratch.Release()
+}
+
+func zeros(scratch *memory.Scratch, n int) []float32 {
+	s := memory.Take[float32](scratch, n)
+	clear(s)
+	return s
+}

@@ -380,121 +380,115 @@ done6:
 done4:
 	RET
 
-// func neonAttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
-TEXT ·neonAttentionMerge(SB), NOSPLIT, $0-148
+// func neonAttentionMerge(rowMax, sum, correction, pageMax, pageSum []float32, scale float32)
+TEXT ·neonAttentionMerge(SB), NOSPLIT, $0-124
 	MOVD $pool<>+576(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	MOVD rowMax_len+8(FP), R1
 	MOVD rowMax_base+0(FP), R2
 	MOVD sum_base+24(FP), R3
-	MOVD inverse_base+48(FP), R4
-	MOVD correction_base+72(FP), R5
-	MOVD pageMax_base+96(FP), R6
-	MOVD pageSum_base+120(FP), R7
-	FMOVS scale+144(FP), F0
+	MOVD correction_base+48(FP), R4
+	MOVD pageMax_base+72(FP), R5
+	MOVD pageSum_base+96(FP), R6
+	FMOVS scale+120(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc004c2 // ldr q2, [x6, #16]
+	WORD $0x3dc004a2 // ldr q2, [x5, #16]
 	WORD $0x3dc00443 // ldr q3, [x2, #16]
 	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
-	WORD $0x3dc008c4 // ldr q4, [x6, #32]
+	WORD $0x3dc008a4 // ldr q4, [x5, #32]
 	WORD $0x3dc00845 // ldr q5, [x2, #32]
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x3dc00cc6 // ldr q6, [x6, #48]
+	WORD $0x3dc00ca6 // ldr q6, [x5, #48]
 	WORD $0x3dc00c47 // ldr q7, [x2, #48]
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
 	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
-	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
-	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
-	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
-	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
 	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
 	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
 	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3ecc35 // fmla v21.4s, v1.4s, v30.4s
-	WORD $0x4e3ecc76 // fmla v22.4s, v3.4s, v30.4s
-	WORD $0x4e3eccb7 // fmla v23.4s, v5.4s, v30.4s
-	WORD $0x4e3eccf8 // fmla v24.4s, v7.4s, v30.4s
-	WORD $0x4ebdd6a8 // fsub v8.4s, v21.4s, v29.4s
-	WORD $0x4ebdd6c9 // fsub v9.4s, v22.4s, v29.4s
-	WORD $0x4ebdd6ea // fsub v10.4s, v23.4s, v29.4s
-	WORD $0x4ebdd70b // fsub v11.4s, v24.4s, v29.4s
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e3ecc36 // fmla v22.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc77 // fmla v23.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb8 // fmla v24.4s, v5.4s, v30.4s
+	WORD $0x4e3eccf9 // fmla v25.4s, v7.4s, v30.4s
+	WORD $0x4ebdd6c8 // fsub v8.4s, v22.4s, v29.4s
+	WORD $0x4ebdd6e9 // fsub v9.4s, v23.4s, v29.4s
+	WORD $0x4ebdd70a // fsub v10.4s, v24.4s, v29.4s
+	WORD $0x4ebdd72b // fsub v11.4s, v25.4s, v29.4s
 	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
 	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
 	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
 	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cf71 // fmla v17.4s, v27.4s, v1.4s
-	WORD $0x4e23cf72 // fmla v18.4s, v27.4s, v3.4s
-	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
-	WORD $0x4e27cf74 // fmla v20.4s, v27.4s, v7.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e21cf72 // fmla v18.4s, v27.4s, v1.4s
+	WORD $0x4e23cf73 // fmla v19.4s, v27.4s, v3.4s
+	WORD $0x4e25cf74 // fmla v20.4s, v27.4s, v5.4s
+	WORD $0x4e27cf75 // fmla v21.4s, v27.4s, v7.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	WORD $0x4e25ce90 // fmla v16.4s, v20.4s, v5.4s
+	WORD $0x4e27ceb1 // fmla v17.4s, v21.4s, v7.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	WORD $0x4e27ce35 // fmla v21.4s, v17.4s, v7.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	WORD $0x4e25ce90 // fmla v16.4s, v20.4s, v5.4s
+	WORD $0x4e27ceb1 // fmla v17.4s, v21.4s, v7.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
+	WORD $0x4e23cdf3 // fmla v19.4s, v15.4s, v3.4s
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	WORD $0x4e27ce35 // fmla v21.4s, v17.4s, v7.4s
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc000e3 // ldr q3, [x7, #0]
-	WORD $0x4e31cc23 // fmla v3.4s, v1.4s, v17.4s
+	WORD $0x3dc000c3 // ldr q3, [x6, #0]
+	WORD $0x4e32cc23 // fmla v3.4s, v1.4s, v18.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc004e5 // ldr q5, [x7, #16]
-	WORD $0x4e32cc25 // fmla v5.4s, v1.4s, v18.4s
+	WORD $0x3dc004c5 // ldr q5, [x6, #16]
+	WORD $0x4e33cc25 // fmla v5.4s, v1.4s, v19.4s
 	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x3dc008e7 // ldr q7, [x7, #32]
-	WORD $0x4e33cc27 // fmla v7.4s, v1.4s, v19.4s
+	WORD $0x3dc008c7 // ldr q7, [x6, #32]
+	WORD $0x4e34cc27 // fmla v7.4s, v1.4s, v20.4s
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x3dc00ce8 // ldr q8, [x7, #48]
-	WORD $0x4e34cc28 // fmla v8.4s, v1.4s, v20.4s
-	WORD $0x6e23ff41 // fdiv v1.4s, v26.4s, v3.4s
-	WORD $0x6e25ff49 // fdiv v9.4s, v26.4s, v5.4s
-	WORD $0x6e27ff4a // fdiv v10.4s, v26.4s, v7.4s
-	WORD $0x6e28ff4b // fdiv v11.4s, v26.4s, v8.4s
+	WORD $0x3dc00cc8 // ldr q8, [x6, #48]
+	WORD $0x4e35cc28 // fmla v8.4s, v1.4s, v21.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
@@ -503,20 +497,15 @@ loop1:
 	WORD $0x3d800465 // str q5, [x3, #16]
 	WORD $0x3d800867 // str q7, [x3, #32]
 	WORD $0x3d800c68 // str q8, [x3, #48]
-	WORD $0x3d800081 // str q1, [x4, #0]
-	WORD $0x3d800489 // str q9, [x4, #16]
-	WORD $0x3d80088a // str q10, [x4, #32]
-	WORD $0x3d800c8b // str q11, [x4, #48]
-	WORD $0x3d8000b1 // str q17, [x5, #0]
-	WORD $0x3d8004b2 // str q18, [x5, #16]
-	WORD $0x3d8008b3 // str q19, [x5, #32]
-	WORD $0x3d800cb4 // str q20, [x5, #48]
+	WORD $0x3d800092 // str q18, [x4, #0]
+	WORD $0x3d800493 // str q19, [x4, #16]
+	WORD $0x3d800894 // str q20, [x4, #32]
+	WORD $0x3d800c95 // str q21, [x4, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
 	ADD $64, R5
 	ADD $64, R6
-	ADD $64, R7
 	ADD $-16, R1
 	CMP $16, R1
 	BGE loop1
@@ -525,11 +514,11 @@ done1:
 	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
@@ -543,24 +532,21 @@ loop2:
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc08da4 // ldr q4, [x13, #560]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc000e2 // ldr q2, [x7, #0]
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
 	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x6e22ff41 // fdiv v1.4s, v26.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800062 // str q2, [x3, #0]
-	WORD $0x3d800081 // str q1, [x4, #0]
-	WORD $0x3d8000a3 // str q3, [x5, #0]
+	WORD $0x3d800083 // str q3, [x4, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
-	ADD $16, R7
 	ADD $-4, R1
 	CMP $4, R1
 	BGE loop2
@@ -569,13 +555,13 @@ done2:
 	CMP $1, R1
 	BLT done3
 loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400041 // ldr s1, [x2, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
@@ -589,37 +575,34 @@ loop3:
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc08da4 // ldr q4, [x13, #560]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0xbd400061 // ldr s1, [x3, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd4000e2 // ldr s2, [x7, #0]
+	WORD $0xbd4000c2 // ldr s2, [x6, #0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x6e22ff41 // fdiv v1.4s, v26.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	WORD $0xbd000062 // str s2, [x3, #0]
-	WORD $0xbd000081 // str s1, [x4, #0]
-	WORD $0xbd0000a3 // str s3, [x5, #0]
+	WORD $0xbd000083 // str s3, [x4, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R6
-	ADD $4, R7
 	ADD $-1, R1
 	CMP $1, R1
 	BGE loop3
 done3:
 	RET
 
-// func neonAttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
+// func neonAttentionBackward(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool)
 TEXT ·neonAttentionBackward(SB), NOSPLIT, $0-153
-	MOVD $pool<>+1088(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
+	MOVD $pool<>+1152(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+144(FP), R1
@@ -637,7 +620,7 @@ TEXT ·neonAttentionBackward(SB), NOSPLIT, $0-153
 	BLT done1
 loop1:
 	MOVD rowMax_base+48(FP), R7
-	MOVD inverse_base+72(FP), R8
+	MOVD sum_base+72(FP), R8
 	MOVD dot_base+96(FP), R9
 	ADD R3, R7
 	ADD R3, R8
@@ -645,8 +628,10 @@ loop1:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -654,8 +639,10 @@ loop1:
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0xbd400500 // ldr s0, [x8, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0xbd400501 // ldr s1, [x8, #4]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0xbd400520 // ldr s0, [x9, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -663,8 +650,10 @@ loop1:
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0xbd400900 // ldr s0, [x8, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0xbd400901 // ldr s1, [x8, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xbd400920 // ldr s0, [x9, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -672,8 +661,10 @@ loop1:
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0xbd400d01 // ldr s1, [x8, #12]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0xbd400d20 // ldr s0, [x9, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -703,48 +694,48 @@ loop2:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	ADD $128, R13, R14
+	ADD $64, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e3ecc0d // fmla v13.4s, v0.4s, v30.4s
 	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
 	WORD $0x4e3ecc4f // fmla v15.4s, v2.4s, v30.4s
 	WORD $0x4e3ecc70 // fmla v16.4s, v3.4s, v30.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
 	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
 	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
 	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
 	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
 	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
 	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
 	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	ADD $256, R13, R14
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	ADD $192, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
 	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
 	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	ADD $320, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $384, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
 	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	ADD $448, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
@@ -816,48 +807,48 @@ loop3:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	ADD $128, R13, R14
+	ADD $64, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e3ecc0d // fmla v13.4s, v0.4s, v30.4s
 	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
 	WORD $0x4e3ecc4f // fmla v15.4s, v2.4s, v30.4s
 	WORD $0x4e3ecc70 // fmla v16.4s, v3.4s, v30.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
 	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
 	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
 	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
 	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
 	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
 	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
 	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	ADD $256, R13, R14
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	ADD $192, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
 	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
 	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	ADD $320, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $384, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
 	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	ADD $448, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
@@ -921,7 +912,7 @@ done1:
 	BLT done4
 loop4:
 	MOVD rowMax_base+48(FP), R7
-	MOVD inverse_base+72(FP), R8
+	MOVD sum_base+72(FP), R8
 	MOVD dot_base+96(FP), R9
 	ADD R3, R7
 	ADD R3, R8
@@ -929,8 +920,10 @@ loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -948,22 +941,22 @@ loop5:
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -989,22 +982,22 @@ loop6:
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -1032,12 +1025,12 @@ done4:
 
 // func neonSoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
 TEXT ·neonSoftCap(SB), NOSPLIT, $0-81
-	MOVD $pool<>+1728(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	MOVD $pool<>+1664(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+72(FP), R1
@@ -1081,37 +1074,37 @@ loop2:
 	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
 	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
 	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	ADD $128, R13, R14
+	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e24cf95 // fmla v21.4s, v28.4s, v4.4s
 	WORD $0x4e25cf96 // fmla v22.4s, v28.4s, v5.4s
 	WORD $0x4e26cf97 // fmla v23.4s, v28.4s, v6.4s
 	WORD $0x4e27cf98 // fmla v24.4s, v28.4s, v7.4s
-	ADD $192, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
 	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
 	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
 	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
 	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
 	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
 	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e35ceb1 // fmla v17.4s, v21.4s, v21.4s
 	WORD $0x4e36ced2 // fmla v18.4s, v22.4s, v22.4s
 	WORD $0x4e37cef3 // fmla v19.4s, v23.4s, v23.4s
 	WORD $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
 	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
 	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
 	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
 	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
@@ -1145,7 +1138,7 @@ loop2:
 	WORD $0x6e39dca1 // fmul v1.4s, v5.4s, v25.4s
 	WORD $0x6e39dcc2 // fmul v2.4s, v6.4s, v25.4s
 	WORD $0x6e39dce3 // fmul v3.4s, v7.4s, v25.4s
-	ADD $512, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4ea4cc95 // fmls v21.4s, v4.4s, v4.4s
 	WORD $0x4ea5ccb6 // fmls v22.4s, v5.4s, v5.4s
@@ -1189,37 +1182,37 @@ loop3:
 	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
 	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
 	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	ADD $128, R13, R14
+	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e24cf95 // fmla v21.4s, v28.4s, v4.4s
 	WORD $0x4e25cf96 // fmla v22.4s, v28.4s, v5.4s
 	WORD $0x4e26cf97 // fmla v23.4s, v28.4s, v6.4s
 	WORD $0x4e27cf98 // fmla v24.4s, v28.4s, v7.4s
-	ADD $192, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
 	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
 	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
 	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
 	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
 	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
 	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e35ceb1 // fmla v17.4s, v21.4s, v21.4s
 	WORD $0x4e36ced2 // fmla v18.4s, v22.4s, v22.4s
 	WORD $0x4e37cef3 // fmla v19.4s, v23.4s, v23.4s
 	WORD $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
 	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
 	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
 	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
 	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
@@ -1253,7 +1246,7 @@ loop3:
 	WORD $0x6e39dca1 // fmul v1.4s, v5.4s, v25.4s
 	WORD $0x6e39dcc2 // fmul v2.4s, v6.4s, v25.4s
 	WORD $0x6e39dce3 // fmul v3.4s, v7.4s, v25.4s
-	ADD $512, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4ea4cc95 // fmls v21.4s, v4.4s, v4.4s
 	WORD $0x4ea5ccb6 // fmls v22.4s, v5.4s, v5.4s
@@ -1297,17 +1290,17 @@ loop5:
 	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
 	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
-	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
 	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
 	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
@@ -1316,7 +1309,7 @@ loop5:
 	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x6e39dc20 // fmul v0.4s, v1.4s, v25.4s
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4ea1cc22 // fmls v2.4s, v1.4s, v1.4s
 	WORD $0x3d800100 // str q0, [x8, #0]
 	WORD $0x3d800122 // str q2, [x9, #0]
@@ -1335,17 +1328,17 @@ loop6:
 	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
 	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
-	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
 	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
 	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
@@ -1354,7 +1347,7 @@ loop6:
 	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x6e39dc20 // fmul v0.4s, v1.4s, v25.4s
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4ea1cc22 // fmls v2.4s, v1.4s, v1.4s
 	WORD $0xbd000100 // str s0, [x8, #0]
 	WORD $0xbd000122 // str s2, [x9, #0]
@@ -1504,10 +1497,148 @@ done7:
 done5:
 	RET
 
+// func neonDivideRows(x, divisor []float32, lines, length, stride int, large bool)
+TEXT ·neonDivideRows(SB), NOSPLIT, $0-73
+	MOVD $pool<>+2368(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $2, R1
+	MOVD lines+48(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done2
+loop2:
+	MOVD divisor_base+24(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	MOVD length+56(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $4, R7
+	BLT done3
+loop3:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x3ce16901 // ldr q1, [x8, x1]
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x3ce56902 // ldr q2, [x8, x5]
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x3ce66903 // ldr q3, [x8, x6]
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca16901 // str q1, [x8, x1]
+	WORD $0x3ca56902 // str q2, [x8, x5]
+	WORD $0x3ca66903 // str q3, [x8, x6]
+	ADD $16, R8
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done4
+loop4:
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0xbc616901 // ldr s1, [x8, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0xbc656902 // ldr s2, [x8, x5]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	WORD $0xbc666903 // ldr s3, [x8, x6]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0xbd000100 // str s0, [x8, #0]
+	WORD $0xbc216901 // str s1, [x8, x1]
+	WORD $0xbc256902 // str s2, [x8, x5]
+	WORD $0xbc266903 // str s3, [x8, x6]
+	ADD $4, R8
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop4
+done4:
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop2
+done2:
+skip1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD divisor_base+24(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	MOVD length+56(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $4, R7
+	BLT done6
+loop6:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x3d800100 // str q0, [x8, #0]
+	ADD $16, R8
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0xbd000100 // str s0, [x8, #0]
+	ADD $4, R8
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
 // func neonRotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
 TEXT ·neonRotate(SB), NOSPLIT, $0-121
 	MOVD $pool<>+2368(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1743,7 +1874,6 @@ REPEAT4(608, 4, $(1.44269502e+00))
 REPEAT4(624, 4, $(1.25830390e+07))
 REPEAT4(640, 4, $(-6.93147182e-01))
 REPEAT4(656, 4, $(8.29027034e-03))
-REPEAT4(672, 4, $(1.00000000e+00))
 REPEAT16(704, 4, $(1.25830390e+07))
 REPEAT16(768, 4, $(4.18988243e-02))
 REPEAT16(832, 4, $(1.66676417e-01))
@@ -1754,8 +1884,10 @@ REPEAT4(1088, 4, $(4.18988243e-02))
 REPEAT4(1104, 4, $(1.66676417e-01))
 REPEAT4(1120, 4, $(4.99991417e-01))
 REPEAT4(1136, 4, $(9.99999702e-01))
-REPEAT4(1152, 4, $(-8.80296936e+01))
-REPEAT4(1168, 4, $(1.44269502e+00))
+REPEAT4(1152, 4, $(1.00000000e+00))
+REPEAT4(1168, 4, $(-8.80296936e+01))
+REPEAT4(1184, 4, $(1.44269502e+00))
+REPEAT4(1200, 4, $(1.00000000e+00))
 REPEAT16(1216, 4, $(1.25830390e+07))
 REPEAT4(1280, 4, $(1.25830390e+07))
 REPEAT4(1296, 4, $(-6.93147182e-01))
@@ -1770,11 +1902,10 @@ REPEAT4(1680, 4, $(1.66676417e-01))
 REPEAT4(1696, 4, $(4.99991417e-01))
 REPEAT4(1712, 4, $(9.99999702e-01))
 REPEAT4(1728, 4, $(1.00000000e+00))
-REPEAT4(1744, 4, $(1.00000000e+00))
-REPEAT4(1760, 4, $0x7fffffff)
-REPEAT4(1776, 4, $(1.20000000e+01))
-REPEAT4(1792, 4, $(1.22834195e-03))
-REPEAT4(1808, 4, $0x80000000)
+REPEAT4(1744, 4, $0x7fffffff)
+REPEAT4(1760, 4, $(1.20000000e+01))
+REPEAT4(1776, 4, $(1.22834195e-03))
+REPEAT4(1792, 4, $0x80000000)
 REPEAT16(1856, 4, $(1.02977045e-02))
 REPEAT16(1920, 4, $(6.24146834e-02))
 REPEAT16(1984, 4, $(3.96141827e-01))
@@ -1788,5 +1919,6 @@ REPEAT4(2336, 4, $(3.96141827e-01))
 REPEAT4(2352, 4, $(9.66926873e-01))
 REPEAT4(2368, 4, $(-9.29723322e-01))
 REPEAT4(2384, 4, $(1.00000012e+00))
-REPEAT4(2400, 4, $0x80000000)
-GLOBL pool<>(SB), RODATA|NOPTR, $2416
+REPEAT4(2400, 4, $(1.00000000e+00))
+REPEAT4(2416, 4, $0x80000000)
+GLOBL pool<>(SB), RODATA|NOPTR, $2432

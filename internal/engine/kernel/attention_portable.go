@@ -35,10 +35,9 @@ func portableAttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale 
 	}
 }
 
-func portableAttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32) {
+func portableAttentionMerge(rowMax, sum, correction, pageMax, pageSum []float32, scale float32) {
 	v0 := float64(scale)
 	sum = sum[:len(rowMax)]
-	inverse = inverse[:len(rowMax)]
 	correction = correction[:len(rowMax)]
 	pageMax = pageMax[:len(rowMax)]
 	pageSum = pageSum[:len(rowMax)]
@@ -63,39 +62,39 @@ func portableAttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum [
 		v18 := v7 < -87.3375213130531
 		v19 := choose[uint64](v18, 0, math.Float64bits(v17))
 		v20 := float64(v2*math.Float64frombits(v19)) + v4
-		v21 := 1 / v20
-		rowMax[i], sum[i], inverse[i], correction[i] = float32(v5), float32(v20), float32(v21), float32(math.Float64frombits(v19))
+		rowMax[i], sum[i], correction[i] = float32(v5), float32(v20), float32(math.Float64frombits(v19))
 	}
 }
 
-func portableAttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool) {
+func portableAttentionBackward(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool) {
 	v0 := float64(scale)
 	for line := range lines {
 		v1 := float64(rowMax[line])
-		v2 := float64(inverse[line])
+		v2 := float64(sum[line])
 		v3 := float64(dot[line])
+		v4 := 1 / v2
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v4 := float64(scores[i])
-			v5 := float64(dp[i])
-			v6 := v4 - v1
-			v7 := float64(v6 * v0)
-			v8 := float64(v7*1.4426950408889634) + 1.05553116267519e+14
-			v9 := attentionTable0[math.Float64bits(v8)&63]
-			v10 := v8 - 1.05553116267519e+14
-			v11 := float64(v10*-0.6931471805599453) + v7
-			v12 := float64(0.4999999975269167*v11) + 1.0000036775719845
-			v13 := float64(v11 * v12)
-			v14 := float64(v9*v13) + v9
-			v15 := math.Float64bits(v8) >> 6
-			v16 := v15 << 52
-			v17 := float64(v14 * math.Float64frombits(v16))
-			v18 := v7 < -87.3375213130531
-			v19 := choose[uint64](v18, 0, math.Float64bits(v17))
-			v20 := float64(math.Float64frombits(v19) * v2)
-			v21 := v5 - v3
-			v22 := float64(v21 * v0)
-			v23 := float64(v20 * v22)
-			scores[i], dp[i] = float32(v20), float32(v23)
+			v5 := float64(scores[i])
+			v6 := float64(dp[i])
+			v7 := v5 - v1
+			v8 := float64(v7 * v0)
+			v9 := float64(v8*1.4426950408889634) + 1.05553116267519e+14
+			v10 := attentionTable0[math.Float64bits(v9)&63]
+			v11 := v9 - 1.05553116267519e+14
+			v12 := float64(v11*-0.6931471805599453) + v8
+			v13 := float64(0.4999999975269167*v12) + 1.0000036775719845
+			v14 := float64(v12 * v13)
+			v15 := float64(v10*v14) + v10
+			v16 := math.Float64bits(v9) >> 6
+			v17 := v16 << 52
+			v18 := float64(v15 * math.Float64frombits(v17))
+			v19 := v8 < -87.3375213130531
+			v20 := choose[uint64](v19, 0, math.Float64bits(v18))
+			v21 := float64(math.Float64frombits(v20) * v4)
+			v22 := v6 - v3
+			v23 := float64(v22 * v0)
+			v24 := float64(v21 * v23)
+			scores[i], dp[i] = float32(v21), float32(v24)
 		}
 	}
 }
@@ -136,6 +135,18 @@ func portableScaleRows(x, factor []float32, lines, length, stride int, large boo
 			v1 := x[i]
 			v2 := float32(v1 * v0)
 			x[i] = v2
+		}
+	}
+}
+
+func portableDivideRows(x, divisor []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := divisor[line]
+		v1 := 1 / v0
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v2 := x[i]
+			v3 := float32(v2 * v1)
+			x[i] = v3
 		}
 	}
 }

@@ -114,16 +114,16 @@ func AttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32,
 	formsOfAttentionWeights[isa.Current()](scores, pageMax, rowMax, pageSum, scale, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// AttentionMerge takes one more page of keys into each row's running rowMax and sum. It sets inverse to 1/sum,
-// and correction to the factor by which the new rowMax shrinks the earlier pages' weights.
-func AttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32) {
-	formsOfAttentionMerge[isa.Current()](rowMax, sum, inverse, correction, pageMax, pageSum, scale)
+// AttentionMerge takes one more page of keys into each row's running rowMax and sum. It sets correction to the
+// factor by which the new rowMax shrinks the earlier pages' weights.
+func AttentionMerge(rowMax, sum, correction, pageMax, pageSum []float32, scale float32) {
+	formsOfAttentionMerge[isa.Current()](rowMax, sum, correction, pageMax, pageSum, scale)
 }
 
-// AttentionBackward replaces scores by the probabilities p = inverse·exp(scale·(scores − rowMax)), and their
+// AttentionBackward replaces scores by the probabilities p = exp(scale·(scores − rowMax))/sum, and their
 // gradient dp by that of the scores, scale·p·(dp − dot), where dot is Σ p·dp over all the keys.
-func AttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines Lines) {
-	formsOfAttentionBackward[isa.Current()](scores, dp, rowMax, inverse, dot, scale, lines.Count, lines.Length, lines.Stride, lines.Large)
+func AttentionBackward(scores, dp, rowMax, sum, dot []float32, scale float32, lines Lines) {
+	formsOfAttentionBackward[isa.Current()](scores, dp, rowMax, sum, dot, scale, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
 // SoftCap replaces scores by limit·tanh(scores/limit), and stores the derivative of that.
@@ -134,6 +134,11 @@ func SoftCap(scores, slope []float32, limit float32, lines Lines) {
 // ScaleRows multiplies each row of x by its factor.
 func ScaleRows(x, factor []float32, lines Lines) {
 	formsOfScaleRows[isa.Current()](x, factor, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// DivideRows multiplies each row of x by 1/divisor.
+func DivideRows(x, divisor []float32, lines Lines) {
+	formsOfDivideRows[isa.Current()](x, divisor, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
 // Rotate turns each point (x, y) about the origin, by its column's angle.

@@ -473,13 +473,15 @@ var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, len
 
 var formsOfAttentionWeights = [isa.Count]func(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool){portableAttentionWeights, avx2AttentionWeights, avx512AttentionWeights}
 
-var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge, avx2AttentionMerge, avx512AttentionMerge}
+var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge, avx2AttentionMerge, avx512AttentionMerge}
 
-var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward, avx2AttentionBackward, avx512AttentionBackward}
+var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward, avx2AttentionBackward, avx512AttentionBackward}
 
 var formsOfSoftCap = [isa.Count]func(scores, slope []float32, limit float32, lines, length, stride int, large bool){portableSoftCap, avx2SoftCap, avx512SoftCap}
 
 var formsOfScaleRows = [isa.Count]func(x, factor []float32, lines, length, stride int, large bool){portableScaleRows, avx2ScaleRows, avx512ScaleRows}
+
+var formsOfDivideRows = [isa.Count]func(x, divisor []float32, lines, length, stride int, large bool){portableDivideRows, avx2DivideRows, avx512DivideRows}
 
 var formsOfRotate = [isa.Count]func(x, y, cos, sin []float32, lines, length, stride int, large bool){portableRotate, avx2Rotate, avx512Rotate}
 
@@ -1322,14 +1324,16 @@ func avx2DotVectorShortRows(x, vector, dot []float32, lines, length, stride int,
 func avx512DotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
 func avx2AttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool)
 func avx512AttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool)
-func avx2AttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
-func avx512AttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
-func avx2AttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
-func avx512AttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
+func avx2AttentionMerge(rowMax, sum, correction, pageMax, pageSum []float32, scale float32)
+func avx512AttentionMerge(rowMax, sum, correction, pageMax, pageSum []float32, scale float32)
+func avx2AttentionBackward(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool)
+func avx512AttentionBackward(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool)
 func avx2SoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
 func avx512SoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
 func avx2ScaleRows(x, factor []float32, lines, length, stride int, large bool)
 func avx512ScaleRows(x, factor []float32, lines, length, stride int, large bool)
+func avx2DivideRows(x, divisor []float32, lines, length, stride int, large bool)
+func avx512DivideRows(x, divisor []float32, lines, length, stride int, large bool)
 func avx2Rotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
 func avx512Rotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
 func avx2FromBFloat16(dst []float32, x []uint16, stream bool)

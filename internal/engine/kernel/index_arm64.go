@@ -473,13 +473,15 @@ var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, len
 
 var formsOfAttentionWeights = [isa.Count]func(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool){portableAttentionWeights, neonAttentionWeights}
 
-var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge, neonAttentionMerge}
+var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge, neonAttentionMerge}
 
-var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward, neonAttentionBackward}
+var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward, neonAttentionBackward}
 
 var formsOfSoftCap = [isa.Count]func(scores, slope []float32, limit float32, lines, length, stride int, large bool){portableSoftCap, neonSoftCap}
 
 var formsOfScaleRows = [isa.Count]func(x, factor []float32, lines, length, stride int, large bool){portableScaleRows, neonScaleRows}
+
+var formsOfDivideRows = [isa.Count]func(x, divisor []float32, lines, length, stride int, large bool){portableDivideRows, neonDivideRows}
 
 var formsOfRotate = [isa.Count]func(x, y, cos, sin []float32, lines, length, stride int, large bool){portableRotate, neonRotate}
 
@@ -1101,10 +1103,11 @@ func neonDotColumnsF16(x, y []uint16, dot []float32, lines, length, stride int, 
 func neonDotVectorLongRows(x, vector, dot []float32, lines, length, stride int, large bool)
 func neonDotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
 func neonAttentionWeights(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool)
-func neonAttentionMerge(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32)
-func neonAttentionBackward(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool)
+func neonAttentionMerge(rowMax, sum, correction, pageMax, pageSum []float32, scale float32)
+func neonAttentionBackward(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool)
 func neonSoftCap(scores, slope []float32, limit float32, lines, length, stride int, large bool)
 func neonScaleRows(x, factor []float32, lines, length, stride int, large bool)
+func neonDivideRows(x, divisor []float32, lines, length, stride int, large bool)
 func neonRotate(x, y, cos, sin []float32, lines, length, stride int, large bool)
 func neonFromBFloat16(dst []float32, x []uint16, stream bool)
 func neonToBFloat16(dst []uint16, x []float32, stream bool)

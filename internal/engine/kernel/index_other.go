@@ -473,13 +473,15 @@ var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, len
 
 var formsOfAttentionWeights = [isa.Count]func(scores, pageMax, rowMax, pageSum []float32, scale float32, lines, length, stride int, large bool){portableAttentionWeights}
 
-var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, inverse, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge}
+var formsOfAttentionMerge = [isa.Count]func(rowMax, sum, correction, pageMax, pageSum []float32, scale float32){portableAttentionMerge}
 
-var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, inverse, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward}
+var formsOfAttentionBackward = [isa.Count]func(scores, dp, rowMax, sum, dot []float32, scale float32, lines, length, stride int, large bool){portableAttentionBackward}
 
 var formsOfSoftCap = [isa.Count]func(scores, slope []float32, limit float32, lines, length, stride int, large bool){portableSoftCap}
 
 var formsOfScaleRows = [isa.Count]func(x, factor []float32, lines, length, stride int, large bool){portableScaleRows}
+
+var formsOfDivideRows = [isa.Count]func(x, divisor []float32, lines, length, stride int, large bool){portableDivideRows}
 
 var formsOfRotate = [isa.Count]func(x, y, cos, sin []float32, lines, length, stride int, large bool){portableRotate}
 

@@ -27,26 +27,24 @@ var attentionKernels = []decl.Kernel{{
 	},
 }, {
 	Name: "AttentionMerge",
-	Doc: "takes one more page of keys into each row's running rowMax and sum. It sets inverse to 1/sum, and " +
+	Doc: "takes one more page of keys into each row's running rowMax and sum. It sets " +
 		"correction to the factor by which the new rowMax shrinks the earlier pages' weights",
 	Formats: decl.Float32,
 	Define: func(k *decl.Body) {
 		oldMax := k.Input("rowMax")
 		newMax := AtLeast(k.Input("pageMax"), oldMax)
 		correction := attentionWeight(k, oldMax, newMax)
-		sum := MulAdd(k.Input("sum"), correction, k.Input("pageSum"))
 		k.Store("rowMax", newMax)
-		k.Store("sum", sum)
-		k.Store("inverse", Div(1, sum))
+		k.Store("sum", MulAdd(k.Input("sum"), correction, k.Input("pageSum")))
 		k.Store("correction", correction)
 	},
 }, {
 	Name: "AttentionBackward",
-	Doc: "replaces scores by the probabilities p = inverse·exp(scale·(scores − rowMax)), and their gradient dp by " +
+	Doc: "replaces scores by the probabilities p = exp(scale·(scores − rowMax))/sum, and their gradient dp by " +
 		"that of the scores, scale·p·(dp − dot), where dot is Σ p·dp over all the keys",
 	Formats: decl.Float32, Layouts: shortRows,
 	Define: func(k *decl.Body) {
-		p := Mul(attentionWeight(k, k.Input("scores"), k.PerLine("rowMax")), k.PerLine("inverse"))
+		p := Mul(attentionWeight(k, k.Input("scores"), k.PerLine("rowMax")), Div(1, k.PerLine("sum")))
 		k.Store("scores", p)
 		k.Store("dp", Mul(p, Mul(Sub(k.Input("dp"), k.PerLine("dot")), k.Scalar("scale"))))
 		k.Cached("scores", "dp")
@@ -66,6 +64,10 @@ var attentionKernels = []decl.Kernel{{
 	Name: "ScaleRows", Doc: "multiplies each row of x by its factor",
 	Formats: decl.Float32, Layouts: shortRows,
 	Define: func(k *decl.Body) { k.Store("x", Mul(k.Input("x"), k.PerLine("factor"))) },
+}, {
+	Name: "DivideRows", Doc: "multiplies each row of x by 1/divisor",
+	Formats: decl.Float32, Layouts: shortRows,
+	Define: func(k *decl.Body) { k.Store("x", Mul(k.Input("x"), Div(1, k.PerLine("divisor")))) },
 }, {
 	Name: "Rotate", Doc: "turns each point (x, y) about the origin, by its column's angle",
 	Formats: decl.Float32, Layouts: shortRows,

@@ -1,0 +1,173 @@
+// Package attention computes softmax(scale·Q·Kᵀ)·V for each head of each text, forward and backward.
+//
+// Q, K, V and the output have a row for each token, with the heads side by side. They are read
+// and written where they lie. Two words name the pieces:
+//
+//	page   256 keys of one head, packed for the microkernels, with their values
+//	block  up to 48 queries, whose scores for one page are all that exists at a time
+//
+// Each query keeps a running maximum and sum from page to page, as in FlashAttention, so memory
+// does not grow with the length. Pages start at fixed positions in a text, and a masked key adds
+// an exact 0 to each sum. So a query's bits depend neither on its block nor on the threads, and
+// are the same with a Cache as without.
+package attention
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+)
+
+const (
+	pageKeys   = 256
+	blockRows  = 48
+	panelWidth = kernel.TileColumns
+	// keyUnit divides the width of every block of scores. The keys that pad it are masked.
+	keyUnit = kernel.NarrowColumns
+	// scoreStride keeps the rows of a block out of each other's cache sets.
+	scoreStride = pageKeys + keyUnit
+)
+
+// A Config describes the heads and what each query sees.
+type Config struct {
+	Heads, KeyValueHeads, HeadSize int
+	Causal                         bool
+	Window                         int         // if not 0, a query sees only keys less than this far away
+	Scale                          float32     // which is positive
+	SoftCap                        float32     // if not 0, scaled scores become SoftCap·tanh(score/SoftCap)
+	Bias                           [][]float32 // nil, or for each head the biases of keys −m to m places after the query
+}
+
+// Inputs are the queries, keys and values of some tokens, or their gradients.
+type Inputs struct{ Q, K, V gemm.View }
+
+// group returns how many heads of queries share one of keys and values.
+func (c *Config) group() int { return c.Heads / c.KeyValueHeads }
+
+// head returns the views of a head of keys and values, and of the first head of its group of queries, from a token on.
+func (c *Config) head(in Inputs, token, head int) Inputs {
+	column := head * c.HeadSize
+	return Inputs{in.Q.From(token, column*c.group()), in.K.From(token, column), in.V.From(token, column)}
+}
+
+// A span is the positions from first up to end.
+type span struct{ first, end int }
+
+func (s span) count() int { return s.end - s.first }
+
+func (s span) within(other span) span { return span{max(s.first, other.first), min(s.end, other.end)} }
+
+// visible returns the keys that any of these queries sees, in a text of the given length.
+func (c *Config) visible(queries span, length int) span {
+	keys := span{0, length}
+	if c.Causal {
+		keys.end = queries.end
+	}
+	if c.Window > 0 && c.Window < length {
+		keys = keys.within(span{queries.first - c.Window + 1, queries.end + c.Window - 1})
+	}
+	return keys
+}
+
+// rowsPerBlock returns the height of a text's blocks. Low ones compute fewer scores that are then masked.
+func (c *Config) rowsPerBlock(length int) int {
+	if c.Causal && length <= pageKeys || c.Window > 0 && c.Window <= pageKeys {
+		return keyUnit
+	}
+	return blockRows
+}
+
+// work estimates how long one core takes for the forward pass of some queries.
+func (c *Config) work(queries span, length int) time.Duration {
+	const softmaxInProducts = 32 // the cost of the softmax of one score
+	keys := c.visible(span{queries.end - 1, queries.end}, length).count()
+	return gemm.Work(queries.count()*c.group(), roundUp(keys, keyUnit)*(2*c.HeadSize+softmaxInProducts)) * time.Duration(c.KeyValueHeads)
+}
+
+// A block is some rows of queries, and the keys of one page that they see.
+type block struct {
+	q       gemm.View
+	rows    int
+	head    int  // of the first row
+	queries span // one position for each row or, if the rows are the heads of a group, one for all
+	keys    span // which start at a multiple of keyUnit
+	length  int  // of the text
+
+	first, last bool // among the pages that these queries see
+}
+
+// meet sets the keys of b to those that it sees of a page, and reports whether there are any.
+func (c *Config) meet(b *block, page span) bool {
+	all := c.visible(b.queries, b.length)
+	b.first, b.last = all.first >= page.first, all.end <= page.end
+	all.first -= all.first % keyUnit
+	b.keys = all.within(page)
+	return b.keys.count() > 0
+}
+
+// lines describes the scores of b.
+func (b *block) lines() kernel.Lines {
+	return kernel.Lines{Count: b.rows, Length: roundUp(b.keys.count(), keyUnit), Stride: scoreStride}
+}
+
+// A workspace holds what a task computes for one block.
+type workspace struct {
+	scores []float32 // before they are scaled, which the exponential does
+	slopes []float32 // of the soft cap
+	bias   []float32
+}
+
+func newWorkspace(scratch *memory.Scratch) workspace {
+	const size = blockRows * scoreStride
+	return workspace{memory.Take[float32](scratch, size), memory.Take[float32](scratch, size), memory.Take[float32](scratch, blockRows+pageKeys)}
+}
+
+var masked = slices.Repeat([]float32{float32(math.Inf(-1))}, pageKeys)
+
+// score sets the scores of b, with their cap, bias and mask.
+func (c *Config) score(w *workspace, b *block, keys panels, streams bool) {
+	lines := b.lines()
+	keys.multiply(w.scores, b.q, b, c.HeadSize, streams)
+	if c.SoftCap != 0 {
+		kernel.SoftCap(w.scores, w.slopes, c.SoftCap/c.Scale, lines)
+	}
+	if c.Bias != nil {
+		c.addBias(w, b)
+	}
+	padded := span{b.keys.first, b.keys.first + lines.Length}
+	if c.visible(span{b.queries.first, b.queries.first + 1}, b.length).end >= padded.end &&
+		c.visible(span{b.queries.end - 1, b.queries.end}, b.length).first <= padded.first {
+		return
+	}
+	for row := range b.rows {
+		query := min(b.queries.first+row, b.queries.end-1)
+		seen, scores := c.visible(span{query, query + 1}, b.length), w.scores[row*scoreStride:][:lines.Length]
+		if seen.first > padded.first {
+			copy(scores, masked[:min(seen.first-padded.first, len(scores))])
+		}
+		if seen.end < padded.end {
+			copy(scores[max(seen.end-padded.first, 0):], masked)
+		}
+	}
+}
+
+// addBias adds the position bias. Each row reads the same vector, one place further back.
+func (c *Config) addBias(w *workspace, b *block) {
+	table, keys := c.Bias[b.head], b.keys.count()
+	origin := len(table)/2 + b.keys.first - (b.queries.end - 1)
+	for i := range keys + b.rows - 1 {
+		w.bias[i] = table[min(max(origin+i, 0), len(table)-1)]
+	}
+	for row := range b.rows {
+		scores := w.scores[row*scoreStride:][:keys]
+		kernel.Combine(scores, scores, w.bias[b.rows-1-row:], 1, 1/c.Scale, false)
+	}
+}
+
+func pieces(n, size int) int { return (n + size - 1) / size }
+
+func roundUp(n, multiple int) int { return pieces(n, multiple) * multiple }
