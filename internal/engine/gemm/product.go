@@ -47,7 +47,10 @@ type Product struct {
 func (p Product) Store(dst []float32) { p.compute(p.result(dst)) }
 
 // AddTo adds X·Weights to dst. p must have no other field set.
-func (p Product) AddTo(dst []float32) { p.AddToMatrix(p.result(dst)) }
+func (p Product) AddTo(dst []float32) {
+	p.accumulate = true
+	p.compute(p.result(dst))
+}
 
 // StoreMatrix is Store for a strided result, which must not be transposed.
 func (p Product) StoreMatrix(dst Matrix) { p.compute(dst) }
@@ -96,15 +99,17 @@ func (p *Product) compute(dst Matrix) {
 		p.Weights = p.Weights.packedIn(scratch)
 	}
 	work := Work(m, k*n)
-	if work < leastSharedWork {
-		work = 0
-	}
-	if parallel.Worthwhile(work) {
-		// Small tasks let a core that starts late, or runs slowly, hold up no other.
-		const tasksPerCore = 4
-		for p.tasks() < tasksPerCore*parallel.Threads() && p.block.n > panelWidth {
-			p.block.n = roundUp(p.block.n/2, panelWidth)
+	if work < leastSharedWork || !parallel.Worthwhile(work) {
+		// A job would copy p for each task, which shows in the time of a small product.
+		for task := range p.tasks() {
+			p.computeBlock(task)
 		}
+		return
+	}
+	// Small tasks let a core that starts late, or runs slowly, hold up no other.
+	const tasksPerCore = 4
+	for p.tasks() < tasksPerCore*parallel.Threads() && p.block.n > panelWidth {
+		p.block.n = roundUp(p.block.n/2, panelWidth)
 	}
 	parallel.Do(productJob{*p}, p.tasks(), work)
 }
@@ -116,7 +121,9 @@ func (p *Product) tasks() int {
 	return pieces(p.dst.rows, p.block.m) * pieces(p.dst.columns, p.block.n)
 }
 
-func (p productJob) Run(task int) {
+func (j productJob) Run(task int) { j.computeBlock(task) }
+
+func (p *Product) computeBlock(task int) {
 	across := pieces(p.dst.columns, p.block.n)
 	rows, columns := upTo(p.dst.rows).part(task/across, p.block.m), upTo(p.dst.columns).part(task%across, p.block.n)
 	x, dst := p.X.slice(rows, upTo(p.X.columns)), p.dst.slice(rows, columns)
