@@ -65,6 +65,9 @@ func (m *avx512) Emit(in vector.Instruction) {
 		const smallerMagnitude, clearSign, setSign = 0b10, 0b1000, 0b1100
 		sign := map[ir.Op]int{ir.OpAbsAtMost: clearSign, ir.OpNegAbsAtLeast: setSign}[n.Op]
 		m.binary(in, m.packed("VRANGE"), immediate(smallerMagnitude|sign), d)
+	case ir.OpRemainder:
+		const noInexactException = 0b1000
+		m.Op(m.packed("VREDUCE"), immediate(n.N<<4|noInexactException), m.vec(args[0]), d)
 	case ir.OpSelect:
 		m.Op(m.packed("VBLENDM"), m.vec(args[1]), m.vec(args[2]), mask(args[0]), d)
 	case ir.OpZeroUnless:

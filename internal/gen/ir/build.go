@@ -56,6 +56,12 @@ func AbsAtMost(x, bound Expr) Expr { return Apply(OpAbsAtMost, x, bound) }
 // NegAbsAtLeast is max(−|x|, bound), likewise.
 func NegAbsAtLeast(x, bound Expr) Expr { return Apply(OpNegAbsAtLeast, x, bound) }
 
+// Remainder is x minus the nearest multiple of unit, a power of two from 2⁻¹⁵ to 1. A tie goes to
+// the even multiple. Only a Target with Scale has it.
+func Remainder(x Expr, unit float64) Expr {
+	return Make(Node{Op: OpRemainder, Args: [3]Expr{x}, N: -math.Ilogb(unit)})
+}
+
 // Clamp limits x to [lo, hi] and keeps NaN.
 func Clamp[L, H Operand](x Expr, lo L, hi H) Expr { return AtMost(AtLeast(x, lo), hi) }
 

@@ -31,7 +31,8 @@ const (
 	OpAtMost
 	OpAbsAtMost
 	OpNegAbsAtLeast
-	OpScale // a·2^⌊b⌋
+	OpScale     // a·2^⌊b⌋
+	OpRemainder // a minus the nearest multiple of 2^−N
 
 	OpLess
 	OpLessEq

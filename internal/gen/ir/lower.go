@@ -47,7 +47,7 @@ type Target struct {
 	Result Format // what the result must be accurate to
 	Lane   Format // what the arithmetic is done in: the same, or wider
 	FMA    bool   // MulAdd rounds once
-	Scale  bool   // OpScale, OpAbsAtMost and OpNegAbsAtLeast exist
+	Scale  bool   // OpScale, OpRemainder, OpAbsAtMost and OpNegAbsAtLeast exist
 	// SelectBySign and IntMin say that those operations exist.
 	SelectBySign, IntMin bool
 	// SlowDivide says that a division costs as much as about seven other operations.

@@ -52,6 +52,9 @@ func (g evenGrid) pieces(ir.Target) []piece {
 
 func (g evenGrid) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
 	slot = ir.Add(a, rounder(t, g.width))
+	if t.Scale {
+		return slot, ir.Remainder(a, g.width)
+	}
 	return slot, ir.Sub(a, ir.Sub(slot, rounder(t, g.width)))
 }
 

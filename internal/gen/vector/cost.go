@@ -26,7 +26,7 @@ const (
 
 var units = map[ir.Op]Unit{
 	ir.OpMul: UnitMultiply, ir.OpMulAdd: UnitMultiply, ir.OpNegMulAdd: UnitMultiply,
-	ir.OpAdd: UnitAdd, ir.OpSub: UnitAdd, ir.OpScale: UnitAdd,
+	ir.OpAdd: UnitAdd, ir.OpSub: UnitAdd, ir.OpScale: UnitAdd, ir.OpRemainder: UnitAdd,
 	ir.OpAtLeast: UnitCompare, ir.OpAtMost: UnitCompare, ir.OpAbsAtMost: UnitCompare, ir.OpNegAbsAtLeast: UnitCompare,
 	ir.OpLess: UnitCompare, ir.OpLessEq: UnitCompare, ir.OpEqual: UnitCompare,
 	ir.OpSelect: UnitSelect, ir.OpSelectBySign: UnitSelect,
