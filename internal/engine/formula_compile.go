@@ -26,6 +26,7 @@ type instruction struct {
 	dst        slot
 	in         [4]slot
 	p, q       float64
+	more       []float64          // for the kernels that take more than two numbers
 	activation *kernel.Activation // for opActivation
 }
 
@@ -194,6 +195,9 @@ func (c *compiler) call(op opcode, args ...*expr.Node) slot {
 func negativeZero() float64 { return math.Copysign(0, -1) }
 
 func (c *compiler) compute(n *expr.Node) slot {
+	if result := c.polynomial(n); result != noSlot {
+		return result
+	}
 	switch n.Op {
 	case expr.Input:
 		return xSlot
@@ -210,6 +214,9 @@ func (c *compiler) compute(n *expr.Node) slot {
 	case expr.Pow:
 		return c.power(n)
 	case expr.Div:
+		if k, rest := scaled(n); rest != n {
+			return c.affine(k, rest, negativeZero())
+		}
 		return c.call(opDivide, n.Args...)
 	case expr.ChainMul:
 		return c.call(opChainMultiply, n.Args...)
@@ -234,94 +241,6 @@ func (c *compiler) compute(n *expr.Node) slot {
 		return c.call(op, condition.Args[0], condition.Args[1], n.Args[1], n.Args[2])
 	}
 	return c.call(opcodeOf(n.Name), n.Args...)
-}
-
-// scaled returns n as k·rest.
-func scaled(n *expr.Node) (k float64, rest *expr.Node) {
-	if n.Op == expr.Mul && n.Args[0].Op == expr.Number {
-		return n.Args[0].Value, n.Args[1]
-	}
-	return 1, n
-}
-
-// canMerge reports whether n is used only once, and so can become part of the kernel that uses it.
-func (c *compiler) canMerge(n *expr.Node) bool { return c.nodes[n].uses == 1 }
-
-func (c *compiler) isMergeableSlope(n *expr.Node) bool {
-	return n.Op == expr.Slope && c.canMerge(n) && catalogueIndex(n.Name) >= 0
-}
-
-// factors returns the two factors of a product or a square that can merge, or nil.
-func (c *compiler) factors(n *expr.Node) (a, b *expr.Node) {
-	switch {
-	case !c.canMerge(n):
-	case n.Op == expr.Mul && !slices.ContainsFunc(n.Args, c.isMergeableSlope):
-		return n.Args[0], n.Args[1]
-	case n.Op == expr.Pow && n.Args[1].Op == expr.Number && n.Args[1].Value == 2:
-		return n.Args[0], n.Args[0]
-	}
-	return nil, nil
-}
-
-// affine emits k·n + shift.
-func (c *compiler) affine(k float64, n *expr.Node, shift float64) slot {
-	if a, b := c.factors(n); a != nil {
-		return c.emit(instruction{op: opProductAffine, in: [4]slot{c.value(a), c.value(b)}, p: k, q: shift})
-	}
-	return c.emit(instruction{op: opAffine, in: [4]slot{c.value(n)}, p: k, q: shift})
-}
-
-// sum emits factor·n for a sum n, in one kernel with the constant factors of its terms and one product.
-func (c *compiler) sum(factor float64, n *expr.Node) slot {
-	j, left := scaled(n.Args[0])
-	k, right := scaled(n.Args[1])
-	if right.Op == expr.Number {
-		return c.affine(factor*j, left, factor*right.Value)
-	}
-	if a, _ := c.factors(left); a == nil {
-		j, left, k, right = k, right, j, left
-	}
-	if a, b := c.factors(left); a != nil {
-		return c.emit(instruction{op: opProductCombine, in: [4]slot{c.value(a), c.value(b), c.value(right)}, p: factor * j, q: factor * k})
-	}
-	return c.emit(instruction{op: opCombine, in: [4]slot{c.value(left), c.value(right)}, p: factor * j, q: factor * k})
-}
-
-func (c *compiler) product(n *expr.Node) slot {
-	for i, factor := range n.Args {
-		if c.isMergeableSlope(factor) { // the catalogue's backward kernels multiply by a second input
-			return c.slopeTimes(factor, c.value(n.Args[1-i]))
-		}
-	}
-	k, rest := scaled(n)
-	switch fraction, _ := math.Frexp(k); {
-	case rest == n:
-		return c.call(opMultiply, n.Args...)
-	case rest.Op == expr.Add && c.canMerge(rest) && math.Abs(fraction) == 0.5 && math.Abs(k) <= 1:
-		return c.sum(k, rest) // a power of two goes into the terms without changing how they round
-	}
-	return c.affine(k, rest, negativeZero())
-}
-
-func (c *compiler) slopeTimes(slope *expr.Node, factor slot) slot {
-	k := mustFunc(slope).Kernels()
-	return c.emit(instruction{op: opActivation, activation: k.backward, in: [4]slot{c.value(slope.Args[0]), factor}, p: k.p, q: k.q})
-}
-
-// power makes products of the powers up to 4. Beyond that, their rounding could pass 4 ULP.
-func (c *compiler) power(n *expr.Node) slot {
-	base, exponent := n.Args[0], n.Args[1]
-	if exponent.Op != expr.Number || !slices.Contains([]float64{2, 3, 4}, exponent.Value) {
-		return c.call(opPow, base, exponent)
-	}
-	square := c.call(opMultiply, base, base)
-	switch exponent.Value {
-	case 3:
-		return c.emit(instruction{op: opMultiply, in: [4]slot{square, c.value(base)}})
-	case 4:
-		return c.emit(instruction{op: opMultiply, in: [4]slot{square, square}})
-	}
-	return square
 }
 
 // finish makes root the program's output, and returns the program.
@@ -359,15 +278,20 @@ func (c *compiler) shareRegisters() {
 	}
 	var free []slot
 	for i, in := range c.body {
+		usable := len(free)
 		for j, s := range in.in {
 			if s >= firstRegister && c.varies[s] && lastUse[s] == i && !slices.Contains(in.in[:j], s) {
 				free = append(free, renamed[s])
 			}
 		}
+		if in.op != opSin && in.op != opCos { // in place, these would have to copy their input
+			usable = len(free)
+		}
 		switch {
 		case in.dst < firstRegister || !c.varies[in.dst]:
-		case len(free) > 0:
-			renamed[in.dst], free = free[len(free)-1], free[:len(free)-1]
+		case usable > 0:
+			renamed[in.dst] = free[usable-1]
+			free = slices.Delete(free, usable-1, usable)
 		default:
 			renamed[in.dst] = fresh()
 		}

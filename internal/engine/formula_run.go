@@ -41,6 +41,10 @@ const (
 	opMultiply
 	opProductAffine
 	opProductCombine
+	opRectifiedSquare
+	opRootCombine
+	opCubic
+	opRational
 	opDivide
 	opPow
 	opChainMultiply
@@ -56,13 +60,24 @@ var functionNames = [...]string{
 	"sinh", "cosh", "asinh", "asinh'", "atan", "erf", "erf'", "erfc", "min", "max",
 }
 
+// needsSpare reports whether op uses a machine's spare buffers.
+func (op opcode) needsSpare() bool { return op == opSin || op == opCos || op == opPow }
+
 func opcodeOf(function string) opcode { return opcode(slices.Index(functionNames[:], function)) }
 
-// blockLength returns how many elements of the given size p takes at a time. Longer
-// blocks spread the cost of each call, but all of them must fit the L1 cache at once.
+// blockLength returns how many elements of the given size p takes at a time: a power
+// of two, so that blocks fill a task. A call costs as much as a light kernel does on 500
+// elements, so blocks are as long as the L1 cache allows, and never very short.
 func (p *program) blockLength(size int) int {
-	const budget, callerSlices, multiple = 24 << 10, 3, 128
-	return min(max(budget/size/(p.registers+callerSlices)/multiple, 2)*multiple, blockSize)
+	const cacheBytes, callerSlices = 32 << 10, 2
+	if p.registers == 0 && len(p.body) == 1 && !p.body[0].op.needsSpare() {
+		return taskSize // nothing passes from one kernel to another
+	}
+	length := 2048
+	for length > 512 && length*size*(p.registers+callerSlices) > cacheBytes {
+		length /= 2
+	}
+	return length
 }
 
 // A machine runs a program's instructions on one block.
@@ -78,9 +93,9 @@ type machine[T kernel.Real] struct {
 func newMachine[T kernel.Real](p *program, scratch *memory.Scratch, length int) machine[T] {
 	// Registers start cache lines. With one line between them, they do not all fall into the same sets of the cache.
 	line := 64 / sizeOf[T]()
-	stride := (pieces(length, line) + 1) * line
+	stride := (pieces(max(length, 2*shortestRow), line) + 1) * line
 	all := memory.Take[T](scratch, (p.registers+2)*stride)
-	return machine[T]{registers: all[2*stride:], stride: stride, length: length, spare: [2][]T{all[:length], all[stride:][:length]}}
+	return machine[T]{registers: all[2*stride:], stride: stride, length: length, spare: [2][]T{all[:stride], all[stride:][:stride]}}
 }
 
 // point makes these slices the current block.
@@ -115,9 +130,9 @@ func (m *machine[T]) run(instructions []instruction) {
 		case opSign:
 			kernel.Sign(dst, x)
 		case opSin:
-			sine(dst, x, m.spare[0], 0)
+			sine(dst, x, m.spare, 0)
 		case opCos:
-			sine(dst, x, m.spare[0], 1)
+			sine(dst, x, m.spare, 1)
 		case opSinc:
 			kernel.Sinc(dst, x)
 		case opSincSlope:
@@ -156,6 +171,15 @@ func (m *machine[T]) run(instructions []instruction) {
 			kernel.ProductAffine(dst, x, y, p, q)
 		case opProductCombine:
 			kernel.ProductCombine(dst, x, y, m.block(in.in[2]), p, q)
+		case opRectifiedSquare:
+			kernel.RectifiedSquare(dst, x, p, q)
+		case opRootCombine:
+			kernel.RootCombine(dst, x, y, T(in.more[0]), T(in.more[1]), p, q)
+		case opCubic:
+			kernel.Cubic(dst, x, T(in.more[0]), T(in.more[1]), T(in.more[2]), T(in.more[3]))
+		case opRational:
+			c := in.more
+			kernel.Rational(dst, x, T(c[0]), T(c[1]), T(c[2]), T(c[3]), T(c[4]), T(c[5]), T(c[6]), T(c[7]))
 		case opDivide:
 			kernel.Divide(dst, x, y)
 		case opPow:

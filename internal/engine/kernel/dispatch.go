@@ -261,23 +261,25 @@ func Sign[T Real](dst, x []T) {
 	}
 }
 
-// Sin stores sin x, for |x| up to LargestAngle.
-func Sin[T Real](dst, x []T) {
+// Sin stores sin x where |x| is at most LargestAngle, and sets largest to the largest |x|, or perhaps to NaN
+// if there is one.
+func Sin[T Real](dst, x, largest []T, lines Lines) {
 	switch {
 	case sizeOf[T]() == 4:
-		formsOfSinF32[isa.Current()](View[float32](dst), View[float32](x))
+		formsOfSinF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
 	default:
-		formsOfSinF64[isa.Current()](View[float64](dst), View[float64](x))
+		formsOfSinF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
 	}
 }
 
-// Cos stores cos x, for |x| up to LargestAngle.
-func Cos[T Real](dst, x []T) {
+// Cos stores cos x where |x| is at most LargestAngle, and sets largest to the largest |x|, or perhaps to NaN
+// if there is one.
+func Cos[T Real](dst, x, largest []T, lines Lines) {
 	switch {
 	case sizeOf[T]() == 4:
-		formsOfCosF32[isa.Current()](View[float32](dst), View[float32](x))
+		formsOfCosF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
 	default:
-		formsOfCosF64[isa.Current()](View[float64](dst), View[float64](x))
+		formsOfCosF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
 	}
 }
 
@@ -521,13 +523,43 @@ func ProductCombine[T Real](dst, x, y, z []T, a, b T) {
 	}
 }
 
-// LargestMagnitude sets largest to the largest |x| of each row, ignoring NaN.
-func LargestMagnitude[T Real](x, largest []T, lines Lines) {
+// RectifiedSquare stores scale·max(x, 0)² + shift.
+func RectifiedSquare[T Real](dst, x []T, scale, shift T) {
 	switch {
 	case sizeOf[T]() == 4:
-		formsOfLargestMagnitudeF32[isa.Current()](View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+		formsOfRectifiedSquareF32[isa.Current()](View[float32](dst), View[float32](x), float32(scale), float32(shift))
 	default:
-		formsOfLargestMagnitudeF64[isa.Current()](View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+		formsOfRectifiedSquareF64[isa.Current()](View[float64](dst), View[float64](x), float64(scale), float64(shift))
+	}
+}
+
+// RootCombine stores a·√(scale·x² + shift) + b·y.
+func RootCombine[T Real](dst, x, y []T, scale, shift, a, b T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfRootCombineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), float32(scale), float32(shift), float32(a), float32(b))
+	default:
+		formsOfRootCombineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), float64(scale), float64(shift), float64(a), float64(b))
+	}
+}
+
+// Cubic stores p0 + p1·x + p2·x² + p3·x³.
+func Cubic[T Real](dst, x []T, p0, p1, p2, p3 T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfCubicF32[isa.Current()](View[float32](dst), View[float32](x), float32(p0), float32(p1), float32(p2), float32(p3))
+	default:
+		formsOfCubicF64[isa.Current()](View[float64](dst), View[float64](x), float64(p0), float64(p1), float64(p2), float64(p3))
+	}
+}
+
+// Rational stores the Cubic with the coefficients p over that with q.
+func Rational[T Real](dst, x []T, p0, p1, p2, p3, q0, q1, q2, q3 T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfRationalF32[isa.Current()](View[float32](dst), View[float32](x), float32(p0), float32(p1), float32(p2), float32(p3), float32(q0), float32(q1), float32(q2), float32(q3))
+	default:
+		formsOfRationalF64[isa.Current()](View[float64](dst), View[float64](x), float64(p0), float64(p1), float64(p2), float64(p3), float64(q0), float64(q1), float64(q2), float64(q3))
 	}
 }
 

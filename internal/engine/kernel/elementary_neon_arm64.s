@@ -2812,1299 +2812,1071 @@ loop3:
 done3:
 	RET
 
-// func neonSinF32(dst, x []float32)
-TEXT ·neonSinF32(SB), NOSPLIT, $0-48
+// func neonSinF32(dst, x, largest []float32, lines, length, stride int, large bool)
+TEXT ·neonSinF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>+5312(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3fcc15 // fmla v21.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3fcc36 // fmla v22.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3fcc57 // fmla v23.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3fcc78 // fmla v24.4s, v3.4s, v31.4s
-	WORD $0x4ebed6a4 // fsub v4.4s, v21.4s, v30.4s
-	WORD $0x4ebed6c5 // fsub v5.4s, v22.4s, v30.4s
-	WORD $0x4ebed6e6 // fsub v6.4s, v23.4s, v30.4s
-	WORD $0x4ebed707 // fsub v7.4s, v24.4s, v30.4s
-	WORD $0x4e3dcc80 // fmla v0.4s, v4.4s, v29.4s
-	WORD $0x4e3dcca1 // fmla v1.4s, v5.4s, v29.4s
-	WORD $0x4e3dccc2 // fmla v2.4s, v6.4s, v29.4s
-	WORD $0x4e3dcce3 // fmla v3.4s, v7.4s, v29.4s
-	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
-	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
-	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
-	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
-	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
-	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
-	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
-	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
-	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
-	WORD $0x6e24dc08 // fmul v8.4s, v0.4s, v4.4s
-	WORD $0x6e25dc29 // fmul v9.4s, v1.4s, v5.4s
-	WORD $0x6e26dc4a // fmul v10.4s, v2.4s, v6.4s
-	WORD $0x6e27dc6b // fmul v11.4s, v3.4s, v7.4s
-	ADD $192, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cf51 // fmla v17.4s, v26.4s, v4.4s
-	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
-	WORD $0x4e26cf53 // fmla v19.4s, v26.4s, v6.4s
-	WORD $0x4e27cf54 // fmla v20.4s, v26.4s, v7.4s
-	ADD $256, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x4e2dcd00 // fmla v0.4s, v8.4s, v13.4s
-	WORD $0x4e2ecd21 // fmla v1.4s, v9.4s, v14.4s
-	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
-	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
-	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
-	WORD $0x4e26cf33 // fmla v19.4s, v25.4s, v6.4s
-	WORD $0x4e27cf34 // fmla v20.4s, v25.4s, v7.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e241ea5 // and v5.16b, v21.16b, v4.16b
-	WORD $0x4e241ec6 // and v6.16b, v22.16b, v4.16b
-	WORD $0x4e241ee7 // and v7.16b, v23.16b, v4.16b
-	WORD $0x4e241f04 // and v4.16b, v24.16b, v4.16b
-	WORD $0x3dc095a8 // ldr q8, [x13, #592]
-	WORD $0x4e28e4a5 // fcmeq v5.4s, v5.4s, v8.4s
-	WORD $0x4e28e4c6 // fcmeq v6.4s, v6.4s, v8.4s
-	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
-	WORD $0x4e28e484 // fcmeq v4.4s, v4.4s, v8.4s
-	WORD $0x6e6d1c05 // bsl v5.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c26 // bsl v6.16b, v1.16b, v14.16b
-	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
-	WORD $0x6e701c64 // bsl v4.16b, v3.16b, v16.16b
-	WORD $0x4f3e56b5 // shl v21.4s, v21.4s, #30
-	WORD $0x4f3e56d6 // shl v22.4s, v22.4s, #30
-	WORD $0x4f3e56f7 // shl v23.4s, v23.4s, #30
-	WORD $0x4f3e5718 // shl v24.4s, v24.4s, #30
-	WORD $0x3dc099a0 // ldr q0, [x13, #608]
-	WORD $0x4e201eb5 // and v21.16b, v21.16b, v0.16b
-	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
-	WORD $0x4e201ef7 // and v23.16b, v23.16b, v0.16b
-	WORD $0x4e201f18 // and v24.16b, v24.16b, v0.16b
-	WORD $0x6e351ca5 // eor v5.16b, v5.16b, v21.16b
-	WORD $0x6e361cc6 // eor v6.16b, v6.16b, v22.16b
-	WORD $0x6e371ce7 // eor v7.16b, v7.16b, v23.16b
-	WORD $0x6e381c84 // eor v4.16b, v4.16b, v24.16b
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
+	ADD $64, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e3fcc19 // fmla v25.4s, v0.4s, v31.4s
+	WORD $0x4e3fcc3a // fmla v26.4s, v1.4s, v31.4s
+	WORD $0x4e3fcc5b // fmla v27.4s, v2.4s, v31.4s
+	WORD $0x4e3fcc7c // fmla v28.4s, v3.4s, v31.4s
+	WORD $0x4ebed724 // fsub v4.4s, v25.4s, v30.4s
+	WORD $0x4ebed745 // fsub v5.4s, v26.4s, v30.4s
+	WORD $0x4ebed766 // fsub v6.4s, v27.4s, v30.4s
+	WORD $0x4ebed787 // fsub v7.4s, v28.4s, v30.4s
+	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
+	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
+	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
+	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
+	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
+	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
+	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
+	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
+	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
+	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
+	WORD $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
+	WORD $0x6e2add45 // fmul v5.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd66 // fmul v6.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
+	WORD $0x6e24dd28 // fmul v8.4s, v9.4s, v4.4s
+	WORD $0x6e25dd4d // fmul v13.4s, v10.4s, v5.4s
+	WORD $0x6e26dd6e // fmul v14.4s, v11.4s, v6.4s
+	WORD $0x6e27dd8f // fmul v15.4s, v12.4s, v7.4s
+	WORD $0x3dc02db0 // ldr q16, [x13, #176]
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24ce15 // fmla v21.4s, v16.4s, v4.4s
+	WORD $0x4e25ce16 // fmla v22.4s, v16.4s, v5.4s
+	WORD $0x4e26ce17 // fmla v23.4s, v16.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e35cd09 // fmla v9.4s, v8.4s, v21.4s
+	WORD $0x4e36cdaa // fmla v10.4s, v13.4s, v22.4s
+	WORD $0x4e37cdcb // fmla v11.4s, v14.4s, v23.4s
+	WORD $0x4e38cdec // fmla v12.4s, v15.4s, v24.4s
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x4e24f529 // fmax v9.4s, v9.4s, v4.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	WORD $0x4e24f56b // fmax v11.4s, v11.4s, v4.4s
+	WORD $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
+	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
+	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
+	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
+	WORD $0x4f3f5739 // shl v25.4s, v25.4s, #31
+	WORD $0x4f3f575a // shl v26.4s, v26.4s, #31
+	WORD $0x4f3f577b // shl v27.4s, v27.4s, #31
+	WORD $0x4f3f579c // shl v28.4s, v28.4s, #31
+	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
+	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
+	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
+	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004ca // str q10, [x6, #16]
+	WORD $0x3d8008cb // str q11, [x6, #32]
+	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x3dc06da5 // ldr q5, [x13, #432]
+	WORD $0x4e20f4a0 // fmax v0.4s, v5.4s, v0.4s
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e23f4a5 // fmax v5.4s, v5.4s, v3.4s
+	WORD $0x4e25f442 // fmax v2.4s, v2.4s, v5.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x4e25cc60 // fmla v0.4s, v3.4s, v5.4s
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e23e442 // fcmeq v2.4s, v2.4s, v3.4s
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	WORD $0x3dc099a0 // ldr q0, [x13, #608]
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	WORD $0x3dc02da5 // ldr q5, [x13, #176]
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc079a6 // ldr q6, [x13, #480]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
+	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
 	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x4e25cc60 // fmla v0.4s, v3.4s, v5.4s
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e23e442 // fcmeq v2.4s, v2.4s, v3.4s
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	WORD $0x3dc099a0 // ldr q0, [x13, #608]
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonSinF64(dst, x []float64)
-TEXT ·neonSinF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+6016(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e7bcc15 // fmla v21.2d, v0.2d, v27.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7bcc36 // fmla v22.2d, v1.2d, v27.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7bcc57 // fmla v23.2d, v2.2d, v27.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7bcc78 // fmla v24.2d, v3.2d, v27.2d
-	WORD $0x4efad6a4 // fsub v4.2d, v21.2d, v26.2d
-	WORD $0x4efad6c5 // fsub v5.2d, v22.2d, v26.2d
-	WORD $0x4efad6e6 // fsub v6.2d, v23.2d, v26.2d
-	WORD $0x4efad707 // fsub v7.2d, v24.2d, v26.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
-	WORD $0x6e65dc28 // fmul v8.2d, v1.2d, v5.2d
-	WORD $0x6e67dc49 // fmul v9.2d, v2.2d, v7.2d
-	WORD $0x6e6adc6b // fmul v11.2d, v3.2d, v10.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cd91 // fmla v17.2d, v12.2d, v4.2d
-	WORD $0x4e65cd92 // fmla v18.2d, v12.2d, v5.2d
-	WORD $0x4e67cd93 // fmla v19.2d, v12.2d, v7.2d
-	WORD $0x4e6acd94 // fmla v20.2d, v12.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x4e71ccc0 // fmla v0.2d, v6.2d, v17.2d
-	WORD $0x4e72cd01 // fmla v1.2d, v8.2d, v18.2d
-	WORD $0x4e73cd22 // fmla v2.2d, v9.2d, v19.2d
-	WORD $0x4e74cd63 // fmla v3.2d, v11.2d, v20.2d
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	ADD $576, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cff5 // fmla v21.2d, v31.2d, v1.2d
-	WORD $0x4e64cff6 // fmla v22.2d, v31.2d, v4.2d
-	WORD $0x4e67cff7 // fmla v23.2d, v31.2d, v7.2d
-	WORD $0x4e6acff8 // fmla v24.2d, v31.2d, v10.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $768, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $832, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
-	WORD $0x4e3e1c64 // and v4.16b, v3.16b, v30.16b
-	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
-	WORD $0x4e3e1d2a // and v10.16b, v9.16b, v30.16b
-	WORD $0x4e7de421 // fcmeq v1.2d, v1.2d, v29.2d
-	WORD $0x4e7de484 // fcmeq v4.2d, v4.2d, v29.2d
-	WORD $0x4e7de4e7 // fcmeq v7.2d, v7.2d, v29.2d
-	WORD $0x4e7de54a // fcmeq v10.2d, v10.2d, v29.2d
-	WORD $0x6e711c41 // bsl v1.16b, v2.16b, v17.16b
-	WORD $0x6e721ca4 // bsl v4.16b, v5.16b, v18.16b
-	WORD $0x6e731d07 // bsl v7.16b, v8.16b, v19.16b
-	WORD $0x6e741d6a // bsl v10.16b, v11.16b, v20.16b
-	WORD $0x4f7e5400 // shl v0.2d, v0.2d, #62
-	WORD $0x4f7e5463 // shl v3.2d, v3.2d, #62
-	WORD $0x4f7e54c6 // shl v6.2d, v6.2d, #62
-	WORD $0x4f7e5529 // shl v9.2d, v9.2d, #62
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4e3c1d29 // and v9.16b, v9.16b, v28.16b
-	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
-	WORD $0x6e231c84 // eor v4.16b, v4.16b, v3.16b
-	WORD $0x6e261ce7 // eor v7.16b, v7.16b, v6.16b
-	WORD $0x6e291d4a // eor v10.16b, v10.16b, v9.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e7bcc15 // fmla v21.2d, v0.2d, v27.2d
-	WORD $0x3dc01461 // ldr q1, [x3, #80]
-	WORD $0x4e7bcc36 // fmla v22.2d, v1.2d, v27.2d
-	WORD $0x3dc01862 // ldr q2, [x3, #96]
-	WORD $0x4e7bcc57 // fmla v23.2d, v2.2d, v27.2d
-	WORD $0x3dc01c63 // ldr q3, [x3, #112]
-	WORD $0x4e7bcc78 // fmla v24.2d, v3.2d, v27.2d
-	WORD $0x4efad6a4 // fsub v4.2d, v21.2d, v26.2d
-	WORD $0x4efad6c5 // fsub v5.2d, v22.2d, v26.2d
-	WORD $0x4efad6e6 // fsub v6.2d, v23.2d, v26.2d
-	WORD $0x4efad707 // fsub v7.2d, v24.2d, v26.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
-	WORD $0x6e65dc28 // fmul v8.2d, v1.2d, v5.2d
-	WORD $0x6e67dc49 // fmul v9.2d, v2.2d, v7.2d
-	WORD $0x6e6adc6b // fmul v11.2d, v3.2d, v10.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cd91 // fmla v17.2d, v12.2d, v4.2d
-	WORD $0x4e65cd92 // fmla v18.2d, v12.2d, v5.2d
-	WORD $0x4e67cd93 // fmla v19.2d, v12.2d, v7.2d
-	WORD $0x4e6acd94 // fmla v20.2d, v12.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x4e71ccc0 // fmla v0.2d, v6.2d, v17.2d
-	WORD $0x4e72cd01 // fmla v1.2d, v8.2d, v18.2d
-	WORD $0x4e73cd22 // fmla v2.2d, v9.2d, v19.2d
-	WORD $0x4e74cd63 // fmla v3.2d, v11.2d, v20.2d
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $576, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cff5 // fmla v21.2d, v31.2d, v1.2d
-	WORD $0x4e64cff6 // fmla v22.2d, v31.2d, v4.2d
-	WORD $0x4e67cff7 // fmla v23.2d, v31.2d, v7.2d
-	WORD $0x4e6acff8 // fmla v24.2d, v31.2d, v10.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $768, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $832, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
-	WORD $0x4e3e1c64 // and v4.16b, v3.16b, v30.16b
-	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
-	WORD $0x4e3e1d2a // and v10.16b, v9.16b, v30.16b
-	WORD $0x4e7de421 // fcmeq v1.2d, v1.2d, v29.2d
-	WORD $0x4e7de484 // fcmeq v4.2d, v4.2d, v29.2d
-	WORD $0x4e7de4e7 // fcmeq v7.2d, v7.2d, v29.2d
-	WORD $0x4e7de54a // fcmeq v10.2d, v10.2d, v29.2d
-	WORD $0x6e711c41 // bsl v1.16b, v2.16b, v17.16b
-	WORD $0x6e721ca4 // bsl v4.16b, v5.16b, v18.16b
-	WORD $0x6e731d07 // bsl v7.16b, v8.16b, v19.16b
-	WORD $0x6e741d6a // bsl v10.16b, v11.16b, v20.16b
-	WORD $0x4f7e5400 // shl v0.2d, v0.2d, #62
-	WORD $0x4f7e5463 // shl v3.2d, v3.2d, #62
-	WORD $0x4f7e54c6 // shl v6.2d, v6.2d, #62
-	WORD $0x4f7e5529 // shl v9.2d, v9.2d, #62
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4e3c1d29 // and v9.16b, v9.16b, v28.16b
-	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
-	WORD $0x6e231c84 // eor v4.16b, v4.16b, v3.16b
-	WORD $0x6e261ce7 // eor v7.16b, v7.16b, v6.16b
-	WORD $0x6e291d4a // eor v10.16b, v10.16b, v9.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done3
-loop3:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0f9a5 // ldr q5, [x13, #992]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x4e65cc60 // fmla v0.2d, v3.2d, v5.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4e3e1c22 // and v2.16b, v1.16b, v30.16b
-	WORD $0x4e7de442 // fcmeq v2.2d, v2.2d, v29.2d
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done4
-loop4:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0f9a5 // ldr q5, [x13, #992]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x4e65cc60 // fmla v0.2d, v3.2d, v5.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4e3e1c22 // and v2.16b, v1.16b, v30.16b
-	WORD $0x4e7de442 // fcmeq v2.2d, v2.2d, v29.2d
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	WORD $0x3dc02da5 // ldr q5, [x13, #176]
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc079a6 // ldr q6, [x13, #480]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
+	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0xbd0000c4 // str s4, [x6, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $4, R6
+	ADD $4, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD largest_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
+	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
 	RET
 
-// func neonCosF32(dst, x []float32)
-TEXT ·neonCosF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+7104(SB), R13
+// func neonSinF64(dst, x, largest []float64, lines, length, stride int, large bool)
+TEXT ·neonSinF64(SB), NOSPLIT, $0-97
+	MOVD $pool<>+5760(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	ADD $192, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3fcc15 // fmla v21.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3fcc36 // fmla v22.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3fcc57 // fmla v23.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3fcc78 // fmla v24.4s, v3.4s, v31.4s
-	WORD $0x4ebed6a4 // fsub v4.4s, v21.4s, v30.4s
-	WORD $0x4ebed6c5 // fsub v5.4s, v22.4s, v30.4s
-	WORD $0x4ebed6e6 // fsub v6.4s, v23.4s, v30.4s
-	WORD $0x4ebed707 // fsub v7.4s, v24.4s, v30.4s
-	WORD $0x4e3dcc80 // fmla v0.4s, v4.4s, v29.4s
-	WORD $0x4e3dcca1 // fmla v1.4s, v5.4s, v29.4s
-	WORD $0x4e3dccc2 // fmla v2.4s, v6.4s, v29.4s
-	WORD $0x4e3dcce3 // fmla v3.4s, v7.4s, v29.4s
-	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
-	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
-	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
-	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
-	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
-	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
-	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
-	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
-	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
-	WORD $0x6e24dc08 // fmul v8.4s, v0.4s, v4.4s
-	WORD $0x6e25dc29 // fmul v9.4s, v1.4s, v5.4s
-	WORD $0x6e26dc4a // fmul v10.4s, v2.4s, v6.4s
-	WORD $0x6e27dc6b // fmul v11.4s, v3.4s, v7.4s
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cf51 // fmla v17.4s, v26.4s, v4.4s
-	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
-	WORD $0x4e26cf53 // fmla v19.4s, v26.4s, v6.4s
-	WORD $0x4e27cf54 // fmla v20.4s, v26.4s, v7.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x4e2dcd00 // fmla v0.4s, v8.4s, v13.4s
-	WORD $0x4e2ecd21 // fmla v1.4s, v9.4s, v14.4s
-	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
-	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
-	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
-	WORD $0x4e26cf33 // fmla v19.4s, v25.4s, v6.4s
-	WORD $0x4e27cf34 // fmla v20.4s, v25.4s, v7.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $576, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e241ea5 // and v5.16b, v21.16b, v4.16b
-	WORD $0x4e241ec6 // and v6.16b, v22.16b, v4.16b
-	WORD $0x4e241ee7 // and v7.16b, v23.16b, v4.16b
-	WORD $0x4e241f04 // and v4.16b, v24.16b, v4.16b
-	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
-	WORD $0x4e28e4a5 // fcmeq v5.4s, v5.4s, v8.4s
-	WORD $0x4e28e4c6 // fcmeq v6.4s, v6.4s, v8.4s
-	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
-	WORD $0x4e28e484 // fcmeq v4.4s, v4.4s, v8.4s
-	WORD $0x6e6d1c05 // bsl v5.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c26 // bsl v6.16b, v1.16b, v14.16b
-	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
-	WORD $0x6e701c64 // bsl v4.16b, v3.16b, v16.16b
-	WORD $0x4f3e56b5 // shl v21.4s, v21.4s, #30
-	WORD $0x4f3e56d6 // shl v22.4s, v22.4s, #30
-	WORD $0x4f3e56f7 // shl v23.4s, v23.4s, #30
-	WORD $0x4f3e5718 // shl v24.4s, v24.4s, #30
-	WORD $0x3dc0a9a0 // ldr q0, [x13, #672]
-	WORD $0x4e201eb5 // and v21.16b, v21.16b, v0.16b
-	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
-	WORD $0x4e201ef7 // and v23.16b, v23.16b, v0.16b
-	WORD $0x4e201f18 // and v24.16b, v24.16b, v0.16b
-	WORD $0x6e351ca5 // eor v5.16b, v5.16b, v21.16b
-	WORD $0x6e361cc6 // eor v6.16b, v6.16b, v22.16b
-	WORD $0x6e371ce7 // eor v7.16b, v7.16b, v23.16b
-	WORD $0x6e381c84 // eor v4.16b, v4.16b, v24.16b
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x4e25cc60 // fmla v0.4s, v3.4s, v5.4s
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7fcc19 // fmla v25.2d, v0.2d, v31.2d
+	WORD $0x4e7fcc3a // fmla v26.2d, v1.2d, v31.2d
+	WORD $0x4e7fcc5b // fmla v27.2d, v2.2d, v31.2d
+	WORD $0x4e7fcc7c // fmla v28.2d, v3.2d, v31.2d
+	WORD $0x4efed724 // fsub v4.2d, v25.2d, v30.2d
+	WORD $0x4efed745 // fsub v5.2d, v26.2d, v30.2d
+	WORD $0x4efed766 // fsub v6.2d, v27.2d, v30.2d
+	WORD $0x4efed787 // fsub v7.2d, v28.2d, v30.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
+	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
+	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
+	WORD $0x6e69dd24 // fmul v4.2d, v9.2d, v9.2d
+	WORD $0x6e6add45 // fmul v5.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd87 // fmul v7.2d, v12.2d, v12.2d
+	WORD $0x6e64dd28 // fmul v8.2d, v9.2d, v4.2d
+	WORD $0x6e65dd4d // fmul v13.2d, v10.2d, v5.2d
+	WORD $0x6e66dd6e // fmul v14.2d, v11.2d, v6.2d
+	WORD $0x6e67dd8f // fmul v15.2d, v12.2d, v7.2d
+	WORD $0x3dc03db0 // ldr q16, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
+	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
+	WORD $0x4e66ce17 // fmla v23.2d, v16.2d, v6.2d
+	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e75cd09 // fmla v9.2d, v8.2d, v21.2d
+	WORD $0x4e76cdaa // fmla v10.2d, v13.2d, v22.2d
+	WORD $0x4e77cdcb // fmla v11.2d, v14.2d, v23.2d
+	WORD $0x4e78cdec // fmla v12.2d, v15.2d, v24.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e64f529 // fmax v9.2d, v9.2d, v4.2d
+	WORD $0x4e64f54a // fmax v10.2d, v10.2d, v4.2d
+	WORD $0x4e64f56b // fmax v11.2d, v11.2d, v4.2d
+	WORD $0x4e64f58c // fmax v12.2d, v12.2d, v4.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4ee4f529 // fmin v9.2d, v9.2d, v4.2d
+	WORD $0x4ee4f54a // fmin v10.2d, v10.2d, v4.2d
+	WORD $0x4ee4f56b // fmin v11.2d, v11.2d, v4.2d
+	WORD $0x4ee4f58c // fmin v12.2d, v12.2d, v4.2d
+	WORD $0x4f7f5739 // shl v25.2d, v25.2d, #63
+	WORD $0x4f7f575a // shl v26.2d, v26.2d, #63
+	WORD $0x4f7f577b // shl v27.2d, v27.2d, #63
+	WORD $0x4f7f579c // shl v28.2d, v28.2d, #63
+	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
+	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
+	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
+	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004ca // str q10, [x6, #16]
+	WORD $0x3d8008cb // str q11, [x6, #32]
+	WORD $0x3d800ccc // str q12, [x6, #48]
 	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e23e442 // fcmeq v2.4s, v2.4s, v3.4s
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	WORD $0x3dc0a9a0 // ldr q0, [x13, #672]
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x4e60f4a0 // fmax v0.2d, v5.2d, v0.2d
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
+	WORD $0x4e65f442 // fmax v2.2d, v2.2d, v5.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x4e25cc60 // fmla v0.4s, v3.4s, v5.4s
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e23e442 // fcmeq v2.4s, v2.4s, v3.4s
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	WORD $0x3dc0a9a0 // ldr q0, [x13, #672]
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonCosF64(dst, x []float64)
-TEXT ·neonCosF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+7872(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e7bcc15 // fmla v21.2d, v0.2d, v27.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7bcc36 // fmla v22.2d, v1.2d, v27.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7bcc57 // fmla v23.2d, v2.2d, v27.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7bcc78 // fmla v24.2d, v3.2d, v27.2d
-	WORD $0x4efad6a4 // fsub v4.2d, v21.2d, v26.2d
-	WORD $0x4efad6c5 // fsub v5.2d, v22.2d, v26.2d
-	WORD $0x4efad6e6 // fsub v6.2d, v23.2d, v26.2d
-	WORD $0x4efad707 // fsub v7.2d, v24.2d, v26.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
-	WORD $0x6e65dc28 // fmul v8.2d, v1.2d, v5.2d
-	WORD $0x6e67dc49 // fmul v9.2d, v2.2d, v7.2d
-	WORD $0x6e6adc6b // fmul v11.2d, v3.2d, v10.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cd91 // fmla v17.2d, v12.2d, v4.2d
-	WORD $0x4e65cd92 // fmla v18.2d, v12.2d, v5.2d
-	WORD $0x4e67cd93 // fmla v19.2d, v12.2d, v7.2d
-	WORD $0x4e6acd94 // fmla v20.2d, v12.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x4e71ccc0 // fmla v0.2d, v6.2d, v17.2d
-	WORD $0x4e72cd01 // fmla v1.2d, v8.2d, v18.2d
-	WORD $0x4e73cd22 // fmla v2.2d, v9.2d, v19.2d
-	WORD $0x4e74cd63 // fmla v3.2d, v11.2d, v20.2d
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	ADD $576, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cff5 // fmla v21.2d, v31.2d, v1.2d
-	WORD $0x4e64cff6 // fmla v22.2d, v31.2d, v4.2d
-	WORD $0x4e67cff7 // fmla v23.2d, v31.2d, v7.2d
-	WORD $0x4e6acff8 // fmla v24.2d, v31.2d, v10.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $768, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $832, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
-	WORD $0x4e3e1c64 // and v4.16b, v3.16b, v30.16b
-	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
-	WORD $0x4e3e1d2a // and v10.16b, v9.16b, v30.16b
-	WORD $0x4e7de421 // fcmeq v1.2d, v1.2d, v29.2d
-	WORD $0x4e7de484 // fcmeq v4.2d, v4.2d, v29.2d
-	WORD $0x4e7de4e7 // fcmeq v7.2d, v7.2d, v29.2d
-	WORD $0x4e7de54a // fcmeq v10.2d, v10.2d, v29.2d
-	WORD $0x6e711c41 // bsl v1.16b, v2.16b, v17.16b
-	WORD $0x6e721ca4 // bsl v4.16b, v5.16b, v18.16b
-	WORD $0x6e731d07 // bsl v7.16b, v8.16b, v19.16b
-	WORD $0x6e741d6a // bsl v10.16b, v11.16b, v20.16b
-	WORD $0x4f7e5400 // shl v0.2d, v0.2d, #62
-	WORD $0x4f7e5463 // shl v3.2d, v3.2d, #62
-	WORD $0x4f7e54c6 // shl v6.2d, v6.2d, #62
-	WORD $0x4f7e5529 // shl v9.2d, v9.2d, #62
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4e3c1d29 // and v9.16b, v9.16b, v28.16b
-	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
-	WORD $0x6e231c84 // eor v4.16b, v4.16b, v3.16b
-	WORD $0x6e261ce7 // eor v7.16b, v7.16b, v6.16b
-	WORD $0x6e291d4a // eor v10.16b, v10.16b, v9.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e7bcc15 // fmla v21.2d, v0.2d, v27.2d
-	WORD $0x3dc01461 // ldr q1, [x3, #80]
-	WORD $0x4e7bcc36 // fmla v22.2d, v1.2d, v27.2d
-	WORD $0x3dc01862 // ldr q2, [x3, #96]
-	WORD $0x4e7bcc57 // fmla v23.2d, v2.2d, v27.2d
-	WORD $0x3dc01c63 // ldr q3, [x3, #112]
-	WORD $0x4e7bcc78 // fmla v24.2d, v3.2d, v27.2d
-	WORD $0x4efad6a4 // fsub v4.2d, v21.2d, v26.2d
-	WORD $0x4efad6c5 // fsub v5.2d, v22.2d, v26.2d
-	WORD $0x4efad6e6 // fsub v6.2d, v23.2d, v26.2d
-	WORD $0x4efad707 // fsub v7.2d, v24.2d, v26.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
-	WORD $0x6e65dc28 // fmul v8.2d, v1.2d, v5.2d
-	WORD $0x6e67dc49 // fmul v9.2d, v2.2d, v7.2d
-	WORD $0x6e6adc6b // fmul v11.2d, v3.2d, v10.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cd91 // fmla v17.2d, v12.2d, v4.2d
-	WORD $0x4e65cd92 // fmla v18.2d, v12.2d, v5.2d
-	WORD $0x4e67cd93 // fmla v19.2d, v12.2d, v7.2d
-	WORD $0x4e6acd94 // fmla v20.2d, v12.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x4e71ccc0 // fmla v0.2d, v6.2d, v17.2d
-	WORD $0x4e72cd01 // fmla v1.2d, v8.2d, v18.2d
-	WORD $0x4e73cd22 // fmla v2.2d, v9.2d, v19.2d
-	WORD $0x4e74cd63 // fmla v3.2d, v11.2d, v20.2d
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
-	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $576, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cff5 // fmla v21.2d, v31.2d, v1.2d
-	WORD $0x4e64cff6 // fmla v22.2d, v31.2d, v4.2d
-	WORD $0x4e67cff7 // fmla v23.2d, v31.2d, v7.2d
-	WORD $0x4e6acff8 // fmla v24.2d, v31.2d, v10.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $768, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	ADD $832, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e64ce56 // fmla v22.2d, v18.2d, v4.2d
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e64ced2 // fmla v18.2d, v22.2d, v4.2d
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e6acf14 // fmla v20.2d, v24.2d, v10.2d
-	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
-	WORD $0x4e3e1c64 // and v4.16b, v3.16b, v30.16b
-	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
-	WORD $0x4e3e1d2a // and v10.16b, v9.16b, v30.16b
-	WORD $0x4e7de421 // fcmeq v1.2d, v1.2d, v29.2d
-	WORD $0x4e7de484 // fcmeq v4.2d, v4.2d, v29.2d
-	WORD $0x4e7de4e7 // fcmeq v7.2d, v7.2d, v29.2d
-	WORD $0x4e7de54a // fcmeq v10.2d, v10.2d, v29.2d
-	WORD $0x6e711c41 // bsl v1.16b, v2.16b, v17.16b
-	WORD $0x6e721ca4 // bsl v4.16b, v5.16b, v18.16b
-	WORD $0x6e731d07 // bsl v7.16b, v8.16b, v19.16b
-	WORD $0x6e741d6a // bsl v10.16b, v11.16b, v20.16b
-	WORD $0x4f7e5400 // shl v0.2d, v0.2d, #62
-	WORD $0x4f7e5463 // shl v3.2d, v3.2d, #62
-	WORD $0x4f7e54c6 // shl v6.2d, v6.2d, #62
-	WORD $0x4f7e5529 // shl v9.2d, v9.2d, #62
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4e3c1d29 // and v9.16b, v9.16b, v28.16b
-	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
-	WORD $0x6e231c84 // eor v4.16b, v4.16b, v3.16b
-	WORD $0x6e261ce7 // eor v7.16b, v7.16b, v6.16b
-	WORD $0x6e291d4a // eor v10.16b, v10.16b, v9.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
 	// One vector at a time.
-	CMP $2, R1
+	CMP $2, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e7fcc01 // fmla v1.2d, v0.2d, v31.2d
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0f9a5 // ldr q5, [x13, #992]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x4e65cc60 // fmla v0.2d, v3.2d, v5.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4e3e1c22 // and v2.16b, v1.16b, v30.16b
-	WORD $0x4e7de442 // fcmeq v2.2d, v2.2d, v29.2d
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x3dc03da5 // ldr q5, [x13, #240]
+	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
+	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
+	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
+	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
 	// The last elements, one at a time.
-	CMP $1, R1
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e7fcc01 // fmla v1.2d, v0.2d, v31.2d
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0f9a5 // ldr q5, [x13, #992]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x4e65cc60 // fmla v0.2d, v3.2d, v5.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x3dc109a4 // ldr q4, [x13, #1056]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc119a4 // ldr q4, [x13, #1120]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4e3e1c22 // and v2.16b, v1.16b, v30.16b
-	WORD $0x4e7de442 // fcmeq v2.2d, v2.2d, v29.2d
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x3dc03da5 // ldr q5, [x13, #240]
+	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
+	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
+	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
+	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0xfd0000c4 // str d4, [x6, #0]
+	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
+	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
+	WORD $0x4e60f442 // fmax v2.2d, v2.2d, v0.2d
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD largest_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
+	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
+	WORD $0xfd0000a0 // str d0, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonCosF32(dst, x, largest []float32, lines, length, stride int, large bool)
+TEXT ·neonCosF32(SB), NOSPLIT, $0-97
+	MOVD $pool<>+6592(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e3ecc19 // fmla v25.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc3a // fmla v26.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc5b // fmla v27.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc7c // fmla v28.4s, v3.4s, v30.4s
+	WORD $0x4e3fd739 // fadd v25.4s, v25.4s, v31.4s
+	WORD $0x4e3fd75a // fadd v26.4s, v26.4s, v31.4s
+	WORD $0x4e3fd77b // fadd v27.4s, v27.4s, v31.4s
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4ebfd724 // fsub v4.4s, v25.4s, v31.4s
+	WORD $0x4ebfd745 // fsub v5.4s, v26.4s, v31.4s
+	WORD $0x4ebfd766 // fsub v6.4s, v27.4s, v31.4s
+	WORD $0x4ebfd787 // fsub v7.4s, v28.4s, v31.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
+	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
+	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
+	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
+	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
+	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
+	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
+	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
+	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
+	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
+	WORD $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
+	WORD $0x6e2add45 // fmul v5.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd66 // fmul v6.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
+	WORD $0x6e24dd28 // fmul v8.4s, v9.4s, v4.4s
+	WORD $0x6e25dd4d // fmul v13.4s, v10.4s, v5.4s
+	WORD $0x6e26dd6e // fmul v14.4s, v11.4s, v6.4s
+	WORD $0x6e27dd8f // fmul v15.4s, v12.4s, v7.4s
+	WORD $0x3dc041b0 // ldr q16, [x13, #256]
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24ce15 // fmla v21.4s, v16.4s, v4.4s
+	WORD $0x4e25ce16 // fmla v22.4s, v16.4s, v5.4s
+	WORD $0x4e26ce17 // fmla v23.4s, v16.4s, v6.4s
+	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e35cd09 // fmla v9.4s, v8.4s, v21.4s
+	WORD $0x4e36cdaa // fmla v10.4s, v13.4s, v22.4s
+	WORD $0x4e37cdcb // fmla v11.4s, v14.4s, v23.4s
+	WORD $0x4e38cdec // fmla v12.4s, v15.4s, v24.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x4e24f529 // fmax v9.4s, v9.4s, v4.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	WORD $0x4e24f56b // fmax v11.4s, v11.4s, v4.4s
+	WORD $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
+	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
+	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
+	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
+	WORD $0x4f3f5739 // shl v25.4s, v25.4s, #31
+	WORD $0x4f3f575a // shl v26.4s, v26.4s, #31
+	WORD $0x4f3f577b // shl v27.4s, v27.4s, #31
+	WORD $0x4f3f579c // shl v28.4s, v28.4s, #31
+	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
+	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
+	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
+	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004ca // str q10, [x6, #16]
+	WORD $0x3d8008cb // str q11, [x6, #32]
+	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x3dc08da5 // ldr q5, [x13, #560]
+	WORD $0x4e20f4a0 // fmax v0.4s, v5.4s, v0.4s
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e23f4a5 // fmax v5.4s, v5.4s, v3.4s
+	WORD $0x4e25f442 // fmax v2.4s, v2.4s, v5.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc099a6 // ldr q6, [x13, #608]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
+	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc099a6 // ldr q6, [x13, #608]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
+	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0xbd0000c4 // str s4, [x6, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $4, R6
+	ADD $4, R7
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD largest_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
+	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonCosF64(dst, x, largest []float64, lines, length, stride int, large bool)
+TEXT ·neonCosF64(SB), NOSPLIT, $0-97
+	MOVD $pool<>+7168(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7ecc19 // fmla v25.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc3a // fmla v26.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc5b // fmla v27.2d, v2.2d, v30.2d
+	WORD $0x4e7ecc7c // fmla v28.2d, v3.2d, v30.2d
+	WORD $0x4e7fd739 // fadd v25.2d, v25.2d, v31.2d
+	WORD $0x4e7fd75a // fadd v26.2d, v26.2d, v31.2d
+	WORD $0x4e7fd77b // fadd v27.2d, v27.2d, v31.2d
+	WORD $0x4e7fd79c // fadd v28.2d, v28.2d, v31.2d
+	WORD $0x4effd724 // fsub v4.2d, v25.2d, v31.2d
+	WORD $0x4effd745 // fsub v5.2d, v26.2d, v31.2d
+	WORD $0x4effd766 // fsub v6.2d, v27.2d, v31.2d
+	WORD $0x4effd787 // fsub v7.2d, v28.2d, v31.2d
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
+	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
+	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
+	WORD $0x6e69dd24 // fmul v4.2d, v9.2d, v9.2d
+	WORD $0x6e6add45 // fmul v5.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd87 // fmul v7.2d, v12.2d, v12.2d
+	WORD $0x6e64dd28 // fmul v8.2d, v9.2d, v4.2d
+	WORD $0x6e65dd4d // fmul v13.2d, v10.2d, v5.2d
+	WORD $0x6e66dd6e // fmul v14.2d, v11.2d, v6.2d
+	WORD $0x6e67dd8f // fmul v15.2d, v12.2d, v7.2d
+	WORD $0x3dc041b0 // ldr q16, [x13, #256]
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
+	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
+	WORD $0x4e66ce17 // fmla v23.2d, v16.2d, v6.2d
+	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
+	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
+	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
+	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e75cd09 // fmla v9.2d, v8.2d, v21.2d
+	WORD $0x4e76cdaa // fmla v10.2d, v13.2d, v22.2d
+	WORD $0x4e77cdcb // fmla v11.2d, v14.2d, v23.2d
+	WORD $0x4e78cdec // fmla v12.2d, v15.2d, v24.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e64f529 // fmax v9.2d, v9.2d, v4.2d
+	WORD $0x4e64f54a // fmax v10.2d, v10.2d, v4.2d
+	WORD $0x4e64f56b // fmax v11.2d, v11.2d, v4.2d
+	WORD $0x4e64f58c // fmax v12.2d, v12.2d, v4.2d
+	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
+	WORD $0x4ee4f529 // fmin v9.2d, v9.2d, v4.2d
+	WORD $0x4ee4f54a // fmin v10.2d, v10.2d, v4.2d
+	WORD $0x4ee4f56b // fmin v11.2d, v11.2d, v4.2d
+	WORD $0x4ee4f58c // fmin v12.2d, v12.2d, v4.2d
+	WORD $0x4f7f5739 // shl v25.2d, v25.2d, #63
+	WORD $0x4f7f575a // shl v26.2d, v26.2d, #63
+	WORD $0x4f7f577b // shl v27.2d, v27.2d, #63
+	WORD $0x4f7f579c // shl v28.2d, v28.2d, #63
+	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
+	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
+	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
+	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004ca // str q10, [x6, #16]
+	WORD $0x3d8008cb // str q11, [x6, #32]
+	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x4e60f4a0 // fmax v0.2d, v5.2d, v0.2d
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
+	WORD $0x4e65f442 // fmax v2.2d, v2.2d, v5.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-8, R5
+	CMP $8, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $2, R5
+	BLT done3
+loop3:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
+	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
+	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-2, R5
+	CMP $2, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
+	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
+	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	WORD $0xfd0000c4 // str d4, [x6, #0]
+	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
+	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x4e60f442 // fmax v2.2d, v2.2d, v0.2d
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD largest_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
+	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
+	WORD $0xfd0000a0 // str d0, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
 	RET
 
 // func neonSincF32(dst, x []float32)
 TEXT ·neonSincF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+8960(SB), R13
+	MOVD $pool<>+8064(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4288,7 +4060,7 @@ done3:
 
 // func neonSincF64(dst, x []float64)
 TEXT ·neonSincF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+9344(SB), R13
+	MOVD $pool<>+8448(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4512,7 +4284,7 @@ done3:
 
 // func neonSincSlopeF32(dst, x []float32)
 TEXT ·neonSincSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+10048(SB), R13
+	MOVD $pool<>+9152(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4869,7 +4641,7 @@ done3:
 
 // func neonSincSlopeF64(dst, x []float64)
 TEXT ·neonSincSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+10752(SB), R13
+	MOVD $pool<>+9856(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5352,7 +5124,7 @@ done3:
 
 // func neonSinhF32(dst, x []float32)
 TEXT ·neonSinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+11776(SB), R13
+	MOVD $pool<>+10880(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -5631,7 +5403,7 @@ done3:
 
 // func neonSinhF64(dst, x []float64)
 TEXT ·neonSinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+12288(SB), R13
+	MOVD $pool<>+11392(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -5958,7 +5730,7 @@ done3:
 
 // func neonCoshF32(dst, x []float32)
 TEXT ·neonCoshF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+13248(SB), R13
+	MOVD $pool<>+12352(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -6303,7 +6075,7 @@ done3:
 
 // func neonCoshF64(dst, x []float64)
 TEXT ·neonCoshF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+13888(SB), R13
+	MOVD $pool<>+12992(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -6728,7 +6500,7 @@ done3:
 
 // func neonAsinhF32(dst, x []float32)
 TEXT ·neonAsinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14912(SB), R13
+	MOVD $pool<>+14016(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7061,7 +6833,7 @@ done4:
 
 // func neonAsinhF64(dst, x []float64)
 TEXT ·neonAsinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15232(SB), R13
+	MOVD $pool<>+14336(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -7445,7 +7217,7 @@ done4:
 
 // func neonAsinhSlopeF32(dst, x []float32)
 TEXT ·neonAsinhSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15552(SB), R13
+	MOVD $pool<>+14656(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7539,7 +7311,7 @@ done3:
 
 // func neonAsinhSlopeF64(dst, x []float64)
 TEXT ·neonAsinhSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15680(SB), R13
+	MOVD $pool<>+14784(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7633,7 +7405,7 @@ done3:
 
 // func neonAtanF32(dst, x []float32)
 TEXT ·neonAtanF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15808(SB), R13
+	MOVD $pool<>+14912(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7915,7 +7687,7 @@ done3:
 
 // func neonAtanF64(dst, x []float64)
 TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+16128(SB), R13
+	MOVD $pool<>+15232(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8379,7 +8151,7 @@ done4:
 
 // func neonErfF32(dst, x []float32)
 TEXT ·neonErfF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+17664(SB), R13
+	MOVD $pool<>+16768(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -8899,7 +8671,7 @@ done4:
 
 // func neonErfF64(dst, x []float64)
 TEXT ·neonErfF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+19072(SB), R13
+	MOVD $pool<>+18176(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -9681,7 +9453,7 @@ done4:
 
 // func neonErfSlopeF32(dst, x []float32)
 TEXT ·neonErfSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+22336(SB), R13
+	MOVD $pool<>+21440(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -10040,7 +9812,7 @@ done4:
 
 // func neonErfSlopeF64(dst, x []float64)
 TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+23104(SB), R13
+	MOVD $pool<>+22208(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -10405,7 +10177,7 @@ done4:
 
 // func neonErfcF32(dst, x []float32)
 TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+24192(SB), R13
+	MOVD $pool<>+23296(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -10938,7 +10710,7 @@ done4:
 
 // func neonErfcF64(dst, x []float64)
 TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+24640(SB), R13
+	MOVD $pool<>+23744(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -11678,7 +11450,7 @@ done4:
 
 // func neonLogDoubleWordF32(high, low, x []float32)
 TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+25344(SB), R13
+	MOVD $pool<>+24448(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -12043,7 +11815,7 @@ done3:
 
 // func neonLogDoubleWordF64(high, low, x []float64)
 TEXT ·neonLogDoubleWordF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+25664(SB), R13
+	MOVD $pool<>+24768(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD high_len+8(FP), R1
 	MOVD high_base+0(FP), R2
@@ -12649,7 +12421,7 @@ done4:
 
 // func neonPowF32(dst, x, y, logHigh, logLow []float32)
 TEXT ·neonPowF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+26048(SB), R13
+	MOVD $pool<>+25152(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -13098,7 +12870,7 @@ done3:
 
 // func neonPowF64(dst, x, y, logHigh, logLow []float64)
 TEXT ·neonPowF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+26752(SB), R13
+	MOVD $pool<>+25856(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -13597,7 +13369,7 @@ done3:
 
 // func neonDivideF32(dst, x, y []float32)
 TEXT ·neonDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13665,7 +13437,7 @@ done3:
 
 // func neonDivideF64(dst, x, y []float64)
 TEXT ·neonDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13733,7 +13505,7 @@ done3:
 
 // func neonMinimumF32(dst, x, y []float32)
 TEXT ·neonMinimumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13813,7 +13585,7 @@ done3:
 
 // func neonMinimumF64(dst, x, y []float64)
 TEXT ·neonMinimumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13893,7 +13665,7 @@ done3:
 
 // func neonMaximumF32(dst, x, y []float32)
 TEXT ·neonMaximumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13973,7 +13745,7 @@ done3:
 
 // func neonMaximumF64(dst, x, y []float64)
 TEXT ·neonMaximumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14053,7 +13825,7 @@ done3:
 
 // func neonKeepNaNF32(dst, x, y []float32)
 TEXT ·neonKeepNaNF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14127,7 +13899,7 @@ done3:
 
 // func neonKeepNaNF64(dst, x, y []float64)
 TEXT ·neonKeepNaNF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14201,7 +13973,7 @@ done3:
 
 // func neonChainMultiplyF32(dst, x, y []float32)
 TEXT ·neonChainMultiplyF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14294,7 +14066,7 @@ done3:
 
 // func neonChainMultiplyF64(dst, x, y []float64)
 TEXT ·neonChainMultiplyF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14387,7 +14159,7 @@ done3:
 
 // func neonChainDivideF32(dst, x, y []float32)
 TEXT ·neonChainDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14468,7 +14240,7 @@ done3:
 
 // func neonChainDivideF64(dst, x, y []float64)
 TEXT ·neonChainDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+27008(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14549,7 +14321,7 @@ done3:
 
 // func neonWhereLessF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14645,7 +14417,7 @@ done3:
 
 // func neonWhereLessF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14741,7 +14513,7 @@ done3:
 
 // func neonWhereLessEqF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessEqF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14837,7 +14609,7 @@ done3:
 
 // func neonWhereLessEqF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessEqF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14933,7 +14705,7 @@ done3:
 
 // func neonOfLargerF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonOfLargerF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15054,7 +14826,7 @@ done3:
 
 // func neonOfLargerF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonOfLargerF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15175,7 +14947,7 @@ done3:
 
 // func neonFillF32(dst []float32, value float32)
 TEXT ·neonFillF32(SB), NOSPLIT, $0-28
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVS value+24(FP), F0
@@ -15218,7 +14990,7 @@ done3:
 
 // func neonFillF64(dst []float64, value float64)
 TEXT ·neonFillF64(SB), NOSPLIT, $0-32
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVD value+24(FP), F0
@@ -15261,7 +15033,7 @@ done3:
 
 // func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
 TEXT ·neonProductAffineF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15347,7 +15119,7 @@ done3:
 
 // func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
 TEXT ·neonProductAffineF64(SB), NOSPLIT, $0-88
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15433,7 +15205,7 @@ done3:
 
 // func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
 TEXT ·neonProductCombineF32(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15530,7 +15302,7 @@ done3:
 
 // func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
 TEXT ·neonProductCombineF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+27968(SB), R13
+	MOVD $pool<>+27072(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15625,196 +15397,892 @@ loop3:
 done3:
 	RET
 
-// func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-TEXT ·neonLargestMagnitudeF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>+27968(SB), R13
+// func neonRectifiedSquareF32(dst, x []float32, scale, shift float32)
+TEXT ·neonRectifiedSquareF32(SB), NOSPLIT, $0-56
+	MOVD $pool<>+27072(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+64(FP), R1
-	LSL $2, R1
-	MOVD lines+48(FP), R4
-	// One row at a time.
-	CMP $1, R4
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS scale+48(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVS shift+52(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
-	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
-	MOVD length+56(FP), R5
-	MOVD x_base+0(FP), R6
-	ADD R2, R6
-	// 4 vectors at a time, interleaved.
-	CMP $16, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x6ebee404 // fcmgt v4.4s, v0.4s, v30.4s
-	WORD $0x6ebee425 // fcmgt v5.4s, v1.4s, v30.4s
-	WORD $0x6ebee446 // fcmgt v6.4s, v2.4s, v30.4s
-	WORD $0x6ebee467 // fcmgt v7.4s, v3.4s, v30.4s
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	WORD $0x4e24f784 // fmax v4.4s, v28.4s, v4.4s
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	ADD $64, R6
-	ADD $-16, R5
-	CMP $16, R5
-	BGE loop2
-done2:
-	// One vector at a time.
-	CMP $4, R5
-	BLT done3
-loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x6ebee401 // fcmgt v1.4s, v0.4s, v30.4s
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $-4, R5
-	CMP $4, R5
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x6ebee422 // fcmgt v2.4s, v1.4s, v30.4s
-	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x6e7d1c40 // bsl v0.16b, v2.16b, v29.16b
-	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $4, R6
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+24(FP), R5
-	ADD R3, R5
-	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
-	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
-	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x6e20dfc4 // fmul v4.4s, v30.4s, v0.4s
+	WORD $0x6e21dfc5 // fmul v5.4s, v30.4s, v1.4s
+	WORD $0x6e22dfc6 // fmul v6.4s, v30.4s, v2.4s
+	WORD $0x6e23dfc7 // fmul v7.4s, v30.4s, v3.4s
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
+	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
+	WORD $0x4e21cca0 // fmla v0.4s, v5.4s, v1.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e23cce2 // fmla v2.4s, v7.4s, v3.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
 	RET
 
-// func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-TEXT ·neonLargestMagnitudeF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>+28032(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+64(FP), R1
-	LSL $3, R1
-	MOVD lines+48(FP), R4
-	// One row at a time.
-	CMP $1, R4
+// func neonRectifiedSquareF64(dst, x []float64, scale, shift float64)
+TEXT ·neonRectifiedSquareF64(SB), NOSPLIT, $0-64
+	MOVD $pool<>+27072(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVD scale+48(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVD shift+56(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
-	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
-	MOVD length+56(FP), R5
-	MOVD x_base+0(FP), R6
-	ADD R2, R6
-	// 4 vectors at a time, interleaved.
-	CMP $8, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x6efee404 // fcmgt v4.2d, v0.2d, v30.2d
-	WORD $0x6efee425 // fcmgt v5.2d, v1.2d, v30.2d
-	WORD $0x6efee446 // fcmgt v6.2d, v2.2d, v30.2d
-	WORD $0x6efee467 // fcmgt v7.2d, v3.2d, v30.2d
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	WORD $0x4e65f484 // fmax v4.2d, v4.2d, v5.2d
-	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e64f784 // fmax v4.2d, v28.2d, v4.2d
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	ADD $64, R6
-	ADD $-8, R5
-	CMP $8, R5
-	BGE loop2
-done2:
-	// One vector at a time.
-	CMP $2, R5
-	BLT done3
-loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x6efee401 // fcmgt v1.2d, v0.2d, v30.2d
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e61f781 // fmax v1.2d, v28.2d, v1.2d
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $-2, R5
-	CMP $2, R5
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x6efee422 // fcmgt v2.2d, v1.2d, v30.2d
-	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x6e7d1c40 // bsl v0.16b, v2.16b, v29.16b
-	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $8, R6
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+24(FP), R5
-	ADD R3, R5
-	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
-	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
-	WORD $0xfd0000a0 // str d0, [x5, #0]
-	ADD R1, R2
-	ADD $8, R3
-	ADD $-1, R4
-	CMP $1, R4
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x6e60dfc4 // fmul v4.2d, v30.2d, v0.2d
+	WORD $0x6e61dfc5 // fmul v5.2d, v30.2d, v1.2d
+	WORD $0x6e62dfc6 // fmul v6.2d, v30.2d, v2.2d
+	WORD $0x6e63dfc7 // fmul v7.2d, v30.2d, v3.2d
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
+	WORD $0x4e61cca0 // fmla v0.2d, v5.2d, v1.2d
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e62ccc1 // fmla v1.2d, v6.2d, v2.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonRootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
+TEXT ·neonRootCombineF32(SB), NOSPLIT, $0-88
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS a+80(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVS shift+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVS b+84(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e22dfc3 // fmul v3.4s, v30.4s, v2.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6e24dfc5 // fmul v5.4s, v30.4s, v4.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x6e26dfc7 // fmul v7.4s, v30.4s, v6.4s
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
+	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
+	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24df84 // fmul v4.4s, v28.4s, v4.4s
+	WORD $0x3dc00885 // ldr q5, [x4, #32]
+	WORD $0x6e25df85 // fmul v5.4s, v28.4s, v5.4s
+	WORD $0x3dc00c86 // ldr q6, [x4, #48]
+	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
+	WORD $0x4e28cfe3 // fmla v3.4s, v31.4s, v8.4s
+	WORD $0x4e20cfe4 // fmla v4.4s, v31.4s, v0.4s
+	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
+	WORD $0x4e22cfe6 // fmla v6.4s, v31.4s, v2.4s
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
+	WORD $0x4e22cfe0 // fmla v0.4s, v31.4s, v2.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
+	WORD $0x4e22cfe0 // fmla v0.4s, v31.4s, v2.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonRootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
+TEXT ·neonRootCombineF64(SB), NOSPLIT, $0-104
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVD a+88(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVD scale+72(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVD shift+80(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVD b+96(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e62dfc3 // fmul v3.2d, v30.2d, v2.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6e64dfc5 // fmul v5.2d, v30.2d, v4.2d
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x6e66dfc7 // fmul v7.2d, v30.2d, v6.2d
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
+	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x6ee1f908 // fsqrt v8.2d, v8.2d
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x6e63df83 // fmul v3.2d, v28.2d, v3.2d
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e64df84 // fmul v4.2d, v28.2d, v4.2d
+	WORD $0x3dc00885 // ldr q5, [x4, #32]
+	WORD $0x6e65df85 // fmul v5.2d, v28.2d, v5.2d
+	WORD $0x3dc00c86 // ldr q6, [x4, #48]
+	WORD $0x6e66df86 // fmul v6.2d, v28.2d, v6.2d
+	WORD $0x4e68cfe3 // fmla v3.2d, v31.2d, v8.2d
+	WORD $0x4e60cfe4 // fmla v4.2d, v31.2d, v0.2d
+	WORD $0x4e61cfe5 // fmla v5.2d, v31.2d, v1.2d
+	WORD $0x4e62cfe6 // fmla v6.2d, v31.2d, v2.2d
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60df80 // fmul v0.2d, v28.2d, v0.2d
+	WORD $0x4e62cfe0 // fmla v0.2d, v31.2d, v2.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60df80 // fmul v0.2d, v28.2d, v0.2d
+	WORD $0x4e62cfe0 // fmla v0.2d, v31.2d, v2.2d
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonCubicF32(dst, x []float32, p0, p1, p2, p3 float32)
+TEXT ·neonCubicF32(SB), NOSPLIT, $0-64
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p3+60(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVS p2+56(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVS p1+52(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVS p0+48(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ebe1fc3 // orr v3.16b, v30.16b, v30.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
+	WORD $0x4e24cfe5 // fmla v5.4s, v31.4s, v4.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebe1fc7 // orr v7.16b, v30.16b, v30.16b
+	WORD $0x4e26cfe7 // fmla v7.4s, v31.4s, v6.4s
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
+	WORD $0x4ebc1f80 // orr v0.16b, v28.16b, v28.16b
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonCubicF64(dst, x []float64, p0, p1, p2, p3 float64)
+TEXT ·neonCubicF64(SB), NOSPLIT, $0-80
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVD p3+72(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVD p2+64(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVD p1+56(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVD p0+48(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ebe1fc3 // orr v3.16b, v30.16b, v30.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
+	WORD $0x4e64cfe5 // fmla v5.2d, v31.2d, v4.2d
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebe1fc7 // orr v7.16b, v30.16b, v30.16b
+	WORD $0x4e66cfe7 // fmla v7.2d, v31.2d, v6.2d
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
+	WORD $0x4ebc1f80 // orr v0.16b, v28.16b, v28.16b
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
+TEXT ·neonRationalF32(SB), NOSPLIT, $0-80
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p3+60(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVS p2+56(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVS p1+52(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVS p0+48(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	FMOVS q3+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	FMOVS q2+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	FMOVS q1+68(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	FMOVS q0+64(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ebe1fc3 // orr v3.16b, v30.16b, v30.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
+	WORD $0x4e24cfe5 // fmla v5.4s, v31.4s, v4.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebe1fc7 // orr v7.16b, v30.16b, v30.16b
+	WORD $0x4e26cfe7 // fmla v7.4s, v31.4s, v6.4s
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
+	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
+	WORD $0x4e22cc28 // fmla v8.4s, v1.4s, v2.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e20cf65 // fmla v5.4s, v27.4s, v0.4s
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4e22cf69 // fmla v9.4s, v27.4s, v2.4s
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4e24cf6a // fmla v10.4s, v27.4s, v4.4s
+	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
+	WORD $0x4e26cf6b // fmla v11.4s, v27.4s, v6.4s
+	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4e20ccac // fmla v12.4s, v5.4s, v0.4s
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e22cd25 // fmla v5.4s, v9.4s, v2.4s
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
+	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e26cd44 // fmla v4.4s, v10.4s, v6.4s
+	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
+	WORD $0x6e20fd08 // fdiv v8.4s, v8.4s, v0.4s
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
+TEXT ·neonRationalF64(SB), NOSPLIT, $0-112
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVD p3+72(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVD p2+64(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVD p1+56(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVD p0+48(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	FMOVD q3+104(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	FMOVD q2+96(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	FMOVD q1+88(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	FMOVD q0+80(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ebe1fc3 // orr v3.16b, v30.16b, v30.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
+	WORD $0x4e64cfe5 // fmla v5.2d, v31.2d, v4.2d
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebe1fc7 // orr v7.16b, v30.16b, v30.16b
+	WORD $0x4e66cfe7 // fmla v7.2d, v31.2d, v6.2d
+	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
+	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
+	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
+	WORD $0x4e62cc28 // fmla v8.2d, v1.2d, v2.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
+	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e60cf65 // fmla v5.2d, v27.2d, v0.2d
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4e62cf69 // fmla v9.2d, v27.2d, v2.2d
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4e64cf6a // fmla v10.2d, v27.2d, v4.2d
+	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
+	WORD $0x4e66cf6b // fmla v11.2d, v27.2d, v6.2d
+	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4e60ccac // fmla v12.2d, v5.2d, v0.2d
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e62cd25 // fmla v5.2d, v9.2d, v2.2d
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
+	WORD $0x4e62cca0 // fmla v0.2d, v5.2d, v2.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e64cd22 // fmla v2.2d, v9.2d, v4.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e66cd44 // fmla v4.2d, v10.2d, v6.2d
+	WORD $0x6e6bfce7 // fdiv v7.2d, v7.2d, v11.2d
+	WORD $0x6e60fd08 // fdiv v8.2d, v8.2d, v0.2d
+	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e60cf62 // fmla v2.2d, v27.2d, v0.2d
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e60cf62 // fmla v2.2d, v27.2d, v0.2d
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
 	RET
 
 #define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
@@ -16004,781 +16472,755 @@ REPEAT2(5264, 8, $0x8000000000000000)
 REPEAT2(5280, 8, $(1e+00))
 REPEAT2(5296, 8, $0x7fffffffffffffff)
 REPEAT2(5312, 8, $(0e+00))
-REPEAT4(5328, 4, $(6.36619747e-01))
+REPEAT4(5328, 4, $(3.18309873e-01))
 REPEAT4(5344, 4, $(1.25829120e+07))
-REPEAT4(5360, 4, $(-1.57079637e+00))
-REPEAT4(5376, 4, $(4.37113883e-08))
-REPEAT4(5392, 4, $(1.71512451e-15))
-REPEAT4(5408, 4, $(-1.94623557e-04))
-REPEAT4(5424, 4, $(2.43749491e-05))
-REPEAT16(5440, 4, $(1.25829120e+07))
-REPEAT16(5504, 4, $(8.33174959e-03))
-REPEAT16(5568, 4, $(-1.66666478e-01))
-REPEAT16(5632, 4, $(-1.38867844e-03))
-REPEAT16(5696, 4, $(4.16666344e-02))
-REPEAT16(5760, 4, $(-5.00000000e-01))
-REPEAT16(5824, 4, $(1.00000000e+00))
-REPEAT4(5888, 4, $0x40000001)
-REPEAT4(5904, 4, $(2.00000000e+00))
-REPEAT4(5920, 4, $0x80000000)
-REPEAT4(5936, 4, $(8.33174959e-03))
-REPEAT4(5952, 4, $(-1.66666478e-01))
-REPEAT4(5968, 4, $(-1.38867844e-03))
-REPEAT4(5984, 4, $(4.16666344e-02))
-REPEAT4(6000, 4, $(-5.00000000e-01))
-REPEAT4(6016, 4, $(1.00000000e+00))
-REPEAT2(6032, 8, $(2.063047073402082e-09))
-REPEAT2(6048, 8, $0x4000000000000001)
-REPEAT2(6064, 8, $(2e+00))
-REPEAT2(6080, 8, $0x8000000000000000)
-REPEAT2(6096, 8, $(6.366197723675814e-01))
-REPEAT2(6112, 8, $(6.755399441055744e+15))
-REPEAT2(6128, 8, $(-1.5707963267948966e+00))
-REPEAT8(6144, 8, $(6.755399441055744e+15))
-REPEAT2(6208, 8, $(-6.123233995736766e-17))
-REPEAT2(6224, 8, $(1.4973849048591698e-33))
-REPEAT2(6240, 8, $(1.5895436567020477e-10))
-REPEAT8(6272, 8, $(-2.505073443979584e-08))
-REPEAT8(6336, 8, $(2.755731353878807e-06))
-REPEAT8(6400, 8, $(-1.984126982935913e-04))
-REPEAT8(6464, 8, $(8.33333333332184e-03))
-REPEAT8(6528, 8, $(-1.666666666666663e-01))
-REPEAT8(6592, 8, $(-2.755523961414718e-07))
-REPEAT8(6656, 8, $(2.4801578631913338e-05))
-REPEAT8(6720, 8, $(-1.3888888870542684e-03))
-REPEAT8(6784, 8, $(4.166666666648725e-02))
-REPEAT8(6848, 8, $(-4.999999999999941e-01))
-REPEAT8(6912, 8, $(1e+00))
-REPEAT2(6976, 8, $(-2.505073443979584e-08))
-REPEAT2(6992, 8, $(2.755731353878807e-06))
-REPEAT2(7008, 8, $(-1.984126982935913e-04))
-REPEAT2(7024, 8, $(8.33333333332184e-03))
-REPEAT2(7040, 8, $(-1.666666666666663e-01))
-REPEAT2(7056, 8, $(-2.755523961414718e-07))
-REPEAT2(7072, 8, $(2.4801578631913338e-05))
-REPEAT2(7088, 8, $(-1.3888888870542684e-03))
-REPEAT2(7104, 8, $(4.166666666648725e-02))
-REPEAT2(7120, 8, $(-4.999999999999941e-01))
-REPEAT2(7136, 8, $(1e+00))
-REPEAT4(7152, 4, $(6.36619747e-01))
-REPEAT4(7168, 4, $(1.25829130e+07))
-REPEAT4(7184, 4, $(-1.57079637e+00))
-REPEAT4(7200, 4, $(4.37113883e-08))
-REPEAT4(7216, 4, $(1.71512451e-15))
-REPEAT4(7232, 4, $(-1.94623557e-04))
-REPEAT4(7248, 4, $(2.43749491e-05))
-REPEAT16(7296, 4, $(1.25829130e+07))
-REPEAT16(7360, 4, $(8.33174959e-03))
-REPEAT16(7424, 4, $(-1.66666478e-01))
-REPEAT16(7488, 4, $(-1.38867844e-03))
-REPEAT16(7552, 4, $(4.16666344e-02))
-REPEAT16(7616, 4, $(-5.00000000e-01))
-REPEAT16(7680, 4, $(1.00000000e+00))
-REPEAT4(7744, 4, $0x40000001)
-REPEAT4(7760, 4, $(2.00000000e+00))
-REPEAT4(7776, 4, $0x80000000)
-REPEAT4(7792, 4, $(8.33174959e-03))
-REPEAT4(7808, 4, $(-1.66666478e-01))
-REPEAT4(7824, 4, $(-1.38867844e-03))
-REPEAT4(7840, 4, $(4.16666344e-02))
-REPEAT4(7856, 4, $(-5.00000000e-01))
-REPEAT4(7872, 4, $(1.00000000e+00))
-REPEAT2(7888, 8, $(2.063047073402082e-09))
-REPEAT2(7904, 8, $0x4000000000000001)
-REPEAT2(7920, 8, $(2e+00))
-REPEAT2(7936, 8, $0x8000000000000000)
-REPEAT2(7952, 8, $(6.366197723675814e-01))
-REPEAT2(7968, 8, $(6.755399441055745e+15))
-REPEAT2(7984, 8, $(-1.5707963267948966e+00))
-REPEAT8(8000, 8, $(6.755399441055745e+15))
-REPEAT2(8064, 8, $(-6.123233995736766e-17))
-REPEAT2(8080, 8, $(1.4973849048591698e-33))
-REPEAT2(8096, 8, $(1.5895436567020477e-10))
-REPEAT8(8128, 8, $(-2.505073443979584e-08))
-REPEAT8(8192, 8, $(2.755731353878807e-06))
-REPEAT8(8256, 8, $(-1.984126982935913e-04))
-REPEAT8(8320, 8, $(8.33333333332184e-03))
-REPEAT8(8384, 8, $(-1.666666666666663e-01))
-REPEAT8(8448, 8, $(-2.755523961414718e-07))
-REPEAT8(8512, 8, $(2.4801578631913338e-05))
-REPEAT8(8576, 8, $(-1.3888888870542684e-03))
-REPEAT8(8640, 8, $(4.166666666648725e-02))
-REPEAT8(8704, 8, $(-4.999999999999941e-01))
-REPEAT8(8768, 8, $(1e+00))
-REPEAT2(8832, 8, $(-2.505073443979584e-08))
-REPEAT2(8848, 8, $(2.755731353878807e-06))
-REPEAT2(8864, 8, $(-1.984126982935913e-04))
-REPEAT2(8880, 8, $(8.33333333332184e-03))
-REPEAT2(8896, 8, $(-1.666666666666663e-01))
-REPEAT2(8912, 8, $(-2.755523961414718e-07))
-REPEAT2(8928, 8, $(2.4801578631913338e-05))
-REPEAT2(8944, 8, $(-1.3888888870542684e-03))
-REPEAT2(8960, 8, $(4.166666666648725e-02))
-REPEAT2(8976, 8, $(-4.999999999999941e-01))
-REPEAT2(8992, 8, $(1e+00))
-REPEAT4(9008, 4, $(8.38860800e+06))
-REPEAT4(9024, 4, $0x7fffffff)
-REPEAT4(9040, 4, $(1.67772160e+07))
-REPEAT4(9056, 4, $(2.47153491e-02))
-REPEAT4(9072, 4, $0x80000000)
-REPEAT4(9088, 4, $(0.00000000e+00))
-REPEAT4(9104, 4, $(1.00000000e+00))
-REPEAT16(9152, 4, $(-1.90443113e-01))
-REPEAT16(9216, 4, $(8.11715841e-01))
-REPEAT16(9280, 4, $(-1.64493334e+00))
-REPEAT4(9344, 4, $(-1.90443113e-01))
-REPEAT4(9360, 4, $(8.11715841e-01))
-REPEAT4(9376, 4, $(-1.64493334e+00))
-REPEAT2(9392, 8, $(4.503599627370496e+15))
-REPEAT2(9408, 8, $0x7fffffffffffffff)
-REPEAT2(9424, 8, $(9.007199254740992e+15))
-REPEAT2(9440, 8, $(2.4518320753493896e-07))
-REPEAT2(9456, 8, $0x8000000000000000)
-REPEAT2(9472, 8, $(0e+00))
-REPEAT2(9488, 8, $(1e+00))
-REPEAT8(9536, 8, $(-6.972267231437617e-06))
-REPEAT8(9600, 8, $(1.484279165478606e-04))
-REPEAT8(9664, 8, $(-2.346080913286746e-03))
-REPEAT8(9728, 8, $(2.6147847807942482e-02))
-REPEAT8(9792, 8, $(-1.9075182412167532e-01))
-REPEAT8(9856, 8, $(8.117424252833462e-01))
-REPEAT8(9920, 8, $(-1.6449340668482264e+00))
-REPEAT2(9984, 8, $(-6.972267231437617e-06))
-REPEAT2(10000, 8, $(1.484279165478606e-04))
-REPEAT2(10016, 8, $(-2.346080913286746e-03))
-REPEAT2(10032, 8, $(2.6147847807942482e-02))
-REPEAT2(10048, 8, $(-1.9075182412167532e-01))
-REPEAT2(10064, 8, $(8.117424252833462e-01))
-REPEAT2(10080, 8, $(-1.6449340668482264e+00))
-REPEAT4(10096, 4, $(1.52812607e-03))
-REPEAT16(10112, 4, $(-2.32214704e-02))
-REPEAT16(10176, 4, $(2.09080279e-01))
-REPEAT16(10240, 4, $(-1.14449108e+00))
-REPEAT16(10304, 4, $(3.24696827e+00))
-REPEAT16(10368, 4, $(-3.28986812e+00))
-REPEAT4(10432, 4, $0x7fffffff)
-REPEAT4(10448, 4, $(1.67772160e+07))
-REPEAT4(10464, 4, $(8.38860800e+06))
-REPEAT4(10480, 4, $(5.00000000e-01))
-REPEAT4(10496, 4, $(3.14159274e+00))
-REPEAT4(10512, 4, $(2.47153491e-02))
-REPEAT4(10528, 4, $(-1.90443113e-01))
-REPEAT4(10544, 4, $(8.11715841e-01))
-REPEAT4(10560, 4, $(-1.64493334e+00))
-REPEAT16(10624, 4, $(-1.90443113e-01))
-REPEAT4(10688, 4, $0x80000000)
-REPEAT4(10704, 4, $(7.50000000e-01))
-REPEAT4(10720, 4, $(-2.32214704e-02))
-REPEAT4(10736, 4, $(2.09080279e-01))
-REPEAT4(10752, 4, $(-1.14449108e+00))
-REPEAT4(10768, 4, $(3.24696827e+00))
-REPEAT4(10784, 4, $(-3.28986812e+00))
-REPEAT2(10800, 8, $(-1.229674973971074e-07))
-REPEAT8(10816, 8, $(4.040946648043343e-06))
-REPEAT8(10880, 8, $(-9.765707034420486e-05))
-REPEAT8(10944, 8, $(1.7811437877400676e-03))
-REPEAT8(11008, 8, $(-2.3460810014440368e-02))
-REPEAT8(11072, 8, $(2.091827825037911e-01))
-REPEAT8(11136, 8, $(-1.1445109447304698e+00))
-REPEAT8(11200, 8, $(3.2469697011333745e+00))
-REPEAT8(11264, 8, $(-3.289868133696453e+00))
-REPEAT2(11328, 8, $0x7fffffffffffffff)
-REPEAT2(11344, 8, $(9.007199254740992e+15))
-REPEAT2(11360, 8, $(4.503599627370496e+15))
-REPEAT2(11376, 8, $(5e-01))
-REPEAT2(11392, 8, $(3.141592653589793e+00))
-REPEAT2(11408, 8, $(2.4518320753493896e-07))
-REPEAT2(11424, 8, $(-6.972267231437617e-06))
-REPEAT2(11440, 8, $(1.484279165478606e-04))
-REPEAT2(11456, 8, $(-2.346080913286746e-03))
-REPEAT2(11472, 8, $(2.6147847807942482e-02))
-REPEAT2(11488, 8, $(-1.9075182412167532e-01))
-REPEAT2(11504, 8, $(8.117424252833462e-01))
-REPEAT2(11520, 8, $(-1.6449340668482264e+00))
-REPEAT8(11584, 8, $(-6.972267231437617e-06))
-REPEAT2(11648, 8, $0x8000000000000000)
-REPEAT2(11664, 8, $(7.5e-01))
-REPEAT2(11680, 8, $(4.040946648043343e-06))
-REPEAT2(11696, 8, $(-9.765707034420486e-05))
-REPEAT2(11712, 8, $(1.7811437877400676e-03))
-REPEAT2(11728, 8, $(-2.3460810014440368e-02))
-REPEAT2(11744, 8, $(2.091827825037911e-01))
-REPEAT2(11760, 8, $(-1.1445109447304698e+00))
-REPEAT2(11776, 8, $(3.2469697011333745e+00))
-REPEAT2(11792, 8, $(-3.289868133696453e+00))
-REPEAT4(11808, 4, $(5.00000000e-01))
-REPEAT4(11824, 4, $0x7fffffff)
-REPEAT4(11840, 4, $(-1.80218258e+01))
-REPEAT4(11856, 4, $(1.32391113e+02))
-REPEAT4(11872, 4, $(1.44269502e+00))
-REPEAT16(11904, 4, $(1.25830390e+07))
-REPEAT4(11968, 4, $(1.25830390e+07))
-REPEAT4(11984, 4, $(-6.93147182e-01))
-REPEAT4(12000, 4, $(1.90465421e-09))
-REPEAT4(12016, 4, $(8.36642273e-03))
-REPEAT16(12032, 4, $(4.16674651e-02))
-REPEAT4(12096, 4, $(1.38682872e-03))
-REPEAT4(12112, 4, $(1.66665450e-01))
-REPEAT16(12160, 4, $(4.99999970e-01))
-REPEAT4(12224, 4, $(1.25831030e+07))
-REPEAT4(12240, 4, $(1.00000000e+00))
-REPEAT4(12256, 4, $0x3f800000)
-REPEAT4(12272, 4, $(1.15292150e+18))
-REPEAT4(12288, 4, $0x80000000)
-REPEAT4(12304, 4, $(4.16674651e-02))
-REPEAT4(12320, 4, $(4.99999970e-01))
-REPEAT2(12336, 8, $(5e-01))
-REPEAT2(12352, 8, $0x7fffffffffffffff)
-REPEAT2(12368, 8, $(-3.8123094930796995e+01))
-REPEAT2(12384, 8, $(1.063980922159516e+03))
-REPEAT2(12400, 8, $(1.4426950408889634e+00))
-REPEAT8(12416, 8, $(6.755399441056767e+15))
-REPEAT2(12480, 8, $(6.755399441056767e+15))
-REPEAT2(12496, 8, $(-6.931471805599453e-01))
-REPEAT2(12512, 8, $(-2.3190468138462996e-17))
-REPEAT2(12528, 8, $(2.5061046804265963e-08))
-REPEAT8(12544, 8, $(2.762618306631178e-07))
-REPEAT2(12608, 8, $(2.7557381079562443e-06))
-REPEAT8(12672, 8, $(2.480150491315759e-05))
-REPEAT2(12736, 8, $(1.9841269754416145e-04))
-REPEAT8(12800, 8, $(1.3888888931909793e-03))
-REPEAT2(12864, 8, $(8.333333333369091e-03))
-REPEAT8(12928, 8, $(4.166666666657507e-02))
-REPEAT2(12992, 8, $(1.6666666666666632e-01))
-REPEAT8(13056, 8, $(5.000000000000006e-01))
-REPEAT2(13120, 8, $(6.755399441057279e+15))
-REPEAT2(13136, 8, $(1e+00))
-REPEAT2(13152, 8, $0x3ff0000000000000)
-REPEAT2(13168, 8, $(1.152921504606847e+18))
-REPEAT2(13184, 8, $0x8000000000000000)
-REPEAT2(13200, 8, $(2.762618306631178e-07))
-REPEAT2(13216, 8, $(2.480150491315759e-05))
-REPEAT2(13232, 8, $(1.3888888931909793e-03))
-REPEAT2(13248, 8, $(4.166666666657507e-02))
-REPEAT2(13264, 8, $(5.000000000000006e-01))
-REPEAT4(13280, 4, $0x7fffffff)
-REPEAT4(13296, 4, $(-1.76059387e+02))
-REPEAT4(13312, 4, $(1.76059387e+02))
-REPEAT4(13328, 4, $(1.44269502e+00))
-REPEAT16(13376, 4, $(1.25831660e+07))
-REPEAT4(13440, 4, $(1.25831660e+07))
-REPEAT4(13456, 4, $(-6.93147182e-01))
-REPEAT4(13472, 4, $(1.90465421e-09))
-REPEAT4(13488, 4, $(6.90956716e-04))
-REPEAT16(13504, 4, $(4.18436108e-03))
-REPEAT16(13568, 4, $(2.08341423e-02))
-REPEAT16(13632, 4, $(8.33326057e-02))
-REPEAT16(13696, 4, $(2.49999970e-01))
-REPEAT16(13760, 4, $(5.00000000e-01))
-REPEAT4(13824, 4, $(2.50000000e-01))
-REPEAT4(13840, 4, $(1.00000000e+00))
-REPEAT4(13856, 4, $(4.18436108e-03))
-REPEAT4(13872, 4, $(2.08341423e-02))
-REPEAT4(13888, 4, $(8.33326057e-02))
-REPEAT4(13904, 4, $(2.49999970e-01))
-REPEAT4(13920, 4, $(5.00000000e-01))
-REPEAT2(13936, 8, $0x7fffffffffffffff)
-REPEAT2(13952, 8, $(-1.4181791314256482e+03))
-REPEAT2(13968, 8, $(1.4181791314256482e+03))
-REPEAT2(13984, 8, $(1.4426950408889634e+00))
-REPEAT8(14016, 8, $(6.75539944105779e+15))
-REPEAT2(14080, 8, $(6.75539944105779e+15))
-REPEAT2(14096, 8, $(-6.931471805599453e-01))
-REPEAT2(14112, 8, $(-2.3190468138462996e-17))
-REPEAT2(14128, 8, $(1.2501768296751437e-08))
-REPEAT8(14144, 8, $(1.381524556289363e-07))
-REPEAT8(14208, 8, $(1.3778786864668578e-06))
-REPEAT8(14272, 8, $(1.2400746218886245e-05))
-REPEAT8(14336, 8, $(9.920634762090241e-05))
-REPEAT8(14400, 8, $(6.944444472139651e-04))
-REPEAT8(14464, 8, $(4.166666666741727e-03))
-REPEAT8(14528, 8, $(2.083333333326368e-02))
-REPEAT8(14592, 8, $(8.333333333333219e-02))
-REPEAT8(14656, 8, $(2.5000000000000056e-01))
-REPEAT8(14720, 8, $(5e-01))
-REPEAT2(14784, 8, $(2.5e-01))
-REPEAT2(14800, 8, $(1e+00))
-REPEAT2(14816, 8, $(1.381524556289363e-07))
-REPEAT2(14832, 8, $(1.3778786864668578e-06))
-REPEAT2(14848, 8, $(1.2400746218886245e-05))
-REPEAT2(14864, 8, $(9.920634762090241e-05))
-REPEAT2(14880, 8, $(6.944444472139651e-04))
-REPEAT2(14896, 8, $(4.166666666741727e-03))
-REPEAT2(14912, 8, $(2.083333333326368e-02))
-REPEAT2(14928, 8, $(8.333333333333219e-02))
-REPEAT2(14944, 8, $(2.5000000000000056e-01))
-REPEAT2(14960, 8, $(5e-01))
-REPEAT4(14976, 4, $(1.00000000e+00))
-REPEAT4(14992, 4, $(2.00000000e+00))
-REPEAT4(15008, 4, $0x7fffffff)
-REPEAT4(15024, 4, $(2.98710793e-01))
-REPEAT4(15040, 4, $(1.15292150e+18))
-REPEAT4(15056, 4, $0x4b400000)
-REPEAT4(15072, 4, $(1.25830390e+07))
-REPEAT4(15088, 4, $0x4afb0d)
-REPEAT4(15104, 4, $0x7f800000)
-REPEAT4(15120, 4, $(6.93147182e-01))
-REPEAT4(15136, 4, $0x3f800000)
-REPEAT4(15152, 4, $0x40800000)
-REPEAT4(15168, 4, $(2.50000000e-01))
-REPEAT4(15184, 4, $(-1.00000000e+00))
-REPEAT4(15200, 4, $(3.99775773e-01))
-REPEAT4(15216, 4, $(6.66667759e-01))
+REPEAT4(5360, 4, $0xff800000)
+REPEAT16(5376, 4, $(1.25829120e+07))
+REPEAT4(5440, 4, $(-3.14159274e+00))
+REPEAT4(5456, 4, $(8.74227766e-08))
+REPEAT4(5472, 4, $(3.43024902e-15))
+REPEAT4(5488, 4, $(2.58211253e-06))
+REPEAT16(5504, 4, $(-1.97987771e-04))
+REPEAT16(5568, 4, $(8.33291933e-03))
+REPEAT16(5632, 4, $(-1.66666523e-01))
+REPEAT4(5696, 4, $(-1.00000000e+00))
+REPEAT4(5712, 4, $(1.00000000e+00))
+REPEAT4(5728, 4, $0x7fffffff)
+REPEAT4(5744, 4, $(0.00000000e+00))
+REPEAT4(5760, 4, $(-1.97987771e-04))
+REPEAT4(5776, 4, $(8.33291933e-03))
+REPEAT4(5792, 4, $(-1.66666523e-01))
+REPEAT2(5808, 8, $(3.183098861837907e-01))
+REPEAT2(5824, 8, $(6.755399441055744e+15))
+REPEAT2(5840, 8, $0xfff0000000000000)
+REPEAT8(5888, 8, $(6.755399441055744e+15))
+REPEAT2(5952, 8, $(-3.141592653589793e+00))
+REPEAT2(5968, 8, $(-1.2246467991473532e-16))
+REPEAT2(5984, 8, $(2.9947698097183397e-33))
+REPEAT2(6000, 8, $(2.723112381682912e-15))
+REPEAT8(6016, 8, $(-7.643192624393345e-13))
+REPEAT8(6080, 8, $(1.6058948260098816e-10))
+REPEAT8(6144, 8, $(-2.5052107064235974e-08))
+REPEAT8(6208, 8, $(2.755731921354175e-06))
+REPEAT8(6272, 8, $(-1.9841269841225874e-04))
+REPEAT8(6336, 8, $(8.333333333333252e-03))
+REPEAT8(6400, 8, $(-1.6666666666666663e-01))
+REPEAT2(6464, 8, $(-1e+00))
+REPEAT2(6480, 8, $(1e+00))
+REPEAT2(6496, 8, $0x7fffffffffffffff)
+REPEAT2(6512, 8, $(0e+00))
+REPEAT2(6528, 8, $(-7.643192624393345e-13))
+REPEAT2(6544, 8, $(1.6058948260098816e-10))
+REPEAT2(6560, 8, $(-2.5052107064235974e-08))
+REPEAT2(6576, 8, $(2.755731921354175e-06))
+REPEAT2(6592, 8, $(-1.9841269841225874e-04))
+REPEAT2(6608, 8, $(8.333333333333252e-03))
+REPEAT2(6624, 8, $(-1.6666666666666663e-01))
+REPEAT4(6640, 4, $(1.25829120e+07))
+REPEAT4(6656, 4, $(3.18309873e-01))
+REPEAT4(6672, 4, $0xff800000)
+REPEAT16(6720, 4, $(5.00000000e-01))
+REPEAT4(6784, 4, $(5.00000000e-01))
+REPEAT4(6800, 4, $(-3.14159274e+00))
+REPEAT4(6816, 4, $(8.74227766e-08))
+REPEAT4(6832, 4, $(3.43024902e-15))
+REPEAT4(6848, 4, $(2.58211253e-06))
+REPEAT16(6912, 4, $(-1.97987771e-04))
+REPEAT16(6976, 4, $(8.33291933e-03))
+REPEAT16(7040, 4, $(-1.66666523e-01))
+REPEAT4(7104, 4, $(-1.00000000e+00))
+REPEAT4(7120, 4, $(1.00000000e+00))
+REPEAT4(7136, 4, $0x7fffffff)
+REPEAT4(7152, 4, $(0.00000000e+00))
+REPEAT4(7168, 4, $(-1.97987771e-04))
+REPEAT4(7184, 4, $(8.33291933e-03))
+REPEAT4(7200, 4, $(-1.66666523e-01))
+REPEAT2(7216, 8, $(6.755399441055744e+15))
+REPEAT2(7232, 8, $(3.183098861837907e-01))
+REPEAT2(7248, 8, $0xfff0000000000000)
+REPEAT8(7296, 8, $(5e-01))
+REPEAT2(7360, 8, $(5e-01))
+REPEAT2(7376, 8, $(-3.141592653589793e+00))
+REPEAT2(7392, 8, $(-1.2246467991473532e-16))
+REPEAT2(7408, 8, $(2.9947698097183397e-33))
+REPEAT2(7424, 8, $(2.723112381682912e-15))
+REPEAT8(7488, 8, $(-7.643192624393345e-13))
+REPEAT8(7552, 8, $(1.6058948260098816e-10))
+REPEAT8(7616, 8, $(-2.5052107064235974e-08))
+REPEAT8(7680, 8, $(2.755731921354175e-06))
+REPEAT8(7744, 8, $(-1.9841269841225874e-04))
+REPEAT8(7808, 8, $(8.333333333333252e-03))
+REPEAT8(7872, 8, $(-1.6666666666666663e-01))
+REPEAT2(7936, 8, $(-1e+00))
+REPEAT2(7952, 8, $(1e+00))
+REPEAT2(7968, 8, $0x7fffffffffffffff)
+REPEAT2(7984, 8, $(0e+00))
+REPEAT2(8000, 8, $(-7.643192624393345e-13))
+REPEAT2(8016, 8, $(1.6058948260098816e-10))
+REPEAT2(8032, 8, $(-2.5052107064235974e-08))
+REPEAT2(8048, 8, $(2.755731921354175e-06))
+REPEAT2(8064, 8, $(-1.9841269841225874e-04))
+REPEAT2(8080, 8, $(8.333333333333252e-03))
+REPEAT2(8096, 8, $(-1.6666666666666663e-01))
+REPEAT4(8112, 4, $(8.38860800e+06))
+REPEAT4(8128, 4, $0x7fffffff)
+REPEAT4(8144, 4, $(1.67772160e+07))
+REPEAT4(8160, 4, $(2.47153491e-02))
+REPEAT4(8176, 4, $0x80000000)
+REPEAT4(8192, 4, $(0.00000000e+00))
+REPEAT4(8208, 4, $(1.00000000e+00))
+REPEAT16(8256, 4, $(-1.90443113e-01))
+REPEAT16(8320, 4, $(8.11715841e-01))
+REPEAT16(8384, 4, $(-1.64493334e+00))
+REPEAT4(8448, 4, $(-1.90443113e-01))
+REPEAT4(8464, 4, $(8.11715841e-01))
+REPEAT4(8480, 4, $(-1.64493334e+00))
+REPEAT2(8496, 8, $(4.503599627370496e+15))
+REPEAT2(8512, 8, $0x7fffffffffffffff)
+REPEAT2(8528, 8, $(9.007199254740992e+15))
+REPEAT2(8544, 8, $(2.4518320753493896e-07))
+REPEAT2(8560, 8, $0x8000000000000000)
+REPEAT2(8576, 8, $(0e+00))
+REPEAT2(8592, 8, $(1e+00))
+REPEAT8(8640, 8, $(-6.972267231437617e-06))
+REPEAT8(8704, 8, $(1.484279165478606e-04))
+REPEAT8(8768, 8, $(-2.346080913286746e-03))
+REPEAT8(8832, 8, $(2.6147847807942482e-02))
+REPEAT8(8896, 8, $(-1.9075182412167532e-01))
+REPEAT8(8960, 8, $(8.117424252833462e-01))
+REPEAT8(9024, 8, $(-1.6449340668482264e+00))
+REPEAT2(9088, 8, $(-6.972267231437617e-06))
+REPEAT2(9104, 8, $(1.484279165478606e-04))
+REPEAT2(9120, 8, $(-2.346080913286746e-03))
+REPEAT2(9136, 8, $(2.6147847807942482e-02))
+REPEAT2(9152, 8, $(-1.9075182412167532e-01))
+REPEAT2(9168, 8, $(8.117424252833462e-01))
+REPEAT2(9184, 8, $(-1.6449340668482264e+00))
+REPEAT4(9200, 4, $(1.52812607e-03))
+REPEAT16(9216, 4, $(-2.32214704e-02))
+REPEAT16(9280, 4, $(2.09080279e-01))
+REPEAT16(9344, 4, $(-1.14449108e+00))
+REPEAT16(9408, 4, $(3.24696827e+00))
+REPEAT16(9472, 4, $(-3.28986812e+00))
+REPEAT4(9536, 4, $0x7fffffff)
+REPEAT4(9552, 4, $(1.67772160e+07))
+REPEAT4(9568, 4, $(8.38860800e+06))
+REPEAT4(9584, 4, $(5.00000000e-01))
+REPEAT4(9600, 4, $(3.14159274e+00))
+REPEAT4(9616, 4, $(2.47153491e-02))
+REPEAT4(9632, 4, $(-1.90443113e-01))
+REPEAT4(9648, 4, $(8.11715841e-01))
+REPEAT4(9664, 4, $(-1.64493334e+00))
+REPEAT16(9728, 4, $(-1.90443113e-01))
+REPEAT4(9792, 4, $0x80000000)
+REPEAT4(9808, 4, $(7.50000000e-01))
+REPEAT4(9824, 4, $(-2.32214704e-02))
+REPEAT4(9840, 4, $(2.09080279e-01))
+REPEAT4(9856, 4, $(-1.14449108e+00))
+REPEAT4(9872, 4, $(3.24696827e+00))
+REPEAT4(9888, 4, $(-3.28986812e+00))
+REPEAT2(9904, 8, $(-1.229674973971074e-07))
+REPEAT8(9920, 8, $(4.040946648043343e-06))
+REPEAT8(9984, 8, $(-9.765707034420486e-05))
+REPEAT8(10048, 8, $(1.7811437877400676e-03))
+REPEAT8(10112, 8, $(-2.3460810014440368e-02))
+REPEAT8(10176, 8, $(2.091827825037911e-01))
+REPEAT8(10240, 8, $(-1.1445109447304698e+00))
+REPEAT8(10304, 8, $(3.2469697011333745e+00))
+REPEAT8(10368, 8, $(-3.289868133696453e+00))
+REPEAT2(10432, 8, $0x7fffffffffffffff)
+REPEAT2(10448, 8, $(9.007199254740992e+15))
+REPEAT2(10464, 8, $(4.503599627370496e+15))
+REPEAT2(10480, 8, $(5e-01))
+REPEAT2(10496, 8, $(3.141592653589793e+00))
+REPEAT2(10512, 8, $(2.4518320753493896e-07))
+REPEAT2(10528, 8, $(-6.972267231437617e-06))
+REPEAT2(10544, 8, $(1.484279165478606e-04))
+REPEAT2(10560, 8, $(-2.346080913286746e-03))
+REPEAT2(10576, 8, $(2.6147847807942482e-02))
+REPEAT2(10592, 8, $(-1.9075182412167532e-01))
+REPEAT2(10608, 8, $(8.117424252833462e-01))
+REPEAT2(10624, 8, $(-1.6449340668482264e+00))
+REPEAT8(10688, 8, $(-6.972267231437617e-06))
+REPEAT2(10752, 8, $0x8000000000000000)
+REPEAT2(10768, 8, $(7.5e-01))
+REPEAT2(10784, 8, $(4.040946648043343e-06))
+REPEAT2(10800, 8, $(-9.765707034420486e-05))
+REPEAT2(10816, 8, $(1.7811437877400676e-03))
+REPEAT2(10832, 8, $(-2.3460810014440368e-02))
+REPEAT2(10848, 8, $(2.091827825037911e-01))
+REPEAT2(10864, 8, $(-1.1445109447304698e+00))
+REPEAT2(10880, 8, $(3.2469697011333745e+00))
+REPEAT2(10896, 8, $(-3.289868133696453e+00))
+REPEAT4(10912, 4, $(5.00000000e-01))
+REPEAT4(10928, 4, $0x7fffffff)
+REPEAT4(10944, 4, $(-1.80218258e+01))
+REPEAT4(10960, 4, $(1.32391113e+02))
+REPEAT4(10976, 4, $(1.44269502e+00))
+REPEAT16(11008, 4, $(1.25830390e+07))
+REPEAT4(11072, 4, $(1.25830390e+07))
+REPEAT4(11088, 4, $(-6.93147182e-01))
+REPEAT4(11104, 4, $(1.90465421e-09))
+REPEAT4(11120, 4, $(8.36642273e-03))
+REPEAT16(11136, 4, $(4.16674651e-02))
+REPEAT4(11200, 4, $(1.38682872e-03))
+REPEAT4(11216, 4, $(1.66665450e-01))
+REPEAT16(11264, 4, $(4.99999970e-01))
+REPEAT4(11328, 4, $(1.25831030e+07))
+REPEAT4(11344, 4, $(1.00000000e+00))
+REPEAT4(11360, 4, $0x3f800000)
+REPEAT4(11376, 4, $(1.15292150e+18))
+REPEAT4(11392, 4, $0x80000000)
+REPEAT4(11408, 4, $(4.16674651e-02))
+REPEAT4(11424, 4, $(4.99999970e-01))
+REPEAT2(11440, 8, $(5e-01))
+REPEAT2(11456, 8, $0x7fffffffffffffff)
+REPEAT2(11472, 8, $(-3.8123094930796995e+01))
+REPEAT2(11488, 8, $(1.063980922159516e+03))
+REPEAT2(11504, 8, $(1.4426950408889634e+00))
+REPEAT8(11520, 8, $(6.755399441056767e+15))
+REPEAT2(11584, 8, $(6.755399441056767e+15))
+REPEAT2(11600, 8, $(-6.931471805599453e-01))
+REPEAT2(11616, 8, $(-2.3190468138462996e-17))
+REPEAT2(11632, 8, $(2.5061046804265963e-08))
+REPEAT8(11648, 8, $(2.762618306631178e-07))
+REPEAT2(11712, 8, $(2.7557381079562443e-06))
+REPEAT8(11776, 8, $(2.480150491315759e-05))
+REPEAT2(11840, 8, $(1.9841269754416145e-04))
+REPEAT8(11904, 8, $(1.3888888931909793e-03))
+REPEAT2(11968, 8, $(8.333333333369091e-03))
+REPEAT8(12032, 8, $(4.166666666657507e-02))
+REPEAT2(12096, 8, $(1.6666666666666632e-01))
+REPEAT8(12160, 8, $(5.000000000000006e-01))
+REPEAT2(12224, 8, $(6.755399441057279e+15))
+REPEAT2(12240, 8, $(1e+00))
+REPEAT2(12256, 8, $0x3ff0000000000000)
+REPEAT2(12272, 8, $(1.152921504606847e+18))
+REPEAT2(12288, 8, $0x8000000000000000)
+REPEAT2(12304, 8, $(2.762618306631178e-07))
+REPEAT2(12320, 8, $(2.480150491315759e-05))
+REPEAT2(12336, 8, $(1.3888888931909793e-03))
+REPEAT2(12352, 8, $(4.166666666657507e-02))
+REPEAT2(12368, 8, $(5.000000000000006e-01))
+REPEAT4(12384, 4, $0x7fffffff)
+REPEAT4(12400, 4, $(-1.76059387e+02))
+REPEAT4(12416, 4, $(1.76059387e+02))
+REPEAT4(12432, 4, $(1.44269502e+00))
+REPEAT16(12480, 4, $(1.25831660e+07))
+REPEAT4(12544, 4, $(1.25831660e+07))
+REPEAT4(12560, 4, $(-6.93147182e-01))
+REPEAT4(12576, 4, $(1.90465421e-09))
+REPEAT4(12592, 4, $(6.90956716e-04))
+REPEAT16(12608, 4, $(4.18436108e-03))
+REPEAT16(12672, 4, $(2.08341423e-02))
+REPEAT16(12736, 4, $(8.33326057e-02))
+REPEAT16(12800, 4, $(2.49999970e-01))
+REPEAT16(12864, 4, $(5.00000000e-01))
+REPEAT4(12928, 4, $(2.50000000e-01))
+REPEAT4(12944, 4, $(1.00000000e+00))
+REPEAT4(12960, 4, $(4.18436108e-03))
+REPEAT4(12976, 4, $(2.08341423e-02))
+REPEAT4(12992, 4, $(8.33326057e-02))
+REPEAT4(13008, 4, $(2.49999970e-01))
+REPEAT4(13024, 4, $(5.00000000e-01))
+REPEAT2(13040, 8, $0x7fffffffffffffff)
+REPEAT2(13056, 8, $(-1.4181791314256482e+03))
+REPEAT2(13072, 8, $(1.4181791314256482e+03))
+REPEAT2(13088, 8, $(1.4426950408889634e+00))
+REPEAT8(13120, 8, $(6.75539944105779e+15))
+REPEAT2(13184, 8, $(6.75539944105779e+15))
+REPEAT2(13200, 8, $(-6.931471805599453e-01))
+REPEAT2(13216, 8, $(-2.3190468138462996e-17))
+REPEAT2(13232, 8, $(1.2501768296751437e-08))
+REPEAT8(13248, 8, $(1.381524556289363e-07))
+REPEAT8(13312, 8, $(1.3778786864668578e-06))
+REPEAT8(13376, 8, $(1.2400746218886245e-05))
+REPEAT8(13440, 8, $(9.920634762090241e-05))
+REPEAT8(13504, 8, $(6.944444472139651e-04))
+REPEAT8(13568, 8, $(4.166666666741727e-03))
+REPEAT8(13632, 8, $(2.083333333326368e-02))
+REPEAT8(13696, 8, $(8.333333333333219e-02))
+REPEAT8(13760, 8, $(2.5000000000000056e-01))
+REPEAT8(13824, 8, $(5e-01))
+REPEAT2(13888, 8, $(2.5e-01))
+REPEAT2(13904, 8, $(1e+00))
+REPEAT2(13920, 8, $(1.381524556289363e-07))
+REPEAT2(13936, 8, $(1.3778786864668578e-06))
+REPEAT2(13952, 8, $(1.2400746218886245e-05))
+REPEAT2(13968, 8, $(9.920634762090241e-05))
+REPEAT2(13984, 8, $(6.944444472139651e-04))
+REPEAT2(14000, 8, $(4.166666666741727e-03))
+REPEAT2(14016, 8, $(2.083333333326368e-02))
+REPEAT2(14032, 8, $(8.333333333333219e-02))
+REPEAT2(14048, 8, $(2.5000000000000056e-01))
+REPEAT2(14064, 8, $(5e-01))
+REPEAT4(14080, 4, $(1.00000000e+00))
+REPEAT4(14096, 4, $(2.00000000e+00))
+REPEAT4(14112, 4, $0x7fffffff)
+REPEAT4(14128, 4, $(2.98710793e-01))
+REPEAT4(14144, 4, $(1.15292150e+18))
+REPEAT4(14160, 4, $0x4b400000)
+REPEAT4(14176, 4, $(1.25830390e+07))
+REPEAT4(14192, 4, $0x4afb0d)
+REPEAT4(14208, 4, $0x7f800000)
+REPEAT4(14224, 4, $(6.93147182e-01))
+REPEAT4(14240, 4, $0x3f800000)
+REPEAT4(14256, 4, $0x40800000)
+REPEAT4(14272, 4, $(2.50000000e-01))
+REPEAT4(14288, 4, $(-1.00000000e+00))
+REPEAT4(14304, 4, $(3.99775773e-01))
+REPEAT4(14320, 4, $(6.66667759e-01))
+REPEAT4(14336, 4, $0x80000000)
+REPEAT2(14352, 8, $(1e+00))
+REPEAT2(14368, 8, $(2e+00))
+REPEAT2(14384, 8, $0x7fffffffffffffff)
+REPEAT2(14400, 8, $(1.4798315588598687e-01))
+REPEAT2(14416, 8, $(1.152921504606847e+18))
+REPEAT2(14432, 8, $0x4338000000000000)
+REPEAT2(14448, 8, $(6.755399441056767e+15))
+REPEAT2(14464, 8, $0x95f619980c433)
+REPEAT2(14480, 8, $0x7ff0000000000000)
+REPEAT2(14496, 8, $0x3ff0000000000000)
+REPEAT2(14512, 8, $0x4010000000000000)
+REPEAT2(14528, 8, $(2.5e-01))
+REPEAT2(14544, 8, $(-1e+00))
+REPEAT2(14560, 8, $(1.5313827495362983e-01))
+REPEAT2(14576, 8, $(1.8183572500967965e-01))
+REPEAT2(14592, 8, $(2.2222198426816198e-01))
+REPEAT2(14608, 8, $(2.857142874370161e-01))
+REPEAT2(14624, 8, $(3.9999999999409314e-01))
+REPEAT2(14640, 8, $(6.666666666666735e-01))
+REPEAT2(14656, 8, $(6.931471805599453e-01))
+REPEAT2(14672, 8, $0x8000000000000000)
+REPEAT4(14688, 4, $0x7fffffff)
+REPEAT4(14704, 4, $(1.15292150e+18))
+REPEAT4(14720, 4, $(1.00000000e+00))
+REPEAT16(14784, 4, $(1.00000000e+00))
+REPEAT2(14848, 8, $0x7fffffffffffffff)
+REPEAT2(14864, 8, $(1.152921504606847e+18))
+REPEAT2(14880, 8, $(1e+00))
+REPEAT8(14912, 8, $(1e+00))
+REPEAT4(14976, 4, $0x7fffffff)
+REPEAT4(14992, 4, $(1.00000000e+00))
+REPEAT4(15008, 4, $(2.92073609e-03))
+REPEAT16(15040, 4, $(-1.63676981e-02))
+REPEAT4(15104, 4, $(-1.63676981e-02))
+REPEAT4(15120, 4, $(4.32108156e-02))
+REPEAT4(15136, 4, $(-7.55206943e-02))
+REPEAT4(15152, 4, $(1.06659114e-01))
+REPEAT4(15168, 4, $(-1.42110258e-01))
+REPEAT4(15184, 4, $(1.99937686e-01))
+REPEAT4(15200, 4, $(-3.33331525e-01))
+REPEAT4(15216, 4, $(1.57079637e+00))
 REPEAT4(15232, 4, $0x80000000)
-REPEAT2(15248, 8, $(1e+00))
-REPEAT2(15264, 8, $(2e+00))
-REPEAT2(15280, 8, $0x7fffffffffffffff)
-REPEAT2(15296, 8, $(1.4798315588598687e-01))
-REPEAT2(15312, 8, $(1.152921504606847e+18))
-REPEAT2(15328, 8, $0x4338000000000000)
-REPEAT2(15344, 8, $(6.755399441056767e+15))
-REPEAT2(15360, 8, $0x95f619980c433)
-REPEAT2(15376, 8, $0x7ff0000000000000)
-REPEAT2(15392, 8, $0x3ff0000000000000)
-REPEAT2(15408, 8, $0x4010000000000000)
-REPEAT2(15424, 8, $(2.5e-01))
-REPEAT2(15440, 8, $(-1e+00))
-REPEAT2(15456, 8, $(1.5313827495362983e-01))
-REPEAT2(15472, 8, $(1.8183572500967965e-01))
-REPEAT2(15488, 8, $(2.2222198426816198e-01))
-REPEAT2(15504, 8, $(2.857142874370161e-01))
-REPEAT2(15520, 8, $(3.9999999999409314e-01))
-REPEAT2(15536, 8, $(6.666666666666735e-01))
-REPEAT2(15552, 8, $(6.931471805599453e-01))
-REPEAT2(15568, 8, $0x8000000000000000)
-REPEAT4(15584, 4, $0x7fffffff)
-REPEAT4(15600, 4, $(1.15292150e+18))
-REPEAT4(15616, 4, $(1.00000000e+00))
-REPEAT16(15680, 4, $(1.00000000e+00))
-REPEAT2(15744, 8, $0x7fffffffffffffff)
-REPEAT2(15760, 8, $(1.152921504606847e+18))
-REPEAT2(15776, 8, $(1e+00))
-REPEAT8(15808, 8, $(1e+00))
-REPEAT4(15872, 4, $0x7fffffff)
-REPEAT4(15888, 4, $(1.00000000e+00))
-REPEAT4(15904, 4, $(2.92073609e-03))
-REPEAT16(15936, 4, $(-1.63676981e-02))
-REPEAT4(16000, 4, $(-1.63676981e-02))
-REPEAT4(16016, 4, $(4.32108156e-02))
-REPEAT4(16032, 4, $(-7.55206943e-02))
-REPEAT4(16048, 4, $(1.06659114e-01))
-REPEAT4(16064, 4, $(-1.42110258e-01))
-REPEAT4(16080, 4, $(1.99937686e-01))
-REPEAT4(16096, 4, $(-3.33331525e-01))
-REPEAT4(16112, 4, $(1.57079637e+00))
-REPEAT4(16128, 4, $0x80000000)
-REPEAT2(16144, 8, $0x7fffffffffffffff)
-REPEAT2(16160, 8, $(1e+00))
-REPEAT2(16176, 8, $(-2.0249288015211804e-05))
-REPEAT8(16192, 8, $(2.2293661692276794e-04))
-REPEAT8(16256, 8, $(-1.163706638131418e-03))
-REPEAT8(16320, 8, $(3.8550280086180745e-03))
-REPEAT8(16384, 8, $(-9.182887405473603e-03))
-REPEAT8(16448, 8, $(1.6975909259182104e-02))
-REPEAT8(16512, 8, $(-2.582478524889626e-02))
-REPEAT8(16576, 8, $(3.40663714367943e-02))
-REPEAT8(16640, 8, $(-4.0925596990227034e-02))
-REPEAT8(16704, 8, $(4.673916966512278e-02))
-REPEAT8(16768, 8, $(-5.2392227426452054e-02))
-REPEAT8(16832, 8, $(5.877305373929632e-02))
-REPEAT8(16896, 8, $(-6.66585995838061e-02))
-REPEAT8(16960, 8, $(7.692212883489397e-02))
-REPEAT8(17024, 8, $(-9.090901231947283e-02))
-REPEAT8(17088, 8, $(1.111111067862044e-01))
-REPEAT2(17152, 8, $(-1.4285714271334457e-01))
-REPEAT2(17168, 8, $(-1.163706638131418e-03))
-REPEAT2(17184, 8, $(1.9999999999755128e-01))
-REPEAT2(17200, 8, $(-3.333333333333186e-01))
-REPEAT2(17216, 8, $(3.8550280086180745e-03))
-REPEAT2(17232, 8, $(1.5707963267948966e+00))
-REPEAT2(17248, 8, $0x8000000000000000)
-REPEAT8(17280, 8, $(-1.4285714271334457e-01))
-REPEAT8(17344, 8, $(1.9999999999755128e-01))
-REPEAT8(17408, 8, $(-3.333333333333186e-01))
-REPEAT2(17472, 8, $(2.2293661692276794e-04))
-REPEAT2(17488, 8, $(-9.182887405473603e-03))
-REPEAT2(17504, 8, $(1.6975909259182104e-02))
-REPEAT2(17520, 8, $(-2.582478524889626e-02))
-REPEAT2(17536, 8, $(3.40663714367943e-02))
-REPEAT2(17552, 8, $(-4.0925596990227034e-02))
-REPEAT2(17568, 8, $(4.673916966512278e-02))
-REPEAT2(17584, 8, $(-5.2392227426452054e-02))
-REPEAT2(17600, 8, $(5.877305373929632e-02))
-REPEAT2(17616, 8, $(-6.66585995838061e-02))
-REPEAT2(17632, 8, $(7.692212883489397e-02))
-REPEAT2(17648, 8, $(-9.090901231947283e-02))
-REPEAT2(17664, 8, $(1.111111067862044e-01))
-REPEAT4(17680, 4, $(1.00000000e+00))
-REPEAT4(17696, 4, $0x80000000)
-REPEAT4(17712, 4, $(-5.59042208e-04))
-REPEAT4(17728, 4, $0x7fffffff)
-REPEAT4(17744, 4, $(4.00000000e+00))
-REPEAT4(17760, 4, $(-1.15696120e-03))
-REPEAT4(17776, 4, $(1.44269502e+00))
-REPEAT16(17792, 4, $(9.04630497e-03))
-REPEAT16(17856, 4, $(-4.10471447e-02))
-REPEAT16(17920, 4, $(-8.43218088e-01))
-REPEAT16(17984, 4, $(-2.63895988e+00))
-REPEAT16(18048, 4, $(-1.84960556e+00))
-REPEAT16(18112, 4, $(1.25830390e+07))
-REPEAT4(18176, 4, $(1.25830390e+07))
-REPEAT4(18192, 4, $(-6.93147182e-01))
-REPEAT4(18208, 4, $(1.90465421e-09))
-REPEAT4(18224, 4, $(1.38191343e-03))
-REPEAT16(18240, 4, $(8.36872216e-03))
-REPEAT16(18304, 4, $(4.16682847e-02))
-REPEAT16(18368, 4, $(1.66665211e-01))
-REPEAT16(18432, 4, $(4.99999940e-01))
-REPEAT16(18496, 4, $(1.00000000e+00))
-REPEAT16(18560, 4, $(4.90891095e-03))
-REPEAT16(18624, 4, $(-2.67052185e-02))
-REPEAT16(18688, 4, $(1.12800173e-01))
-REPEAT16(18752, 4, $(-3.76123130e-01))
-REPEAT16(18816, 4, $(1.28379121e-01))
-REPEAT4(18880, 4, $(9.04630497e-03))
-REPEAT4(18896, 4, $(-4.10471447e-02))
-REPEAT4(18912, 4, $(-8.43218088e-01))
-REPEAT4(18928, 4, $(-2.63895988e+00))
-REPEAT4(18944, 4, $(-1.84960556e+00))
-REPEAT4(18960, 4, $(8.36872216e-03))
-REPEAT4(18976, 4, $(4.16682847e-02))
-REPEAT4(18992, 4, $(1.66665211e-01))
-REPEAT4(19008, 4, $(4.99999940e-01))
-REPEAT4(19024, 4, $(4.90891095e-03))
-REPEAT4(19040, 4, $(-2.67052185e-02))
-REPEAT4(19056, 4, $(1.12800173e-01))
-REPEAT4(19072, 4, $(-3.76123130e-01))
-REPEAT4(19088, 4, $(1.28379121e-01))
-REPEAT2(19104, 8, $(1e+00))
-REPEAT2(19120, 8, $(2.5003536593502875e-08))
-REPEAT2(19136, 8, $0x7fffffffffffffff)
-REPEAT2(19152, 8, $(6e+00))
-REPEAT2(19168, 8, $(1.6342264355098524e-11))
-REPEAT8(19200, 8, $(-3.432269230051001e-10))
-REPEAT8(19264, 8, $(3.0409444448857948e-09))
-REPEAT8(19328, 8, $(-1.3077817393833136e-08))
-REPEAT8(19392, 8, $(5.4611489444909e-09))
-REPEAT8(19456, 8, $(3.024463070743193e-07))
-REPEAT8(19520, 8, $(-2.264082655463252e-06))
-REPEAT8(19584, 8, $(9.802169071939278e-06))
-REPEAT8(19648, 8, $(-2.7293197254989697e-05))
-REPEAT8(19712, 8, $(2.63450884939171e-05))
-REPEAT8(19776, 8, $(2.3729871626099498e-04))
-REPEAT8(19840, 8, $(-1.9778968519968314e-03))
-REPEAT8(19904, 8, $(1.0033824488830993e-02))
-REPEAT8(19968, 8, $(-4.1561097960622746e-02))
-REPEAT8(20032, 8, $(-8.431072563624911e-01))
-REPEAT8(20096, 8, $(-2.6389675142347193e+00))
-REPEAT8(20160, 8, $(-1.8496055099332485e+00))
-REPEAT2(20224, 8, $(1.4426950408889634e+00))
-REPEAT8(20288, 8, $(6.755399441056767e+15))
-REPEAT2(20352, 8, $(6.755399441056767e+15))
-REPEAT2(20368, 8, $(-6.931471805599453e-01))
-REPEAT2(20384, 8, $(-2.3190468138462996e-17))
-REPEAT8(20416, 8, $(2.763049112578726e-07))
-REPEAT8(20480, 8, $(2.7557573729337156e-06))
-REPEAT8(20544, 8, $(2.480149243777249e-05))
-REPEAT8(20608, 8, $(1.9841269524180482e-04))
-REPEAT8(20672, 8, $(1.3888888944279302e-03))
-REPEAT8(20736, 8, $(8.333333333483454e-03))
-REPEAT8(20800, 8, $(4.166666666652736e-02))
-REPEAT8(20864, 8, $(1.6666666666666438e-01))
-REPEAT8(20928, 8, $(5.000000000000011e-01))
-REPEAT8(20992, 8, $(1e+00))
-REPEAT2(21056, 8, $0x8000000000000000)
-REPEAT2(21072, 8, $(-7.56679401159106e-10))
-REPEAT8(21120, 8, $(1.3595833411092199e-08))
-REPEAT8(21184, 8, $(-1.617944601275609e-07))
-REPEAT8(21248, 8, $(1.64435968383937e-06))
-REPEAT8(21312, 8, $(-1.4924424302187028e-05))
-REPEAT8(21376, 8, $(1.2055278549107483e-04))
-REPEAT8(21440, 8, $(-8.548325427541515e-04))
-REPEAT8(21504, 8, $(5.223977595718516e-03))
-REPEAT8(21568, 8, $(-2.686617064186045e-02))
-REPEAT8(21632, 8, $(1.1283791670936515e-01))
-REPEAT8(21696, 8, $(-3.761263890318334e-01))
-REPEAT8(21760, 8, $(1.2837916709551256e-01))
-REPEAT2(21824, 8, $(-3.432269230051001e-10))
-REPEAT2(21840, 8, $(3.0409444448857948e-09))
-REPEAT2(21856, 8, $(-1.3077817393833136e-08))
-REPEAT2(21872, 8, $(5.4611489444909e-09))
-REPEAT2(21888, 8, $(3.024463070743193e-07))
-REPEAT2(21904, 8, $(-2.264082655463252e-06))
-REPEAT2(21920, 8, $(9.802169071939278e-06))
-REPEAT2(21936, 8, $(-2.7293197254989697e-05))
-REPEAT2(21952, 8, $(2.63450884939171e-05))
-REPEAT2(21968, 8, $(2.3729871626099498e-04))
-REPEAT2(21984, 8, $(-1.9778968519968314e-03))
-REPEAT2(22000, 8, $(1.0033824488830993e-02))
-REPEAT2(22016, 8, $(-4.1561097960622746e-02))
-REPEAT2(22032, 8, $(-8.431072563624911e-01))
-REPEAT2(22048, 8, $(-2.6389675142347193e+00))
-REPEAT2(22064, 8, $(-1.8496055099332485e+00))
-REPEAT2(22080, 8, $(2.763049112578726e-07))
-REPEAT2(22096, 8, $(2.7557573729337156e-06))
-REPEAT2(22112, 8, $(2.480149243777249e-05))
-REPEAT2(22128, 8, $(1.9841269524180482e-04))
-REPEAT2(22144, 8, $(1.3888888944279302e-03))
-REPEAT2(22160, 8, $(8.333333333483454e-03))
-REPEAT2(22176, 8, $(4.166666666652736e-02))
-REPEAT2(22192, 8, $(1.6666666666666438e-01))
-REPEAT2(22208, 8, $(5.000000000000011e-01))
-REPEAT2(22224, 8, $(1.3595833411092199e-08))
-REPEAT2(22240, 8, $(-1.617944601275609e-07))
-REPEAT2(22256, 8, $(1.64435968383937e-06))
-REPEAT2(22272, 8, $(-1.4924424302187028e-05))
-REPEAT2(22288, 8, $(1.2055278549107483e-04))
-REPEAT2(22304, 8, $(-8.548325427541515e-04))
-REPEAT2(22320, 8, $(5.223977595718516e-03))
-REPEAT2(22336, 8, $(-2.686617064186045e-02))
-REPEAT2(22352, 8, $(1.1283791670936515e-01))
-REPEAT2(22368, 8, $(-3.761263890318334e-01))
-REPEAT2(22384, 8, $(1.2837916709551256e-01))
-REPEAT4(22400, 4, $(1.25830710e+07))
-REPEAT4(22416, 4, $0x7fffffff)
-REPEAT4(22432, 4, $(-6.93147182e-01))
-REPEAT4(22448, 4, $(1.05000000e+01))
-REPEAT4(22464, 4, $(1.90465421e-09))
-REPEAT4(22480, 4, $0x80000000)
-REPEAT4(22496, 4, $(3.21751794e-13))
-REPEAT4(22512, 4, $(-1.12837923e+00))
-REPEAT16(22528, 4, $(1.12837923e+00))
-REPEAT4(22592, 4, $(-1.10210403e+02))
-REPEAT4(22608, 4, $(1.44269502e+00))
-REPEAT16(22656, 4, $(1.25830710e+07))
-REPEAT16(22720, 4, $(1.94849497e-12))
-REPEAT16(22784, 4, $(9.70165354e-12))
-REPEAT16(22848, 4, $(3.88047684e-11))
-REPEAT16(22912, 4, $(1.16415308e-10))
-REPEAT16(22976, 4, $(2.32830644e-10))
-REPEAT4(23040, 4, $(1.12837923e+00))
-REPEAT4(23056, 4, $(1.94849497e-12))
-REPEAT4(23072, 4, $(9.70165354e-12))
-REPEAT4(23088, 4, $(3.88047684e-11))
-REPEAT4(23104, 4, $(1.16415308e-10))
-REPEAT4(23120, 4, $(2.32830644e-10))
-REPEAT2(23136, 8, $(1.3554444347248313e-27))
-REPEAT2(23152, 8, $0x7fffffffffffffff)
-REPEAT2(23168, 8, $(2.75e+01))
-REPEAT2(23184, 8, $0x8000000000000000)
-REPEAT2(23200, 8, $(-1.1283791670955126e+00))
-REPEAT2(23216, 8, $(-7.534509852686606e+02))
-REPEAT2(23232, 8, $(1.4426950408889634e+00))
-REPEAT2(23248, 8, $(6.755399441056831e+15))
-REPEAT2(23264, 8, $(-6.931471805599453e-01))
-REPEAT2(23280, 8, $(-2.3190468138462996e-17))
-REPEAT8(23296, 8, $(1.1283791670955126e+00))
-REPEAT8(23360, 8, $(6.755399441056831e+15))
-REPEAT8(23424, 8, $(1.497851925271e-26))
-REPEAT8(23488, 8, $(1.4938990652888405e-25))
-REPEAT8(23552, 8, $(1.3444915990957871e-24))
-REPEAT8(23616, 8, $(1.0755973761493455e-23))
-REPEAT8(23680, 8, $(7.529181783398762e-23))
-REPEAT8(23744, 8, $(4.517509052104316e-22))
-REPEAT8(23808, 8, $(2.2587545260039157e-21))
-REPEAT8(23872, 8, $(9.035018104045746e-21))
-REPEAT8(23936, 8, $(2.710505431213767e-20))
-REPEAT8(24000, 8, $(5.421010862427522e-20))
-REPEAT2(24064, 8, $(5.421010862427522e-20))
-REPEAT2(24080, 8, $(1.1283791670955126e+00))
-REPEAT2(24096, 8, $(1.497851925271e-26))
-REPEAT2(24112, 8, $(1.4938990652888405e-25))
-REPEAT2(24128, 8, $(1.3444915990957871e-24))
-REPEAT2(24144, 8, $(1.0755973761493455e-23))
-REPEAT2(24160, 8, $(7.529181783398762e-23))
-REPEAT2(24176, 8, $(4.517509052104316e-22))
-REPEAT2(24192, 8, $(2.2587545260039157e-21))
-REPEAT2(24208, 8, $(9.035018104045746e-21))
-REPEAT2(24224, 8, $(2.710505431213767e-20))
-REPEAT4(24240, 4, $0x7fffffff)
-REPEAT4(24256, 4, $(1.05000000e+01))
-REPEAT4(24272, 4, $(3.50000000e+00))
-REPEAT4(24288, 4, $(1.00000000e+00))
-REPEAT4(24304, 4, $(5.00000000e-01))
-REPEAT4(24320, 4, $(4.95294899e-01))
-REPEAT4(24336, 4, $(-5.50402582e-01))
-REPEAT4(24352, 4, $(1.44269502e+00))
-REPEAT4(24368, 4, $(1.25831660e+07))
-REPEAT4(24384, 4, $(-8.31701696e-01))
-REPEAT4(24400, 4, $0x80000000)
-REPEAT4(24416, 4, $(2.87456822e+00))
-REPEAT4(24432, 4, $(-6.93147182e-01))
-REPEAT4(24448, 4, $(-4.55745792e+00))
-REPEAT4(24464, 4, $(1.90465421e-09))
-REPEAT4(24480, 4, $(5.09382534e+00))
-REPEAT4(24496, 4, $(1.38682872e-03))
-REPEAT4(24512, 4, $(8.36642273e-03))
-REPEAT4(24528, 4, $(-4.38855171e+00))
-REPEAT4(24544, 4, $(4.16674651e-02))
-REPEAT4(24560, 4, $(2.97442865e+00))
-REPEAT4(24576, 4, $(1.66665450e-01))
-REPEAT4(24592, 4, $(-1.52943361e+00))
-REPEAT4(24608, 4, $(4.99999970e-01))
-REPEAT4(24624, 4, $(4.84698474e-01))
-REPEAT4(24640, 4, $(2.00000000e+00))
-REPEAT4(24656, 4, $(0.00000000e+00))
-REPEAT2(24672, 8, $0x7fffffffffffffff)
-REPEAT2(24688, 8, $(2.75e+01))
-REPEAT2(24704, 8, $(3.5e+00))
-REPEAT2(24720, 8, $(5e-01))
-REPEAT2(24736, 8, $(1.0450685279340788e-02))
-REPEAT2(24752, 8, $(1.7099189998175248e-02))
-REPEAT2(24768, 8, $(-1.6892752848383142e-02))
-REPEAT2(24784, 8, $(-4.075673375010755e-02))
-REPEAT2(24800, 8, $(2.1652527998049387e-02))
-REPEAT2(24816, 8, $(1e+00))
-REPEAT2(24832, 8, $(6.799665932566006e-02))
-REPEAT2(24848, 8, $(-3.761950858625614e-02))
-REPEAT2(24864, 8, $(-1.0621324050868783e-01))
-REPEAT2(24880, 8, $(9.135195274811309e-02))
-REPEAT2(24896, 8, $(1.4426950408889634e+00))
-REPEAT2(24912, 8, $(6.75539944105779e+15))
-REPEAT2(24928, 8, $(1.5307390131964965e-01))
-REPEAT2(24944, 8, $0x8000000000000000)
-REPEAT2(24960, 8, $(-2.5178174483105165e-01))
-REPEAT2(24976, 8, $(-6.931471805599453e-01))
-REPEAT2(24992, 8, $(-1.2296692395160876e-01))
-REPEAT2(25008, 8, $(-2.3190468138462996e-17))
-REPEAT2(25024, 8, $(6.394136197255624e-01))
-REPEAT2(25040, 8, $(2.5061046804265963e-08))
-REPEAT2(25056, 8, $(2.762618306631178e-07))
-REPEAT2(25072, 8, $(-4.744679445934395e-01))
-REPEAT2(25088, 8, $(2.7557381079562443e-06))
-REPEAT2(25104, 8, $(-8.418111432858527e-01))
-REPEAT2(25120, 8, $(2.480150491315759e-05))
-REPEAT2(25136, 8, $(2.865619931700185e+00))
-REPEAT2(25152, 8, $(1.9841269754416145e-04))
-REPEAT2(25168, 8, $(-4.557502818409453e+00))
-REPEAT2(25184, 8, $(1.3888888931909793e-03))
-REPEAT2(25200, 8, $(5.094212331609944e+00))
-REPEAT2(25216, 8, $(8.333333333369091e-03))
-REPEAT2(25232, 8, $(-4.388539736372982e+00))
-REPEAT2(25248, 8, $(4.166666666657507e-02))
-REPEAT2(25264, 8, $(2.9744226294124885e+00))
-REPEAT2(25280, 8, $(1.6666666666666632e-01))
-REPEAT2(25296, 8, $(-1.5294337000350948e+00))
-REPEAT2(25312, 8, $(5.000000000000006e-01))
-REPEAT2(25328, 8, $(4.846984897423087e-01))
-REPEAT2(25344, 8, $(2e+00))
-REPEAT2(25360, 8, $(0e+00))
-REPEAT4(25376, 4, $0x80000000)
-REPEAT4(25392, 4, $(2.00000000e+00))
-REPEAT4(25408, 4, $(6.66666687e-01))
-REPEAT4(25424, 4, $0x7fffffff)
-REPEAT4(25440, 4, $(8.38860800e+06))
-REPEAT4(25456, 4, $(1.17549435e-38))
-REPEAT4(25472, 4, $0x4afb0d)
-REPEAT4(25488, 4, $0x4b400000)
-REPEAT4(25504, 4, $(1.25830390e+07))
-REPEAT4(25520, 4, $(2.30000000e+01))
-REPEAT4(25536, 4, $0x7f800000)
-REPEAT4(25552, 4, $0x3f800000)
-REPEAT4(25568, 4, $(1.00000000e+00))
-REPEAT4(25584, 4, $(2.34196737e-01))
-REPEAT4(25600, 4, $(2.85470903e-01))
-REPEAT4(25616, 4, $(4.00001526e-01))
-REPEAT4(25632, 4, $(-1.98682155e-08))
-REPEAT4(25648, 4, $(1.42860677e-06))
-REPEAT4(25664, 4, $(6.93145752e-01))
-REPEAT4(25680, 4, $(0.00000000e+00))
-REPEAT4(25696, 4, $0xff800000)
-REPEAT2(25712, 8, $0x8000000000000000)
-REPEAT2(25728, 8, $0x7fffffffffffffff)
-REPEAT2(25744, 8, $(4.503599627370496e+15))
-REPEAT2(25760, 8, $(2.2250738585072014e-308))
-REPEAT2(25776, 8, $0x95f619980c433)
-REPEAT2(25792, 8, $0x4338000000000000)
-REPEAT2(25808, 8, $(6.755399441056767e+15))
-REPEAT2(25824, 8, $(5.2e+01))
-REPEAT2(25840, 8, $0x7ff0000000000000)
-REPEAT2(25856, 8, $0x3ff0000000000000)
-REPEAT2(25872, 8, $(1e+00))
-REPEAT2(25888, 8, $(2e+00))
-REPEAT2(25904, 8, $(1.3196837572155498e-01))
-REPEAT2(25920, 8, $(1.325676440935063e-01))
-REPEAT2(25936, 8, $(1.5386759554576912e-01))
-REPEAT2(25952, 8, $(1.8181784320408645e-01))
-REPEAT2(25968, 8, $(2.2222222520437623e-01))
-REPEAT2(25984, 8, $(2.857142857009681e-01))
-REPEAT2(26000, 8, $(4.000000000000226e-01))
-REPEAT2(26016, 8, $(6.666666666666666e-01))
-REPEAT2(26032, 8, $(3.700743415417188e-17))
-REPEAT2(26048, 8, $(5.497923018708371e-14))
-REPEAT2(26064, 8, $(6.931471805598903e-01))
-REPEAT2(26080, 8, $(0e+00))
-REPEAT2(26096, 8, $0xfff0000000000000)
-REPEAT4(26112, 4, $(1.00000000e+00))
-REPEAT4(26128, 4, $(0.00000000e+00))
-REPEAT4(26144, 4, $(1.76059387e+02))
-REPEAT4(26160, 4, $(-1.84467441e+19))
-REPEAT4(26176, 4, $(1.84467441e+19))
-REPEAT4(26192, 4, $(-1.76059387e+02))
-REPEAT4(26208, 4, $(1.44269502e+00))
-REPEAT16(26240, 4, $(1.25831660e+07))
-REPEAT4(26304, 4, $(1.25831660e+07))
-REPEAT4(26320, 4, $0x80000000)
-REPEAT4(26336, 4, $(-6.93147182e-01))
-REPEAT4(26352, 4, $(1.90465421e-09))
-REPEAT4(26368, 4, $0x7fffffff)
-REPEAT4(26384, 4, $(1.38682872e-03))
-REPEAT16(26432, 4, $(8.36642273e-03))
-REPEAT16(26496, 4, $(4.16674651e-02))
-REPEAT16(26560, 4, $(1.66665450e-01))
-REPEAT16(26624, 4, $(4.99999970e-01))
-REPEAT4(26688, 4, $(1.67772160e+07))
-REPEAT4(26704, 4, $(8.38860800e+06))
-REPEAT4(26720, 4, $0xff800000)
-REPEAT4(26736, 4, $0x7fc00000)
-REPEAT4(26752, 4, $(8.36642273e-03))
-REPEAT4(26768, 4, $(4.16674651e-02))
-REPEAT4(26784, 4, $(1.66665450e-01))
-REPEAT4(26800, 4, $(4.99999970e-01))
-REPEAT2(26816, 8, $(1e+00))
-REPEAT2(26832, 8, $(0e+00))
-REPEAT2(26848, 8, $(1.4181791314256482e+03))
-REPEAT2(26864, 8, $(-1.8446744073709552e+19))
-REPEAT2(26880, 8, $(1.8446744073709552e+19))
-REPEAT2(26896, 8, $(-1.4181791314256482e+03))
-REPEAT2(26912, 8, $(1.4426950408889634e+00))
-REPEAT8(26944, 8, $(6.75539944105779e+15))
-REPEAT2(27008, 8, $(6.75539944105779e+15))
-REPEAT2(27024, 8, $0x8000000000000000)
-REPEAT2(27040, 8, $(-6.931471805599453e-01))
-REPEAT2(27056, 8, $(-2.3190468138462996e-17))
-REPEAT2(27072, 8, $0x7fffffffffffffff)
-REPEAT2(27088, 8, $(2.5061046804265963e-08))
-REPEAT8(27136, 8, $(2.762618306631178e-07))
-REPEAT8(27200, 8, $(2.7557381079562443e-06))
-REPEAT8(27264, 8, $(2.480150491315759e-05))
-REPEAT8(27328, 8, $(1.9841269754416145e-04))
-REPEAT8(27392, 8, $(1.3888888931909793e-03))
-REPEAT8(27456, 8, $(8.333333333369091e-03))
-REPEAT8(27520, 8, $(4.166666666657507e-02))
-REPEAT8(27584, 8, $(1.6666666666666632e-01))
-REPEAT8(27648, 8, $(5.000000000000006e-01))
-REPEAT2(27712, 8, $(9.007199254740992e+15))
-REPEAT2(27728, 8, $(4.503599627370496e+15))
-REPEAT2(27744, 8, $0xfff0000000000000)
-REPEAT2(27760, 8, $0x7ff8000000000000)
-REPEAT2(27776, 8, $(2.762618306631178e-07))
-REPEAT2(27792, 8, $(2.7557381079562443e-06))
-REPEAT2(27808, 8, $(2.480150491315759e-05))
-REPEAT2(27824, 8, $(1.9841269754416145e-04))
-REPEAT2(27840, 8, $(1.3888888931909793e-03))
-REPEAT2(27856, 8, $(8.333333333369091e-03))
-REPEAT2(27872, 8, $(4.166666666657507e-02))
-REPEAT2(27888, 8, $(1.6666666666666632e-01))
-REPEAT2(27904, 8, $(5.000000000000006e-01))
-REPEAT4(27920, 4, $(0.00000000e+00))
-REPEAT2(27936, 8, $(0e+00))
-REPEAT4(27952, 4, $(0.00000000e+00))
-REPEAT2(27968, 8, $(0e+00))
-REPEAT4(27984, 4, $(5.00000000e-01))
-REPEAT2(28000, 8, $(5e-01))
-REPEAT4(28016, 4, $0x7fffffff)
-REPEAT4(28032, 4, $(0.00000000e+00))
-REPEAT4(28048, 4, $0xff800000)
-REPEAT2(28064, 8, $0x7fffffffffffffff)
-REPEAT2(28080, 8, $(0e+00))
-REPEAT2(28096, 8, $0xfff0000000000000)
-GLOBL pool<>(SB), RODATA|NOPTR, $28112
+REPEAT2(15248, 8, $0x7fffffffffffffff)
+REPEAT2(15264, 8, $(1e+00))
+REPEAT2(15280, 8, $(-2.0249288015211804e-05))
+REPEAT8(15296, 8, $(2.2293661692276794e-04))
+REPEAT8(15360, 8, $(-1.163706638131418e-03))
+REPEAT8(15424, 8, $(3.8550280086180745e-03))
+REPEAT8(15488, 8, $(-9.182887405473603e-03))
+REPEAT8(15552, 8, $(1.6975909259182104e-02))
+REPEAT8(15616, 8, $(-2.582478524889626e-02))
+REPEAT8(15680, 8, $(3.40663714367943e-02))
+REPEAT8(15744, 8, $(-4.0925596990227034e-02))
+REPEAT8(15808, 8, $(4.673916966512278e-02))
+REPEAT8(15872, 8, $(-5.2392227426452054e-02))
+REPEAT8(15936, 8, $(5.877305373929632e-02))
+REPEAT8(16000, 8, $(-6.66585995838061e-02))
+REPEAT8(16064, 8, $(7.692212883489397e-02))
+REPEAT8(16128, 8, $(-9.090901231947283e-02))
+REPEAT8(16192, 8, $(1.111111067862044e-01))
+REPEAT2(16256, 8, $(-1.4285714271334457e-01))
+REPEAT2(16272, 8, $(-1.163706638131418e-03))
+REPEAT2(16288, 8, $(1.9999999999755128e-01))
+REPEAT2(16304, 8, $(-3.333333333333186e-01))
+REPEAT2(16320, 8, $(3.8550280086180745e-03))
+REPEAT2(16336, 8, $(1.5707963267948966e+00))
+REPEAT2(16352, 8, $0x8000000000000000)
+REPEAT8(16384, 8, $(-1.4285714271334457e-01))
+REPEAT8(16448, 8, $(1.9999999999755128e-01))
+REPEAT8(16512, 8, $(-3.333333333333186e-01))
+REPEAT2(16576, 8, $(2.2293661692276794e-04))
+REPEAT2(16592, 8, $(-9.182887405473603e-03))
+REPEAT2(16608, 8, $(1.6975909259182104e-02))
+REPEAT2(16624, 8, $(-2.582478524889626e-02))
+REPEAT2(16640, 8, $(3.40663714367943e-02))
+REPEAT2(16656, 8, $(-4.0925596990227034e-02))
+REPEAT2(16672, 8, $(4.673916966512278e-02))
+REPEAT2(16688, 8, $(-5.2392227426452054e-02))
+REPEAT2(16704, 8, $(5.877305373929632e-02))
+REPEAT2(16720, 8, $(-6.66585995838061e-02))
+REPEAT2(16736, 8, $(7.692212883489397e-02))
+REPEAT2(16752, 8, $(-9.090901231947283e-02))
+REPEAT2(16768, 8, $(1.111111067862044e-01))
+REPEAT4(16784, 4, $(1.00000000e+00))
+REPEAT4(16800, 4, $0x80000000)
+REPEAT4(16816, 4, $(-5.59042208e-04))
+REPEAT4(16832, 4, $0x7fffffff)
+REPEAT4(16848, 4, $(4.00000000e+00))
+REPEAT4(16864, 4, $(-1.15696120e-03))
+REPEAT4(16880, 4, $(1.44269502e+00))
+REPEAT16(16896, 4, $(9.04630497e-03))
+REPEAT16(16960, 4, $(-4.10471447e-02))
+REPEAT16(17024, 4, $(-8.43218088e-01))
+REPEAT16(17088, 4, $(-2.63895988e+00))
+REPEAT16(17152, 4, $(-1.84960556e+00))
+REPEAT16(17216, 4, $(1.25830390e+07))
+REPEAT4(17280, 4, $(1.25830390e+07))
+REPEAT4(17296, 4, $(-6.93147182e-01))
+REPEAT4(17312, 4, $(1.90465421e-09))
+REPEAT4(17328, 4, $(1.38191343e-03))
+REPEAT16(17344, 4, $(8.36872216e-03))
+REPEAT16(17408, 4, $(4.16682847e-02))
+REPEAT16(17472, 4, $(1.66665211e-01))
+REPEAT16(17536, 4, $(4.99999940e-01))
+REPEAT16(17600, 4, $(1.00000000e+00))
+REPEAT16(17664, 4, $(4.90891095e-03))
+REPEAT16(17728, 4, $(-2.67052185e-02))
+REPEAT16(17792, 4, $(1.12800173e-01))
+REPEAT16(17856, 4, $(-3.76123130e-01))
+REPEAT16(17920, 4, $(1.28379121e-01))
+REPEAT4(17984, 4, $(9.04630497e-03))
+REPEAT4(18000, 4, $(-4.10471447e-02))
+REPEAT4(18016, 4, $(-8.43218088e-01))
+REPEAT4(18032, 4, $(-2.63895988e+00))
+REPEAT4(18048, 4, $(-1.84960556e+00))
+REPEAT4(18064, 4, $(8.36872216e-03))
+REPEAT4(18080, 4, $(4.16682847e-02))
+REPEAT4(18096, 4, $(1.66665211e-01))
+REPEAT4(18112, 4, $(4.99999940e-01))
+REPEAT4(18128, 4, $(4.90891095e-03))
+REPEAT4(18144, 4, $(-2.67052185e-02))
+REPEAT4(18160, 4, $(1.12800173e-01))
+REPEAT4(18176, 4, $(-3.76123130e-01))
+REPEAT4(18192, 4, $(1.28379121e-01))
+REPEAT2(18208, 8, $(1e+00))
+REPEAT2(18224, 8, $(2.5003536593502875e-08))
+REPEAT2(18240, 8, $0x7fffffffffffffff)
+REPEAT2(18256, 8, $(6e+00))
+REPEAT2(18272, 8, $(1.6342264355098524e-11))
+REPEAT8(18304, 8, $(-3.432269230051001e-10))
+REPEAT8(18368, 8, $(3.0409444448857948e-09))
+REPEAT8(18432, 8, $(-1.3077817393833136e-08))
+REPEAT8(18496, 8, $(5.4611489444909e-09))
+REPEAT8(18560, 8, $(3.024463070743193e-07))
+REPEAT8(18624, 8, $(-2.264082655463252e-06))
+REPEAT8(18688, 8, $(9.802169071939278e-06))
+REPEAT8(18752, 8, $(-2.7293197254989697e-05))
+REPEAT8(18816, 8, $(2.63450884939171e-05))
+REPEAT8(18880, 8, $(2.3729871626099498e-04))
+REPEAT8(18944, 8, $(-1.9778968519968314e-03))
+REPEAT8(19008, 8, $(1.0033824488830993e-02))
+REPEAT8(19072, 8, $(-4.1561097960622746e-02))
+REPEAT8(19136, 8, $(-8.431072563624911e-01))
+REPEAT8(19200, 8, $(-2.6389675142347193e+00))
+REPEAT8(19264, 8, $(-1.8496055099332485e+00))
+REPEAT2(19328, 8, $(1.4426950408889634e+00))
+REPEAT8(19392, 8, $(6.755399441056767e+15))
+REPEAT2(19456, 8, $(6.755399441056767e+15))
+REPEAT2(19472, 8, $(-6.931471805599453e-01))
+REPEAT2(19488, 8, $(-2.3190468138462996e-17))
+REPEAT8(19520, 8, $(2.763049112578726e-07))
+REPEAT8(19584, 8, $(2.7557573729337156e-06))
+REPEAT8(19648, 8, $(2.480149243777249e-05))
+REPEAT8(19712, 8, $(1.9841269524180482e-04))
+REPEAT8(19776, 8, $(1.3888888944279302e-03))
+REPEAT8(19840, 8, $(8.333333333483454e-03))
+REPEAT8(19904, 8, $(4.166666666652736e-02))
+REPEAT8(19968, 8, $(1.6666666666666438e-01))
+REPEAT8(20032, 8, $(5.000000000000011e-01))
+REPEAT8(20096, 8, $(1e+00))
+REPEAT2(20160, 8, $0x8000000000000000)
+REPEAT2(20176, 8, $(-7.56679401159106e-10))
+REPEAT8(20224, 8, $(1.3595833411092199e-08))
+REPEAT8(20288, 8, $(-1.617944601275609e-07))
+REPEAT8(20352, 8, $(1.64435968383937e-06))
+REPEAT8(20416, 8, $(-1.4924424302187028e-05))
+REPEAT8(20480, 8, $(1.2055278549107483e-04))
+REPEAT8(20544, 8, $(-8.548325427541515e-04))
+REPEAT8(20608, 8, $(5.223977595718516e-03))
+REPEAT8(20672, 8, $(-2.686617064186045e-02))
+REPEAT8(20736, 8, $(1.1283791670936515e-01))
+REPEAT8(20800, 8, $(-3.761263890318334e-01))
+REPEAT8(20864, 8, $(1.2837916709551256e-01))
+REPEAT2(20928, 8, $(-3.432269230051001e-10))
+REPEAT2(20944, 8, $(3.0409444448857948e-09))
+REPEAT2(20960, 8, $(-1.3077817393833136e-08))
+REPEAT2(20976, 8, $(5.4611489444909e-09))
+REPEAT2(20992, 8, $(3.024463070743193e-07))
+REPEAT2(21008, 8, $(-2.264082655463252e-06))
+REPEAT2(21024, 8, $(9.802169071939278e-06))
+REPEAT2(21040, 8, $(-2.7293197254989697e-05))
+REPEAT2(21056, 8, $(2.63450884939171e-05))
+REPEAT2(21072, 8, $(2.3729871626099498e-04))
+REPEAT2(21088, 8, $(-1.9778968519968314e-03))
+REPEAT2(21104, 8, $(1.0033824488830993e-02))
+REPEAT2(21120, 8, $(-4.1561097960622746e-02))
+REPEAT2(21136, 8, $(-8.431072563624911e-01))
+REPEAT2(21152, 8, $(-2.6389675142347193e+00))
+REPEAT2(21168, 8, $(-1.8496055099332485e+00))
+REPEAT2(21184, 8, $(2.763049112578726e-07))
+REPEAT2(21200, 8, $(2.7557573729337156e-06))
+REPEAT2(21216, 8, $(2.480149243777249e-05))
+REPEAT2(21232, 8, $(1.9841269524180482e-04))
+REPEAT2(21248, 8, $(1.3888888944279302e-03))
+REPEAT2(21264, 8, $(8.333333333483454e-03))
+REPEAT2(21280, 8, $(4.166666666652736e-02))
+REPEAT2(21296, 8, $(1.6666666666666438e-01))
+REPEAT2(21312, 8, $(5.000000000000011e-01))
+REPEAT2(21328, 8, $(1.3595833411092199e-08))
+REPEAT2(21344, 8, $(-1.617944601275609e-07))
+REPEAT2(21360, 8, $(1.64435968383937e-06))
+REPEAT2(21376, 8, $(-1.4924424302187028e-05))
+REPEAT2(21392, 8, $(1.2055278549107483e-04))
+REPEAT2(21408, 8, $(-8.548325427541515e-04))
+REPEAT2(21424, 8, $(5.223977595718516e-03))
+REPEAT2(21440, 8, $(-2.686617064186045e-02))
+REPEAT2(21456, 8, $(1.1283791670936515e-01))
+REPEAT2(21472, 8, $(-3.761263890318334e-01))
+REPEAT2(21488, 8, $(1.2837916709551256e-01))
+REPEAT4(21504, 4, $(1.25830710e+07))
+REPEAT4(21520, 4, $0x7fffffff)
+REPEAT4(21536, 4, $(-6.93147182e-01))
+REPEAT4(21552, 4, $(1.05000000e+01))
+REPEAT4(21568, 4, $(1.90465421e-09))
+REPEAT4(21584, 4, $0x80000000)
+REPEAT4(21600, 4, $(3.21751794e-13))
+REPEAT4(21616, 4, $(-1.12837923e+00))
+REPEAT16(21632, 4, $(1.12837923e+00))
+REPEAT4(21696, 4, $(-1.10210403e+02))
+REPEAT4(21712, 4, $(1.44269502e+00))
+REPEAT16(21760, 4, $(1.25830710e+07))
+REPEAT16(21824, 4, $(1.94849497e-12))
+REPEAT16(21888, 4, $(9.70165354e-12))
+REPEAT16(21952, 4, $(3.88047684e-11))
+REPEAT16(22016, 4, $(1.16415308e-10))
+REPEAT16(22080, 4, $(2.32830644e-10))
+REPEAT4(22144, 4, $(1.12837923e+00))
+REPEAT4(22160, 4, $(1.94849497e-12))
+REPEAT4(22176, 4, $(9.70165354e-12))
+REPEAT4(22192, 4, $(3.88047684e-11))
+REPEAT4(22208, 4, $(1.16415308e-10))
+REPEAT4(22224, 4, $(2.32830644e-10))
+REPEAT2(22240, 8, $(1.3554444347248313e-27))
+REPEAT2(22256, 8, $0x7fffffffffffffff)
+REPEAT2(22272, 8, $(2.75e+01))
+REPEAT2(22288, 8, $0x8000000000000000)
+REPEAT2(22304, 8, $(-1.1283791670955126e+00))
+REPEAT2(22320, 8, $(-7.534509852686606e+02))
+REPEAT2(22336, 8, $(1.4426950408889634e+00))
+REPEAT2(22352, 8, $(6.755399441056831e+15))
+REPEAT2(22368, 8, $(-6.931471805599453e-01))
+REPEAT2(22384, 8, $(-2.3190468138462996e-17))
+REPEAT8(22400, 8, $(1.1283791670955126e+00))
+REPEAT8(22464, 8, $(6.755399441056831e+15))
+REPEAT8(22528, 8, $(1.497851925271e-26))
+REPEAT8(22592, 8, $(1.4938990652888405e-25))
+REPEAT8(22656, 8, $(1.3444915990957871e-24))
+REPEAT8(22720, 8, $(1.0755973761493455e-23))
+REPEAT8(22784, 8, $(7.529181783398762e-23))
+REPEAT8(22848, 8, $(4.517509052104316e-22))
+REPEAT8(22912, 8, $(2.2587545260039157e-21))
+REPEAT8(22976, 8, $(9.035018104045746e-21))
+REPEAT8(23040, 8, $(2.710505431213767e-20))
+REPEAT8(23104, 8, $(5.421010862427522e-20))
+REPEAT2(23168, 8, $(5.421010862427522e-20))
+REPEAT2(23184, 8, $(1.1283791670955126e+00))
+REPEAT2(23200, 8, $(1.497851925271e-26))
+REPEAT2(23216, 8, $(1.4938990652888405e-25))
+REPEAT2(23232, 8, $(1.3444915990957871e-24))
+REPEAT2(23248, 8, $(1.0755973761493455e-23))
+REPEAT2(23264, 8, $(7.529181783398762e-23))
+REPEAT2(23280, 8, $(4.517509052104316e-22))
+REPEAT2(23296, 8, $(2.2587545260039157e-21))
+REPEAT2(23312, 8, $(9.035018104045746e-21))
+REPEAT2(23328, 8, $(2.710505431213767e-20))
+REPEAT4(23344, 4, $0x7fffffff)
+REPEAT4(23360, 4, $(1.05000000e+01))
+REPEAT4(23376, 4, $(3.50000000e+00))
+REPEAT4(23392, 4, $(1.00000000e+00))
+REPEAT4(23408, 4, $(5.00000000e-01))
+REPEAT4(23424, 4, $(4.95294899e-01))
+REPEAT4(23440, 4, $(-5.50402582e-01))
+REPEAT4(23456, 4, $(1.44269502e+00))
+REPEAT4(23472, 4, $(1.25831660e+07))
+REPEAT4(23488, 4, $(-8.31701696e-01))
+REPEAT4(23504, 4, $0x80000000)
+REPEAT4(23520, 4, $(2.87456822e+00))
+REPEAT4(23536, 4, $(-6.93147182e-01))
+REPEAT4(23552, 4, $(-4.55745792e+00))
+REPEAT4(23568, 4, $(1.90465421e-09))
+REPEAT4(23584, 4, $(5.09382534e+00))
+REPEAT4(23600, 4, $(1.38682872e-03))
+REPEAT4(23616, 4, $(8.36642273e-03))
+REPEAT4(23632, 4, $(-4.38855171e+00))
+REPEAT4(23648, 4, $(4.16674651e-02))
+REPEAT4(23664, 4, $(2.97442865e+00))
+REPEAT4(23680, 4, $(1.66665450e-01))
+REPEAT4(23696, 4, $(-1.52943361e+00))
+REPEAT4(23712, 4, $(4.99999970e-01))
+REPEAT4(23728, 4, $(4.84698474e-01))
+REPEAT4(23744, 4, $(2.00000000e+00))
+REPEAT4(23760, 4, $(0.00000000e+00))
+REPEAT2(23776, 8, $0x7fffffffffffffff)
+REPEAT2(23792, 8, $(2.75e+01))
+REPEAT2(23808, 8, $(3.5e+00))
+REPEAT2(23824, 8, $(5e-01))
+REPEAT2(23840, 8, $(1.0450685279340788e-02))
+REPEAT2(23856, 8, $(1.7099189998175248e-02))
+REPEAT2(23872, 8, $(-1.6892752848383142e-02))
+REPEAT2(23888, 8, $(-4.075673375010755e-02))
+REPEAT2(23904, 8, $(2.1652527998049387e-02))
+REPEAT2(23920, 8, $(1e+00))
+REPEAT2(23936, 8, $(6.799665932566006e-02))
+REPEAT2(23952, 8, $(-3.761950858625614e-02))
+REPEAT2(23968, 8, $(-1.0621324050868783e-01))
+REPEAT2(23984, 8, $(9.135195274811309e-02))
+REPEAT2(24000, 8, $(1.4426950408889634e+00))
+REPEAT2(24016, 8, $(6.75539944105779e+15))
+REPEAT2(24032, 8, $(1.5307390131964965e-01))
+REPEAT2(24048, 8, $0x8000000000000000)
+REPEAT2(24064, 8, $(-2.5178174483105165e-01))
+REPEAT2(24080, 8, $(-6.931471805599453e-01))
+REPEAT2(24096, 8, $(-1.2296692395160876e-01))
+REPEAT2(24112, 8, $(-2.3190468138462996e-17))
+REPEAT2(24128, 8, $(6.394136197255624e-01))
+REPEAT2(24144, 8, $(2.5061046804265963e-08))
+REPEAT2(24160, 8, $(2.762618306631178e-07))
+REPEAT2(24176, 8, $(-4.744679445934395e-01))
+REPEAT2(24192, 8, $(2.7557381079562443e-06))
+REPEAT2(24208, 8, $(-8.418111432858527e-01))
+REPEAT2(24224, 8, $(2.480150491315759e-05))
+REPEAT2(24240, 8, $(2.865619931700185e+00))
+REPEAT2(24256, 8, $(1.9841269754416145e-04))
+REPEAT2(24272, 8, $(-4.557502818409453e+00))
+REPEAT2(24288, 8, $(1.3888888931909793e-03))
+REPEAT2(24304, 8, $(5.094212331609944e+00))
+REPEAT2(24320, 8, $(8.333333333369091e-03))
+REPEAT2(24336, 8, $(-4.388539736372982e+00))
+REPEAT2(24352, 8, $(4.166666666657507e-02))
+REPEAT2(24368, 8, $(2.9744226294124885e+00))
+REPEAT2(24384, 8, $(1.6666666666666632e-01))
+REPEAT2(24400, 8, $(-1.5294337000350948e+00))
+REPEAT2(24416, 8, $(5.000000000000006e-01))
+REPEAT2(24432, 8, $(4.846984897423087e-01))
+REPEAT2(24448, 8, $(2e+00))
+REPEAT2(24464, 8, $(0e+00))
+REPEAT4(24480, 4, $0x80000000)
+REPEAT4(24496, 4, $(2.00000000e+00))
+REPEAT4(24512, 4, $(6.66666687e-01))
+REPEAT4(24528, 4, $0x7fffffff)
+REPEAT4(24544, 4, $(8.38860800e+06))
+REPEAT4(24560, 4, $(1.17549435e-38))
+REPEAT4(24576, 4, $0x4afb0d)
+REPEAT4(24592, 4, $0x4b400000)
+REPEAT4(24608, 4, $(1.25830390e+07))
+REPEAT4(24624, 4, $(2.30000000e+01))
+REPEAT4(24640, 4, $0x7f800000)
+REPEAT4(24656, 4, $0x3f800000)
+REPEAT4(24672, 4, $(1.00000000e+00))
+REPEAT4(24688, 4, $(2.34196737e-01))
+REPEAT4(24704, 4, $(2.85470903e-01))
+REPEAT4(24720, 4, $(4.00001526e-01))
+REPEAT4(24736, 4, $(-1.98682155e-08))
+REPEAT4(24752, 4, $(1.42860677e-06))
+REPEAT4(24768, 4, $(6.93145752e-01))
+REPEAT4(24784, 4, $(0.00000000e+00))
+REPEAT4(24800, 4, $0xff800000)
+REPEAT2(24816, 8, $0x8000000000000000)
+REPEAT2(24832, 8, $0x7fffffffffffffff)
+REPEAT2(24848, 8, $(4.503599627370496e+15))
+REPEAT2(24864, 8, $(2.2250738585072014e-308))
+REPEAT2(24880, 8, $0x95f619980c433)
+REPEAT2(24896, 8, $0x4338000000000000)
+REPEAT2(24912, 8, $(6.755399441056767e+15))
+REPEAT2(24928, 8, $(5.2e+01))
+REPEAT2(24944, 8, $0x7ff0000000000000)
+REPEAT2(24960, 8, $0x3ff0000000000000)
+REPEAT2(24976, 8, $(1e+00))
+REPEAT2(24992, 8, $(2e+00))
+REPEAT2(25008, 8, $(1.3196837572155498e-01))
+REPEAT2(25024, 8, $(1.325676440935063e-01))
+REPEAT2(25040, 8, $(1.5386759554576912e-01))
+REPEAT2(25056, 8, $(1.8181784320408645e-01))
+REPEAT2(25072, 8, $(2.2222222520437623e-01))
+REPEAT2(25088, 8, $(2.857142857009681e-01))
+REPEAT2(25104, 8, $(4.000000000000226e-01))
+REPEAT2(25120, 8, $(6.666666666666666e-01))
+REPEAT2(25136, 8, $(3.700743415417188e-17))
+REPEAT2(25152, 8, $(5.497923018708371e-14))
+REPEAT2(25168, 8, $(6.931471805598903e-01))
+REPEAT2(25184, 8, $(0e+00))
+REPEAT2(25200, 8, $0xfff0000000000000)
+REPEAT4(25216, 4, $(1.00000000e+00))
+REPEAT4(25232, 4, $(0.00000000e+00))
+REPEAT4(25248, 4, $(1.76059387e+02))
+REPEAT4(25264, 4, $(-1.84467441e+19))
+REPEAT4(25280, 4, $(1.84467441e+19))
+REPEAT4(25296, 4, $(-1.76059387e+02))
+REPEAT4(25312, 4, $(1.44269502e+00))
+REPEAT16(25344, 4, $(1.25831660e+07))
+REPEAT4(25408, 4, $(1.25831660e+07))
+REPEAT4(25424, 4, $0x80000000)
+REPEAT4(25440, 4, $(-6.93147182e-01))
+REPEAT4(25456, 4, $(1.90465421e-09))
+REPEAT4(25472, 4, $0x7fffffff)
+REPEAT4(25488, 4, $(1.38682872e-03))
+REPEAT16(25536, 4, $(8.36642273e-03))
+REPEAT16(25600, 4, $(4.16674651e-02))
+REPEAT16(25664, 4, $(1.66665450e-01))
+REPEAT16(25728, 4, $(4.99999970e-01))
+REPEAT4(25792, 4, $(1.67772160e+07))
+REPEAT4(25808, 4, $(8.38860800e+06))
+REPEAT4(25824, 4, $0xff800000)
+REPEAT4(25840, 4, $0x7fc00000)
+REPEAT4(25856, 4, $(8.36642273e-03))
+REPEAT4(25872, 4, $(4.16674651e-02))
+REPEAT4(25888, 4, $(1.66665450e-01))
+REPEAT4(25904, 4, $(4.99999970e-01))
+REPEAT2(25920, 8, $(1e+00))
+REPEAT2(25936, 8, $(0e+00))
+REPEAT2(25952, 8, $(1.4181791314256482e+03))
+REPEAT2(25968, 8, $(-1.8446744073709552e+19))
+REPEAT2(25984, 8, $(1.8446744073709552e+19))
+REPEAT2(26000, 8, $(-1.4181791314256482e+03))
+REPEAT2(26016, 8, $(1.4426950408889634e+00))
+REPEAT8(26048, 8, $(6.75539944105779e+15))
+REPEAT2(26112, 8, $(6.75539944105779e+15))
+REPEAT2(26128, 8, $0x8000000000000000)
+REPEAT2(26144, 8, $(-6.931471805599453e-01))
+REPEAT2(26160, 8, $(-2.3190468138462996e-17))
+REPEAT2(26176, 8, $0x7fffffffffffffff)
+REPEAT2(26192, 8, $(2.5061046804265963e-08))
+REPEAT8(26240, 8, $(2.762618306631178e-07))
+REPEAT8(26304, 8, $(2.7557381079562443e-06))
+REPEAT8(26368, 8, $(2.480150491315759e-05))
+REPEAT8(26432, 8, $(1.9841269754416145e-04))
+REPEAT8(26496, 8, $(1.3888888931909793e-03))
+REPEAT8(26560, 8, $(8.333333333369091e-03))
+REPEAT8(26624, 8, $(4.166666666657507e-02))
+REPEAT8(26688, 8, $(1.6666666666666632e-01))
+REPEAT8(26752, 8, $(5.000000000000006e-01))
+REPEAT2(26816, 8, $(9.007199254740992e+15))
+REPEAT2(26832, 8, $(4.503599627370496e+15))
+REPEAT2(26848, 8, $0xfff0000000000000)
+REPEAT2(26864, 8, $0x7ff8000000000000)
+REPEAT2(26880, 8, $(2.762618306631178e-07))
+REPEAT2(26896, 8, $(2.7557381079562443e-06))
+REPEAT2(26912, 8, $(2.480150491315759e-05))
+REPEAT2(26928, 8, $(1.9841269754416145e-04))
+REPEAT2(26944, 8, $(1.3888888931909793e-03))
+REPEAT2(26960, 8, $(8.333333333369091e-03))
+REPEAT2(26976, 8, $(4.166666666657507e-02))
+REPEAT2(26992, 8, $(1.6666666666666632e-01))
+REPEAT2(27008, 8, $(5.000000000000006e-01))
+REPEAT4(27024, 4, $(0.00000000e+00))
+REPEAT2(27040, 8, $(0e+00))
+REPEAT4(27056, 4, $(0.00000000e+00))
+REPEAT2(27072, 8, $(0e+00))
+REPEAT4(27088, 4, $(5.00000000e-01))
+REPEAT2(27104, 8, $(5e-01))
+REPEAT4(27120, 4, $(0.00000000e+00))
+REPEAT2(27136, 8, $(0e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $27152

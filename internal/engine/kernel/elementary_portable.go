@@ -318,123 +318,139 @@ func portableSignF64(dst, x []float64) {
 	}
 }
 
-func portableSinF32(dst, x []float32) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := float64(x[i])
-		v1 := float64(v0*0.6366197723675814) + 6.755399441055744e+15
-		v2 := v1 - 6.755399441055744e+15
-		v3 := float64(v2*-1.5707963267341256) + v0
-		v4 := float64(v2*-6.077100506506192e-11) + v3
-		v5 := float64(v4 * v4)
-		v6 := float64(v4 * v5)
-		v7 := float64(-0.0001951528601249763*v5) + 0.008332160783066653
-		v8 := float64(v7*v5) + -0.1666665460995234
-		v9 := float64(v6*v8) + v4
-		v10 := float64(-0.0013591849381348997*v5) + 0.04165577672498191
-		v11 := float64(v10*v5) + -0.499998847424333
-		v12 := float64(v11*v5) + 1
-		v13 := math.Float64bits(v1) & 0x4000000000000001
-		v14 := math.Float64frombits(v13) == 2
-		v15 := choose[uint64](v14, math.Float64bits(v9), math.Float64bits(v12))
-		v16 := math.Float64bits(v1) << 62
-		v17 := v16 & 0x8000000000000000
-		v18 := v15 ^ v17
-		dst[i] = float32(math.Float64frombits(v18))
+func portableSinF32(dst, x, largest []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(math.Float64frombits(0xfff0000000000000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := float64(x[i])
+			v2 := float64(v1*0.3183098861837907) + 6.755399441055744e+15
+			v3 := v2 - 6.755399441055744e+15
+			v4 := float64(v3*-3.1415926534682512) + v1
+			v5 := float64(v3*-1.2154201013012384e-10) + v4
+			v6 := float64(v5 * v5)
+			v7 := float64(v5 * v6)
+			v8 := float64(2.6057830031916852e-06*v6) + -0.00019809604047406814
+			v9 := float64(v8*v6) + 0.00833306626297181
+			v10 := float64(v9*v6) + -0.16666657762953063
+			v11 := float64(v7*v10) + v5
+			v12 := saturate[uint64](math.Float64bits(v11), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+			v13 := saturate[uint64](v12, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+			v14 := math.Float64bits(v2) << 63
+			v15 := v13 ^ v14
+			dst[i] = float32(math.Float64frombits(v15))
+			v16 := math.Float64bits(v1) & 0x7fffffffffffffff
+			v17 := max(0, math.Float64frombits(v16))
+			if v17 > v0 {
+				v0 = v17
+			}
+		}
+		largest[line] = float32(v0)
 	}
 }
 
-func portableSinF64(dst, x []float64) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := float64(v0*0.6366197723675814) + 6.755399441055744e+15
-		v2 := v1 - 6.755399441055744e+15
-		v3 := float64(v2*-1.5707963267341256) + v0
-		v4 := float64(v2*-6.077100506303966e-11) + v3
-		v5 := float64(v2*-2.0222662487111665e-21) + v4
-		v6 := float64(v2*-8.4784276603689e-32) + v5
-		v7 := float64(v6 * v6)
-		v8 := float64(v6 * v7)
-		v9 := float64(1.5895436567020477e-10*v7) + -2.505073443979584e-08
-		v10 := float64(v9*v7) + 2.755731353878807e-06
-		v11 := float64(v10*v7) + -0.0001984126982935913
-		v12 := float64(v11*v7) + 0.00833333333332184
-		v13 := float64(v12*v7) + -0.1666666666666663
-		v14 := float64(v8*v13) + v6
-		v15 := float64(2.063047073402082e-09*v7) + -2.755523961414718e-07
-		v16 := float64(v15*v7) + 2.4801578631913338e-05
-		v17 := float64(v16*v7) + -0.0013888888870542684
-		v18 := float64(v17*v7) + 0.04166666666648725
-		v19 := float64(v18*v7) + -0.4999999999999941
-		v20 := float64(v19*v7) + 1
-		v21 := math.Float64bits(v1) & 0x4000000000000001
-		v22 := math.Float64frombits(v21) == 2
-		v23 := choose[uint64](v22, math.Float64bits(v14), math.Float64bits(v20))
-		v24 := math.Float64bits(v1) << 62
-		v25 := v24 & 0x8000000000000000
-		v26 := v23 ^ v25
-		dst[i] = math.Float64frombits(v26)
+func portableSinF64(dst, x, largest []float64, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(math.Float64frombits(0xfff0000000000000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := x[i]
+			v2 := float64(v1*0.3183098861837907) + 6.755399441055744e+15
+			v3 := v2 - 6.755399441055744e+15
+			v4 := float64(v3*-3.1415926534682512) + v1
+			v5 := float64(v3*-1.2154201012607932e-10) + v4
+			v6 := float64(v3*-4.044532497422333e-21) + v5
+			v7 := float64(v3*-1.69568553207378e-31) + v6
+			v8 := float64(v7 * v7)
+			v9 := float64(v7 * v8)
+			v10 := float64(2.723112381682912e-15*v8) + -7.643192624393345e-13
+			v11 := float64(v10*v8) + 1.6058948260098816e-10
+			v12 := float64(v11*v8) + -2.5052107064235974e-08
+			v13 := float64(v12*v8) + 2.755731921354175e-06
+			v14 := float64(v13*v8) + -0.00019841269841225874
+			v15 := float64(v14*v8) + 0.008333333333333252
+			v16 := float64(v15*v8) + -0.16666666666666663
+			v17 := float64(v9*v16) + v7
+			v18 := saturate[uint64](math.Float64bits(v17), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+			v19 := saturate[uint64](v18, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+			v20 := math.Float64bits(v2) << 63
+			v21 := v19 ^ v20
+			dst[i] = math.Float64frombits(v21)
+			v22 := math.Float64bits(v1) & 0x7fffffffffffffff
+			v23 := max(0, math.Float64frombits(v22))
+			if v23 > v0 {
+				v0 = v23
+			}
+		}
+		largest[line] = v0
 	}
 }
 
-func portableCosF32(dst, x []float32) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := float64(x[i])
-		v1 := float64(v0*0.6366197723675814) + 6.755399441055745e+15
-		v2 := v1 - 6.755399441055745e+15
-		v3 := float64(v2*-1.5707963267341256) + v0
-		v4 := float64(v2*-6.077100506506192e-11) + v3
-		v5 := float64(v4 * v4)
-		v6 := float64(v4 * v5)
-		v7 := float64(-0.0001951528601249763*v5) + 0.008332160783066653
-		v8 := float64(v7*v5) + -0.1666665460995234
-		v9 := float64(v6*v8) + v4
-		v10 := float64(-0.0013591849381348997*v5) + 0.04165577672498191
-		v11 := float64(v10*v5) + -0.499998847424333
-		v12 := float64(v11*v5) + 1
-		v13 := math.Float64bits(v1) & 0x4000000000000001
-		v14 := math.Float64frombits(v13) == 2
-		v15 := choose[uint64](v14, math.Float64bits(v9), math.Float64bits(v12))
-		v16 := math.Float64bits(v1) << 62
-		v17 := v16 & 0x8000000000000000
-		v18 := v15 ^ v17
-		dst[i] = float32(math.Float64frombits(v18))
+func portableCosF32(dst, x, largest []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(math.Float64frombits(0xfff0000000000000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := float64(x[i])
+			v2 := float64(v1*0.3183098861837907) + 0.5
+			v3 := v2 + 6.755399441055744e+15
+			v4 := v3 - 6.755399441055744e+15
+			v5 := v4 - 0.5
+			v6 := float64(v5*-3.1415926534682512) + v1
+			v7 := float64(v5*-1.2154201013012384e-10) + v6
+			v8 := float64(v7 * v7)
+			v9 := float64(v7 * v8)
+			v10 := float64(2.6057830031916852e-06*v8) + -0.00019809604047406814
+			v11 := float64(v10*v8) + 0.00833306626297181
+			v12 := float64(v11*v8) + -0.16666657762953063
+			v13 := float64(v9*v12) + v7
+			v14 := saturate[uint64](math.Float64bits(v13), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+			v15 := saturate[uint64](v14, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+			v16 := math.Float64bits(v3) << 63
+			v17 := v15 ^ v16
+			dst[i] = float32(math.Float64frombits(v17))
+			v18 := math.Float64bits(v1) & 0x7fffffffffffffff
+			v19 := max(0, math.Float64frombits(v18))
+			if v19 > v0 {
+				v0 = v19
+			}
+		}
+		largest[line] = float32(v0)
 	}
 }
 
-func portableCosF64(dst, x []float64) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := float64(v0*0.6366197723675814) + 6.755399441055745e+15
-		v2 := v1 - 6.755399441055745e+15
-		v3 := float64(v2*-1.5707963267341256) + v0
-		v4 := float64(v2*-6.077100506303966e-11) + v3
-		v5 := float64(v2*-2.0222662487111665e-21) + v4
-		v6 := float64(v2*-8.4784276603689e-32) + v5
-		v7 := float64(v6 * v6)
-		v8 := float64(v6 * v7)
-		v9 := float64(1.5895436567020477e-10*v7) + -2.505073443979584e-08
-		v10 := float64(v9*v7) + 2.755731353878807e-06
-		v11 := float64(v10*v7) + -0.0001984126982935913
-		v12 := float64(v11*v7) + 0.00833333333332184
-		v13 := float64(v12*v7) + -0.1666666666666663
-		v14 := float64(v8*v13) + v6
-		v15 := float64(2.063047073402082e-09*v7) + -2.755523961414718e-07
-		v16 := float64(v15*v7) + 2.4801578631913338e-05
-		v17 := float64(v16*v7) + -0.0013888888870542684
-		v18 := float64(v17*v7) + 0.04166666666648725
-		v19 := float64(v18*v7) + -0.4999999999999941
-		v20 := float64(v19*v7) + 1
-		v21 := math.Float64bits(v1) & 0x4000000000000001
-		v22 := math.Float64frombits(v21) == 2
-		v23 := choose[uint64](v22, math.Float64bits(v14), math.Float64bits(v20))
-		v24 := math.Float64bits(v1) << 62
-		v25 := v24 & 0x8000000000000000
-		v26 := v23 ^ v25
-		dst[i] = math.Float64frombits(v26)
+func portableCosF64(dst, x, largest []float64, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(math.Float64frombits(0xfff0000000000000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := x[i]
+			v2 := float64(v1*0.3183098861837907) + 0.5
+			v3 := v2 + 6.755399441055744e+15
+			v4 := v3 - 6.755399441055744e+15
+			v5 := v4 - 0.5
+			v6 := float64(v5*-3.1415926534682512) + v1
+			v7 := float64(v5*-1.2154201012607932e-10) + v6
+			v8 := float64(v5*-4.044532497422333e-21) + v7
+			v9 := float64(v5*-1.69568553207378e-31) + v8
+			v10 := float64(v9 * v9)
+			v11 := float64(v9 * v10)
+			v12 := float64(2.723112381682912e-15*v10) + -7.643192624393345e-13
+			v13 := float64(v12*v10) + 1.6058948260098816e-10
+			v14 := float64(v13*v10) + -2.5052107064235974e-08
+			v15 := float64(v14*v10) + 2.755731921354175e-06
+			v16 := float64(v15*v10) + -0.00019841269841225874
+			v17 := float64(v16*v10) + 0.008333333333333252
+			v18 := float64(v17*v10) + -0.16666666666666663
+			v19 := float64(v11*v18) + v9
+			v20 := saturate[uint64](math.Float64bits(v19), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+			v21 := saturate[uint64](v20, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+			v22 := math.Float64bits(v3) << 63
+			v23 := v21 ^ v22
+			dst[i] = math.Float64frombits(v23)
+			v24 := math.Float64bits(v1) & 0x7fffffffffffffff
+			v25 := max(0, math.Float64frombits(v24))
+			if v25 > v0 {
+				v0 = v25
+			}
+		}
+		largest[line] = v0
 	}
 }
 
@@ -1889,35 +1905,143 @@ func portableProductCombineF64(dst, x, y, z []float64, a, b float64) {
 	}
 }
 
-func portableLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float32(math.Float32frombits(0xff800000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := math.Float32bits(v1) & 0x7fffffff
-			v3 := 0 < math.Float32frombits(v2)
-			v4 := choose[uint32](v3, v2, 0)
-			if math.Float32frombits(v4) > v0 {
-				v0 = math.Float32frombits(v4)
-			}
-		}
-		largest[line] = v0
+func portableRectifiedSquareF32(dst, x []float32, scale, shift float32) {
+	v0 := float64(scale)
+	v1 := float64(shift)
+	x = x[:len(dst)]
+	for i := range dst {
+		v2 := float64(x[i])
+		v3 := saturate[uint64](math.Float64bits(v2), 0x8000000000000000, 0xfff0000000000000, 0x0)
+		v4 := float64(v0 * math.Float64frombits(v3))
+		v5 := float64(v4*math.Float64frombits(v3)) + v1
+		dst[i] = float32(v5)
 	}
 }
 
-func portableLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(math.Float64frombits(0xfff0000000000000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := math.Float64bits(v1) & 0x7fffffffffffffff
-			v3 := 0 < math.Float64frombits(v2)
-			v4 := choose[uint64](v3, v2, 0)
-			if math.Float64frombits(v4) > v0 {
-				v0 = math.Float64frombits(v4)
-			}
-		}
-		largest[line] = v0
+func portableRectifiedSquareF64(dst, x []float64, scale, shift float64) {
+	v0 := scale
+	v1 := shift
+	x = x[:len(dst)]
+	for i := range dst {
+		v2 := x[i]
+		v3 := saturate[uint64](math.Float64bits(v2), 0x8000000000000000, 0xfff0000000000000, 0x0)
+		v4 := float64(v0 * math.Float64frombits(v3))
+		v5 := float64(v4*math.Float64frombits(v3)) + v1
+		dst[i] = v5
+	}
+}
+
+func portableRootCombineF32(dst, x, y []float32, scale, shift, a, b float32) {
+	v0 := float64(scale)
+	v1 := float64(shift)
+	v2 := float64(a)
+	v3 := float64(b)
+	x = x[:len(dst)]
+	y = y[:len(dst)]
+	for i := range dst {
+		v4 := float64(x[i])
+		v5 := float64(y[i])
+		v6 := float64(v0 * v4)
+		v7 := float64(v6*v4) + v1
+		v8 := float64(math.Sqrt(float64(v7)))
+		v9 := float64(v3 * v5)
+		v10 := float64(v2*v8) + v9
+		dst[i] = float32(v10)
+	}
+}
+
+func portableRootCombineF64(dst, x, y []float64, scale, shift, a, b float64) {
+	v0 := scale
+	v1 := shift
+	v2 := a
+	v3 := b
+	x = x[:len(dst)]
+	y = y[:len(dst)]
+	for i := range dst {
+		v4 := x[i]
+		v5 := y[i]
+		v6 := float64(v0 * v4)
+		v7 := float64(v6*v4) + v1
+		v8 := float64(math.Sqrt(float64(v7)))
+		v9 := float64(v3 * v5)
+		v10 := float64(v2*v8) + v9
+		dst[i] = v10
+	}
+}
+
+func portableCubicF32(dst, x []float32, p0, p1, p2, p3 float32) {
+	v0 := float64(p0)
+	v1 := float64(p1)
+	v2 := float64(p2)
+	v3 := float64(p3)
+	x = x[:len(dst)]
+	for i := range dst {
+		v4 := float64(x[i])
+		v5 := float64(v3*v4) + v2
+		v6 := float64(v5*v4) + v1
+		v7 := float64(v6*v4) + v0
+		dst[i] = float32(v7)
+	}
+}
+
+func portableCubicF64(dst, x []float64, p0, p1, p2, p3 float64) {
+	v0 := p0
+	v1 := p1
+	v2 := p2
+	v3 := p3
+	x = x[:len(dst)]
+	for i := range dst {
+		v4 := x[i]
+		v5 := float64(v3*v4) + v2
+		v6 := float64(v5*v4) + v1
+		v7 := float64(v6*v4) + v0
+		dst[i] = v7
+	}
+}
+
+func portableRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32) {
+	v0 := float64(p0)
+	v1 := float64(p1)
+	v2 := float64(p2)
+	v3 := float64(p3)
+	v4 := float64(q0)
+	v5 := float64(q1)
+	v6 := float64(q2)
+	v7 := float64(q3)
+	x = x[:len(dst)]
+	for i := range dst {
+		v8 := float64(x[i])
+		v9 := float64(v3*v8) + v2
+		v10 := float64(v9*v8) + v1
+		v11 := float64(v10*v8) + v0
+		v12 := float64(v7*v8) + v6
+		v13 := float64(v12*v8) + v5
+		v14 := float64(v13*v8) + v4
+		v15 := v11 / v14
+		dst[i] = float32(v15)
+	}
+}
+
+func portableRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64) {
+	v0 := p0
+	v1 := p1
+	v2 := p2
+	v3 := p3
+	v4 := q0
+	v5 := q1
+	v6 := q2
+	v7 := q3
+	x = x[:len(dst)]
+	for i := range dst {
+		v8 := x[i]
+		v9 := float64(v3*v8) + v2
+		v10 := float64(v9*v8) + v1
+		v11 := float64(v10*v8) + v0
+		v12 := float64(v7*v8) + v6
+		v13 := float64(v12*v8) + v5
+		v14 := float64(v13*v8) + v4
+		v15 := v11 / v14
+		dst[i] = v15
 	}
 }
 

@@ -531,13 +531,13 @@ var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, avx2Sign
 
 var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, avx2SignF64, avx512SignF64}
 
-var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, avx2SinF32, avx512SinF32}
+var formsOfSinF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableSinF32, avx2SinF32, avx512SinF32}
 
-var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, avx2SinF64, avx512SinF64}
+var formsOfSinF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableSinF64, avx2SinF64, avx512SinF64}
 
-var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32, avx2CosF32, avx512CosF32}
+var formsOfCosF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableCosF32, avx2CosF32, avx512CosF32}
 
-var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64, avx2CosF64, avx512CosF64}
+var formsOfCosF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableCosF64, avx2CosF64, avx512CosF64}
 
 var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32, avx2SincF32, avx512SincF32}
 
@@ -635,9 +635,21 @@ var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b floa
 
 var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, avx2ProductCombineF64, avx512ProductCombineF64}
 
-var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, avx2LargestMagnitudeF32, avx512LargestMagnitudeF32}
+var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32, avx2RectifiedSquareF32, avx512RectifiedSquareF32}
 
-var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, avx2LargestMagnitudeF64, avx512LargestMagnitudeF64}
+var formsOfRectifiedSquareF64 = [isa.Count]func(dst, x []float64, scale, shift float64){portableRectifiedSquareF64, avx2RectifiedSquareF64, avx512RectifiedSquareF64}
+
+var formsOfRootCombineF32 = [isa.Count]func(dst, x, y []float32, scale, shift, a, b float32){portableRootCombineF32, avx2RootCombineF32, avx512RootCombineF32}
+
+var formsOfRootCombineF64 = [isa.Count]func(dst, x, y []float64, scale, shift, a, b float64){portableRootCombineF64, avx2RootCombineF64, avx512RootCombineF64}
+
+var formsOfCubicF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3 float32){portableCubicF32, avx2CubicF32, avx512CubicF32}
+
+var formsOfCubicF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3 float64){portableCubicF64, avx2CubicF64, avx512CubicF64}
+
+var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32, avx2RationalF32, avx512RationalF32}
+
+var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, avx2RationalF64, avx512RationalF64}
 
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows, avx2MomentsLongRows, avx512MomentsLongRows},
@@ -1382,14 +1394,14 @@ func avx2SignF32(dst, x []float32)
 func avx512SignF32(dst, x []float32)
 func avx2SignF64(dst, x []float64)
 func avx512SignF64(dst, x []float64)
-func avx2SinF32(dst, x []float32)
-func avx512SinF32(dst, x []float32)
-func avx2SinF64(dst, x []float64)
-func avx512SinF64(dst, x []float64)
-func avx2CosF32(dst, x []float32)
-func avx512CosF32(dst, x []float32)
-func avx2CosF64(dst, x []float64)
-func avx512CosF64(dst, x []float64)
+func avx2SinF32(dst, x, largest []float32, lines, length, stride int, large bool)
+func avx512SinF32(dst, x, largest []float32, lines, length, stride int, large bool)
+func avx2SinF64(dst, x, largest []float64, lines, length, stride int, large bool)
+func avx512SinF64(dst, x, largest []float64, lines, length, stride int, large bool)
+func avx2CosF32(dst, x, largest []float32, lines, length, stride int, large bool)
+func avx512CosF32(dst, x, largest []float32, lines, length, stride int, large bool)
+func avx2CosF64(dst, x, largest []float64, lines, length, stride int, large bool)
+func avx512CosF64(dst, x, largest []float64, lines, length, stride int, large bool)
 func avx2SincF32(dst, x []float32)
 func avx512SincF32(dst, x []float32)
 func avx2SincF64(dst, x []float64)
@@ -1486,10 +1498,22 @@ func avx2ProductCombineF32(dst, x, y, z []float32, a, b float32)
 func avx512ProductCombineF32(dst, x, y, z []float32, a, b float32)
 func avx2ProductCombineF64(dst, x, y, z []float64, a, b float64)
 func avx512ProductCombineF64(dst, x, y, z []float64, a, b float64)
-func avx2LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-func avx512LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-func avx2LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-func avx512LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
+func avx2RectifiedSquareF32(dst, x []float32, scale, shift float32)
+func avx512RectifiedSquareF32(dst, x []float32, scale, shift float32)
+func avx2RectifiedSquareF64(dst, x []float64, scale, shift float64)
+func avx512RectifiedSquareF64(dst, x []float64, scale, shift float64)
+func avx2RootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
+func avx512RootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
+func avx2RootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
+func avx512RootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
+func avx2CubicF32(dst, x []float32, p0, p1, p2, p3 float32)
+func avx512CubicF32(dst, x []float32, p0, p1, p2, p3 float32)
+func avx2CubicF64(dst, x []float64, p0, p1, p2, p3 float64)
+func avx512CubicF64(dst, x []float64, p0, p1, p2, p3 float64)
+func avx2RationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
+func avx512RationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
+func avx2RationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
+func avx512RationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
 func avx2MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx512MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)

@@ -531,13 +531,13 @@ var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, neonSign
 
 var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, neonSignF64}
 
-var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, neonSinF32}
+var formsOfSinF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableSinF32, neonSinF32}
 
-var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, neonSinF64}
+var formsOfSinF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableSinF64, neonSinF64}
 
-var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32, neonCosF32}
+var formsOfCosF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableCosF32, neonCosF32}
 
-var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64, neonCosF64}
+var formsOfCosF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableCosF64, neonCosF64}
 
 var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32, neonSincF32}
 
@@ -635,9 +635,21 @@ var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b floa
 
 var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, neonProductCombineF64}
 
-var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, neonLargestMagnitudeF32}
+var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32, neonRectifiedSquareF32}
 
-var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, neonLargestMagnitudeF64}
+var formsOfRectifiedSquareF64 = [isa.Count]func(dst, x []float64, scale, shift float64){portableRectifiedSquareF64, neonRectifiedSquareF64}
+
+var formsOfRootCombineF32 = [isa.Count]func(dst, x, y []float32, scale, shift, a, b float32){portableRootCombineF32, neonRootCombineF32}
+
+var formsOfRootCombineF64 = [isa.Count]func(dst, x, y []float64, scale, shift, a, b float64){portableRootCombineF64, neonRootCombineF64}
+
+var formsOfCubicF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3 float32){portableCubicF32, neonCubicF32}
+
+var formsOfCubicF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3 float64){portableCubicF64, neonCubicF64}
+
+var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32, neonRationalF32}
+
+var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, neonRationalF64}
 
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows, neonMomentsLongRows},
@@ -1132,10 +1144,10 @@ func neonAbsF32(dst, x []float32)
 func neonAbsF64(dst, x []float64)
 func neonSignF32(dst, x []float32)
 func neonSignF64(dst, x []float64)
-func neonSinF32(dst, x []float32)
-func neonSinF64(dst, x []float64)
-func neonCosF32(dst, x []float32)
-func neonCosF64(dst, x []float64)
+func neonSinF32(dst, x, largest []float32, lines, length, stride int, large bool)
+func neonSinF64(dst, x, largest []float64, lines, length, stride int, large bool)
+func neonCosF32(dst, x, largest []float32, lines, length, stride int, large bool)
+func neonCosF64(dst, x, largest []float64, lines, length, stride int, large bool)
 func neonSincF32(dst, x []float32)
 func neonSincF64(dst, x []float64)
 func neonSincSlopeF32(dst, x []float32)
@@ -1184,8 +1196,14 @@ func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
 func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
 func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
 func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
-func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
+func neonRectifiedSquareF32(dst, x []float32, scale, shift float32)
+func neonRectifiedSquareF64(dst, x []float64, scale, shift float64)
+func neonRootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
+func neonRootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
+func neonCubicF32(dst, x []float32, p0, p1, p2, p3 float32)
+func neonCubicF64(dst, x []float64, p0, p1, p2, p3 float64)
+func neonRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
+func neonRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
 func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)

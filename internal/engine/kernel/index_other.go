@@ -531,13 +531,13 @@ var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32}
 
 var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64}
 
-var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32}
+var formsOfSinF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableSinF32}
 
-var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64}
+var formsOfSinF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableSinF64}
 
-var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32}
+var formsOfCosF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableCosF32}
 
-var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64}
+var formsOfCosF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableCosF64}
 
 var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32}
 
@@ -635,9 +635,21 @@ var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b floa
 
 var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64}
 
-var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32}
+var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32}
 
-var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64}
+var formsOfRectifiedSquareF64 = [isa.Count]func(dst, x []float64, scale, shift float64){portableRectifiedSquareF64}
+
+var formsOfRootCombineF32 = [isa.Count]func(dst, x, y []float32, scale, shift, a, b float32){portableRootCombineF32}
+
+var formsOfRootCombineF64 = [isa.Count]func(dst, x, y []float64, scale, shift, a, b float64){portableRootCombineF64}
+
+var formsOfCubicF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3 float32){portableCubicF32}
+
+var formsOfCubicF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3 float64){portableCubicF64}
+
+var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32}
+
+var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64}
 
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows},

@@ -16,8 +16,8 @@ var elementaryKernels = []decl.Kernel{
 	unary("Sqrt", "√x", Sqrt),
 	unary("Abs", "|x|", Abs),
 	unary("Sign", "−1, 0 or 1, or NaN for NaN", func(x Expr) Expr { return If(Less(0, Abs(x)), WithSign(Of(1), x), x) }),
-	unary("Sin", "sin x, for |x| up to LargestAngle", primitive.Sin),
-	unary("Cos", "cos x, for |x| up to LargestAngle", primitive.Cos),
+	ofAngle("Sin", "sin x", primitive.Sin),
+	ofAngle("Cos", "cos x", primitive.Cos),
 	unary("Sinc", "sin(πx)/(πx)", primitive.Sinc),
 	unary("SincSlope", "the derivative of Sinc", primitive.SincSlope),
 	unary("Sinh", "sinh x", sinh),
@@ -66,14 +66,36 @@ var elementaryKernels = []decl.Kernel{
 	step("ProductCombine", "a·x·y + b·z", func(k *decl.Body) Expr {
 		return MulAdd(Mul(k.Scalar("a"), k.Input("x")), k.Input("y"), Mul(k.Scalar("b"), k.Input("z")))
 	}),
-	{
-		Name: "LargestMagnitude", Doc: "sets largest to the largest |x| of each row, ignoring NaN",
+
+	// These are common, and so little work that a second pass would nearly double their time.
+	step("RectifiedSquare", "scale·max(x, 0)² + shift", func(k *decl.Body) Expr {
+		positive := AtLeast(k.Input("x"), 0)
+		return MulAdd(Mul(k.Scalar("scale"), positive), positive, k.Scalar("shift"))
+	}),
+	step("RootCombine", "a·√(scale·x² + shift) + b·y", func(k *decl.Body) Expr {
+		x := k.Input("x")
+		root := Sqrt(MulAdd(Mul(k.Scalar("scale"), x), x, k.Scalar("shift")))
+		return MulAdd(k.Scalar("a"), root, Mul(k.Scalar("b"), k.Input("y")))
+	}),
+	step("Cubic", "p0 + p1·x + p2·x² + p3·x³", func(k *decl.Body) Expr { return cubic(k, "p") }),
+	step("Rational", "the Cubic with the coefficients p over that with q", func(k *decl.Body) Expr { return Div(cubic(k, "p"), cubic(k, "q")) }),
+}
+
+func cubic(k *decl.Body, name string) Expr {
+	return Polynomial(k.Input("x"), k.Scalar(name+"0"), k.Scalar(name+"1"), k.Scalar(name+"2"), k.Scalar(name+"3"))
+}
+
+// ofAngle declares a pass over one row, which also tells the engine whether any angle was too large for it.
+func ofAngle(name, result string, f func(x Expr) Expr) decl.Kernel {
+	return decl.Kernel{
+		Name: name, Doc: "stores " + result + " where |x| is at most LargestAngle, and sets largest to the largest |x|, or perhaps to NaN if there is one",
 		Formats: decl.Reals, Layouts: []decl.Layout{decl.LongRows},
 		Define: func(k *decl.Body) {
-			size := Abs(k.Input("x"))
-			k.Max("largest", If(Less(0, size), size, 0))
+			x := k.Input("x")
+			k.Store("dst", f(x))
+			k.Max("largest", AtLeast(Of(0), Abs(x))) // in this order, a NaN cannot hide a large neighbour
 		},
-	},
+	}
 }
 
 func step(name, result string, value func(k *decl.Body) Expr) decl.Kernel {

@@ -12,32 +12,33 @@ import (
 // cannot branch, so the engine reduces the rare larger angles itself.
 const LargestAngle = 1 << 20
 
-// Sin and Cos write x as n·π/2 + r with |r| ≤ π/4, by Cody and Waite's method, and
-// take ±sin r or ±cos r as n says. With both polynomials, cos 0 is exactly 1 and no result passes ±1.
+// Sin and Cos write x as n·π + r with |r| ≤ π/2, by Cody and Waite's method, and take
+// ±sin r. For Cos, n is an integer minus ½.
 var (
-	Sin = forTarget(func(t ir.Target, x ir.Expr) ir.Expr { return sine(t, x, 0) })
-	Cos = forTarget(func(t ir.Target, x ir.Expr) ir.Expr { return sine(t, x, 1) })
+	Sin = forTarget(func(t ir.Target, x ir.Expr) ir.Expr {
+		shifted := ir.MulAdd(x, 1/math.Pi, rounder(t, 1))
+		return sine(t, x, ir.Sub(shifted, rounder(t, 1)), shifted)
+	})
+	Cos = forTarget(func(t ir.Target, x ir.Expr) ir.Expr {
+		shifted := ir.Add(ir.MulAdd(x, 1/math.Pi, 0.5), rounder(t, 1))
+		return sine(t, x, ir.Sub(ir.Sub(shifted, rounder(t, 1)), 0.5), shifted)
+	})
 )
 
-// sine returns sin(x + quarterTurns·π/2).
-func sine(t ir.Target, x ir.Expr, quarterTurns float64) ir.Expr {
-	magic := rounder(t, 1) + quarterTurns
-	shifted := ir.MulAdd(x, 2/math.Pi, magic)
-	n, r := ir.Sub(shifted, magic), x
-	for _, part := range halfPiInParts(t) {
+// sine returns sin(x − n·π), negated if the lowest bit of parity is set.
+func sine(t ir.Target, x, n, parity ir.Expr) ir.Expr {
+	r := x
+	for _, part := range piInParts(t) {
 		r = ir.MulAdd(n, -part, r)
 	}
 	square := ir.Square(r)
-	sin := ir.MulAdd(ir.Mul(r, square), ir.Polynomial(square, sinSeries(t)[1:]...), r)
-	cos := ir.Polynomial(square, cosSeries(t)...)
-	// shifted has the one bit of the number 2 set, so this is 2 exactly if its lowest bit is clear.
-	isEven := ir.Equal(ir.And(shifted, ir.Pattern(t.Lane.Encode(2)|1)), 2)
-	return negateIf(t, ir.ShiftLeft(shifted, width(t)-2), ir.If(isEven, sin, cos))
+	y := ir.MulAdd(ir.Mul(r, square), ir.Polynomial(square, sinSeries(t)[1:]...), r)
+	return ir.Apply(ir.OpXor, ir.Clamp(y, -1, 1), ir.ShiftLeft(parity, width(t)-1))
 }
 
-// halfPiInParts returns numbers that add up to π/2. Without FMA all but the last
+// piInParts returns numbers that add up to π. Without FMA all but the last
 // are short enough for their products with n to be exact.
-func halfPiInParts(t ir.Target) []float64 {
+func piInParts(t ir.Target) []float64 {
 	full := t.Lane.Fraction() + 1
 	sizes := []int{full, full, full}
 	if t.Lane != t.Result {
@@ -46,18 +47,12 @@ func halfPiInParts(t ir.Target) []float64 {
 		sizes = []int{32, 32, 32, full}
 	}
 	var parts []float64
-	rest := exact.Pi.Ldexp(-1)
+	rest := exact.Pi
 	for i, size := range sizes {
 		parts = append(parts, rest.Round(size))
 		rest = rest.Sub(exact.Of(parts[i]))
 	}
 	return parts
-}
-
-// largestSquareOfR has a margin for an n that is off by one because 2/π is rounded.
-func largestSquareOfR(t ir.Target) float64 {
-	r := math.Pi/4 + float64(LargestAngle*t.Lane.Roundoff())
-	return r * r
 }
 
 // inSquare fits f(r) as a polynomial in r², up to the square hi. f must be 1 at 0.
@@ -70,10 +65,13 @@ func inSquare(t ir.Target, hi, roundoffs float64, f func(r exact.Real) exact.Rea
 
 func sinOverArgument(r exact.Real) exact.Real { return r.Sin().Div(r) }
 
-var (
-	sinSeries = perFormat(func(t ir.Target) []float64 { return inSquare(t, largestSquareOfR(t), 0.5, sinOverArgument) })
-	cosSeries = perFormat(func(t ir.Target) []float64 { return inSquare(t, largestSquareOfR(t), 1.2, exact.Real.Cos) })
-)
+var sinSeries = perFormat(func(t ir.Target) []float64 {
+	// The margin is for an n that is off by one because x/π is rounded.
+	end := math.Pi/2 + float64(2*LargestAngle*t.Lane.Roundoff())
+	// The fit rises a little too high, so that after the clamp sin(π/2) and cos 0 are exactly 1.
+	excess := exact.Of(0.3 * t.Result.Roundoff())
+	return inSquare(t, end*end, 0.5, func(r exact.Real) exact.Real { return sinOverArgument(r).Add(r.Mul(r).Mul(excess)) })
+})
 
 // Sinc is sin(πx)/(πx). With |x| = n + r and |r| ≤ ½, that is ±sinc(r)·r/|x|. The reduction is exact for every x.
 var Sinc = forTarget(func(t ir.Target, x ir.Expr) ir.Expr {

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	sweepStride = flag.Uint64("sweep-stride", 0, "try the elementary functions on every so-manyth float32; 1 tries them all")
+	sweepStride = flag.Uint64("sweep-stride", 0, "try the elementary functions on every float32 from 2⁻¹³ to 2²¹ in size, and on one in so many of the rest")
 	samples     = flag.Int("samples", 1, "multiply the inputs of the elementary functions, and the random formulas, by this")
 )
 
@@ -141,6 +141,18 @@ func TestElementaryFunctionsOfInfinityAndNaN(t *testing.T) {
 	})
 }
 
+func TestElementaryFunctionsAreExactAtTheirPeaks(t *testing.T) {
+	testkit.ForEachISA(t, func(t *testing.T) {
+		for _, format := range realFormats {
+			for name, x := range map[string]float64{"sin": math.Pi / 2, "cos": 0, "-cos": math.Pi, "exp": 0, "cosh": 0, "sinc": 0, "erfc": 0, "erf": 7} {
+				if got := evaluateIn(format, ogive.MustParse(name+"(x)"), oracle.Value, []float64{x})[0]; got != 1 {
+					t.Errorf("%s(%v) in %v is %v", name, x, format, got)
+				}
+			}
+		}
+	})
+}
+
 func TestPow(t *testing.T) {
 	rng := newRand()
 	for _, format := range realFormats {
@@ -193,10 +205,15 @@ func TestSweepElementaryFunctions(t *testing.T) {
 		t.Run(e.name, func(t *testing.T) {
 			f, levels := ogive.MustParse(e.name+"(x)"), isa.Available()
 			worst, at := make([]float64, len(levels)), make([]float32, len(levels))
-			for first := uint64(0); first < 1<<32; first += batch * *sweepStride {
+			for bits := uint64(0); bits < 1<<32; {
 				for i := range x {
-					x[i] = math.Float32frombits(uint32(first + uint64(i)**sweepStride))
+					x[i] = math.Float32frombits(uint32(bits))
 					truth[i] = e.reference(float64(x[i]))
+					if size := math.Abs(float64(x[i])); 0x1p-13 <= size && size < 0x1p21 {
+						bits++
+					} else {
+						bits += *sweepStride
+					}
 				}
 				for l, level := range levels {
 					restore := isa.Use(level)

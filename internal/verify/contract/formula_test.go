@@ -21,7 +21,8 @@ import (
 // sampleFormulas between them use every kernel of formulas, for the tests of memory and bits.
 func sampleFormulas() []ogive.Func {
 	funcs, err := ogive.ParseList(`x + sin(x*3e5)^2*cos(x), max(x, sigmoid(x))/min(x, -1), where(x > 0, x^2, expm1(x) - x/2),
-		sqrt(abs(x))*erf(x)^3 + log(2 + sign(x))*erfc(x)*exp(x/4), where(x <= 1, sinc(x)*sinh(x/9), cosh(asinh(x))*atan(x)*log1p(x)^1.5)`)
+		sqrt(abs(x))*erf(x)^3 + log(2 + sign(x))*erfc(x)*exp(x/4), where(x <= 1, sinc(x)*sinh(x/9), cosh(asinh(x))*atan(x)*log1p(x)^1.5),
+		(2*relu(x)^2 - 1) - sqrt(x^2 + 4) + x/(1 + x^2)`)
 	if err != nil {
 		panic(err)
 	}
@@ -38,7 +39,8 @@ func randomFormula(rng *rand.Rand, depth int) string {
 		return choose("x | x | x | x | x | a | b | 1 | 2 | 0.3 | (-1.7) | pi")
 	}
 	shape := choose([...]string{
-		"U + V | U - V | U*V | U*V | U/V | -U | 3*U + 0.5 | U/3 | (U + V)/2 | U*V - W | 0.7*U*V + 1 | U*U",
+		"U + V | U - V | U*V | U*V | U/V | -U | 3*U + 0.5 | U/3 | (U + V)/2 | U*V - W | 0.7*U*V + 1 | U*U | U/pi | 2*relu(U)^2 - 1 | " +
+			"(V - sqrt(U^2 + 4))/2 | U^3/5 - 2*U + 0.3*U^2 + 1 | (U + 0.1*U^3)/(1 + U^2/2) | U/(U^3 - 2)",
 		"U^2 | U^3 | U^4 | U^-1 | U^5 | abs(U)^1.5 | 2^U | abs(U)^V | min(U, V) | max(U, V) | clamp(U, -1, 2) | clamp(U, min=0) | clamp(U, max=0.5) | " +
 			"clamp(U, V, W) | where(x > 0, U, V) | where(U <= V, W, x) | where(U >= 1, V, 0) | where(U < 0, V, W)",
 		strings.ReplaceAll("exp expm1 log log1p sqrt abs sign sin cos sinc sinh cosh asinh atan erf erfc", " ", "(U) | ") + "(U)",
