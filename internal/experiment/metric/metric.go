@@ -38,7 +38,7 @@ var (
 	// R2 is 1 − mean squared error / [Targets.Variance].
 	R2 = &Metric{Key: "r2", Name: "R²", Min: math.Inf(-1), Max: 1, Guess: "the mean"}
 	// MAE is the mean absolute error, in the target's own units.
-	MAE = &Metric{Key: "mae", Name: "mean absolute error", LowerIsBetter: true, Max: math.Inf(1), Guess: "the median"}
+	MAE = &Metric{Key: "mae", Name: "MAE", LowerIsBetter: true, Max: math.Inf(1), Guess: "the median"}
 )
 
 var all = []*Metric{Accuracy, BalancedAccuracy, AUC, LogLoss, R2, MAE}

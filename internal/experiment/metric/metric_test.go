@@ -72,7 +72,7 @@ func TestPartsEstimateTheVarianceOfTheScore(t *testing.T) {
 
 func TestNamed(t *testing.T) {
 	for name, want := range map[string]*Metric{
-		"AUC": AUC, "log-loss": LogLoss, "logloss": LogLoss, "balanced accuracy": BalancedAccuracy, "R²": R2, "mean_absolute_error": MAE, "f1": nil, "": nil,
+		"AUC": AUC, "log-loss": LogLoss, "logloss": LogLoss, "balanced accuracy": BalancedAccuracy, "R²": R2, "mae": MAE, "f1": nil, "": nil,
 	} {
 		if got := Named(name); got != want {
 			t.Errorf("%q names %v, want %v", name, got, want)

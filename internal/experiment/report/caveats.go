@@ -78,7 +78,7 @@ func (r *Report) cutShort() string {
 		cut, all = cut+s.CutShort, all+len(s.Runs)
 	}
 	text := fmt.Sprintf("The limit of %s cut short %d of %s", plural(r.Config.Epochs, "epoch"), cut, plural(all, "training"))
-	if len(arms) < len(r.Result.Arms) {
+	if len(arms) < len(r.Result.Arms)-len(r.having(trial.Diverged)) {
 		text += " (with " + names(arms) + ")"
 	}
 	text += " before the validation score had stopped improving, which favours activations that start fast."

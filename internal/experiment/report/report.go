@@ -78,6 +78,9 @@ func (r *Report) describeTraining() string {
 
 func (r *Report) describeMetric() string {
 	text := capitalise(r.Metric.Name)
+	if r.Metric == metric.MAE {
+		text += ", the mean absolute error"
+	}
 	if r.Metric.LowerIsBetter {
 		text += " (lower is better)"
 	}
