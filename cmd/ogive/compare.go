@@ -132,11 +132,16 @@ func (flags *compareFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// By default the heap may grow to twice what is live, which here is mostly the table.
-	defer debug.SetGCPercent(debug.SetGCPercent(30))
+	defer debug.SetGCPercent(debug.SetGCPercent(5))
 	ctx := cmd.Context()
 	data, err := flags.load(ctx, args)
 	if err != nil {
 		return err
+	}
+	if data.Rows() > tabular.LargeTable {
+		debug.FreeOSMemory()
+	} else {
+		debug.SetGCPercent(30) // a small heap would otherwise be collected too often
 	}
 	experiment, err := tabular.New(data, flags.Config)
 	if err != nil {

@@ -5,6 +5,7 @@ package split
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -35,26 +36,40 @@ type Plan struct {
 
 // A Splitter draws the splits of a [Plan].
 type Splitter struct {
-	plan   Plan
+	plan   Plan // without its Strata and TimeOrder
 	groups int
-	sizes  []int32  // the rows in each group; nil if each has one
-	strata []uint16 // by group: that of its last row
-	byTime []int32  // the groups, in the order in which they first appear
+	// The rows in each group, or nil if each has one. There may be millions of groups, nearly
+	// all small, so each takes a byte, and extraRows holds what does not fit.
+	sizes     []uint8
+	extraRows map[int32]int
+	strata    []uint16 // by group: that of its last row; nil for blocks of time
+	byTime    []int32  // the groups, in the order in which they first appear
 }
 
-// New prepares to draw splits.
+// New prepares to draw splits. To save memory it may overwrite the plan's TimeOrder.
 func New(p Plan) *Splitter {
-	s := &Splitter{plan: p, groups: p.Rows, strata: p.Strata, byTime: p.TimeOrder}
+	s := &Splitter{plan: Plan{Rows: p.Rows, Groups: p.Groups, NoTest: p.NoTest}, groups: p.Rows, strata: p.Strata, byTime: p.TimeOrder}
 	if p.Groups == nil {
 		return s
 	}
 	s.groups = int(slices.Max(p.Groups)) + 1
-	s.sizes, s.strata, s.byTime = make([]int32, s.groups), make([]uint16, s.groups), nil
-	for row, group := range p.Groups {
-		s.sizes[group]++
-		s.strata[group] = p.Strata[row]
+	s.sizes, s.extraRows = make([]uint8, s.groups), map[int32]int{}
+	for _, group := range p.Groups {
+		if s.sizes[group] < math.MaxUint8 {
+			s.sizes[group]++
+		} else {
+			s.extraRows[group]++
+		}
+	}
+	if p.TimeOrder == nil {
+		s.strata = make([]uint16, s.groups)
+		for row, group := range p.Groups {
+			s.strata[group] = p.Strata[row]
+		}
+		return s
 	}
 	seen := make([]bool, s.groups)
+	s.strata, s.byTime = nil, p.TimeOrder[:0]
 	for _, row := range p.TimeOrder {
 		if group := p.Groups[row]; !seen[group] {
 			seen[group], s.byTime = true, append(s.byTime, group)
@@ -78,7 +93,10 @@ func (s *Splitter) size(group int32) int {
 	if s.sizes == nil {
 		return 1
 	}
-	return int(s.sizes[group])
+	if s.sizes[group] < math.MaxUint8 {
+		return int(s.sizes[group])
+	}
+	return math.MaxUint8 + s.extraRows[group]
 }
 
 // A role is what a split uses a group for.

@@ -50,7 +50,7 @@ func TestRandomPlansKeepGroupsWholeAndTestEveryRowOnce(t *testing.T) {
 		groups := Folds + rng.IntN(1+trial/10)
 		p := Plan{NoTest: trial%5 == 0}
 		for group := range int32(groups) {
-			for range 1 + rng.IntN(1<<rng.IntN(8)) {
+			for range 1 + rng.IntN(1<<rng.IntN(10)) {
 				p.Groups, p.Strata, p.Rows = append(p.Groups, group), append(p.Strata, uint16(rng.IntN(3))), p.Rows+1
 			}
 		}

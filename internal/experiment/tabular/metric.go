@@ -15,7 +15,7 @@ func (e *Experiment) chooseMetric() (*metric.Metric, error) {
 	switch {
 	case m == nil && !isClassification:
 		return metric.R2, nil
-	case m == nil && !isImbalanced(e.classCounts(&e.data.Table, allRows(&e.data.Table))):
+	case m == nil && !isImbalanced(e.data):
 		return metric.Accuracy, nil
 	case m == nil:
 		e.metricReason = "because the classes are uneven, and accuracy would reward ignoring the rare ones"
@@ -36,8 +36,12 @@ func (e *Experiment) chooseMetric() (*metric.Metric, error) {
 
 // isImbalanced reports whether the commonest class has over twice the rows of another. A class with
 // only a few rows could hardly sway any metric, so it counts only if all but the commonest are that small.
-func isImbalanced(counts []int) bool {
+func isImbalanced(d *dataset.Data) bool {
 	const few = 10
+	counts := make([]int, len(d.Target.Categories))
+	for _, class := range d.Y {
+		counts[int(class)]++
+	}
 	slices.Sort(counts)
 	rarest, _ := slices.BinarySearch(counts, few)
 	return counts[len(counts)-1] > 2*counts[min(rarest, len(counts)-2)]

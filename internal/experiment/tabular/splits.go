@@ -15,6 +15,9 @@ import (
 // timePieces is how many stretches of a time series count as independent.
 const timePieces = 10
 
+// LargeTable is the number of rows above which a second list of them all would strain the bound on memory.
+const LargeTable = 1_000_000
+
 // needsTimeSplit reports whether random splits would put near copies of the test rows among the training rows.
 // Groups that the user named, such as patients, usually span the same period, so they come before time.
 func needsTimeSplit(d *dataset.Data) bool {
@@ -24,7 +27,7 @@ func needsTimeSplit(d *dataset.Data) bool {
 // planSplits chooses how to split the table, and returns what the statistics must know of that.
 func (e *Experiment) planSplits() trial.Design {
 	d := e.data
-	plan := split.Plan{Rows: d.Rows(), Strata: strata(d), NoTest: d.Test != nil}
+	plan := split.Plan{Rows: d.Rows(), NoTest: d.Test != nil}
 	if d.Groups != nil {
 		plan.Groups = d.Groups.Of
 	}
@@ -36,6 +39,13 @@ func (e *Experiment) planSplits() trial.Design {
 		plan.TimeOrder = d.Time.Order
 	case e.Config.Split == Time:
 		plan.TimeOrder = allRows(&d.Table)
+	default:
+		plan.Strata = strata(d)
+	}
+	if d.Time != nil && d.Rows() <= LargeTable {
+		plan.TimeOrder = slices.Clone(plan.TimeOrder)
+	} else if d.Time != nil {
+		d.Time.Order = nil // the splitter takes it over, or does not need it
 	}
 	e.splitter = split.New(plan)
 	first := e.drawRows(0)

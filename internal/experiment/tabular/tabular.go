@@ -89,6 +89,7 @@ type Sizes struct {
 }
 
 // New completes the settings for a table, and checks that they fit it.
+// It takes over the time order of a large table, which can therefore be set up only once.
 func New(data *dataset.Data, c Config) (*Experiment, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
@@ -113,6 +114,7 @@ func New(data *dataset.Data, c Config) (*Experiment, error) {
 		Metric: m, Design: design, Split: e.drawSplit,
 		NewModel:           func(a network.Activation, rng *rand.Rand) trial.Model { return network.NewPerceptron(e.shape, a, rng) },
 		MaxWorkers:         int(MaxWeights / e.shape.Weights()),
+		LargeSplits:        data.Rows() > LargeTable,
 		DiagnosticExamples: min(maxDiagnosticRows, maxDiagnosticValues/max(e.shape.Inputs, slices.Max(c.Hidden))),
 	}
 	return e, nil

@@ -283,6 +283,7 @@ func TestAnInterruptionKeepsWhatHasFinishedAndDoesNotWait(t *testing.T) {
 		e, progress, returned := setUp(t, data, c), new(trial.Progress), make(chan struct{})
 		ctx, cancel := context.WithCancel(t.Context())
 		newModel := e.Problem.NewModel
+		e.Problem.LargeSplits = runs == 5 // which must change no result
 		e.Problem.NewModel = func(a network.Activation, rng *rand.Rand) trial.Model {
 			if progress.Runs.Load() == runs {
 				cancel()

@@ -20,6 +20,8 @@ type Problem struct {
 	NewModel func(a network.Activation, rng *rand.Rand) Model
 	// MaxWorkers is how many networks fit in memory at once.
 	MaxWorkers int
+	// LargeSplits is set if memory allows only one split at a time, although cores then idle as each one ends.
+	LargeSplits bool
 	// DiagnosticExamples is how many training examples to look for dead and saturated units on.
 	DiagnosticExamples int
 }

@@ -8,6 +8,7 @@ package trial
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,8 @@ type experiment struct {
 	Config
 	problem  *Problem
 	progress *Progress
+
+	unfinished sync.WaitGroup // jobs that have been sent
 
 	mu      sync.Mutex       // guards what follows
 	runs    [][]*run         // by arm and split; nil until it has finished
@@ -72,6 +75,7 @@ func (e *experiment) work(ctx context.Context, jobs <-chan job) {
 			e.mu.Unlock()
 			e.progress.Runs.Add(1)
 		}
+		e.unfinished.Done()
 	}
 }
 
@@ -95,7 +99,12 @@ func (e *experiment) sendJobs(ctx context.Context, jobs chan<- job) {
 		s := e.problem.Split(index)
 		drawn := &drawnSplit{s, index, e.guess(ctx, s, s.Test, s.TestParts), e.guess(ctx, s, s.Validation, nil).Loss}
 		for arm := 0; arm < len(e.Arms) && ctx.Err() == nil; arm++ {
+			e.unfinished.Add(1)
 			jobs <- job{arm, drawn}
+		}
+		if e.problem.LargeSplits {
+			e.unfinished.Wait()
+			runtime.GC() // so that the next split reuses this one's memory
 		}
 	}
 }
