@@ -28,6 +28,9 @@ func squareLayers() map[string]nn.Layer {
 	layers["attention"] = nn.NewMultiheadAttention(guardWidth/3, nn.AttentionConfig{Length: 3, Heads: 2}, nn.He, rng)
 	layers["attention with a norm"] = nn.NewMultiheadAttention(guardWidth/3, nn.AttentionConfig{Length: 3, Heads: 2, KeyNorm: nn.NewRMSNorm(2)}, nn.He, rng)
 	layers["positions"] = nn.NewPositionEmbedding(3, guardWidth/3, nn.He, rng)
+	image, same := nn.ImageShape{Channels: 2, Height: 2, Width: 3}, nn.Window{Size: 3, Stride: 1, Padding: 1}
+	layers["conv"], layers["flatten"] = nn.NewConv2d(image, 2, same, nn.He, rng), nn.NewFlatten(image)
+	layers["max pool"], layers["avg pool"] = nn.NewMaxPool2d(image, same), nn.NewAvgPool2d(image, same)
 	return layers
 }
 

@@ -35,10 +35,11 @@ const (
 	vectorTargets          // all but portable Go
 	fusingTargets          // see vector.ISA.Fuse
 	maskingTargets         // see vector.ISA.CanMask
+	wideTargets            // those with 32 vectors of 16 lanes
 )
 
 func (t targets) include(isa *vector.ISA) bool {
-	return (t != fusingTargets || isa.Fuse) && (t != maskingTargets || isa.CanMask)
+	return (t != fusingTargets || isa.Fuse) && (t != maskingTargets || isa.CanMask) && (t != wideTargets || isa.Bytes*isa.Vectors >= 64*32)
 }
 
 func targetsOf(k decl.Kernel) targets {
@@ -88,6 +89,7 @@ func collectKernels() *kernelSet {
 		}
 	}
 	s.addProducts()
+	s.addWindows()
 	return s
 }
 

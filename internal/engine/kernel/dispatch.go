@@ -636,6 +636,21 @@ func SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate flo
 	formsOfSGDStep[isa.Current()](weight, grad, velocity, gradScale, l2, momentum, rate)
 }
 
+// PoolMax replaces best by x, and winner by tap, where x is at least best or is NaN.
+func PoolMax(best, winner, x []float32, tap float32, lines Lines) {
+	formsOfPoolMax[isa.Current()](best, winner, x, tap, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// PoolMaxBackward adds dy to dx where winner is tap.
+func PoolMaxBackward(dx, winner, dy []float32, tap float32, lines Lines) {
+	formsOfPoolMaxBackward[isa.Current()](dx, winner, dy, tap, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// PoolAdd adds share·x to sum.
+func PoolAdd(sum, x []float32, share float32, lines Lines) {
+	formsOfPoolAdd[isa.Current()](sum, x, share, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
 // PReLUByElement stores leaky_relu(x), with a slope for each element.
 func PReLUByElement[T Float](dst, x, slope []T) {
 	switch {

@@ -690,6 +690,12 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, avx2SGDStep, avx512SGDStep}
 
+var formsOfPoolMax = [isa.Count]func(best, winner, x []float32, tap float32, lines, length, stride int, large bool){portablePoolMax, avx2PoolMax, avx512PoolMax}
+
+var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool){portablePoolMaxBackward, avx2PoolMaxBackward, avx512PoolMaxBackward}
+
+var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd, avx2PoolAdd, avx512PoolAdd}
+
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, avx2PReLUByElementF32, avx512PReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, avx2PReLUByElementF64, avx512PReLUByElementF64}
@@ -927,6 +933,78 @@ var PairTile = Tile[float32]{
 var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStride, xStride int){portableTranspose, avx2Transpose, avx512Transpose}
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, avx2Peak, avx512Peak}
+
+// WindowLine16 computes 16 channels of some pixels of a line, by the count of rows less one. See decl.Window.
+var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{portableWindowLine16Rows1, avx2WindowLine16Rows1, avx512WindowLine16Rows1},
+	{portableWindowLine16Rows2, avx2WindowLine16Rows2, avx512WindowLine16Rows2},
+	{portableWindowLine16Rows3, avx2WindowLine16Rows3, avx512WindowLine16Rows3},
+	{portableWindowLine16Rows4, avx2WindowLine16Rows4, avx512WindowLine16Rows4},
+	{portableWindowLine16Rows5, avx2WindowLine16Rows5, avx512WindowLine16Rows5},
+	{portableWindowLine16Rows6, avx2WindowLine16Rows6, avx512WindowLine16Rows6},
+}
+
+// WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
+var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{portableWindowTwoLines16Rows1, avx2WindowTwoLines16Rows1, avx512WindowTwoLines16Rows1},
+	{portableWindowTwoLines16Rows2, avx2WindowTwoLines16Rows2, avx512WindowTwoLines16Rows2},
+	{portableWindowTwoLines16Rows3, avx2WindowTwoLines16Rows3, avx512WindowTwoLines16Rows3},
+	{nil, nil, avx512WindowTwoLines16Rows4},
+	{nil, nil, avx512WindowTwoLines16Rows5},
+	{nil, nil, avx512WindowTwoLines16Rows6},
+}
+
+// WindowGradient16 computes 16 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
+var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
+	{portableWindowGradient16Rows1, avx2WindowGradient16Rows1, avx512WindowGradient16Rows1},
+	{portableWindowGradient16Rows2, avx2WindowGradient16Rows2, avx512WindowGradient16Rows2},
+	{portableWindowGradient16Rows3, avx2WindowGradient16Rows3, avx512WindowGradient16Rows3},
+	{portableWindowGradient16Rows4, avx2WindowGradient16Rows4, avx512WindowGradient16Rows4},
+	{portableWindowGradient16Rows5, avx2WindowGradient16Rows5, avx512WindowGradient16Rows5},
+	{portableWindowGradient16Rows6, avx2WindowGradient16Rows6, avx512WindowGradient16Rows6},
+	{nil, nil, avx512WindowGradient16Rows7},
+	{nil, nil, avx512WindowGradient16Rows8},
+	{nil, nil, avx512WindowGradient16Rows9},
+	{nil, nil, avx512WindowGradient16Rows10},
+	{nil, nil, avx512WindowGradient16Rows11},
+	{nil, nil, avx512WindowGradient16Rows12},
+}
+
+// WindowLine32 computes 32 channels of some pixels of a line, by the count of rows less one. See decl.Window.
+var WindowLine32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil, nil, avx512WindowLine32Rows1},
+	{nil, nil, avx512WindowLine32Rows2},
+	{nil, nil, avx512WindowLine32Rows3},
+	{nil, nil, avx512WindowLine32Rows4},
+	{nil, nil, avx512WindowLine32Rows5},
+	{nil, nil, avx512WindowLine32Rows6},
+}
+
+// WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
+var WindowTwoLines32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil, nil, avx512WindowTwoLines32Rows1},
+	{nil, nil, avx512WindowTwoLines32Rows2},
+	{nil, nil, avx512WindowTwoLines32Rows3},
+	{nil, nil, avx512WindowTwoLines32Rows4},
+	{nil, nil, avx512WindowTwoLines32Rows5},
+	{nil, nil, avx512WindowTwoLines32Rows6},
+}
+
+// WindowGradient32 computes 32 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
+var WindowGradient32 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
+	{nil, nil, avx512WindowGradient32Rows1},
+	{nil, nil, avx512WindowGradient32Rows2},
+	{nil, nil, avx512WindowGradient32Rows3},
+	{nil, nil, avx512WindowGradient32Rows4},
+	{nil, nil, avx512WindowGradient32Rows5},
+	{nil, nil, avx512WindowGradient32Rows6},
+	{nil, nil, avx512WindowGradient32Rows7},
+	{nil, nil, avx512WindowGradient32Rows8},
+	{nil, nil, avx512WindowGradient32Rows9},
+	{nil, nil, avx512WindowGradient32Rows10},
+	{nil, nil, avx512WindowGradient32Rows11},
+	{nil, nil, avx512WindowGradient32Rows12},
+}
 
 func avx2IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
@@ -1550,6 +1628,12 @@ func avx2AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1
 func avx512AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
 func avx2SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
 func avx512SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
+func avx2PoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
+func avx512PoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
+func avx2PoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
+func avx512PoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
+func avx2PoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
+func avx512PoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
 func avx2PReLUByElementF32(dst, x, slope []float32)
 func avx512PReLUByElementF32(dst, x, slope []float32)
 func avx2PReLUByElementF64(dst, x, slope []float64)
@@ -1802,3 +1886,66 @@ func avx2Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx512Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx2Peak(dst []float32, iterations int)
 func avx512Peak(dst []float32, iterations int)
+func avx2WindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx2WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx2WindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx2WindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx2WindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx2WindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx2WindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows7(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows8(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows9(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows10(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows11(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient16Rows12(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowLine32Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine32Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine32Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine32Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine32Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowLine32Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines32Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines32Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines32Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines32Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines32Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines32Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows7(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows8(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows9(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows10(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows11(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx512WindowGradient32Rows12(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)

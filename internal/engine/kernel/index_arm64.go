@@ -690,6 +690,12 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, neonSGDStep}
 
+var formsOfPoolMax = [isa.Count]func(best, winner, x []float32, tap float32, lines, length, stride int, large bool){portablePoolMax, neonPoolMax}
+
+var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool){portablePoolMaxBackward, neonPoolMaxBackward}
+
+var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd, neonPoolAdd}
+
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, neonPReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, neonPReLUByElementF64}
@@ -927,6 +933,78 @@ var PairTile = Tile[float32]{
 var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStride, xStride int){portableTranspose, neonTranspose}
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, neonPeak}
+
+// WindowLine16 computes 16 channels of some pixels of a line, by the count of rows less one. See decl.Window.
+var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{portableWindowLine16Rows1, neonWindowLine16Rows1},
+	{portableWindowLine16Rows2, neonWindowLine16Rows2},
+	{portableWindowLine16Rows3, neonWindowLine16Rows3},
+	{portableWindowLine16Rows4, neonWindowLine16Rows4},
+	{portableWindowLine16Rows5, neonWindowLine16Rows5},
+	{portableWindowLine16Rows6, neonWindowLine16Rows6},
+}
+
+// WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
+var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{portableWindowTwoLines16Rows1, neonWindowTwoLines16Rows1},
+	{portableWindowTwoLines16Rows2, neonWindowTwoLines16Rows2},
+	{portableWindowTwoLines16Rows3, neonWindowTwoLines16Rows3},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+}
+
+// WindowGradient16 computes 16 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
+var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
+	{portableWindowGradient16Rows1, neonWindowGradient16Rows1},
+	{portableWindowGradient16Rows2, neonWindowGradient16Rows2},
+	{portableWindowGradient16Rows3, neonWindowGradient16Rows3},
+	{portableWindowGradient16Rows4, neonWindowGradient16Rows4},
+	{portableWindowGradient16Rows5, neonWindowGradient16Rows5},
+	{portableWindowGradient16Rows6, neonWindowGradient16Rows6},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+}
+
+// WindowLine32 computes 32 channels of some pixels of a line, by the count of rows less one. See decl.Window.
+var WindowLine32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+}
+
+// WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
+var WindowTwoLines32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+}
+
+// WindowGradient32 computes 32 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
+var WindowGradient32 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+}
 
 func neonIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func neonIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1222,6 +1300,9 @@ func neonBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd,
 func neonBatchNormGain(gain, weight, variance []float32, epsilon float32)
 func neonAdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
 func neonSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
+func neonPoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
+func neonPoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
+func neonPoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
 func neonPReLUByElementF32(dst, x, slope []float32)
 func neonPReLUByElementF64(dst, x, slope []float64)
 func neonPReLUByElementBF16(dst, x, slope []uint16)
@@ -1346,3 +1427,18 @@ func neonPairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, a
 func neonPairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonTranspose(dst, x []float32, rows, columns, dstStride, xStride int)
 func neonPeak(dst []float32, iterations int)
+func neonWindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func neonWindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func neonWindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func neonWindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func neonWindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func neonWindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func neonWindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)

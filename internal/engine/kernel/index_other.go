@@ -690,6 +690,12 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep}
 
+var formsOfPoolMax = [isa.Count]func(best, winner, x []float32, tap float32, lines, length, stride int, large bool){portablePoolMax}
+
+var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool){portablePoolMaxBackward}
+
+var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd}
+
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64}
@@ -927,3 +933,75 @@ var PairTile = Tile[float32]{
 var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStride, xStride int){portableTranspose}
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak}
+
+// WindowLine16 computes 16 channels of some pixels of a line, by the count of rows less one. See decl.Window.
+var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{portableWindowLine16Rows1},
+	{portableWindowLine16Rows2},
+	{portableWindowLine16Rows3},
+	{portableWindowLine16Rows4},
+	{portableWindowLine16Rows5},
+	{portableWindowLine16Rows6},
+}
+
+// WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
+var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{portableWindowTwoLines16Rows1},
+	{portableWindowTwoLines16Rows2},
+	{portableWindowTwoLines16Rows3},
+	{nil},
+	{nil},
+	{nil},
+}
+
+// WindowGradient16 computes 16 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
+var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
+	{portableWindowGradient16Rows1},
+	{portableWindowGradient16Rows2},
+	{portableWindowGradient16Rows3},
+	{portableWindowGradient16Rows4},
+	{portableWindowGradient16Rows5},
+	{portableWindowGradient16Rows6},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+}
+
+// WindowLine32 computes 32 channels of some pixels of a line, by the count of rows less one. See decl.Window.
+var WindowLine32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+}
+
+// WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
+var WindowTwoLines32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+}
+
+// WindowGradient32 computes 32 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
+var WindowGradient32 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+}

@@ -16,6 +16,7 @@ var Families = []Family{
 	{"elementary", elementaryKernels},
 	{"norm", normKernels},
 	{"optimizer", optimizerKernels},
+	{"pooling", poolingKernels},
 	{"prelu", preluKernels},
 	{"softmax", softmaxKernels},
 }

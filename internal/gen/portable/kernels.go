@@ -18,6 +18,8 @@ func (f *File) Kernel(name string, k decl.Function) string {
 		w.passBody(k)
 	case decl.Tile:
 		w.tileBody(k)
+	case decl.Window:
+		w.windowBody(k)
 	case decl.Transpose:
 		w.transposeBody()
 	case decl.Peak:

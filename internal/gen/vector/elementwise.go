@@ -15,6 +15,8 @@ func Kernel(isa *ISA, pool *Pool, name string, k decl.Function) string {
 		return elementwise(isa, pool, name, k)
 	case decl.Tile:
 		return tile(isa, pool, name, k)
+	case decl.Window:
+		return window(isa, pool, name, k)
 	case decl.Transpose:
 		return transpose(isa, pool, name, k)
 	case decl.Peak:

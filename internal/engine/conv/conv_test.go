@@ -1,0 +1,198 @@
+package conv
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/ogive-go/ogive/internal/engine/parallel"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
+)
+
+// guarded returns a slice that ends where an unreadable page starts.
+func guarded(t *testing.T, n int) []float32 {
+	pages := testkit.Guarded[float32](t, n)
+	return pages[len(pages)-n:]
+}
+
+// smallIntegers make every sum exact, in any order.
+func smallIntegers(t *testing.T, rng *rand.Rand, n int) []float32 {
+	s := guarded(t, n)
+	for i := range s {
+		s[i] = float32(rng.IntN(7) - 3)
+	}
+	return s
+}
+
+func unset(t *testing.T, n int) []float32 {
+	s := guarded(t, n)
+	for i := range s {
+		s[i] = float32(math.NaN())
+	}
+	return s
+}
+
+func randomShape(rng *rand.Rand, mostPadding func(size int) int) Shape {
+	s := Shape{Size: 1 + rng.IntN(5), Stride: 1 + rng.IntN(3), Channels: randomChannels(rng)}
+	s.Padding = rng.IntN(mostPadding(s.Size) + 1)
+	least := max(s.Size-2*s.Padding, 1)
+	s.Height, s.Width = least+rng.IntN(6), least+rng.IntN(14)
+	return s
+}
+
+func randomChannels(rng *rand.Rand) int { return []int{1, 2, 3, 5, 16, 19, 32, 48, 70}[rng.IntN(9)] }
+
+// eachTap visits every pair of an output pixel and an input pixel in its window, in order.
+func (s Shape) eachTap(images int, visit func(out, in, tap int)) {
+	height, width := s.OutHeight(), s.OutWidth()
+	for out := range images * height * width {
+		for tap := range s.Size * s.Size {
+			y, x := out/width%height*s.Stride-s.Padding+tap/s.Size, out%width*s.Stride-s.Padding+tap%s.Size
+			if 0 <= y && y < s.Height && 0 <= x && x < s.Width {
+				visit(out, (out/(width*height)*s.Height+y)*s.Width+x, tap)
+			}
+		}
+	}
+}
+
+func cases() int {
+	if testing.Short() {
+		return 12
+	}
+	return 80
+}
+
+func expectEqual(t *testing.T, what string, got, want []float32) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, func(a, b float32) bool { return a == b || math.IsNaN(float64(a)) && math.IsNaN(float64(b)) }) {
+		t.Errorf("%s is wrong", what)
+	}
+}
+
+func TestConvolutionMatchesItsDefinition(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	layers := []Layer{
+		{Shape: Shape{Height: 41, Width: 70, Channels: 16, Size: 3, Stride: 1, Padding: 1}, OutChannels: 16}, // several bands
+		{Shape: Shape{Height: 70, Width: 66, Channels: 17, Size: 2, Stride: 2}, OutChannels: 3},
+	}
+	for range cases() {
+		layers = append(layers, Layer{Shape: randomShape(rng, func(size int) int { return size }), OutChannels: randomChannels(rng)})
+	}
+	for _, l := range layers {
+		images := 1 + rng.IntN(2)
+		x, dy := smallIntegers(t, rng, images*l.imageSize()), smallIntegers(t, rng, images*l.OutHeight()*l.OutWidth()*l.OutChannels)
+		l.Weight, l.Bias = smallIntegers(t, rng, l.OutChannels*l.terms()), smallIntegers(t, rng, l.OutChannels)
+		wantY, wantDx, wantDweight, wantDbias := slices.Repeat(l.Bias, len(dy)/len(l.Bias)), make([]float32, len(x)), slices.Clone(l.Weight), slices.Clone(l.Bias)
+		l.eachTap(images, func(out, in, tap int) {
+			for o := range l.OutChannels {
+				for c := range l.Channels {
+					i, j, w := in*l.Channels+c, out*l.OutChannels+o, (o*l.Channels+c)*l.Size*l.Size+tap
+					wantY[j] += x[i] * l.Weight[w]
+					wantDx[i] += dy[j] * l.Weight[w]
+					wantDweight[w] += dy[j] * x[i]
+				}
+			}
+		})
+		for j, g := range dy {
+			wantDbias[j%l.OutChannels] += g
+		}
+		testkit.ForEachISA(t, func(t *testing.T) {
+			y, dx, dweight, dbias := unset(t, len(dy)), unset(t, len(x)), slices.Clone(l.Weight), slices.Clone(l.Bias)
+			l.Forward(y, x)
+			l.InputGradient(dx, dy)
+			l.AddGradients(dweight, dbias, dy, x)
+			name := fmt.Sprintf("%+v to %d: ", l.Shape, l.OutChannels)
+			expectEqual(t, name+"y", y, wantY)
+			expectEqual(t, name+"dx", dx, wantDx)
+			expectEqual(t, name+"dweight", dweight, wantDweight)
+			expectEqual(t, name+"dbias", dbias, wantDbias)
+		})
+	}
+}
+
+func TestMaxPoolMatchesItsDefinition(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 0))
+	for i := range cases() {
+		const images = 2
+		p := Pool{randomShape(rng, func(size int) int { return size / 2 }), true}
+		if i%4 == 0 {
+			p.Size, p.Stride, p.Padding, p.Height, p.Width = 2, 2, 0, p.Height+1, p.Width+1
+		}
+		x, dy := smallIntegers(t, rng, images*p.imageSize()), smallIntegers(t, rng, images*p.OutHeight()*p.OutWidth()*p.Channels)
+		for i, v := range x {
+			if v < 0 {
+				x[i] = float32(math.Inf(-1))
+			}
+		}
+		x[rng.IntN(len(x))] = float32(math.NaN())
+		wantY, wantDx, winners := make([]float32, len(dy)), make([]float32, len(x)), slices.Repeat([]int{-1}, len(dy))
+		p.eachTap(images, func(out, in, _ int) {
+			for c := range p.Channels {
+				if i, j := in*p.Channels+c, out*p.Channels+c; winners[j] < 0 || x[i] > wantY[j] || math.IsNaN(float64(x[i])) {
+					wantY[j], winners[j] = x[i], i
+				}
+			}
+		})
+		for j, i := range winners {
+			wantDx[i] += dy[j]
+		}
+		checkPool(t, p, x, dy, wantY, wantDx)
+	}
+}
+
+func TestAvgPoolMatchesItsDefinition(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 0))
+	for range cases() {
+		const images = 2
+		p := Pool{Shape: randomShape(rng, func(size int) int { return size / 2 })}
+		if p.Size&(p.Size-1) != 0 {
+			continue // the mean would be rounded
+		}
+		x, dy := smallIntegers(t, rng, images*p.imageSize()), smallIntegers(t, rng, images*p.OutHeight()*p.OutWidth()*p.Channels)
+		wantY, wantDx := make([]float32, len(dy)), make([]float32, len(x))
+		p.eachTap(images, func(out, in, _ int) {
+			for c := range p.Channels {
+				wantY[out*p.Channels+c] += x[in*p.Channels+c] / float32(p.Size*p.Size)
+				wantDx[in*p.Channels+c] += dy[out*p.Channels+c] / float32(p.Size*p.Size)
+			}
+		})
+		checkPool(t, p, x, dy, wantY, wantDx)
+	}
+}
+
+func checkPool(t *testing.T, p Pool, x, dy, wantY, wantDx []float32) {
+	testkit.ForEachISA(t, func(t *testing.T) {
+		y, dx := unset(t, len(dy)), unset(t, len(x))
+		p.Forward(y, x)
+		p.Backward(dx, dy, x)
+		expectEqual(t, fmt.Sprintf("%+v: y", p), y, wantY)
+		expectEqual(t, fmt.Sprintf("%+v: dx", p), dx, wantDx)
+	})
+}
+
+func TestBitsDoNotDependOnThreads(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 0))
+	normal := func(n int) []float32 {
+		s := make([]float32, n)
+		for i := range s {
+			s[i] = float32(rng.NormFloat64())
+		}
+		return s
+	}
+	l := Layer{Shape: Shape{Height: 15, Width: 14, Channels: 40, Size: 3, Stride: 1, Padding: 1}, OutChannels: 70}
+	l.Weight = normal(l.OutChannels * l.terms())
+	for _, images := range []int{1, 3} {
+		x, dy := normal(images*l.imageSize()), normal(images*15*14*70)
+		results := func(threads int) []float32 {
+			defer parallel.SetLimit(parallel.SetLimit(threads))
+			y, dx, dweight, dbias := make([]float32, len(dy)), make([]float32, len(x)), make([]float32, len(l.Weight)), make([]float32, 70)
+			l.Forward(y, x)
+			l.InputGradient(dx, dy)
+			l.AddGradients(dweight, dbias, dy, x)
+			return slices.Concat(y, dx, dweight, dbias)
+		}
+		expectEqual(t, fmt.Sprint("a batch of ", images), results(0), results(1))
+	}
+}

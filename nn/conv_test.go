@@ -1,0 +1,182 @@
+package nn_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ogive-go/ogive/internal/verify/fixtures"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
+	"github.com/ogive-go/ogive/nn"
+	"github.com/ogive-go/ogive/optim"
+)
+
+var recordedImage = nn.ImageShape{Channels: 3, Height: 7, Width: 5}
+
+func smallCNN() *nn.Sequential {
+	first := nn.NewConv2d(recordedImage, 5, nn.Window{Size: 3, Padding: 1}, nn.He, seeded(1)).WithoutBias()
+	pool := nn.NewMaxPool2d(first.Output(), nn.Window{Size: 2})
+	second := nn.NewConv2d(pool.Output(), 4, nn.Window{Size: 2}, nn.He, seeded(2))
+	return nn.NewSequential(first, nn.NewBatchNorm2d(5), activationLayer("gelu"), pool, second,
+		nn.NewFlatten(second.Output()), nn.NewLinear(8, 3, nn.He, seeded(3)))
+}
+
+// These join the layers of TestLayersMatchAutograd.
+func init() {
+	in, plain, overlapping := recordedImage, nn.Window{Size: 2}, nn.Window{Size: 3, Stride: 2, Padding: 1}
+	for name, build := range map[string]func() nn.Layer{
+		"conv": func() nn.Layer { return nn.NewConv2d(in, 4, nn.Window{Size: 3, Padding: 1}, nn.He, seeded(1)) },
+		"conv_strided": func() nn.Layer {
+			return nn.NewConv2d(in, 18, nn.Window{Size: 4, Stride: 2, Padding: 2}, nn.He, seeded(1)).WithoutBias()
+		},
+		"max_pool":             func() nn.Layer { return nn.NewMaxPool2d(in, plain) },
+		"max_pool_overlapping": func() nn.Layer { return nn.NewMaxPool2d(in, overlapping) },
+		"avg_pool":             func() nn.Layer { return nn.NewAvgPool2d(in, plain) },
+		"avg_pool_overlapping": func() nn.Layer { return nn.NewAvgPool2d(in, overlapping) },
+		"global_avg_pool":      func() nn.Layer { return nn.NewGlobalAvgPool2d(in) },
+		"flatten":              func() nn.Layer { return nn.NewFlatten(in) },
+		"small_cnn":            func() nn.Layer { return smallCNN() },
+	} {
+		torchLayers[name] = func(r recording) nn.Layer { return r.fill("", build()) }
+	}
+}
+
+func TestCNNSharesItsStateDictWithPyTorch(t *testing.T) {
+	const stateDict = "testdata/torch/small_cnn_state_dict.safetensors"
+	r, network := recorded(t, "small_cnn"), smallCNN()
+	if err := nn.Load(stateDict, network); err != nil {
+		t.Fatal(err)
+	}
+	x := r["x_channels_first"]
+	recordedImage.ToChannelsLast(x, x)
+	fixtures.Near(t, "inference", logitsOf(network, x), r["inference"])
+
+	// Load has checked the names and the shapes, so it remains to see that Save writes the same values.
+	if got, want := tensorsIn(t, saved(t, network)), tensorsIn(t, stateDict); got != want {
+		t.Errorf("saved %s, want %s", got, want)
+	}
+}
+
+func tensorsIn(t *testing.T, path string) string {
+	t.Helper()
+	network := smallCNN()
+	if err := nn.Load(path, network); err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprint(stateOf(network))
+}
+
+// hashedNoise returns numbers between −1 and 1 that the script of the fixtures computes too.
+func hashedNoise(count, seed int) []float32 {
+	noise := make([]float32, count)
+	for k := range noise {
+		i := int64(k + 7919*seed)
+		noise[k] = float32(i*i%65521*(i+12345)%65521-32760) / 32768
+	}
+	return noise
+}
+
+// fourLayerCNN returns the network of docs/convolutions.md.
+func fourLayerCNN(activation string) *nn.Sequential {
+	shape, rng := nn.ImageShape{Channels: 1, Height: 28, Width: 28}, seeded(1)
+	var layers []nn.Layer
+	for i, channels := range []int{16, 16, 32, 32} {
+		conv := nn.NewConv2d(shape, channels, nn.Window{Size: 3, Padding: 1}, nn.He, rng).WithoutBias()
+		layers, shape = append(layers, conv, nn.NewBatchNorm2d(channels), activationLayer(activation)), conv.Output()
+		if i%2 == 1 {
+			pool := nn.NewMaxPool2d(shape, nn.Window{Size: 2})
+			layers, shape = append(layers, pool), pool.Output()
+		}
+	}
+	return nn.NewSequential(append(layers, nn.NewFlatten(shape), nn.NewLinear(shape.Len(), 10, nn.He, rng))...)
+}
+
+func TestCNNTrainsAsInPyTorch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow to emulate")
+	}
+	const batch = 8
+	r, network := recorded(t, "cnn_training"), fourLayerCNN("gelu")
+	parameters := network.Parameters()
+	for seed, p := range parameters {
+		if len(p.Shape) > 1 {
+			for i, v := range hashedNoise(len(p.Value), seed) {
+				p.Value[i] = v / float32(math.Sqrt(float64(len(p.Value)/p.Shape[0])))
+			}
+		}
+	}
+	optimizer, logits, classes := optim.NewSGD(parameters, 0.003, 0.9), make([]float32, batch*10), make([]int, batch)
+	var x, losses []float32
+	for step := range 20 {
+		x = hashedNoise(batch*28*28, 100+step%4)
+		for i := range classes {
+			classes[i] = (i + step%4) % 10
+		}
+		nn.ZeroGrad(parameters)
+		network.Train(logits, x, nil)
+		losses = append(losses, float32(nn.CrossEntropy(logits, logits, classes)))
+		network.Backward(nil, logits, x)
+		optimizer.Step()
+	}
+	fixtures.Near(t, "losses", losses, r["losses"])
+	fixtures.Near(t, "the first weights", parameters[0].Value, r["0.weight"])
+	fixtures.Near(t, "inference", logitsOf(network, x), r["inference"])
+}
+
+func TestSequentialKeepsImagesWhole(t *testing.T) {
+	const images, size = 50, 28 * 28 // more than Forward takes at once
+	network, x := fourLayerCNN("relu"), standardNormal(images*size, 1)
+	all := logitsOf(network, x)
+	for _, i := range []int{0, 20, 21, images - 1} {
+		if !slices.Equal(logitsOf(network, x[i*size:][:size]), all[i*10:][:10]) {
+			t.Errorf("image %d has another output when it is alone", i)
+		}
+	}
+}
+
+func TestImageLayersRefuseShapesThatDoNotFit(t *testing.T) {
+	conv := func(in nn.ImageShape, channels int, w nn.Window) nn.Layer {
+		return nn.NewConv2d(in, channels, w, nn.He, seeded(1))
+	}
+	in, one := recordedImage, nn.Window{Size: 1}
+	for want, call := range map[string]func(){
+		"a window of 8×8 does not fit an image of 7×5 with a padding of 1": func() { conv(in, 4, nn.Window{Size: 8, Padding: 1}) },
+		"the size of a window must be":                                     func() { conv(in, 4, nn.Window{}) },
+		"the stride must be":                                               func() { conv(in, 4, nn.Window{Size: 1, Stride: -1}) },
+		"the padding must be":                                              func() { conv(in, 4, nn.Window{Size: 1, Padding: -1}) },
+		"cannot have 7×5 pixels with 0 channels":                           func() { conv(in, 0, one) },
+		"cannot have 0×0 pixels":                                           func() { nn.NewFlatten(nn.ImageShape{Channels: 1}) },
+		"more than half a pooling window":                                  func() { nn.NewMaxPool2d(in, nn.Window{Size: 3, Padding: 2}) },
+		"104 elements are not whole rows of 105":                           func() { conv(in, 4, one).Forward(make([]float32, 140), make([]float32, 104)) },
+		"layer 1 takes rows of 35 positions with 3 features":               func() { nn.NewSequential(conv(in, 4, one), conv(in, 4, one)) },
+	} {
+		if got := fmt.Sprint(testkit.PanicOf(call)); !strings.Contains(got, want) {
+			t.Errorf("got the panic %q, want %q", got, want)
+		}
+	}
+}
+
+func BenchmarkCNNStep(b *testing.B) {
+	network, x := fourLayerCNN("relu"), standardNormal(64*28*28, 1)
+	parameters, logits, classes := network.Parameters(), make([]float32, 640), make([]int, 64)
+	for i := range classes {
+		classes[i] = i % 10
+	}
+	optimizer := optim.NewAdamW(parameters, 1e-3, 0.01)
+	for b.Loop() {
+		nn.ZeroGrad(parameters)
+		network.Train(logits, x, nil)
+		nn.CrossEntropy(logits, logits, classes)
+		network.Backward(nil, logits, x)
+		optimizer.Step()
+	}
+}
+
+func logitsOf(network nn.Layer, x []float32) []float32 {
+	in, out := network.Dims()
+	logits := make([]float32, len(x)/in*out)
+	network.Forward(logits, x)
+	return logits
+}
