@@ -27,10 +27,8 @@ loop1:
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -95,10 +93,8 @@ loop1:
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -168,10 +164,8 @@ loop1:
 	WORD $0x3dc00c60 // ldr q0, [x3, #48]
 	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
 	WORD $0x4e20cfe4 // fmla v4.4s, v31.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800843 // str q3, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
+	WORD $0xad000841 // stp q1, q2, [x2, #0]
+	WORD $0xad011043 // stp q3, q4, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -237,10 +231,8 @@ loop1:
 	WORD $0x3dc00c60 // ldr q0, [x3, #48]
 	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
 	WORD $0x4e60cfe4 // fmla v4.2d, v31.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800843 // str q3, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
+	WORD $0xad000841 // stp q1, q2, [x2, #0]
+	WORD $0xad011043 // stp q3, q4, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -311,10 +303,8 @@ loop1:
 	WORD $0x4e24cfe2 // fmla v2.4s, v31.4s, v4.4s
 	WORD $0x3dc00c64 // ldr q4, [x3, #48]
 	WORD $0x4e24cfe3 // fmla v3.4s, v31.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -391,10 +381,8 @@ loop1:
 	WORD $0x4e64cfe2 // fmla v2.2d, v31.2d, v4.2d
 	WORD $0x3dc00c64 // ldr q4, [x3, #48]
 	WORD $0x4e64cfe3 // fmla v3.2d, v31.2d, v4.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -821,10 +809,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -1279,10 +1265,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R4
@@ -1769,10 +1753,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $32, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -2261,10 +2243,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $32, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -2795,10 +2775,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -3326,10 +3304,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R4
@@ -3909,10 +3885,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $32, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -4496,10 +4470,8 @@ done2:
 	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
 	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
 	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $32, R2
 	ADD $64, R3
 	ADD $-16, R4

@@ -489,18 +489,12 @@ loop1:
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
 	WORD $0x3dc00cc8 // ldr q8, [x6, #48]
 	WORD $0x4e35cc28 // fmla v8.4s, v1.4s, v21.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d800063 // str q3, [x3, #0]
-	WORD $0x3d800465 // str q5, [x3, #16]
-	WORD $0x3d800867 // str q7, [x3, #32]
-	WORD $0x3d800c68 // str q8, [x3, #48]
-	WORD $0x3d800092 // str q18, [x4, #0]
-	WORD $0x3d800493 // str q19, [x4, #16]
-	WORD $0x3d800894 // str q20, [x4, #32]
-	WORD $0x3d800c95 // str q21, [x4, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	WORD $0xad001463 // stp q3, q5, [x3, #0]
+	WORD $0xad012067 // stp q7, q8, [x3, #32]
+	WORD $0xad004c92 // stp q18, q19, [x4, #0]
+	WORD $0xad015494 // stp q20, q21, [x4, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4

@@ -181,10 +181,8 @@ loop1:
 	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -239,10 +237,8 @@ loop1:
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1

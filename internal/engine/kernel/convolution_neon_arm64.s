@@ -129,10 +129,8 @@ done2:
 	LSL $2, R5
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
 	RET
 
 // func neonWindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
@@ -303,14 +301,10 @@ done2:
 	LSL $2, R4
 	MOVD R6, R7
 	ADD R4, R7
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
-	WORD $0x3d8000fb // str q27, [x7, #0]
-	WORD $0x3d8004fa // str q26, [x7, #16]
-	WORD $0x3d8008f9 // str q25, [x7, #32]
-	WORD $0x3d800cf8 // str q24, [x7, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	WORD $0xad0068fb // stp q27, q26, [x7, #0]
+	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
 	RET
 
 // func neonWindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
@@ -524,18 +518,12 @@ done2:
 	ADD R4, R7
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
-	WORD $0x3d8000fb // str q27, [x7, #0]
-	WORD $0x3d8004fa // str q26, [x7, #16]
-	WORD $0x3d8008f9 // str q25, [x7, #32]
-	WORD $0x3d800cf8 // str q24, [x7, #48]
-	WORD $0x3d800117 // str q23, [x8, #0]
-	WORD $0x3d800516 // str q22, [x8, #16]
-	WORD $0x3d800915 // str q21, [x8, #32]
-	WORD $0x3d800d14 // str q20, [x8, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	WORD $0xad0068fb // stp q27, q26, [x7, #0]
+	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
+	WORD $0xad005917 // stp q23, q22, [x8, #0]
+	WORD $0xad015115 // stp q21, q20, [x8, #32]
 	RET
 
 // func neonWindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
@@ -792,22 +780,14 @@ done2:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
-	WORD $0x3d8000fb // str q27, [x7, #0]
-	WORD $0x3d8004fa // str q26, [x7, #16]
-	WORD $0x3d8008f9 // str q25, [x7, #32]
-	WORD $0x3d800cf8 // str q24, [x7, #48]
-	WORD $0x3d800117 // str q23, [x8, #0]
-	WORD $0x3d800516 // str q22, [x8, #16]
-	WORD $0x3d800915 // str q21, [x8, #32]
-	WORD $0x3d800d14 // str q20, [x8, #48]
-	WORD $0x3d800133 // str q19, [x9, #0]
-	WORD $0x3d800532 // str q18, [x9, #16]
-	WORD $0x3d800931 // str q17, [x9, #32]
-	WORD $0x3d800d30 // str q16, [x9, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	WORD $0xad0068fb // stp q27, q26, [x7, #0]
+	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
+	WORD $0xad005917 // stp q23, q22, [x8, #0]
+	WORD $0xad015115 // stp q21, q20, [x8, #32]
+	WORD $0xad004933 // stp q19, q18, [x9, #0]
+	WORD $0xad014131 // stp q17, q16, [x9, #32]
 	RET
 
 // func neonWindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
@@ -1107,26 +1087,16 @@ done2:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
-	WORD $0x3d8000fb // str q27, [x7, #0]
-	WORD $0x3d8004fa // str q26, [x7, #16]
-	WORD $0x3d8008f9 // str q25, [x7, #32]
-	WORD $0x3d800cf8 // str q24, [x7, #48]
-	WORD $0x3d800117 // str q23, [x8, #0]
-	WORD $0x3d800516 // str q22, [x8, #16]
-	WORD $0x3d800915 // str q21, [x8, #32]
-	WORD $0x3d800d14 // str q20, [x8, #48]
-	WORD $0x3d800133 // str q19, [x9, #0]
-	WORD $0x3d800532 // str q18, [x9, #16]
-	WORD $0x3d800931 // str q17, [x9, #32]
-	WORD $0x3d800d30 // str q16, [x9, #48]
-	WORD $0x3d80014f // str q15, [x10, #0]
-	WORD $0x3d80054e // str q14, [x10, #16]
-	WORD $0x3d80094d // str q13, [x10, #32]
-	WORD $0x3d800d4c // str q12, [x10, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	WORD $0xad0068fb // stp q27, q26, [x7, #0]
+	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
+	WORD $0xad005917 // stp q23, q22, [x8, #0]
+	WORD $0xad015115 // stp q21, q20, [x8, #32]
+	WORD $0xad004933 // stp q19, q18, [x9, #0]
+	WORD $0xad014131 // stp q17, q16, [x9, #32]
+	WORD $0xad00394f // stp q15, q14, [x10, #0]
+	WORD $0xad01314d // stp q13, q12, [x10, #32]
 	RET
 
 // func neonWindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
@@ -1469,30 +1439,18 @@ done2:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
-	WORD $0x3d8000fb // str q27, [x7, #0]
-	WORD $0x3d8004fa // str q26, [x7, #16]
-	WORD $0x3d8008f9 // str q25, [x7, #32]
-	WORD $0x3d800cf8 // str q24, [x7, #48]
-	WORD $0x3d800117 // str q23, [x8, #0]
-	WORD $0x3d800516 // str q22, [x8, #16]
-	WORD $0x3d800915 // str q21, [x8, #32]
-	WORD $0x3d800d14 // str q20, [x8, #48]
-	WORD $0x3d800133 // str q19, [x9, #0]
-	WORD $0x3d800532 // str q18, [x9, #16]
-	WORD $0x3d800931 // str q17, [x9, #32]
-	WORD $0x3d800d30 // str q16, [x9, #48]
-	WORD $0x3d80014f // str q15, [x10, #0]
-	WORD $0x3d80054e // str q14, [x10, #16]
-	WORD $0x3d80094d // str q13, [x10, #32]
-	WORD $0x3d800d4c // str q12, [x10, #48]
-	WORD $0x3d80016b // str q11, [x11, #0]
-	WORD $0x3d80056a // str q10, [x11, #16]
-	WORD $0x3d800969 // str q9, [x11, #32]
-	WORD $0x3d800d68 // str q8, [x11, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	WORD $0xad0068fb // stp q27, q26, [x7, #0]
+	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
+	WORD $0xad005917 // stp q23, q22, [x8, #0]
+	WORD $0xad015115 // stp q21, q20, [x8, #32]
+	WORD $0xad004933 // stp q19, q18, [x9, #0]
+	WORD $0xad014131 // stp q17, q16, [x9, #32]
+	WORD $0xad00394f // stp q15, q14, [x10, #0]
+	WORD $0xad01314d // stp q13, q12, [x10, #32]
+	WORD $0xad00296b // stp q11, q10, [x11, #0]
+	WORD $0xad012169 // stp q9, q8, [x11, #32]
 	RET
 
 // func neonWindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
@@ -1654,10 +1612,8 @@ done2:
 	LSL $2, R5
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
 	WORD $0x3ca568db // str q27, [x6, x5]
 	WORD $0x3ca568da // str q26, [x6, x5]
 	WORD $0x3ca568d9 // str q25, [x6, x5]
@@ -1900,14 +1856,10 @@ done2:
 	LSL $2, R4
 	MOVD R6, R7
 	ADD R4, R7
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
-	WORD $0x3d8000fb // str q27, [x7, #0]
-	WORD $0x3d8004fa // str q26, [x7, #16]
-	WORD $0x3d8008f9 // str q25, [x7, #32]
-	WORD $0x3d800cf8 // str q24, [x7, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	WORD $0xad0068fb // stp q27, q26, [x7, #0]
+	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
 	WORD $0x3ca568d7 // str q23, [x6, x5]
 	WORD $0x3ca568d6 // str q22, [x6, x5]
 	WORD $0x3ca568d5 // str q21, [x6, x5]
@@ -2231,18 +2183,12 @@ done2:
 	ADD R4, R7
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000df // str q31, [x6, #0]
-	WORD $0x3d8004de // str q30, [x6, #16]
-	WORD $0x3d8008dd // str q29, [x6, #32]
-	WORD $0x3d800cdc // str q28, [x6, #48]
-	WORD $0x3d8000fb // str q27, [x7, #0]
-	WORD $0x3d8004fa // str q26, [x7, #16]
-	WORD $0x3d8008f9 // str q25, [x7, #32]
-	WORD $0x3d800cf8 // str q24, [x7, #48]
-	WORD $0x3d800117 // str q23, [x8, #0]
-	WORD $0x3d800516 // str q22, [x8, #16]
-	WORD $0x3d800915 // str q21, [x8, #32]
-	WORD $0x3d800d14 // str q20, [x8, #48]
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	WORD $0xad0068fb // stp q27, q26, [x7, #0]
+	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
+	WORD $0xad005917 // stp q23, q22, [x8, #0]
+	WORD $0xad015115 // stp q21, q20, [x8, #32]
 	WORD $0x3ca568d3 // str q19, [x6, x5]
 	WORD $0x3ca568d2 // str q18, [x6, x5]
 	WORD $0x3ca568d1 // str q17, [x6, x5]

@@ -201,14 +201,10 @@ loop1:
 	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
 	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	WORD $0x3d80004d // str q13, [x2, #0]
-	WORD $0x3d80044e // str q14, [x2, #16]
-	WORD $0x3d80084f // str q15, [x2, #32]
-	WORD $0x3d800c50 // str q16, [x2, #48]
-	WORD $0x3d801049 // str q9, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184b // str q11, [x2, #96]
-	WORD $0x3d801c4c // str q12, [x2, #112]
+	WORD $0xad00384d // stp q13, q14, [x2, #0]
+	WORD $0xad01404f // stp q15, q16, [x2, #32]
+	WORD $0xad022849 // stp q9, q10, [x2, #64]
+	WORD $0xad03304b // stp q11, q12, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $-32, R1
@@ -306,15 +302,11 @@ TEXT ·neonExpF64(SB), NOSPLIT, $0-48
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $12, R1
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -329,194 +321,246 @@ loop1:
 	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
 	WORD $0x3dc01465 // ldr q5, [x3, #80]
 	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
+	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
 	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
 	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
-	ADD $128, R13, R14
+	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
+	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
+	ADD $64, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e7dcc19 // fmla v25.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc3a // fmla v26.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc5b // fmla v27.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc7c // fmla v28.2d, v3.2d, v29.2d
+	ADD $64, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e7dcc15 // fmla v21.2d, v0.2d, v29.2d
-	WORD $0x4e7dcc36 // fmla v22.2d, v1.2d, v29.2d
-	WORD $0x4e7dcc57 // fmla v23.2d, v2.2d, v29.2d
-	WORD $0x4e7dcc78 // fmla v24.2d, v3.2d, v29.2d
-	WORD $0x3dc011a6 // ldr q6, [x13, #64]
-	WORD $0x4e7dcc86 // fmla v6.2d, v4.2d, v29.2d
-	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4e7dcca7 // fmla v7.2d, v5.2d, v29.2d
-	WORD $0x4efcd6a8 // fsub v8.2d, v21.2d, v28.2d
-	WORD $0x4efcd6c9 // fsub v9.2d, v22.2d, v28.2d
-	WORD $0x4efcd6ea // fsub v10.2d, v23.2d, v28.2d
-	WORD $0x4efcd70b // fsub v11.2d, v24.2d, v28.2d
-	WORD $0x4efcd4cc // fsub v12.2d, v6.2d, v28.2d
-	WORD $0x4efcd4ed // fsub v13.2d, v7.2d, v28.2d
-	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4e7bcd84 // fmla v4.2d, v12.2d, v27.2d
-	WORD $0x4e7bcda5 // fmla v5.2d, v13.2d, v27.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4e7acd84 // fmla v4.2d, v12.2d, v26.2d
-	WORD $0x4e7acda5 // fmla v5.2d, v13.2d, v26.2d
+	WORD $0x4e7dcc95 // fmla v21.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb6 // fmla v22.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd7 // fmla v23.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf8 // fmla v24.2d, v7.2d, v29.2d
+	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x4ee8d729 // fsub v9.2d, v25.2d, v8.2d
+	WORD $0x4ee8d74a // fsub v10.2d, v26.2d, v8.2d
+	WORD $0x4ee8d76b // fsub v11.2d, v27.2d, v8.2d
+	WORD $0x4ee8d78c // fsub v12.2d, v28.2d, v8.2d
+	WORD $0x4ee8d6ad // fsub v13.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ce // fsub v14.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6ef // fsub v15.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x3dc025b0 // ldr q16, [x13, #144]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd83 // fmla v3.2d, v12.2d, v16.2d
+	WORD $0x4e70cda4 // fmla v4.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
 	ADD $192, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cf31 // fmla v17.2d, v25.2d, v0.2d
-	WORD $0x4e61cf32 // fmla v18.2d, v25.2d, v1.2d
-	WORD $0x4e62cf33 // fmla v19.2d, v25.2d, v2.2d
-	WORD $0x4e63cf34 // fmla v20.2d, v25.2d, v3.2d
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x4e64cf28 // fmla v8.2d, v25.2d, v4.2d
-	WORD $0x3dc041a9 // ldr q9, [x13, #256]
-	WORD $0x4e65cf29 // fmla v9.2d, v25.2d, v5.2d
+	WORD $0x4e60cd11 // fmla v17.2d, v8.2d, v0.2d
+	WORD $0x4e61cd12 // fmla v18.2d, v8.2d, v1.2d
+	WORD $0x4e62cd13 // fmla v19.2d, v8.2d, v2.2d
+	WORD $0x4e63cd14 // fmla v20.2d, v8.2d, v3.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd0d // fmla v13.2d, v8.2d, v4.2d
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
+	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
 	ADD $320, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x4e62ce6f // fmla v15.2d, v19.2d, v2.2d
-	WORD $0x4e63ce90 // fmla v16.2d, v20.2d, v3.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
 	ADD $448, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
 	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
 	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x3dc081a9 // ldr q9, [x13, #512]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc081aa // ldr q10, [x13, #512]
-	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
 	ADD $576, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x4e62ce6f // fmla v15.2d, v19.2d, v2.2d
-	WORD $0x4e63ce90 // fmla v16.2d, v20.2d, v3.2d
-	WORD $0x3dc0a1a8 // ldr q8, [x13, #640]
-	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
-	WORD $0x3dc0a1a9 // ldr q9, [x13, #640]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
 	ADD $704, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
+	ADD $768, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
 	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
 	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $832, R13, R14
+	ADD $768, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x4e62ce6f // fmla v15.2d, v19.2d, v2.2d
-	WORD $0x4e63ce90 // fmla v16.2d, v20.2d, v3.2d
-	WORD $0x3dc0e1a9 // ldr q9, [x13, #896]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc0e1aa // ldr q10, [x13, #896]
-	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	ADD $960, R13, R14
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
+	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
+	ADD $768, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
-	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
-	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
-	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x3dc101a8 // ldr q8, [x13, #1024]
-	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
-	WORD $0x3dc101a9 // ldr q9, [x13, #1024]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	ADD $1088, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x4e62ce6f // fmla v15.2d, v19.2d, v2.2d
-	WORD $0x4e63ce90 // fmla v16.2d, v20.2d, v3.2d
-	WORD $0x3dc121aa // ldr q10, [x13, #1152]
-	WORD $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
-	WORD $0x3dc121a8 // ldr q8, [x13, #1152]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $1216, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
-	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
-	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
-	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	ADD $1344, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x4e62ce6f // fmla v15.2d, v19.2d, v2.2d
-	WORD $0x4e63ce90 // fmla v16.2d, v20.2d, v3.2d
-	ADD $1344, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e60cdb3 // fmla v19.2d, v13.2d, v0.2d
-	WORD $0x4e61cdd4 // fmla v20.2d, v14.2d, v1.2d
-	ADD $1344, R13, R14
-	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
-	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
-	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
-	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x6f7f06a0 // ushr v0.2d, v21.2d, #1
-	WORD $0x6f7f06c1 // ushr v1.2d, v22.2d, #1
-	WORD $0x6f7f06e2 // ushr v2.2d, v23.2d, #1
-	WORD $0x6f7f0703 // ushr v3.2d, v24.2d, #1
-	WORD $0x6f7f04c4 // ushr v4.2d, v6.2d, #1
-	WORD $0x6f7f04e5 // ushr v5.2d, v7.2d, #1
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x6f7f0720 // ushr v0.2d, v25.2d, #1
+	WORD $0x6f7f0741 // ushr v1.2d, v26.2d, #1
+	WORD $0x6f7f0762 // ushr v2.2d, v27.2d, #1
+	WORD $0x6f7f0783 // ushr v3.2d, v28.2d, #1
+	WORD $0x6f7f06a4 // ushr v4.2d, v21.2d, #1
+	WORD $0x6f7f06c5 // ushr v5.2d, v22.2d, #1
+	WORD $0x6f7f06e6 // ushr v6.2d, v23.2d, #1
+	WORD $0x6f7f0707 // ushr v7.2d, v24.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	WORD $0x6e61de94 // fmul v20.2d, v20.2d, v1.2d
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
 	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
 	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6e64de31 // fmul v17.2d, v17.2d, v4.2d
+	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
+	WORD $0x6e66de73 // fmul v19.2d, v19.2d, v6.2d
+	WORD $0x6e67de94 // fmul v20.2d, v20.2d, v7.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
 	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
 	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
 	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
 	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee086b5 // sub v21.2d, v21.2d, v0.2d
-	WORD $0x6ee186d6 // sub v22.2d, v22.2d, v1.2d
-	WORD $0x6ee286f7 // sub v23.2d, v23.2d, v2.2d
-	WORD $0x6ee38718 // sub v24.2d, v24.2d, v3.2d
-	WORD $0x6ee484c6 // sub v6.2d, v6.2d, v4.2d
-	WORD $0x6ee584e7 // sub v7.2d, v7.2d, v5.2d
-	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
-	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
-	WORD $0x6e77dd6b // fmul v11.2d, v11.2d, v23.2d
-	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
-	WORD $0x6e66ddad // fmul v13.2d, v13.2d, v6.2d
-	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
-	WORD $0x3d800053 // str q19, [x2, #0]
-	WORD $0x3d800454 // str q20, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d80104d // str q13, [x2, #64]
-	WORD $0x3d80144e // str q14, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $-12, R1
-	CMP $12, R1
+	WORD $0x6ee08739 // sub v25.2d, v25.2d, v0.2d
+	WORD $0x6ee1875a // sub v26.2d, v26.2d, v1.2d
+	WORD $0x6ee2877b // sub v27.2d, v27.2d, v2.2d
+	WORD $0x6ee3879c // sub v28.2d, v28.2d, v3.2d
+	WORD $0x6ee486b5 // sub v21.2d, v21.2d, v4.2d
+	WORD $0x6ee586d6 // sub v22.2d, v22.2d, v5.2d
+	WORD $0x6ee686f7 // sub v23.2d, v23.2d, v6.2d
+	WORD $0x6ee78718 // sub v24.2d, v24.2d, v7.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e7bdd6b // fmul v11.2d, v11.2d, v27.2d
+	WORD $0x6e7cdd8c // fmul v12.2d, v12.2d, v28.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
+	WORD $0xad002849 // stp q9, q10, [x2, #0]
+	WORD $0xad01304b // stp q11, q12, [x2, #32]
+	WORD $0xad024851 // stp q17, q18, [x2, #64]
+	WORD $0xad035053 // stp q19, q20, [x2, #96]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -526,40 +570,44 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
+	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc141a2 // ldr q2, [x13, #1280]
+	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc161a2 // ldr q2, [x13, #1408]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3d800043 // str q3, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -574,40 +622,44 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
+	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc141a2 // ldr q2, [x13, #1280]
+	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc161a2 // ldr q2, [x13, #1408]
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0xfd000043 // str d3, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -618,13 +670,24 @@ done3:
 
 // func neonExpm1F32(dst, x []float32)
 TEXT ·neonExpm1F32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+1984(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+1536(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
+	WORD $0x3dc031b5 // ldr q21, [x13, #192]
+	WORD $0x3dc035b4 // ldr q20, [x13, #208]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $20, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -633,134 +696,75 @@ loop1:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x3dc009a5 // ldr q5, [x13, #32]
-	WORD $0x4ea5f400 // fmin v0.4s, v0.4s, v5.4s
-	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
-	WORD $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
-	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	ADD $64, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e25cc1b // fmla v27.4s, v0.4s, v5.4s
-	WORD $0x4e25cc3c // fmla v28.4s, v1.4s, v5.4s
-	WORD $0x4e25cc5d // fmla v29.4s, v2.4s, v5.4s
-	WORD $0x4e25cc7e // fmla v30.4s, v3.4s, v5.4s
-	WORD $0x3dc021a6 // ldr q6, [x13, #128]
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
-	WORD $0x4ea5d767 // fsub v7.4s, v27.4s, v5.4s
-	WORD $0x4ea5d788 // fsub v8.4s, v28.4s, v5.4s
-	WORD $0x4ea5d7a9 // fsub v9.4s, v29.4s, v5.4s
-	WORD $0x4ea5d7ca // fsub v10.4s, v30.4s, v5.4s
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4e2bcce0 // fmla v0.4s, v7.4s, v11.4s
-	WORD $0x4e2bcd01 // fmla v1.4s, v8.4s, v11.4s
-	WORD $0x4e2bcd22 // fmla v2.4s, v9.4s, v11.4s
-	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
-	WORD $0x4e2bcca4 // fmla v4.4s, v5.4s, v11.4s
-	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4e2bcce0 // fmla v0.4s, v7.4s, v11.4s
-	WORD $0x4e2bcd01 // fmla v1.4s, v8.4s, v11.4s
-	WORD $0x4e2bcd22 // fmla v2.4s, v9.4s, v11.4s
-	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
-	WORD $0x4e2bcca4 // fmla v4.4s, v5.4s, v11.4s
-	WORD $0x6e20dc05 // fmul v5.4s, v0.4s, v0.4s
-	WORD $0x6e21dc27 // fmul v7.4s, v1.4s, v1.4s
-	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
-	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	ADD $192, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e20cd77 // fmla v23.4s, v11.4s, v0.4s
-	WORD $0x4e21cd78 // fmla v24.4s, v11.4s, v1.4s
-	WORD $0x4e22cd79 // fmla v25.4s, v11.4s, v2.4s
-	WORD $0x4e23cd7a // fmla v26.4s, v11.4s, v3.4s
-	WORD $0x3dc041ac // ldr q12, [x13, #256]
-	WORD $0x4e24cd6c // fmla v12.4s, v11.4s, v4.4s
-	WORD $0x3dc045ab // ldr q11, [x13, #272]
-	WORD $0x4e25cd77 // fmla v23.4s, v11.4s, v5.4s
-	WORD $0x4e27cd78 // fmla v24.4s, v11.4s, v7.4s
-	WORD $0x4e28cd79 // fmla v25.4s, v11.4s, v8.4s
-	WORD $0x4e29cd7a // fmla v26.4s, v11.4s, v9.4s
-	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
-	WORD $0x3dc049ab // ldr q11, [x13, #288]
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e3dcc11 // fmla v17.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc32 // fmla v18.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc53 // fmla v19.4s, v2.4s, v29.4s
+	WORD $0x4ebcd623 // fsub v3.4s, v17.4s, v28.4s
+	WORD $0x4ebcd644 // fsub v4.4s, v18.4s, v28.4s
+	WORD $0x4ebcd665 // fsub v5.4s, v19.4s, v28.4s
+	WORD $0x4e3bcc60 // fmla v0.4s, v3.4s, v27.4s
+	WORD $0x4e3bcc81 // fmla v1.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca2 // fmla v2.4s, v5.4s, v27.4s
+	WORD $0x4e3acc60 // fmla v0.4s, v3.4s, v26.4s
+	WORD $0x4e3acc81 // fmla v1.4s, v4.4s, v26.4s
+	WORD $0x4e3acca2 // fmla v2.4s, v5.4s, v26.4s
+	WORD $0x6e20dc03 // fmul v3.4s, v0.4s, v0.4s
+	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e20cd73 // fmla v19.4s, v11.4s, v0.4s
-	WORD $0x4e21cd74 // fmla v20.4s, v11.4s, v1.4s
-	WORD $0x4e22cd75 // fmla v21.4s, v11.4s, v2.4s
-	WORD $0x4e23cd76 // fmla v22.4s, v11.4s, v3.4s
-	WORD $0x3dc061ad // ldr q13, [x13, #384]
-	WORD $0x4e24cd6d // fmla v13.4s, v11.4s, v4.4s
-	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	WORD $0x4e2acd8d // fmla v13.4s, v12.4s, v10.4s
-	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4eabf76c // fmin v12.4s, v27.4s, v11.4s
-	WORD $0x4eabf78e // fmin v14.4s, v28.4s, v11.4s
-	WORD $0x4eabf7af // fmin v15.4s, v29.4s, v11.4s
-	WORD $0x4eabf7d0 // fmin v16.4s, v30.4s, v11.4s
-	WORD $0x4eabf4cb // fmin v11.4s, v6.4s, v11.4s
-	WORD $0x4f375591 // shl v17.4s, v12.4s, #23
-	WORD $0x4f3755d2 // shl v18.4s, v14.4s, #23
-	WORD $0x4f3755f7 // shl v23.4s, v15.4s, #23
-	WORD $0x4f375618 // shl v24.4s, v16.4s, #23
-	WORD $0x4f375579 // shl v25.4s, v11.4s, #23
-	WORD $0x4e33cca0 // fmla v0.4s, v5.4s, v19.4s
-	WORD $0x4e34cce1 // fmla v1.4s, v7.4s, v20.4s
-	WORD $0x4e35cd02 // fmla v2.4s, v8.4s, v21.4s
-	WORD $0x4e36cd23 // fmla v3.4s, v9.4s, v22.4s
-	WORD $0x4e2dcd44 // fmla v4.4s, v10.4s, v13.4s
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4ea5d627 // fsub v7.4s, v17.4s, v5.4s
-	WORD $0x4ea5d648 // fsub v8.4s, v18.4s, v5.4s
-	WORD $0x4ea5d6e9 // fsub v9.4s, v23.4s, v5.4s
-	WORD $0x4ea5d70a // fsub v10.4s, v24.4s, v5.4s
-	WORD $0x4ea5d725 // fsub v5.4s, v25.4s, v5.4s
-	WORD $0x4e20ce27 // fmla v7.4s, v17.4s, v0.4s
-	WORD $0x4e21ce48 // fmla v8.4s, v18.4s, v1.4s
-	WORD $0x4e22cee9 // fmla v9.4s, v23.4s, v2.4s
-	WORD $0x4e23cf0a // fmla v10.4s, v24.4s, v3.4s
-	WORD $0x4e24cf25 // fmla v5.4s, v25.4s, v4.4s
-	WORD $0x6eac877b // sub v27.4s, v27.4s, v12.4s
-	WORD $0x6eae879c // sub v28.4s, v28.4s, v14.4s
-	WORD $0x6eaf87bd // sub v29.4s, v29.4s, v15.4s
-	WORD $0x6eb087de // sub v30.4s, v30.4s, v16.4s
-	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4ea0877b // add v27.4s, v27.4s, v0.4s
-	WORD $0x4ea0879c // add v28.4s, v28.4s, v0.4s
-	WORD $0x4ea087bd // add v29.4s, v29.4s, v0.4s
-	WORD $0x4ea087de // add v30.4s, v30.4s, v0.4s
-	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
-	WORD $0x6e3bdce7 // fmul v7.4s, v7.4s, v27.4s
-	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
-	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
-	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800849 // str q9, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3d801045 // str q5, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $-20, R1
-	CMP $20, R1
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e20cf2e // fmla v14.4s, v25.4s, v0.4s
+	WORD $0x4e21cf2f // fmla v15.4s, v25.4s, v1.4s
+	WORD $0x4e22cf30 // fmla v16.4s, v25.4s, v2.4s
+	WORD $0x4e23cf0e // fmla v14.4s, v24.4s, v3.4s
+	WORD $0x4e24cf0f // fmla v15.4s, v24.4s, v4.4s
+	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e20ceeb // fmla v11.4s, v23.4s, v0.4s
+	WORD $0x4e21ceec // fmla v12.4s, v23.4s, v1.4s
+	WORD $0x4e22ceed // fmla v13.4s, v23.4s, v2.4s
+	WORD $0x4e23cdcb // fmla v11.4s, v14.4s, v3.4s
+	WORD $0x4e24cdec // fmla v12.4s, v15.4s, v4.4s
+	WORD $0x4e25ce0d // fmla v13.4s, v16.4s, v5.4s
+	WORD $0x4eb6f626 // fmin v6.4s, v17.4s, v22.4s
+	WORD $0x4eb6f647 // fmin v7.4s, v18.4s, v22.4s
+	WORD $0x4eb6f668 // fmin v8.4s, v19.4s, v22.4s
+	WORD $0x4f3754c9 // shl v9.4s, v6.4s, #23
+	WORD $0x4f3754ea // shl v10.4s, v7.4s, #23
+	WORD $0x4f37550e // shl v14.4s, v8.4s, #23
+	WORD $0x4e2bcc60 // fmla v0.4s, v3.4s, v11.4s
+	WORD $0x4e2ccc81 // fmla v1.4s, v4.4s, v12.4s
+	WORD $0x4e2dcca2 // fmla v2.4s, v5.4s, v13.4s
+	WORD $0x4eb5d523 // fsub v3.4s, v9.4s, v21.4s
+	WORD $0x4eb5d544 // fsub v4.4s, v10.4s, v21.4s
+	WORD $0x4eb5d5c5 // fsub v5.4s, v14.4s, v21.4s
+	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
+	WORD $0x4e21cd44 // fmla v4.4s, v10.4s, v1.4s
+	WORD $0x4e22cdc5 // fmla v5.4s, v14.4s, v2.4s
+	WORD $0x6ea68631 // sub v17.4s, v17.4s, v6.4s
+	WORD $0x6ea78652 // sub v18.4s, v18.4s, v7.4s
+	WORD $0x6ea88673 // sub v19.4s, v19.4s, v8.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4eb48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4eb48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
+	WORD $0xad001043 // stp q3, q4, [x2, #0]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -769,39 +773,28 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
-	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	WORD $0x4f375423 // shl v3.4s, v1.4s, #23
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4eb6f422 // fmin v2.4s, v1.4s, v22.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e20cf25 // fmla v5.4s, v25.4s, v0.4s
+	WORD $0x4e24cf05 // fmla v5.4s, v24.4s, v4.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4e20cee6 // fmla v6.4s, v23.4s, v0.4s
 	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
+	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4eb48421 // add v1.4s, v1.4s, v20.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -816,39 +809,28 @@ loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
-	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	WORD $0x4f375423 // shl v3.4s, v1.4s, #23
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4eb6f422 // fmin v2.4s, v1.4s, v22.4s
+	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
+	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e20cf25 // fmla v5.4s, v25.4s, v0.4s
+	WORD $0x4e24cf05 // fmla v5.4s, v24.4s, v4.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4e20cee6 // fmla v6.4s, v23.4s, v0.4s
 	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
+	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4eb48421 // add v1.4s, v1.4s, v20.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0xbd000044 // str s4, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -860,14 +842,14 @@ done3:
 
 // func neonExpm1F64(dst, x []float64)
 TEXT ·neonExpm1F64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+2368(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
-	WORD $0x3dc025ba // ldr q26, [x13, #144]
-	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	MOVD $pool<>+1984(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -998,10 +980,8 @@ loop1:
 	WORD $0x6e76dcc6 // fmul v6.2d, v6.2d, v22.2d
 	WORD $0x6e77dce7 // fmul v7.2d, v7.2d, v23.2d
 	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
+	WORD $0xad001845 // stp q5, q6, [x2, #0]
+	WORD $0xad011047 // stp q7, q4, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -1015,7 +995,7 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
@@ -1066,7 +1046,7 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
@@ -1113,7 +1093,7 @@ done3:
 
 // func neonLogF32(dst, x []float32)
 TEXT ·neonLogF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+3264(SB), R13
+	MOVD $pool<>+2880(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -1199,8 +1179,7 @@ loop1:
 	WORD $0x6ea2e603 // fcmgt v3.4s, v16.4s, v2.4s
 	WORD $0x6e601cc1 // bsl v1.16b, v6.16b, v0.16b
 	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
 	ADD $32, R2
 	ADD $32, R3
 	ADD $-8, R1
@@ -1296,7 +1275,7 @@ done3:
 
 // func neonLogF64(dst, x []float64)
 TEXT ·neonLogF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+3584(SB), R13
+	MOVD $pool<>+3200(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -1433,8 +1412,7 @@ loop2:
 	WORD $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
 	WORD $0x6e641d07 // bsl v7.16b, v8.16b, v4.16b
 	WORD $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0xad001447 // stp q7, q5, [x2, #0]
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
@@ -1499,8 +1477,7 @@ done2:
 	WORD $0x6ee4e421 // fcmgt v1.2d, v1.2d, v4.2d
 	WORD $0x6e601cc2 // bsl v2.16b, v6.16b, v0.16b
 	WORD $0x6e641ce1 // bsl v1.16b, v7.16b, v4.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0xad000442 // stp q2, q1, [x2, #0]
 	ADD $32, R2
 	ADD $32, R3
 skip1:
@@ -1617,184 +1594,122 @@ done4:
 
 // func neonLog1pF32(dst, x []float32)
 TEXT ·neonLog1pF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+3904(SB), R13
+	MOVD $pool<>+3520(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $20, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x4eaa8442 // add v2.4s, v2.4s, v10.4s
-	WORD $0x4eaa8484 // add v4.4s, v4.4s, v10.4s
-	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
-	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
-	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
-	WORD $0x3dc011aa // ldr q10, [x13, #64]
-	WORD $0x4e2a1c4b // and v11.16b, v2.16b, v10.16b
-	WORD $0x4e2a1c8c // and v12.16b, v4.16b, v10.16b
-	WORD $0x4e2a1ccd // and v13.16b, v6.16b, v10.16b
-	WORD $0x4e2a1d0e // and v14.16b, v8.16b, v10.16b
-	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
-	WORD $0x3dc015af // ldr q15, [x13, #80]
-	WORD $0x6eaf856b // sub v11.4s, v11.4s, v15.4s
-	WORD $0x6eaf858c // sub v12.4s, v12.4s, v15.4s
-	WORD $0x6eaf85ad // sub v13.4s, v13.4s, v15.4s
-	WORD $0x6eaf85ce // sub v14.4s, v14.4s, v15.4s
-	WORD $0x6eaf854a // sub v10.4s, v10.4s, v15.4s
-	WORD $0x3dc019af // ldr q15, [x13, #96]
-	WORD $0x6eab85f0 // sub v16.4s, v15.4s, v11.4s
-	WORD $0x6eac85f1 // sub v17.4s, v15.4s, v12.4s
-	WORD $0x6ead85f2 // sub v18.4s, v15.4s, v13.4s
-	WORD $0x6eae85f3 // sub v19.4s, v15.4s, v14.4s
-	WORD $0x6eaa85ef // sub v15.4s, v15.4s, v10.4s
-	WORD $0x3dc01db4 // ldr q20, [x13, #112]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e34ce1c // fmla v28.4s, v16.4s, v20.4s
-	WORD $0x4e34ce3d // fmla v29.4s, v17.4s, v20.4s
-	WORD $0x4e34ce5e // fmla v30.4s, v18.4s, v20.4s
-	WORD $0x4e34ce7f // fmla v31.4s, v19.4s, v20.4s
-	WORD $0x3dc031b0 // ldr q16, [x13, #192]
-	WORD $0x4e34cdf0 // fmla v16.4s, v15.4s, v20.4s
-	WORD $0x6eab840b // sub v11.4s, v0.4s, v11.4s
-	WORD $0x6eac846c // sub v12.4s, v3.4s, v12.4s
-	WORD $0x6ead84ad // sub v13.4s, v5.4s, v13.4s
-	WORD $0x6eae84ee // sub v14.4s, v7.4s, v14.4s
-	WORD $0x6eaa852a // sub v10.4s, v9.4s, v10.4s
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	WORD $0x4e3ed5ad // fadd v13.4s, v13.4s, v30.4s
-	WORD $0x4e3fd5ce // fadd v14.4s, v14.4s, v31.4s
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	WORD $0x3dc035af // ldr q15, [x13, #208]
-	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
-	WORD $0x4e2fd591 // fadd v17.4s, v12.4s, v15.4s
-	WORD $0x4e2fd5b2 // fadd v18.4s, v13.4s, v15.4s
-	WORD $0x4e2fd5d3 // fadd v19.4s, v14.4s, v15.4s
-	WORD $0x4e2fd54f // fadd v15.4s, v10.4s, v15.4s
-	WORD $0x6e30fd70 // fdiv v16.4s, v11.4s, v16.4s
-	WORD $0x6e31fd91 // fdiv v17.4s, v12.4s, v17.4s
-	WORD $0x6e32fdb2 // fdiv v18.4s, v13.4s, v18.4s
-	WORD $0x6e33fdd3 // fdiv v19.4s, v14.4s, v19.4s
-	WORD $0x6e2ffd4f // fdiv v15.4s, v10.4s, v15.4s
-	WORD $0x6e30de14 // fmul v20.4s, v16.4s, v16.4s
-	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
-	WORD $0x6e32de56 // fmul v22.4s, v18.4s, v18.4s
-	WORD $0x6e33de77 // fmul v23.4s, v19.4s, v19.4s
-	WORD $0x6e2fddf8 // fmul v24.4s, v15.4s, v15.4s
-	WORD $0x3dc039b9 // ldr q25, [x13, #224]
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
+	WORD $0x4ebd8421 // add v1.4s, v1.4s, v29.4s
+	WORD $0x4ebd8463 // add v3.4s, v3.4s, v29.4s
+	WORD $0x4ebd84a5 // add v5.4s, v5.4s, v29.4s
+	WORD $0x4e3c1c26 // and v6.16b, v1.16b, v28.16b
+	WORD $0x4e3c1c67 // and v7.16b, v3.16b, v28.16b
+	WORD $0x4e3c1ca8 // and v8.16b, v5.16b, v28.16b
+	WORD $0x6ebb84c6 // sub v6.4s, v6.4s, v27.4s
+	WORD $0x6ebb84e7 // sub v7.4s, v7.4s, v27.4s
+	WORD $0x6ebb8508 // sub v8.4s, v8.4s, v27.4s
+	WORD $0x6ea68749 // sub v9.4s, v26.4s, v6.4s
+	WORD $0x6ea7874a // sub v10.4s, v26.4s, v7.4s
+	WORD $0x6ea8874b // sub v11.4s, v26.4s, v8.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e39cd33 // fmla v19.4s, v9.4s, v25.4s
+	WORD $0x4e39cd54 // fmla v20.4s, v10.4s, v25.4s
+	WORD $0x4e39cd75 // fmla v21.4s, v11.4s, v25.4s
+	WORD $0x6ea68406 // sub v6.4s, v0.4s, v6.4s
+	WORD $0x6ea78447 // sub v7.4s, v2.4s, v7.4s
+	WORD $0x6ea88488 // sub v8.4s, v4.4s, v8.4s
+	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	WORD $0x4e35d508 // fadd v8.4s, v8.4s, v21.4s
+	WORD $0x4e38d4c9 // fadd v9.4s, v6.4s, v24.4s
+	WORD $0x4e38d4ea // fadd v10.4s, v7.4s, v24.4s
+	WORD $0x4e38d50b // fadd v11.4s, v8.4s, v24.4s
+	WORD $0x6e29fcc9 // fdiv v9.4s, v6.4s, v9.4s
+	WORD $0x6e2afcea // fdiv v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bfd0b // fdiv v11.4s, v8.4s, v11.4s
+	WORD $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
+	WORD $0x6e2add4d // fmul v13.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6e // fmul v14.4s, v11.4s, v11.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e34cf3c // fmla v28.4s, v25.4s, v20.4s
-	WORD $0x4e35cf3d // fmla v29.4s, v25.4s, v21.4s
-	WORD $0x4e36cf3e // fmla v30.4s, v25.4s, v22.4s
-	WORD $0x4e37cf3f // fmla v31.4s, v25.4s, v23.4s
-	WORD $0x3dc051ba // ldr q26, [x13, #320]
-	WORD $0x4e38cf3a // fmla v26.4s, v25.4s, v24.4s
-	WORD $0x3dc055b9 // ldr q25, [x13, #336]
-	WORD $0x4e34cf99 // fmla v25.4s, v28.4s, v20.4s
-	WORD $0x3dc055bb // ldr q27, [x13, #336]
-	WORD $0x4e35cfbb // fmla v27.4s, v29.4s, v21.4s
-	WORD $0x3dc055bc // ldr q28, [x13, #336]
-	WORD $0x4e36cfdc // fmla v28.4s, v30.4s, v22.4s
-	WORD $0x3dc055bd // ldr q29, [x13, #336]
-	WORD $0x4e37cffd // fmla v29.4s, v31.4s, v23.4s
-	WORD $0x3dc055be // ldr q30, [x13, #336]
-	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
-	WORD $0x4eab1d7a // orr v26.16b, v11.16b, v11.16b
-	WORD $0x4eb9ce9a // fmls v26.4s, v20.4s, v25.4s
-	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
-	WORD $0x4ebbceb4 // fmls v20.4s, v21.4s, v27.4s
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4ebcced5 // fmls v21.4s, v22.4s, v28.4s
-	WORD $0x4eae1dd6 // orr v22.16b, v14.16b, v14.16b
-	WORD $0x4ebdcef6 // fmls v22.4s, v23.4s, v29.4s
-	WORD $0x4eaa1d57 // orr v23.16b, v10.16b, v10.16b
-	WORD $0x4ebecf17 // fmls v23.4s, v24.4s, v30.4s
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	WORD $0x6f290484 // ushr v4.4s, v4.4s, #23
-	WORD $0x6f2904c6 // ushr v6.4s, v6.4s, #23
-	WORD $0x6f290508 // ushr v8.4s, v8.4s, #23
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e2ccef3 // fmla v19.4s, v23.4s, v12.4s
+	WORD $0x4e2dcef4 // fmla v20.4s, v23.4s, v13.4s
+	WORD $0x4e2ecef5 // fmla v21.4s, v23.4s, v14.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e2cce70 // fmla v16.4s, v19.4s, v12.4s
+	WORD $0x4e2dce91 // fmla v17.4s, v20.4s, v13.4s
+	WORD $0x4e2eceb2 // fmla v18.4s, v21.4s, v14.4s
+	WORD $0x4ea61ccf // orr v15.16b, v6.16b, v6.16b
+	WORD $0x4eb0cd8f // fmls v15.4s, v12.4s, v16.4s
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4eb1cdac // fmls v12.4s, v13.4s, v17.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4eb2cdcd // fmls v13.4s, v14.4s, v18.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x3dc059b8 // ldr q24, [x13, #352]
-	WORD $0x4eb81c42 // orr v2.16b, v2.16b, v24.16b
-	WORD $0x4eb81c84 // orr v4.16b, v4.16b, v24.16b
-	WORD $0x4eb81cc6 // orr v6.16b, v6.16b, v24.16b
-	WORD $0x4eb81d08 // orr v8.16b, v8.16b, v24.16b
-	WORD $0x4eb81c21 // orr v1.16b, v1.16b, v24.16b
-	WORD $0x4ebace0b // fmls v11.4s, v16.4s, v26.4s
-	WORD $0x4eb4ce2c // fmls v12.4s, v17.4s, v20.4s
-	WORD $0x4eb5ce4d // fmls v13.4s, v18.4s, v21.4s
-	WORD $0x4eb6ce6e // fmls v14.4s, v19.4s, v22.4s
-	WORD $0x4eb7cdea // fmls v10.4s, v15.4s, v23.4s
-	WORD $0x3dc05daf // ldr q15, [x13, #368]
-	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
-	WORD $0x4eafd484 // fsub v4.4s, v4.4s, v15.4s
-	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
-	WORD $0x4eafd508 // fsub v8.4s, v8.4s, v15.4s
-	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
-	WORD $0x3dc061af // ldr q15, [x13, #384]
-	WORD $0x4e2fcc4b // fmla v11.4s, v2.4s, v15.4s
-	WORD $0x4e2fcc8c // fmla v12.4s, v4.4s, v15.4s
-	WORD $0x4e2fcccd // fmla v13.4s, v6.4s, v15.4s
-	WORD $0x4e2fcd0e // fmla v14.4s, v8.4s, v15.4s
-	WORD $0x4e2fcc2a // fmla v10.4s, v1.4s, v15.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
-	WORD $0x4e21e464 // fcmeq v4.4s, v3.4s, v1.4s
-	WORD $0x4e21e4a6 // fcmeq v6.4s, v5.4s, v1.4s
-	WORD $0x4e21e4e8 // fcmeq v8.4s, v7.4s, v1.4s
-	WORD $0x4e21e52f // fcmeq v15.4s, v9.4s, v1.4s
-	WORD $0x3dc065b0 // ldr q16, [x13, #400]
-	WORD $0x3dc069b1 // ldr q17, [x13, #416]
-	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
-	WORD $0x6e711e04 // bsl v4.16b, v16.16b, v17.16b
-	WORD $0x6e711e06 // bsl v6.16b, v16.16b, v17.16b
-	WORD $0x6e711e08 // bsl v8.16b, v16.16b, v17.16b
-	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6ea1e410 // fcmgt v16.4s, v0.4s, v1.4s
-	WORD $0x6ea1e471 // fcmgt v17.4s, v3.4s, v1.4s
-	WORD $0x6ea1e4b2 // fcmgt v18.4s, v5.4s, v1.4s
-	WORD $0x6ea1e4f3 // fcmgt v19.4s, v7.4s, v1.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	WORD $0x6e621d70 // bsl v16.16b, v11.16b, v2.16b
-	WORD $0x6e641d91 // bsl v17.16b, v12.16b, v4.16b
-	WORD $0x6e661db2 // bsl v18.16b, v13.16b, v6.16b
-	WORD $0x6e681dd3 // bsl v19.16b, v14.16b, v8.16b
-	WORD $0x6e6f1d41 // bsl v1.16b, v10.16b, v15.16b
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x6ea0e444 // fcmgt v4.4s, v2.4s, v0.4s
-	WORD $0x6ea3e446 // fcmgt v6.4s, v2.4s, v3.4s
-	WORD $0x6ea5e448 // fcmgt v8.4s, v2.4s, v5.4s
-	WORD $0x6ea7e44a // fcmgt v10.4s, v2.4s, v7.4s
-	WORD $0x6ea9e442 // fcmgt v2.4s, v2.4s, v9.4s
-	WORD $0x6e601e04 // bsl v4.16b, v16.16b, v0.16b
-	WORD $0x6e631e26 // bsl v6.16b, v17.16b, v3.16b
-	WORD $0x6e651e48 // bsl v8.16b, v18.16b, v5.16b
-	WORD $0x6e671e6a // bsl v10.16b, v19.16b, v7.16b
-	WORD $0x6e691c22 // bsl v2.16b, v1.16b, v9.16b
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3d801042 // str q2, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $-20, R1
-	CMP $20, R1
+	WORD $0x6f290463 // ushr v3.4s, v3.4s, #23
+	WORD $0x6f2904a5 // ushr v5.4s, v5.4s, #23
+	WORD $0x4eb61c21 // orr v1.16b, v1.16b, v22.16b
+	WORD $0x4eb61c63 // orr v3.16b, v3.16b, v22.16b
+	WORD $0x4eb61ca5 // orr v5.16b, v5.16b, v22.16b
+	WORD $0x4eafcd26 // fmls v6.4s, v9.4s, v15.4s
+	WORD $0x4eaccd47 // fmls v7.4s, v10.4s, v12.4s
+	WORD $0x4eadcd68 // fmls v8.4s, v11.4s, v13.4s
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	WORD $0x4e29cc26 // fmla v6.4s, v1.4s, v9.4s
+	WORD $0x4e29cc67 // fmla v7.4s, v3.4s, v9.4s
+	WORD $0x4e29cca8 // fmla v8.4s, v5.4s, v9.4s
+	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
+	WORD $0x4e3fe443 // fcmeq v3.4s, v2.4s, v31.4s
+	WORD $0x4e3fe485 // fcmeq v5.4s, v4.4s, v31.4s
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
+	WORD $0x3dc06daa // ldr q10, [x13, #432]
+	WORD $0x6e6a1d21 // bsl v1.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d23 // bsl v3.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d25 // bsl v5.16b, v9.16b, v10.16b
+	WORD $0x6ebfe409 // fcmgt v9.4s, v0.4s, v31.4s
+	WORD $0x6ebfe44a // fcmgt v10.4s, v2.4s, v31.4s
+	WORD $0x6ebfe48b // fcmgt v11.4s, v4.4s, v31.4s
+	WORD $0x6e611cc9 // bsl v9.16b, v6.16b, v1.16b
+	WORD $0x6e631cea // bsl v10.16b, v7.16b, v3.16b
+	WORD $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x6ea0e423 // fcmgt v3.4s, v1.4s, v0.4s
+	WORD $0x6ea2e425 // fcmgt v5.4s, v1.4s, v2.4s
+	WORD $0x6ea4e421 // fcmgt v1.4s, v1.4s, v4.4s
+	WORD $0x6e601d23 // bsl v3.16b, v9.16b, v0.16b
+	WORD $0x6e621d45 // bsl v5.16b, v10.16b, v2.16b
+	WORD $0x6e641d61 // bsl v1.16b, v11.16b, v4.16b
+	WORD $0xad001443 // stp q3, q5, [x2, #0]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1802,51 +1717,41 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4ebd8421 // add v1.4s, v1.4s, v29.4s
 	WORD $0x6f290422 // ushr v2.4s, v1.4s, #23
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4eb61c42 // orr v2.16b, v2.16b, v22.16b
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
+	WORD $0x6ebb8421 // sub v1.4s, v1.4s, v27.4s
 	WORD $0x6ea18403 // sub v3.4s, v0.4s, v1.4s
-	WORD $0x3dc019a4 // ldr q4, [x13, #96]
-	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x3dc031a5 // ldr q5, [x13, #192]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x3dc009a4 // ldr q4, [x13, #32]
+	WORD $0x4e39cc24 // fmla v4.4s, v1.4s, v25.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e38d461 // fadd v1.4s, v3.4s, v24.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e24cee5 // fmla v5.4s, v23.4s, v4.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
 	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0x4ea5cc86 // fmls v6.4s, v4.4s, v5.4s
-	WORD $0x4ea6cc23 // fmls v3.4s, v1.4s, v6.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4ea6cc85 // fmls v5.4s, v4.4s, v6.4s
+	WORD $0x4ea5cc23 // fmls v3.4s, v1.4s, v5.4s
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x6e641c41 // bsl v1.16b, v2.16b, v4.16b
+	WORD $0x6ebfe402 // fcmgt v2.4s, v0.4s, v31.4s
+	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -1859,51 +1764,41 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4ebd8421 // add v1.4s, v1.4s, v29.4s
 	WORD $0x6f290422 // ushr v2.4s, v1.4s, #23
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4eb61c42 // orr v2.16b, v2.16b, v22.16b
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
+	WORD $0x6ebb8421 // sub v1.4s, v1.4s, v27.4s
 	WORD $0x6ea18403 // sub v3.4s, v0.4s, v1.4s
-	WORD $0x3dc019a4 // ldr q4, [x13, #96]
-	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x3dc031a5 // ldr q5, [x13, #192]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x3dc009a4 // ldr q4, [x13, #32]
+	WORD $0x4e39cc24 // fmla v4.4s, v1.4s, v25.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e38d461 // fadd v1.4s, v3.4s, v24.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e24cee5 // fmla v5.4s, v23.4s, v4.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
 	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0x4ea5cc86 // fmls v6.4s, v4.4s, v5.4s
-	WORD $0x4ea6cc23 // fmls v3.4s, v1.4s, v6.4s
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4ea6cc85 // fmls v5.4s, v4.4s, v6.4s
+	WORD $0x4ea5cc23 // fmls v3.4s, v1.4s, v5.4s
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
+	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x6e641c41 // bsl v1.16b, v2.16b, v4.16b
+	WORD $0x6ebfe402 // fcmgt v2.4s, v0.4s, v31.4s
+	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -1914,7 +1809,7 @@ done3:
 
 // func neonLog1pF64(dst, x []float64)
 TEXT ·neonLog1pF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4288(SB), R13
+	MOVD $pool<>+3968(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1922,7 +1817,7 @@ TEXT ·neonLog1pF64(SB), NOSPLIT, $0-48
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
 	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
@@ -1930,7 +1825,7 @@ TEXT ·neonLog1pF64(SB), NOSPLIT, $0-48
 	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
 	WORD $0x3dc00c67 // ldr q7, [x3, #48]
 	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x3dc00da8 // ldr q8, [x13, #48]
 	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
 	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
 	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
@@ -1939,22 +1834,22 @@ TEXT ·neonLog1pF64(SB), NOSPLIT, $0-48
 	WORD $0x6f4c0489 // ushr v9.2d, v4.2d, #52
 	WORD $0x6f4c04ca // ushr v10.2d, v6.2d, #52
 	WORD $0x6f4c042b // ushr v11.2d, v1.2d, #52
-	WORD $0x3dc015ac // ldr q12, [x13, #80]
+	WORD $0x3dc011ac // ldr q12, [x13, #64]
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
+	WORD $0x3dc015ac // ldr q12, [x13, #80]
 	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	WORD $0x3dc01dac // ldr q12, [x13, #112]
+	WORD $0x3dc019ac // ldr q12, [x13, #96]
 	WORD $0x4e2c1c42 // and v2.16b, v2.16b, v12.16b
 	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
+	WORD $0x3dc01dac // ldr q12, [x13, #112]
 	WORD $0x6eec8442 // sub v2.2d, v2.2d, v12.2d
 	WORD $0x6eec8484 // sub v4.2d, v4.2d, v12.2d
 	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
@@ -1963,12 +1858,12 @@ TEXT ·neonLog1pF64(SB), NOSPLIT, $0-48
 	WORD $0x6ee48463 // sub v3.2d, v3.2d, v4.2d
 	WORD $0x6ee684a5 // sub v5.2d, v5.2d, v6.2d
 	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
+	WORD $0x3dc021ac // ldr q12, [x13, #128]
 	WORD $0x6ee28582 // sub v2.2d, v12.2d, v2.2d
 	WORD $0x6ee48584 // sub v4.2d, v12.2d, v4.2d
 	WORD $0x6ee68586 // sub v6.2d, v12.2d, v6.2d
 	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
 	ADD $192, R13, R14
 	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
 	WORD $0x4e61cc5c // fmla v28.2d, v2.2d, v1.2d
@@ -2015,7 +1910,7 @@ loop2:
 	WORD $0x4e6ece1e // fmla v30.2d, v16.2d, v14.2d
 	WORD $0x4e6fce1f // fmla v31.2d, v16.2d, v15.2d
 	WORD $0x3dc01070 // ldr q16, [x3, #64]
-	WORD $0x3dc00db1 // ldr q17, [x13, #48]
+	WORD $0x3dc009b1 // ldr q17, [x13, #32]
 	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
 	WORD $0x3dc01473 // ldr q19, [x3, #80]
 	WORD $0x4e71d674 // fadd v20.2d, v19.2d, v17.2d
@@ -2029,7 +1924,7 @@ loop2:
 	WORD $0x4e6dcfb9 // fmla v25.2d, v29.2d, v13.2d
 	WORD $0x4e6ecfda // fmla v26.2d, v30.2d, v14.2d
 	WORD $0x4e6fcffb // fmla v27.2d, v31.2d, v15.2d
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc00dbc // ldr q28, [x13, #48]
 	WORD $0x4efc8652 // add v18.2d, v18.2d, v28.2d
 	WORD $0x4efc8694 // add v20.2d, v20.2d, v28.2d
 	WORD $0x4efc86d6 // add v22.2d, v22.2d, v28.2d
@@ -2052,7 +1947,7 @@ loop2:
 	WORD $0x4e6ecfdd // fmla v29.2d, v30.2d, v14.2d
 	WORD $0x3dc081be // ldr q30, [x13, #512]
 	WORD $0x4e6fcffe // fmla v30.2d, v31.2d, v15.2d
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x4ebf1f18 // orr v24.16b, v24.16b, v31.16b
 	WORD $0x4ebf1f39 // orr v25.16b, v25.16b, v31.16b
 	WORD $0x4ebf1f5a // orr v26.16b, v26.16b, v31.16b
@@ -2065,7 +1960,7 @@ loop2:
 	WORD $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
 	WORD $0x3dc085bd // ldr q29, [x13, #528]
 	WORD $0x4e6fcfdd // fmla v29.2d, v30.2d, v15.2d
-	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x4efed718 // fsub v24.2d, v24.2d, v30.2d
 	WORD $0x4efed739 // fsub v25.2d, v25.2d, v30.2d
 	WORD $0x4efed75a // fsub v26.2d, v26.2d, v30.2d
@@ -2086,7 +1981,7 @@ loop2:
 	WORD $0x4ef7cdcd // fmls v13.2d, v14.2d, v23.2d
 	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
 	WORD $0x4efccdee // fmls v14.2d, v15.2d, v28.2d
-	WORD $0x3dc01daf // ldr q15, [x13, #112]
+	WORD $0x3dc019af // ldr q15, [x13, #96]
 	WORD $0x4e2f1e52 // and v18.16b, v18.16b, v15.16b
 	WORD $0x4e2f1e94 // and v20.16b, v20.16b, v15.16b
 	WORD $0x4e2f1ed6 // and v22.16b, v22.16b, v15.16b
@@ -2095,7 +1990,7 @@ loop2:
 	WORD $0x4eeccca4 // fmls v4.2d, v5.2d, v12.2d
 	WORD $0x4eedcd07 // fmls v7.2d, v8.2d, v13.2d
 	WORD $0x4eeecd6a // fmls v10.2d, v11.2d, v14.2d
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x6ee28652 // sub v18.2d, v18.2d, v2.2d
 	WORD $0x6ee28694 // sub v20.2d, v20.2d, v2.2d
 	WORD $0x6ee286d6 // sub v22.2d, v22.2d, v2.2d
@@ -2119,7 +2014,7 @@ loop2:
 	WORD $0x4e63e52b // fcmeq v11.2d, v9.2d, v3.2d
 	WORD $0x3dc00c6c // ldr q12, [x3, #48]
 	WORD $0x4e63e58d // fcmeq v13.2d, v12.2d, v3.2d
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
+	WORD $0x3dc021ae // ldr q14, [x13, #128]
 	WORD $0x6ef285d2 // sub v18.2d, v14.2d, v18.2d
 	WORD $0x6ef485d4 // sub v20.2d, v14.2d, v20.2d
 	WORD $0x6ef685d6 // sub v22.2d, v14.2d, v22.2d
@@ -2134,7 +2029,7 @@ loop2:
 	WORD $0x6ee3e4d1 // fcmgt v17.2d, v6.2d, v3.2d
 	WORD $0x6ee3e537 // fcmgt v23.2d, v9.2d, v3.2d
 	WORD $0x6ee3e59c // fcmgt v28.2d, v12.2d, v3.2d
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc025bd // ldr q29, [x13, #144]
 	WORD $0x3dc091be // ldr q30, [x13, #576]
 	WORD $0x4e7dce5e // fmla v30.2d, v18.2d, v29.2d
 	WORD $0x3dc091b2 // ldr q18, [x13, #576]
@@ -2150,7 +2045,7 @@ loop2:
 	WORD $0x4e72d664 // fadd v4.2d, v19.2d, v18.2d
 	WORD $0x4e74d6a7 // fadd v7.2d, v21.2d, v20.2d
 	WORD $0x4e63d40a // fadd v10.2d, v0.2d, v3.2d
-	WORD $0x3dc01da0 // ldr q0, [x13, #112]
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
 	WORD $0x6ee2e403 // fcmgt v3.2d, v0.2d, v2.2d
 	WORD $0x6ee6e405 // fcmgt v5.2d, v0.2d, v6.2d
 	WORD $0x6ee9e408 // fcmgt v8.2d, v0.2d, v9.2d
@@ -2164,10 +2059,8 @@ loop2:
 	WORD $0x4e62d489 // fadd v9.2d, v4.2d, v2.2d
 	WORD $0x4e62d4eb // fadd v11.2d, v7.2d, v2.2d
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c40 // str q0, [x2, #48]
+	WORD $0xad001443 // stp q3, q5, [x2, #0]
+	WORD $0xad010048 // stp q8, q0, [x2, #32]
 	WORD $0x6e66fc26 // fdiv v6.2d, v1.2d, v6.2d
 	WORD $0x6e69fc85 // fdiv v5.2d, v4.2d, v9.2d
 	WORD $0x6e6bfce8 // fdiv v8.2d, v7.2d, v11.2d
@@ -2265,7 +2158,7 @@ done2:
 	WORD $0x6e661c8e // bsl v14.16b, v4.16b, v6.16b
 	WORD $0x6e691cef // bsl v15.16b, v7.16b, v9.16b
 	WORD $0x6e6c1d42 // bsl v2.16b, v10.16b, v12.16b
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
 	WORD $0x6ee5e424 // fcmgt v4.2d, v1.2d, v5.2d
 	WORD $0x6ee8e426 // fcmgt v6.2d, v1.2d, v8.2d
@@ -2274,10 +2167,8 @@ done2:
 	WORD $0x6e651dc4 // bsl v4.16b, v14.16b, v5.16b
 	WORD $0x6e681de6 // bsl v6.16b, v15.16b, v8.16b
 	WORD $0x6e6b1c41 // bsl v1.16b, v2.16b, v11.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
+	WORD $0xad001043 // stp q3, q4, [x2, #0]
+	WORD $0xad010446 // stp q6, q1, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -2286,23 +2177,23 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0422 // ushr v2.2d, v1.2d, #52
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
 	WORD $0x6ee18403 // sub v3.2d, v0.2d, v1.2d
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
 	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
 	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
@@ -2335,7 +2226,7 @@ loop3:
 	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -2351,23 +2242,23 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0422 // ushr v2.2d, v1.2d, #52
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
 	WORD $0x6ee18403 // sub v3.2d, v0.2d, v1.2d
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
 	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
 	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
@@ -2400,7 +2291,7 @@ loop4:
 	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0xfd000042 // str d2, [x2, #0]
@@ -2414,7 +2305,7 @@ done4:
 
 // func neonSqrtF32(dst, x []float32)
 TEXT ·neonSqrtF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5120(SB), R13
+	MOVD $pool<>+4800(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2430,10 +2321,8 @@ loop1:
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -2471,7 +2360,7 @@ done3:
 
 // func neonSqrtF64(dst, x []float64)
 TEXT ·neonSqrtF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5120(SB), R13
+	MOVD $pool<>+4800(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2487,10 +2376,8 @@ loop1:
 	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -2528,7 +2415,7 @@ done3:
 
 // func neonAbsF32(dst, x []float32)
 TEXT ·neonAbsF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5120(SB), R13
+	MOVD $pool<>+4800(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2545,10 +2432,8 @@ loop1:
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -2586,7 +2471,7 @@ done3:
 
 // func neonAbsF64(dst, x []float64)
 TEXT ·neonAbsF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5120(SB), R13
+	MOVD $pool<>+4800(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2603,10 +2488,8 @@ loop1:
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -2644,7 +2527,7 @@ done3:
 
 // func neonSignF32(dst, x []float32)
 TEXT ·neonSignF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5184(SB), R13
+	MOVD $pool<>+4864(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -2680,10 +2563,8 @@ loop1:
 	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
 	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
 	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -2729,7 +2610,7 @@ done3:
 
 // func neonSignF64(dst, x []float64)
 TEXT ·neonSignF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5248(SB), R13
+	MOVD $pool<>+4928(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -2765,10 +2646,8 @@ loop1:
 	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
 	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
 	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -2814,7 +2693,7 @@ done3:
 
 // func neonSinF32(dst, x, largest []float32, lines, length, stride int, large bool)
 TEXT ·neonSinF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>+5312(SB), R13
+	MOVD $pool<>+4992(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
@@ -2919,10 +2798,8 @@ loop2:
 	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
 	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
 	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004ca // str q10, [x6, #16]
-	WORD $0x3d8008cb // str q11, [x6, #32]
-	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xad0130cb // stp q11, q12, [x6, #32]
 	WORD $0x3dc069a4 // ldr q4, [x13, #416]
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x3dc06da5 // ldr q5, [x13, #432]
@@ -3053,7 +2930,7 @@ done1:
 
 // func neonSinF64(dst, x, largest []float64, lines, length, stride int, large bool)
 TEXT ·neonSinF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>+5760(SB), R13
+	MOVD $pool<>+5440(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
@@ -3182,10 +3059,8 @@ loop2:
 	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
 	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
 	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004ca // str q10, [x6, #16]
-	WORD $0x3d8008cb // str q11, [x6, #32]
-	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xad0130cb // stp q11, q12, [x6, #32]
 	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
@@ -3330,7 +3205,7 @@ done1:
 
 // func neonCosF32(dst, x, largest []float32, lines, length, stride int, large bool)
 TEXT ·neonCosF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>+6592(SB), R13
+	MOVD $pool<>+6272(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
@@ -3444,10 +3319,8 @@ loop2:
 	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
 	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
 	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004ca // str q10, [x6, #16]
-	WORD $0x3d8008cb // str q11, [x6, #32]
-	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xad0130cb // stp q11, q12, [x6, #32]
 	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x3dc08da5 // ldr q5, [x13, #560]
@@ -3584,7 +3457,7 @@ done1:
 
 // func neonCosF64(dst, x, largest []float64, lines, length, stride int, large bool)
 TEXT ·neonCosF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>+7168(SB), R13
+	MOVD $pool<>+6848(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	SUB R2, R2
@@ -3722,10 +3595,8 @@ loop2:
 	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
 	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
 	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004ca // str q10, [x6, #16]
-	WORD $0x3d8008cb // str q11, [x6, #32]
-	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xad0130cb // stp q11, q12, [x6, #32]
 	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
@@ -3876,7 +3747,7 @@ done1:
 
 // func neonSincF32(dst, x []float32)
 TEXT ·neonSincF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+8064(SB), R13
+	MOVD $pool<>+7744(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -3923,40 +3794,40 @@ loop1:
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
-	WORD $0x6e20fc88 // fdiv v8.4s, v4.4s, v0.4s
-	WORD $0x6e21fca9 // fdiv v9.4s, v5.4s, v1.4s
-	WORD $0x6e22fcca // fdiv v10.4s, v6.4s, v2.4s
-	WORD $0x6e23fceb // fdiv v11.4s, v7.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
+	WORD $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
 	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24cf95 // fmla v21.4s, v28.4s, v4.4s
-	WORD $0x4e25cf96 // fmla v22.4s, v28.4s, v5.4s
-	WORD $0x4e26cf97 // fmla v23.4s, v28.4s, v6.4s
-	WORD $0x4e27cf98 // fmla v24.4s, v28.4s, v7.4s
+	WORD $0x4e28cf95 // fmla v21.4s, v28.4s, v8.4s
+	WORD $0x4e29cf96 // fmla v22.4s, v28.4s, v9.4s
+	WORD $0x4e2acf97 // fmla v23.4s, v28.4s, v10.4s
+	WORD $0x4e2bcf98 // fmla v24.4s, v28.4s, v11.4s
 	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
-	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
+	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
+	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
+	WORD $0x6e23fce7 // fdiv v7.4s, v7.4s, v3.4s
 	ADD $320, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
-	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
-	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
-	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
-	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
-	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
-	WORD $0x4e24cd08 // fmla v8.4s, v8.4s, v4.4s
-	WORD $0x4e25cd29 // fmla v9.4s, v9.4s, v5.4s
-	WORD $0x4e26cd4a // fmla v10.4s, v10.4s, v6.4s
-	WORD $0x4e27cd6b // fmla v11.4s, v11.4s, v7.4s
+	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
+	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
+	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
+	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
+	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x4e28cc84 // fmla v4.4s, v4.4s, v8.4s
+	WORD $0x4e29cca5 // fmla v5.4s, v5.4s, v9.4s
+	WORD $0x4e2accc6 // fmla v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bcce7 // fmla v7.4s, v7.4s, v11.4s
 	WORD $0x4f3f558c // shl v12.4s, v12.4s, #31
 	WORD $0x4f3f55ad // shl v13.4s, v13.4s, #31
 	WORD $0x4f3f55ce // shl v14.4s, v14.4s, #31
@@ -3965,22 +3836,20 @@ loop1:
 	WORD $0x4e3b1dad // and v13.16b, v13.16b, v27.16b
 	WORD $0x4e3b1dce // and v14.16b, v14.16b, v27.16b
 	WORD $0x4e3b1def // and v15.16b, v15.16b, v27.16b
-	WORD $0x6e2c1d08 // eor v8.16b, v8.16b, v12.16b
-	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
-	WORD $0x6e2e1d4a // eor v10.16b, v10.16b, v14.16b
-	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
 	WORD $0x4e3ae400 // fcmeq v0.4s, v0.4s, v26.4s
 	WORD $0x4e3ae421 // fcmeq v1.4s, v1.4s, v26.4s
 	WORD $0x4e3ae442 // fcmeq v2.4s, v2.4s, v26.4s
 	WORD $0x4e3ae463 // fcmeq v3.4s, v3.4s, v26.4s
-	WORD $0x6e681f20 // bsl v0.16b, v25.16b, v8.16b
-	WORD $0x6e691f21 // bsl v1.16b, v25.16b, v9.16b
-	WORD $0x6e6a1f22 // bsl v2.16b, v25.16b, v10.16b
-	WORD $0x6e6b1f23 // bsl v3.16b, v25.16b, v11.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x6e2c1c84 // eor v4.16b, v4.16b, v12.16b
+	WORD $0x6e2d1ca5 // eor v5.16b, v5.16b, v13.16b
+	WORD $0x6e2e1cc6 // eor v6.16b, v6.16b, v14.16b
+	WORD $0x6e2f1ce7 // eor v7.16b, v7.16b, v15.16b
+	WORD $0x6e641f20 // bsl v0.16b, v25.16b, v4.16b
+	WORD $0x6e651f21 // bsl v1.16b, v25.16b, v5.16b
+	WORD $0x6e661f22 // bsl v2.16b, v25.16b, v6.16b
+	WORD $0x6e671f23 // bsl v3.16b, v25.16b, v7.16b
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -4060,7 +3929,7 @@ done3:
 
 // func neonSincF64(dst, x []float64)
 TEXT ·neonSincF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8128(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4185,10 +4054,8 @@ loop1:
 	WORD $0x6e691f21 // bsl v1.16b, v25.16b, v9.16b
 	WORD $0x6e6a1f22 // bsl v2.16b, v25.16b, v10.16b
 	WORD $0x6e6b1f23 // bsl v3.16b, v25.16b, v11.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -4284,7 +4151,7 @@ done3:
 
 // func neonSincSlopeF32(dst, x []float32)
 TEXT ·neonSincSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+9152(SB), R13
+	MOVD $pool<>+8832(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4488,10 +4355,8 @@ loop1:
 	WORD $0x6e761fa5 // bsl v5.16b, v29.16b, v22.16b
 	WORD $0x6e771fc7 // bsl v7.16b, v30.16b, v23.16b
 	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
+	WORD $0xad001443 // stp q3, q5, [x2, #0]
+	WORD $0xad012047 // stp q7, q8, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -4641,12 +4506,16 @@ done3:
 
 // func neonSincSlopeF64(dst, x []float64)
 TEXT ·neonSincSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+9856(SB), R13
+	MOVD $pool<>+9536(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $6, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -4655,286 +4524,202 @@ loop1:
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
 	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	WORD $0x3dc00da8 // ldr q8, [x13, #48]
-	ADD $64, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cd1c // fmla v28.2d, v8.2d, v1.2d
-	WORD $0x4e63cd1d // fmla v29.2d, v8.2d, v3.2d
-	WORD $0x4e65cd1e // fmla v30.2d, v8.2d, v5.2d
-	WORD $0x4e67cd1f // fmla v31.2d, v8.2d, v7.2d
 	ADD $128, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e61cf98 // fmla v24.2d, v28.2d, v1.2d
-	WORD $0x4e63cfb9 // fmla v25.2d, v29.2d, v3.2d
-	WORD $0x4e65cfda // fmla v26.2d, v30.2d, v5.2d
-	WORD $0x4e67cffb // fmla v27.2d, v31.2d, v7.2d
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
+	WORD $0x4e63cf9a // fmla v26.2d, v28.2d, v3.2d
+	WORD $0x4e65cf9b // fmla v27.2d, v28.2d, v5.2d
 	ADD $192, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cf1c // fmla v28.2d, v24.2d, v1.2d
-	WORD $0x4e63cf3d // fmla v29.2d, v25.2d, v3.2d
-	WORD $0x4e65cf5e // fmla v30.2d, v26.2d, v5.2d
-	WORD $0x4e67cf7f // fmla v31.2d, v27.2d, v7.2d
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e61cf98 // fmla v24.2d, v28.2d, v1.2d
-	WORD $0x4e63cfb9 // fmla v25.2d, v29.2d, v3.2d
-	WORD $0x4e65cfda // fmla v26.2d, v30.2d, v5.2d
-	WORD $0x4e67cffb // fmla v27.2d, v31.2d, v7.2d
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
+	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
+	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cf1c // fmla v28.2d, v24.2d, v1.2d
-	WORD $0x4e63cf3d // fmla v29.2d, v25.2d, v3.2d
-	WORD $0x4e65cf5e // fmla v30.2d, v26.2d, v5.2d
-	WORD $0x4e67cf7f // fmla v31.2d, v27.2d, v7.2d
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e61cf98 // fmla v24.2d, v28.2d, v1.2d
-	WORD $0x4e63cfb9 // fmla v25.2d, v29.2d, v3.2d
-	WORD $0x4e65cfda // fmla v26.2d, v30.2d, v5.2d
-	WORD $0x4e67cffb // fmla v27.2d, v31.2d, v7.2d
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
+	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
+	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
 	ADD $448, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cf1c // fmla v28.2d, v24.2d, v1.2d
-	WORD $0x4e63cf3d // fmla v29.2d, v25.2d, v3.2d
-	WORD $0x4e65cf5e // fmla v30.2d, v26.2d, v5.2d
-	WORD $0x4e67cf7f // fmla v31.2d, v27.2d, v7.2d
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e61cf98 // fmla v24.2d, v28.2d, v1.2d
-	WORD $0x4e63cfb9 // fmla v25.2d, v29.2d, v3.2d
-	WORD $0x4e65cfda // fmla v26.2d, v30.2d, v5.2d
-	WORD $0x4e67cffb // fmla v27.2d, v31.2d, v7.2d
-	WORD $0x6e78dc18 // fmul v24.2d, v0.2d, v24.2d
-	WORD $0x6e79dc59 // fmul v25.2d, v2.2d, v25.2d
-	WORD $0x6e7adc9a // fmul v26.2d, v4.2d, v26.2d
-	WORD $0x6e7bdcdb // fmul v27.2d, v6.2d, v27.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e211c03 // and v3.16b, v0.16b, v1.16b
-	WORD $0x4e211c45 // and v5.16b, v2.16b, v1.16b
-	WORD $0x4e211c87 // and v7.16b, v4.16b, v1.16b
-	WORD $0x4e211cc8 // and v8.16b, v6.16b, v1.16b
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4ee9f46a // fmin v10.2d, v3.2d, v9.2d
-	WORD $0x4ee9f4ab // fmin v11.2d, v5.2d, v9.2d
-	WORD $0x4ee9f4ec // fmin v12.2d, v7.2d, v9.2d
-	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
-	WORD $0x3dc099ad // ldr q13, [x13, #608]
-	WORD $0x6eeae5ae // fcmgt v14.2d, v13.2d, v10.2d
-	WORD $0x6eebe5af // fcmgt v15.2d, v13.2d, v11.2d
-	WORD $0x6eece5b0 // fcmgt v16.2d, v13.2d, v12.2d
-	WORD $0x6ee9e5b1 // fcmgt v17.2d, v13.2d, v9.2d
-	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
-	WORD $0x4e2d1def // and v15.16b, v15.16b, v13.16b
-	WORD $0x4e2d1e10 // and v16.16b, v16.16b, v13.16b
-	WORD $0x4e2d1e31 // and v17.16b, v17.16b, v13.16b
-	WORD $0x4e6ed54d // fadd v13.2d, v10.2d, v14.2d
-	WORD $0x4e6fd572 // fadd v18.2d, v11.2d, v15.2d
-	WORD $0x4e70d593 // fadd v19.2d, v12.2d, v16.2d
-	WORD $0x4e71d534 // fadd v20.2d, v9.2d, v17.2d
-	WORD $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x4eefd64f // fsub v15.2d, v18.2d, v15.2d
-	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
-	WORD $0x4ef1d691 // fsub v17.2d, v20.2d, v17.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
-	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4e211d4e // and v14.16b, v10.16b, v1.16b
-	WORD $0x4e211d6f // and v15.16b, v11.16b, v1.16b
-	WORD $0x4e211d90 // and v16.16b, v12.16b, v1.16b
-	WORD $0x4e211d21 // and v1.16b, v9.16b, v1.16b
-	WORD $0x3dc09db1 // ldr q17, [x13, #624]
-	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x4ee1d631 // fsub v17.2d, v17.2d, v1.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x6e61ddd5 // fmul v21.2d, v14.2d, v1.2d
-	WORD $0x6e61ddf6 // fmul v22.2d, v15.2d, v1.2d
-	WORD $0x6e61de17 // fmul v23.2d, v16.2d, v1.2d
-	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x3dc0a5bc // ldr q28, [x13, #656]
-	WORD $0x3dc0a9bd // ldr q29, [x13, #672]
-	WORD $0x4e6ecf9d // fmla v29.2d, v28.2d, v14.2d
-	WORD $0x3dc0a9be // ldr q30, [x13, #672]
-	WORD $0x4e6fcf9e // fmla v30.2d, v28.2d, v15.2d
-	WORD $0x3dc0a9bf // ldr q31, [x13, #672]
-	WORD $0x4e70cf9f // fmla v31.2d, v28.2d, v16.2d
-	WORD $0x3dc0a9a6 // ldr q6, [x13, #672]
-	WORD $0x4e71cf86 // fmla v6.2d, v28.2d, v17.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e6ecfa4 // fmla v4.2d, v29.2d, v14.2d
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x4e6fcfdd // fmla v29.2d, v30.2d, v15.2d
-	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x4e70cffe // fmla v30.2d, v31.2d, v16.2d
-	WORD $0x3dc0adbf // ldr q31, [x13, #688]
-	WORD $0x4e71ccdf // fmla v31.2d, v6.2d, v17.2d
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	WORD $0x4e6ecc86 // fmla v6.2d, v4.2d, v14.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e6fcfa4 // fmla v4.2d, v29.2d, v15.2d
-	WORD $0x3dc0b1bd // ldr q29, [x13, #704]
-	WORD $0x4e70cfdd // fmla v29.2d, v30.2d, v16.2d
-	WORD $0x3dc0b1be // ldr q30, [x13, #704]
-	WORD $0x4e71cffe // fmla v30.2d, v31.2d, v17.2d
-	WORD $0x3dc0b5bf // ldr q31, [x13, #720]
-	WORD $0x4e6eccdf // fmla v31.2d, v6.2d, v14.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e6fcc86 // fmla v6.2d, v4.2d, v15.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x4e70cfa4 // fmla v4.2d, v29.2d, v16.2d
-	WORD $0x3dc0b5bd // ldr q29, [x13, #720]
-	WORD $0x4e71cfdd // fmla v29.2d, v30.2d, v17.2d
-	WORD $0x3dc0b9be // ldr q30, [x13, #736]
-	WORD $0x4e6ecffe // fmla v30.2d, v31.2d, v14.2d
-	WORD $0x3dc0b9bf // ldr q31, [x13, #736]
-	WORD $0x4e6fccdf // fmla v31.2d, v6.2d, v15.2d
-	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
-	WORD $0x4e70cc86 // fmla v6.2d, v4.2d, v16.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e71cfa4 // fmla v4.2d, v29.2d, v17.2d
-	WORD $0x3dc0bdbd // ldr q29, [x13, #752]
-	WORD $0x4e6ecfdd // fmla v29.2d, v30.2d, v14.2d
-	WORD $0x3dc0bdbe // ldr q30, [x13, #752]
-	WORD $0x4e6fcffe // fmla v30.2d, v31.2d, v15.2d
-	WORD $0x3dc0bdbf // ldr q31, [x13, #752]
-	WORD $0x4e70ccdf // fmla v31.2d, v6.2d, v16.2d
-	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
-	WORD $0x4e71cc86 // fmla v6.2d, v4.2d, v17.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e6ecfa4 // fmla v4.2d, v29.2d, v14.2d
-	WORD $0x3dc0c1bd // ldr q29, [x13, #768]
-	WORD $0x4e6fcfdd // fmla v29.2d, v30.2d, v15.2d
-	WORD $0x3dc0c1be // ldr q30, [x13, #768]
-	WORD $0x4e70cffe // fmla v30.2d, v31.2d, v16.2d
-	WORD $0x3dc0c1bf // ldr q31, [x13, #768]
-	WORD $0x4e71ccdf // fmla v31.2d, v6.2d, v17.2d
-	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
-	WORD $0x6e7dddef // fmul v15.2d, v15.2d, v29.2d
-	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
-	WORD $0x6e7fde31 // fmul v17.2d, v17.2d, v31.2d
-	WORD $0x4e6eceb5 // fmla v21.2d, v21.2d, v14.2d
-	WORD $0x4e6fced6 // fmla v22.2d, v22.2d, v15.2d
-	WORD $0x4e70cef7 // fmla v23.2d, v23.2d, v16.2d
-	WORD $0x4e71cc21 // fmla v1.2d, v1.2d, v17.2d
-	WORD $0x6e63fd44 // fdiv v4.2d, v10.2d, v3.2d
-	WORD $0x6e65fd66 // fdiv v6.2d, v11.2d, v5.2d
-	WORD $0x6e67fd8e // fdiv v14.2d, v12.2d, v7.2d
-	WORD $0x6e68fd2f // fdiv v15.2d, v9.2d, v8.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
+	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
+	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
+	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
+	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
+	WORD $0x6e76dc16 // fmul v22.2d, v0.2d, v22.2d
+	WORD $0x6e77dc57 // fmul v23.2d, v2.2d, v23.2d
+	WORD $0x6e78dc98 // fmul v24.2d, v4.2d, v24.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
+	WORD $0x4ee6f427 // fmin v7.2d, v1.2d, v6.2d
+	WORD $0x4ee6f468 // fmin v8.2d, v3.2d, v6.2d
+	WORD $0x4ee6f4a6 // fmin v6.2d, v5.2d, v6.2d
+	WORD $0x6ee7e7c9 // fcmgt v9.2d, v30.2d, v7.2d
+	WORD $0x6ee8e7ca // fcmgt v10.2d, v30.2d, v8.2d
+	WORD $0x6ee6e7cb // fcmgt v11.2d, v30.2d, v6.2d
+	WORD $0x4e3e1d29 // and v9.16b, v9.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x4e69d4ec // fadd v12.2d, v7.2d, v9.2d
+	WORD $0x4e6ad50d // fadd v13.2d, v8.2d, v10.2d
+	WORD $0x4e6bd4ce // fadd v14.2d, v6.2d, v11.2d
+	WORD $0x4ee9d589 // fsub v9.2d, v12.2d, v9.2d
+	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
+	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x4e3f1ce9 // and v9.16b, v7.16b, v31.16b
+	WORD $0x4e3f1d0a // and v10.16b, v8.16b, v31.16b
+	WORD $0x4e3f1ccb // and v11.16b, v6.16b, v31.16b
+	WORD $0x3dc0a5af // ldr q15, [x13, #656]
+	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
+	WORD $0x4eead5ea // fsub v10.2d, v15.2d, v10.2d
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x3dc0a9ab // ldr q11, [x13, #672]
+	WORD $0x6e6bdd30 // fmul v16.2d, v9.2d, v11.2d
+	WORD $0x6e6bdd51 // fmul v17.2d, v10.2d, v11.2d
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
-	WORD $0x4e6acf90 // fmla v16.2d, v28.2d, v10.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e69cfb9 // fmla v25.2d, v29.2d, v9.2d
+	WORD $0x4e6acfba // fmla v26.2d, v29.2d, v10.2d
+	WORD $0x4e6fcfbb // fmla v27.2d, v29.2d, v15.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e69cf33 // fmla v19.2d, v25.2d, v9.2d
+	WORD $0x4e6acf54 // fmla v20.2d, v26.2d, v10.2d
+	WORD $0x4e6fcf75 // fmla v21.2d, v27.2d, v15.2d
 	ADD $832, R13, R14
-	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
-	WORD $0x4e6bcf9d // fmla v29.2d, v28.2d, v11.2d
-	WORD $0x4e6ccf9e // fmla v30.2d, v28.2d, v12.2d
-	WORD $0x4e69cf9f // fmla v31.2d, v28.2d, v9.2d
-	WORD $0x3dc0adb1 // ldr q17, [x13, #688]
-	WORD $0x4e6ace11 // fmla v17.2d, v16.2d, v10.2d
-	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
-	WORD $0x4e6bcfb0 // fmla v16.2d, v29.2d, v11.2d
-	WORD $0x3dc0adbc // ldr q28, [x13, #688]
-	WORD $0x4e6ccfdc // fmla v28.2d, v30.2d, v12.2d
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x4e69cffd // fmla v29.2d, v31.2d, v9.2d
-	WORD $0x3dc0b1be // ldr q30, [x13, #704]
-	WORD $0x4e6ace3e // fmla v30.2d, v17.2d, v10.2d
-	WORD $0x3dc0b1b1 // ldr q17, [x13, #704]
-	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e6ccf90 // fmla v16.2d, v28.2d, v12.2d
-	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
-	WORD $0x4e69cfbc // fmla v28.2d, v29.2d, v9.2d
-	WORD $0x3dc0b5bd // ldr q29, [x13, #720]
-	WORD $0x4e6acfdd // fmla v29.2d, v30.2d, v10.2d
-	WORD $0x3dc0b5be // ldr q30, [x13, #720]
-	WORD $0x4e6bce3e // fmla v30.2d, v17.2d, v11.2d
-	WORD $0x3dc0b5b1 // ldr q17, [x13, #720]
-	WORD $0x4e6cce11 // fmla v17.2d, v16.2d, v12.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x4e69cf90 // fmla v16.2d, v28.2d, v9.2d
-	WORD $0x3dc0b9bc // ldr q28, [x13, #736]
-	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
-	WORD $0x3dc0b9bd // ldr q29, [x13, #736]
-	WORD $0x4e6bcfdd // fmla v29.2d, v30.2d, v11.2d
-	WORD $0x3dc0b9be // ldr q30, [x13, #736]
-	WORD $0x4e6cce3e // fmla v30.2d, v17.2d, v12.2d
-	WORD $0x3dc0b9b1 // ldr q17, [x13, #736]
-	WORD $0x4e69ce11 // fmla v17.2d, v16.2d, v9.2d
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x4e6acf90 // fmla v16.2d, v28.2d, v10.2d
-	WORD $0x3dc0bdbc // ldr q28, [x13, #752]
-	WORD $0x4e6bcfbc // fmla v28.2d, v29.2d, v11.2d
-	WORD $0x3dc0bdbd // ldr q29, [x13, #752]
-	WORD $0x4e6ccfdd // fmla v29.2d, v30.2d, v12.2d
-	WORD $0x3dc0bdbe // ldr q30, [x13, #752]
-	WORD $0x4e69ce3e // fmla v30.2d, v17.2d, v9.2d
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
-	WORD $0x4e6ace11 // fmla v17.2d, v16.2d, v10.2d
-	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
-	WORD $0x4e6bcf90 // fmla v16.2d, v28.2d, v11.2d
-	WORD $0x3dc0c1bc // ldr q28, [x13, #768]
-	WORD $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	WORD $0x3dc0c1bd // ldr q29, [x13, #768]
-	WORD $0x4e69cfdd // fmla v29.2d, v30.2d, v9.2d
-	WORD $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x6e7cdd8c // fmul v12.2d, v12.2d, v28.2d
-	WORD $0x6e7ddd29 // fmul v9.2d, v9.2d, v29.2d
-	WORD $0x4e6acc84 // fmla v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bccc6 // fmla v6.2d, v6.2d, v11.2d
-	WORD $0x4e6ccdce // fmla v14.2d, v14.2d, v12.2d
-	WORD $0x4e69cdef // fmla v15.2d, v15.2d, v9.2d
-	WORD $0x4ee4d6b5 // fsub v21.2d, v21.2d, v4.2d
-	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
-	WORD $0x4eeed6f7 // fsub v23.2d, v23.2d, v14.2d
-	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
-	WORD $0x6e60feb5 // fdiv v21.2d, v21.2d, v0.2d
-	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x6e60fef7 // fdiv v23.2d, v23.2d, v0.2d
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
+	WORD $0x4e6ace9a // fmla v26.2d, v20.2d, v10.2d
+	WORD $0x4e6fcebb // fmla v27.2d, v21.2d, v15.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e69cf33 // fmla v19.2d, v25.2d, v9.2d
+	WORD $0x4e6acf54 // fmla v20.2d, v26.2d, v10.2d
+	WORD $0x4e6fcf75 // fmla v21.2d, v27.2d, v15.2d
+	ADD $960, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
+	WORD $0x4e6ace9a // fmla v26.2d, v20.2d, v10.2d
+	WORD $0x4e6fcebb // fmla v27.2d, v21.2d, v15.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e69cf33 // fmla v19.2d, v25.2d, v9.2d
+	WORD $0x4e6acf54 // fmla v20.2d, v26.2d, v10.2d
+	WORD $0x4e6fcf75 // fmla v21.2d, v27.2d, v15.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
+	WORD $0x4e6ace9a // fmla v26.2d, v20.2d, v10.2d
+	WORD $0x4e6fcebb // fmla v27.2d, v21.2d, v15.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e7bddef // fmul v15.2d, v15.2d, v27.2d
+	WORD $0x4e69ce10 // fmla v16.2d, v16.2d, v9.2d
+	WORD $0x4e6ace31 // fmla v17.2d, v17.2d, v10.2d
+	WORD $0x4e6fcd6b // fmla v11.2d, v11.2d, v15.2d
+	WORD $0x6e61fce9 // fdiv v9.2d, v7.2d, v1.2d
+	WORD $0x6e63fd0a // fdiv v10.2d, v8.2d, v3.2d
+	WORD $0x6e65fccf // fdiv v15.2d, v6.2d, v5.2d
+	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e67cfb9 // fmla v25.2d, v29.2d, v7.2d
+	WORD $0x4e68cfba // fmla v26.2d, v29.2d, v8.2d
+	WORD $0x4e66cfbb // fmla v27.2d, v29.2d, v6.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e67cf33 // fmla v19.2d, v25.2d, v7.2d
+	WORD $0x4e68cf54 // fmla v20.2d, v26.2d, v8.2d
+	WORD $0x4e66cf75 // fmla v21.2d, v27.2d, v6.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e67ce79 // fmla v25.2d, v19.2d, v7.2d
+	WORD $0x4e68ce9a // fmla v26.2d, v20.2d, v8.2d
+	WORD $0x4e66cebb // fmla v27.2d, v21.2d, v6.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e67cf33 // fmla v19.2d, v25.2d, v7.2d
+	WORD $0x4e68cf54 // fmla v20.2d, v26.2d, v8.2d
+	WORD $0x4e66cf75 // fmla v21.2d, v27.2d, v6.2d
+	ADD $960, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e67ce79 // fmla v25.2d, v19.2d, v7.2d
+	WORD $0x4e68ce9a // fmla v26.2d, v20.2d, v8.2d
+	WORD $0x4e66cebb // fmla v27.2d, v21.2d, v6.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e67cf33 // fmla v19.2d, v25.2d, v7.2d
+	WORD $0x4e68cf54 // fmla v20.2d, v26.2d, v8.2d
+	WORD $0x4e66cf75 // fmla v21.2d, v27.2d, v6.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e67ce79 // fmla v25.2d, v19.2d, v7.2d
+	WORD $0x4e68ce9a // fmla v26.2d, v20.2d, v8.2d
+	WORD $0x4e66cebb // fmla v27.2d, v21.2d, v6.2d
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	WORD $0x6e7bdcc6 // fmul v6.2d, v6.2d, v27.2d
+	WORD $0x4e67cd29 // fmla v9.2d, v9.2d, v7.2d
+	WORD $0x4e68cd4a // fmla v10.2d, v10.2d, v8.2d
+	WORD $0x4e66cdef // fmla v15.2d, v15.2d, v6.2d
+	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x6e60fe10 // fdiv v16.2d, v16.2d, v0.2d
+	WORD $0x6e62fe31 // fdiv v17.2d, v17.2d, v2.2d
+	WORD $0x6e64fd6b // fdiv v11.2d, v11.2d, v4.2d
+	WORD $0x4f7f558c // shl v12.2d, v12.2d, #63
 	WORD $0x4f7f55ad // shl v13.2d, v13.2d, #63
-	WORD $0x4f7f5652 // shl v18.2d, v18.2d, #63
-	WORD $0x4f7f5673 // shl v19.2d, v19.2d, #63
-	WORD $0x4f7f5694 // shl v20.2d, v20.2d, #63
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4f7f55ce // shl v14.2d, v14.2d, #63
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
-	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
-	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
-	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
-	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
-	WORD $0x6e321ed6 // eor v22.16b, v22.16b, v18.16b
-	WORD $0x6e331ef7 // eor v23.16b, v23.16b, v19.16b
-	WORD $0x6e341c21 // eor v1.16b, v1.16b, v20.16b
-	WORD $0x3dc0e5a0 // ldr q0, [x13, #912]
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
+	WORD $0x6e2c1e10 // eor v16.16b, v16.16b, v12.16b
+	WORD $0x6e2d1e31 // eor v17.16b, v17.16b, v13.16b
+	WORD $0x6e2e1d6b // eor v11.16b, v11.16b, v14.16b
+	WORD $0x3dc125a0 // ldr q0, [x13, #1168]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	WORD $0x6e751f03 // bsl v3.16b, v24.16b, v21.16b
-	WORD $0x6e761f25 // bsl v5.16b, v25.16b, v22.16b
-	WORD $0x6e771f47 // bsl v7.16b, v26.16b, v23.16b
-	WORD $0x6e611f68 // bsl v8.16b, v27.16b, v1.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
+	WORD $0x6e711ee3 // bsl v3.16b, v23.16b, v17.16b
+	WORD $0x6e6b1f05 // bsl v5.16b, v24.16b, v11.16b
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -4943,85 +4728,81 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
+	WORD $0x4e61cf82 // fmla v2.2d, v28.2d, v1.2d
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x3dc13da3 // ldr q3, [x13, #1264]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
+	WORD $0x3dc141a2 // ldr q2, [x13, #1280]
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x3dc145a3 // ldr q3, [x13, #1296]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e211c03 // and v3.16b, v0.16b, v1.16b
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x6ee4e4a6 // fcmgt v6.2d, v5.2d, v4.2d
-	WORD $0x4e251cc6 // and v6.16b, v6.16b, v5.16b
-	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
-	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x6ee2e7c4 // fcmgt v4.2d, v30.2d, v2.2d
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e3f1c44 // and v4.16b, v2.16b, v31.16b
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4ee4d4c6 // fsub v6.2d, v6.2d, v4.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x3dc0a5a7 // ldr q7, [x13, #656]
-	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
+	WORD $0x3dc149a7 // ldr q7, [x13, #1312]
+	WORD $0x4e66cfa7 // fmla v7.2d, v29.2d, v6.2d
+	WORD $0x3dc14da8 // ldr q8, [x13, #1328]
 	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
-	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc0b5a9 // ldr q9, [x13, #720]
-	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
-	WORD $0x3dc0b9a8 // ldr q8, [x13, #736]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x4e66cc21 // fmla v1.2d, v1.2d, v6.2d
-	WORD $0x6e63fc86 // fdiv v6.2d, v4.2d, v3.2d
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x3dc0ada7 // ldr q7, [x13, #688]
-	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x3dc0b5a7 // ldr q7, [x13, #720]
-	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	WORD $0x3dc0b9a8 // ldr q8, [x13, #736]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
-	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e64ccc6 // fmla v6.2d, v6.2d, v4.2d
-	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x3dc151a7 // ldr q7, [x13, #1344]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x3dc155a8 // ldr q8, [x13, #1360]
+	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	WORD $0x3dc159a7 // ldr q7, [x13, #1376]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	WORD $0x3dc161a7 // ldr q7, [x13, #1408]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD $0x4e66cc84 // fmla v4.2d, v4.2d, v6.2d
+	WORD $0x6e61fc46 // fdiv v6.2d, v2.2d, v1.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x3dc149a7 // ldr q7, [x13, #1312]
+	WORD $0x4e62cfa7 // fmla v7.2d, v29.2d, v2.2d
+	WORD $0x3dc14da8 // ldr q8, [x13, #1328]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x3dc151a7 // ldr q7, [x13, #1344]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc155a8 // ldr q8, [x13, #1360]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x3dc159a7 // ldr q7, [x13, #1376]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x3dc161a7 // ldr q7, [x13, #1408]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x4e62ccc6 // fmla v6.2d, v6.2d, v2.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
 	WORD $0x4f7f54a5 // shl v5.2d, v5.2d, #63
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
-	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
-	WORD $0x3dc0e5a0 // ldr q0, [x13, #912]
-	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
-	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	WORD $0x3dc125a0 // ldr q0, [x13, #1168]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x6e641c61 // bsl v1.16b, v3.16b, v4.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -5035,85 +4816,81 @@ loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
+	WORD $0x4e61cf82 // fmla v2.2d, v28.2d, v1.2d
+	WORD $0x3dc12da3 // ldr q3, [x13, #1200]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x3dc13da3 // ldr q3, [x13, #1264]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
+	WORD $0x3dc141a2 // ldr q2, [x13, #1280]
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x3dc145a3 // ldr q3, [x13, #1296]
 	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e211c03 // and v3.16b, v0.16b, v1.16b
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x6ee4e4a6 // fcmgt v6.2d, v5.2d, v4.2d
-	WORD $0x4e251cc6 // and v6.16b, v6.16b, v5.16b
-	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
-	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x6ee2e7c4 // fcmgt v4.2d, v30.2d, v2.2d
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e3f1c44 // and v4.16b, v2.16b, v31.16b
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4ee4d4c6 // fsub v6.2d, v6.2d, v4.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x3dc0a5a7 // ldr q7, [x13, #656]
-	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
+	WORD $0x3dc149a7 // ldr q7, [x13, #1312]
+	WORD $0x4e66cfa7 // fmla v7.2d, v29.2d, v6.2d
+	WORD $0x3dc14da8 // ldr q8, [x13, #1328]
 	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
-	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc0b5a9 // ldr q9, [x13, #720]
-	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
-	WORD $0x3dc0b9a8 // ldr q8, [x13, #736]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x4e66cc21 // fmla v1.2d, v1.2d, v6.2d
-	WORD $0x6e63fc86 // fdiv v6.2d, v4.2d, v3.2d
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x3dc0ada7 // ldr q7, [x13, #688]
-	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x3dc0b5a7 // ldr q7, [x13, #720]
-	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	WORD $0x3dc0b9a8 // ldr q8, [x13, #736]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
-	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e64ccc6 // fmla v6.2d, v6.2d, v4.2d
-	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x3dc151a7 // ldr q7, [x13, #1344]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x3dc155a8 // ldr q8, [x13, #1360]
+	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	WORD $0x3dc159a7 // ldr q7, [x13, #1376]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	WORD $0x3dc161a7 // ldr q7, [x13, #1408]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD $0x4e66cc84 // fmla v4.2d, v4.2d, v6.2d
+	WORD $0x6e61fc46 // fdiv v6.2d, v2.2d, v1.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x3dc149a7 // ldr q7, [x13, #1312]
+	WORD $0x4e62cfa7 // fmla v7.2d, v29.2d, v2.2d
+	WORD $0x3dc14da8 // ldr q8, [x13, #1328]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x3dc151a7 // ldr q7, [x13, #1344]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc155a8 // ldr q8, [x13, #1360]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x3dc159a7 // ldr q7, [x13, #1376]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD $0x3dc161a7 // ldr q7, [x13, #1408]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x4e62ccc6 // fmla v6.2d, v6.2d, v2.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
 	WORD $0x4f7f54a5 // shl v5.2d, v5.2d, #63
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
-	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
-	WORD $0x3dc0e5a0 // ldr q0, [x13, #912]
-	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
-	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
-	WORD $0xfd000043 // str d3, [x2, #0]
+	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	WORD $0x3dc125a0 // ldr q0, [x13, #1168]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x6e641c61 // bsl v1.16b, v3.16b, v4.16b
+	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -5124,10 +4901,10 @@ done3:
 
 // func neonSinhF32(dst, x []float32)
 TEXT ·neonSinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+10880(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	MOVD $pool<>+10944(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5147,12 +4924,12 @@ loop1:
 	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
 	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
 	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
-	WORD $0x3dc015a8 // ldr q8, [x13, #80]
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
 	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
 	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
-	WORD $0x3dc019a8 // ldr q8, [x13, #96]
+	WORD $0x3dc015a8 // ldr q8, [x13, #80]
 	ADD $128, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e28cc39 // fmla v25.4s, v1.4s, v8.4s
@@ -5274,10 +5051,8 @@ loop1:
 	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
 	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
 	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
+	WORD $0xad002849 // stp q9, q10, [x2, #0]
+	WORD $0xad01204b // stp q11, q8, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -5291,9 +5066,9 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	WORD $0x3dc071a2 // ldr q2, [x13, #448]
@@ -5349,9 +5124,9 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	WORD $0x3dc071a2 // ldr q2, [x13, #448]
@@ -5403,7 +5178,7 @@ done3:
 
 // func neonSinhF64(dst, x []float64)
 TEXT ·neonSinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+11392(SB), R13
+	MOVD $pool<>+11456(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -5581,10 +5356,8 @@ loop1:
 	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
 	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
 	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
+	WORD $0xad002849 // stp q9, q10, [x2, #0]
+	WORD $0xad01204b // stp q11, q8, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -5730,7 +5503,7 @@ done3:
 
 // func neonCoshF32(dst, x []float32)
 TEXT ·neonCoshF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+12352(SB), R13
+	MOVD $pool<>+12416(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -5960,14 +5733,10 @@ loop1:
 	WORD $0x4e20f54a // fmax v10.4s, v10.4s, v0.4s
 	WORD $0x4e20f56b // fmax v11.4s, v11.4s, v0.4s
 	WORD $0x4e20f58c // fmax v12.4s, v12.4s, v0.4s
-	WORD $0x3d80004d // str q13, [x2, #0]
-	WORD $0x3d80044e // str q14, [x2, #16]
-	WORD $0x3d80084f // str q15, [x2, #32]
-	WORD $0x3d800c50 // str q16, [x2, #48]
-	WORD $0x3d801049 // str q9, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184b // str q11, [x2, #96]
-	WORD $0x3d801c4c // str q12, [x2, #112]
+	WORD $0xad00384d // stp q13, q14, [x2, #0]
+	WORD $0xad01404f // stp q15, q16, [x2, #32]
+	WORD $0xad022849 // stp q9, q10, [x2, #64]
+	WORD $0xad03304b // stp q11, q12, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $-32, R1
@@ -6075,7 +5844,7 @@ done3:
 
 // func neonCoshF64(dst, x []float64)
 TEXT ·neonCoshF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+12992(SB), R13
+	MOVD $pool<>+13056(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -6365,14 +6134,10 @@ loop1:
 	WORD $0x4e60f652 // fmax v18.2d, v18.2d, v0.2d
 	WORD $0x4e60f673 // fmax v19.2d, v19.2d, v0.2d
 	WORD $0x4e60f694 // fmax v20.2d, v20.2d, v0.2d
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d801051 // str q17, [x2, #64]
-	WORD $0x3d801452 // str q18, [x2, #80]
-	WORD $0x3d801853 // str q19, [x2, #96]
-	WORD $0x3d801c54 // str q20, [x2, #112]
+	WORD $0xad002849 // stp q9, q10, [x2, #0]
+	WORD $0xad01304b // stp q11, q12, [x2, #32]
+	WORD $0xad024851 // stp q17, q18, [x2, #64]
+	WORD $0xad035053 // stp q19, q20, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $-16, R1
@@ -6500,7 +6265,7 @@ done3:
 
 // func neonAsinhF32(dst, x []float32)
 TEXT ·neonAsinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14016(SB), R13
+	MOVD $pool<>+14080(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -6650,8 +6415,7 @@ loop2:
 	WORD $0x6e691ce4 // bsl v4.16b, v7.16b, v9.16b
 	WORD $0x6ea18643 // sub v3.4s, v18.4s, v1.4s
 	WORD $0x6ea58667 // sub v7.4s, v19.4s, v5.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0xad001040 // stp q0, q4, [x2, #0]
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
 	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
@@ -6711,8 +6475,7 @@ done2:
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
 	WORD $0x6e661ce4 // bsl v4.16b, v7.16b, v6.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0xad001040 // stp q0, q4, [x2, #0]
 	ADD $32, R2
 	ADD $32, R3
 skip1:
@@ -6833,7 +6596,7 @@ done4:
 
 // func neonAsinhF64(dst, x []float64)
 TEXT ·neonAsinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14336(SB), R13
+	MOVD $pool<>+14400(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -6842,7 +6605,6 @@ TEXT ·neonAsinhF64(SB), NOSPLIT, $0-48
 	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6850,165 +6612,174 @@ TEXT ·neonAsinhF64(SB), NOSPLIT, $0-48
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3d1c24 // and v4.16b, v1.16b, v29.16b
+	WORD $0x4e3e1c23 // and v3.16b, v1.16b, v30.16b
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
 	WORD $0x3dc005a1 // ldr q1, [x13, #16]
 	WORD $0x4e60cc01 // fmla v1.2d, v0.2d, v0.2d
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
-	WORD $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x4e63cc64 // fmla v4.2d, v3.2d, v3.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	WORD $0x6ee1f884 // fsqrt v4.2d, v4.2d
 	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	WORD $0x4e7fd442 // fadd v2.2d, v2.2d, v31.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
+	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x6e64fca5 // fdiv v5.2d, v5.2d, v4.2d
 	WORD $0x6ee0e761 // fcmgt v1.2d, v27.2d, v0.2d
-	WORD $0x6ee4e765 // fcmgt v5.2d, v27.2d, v4.2d
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
-	WORD $0x4e63d403 // fadd v3.2d, v0.2d, v3.2d
-	WORD $0x4e67d487 // fadd v7.2d, v4.2d, v7.2d
-	WORD $0x4e7fd462 // fadd v2.2d, v3.2d, v31.2d
-	WORD $0x4e7fd4e6 // fadd v6.2d, v7.2d, v31.2d
-	WORD $0x4ef88442 // add v2.2d, v2.2d, v24.2d
-	WORD $0x4ef884c6 // add v6.2d, v6.2d, v24.2d
-	WORD $0x4e371c48 // and v8.16b, v2.16b, v23.16b
-	WORD $0x4e371cc9 // and v9.16b, v6.16b, v23.16b
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x6eea8508 // sub v8.2d, v8.2d, v10.2d
-	WORD $0x6eea8529 // sub v9.2d, v9.2d, v10.2d
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x6ee8854b // sub v11.2d, v10.2d, v8.2d
-	WORD $0x6ee9854a // sub v10.2d, v10.2d, v9.2d
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x3dc035ad // ldr q13, [x13, #208]
-	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	WORD $0x4e6ccd4b // fmla v11.2d, v10.2d, v12.2d
-	WORD $0x6ee88463 // sub v3.2d, v3.2d, v8.2d
-	WORD $0x6ee984e7 // sub v7.2d, v7.2d, v9.2d
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x6ee3e764 // fcmgt v4.2d, v27.2d, v3.2d
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e251c85 // and v5.16b, v4.16b, v5.16b
+	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
+	WORD $0x4e65d465 // fadd v5.2d, v3.2d, v5.2d
+	WORD $0x4e7fd446 // fadd v6.2d, v2.2d, v31.2d
+	WORD $0x4e7fd4a7 // fadd v7.2d, v5.2d, v31.2d
+	WORD $0x4efa84c6 // add v6.2d, v6.2d, v26.2d
+	WORD $0x4efa84e7 // add v7.2d, v7.2d, v26.2d
+	WORD $0x6f4c04c8 // ushr v8.2d, v6.2d, #52
+	WORD $0x6f4c04e9 // ushr v9.2d, v7.2d, #52
+	WORD $0x4eb91d08 // orr v8.16b, v8.16b, v25.16b
+	WORD $0x4eb91d29 // orr v9.16b, v9.16b, v25.16b
+	WORD $0x4ef8d508 // fsub v8.2d, v8.2d, v24.2d
+	WORD $0x4ef8d529 // fsub v9.2d, v9.2d, v24.2d
+	WORD $0x4e611fe1 // bic v1.16b, v31.16b, v1.16b
+	WORD $0x4e641fe4 // bic v4.16b, v31.16b, v4.16b
+	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
+	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
+	WORD $0x6ee884e7 // sub v7.2d, v7.2d, v8.2d
+	WORD $0x6ee68442 // sub v2.2d, v2.2d, v6.2d
+	WORD $0x6ee784a5 // sub v5.2d, v5.2d, v7.2d
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
+	WORD $0x6ee68506 // sub v6.2d, v8.2d, v6.2d
+	WORD $0x6ee78508 // sub v8.2d, v8.2d, v7.2d
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e67ccc9 // fmla v9.2d, v6.2d, v7.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	ADD $-4, R1
 	// Main loop: a software pipeline of 2 stages, which takes in 4 elements at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x4e7ed468 // fadd v8.2d, v3.2d, v30.2d
-	WORD $0x4e7ed4e9 // fadd v9.2d, v7.2d, v30.2d
-	WORD $0x6e68fc68 // fdiv v8.2d, v3.2d, v8.2d
-	WORD $0x6e69fce9 // fdiv v9.2d, v7.2d, v9.2d
-	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	WORD $0x3dc0086c // ldr q12, [x3, #32]
-	WORD $0x4e3d1d8c // and v12.16b, v12.16b, v29.16b
-	WORD $0x3dc00c6d // ldr q13, [x3, #48]
-	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e6acf8e // fmla v14.2d, v28.2d, v10.2d
-	WORD $0x3dc039af // ldr q15, [x13, #224]
-	WORD $0x4e6bcf8f // fmla v15.2d, v28.2d, v11.2d
-	WORD $0x3dc005b0 // ldr q16, [x13, #16]
-	WORD $0x4e6ccd90 // fmla v16.2d, v12.2d, v12.2d
-	WORD $0x3dc005b1 // ldr q17, [x13, #16]
-	WORD $0x4e6dcdb1 // fmla v17.2d, v13.2d, v13.2d
-	WORD $0x3dc03db2 // ldr q18, [x13, #240]
-	WORD $0x4e6acdd2 // fmla v18.2d, v14.2d, v10.2d
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x4e7dd448 // fadd v8.2d, v2.2d, v29.2d
+	WORD $0x4e7dd4a9 // fadd v9.2d, v5.2d, v29.2d
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68fc48 // fdiv v8.2d, v2.2d, v8.2d
+	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
+	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD $0x3dc005ae // ldr q14, [x13, #16]
+	WORD $0x4e66ccce // fmla v14.2d, v6.2d, v6.2d
+	WORD $0x3dc005af // ldr q15, [x13, #16]
+	WORD $0x4e67ccef // fmla v15.2d, v7.2d, v7.2d
+	WORD $0x6ee1f9ce // fsqrt v14.2d, v14.2d
+	WORD $0x6ee1f9ef // fsqrt v15.2d, v15.2d
+	WORD $0x4e7fd5ce // fadd v14.2d, v14.2d, v31.2d
+	WORD $0x4e7fd5ef // fadd v15.2d, v15.2d, v31.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e6ccf90 // fmla v16.2d, v28.2d, v12.2d
+	WORD $0x3dc039b1 // ldr q17, [x13, #224]
+	WORD $0x4e6dcf91 // fmla v17.2d, v28.2d, v13.2d
+	WORD $0x6e6efd4a // fdiv v10.2d, v10.2d, v14.2d
+	WORD $0x6e6ffd6b // fdiv v11.2d, v11.2d, v15.2d
 	WORD $0x3dc03dae // ldr q14, [x13, #240]
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x6ee1fa10 // fsqrt v16.2d, v16.2d
-	WORD $0x6ee1fa31 // fsqrt v17.2d, v17.2d
-	WORD $0x6e6cdd8f // fmul v15.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb3 // fmul v19.2d, v13.2d, v13.2d
-	WORD $0x3dc041b4 // ldr q20, [x13, #256]
-	WORD $0x4e6ace54 // fmla v20.2d, v18.2d, v10.2d
+	WORD $0x4e6cce0e // fmla v14.2d, v16.2d, v12.2d
+	WORD $0x3dc03daf // ldr q15, [x13, #240]
+	WORD $0x4e6dce2f // fmla v15.2d, v17.2d, v13.2d
+	WORD $0x6ee6e770 // fcmgt v16.2d, v27.2d, v6.2d
+	WORD $0x6ee7e771 // fcmgt v17.2d, v27.2d, v7.2d
+	WORD $0x4e2a1e0a // and v10.16b, v16.16b, v10.16b
+	WORD $0x4e2b1e2b // and v11.16b, v17.16b, v11.16b
 	WORD $0x3dc041b2 // ldr q18, [x13, #256]
-	WORD $0x4e6bcdd2 // fmla v18.2d, v14.2d, v11.2d
-	WORD $0x4e7fd610 // fadd v16.2d, v16.2d, v31.2d
-	WORD $0x4e7fd631 // fadd v17.2d, v17.2d, v31.2d
-	WORD $0x3dc045ae // ldr q14, [x13, #272]
-	WORD $0x4e6ace8e // fmla v14.2d, v20.2d, v10.2d
+	WORD $0x4e6ccdd2 // fmla v18.2d, v14.2d, v12.2d
+	WORD $0x3dc041ae // ldr q14, [x13, #256]
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	WORD $0x4e6ad4ca // fadd v10.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4eb // fadd v11.2d, v7.2d, v11.2d
+	WORD $0x4e7fd54f // fadd v15.2d, v10.2d, v31.2d
+	WORD $0x4e7fd573 // fadd v19.2d, v11.2d, v31.2d
 	WORD $0x3dc045b4 // ldr q20, [x13, #272]
-	WORD $0x4e6bce54 // fmla v20.2d, v18.2d, v11.2d
-	WORD $0x6e70fdef // fdiv v15.2d, v15.2d, v16.2d
-	WORD $0x6e71fe73 // fdiv v19.2d, v19.2d, v17.2d
-	WORD $0x3dc049b0 // ldr q16, [x13, #288]
-	WORD $0x4e6acdd0 // fmla v16.2d, v14.2d, v10.2d
+	WORD $0x4e6cce54 // fmla v20.2d, v18.2d, v12.2d
+	WORD $0x3dc045b2 // ldr q18, [x13, #272]
+	WORD $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
+	WORD $0x4efa85ef // add v15.2d, v15.2d, v26.2d
+	WORD $0x4efa8673 // add v19.2d, v19.2d, v26.2d
 	WORD $0x3dc049ae // ldr q14, [x13, #288]
-	WORD $0x4e6bce8e // fmla v14.2d, v20.2d, v11.2d
-	WORD $0x6eece771 // fcmgt v17.2d, v27.2d, v12.2d
-	WORD $0x6eede772 // fcmgt v18.2d, v27.2d, v13.2d
-	WORD $0x3dc04db4 // ldr q20, [x13, #304]
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x3dc04db0 // ldr q16, [x13, #304]
-	WORD $0x4e6bcdd0 // fmla v16.2d, v14.2d, v11.2d
-	WORD $0x4e2f1e2f // and v15.16b, v17.16b, v15.16b
-	WORD $0x4e331e53 // and v19.16b, v18.16b, v19.16b
-	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x4e6fd58f // fadd v15.2d, v12.2d, v15.2d
-	WORD $0x4e73d5b3 // fadd v19.2d, v13.2d, v19.2d
-	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
-	WORD $0x4ef4cd4e // fmls v14.2d, v10.2d, v20.2d
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4ef0cd6a // fmls v10.2d, v11.2d, v16.2d
-	WORD $0x4e7fd5eb // fadd v11.2d, v15.2d, v31.2d
-	WORD $0x4e7fd670 // fadd v16.2d, v19.2d, v31.2d
-	WORD $0x4eba1c42 // orr v2.16b, v2.16b, v26.16b
-	WORD $0x4eba1cc6 // orr v6.16b, v6.16b, v26.16b
-	WORD $0x4ef9d442 // fsub v2.2d, v2.2d, v25.2d
-	WORD $0x4ef9d4c6 // fsub v6.2d, v6.2d, v25.2d
-	WORD $0x4ef8856b // add v11.2d, v11.2d, v24.2d
-	WORD $0x4ef88610 // add v16.2d, v16.2d, v24.2d
-	WORD $0x4e611fe1 // bic v1.16b, v31.16b, v1.16b
-	WORD $0x4e651fe5 // bic v5.16b, v31.16b, v5.16b
-	WORD $0x4e371d74 // and v20.16b, v11.16b, v23.16b
-	WORD $0x4e371e15 // and v21.16b, v16.16b, v23.16b
-	WORD $0x4eeecd03 // fmls v3.2d, v8.2d, v14.2d
-	WORD $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD $0x4e6cce8e // fmla v14.2d, v20.2d, v12.2d
+	WORD $0x3dc049b4 // ldr q20, [x13, #288]
+	WORD $0x4e6dce54 // fmla v20.2d, v18.2d, v13.2d
+	WORD $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
+	WORD $0x6f4c0675 // ushr v21.2d, v19.2d, #52
+	WORD $0x4eb91e52 // orr v18.16b, v18.16b, v25.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	WORD $0x3dc04db6 // ldr q22, [x13, #304]
+	WORD $0x4e6ccdd6 // fmla v22.2d, v14.2d, v12.2d
+	WORD $0x3dc04dae // ldr q14, [x13, #304]
+	WORD $0x4e6dce8e // fmla v14.2d, v20.2d, v13.2d
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4ef6cd94 // fmls v20.2d, v12.2d, v22.2d
+	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
+	WORD $0x4eeecdac // fmls v12.2d, v13.2d, v14.2d
+	WORD $0x4ef8d652 // fsub v18.2d, v18.2d, v24.2d
+	WORD $0x4ef8d6b5 // fsub v21.2d, v21.2d, v24.2d
+	WORD $0x4ef4cd02 // fmls v2.2d, v8.2d, v20.2d
+	WORD $0x4eeccd25 // fmls v5.2d, v9.2d, v12.2d
+	WORD $0x4e701ff0 // bic v16.16b, v31.16b, v16.16b
+	WORD $0x4e711ff1 // bic v17.16b, v31.16b, v17.16b
+	WORD $0x4e70d652 // fadd v18.2d, v18.2d, v16.2d
+	WORD $0x4e71d6b5 // fadd v21.2d, v21.2d, v17.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x4e68cc22 // fmla v2.2d, v1.2d, v8.2d
+	WORD $0x4e68cc85 // fmla v5.2d, v4.2d, v8.2d
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e211def // and v15.16b, v15.16b, v1.16b
+	WORD $0x4e211e73 // and v19.16b, v19.16b, v1.16b
 	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x6ee18694 // sub v20.2d, v20.2d, v1.2d
-	WORD $0x6ee186b5 // sub v21.2d, v21.2d, v1.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ef48422 // sub v2.2d, v1.2d, v20.2d
-	WORD $0x6ef58421 // sub v1.2d, v1.2d, v21.2d
-	WORD $0x3dc00065 // ldr q5, [x3, #0]
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e261ca8 // and v8.16b, v5.16b, v6.16b
+	WORD $0x6ee185ef // sub v15.2d, v15.2d, v1.2d
+	WORD $0x6ee18673 // sub v19.2d, v19.2d, v1.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e241c28 // and v8.16b, v1.16b, v4.16b
 	WORD $0x3dc00469 // ldr q9, [x3, #16]
-	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x6ee0e540 // fcmgt v0.2d, v10.2d, v0.2d
-	WORD $0x6ee4e544 // fcmgt v4.2d, v10.2d, v4.2d
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e6acc4e // fmla v14.2d, v2.2d, v10.2d
+	WORD $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD $0x6eef854a // sub v10.2d, v10.2d, v15.2d
+	WORD $0x6ef3856b // sub v11.2d, v11.2d, v19.2d
+	WORD $0x4ea81c42 // orr v2.16b, v2.16b, v8.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x6eef848f // sub v15.2d, v4.2d, v15.2d
+	WORD $0x6ef38484 // sub v4.2d, v4.2d, v19.2d
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
+	WORD $0x6e691ca3 // bsl v3.16b, v5.16b, v9.16b
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e6acc22 // fmla v2.2d, v1.2d, v10.2d
-	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
-	WORD $0x6e651c60 // bsl v0.16b, v3.16b, v5.16b
-	WORD $0x6e691ce4 // bsl v4.16b, v7.16b, v9.16b
-	WORD $0x6ef485e3 // sub v3.2d, v15.2d, v20.2d
-	WORD $0x6ef58667 // sub v7.2d, v19.2d, v21.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
-	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4eab1d62 // orr v2.16b, v11.16b, v11.16b
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	WORD $0x4e61cde2 // fmla v2.2d, v15.2d, v1.2d
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
+	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
+	WORD $0x4e65d565 // fadd v5.2d, v11.2d, v5.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4ea61cc0 // orr v0.16b, v6.16b, v6.16b
 	ADD $32, R2
 	ADD $32, R3
 	ADD $-4, R1
@@ -7016,69 +6787,58 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x4e7ed468 // fadd v8.2d, v3.2d, v30.2d
-	WORD $0x4e7ed4e9 // fadd v9.2d, v7.2d, v30.2d
-	WORD $0x6e68fc68 // fdiv v8.2d, v3.2d, v8.2d
-	WORD $0x6e69fce9 // fdiv v9.2d, v7.2d, v9.2d
-	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e6acf8c // fmla v12.2d, v28.2d, v10.2d
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x4e6bcf8d // fmla v13.2d, v28.2d, v11.2d
-	WORD $0x3dc03dae // ldr q14, [x13, #240]
-	WORD $0x4e6acd8e // fmla v14.2d, v12.2d, v10.2d
+	WORD $0x4e7dd446 // fadd v6.2d, v2.2d, v29.2d
+	WORD $0x4e7dd4a7 // fadd v7.2d, v5.2d, v29.2d
+	WORD $0x6e66fc46 // fdiv v6.2d, v2.2d, v6.2d
+	WORD $0x6e67fca7 // fdiv v7.2d, v5.2d, v7.2d
+	WORD $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	WORD $0x3dc039aa // ldr q10, [x13, #224]
+	WORD $0x4e68cf8a // fmla v10.2d, v28.2d, v8.2d
+	WORD $0x3dc039ab // ldr q11, [x13, #224]
+	WORD $0x4e69cf8b // fmla v11.2d, v28.2d, v9.2d
 	WORD $0x3dc03dac // ldr q12, [x13, #240]
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc041ad // ldr q13, [x13, #256]
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x3dc041ae // ldr q14, [x13, #256]
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x3dc045ad // ldr q13, [x13, #272]
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc049ae // ldr q14, [x13, #288]
-	WORD $0x4e6acd8e // fmla v14.2d, v12.2d, v10.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc03daa // ldr q10, [x13, #240]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc041ab // ldr q11, [x13, #256]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc041ac // ldr q12, [x13, #256]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x3dc045aa // ldr q10, [x13, #272]
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x3dc045ab // ldr q11, [x13, #272]
+	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
 	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc04dad // ldr q13, [x13, #304]
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x3dc04dae // ldr q14, [x13, #304]
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	WORD $0x4eedcd4c // fmls v12.2d, v10.2d, v13.2d
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4eeecd6a // fmls v10.2d, v11.2d, v14.2d
-	WORD $0x4eba1c42 // orr v2.16b, v2.16b, v26.16b
-	WORD $0x4eba1cc6 // orr v6.16b, v6.16b, v26.16b
-	WORD $0x4ef9d442 // fsub v2.2d, v2.2d, v25.2d
-	WORD $0x4ef9d4c6 // fsub v6.2d, v6.2d, v25.2d
-	WORD $0x4e611fe1 // bic v1.16b, v31.16b, v1.16b
-	WORD $0x4e651fe5 // bic v5.16b, v31.16b, v5.16b
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	WORD $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc049aa // ldr q10, [x13, #288]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc04dab // ldr q11, [x13, #304]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc04dac // ldr q12, [x13, #304]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x4ea21c4a // orr v10.16b, v2.16b, v2.16b
+	WORD $0x4eebcd0a // fmls v10.2d, v8.2d, v11.2d
+	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
+	WORD $0x4eeccd28 // fmls v8.2d, v9.2d, v12.2d
+	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
+	WORD $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4e66cc22 // fmla v2.2d, v1.2d, v6.2d
+	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e221c25 // and v5.16b, v1.16b, v2.16b
-	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
-	WORD $0x6e661ce4 // bsl v4.16b, v7.16b, v6.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
+	WORD $0x4ea61c42 // orr v2.16b, v2.16b, v6.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
+	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
+	WORD $0x6e671ca3 // bsl v3.16b, v5.16b, v7.16b
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
 	ADD $32, R2
 	ADD $32, R3
 skip1:
@@ -7087,7 +6847,7 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
 	WORD $0x3dc005a3 // ldr q3, [x13, #16]
 	WORD $0x4e61cc23 // fmla v3.2d, v1.2d, v1.2d
@@ -7098,13 +6858,14 @@ loop3:
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
 	WORD $0x4e7fd444 // fadd v4.2d, v2.2d, v31.2d
-	WORD $0x4ef88484 // add v4.2d, v4.2d, v24.2d
+	WORD $0x4efa8484 // add v4.2d, v4.2d, v26.2d
 	WORD $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	WORD $0x4eba1ca5 // orr v5.16b, v5.16b, v26.16b
-	WORD $0x4ef9d4a5 // fsub v5.2d, v5.2d, v25.2d
+	WORD $0x4eb91ca5 // orr v5.16b, v5.16b, v25.16b
+	WORD $0x4ef8d4a5 // fsub v5.2d, v5.2d, v24.2d
 	WORD $0x4e631fe3 // bic v3.16b, v31.16b, v3.16b
 	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
 	WORD $0x6ee48442 // sub v2.2d, v2.2d, v4.2d
@@ -7114,7 +6875,7 @@ loop3:
 	WORD $0x3dc035a6 // ldr q6, [x13, #208]
 	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
+	WORD $0x4e7dd443 // fadd v3.2d, v2.2d, v29.2d
 	WORD $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
 	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
 	WORD $0x3dc039a6 // ldr q6, [x13, #224]
@@ -7153,7 +6914,7 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
 	WORD $0x3dc005a3 // ldr q3, [x13, #16]
 	WORD $0x4e61cc23 // fmla v3.2d, v1.2d, v1.2d
@@ -7164,13 +6925,14 @@ loop4:
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
 	WORD $0x4e7fd444 // fadd v4.2d, v2.2d, v31.2d
-	WORD $0x4ef88484 // add v4.2d, v4.2d, v24.2d
+	WORD $0x4efa8484 // add v4.2d, v4.2d, v26.2d
 	WORD $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	WORD $0x4eba1ca5 // orr v5.16b, v5.16b, v26.16b
-	WORD $0x4ef9d4a5 // fsub v5.2d, v5.2d, v25.2d
+	WORD $0x4eb91ca5 // orr v5.16b, v5.16b, v25.16b
+	WORD $0x4ef8d4a5 // fsub v5.2d, v5.2d, v24.2d
 	WORD $0x4e631fe3 // bic v3.16b, v31.16b, v3.16b
 	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
 	WORD $0x6ee48442 // sub v2.2d, v2.2d, v4.2d
@@ -7180,7 +6942,7 @@ loop4:
 	WORD $0x3dc035a6 // ldr q6, [x13, #208]
 	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
+	WORD $0x4e7dd443 // fadd v3.2d, v2.2d, v29.2d
 	WORD $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
 	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
 	WORD $0x3dc039a6 // ldr q6, [x13, #224]
@@ -7217,7 +6979,7 @@ done4:
 
 // func neonAsinhSlopeF32(dst, x []float32)
 TEXT ·neonAsinhSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14656(SB), R13
+	MOVD $pool<>+14720(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7258,10 +7020,8 @@ loop1:
 	WORD $0x6e25ffa5 // fdiv v5.4s, v29.4s, v5.4s
 	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
 	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -7311,7 +7071,7 @@ done3:
 
 // func neonAsinhSlopeF64(dst, x []float64)
 TEXT ·neonAsinhSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14784(SB), R13
+	MOVD $pool<>+14848(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7352,10 +7112,8 @@ loop1:
 	WORD $0x6e65ffa5 // fdiv v5.2d, v29.2d, v5.2d
 	WORD $0x6e66ffa6 // fdiv v6.2d, v29.2d, v6.2d
 	WORD $0x6e67ffa7 // fdiv v7.2d, v29.2d, v7.2d
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -7405,195 +7163,99 @@ done3:
 
 // func neonAtanF32(dst, x []float32)
 TEXT ·neonAtanF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14912(SB), R13
+	MOVD $pool<>+14976(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $24, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e211c64 // and v4.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e211ce8 // and v8.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e211d2a // and v10.16b, v9.16b, v1.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e211d61 // and v1.16b, v11.16b, v1.16b
-	WORD $0x3dc015ac // ldr q12, [x13, #80]
-	WORD $0x4eacf44d // fmin v13.4s, v2.4s, v12.4s
-	WORD $0x4eacf48e // fmin v14.4s, v4.4s, v12.4s
-	WORD $0x4eacf4cf // fmin v15.4s, v6.4s, v12.4s
-	WORD $0x4eacf510 // fmin v16.4s, v8.4s, v12.4s
-	WORD $0x4eacf551 // fmin v17.4s, v10.4s, v12.4s
-	WORD $0x4eacf432 // fmin v18.4s, v1.4s, v12.4s
-	WORD $0x4e2cf453 // fmax v19.4s, v2.4s, v12.4s
-	WORD $0x4e2cf494 // fmax v20.4s, v4.4s, v12.4s
-	WORD $0x4e2cf4d5 // fmax v21.4s, v6.4s, v12.4s
-	WORD $0x4e2cf516 // fmax v22.4s, v8.4s, v12.4s
-	WORD $0x4e2cf557 // fmax v23.4s, v10.4s, v12.4s
-	WORD $0x4e2cf438 // fmax v24.4s, v1.4s, v12.4s
-	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
-	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
-	WORD $0x6e35fdef // fdiv v15.4s, v15.4s, v21.4s
-	WORD $0x6e36fe10 // fdiv v16.4s, v16.4s, v22.4s
-	WORD $0x6e37fe31 // fdiv v17.4s, v17.4s, v23.4s
-	WORD $0x6e38fe52 // fdiv v18.4s, v18.4s, v24.4s
-	WORD $0x6e2dddb3 // fmul v19.4s, v13.4s, v13.4s
-	WORD $0x6e2eddd4 // fmul v20.4s, v14.4s, v14.4s
-	WORD $0x6e2fddf5 // fmul v21.4s, v15.4s, v15.4s
-	WORD $0x6e30de16 // fmul v22.4s, v16.4s, v16.4s
-	WORD $0x6e31de37 // fmul v23.4s, v17.4s, v17.4s
-	WORD $0x6e32de58 // fmul v24.4s, v18.4s, v18.4s
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e33cf3c // fmla v28.4s, v25.4s, v19.4s
-	WORD $0x4e34cf3d // fmla v29.4s, v25.4s, v20.4s
-	WORD $0x4e35cf3e // fmla v30.4s, v25.4s, v21.4s
-	WORD $0x4e36cf3f // fmla v31.4s, v25.4s, v22.4s
-	WORD $0x3dc031ba // ldr q26, [x13, #192]
-	WORD $0x4e37cf3a // fmla v26.4s, v25.4s, v23.4s
-	WORD $0x3dc031bb // ldr q27, [x13, #192]
-	WORD $0x4e38cf3b // fmla v27.4s, v25.4s, v24.4s
-	WORD $0x3dc035b9 // ldr q25, [x13, #208]
-	WORD $0x4e33cf99 // fmla v25.4s, v28.4s, v19.4s
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x4e34cfbc // fmla v28.4s, v29.4s, v20.4s
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x4e35cfdd // fmla v29.4s, v30.4s, v21.4s
-	WORD $0x3dc035be // ldr q30, [x13, #208]
-	WORD $0x4e36cffe // fmla v30.4s, v31.4s, v22.4s
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x4e37cf5f // fmla v31.4s, v26.4s, v23.4s
-	WORD $0x3dc035ba // ldr q26, [x13, #208]
-	WORD $0x4e38cf7a // fmla v26.4s, v27.4s, v24.4s
-	WORD $0x3dc039bb // ldr q27, [x13, #224]
-	WORD $0x4e33cf3b // fmla v27.4s, v25.4s, v19.4s
-	WORD $0x3dc039b9 // ldr q25, [x13, #224]
-	WORD $0x4e34cf99 // fmla v25.4s, v28.4s, v20.4s
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
-	WORD $0x4e35cfbc // fmla v28.4s, v29.4s, v21.4s
-	WORD $0x3dc039bd // ldr q29, [x13, #224]
-	WORD $0x4e36cfdd // fmla v29.4s, v30.4s, v22.4s
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x4e37cffe // fmla v30.4s, v31.4s, v23.4s
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x4e38cf5f // fmla v31.4s, v26.4s, v24.4s
-	WORD $0x3dc03dba // ldr q26, [x13, #240]
-	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
-	WORD $0x3dc03dbb // ldr q27, [x13, #240]
-	WORD $0x4e34cf3b // fmla v27.4s, v25.4s, v20.4s
-	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x4e35cf99 // fmla v25.4s, v28.4s, v21.4s
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x4e36cfbc // fmla v28.4s, v29.4s, v22.4s
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x4e37cfdd // fmla v29.4s, v30.4s, v23.4s
-	WORD $0x3dc03dbe // ldr q30, [x13, #240]
-	WORD $0x4e38cffe // fmla v30.4s, v31.4s, v24.4s
-	WORD $0x3dc041bf // ldr q31, [x13, #256]
-	WORD $0x4e33cf5f // fmla v31.4s, v26.4s, v19.4s
-	WORD $0x3dc041ba // ldr q26, [x13, #256]
-	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
-	WORD $0x4e35cf3b // fmla v27.4s, v25.4s, v21.4s
-	WORD $0x3dc041b9 // ldr q25, [x13, #256]
-	WORD $0x4e36cf99 // fmla v25.4s, v28.4s, v22.4s
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x4e37cfbc // fmla v28.4s, v29.4s, v23.4s
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x4e38cfdd // fmla v29.4s, v30.4s, v24.4s
-	WORD $0x3dc045be // ldr q30, [x13, #272]
-	WORD $0x4e33cffe // fmla v30.4s, v31.4s, v19.4s
-	WORD $0x3dc045bf // ldr q31, [x13, #272]
-	WORD $0x4e34cf5f // fmla v31.4s, v26.4s, v20.4s
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x4e35cf7a // fmla v26.4s, v27.4s, v21.4s
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x4e36cf3b // fmla v27.4s, v25.4s, v22.4s
-	WORD $0x3dc045b9 // ldr q25, [x13, #272]
-	WORD $0x4e37cf99 // fmla v25.4s, v28.4s, v23.4s
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
-	WORD $0x4e38cfbc // fmla v28.4s, v29.4s, v24.4s
-	WORD $0x6e33ddbd // fmul v29.4s, v13.4s, v19.4s
-	WORD $0x6e34ddcb // fmul v11.4s, v14.4s, v20.4s
-	WORD $0x6e35dde9 // fmul v9.4s, v15.4s, v21.4s
-	WORD $0x6e36de07 // fmul v7.4s, v16.4s, v22.4s
-	WORD $0x6e37de25 // fmul v5.4s, v17.4s, v23.4s
-	WORD $0x6e38de43 // fmul v3.4s, v18.4s, v24.4s
-	WORD $0x3dc049a0 // ldr q0, [x13, #288]
-	WORD $0x4e33cfc0 // fmla v0.4s, v30.4s, v19.4s
-	WORD $0x3dc049b3 // ldr q19, [x13, #288]
-	WORD $0x4e34cff3 // fmla v19.4s, v31.4s, v20.4s
-	WORD $0x3dc049b4 // ldr q20, [x13, #288]
-	WORD $0x4e35cf54 // fmla v20.4s, v26.4s, v21.4s
-	WORD $0x3dc049b5 // ldr q21, [x13, #288]
-	WORD $0x4e36cf75 // fmla v21.4s, v27.4s, v22.4s
-	WORD $0x3dc049b6 // ldr q22, [x13, #288]
-	WORD $0x4e37cf36 // fmla v22.4s, v25.4s, v23.4s
-	WORD $0x3dc049b7 // ldr q23, [x13, #288]
-	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
-	WORD $0x4e20cfad // fmla v13.4s, v29.4s, v0.4s
-	WORD $0x4e33cd6e // fmla v14.4s, v11.4s, v19.4s
-	WORD $0x4e34cd2f // fmla v15.4s, v9.4s, v20.4s
-	WORD $0x4e35ccf0 // fmla v16.4s, v7.4s, v21.4s
-	WORD $0x4e36ccb1 // fmla v17.4s, v5.4s, v22.4s
-	WORD $0x4e37cc72 // fmla v18.4s, v3.4s, v23.4s
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4eadd403 // fsub v3.4s, v0.4s, v13.4s
-	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
-	WORD $0x4eafd407 // fsub v7.4s, v0.4s, v15.4s
-	WORD $0x4eb0d409 // fsub v9.4s, v0.4s, v16.4s
-	WORD $0x4eb1d40b // fsub v11.4s, v0.4s, v17.4s
-	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
-	WORD $0x6eace442 // fcmgt v2.4s, v2.4s, v12.4s
-	WORD $0x6eace484 // fcmgt v4.4s, v4.4s, v12.4s
-	WORD $0x6eace4c6 // fcmgt v6.4s, v6.4s, v12.4s
-	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6eace42c // fcmgt v12.4s, v1.4s, v12.4s
-	WORD $0x6e6d1c62 // bsl v2.16b, v3.16b, v13.16b
-	WORD $0x6e6e1ca4 // bsl v4.16b, v5.16b, v14.16b
-	WORD $0x6e6f1ce6 // bsl v6.16b, v7.16b, v15.16b
-	WORD $0x6e701d28 // bsl v8.16b, v9.16b, v16.16b
-	WORD $0x6e711d6a // bsl v10.16b, v11.16b, v17.16b
-	WORD $0x6e721c0c // bsl v12.16b, v0.16b, v18.16b
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x3dc01069 // ldr q9, [x3, #64]
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
-	WORD $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
-	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
-	WORD $0x4ea71d08 // orr v8.16b, v8.16b, v7.16b
-	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
-	WORD $0x4eab1d8c // orr v12.16b, v12.16b, v11.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
-	WORD $0x3d80104a // str q10, [x2, #64]
-	WORD $0x3d80144c // str q12, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $-24, R1
-	CMP $24, R1
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3e1c43 // and v3.16b, v2.16b, v30.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3e1c85 // and v5.16b, v4.16b, v30.16b
+	WORD $0x4ebff426 // fmin v6.4s, v1.4s, v31.4s
+	WORD $0x4ebff467 // fmin v7.4s, v3.4s, v31.4s
+	WORD $0x4ebff4a8 // fmin v8.4s, v5.4s, v31.4s
+	WORD $0x4e3ff429 // fmax v9.4s, v1.4s, v31.4s
+	WORD $0x4e3ff46a // fmax v10.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4ab // fmax v11.4s, v5.4s, v31.4s
+	WORD $0x6e29fcc6 // fdiv v6.4s, v6.4s, v9.4s
+	WORD $0x6e2afce7 // fdiv v7.4s, v7.4s, v10.4s
+	WORD $0x6e2bfd08 // fdiv v8.4s, v8.4s, v11.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0b // fmul v11.4s, v8.4s, v8.4s
+	ADD $192, R13, R14
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e29cfb8 // fmla v24.4s, v29.4s, v9.4s
+	WORD $0x4e2acfb9 // fmla v25.4s, v29.4s, v10.4s
+	WORD $0x4e2bcfba // fmla v26.4s, v29.4s, v11.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e29cf15 // fmla v21.4s, v24.4s, v9.4s
+	WORD $0x4e2acf36 // fmla v22.4s, v25.4s, v10.4s
+	WORD $0x4e2bcf57 // fmla v23.4s, v26.4s, v11.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e29ceb8 // fmla v24.4s, v21.4s, v9.4s
+	WORD $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
+	WORD $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e29cf15 // fmla v21.4s, v24.4s, v9.4s
+	WORD $0x4e2acf36 // fmla v22.4s, v25.4s, v10.4s
+	WORD $0x4e2bcf57 // fmla v23.4s, v26.4s, v11.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e29ceb8 // fmla v24.4s, v21.4s, v9.4s
+	WORD $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
+	WORD $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e29cf15 // fmla v21.4s, v24.4s, v9.4s
+	WORD $0x4e2acf36 // fmla v22.4s, v25.4s, v10.4s
+	WORD $0x4e2bcf57 // fmla v23.4s, v26.4s, v11.4s
+	WORD $0x6e29dccc // fmul v12.4s, v6.4s, v9.4s
+	WORD $0x6e2adced // fmul v13.4s, v7.4s, v10.4s
+	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
+	ADD $576, R13, R14
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e29ceb8 // fmla v24.4s, v21.4s, v9.4s
+	WORD $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
+	WORD $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	WORD $0x4e38cd86 // fmla v6.4s, v12.4s, v24.4s
+	WORD $0x4e39cda7 // fmla v7.4s, v13.4s, v25.4s
+	WORD $0x4e3acdc8 // fmla v8.4s, v14.4s, v26.4s
+	WORD $0x4ea6d789 // fsub v9.4s, v28.4s, v6.4s
+	WORD $0x4ea7d78a // fsub v10.4s, v28.4s, v7.4s
+	WORD $0x4ea8d78b // fsub v11.4s, v28.4s, v8.4s
+	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
+	WORD $0x6ebfe463 // fcmgt v3.4s, v3.4s, v31.4s
+	WORD $0x6ebfe4a5 // fcmgt v5.4s, v5.4s, v31.4s
+	WORD $0x6e661d21 // bsl v1.16b, v9.16b, v6.16b
+	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
+	WORD $0x6e681d65 // bsl v5.16b, v11.16b, v8.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -7601,38 +7263,33 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4ea2f423 // fmin v3.4s, v1.4s, v2.4s
-	WORD $0x4e22f424 // fmax v4.4s, v1.4s, v2.4s
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	WORD $0x3dc019a6 // ldr q6, [x13, #96]
-	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x3dc03da6 // ldr q6, [x13, #240]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
-	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebff422 // fmin v2.4s, v1.4s, v31.4s
+	WORD $0x4e3ff423 // fmax v3.4s, v1.4s, v31.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e23dc44 // fmul v4.4s, v2.4s, v3.4s
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
+	WORD $0x4e23cfa5 // fmla v5.4s, v29.4s, v3.4s
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x4ea2d783 // fsub v3.4s, v28.4s, v2.4s
+	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
+	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -7645,38 +7302,33 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4ea2f423 // fmin v3.4s, v1.4s, v2.4s
-	WORD $0x4e22f424 // fmax v4.4s, v1.4s, v2.4s
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	WORD $0x3dc019a6 // ldr q6, [x13, #96]
-	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x3dc03da6 // ldr q6, [x13, #240]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
-	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebff422 // fmin v2.4s, v1.4s, v31.4s
+	WORD $0x4e3ff423 // fmax v3.4s, v1.4s, v31.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e23dc44 // fmul v4.4s, v2.4s, v3.4s
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
+	WORD $0x4e23cfa5 // fmla v5.4s, v29.4s, v3.4s
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x4ea2d783 // fsub v3.4s, v28.4s, v2.4s
+	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
+	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -7687,7 +7339,7 @@ done3:
 
 // func neonAtanF64(dst, x []float64)
 TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15232(SB), R13
+	MOVD $pool<>+15680(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7695,13 +7347,13 @@ TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x4e211c45 // and v5.16b, v2.16b, v1.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e211c4a // and v10.16b, v2.16b, v1.16b
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f402 // fmin v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1f4a6 // fmin v6.2d, v5.2d, v1.2d
 	WORD $0x4ee1f54b // fmin v11.2d, v10.2d, v1.2d
@@ -7717,48 +7369,48 @@ TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
 	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
 	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
 	WORD $0x6e6cdd6d // fmul v13.2d, v11.2d, v12.2d
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	ADD $64, R13, R14
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	ADD $128, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e61cc9d // fmla v29.2d, v4.2d, v1.2d
 	WORD $0x4e67cc9e // fmla v30.2d, v4.2d, v7.2d
 	WORD $0x4e6ccc9f // fmla v31.2d, v4.2d, v12.2d
-	ADD $128, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e61cfba // fmla v26.2d, v29.2d, v1.2d
-	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
-	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
 	ADD $192, R13, R14
-	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
-	WORD $0x4e61cf5d // fmla v29.2d, v26.2d, v1.2d
-	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
-	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e61cfba // fmla v26.2d, v29.2d, v1.2d
+	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
+	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
 	ADD $256, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e61cfba // fmla v26.2d, v29.2d, v1.2d
-	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
-	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e61cf5d // fmla v29.2d, v26.2d, v1.2d
+	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
+	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
 	ADD $320, R13, R14
-	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
-	WORD $0x4e61cf5d // fmla v29.2d, v26.2d, v1.2d
-	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
-	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e61cfba // fmla v26.2d, v29.2d, v1.2d
+	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
+	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
 	ADD $384, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e61cfba // fmla v26.2d, v29.2d, v1.2d
-	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
-	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
-	ADD $448, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e61cf5d // fmla v29.2d, v26.2d, v1.2d
 	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
 	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e61cfba // fmla v26.2d, v29.2d, v1.2d
 	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
 	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e61cf5d // fmla v29.2d, v26.2d, v1.2d
+	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
+	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
 	ADD $576, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e61cfba // fmla v26.2d, v29.2d, v1.2d
+	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
+	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
+	ADD $640, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e61cf5d // fmla v29.2d, v26.2d, v1.2d
 	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
@@ -7774,28 +7426,28 @@ TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
 	CMP $6, R1
 	BLT done2
 loop2:
-	ADD $640, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e62cc9d // fmla v29.2d, v4.2d, v2.2d
 	WORD $0x4e67cd3e // fmla v30.2d, v9.2d, v7.2d
 	WORD $0x4e6ccddf // fmla v31.2d, v14.2d, v12.2d
 	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x3dc005a9 // ldr q9, [x13, #16]
+	WORD $0x3dc00da9 // ldr q9, [x13, #48]
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	WORD $0x3dc0106e // ldr q14, [x3, #64]
 	WORD $0x4e291dce // and v14.16b, v14.16b, v9.16b
 	WORD $0x3dc0146f // ldr q15, [x3, #80]
 	WORD $0x4e291def // and v15.16b, v15.16b, v9.16b
-	ADD $704, R13, R14
+	ADD $768, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
 	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
 	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
-	WORD $0x3dc009a9 // ldr q9, [x13, #32]
+	WORD $0x3dc011a9 // ldr q9, [x13, #64]
 	WORD $0x4ee9f490 // fmin v16.2d, v4.2d, v9.2d
 	WORD $0x4ee9f5d1 // fmin v17.2d, v14.2d, v9.2d
 	WORD $0x4ee9f5f2 // fmin v18.2d, v15.2d, v9.2d
-	ADD $768, R13, R14
+	ADD $832, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
 	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
@@ -7806,7 +7458,7 @@ loop2:
 	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
 	WORD $0x6e74fe31 // fdiv v17.2d, v17.2d, v20.2d
 	WORD $0x6e75fe52 // fdiv v18.2d, v18.2d, v21.2d
-	ADD $832, R13, R14
+	ADD $896, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
 	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
@@ -7817,53 +7469,53 @@ loop2:
 	WORD $0x6e73de16 // fmul v22.2d, v16.2d, v19.2d
 	WORD $0x6e74de37 // fmul v23.2d, v17.2d, v20.2d
 	WORD $0x6e75de58 // fmul v24.2d, v18.2d, v21.2d
-	ADD $896, R13, R14
+	ADD $960, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
 	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
 	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
-	ADD $960, R13, R14
+	ADD $1024, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
 	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
 	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
-	WORD $0x3dc00db9 // ldr q25, [x13, #48]
-	ADD $64, R13, R14
+	WORD $0x3dc015b9 // ldr q25, [x13, #80]
+	ADD $128, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e73cf3d // fmla v29.2d, v25.2d, v19.2d
 	WORD $0x4e74cf3e // fmla v30.2d, v25.2d, v20.2d
 	WORD $0x4e75cf3f // fmla v31.2d, v25.2d, v21.2d
-	WORD $0x3dc101b9 // ldr q25, [x13, #1024]
-	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
-	WORD $0x3dc101ba // ldr q26, [x13, #1024]
-	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
-	WORD $0x3dc101bb // ldr q27, [x13, #1024]
-	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	WORD $0x3dc105bc // ldr q28, [x13, #1040]
-	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
-	WORD $0x3dc105bd // ldr q29, [x13, #1040]
-	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
-	WORD $0x3dc105be // ldr q30, [x13, #1040]
-	WORD $0x4e75cffe // fmla v30.2d, v31.2d, v21.2d
-	WORD $0x3dc109bf // ldr q31, [x13, #1056]
-	WORD $0x4e62cf3f // fmla v31.2d, v25.2d, v2.2d
-	WORD $0x3dc109b9 // ldr q25, [x13, #1056]
-	WORD $0x4e67cf59 // fmla v25.2d, v26.2d, v7.2d
-	WORD $0x3dc109ba // ldr q26, [x13, #1056]
-	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	WORD $0x3dc10dbb // ldr q27, [x13, #1072]
-	WORD $0x4e62cffb // fmla v27.2d, v31.2d, v2.2d
-	WORD $0x3dc10da2 // ldr q2, [x13, #1072]
-	WORD $0x4e67cf22 // fmla v2.2d, v25.2d, v7.2d
-	WORD $0x3dc10da7 // ldr q7, [x13, #1072]
-	WORD $0x4e6ccf47 // fmla v7.2d, v26.2d, v12.2d
-	WORD $0x3dc111ac // ldr q12, [x13, #1088]
-	WORD $0x4e73cf8c // fmla v12.2d, v28.2d, v19.2d
 	WORD $0x3dc111b9 // ldr q25, [x13, #1088]
-	WORD $0x4e74cfb9 // fmla v25.2d, v29.2d, v20.2d
+	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
 	WORD $0x3dc111ba // ldr q26, [x13, #1088]
+	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
+	WORD $0x3dc111bb // ldr q27, [x13, #1088]
+	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
+	WORD $0x3dc115bc // ldr q28, [x13, #1104]
+	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
+	WORD $0x3dc115bd // ldr q29, [x13, #1104]
+	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
+	WORD $0x3dc115be // ldr q30, [x13, #1104]
+	WORD $0x4e75cffe // fmla v30.2d, v31.2d, v21.2d
+	WORD $0x3dc119bf // ldr q31, [x13, #1120]
+	WORD $0x4e62cf3f // fmla v31.2d, v25.2d, v2.2d
+	WORD $0x3dc119b9 // ldr q25, [x13, #1120]
+	WORD $0x4e67cf59 // fmla v25.2d, v26.2d, v7.2d
+	WORD $0x3dc119ba // ldr q26, [x13, #1120]
+	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
+	WORD $0x3dc11dbb // ldr q27, [x13, #1136]
+	WORD $0x4e62cffb // fmla v27.2d, v31.2d, v2.2d
+	WORD $0x3dc11da2 // ldr q2, [x13, #1136]
+	WORD $0x4e67cf22 // fmla v2.2d, v25.2d, v7.2d
+	WORD $0x3dc11da7 // ldr q7, [x13, #1136]
+	WORD $0x4e6ccf47 // fmla v7.2d, v26.2d, v12.2d
+	WORD $0x3dc121ac // ldr q12, [x13, #1152]
+	WORD $0x4e73cf8c // fmla v12.2d, v28.2d, v19.2d
+	WORD $0x3dc121b9 // ldr q25, [x13, #1152]
+	WORD $0x4e74cfb9 // fmla v25.2d, v29.2d, v20.2d
+	WORD $0x3dc121ba // ldr q26, [x13, #1152]
 	WORD $0x4e75cfda // fmla v26.2d, v30.2d, v21.2d
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e73cd9d // fmla v29.2d, v12.2d, v19.2d
 	WORD $0x4e74cf3e // fmla v30.2d, v25.2d, v20.2d
@@ -7871,16 +7523,16 @@ loop2:
 	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
 	WORD $0x4e62cd06 // fmla v6.2d, v8.2d, v2.2d
 	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
-	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
+	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
 	WORD $0x4ee1d443 // fsub v3.2d, v2.2d, v1.2d
 	WORD $0x4ee6d447 // fsub v7.2d, v2.2d, v6.2d
 	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e73cfba // fmla v26.2d, v29.2d, v19.2d
 	WORD $0x4e74cfdb // fmla v27.2d, v30.2d, v20.2d
 	WORD $0x4e75cffc // fmla v28.2d, v31.2d, v21.2d
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e73cf5d // fmla v29.2d, v26.2d, v19.2d
 	WORD $0x4e74cf7e // fmla v30.2d, v27.2d, v20.2d
@@ -7891,19 +7543,19 @@ loop2:
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
 	WORD $0x6e661ce5 // bsl v5.16b, v7.16b, v6.16b
 	WORD $0x6e6b1c49 // bsl v9.16b, v2.16b, v11.16b
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e73cfba // fmla v26.2d, v29.2d, v19.2d
 	WORD $0x4e74cfdb // fmla v27.2d, v30.2d, v20.2d
 	WORD $0x4e75cffc // fmla v28.2d, v31.2d, v21.2d
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
 	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
 	WORD $0x3dc00866 // ldr q6, [x3, #32]
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	ADD $512, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e73cf5d // fmla v29.2d, v26.2d, v19.2d
 	WORD $0x4e74cf7e // fmla v30.2d, v27.2d, v20.2d
@@ -7911,10 +7563,9 @@ loop2:
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4ea31ca5 // orr v5.16b, v5.16b, v3.16b
 	WORD $0x4ea61d29 // orr v9.16b, v9.16b, v6.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0xad001440 // stp q0, q5, [x2, #0]
 	WORD $0x3d800849 // str q9, [x2, #32]
-	ADD $576, R13, R14
+	ADD $640, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e73cfba // fmla v26.2d, v29.2d, v19.2d
 	WORD $0x4e74cfdb // fmla v27.2d, v30.2d, v20.2d
@@ -7941,47 +7592,47 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	ADD $640, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e62cc9d // fmla v29.2d, v4.2d, v2.2d
 	WORD $0x4e67cd3e // fmla v30.2d, v9.2d, v7.2d
 	WORD $0x4e6ccddf // fmla v31.2d, v14.2d, v12.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
-	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
-	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
 	ADD $768, R13, R14
-	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
-	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
-	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
-	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
+	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
+	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
 	ADD $832, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
-	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
-	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
+	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
+	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
 	ADD $896, R13, R14
-	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
-	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
-	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
-	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
+	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
+	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
 	ADD $960, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
-	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
-	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
-	ADD $1152, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
 	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
 	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
-	ADD $1216, R13, R14
+	ADD $1024, R13, R14
 	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
 	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
 	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
 	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
+	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
+	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
+	WORD $0x4e6ccf9f // fmla v31.2d, v28.2d, v12.2d
 	ADD $1280, R13, R14
+	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
+	WORD $0x4e62cfba // fmla v26.2d, v29.2d, v2.2d
+	WORD $0x4e67cfdb // fmla v27.2d, v30.2d, v7.2d
+	WORD $0x4e6ccffc // fmla v28.2d, v31.2d, v12.2d
+	ADD $1344, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e62cf5d // fmla v29.2d, v26.2d, v2.2d
 	WORD $0x4e67cf7e // fmla v30.2d, v27.2d, v7.2d
@@ -7989,11 +7640,11 @@ done2:
 	WORD $0x4e7dcc61 // fmla v1.2d, v3.2d, v29.2d
 	WORD $0x4e7ecd06 // fmla v6.2d, v8.2d, v30.2d
 	WORD $0x4e7fcdab // fmla v11.2d, v13.2d, v31.2d
-	WORD $0x3dc115a2 // ldr q2, [x13, #1104]
+	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
 	WORD $0x4ee1d443 // fsub v3.2d, v2.2d, v1.2d
 	WORD $0x4ee6d444 // fsub v4.2d, v2.2d, v6.2d
 	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
-	WORD $0x3dc009a7 // ldr q7, [x13, #32]
+	WORD $0x3dc011a7 // ldr q7, [x13, #64]
 	WORD $0x6ee7e400 // fcmgt v0.2d, v0.2d, v7.2d
 	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
 	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
@@ -8001,7 +7652,7 @@ done2:
 	WORD $0x6e661c85 // bsl v5.16b, v4.16b, v6.16b
 	WORD $0x6e6b1c47 // bsl v7.16b, v2.16b, v11.16b
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
 	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
@@ -8010,8 +7661,7 @@ done2:
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4ea31ca5 // orr v5.16b, v5.16b, v3.16b
 	WORD $0x4ea41ce7 // orr v7.16b, v7.16b, v4.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0xad001440 // stp q0, q5, [x2, #0]
 	WORD $0x3d800847 // str q7, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -8021,28 +7671,20 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4ee2f423 // fmin v3.2d, v1.2d, v2.2d
 	WORD $0x4e62f424 // fmax v4.2d, v1.2d, v2.2d
 	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
 	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
 	WORD $0x6e64dc65 // fmul v5.2d, v3.2d, v4.2d
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x3dc151a7 // ldr q7, [x13, #1344]
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc105a6 // ldr q6, [x13, #1040]
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x3dc111a7 // ldr q7, [x13, #1088]
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x3dc159a7 // ldr q7, [x13, #1376]
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc15da6 // ldr q6, [x13, #1392]
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
 	WORD $0x3dc161a7 // ldr q7, [x13, #1408]
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	WORD $0x3dc115a6 // ldr q6, [x13, #1104]
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc121a7 // ldr q7, [x13, #1152]
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x3dc165a6 // ldr q6, [x13, #1424]
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
@@ -8060,18 +7702,26 @@ loop3:
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	WORD $0x3dc181a7 // ldr q7, [x13, #1536]
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc101a6 // ldr q6, [x13, #1024]
+	WORD $0x3dc185a6 // ldr q6, [x13, #1552]
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x3dc109a7 // ldr q7, [x13, #1056]
+	WORD $0x3dc189a7 // ldr q7, [x13, #1568]
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc10da6 // ldr q6, [x13, #1072]
+	WORD $0x3dc18da6 // ldr q6, [x13, #1584]
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	WORD $0x3dc111a6 // ldr q6, [x13, #1088]
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc119a7 // ldr q7, [x13, #1120]
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	WORD $0x3dc11da6 // ldr q6, [x13, #1136]
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -8087,28 +7737,20 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
 	WORD $0x4ee2f423 // fmin v3.2d, v1.2d, v2.2d
 	WORD $0x4e62f424 // fmax v4.2d, v1.2d, v2.2d
 	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
 	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
 	WORD $0x6e64dc65 // fmul v5.2d, v3.2d, v4.2d
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x3dc151a7 // ldr q7, [x13, #1344]
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc105a6 // ldr q6, [x13, #1040]
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x3dc111a7 // ldr q7, [x13, #1088]
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x3dc159a7 // ldr q7, [x13, #1376]
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc15da6 // ldr q6, [x13, #1392]
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
 	WORD $0x3dc161a7 // ldr q7, [x13, #1408]
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	WORD $0x3dc115a6 // ldr q6, [x13, #1104]
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc121a7 // ldr q7, [x13, #1152]
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x3dc165a6 // ldr q6, [x13, #1424]
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
@@ -8126,18 +7768,26 @@ loop4:
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	WORD $0x3dc181a7 // ldr q7, [x13, #1536]
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc101a6 // ldr q6, [x13, #1024]
+	WORD $0x3dc185a6 // ldr q6, [x13, #1552]
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x3dc109a7 // ldr q7, [x13, #1056]
+	WORD $0x3dc189a7 // ldr q7, [x13, #1568]
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x3dc10da6 // ldr q6, [x13, #1072]
+	WORD $0x3dc18da6 // ldr q6, [x13, #1584]
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	WORD $0x3dc111a6 // ldr q6, [x13, #1088]
+	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD $0x3dc119a7 // ldr q7, [x13, #1120]
+	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	WORD $0x3dc11da6 // ldr q6, [x13, #1136]
 	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x3dc129a1 // ldr q1, [x13, #1184]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
 	WORD $0xfd000042 // str d2, [x2, #0]
@@ -8151,7 +7801,7 @@ done4:
 
 // func neonErfF32(dst, x []float32)
 TEXT ·neonErfF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+16768(SB), R13
+	MOVD $pool<>+17280(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -8162,83 +7812,82 @@ TEXT ·neonErfF32(SB), NOSPLIT, $0-48
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3c1c22 // and v2.16b, v1.16b, v28.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4e3c1c24 // and v4.16b, v1.16b, v28.16b
-	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x4e3c1c26 // and v6.16b, v1.16b, v28.16b
-	WORD $0x4ebbf400 // fmin v0.4s, v0.4s, v27.4s
-	WORD $0x4ebbf442 // fmin v2.4s, v2.4s, v27.4s
-	WORD $0x4ebbf484 // fmin v4.4s, v4.4s, v27.4s
-	WORD $0x4ebbf4c6 // fmin v6.4s, v6.4s, v27.4s
-	WORD $0x4ebfd401 // fsub v1.4s, v0.4s, v31.4s
-	WORD $0x4ebfd443 // fsub v3.4s, v2.4s, v31.4s
-	WORD $0x4ebfd485 // fsub v5.4s, v4.4s, v31.4s
-	WORD $0x4ebfd4c7 // fsub v7.4s, v6.4s, v31.4s
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3e1c43 // and v3.16b, v2.16b, v30.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3e1c85 // and v5.16b, v4.16b, v30.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
+	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
+	WORD $0x4ebfd428 // fsub v8.4s, v1.4s, v31.4s
+	WORD $0x4ebfd469 // fsub v9.4s, v3.4s, v31.4s
+	WORD $0x4ebfd4aa // fsub v10.4s, v5.4s, v31.4s
+	WORD $0x4ebfd4eb // fsub v11.4s, v7.4s, v31.4s
 	ADD $128, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21cf55 // fmla v21.4s, v26.4s, v1.4s
-	WORD $0x4e23cf56 // fmla v22.4s, v26.4s, v3.4s
-	WORD $0x4e25cf57 // fmla v23.4s, v26.4s, v5.4s
-	WORD $0x4e27cf58 // fmla v24.4s, v26.4s, v7.4s
+	WORD $0x4e28cf95 // fmla v21.4s, v28.4s, v8.4s
+	WORD $0x4e29cf96 // fmla v22.4s, v28.4s, v9.4s
+	WORD $0x4e2acf97 // fmla v23.4s, v28.4s, v10.4s
+	WORD $0x4e2bcf98 // fmla v24.4s, v28.4s, v11.4s
 	ADD $192, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
-	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
 	ADD $256, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
+	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
+	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
+	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
 	ADD $320, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
-	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
 	ADD $384, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
+	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
+	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
+	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
 	ADD $448, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e39ceb1 // fmla v17.4s, v21.4s, v25.4s
-	WORD $0x4e39ced2 // fmla v18.4s, v22.4s, v25.4s
-	WORD $0x4e39cef3 // fmla v19.4s, v23.4s, v25.4s
-	WORD $0x4e39cf14 // fmla v20.4s, v24.4s, v25.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4ea1d623 // fsub v3.4s, v17.4s, v1.4s
-	WORD $0x4ea1d645 // fsub v5.4s, v18.4s, v1.4s
-	WORD $0x4ea1d667 // fsub v7.4s, v19.4s, v1.4s
-	WORD $0x4ea1d681 // fsub v1.4s, v20.4s, v1.4s
+	WORD $0x4e3bceb1 // fmla v17.4s, v21.4s, v27.4s
+	WORD $0x4e3bced2 // fmla v18.4s, v22.4s, v27.4s
+	WORD $0x4e3bcef3 // fmla v19.4s, v23.4s, v27.4s
+	WORD $0x4e3bcf14 // fmla v20.4s, v24.4s, v27.4s
+	WORD $0x4ebad628 // fsub v8.4s, v17.4s, v26.4s
+	WORD $0x4ebad649 // fsub v9.4s, v18.4s, v26.4s
+	WORD $0x4ebad66a // fsub v10.4s, v19.4s, v26.4s
+	WORD $0x4ebad68b // fsub v11.4s, v20.4s, v26.4s
+	WORD $0x4e39cd15 // fmla v21.4s, v8.4s, v25.4s
+	WORD $0x4e39cd36 // fmla v22.4s, v9.4s, v25.4s
+	WORD $0x4e39cd57 // fmla v23.4s, v10.4s, v25.4s
+	WORD $0x4e39cd78 // fmla v24.4s, v11.4s, v25.4s
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
+	WORD $0x4e2ccd15 // fmla v21.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd36 // fmla v22.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd57 // fmla v23.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd78 // fmla v24.4s, v11.4s, v12.4s
 	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e28cc75 // fmla v21.4s, v3.4s, v8.4s
-	WORD $0x4e28ccb6 // fmla v22.4s, v5.4s, v8.4s
-	WORD $0x4e28ccf7 // fmla v23.4s, v7.4s, v8.4s
-	WORD $0x4e28cc38 // fmla v24.4s, v1.4s, v8.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e28cc75 // fmla v21.4s, v3.4s, v8.4s
-	WORD $0x4e28ccb6 // fmla v22.4s, v5.4s, v8.4s
-	WORD $0x4e28ccf7 // fmla v23.4s, v7.4s, v8.4s
-	WORD $0x4e28cc38 // fmla v24.4s, v1.4s, v8.4s
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
 	ADD $576, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e35cc2d // fmla v13.4s, v1.4s, v21.4s
-	WORD $0x4e36cc2e // fmla v14.4s, v1.4s, v22.4s
-	WORD $0x4e37cc2f // fmla v15.4s, v1.4s, v23.4s
-	WORD $0x4e38cc30 // fmla v16.4s, v1.4s, v24.4s
+	WORD $0x4e35cd0d // fmla v13.4s, v8.4s, v21.4s
+	WORD $0x4e36cd0e // fmla v14.4s, v8.4s, v22.4s
+	WORD $0x4e37cd0f // fmla v15.4s, v8.4s, v23.4s
+	WORD $0x4e38cd10 // fmla v16.4s, v8.4s, v24.4s
 	ADD $640, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e35cda9 // fmla v9.4s, v13.4s, v21.4s
@@ -8273,303 +7922,110 @@ TEXT ·neonErfF32(SB), NOSPLIT, $0-48
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x6e31dd21 // fmul v1.4s, v9.4s, v17.4s
-	WORD $0x6e32dd43 // fmul v3.4s, v10.4s, v18.4s
-	WORD $0x6e33dd65 // fmul v5.4s, v11.4s, v19.4s
-	WORD $0x6e34dd87 // fmul v7.4s, v12.4s, v20.4s
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
-	BLT done2
-loop2:
-	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
-	WORD $0x4ea3d7e3 // fsub v3.4s, v31.4s, v3.4s
-	WORD $0x4ea5d7e5 // fsub v5.4s, v31.4s, v5.4s
-	WORD $0x4ea7d7e7 // fsub v7.4s, v31.4s, v7.4s
-	WORD $0x3dc00068 // ldr q8, [x3, #0]
-	WORD $0x4e3e1d09 // and v9.16b, v8.16b, v30.16b
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x4e3e1d4b // and v11.16b, v10.16b, v30.16b
-	WORD $0x3dc0086c // ldr q12, [x3, #32]
-	WORD $0x4e3e1d8d // and v13.16b, v12.16b, v30.16b
-	WORD $0x3dc00c6e // ldr q14, [x3, #48]
-	WORD $0x4e3e1dcf // and v15.16b, v14.16b, v30.16b
-	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
-	WORD $0x4eab1c63 // orr v3.16b, v3.16b, v11.16b
-	WORD $0x4ead1ca5 // orr v5.16b, v5.16b, v13.16b
-	WORD $0x4eaf1ce7 // orr v7.16b, v7.16b, v15.16b
-	WORD $0x6e28dd09 // fmul v9.4s, v8.4s, v8.4s
-	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	WORD $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
-	WORD $0x6e2eddcf // fmul v15.4s, v14.4s, v14.4s
-	ADD $896, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
-	WORD $0x4e2bcfb6 // fmla v22.4s, v29.4s, v11.4s
-	WORD $0x4e2dcfb7 // fmla v23.4s, v29.4s, v13.4s
-	WORD $0x4e2fcfb8 // fmla v24.4s, v29.4s, v15.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x4ea9d7e9 // fsub v9.4s, v31.4s, v9.4s
+	WORD $0x4eaad7ea // fsub v10.4s, v31.4s, v10.4s
+	WORD $0x4eabd7eb // fsub v11.4s, v31.4s, v11.4s
+	WORD $0x4eacd7ec // fsub v12.4s, v31.4s, v12.4s
+	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
+	WORD $0x4e281c0d // and v13.16b, v0.16b, v8.16b
+	WORD $0x4e281c4e // and v14.16b, v2.16b, v8.16b
+	WORD $0x4e281c8f // and v15.16b, v4.16b, v8.16b
+	WORD $0x4e281cc8 // and v8.16b, v6.16b, v8.16b
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4ea81d8c // orr v12.16b, v12.16b, v8.16b
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	WORD $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	WORD $0x6e24dc8e // fmul v14.4s, v4.4s, v4.4s
+	WORD $0x6e26dccf // fmul v15.4s, v6.4s, v6.4s
+	WORD $0x3dc0e5b0 // ldr q16, [x13, #912]
 	ADD $960, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	WORD $0x4e2bced2 // fmla v18.4s, v22.4s, v11.4s
-	WORD $0x4e2dcef3 // fmla v19.4s, v23.4s, v13.4s
-	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e28ce15 // fmla v21.4s, v16.4s, v8.4s
+	WORD $0x4e2dce16 // fmla v22.4s, v16.4s, v13.4s
+	WORD $0x4e2ece17 // fmla v23.4s, v16.4s, v14.4s
+	WORD $0x4e2fce18 // fmla v24.4s, v16.4s, v15.4s
 	ADD $1024, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2dce77 // fmla v23.4s, v19.4s, v13.4s
-	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
-	ADD $1088, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	WORD $0x4e2bced2 // fmla v18.4s, v22.4s, v11.4s
-	WORD $0x4e2dcef3 // fmla v19.4s, v23.4s, v13.4s
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	WORD $0x4e2dced2 // fmla v18.4s, v22.4s, v13.4s
+	WORD $0x4e2ecef3 // fmla v19.4s, v23.4s, v14.4s
 	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
-	ADD $1152, R13, R14
+	ADD $1088, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2dce77 // fmla v23.4s, v19.4s, v13.4s
+	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
+	WORD $0x4e2dce56 // fmla v22.4s, v18.4s, v13.4s
+	WORD $0x4e2ece77 // fmla v23.4s, v19.4s, v14.4s
 	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
-	WORD $0x4e35cd08 // fmla v8.4s, v8.4s, v21.4s
-	WORD $0x4e36cd4a // fmla v10.4s, v10.4s, v22.4s
-	WORD $0x4e37cd8c // fmla v12.4s, v12.4s, v23.4s
-	WORD $0x4e38cdce // fmla v14.4s, v14.4s, v24.4s
-	WORD $0x6e3fe400 // fcmge v0.4s, v0.4s, v31.4s
-	WORD $0x6e3fe442 // fcmge v2.4s, v2.4s, v31.4s
-	WORD $0x6e3fe484 // fcmge v4.4s, v4.4s, v31.4s
-	WORD $0x6e3fe4c6 // fcmge v6.4s, v6.4s, v31.4s
-	WORD $0x6e681c20 // bsl v0.16b, v1.16b, v8.16b
-	WORD $0x6e6a1c62 // bsl v2.16b, v3.16b, v10.16b
-	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
-	WORD $0x6e6e1ce6 // bsl v6.16b, v7.16b, v14.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x3dc01461 // ldr q1, [x3, #80]
-	WORD $0x4e3c1c22 // and v2.16b, v1.16b, v28.16b
-	WORD $0x3dc01861 // ldr q1, [x3, #96]
-	WORD $0x4e3c1c24 // and v4.16b, v1.16b, v28.16b
-	WORD $0x3dc01c61 // ldr q1, [x3, #112]
-	WORD $0x4e3c1c26 // and v6.16b, v1.16b, v28.16b
-	WORD $0x4ebbf400 // fmin v0.4s, v0.4s, v27.4s
-	WORD $0x4ebbf442 // fmin v2.4s, v2.4s, v27.4s
-	WORD $0x4ebbf484 // fmin v4.4s, v4.4s, v27.4s
-	WORD $0x4ebbf4c6 // fmin v6.4s, v6.4s, v27.4s
-	WORD $0x4ebfd401 // fsub v1.4s, v0.4s, v31.4s
-	WORD $0x4ebfd443 // fsub v3.4s, v2.4s, v31.4s
-	WORD $0x4ebfd485 // fsub v5.4s, v4.4s, v31.4s
-	WORD $0x4ebfd4c7 // fsub v7.4s, v6.4s, v31.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21cf55 // fmla v21.4s, v26.4s, v1.4s
-	WORD $0x4e23cf56 // fmla v22.4s, v26.4s, v3.4s
-	WORD $0x4e25cf57 // fmla v23.4s, v26.4s, v5.4s
-	WORD $0x4e27cf58 // fmla v24.4s, v26.4s, v7.4s
-	ADD $192, R13, R14
+	ADD $1152, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
-	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $256, R13, R14
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	WORD $0x4e2dced2 // fmla v18.4s, v22.4s, v13.4s
+	WORD $0x4e2ecef3 // fmla v19.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
+	ADD $1216, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
-	WORD $0x4e25cef3 // fmla v19.4s, v23.4s, v5.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e39ceb1 // fmla v17.4s, v21.4s, v25.4s
-	WORD $0x4e39ced2 // fmla v18.4s, v22.4s, v25.4s
-	WORD $0x4e39cef3 // fmla v19.4s, v23.4s, v25.4s
-	WORD $0x4e39cf14 // fmla v20.4s, v24.4s, v25.4s
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4ea1d623 // fsub v3.4s, v17.4s, v1.4s
-	WORD $0x4ea1d645 // fsub v5.4s, v18.4s, v1.4s
-	WORD $0x4ea1d667 // fsub v7.4s, v19.4s, v1.4s
-	WORD $0x4ea1d681 // fsub v1.4s, v20.4s, v1.4s
-	WORD $0x3dc085a8 // ldr q8, [x13, #528]
-	WORD $0x4e28cc75 // fmla v21.4s, v3.4s, v8.4s
-	WORD $0x4e28ccb6 // fmla v22.4s, v5.4s, v8.4s
-	WORD $0x4e28ccf7 // fmla v23.4s, v7.4s, v8.4s
-	WORD $0x4e28cc38 // fmla v24.4s, v1.4s, v8.4s
-	WORD $0x3dc089a8 // ldr q8, [x13, #544]
-	WORD $0x4e28cc75 // fmla v21.4s, v3.4s, v8.4s
-	WORD $0x4e28ccb6 // fmla v22.4s, v5.4s, v8.4s
-	WORD $0x4e28ccf7 // fmla v23.4s, v7.4s, v8.4s
-	WORD $0x4e28cc38 // fmla v24.4s, v1.4s, v8.4s
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	ADD $576, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e35cc2d // fmla v13.4s, v1.4s, v21.4s
-	WORD $0x4e36cc2e // fmla v14.4s, v1.4s, v22.4s
-	WORD $0x4e37cc2f // fmla v15.4s, v1.4s, v23.4s
-	WORD $0x4e38cc30 // fmla v16.4s, v1.4s, v24.4s
-	ADD $640, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e35cda9 // fmla v9.4s, v13.4s, v21.4s
-	WORD $0x4e36cdca // fmla v10.4s, v14.4s, v22.4s
-	WORD $0x4e37cdeb // fmla v11.4s, v15.4s, v23.4s
-	WORD $0x4e38ce0c // fmla v12.4s, v16.4s, v24.4s
-	ADD $704, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e35cd2d // fmla v13.4s, v9.4s, v21.4s
-	WORD $0x4e36cd4e // fmla v14.4s, v10.4s, v22.4s
-	WORD $0x4e37cd6f // fmla v15.4s, v11.4s, v23.4s
-	WORD $0x4e38cd90 // fmla v16.4s, v12.4s, v24.4s
-	ADD $768, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e35cda9 // fmla v9.4s, v13.4s, v21.4s
-	WORD $0x4e36cdca // fmla v10.4s, v14.4s, v22.4s
-	WORD $0x4e37cdeb // fmla v11.4s, v15.4s, v23.4s
-	WORD $0x4e38ce0c // fmla v12.4s, v16.4s, v24.4s
-	ADD $832, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e35cd2d // fmla v13.4s, v9.4s, v21.4s
-	WORD $0x4e36cd4e // fmla v14.4s, v10.4s, v22.4s
-	WORD $0x4e37cd6f // fmla v15.4s, v11.4s, v23.4s
-	WORD $0x4e38cd90 // fmla v16.4s, v12.4s, v24.4s
-	ADD $832, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e35cda9 // fmla v9.4s, v13.4s, v21.4s
-	WORD $0x4e36cdca // fmla v10.4s, v14.4s, v22.4s
-	WORD $0x4e37cdeb // fmla v11.4s, v15.4s, v23.4s
-	WORD $0x4e38ce0c // fmla v12.4s, v16.4s, v24.4s
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x6e31dd21 // fmul v1.4s, v9.4s, v17.4s
-	WORD $0x6e32dd43 // fmul v3.4s, v10.4s, v18.4s
-	WORD $0x6e33dd65 // fmul v5.4s, v11.4s, v19.4s
-	WORD $0x6e34dd87 // fmul v7.4s, v12.4s, v20.4s
+	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
+	WORD $0x4e2dce56 // fmla v22.4s, v18.4s, v13.4s
+	WORD $0x4e2ece77 // fmla v23.4s, v19.4s, v14.4s
+	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
+	WORD $0x4e35cc00 // fmla v0.4s, v0.4s, v21.4s
+	WORD $0x4e36cc42 // fmla v2.4s, v2.4s, v22.4s
+	WORD $0x4e37cc84 // fmla v4.4s, v4.4s, v23.4s
+	WORD $0x4e38ccc6 // fmla v6.4s, v6.4s, v24.4s
+	WORD $0x6e3fe421 // fcmge v1.4s, v1.4s, v31.4s
+	WORD $0x6e3fe463 // fcmge v3.4s, v3.4s, v31.4s
+	WORD $0x6e3fe4a5 // fcmge v5.4s, v5.4s, v31.4s
+	WORD $0x6e3fe4e7 // fcmge v7.4s, v7.4s, v31.4s
+	WORD $0x6e601d21 // bsl v1.16b, v9.16b, v0.16b
+	WORD $0x6e621d43 // bsl v3.16b, v10.16b, v2.16b
+	WORD $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
+	WORD $0x6e661d87 // bsl v7.16b, v12.16b, v6.16b
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
-	WORD $0x4ea3d7e3 // fsub v3.4s, v31.4s, v3.4s
-	WORD $0x4ea5d7e5 // fsub v5.4s, v31.4s, v5.4s
-	WORD $0x4ea7d7e7 // fsub v7.4s, v31.4s, v7.4s
-	WORD $0x3dc00068 // ldr q8, [x3, #0]
-	WORD $0x4e3e1d09 // and v9.16b, v8.16b, v30.16b
-	WORD $0x3dc0046a // ldr q10, [x3, #16]
-	WORD $0x4e3e1d4b // and v11.16b, v10.16b, v30.16b
-	WORD $0x3dc0086c // ldr q12, [x3, #32]
-	WORD $0x4e3e1d8d // and v13.16b, v12.16b, v30.16b
-	WORD $0x3dc00c6e // ldr q14, [x3, #48]
-	WORD $0x4e3e1dcf // and v15.16b, v14.16b, v30.16b
-	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
-	WORD $0x4eab1c63 // orr v3.16b, v3.16b, v11.16b
-	WORD $0x4ead1ca5 // orr v5.16b, v5.16b, v13.16b
-	WORD $0x4eaf1ce7 // orr v7.16b, v7.16b, v15.16b
-	WORD $0x6e28dd09 // fmul v9.4s, v8.4s, v8.4s
-	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	WORD $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
-	WORD $0x6e2eddcf // fmul v15.4s, v14.4s, v14.4s
-	ADD $896, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
-	WORD $0x4e2bcfb6 // fmla v22.4s, v29.4s, v11.4s
-	WORD $0x4e2dcfb7 // fmla v23.4s, v29.4s, v13.4s
-	WORD $0x4e2fcfb8 // fmla v24.4s, v29.4s, v15.4s
-	ADD $960, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	WORD $0x4e2bced2 // fmla v18.4s, v22.4s, v11.4s
-	WORD $0x4e2dcef3 // fmla v19.4s, v23.4s, v13.4s
-	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
-	ADD $1024, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2dce77 // fmla v23.4s, v19.4s, v13.4s
-	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
-	ADD $1088, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	WORD $0x4e2bced2 // fmla v18.4s, v22.4s, v11.4s
-	WORD $0x4e2dcef3 // fmla v19.4s, v23.4s, v13.4s
-	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
-	ADD $1152, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2dce77 // fmla v23.4s, v19.4s, v13.4s
-	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
-	WORD $0x4e35cd08 // fmla v8.4s, v8.4s, v21.4s
-	WORD $0x4e36cd4a // fmla v10.4s, v10.4s, v22.4s
-	WORD $0x4e37cd8c // fmla v12.4s, v12.4s, v23.4s
-	WORD $0x4e38cdce // fmla v14.4s, v14.4s, v24.4s
-	WORD $0x6e3fe400 // fcmge v0.4s, v0.4s, v31.4s
-	WORD $0x6e3fe442 // fcmge v2.4s, v2.4s, v31.4s
-	WORD $0x6e3fe484 // fcmge v4.4s, v4.4s, v31.4s
-	WORD $0x6e3fe4c6 // fcmge v6.4s, v6.4s, v31.4s
-	WORD $0x6e681c20 // bsl v0.16b, v1.16b, v8.16b
-	WORD $0x6e6a1c62 // bsl v2.16b, v3.16b, v10.16b
-	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
-	WORD $0x6e6e1ce6 // bsl v6.16b, v7.16b, v14.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
-	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
 	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
-	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
-	WORD $0x4e22cf43 // fmla v3.4s, v26.4s, v2.4s
-	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x4e22cf83 // fmla v3.4s, v28.4s, v2.4s
+	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e39cc62 // fmla v2.4s, v3.4s, v25.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
+	WORD $0x3dc14da4 // ldr q4, [x13, #1328]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
+	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3bcc62 // fmla v2.4s, v3.4s, v27.4s
+	WORD $0x4ebad444 // fsub v4.4s, v2.4s, v26.4s
+	WORD $0x4e39cc83 // fmla v3.4s, v4.4s, v25.4s
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc089a5 // ldr q5, [x13, #544]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc149a4 // ldr q4, [x13, #1312]
+	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc15da5 // ldr q5, [x13, #1392]
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc161a4 // ldr q4, [x13, #1408]
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
 	WORD $0x3dc005a5 // ldr q5, [x13, #16]
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
@@ -8578,20 +8034,22 @@ loop3:
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x4ea4d7e4 // fsub v4.4s, v31.4s, v4.4s
-	WORD $0x4e3e1c02 // and v2.16b, v0.16b, v30.16b
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4ea21c84 // orr v4.16b, v4.16b, v2.16b
 	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc159a5 // ldr q5, [x13, #1376]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x3dc165a5 // ldr q5, [x13, #1424]
 	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc15da3 // ldr q3, [x13, #1392]
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc161a5 // ldr q5, [x13, #1408]
+	WORD $0x3dc16da5 // ldr q5, [x13, #1456]
 	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc165a3 // ldr q3, [x13, #1424]
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x4e23cc00 // fmla v0.4s, v0.4s, v3.4s
+	WORD $0x3dc175a5 // ldr q5, [x13, #1488]
+	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
+	WORD $0x4e25cc00 // fmla v0.4s, v0.4s, v5.4s
 	WORD $0x6e3fe421 // fcmge v1.4s, v1.4s, v31.4s
 	WORD $0x6e601c81 // bsl v1.16b, v4.16b, v0.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -8599,43 +8057,41 @@ loop3:
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
-	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
 	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
-	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
-	WORD $0x4e22cf43 // fmla v3.4s, v26.4s, v2.4s
-	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x4e22cf83 // fmla v3.4s, v28.4s, v2.4s
+	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e39cc62 // fmla v2.4s, v3.4s, v25.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
-	WORD $0x3dc085a5 // ldr q5, [x13, #528]
+	WORD $0x3dc14da4 // ldr q4, [x13, #1328]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
+	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3bcc62 // fmla v2.4s, v3.4s, v27.4s
+	WORD $0x4ebad444 // fsub v4.4s, v2.4s, v26.4s
+	WORD $0x4e39cc83 // fmla v3.4s, v4.4s, v25.4s
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc089a5 // ldr q5, [x13, #544]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc149a4 // ldr q4, [x13, #1312]
+	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc15da5 // ldr q5, [x13, #1392]
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc161a4 // ldr q4, [x13, #1408]
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
 	WORD $0x3dc005a5 // ldr q5, [x13, #16]
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
@@ -8644,20 +8100,22 @@ loop4:
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x4ea4d7e4 // fsub v4.4s, v31.4s, v4.4s
-	WORD $0x4e3e1c02 // and v2.16b, v0.16b, v30.16b
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4ea21c84 // orr v4.16b, v4.16b, v2.16b
 	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc159a5 // ldr q5, [x13, #1376]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x3dc165a5 // ldr q5, [x13, #1424]
 	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc15da3 // ldr q3, [x13, #1392]
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc161a5 // ldr q5, [x13, #1408]
+	WORD $0x3dc16da5 // ldr q5, [x13, #1456]
 	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc165a3 // ldr q3, [x13, #1424]
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x4e23cc00 // fmla v0.4s, v0.4s, v3.4s
+	WORD $0x3dc175a5 // ldr q5, [x13, #1488]
+	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
+	WORD $0x4e25cc00 // fmla v0.4s, v0.4s, v5.4s
 	WORD $0x6e3fe421 // fcmge v1.4s, v1.4s, v31.4s
 	WORD $0x6e601c81 // bsl v1.16b, v4.16b, v0.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
@@ -8665,645 +8123,403 @@ loop4:
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonErfF64(dst, x []float64)
 TEXT ·neonErfF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+18176(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	MOVD $pool<>+18752(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	CMP $6, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4e3d1c26 // and v6.16b, v1.16b, v29.16b
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4efcf463 // fmin v3.2d, v3.2d, v28.2d
-	WORD $0x4efcf4c6 // fmin v6.2d, v6.2d, v28.2d
-	WORD $0x4effd401 // fsub v1.2d, v0.2d, v31.2d
-	WORD $0x4effd462 // fsub v2.2d, v3.2d, v31.2d
-	WORD $0x4effd4c4 // fsub v4.2d, v6.2d, v31.2d
-	WORD $0x3dc019a5 // ldr q5, [x13, #96]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e211c64 // and v4.16b, v3.16b, v1.16b
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
+	WORD $0x3dc00da8 // ldr q8, [x13, #48]
+	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x4ee8d449 // fsub v9.2d, v2.2d, v8.2d
+	WORD $0x4ee8d48a // fsub v10.2d, v4.2d, v8.2d
+	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
+	WORD $0x4ee8d42c // fsub v12.2d, v1.2d, v8.2d
+	WORD $0x3dc015ad // ldr q13, [x13, #80]
 	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
-	WORD $0x4e62ccba // fmla v26.2d, v5.2d, v2.2d
-	WORD $0x4e64ccbb // fmla v27.2d, v5.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cdbc // fmla v28.2d, v13.2d, v9.2d
+	WORD $0x4e6acdbd // fmla v29.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdbe // fmla v30.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdbf // fmla v31.2d, v13.2d, v12.2d
 	ADD $192, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
 	ADD $256, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e62cefa // fmla v26.2d, v23.2d, v2.2d
-	WORD $0x4e64cf1b // fmla v27.2d, v24.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
 	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
 	ADD $384, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e62cefa // fmla v26.2d, v23.2d, v2.2d
-	WORD $0x4e64cf1b // fmla v27.2d, v24.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
 	ADD $448, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
 	ADD $512, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e62cefa // fmla v26.2d, v23.2d, v2.2d
-	WORD $0x4e64cf1b // fmla v27.2d, v24.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
 	ADD $576, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
 	ADD $640, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e62cefa // fmla v26.2d, v23.2d, v2.2d
-	WORD $0x4e64cf1b // fmla v27.2d, v24.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
 	ADD $704, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
 	ADD $768, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e62cefa // fmla v26.2d, v23.2d, v2.2d
-	WORD $0x4e64cf1b // fmla v27.2d, v24.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
 	ADD $832, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
 	ADD $896, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e62cefa // fmla v26.2d, v23.2d, v2.2d
-	WORD $0x4e64cf1b // fmla v27.2d, v24.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
 	ADD $960, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
 	ADD $1024, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e62cefa // fmla v26.2d, v23.2d, v2.2d
-	WORD $0x4e64cf1b // fmla v27.2d, v24.2d, v4.2d
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
 	ADD $1088, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e62cf57 // fmla v23.2d, v26.2d, v2.2d
-	WORD $0x4e64cf78 // fmla v24.2d, v27.2d, v4.2d
-	WORD $0x3dc121a1 // ldr q1, [x13, #1152]
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e69cf98 // fmla v24.2d, v28.2d, v9.2d
+	WORD $0x4e6acfb9 // fmla v25.2d, v29.2d, v10.2d
+	WORD $0x4e6bcfda // fmla v26.2d, v30.2d, v11.2d
+	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
+	WORD $0x3dc121a9 // ldr q9, [x13, #1152]
 	ADD $1216, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ced9 // fmla v25.2d, v22.2d, v1.2d
-	WORD $0x4e61cefa // fmla v26.2d, v23.2d, v1.2d
-	WORD $0x4e61cf1b // fmla v27.2d, v24.2d, v1.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x4ee1d722 // fsub v2.2d, v25.2d, v1.2d
-	WORD $0x4ee1d744 // fsub v4.2d, v26.2d, v1.2d
-	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
-	WORD $0x4e65cc56 // fmla v22.2d, v2.2d, v5.2d
-	WORD $0x4e65cc97 // fmla v23.2d, v4.2d, v5.2d
-	WORD $0x4e65cc38 // fmla v24.2d, v1.2d, v5.2d
-	WORD $0x3dc149a5 // ldr q5, [x13, #1312]
-	WORD $0x4e65cc56 // fmla v22.2d, v2.2d, v5.2d
-	WORD $0x4e65cc97 // fmla v23.2d, v4.2d, v5.2d
-	WORD $0x4e65cc38 // fmla v24.2d, v1.2d, v5.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
-	ADD $-6, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
-	CMP $6, R1
-	BLT done2
-loop2:
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cf1c // fmla v28.2d, v24.2d, v9.2d
+	WORD $0x4e69cf3d // fmla v29.2d, v25.2d, v9.2d
+	WORD $0x4e69cf5e // fmla v30.2d, v26.2d, v9.2d
+	WORD $0x4e69cf7f // fmla v31.2d, v27.2d, v9.2d
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
+	WORD $0x4ee9d78a // fsub v10.2d, v28.2d, v9.2d
+	WORD $0x4ee9d7ab // fsub v11.2d, v29.2d, v9.2d
+	WORD $0x4ee9d7cc // fsub v12.2d, v30.2d, v9.2d
+	WORD $0x4ee9d7e9 // fsub v9.2d, v31.2d, v9.2d
+	WORD $0x3dc145ad // ldr q13, [x13, #1296]
+	WORD $0x4e6dcd58 // fmla v24.2d, v10.2d, v13.2d
+	WORD $0x4e6dcd79 // fmla v25.2d, v11.2d, v13.2d
+	WORD $0x4e6dcd9a // fmla v26.2d, v12.2d, v13.2d
+	WORD $0x4e6dcd3b // fmla v27.2d, v9.2d, v13.2d
+	WORD $0x3dc149ad // ldr q13, [x13, #1312]
+	WORD $0x4e6dcd58 // fmla v24.2d, v10.2d, v13.2d
+	WORD $0x4e6dcd79 // fmla v25.2d, v11.2d, v13.2d
+	WORD $0x4e6dcd9a // fmla v26.2d, v12.2d, v13.2d
+	WORD $0x4e6dcd3b // fmla v27.2d, v9.2d, v13.2d
+	WORD $0x3dc14da9 // ldr q9, [x13, #1328]
 	ADD $1344, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62cfd9 // fmla v25.2d, v30.2d, v2.2d
-	WORD $0x4e65cfda // fmla v26.2d, v30.2d, v5.2d
-	WORD $0x4e68cfdb // fmla v27.2d, v30.2d, v8.2d
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x4e3d1d29 // and v9.16b, v9.16b, v29.16b
-	WORD $0x3dc0106a // ldr q10, [x3, #64]
-	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e3d1d6b // and v11.16b, v11.16b, v29.16b
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e78cd34 // fmla v20.2d, v9.2d, v24.2d
+	WORD $0x4e79cd35 // fmla v21.2d, v9.2d, v25.2d
+	WORD $0x4e7acd36 // fmla v22.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd37 // fmla v23.2d, v9.2d, v27.2d
+	WORD $0x6e60dc09 // fmul v9.2d, v0.2d, v0.2d
+	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
+	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD $0x6e67dcec // fmul v12.2d, v7.2d, v7.2d
 	ADD $1408, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e65cf57 // fmla v23.2d, v26.2d, v5.2d
-	WORD $0x4e68cf78 // fmla v24.2d, v27.2d, v8.2d
-	WORD $0x4efcf529 // fmin v9.2d, v9.2d, v28.2d
-	WORD $0x4efcf54a // fmin v10.2d, v10.2d, v28.2d
-	WORD $0x4efcf56b // fmin v11.2d, v11.2d, v28.2d
-	ADD $1472, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e65cefa // fmla v26.2d, v23.2d, v5.2d
-	WORD $0x4e68cf1b // fmla v27.2d, v24.2d, v8.2d
-	WORD $0x4effd52c // fsub v12.2d, v9.2d, v31.2d
-	WORD $0x4effd54d // fsub v13.2d, v10.2d, v31.2d
-	WORD $0x4effd56e // fsub v14.2d, v11.2d, v31.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e78ce90 // fmla v16.2d, v20.2d, v24.2d
+	WORD $0x4e79ceb1 // fmla v17.2d, v21.2d, v25.2d
+	WORD $0x4e7aced2 // fmla v18.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef3 // fmla v19.2d, v23.2d, v27.2d
+	WORD $0x3dc171ad // ldr q13, [x13, #1472]
 	ADD $1536, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e65cf57 // fmla v23.2d, v26.2d, v5.2d
-	WORD $0x4e68cf78 // fmla v24.2d, v27.2d, v8.2d
-	ADD $1600, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e65cefa // fmla v26.2d, v23.2d, v5.2d
-	WORD $0x4e68cf1b // fmla v27.2d, v24.2d, v8.2d
-	WORD $0x3dc019af // ldr q15, [x13, #96]
-	ADD $128, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ccdf6 // fmla v22.2d, v15.2d, v12.2d
-	WORD $0x4e6dcdf7 // fmla v23.2d, v15.2d, v13.2d
-	WORD $0x4e6ecdf8 // fmla v24.2d, v15.2d, v14.2d
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e69cdb4 // fmla v20.2d, v13.2d, v9.2d
+	WORD $0x4e6acdb5 // fmla v21.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdb6 // fmla v22.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdb7 // fmla v23.2d, v13.2d, v12.2d
+	WORD $0x3dc191ad // ldr q13, [x13, #1600]
+	WORD $0x4e78ce0d // fmla v13.2d, v16.2d, v24.2d
 	ADD $1664, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e62cf33 // fmla v19.2d, v25.2d, v2.2d
-	WORD $0x4e65cf54 // fmla v20.2d, v26.2d, v5.2d
-	WORD $0x4e68cf75 // fmla v21.2d, v27.2d, v8.2d
-	ADD $192, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	ADD $1728, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62ce76 // fmla v22.2d, v19.2d, v2.2d
-	WORD $0x4e65ce97 // fmla v23.2d, v20.2d, v5.2d
-	WORD $0x4e68ceb8 // fmla v24.2d, v21.2d, v8.2d
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e79ce2e // fmla v14.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4f // fmla v15.2d, v18.2d, v26.2d
+	WORD $0x4e7bce70 // fmla v16.2d, v19.2d, v27.2d
+	WORD $0x3dc1b1b1 // ldr q17, [x13, #1728]
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
 	ADD $1792, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e62ced3 // fmla v19.2d, v22.2d, v2.2d
-	WORD $0x4e65cef4 // fmla v20.2d, v23.2d, v5.2d
-	WORD $0x4e68cf15 // fmla v21.2d, v24.2d, v8.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ccf36 // fmla v22.2d, v25.2d, v12.2d
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	ADD $1856, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ce79 // fmla v25.2d, v19.2d, v2.2d
-	WORD $0x4e65ce9a // fmla v26.2d, v20.2d, v5.2d
-	WORD $0x4e68cebb // fmla v27.2d, v21.2d, v8.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
-	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf15 // fmla v21.2d, v24.2d, v14.2d
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
+	WORD $0x4e6bced3 // fmla v19.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef4 // fmla v20.2d, v23.2d, v12.2d
+	WORD $0x3dc1d1b5 // ldr q21, [x13, #1856]
+	WORD $0x4e78cdb5 // fmla v21.2d, v13.2d, v24.2d
+	WORD $0x3dc1d1ad // ldr q13, [x13, #1856]
+	WORD $0x4e79cdcd // fmla v13.2d, v14.2d, v25.2d
+	WORD $0x3dc1d1ae // ldr q14, [x13, #1856]
+	WORD $0x4e7acdee // fmla v14.2d, v15.2d, v26.2d
+	WORD $0x3dc1d1af // ldr q15, [x13, #1856]
+	WORD $0x4e7bce0f // fmla v15.2d, v16.2d, v27.2d
+	WORD $0x3dc1d5b0 // ldr q16, [x13, #1872]
+	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
+	WORD $0x3dc1d5b1 // ldr q17, [x13, #1872]
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	WORD $0x3dc1d5b2 // ldr q18, [x13, #1872]
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	WORD $0x3dc1d5b3 // ldr q19, [x13, #1872]
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	WORD $0x3dc1d9b4 // ldr q20, [x13, #1888]
+	WORD $0x4e78ceb4 // fmla v20.2d, v21.2d, v24.2d
 	ADD $1920, R13, R14
-	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
-	WORD $0x4e62cf2f // fmla v15.2d, v25.2d, v2.2d
-	WORD $0x4e65cf50 // fmla v16.2d, v26.2d, v5.2d
-	WORD $0x4e68cf71 // fmla v17.2d, v27.2d, v8.2d
-	WORD $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x4e65ce02 // fmla v2.2d, v16.2d, v5.2d
-	WORD $0x3dc009a5 // ldr q5, [x13, #32]
-	WORD $0x4e68ce25 // fmla v5.2d, v17.2d, v8.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6cce79 // fmla v25.2d, v19.2d, v12.2d
-	WORD $0x4e6dce9a // fmla v26.2d, v20.2d, v13.2d
-	WORD $0x4e6ecebb // fmla v27.2d, v21.2d, v14.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	ADD $448, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ccf36 // fmla v22.2d, v25.2d, v12.2d
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	WORD $0x6e61de52 // fmul v18.2d, v18.2d, v1.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x4ef2d7f2 // fsub v18.2d, v31.2d, v18.2d
-	WORD $0x4ee2d7e2 // fsub v2.2d, v31.2d, v2.2d
-	WORD $0x4ee5d7e5 // fsub v5.2d, v31.2d, v5.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e241c27 // and v7.16b, v1.16b, v4.16b
-	WORD $0x3dc00468 // ldr q8, [x3, #16]
-	WORD $0x4e241d0f // and v15.16b, v8.16b, v4.16b
-	WORD $0x3dc00870 // ldr q16, [x3, #32]
-	WORD $0x4e241e04 // and v4.16b, v16.16b, v4.16b
-	ADD $576, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ccf36 // fmla v22.2d, v25.2d, v12.2d
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	WORD $0x4ea71e52 // orr v18.16b, v18.16b, v7.16b
-	WORD $0x4eaf1c42 // orr v2.16b, v2.16b, v15.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
-	WORD $0x6e68dd07 // fmul v7.2d, v8.2d, v8.2d
-	WORD $0x6e70de0f // fmul v15.2d, v16.2d, v16.2d
-	ADD $640, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	WORD $0x3dc1f5b1 // ldr q17, [x13, #2000]
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e79cdb5 // fmla v21.2d, v13.2d, v25.2d
+	WORD $0x4e7acdd6 // fmla v22.2d, v14.2d, v26.2d
+	WORD $0x4e7bcdf7 // fmla v23.2d, v15.2d, v27.2d
+	WORD $0x3dc1f1ad // ldr q13, [x13, #1984]
+	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
 	ADD $2048, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e64ce36 // fmla v22.2d, v17.2d, v4.2d
-	WORD $0x4e67ce37 // fmla v23.2d, v17.2d, v7.2d
-	WORD $0x4e6fce38 // fmla v24.2d, v17.2d, v15.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e6ccf33 // fmla v19.2d, v25.2d, v12.2d
-	WORD $0x4e6dcf54 // fmla v20.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf75 // fmla v21.2d, v27.2d, v14.2d
-	ADD $2112, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ced9 // fmla v25.2d, v22.2d, v4.2d
-	WORD $0x4e67cefa // fmla v26.2d, v23.2d, v7.2d
-	WORD $0x4e6fcf1b // fmla v27.2d, v24.2d, v15.2d
-	ADD $768, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
-	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
-	WORD $0x4e6eceb8 // fmla v24.2d, v21.2d, v14.2d
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e6ace2e // fmla v14.2d, v17.2d, v10.2d
+	WORD $0x4e6bce4f // fmla v15.2d, v18.2d, v11.2d
+	WORD $0x4e6cce70 // fmla v16.2d, v19.2d, v12.2d
+	WORD $0x3dc211b1 // ldr q17, [x13, #2112]
+	WORD $0x4e78ce91 // fmla v17.2d, v20.2d, v24.2d
 	ADD $2176, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e64cf33 // fmla v19.2d, v25.2d, v4.2d
-	WORD $0x4e67cf54 // fmla v20.2d, v26.2d, v7.2d
-	WORD $0x4e6fcf75 // fmla v21.2d, v27.2d, v15.2d
-	ADD $832, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	ADD $2240, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e64ce76 // fmla v22.2d, v19.2d, v4.2d
-	WORD $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
-	WORD $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e79ceb2 // fmla v18.2d, v21.2d, v25.2d
+	WORD $0x4e7aced3 // fmla v19.2d, v22.2d, v26.2d
+	WORD $0x4e7bcef4 // fmla v20.2d, v23.2d, v27.2d
+	WORD $0x3dc231b5 // ldr q21, [x13, #2240]
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x3dc231ad // ldr q13, [x13, #2240]
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x3dc231ae // ldr q14, [x13, #2240]
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x3dc231af // ldr q15, [x13, #2240]
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	WORD $0x3dc235b0 // ldr q16, [x13, #2256]
+	WORD $0x4e78ce30 // fmla v16.2d, v17.2d, v24.2d
+	WORD $0x3dc235b1 // ldr q17, [x13, #2256]
+	WORD $0x4e79ce51 // fmla v17.2d, v18.2d, v25.2d
+	WORD $0x3dc235b2 // ldr q18, [x13, #2256]
+	WORD $0x4e7ace72 // fmla v18.2d, v19.2d, v26.2d
+	WORD $0x3dc235b3 // ldr q19, [x13, #2256]
+	WORD $0x4e7bce93 // fmla v19.2d, v20.2d, v27.2d
+	WORD $0x3dc239b4 // ldr q20, [x13, #2272]
+	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
 	ADD $2304, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e64ced3 // fmla v19.2d, v22.2d, v4.2d
-	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
-	WORD $0x4e6fcf15 // fmla v21.2d, v24.2d, v15.2d
-	ADD $896, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ccf36 // fmla v22.2d, v25.2d, v12.2d
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	ADD $2368, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ce79 // fmla v25.2d, v19.2d, v4.2d
-	WORD $0x4e67ce9a // fmla v26.2d, v20.2d, v7.2d
-	WORD $0x4e6fcebb // fmla v27.2d, v21.2d, v15.2d
-	ADD $960, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
-	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf15 // fmla v21.2d, v24.2d, v14.2d
-	ADD $2432, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e64cf36 // fmla v22.2d, v25.2d, v4.2d
-	WORD $0x4e67cf57 // fmla v23.2d, v26.2d, v7.2d
-	WORD $0x4e6fcf78 // fmla v24.2d, v27.2d, v15.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6cce79 // fmla v25.2d, v19.2d, v12.2d
-	WORD $0x4e6dce9a // fmla v26.2d, v20.2d, v13.2d
-	WORD $0x4e6ecebb // fmla v27.2d, v21.2d, v14.2d
-	ADD $2496, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e64ced3 // fmla v19.2d, v22.2d, v4.2d
-	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
-	WORD $0x4e6fcf15 // fmla v21.2d, v24.2d, v15.2d
-	ADD $1088, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ccf36 // fmla v22.2d, v25.2d, v12.2d
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	ADD $2560, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ce79 // fmla v25.2d, v19.2d, v4.2d
-	WORD $0x4e67ce9a // fmla v26.2d, v20.2d, v7.2d
-	WORD $0x4e6fcebb // fmla v27.2d, v21.2d, v15.2d
-	ADD $2624, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e64cf33 // fmla v19.2d, v25.2d, v4.2d
-	WORD $0x4e67cf54 // fmla v20.2d, v26.2d, v7.2d
-	WORD $0x4e6fcf75 // fmla v21.2d, v27.2d, v15.2d
-	WORD $0x3dc121ac // ldr q12, [x13, #1152]
-	ADD $1216, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	WORD $0x4e6ccefa // fmla v26.2d, v23.2d, v12.2d
-	WORD $0x4e6ccf1b // fmla v27.2d, v24.2d, v12.2d
-	ADD $2688, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e64ce6c // fmla v12.2d, v19.2d, v4.2d
-	WORD $0x4e67ce8d // fmla v13.2d, v20.2d, v7.2d
-	WORD $0x4e6fceae // fmla v14.2d, v21.2d, v15.2d
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x4ee4d727 // fsub v7.2d, v25.2d, v4.2d
-	WORD $0x4ee4d74f // fsub v15.2d, v26.2d, v4.2d
-	WORD $0x4ee4d764 // fsub v4.2d, v27.2d, v4.2d
-	WORD $0x4e6ccc21 // fmla v1.2d, v1.2d, v12.2d
-	WORD $0x4e6dcd08 // fmla v8.2d, v8.2d, v13.2d
-	WORD $0x4e6ece10 // fmla v16.2d, v16.2d, v14.2d
-	WORD $0x6e7fe400 // fcmge v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fe463 // fcmge v3.2d, v3.2d, v31.2d
-	WORD $0x6e7fe4c6 // fcmge v6.2d, v6.2d, v31.2d
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4e6cccf6 // fmla v22.2d, v7.2d, v12.2d
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e6acdb5 // fmla v21.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdd6 // fmla v22.2d, v14.2d, v11.2d
 	WORD $0x4e6ccdf7 // fmla v23.2d, v15.2d, v12.2d
-	WORD $0x4e6ccc98 // fmla v24.2d, v4.2d, v12.2d
-	WORD $0x6e611e40 // bsl v0.16b, v18.16b, v1.16b
-	WORD $0x6e681c43 // bsl v3.16b, v2.16b, v8.16b
-	WORD $0x6e701ca6 // bsl v6.16b, v5.16b, v16.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3dc149a0 // ldr q0, [x13, #1312]
-	WORD $0x4e60ccf6 // fmla v22.2d, v7.2d, v0.2d
-	WORD $0x4e60cdf7 // fmla v23.2d, v15.2d, v0.2d
-	WORD $0x4e60cc98 // fmla v24.2d, v4.2d, v0.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4eaa1d43 // orr v3.16b, v10.16b, v10.16b
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-6, R1
-	CMP $6, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $1344, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62cfd9 // fmla v25.2d, v30.2d, v2.2d
-	WORD $0x4e65cfda // fmla v26.2d, v30.2d, v5.2d
-	WORD $0x4e68cfdb // fmla v27.2d, v30.2d, v8.2d
-	ADD $1408, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e65cf57 // fmla v23.2d, v26.2d, v5.2d
-	WORD $0x4e68cf78 // fmla v24.2d, v27.2d, v8.2d
-	ADD $1472, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e65cefa // fmla v26.2d, v23.2d, v5.2d
-	WORD $0x4e68cf1b // fmla v27.2d, v24.2d, v8.2d
-	ADD $1536, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e65cf57 // fmla v23.2d, v26.2d, v5.2d
-	WORD $0x4e68cf78 // fmla v24.2d, v27.2d, v8.2d
-	ADD $1600, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e65cefa // fmla v26.2d, v23.2d, v5.2d
-	WORD $0x4e68cf1b // fmla v27.2d, v24.2d, v8.2d
-	ADD $1664, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e65cf57 // fmla v23.2d, v26.2d, v5.2d
-	WORD $0x4e68cf78 // fmla v24.2d, v27.2d, v8.2d
-	ADD $1728, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e65cefa // fmla v26.2d, v23.2d, v5.2d
-	WORD $0x4e68cf1b // fmla v27.2d, v24.2d, v8.2d
-	ADD $1792, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD $0x4e65cf57 // fmla v23.2d, v26.2d, v5.2d
-	WORD $0x4e68cf78 // fmla v24.2d, v27.2d, v8.2d
-	ADD $1856, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD $0x4e65cefa // fmla v26.2d, v23.2d, v5.2d
-	WORD $0x4e68cf1b // fmla v27.2d, v24.2d, v8.2d
-	ADD $1920, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e62cf35 // fmla v21.2d, v25.2d, v2.2d
-	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e68cf77 // fmla v23.2d, v27.2d, v8.2d
-	WORD $0x4e62ceb8 // fmla v24.2d, v21.2d, v2.2d
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x4e65cec2 // fmla v2.2d, v22.2d, v5.2d
-	WORD $0x3dc009a5 // ldr q5, [x13, #32]
-	WORD $0x4e68cee5 // fmla v5.2d, v23.2d, v8.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e61df18 // fmul v24.2d, v24.2d, v1.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x4ef8d7f8 // fsub v24.2d, v31.2d, v24.2d
-	WORD $0x4ee2d7e2 // fsub v2.2d, v31.2d, v2.2d
-	WORD $0x4ee5d7e5 // fsub v5.2d, v31.2d, v5.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e241c27 // and v7.16b, v1.16b, v4.16b
-	WORD $0x3dc00468 // ldr q8, [x3, #16]
-	WORD $0x4e241d09 // and v9.16b, v8.16b, v4.16b
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x4e241d44 // and v4.16b, v10.16b, v4.16b
-	WORD $0x4ea71f18 // orr v24.16b, v24.16b, v7.16b
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
-	WORD $0x6e68dd07 // fmul v7.2d, v8.2d, v8.2d
-	WORD $0x6e6add49 // fmul v9.2d, v10.2d, v10.2d
-	WORD $0x3dc1f5ab // ldr q11, [x13, #2000]
-	ADD $2048, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64cd79 // fmla v25.2d, v11.2d, v4.2d
-	WORD $0x4e67cd7a // fmla v26.2d, v11.2d, v7.2d
-	WORD $0x4e69cd7b // fmla v27.2d, v11.2d, v9.2d
-	ADD $2112, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
-	ADD $2176, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	ADD $2240, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
-	ADD $2304, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	ADD $2368, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
+	WORD $0x3dc251ad // ldr q13, [x13, #2368]
+	WORD $0x4e78ce0d // fmla v13.2d, v16.2d, v24.2d
 	ADD $2432, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	ADD $2496, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e79ce2e // fmla v14.2d, v17.2d, v25.2d
+	WORD $0x4e7ace4f // fmla v15.2d, v18.2d, v26.2d
+	WORD $0x4e7bce70 // fmla v16.2d, v19.2d, v27.2d
+	WORD $0x3dc271b1 // ldr q17, [x13, #2496]
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
 	ADD $2560, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	ADD $2624, R13, R14
-	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e67cf56 // fmla v22.2d, v26.2d, v7.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
+	WORD $0x4e6bced3 // fmla v19.2d, v22.2d, v11.2d
+	WORD $0x4e6ccef4 // fmla v20.2d, v23.2d, v12.2d
+	WORD $0x3dc291b5 // ldr q21, [x13, #2624]
+	WORD $0x4e78cdb5 // fmla v21.2d, v13.2d, v24.2d
+	WORD $0x3dc291ad // ldr q13, [x13, #2624]
+	WORD $0x4e79cdcd // fmla v13.2d, v14.2d, v25.2d
+	WORD $0x3dc291ae // ldr q14, [x13, #2624]
+	WORD $0x4e7acdee // fmla v14.2d, v15.2d, v26.2d
+	WORD $0x3dc291af // ldr q15, [x13, #2624]
+	WORD $0x4e7bce0f // fmla v15.2d, v16.2d, v27.2d
+	WORD $0x3dc295b0 // ldr q16, [x13, #2640]
+	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
+	WORD $0x3dc295b1 // ldr q17, [x13, #2640]
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	WORD $0x3dc295b2 // ldr q18, [x13, #2640]
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	WORD $0x3dc295b3 // ldr q19, [x13, #2640]
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	WORD $0x3dc011b4 // ldr q20, [x13, #64]
+	WORD $0x4e78ceb4 // fmla v20.2d, v21.2d, v24.2d
+	WORD $0x3dc011b5 // ldr q21, [x13, #64]
+	WORD $0x4e79cdb5 // fmla v21.2d, v13.2d, v25.2d
+	WORD $0x3dc011ad // ldr q13, [x13, #64]
+	WORD $0x4e7acdcd // fmla v13.2d, v14.2d, v26.2d
+	WORD $0x3dc011ae // ldr q14, [x13, #64]
+	WORD $0x4e7bcdee // fmla v14.2d, v15.2d, v27.2d
+	WORD $0x3dc299af // ldr q15, [x13, #2656]
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x3dc299b0 // ldr q16, [x13, #2656]
+	WORD $0x4e6ace30 // fmla v16.2d, v17.2d, v10.2d
+	WORD $0x3dc299b1 // ldr q17, [x13, #2656]
+	WORD $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
+	WORD $0x3dc299b2 // ldr q18, [x13, #2656]
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	WORD $0x3dc011b3 // ldr q19, [x13, #64]
+	WORD $0x4e78ce93 // fmla v19.2d, v20.2d, v24.2d
 	ADD $2688, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e79ceb6 // fmla v22.2d, v21.2d, v25.2d
+	WORD $0x4e7acdb7 // fmla v23.2d, v13.2d, v26.2d
+	WORD $0x4e7bcdd8 // fmla v24.2d, v14.2d, v27.2d
+	WORD $0x3dc2b1ad // ldr q13, [x13, #2752]
+	WORD $0x4e69cded // fmla v13.2d, v15.2d, v9.2d
+	ADD $2816, R13, R14
 	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e67ceda // fmla v26.2d, v22.2d, v7.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	WORD $0x4e79cc21 // fmla v1.2d, v1.2d, v25.2d
-	WORD $0x4e7acd08 // fmla v8.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd4a // fmla v10.2d, v10.2d, v27.2d
-	WORD $0x6e7fe400 // fcmge v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fe463 // fcmge v3.2d, v3.2d, v31.2d
-	WORD $0x6e7fe4c6 // fcmge v6.2d, v6.2d, v31.2d
-	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
-	WORD $0x6e681c43 // bsl v3.16b, v2.16b, v8.16b
-	WORD $0x6e6a1ca6 // bsl v6.16b, v5.16b, v10.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-skip1:
+	WORD $0x4e6ace19 // fmla v25.2d, v16.2d, v10.2d
+	WORD $0x4e6bce3a // fmla v26.2d, v17.2d, v11.2d
+	WORD $0x4e6cce5b // fmla v27.2d, v18.2d, v12.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
+	WORD $0x6e7dded6 // fmul v22.2d, v22.2d, v29.2d
+	WORD $0x6e7edef7 // fmul v23.2d, v23.2d, v30.2d
+	WORD $0x6e7fdf18 // fmul v24.2d, v24.2d, v31.2d
+	ADD $2880, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e69cdbc // fmla v28.2d, v13.2d, v9.2d
+	WORD $0x4e6acf3d // fmla v29.2d, v25.2d, v10.2d
+	WORD $0x4e6bcf5e // fmla v30.2d, v26.2d, v11.2d
+	WORD $0x4e6ccf7f // fmla v31.2d, v27.2d, v12.2d
+	WORD $0x4ef3d513 // fsub v19.2d, v8.2d, v19.2d
+	WORD $0x4ef6d516 // fsub v22.2d, v8.2d, v22.2d
+	WORD $0x4ef7d517 // fsub v23.2d, v8.2d, v23.2d
+	WORD $0x4ef8d518 // fsub v24.2d, v8.2d, v24.2d
+	WORD $0x3dc00069 // ldr q9, [x3, #0]
+	WORD $0x4e7ccd29 // fmla v9.2d, v9.2d, v28.2d
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4e7dcd4a // fmla v10.2d, v10.2d, v29.2d
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4e7ecd6b // fmla v11.2d, v11.2d, v30.2d
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4e7fcd8c // fmla v12.2d, v12.2d, v31.2d
+	WORD $0x3dc2e1ad // ldr q13, [x13, #2944]
+	WORD $0x4e2d1c00 // and v0.16b, v0.16b, v13.16b
+	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
+	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
+	WORD $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
+	WORD $0x6e68e442 // fcmge v2.2d, v2.2d, v8.2d
+	WORD $0x6e68e484 // fcmge v4.2d, v4.2d, v8.2d
+	WORD $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
+	WORD $0x6e68e428 // fcmge v8.2d, v1.2d, v8.2d
+	WORD $0x4ea01e73 // orr v19.16b, v19.16b, v0.16b
+	WORD $0x4ea31ed6 // orr v22.16b, v22.16b, v3.16b
+	WORD $0x4ea51ef7 // orr v23.16b, v23.16b, v5.16b
+	WORD $0x4ea71f18 // orr v24.16b, v24.16b, v7.16b
+	WORD $0x6e691e62 // bsl v2.16b, v19.16b, v9.16b
+	WORD $0x6e6a1ec4 // bsl v4.16b, v22.16b, v10.16b
+	WORD $0x6e6b1ee6 // bsl v6.16b, v23.16b, v11.16b
+	WORD $0x6e6c1f08 // bsl v8.16b, v24.16b, v12.16b
+	WORD $0xad001042 // stp q2, q4, [x2, #0]
+	WORD $0xad012046 // stp q6, q8, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4efcf421 // fmin v1.2d, v1.2d, v28.2d
-	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
-	WORD $0x3dc2b1a4 // ldr q4, [x13, #2752]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2b5a3 // ldr q3, [x13, #2768]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2b9a4 // ldr q4, [x13, #2784]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2bda3 // ldr q3, [x13, #2800]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2c1a4 // ldr q4, [x13, #2816]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2c5a3 // ldr q3, [x13, #2832]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2c9a4 // ldr q4, [x13, #2848]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2cda3 // ldr q3, [x13, #2864]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2d1a4 // ldr q4, [x13, #2880]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2d5a3 // ldr q3, [x13, #2896]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2d9a4 // ldr q4, [x13, #2912]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2dda3 // ldr q3, [x13, #2928]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2e1a4 // ldr q4, [x13, #2944]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2e5a3 // ldr q3, [x13, #2960]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x3dc2e5a5 // ldr q5, [x13, #2960]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x3dc2e9a4 // ldr q4, [x13, #2976]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2eda3 // ldr q3, [x13, #2992]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc121a2 // ldr q2, [x13, #1152]
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc141a2 // ldr q2, [x13, #1280]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
-	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
-	WORD $0x3dc149a5 // ldr q5, [x13, #1312]
-	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
-	WORD $0x3dc2f1a2 // ldr q2, [x13, #3008]
-	WORD $0x4e63cfc2 // fmla v2.2d, v30.2d, v3.2d
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc2eda5 // ldr q5, [x13, #2992]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc2f1a4 // ldr q4, [x13, #3008]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc2f5a5 // ldr q5, [x13, #3024]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc2f9a2 // ldr q2, [x13, #3040]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc2f9a4 // ldr q4, [x13, #3040]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc2fda5 // ldr q5, [x13, #3056]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc301a2 // ldr q2, [x13, #3072]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc301a4 // ldr q4, [x13, #3072]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc305a5 // ldr q5, [x13, #3088]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc309a2 // ldr q2, [x13, #3104]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc309a4 // ldr q4, [x13, #3104]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc30da5 // ldr q5, [x13, #3120]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc311a2 // ldr q2, [x13, #3136]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc009a5 // ldr q5, [x13, #32]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x4ee2d7e2 // fsub v2.2d, v31.2d, v2.2d
-	WORD $0x3dc1f1a3 // ldr q3, [x13, #1984]
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc311a4 // ldr q4, [x13, #3136]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc315a5 // ldr q5, [x13, #3152]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x3dc319a4 // ldr q4, [x13, #3168]
@@ -9312,111 +8528,115 @@ loop3:
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x3dc321a4 // ldr q4, [x13, #3200]
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc325a5 // ldr q5, [x13, #3216]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc141a5 // ldr q5, [x13, #1280]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc329a4 // ldr q4, [x13, #3232]
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x3dc145a6 // ldr q6, [x13, #1296]
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc149a6 // ldr q6, [x13, #1312]
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x3dc325a6 // ldr q6, [x13, #3216]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc329a3 // ldr q3, [x13, #3232]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc191a6 // ldr q6, [x13, #1600]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc1d1a3 // ldr q3, [x13, #1856]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc1d9a6 // ldr q6, [x13, #1888]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc211a3 // ldr q3, [x13, #2112]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc235a6 // ldr q6, [x13, #2256]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc291a6 // ldr q6, [x13, #2624]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x4ee6d446 // fsub v6.2d, v2.2d, v6.2d
+	WORD $0x3dc2e1a3 // ldr q3, [x13, #2944]
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
 	WORD $0x3dc32da5 // ldr q5, [x13, #3248]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc331a4 // ldr q4, [x13, #3264]
+	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc335a5 // ldr q5, [x13, #3280]
+	WORD $0x3dc1d5a5 // ldr q5, [x13, #1872]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc339a4 // ldr q4, [x13, #3296]
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc33da5 // ldr q5, [x13, #3312]
+	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc271a5 // ldr q5, [x13, #2496]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc299a5 // ldr q5, [x13, #2656]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc2b1a4 // ldr q4, [x13, #2752]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc331a5 // ldr q5, [x13, #3264]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x4e65cc00 // fmla v0.2d, v0.2d, v5.2d
-	WORD $0x6e7fe421 // fcmge v1.2d, v1.2d, v31.2d
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e62e422 // fcmge v2.2d, v1.2d, v2.2d
+	WORD $0x6e601cc2 // bsl v2.16b, v6.16b, v0.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4efcf421 // fmin v1.2d, v1.2d, v28.2d
-	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
-	WORD $0x3dc2b1a4 // ldr q4, [x13, #2752]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2b5a3 // ldr q3, [x13, #2768]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2b9a4 // ldr q4, [x13, #2784]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2bda3 // ldr q3, [x13, #2800]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2c1a4 // ldr q4, [x13, #2816]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2c5a3 // ldr q3, [x13, #2832]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2c9a4 // ldr q4, [x13, #2848]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2cda3 // ldr q3, [x13, #2864]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2d1a4 // ldr q4, [x13, #2880]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2d5a3 // ldr q3, [x13, #2896]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2d9a4 // ldr q4, [x13, #2912]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2dda3 // ldr q3, [x13, #2928]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc2e1a4 // ldr q4, [x13, #2944]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2e5a3 // ldr q3, [x13, #2960]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x3dc2e5a5 // ldr q5, [x13, #2960]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x3dc2e9a4 // ldr q4, [x13, #2976]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc2eda3 // ldr q3, [x13, #2992]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc121a2 // ldr q2, [x13, #1152]
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc141a2 // ldr q2, [x13, #1280]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
-	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
-	WORD $0x3dc149a5 // ldr q5, [x13, #1312]
-	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
-	WORD $0x3dc2f1a2 // ldr q2, [x13, #3008]
-	WORD $0x4e63cfc2 // fmla v2.2d, v30.2d, v3.2d
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc2eda5 // ldr q5, [x13, #2992]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc2f1a4 // ldr q4, [x13, #3008]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc2f5a5 // ldr q5, [x13, #3024]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc2f9a2 // ldr q2, [x13, #3040]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc2f9a4 // ldr q4, [x13, #3040]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc2fda5 // ldr q5, [x13, #3056]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc301a2 // ldr q2, [x13, #3072]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc301a4 // ldr q4, [x13, #3072]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc305a5 // ldr q5, [x13, #3088]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc309a2 // ldr q2, [x13, #3104]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc309a4 // ldr q4, [x13, #3104]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc30da5 // ldr q5, [x13, #3120]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc311a2 // ldr q2, [x13, #3136]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc009a5 // ldr q5, [x13, #32]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x4ee2d7e2 // fsub v2.2d, v31.2d, v2.2d
-	WORD $0x3dc1f1a3 // ldr q3, [x13, #1984]
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc311a4 // ldr q4, [x13, #3136]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x3dc315a5 // ldr q5, [x13, #3152]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x3dc319a4 // ldr q4, [x13, #3168]
@@ -9425,42 +8645,90 @@ loop4:
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x3dc321a4 // ldr q4, [x13, #3200]
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc325a5 // ldr q5, [x13, #3216]
+	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
+	WORD $0x3dc141a5 // ldr q5, [x13, #1280]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc329a4 // ldr q4, [x13, #3232]
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x3dc145a6 // ldr q6, [x13, #1296]
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc149a6 // ldr q6, [x13, #1312]
+	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
+	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x3dc325a6 // ldr q6, [x13, #3216]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc329a3 // ldr q3, [x13, #3232]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc191a6 // ldr q6, [x13, #1600]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc1d1a3 // ldr q3, [x13, #1856]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc1d9a6 // ldr q6, [x13, #1888]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc211a3 // ldr q3, [x13, #2112]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc235a6 // ldr q6, [x13, #2256]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc291a6 // ldr q6, [x13, #2624]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
+	WORD $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x4ee6d446 // fsub v6.2d, v2.2d, v6.2d
+	WORD $0x3dc2e1a3 // ldr q3, [x13, #2944]
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
 	WORD $0x3dc32da5 // ldr q5, [x13, #3248]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc331a4 // ldr q4, [x13, #3264]
+	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc335a5 // ldr q5, [x13, #3280]
+	WORD $0x3dc1d5a5 // ldr q5, [x13, #1872]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc339a4 // ldr q4, [x13, #3296]
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x3dc33da5 // ldr q5, [x13, #3312]
+	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc271a5 // ldr q5, [x13, #2496]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc299a5 // ldr q5, [x13, #2656]
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc2b1a4 // ldr q4, [x13, #2752]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc331a5 // ldr q5, [x13, #3264]
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x4e65cc00 // fmla v0.2d, v0.2d, v5.2d
-	WORD $0x6e7fe421 // fcmge v1.2d, v1.2d, v31.2d
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x6e62e422 // fcmge v2.2d, v1.2d, v2.2d
+	WORD $0x6e601cc2 // bsl v2.16b, v6.16b, v0.16b
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonErfSlopeF32(dst, x []float32)
 TEXT ·neonErfSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+21440(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
-	WORD $0x3dc025ba // ldr q26, [x13, #144]
-	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	MOVD $pool<>+22016(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9495,7 +8763,7 @@ TEXT ·neonErfSlopeF32(SB), NOSPLIT, $0-48
 	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
 	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e23ccf5 // fmla v21.4s, v7.4s, v3.4s
@@ -9592,7 +8860,7 @@ loop2:
 	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
 	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
 	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
-	WORD $0x3dc02daf // ldr q15, [x13, #176]
+	WORD $0x3dc021af // ldr q15, [x13, #128]
 	ADD $192, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e2fce11 // fmla v17.4s, v16.4s, v15.4s
@@ -9637,10 +8905,8 @@ loop2:
 	WORD $0x4f3756c3 // shl v3.4s, v22.4s, #23
 	WORD $0x4f3756e6 // shl v6.4s, v23.4s, #23
 	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad001442 // stp q2, q5, [x2, #0]
+	WORD $0xad012c48 // stp q8, q11, [x2, #32]
 	WORD $0x6e20de22 // fmul v2.4s, v17.4s, v0.4s
 	WORD $0x6e23de45 // fmul v5.4s, v18.4s, v3.4s
 	WORD $0x6e26de68 // fmul v8.4s, v19.4s, v6.4s
@@ -9712,10 +8978,8 @@ done2:
 	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
 	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
 	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad001442 // stp q2, q5, [x2, #0]
+	WORD $0xad012c48 // stp q8, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -9730,13 +8994,13 @@ loop3:
 	WORD $0x6e3a1c21 // eor v1.16b, v1.16b, v26.16b
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e20cc02 // fmla v2.4s, v0.4s, v0.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	WORD $0x4f375440 // shl v0.4s, v2.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -9775,13 +9039,13 @@ loop4:
 	WORD $0x6e3a1c21 // eor v1.16b, v1.16b, v26.16b
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e20cc02 // fmla v2.4s, v0.4s, v0.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc041a0 // ldr q0, [x13, #256]
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	WORD $0x4f375440 // shl v0.4s, v2.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -9812,7 +9076,7 @@ done4:
 
 // func neonErfSlopeF64(dst, x []float64)
 TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+22208(SB), R13
+	MOVD $pool<>+22784(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -9987,8 +9251,7 @@ loop2:
 	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	WORD $0x4e76ce69 // fmla v9.2d, v19.2d, v22.2d
 	WORD $0x4e76ce8a // fmla v10.2d, v20.2d, v22.2d
@@ -10064,8 +9327,7 @@ done2:
 	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -10177,7 +9439,7 @@ done4:
 
 // func neonErfcF32(dst, x []float32)
 TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+23296(SB), R13
+	MOVD $pool<>+23872(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -10427,8 +9689,7 @@ loop2:
 	WORD $0x4e3ccc24 // fmla v4.4s, v1.4s, v28.4s
 	WORD $0x3dc049aa // ldr q10, [x13, #288]
 	WORD $0x4e3acc6a // fmla v10.4s, v3.4s, v26.4s
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0xad002046 // stp q6, q8, [x2, #0]
 	WORD $0x4ebdd5e5 // fsub v5.4s, v15.4s, v29.4s
 	WORD $0x4ebed60b // fsub v11.4s, v16.4s, v30.4s
 	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
@@ -10516,8 +9777,7 @@ done2:
 	WORD $0x6ea6e4a6 // fcmgt v6.4s, v5.4s, v6.4s
 	WORD $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	WORD $0x6e641c06 // bsl v6.16b, v0.16b, v4.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
+	WORD $0xad001843 // stp q3, q6, [x2, #0]
 	ADD $32, R2
 	ADD $32, R3
 skip1:
@@ -10710,7 +9970,7 @@ done4:
 
 // func neonErfcF64(dst, x []float64)
 TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+23744(SB), R13
+	MOVD $pool<>+24320(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -11057,8 +10317,7 @@ loop2:
 	WORD $0x4e73cc40 // fmla v0.2d, v2.2d, v19.2d
 	WORD $0x3dc061a1 // ldr q1, [x13, #384]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0xad002446 // stp q6, q9, [x2, #0]
 	WORD $0x4effd6a5 // fsub v5.2d, v21.2d, v31.2d
 	WORD $0x4eedd6cb // fsub v11.2d, v22.2d, v13.2d
 	WORD $0x4eae1dc9 // orr v9.16b, v14.16b, v14.16b
@@ -11188,8 +10447,7 @@ done2:
 	WORD $0x6ee6e4a6 // fcmgt v6.2d, v5.2d, v6.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e641c06 // bsl v6.16b, v0.16b, v4.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
+	WORD $0xad001843 // stp q3, q6, [x2, #0]
 	ADD $32, R2
 	ADD $32, R3
 skip1:
@@ -11450,7 +10708,7 @@ done4:
 
 // func neonLogDoubleWordF32(high, low, x []float32)
 TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+24448(SB), R13
+	MOVD $pool<>+25024(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -11615,10 +10873,8 @@ loop1:
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x4ea2d694 // fsub v20.4s, v20.4s, v2.4s
 	WORD $0x4ea3d6b5 // fsub v21.4s, v21.4s, v3.4s
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800074 // str q20, [x3, #0]
-	WORD $0x3d800475 // str q21, [x3, #16]
+	WORD $0xad002049 // stp q9, q8, [x2, #0]
+	WORD $0xad005474 // stp q20, q21, [x3, #0]
 	ADD $32, R2
 	ADD $32, R3
 	ADD $32, R4
@@ -11815,7 +11071,7 @@ done3:
 
 // func neonLogDoubleWordF64(high, low, x []float64)
 TEXT ·neonLogDoubleWordF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+24768(SB), R13
+	MOVD $pool<>+25344(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD high_len+8(FP), R1
 	MOVD high_base+0(FP), R2
@@ -12066,12 +11322,10 @@ loop2:
 	WORD $0x4ee2cd88 // fmls v8.2d, v12.2d, v2.2d
 	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
 	WORD $0x4ee9d7bd // fsub v29.2d, v29.2d, v9.2d
-	WORD $0x3d800055 // str q21, [x2, #0]
-	WORD $0x3d800454 // str q20, [x2, #16]
+	WORD $0xad005055 // stp q21, q20, [x2, #0]
 	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
 	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
-	WORD $0x3d800076 // str q22, [x3, #0]
-	WORD $0x3d80047d // str q29, [x3, #16]
+	WORD $0xad007476 // stp q22, q29, [x3, #0]
 	WORD $0x6e6bdd64 // fmul v4.2d, v11.2d, v11.2d
 	WORD $0x6e6cdd89 // fmul v9.2d, v12.2d, v12.2d
 	WORD $0x4eac1d87 // orr v7.16b, v12.16b, v12.16b
@@ -12194,10 +11448,8 @@ done2:
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x4ee1d694 // fsub v20.2d, v20.2d, v1.2d
 	WORD $0x4ee3d6b5 // fsub v21.2d, v21.2d, v3.2d
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800074 // str q20, [x3, #0]
-	WORD $0x3d800475 // str q21, [x3, #16]
+	WORD $0xad002049 // stp q9, q8, [x2, #0]
+	WORD $0xad005474 // stp q20, q21, [x3, #0]
 	ADD $32, R2
 	ADD $32, R3
 	ADD $32, R4
@@ -12421,7 +11673,7 @@ done4:
 
 // func neonPowF32(dst, x, y, logHigh, logLow []float32)
 TEXT ·neonPowF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+25152(SB), R13
+	MOVD $pool<>+25728(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -12675,10 +11927,8 @@ loop1:
 	WORD $0x6e6b1fe2 // bsl v2.16b, v31.16b, v11.16b
 	WORD $0x6e7a1fe3 // bsl v3.16b, v31.16b, v26.16b
 	WORD $0x6e7c1fe4 // bsl v4.16b, v31.16b, v28.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800843 // str q3, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011043 // stp q3, q4, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -12870,7 +12120,7 @@ done3:
 
 // func neonPowF64(dst, x, y, logHigh, logLow []float64)
 TEXT ·neonPowF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+25856(SB), R13
+	MOVD $pool<>+26432(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -13154,10 +12404,8 @@ loop1:
 	WORD $0x6e6b1fe2 // bsl v2.16b, v31.16b, v11.16b
 	WORD $0x6e7a1fe3 // bsl v3.16b, v31.16b, v26.16b
 	WORD $0x6e7c1fe4 // bsl v4.16b, v31.16b, v28.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800843 // str q3, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011043 // stp q3, q4, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13369,7 +12617,7 @@ done3:
 
 // func neonDivideF32(dst, x, y []float32)
 TEXT ·neonDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13390,10 +12638,8 @@ loop1:
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13437,7 +12683,7 @@ done3:
 
 // func neonDivideF64(dst, x, y []float64)
 TEXT ·neonDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13458,10 +12704,8 @@ loop1:
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13505,7 +12749,7 @@ done3:
 
 // func neonMinimumF32(dst, x, y []float32)
 TEXT ·neonMinimumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13534,10 +12778,8 @@ loop1:
 	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
 	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
 	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13585,7 +12827,7 @@ done3:
 
 // func neonMinimumF64(dst, x, y []float64)
 TEXT ·neonMinimumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13614,10 +12856,8 @@ loop1:
 	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
 	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
 	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13665,7 +12905,7 @@ done3:
 
 // func neonMaximumF32(dst, x, y []float32)
 TEXT ·neonMaximumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13694,10 +12934,8 @@ loop1:
 	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
 	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
 	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13745,7 +12983,7 @@ done3:
 
 // func neonMaximumF64(dst, x, y []float64)
 TEXT ·neonMaximumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13774,10 +13012,8 @@ loop1:
 	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
 	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
 	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13825,7 +13061,7 @@ done3:
 
 // func neonKeepNaNF32(dst, x, y []float32)
 TEXT ·neonKeepNaNF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13850,10 +13086,8 @@ loop1:
 	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e661c07 // bsl v7.16b, v0.16b, v6.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13899,7 +13133,7 @@ done3:
 
 // func neonKeepNaNF64(dst, x, y []float64)
 TEXT ·neonKeepNaNF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13924,10 +13158,8 @@ loop1:
 	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e661c07 // bsl v7.16b, v0.16b, v6.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -13973,7 +13205,7 @@ done3:
 
 // func neonChainMultiplyF32(dst, x, y []float32)
 TEXT ·neonChainMultiplyF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14011,10 +13243,8 @@ loop1:
 	WORD $0x4e631c83 // bic v3.16b, v4.16b, v3.16b
 	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
 	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c49 // str q9, [x2, #48]
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
+	WORD $0xad012446 // stp q6, q9, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14066,7 +13296,7 @@ done3:
 
 // func neonChainMultiplyF64(dst, x, y []float64)
 TEXT ·neonChainMultiplyF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14104,10 +13334,8 @@ loop1:
 	WORD $0x4e631c83 // bic v3.16b, v4.16b, v3.16b
 	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
 	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c49 // str q9, [x2, #48]
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
+	WORD $0xad012446 // stp q6, q9, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14159,7 +13387,7 @@ done3:
 
 // func neonChainDivideF32(dst, x, y []float32)
 TEXT ·neonChainDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14189,10 +13417,8 @@ loop1:
 	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
 	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
 	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14240,7 +13466,7 @@ done3:
 
 // func neonChainDivideF64(dst, x, y []float64)
 TEXT ·neonChainDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27008(SB), R13
+	MOVD $pool<>+27584(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14270,10 +13496,8 @@ loop1:
 	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
 	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
 	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14321,7 +13545,7 @@ done3:
 
 // func neonWhereLessF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14356,10 +13580,8 @@ loop1:
 	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
 	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
 	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14417,7 +13639,7 @@ done3:
 
 // func neonWhereLessF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14452,10 +13674,8 @@ loop1:
 	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
 	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
 	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14513,7 +13733,7 @@ done3:
 
 // func neonWhereLessEqF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessEqF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14548,10 +13768,8 @@ loop1:
 	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
 	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
 	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14609,7 +13827,7 @@ done3:
 
 // func neonWhereLessEqF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessEqF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14644,10 +13862,8 @@ loop1:
 	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
 	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
 	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14705,7 +13921,7 @@ done3:
 
 // func neonOfLargerF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonOfLargerF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14757,10 +13973,8 @@ loop1:
 	WORD $0x6e711c70 // bsl v16.16b, v3.16b, v17.16b
 	WORD $0x6e741cd3 // bsl v19.16b, v6.16b, v20.16b
 	WORD $0x6e771d36 // bsl v22.16b, v9.16b, v23.16b
-	WORD $0x3d80004d // str q13, [x2, #0]
-	WORD $0x3d800450 // str q16, [x2, #16]
-	WORD $0x3d800853 // str q19, [x2, #32]
-	WORD $0x3d800c56 // str q22, [x2, #48]
+	WORD $0xad00404d // stp q13, q16, [x2, #0]
+	WORD $0xad015853 // stp q19, q22, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14826,7 +14040,7 @@ done3:
 
 // func neonOfLargerF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonOfLargerF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14878,10 +14092,8 @@ loop1:
 	WORD $0x6e711c70 // bsl v16.16b, v3.16b, v17.16b
 	WORD $0x6e741cd3 // bsl v19.16b, v6.16b, v20.16b
 	WORD $0x6e771d36 // bsl v22.16b, v9.16b, v23.16b
-	WORD $0x3d80004d // str q13, [x2, #0]
-	WORD $0x3d800450 // str q16, [x2, #16]
-	WORD $0x3d800853 // str q19, [x2, #32]
-	WORD $0x3d800c56 // str q22, [x2, #48]
+	WORD $0xad00404d // stp q13, q16, [x2, #0]
+	WORD $0xad015853 // stp q19, q22, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -14947,7 +14159,7 @@ done3:
 
 // func neonFillF32(dst []float32, value float32)
 TEXT ·neonFillF32(SB), NOSPLIT, $0-28
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVS value+24(FP), F0
@@ -14957,10 +14169,8 @@ TEXT ·neonFillF32(SB), NOSPLIT, $0-28
 	CMP $16, R1
 	BLT done1
 loop1:
-	WORD $0x3d80005f // str q31, [x2, #0]
-	WORD $0x3d80045f // str q31, [x2, #16]
-	WORD $0x3d80085f // str q31, [x2, #32]
-	WORD $0x3d800c5f // str q31, [x2, #48]
+	WORD $0xad007c5f // stp q31, q31, [x2, #0]
+	WORD $0xad017c5f // stp q31, q31, [x2, #32]
 	ADD $64, R2
 	ADD $-16, R1
 	CMP $16, R1
@@ -14990,7 +14200,7 @@ done3:
 
 // func neonFillF64(dst []float64, value float64)
 TEXT ·neonFillF64(SB), NOSPLIT, $0-32
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVD value+24(FP), F0
@@ -15000,10 +14210,8 @@ TEXT ·neonFillF64(SB), NOSPLIT, $0-32
 	CMP $8, R1
 	BLT done1
 loop1:
-	WORD $0x3d80005f // str q31, [x2, #0]
-	WORD $0x3d80045f // str q31, [x2, #16]
-	WORD $0x3d80085f // str q31, [x2, #32]
-	WORD $0x3d800c5f // str q31, [x2, #48]
+	WORD $0xad007c5f // stp q31, q31, [x2, #0]
+	WORD $0xad017c5f // stp q31, q31, [x2, #32]
 	ADD $64, R2
 	ADD $-8, R1
 	CMP $8, R1
@@ -15033,7 +14241,7 @@ done3:
 
 // func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
 TEXT ·neonProductAffineF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15068,10 +14276,8 @@ loop1:
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0xad001045 // stp q5, q4, [x2, #0]
+	WORD $0xad010841 // stp q1, q2, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -15119,7 +14325,7 @@ done3:
 
 // func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
 TEXT ·neonProductAffineF64(SB), NOSPLIT, $0-88
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15154,10 +14360,8 @@ loop1:
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0xad001045 // stp q5, q4, [x2, #0]
+	WORD $0xad010841 // stp q1, q2, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -15205,7 +14409,7 @@ done3:
 
 // func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
 TEXT ·neonProductCombineF32(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15245,10 +14449,8 @@ loop1:
 	WORD $0x4e20cc46 // fmla v6.4s, v2.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x4e20cc67 // fmla v7.4s, v3.4s, v0.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -15302,7 +14504,7 @@ done3:
 
 // func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
 TEXT ·neonProductCombineF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15342,10 +14544,8 @@ loop1:
 	WORD $0x4e60cc46 // fmla v6.2d, v2.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x4e60cc67 // fmla v7.2d, v3.2d, v0.2d
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -15399,7 +14599,7 @@ done3:
 
 // func neonRectifiedSquareF32(dst, x []float32, scale, shift float32)
 TEXT ·neonRectifiedSquareF32(SB), NOSPLIT, $0-56
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15434,10 +14634,8 @@ loop1:
 	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
 	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
 	WORD $0x4e23cce2 // fmla v2.4s, v7.4s, v3.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0xad000048 // stp q8, q0, [x2, #0]
+	WORD $0xad010841 // stp q1, q2, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -15481,7 +14679,7 @@ done3:
 
 // func neonRectifiedSquareF64(dst, x []float64, scale, shift float64)
 TEXT ·neonRectifiedSquareF64(SB), NOSPLIT, $0-64
-	MOVD $pool<>+27072(SB), R13
+	MOVD $pool<>+27648(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15516,10 +14714,8 @@ loop1:
 	WORD $0x4e62ccc1 // fmla v1.2d, v6.2d, v2.2d
 	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
 	WORD $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0xad000048 // stp q8, q0, [x2, #0]
+	WORD $0xad010841 // stp q1, q2, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -15563,7 +14759,7 @@ done3:
 
 // func neonRootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
 TEXT ·neonRootCombineF32(SB), NOSPLIT, $0-88
-	MOVD $pool<>+27136(SB), R13
+	MOVD $pool<>+27712(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15616,10 +14812,8 @@ loop1:
 	WORD $0x4e20cfe4 // fmla v4.4s, v31.4s, v0.4s
 	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
 	WORD $0x4e22cfe6 // fmla v6.4s, v31.4s, v2.4s
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad001043 // stp q3, q4, [x2, #0]
+	WORD $0xad011845 // stp q5, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -15673,7 +14867,7 @@ done3:
 
 // func neonRootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
 TEXT ·neonRootCombineF64(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27136(SB), R13
+	MOVD $pool<>+27712(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15726,10 +14920,8 @@ loop1:
 	WORD $0x4e60cfe4 // fmla v4.2d, v31.2d, v0.2d
 	WORD $0x4e61cfe5 // fmla v5.2d, v31.2d, v1.2d
 	WORD $0x4e62cfe6 // fmla v6.2d, v31.2d, v2.2d
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad001043 // stp q3, q4, [x2, #0]
+	WORD $0xad011845 // stp q5, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -15783,7 +14975,7 @@ done3:
 
 // func neonCubicF32(dst, x []float32, p0, p1, p2, p3 float32)
 TEXT ·neonCubicF32(SB), NOSPLIT, $0-64
-	MOVD $pool<>+27136(SB), R13
+	MOVD $pool<>+27712(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15831,10 +15023,8 @@ loop1:
 	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
 	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0xad000047 // stp q7, q0, [x2, #0]
+	WORD $0xad010841 // stp q1, q2, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -15882,7 +15072,7 @@ done3:
 
 // func neonCubicF64(dst, x []float64, p0, p1, p2, p3 float64)
 TEXT ·neonCubicF64(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27136(SB), R13
+	MOVD $pool<>+27712(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15930,10 +15120,8 @@ loop1:
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
 	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
 	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0xad000047 // stp q7, q0, [x2, #0]
+	WORD $0xad010841 // stp q1, q2, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -15981,7 +15169,7 @@ done3:
 
 // func neonRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 TEXT ·neonRationalF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27136(SB), R13
+	MOVD $pool<>+27712(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -16069,10 +15257,8 @@ loop1:
 	WORD $0x6e20fd08 // fdiv v8.4s, v8.4s, v0.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad002047 // stp q7, q8, [x2, #0]
+	WORD $0xad010c41 // stp q1, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -16134,7 +15320,7 @@ done3:
 
 // func neonRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
 TEXT ·neonRationalF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+27136(SB), R13
+	MOVD $pool<>+27712(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -16222,10 +15408,8 @@ loop1:
 	WORD $0x6e60fd08 // fdiv v8.2d, v8.2d, v0.2d
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad002047 // stp q7, q8, [x2, #0]
+	WORD $0xad010c41 // stp q1, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -16312,915 +15496,921 @@ REPEAT4(576, 4, $(1.00000000e+00))
 REPEAT2(592, 8, $(-1.4181791314256482e+03))
 REPEAT2(608, 8, $(1.4181791314256482e+03))
 REPEAT2(624, 8, $(1.4426950408889634e+00))
-REPEAT2(640, 8, $(6.75539944105779e+15))
-REPEAT2(656, 8, $(-6.931471805599453e-01))
-REPEAT2(672, 8, $(-2.3190468138462996e-17))
-REPEAT2(688, 8, $(2.5003536593502875e-08))
-REPEAT8(704, 8, $(6.75539944105779e+15))
+REPEAT8(640, 8, $(6.75539944105779e+15))
+REPEAT2(704, 8, $(6.75539944105779e+15))
+REPEAT2(720, 8, $(-6.931471805599453e-01))
+REPEAT2(736, 8, $(-2.3190468138462996e-17))
+REPEAT2(752, 8, $(2.5003536593502875e-08))
 REPEAT8(768, 8, $(2.763049112578726e-07))
-REPEAT2(832, 8, $(2.763049112578726e-07))
-REPEAT8(896, 8, $(2.7557573729337156e-06))
-REPEAT2(960, 8, $(2.7557573729337156e-06))
-REPEAT8(1024, 8, $(2.480149243777249e-05))
-REPEAT2(1088, 8, $(2.480149243777249e-05))
-REPEAT8(1152, 8, $(1.9841269524180482e-04))
-REPEAT2(1216, 8, $(1.9841269524180482e-04))
-REPEAT8(1280, 8, $(1.3888888944279302e-03))
-REPEAT2(1344, 8, $(1.3888888944279302e-03))
-REPEAT8(1408, 8, $(8.333333333483454e-03))
-REPEAT2(1472, 8, $(8.333333333483454e-03))
-REPEAT8(1536, 8, $(4.166666666652736e-02))
-REPEAT2(1600, 8, $(4.166666666652736e-02))
-REPEAT8(1664, 8, $(1.6666666666666438e-01))
-REPEAT2(1728, 8, $(1.6666666666666438e-01))
-REPEAT8(1792, 8, $(5.000000000000011e-01))
-REPEAT2(1856, 8, $(5.000000000000011e-01))
-REPEAT8(1920, 8, $(1e+00))
-REPEAT2(1984, 8, $(1e+00))
-REPEAT4(2000, 4, $(-1.80218258e+01))
-REPEAT4(2016, 4, $(1.32391113e+02))
-REPEAT4(2032, 4, $(1.44269502e+00))
-REPEAT16(2048, 4, $(1.25830390e+07))
-REPEAT4(2112, 4, $(1.25830390e+07))
-REPEAT4(2128, 4, $(-6.93147182e-01))
-REPEAT4(2144, 4, $(1.90465421e-09))
-REPEAT4(2160, 4, $(8.36642273e-03))
-REPEAT16(2176, 4, $(4.16674651e-02))
-REPEAT4(2240, 4, $(4.16674651e-02))
-REPEAT4(2256, 4, $(1.38682872e-03))
-REPEAT4(2272, 4, $(1.66665450e-01))
-REPEAT16(2304, 4, $(4.99999970e-01))
-REPEAT4(2368, 4, $(4.99999970e-01))
-REPEAT4(2384, 4, $(1.25831030e+07))
-REPEAT4(2400, 4, $(1.00000000e+00))
-REPEAT4(2416, 4, $0x3f800000)
-REPEAT2(2432, 8, $(-3.8123094930796995e+01))
-REPEAT2(2448, 8, $(1.063980922159516e+03))
-REPEAT2(2464, 8, $(1.4426950408889634e+00))
-REPEAT2(2480, 8, $(6.755399441056767e+15))
-REPEAT2(2496, 8, $(-6.931471805599453e-01))
-REPEAT2(2512, 8, $(-2.3190468138462996e-17))
-REPEAT2(2528, 8, $(2.5061046804265963e-08))
-REPEAT8(2560, 8, $(6.755399441056767e+15))
-REPEAT8(2624, 8, $(2.762618306631178e-07))
-REPEAT2(2688, 8, $(2.7557381079562443e-06))
-REPEAT8(2752, 8, $(2.480150491315759e-05))
-REPEAT2(2816, 8, $(1.9841269754416145e-04))
-REPEAT8(2880, 8, $(1.3888888931909793e-03))
-REPEAT2(2944, 8, $(8.333333333369091e-03))
-REPEAT8(3008, 8, $(4.166666666657507e-02))
-REPEAT2(3072, 8, $(1.6666666666666632e-01))
-REPEAT8(3136, 8, $(5.000000000000006e-01))
-REPEAT2(3200, 8, $(6.755399441057279e+15))
-REPEAT2(3216, 8, $(1e+00))
-REPEAT2(3232, 8, $0x3ff0000000000000)
-REPEAT2(3248, 8, $(2.762618306631178e-07))
-REPEAT2(3264, 8, $(2.480150491315759e-05))
-REPEAT2(3280, 8, $(1.3888888931909793e-03))
-REPEAT2(3296, 8, $(4.166666666657507e-02))
-REPEAT2(3312, 8, $(5.000000000000006e-01))
-REPEAT4(3328, 4, $(0.00000000e+00))
-REPEAT4(3344, 4, $(8.38860800e+06))
-REPEAT4(3360, 4, $(1.17549435e-38))
-REPEAT4(3376, 4, $0x4afb0d)
-REPEAT4(3392, 4, $0x4b400000)
-REPEAT4(3408, 4, $(1.25830390e+07))
-REPEAT4(3424, 4, $(2.30000000e+01))
-REPEAT4(3440, 4, $0x7f800000)
-REPEAT4(3456, 4, $0x3f800000)
-REPEAT4(3472, 4, $(1.00000000e+00))
-REPEAT4(3488, 4, $(2.00000000e+00))
-REPEAT4(3504, 4, $(2.98710793e-01))
-REPEAT4(3520, 4, $(6.93147182e-01))
-REPEAT4(3536, 4, $0xff800000)
-REPEAT4(3552, 4, $0x7fc00000)
-REPEAT4(3568, 4, $(3.99775773e-01))
-REPEAT4(3584, 4, $(6.66667759e-01))
-REPEAT2(3600, 8, $(0e+00))
-REPEAT2(3616, 8, $(2e+00))
-REPEAT2(3632, 8, $(4.503599627370496e+15))
-REPEAT2(3648, 8, $(1.4798315588598687e-01))
-REPEAT2(3664, 8, $(2.2250738585072014e-308))
-REPEAT2(3680, 8, $0x95f619980c433)
-REPEAT2(3696, 8, $0x4338000000000000)
-REPEAT2(3712, 8, $(6.755399441056767e+15))
-REPEAT2(3728, 8, $(6.931471805599453e-01))
-REPEAT2(3744, 8, $(5.2e+01))
-REPEAT2(3760, 8, $0x7ff0000000000000)
-REPEAT2(3776, 8, $0xfff0000000000000)
-REPEAT2(3792, 8, $0x3ff0000000000000)
-REPEAT2(3808, 8, $(1e+00))
-REPEAT2(3824, 8, $(1.5313827495362983e-01))
-REPEAT2(3840, 8, $(1.8183572500967965e-01))
-REPEAT2(3856, 8, $(2.2222198426816198e-01))
-REPEAT2(3872, 8, $(2.857142874370161e-01))
-REPEAT2(3888, 8, $(3.9999999999409314e-01))
-REPEAT2(3904, 8, $(6.666666666666735e-01))
-REPEAT2(3920, 8, $0x7ff8000000000000)
-REPEAT4(3936, 4, $(1.00000000e+00))
-REPEAT4(3952, 4, $0x4afb0d)
-REPEAT4(3968, 4, $0x7f800000)
-REPEAT4(3984, 4, $0x3f800000)
-REPEAT4(4000, 4, $0x40800000)
-REPEAT4(4016, 4, $(2.50000000e-01))
-REPEAT16(4032, 4, $(-1.00000000e+00))
-REPEAT4(4096, 4, $(-1.00000000e+00))
-REPEAT4(4112, 4, $(2.00000000e+00))
-REPEAT4(4128, 4, $(2.98710793e-01))
-REPEAT16(4160, 4, $(3.99775773e-01))
-REPEAT4(4224, 4, $(3.99775773e-01))
-REPEAT4(4240, 4, $(6.66667759e-01))
-REPEAT4(4256, 4, $0x4b400000)
-REPEAT4(4272, 4, $(1.25830390e+07))
-REPEAT4(4288, 4, $(6.93147182e-01))
-REPEAT4(4304, 4, $0xff800000)
-REPEAT4(4320, 4, $0x7fc00000)
-REPEAT2(4336, 8, $(1e+00))
-REPEAT2(4352, 8, $0x95f619980c433)
-REPEAT2(4368, 8, $0x4338000000000000)
-REPEAT2(4384, 8, $(6.755399441056767e+15))
-REPEAT2(4400, 8, $0x7ff0000000000000)
-REPEAT2(4416, 8, $0x3ff0000000000000)
-REPEAT2(4432, 8, $0x4010000000000000)
-REPEAT2(4448, 8, $(2.5e-01))
-REPEAT8(4480, 8, $(-1e+00))
-REPEAT2(4544, 8, $(2e+00))
-REPEAT2(4560, 8, $(1.4798315588598687e-01))
-REPEAT8(4608, 8, $(1.5313827495362983e-01))
-REPEAT8(4672, 8, $(1.8183572500967965e-01))
-REPEAT8(4736, 8, $(2.2222198426816198e-01))
-REPEAT2(4800, 8, $(2.857142874370161e-01))
-REPEAT2(4816, 8, $(3.9999999999409314e-01))
-REPEAT2(4832, 8, $(6.666666666666735e-01))
-REPEAT2(4848, 8, $(6.931471805599453e-01))
-REPEAT2(4864, 8, $(-1e+00))
-REPEAT2(4880, 8, $0xfff0000000000000)
-REPEAT2(4896, 8, $0x7ff8000000000000)
-REPEAT8(4928, 8, $(2.857142874370161e-01))
-REPEAT8(4992, 8, $(3.9999999999409314e-01))
-REPEAT8(5056, 8, $(6.666666666666735e-01))
-REPEAT2(5120, 8, $(1.5313827495362983e-01))
-REPEAT2(5136, 8, $(1.8183572500967965e-01))
-REPEAT2(5152, 8, $(2.2222198426816198e-01))
-REPEAT4(5168, 4, $0x7fffffff)
-REPEAT2(5184, 8, $0x7fffffffffffffff)
-REPEAT4(5200, 4, $0x80000000)
-REPEAT4(5216, 4, $(1.00000000e+00))
-REPEAT4(5232, 4, $0x7fffffff)
-REPEAT4(5248, 4, $(0.00000000e+00))
-REPEAT2(5264, 8, $0x8000000000000000)
-REPEAT2(5280, 8, $(1e+00))
-REPEAT2(5296, 8, $0x7fffffffffffffff)
-REPEAT2(5312, 8, $(0e+00))
-REPEAT4(5328, 4, $(3.18309873e-01))
-REPEAT4(5344, 4, $(1.25829120e+07))
-REPEAT4(5360, 4, $0xff800000)
-REPEAT16(5376, 4, $(1.25829120e+07))
-REPEAT4(5440, 4, $(-3.14159274e+00))
-REPEAT4(5456, 4, $(8.74227766e-08))
-REPEAT4(5472, 4, $(3.43024902e-15))
-REPEAT4(5488, 4, $(2.58211253e-06))
-REPEAT16(5504, 4, $(-1.97987771e-04))
-REPEAT16(5568, 4, $(8.33291933e-03))
-REPEAT16(5632, 4, $(-1.66666523e-01))
-REPEAT4(5696, 4, $(-1.00000000e+00))
-REPEAT4(5712, 4, $(1.00000000e+00))
-REPEAT4(5728, 4, $0x7fffffff)
-REPEAT4(5744, 4, $(0.00000000e+00))
-REPEAT4(5760, 4, $(-1.97987771e-04))
-REPEAT4(5776, 4, $(8.33291933e-03))
-REPEAT4(5792, 4, $(-1.66666523e-01))
-REPEAT2(5808, 8, $(3.183098861837907e-01))
-REPEAT2(5824, 8, $(6.755399441055744e+15))
-REPEAT2(5840, 8, $0xfff0000000000000)
-REPEAT8(5888, 8, $(6.755399441055744e+15))
-REPEAT2(5952, 8, $(-3.141592653589793e+00))
-REPEAT2(5968, 8, $(-1.2246467991473532e-16))
-REPEAT2(5984, 8, $(2.9947698097183397e-33))
-REPEAT2(6000, 8, $(2.723112381682912e-15))
-REPEAT8(6016, 8, $(-7.643192624393345e-13))
-REPEAT8(6080, 8, $(1.6058948260098816e-10))
-REPEAT8(6144, 8, $(-2.5052107064235974e-08))
-REPEAT8(6208, 8, $(2.755731921354175e-06))
-REPEAT8(6272, 8, $(-1.9841269841225874e-04))
-REPEAT8(6336, 8, $(8.333333333333252e-03))
-REPEAT8(6400, 8, $(-1.6666666666666663e-01))
-REPEAT2(6464, 8, $(-1e+00))
-REPEAT2(6480, 8, $(1e+00))
-REPEAT2(6496, 8, $0x7fffffffffffffff)
-REPEAT2(6512, 8, $(0e+00))
-REPEAT2(6528, 8, $(-7.643192624393345e-13))
-REPEAT2(6544, 8, $(1.6058948260098816e-10))
-REPEAT2(6560, 8, $(-2.5052107064235974e-08))
-REPEAT2(6576, 8, $(2.755731921354175e-06))
-REPEAT2(6592, 8, $(-1.9841269841225874e-04))
-REPEAT2(6608, 8, $(8.333333333333252e-03))
-REPEAT2(6624, 8, $(-1.6666666666666663e-01))
-REPEAT4(6640, 4, $(1.25829120e+07))
-REPEAT4(6656, 4, $(3.18309873e-01))
-REPEAT4(6672, 4, $0xff800000)
-REPEAT16(6720, 4, $(5.00000000e-01))
-REPEAT4(6784, 4, $(5.00000000e-01))
-REPEAT4(6800, 4, $(-3.14159274e+00))
-REPEAT4(6816, 4, $(8.74227766e-08))
-REPEAT4(6832, 4, $(3.43024902e-15))
-REPEAT4(6848, 4, $(2.58211253e-06))
-REPEAT16(6912, 4, $(-1.97987771e-04))
-REPEAT16(6976, 4, $(8.33291933e-03))
-REPEAT16(7040, 4, $(-1.66666523e-01))
-REPEAT4(7104, 4, $(-1.00000000e+00))
-REPEAT4(7120, 4, $(1.00000000e+00))
-REPEAT4(7136, 4, $0x7fffffff)
-REPEAT4(7152, 4, $(0.00000000e+00))
-REPEAT4(7168, 4, $(-1.97987771e-04))
-REPEAT4(7184, 4, $(8.33291933e-03))
-REPEAT4(7200, 4, $(-1.66666523e-01))
-REPEAT2(7216, 8, $(6.755399441055744e+15))
-REPEAT2(7232, 8, $(3.183098861837907e-01))
-REPEAT2(7248, 8, $0xfff0000000000000)
-REPEAT8(7296, 8, $(5e-01))
-REPEAT2(7360, 8, $(5e-01))
-REPEAT2(7376, 8, $(-3.141592653589793e+00))
-REPEAT2(7392, 8, $(-1.2246467991473532e-16))
-REPEAT2(7408, 8, $(2.9947698097183397e-33))
-REPEAT2(7424, 8, $(2.723112381682912e-15))
-REPEAT8(7488, 8, $(-7.643192624393345e-13))
-REPEAT8(7552, 8, $(1.6058948260098816e-10))
-REPEAT8(7616, 8, $(-2.5052107064235974e-08))
-REPEAT8(7680, 8, $(2.755731921354175e-06))
-REPEAT8(7744, 8, $(-1.9841269841225874e-04))
-REPEAT8(7808, 8, $(8.333333333333252e-03))
-REPEAT8(7872, 8, $(-1.6666666666666663e-01))
-REPEAT2(7936, 8, $(-1e+00))
-REPEAT2(7952, 8, $(1e+00))
-REPEAT2(7968, 8, $0x7fffffffffffffff)
-REPEAT2(7984, 8, $(0e+00))
-REPEAT2(8000, 8, $(-7.643192624393345e-13))
-REPEAT2(8016, 8, $(1.6058948260098816e-10))
-REPEAT2(8032, 8, $(-2.5052107064235974e-08))
-REPEAT2(8048, 8, $(2.755731921354175e-06))
-REPEAT2(8064, 8, $(-1.9841269841225874e-04))
-REPEAT2(8080, 8, $(8.333333333333252e-03))
-REPEAT2(8096, 8, $(-1.6666666666666663e-01))
-REPEAT4(8112, 4, $(8.38860800e+06))
-REPEAT4(8128, 4, $0x7fffffff)
-REPEAT4(8144, 4, $(1.67772160e+07))
-REPEAT4(8160, 4, $(2.47153491e-02))
-REPEAT4(8176, 4, $0x80000000)
-REPEAT4(8192, 4, $(0.00000000e+00))
-REPEAT4(8208, 4, $(1.00000000e+00))
-REPEAT16(8256, 4, $(-1.90443113e-01))
-REPEAT16(8320, 4, $(8.11715841e-01))
-REPEAT16(8384, 4, $(-1.64493334e+00))
-REPEAT4(8448, 4, $(-1.90443113e-01))
-REPEAT4(8464, 4, $(8.11715841e-01))
-REPEAT4(8480, 4, $(-1.64493334e+00))
-REPEAT2(8496, 8, $(4.503599627370496e+15))
-REPEAT2(8512, 8, $0x7fffffffffffffff)
-REPEAT2(8528, 8, $(9.007199254740992e+15))
-REPEAT2(8544, 8, $(2.4518320753493896e-07))
-REPEAT2(8560, 8, $0x8000000000000000)
-REPEAT2(8576, 8, $(0e+00))
-REPEAT2(8592, 8, $(1e+00))
-REPEAT8(8640, 8, $(-6.972267231437617e-06))
-REPEAT8(8704, 8, $(1.484279165478606e-04))
-REPEAT8(8768, 8, $(-2.346080913286746e-03))
-REPEAT8(8832, 8, $(2.6147847807942482e-02))
-REPEAT8(8896, 8, $(-1.9075182412167532e-01))
-REPEAT8(8960, 8, $(8.117424252833462e-01))
-REPEAT8(9024, 8, $(-1.6449340668482264e+00))
-REPEAT2(9088, 8, $(-6.972267231437617e-06))
-REPEAT2(9104, 8, $(1.484279165478606e-04))
-REPEAT2(9120, 8, $(-2.346080913286746e-03))
-REPEAT2(9136, 8, $(2.6147847807942482e-02))
-REPEAT2(9152, 8, $(-1.9075182412167532e-01))
-REPEAT2(9168, 8, $(8.117424252833462e-01))
-REPEAT2(9184, 8, $(-1.6449340668482264e+00))
-REPEAT4(9200, 4, $(1.52812607e-03))
-REPEAT16(9216, 4, $(-2.32214704e-02))
-REPEAT16(9280, 4, $(2.09080279e-01))
-REPEAT16(9344, 4, $(-1.14449108e+00))
-REPEAT16(9408, 4, $(3.24696827e+00))
-REPEAT16(9472, 4, $(-3.28986812e+00))
-REPEAT4(9536, 4, $0x7fffffff)
-REPEAT4(9552, 4, $(1.67772160e+07))
-REPEAT4(9568, 4, $(8.38860800e+06))
-REPEAT4(9584, 4, $(5.00000000e-01))
-REPEAT4(9600, 4, $(3.14159274e+00))
-REPEAT4(9616, 4, $(2.47153491e-02))
-REPEAT4(9632, 4, $(-1.90443113e-01))
-REPEAT4(9648, 4, $(8.11715841e-01))
-REPEAT4(9664, 4, $(-1.64493334e+00))
-REPEAT16(9728, 4, $(-1.90443113e-01))
-REPEAT4(9792, 4, $0x80000000)
-REPEAT4(9808, 4, $(7.50000000e-01))
-REPEAT4(9824, 4, $(-2.32214704e-02))
-REPEAT4(9840, 4, $(2.09080279e-01))
-REPEAT4(9856, 4, $(-1.14449108e+00))
-REPEAT4(9872, 4, $(3.24696827e+00))
-REPEAT4(9888, 4, $(-3.28986812e+00))
-REPEAT2(9904, 8, $(-1.229674973971074e-07))
-REPEAT8(9920, 8, $(4.040946648043343e-06))
-REPEAT8(9984, 8, $(-9.765707034420486e-05))
-REPEAT8(10048, 8, $(1.7811437877400676e-03))
-REPEAT8(10112, 8, $(-2.3460810014440368e-02))
-REPEAT8(10176, 8, $(2.091827825037911e-01))
-REPEAT8(10240, 8, $(-1.1445109447304698e+00))
-REPEAT8(10304, 8, $(3.2469697011333745e+00))
-REPEAT8(10368, 8, $(-3.289868133696453e+00))
-REPEAT2(10432, 8, $0x7fffffffffffffff)
-REPEAT2(10448, 8, $(9.007199254740992e+15))
-REPEAT2(10464, 8, $(4.503599627370496e+15))
-REPEAT2(10480, 8, $(5e-01))
-REPEAT2(10496, 8, $(3.141592653589793e+00))
-REPEAT2(10512, 8, $(2.4518320753493896e-07))
-REPEAT2(10528, 8, $(-6.972267231437617e-06))
-REPEAT2(10544, 8, $(1.484279165478606e-04))
-REPEAT2(10560, 8, $(-2.346080913286746e-03))
-REPEAT2(10576, 8, $(2.6147847807942482e-02))
-REPEAT2(10592, 8, $(-1.9075182412167532e-01))
-REPEAT2(10608, 8, $(8.117424252833462e-01))
-REPEAT2(10624, 8, $(-1.6449340668482264e+00))
-REPEAT8(10688, 8, $(-6.972267231437617e-06))
-REPEAT2(10752, 8, $0x8000000000000000)
-REPEAT2(10768, 8, $(7.5e-01))
-REPEAT2(10784, 8, $(4.040946648043343e-06))
-REPEAT2(10800, 8, $(-9.765707034420486e-05))
-REPEAT2(10816, 8, $(1.7811437877400676e-03))
-REPEAT2(10832, 8, $(-2.3460810014440368e-02))
-REPEAT2(10848, 8, $(2.091827825037911e-01))
-REPEAT2(10864, 8, $(-1.1445109447304698e+00))
-REPEAT2(10880, 8, $(3.2469697011333745e+00))
-REPEAT2(10896, 8, $(-3.289868133696453e+00))
-REPEAT4(10912, 4, $(5.00000000e-01))
-REPEAT4(10928, 4, $0x7fffffff)
-REPEAT4(10944, 4, $(-1.80218258e+01))
-REPEAT4(10960, 4, $(1.32391113e+02))
-REPEAT4(10976, 4, $(1.44269502e+00))
-REPEAT16(11008, 4, $(1.25830390e+07))
-REPEAT4(11072, 4, $(1.25830390e+07))
-REPEAT4(11088, 4, $(-6.93147182e-01))
-REPEAT4(11104, 4, $(1.90465421e-09))
-REPEAT4(11120, 4, $(8.36642273e-03))
-REPEAT16(11136, 4, $(4.16674651e-02))
-REPEAT4(11200, 4, $(1.38682872e-03))
-REPEAT4(11216, 4, $(1.66665450e-01))
-REPEAT16(11264, 4, $(4.99999970e-01))
-REPEAT4(11328, 4, $(1.25831030e+07))
-REPEAT4(11344, 4, $(1.00000000e+00))
-REPEAT4(11360, 4, $0x3f800000)
-REPEAT4(11376, 4, $(1.15292150e+18))
-REPEAT4(11392, 4, $0x80000000)
-REPEAT4(11408, 4, $(4.16674651e-02))
-REPEAT4(11424, 4, $(4.99999970e-01))
-REPEAT2(11440, 8, $(5e-01))
-REPEAT2(11456, 8, $0x7fffffffffffffff)
-REPEAT2(11472, 8, $(-3.8123094930796995e+01))
-REPEAT2(11488, 8, $(1.063980922159516e+03))
-REPEAT2(11504, 8, $(1.4426950408889634e+00))
-REPEAT8(11520, 8, $(6.755399441056767e+15))
-REPEAT2(11584, 8, $(6.755399441056767e+15))
-REPEAT2(11600, 8, $(-6.931471805599453e-01))
-REPEAT2(11616, 8, $(-2.3190468138462996e-17))
-REPEAT2(11632, 8, $(2.5061046804265963e-08))
-REPEAT8(11648, 8, $(2.762618306631178e-07))
-REPEAT2(11712, 8, $(2.7557381079562443e-06))
-REPEAT8(11776, 8, $(2.480150491315759e-05))
-REPEAT2(11840, 8, $(1.9841269754416145e-04))
-REPEAT8(11904, 8, $(1.3888888931909793e-03))
-REPEAT2(11968, 8, $(8.333333333369091e-03))
-REPEAT8(12032, 8, $(4.166666666657507e-02))
-REPEAT2(12096, 8, $(1.6666666666666632e-01))
-REPEAT8(12160, 8, $(5.000000000000006e-01))
-REPEAT2(12224, 8, $(6.755399441057279e+15))
-REPEAT2(12240, 8, $(1e+00))
-REPEAT2(12256, 8, $0x3ff0000000000000)
-REPEAT2(12272, 8, $(1.152921504606847e+18))
-REPEAT2(12288, 8, $0x8000000000000000)
-REPEAT2(12304, 8, $(2.762618306631178e-07))
-REPEAT2(12320, 8, $(2.480150491315759e-05))
-REPEAT2(12336, 8, $(1.3888888931909793e-03))
-REPEAT2(12352, 8, $(4.166666666657507e-02))
-REPEAT2(12368, 8, $(5.000000000000006e-01))
-REPEAT4(12384, 4, $0x7fffffff)
-REPEAT4(12400, 4, $(-1.76059387e+02))
-REPEAT4(12416, 4, $(1.76059387e+02))
-REPEAT4(12432, 4, $(1.44269502e+00))
-REPEAT16(12480, 4, $(1.25831660e+07))
-REPEAT4(12544, 4, $(1.25831660e+07))
-REPEAT4(12560, 4, $(-6.93147182e-01))
-REPEAT4(12576, 4, $(1.90465421e-09))
-REPEAT4(12592, 4, $(6.90956716e-04))
-REPEAT16(12608, 4, $(4.18436108e-03))
-REPEAT16(12672, 4, $(2.08341423e-02))
-REPEAT16(12736, 4, $(8.33326057e-02))
-REPEAT16(12800, 4, $(2.49999970e-01))
-REPEAT16(12864, 4, $(5.00000000e-01))
-REPEAT4(12928, 4, $(2.50000000e-01))
-REPEAT4(12944, 4, $(1.00000000e+00))
-REPEAT4(12960, 4, $(4.18436108e-03))
-REPEAT4(12976, 4, $(2.08341423e-02))
-REPEAT4(12992, 4, $(8.33326057e-02))
-REPEAT4(13008, 4, $(2.49999970e-01))
-REPEAT4(13024, 4, $(5.00000000e-01))
-REPEAT2(13040, 8, $0x7fffffffffffffff)
-REPEAT2(13056, 8, $(-1.4181791314256482e+03))
-REPEAT2(13072, 8, $(1.4181791314256482e+03))
-REPEAT2(13088, 8, $(1.4426950408889634e+00))
-REPEAT8(13120, 8, $(6.75539944105779e+15))
-REPEAT2(13184, 8, $(6.75539944105779e+15))
-REPEAT2(13200, 8, $(-6.931471805599453e-01))
-REPEAT2(13216, 8, $(-2.3190468138462996e-17))
-REPEAT2(13232, 8, $(1.2501768296751437e-08))
-REPEAT8(13248, 8, $(1.381524556289363e-07))
-REPEAT8(13312, 8, $(1.3778786864668578e-06))
-REPEAT8(13376, 8, $(1.2400746218886245e-05))
-REPEAT8(13440, 8, $(9.920634762090241e-05))
-REPEAT8(13504, 8, $(6.944444472139651e-04))
-REPEAT8(13568, 8, $(4.166666666741727e-03))
-REPEAT8(13632, 8, $(2.083333333326368e-02))
-REPEAT8(13696, 8, $(8.333333333333219e-02))
-REPEAT8(13760, 8, $(2.5000000000000056e-01))
-REPEAT8(13824, 8, $(5e-01))
-REPEAT2(13888, 8, $(2.5e-01))
-REPEAT2(13904, 8, $(1e+00))
-REPEAT2(13920, 8, $(1.381524556289363e-07))
-REPEAT2(13936, 8, $(1.3778786864668578e-06))
-REPEAT2(13952, 8, $(1.2400746218886245e-05))
-REPEAT2(13968, 8, $(9.920634762090241e-05))
-REPEAT2(13984, 8, $(6.944444472139651e-04))
-REPEAT2(14000, 8, $(4.166666666741727e-03))
-REPEAT2(14016, 8, $(2.083333333326368e-02))
-REPEAT2(14032, 8, $(8.333333333333219e-02))
-REPEAT2(14048, 8, $(2.5000000000000056e-01))
-REPEAT2(14064, 8, $(5e-01))
-REPEAT4(14080, 4, $(1.00000000e+00))
-REPEAT4(14096, 4, $(2.00000000e+00))
-REPEAT4(14112, 4, $0x7fffffff)
-REPEAT4(14128, 4, $(2.98710793e-01))
-REPEAT4(14144, 4, $(1.15292150e+18))
-REPEAT4(14160, 4, $0x4b400000)
-REPEAT4(14176, 4, $(1.25830390e+07))
-REPEAT4(14192, 4, $0x4afb0d)
-REPEAT4(14208, 4, $0x7f800000)
-REPEAT4(14224, 4, $(6.93147182e-01))
-REPEAT4(14240, 4, $0x3f800000)
-REPEAT4(14256, 4, $0x40800000)
-REPEAT4(14272, 4, $(2.50000000e-01))
-REPEAT4(14288, 4, $(-1.00000000e+00))
-REPEAT4(14304, 4, $(3.99775773e-01))
-REPEAT4(14320, 4, $(6.66667759e-01))
-REPEAT4(14336, 4, $0x80000000)
-REPEAT2(14352, 8, $(1e+00))
-REPEAT2(14368, 8, $(2e+00))
-REPEAT2(14384, 8, $0x7fffffffffffffff)
-REPEAT2(14400, 8, $(1.4798315588598687e-01))
-REPEAT2(14416, 8, $(1.152921504606847e+18))
-REPEAT2(14432, 8, $0x4338000000000000)
-REPEAT2(14448, 8, $(6.755399441056767e+15))
-REPEAT2(14464, 8, $0x95f619980c433)
-REPEAT2(14480, 8, $0x7ff0000000000000)
-REPEAT2(14496, 8, $0x3ff0000000000000)
-REPEAT2(14512, 8, $0x4010000000000000)
-REPEAT2(14528, 8, $(2.5e-01))
-REPEAT2(14544, 8, $(-1e+00))
-REPEAT2(14560, 8, $(1.5313827495362983e-01))
-REPEAT2(14576, 8, $(1.8183572500967965e-01))
-REPEAT2(14592, 8, $(2.2222198426816198e-01))
-REPEAT2(14608, 8, $(2.857142874370161e-01))
-REPEAT2(14624, 8, $(3.9999999999409314e-01))
-REPEAT2(14640, 8, $(6.666666666666735e-01))
-REPEAT2(14656, 8, $(6.931471805599453e-01))
-REPEAT2(14672, 8, $0x8000000000000000)
-REPEAT4(14688, 4, $0x7fffffff)
-REPEAT4(14704, 4, $(1.15292150e+18))
-REPEAT4(14720, 4, $(1.00000000e+00))
-REPEAT16(14784, 4, $(1.00000000e+00))
-REPEAT2(14848, 8, $0x7fffffffffffffff)
-REPEAT2(14864, 8, $(1.152921504606847e+18))
-REPEAT2(14880, 8, $(1e+00))
-REPEAT8(14912, 8, $(1e+00))
-REPEAT4(14976, 4, $0x7fffffff)
-REPEAT4(14992, 4, $(1.00000000e+00))
-REPEAT4(15008, 4, $(2.92073609e-03))
-REPEAT16(15040, 4, $(-1.63676981e-02))
-REPEAT4(15104, 4, $(-1.63676981e-02))
-REPEAT4(15120, 4, $(4.32108156e-02))
-REPEAT4(15136, 4, $(-7.55206943e-02))
-REPEAT4(15152, 4, $(1.06659114e-01))
-REPEAT4(15168, 4, $(-1.42110258e-01))
-REPEAT4(15184, 4, $(1.99937686e-01))
-REPEAT4(15200, 4, $(-3.33331525e-01))
-REPEAT4(15216, 4, $(1.57079637e+00))
-REPEAT4(15232, 4, $0x80000000)
-REPEAT2(15248, 8, $0x7fffffffffffffff)
-REPEAT2(15264, 8, $(1e+00))
-REPEAT2(15280, 8, $(-2.0249288015211804e-05))
-REPEAT8(15296, 8, $(2.2293661692276794e-04))
-REPEAT8(15360, 8, $(-1.163706638131418e-03))
-REPEAT8(15424, 8, $(3.8550280086180745e-03))
-REPEAT8(15488, 8, $(-9.182887405473603e-03))
-REPEAT8(15552, 8, $(1.6975909259182104e-02))
-REPEAT8(15616, 8, $(-2.582478524889626e-02))
-REPEAT8(15680, 8, $(3.40663714367943e-02))
-REPEAT8(15744, 8, $(-4.0925596990227034e-02))
-REPEAT8(15808, 8, $(4.673916966512278e-02))
-REPEAT8(15872, 8, $(-5.2392227426452054e-02))
-REPEAT8(15936, 8, $(5.877305373929632e-02))
-REPEAT8(16000, 8, $(-6.66585995838061e-02))
-REPEAT8(16064, 8, $(7.692212883489397e-02))
-REPEAT8(16128, 8, $(-9.090901231947283e-02))
-REPEAT8(16192, 8, $(1.111111067862044e-01))
-REPEAT2(16256, 8, $(-1.4285714271334457e-01))
-REPEAT2(16272, 8, $(-1.163706638131418e-03))
-REPEAT2(16288, 8, $(1.9999999999755128e-01))
-REPEAT2(16304, 8, $(-3.333333333333186e-01))
-REPEAT2(16320, 8, $(3.8550280086180745e-03))
-REPEAT2(16336, 8, $(1.5707963267948966e+00))
-REPEAT2(16352, 8, $0x8000000000000000)
-REPEAT8(16384, 8, $(-1.4285714271334457e-01))
-REPEAT8(16448, 8, $(1.9999999999755128e-01))
-REPEAT8(16512, 8, $(-3.333333333333186e-01))
-REPEAT2(16576, 8, $(2.2293661692276794e-04))
-REPEAT2(16592, 8, $(-9.182887405473603e-03))
-REPEAT2(16608, 8, $(1.6975909259182104e-02))
-REPEAT2(16624, 8, $(-2.582478524889626e-02))
-REPEAT2(16640, 8, $(3.40663714367943e-02))
-REPEAT2(16656, 8, $(-4.0925596990227034e-02))
-REPEAT2(16672, 8, $(4.673916966512278e-02))
-REPEAT2(16688, 8, $(-5.2392227426452054e-02))
-REPEAT2(16704, 8, $(5.877305373929632e-02))
-REPEAT2(16720, 8, $(-6.66585995838061e-02))
-REPEAT2(16736, 8, $(7.692212883489397e-02))
-REPEAT2(16752, 8, $(-9.090901231947283e-02))
-REPEAT2(16768, 8, $(1.111111067862044e-01))
-REPEAT4(16784, 4, $(1.00000000e+00))
-REPEAT4(16800, 4, $0x80000000)
-REPEAT4(16816, 4, $(-5.59042208e-04))
-REPEAT4(16832, 4, $0x7fffffff)
-REPEAT4(16848, 4, $(4.00000000e+00))
-REPEAT4(16864, 4, $(-1.15696120e-03))
-REPEAT4(16880, 4, $(1.44269502e+00))
-REPEAT16(16896, 4, $(9.04630497e-03))
-REPEAT16(16960, 4, $(-4.10471447e-02))
-REPEAT16(17024, 4, $(-8.43218088e-01))
-REPEAT16(17088, 4, $(-2.63895988e+00))
-REPEAT16(17152, 4, $(-1.84960556e+00))
-REPEAT16(17216, 4, $(1.25830390e+07))
-REPEAT4(17280, 4, $(1.25830390e+07))
-REPEAT4(17296, 4, $(-6.93147182e-01))
-REPEAT4(17312, 4, $(1.90465421e-09))
-REPEAT4(17328, 4, $(1.38191343e-03))
-REPEAT16(17344, 4, $(8.36872216e-03))
-REPEAT16(17408, 4, $(4.16682847e-02))
-REPEAT16(17472, 4, $(1.66665211e-01))
-REPEAT16(17536, 4, $(4.99999940e-01))
-REPEAT16(17600, 4, $(1.00000000e+00))
-REPEAT16(17664, 4, $(4.90891095e-03))
-REPEAT16(17728, 4, $(-2.67052185e-02))
-REPEAT16(17792, 4, $(1.12800173e-01))
-REPEAT16(17856, 4, $(-3.76123130e-01))
-REPEAT16(17920, 4, $(1.28379121e-01))
-REPEAT4(17984, 4, $(9.04630497e-03))
-REPEAT4(18000, 4, $(-4.10471447e-02))
-REPEAT4(18016, 4, $(-8.43218088e-01))
-REPEAT4(18032, 4, $(-2.63895988e+00))
-REPEAT4(18048, 4, $(-1.84960556e+00))
-REPEAT4(18064, 4, $(8.36872216e-03))
-REPEAT4(18080, 4, $(4.16682847e-02))
-REPEAT4(18096, 4, $(1.66665211e-01))
-REPEAT4(18112, 4, $(4.99999940e-01))
-REPEAT4(18128, 4, $(4.90891095e-03))
-REPEAT4(18144, 4, $(-2.67052185e-02))
-REPEAT4(18160, 4, $(1.12800173e-01))
-REPEAT4(18176, 4, $(-3.76123130e-01))
-REPEAT4(18192, 4, $(1.28379121e-01))
-REPEAT2(18208, 8, $(1e+00))
-REPEAT2(18224, 8, $(2.5003536593502875e-08))
-REPEAT2(18240, 8, $0x7fffffffffffffff)
-REPEAT2(18256, 8, $(6e+00))
-REPEAT2(18272, 8, $(1.6342264355098524e-11))
-REPEAT8(18304, 8, $(-3.432269230051001e-10))
-REPEAT8(18368, 8, $(3.0409444448857948e-09))
-REPEAT8(18432, 8, $(-1.3077817393833136e-08))
-REPEAT8(18496, 8, $(5.4611489444909e-09))
-REPEAT8(18560, 8, $(3.024463070743193e-07))
-REPEAT8(18624, 8, $(-2.264082655463252e-06))
-REPEAT8(18688, 8, $(9.802169071939278e-06))
-REPEAT8(18752, 8, $(-2.7293197254989697e-05))
-REPEAT8(18816, 8, $(2.63450884939171e-05))
-REPEAT8(18880, 8, $(2.3729871626099498e-04))
-REPEAT8(18944, 8, $(-1.9778968519968314e-03))
-REPEAT8(19008, 8, $(1.0033824488830993e-02))
-REPEAT8(19072, 8, $(-4.1561097960622746e-02))
-REPEAT8(19136, 8, $(-8.431072563624911e-01))
-REPEAT8(19200, 8, $(-2.6389675142347193e+00))
-REPEAT8(19264, 8, $(-1.8496055099332485e+00))
-REPEAT2(19328, 8, $(1.4426950408889634e+00))
-REPEAT8(19392, 8, $(6.755399441056767e+15))
-REPEAT2(19456, 8, $(6.755399441056767e+15))
-REPEAT2(19472, 8, $(-6.931471805599453e-01))
-REPEAT2(19488, 8, $(-2.3190468138462996e-17))
-REPEAT8(19520, 8, $(2.763049112578726e-07))
-REPEAT8(19584, 8, $(2.7557573729337156e-06))
-REPEAT8(19648, 8, $(2.480149243777249e-05))
-REPEAT8(19712, 8, $(1.9841269524180482e-04))
-REPEAT8(19776, 8, $(1.3888888944279302e-03))
-REPEAT8(19840, 8, $(8.333333333483454e-03))
-REPEAT8(19904, 8, $(4.166666666652736e-02))
-REPEAT8(19968, 8, $(1.6666666666666438e-01))
-REPEAT8(20032, 8, $(5.000000000000011e-01))
-REPEAT8(20096, 8, $(1e+00))
-REPEAT2(20160, 8, $0x8000000000000000)
-REPEAT2(20176, 8, $(-7.56679401159106e-10))
-REPEAT8(20224, 8, $(1.3595833411092199e-08))
-REPEAT8(20288, 8, $(-1.617944601275609e-07))
-REPEAT8(20352, 8, $(1.64435968383937e-06))
-REPEAT8(20416, 8, $(-1.4924424302187028e-05))
-REPEAT8(20480, 8, $(1.2055278549107483e-04))
-REPEAT8(20544, 8, $(-8.548325427541515e-04))
-REPEAT8(20608, 8, $(5.223977595718516e-03))
-REPEAT8(20672, 8, $(-2.686617064186045e-02))
-REPEAT8(20736, 8, $(1.1283791670936515e-01))
-REPEAT8(20800, 8, $(-3.761263890318334e-01))
-REPEAT8(20864, 8, $(1.2837916709551256e-01))
-REPEAT2(20928, 8, $(-3.432269230051001e-10))
-REPEAT2(20944, 8, $(3.0409444448857948e-09))
-REPEAT2(20960, 8, $(-1.3077817393833136e-08))
-REPEAT2(20976, 8, $(5.4611489444909e-09))
-REPEAT2(20992, 8, $(3.024463070743193e-07))
-REPEAT2(21008, 8, $(-2.264082655463252e-06))
-REPEAT2(21024, 8, $(9.802169071939278e-06))
-REPEAT2(21040, 8, $(-2.7293197254989697e-05))
-REPEAT2(21056, 8, $(2.63450884939171e-05))
-REPEAT2(21072, 8, $(2.3729871626099498e-04))
-REPEAT2(21088, 8, $(-1.9778968519968314e-03))
-REPEAT2(21104, 8, $(1.0033824488830993e-02))
-REPEAT2(21120, 8, $(-4.1561097960622746e-02))
-REPEAT2(21136, 8, $(-8.431072563624911e-01))
-REPEAT2(21152, 8, $(-2.6389675142347193e+00))
-REPEAT2(21168, 8, $(-1.8496055099332485e+00))
-REPEAT2(21184, 8, $(2.763049112578726e-07))
-REPEAT2(21200, 8, $(2.7557573729337156e-06))
-REPEAT2(21216, 8, $(2.480149243777249e-05))
-REPEAT2(21232, 8, $(1.9841269524180482e-04))
-REPEAT2(21248, 8, $(1.3888888944279302e-03))
-REPEAT2(21264, 8, $(8.333333333483454e-03))
-REPEAT2(21280, 8, $(4.166666666652736e-02))
-REPEAT2(21296, 8, $(1.6666666666666438e-01))
-REPEAT2(21312, 8, $(5.000000000000011e-01))
-REPEAT2(21328, 8, $(1.3595833411092199e-08))
-REPEAT2(21344, 8, $(-1.617944601275609e-07))
-REPEAT2(21360, 8, $(1.64435968383937e-06))
-REPEAT2(21376, 8, $(-1.4924424302187028e-05))
-REPEAT2(21392, 8, $(1.2055278549107483e-04))
-REPEAT2(21408, 8, $(-8.548325427541515e-04))
-REPEAT2(21424, 8, $(5.223977595718516e-03))
-REPEAT2(21440, 8, $(-2.686617064186045e-02))
-REPEAT2(21456, 8, $(1.1283791670936515e-01))
-REPEAT2(21472, 8, $(-3.761263890318334e-01))
-REPEAT2(21488, 8, $(1.2837916709551256e-01))
-REPEAT4(21504, 4, $(1.25830710e+07))
-REPEAT4(21520, 4, $0x7fffffff)
-REPEAT4(21536, 4, $(-6.93147182e-01))
-REPEAT4(21552, 4, $(1.05000000e+01))
-REPEAT4(21568, 4, $(1.90465421e-09))
-REPEAT4(21584, 4, $0x80000000)
-REPEAT4(21600, 4, $(3.21751794e-13))
-REPEAT4(21616, 4, $(-1.12837923e+00))
-REPEAT16(21632, 4, $(1.12837923e+00))
-REPEAT4(21696, 4, $(-1.10210403e+02))
-REPEAT4(21712, 4, $(1.44269502e+00))
-REPEAT16(21760, 4, $(1.25830710e+07))
-REPEAT16(21824, 4, $(1.94849497e-12))
-REPEAT16(21888, 4, $(9.70165354e-12))
-REPEAT16(21952, 4, $(3.88047684e-11))
-REPEAT16(22016, 4, $(1.16415308e-10))
-REPEAT16(22080, 4, $(2.32830644e-10))
-REPEAT4(22144, 4, $(1.12837923e+00))
-REPEAT4(22160, 4, $(1.94849497e-12))
-REPEAT4(22176, 4, $(9.70165354e-12))
-REPEAT4(22192, 4, $(3.88047684e-11))
-REPEAT4(22208, 4, $(1.16415308e-10))
-REPEAT4(22224, 4, $(2.32830644e-10))
-REPEAT2(22240, 8, $(1.3554444347248313e-27))
-REPEAT2(22256, 8, $0x7fffffffffffffff)
-REPEAT2(22272, 8, $(2.75e+01))
-REPEAT2(22288, 8, $0x8000000000000000)
-REPEAT2(22304, 8, $(-1.1283791670955126e+00))
-REPEAT2(22320, 8, $(-7.534509852686606e+02))
-REPEAT2(22336, 8, $(1.4426950408889634e+00))
-REPEAT2(22352, 8, $(6.755399441056831e+15))
-REPEAT2(22368, 8, $(-6.931471805599453e-01))
-REPEAT2(22384, 8, $(-2.3190468138462996e-17))
-REPEAT8(22400, 8, $(1.1283791670955126e+00))
-REPEAT8(22464, 8, $(6.755399441056831e+15))
-REPEAT8(22528, 8, $(1.497851925271e-26))
-REPEAT8(22592, 8, $(1.4938990652888405e-25))
-REPEAT8(22656, 8, $(1.3444915990957871e-24))
-REPEAT8(22720, 8, $(1.0755973761493455e-23))
-REPEAT8(22784, 8, $(7.529181783398762e-23))
-REPEAT8(22848, 8, $(4.517509052104316e-22))
-REPEAT8(22912, 8, $(2.2587545260039157e-21))
-REPEAT8(22976, 8, $(9.035018104045746e-21))
-REPEAT8(23040, 8, $(2.710505431213767e-20))
-REPEAT8(23104, 8, $(5.421010862427522e-20))
-REPEAT2(23168, 8, $(5.421010862427522e-20))
-REPEAT2(23184, 8, $(1.1283791670955126e+00))
-REPEAT2(23200, 8, $(1.497851925271e-26))
-REPEAT2(23216, 8, $(1.4938990652888405e-25))
-REPEAT2(23232, 8, $(1.3444915990957871e-24))
-REPEAT2(23248, 8, $(1.0755973761493455e-23))
-REPEAT2(23264, 8, $(7.529181783398762e-23))
-REPEAT2(23280, 8, $(4.517509052104316e-22))
-REPEAT2(23296, 8, $(2.2587545260039157e-21))
-REPEAT2(23312, 8, $(9.035018104045746e-21))
-REPEAT2(23328, 8, $(2.710505431213767e-20))
-REPEAT4(23344, 4, $0x7fffffff)
-REPEAT4(23360, 4, $(1.05000000e+01))
-REPEAT4(23376, 4, $(3.50000000e+00))
-REPEAT4(23392, 4, $(1.00000000e+00))
-REPEAT4(23408, 4, $(5.00000000e-01))
-REPEAT4(23424, 4, $(4.95294899e-01))
-REPEAT4(23440, 4, $(-5.50402582e-01))
-REPEAT4(23456, 4, $(1.44269502e+00))
-REPEAT4(23472, 4, $(1.25831660e+07))
-REPEAT4(23488, 4, $(-8.31701696e-01))
-REPEAT4(23504, 4, $0x80000000)
-REPEAT4(23520, 4, $(2.87456822e+00))
-REPEAT4(23536, 4, $(-6.93147182e-01))
-REPEAT4(23552, 4, $(-4.55745792e+00))
-REPEAT4(23568, 4, $(1.90465421e-09))
-REPEAT4(23584, 4, $(5.09382534e+00))
-REPEAT4(23600, 4, $(1.38682872e-03))
-REPEAT4(23616, 4, $(8.36642273e-03))
-REPEAT4(23632, 4, $(-4.38855171e+00))
-REPEAT4(23648, 4, $(4.16674651e-02))
-REPEAT4(23664, 4, $(2.97442865e+00))
-REPEAT4(23680, 4, $(1.66665450e-01))
-REPEAT4(23696, 4, $(-1.52943361e+00))
-REPEAT4(23712, 4, $(4.99999970e-01))
-REPEAT4(23728, 4, $(4.84698474e-01))
-REPEAT4(23744, 4, $(2.00000000e+00))
-REPEAT4(23760, 4, $(0.00000000e+00))
-REPEAT2(23776, 8, $0x7fffffffffffffff)
-REPEAT2(23792, 8, $(2.75e+01))
-REPEAT2(23808, 8, $(3.5e+00))
-REPEAT2(23824, 8, $(5e-01))
-REPEAT2(23840, 8, $(1.0450685279340788e-02))
-REPEAT2(23856, 8, $(1.7099189998175248e-02))
-REPEAT2(23872, 8, $(-1.6892752848383142e-02))
-REPEAT2(23888, 8, $(-4.075673375010755e-02))
-REPEAT2(23904, 8, $(2.1652527998049387e-02))
-REPEAT2(23920, 8, $(1e+00))
-REPEAT2(23936, 8, $(6.799665932566006e-02))
-REPEAT2(23952, 8, $(-3.761950858625614e-02))
-REPEAT2(23968, 8, $(-1.0621324050868783e-01))
-REPEAT2(23984, 8, $(9.135195274811309e-02))
-REPEAT2(24000, 8, $(1.4426950408889634e+00))
-REPEAT2(24016, 8, $(6.75539944105779e+15))
-REPEAT2(24032, 8, $(1.5307390131964965e-01))
-REPEAT2(24048, 8, $0x8000000000000000)
-REPEAT2(24064, 8, $(-2.5178174483105165e-01))
-REPEAT2(24080, 8, $(-6.931471805599453e-01))
-REPEAT2(24096, 8, $(-1.2296692395160876e-01))
-REPEAT2(24112, 8, $(-2.3190468138462996e-17))
-REPEAT2(24128, 8, $(6.394136197255624e-01))
-REPEAT2(24144, 8, $(2.5061046804265963e-08))
-REPEAT2(24160, 8, $(2.762618306631178e-07))
-REPEAT2(24176, 8, $(-4.744679445934395e-01))
-REPEAT2(24192, 8, $(2.7557381079562443e-06))
-REPEAT2(24208, 8, $(-8.418111432858527e-01))
-REPEAT2(24224, 8, $(2.480150491315759e-05))
-REPEAT2(24240, 8, $(2.865619931700185e+00))
-REPEAT2(24256, 8, $(1.9841269754416145e-04))
-REPEAT2(24272, 8, $(-4.557502818409453e+00))
-REPEAT2(24288, 8, $(1.3888888931909793e-03))
-REPEAT2(24304, 8, $(5.094212331609944e+00))
-REPEAT2(24320, 8, $(8.333333333369091e-03))
-REPEAT2(24336, 8, $(-4.388539736372982e+00))
-REPEAT2(24352, 8, $(4.166666666657507e-02))
-REPEAT2(24368, 8, $(2.9744226294124885e+00))
-REPEAT2(24384, 8, $(1.6666666666666632e-01))
-REPEAT2(24400, 8, $(-1.5294337000350948e+00))
-REPEAT2(24416, 8, $(5.000000000000006e-01))
-REPEAT2(24432, 8, $(4.846984897423087e-01))
-REPEAT2(24448, 8, $(2e+00))
-REPEAT2(24464, 8, $(0e+00))
-REPEAT4(24480, 4, $0x80000000)
-REPEAT4(24496, 4, $(2.00000000e+00))
-REPEAT4(24512, 4, $(6.66666687e-01))
-REPEAT4(24528, 4, $0x7fffffff)
-REPEAT4(24544, 4, $(8.38860800e+06))
-REPEAT4(24560, 4, $(1.17549435e-38))
-REPEAT4(24576, 4, $0x4afb0d)
-REPEAT4(24592, 4, $0x4b400000)
-REPEAT4(24608, 4, $(1.25830390e+07))
-REPEAT4(24624, 4, $(2.30000000e+01))
-REPEAT4(24640, 4, $0x7f800000)
-REPEAT4(24656, 4, $0x3f800000)
-REPEAT4(24672, 4, $(1.00000000e+00))
-REPEAT4(24688, 4, $(2.34196737e-01))
-REPEAT4(24704, 4, $(2.85470903e-01))
-REPEAT4(24720, 4, $(4.00001526e-01))
-REPEAT4(24736, 4, $(-1.98682155e-08))
-REPEAT4(24752, 4, $(1.42860677e-06))
-REPEAT4(24768, 4, $(6.93145752e-01))
-REPEAT4(24784, 4, $(0.00000000e+00))
-REPEAT4(24800, 4, $0xff800000)
-REPEAT2(24816, 8, $0x8000000000000000)
-REPEAT2(24832, 8, $0x7fffffffffffffff)
-REPEAT2(24848, 8, $(4.503599627370496e+15))
-REPEAT2(24864, 8, $(2.2250738585072014e-308))
-REPEAT2(24880, 8, $0x95f619980c433)
-REPEAT2(24896, 8, $0x4338000000000000)
-REPEAT2(24912, 8, $(6.755399441056767e+15))
-REPEAT2(24928, 8, $(5.2e+01))
-REPEAT2(24944, 8, $0x7ff0000000000000)
-REPEAT2(24960, 8, $0x3ff0000000000000)
-REPEAT2(24976, 8, $(1e+00))
-REPEAT2(24992, 8, $(2e+00))
-REPEAT2(25008, 8, $(1.3196837572155498e-01))
-REPEAT2(25024, 8, $(1.325676440935063e-01))
-REPEAT2(25040, 8, $(1.5386759554576912e-01))
-REPEAT2(25056, 8, $(1.8181784320408645e-01))
-REPEAT2(25072, 8, $(2.2222222520437623e-01))
-REPEAT2(25088, 8, $(2.857142857009681e-01))
-REPEAT2(25104, 8, $(4.000000000000226e-01))
-REPEAT2(25120, 8, $(6.666666666666666e-01))
-REPEAT2(25136, 8, $(3.700743415417188e-17))
-REPEAT2(25152, 8, $(5.497923018708371e-14))
-REPEAT2(25168, 8, $(6.931471805598903e-01))
-REPEAT2(25184, 8, $(0e+00))
-REPEAT2(25200, 8, $0xfff0000000000000)
-REPEAT4(25216, 4, $(1.00000000e+00))
-REPEAT4(25232, 4, $(0.00000000e+00))
-REPEAT4(25248, 4, $(1.76059387e+02))
-REPEAT4(25264, 4, $(-1.84467441e+19))
-REPEAT4(25280, 4, $(1.84467441e+19))
-REPEAT4(25296, 4, $(-1.76059387e+02))
-REPEAT4(25312, 4, $(1.44269502e+00))
-REPEAT16(25344, 4, $(1.25831660e+07))
-REPEAT4(25408, 4, $(1.25831660e+07))
-REPEAT4(25424, 4, $0x80000000)
-REPEAT4(25440, 4, $(-6.93147182e-01))
-REPEAT4(25456, 4, $(1.90465421e-09))
-REPEAT4(25472, 4, $0x7fffffff)
-REPEAT4(25488, 4, $(1.38682872e-03))
-REPEAT16(25536, 4, $(8.36642273e-03))
-REPEAT16(25600, 4, $(4.16674651e-02))
-REPEAT16(25664, 4, $(1.66665450e-01))
-REPEAT16(25728, 4, $(4.99999970e-01))
-REPEAT4(25792, 4, $(1.67772160e+07))
-REPEAT4(25808, 4, $(8.38860800e+06))
-REPEAT4(25824, 4, $0xff800000)
-REPEAT4(25840, 4, $0x7fc00000)
-REPEAT4(25856, 4, $(8.36642273e-03))
-REPEAT4(25872, 4, $(4.16674651e-02))
-REPEAT4(25888, 4, $(1.66665450e-01))
-REPEAT4(25904, 4, $(4.99999970e-01))
-REPEAT2(25920, 8, $(1e+00))
-REPEAT2(25936, 8, $(0e+00))
-REPEAT2(25952, 8, $(1.4181791314256482e+03))
-REPEAT2(25968, 8, $(-1.8446744073709552e+19))
-REPEAT2(25984, 8, $(1.8446744073709552e+19))
-REPEAT2(26000, 8, $(-1.4181791314256482e+03))
-REPEAT2(26016, 8, $(1.4426950408889634e+00))
-REPEAT8(26048, 8, $(6.75539944105779e+15))
-REPEAT2(26112, 8, $(6.75539944105779e+15))
-REPEAT2(26128, 8, $0x8000000000000000)
-REPEAT2(26144, 8, $(-6.931471805599453e-01))
-REPEAT2(26160, 8, $(-2.3190468138462996e-17))
-REPEAT2(26176, 8, $0x7fffffffffffffff)
-REPEAT2(26192, 8, $(2.5061046804265963e-08))
-REPEAT8(26240, 8, $(2.762618306631178e-07))
-REPEAT8(26304, 8, $(2.7557381079562443e-06))
-REPEAT8(26368, 8, $(2.480150491315759e-05))
-REPEAT8(26432, 8, $(1.9841269754416145e-04))
-REPEAT8(26496, 8, $(1.3888888931909793e-03))
-REPEAT8(26560, 8, $(8.333333333369091e-03))
-REPEAT8(26624, 8, $(4.166666666657507e-02))
-REPEAT8(26688, 8, $(1.6666666666666632e-01))
-REPEAT8(26752, 8, $(5.000000000000006e-01))
-REPEAT2(26816, 8, $(9.007199254740992e+15))
-REPEAT2(26832, 8, $(4.503599627370496e+15))
-REPEAT2(26848, 8, $0xfff0000000000000)
-REPEAT2(26864, 8, $0x7ff8000000000000)
-REPEAT2(26880, 8, $(2.762618306631178e-07))
-REPEAT2(26896, 8, $(2.7557381079562443e-06))
-REPEAT2(26912, 8, $(2.480150491315759e-05))
-REPEAT2(26928, 8, $(1.9841269754416145e-04))
-REPEAT2(26944, 8, $(1.3888888931909793e-03))
-REPEAT2(26960, 8, $(8.333333333369091e-03))
-REPEAT2(26976, 8, $(4.166666666657507e-02))
-REPEAT2(26992, 8, $(1.6666666666666632e-01))
-REPEAT2(27008, 8, $(5.000000000000006e-01))
-REPEAT4(27024, 4, $(0.00000000e+00))
-REPEAT2(27040, 8, $(0e+00))
-REPEAT4(27056, 4, $(0.00000000e+00))
-REPEAT2(27072, 8, $(0e+00))
-REPEAT4(27088, 4, $(5.00000000e-01))
-REPEAT2(27104, 8, $(5e-01))
-REPEAT4(27120, 4, $(0.00000000e+00))
-REPEAT2(27136, 8, $(0e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $27152
+REPEAT8(832, 8, $(2.7557573729337156e-06))
+REPEAT8(896, 8, $(2.480149243777249e-05))
+REPEAT8(960, 8, $(1.9841269524180482e-04))
+REPEAT8(1024, 8, $(1.3888888944279302e-03))
+REPEAT8(1088, 8, $(8.333333333483454e-03))
+REPEAT8(1152, 8, $(4.166666666652736e-02))
+REPEAT8(1216, 8, $(1.6666666666666438e-01))
+REPEAT8(1280, 8, $(5.000000000000011e-01))
+REPEAT8(1344, 8, $(1e+00))
+REPEAT2(1408, 8, $(2.763049112578726e-07))
+REPEAT2(1424, 8, $(2.7557573729337156e-06))
+REPEAT2(1440, 8, $(2.480149243777249e-05))
+REPEAT2(1456, 8, $(1.9841269524180482e-04))
+REPEAT2(1472, 8, $(1.3888888944279302e-03))
+REPEAT2(1488, 8, $(8.333333333483454e-03))
+REPEAT2(1504, 8, $(4.166666666652736e-02))
+REPEAT2(1520, 8, $(1.6666666666666438e-01))
+REPEAT2(1536, 8, $(5.000000000000011e-01))
+REPEAT2(1552, 8, $(1e+00))
+REPEAT4(1568, 4, $(-1.80218258e+01))
+REPEAT4(1584, 4, $(1.32391113e+02))
+REPEAT4(1600, 4, $(1.44269502e+00))
+REPEAT4(1616, 4, $(1.25830390e+07))
+REPEAT4(1632, 4, $(-6.93147182e-01))
+REPEAT4(1648, 4, $(1.90465421e-09))
+REPEAT4(1664, 4, $(8.36642273e-03))
+REPEAT4(1680, 4, $(1.38682872e-03))
+REPEAT4(1696, 4, $(1.66665450e-01))
+REPEAT4(1712, 4, $(1.25831030e+07))
+REPEAT4(1728, 4, $(1.00000000e+00))
+REPEAT4(1744, 4, $0x3f800000)
+REPEAT16(1792, 4, $(1.25830390e+07))
+REPEAT16(1856, 4, $(4.16674651e-02))
+REPEAT16(1920, 4, $(4.99999970e-01))
+REPEAT4(1984, 4, $(4.16674651e-02))
+REPEAT4(2000, 4, $(4.99999970e-01))
+REPEAT2(2016, 8, $(-3.8123094930796995e+01))
+REPEAT2(2032, 8, $(1.063980922159516e+03))
+REPEAT2(2048, 8, $(1.4426950408889634e+00))
+REPEAT2(2064, 8, $(6.755399441056767e+15))
+REPEAT2(2080, 8, $(-6.931471805599453e-01))
+REPEAT2(2096, 8, $(-2.3190468138462996e-17))
+REPEAT2(2112, 8, $(2.5061046804265963e-08))
+REPEAT8(2176, 8, $(6.755399441056767e+15))
+REPEAT8(2240, 8, $(2.762618306631178e-07))
+REPEAT2(2304, 8, $(2.7557381079562443e-06))
+REPEAT8(2368, 8, $(2.480150491315759e-05))
+REPEAT2(2432, 8, $(1.9841269754416145e-04))
+REPEAT8(2496, 8, $(1.3888888931909793e-03))
+REPEAT2(2560, 8, $(8.333333333369091e-03))
+REPEAT8(2624, 8, $(4.166666666657507e-02))
+REPEAT2(2688, 8, $(1.6666666666666632e-01))
+REPEAT8(2752, 8, $(5.000000000000006e-01))
+REPEAT2(2816, 8, $(6.755399441057279e+15))
+REPEAT2(2832, 8, $(1e+00))
+REPEAT2(2848, 8, $0x3ff0000000000000)
+REPEAT2(2864, 8, $(2.762618306631178e-07))
+REPEAT2(2880, 8, $(2.480150491315759e-05))
+REPEAT2(2896, 8, $(1.3888888931909793e-03))
+REPEAT2(2912, 8, $(4.166666666657507e-02))
+REPEAT2(2928, 8, $(5.000000000000006e-01))
+REPEAT4(2944, 4, $(0.00000000e+00))
+REPEAT4(2960, 4, $(8.38860800e+06))
+REPEAT4(2976, 4, $(1.17549435e-38))
+REPEAT4(2992, 4, $0x4afb0d)
+REPEAT4(3008, 4, $0x4b400000)
+REPEAT4(3024, 4, $(1.25830390e+07))
+REPEAT4(3040, 4, $(2.30000000e+01))
+REPEAT4(3056, 4, $0x7f800000)
+REPEAT4(3072, 4, $0x3f800000)
+REPEAT4(3088, 4, $(1.00000000e+00))
+REPEAT4(3104, 4, $(2.00000000e+00))
+REPEAT4(3120, 4, $(2.98710793e-01))
+REPEAT4(3136, 4, $(6.93147182e-01))
+REPEAT4(3152, 4, $0xff800000)
+REPEAT4(3168, 4, $0x7fc00000)
+REPEAT4(3184, 4, $(3.99775773e-01))
+REPEAT4(3200, 4, $(6.66667759e-01))
+REPEAT2(3216, 8, $(0e+00))
+REPEAT2(3232, 8, $(2e+00))
+REPEAT2(3248, 8, $(4.503599627370496e+15))
+REPEAT2(3264, 8, $(1.4798315588598687e-01))
+REPEAT2(3280, 8, $(2.2250738585072014e-308))
+REPEAT2(3296, 8, $0x95f619980c433)
+REPEAT2(3312, 8, $0x4338000000000000)
+REPEAT2(3328, 8, $(6.755399441056767e+15))
+REPEAT2(3344, 8, $(6.931471805599453e-01))
+REPEAT2(3360, 8, $(5.2e+01))
+REPEAT2(3376, 8, $0x7ff0000000000000)
+REPEAT2(3392, 8, $0xfff0000000000000)
+REPEAT2(3408, 8, $0x3ff0000000000000)
+REPEAT2(3424, 8, $(1e+00))
+REPEAT2(3440, 8, $(1.5313827495362983e-01))
+REPEAT2(3456, 8, $(1.8183572500967965e-01))
+REPEAT2(3472, 8, $(2.2222198426816198e-01))
+REPEAT2(3488, 8, $(2.857142874370161e-01))
+REPEAT2(3504, 8, $(3.9999999999409314e-01))
+REPEAT2(3520, 8, $(6.666666666666735e-01))
+REPEAT2(3536, 8, $0x7ff8000000000000)
+REPEAT4(3552, 4, $(-1.00000000e+00))
+REPEAT4(3568, 4, $(1.00000000e+00))
+REPEAT4(3584, 4, $0x4afb0d)
+REPEAT4(3600, 4, $0x7f800000)
+REPEAT4(3616, 4, $0x3f800000)
+REPEAT4(3632, 4, $0x40800000)
+REPEAT4(3648, 4, $(2.50000000e-01))
+REPEAT4(3664, 4, $(2.00000000e+00))
+REPEAT4(3680, 4, $(2.98710793e-01))
+REPEAT4(3696, 4, $0x4b400000)
+REPEAT16(3712, 4, $(-1.00000000e+00))
+REPEAT16(3776, 4, $(3.99775773e-01))
+REPEAT16(3840, 4, $(6.66667759e-01))
+REPEAT4(3904, 4, $(1.25830390e+07))
+REPEAT4(3920, 4, $(6.93147182e-01))
+REPEAT4(3936, 4, $0xff800000)
+REPEAT4(3952, 4, $0x7fc00000)
+REPEAT4(3968, 4, $(3.99775773e-01))
+REPEAT4(3984, 4, $(6.66667759e-01))
+REPEAT2(4000, 8, $(1e+00))
+REPEAT2(4016, 8, $0x95f619980c433)
+REPEAT2(4032, 8, $0x4338000000000000)
+REPEAT2(4048, 8, $(6.755399441056767e+15))
+REPEAT2(4064, 8, $0x7ff0000000000000)
+REPEAT2(4080, 8, $0x3ff0000000000000)
+REPEAT2(4096, 8, $0x4010000000000000)
+REPEAT2(4112, 8, $(2.5e-01))
+REPEAT8(4160, 8, $(-1e+00))
+REPEAT2(4224, 8, $(2e+00))
+REPEAT2(4240, 8, $(1.4798315588598687e-01))
+REPEAT8(4288, 8, $(1.5313827495362983e-01))
+REPEAT8(4352, 8, $(1.8183572500967965e-01))
+REPEAT8(4416, 8, $(2.2222198426816198e-01))
+REPEAT2(4480, 8, $(2.857142874370161e-01))
+REPEAT2(4496, 8, $(3.9999999999409314e-01))
+REPEAT2(4512, 8, $(6.666666666666735e-01))
+REPEAT2(4528, 8, $(6.931471805599453e-01))
+REPEAT2(4544, 8, $(-1e+00))
+REPEAT2(4560, 8, $0xfff0000000000000)
+REPEAT2(4576, 8, $0x7ff8000000000000)
+REPEAT8(4608, 8, $(2.857142874370161e-01))
+REPEAT8(4672, 8, $(3.9999999999409314e-01))
+REPEAT8(4736, 8, $(6.666666666666735e-01))
+REPEAT2(4800, 8, $(1.5313827495362983e-01))
+REPEAT2(4816, 8, $(1.8183572500967965e-01))
+REPEAT2(4832, 8, $(2.2222198426816198e-01))
+REPEAT4(4848, 4, $0x7fffffff)
+REPEAT2(4864, 8, $0x7fffffffffffffff)
+REPEAT4(4880, 4, $0x80000000)
+REPEAT4(4896, 4, $(1.00000000e+00))
+REPEAT4(4912, 4, $0x7fffffff)
+REPEAT4(4928, 4, $(0.00000000e+00))
+REPEAT2(4944, 8, $0x8000000000000000)
+REPEAT2(4960, 8, $(1e+00))
+REPEAT2(4976, 8, $0x7fffffffffffffff)
+REPEAT2(4992, 8, $(0e+00))
+REPEAT4(5008, 4, $(3.18309873e-01))
+REPEAT4(5024, 4, $(1.25829120e+07))
+REPEAT4(5040, 4, $0xff800000)
+REPEAT16(5056, 4, $(1.25829120e+07))
+REPEAT4(5120, 4, $(-3.14159274e+00))
+REPEAT4(5136, 4, $(8.74227766e-08))
+REPEAT4(5152, 4, $(3.43024902e-15))
+REPEAT4(5168, 4, $(2.58211253e-06))
+REPEAT16(5184, 4, $(-1.97987771e-04))
+REPEAT16(5248, 4, $(8.33291933e-03))
+REPEAT16(5312, 4, $(-1.66666523e-01))
+REPEAT4(5376, 4, $(-1.00000000e+00))
+REPEAT4(5392, 4, $(1.00000000e+00))
+REPEAT4(5408, 4, $0x7fffffff)
+REPEAT4(5424, 4, $(0.00000000e+00))
+REPEAT4(5440, 4, $(-1.97987771e-04))
+REPEAT4(5456, 4, $(8.33291933e-03))
+REPEAT4(5472, 4, $(-1.66666523e-01))
+REPEAT2(5488, 8, $(3.183098861837907e-01))
+REPEAT2(5504, 8, $(6.755399441055744e+15))
+REPEAT2(5520, 8, $0xfff0000000000000)
+REPEAT8(5568, 8, $(6.755399441055744e+15))
+REPEAT2(5632, 8, $(-3.141592653589793e+00))
+REPEAT2(5648, 8, $(-1.2246467991473532e-16))
+REPEAT2(5664, 8, $(2.9947698097183397e-33))
+REPEAT2(5680, 8, $(2.723112381682912e-15))
+REPEAT8(5696, 8, $(-7.643192624393345e-13))
+REPEAT8(5760, 8, $(1.6058948260098816e-10))
+REPEAT8(5824, 8, $(-2.5052107064235974e-08))
+REPEAT8(5888, 8, $(2.755731921354175e-06))
+REPEAT8(5952, 8, $(-1.9841269841225874e-04))
+REPEAT8(6016, 8, $(8.333333333333252e-03))
+REPEAT8(6080, 8, $(-1.6666666666666663e-01))
+REPEAT2(6144, 8, $(-1e+00))
+REPEAT2(6160, 8, $(1e+00))
+REPEAT2(6176, 8, $0x7fffffffffffffff)
+REPEAT2(6192, 8, $(0e+00))
+REPEAT2(6208, 8, $(-7.643192624393345e-13))
+REPEAT2(6224, 8, $(1.6058948260098816e-10))
+REPEAT2(6240, 8, $(-2.5052107064235974e-08))
+REPEAT2(6256, 8, $(2.755731921354175e-06))
+REPEAT2(6272, 8, $(-1.9841269841225874e-04))
+REPEAT2(6288, 8, $(8.333333333333252e-03))
+REPEAT2(6304, 8, $(-1.6666666666666663e-01))
+REPEAT4(6320, 4, $(1.25829120e+07))
+REPEAT4(6336, 4, $(3.18309873e-01))
+REPEAT4(6352, 4, $0xff800000)
+REPEAT16(6400, 4, $(5.00000000e-01))
+REPEAT4(6464, 4, $(5.00000000e-01))
+REPEAT4(6480, 4, $(-3.14159274e+00))
+REPEAT4(6496, 4, $(8.74227766e-08))
+REPEAT4(6512, 4, $(3.43024902e-15))
+REPEAT4(6528, 4, $(2.58211253e-06))
+REPEAT16(6592, 4, $(-1.97987771e-04))
+REPEAT16(6656, 4, $(8.33291933e-03))
+REPEAT16(6720, 4, $(-1.66666523e-01))
+REPEAT4(6784, 4, $(-1.00000000e+00))
+REPEAT4(6800, 4, $(1.00000000e+00))
+REPEAT4(6816, 4, $0x7fffffff)
+REPEAT4(6832, 4, $(0.00000000e+00))
+REPEAT4(6848, 4, $(-1.97987771e-04))
+REPEAT4(6864, 4, $(8.33291933e-03))
+REPEAT4(6880, 4, $(-1.66666523e-01))
+REPEAT2(6896, 8, $(6.755399441055744e+15))
+REPEAT2(6912, 8, $(3.183098861837907e-01))
+REPEAT2(6928, 8, $0xfff0000000000000)
+REPEAT8(6976, 8, $(5e-01))
+REPEAT2(7040, 8, $(5e-01))
+REPEAT2(7056, 8, $(-3.141592653589793e+00))
+REPEAT2(7072, 8, $(-1.2246467991473532e-16))
+REPEAT2(7088, 8, $(2.9947698097183397e-33))
+REPEAT2(7104, 8, $(2.723112381682912e-15))
+REPEAT8(7168, 8, $(-7.643192624393345e-13))
+REPEAT8(7232, 8, $(1.6058948260098816e-10))
+REPEAT8(7296, 8, $(-2.5052107064235974e-08))
+REPEAT8(7360, 8, $(2.755731921354175e-06))
+REPEAT8(7424, 8, $(-1.9841269841225874e-04))
+REPEAT8(7488, 8, $(8.333333333333252e-03))
+REPEAT8(7552, 8, $(-1.6666666666666663e-01))
+REPEAT2(7616, 8, $(-1e+00))
+REPEAT2(7632, 8, $(1e+00))
+REPEAT2(7648, 8, $0x7fffffffffffffff)
+REPEAT2(7664, 8, $(0e+00))
+REPEAT2(7680, 8, $(-7.643192624393345e-13))
+REPEAT2(7696, 8, $(1.6058948260098816e-10))
+REPEAT2(7712, 8, $(-2.5052107064235974e-08))
+REPEAT2(7728, 8, $(2.755731921354175e-06))
+REPEAT2(7744, 8, $(-1.9841269841225874e-04))
+REPEAT2(7760, 8, $(8.333333333333252e-03))
+REPEAT2(7776, 8, $(-1.6666666666666663e-01))
+REPEAT4(7792, 4, $(8.38860800e+06))
+REPEAT4(7808, 4, $0x7fffffff)
+REPEAT4(7824, 4, $(1.67772160e+07))
+REPEAT4(7840, 4, $(2.47153491e-02))
+REPEAT4(7856, 4, $0x80000000)
+REPEAT4(7872, 4, $(0.00000000e+00))
+REPEAT4(7888, 4, $(1.00000000e+00))
+REPEAT16(7936, 4, $(-1.90443113e-01))
+REPEAT16(8000, 4, $(8.11715841e-01))
+REPEAT16(8064, 4, $(-1.64493334e+00))
+REPEAT4(8128, 4, $(-1.90443113e-01))
+REPEAT4(8144, 4, $(8.11715841e-01))
+REPEAT4(8160, 4, $(-1.64493334e+00))
+REPEAT2(8176, 8, $(4.503599627370496e+15))
+REPEAT2(8192, 8, $0x7fffffffffffffff)
+REPEAT2(8208, 8, $(9.007199254740992e+15))
+REPEAT2(8224, 8, $(2.4518320753493896e-07))
+REPEAT2(8240, 8, $0x8000000000000000)
+REPEAT2(8256, 8, $(0e+00))
+REPEAT2(8272, 8, $(1e+00))
+REPEAT8(8320, 8, $(-6.972267231437617e-06))
+REPEAT8(8384, 8, $(1.484279165478606e-04))
+REPEAT8(8448, 8, $(-2.346080913286746e-03))
+REPEAT8(8512, 8, $(2.6147847807942482e-02))
+REPEAT8(8576, 8, $(-1.9075182412167532e-01))
+REPEAT8(8640, 8, $(8.117424252833462e-01))
+REPEAT8(8704, 8, $(-1.6449340668482264e+00))
+REPEAT2(8768, 8, $(-6.972267231437617e-06))
+REPEAT2(8784, 8, $(1.484279165478606e-04))
+REPEAT2(8800, 8, $(-2.346080913286746e-03))
+REPEAT2(8816, 8, $(2.6147847807942482e-02))
+REPEAT2(8832, 8, $(-1.9075182412167532e-01))
+REPEAT2(8848, 8, $(8.117424252833462e-01))
+REPEAT2(8864, 8, $(-1.6449340668482264e+00))
+REPEAT4(8880, 4, $(1.52812607e-03))
+REPEAT16(8896, 4, $(-2.32214704e-02))
+REPEAT16(8960, 4, $(2.09080279e-01))
+REPEAT16(9024, 4, $(-1.14449108e+00))
+REPEAT16(9088, 4, $(3.24696827e+00))
+REPEAT16(9152, 4, $(-3.28986812e+00))
+REPEAT4(9216, 4, $0x7fffffff)
+REPEAT4(9232, 4, $(1.67772160e+07))
+REPEAT4(9248, 4, $(8.38860800e+06))
+REPEAT4(9264, 4, $(5.00000000e-01))
+REPEAT4(9280, 4, $(3.14159274e+00))
+REPEAT4(9296, 4, $(2.47153491e-02))
+REPEAT4(9312, 4, $(-1.90443113e-01))
+REPEAT4(9328, 4, $(8.11715841e-01))
+REPEAT4(9344, 4, $(-1.64493334e+00))
+REPEAT16(9408, 4, $(-1.90443113e-01))
+REPEAT4(9472, 4, $0x80000000)
+REPEAT4(9488, 4, $(7.50000000e-01))
+REPEAT4(9504, 4, $(-2.32214704e-02))
+REPEAT4(9520, 4, $(2.09080279e-01))
+REPEAT4(9536, 4, $(-1.14449108e+00))
+REPEAT4(9552, 4, $(3.24696827e+00))
+REPEAT4(9568, 4, $(-3.28986812e+00))
+REPEAT2(9584, 8, $0x7fffffffffffffff)
+REPEAT2(9600, 8, $(4.503599627370496e+15))
+REPEAT2(9616, 8, $(2.4518320753493896e-07))
+REPEAT2(9632, 8, $(-1.229674973971074e-07))
+REPEAT8(9664, 8, $(4.040946648043343e-06))
+REPEAT8(9728, 8, $(-9.765707034420486e-05))
+REPEAT8(9792, 8, $(1.7811437877400676e-03))
+REPEAT8(9856, 8, $(-2.3460810014440368e-02))
+REPEAT8(9920, 8, $(2.091827825037911e-01))
+REPEAT8(9984, 8, $(-1.1445109447304698e+00))
+REPEAT8(10048, 8, $(3.2469697011333745e+00))
+REPEAT8(10112, 8, $(-3.289868133696453e+00))
+REPEAT2(10176, 8, $(9.007199254740992e+15))
+REPEAT2(10192, 8, $(5e-01))
+REPEAT2(10208, 8, $(3.141592653589793e+00))
+REPEAT8(10240, 8, $(-6.972267231437617e-06))
+REPEAT8(10304, 8, $(1.484279165478606e-04))
+REPEAT8(10368, 8, $(-2.346080913286746e-03))
+REPEAT8(10432, 8, $(2.6147847807942482e-02))
+REPEAT8(10496, 8, $(-1.9075182412167532e-01))
+REPEAT8(10560, 8, $(8.117424252833462e-01))
+REPEAT8(10624, 8, $(-1.6449340668482264e+00))
+REPEAT2(10688, 8, $0x8000000000000000)
+REPEAT2(10704, 8, $(7.5e-01))
+REPEAT2(10720, 8, $(4.040946648043343e-06))
+REPEAT2(10736, 8, $(-9.765707034420486e-05))
+REPEAT2(10752, 8, $(1.7811437877400676e-03))
+REPEAT2(10768, 8, $(-2.3460810014440368e-02))
+REPEAT2(10784, 8, $(2.091827825037911e-01))
+REPEAT2(10800, 8, $(-1.1445109447304698e+00))
+REPEAT2(10816, 8, $(3.2469697011333745e+00))
+REPEAT2(10832, 8, $(-3.289868133696453e+00))
+REPEAT2(10848, 8, $(-6.972267231437617e-06))
+REPEAT2(10864, 8, $(1.484279165478606e-04))
+REPEAT2(10880, 8, $(-2.346080913286746e-03))
+REPEAT2(10896, 8, $(2.6147847807942482e-02))
+REPEAT2(10912, 8, $(-1.9075182412167532e-01))
+REPEAT2(10928, 8, $(8.117424252833462e-01))
+REPEAT2(10944, 8, $(-1.6449340668482264e+00))
+REPEAT4(10960, 4, $(5.00000000e-01))
+REPEAT4(10976, 4, $0x7fffffff)
+REPEAT4(10992, 4, $(-1.80218258e+01))
+REPEAT4(11008, 4, $(1.32391113e+02))
+REPEAT4(11024, 4, $(1.44269502e+00))
+REPEAT16(11072, 4, $(1.25830390e+07))
+REPEAT4(11136, 4, $(1.25830390e+07))
+REPEAT4(11152, 4, $(-6.93147182e-01))
+REPEAT4(11168, 4, $(1.90465421e-09))
+REPEAT4(11184, 4, $(8.36642273e-03))
+REPEAT16(11200, 4, $(4.16674651e-02))
+REPEAT4(11264, 4, $(1.38682872e-03))
+REPEAT4(11280, 4, $(1.66665450e-01))
+REPEAT16(11328, 4, $(4.99999970e-01))
+REPEAT4(11392, 4, $(1.25831030e+07))
+REPEAT4(11408, 4, $(1.00000000e+00))
+REPEAT4(11424, 4, $0x3f800000)
+REPEAT4(11440, 4, $(1.15292150e+18))
+REPEAT4(11456, 4, $0x80000000)
+REPEAT4(11472, 4, $(4.16674651e-02))
+REPEAT4(11488, 4, $(4.99999970e-01))
+REPEAT2(11504, 8, $(5e-01))
+REPEAT2(11520, 8, $0x7fffffffffffffff)
+REPEAT2(11536, 8, $(-3.8123094930796995e+01))
+REPEAT2(11552, 8, $(1.063980922159516e+03))
+REPEAT2(11568, 8, $(1.4426950408889634e+00))
+REPEAT8(11584, 8, $(6.755399441056767e+15))
+REPEAT2(11648, 8, $(6.755399441056767e+15))
+REPEAT2(11664, 8, $(-6.931471805599453e-01))
+REPEAT2(11680, 8, $(-2.3190468138462996e-17))
+REPEAT2(11696, 8, $(2.5061046804265963e-08))
+REPEAT8(11712, 8, $(2.762618306631178e-07))
+REPEAT2(11776, 8, $(2.7557381079562443e-06))
+REPEAT8(11840, 8, $(2.480150491315759e-05))
+REPEAT2(11904, 8, $(1.9841269754416145e-04))
+REPEAT8(11968, 8, $(1.3888888931909793e-03))
+REPEAT2(12032, 8, $(8.333333333369091e-03))
+REPEAT8(12096, 8, $(4.166666666657507e-02))
+REPEAT2(12160, 8, $(1.6666666666666632e-01))
+REPEAT8(12224, 8, $(5.000000000000006e-01))
+REPEAT2(12288, 8, $(6.755399441057279e+15))
+REPEAT2(12304, 8, $(1e+00))
+REPEAT2(12320, 8, $0x3ff0000000000000)
+REPEAT2(12336, 8, $(1.152921504606847e+18))
+REPEAT2(12352, 8, $0x8000000000000000)
+REPEAT2(12368, 8, $(2.762618306631178e-07))
+REPEAT2(12384, 8, $(2.480150491315759e-05))
+REPEAT2(12400, 8, $(1.3888888931909793e-03))
+REPEAT2(12416, 8, $(4.166666666657507e-02))
+REPEAT2(12432, 8, $(5.000000000000006e-01))
+REPEAT4(12448, 4, $0x7fffffff)
+REPEAT4(12464, 4, $(-1.76059387e+02))
+REPEAT4(12480, 4, $(1.76059387e+02))
+REPEAT4(12496, 4, $(1.44269502e+00))
+REPEAT16(12544, 4, $(1.25831660e+07))
+REPEAT4(12608, 4, $(1.25831660e+07))
+REPEAT4(12624, 4, $(-6.93147182e-01))
+REPEAT4(12640, 4, $(1.90465421e-09))
+REPEAT4(12656, 4, $(6.90956716e-04))
+REPEAT16(12672, 4, $(4.18436108e-03))
+REPEAT16(12736, 4, $(2.08341423e-02))
+REPEAT16(12800, 4, $(8.33326057e-02))
+REPEAT16(12864, 4, $(2.49999970e-01))
+REPEAT16(12928, 4, $(5.00000000e-01))
+REPEAT4(12992, 4, $(2.50000000e-01))
+REPEAT4(13008, 4, $(1.00000000e+00))
+REPEAT4(13024, 4, $(4.18436108e-03))
+REPEAT4(13040, 4, $(2.08341423e-02))
+REPEAT4(13056, 4, $(8.33326057e-02))
+REPEAT4(13072, 4, $(2.49999970e-01))
+REPEAT4(13088, 4, $(5.00000000e-01))
+REPEAT2(13104, 8, $0x7fffffffffffffff)
+REPEAT2(13120, 8, $(-1.4181791314256482e+03))
+REPEAT2(13136, 8, $(1.4181791314256482e+03))
+REPEAT2(13152, 8, $(1.4426950408889634e+00))
+REPEAT8(13184, 8, $(6.75539944105779e+15))
+REPEAT2(13248, 8, $(6.75539944105779e+15))
+REPEAT2(13264, 8, $(-6.931471805599453e-01))
+REPEAT2(13280, 8, $(-2.3190468138462996e-17))
+REPEAT2(13296, 8, $(1.2501768296751437e-08))
+REPEAT8(13312, 8, $(1.381524556289363e-07))
+REPEAT8(13376, 8, $(1.3778786864668578e-06))
+REPEAT8(13440, 8, $(1.2400746218886245e-05))
+REPEAT8(13504, 8, $(9.920634762090241e-05))
+REPEAT8(13568, 8, $(6.944444472139651e-04))
+REPEAT8(13632, 8, $(4.166666666741727e-03))
+REPEAT8(13696, 8, $(2.083333333326368e-02))
+REPEAT8(13760, 8, $(8.333333333333219e-02))
+REPEAT8(13824, 8, $(2.5000000000000056e-01))
+REPEAT8(13888, 8, $(5e-01))
+REPEAT2(13952, 8, $(2.5e-01))
+REPEAT2(13968, 8, $(1e+00))
+REPEAT2(13984, 8, $(1.381524556289363e-07))
+REPEAT2(14000, 8, $(1.3778786864668578e-06))
+REPEAT2(14016, 8, $(1.2400746218886245e-05))
+REPEAT2(14032, 8, $(9.920634762090241e-05))
+REPEAT2(14048, 8, $(6.944444472139651e-04))
+REPEAT2(14064, 8, $(4.166666666741727e-03))
+REPEAT2(14080, 8, $(2.083333333326368e-02))
+REPEAT2(14096, 8, $(8.333333333333219e-02))
+REPEAT2(14112, 8, $(2.5000000000000056e-01))
+REPEAT2(14128, 8, $(5e-01))
+REPEAT4(14144, 4, $(1.00000000e+00))
+REPEAT4(14160, 4, $(2.00000000e+00))
+REPEAT4(14176, 4, $0x7fffffff)
+REPEAT4(14192, 4, $(2.98710793e-01))
+REPEAT4(14208, 4, $(1.15292150e+18))
+REPEAT4(14224, 4, $0x4b400000)
+REPEAT4(14240, 4, $(1.25830390e+07))
+REPEAT4(14256, 4, $0x4afb0d)
+REPEAT4(14272, 4, $0x7f800000)
+REPEAT4(14288, 4, $(6.93147182e-01))
+REPEAT4(14304, 4, $0x3f800000)
+REPEAT4(14320, 4, $0x40800000)
+REPEAT4(14336, 4, $(2.50000000e-01))
+REPEAT4(14352, 4, $(-1.00000000e+00))
+REPEAT4(14368, 4, $(3.99775773e-01))
+REPEAT4(14384, 4, $(6.66667759e-01))
+REPEAT4(14400, 4, $0x80000000)
+REPEAT2(14416, 8, $(1e+00))
+REPEAT2(14432, 8, $0x7fffffffffffffff)
+REPEAT2(14448, 8, $(2e+00))
+REPEAT2(14464, 8, $(1.4798315588598687e-01))
+REPEAT2(14480, 8, $(1.152921504606847e+18))
+REPEAT2(14496, 8, $0x95f619980c433)
+REPEAT2(14512, 8, $0x4338000000000000)
+REPEAT2(14528, 8, $(6.755399441056767e+15))
+REPEAT2(14544, 8, $0x7ff0000000000000)
+REPEAT2(14560, 8, $0x3ff0000000000000)
+REPEAT2(14576, 8, $0x4010000000000000)
+REPEAT2(14592, 8, $(2.5e-01))
+REPEAT2(14608, 8, $(-1e+00))
+REPEAT2(14624, 8, $(1.5313827495362983e-01))
+REPEAT2(14640, 8, $(1.8183572500967965e-01))
+REPEAT2(14656, 8, $(2.2222198426816198e-01))
+REPEAT2(14672, 8, $(2.857142874370161e-01))
+REPEAT2(14688, 8, $(3.9999999999409314e-01))
+REPEAT2(14704, 8, $(6.666666666666735e-01))
+REPEAT2(14720, 8, $(6.931471805599453e-01))
+REPEAT2(14736, 8, $0x8000000000000000)
+REPEAT4(14752, 4, $0x7fffffff)
+REPEAT4(14768, 4, $(1.15292150e+18))
+REPEAT4(14784, 4, $(1.00000000e+00))
+REPEAT16(14848, 4, $(1.00000000e+00))
+REPEAT2(14912, 8, $0x7fffffffffffffff)
+REPEAT2(14928, 8, $(1.152921504606847e+18))
+REPEAT2(14944, 8, $(1e+00))
+REPEAT8(14976, 8, $(1e+00))
+REPEAT4(15040, 4, $(1.00000000e+00))
+REPEAT4(15056, 4, $0x7fffffff)
+REPEAT4(15072, 4, $(2.92073609e-03))
+REPEAT4(15088, 4, $(1.57079637e+00))
+REPEAT4(15104, 4, $0x80000000)
+REPEAT16(15168, 4, $(-1.63676981e-02))
+REPEAT16(15232, 4, $(4.32108156e-02))
+REPEAT16(15296, 4, $(-7.55206943e-02))
+REPEAT16(15360, 4, $(1.06659114e-01))
+REPEAT16(15424, 4, $(-1.42110258e-01))
+REPEAT16(15488, 4, $(1.99937686e-01))
+REPEAT16(15552, 4, $(-3.33331525e-01))
+REPEAT4(15616, 4, $(-1.63676981e-02))
+REPEAT4(15632, 4, $(4.32108156e-02))
+REPEAT4(15648, 4, $(-7.55206943e-02))
+REPEAT4(15664, 4, $(1.06659114e-01))
+REPEAT4(15680, 4, $(-1.42110258e-01))
+REPEAT4(15696, 4, $(1.99937686e-01))
+REPEAT4(15712, 4, $(-3.33331525e-01))
+REPEAT2(15728, 8, $0x7fffffffffffffff)
+REPEAT2(15744, 8, $(1e+00))
+REPEAT2(15760, 8, $(-2.0249288015211804e-05))
+REPEAT8(15808, 8, $(2.2293661692276794e-04))
+REPEAT8(15872, 8, $(-1.163706638131418e-03))
+REPEAT8(15936, 8, $(3.8550280086180745e-03))
+REPEAT8(16000, 8, $(-9.182887405473603e-03))
+REPEAT8(16064, 8, $(1.6975909259182104e-02))
+REPEAT8(16128, 8, $(-2.582478524889626e-02))
+REPEAT8(16192, 8, $(3.40663714367943e-02))
+REPEAT8(16256, 8, $(-4.0925596990227034e-02))
+REPEAT8(16320, 8, $(4.673916966512278e-02))
+REPEAT8(16384, 8, $(-5.2392227426452054e-02))
+REPEAT8(16448, 8, $(5.877305373929632e-02))
+REPEAT8(16512, 8, $(-6.66585995838061e-02))
+REPEAT8(16576, 8, $(7.692212883489397e-02))
+REPEAT8(16640, 8, $(-9.090901231947283e-02))
+REPEAT8(16704, 8, $(1.111111067862044e-01))
+REPEAT2(16768, 8, $(-1.4285714271334457e-01))
+REPEAT2(16784, 8, $(-1.163706638131418e-03))
+REPEAT2(16800, 8, $(1.9999999999755128e-01))
+REPEAT2(16816, 8, $(-3.333333333333186e-01))
+REPEAT2(16832, 8, $(3.8550280086180745e-03))
+REPEAT2(16848, 8, $(1.5707963267948966e+00))
+REPEAT2(16864, 8, $0x8000000000000000)
+REPEAT8(16896, 8, $(-1.4285714271334457e-01))
+REPEAT8(16960, 8, $(1.9999999999755128e-01))
+REPEAT8(17024, 8, $(-3.333333333333186e-01))
+REPEAT2(17088, 8, $(2.2293661692276794e-04))
+REPEAT2(17104, 8, $(-9.182887405473603e-03))
+REPEAT2(17120, 8, $(1.6975909259182104e-02))
+REPEAT2(17136, 8, $(-2.582478524889626e-02))
+REPEAT2(17152, 8, $(3.40663714367943e-02))
+REPEAT2(17168, 8, $(-4.0925596990227034e-02))
+REPEAT2(17184, 8, $(4.673916966512278e-02))
+REPEAT2(17200, 8, $(-5.2392227426452054e-02))
+REPEAT2(17216, 8, $(5.877305373929632e-02))
+REPEAT2(17232, 8, $(-6.66585995838061e-02))
+REPEAT2(17248, 8, $(7.692212883489397e-02))
+REPEAT2(17264, 8, $(-9.090901231947283e-02))
+REPEAT2(17280, 8, $(1.111111067862044e-01))
+REPEAT4(17296, 4, $(1.00000000e+00))
+REPEAT4(17312, 4, $0x7fffffff)
+REPEAT4(17328, 4, $(4.00000000e+00))
+REPEAT4(17344, 4, $(-1.15696120e-03))
+REPEAT4(17360, 4, $(1.44269502e+00))
+REPEAT4(17376, 4, $(1.25830390e+07))
+REPEAT4(17392, 4, $(-6.93147182e-01))
+REPEAT16(17408, 4, $(9.04630497e-03))
+REPEAT16(17472, 4, $(-4.10471447e-02))
+REPEAT16(17536, 4, $(-8.43218088e-01))
+REPEAT16(17600, 4, $(-2.63895988e+00))
+REPEAT16(17664, 4, $(-1.84960556e+00))
+REPEAT16(17728, 4, $(1.25830390e+07))
+REPEAT4(17792, 4, $(1.90465421e-09))
+REPEAT4(17808, 4, $(1.38191343e-03))
+REPEAT16(17856, 4, $(8.36872216e-03))
+REPEAT16(17920, 4, $(4.16682847e-02))
+REPEAT16(17984, 4, $(1.66665211e-01))
+REPEAT16(18048, 4, $(4.99999940e-01))
+REPEAT16(18112, 4, $(1.00000000e+00))
+REPEAT4(18176, 4, $0x80000000)
+REPEAT4(18192, 4, $(-5.59042208e-04))
+REPEAT16(18240, 4, $(4.90891095e-03))
+REPEAT16(18304, 4, $(-2.67052185e-02))
+REPEAT16(18368, 4, $(1.12800173e-01))
+REPEAT16(18432, 4, $(-3.76123130e-01))
+REPEAT16(18496, 4, $(1.28379121e-01))
+REPEAT4(18560, 4, $(9.04630497e-03))
+REPEAT4(18576, 4, $(-4.10471447e-02))
+REPEAT4(18592, 4, $(-8.43218088e-01))
+REPEAT4(18608, 4, $(-2.63895988e+00))
+REPEAT4(18624, 4, $(-1.84960556e+00))
+REPEAT4(18640, 4, $(8.36872216e-03))
+REPEAT4(18656, 4, $(4.16682847e-02))
+REPEAT4(18672, 4, $(1.66665211e-01))
+REPEAT4(18688, 4, $(4.99999940e-01))
+REPEAT4(18704, 4, $(4.90891095e-03))
+REPEAT4(18720, 4, $(-2.67052185e-02))
+REPEAT4(18736, 4, $(1.12800173e-01))
+REPEAT4(18752, 4, $(-3.76123130e-01))
+REPEAT4(18768, 4, $(1.28379121e-01))
+REPEAT2(18784, 8, $0x7fffffffffffffff)
+REPEAT2(18800, 8, $(6e+00))
+REPEAT2(18816, 8, $(1e+00))
+REPEAT2(18832, 8, $(1.6342264355098524e-11))
+REPEAT8(18880, 8, $(-3.432269230051001e-10))
+REPEAT8(18944, 8, $(3.0409444448857948e-09))
+REPEAT8(19008, 8, $(-1.3077817393833136e-08))
+REPEAT8(19072, 8, $(5.4611489444909e-09))
+REPEAT8(19136, 8, $(3.024463070743193e-07))
+REPEAT8(19200, 8, $(-2.264082655463252e-06))
+REPEAT8(19264, 8, $(9.802169071939278e-06))
+REPEAT8(19328, 8, $(-2.7293197254989697e-05))
+REPEAT8(19392, 8, $(2.63450884939171e-05))
+REPEAT8(19456, 8, $(2.3729871626099498e-04))
+REPEAT8(19520, 8, $(-1.9778968519968314e-03))
+REPEAT8(19584, 8, $(1.0033824488830993e-02))
+REPEAT8(19648, 8, $(-4.1561097960622746e-02))
+REPEAT8(19712, 8, $(-8.431072563624911e-01))
+REPEAT8(19776, 8, $(-2.6389675142347193e+00))
+REPEAT8(19840, 8, $(-1.8496055099332485e+00))
+REPEAT2(19904, 8, $(1.4426950408889634e+00))
+REPEAT8(19968, 8, $(6.755399441056767e+15))
+REPEAT2(20032, 8, $(6.755399441056767e+15))
+REPEAT2(20048, 8, $(-6.931471805599453e-01))
+REPEAT2(20064, 8, $(-2.3190468138462996e-17))
+REPEAT2(20080, 8, $(2.5003536593502875e-08))
+REPEAT8(20096, 8, $(2.763049112578726e-07))
+REPEAT8(20160, 8, $(2.7557573729337156e-06))
+REPEAT2(20224, 8, $(-7.56679401159106e-10))
+REPEAT8(20288, 8, $(1.3595833411092199e-08))
+REPEAT2(20352, 8, $(2.480149243777249e-05))
+REPEAT8(20416, 8, $(2.480149243777249e-05))
+REPEAT2(20480, 8, $(-1.617944601275609e-07))
+REPEAT8(20544, 8, $(-1.617944601275609e-07))
+REPEAT2(20608, 8, $(1.9841269524180482e-04))
+REPEAT2(20624, 8, $(1.64435968383937e-06))
+REPEAT2(20640, 8, $(1.3888888944279302e-03))
+REPEAT8(20672, 8, $(1.3888888944279302e-03))
+REPEAT2(20736, 8, $(-1.4924424302187028e-05))
+REPEAT8(20800, 8, $(-1.4924424302187028e-05))
+REPEAT2(20864, 8, $(8.333333333483454e-03))
+REPEAT8(20928, 8, $(8.333333333483454e-03))
+REPEAT2(20992, 8, $(1.2055278549107483e-04))
+REPEAT2(21008, 8, $(4.166666666652736e-02))
+REPEAT2(21024, 8, $(-8.548325427541515e-04))
+REPEAT8(21056, 8, $(-8.548325427541515e-04))
+REPEAT2(21120, 8, $(1.6666666666666438e-01))
+REPEAT8(21184, 8, $(1.6666666666666438e-01))
+REPEAT2(21248, 8, $(5.223977595718516e-03))
+REPEAT8(21312, 8, $(5.223977595718516e-03))
+REPEAT2(21376, 8, $(5.000000000000011e-01))
+REPEAT2(21392, 8, $(-2.686617064186045e-02))
+REPEAT2(21408, 8, $(1.1283791670936515e-01))
+REPEAT8(21440, 8, $(1e+00))
+REPEAT2(21504, 8, $(-3.761263890318334e-01))
+REPEAT8(21568, 8, $(-3.761263890318334e-01))
+REPEAT8(21632, 8, $(1.2837916709551256e-01))
+REPEAT2(21696, 8, $0x8000000000000000)
+REPEAT2(21712, 8, $(-3.432269230051001e-10))
+REPEAT2(21728, 8, $(3.0409444448857948e-09))
+REPEAT2(21744, 8, $(-1.3077817393833136e-08))
+REPEAT2(21760, 8, $(5.4611489444909e-09))
+REPEAT2(21776, 8, $(3.024463070743193e-07))
+REPEAT2(21792, 8, $(-2.264082655463252e-06))
+REPEAT2(21808, 8, $(9.802169071939278e-06))
+REPEAT2(21824, 8, $(-2.7293197254989697e-05))
+REPEAT2(21840, 8, $(2.63450884939171e-05))
+REPEAT2(21856, 8, $(2.3729871626099498e-04))
+REPEAT2(21872, 8, $(-1.9778968519968314e-03))
+REPEAT2(21888, 8, $(1.0033824488830993e-02))
+REPEAT2(21904, 8, $(-4.1561097960622746e-02))
+REPEAT2(21920, 8, $(-8.431072563624911e-01))
+REPEAT2(21936, 8, $(-2.6389675142347193e+00))
+REPEAT2(21952, 8, $(-1.8496055099332485e+00))
+REPEAT2(21968, 8, $(2.763049112578726e-07))
+REPEAT2(21984, 8, $(2.7557573729337156e-06))
+REPEAT2(22000, 8, $(1.3595833411092199e-08))
+REPEAT2(22016, 8, $(1.2837916709551256e-01))
+REPEAT4(22032, 4, $(1.25830710e+07))
+REPEAT4(22048, 4, $0x7fffffff)
+REPEAT4(22064, 4, $(-6.93147182e-01))
+REPEAT4(22080, 4, $(1.05000000e+01))
+REPEAT4(22096, 4, $(1.90465421e-09))
+REPEAT4(22112, 4, $0x80000000)
+REPEAT4(22128, 4, $(3.21751794e-13))
+REPEAT4(22144, 4, $(-1.12837923e+00))
+REPEAT16(22208, 4, $(1.12837923e+00))
+REPEAT4(22272, 4, $(-1.10210403e+02))
+REPEAT4(22288, 4, $(1.44269502e+00))
+REPEAT16(22336, 4, $(1.25830710e+07))
+REPEAT16(22400, 4, $(1.94849497e-12))
+REPEAT16(22464, 4, $(9.70165354e-12))
+REPEAT16(22528, 4, $(3.88047684e-11))
+REPEAT16(22592, 4, $(1.16415308e-10))
+REPEAT16(22656, 4, $(2.32830644e-10))
+REPEAT4(22720, 4, $(1.12837923e+00))
+REPEAT4(22736, 4, $(1.94849497e-12))
+REPEAT4(22752, 4, $(9.70165354e-12))
+REPEAT4(22768, 4, $(3.88047684e-11))
+REPEAT4(22784, 4, $(1.16415308e-10))
+REPEAT4(22800, 4, $(2.32830644e-10))
+REPEAT2(22816, 8, $(1.3554444347248313e-27))
+REPEAT2(22832, 8, $0x7fffffffffffffff)
+REPEAT2(22848, 8, $(2.75e+01))
+REPEAT2(22864, 8, $0x8000000000000000)
+REPEAT2(22880, 8, $(-1.1283791670955126e+00))
+REPEAT2(22896, 8, $(-7.534509852686606e+02))
+REPEAT2(22912, 8, $(1.4426950408889634e+00))
+REPEAT2(22928, 8, $(6.755399441056831e+15))
+REPEAT2(22944, 8, $(-6.931471805599453e-01))
+REPEAT2(22960, 8, $(-2.3190468138462996e-17))
+REPEAT8(22976, 8, $(1.1283791670955126e+00))
+REPEAT8(23040, 8, $(6.755399441056831e+15))
+REPEAT8(23104, 8, $(1.497851925271e-26))
+REPEAT8(23168, 8, $(1.4938990652888405e-25))
+REPEAT8(23232, 8, $(1.3444915990957871e-24))
+REPEAT8(23296, 8, $(1.0755973761493455e-23))
+REPEAT8(23360, 8, $(7.529181783398762e-23))
+REPEAT8(23424, 8, $(4.517509052104316e-22))
+REPEAT8(23488, 8, $(2.2587545260039157e-21))
+REPEAT8(23552, 8, $(9.035018104045746e-21))
+REPEAT8(23616, 8, $(2.710505431213767e-20))
+REPEAT8(23680, 8, $(5.421010862427522e-20))
+REPEAT2(23744, 8, $(5.421010862427522e-20))
+REPEAT2(23760, 8, $(1.1283791670955126e+00))
+REPEAT2(23776, 8, $(1.497851925271e-26))
+REPEAT2(23792, 8, $(1.4938990652888405e-25))
+REPEAT2(23808, 8, $(1.3444915990957871e-24))
+REPEAT2(23824, 8, $(1.0755973761493455e-23))
+REPEAT2(23840, 8, $(7.529181783398762e-23))
+REPEAT2(23856, 8, $(4.517509052104316e-22))
+REPEAT2(23872, 8, $(2.2587545260039157e-21))
+REPEAT2(23888, 8, $(9.035018104045746e-21))
+REPEAT2(23904, 8, $(2.710505431213767e-20))
+REPEAT4(23920, 4, $0x7fffffff)
+REPEAT4(23936, 4, $(1.05000000e+01))
+REPEAT4(23952, 4, $(3.50000000e+00))
+REPEAT4(23968, 4, $(1.00000000e+00))
+REPEAT4(23984, 4, $(5.00000000e-01))
+REPEAT4(24000, 4, $(4.95294899e-01))
+REPEAT4(24016, 4, $(-5.50402582e-01))
+REPEAT4(24032, 4, $(1.44269502e+00))
+REPEAT4(24048, 4, $(1.25831660e+07))
+REPEAT4(24064, 4, $(-8.31701696e-01))
+REPEAT4(24080, 4, $0x80000000)
+REPEAT4(24096, 4, $(2.87456822e+00))
+REPEAT4(24112, 4, $(-6.93147182e-01))
+REPEAT4(24128, 4, $(-4.55745792e+00))
+REPEAT4(24144, 4, $(1.90465421e-09))
+REPEAT4(24160, 4, $(5.09382534e+00))
+REPEAT4(24176, 4, $(1.38682872e-03))
+REPEAT4(24192, 4, $(8.36642273e-03))
+REPEAT4(24208, 4, $(-4.38855171e+00))
+REPEAT4(24224, 4, $(4.16674651e-02))
+REPEAT4(24240, 4, $(2.97442865e+00))
+REPEAT4(24256, 4, $(1.66665450e-01))
+REPEAT4(24272, 4, $(-1.52943361e+00))
+REPEAT4(24288, 4, $(4.99999970e-01))
+REPEAT4(24304, 4, $(4.84698474e-01))
+REPEAT4(24320, 4, $(2.00000000e+00))
+REPEAT4(24336, 4, $(0.00000000e+00))
+REPEAT2(24352, 8, $0x7fffffffffffffff)
+REPEAT2(24368, 8, $(2.75e+01))
+REPEAT2(24384, 8, $(3.5e+00))
+REPEAT2(24400, 8, $(5e-01))
+REPEAT2(24416, 8, $(1.0450685279340788e-02))
+REPEAT2(24432, 8, $(1.7099189998175248e-02))
+REPEAT2(24448, 8, $(-1.6892752848383142e-02))
+REPEAT2(24464, 8, $(-4.075673375010755e-02))
+REPEAT2(24480, 8, $(2.1652527998049387e-02))
+REPEAT2(24496, 8, $(1e+00))
+REPEAT2(24512, 8, $(6.799665932566006e-02))
+REPEAT2(24528, 8, $(-3.761950858625614e-02))
+REPEAT2(24544, 8, $(-1.0621324050868783e-01))
+REPEAT2(24560, 8, $(9.135195274811309e-02))
+REPEAT2(24576, 8, $(1.4426950408889634e+00))
+REPEAT2(24592, 8, $(6.75539944105779e+15))
+REPEAT2(24608, 8, $(1.5307390131964965e-01))
+REPEAT2(24624, 8, $0x8000000000000000)
+REPEAT2(24640, 8, $(-2.5178174483105165e-01))
+REPEAT2(24656, 8, $(-6.931471805599453e-01))
+REPEAT2(24672, 8, $(-1.2296692395160876e-01))
+REPEAT2(24688, 8, $(-2.3190468138462996e-17))
+REPEAT2(24704, 8, $(6.394136197255624e-01))
+REPEAT2(24720, 8, $(2.5061046804265963e-08))
+REPEAT2(24736, 8, $(2.762618306631178e-07))
+REPEAT2(24752, 8, $(-4.744679445934395e-01))
+REPEAT2(24768, 8, $(2.7557381079562443e-06))
+REPEAT2(24784, 8, $(-8.418111432858527e-01))
+REPEAT2(24800, 8, $(2.480150491315759e-05))
+REPEAT2(24816, 8, $(2.865619931700185e+00))
+REPEAT2(24832, 8, $(1.9841269754416145e-04))
+REPEAT2(24848, 8, $(-4.557502818409453e+00))
+REPEAT2(24864, 8, $(1.3888888931909793e-03))
+REPEAT2(24880, 8, $(5.094212331609944e+00))
+REPEAT2(24896, 8, $(8.333333333369091e-03))
+REPEAT2(24912, 8, $(-4.388539736372982e+00))
+REPEAT2(24928, 8, $(4.166666666657507e-02))
+REPEAT2(24944, 8, $(2.9744226294124885e+00))
+REPEAT2(24960, 8, $(1.6666666666666632e-01))
+REPEAT2(24976, 8, $(-1.5294337000350948e+00))
+REPEAT2(24992, 8, $(5.000000000000006e-01))
+REPEAT2(25008, 8, $(4.846984897423087e-01))
+REPEAT2(25024, 8, $(2e+00))
+REPEAT2(25040, 8, $(0e+00))
+REPEAT4(25056, 4, $0x80000000)
+REPEAT4(25072, 4, $(2.00000000e+00))
+REPEAT4(25088, 4, $(6.66666687e-01))
+REPEAT4(25104, 4, $0x7fffffff)
+REPEAT4(25120, 4, $(8.38860800e+06))
+REPEAT4(25136, 4, $(1.17549435e-38))
+REPEAT4(25152, 4, $0x4afb0d)
+REPEAT4(25168, 4, $0x4b400000)
+REPEAT4(25184, 4, $(1.25830390e+07))
+REPEAT4(25200, 4, $(2.30000000e+01))
+REPEAT4(25216, 4, $0x7f800000)
+REPEAT4(25232, 4, $0x3f800000)
+REPEAT4(25248, 4, $(1.00000000e+00))
+REPEAT4(25264, 4, $(2.34196737e-01))
+REPEAT4(25280, 4, $(2.85470903e-01))
+REPEAT4(25296, 4, $(4.00001526e-01))
+REPEAT4(25312, 4, $(-1.98682155e-08))
+REPEAT4(25328, 4, $(1.42860677e-06))
+REPEAT4(25344, 4, $(6.93145752e-01))
+REPEAT4(25360, 4, $(0.00000000e+00))
+REPEAT4(25376, 4, $0xff800000)
+REPEAT2(25392, 8, $0x8000000000000000)
+REPEAT2(25408, 8, $0x7fffffffffffffff)
+REPEAT2(25424, 8, $(4.503599627370496e+15))
+REPEAT2(25440, 8, $(2.2250738585072014e-308))
+REPEAT2(25456, 8, $0x95f619980c433)
+REPEAT2(25472, 8, $0x4338000000000000)
+REPEAT2(25488, 8, $(6.755399441056767e+15))
+REPEAT2(25504, 8, $(5.2e+01))
+REPEAT2(25520, 8, $0x7ff0000000000000)
+REPEAT2(25536, 8, $0x3ff0000000000000)
+REPEAT2(25552, 8, $(1e+00))
+REPEAT2(25568, 8, $(2e+00))
+REPEAT2(25584, 8, $(1.3196837572155498e-01))
+REPEAT2(25600, 8, $(1.325676440935063e-01))
+REPEAT2(25616, 8, $(1.5386759554576912e-01))
+REPEAT2(25632, 8, $(1.8181784320408645e-01))
+REPEAT2(25648, 8, $(2.2222222520437623e-01))
+REPEAT2(25664, 8, $(2.857142857009681e-01))
+REPEAT2(25680, 8, $(4.000000000000226e-01))
+REPEAT2(25696, 8, $(6.666666666666666e-01))
+REPEAT2(25712, 8, $(3.700743415417188e-17))
+REPEAT2(25728, 8, $(5.497923018708371e-14))
+REPEAT2(25744, 8, $(6.931471805598903e-01))
+REPEAT2(25760, 8, $(0e+00))
+REPEAT2(25776, 8, $0xfff0000000000000)
+REPEAT4(25792, 4, $(1.00000000e+00))
+REPEAT4(25808, 4, $(0.00000000e+00))
+REPEAT4(25824, 4, $(1.76059387e+02))
+REPEAT4(25840, 4, $(-1.84467441e+19))
+REPEAT4(25856, 4, $(1.84467441e+19))
+REPEAT4(25872, 4, $(-1.76059387e+02))
+REPEAT4(25888, 4, $(1.44269502e+00))
+REPEAT16(25920, 4, $(1.25831660e+07))
+REPEAT4(25984, 4, $(1.25831660e+07))
+REPEAT4(26000, 4, $0x80000000)
+REPEAT4(26016, 4, $(-6.93147182e-01))
+REPEAT4(26032, 4, $(1.90465421e-09))
+REPEAT4(26048, 4, $0x7fffffff)
+REPEAT4(26064, 4, $(1.38682872e-03))
+REPEAT16(26112, 4, $(8.36642273e-03))
+REPEAT16(26176, 4, $(4.16674651e-02))
+REPEAT16(26240, 4, $(1.66665450e-01))
+REPEAT16(26304, 4, $(4.99999970e-01))
+REPEAT4(26368, 4, $(1.67772160e+07))
+REPEAT4(26384, 4, $(8.38860800e+06))
+REPEAT4(26400, 4, $0xff800000)
+REPEAT4(26416, 4, $0x7fc00000)
+REPEAT4(26432, 4, $(8.36642273e-03))
+REPEAT4(26448, 4, $(4.16674651e-02))
+REPEAT4(26464, 4, $(1.66665450e-01))
+REPEAT4(26480, 4, $(4.99999970e-01))
+REPEAT2(26496, 8, $(1e+00))
+REPEAT2(26512, 8, $(0e+00))
+REPEAT2(26528, 8, $(1.4181791314256482e+03))
+REPEAT2(26544, 8, $(-1.8446744073709552e+19))
+REPEAT2(26560, 8, $(1.8446744073709552e+19))
+REPEAT2(26576, 8, $(-1.4181791314256482e+03))
+REPEAT2(26592, 8, $(1.4426950408889634e+00))
+REPEAT8(26624, 8, $(6.75539944105779e+15))
+REPEAT2(26688, 8, $(6.75539944105779e+15))
+REPEAT2(26704, 8, $0x8000000000000000)
+REPEAT2(26720, 8, $(-6.931471805599453e-01))
+REPEAT2(26736, 8, $(-2.3190468138462996e-17))
+REPEAT2(26752, 8, $0x7fffffffffffffff)
+REPEAT2(26768, 8, $(2.5061046804265963e-08))
+REPEAT8(26816, 8, $(2.762618306631178e-07))
+REPEAT8(26880, 8, $(2.7557381079562443e-06))
+REPEAT8(26944, 8, $(2.480150491315759e-05))
+REPEAT8(27008, 8, $(1.9841269754416145e-04))
+REPEAT8(27072, 8, $(1.3888888931909793e-03))
+REPEAT8(27136, 8, $(8.333333333369091e-03))
+REPEAT8(27200, 8, $(4.166666666657507e-02))
+REPEAT8(27264, 8, $(1.6666666666666632e-01))
+REPEAT8(27328, 8, $(5.000000000000006e-01))
+REPEAT2(27392, 8, $(9.007199254740992e+15))
+REPEAT2(27408, 8, $(4.503599627370496e+15))
+REPEAT2(27424, 8, $0xfff0000000000000)
+REPEAT2(27440, 8, $0x7ff8000000000000)
+REPEAT2(27456, 8, $(2.762618306631178e-07))
+REPEAT2(27472, 8, $(2.7557381079562443e-06))
+REPEAT2(27488, 8, $(2.480150491315759e-05))
+REPEAT2(27504, 8, $(1.9841269754416145e-04))
+REPEAT2(27520, 8, $(1.3888888931909793e-03))
+REPEAT2(27536, 8, $(8.333333333369091e-03))
+REPEAT2(27552, 8, $(4.166666666657507e-02))
+REPEAT2(27568, 8, $(1.6666666666666632e-01))
+REPEAT2(27584, 8, $(5.000000000000006e-01))
+REPEAT4(27600, 4, $(0.00000000e+00))
+REPEAT2(27616, 8, $(0e+00))
+REPEAT4(27632, 4, $(0.00000000e+00))
+REPEAT2(27648, 8, $(0e+00))
+REPEAT4(27664, 4, $(5.00000000e-01))
+REPEAT2(27680, 8, $(5e-01))
+REPEAT4(27696, 4, $(0.00000000e+00))
+REPEAT2(27712, 8, $(0e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $27728

@@ -22,251 +22,138 @@ TEXT ·neonELUF32(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	CMP $16, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4e3af404 // fmax v4.4s, v0.4s, v26.4s
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4e3af407 // fmax v7.4s, v0.4s, v26.4s
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x4e3af40a // fmax v10.4s, v0.4s, v26.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e39cc32 // fmla v18.4s, v1.4s, v25.4s
-	WORD $0x4e39cc93 // fmla v19.4s, v4.4s, v25.4s
-	WORD $0x4e39ccf4 // fmla v20.4s, v7.4s, v25.4s
-	WORD $0x4e39cd55 // fmla v21.4s, v10.4s, v25.4s
-	WORD $0x4f375640 // shl v0.4s, v18.4s, #23
-	WORD $0x4f375663 // shl v3.4s, v19.4s, #23
-	WORD $0x4f375686 // shl v6.4s, v20.4s, #23
-	WORD $0x4f3756a9 // shl v9.4s, v21.4s, #23
-	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
-	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
-	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
-	WORD $0x4e37ce41 // fmla v1.4s, v18.4s, v23.4s
-	WORD $0x4e37ce64 // fmla v4.4s, v19.4s, v23.4s
-	WORD $0x4e37ce87 // fmla v7.4s, v20.4s, v23.4s
-	WORD $0x4e37ceaa // fmla v10.4s, v21.4s, v23.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
-	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
-	BLT done2
-loop2:
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3ecc33 // fmla v19.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc74 // fmla v20.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb5 // fmla v21.4s, v5.4s, v30.4s
+	WORD $0x4f375666 // shl v6.4s, v19.4s, #23
+	WORD $0x4f375687 // shl v7.4s, v20.4s, #23
+	WORD $0x4f3756a8 // shl v8.4s, v21.4s, #23
+	WORD $0x4ebdd673 // fsub v19.4s, v19.4s, v29.4s
+	WORD $0x4ebdd694 // fsub v20.4s, v20.4s, v29.4s
+	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
+	WORD $0x4e3cce61 // fmla v1.4s, v19.4s, v28.4s
+	WORD $0x4e3cce83 // fmla v3.4s, v20.4s, v28.4s
+	WORD $0x4e3ccea5 // fmla v5.4s, v21.4s, v28.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e23dc6a // fmul v10.4s, v3.4s, v3.4s
+	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e21cff2 // fmla v18.4s, v31.4s, v1.4s
-	WORD $0x4e24cff3 // fmla v19.4s, v31.4s, v4.4s
-	WORD $0x4e27cff4 // fmla v20.4s, v31.4s, v7.4s
-	WORD $0x4e2acff5 // fmla v21.4s, v31.4s, v10.4s
-	WORD $0x4e22cfd2 // fmla v18.4s, v30.4s, v2.4s
-	WORD $0x4e25cfd3 // fmla v19.4s, v30.4s, v5.4s
-	WORD $0x4e28cfd4 // fmla v20.4s, v30.4s, v8.4s
-	WORD $0x4e2bcfd5 // fmla v21.4s, v30.4s, v11.4s
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e21cf73 // fmla v19.4s, v27.4s, v1.4s
+	WORD $0x4e23cf74 // fmla v20.4s, v27.4s, v3.4s
+	WORD $0x4e25cf75 // fmla v21.4s, v27.4s, v5.4s
+	WORD $0x4e29cf53 // fmla v19.4s, v26.4s, v9.4s
+	WORD $0x4e2acf54 // fmla v20.4s, v26.4s, v10.4s
+	WORD $0x4e2bcf55 // fmla v21.4s, v26.4s, v11.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e21cfae // fmla v14.4s, v29.4s, v1.4s
-	WORD $0x4e24cfaf // fmla v15.4s, v29.4s, v4.4s
-	WORD $0x4e27cfb0 // fmla v16.4s, v29.4s, v7.4s
-	WORD $0x4e2acfb1 // fmla v17.4s, v29.4s, v10.4s
-	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x4e2bceb1 // fmla v17.4s, v21.4s, v11.4s
-	WORD $0x4e2ecc41 // fmla v1.4s, v2.4s, v14.4s
-	WORD $0x4e2fcca4 // fmla v4.4s, v5.4s, v15.4s
-	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
-	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
-	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
-	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
-	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
-	WORD $0x4ebcd52b // fsub v11.4s, v9.4s, v28.4s
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
-	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
-	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
-	WORD $0x6e25dec5 // fmul v5.4s, v22.4s, v5.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e21cf30 // fmla v16.4s, v25.4s, v1.4s
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
+	WORD $0x4e29ce70 // fmla v16.4s, v19.4s, v9.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e2bceb2 // fmla v18.4s, v21.4s, v11.4s
+	WORD $0x4e30cd21 // fmla v1.4s, v9.4s, v16.4s
+	WORD $0x4e31cd43 // fmla v3.4s, v10.4s, v17.4s
+	WORD $0x4e32cd65 // fmla v5.4s, v11.4s, v18.4s
+	WORD $0x4eb8d4c9 // fsub v9.4s, v6.4s, v24.4s
+	WORD $0x4eb8d4ea // fsub v10.4s, v7.4s, v24.4s
+	WORD $0x4eb8d50b // fsub v11.4s, v8.4s, v24.4s
+	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
+	WORD $0x4e23ccea // fmla v10.4s, v7.4s, v3.4s
+	WORD $0x4e25cd0b // fmla v11.4s, v8.4s, v5.4s
+	WORD $0x6e29dec9 // fmul v9.4s, v22.4s, v9.4s
+	WORD $0x6e2adeca // fmul v10.4s, v22.4s, v10.4s
 	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x6ebbe464 // fcmgt v4.4s, v3.4s, v27.4s
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ebbe4c7 // fcmgt v7.4s, v6.4s, v27.4s
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x6ebbe52a // fcmgt v10.4s, v9.4s, v27.4s
-	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
-	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
-	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	WORD $0x6e6b1d2a // bsl v10.16b, v9.16b, v11.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
-	WORD $0x3dc01460 // ldr q0, [x3, #80]
-	WORD $0x4e3af404 // fmax v4.4s, v0.4s, v26.4s
-	WORD $0x3dc01860 // ldr q0, [x3, #96]
-	WORD $0x4e3af407 // fmax v7.4s, v0.4s, v26.4s
-	WORD $0x3dc01c60 // ldr q0, [x3, #112]
-	WORD $0x4e3af40a // fmax v10.4s, v0.4s, v26.4s
-	ADD $192, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e39cc32 // fmla v18.4s, v1.4s, v25.4s
-	WORD $0x4e39cc93 // fmla v19.4s, v4.4s, v25.4s
-	WORD $0x4e39ccf4 // fmla v20.4s, v7.4s, v25.4s
-	WORD $0x4e39cd55 // fmla v21.4s, v10.4s, v25.4s
-	WORD $0x4f375640 // shl v0.4s, v18.4s, #23
-	WORD $0x4f375663 // shl v3.4s, v19.4s, #23
-	WORD $0x4f375686 // shl v6.4s, v20.4s, #23
-	WORD $0x4f3756a9 // shl v9.4s, v21.4s, #23
-	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
-	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
-	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
-	WORD $0x4e37ce41 // fmla v1.4s, v18.4s, v23.4s
-	WORD $0x4e37ce64 // fmla v4.4s, v19.4s, v23.4s
-	WORD $0x4e37ce87 // fmla v7.4s, v20.4s, v23.4s
-	WORD $0x4e37ceaa // fmla v10.4s, v21.4s, v23.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
-	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $256, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e21cff2 // fmla v18.4s, v31.4s, v1.4s
-	WORD $0x4e24cff3 // fmla v19.4s, v31.4s, v4.4s
-	WORD $0x4e27cff4 // fmla v20.4s, v31.4s, v7.4s
-	WORD $0x4e2acff5 // fmla v21.4s, v31.4s, v10.4s
-	WORD $0x4e22cfd2 // fmla v18.4s, v30.4s, v2.4s
-	WORD $0x4e25cfd3 // fmla v19.4s, v30.4s, v5.4s
-	WORD $0x4e28cfd4 // fmla v20.4s, v30.4s, v8.4s
-	WORD $0x4e2bcfd5 // fmla v21.4s, v30.4s, v11.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e21cfae // fmla v14.4s, v29.4s, v1.4s
-	WORD $0x4e24cfaf // fmla v15.4s, v29.4s, v4.4s
-	WORD $0x4e27cfb0 // fmla v16.4s, v29.4s, v7.4s
-	WORD $0x4e2acfb1 // fmla v17.4s, v29.4s, v10.4s
-	WORD $0x4e22ce4e // fmla v14.4s, v18.4s, v2.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x4e2bceb1 // fmla v17.4s, v21.4s, v11.4s
-	WORD $0x4e2ecc41 // fmla v1.4s, v2.4s, v14.4s
-	WORD $0x4e2fcca4 // fmla v4.4s, v5.4s, v15.4s
-	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
-	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
-	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
-	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
-	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
-	WORD $0x4ebcd52b // fsub v11.4s, v9.4s, v28.4s
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
-	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
-	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
-	WORD $0x6e25dec5 // fmul v5.4s, v22.4s, v5.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e2bdecb // fmul v11.4s, v22.4s, v11.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x6ebbe464 // fcmgt v4.4s, v3.4s, v27.4s
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x6ebbe4c7 // fcmgt v7.4s, v6.4s, v27.4s
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x6ebbe52a // fcmgt v10.4s, v9.4s, v27.4s
-	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
-	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
-	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	WORD $0x6e6b1d2a // bsl v10.16b, v9.16b, v11.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
+	WORD $0x6eb7e401 // fcmgt v1.4s, v0.4s, v23.4s
+	WORD $0x6eb7e443 // fcmgt v3.4s, v2.4s, v23.4s
+	WORD $0x6eb7e485 // fcmgt v5.4s, v4.4s, v23.4s
+	WORD $0x6e691c01 // bsl v1.16b, v0.16b, v9.16b
+	WORD $0x6e6a1c43 // bsl v3.16b, v2.16b, v10.16b
+	WORD $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc41 // fmla v1.4s, v2.4s, v28.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x4e21cf64 // fmla v4.4s, v27.4s, v1.4s
+	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
 	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e21cf25 // fmla v5.4s, v25.4s, v1.4s
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
+	WORD $0x4eb8d462 // fsub v2.4s, v3.4s, v24.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
-	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
+	WORD $0x6eb7e401 // fcmgt v1.4s, v0.4s, v23.4s
 	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3af401 // fmax v1.4s, v0.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc41 // fmla v1.4s, v2.4s, v28.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x4e21cf64 // fmla v4.4s, v27.4s, v1.4s
+	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
 	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e21cf25 // fmla v5.4s, v25.4s, v1.4s
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
+	WORD $0x4eb8d462 // fsub v2.4s, v3.4s, v24.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
-	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
+	WORD $0x6eb7e401 // fcmgt v1.4s, v0.4s, v23.4s
 	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -304,75 +191,74 @@ loop1:
 	WORD $0x4e7ecc31 // fmla v17.2d, v1.2d, v30.2d
 	WORD $0x4e7ecc72 // fmla v18.2d, v3.2d, v30.2d
 	WORD $0x4e7eccb3 // fmla v19.2d, v5.2d, v30.2d
-	WORD $0x4f745626 // shl v6.2d, v17.2d, #52
-	WORD $0x4f745647 // shl v7.2d, v18.2d, #52
-	WORD $0x4f745668 // shl v8.2d, v19.2d, #52
-	WORD $0x4efdd631 // fsub v17.2d, v17.2d, v29.2d
-	WORD $0x4efdd652 // fsub v18.2d, v18.2d, v29.2d
-	WORD $0x4efdd673 // fsub v19.2d, v19.2d, v29.2d
-	WORD $0x4e7cce21 // fmla v1.2d, v17.2d, v28.2d
-	WORD $0x4e7cce43 // fmla v3.2d, v18.2d, v28.2d
-	WORD $0x4e7cce65 // fmla v5.2d, v19.2d, v28.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD $0x4efdd626 // fsub v6.2d, v17.2d, v29.2d
+	WORD $0x4efdd647 // fsub v7.2d, v18.2d, v29.2d
+	WORD $0x4efdd668 // fsub v8.2d, v19.2d, v29.2d
+	WORD $0x4e7cccc1 // fmla v1.2d, v6.2d, v28.2d
+	WORD $0x4e7ccce3 // fmla v3.2d, v7.2d, v28.2d
+	WORD $0x4e7ccd05 // fmla v5.2d, v8.2d, v28.2d
+	WORD $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
 	ADD $320, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e61cf71 // fmla v17.2d, v27.2d, v1.2d
-	WORD $0x4e63cf72 // fmla v18.2d, v27.2d, v3.2d
-	WORD $0x4e65cf73 // fmla v19.2d, v27.2d, v5.2d
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e61cf6e // fmla v14.2d, v27.2d, v1.2d
+	WORD $0x4e63cf6f // fmla v15.2d, v27.2d, v3.2d
+	WORD $0x4e65cf70 // fmla v16.2d, v27.2d, v5.2d
 	ADD $384, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e61cf4e // fmla v14.2d, v26.2d, v1.2d
-	WORD $0x4e63cf4f // fmla v15.2d, v26.2d, v3.2d
-	WORD $0x4e65cf50 // fmla v16.2d, v26.2d, v5.2d
-	WORD $0x4e69ce2e // fmla v14.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4f // fmla v15.2d, v18.2d, v10.2d
-	WORD $0x4e6bce70 // fmla v16.2d, v19.2d, v11.2d
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e61cf4b // fmla v11.2d, v26.2d, v1.2d
+	WORD $0x4e63cf4c // fmla v12.2d, v26.2d, v3.2d
+	WORD $0x4e65cf4d // fmla v13.2d, v26.2d, v5.2d
+	WORD $0x4e66cdcb // fmla v11.2d, v14.2d, v6.2d
+	WORD $0x4e67cdec // fmla v12.2d, v15.2d, v7.2d
+	WORD $0x4e68ce0d // fmla v13.2d, v16.2d, v8.2d
 	ADD $448, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
-	WORD $0x4e63cf32 // fmla v18.2d, v25.2d, v3.2d
-	WORD $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
-	WORD $0x4e69cdd1 // fmla v17.2d, v14.2d, v9.2d
-	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
-	WORD $0x4e6bce13 // fmla v19.2d, v16.2d, v11.2d
-	ADD $512, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e61cf0e // fmla v14.2d, v24.2d, v1.2d
-	WORD $0x4e63cf0f // fmla v15.2d, v24.2d, v3.2d
-	WORD $0x4e65cf10 // fmla v16.2d, v24.2d, v5.2d
-	WORD $0x4e69ce2e // fmla v14.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4f // fmla v15.2d, v18.2d, v10.2d
-	WORD $0x4e6bce70 // fmla v16.2d, v19.2d, v11.2d
+	WORD $0x4e61cf2e // fmla v14.2d, v25.2d, v1.2d
+	WORD $0x4e63cf2f // fmla v15.2d, v25.2d, v3.2d
+	WORD $0x4e65cf30 // fmla v16.2d, v25.2d, v5.2d
+	WORD $0x4e66cd6e // fmla v14.2d, v11.2d, v6.2d
+	WORD $0x4e67cd8f // fmla v15.2d, v12.2d, v7.2d
+	WORD $0x4e68cdb0 // fmla v16.2d, v13.2d, v8.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e61cf0b // fmla v11.2d, v24.2d, v1.2d
+	WORD $0x4e63cf0c // fmla v12.2d, v24.2d, v3.2d
+	WORD $0x4e65cf0d // fmla v13.2d, v24.2d, v5.2d
+	WORD $0x4e66cdcb // fmla v11.2d, v14.2d, v6.2d
+	WORD $0x4e67cdec // fmla v12.2d, v15.2d, v7.2d
+	WORD $0x4e68ce0d // fmla v13.2d, v16.2d, v8.2d
 	ADD $576, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e61cef1 // fmla v17.2d, v23.2d, v1.2d
-	WORD $0x4e63cef2 // fmla v18.2d, v23.2d, v3.2d
-	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
-	WORD $0x4e69cdd1 // fmla v17.2d, v14.2d, v9.2d
-	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
-	WORD $0x4e6bce13 // fmla v19.2d, v16.2d, v11.2d
-	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
-	WORD $0x4e72cd43 // fmla v3.2d, v10.2d, v18.2d
-	WORD $0x4e73cd65 // fmla v5.2d, v11.2d, v19.2d
-	WORD $0x4ef6d4c9 // fsub v9.2d, v6.2d, v22.2d
-	WORD $0x4ef6d4ea // fsub v10.2d, v7.2d, v22.2d
-	WORD $0x4ef6d50b // fsub v11.2d, v8.2d, v22.2d
-	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
-	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6ade8a // fmul v10.2d, v20.2d, v10.2d
-	WORD $0x6e6bde8b // fmul v11.2d, v20.2d, v11.2d
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e61ceee // fmla v14.2d, v23.2d, v1.2d
+	WORD $0x4e63ceef // fmla v15.2d, v23.2d, v3.2d
+	WORD $0x4e65cef0 // fmla v16.2d, v23.2d, v5.2d
+	WORD $0x4e66cd6e // fmla v14.2d, v11.2d, v6.2d
+	WORD $0x4e67cd8f // fmla v15.2d, v12.2d, v7.2d
+	WORD $0x4e68cdb0 // fmla v16.2d, v13.2d, v8.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4e6eccc1 // fmla v1.2d, v6.2d, v14.2d
+	WORD $0x4e6fcce3 // fmla v3.2d, v7.2d, v15.2d
+	WORD $0x4e70cd05 // fmla v5.2d, v8.2d, v16.2d
+	WORD $0x4ef6d626 // fsub v6.2d, v17.2d, v22.2d
+	WORD $0x4ef6d647 // fsub v7.2d, v18.2d, v22.2d
+	WORD $0x4ef6d668 // fsub v8.2d, v19.2d, v22.2d
+	WORD $0x4e61ce26 // fmla v6.2d, v17.2d, v1.2d
+	WORD $0x4e63ce47 // fmla v7.2d, v18.2d, v3.2d
+	WORD $0x4e65ce68 // fmla v8.2d, v19.2d, v5.2d
+	WORD $0x6e66de86 // fmul v6.2d, v20.2d, v6.2d
+	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
 	WORD $0x6ef5e401 // fcmgt v1.2d, v0.2d, v21.2d
 	WORD $0x6ef5e443 // fcmgt v3.2d, v2.2d, v21.2d
 	WORD $0x6ef5e485 // fcmgt v5.2d, v4.2d, v21.2d
-	WORD $0x6e691c01 // bsl v1.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c43 // bsl v3.16b, v2.16b, v10.16b
-	WORD $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
+	WORD $0x6e671c43 // bsl v3.16b, v2.16b, v7.16b
+	WORD $0x6e681c85 // bsl v5.16b, v4.16b, v8.16b
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
 	WORD $0x3d800845 // str q5, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -479,234 +365,147 @@ TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	CMP $12, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	ADD $192, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e3dcc14 // fmla v20.4s, v0.4s, v29.4s
-	WORD $0x4e3dcc35 // fmla v21.4s, v1.4s, v29.4s
-	WORD $0x4e3dcc56 // fmla v22.4s, v2.4s, v29.4s
-	WORD $0x4ebcd683 // fsub v3.4s, v20.4s, v28.4s
-	WORD $0x4ebcd6a4 // fsub v4.4s, v21.4s, v28.4s
-	WORD $0x4ebcd6c5 // fsub v5.4s, v22.4s, v28.4s
-	WORD $0x4e3bcc60 // fmla v0.4s, v3.4s, v27.4s
-	WORD $0x4e3bcc81 // fmla v1.4s, v4.4s, v27.4s
-	WORD $0x4e3bcca2 // fmla v2.4s, v5.4s, v27.4s
-	WORD $0x4e3acc60 // fmla v0.4s, v3.4s, v26.4s
-	WORD $0x4e3acc81 // fmla v1.4s, v4.4s, v26.4s
-	WORD $0x4e3acca2 // fmla v2.4s, v5.4s, v26.4s
-	ADD $256, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e20cf31 // fmla v17.4s, v25.4s, v0.4s
-	WORD $0x4e21cf32 // fmla v18.4s, v25.4s, v1.4s
-	WORD $0x4e22cf33 // fmla v19.4s, v25.4s, v2.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
-	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
-	ADD $384, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
-	WORD $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
-	ADD $448, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
-	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
-	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
-	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
-	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
-	WORD $0x3dc005a3 // ldr q3, [x13, #16]
-	WORD $0x4e21cd63 // fmla v3.4s, v11.4s, v1.4s
-	WORD $0x3dc005a5 // ldr q5, [x13, #16]
-	WORD $0x4e22cd85 // fmla v5.4s, v12.4s, v2.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	ADD $-12, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
-	CMP $12, R1
-	BLT done2
-loop2:
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
-	WORD $0x3dc01067 // ldr q7, [x3, #64]
-	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	WORD $0x3dc01468 // ldr q8, [x3, #80]
-	WORD $0x4e3ef508 // fmax v8.4s, v8.4s, v30.4s
-	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
-	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
+	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
 	ADD $192, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e3dccd4 // fmla v20.4s, v6.4s, v29.4s
-	WORD $0x4e3dccf5 // fmla v21.4s, v7.4s, v29.4s
-	WORD $0x4e3dcd16 // fmla v22.4s, v8.4s, v29.4s
-	WORD $0x6f3f0409 // ushr v9.4s, v0.4s, #1
-	WORD $0x6f3f044a // ushr v10.4s, v2.4s, #1
-	WORD $0x6f3f048b // ushr v11.4s, v4.4s, #1
-	WORD $0x4ebcd68c // fsub v12.4s, v20.4s, v28.4s
-	WORD $0x4ebcd6ad // fsub v13.4s, v21.4s, v28.4s
-	WORD $0x4ebcd6ce // fsub v14.4s, v22.4s, v28.4s
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	WORD $0x4e3bcd86 // fmla v6.4s, v12.4s, v27.4s
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4e3acd86 // fmla v6.4s, v12.4s, v26.4s
-	WORD $0x4e3acda7 // fmla v7.4s, v13.4s, v26.4s
-	WORD $0x4e3acdc8 // fmla v8.4s, v14.4s, v26.4s
-	WORD $0x6ea98400 // sub v0.4s, v0.4s, v9.4s
-	WORD $0x6eaa8442 // sub v2.4s, v2.4s, v10.4s
-	WORD $0x6eab8484 // sub v4.4s, v4.4s, v11.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e3ecc33 // fmla v19.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc74 // fmla v20.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb5 // fmla v21.4s, v5.4s, v30.4s
+	WORD $0x4e3eccf6 // fmla v22.4s, v7.4s, v30.4s
+	WORD $0x4ebdd668 // fsub v8.4s, v19.4s, v29.4s
+	WORD $0x4ebdd689 // fsub v9.4s, v20.4s, v29.4s
+	WORD $0x4ebdd6aa // fsub v10.4s, v21.4s, v29.4s
+	WORD $0x4ebdd6cb // fsub v11.4s, v22.4s, v29.4s
+	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
+	WORD $0x4e3bcd01 // fmla v1.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd23 // fmla v3.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd45 // fmla v5.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd67 // fmla v7.4s, v11.4s, v27.4s
 	ADD $256, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e26cf31 // fmla v17.4s, v25.4s, v6.4s
-	WORD $0x4e27cf32 // fmla v18.4s, v25.4s, v7.4s
-	WORD $0x4e28cf33 // fmla v19.4s, v25.4s, v8.4s
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e21cf4f // fmla v15.4s, v26.4s, v1.4s
+	WORD $0x4e23cf50 // fmla v16.4s, v26.4s, v3.4s
+	WORD $0x4e25cf51 // fmla v17.4s, v26.4s, v5.4s
+	WORD $0x4e27cf52 // fmla v18.4s, v26.4s, v7.4s
 	ADD $320, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
-	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
-	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6eb8e442 // fcmgt v2.4s, v2.4s, v24.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6eb8e484 // fcmgt v4.4s, v4.4s, v24.4s
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
 	ADD $384, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
-	WORD $0x4e27cdf2 // fmla v18.4s, v15.4s, v7.4s
-	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
-	WORD $0x6e611fe0 // bsl v0.16b, v31.16b, v1.16b
-	WORD $0x6e631fe2 // bsl v2.16b, v31.16b, v3.16b
-	WORD $0x6e651fe4 // bsl v4.16b, v31.16b, v5.16b
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4e27cdd2 // fmla v18.4s, v14.4s, v7.4s
 	ADD $448, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
-	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
-	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e26cdca // fmla v10.4s, v14.4s, v6.4s
-	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
-	WORD $0x4e28ce0c // fmla v12.4s, v16.4s, v8.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3dc005a3 // ldr q3, [x13, #16]
-	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
-	WORD $0x3dc005a5 // ldr q5, [x13, #16]
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-	ADD $-12, R1
-	CMP $12, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
-	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
-	WORD $0x6f3f0406 // ushr v6.4s, v0.4s, #1
-	WORD $0x6f3f0447 // ushr v7.4s, v2.4s, #1
-	WORD $0x6f3f0488 // ushr v8.4s, v4.4s, #1
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4e27cdd2 // fmla v18.4s, v14.4s, v7.4s
+	ADD $512, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
+	WORD $0x6e2bdeeb // fmul v11.4s, v23.4s, v11.4s
+	WORD $0x6e2cdeec // fmul v12.4s, v23.4s, v12.4s
+	WORD $0x6e2ddeed // fmul v13.4s, v23.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6f3f0661 // ushr v1.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x6f3f06a5 // ushr v5.4s, v21.4s, #1
+	WORD $0x6f3f06c7 // ushr v7.4s, v22.4s, #1
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6ea68400 // sub v0.4s, v0.4s, v6.4s
-	WORD $0x6ea78442 // sub v2.4s, v2.4s, v7.4s
-	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6eb8e442 // fcmgt v2.4s, v2.4s, v24.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6eb8e484 // fcmgt v4.4s, v4.4s, v24.4s
-	WORD $0x6e611fe0 // bsl v0.16b, v31.16b, v1.16b
-	WORD $0x6e631fe2 // bsl v2.16b, v31.16b, v3.16b
-	WORD $0x6e651fe4 // bsl v4.16b, v31.16b, v5.16b
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6ea18673 // sub v19.4s, v19.4s, v1.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6ea586b5 // sub v21.4s, v21.4s, v5.4s
+	WORD $0x6ea786d6 // sub v22.4s, v22.4s, v7.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
+	WORD $0x6eb9e442 // fcmgt v2.4s, v2.4s, v25.4s
+	WORD $0x6eb9e484 // fcmgt v4.4s, v4.4s, v25.4s
+	WORD $0x6eb9e4c6 // fcmgt v6.4s, v6.4s, v25.4s
+	WORD $0x6e6b1f00 // bsl v0.16b, v24.16b, v11.16b
+	WORD $0x6e6c1f02 // bsl v2.16b, v24.16b, v12.16b
+	WORD $0x6e6d1f04 // bsl v4.16b, v24.16b, v13.16b
+	WORD $0x6e6e1f06 // bsl v6.16b, v24.16b, v14.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00881 // ldr q1, [x4, #32]
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-skip1:
+	WORD $0x3dc00c81 // ldr q1, [x4, #48]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc005a3 // ldr q3, [x13, #16]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -715,8 +514,8 @@ loop3:
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
-	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
+	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
+	WORD $0x6e641f00 // bsl v0.16b, v24.16b, v4.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -725,31 +524,31 @@ loop3:
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc005a3 // ldr q3, [x13, #16]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc005a4 // ldr q4, [x13, #16]
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -758,8 +557,8 @@ loop4:
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x6eb8e400 // fcmgt v0.4s, v0.4s, v24.4s
-	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
+	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
+	WORD $0x6e641f00 // bsl v0.16b, v24.16b, v4.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -769,8 +568,8 @@ loop4:
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -984,8 +783,7 @@ loop2:
 	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
 	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
 	WORD $0x4e68ce6f // fmla v15.2d, v19.2d, v8.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	WORD $0x4e66cdb0 // fmla v16.2d, v13.2d, v6.2d
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
@@ -1040,8 +838,7 @@ done2:
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00881 // ldr q1, [x4, #32]
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -1170,165 +967,93 @@ TEXT ·neonELUDefaultF32(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// Main loop: 3 vectors at a time, interleaved.
 	CMP $12, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4ebb1c04 // orr v4.16b, v0.16b, v27.16b
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4ebb1c07 // orr v7.16b, v0.16b, v27.16b
-	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
-	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
-	WORD $0x4e3af4e7 // fmax v7.4s, v7.4s, v26.4s
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
 	ADD $192, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e39cc34 // fmla v20.4s, v1.4s, v25.4s
-	WORD $0x4e39cc95 // fmla v21.4s, v4.4s, v25.4s
-	WORD $0x4e39ccf6 // fmla v22.4s, v7.4s, v25.4s
-	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
-	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
-	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
-	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
-	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
-	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
-	WORD $0x4e37ce81 // fmla v1.4s, v20.4s, v23.4s
-	WORD $0x4e37cea4 // fmla v4.4s, v21.4s, v23.4s
-	WORD $0x4e37cec7 // fmla v7.4s, v22.4s, v23.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
-	ADD $-12, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
-	CMP $12, R1
-	BLT done2
-loop2:
+	WORD $0x4e3dcc34 // fmla v20.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc75 // fmla v21.4s, v3.4s, v29.4s
+	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
+	WORD $0x4f375686 // shl v6.4s, v20.4s, #23
+	WORD $0x4f3756a7 // shl v7.4s, v21.4s, #23
+	WORD $0x4f3756c8 // shl v8.4s, v22.4s, #23
+	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6b5 // fsub v21.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4e3bce81 // fmla v1.4s, v20.4s, v27.4s
+	WORD $0x4e3bcea3 // fmla v3.4s, v21.4s, v27.4s
+	WORD $0x4e3bcec5 // fmla v5.4s, v22.4s, v27.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e23dc6a // fmul v10.4s, v3.4s, v3.4s
+	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
 	ADD $256, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
-	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
-	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
-	WORD $0x4e22cfd4 // fmla v20.4s, v30.4s, v2.4s
-	WORD $0x4e25cfd5 // fmla v21.4s, v30.4s, v5.4s
-	WORD $0x4e28cfd6 // fmla v22.4s, v30.4s, v8.4s
+	WORD $0x4e21cf54 // fmla v20.4s, v26.4s, v1.4s
+	WORD $0x4e23cf55 // fmla v21.4s, v26.4s, v3.4s
+	WORD $0x4e25cf56 // fmla v22.4s, v26.4s, v5.4s
+	WORD $0x4e29cf34 // fmla v20.4s, v25.4s, v9.4s
+	WORD $0x4e2acf35 // fmla v21.4s, v25.4s, v10.4s
+	WORD $0x4e2bcf36 // fmla v22.4s, v25.4s, v11.4s
 	ADD $320, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e21cfb1 // fmla v17.4s, v29.4s, v1.4s
-	WORD $0x4e24cfb2 // fmla v18.4s, v29.4s, v4.4s
-	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
-	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
-	WORD $0x4e25ceb2 // fmla v18.4s, v21.4s, v5.4s
-	WORD $0x4e28ced3 // fmla v19.4s, v22.4s, v8.4s
-	WORD $0x4e31cc41 // fmla v1.4s, v2.4s, v17.4s
-	WORD $0x4e32cca4 // fmla v4.4s, v5.4s, v18.4s
-	WORD $0x4e33cd07 // fmla v7.4s, v8.4s, v19.4s
-	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
-	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
-	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x4ebb1c04 // orr v4.16b, v0.16b, v27.16b
-	WORD $0x3dc01460 // ldr q0, [x3, #80]
-	WORD $0x4ebb1c07 // orr v7.16b, v0.16b, v27.16b
-	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
-	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
-	WORD $0x4e3af4e7 // fmax v7.4s, v7.4s, v26.4s
-	ADD $192, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e39cc34 // fmla v20.4s, v1.4s, v25.4s
-	WORD $0x4e39cc95 // fmla v21.4s, v4.4s, v25.4s
-	WORD $0x4e39ccf6 // fmla v22.4s, v7.4s, v25.4s
-	WORD $0x4f375680 // shl v0.4s, v20.4s, #23
-	WORD $0x4f3756a3 // shl v3.4s, v21.4s, #23
-	WORD $0x4f3756c6 // shl v6.4s, v22.4s, #23
-	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
-	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
-	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
-	WORD $0x4e37ce81 // fmla v1.4s, v20.4s, v23.4s
-	WORD $0x4e37cea4 // fmla v4.4s, v21.4s, v23.4s
-	WORD $0x4e37cec7 // fmla v7.4s, v22.4s, v23.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x4e21cf11 // fmla v17.4s, v24.4s, v1.4s
+	WORD $0x4e23cf12 // fmla v18.4s, v24.4s, v3.4s
+	WORD $0x4e25cf13 // fmla v19.4s, v24.4s, v5.4s
+	WORD $0x4e29ce91 // fmla v17.4s, v20.4s, v9.4s
+	WORD $0x4e2aceb2 // fmla v18.4s, v21.4s, v10.4s
+	WORD $0x4e2bced3 // fmla v19.4s, v22.4s, v11.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4e32cd43 // fmla v3.4s, v10.4s, v18.4s
+	WORD $0x4e33cd65 // fmla v5.4s, v11.4s, v19.4s
+	WORD $0x4eb7d4c9 // fsub v9.4s, v6.4s, v23.4s
+	WORD $0x4eb7d4ea // fsub v10.4s, v7.4s, v23.4s
+	WORD $0x4eb7d50b // fsub v11.4s, v8.4s, v23.4s
+	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
+	WORD $0x4e23ccea // fmla v10.4s, v7.4s, v3.4s
+	WORD $0x4e25cd0b // fmla v11.4s, v8.4s, v5.4s
+	WORD $0x4e29f400 // fmax v0.4s, v0.4s, v9.4s
+	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bf484 // fmax v4.4s, v4.4s, v11.4s
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0x3d800844 // str q4, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
 	ADD $-12, R1
 	CMP $12, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $256, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e21cff4 // fmla v20.4s, v31.4s, v1.4s
-	WORD $0x4e24cff5 // fmla v21.4s, v31.4s, v4.4s
-	WORD $0x4e27cff6 // fmla v22.4s, v31.4s, v7.4s
-	WORD $0x4e22cfd4 // fmla v20.4s, v30.4s, v2.4s
-	WORD $0x4e25cfd5 // fmla v21.4s, v30.4s, v5.4s
-	WORD $0x4e28cfd6 // fmla v22.4s, v30.4s, v8.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e21cfb1 // fmla v17.4s, v29.4s, v1.4s
-	WORD $0x4e24cfb2 // fmla v18.4s, v29.4s, v4.4s
-	WORD $0x4e27cfb3 // fmla v19.4s, v29.4s, v7.4s
-	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
-	WORD $0x4e25ceb2 // fmla v18.4s, v21.4s, v5.4s
-	WORD $0x4e28ced3 // fmla v19.4s, v22.4s, v8.4s
-	WORD $0x4e31cc41 // fmla v1.4s, v2.4s, v17.4s
-	WORD $0x4e32cca4 // fmla v4.4s, v5.4s, v18.4s
-	WORD $0x4e33cd07 // fmla v7.4s, v8.4s, v19.4s
-	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
-	WORD $0x4ebcd465 // fsub v5.4s, v3.4s, v28.4s
-	WORD $0x4ebcd4c8 // fsub v8.4s, v6.4s, v28.4s
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-skip1:
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
+	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x4e21cf44 // fmla v4.4s, v26.4s, v1.4s
+	WORD $0x4e22cf24 // fmla v4.4s, v25.4s, v2.4s
 	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e21cf05 // fmla v5.4s, v24.4s, v1.4s
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
+	WORD $0x4eb7d462 // fsub v2.4s, v3.4s, v23.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -1336,30 +1061,30 @@ loop3:
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x4e3af421 // fmax v1.4s, v1.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
 	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
+	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cfe4 // fmla v4.4s, v31.4s, v1.4s
-	WORD $0x4e22cfc4 // fmla v4.4s, v30.4s, v2.4s
+	WORD $0x4e21cf44 // fmla v4.4s, v26.4s, v1.4s
+	WORD $0x4e22cf24 // fmla v4.4s, v25.4s, v2.4s
 	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4e21cf05 // fmla v5.4s, v24.4s, v1.4s
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4ebcd462 // fsub v2.4s, v3.4s, v28.4s
+	WORD $0x4eb7d462 // fsub v2.4s, v3.4s, v23.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
@@ -1367,8 +1092,8 @@ loop4:
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1381,276 +1106,154 @@ TEXT ·neonELUDefaultF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc019bb // ldr q27, [x13, #96]
 	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x3dc029b7 // ldr q23, [x13, #160]
-	WORD $0x3dc02db6 // ldr q22, [x13, #176]
-	WORD $0x3dc031b5 // ldr q21, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x4ebb1c05 // orr v5.16b, v0.16b, v27.16b
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x4ebb1c09 // orr v9.16b, v0.16b, v27.16b
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x4ebb1c0d // orr v13.16b, v0.16b, v27.16b
-	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
-	WORD $0x4e7af4a5 // fmax v5.2d, v5.2d, v26.2d
-	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
-	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
+	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7dcc35 // fmla v21.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc76 // fmla v22.2d, v3.2d, v29.2d
+	WORD $0x4e7dccb7 // fmla v23.2d, v5.2d, v29.2d
+	WORD $0x4e7dccf8 // fmla v24.2d, v7.2d, v29.2d
+	WORD $0x4efcd6a8 // fsub v8.2d, v21.2d, v28.2d
+	WORD $0x4efcd6c9 // fsub v9.2d, v22.2d, v28.2d
+	WORD $0x4efcd6ea // fsub v10.2d, v23.2d, v28.2d
+	WORD $0x4efcd70b // fsub v11.2d, v24.2d, v28.2d
+	WORD $0x4e7bcd01 // fmla v1.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd23 // fmla v3.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd45 // fmla v5.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd67 // fmla v7.2d, v11.2d, v27.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
 	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e79cc31 // fmla v17.2d, v1.2d, v25.2d
-	WORD $0x4e79ccb2 // fmla v18.2d, v5.2d, v25.2d
-	WORD $0x4e79cd33 // fmla v19.2d, v9.2d, v25.2d
-	WORD $0x4e79cdb4 // fmla v20.2d, v13.2d, v25.2d
-	WORD $0x4f745620 // shl v0.2d, v17.2d, #52
-	WORD $0x4f745644 // shl v4.2d, v18.2d, #52
-	WORD $0x4f745668 // shl v8.2d, v19.2d, #52
-	WORD $0x4f74568c // shl v12.2d, v20.2d, #52
-	WORD $0x4ef8d631 // fsub v17.2d, v17.2d, v24.2d
-	WORD $0x4ef8d652 // fsub v18.2d, v18.2d, v24.2d
-	WORD $0x4ef8d673 // fsub v19.2d, v19.2d, v24.2d
-	WORD $0x4ef8d694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
-	WORD $0x4e77ce45 // fmla v5.2d, v18.2d, v23.2d
-	WORD $0x4e77ce69 // fmla v9.2d, v19.2d, v23.2d
-	WORD $0x4e77ce8d // fmla v13.2d, v20.2d, v23.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
-	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
-	WORD $0x6e6dddae // fmul v14.2d, v13.2d, v13.2d
+	WORD $0x4e61cf51 // fmla v17.2d, v26.2d, v1.2d
+	WORD $0x4e63cf52 // fmla v18.2d, v26.2d, v3.2d
+	WORD $0x4e65cf53 // fmla v19.2d, v26.2d, v5.2d
+	WORD $0x4e67cf54 // fmla v20.2d, v26.2d, v7.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ced1 // fmla v17.2d, v22.2d, v1.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e69ced3 // fmla v19.2d, v22.2d, v9.2d
-	WORD $0x4e6dced4 // fmla v20.2d, v22.2d, v13.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4e61cea3 // fmla v3.2d, v21.2d, v1.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e65cea7 // fmla v7.2d, v21.2d, v5.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e69ceab // fmla v11.2d, v21.2d, v9.2d
-	WORD $0x3dc061af // ldr q15, [x13, #384]
-	WORD $0x4e6dceaf // fmla v15.2d, v21.2d, v13.2d
-	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
-	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
-	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
-	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cf2d // fmla v13.2d, v25.2d, v1.2d
+	WORD $0x4e63cf2e // fmla v14.2d, v25.2d, v3.2d
+	WORD $0x4e65cf2f // fmla v15.2d, v25.2d, v5.2d
+	WORD $0x4e67cf30 // fmla v16.2d, v25.2d, v7.2d
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
 	ADD $448, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cff1 // fmla v17.2d, v31.2d, v1.2d
-	WORD $0x4e65cff2 // fmla v18.2d, v31.2d, v5.2d
-	WORD $0x4e69cff3 // fmla v19.2d, v31.2d, v9.2d
-	WORD $0x4e6dcff4 // fmla v20.2d, v31.2d, v13.2d
-	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
-	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
-	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
-	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
-	WORD $0x3dc081a7 // ldr q7, [x13, #512]
-	WORD $0x4e65cfc7 // fmla v7.2d, v30.2d, v5.2d
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e69cfcb // fmla v11.2d, v30.2d, v9.2d
-	WORD $0x3dc081af // ldr q15, [x13, #512]
-	WORD $0x4e6dcfcf // fmla v15.2d, v30.2d, v13.2d
-	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
-	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
-	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
-	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
+	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD $0x4e63cd92 // fmla v18.2d, v12.2d, v3.2d
+	WORD $0x4e65cd93 // fmla v19.2d, v12.2d, v5.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
 	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	WORD $0x4e63cd8e // fmla v14.2d, v12.2d, v3.2d
+	WORD $0x4e65cd8f // fmla v15.2d, v12.2d, v5.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	WORD $0x3dc0a1ac // ldr q12, [x13, #640]
+	ADD $704, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cfb1 // fmla v17.2d, v29.2d, v1.2d
-	WORD $0x4e65cfb2 // fmla v18.2d, v29.2d, v5.2d
-	WORD $0x4e69cfb3 // fmla v19.2d, v29.2d, v9.2d
-	WORD $0x4e6dcfb4 // fmla v20.2d, v29.2d, v13.2d
-	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
-	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
-	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
-	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
-	WORD $0x4e71cc41 // fmla v1.2d, v2.2d, v17.2d
-	WORD $0x4e72ccc5 // fmla v5.2d, v6.2d, v18.2d
-	WORD $0x4e73cd49 // fmla v9.2d, v10.2d, v19.2d
-	WORD $0x4e74cdcd // fmla v13.2d, v14.2d, v20.2d
-	WORD $0x4efcd402 // fsub v2.2d, v0.2d, v28.2d
-	WORD $0x4efcd483 // fsub v3.2d, v4.2d, v28.2d
-	WORD $0x4efcd506 // fsub v6.2d, v8.2d, v28.2d
-	WORD $0x4efcd587 // fsub v7.2d, v12.2d, v28.2d
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x4e69cd06 // fmla v6.2d, v8.2d, v9.2d
-	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x3dc01460 // ldr q0, [x3, #80]
-	WORD $0x4ebb1c05 // orr v5.16b, v0.16b, v27.16b
-	WORD $0x3dc01860 // ldr q0, [x3, #96]
-	WORD $0x4ebb1c09 // orr v9.16b, v0.16b, v27.16b
-	WORD $0x3dc01c60 // ldr q0, [x3, #112]
-	WORD $0x4ebb1c0d // orr v13.16b, v0.16b, v27.16b
-	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
-	WORD $0x4e7af4a5 // fmax v5.2d, v5.2d, v26.2d
-	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
-	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e79cc31 // fmla v17.2d, v1.2d, v25.2d
-	WORD $0x4e79ccb2 // fmla v18.2d, v5.2d, v25.2d
-	WORD $0x4e79cd33 // fmla v19.2d, v9.2d, v25.2d
-	WORD $0x4e79cdb4 // fmla v20.2d, v13.2d, v25.2d
-	WORD $0x4f745620 // shl v0.2d, v17.2d, #52
-	WORD $0x4f745644 // shl v4.2d, v18.2d, #52
-	WORD $0x4f745668 // shl v8.2d, v19.2d, #52
-	WORD $0x4f74568c // shl v12.2d, v20.2d, #52
-	WORD $0x4ef8d631 // fsub v17.2d, v17.2d, v24.2d
-	WORD $0x4ef8d652 // fsub v18.2d, v18.2d, v24.2d
-	WORD $0x4ef8d673 // fsub v19.2d, v19.2d, v24.2d
-	WORD $0x4ef8d694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
-	WORD $0x4e77ce45 // fmla v5.2d, v18.2d, v23.2d
-	WORD $0x4e77ce69 // fmla v9.2d, v19.2d, v23.2d
-	WORD $0x4e77ce8d // fmla v13.2d, v20.2d, v23.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
-	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
-	WORD $0x6e6dddae // fmul v14.2d, v13.2d, v13.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ced1 // fmla v17.2d, v22.2d, v1.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e69ced3 // fmla v19.2d, v22.2d, v9.2d
-	WORD $0x4e6dced4 // fmla v20.2d, v22.2d, v13.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4e61cea3 // fmla v3.2d, v21.2d, v1.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e65cea7 // fmla v7.2d, v21.2d, v5.2d
-	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4e69ceab // fmla v11.2d, v21.2d, v9.2d
-	WORD $0x3dc061af // ldr q15, [x13, #384]
-	WORD $0x4e6dceaf // fmla v15.2d, v21.2d, v13.2d
-	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
-	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
-	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
-	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
+	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD $0x4e63cd92 // fmla v18.2d, v12.2d, v3.2d
+	WORD $0x4e65cd93 // fmla v19.2d, v12.2d, v5.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4e71cd01 // fmla v1.2d, v8.2d, v17.2d
+	WORD $0x4e72cd23 // fmla v3.2d, v9.2d, v18.2d
+	WORD $0x4e73cd45 // fmla v5.2d, v10.2d, v19.2d
+	WORD $0x4e74cd67 // fmla v7.2d, v11.2d, v20.2d
+	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
+	WORD $0x4ee8d6a9 // fsub v9.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ca // fsub v10.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6eb // fsub v11.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x4e61cea9 // fmla v9.2d, v21.2d, v1.2d
+	WORD $0x4e63ceca // fmla v10.2d, v22.2d, v3.2d
+	WORD $0x4e65ceeb // fmla v11.2d, v23.2d, v5.2d
+	WORD $0x4e67cf08 // fmla v8.2d, v24.2d, v7.2d
+	WORD $0x4e69f400 // fmax v0.2d, v0.2d, v9.2d
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bf484 // fmax v4.2d, v4.2d, v11.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
 	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cff1 // fmla v17.2d, v31.2d, v1.2d
-	WORD $0x4e65cff2 // fmla v18.2d, v31.2d, v5.2d
-	WORD $0x4e69cff3 // fmla v19.2d, v31.2d, v9.2d
-	WORD $0x4e6dcff4 // fmla v20.2d, v31.2d, v13.2d
-	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
-	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
-	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
-	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
-	WORD $0x3dc081a7 // ldr q7, [x13, #512]
-	WORD $0x4e65cfc7 // fmla v7.2d, v30.2d, v5.2d
-	WORD $0x3dc081ab // ldr q11, [x13, #512]
-	WORD $0x4e69cfcb // fmla v11.2d, v30.2d, v9.2d
-	WORD $0x3dc081af // ldr q15, [x13, #512]
-	WORD $0x4e6dcfcf // fmla v15.2d, v30.2d, v13.2d
-	WORD $0x4e62ce23 // fmla v3.2d, v17.2d, v2.2d
-	WORD $0x4e66ce47 // fmla v7.2d, v18.2d, v6.2d
-	WORD $0x4e6ace6b // fmla v11.2d, v19.2d, v10.2d
-	WORD $0x4e6ece8f // fmla v15.2d, v20.2d, v14.2d
-	ADD $576, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cfb1 // fmla v17.2d, v29.2d, v1.2d
-	WORD $0x4e65cfb2 // fmla v18.2d, v29.2d, v5.2d
-	WORD $0x4e69cfb3 // fmla v19.2d, v29.2d, v9.2d
-	WORD $0x4e6dcfb4 // fmla v20.2d, v29.2d, v13.2d
-	WORD $0x4e62cc71 // fmla v17.2d, v3.2d, v2.2d
-	WORD $0x4e66ccf2 // fmla v18.2d, v7.2d, v6.2d
-	WORD $0x4e6acd73 // fmla v19.2d, v11.2d, v10.2d
-	WORD $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
-	WORD $0x4e71cc41 // fmla v1.2d, v2.2d, v17.2d
-	WORD $0x4e72ccc5 // fmla v5.2d, v6.2d, v18.2d
-	WORD $0x4e73cd49 // fmla v9.2d, v10.2d, v19.2d
-	WORD $0x4e74cdcd // fmla v13.2d, v14.2d, v20.2d
-	WORD $0x4efcd402 // fsub v2.2d, v0.2d, v28.2d
-	WORD $0x4efcd483 // fsub v3.2d, v4.2d, v28.2d
-	WORD $0x4efcd506 // fsub v6.2d, v8.2d, v28.2d
-	WORD $0x4efcd587 // fsub v7.2d, v12.2d, v28.2d
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x4e69cd06 // fmla v6.2d, v8.2d, v9.2d
-	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e79cc22 // fmla v2.2d, v1.2d, v25.2d
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
 	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
-	WORD $0x4e77cc41 // fmla v1.2d, v2.2d, v23.2d
+	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc41 // fmla v1.2d, v2.2d, v27.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
+	WORD $0x4e61cf44 // fmla v4.2d, v26.2d, v1.2d
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e61cf25 // fmla v5.2d, v25.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
 	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e61cec4 // fmla v4.2d, v22.2d, v1.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
-	WORD $0x4e61cea5 // fmla v5.2d, v21.2d, v1.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e61cfe4 // fmla v4.2d, v31.2d, v1.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e61cfc5 // fmla v5.2d, v30.2d, v1.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e61cfa4 // fmla v4.2d, v29.2d, v1.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x4efcd462 // fsub v2.2d, v3.2d, v28.2d
+	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -1658,38 +1261,42 @@ loop3:
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ebb1c01 // orr v1.16b, v0.16b, v27.16b
-	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e79cc22 // fmla v2.2d, v1.2d, v25.2d
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
 	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
-	WORD $0x4e77cc41 // fmla v1.2d, v2.2d, v23.2d
+	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc41 // fmla v1.2d, v2.2d, v27.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
+	WORD $0x4e61cf44 // fmla v4.2d, v26.2d, v1.2d
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e61cf25 // fmla v5.2d, v25.2d, v1.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
 	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e61cec4 // fmla v4.2d, v22.2d, v1.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
-	WORD $0x4e61cea5 // fmla v5.2d, v21.2d, v1.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e61cfe4 // fmla v4.2d, v31.2d, v1.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e61cfc5 // fmla v5.2d, v30.2d, v1.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
-	WORD $0x4e61cfa4 // fmla v4.2d, v29.2d, v1.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x4efcd462 // fsub v2.2d, v3.2d, v28.2d
+	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -1697,25 +1304,25 @@ loop4:
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+3712(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	MOVD $pool<>+3904(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -1726,117 +1333,62 @@ loop1:
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	ADD $192, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
 	WORD $0x4e3dcc16 // fmla v22.4s, v0.4s, v29.4s
 	WORD $0x4e3dcc37 // fmla v23.4s, v1.4s, v29.4s
 	WORD $0x4e3dcc58 // fmla v24.4s, v2.4s, v29.4s
 	WORD $0x4e3dcc79 // fmla v25.4s, v3.4s, v29.4s
+	WORD $0x4ebcd6c4 // fsub v4.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e5 // fsub v5.4s, v23.4s, v28.4s
+	WORD $0x4ebcd706 // fsub v6.4s, v24.4s, v28.4s
+	WORD $0x4ebcd727 // fsub v7.4s, v25.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
 	ADD $192, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e3dcc93 // fmla v19.4s, v4.4s, v29.4s
-	WORD $0x4e3dccb4 // fmla v20.4s, v5.4s, v29.4s
-	WORD $0x4e3dccd5 // fmla v21.4s, v6.4s, v29.4s
-	WORD $0x4ebcd6c7 // fsub v7.4s, v22.4s, v28.4s
-	WORD $0x4ebcd6e8 // fsub v8.4s, v23.4s, v28.4s
-	WORD $0x4ebcd709 // fsub v9.4s, v24.4s, v28.4s
-	WORD $0x4ebcd72a // fsub v10.4s, v25.4s, v28.4s
-	WORD $0x4ebcd66b // fsub v11.4s, v19.4s, v28.4s
-	WORD $0x4ebcd68c // fsub v12.4s, v20.4s, v28.4s
-	WORD $0x4ebcd6ad // fsub v13.4s, v21.4s, v28.4s
-	WORD $0x4e3bcce0 // fmla v0.4s, v7.4s, v27.4s
-	WORD $0x4e3bcd01 // fmla v1.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd22 // fmla v2.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd43 // fmla v3.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd64 // fmla v4.4s, v11.4s, v27.4s
-	WORD $0x4e3bcd85 // fmla v5.4s, v12.4s, v27.4s
-	WORD $0x4e3bcda6 // fmla v6.4s, v13.4s, v27.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e20cf52 // fmla v18.4s, v26.4s, v0.4s
+	WORD $0x4e21cf53 // fmla v19.4s, v26.4s, v1.4s
+	WORD $0x4e22cf54 // fmla v20.4s, v26.4s, v2.4s
+	WORD $0x4e23cf55 // fmla v21.4s, v26.4s, v3.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
-	WORD $0x4e20cf4f // fmla v15.4s, v26.4s, v0.4s
-	WORD $0x4e21cf50 // fmla v16.4s, v26.4s, v1.4s
-	WORD $0x4e22cf51 // fmla v17.4s, v26.4s, v2.4s
-	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
-	ADD $256, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e24cf4c // fmla v12.4s, v26.4s, v4.4s
-	WORD $0x4e25cf4d // fmla v13.4s, v26.4s, v5.4s
-	WORD $0x4e26cf4e // fmla v14.4s, v26.4s, v6.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20ce4e // fmla v14.4s, v18.4s, v0.4s
+	WORD $0x4e21ce6f // fmla v15.4s, v19.4s, v1.4s
+	WORD $0x4e22ce90 // fmla v16.4s, v20.4s, v2.4s
+	WORD $0x4e23ceb1 // fmla v17.4s, v21.4s, v3.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e20cde8 // fmla v8.4s, v15.4s, v0.4s
-	WORD $0x4e21ce09 // fmla v9.4s, v16.4s, v1.4s
-	WORD $0x4e22ce2a // fmla v10.4s, v17.4s, v2.4s
-	WORD $0x4e23ce4b // fmla v11.4s, v18.4s, v3.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
-	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
-	WORD $0x4e22cd4e // fmla v14.4s, v10.4s, v2.4s
-	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
-	ADD $384, R13, R14
-	WORD $0x4c4061c9 // ld1 {v9.16b-v11.16b}, [x14]
-	WORD $0x4e24ce09 // fmla v9.4s, v16.4s, v4.4s
-	WORD $0x4e25ce2a // fmla v10.4s, v17.4s, v5.4s
-	WORD $0x4e26ce4b // fmla v11.4s, v18.4s, v6.4s
-	WORD $0x3dc071a7 // ldr q7, [x13, #448]
-	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e21cda8 // fmla v8.4s, v13.4s, v1.4s
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
-	WORD $0x3dc071ad // ldr q13, [x13, #448]
-	WORD $0x4e23cded // fmla v13.4s, v15.4s, v3.4s
-	ADD $512, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
-	WORD $0x4e25cd51 // fmla v17.4s, v10.4s, v5.4s
-	WORD $0x4e26cd72 // fmla v18.4s, v11.4s, v6.4s
-	WORD $0x3dc091a9 // ldr q9, [x13, #576]
-	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e23cda2 // fmla v2.4s, v13.4s, v3.4s
-	ADD $640, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e24ce0d // fmla v13.4s, v16.4s, v4.4s
-	WORD $0x4e25ce2e // fmla v14.4s, v17.4s, v5.4s
-	WORD $0x4e26ce4f // fmla v15.4s, v18.4s, v6.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20ce4e // fmla v14.4s, v18.4s, v0.4s
+	WORD $0x4e21ce6f // fmla v15.4s, v19.4s, v1.4s
+	WORD $0x4e22ce90 // fmla v16.4s, v20.4s, v2.4s
+	WORD $0x4e23ceb1 // fmla v17.4s, v21.4s, v3.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	WORD $0x4e21cdf3 // fmla v19.4s, v15.4s, v1.4s
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x4e23ce35 // fmla v21.4s, v17.4s, v3.4s
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
-	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
-	WORD $0x6e21df18 // fmul v24.4s, v24.4s, v1.4s
-	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
-	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
-	WORD $0x6e2ede94 // fmul v20.4s, v20.4s, v14.4s
-	WORD $0x6e2fdeb5 // fmul v21.4s, v21.4s, v15.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
@@ -1845,24 +1397,13 @@ loop1:
 	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
-	WORD $0x3d800056 // str q22, [x2, #0]
-	WORD $0x3d800457 // str q23, [x2, #16]
-	WORD $0x3d800858 // str q24, [x2, #32]
-	WORD $0x3d800c59 // str q25, [x2, #48]
-	WORD $0x3d801053 // str q19, [x2, #64]
-	WORD $0x3d801454 // str q20, [x2, #80]
-	WORD $0x3d801855 // str q21, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0xad005c56 // stp q22, q23, [x2, #0]
+	WORD $0xad016458 // stp q24, q25, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1872,18 +1413,18 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
 	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
@@ -1906,18 +1447,18 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
 	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
 	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
@@ -1937,10 +1478,10 @@ done3:
 
 // func neonELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+4416(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	MOVD $pool<>+4480(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1973,19 +1514,19 @@ loop1:
 	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
 	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
 	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	ADD $128, R13, R14
+	ADD $64, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e7dcc19 // fmla v25.2d, v0.2d, v29.2d
 	WORD $0x4e7dcc3a // fmla v26.2d, v1.2d, v29.2d
 	WORD $0x4e7dcc5b // fmla v27.2d, v2.2d, v29.2d
 	WORD $0x4e7dcc7c // fmla v28.2d, v3.2d, v29.2d
-	ADD $128, R13, R14
+	ADD $64, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e7dcc95 // fmla v21.2d, v4.2d, v29.2d
 	WORD $0x4e7dccb6 // fmla v22.2d, v5.2d, v29.2d
 	WORD $0x4e7dccd7 // fmla v23.2d, v6.2d, v29.2d
 	WORD $0x4e7dccf8 // fmla v24.2d, v7.2d, v29.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x3dc021a8 // ldr q8, [x13, #128]
 	WORD $0x4ee8d729 // fsub v9.2d, v25.2d, v8.2d
 	WORD $0x4ee8d74a // fsub v10.2d, v26.2d, v8.2d
 	WORD $0x4ee8d76b // fsub v11.2d, v27.2d, v8.2d
@@ -1994,7 +1535,7 @@ loop1:
 	WORD $0x4ee8d6ce // fsub v14.2d, v22.2d, v8.2d
 	WORD $0x4ee8d6ef // fsub v15.2d, v23.2d, v8.2d
 	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
-	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x3dc025b0 // ldr q16, [x13, #144]
 	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
 	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
 	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
@@ -2003,7 +1544,7 @@ loop1:
 	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
 	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
 	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
-	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
 	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
 	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
 	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
@@ -2012,122 +1553,122 @@ loop1:
 	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
 	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
 	WORD $0x4e70cd07 // fmla v7.2d, v8.2d, v16.2d
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	ADD $256, R13, R14
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
+	ADD $192, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e60cd11 // fmla v17.2d, v8.2d, v0.2d
 	WORD $0x4e61cd12 // fmla v18.2d, v8.2d, v1.2d
 	WORD $0x4e62cd13 // fmla v19.2d, v8.2d, v2.2d
 	WORD $0x4e63cd14 // fmla v20.2d, v8.2d, v3.2d
-	ADD $256, R13, R14
+	ADD $192, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e64cd0d // fmla v13.2d, v8.2d, v4.2d
 	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
 	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
 	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
-	ADD $320, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
 	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
 	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
 	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
-	ADD $320, R13, R14
+	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
 	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
 	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
 	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	ADD $384, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
 	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
 	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
 	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
-	ADD $384, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
 	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
 	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
 	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
-	ADD $448, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
 	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
 	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	ADD $448, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
 	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
 	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
 	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
 	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
 	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
 	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
 	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
 	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
 	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	ADD $576, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
 	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
 	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
 	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
-	ADD $576, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
 	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
 	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
 	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
-	ADD $640, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
 	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
 	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	ADD $640, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
 	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
 	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
 	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
-	ADD $704, R13, R14
+	ADD $640, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e60ce29 // fmla v9.2d, v17.2d, v0.2d
 	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
 	WORD $0x4e62ce6b // fmla v11.2d, v19.2d, v2.2d
 	WORD $0x4e63ce8c // fmla v12.2d, v20.2d, v3.2d
-	ADD $704, R13, R14
+	ADD $640, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
 	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
 	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
 	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	ADD $768, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
 	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
 	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
 	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
-	ADD $768, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e64ce29 // fmla v9.2d, v17.2d, v4.2d
 	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
 	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
 	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
-	ADD $832, R13, R14
+	ADD $768, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
 	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
 	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	ADD $832, R13, R14
+	ADD $768, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
 	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
@@ -2165,14 +1706,10 @@ loop1:
 	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
 	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
-	WORD $0x3d800059 // str q25, [x2, #0]
-	WORD $0x3d80045a // str q26, [x2, #16]
-	WORD $0x3d80085b // str q27, [x2, #32]
-	WORD $0x3d800c5c // str q28, [x2, #48]
-	WORD $0x3d801055 // str q21, [x2, #64]
-	WORD $0x3d801456 // str q22, [x2, #80]
-	WORD $0x3d801857 // str q23, [x2, #96]
-	WORD $0x3d801c58 // str q24, [x2, #112]
+	WORD $0xad006859 // stp q25, q26, [x2, #0]
+	WORD $0xad01705b // stp q27, q28, [x2, #32]
+	WORD $0xad025855 // stp q21, q22, [x2, #64]
+	WORD $0xad036057 // stp q23, q24, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -2187,16 +1724,24 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
@@ -2208,14 +1753,6 @@ loop2:
 	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -2236,16 +1773,24 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
@@ -2257,14 +1802,6 @@ loop3:
 	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -2366,8 +1903,7 @@ loop1:
 	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
 	WORD $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -2551,8 +2087,7 @@ loop1:
 	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
 	WORD $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -2664,216 +2199,129 @@ TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	CMP $12, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	ADD $128, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e3ecc14 // fmla v20.4s, v0.4s, v30.4s
-	WORD $0x4e3ecc35 // fmla v21.4s, v1.4s, v30.4s
-	WORD $0x4e3ecc56 // fmla v22.4s, v2.4s, v30.4s
-	WORD $0x4ebdd683 // fsub v3.4s, v20.4s, v29.4s
-	WORD $0x4ebdd6a4 // fsub v4.4s, v21.4s, v29.4s
-	WORD $0x4ebdd6c5 // fsub v5.4s, v22.4s, v29.4s
-	WORD $0x4e3ccc60 // fmla v0.4s, v3.4s, v28.4s
-	WORD $0x4e3ccc81 // fmla v1.4s, v4.4s, v28.4s
-	WORD $0x4e3ccca2 // fmla v2.4s, v5.4s, v28.4s
-	WORD $0x4e3bcc60 // fmla v0.4s, v3.4s, v27.4s
-	WORD $0x4e3bcc81 // fmla v1.4s, v4.4s, v27.4s
-	WORD $0x4e3bcca2 // fmla v2.4s, v5.4s, v27.4s
-	ADD $192, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e20cf51 // fmla v17.4s, v26.4s, v0.4s
-	WORD $0x4e21cf52 // fmla v18.4s, v26.4s, v1.4s
-	WORD $0x4e22cf53 // fmla v19.4s, v26.4s, v2.4s
-	ADD $256, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
-	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
-	WORD $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
-	ADD $384, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e20ce2e // fmla v14.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
-	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
-	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
-	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
-	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e21cd63 // fmla v3.4s, v11.4s, v1.4s
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e22cd85 // fmla v5.4s, v12.4s, v2.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	ADD $-12, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
-	CMP $12, R1
-	BLT done2
-loop2:
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x3dc01067 // ldr q7, [x3, #64]
-	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
-	WORD $0x3dc01468 // ldr q8, [x3, #80]
-	WORD $0x4e3ff508 // fmax v8.4s, v8.4s, v31.4s
-	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
-	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
+	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
 	ADD $128, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e3eccd4 // fmla v20.4s, v6.4s, v30.4s
-	WORD $0x4e3eccf5 // fmla v21.4s, v7.4s, v30.4s
-	WORD $0x4e3ecd16 // fmla v22.4s, v8.4s, v30.4s
-	WORD $0x6f3f0409 // ushr v9.4s, v0.4s, #1
-	WORD $0x6f3f044a // ushr v10.4s, v2.4s, #1
-	WORD $0x6f3f048b // ushr v11.4s, v4.4s, #1
-	WORD $0x4ebdd68c // fsub v12.4s, v20.4s, v29.4s
-	WORD $0x4ebdd6ad // fsub v13.4s, v21.4s, v29.4s
-	WORD $0x4ebdd6ce // fsub v14.4s, v22.4s, v29.4s
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	WORD $0x4e3ccd86 // fmla v6.4s, v12.4s, v28.4s
-	WORD $0x4e3ccda7 // fmla v7.4s, v13.4s, v28.4s
-	WORD $0x4e3ccdc8 // fmla v8.4s, v14.4s, v28.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4e3bcd86 // fmla v6.4s, v12.4s, v27.4s
-	WORD $0x4e3bcda7 // fmla v7.4s, v13.4s, v27.4s
-	WORD $0x4e3bcdc8 // fmla v8.4s, v14.4s, v27.4s
-	WORD $0x6ea98400 // sub v0.4s, v0.4s, v9.4s
-	WORD $0x6eaa8442 // sub v2.4s, v2.4s, v10.4s
-	WORD $0x6eab8484 // sub v4.4s, v4.4s, v11.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e3ecc33 // fmla v19.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc74 // fmla v20.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb5 // fmla v21.4s, v5.4s, v30.4s
+	WORD $0x4e3eccf6 // fmla v22.4s, v7.4s, v30.4s
+	WORD $0x4ebdd668 // fsub v8.4s, v19.4s, v29.4s
+	WORD $0x4ebdd689 // fsub v9.4s, v20.4s, v29.4s
+	WORD $0x4ebdd6aa // fsub v10.4s, v21.4s, v29.4s
+	WORD $0x4ebdd6cb // fsub v11.4s, v22.4s, v29.4s
+	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
+	WORD $0x4e3bcd01 // fmla v1.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd23 // fmla v3.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd45 // fmla v5.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd67 // fmla v7.4s, v11.4s, v27.4s
 	ADD $192, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e26cf51 // fmla v17.4s, v26.4s, v6.4s
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e21cf4f // fmla v15.4s, v26.4s, v1.4s
+	WORD $0x4e23cf50 // fmla v16.4s, v26.4s, v3.4s
+	WORD $0x4e25cf51 // fmla v17.4s, v26.4s, v5.4s
 	WORD $0x4e27cf52 // fmla v18.4s, v26.4s, v7.4s
-	WORD $0x4e28cf53 // fmla v19.4s, v26.4s, v8.4s
 	ADD $256, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
-	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
-	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6eb9e442 // fcmgt v2.4s, v2.4s, v25.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6eb9e484 // fcmgt v4.4s, v4.4s, v25.4s
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
 	ADD $320, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
-	WORD $0x4e27cdf2 // fmla v18.4s, v15.4s, v7.4s
-	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
-	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
-	WORD $0x6e631f02 // bsl v2.16b, v24.16b, v3.16b
-	WORD $0x6e651f04 // bsl v4.16b, v24.16b, v5.16b
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4e27cdd2 // fmla v18.4s, v14.4s, v7.4s
 	ADD $384, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
-	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
-	WORD $0x4e28ce70 // fmla v16.4s, v19.4s, v8.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e26cdca // fmla v10.4s, v14.4s, v6.4s
-	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
-	WORD $0x4e28ce0c // fmla v12.4s, v16.4s, v8.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-	ADD $-12, R1
-	CMP $12, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
-	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
-	WORD $0x6f3f0406 // ushr v6.4s, v0.4s, #1
-	WORD $0x6f3f0447 // ushr v7.4s, v2.4s, #1
-	WORD $0x6f3f0488 // ushr v8.4s, v4.4s, #1
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4e27cdd2 // fmla v18.4s, v14.4s, v7.4s
+	ADD $448, R13, R14
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
+	WORD $0x6e2bdeeb // fmul v11.4s, v23.4s, v11.4s
+	WORD $0x6e2cdeec // fmul v12.4s, v23.4s, v12.4s
+	WORD $0x6e2ddeed // fmul v13.4s, v23.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6f3f0661 // ushr v1.4s, v19.4s, #1
+	WORD $0x6f3f0683 // ushr v3.4s, v20.4s, #1
+	WORD $0x6f3f06a5 // ushr v5.4s, v21.4s, #1
+	WORD $0x6f3f06c7 // ushr v7.4s, v22.4s, #1
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6ea68400 // sub v0.4s, v0.4s, v6.4s
-	WORD $0x6ea78442 // sub v2.4s, v2.4s, v7.4s
-	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6ea18673 // sub v19.4s, v19.4s, v1.4s
+	WORD $0x6ea38694 // sub v20.4s, v20.4s, v3.4s
+	WORD $0x6ea586b5 // sub v21.4s, v21.4s, v5.4s
+	WORD $0x6ea786d6 // sub v22.4s, v22.4s, v7.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
 	WORD $0x6eb9e400 // fcmgt v0.4s, v0.4s, v25.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x6eb9e442 // fcmgt v2.4s, v2.4s, v25.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
 	WORD $0x6eb9e484 // fcmgt v4.4s, v4.4s, v25.4s
-	WORD $0x6e611f00 // bsl v0.16b, v24.16b, v1.16b
-	WORD $0x6e631f02 // bsl v2.16b, v24.16b, v3.16b
-	WORD $0x6e651f04 // bsl v4.16b, v24.16b, v5.16b
+	WORD $0x6eb9e4c6 // fcmgt v6.4s, v6.4s, v25.4s
+	WORD $0x6e6b1f00 // bsl v0.16b, v24.16b, v11.16b
+	WORD $0x6e6c1f02 // bsl v2.16b, v24.16b, v12.16b
+	WORD $0x6e6d1f04 // bsl v4.16b, v24.16b, v13.16b
+	WORD $0x6e6e1f06 // bsl v6.16b, v24.16b, v14.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00881 // ldr q1, [x4, #32]
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-skip1:
+	WORD $0x3dc00c81 // ldr q1, [x4, #48]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
 	WORD $0x3dc00da2 // ldr q2, [x13, #48]
@@ -2881,17 +2329,17 @@ loop3:
 	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
 	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -2910,12 +2358,12 @@ loop3:
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
@@ -2924,17 +2372,17 @@ loop4:
 	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
 	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dee4 // fmul v4.4s, v23.4s, v4.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
@@ -2954,8 +2402,8 @@ loop4:
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonSELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -3172,8 +2620,7 @@ loop2:
 	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
 	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
 	WORD $0x4e68ce6f // fmla v15.2d, v19.2d, v8.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	WORD $0x4e66cdb0 // fmla v16.2d, v13.2d, v6.2d
 	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
@@ -3228,8 +2675,7 @@ done2:
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00881 // ldr q1, [x4, #32]
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -3536,10 +2982,8 @@ loop1:
 	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
 	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -3689,713 +3133,607 @@ done3:
 TEXT ·neonSoftplusF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>+9280(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc01dbb // ldr q27, [x13, #112]
-	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	WORD $0x3dc029b8 // ldr q24, [x13, #160]
-	WORD $0x3dc02db7 // ldr q23, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	CMP $4, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62dec3 // fmul v3.2d, v22.2d, v2.2d
-	WORD $0x6e61e7e4 // fcmge v4.2d, v31.2d, v1.2d
-	WORD $0x6e63e7e5 // fcmge v5.2d, v31.2d, v3.2d
-	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e651c45 // bic v5.16b, v2.16b, v5.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4ebd1c63 // orr v3.16b, v3.16b, v29.16b
-	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
-	WORD $0x4e7cf463 // fmax v3.2d, v3.2d, v28.2d
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e7bcc22 // fmla v2.2d, v1.2d, v27.2d
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4e7bcc64 // fmla v4.2d, v3.2d, v27.2d
-	WORD $0x4efad446 // fsub v6.2d, v2.2d, v26.2d
-	WORD $0x4efad487 // fsub v7.2d, v4.2d, v26.2d
-	WORD $0x4e79ccc1 // fmla v1.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x4e78ccc1 // fmla v1.2d, v6.2d, v24.2d
-	WORD $0x4e78cce3 // fmla v3.2d, v7.2d, v24.2d
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e61cee6 // fmla v6.2d, v23.2d, v1.2d
-	WORD $0x3dc035a7 // ldr q7, [x13, #208]
-	WORD $0x4e63cee7 // fmla v7.2d, v23.2d, v3.2d
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc03da7 // ldr q7, [x13, #240]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
-	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x3dc04da7 // ldr q7, [x13, #304]
-	WORD $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
-	WORD $0x3dc051a6 // ldr q6, [x13, #320]
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x3dc055a7 // ldr q7, [x13, #336]
-	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
-	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61ccf1 // fmla v17.2d, v7.2d, v1.2d
-	WORD $0x4e63cd12 // fmla v18.2d, v8.2d, v3.2d
-	WORD $0x4e61ce33 // fmla v19.2d, v17.2d, v1.2d
-	WORD $0x4e63ce54 // fmla v20.2d, v18.2d, v3.2d
-	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	ADD $-4, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 4 elements at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x6f7f0426 // ushr v6.2d, v1.2d, #1
-	WORD $0x6f7f0487 // ushr v7.2d, v4.2d, #1
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e66dc48 // fmul v8.2d, v2.2d, v6.2d
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x6e6adecb // fmul v11.2d, v22.2d, v10.2d
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x6e6cdecd // fmul v13.2d, v22.2d, v12.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
-	WORD $0x6ee78484 // sub v4.2d, v4.2d, v7.2d
-	WORD $0x6e6be7ee // fcmge v14.2d, v31.2d, v11.2d
-	WORD $0x6e6de7ef // fcmge v15.2d, v31.2d, v13.2d
-	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x4e6e1d4e // bic v14.16b, v10.16b, v14.16b
-	WORD $0x4e6f1d8f // bic v15.16b, v12.16b, v15.16b
-	WORD $0x3dc071aa // ldr q10, [x13, #448]
-	WORD $0x4e68cfca // fmla v10.2d, v30.2d, v8.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e69cfcc // fmla v12.2d, v30.2d, v9.2d
-	WORD $0x4ebd1d6b // orr v11.16b, v11.16b, v29.16b
-	WORD $0x4ebd1dad // orr v13.16b, v13.16b, v29.16b
-	WORD $0x3dc075b0 // ldr q16, [x13, #464]
-	WORD $0x4e68cd50 // fmla v16.2d, v10.2d, v8.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
-	WORD $0x4e7cf56b // fmax v11.2d, v11.2d, v28.2d
-	WORD $0x4e7cf5ad // fmax v13.2d, v13.2d, v28.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x3dc079b0 // ldr q16, [x13, #480]
-	WORD $0x4e69cd50 // fmla v16.2d, v10.2d, v9.2d
-	WORD $0x3dc07daa // ldr q10, [x13, #496]
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	WORD $0x3dc07dac // ldr q12, [x13, #496]
-	WORD $0x4e69ce0c // fmla v12.2d, v16.2d, v9.2d
-	WORD $0x3dc021b0 // ldr q16, [x13, #128]
-	WORD $0x4e7bcd70 // fmla v16.2d, v11.2d, v27.2d
-	WORD $0x3dc021b1 // ldr q17, [x13, #128]
-	WORD $0x4e7bcdb1 // fmla v17.2d, v13.2d, v27.2d
-	WORD $0x3dc081b2 // ldr q18, [x13, #512]
-	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
-	WORD $0x3dc081aa // ldr q10, [x13, #512]
-	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
-	WORD $0x4efad60c // fsub v12.2d, v16.2d, v26.2d
-	WORD $0x4efad633 // fsub v19.2d, v17.2d, v26.2d
-	WORD $0x3dc085b4 // ldr q20, [x13, #528]
-	WORD $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
-	WORD $0x3dc085b2 // ldr q18, [x13, #528]
-	WORD $0x4e69cd52 // fmla v18.2d, v10.2d, v9.2d
-	WORD $0x4e79cd8b // fmla v11.2d, v12.2d, v25.2d
-	WORD $0x4e79ce6d // fmla v13.2d, v19.2d, v25.2d
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e68ce8a // fmla v10.2d, v20.2d, v8.2d
-	WORD $0x3dc089b4 // ldr q20, [x13, #544]
-	WORD $0x4e69ce54 // fmla v20.2d, v18.2d, v9.2d
-	WORD $0x3dc08db2 // ldr q18, [x13, #560]
-	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
-	WORD $0x3dc08daa // ldr q10, [x13, #560]
-	WORD $0x4e69ce8a // fmla v10.2d, v20.2d, v9.2d
-	WORD $0x4e78cd8b // fmla v11.2d, v12.2d, v24.2d
-	WORD $0x4e78ce6d // fmla v13.2d, v19.2d, v24.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
-	WORD $0x3dc091b2 // ldr q18, [x13, #576]
-	WORD $0x4e69cd52 // fmla v18.2d, v10.2d, v9.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4e69ce4c // fmla v12.2d, v18.2d, v9.2d
-	WORD $0x3dc035b2 // ldr q18, [x13, #208]
-	WORD $0x4e6bcef2 // fmla v18.2d, v23.2d, v11.2d
-	WORD $0x3dc035b3 // ldr q19, [x13, #208]
-	WORD $0x4e6dcef3 // fmla v19.2d, v23.2d, v13.2d
-	WORD $0x3dc099b4 // ldr q20, [x13, #608]
-	WORD $0x4e68cd54 // fmla v20.2d, v10.2d, v8.2d
-	WORD $0x3dc099aa // ldr q10, [x13, #608]
-	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
+	WORD $0x6e62dfc3 // fmul v3.2d, v30.2d, v2.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6e64dfc5 // fmul v5.2d, v30.2d, v4.2d
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x6e66dfc7 // fmul v7.2d, v30.2d, v6.2d
+	WORD $0x6e61e7e8 // fcmge v8.2d, v31.2d, v1.2d
+	WORD $0x6e63e7e9 // fcmge v9.2d, v31.2d, v3.2d
+	WORD $0x6e65e7ea // fcmge v10.2d, v31.2d, v5.2d
+	WORD $0x6e67e7eb // fcmge v11.2d, v31.2d, v7.2d
+	WORD $0x4e681c08 // bic v8.16b, v0.16b, v8.16b
+	WORD $0x4e691c49 // bic v9.16b, v2.16b, v9.16b
+	WORD $0x4e6a1c8a // bic v10.16b, v4.16b, v10.16b
+	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	WORD $0x4ea01ce7 // orr v7.16b, v7.16b, v0.16b
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
+	WORD $0x4e60f4a5 // fmax v5.2d, v5.2d, v0.2d
+	WORD $0x4e60f4e7 // fmax v7.2d, v7.2d, v0.2d
+	WORD $0x3dc01da0 // ldr q0, [x13, #112]
+	ADD $128, R13, R14
+	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
+	WORD $0x4e60cc39 // fmla v25.2d, v1.2d, v0.2d
+	WORD $0x4e60cc7a // fmla v26.2d, v3.2d, v0.2d
+	WORD $0x4e60ccbb // fmla v27.2d, v5.2d, v0.2d
+	WORD $0x4e60ccfc // fmla v28.2d, v7.2d, v0.2d
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4ee0d722 // fsub v2.2d, v25.2d, v0.2d
+	WORD $0x4ee0d744 // fsub v4.2d, v26.2d, v0.2d
+	WORD $0x4ee0d766 // fsub v6.2d, v27.2d, v0.2d
+	WORD $0x4ee0d780 // fsub v0.2d, v28.2d, v0.2d
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
+	WORD $0x4e6ccc41 // fmla v1.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x4e6cccc5 // fmla v5.2d, v6.2d, v12.2d
+	WORD $0x4e6ccc07 // fmla v7.2d, v0.2d, v12.2d
 	WORD $0x3dc039ac // ldr q12, [x13, #224]
-	WORD $0x4e6bce4c // fmla v12.2d, v18.2d, v11.2d
-	WORD $0x3dc039b2 // ldr q18, [x13, #224]
-	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
-	WORD $0x3dc09db3 // ldr q19, [x13, #624]
-	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD $0x3dc09db4 // ldr q20, [x13, #624]
-	WORD $0x4e69cd54 // fmla v20.2d, v10.2d, v9.2d
-	WORD $0x3dc03daa // ldr q10, [x13, #240]
-	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
-	WORD $0x3dc03dac // ldr q12, [x13, #240]
-	WORD $0x4e6dce4c // fmla v12.2d, v18.2d, v13.2d
-	WORD $0x3dc0a1b2 // ldr q18, [x13, #640]
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	WORD $0x3dc0a1b3 // ldr q19, [x13, #640]
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x3dc0a5b4 // ldr q20, [x13, #656]
-	WORD $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
-	WORD $0x3dc0a5b2 // ldr q18, [x13, #656]
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	WORD $0x3dc041b3 // ldr q19, [x13, #256]
-	WORD $0x4e6bcd53 // fmla v19.2d, v10.2d, v11.2d
-	WORD $0x3dc041aa // ldr q10, [x13, #256]
-	WORD $0x4e6dcd8a // fmla v10.2d, v12.2d, v13.2d
-	WORD $0x3dc0a9ac // ldr q12, [x13, #672]
-	WORD $0x4e68ce8c // fmla v12.2d, v20.2d, v8.2d
-	WORD $0x3dc0a9b4 // ldr q20, [x13, #672]
-	WORD $0x4e69ce54 // fmla v20.2d, v18.2d, v9.2d
-	WORD $0x3dc045b2 // ldr q18, [x13, #272]
-	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	WORD $0x3dc045b3 // ldr q19, [x13, #272]
-	WORD $0x4e6dcd53 // fmla v19.2d, v10.2d, v13.2d
-	WORD $0x3dc0adaa // ldr q10, [x13, #688]
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	WORD $0x3dc0adac // ldr q12, [x13, #688]
-	WORD $0x4e69ce8c // fmla v12.2d, v20.2d, v9.2d
-	WORD $0x3dc049b4 // ldr q20, [x13, #288]
-	WORD $0x4e6bce54 // fmla v20.2d, v18.2d, v11.2d
-	WORD $0x3dc049b2 // ldr q18, [x13, #288]
-	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
-	WORD $0x3dc0b1b3 // ldr q19, [x13, #704]
-	WORD $0x4e68cd53 // fmla v19.2d, v10.2d, v8.2d
-	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
-	WORD $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
-	WORD $0x3dc0b5ac // ldr q12, [x13, #720]
-	WORD $0x4e68ce6c // fmla v12.2d, v19.2d, v8.2d
-	WORD $0x3dc0b5b3 // ldr q19, [x13, #720]
-	WORD $0x4e69cd53 // fmla v19.2d, v10.2d, v9.2d
-	WORD $0x3dc04daa // ldr q10, [x13, #304]
-	WORD $0x4e6bce8a // fmla v10.2d, v20.2d, v11.2d
-	WORD $0x3dc04db4 // ldr q20, [x13, #304]
-	WORD $0x4e6dce54 // fmla v20.2d, v18.2d, v13.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4e6bcd4c // fmla v12.2d, v10.2d, v11.2d
-	WORD $0x3dc051aa // ldr q10, [x13, #320]
-	WORD $0x4e6dce8a // fmla v10.2d, v20.2d, v13.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD $0x3dc055a1 // ldr q1, [x13, #336]
-	WORD $0x4e6bcd81 // fmla v1.2d, v12.2d, v11.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4e6dcd44 // fmla v4.2d, v10.2d, v13.2d
-	WORD $0x4e62cd02 // fmla v2.2d, v8.2d, v2.2d
-	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e6ccc41 // fmla v1.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x4e6cccc5 // fmla v5.2d, v6.2d, v12.2d
+	WORD $0x4e6ccc07 // fmla v7.2d, v0.2d, v12.2d
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61cc15 // fmla v21.2d, v0.2d, v1.2d
+	WORD $0x4e63cc16 // fmla v22.2d, v0.2d, v3.2d
+	WORD $0x4e65cc17 // fmla v23.2d, v0.2d, v5.2d
+	WORD $0x4e67cc18 // fmla v24.2d, v0.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e63ced2 // fmla v18.2d, v22.2d, v3.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021c7 // ld1 {v7.16b-v10.16b}, [x14]
-	WORD $0x4e6bcc27 // fmla v7.2d, v1.2d, v11.2d
-	WORD $0x4e6dcc88 // fmla v8.2d, v4.2d, v13.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
-	WORD $0x4e6dcd0a // fmla v10.2d, v8.2d, v13.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4eae1dc0 // orr v0.16b, v14.16b, v14.16b
-	ADD $32, R2
-	ADD $32, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6f7f0426 // ushr v6.2d, v1.2d, #1
-	WORD $0x6f7f0487 // ushr v7.2d, v4.2d, #1
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e66dc48 // fmul v8.2d, v2.2d, v6.2d
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e63ced2 // fmla v18.2d, v22.2d, v3.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e63ced2 // fmla v18.2d, v22.2d, v3.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e63ced2 // fmla v18.2d, v22.2d, v3.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e63ced2 // fmla v18.2d, v22.2d, v3.2d
+	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x6f7f0720 // ushr v0.2d, v25.2d, #1
+	WORD $0x6f7f0741 // ushr v1.2d, v26.2d, #1
+	WORD $0x6f7f0762 // ushr v2.2d, v27.2d, #1
+	WORD $0x6f7f0783 // ushr v3.2d, v28.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
-	WORD $0x6ee78484 // sub v4.2d, v4.2d, v7.2d
-	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x3dc071aa // ldr q10, [x13, #448]
-	WORD $0x4e68cfca // fmla v10.2d, v30.2d, v8.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e69cfcb // fmla v11.2d, v30.2d, v9.2d
-	WORD $0x3dc075ac // ldr q12, [x13, #464]
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc079ab // ldr q11, [x13, #480]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc07daa // ldr q10, [x13, #496]
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc07dab // ldr q11, [x13, #496]
-	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc081ac // ldr q12, [x13, #512]
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc081aa // ldr q10, [x13, #512]
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc085ab // ldr q11, [x13, #528]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc089aa // ldr q10, [x13, #544]
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc089ab // ldr q11, [x13, #544]
-	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc08daa // ldr q10, [x13, #560]
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc091ab // ldr q11, [x13, #576]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc095ab // ldr q11, [x13, #592]
-	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc099ac // ldr q12, [x13, #608]
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc099aa // ldr q10, [x13, #608]
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc09dab // ldr q11, [x13, #624]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc09dac // ldr q12, [x13, #624]
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc0a1aa // ldr q10, [x13, #640]
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc0a1ab // ldr q11, [x13, #640]
-	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc0a5ac // ldr q12, [x13, #656]
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc0a5aa // ldr q10, [x13, #656]
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc0a9ab // ldr q11, [x13, #672]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc0a9ac // ldr q12, [x13, #672]
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x3dc0adaa // ldr q10, [x13, #688]
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x3dc0adab // ldr q11, [x13, #688]
-	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	WORD $0x3dc0b1ac // ldr q12, [x13, #704]
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc0b5ab // ldr q11, [x13, #720]
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x3dc0b5ac // ldr q12, [x13, #720]
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD $0x4e62cd02 // fmla v2.2d, v8.2d, v2.2d
-	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	ADD $32, R2
-	ADD $32, R3
-skip1:
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e60dea4 // fmul v4.2d, v21.2d, v0.2d
+	WORD $0x6e61dec5 // fmul v5.2d, v22.2d, v1.2d
+	WORD $0x6e62dee6 // fmul v6.2d, v23.2d, v2.2d
+	WORD $0x6e63df07 // fmul v7.2d, v24.2d, v3.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x6ee08739 // sub v25.2d, v25.2d, v0.2d
+	WORD $0x6ee1875a // sub v26.2d, v26.2d, v1.2d
+	WORD $0x6ee2877b // sub v27.2d, v27.2d, v2.2d
+	WORD $0x6ee3879c // sub v28.2d, v28.2d, v3.2d
+	WORD $0x6e79dc84 // fmul v4.2d, v4.2d, v25.2d
+	WORD $0x6e7adca5 // fmul v5.2d, v5.2d, v26.2d
+	WORD $0x6e7bdcc6 // fmul v6.2d, v6.2d, v27.2d
+	WORD $0x6e7cdce7 // fmul v7.2d, v7.2d, v28.2d
+	WORD $0x3dc0e1ac // ldr q12, [x13, #896]
+	ADD $960, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cd91 // fmla v17.2d, v12.2d, v4.2d
+	WORD $0x4e65cd92 // fmla v18.2d, v12.2d, v5.2d
+	WORD $0x4e66cd93 // fmla v19.2d, v12.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1344, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1408, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1472, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1536, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1600, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1728, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $1984, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e75dfb5 // fmul v21.2d, v29.2d, v21.2d
+	WORD $0x6e76dfb6 // fmul v22.2d, v29.2d, v22.2d
+	WORD $0x6e77dfb7 // fmul v23.2d, v29.2d, v23.2d
+	WORD $0x6e78dfb8 // fmul v24.2d, v29.2d, v24.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e61ded6 // fmul v22.2d, v22.2d, v1.2d
+	WORD $0x6e62def7 // fmul v23.2d, v23.2d, v2.2d
+	WORD $0x6e63df18 // fmul v24.2d, v24.2d, v3.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7bdef7 // fmul v23.2d, v23.2d, v27.2d
+	WORD $0x6e7cdf18 // fmul v24.2d, v24.2d, v28.2d
+	WORD $0x4e75cc95 // fmla v21.2d, v4.2d, v21.2d
+	WORD $0x4e76ccb6 // fmla v22.2d, v5.2d, v22.2d
+	WORD $0x4e77ccd7 // fmla v23.2d, v6.2d, v23.2d
+	WORD $0x4e78ccf8 // fmla v24.2d, v7.2d, v24.2d
+	WORD $0x4e75d508 // fadd v8.2d, v8.2d, v21.2d
+	WORD $0x4e76d529 // fadd v9.2d, v9.2d, v22.2d
+	WORD $0x4e77d54a // fadd v10.2d, v10.2d, v23.2d
+	WORD $0x4e78d56b // fadd v11.2d, v11.2d, v24.2d
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
-	WORD $0x3dc021a0 // ldr q0, [x13, #128]
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4efad403 // fsub v3.2d, v0.2d, v26.2d
-	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e61cee3 // fmla v3.2d, v23.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	WORD $0x3dc01da0 // ldr q0, [x13, #112]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc64 // fmul v4.2d, v3.2d, v1.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc01 // fmla v1.2d, v0.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc01 // fmla v1.2d, v0.2d, v4.2d
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	WORD $0x3dc211a4 // ldr q4, [x13, #2112]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc215a0 // ldr q0, [x13, #2128]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc219a4 // ldr q4, [x13, #2144]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc21da0 // ldr q0, [x13, #2160]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc225a0 // ldr q0, [x13, #2192]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc229a4 // ldr q4, [x13, #2208]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc22da0 // ldr q0, [x13, #2224]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc231a4 // ldr q4, [x13, #2240]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x6f7f0460 // ushr v0.2d, v3.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc81 // fmul v1.2d, v4.2d, v0.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
+	WORD $0x3dc235a6 // ldr q6, [x13, #2256]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc239a5 // ldr q5, [x13, #2272]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc23da6 // ldr q6, [x13, #2288]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc241a5 // ldr q5, [x13, #2304]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc245a6 // ldr q6, [x13, #2320]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc249a5 // ldr q5, [x13, #2336]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc24da6 // ldr q6, [x13, #2352]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc251a5 // ldr q5, [x13, #2368]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc255a6 // ldr q6, [x13, #2384]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc259a5 // ldr q5, [x13, #2400]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc25da6 // ldr q6, [x13, #2416]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc261a5 // ldr q5, [x13, #2432]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc265a6 // ldr q6, [x13, #2448]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc269a5 // ldr q5, [x13, #2464]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc26da6 // ldr q6, [x13, #2480]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc271a5 // ldr q5, [x13, #2496]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc275a6 // ldr q6, [x13, #2512]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc279a5 // ldr q5, [x13, #2528]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e64dfa4 // fmul v4.2d, v29.2d, v4.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e64cfc5 // fmla v5.2d, v30.2d, v4.2d
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc089a5 // ldr q5, [x13, #544]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc08da6 // ldr q6, [x13, #560]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc095a6 // ldr q6, [x13, #592]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x4e63cc83 // fmla v3.2d, v4.2d, v3.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x4e64cc24 // fmla v4.2d, v1.2d, v4.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
-	WORD $0x3dc021a0 // ldr q0, [x13, #128]
-	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
-	WORD $0x4efad403 // fsub v3.2d, v0.2d, v26.2d
-	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e61cee3 // fmla v3.2d, v23.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	WORD $0x3dc01da0 // ldr q0, [x13, #112]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc64 // fmul v4.2d, v3.2d, v1.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc01 // fmla v1.2d, v0.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc01 // fmla v1.2d, v0.2d, v4.2d
+	WORD $0x3dc03da0 // ldr q0, [x13, #240]
+	WORD $0x3dc211a4 // ldr q4, [x13, #2112]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc215a0 // ldr q0, [x13, #2128]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc219a4 // ldr q4, [x13, #2144]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc21da0 // ldr q0, [x13, #2160]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc225a0 // ldr q0, [x13, #2192]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc229a4 // ldr q4, [x13, #2208]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc22da0 // ldr q0, [x13, #2224]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc231a4 // ldr q4, [x13, #2240]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x3dc011a0 // ldr q0, [x13, #64]
+	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x6f7f0460 // ushr v0.2d, v3.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc81 // fmul v1.2d, v4.2d, v0.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
+	WORD $0x3dc235a6 // ldr q6, [x13, #2256]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc239a5 // ldr q5, [x13, #2272]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc23da6 // ldr q6, [x13, #2288]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc241a5 // ldr q5, [x13, #2304]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc245a6 // ldr q6, [x13, #2320]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc249a5 // ldr q5, [x13, #2336]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc24da6 // ldr q6, [x13, #2352]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc251a5 // ldr q5, [x13, #2368]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc255a6 // ldr q6, [x13, #2384]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc259a5 // ldr q5, [x13, #2400]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc25da6 // ldr q6, [x13, #2416]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc261a5 // ldr q5, [x13, #2432]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc265a6 // ldr q6, [x13, #2448]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc269a5 // ldr q5, [x13, #2464]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc26da6 // ldr q6, [x13, #2480]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc271a5 // ldr q5, [x13, #2496]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc275a6 // ldr q6, [x13, #2512]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc279a5 // ldr q5, [x13, #2528]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e64dfa4 // fmul v4.2d, v29.2d, v4.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e64cfc5 // fmla v5.2d, v30.2d, v4.2d
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc085a6 // ldr q6, [x13, #528]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc089a5 // ldr q5, [x13, #544]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc08da6 // ldr q6, [x13, #560]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc095a6 // ldr q6, [x13, #592]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc09da6 // ldr q6, [x13, #624]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x4e63cc83 // fmla v3.2d, v4.2d, v3.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x4e64cc24 // fmla v4.2d, v1.2d, v4.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+9984(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	MOVD $pool<>+11776(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $24, R1
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0x6e20df20 // fmul v0.4s, v25.4s, v0.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21dfa1 // fmul v1.4s, v29.4s, v1.4s
+	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22dfa2 // fmul v2.4s, v29.4s, v2.4s
+	WORD $0x6e22df22 // fmul v2.4s, v25.4s, v2.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23dfa3 // fmul v3.4s, v29.4s, v3.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x6e24dfa4 // fmul v4.4s, v29.4s, v4.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x6e25dfa5 // fmul v5.4s, v29.4s, v5.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x3dc011a6 // ldr q6, [x13, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e26cc19 // fmla v25.4s, v0.4s, v6.4s
-	WORD $0x4e26cc3a // fmla v26.4s, v1.4s, v6.4s
-	WORD $0x4e26cc5b // fmla v27.4s, v2.4s, v6.4s
-	WORD $0x4e26cc7c // fmla v28.4s, v3.4s, v6.4s
-	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4ea6d729 // fsub v9.4s, v25.4s, v6.4s
-	WORD $0x4ea6d74a // fsub v10.4s, v26.4s, v6.4s
-	WORD $0x4ea6d76b // fsub v11.4s, v27.4s, v6.4s
-	WORD $0x4ea6d78c // fsub v12.4s, v28.4s, v6.4s
-	WORD $0x4ea6d4ed // fsub v13.4s, v7.4s, v6.4s
-	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e2ecd20 // fmla v0.4s, v9.4s, v14.4s
-	WORD $0x4e2ecd41 // fmla v1.4s, v10.4s, v14.4s
-	WORD $0x4e2ecd62 // fmla v2.4s, v11.4s, v14.4s
-	WORD $0x4e2ecd83 // fmla v3.4s, v12.4s, v14.4s
-	WORD $0x4e2ecda4 // fmla v4.4s, v13.4s, v14.4s
-	WORD $0x4e2eccc5 // fmla v5.4s, v6.4s, v14.4s
-	WORD $0x6e20dc06 // fmul v6.4s, v0.4s, v0.4s
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
-	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	ADD $256, R13, R14
+	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e26cdd5 // fmla v21.4s, v14.4s, v6.4s
-	WORD $0x4e29cdd6 // fmla v22.4s, v14.4s, v9.4s
-	WORD $0x4e2acdd7 // fmla v23.4s, v14.4s, v10.4s
-	WORD $0x4e2bcdd8 // fmla v24.4s, v14.4s, v11.4s
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e2ccdcf // fmla v15.4s, v14.4s, v12.4s
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e2dcdd0 // fmla v16.4s, v14.4s, v13.4s
-	ADD $384, R13, R14
+	WORD $0x4e3dcc15 // fmla v21.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc36 // fmla v22.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc57 // fmla v23.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc78 // fmla v24.4s, v3.4s, v29.4s
+	WORD $0x4ebcd6a4 // fsub v4.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c5 // fsub v5.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e6 // fsub v6.4s, v23.4s, v28.4s
+	WORD $0x4ebcd707 // fsub v7.4s, v24.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
-	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e2dce09 // fmla v9.4s, v16.4s, v13.4s
-	WORD $0x4e20d62a // fadd v10.4s, v17.4s, v0.4s
-	WORD $0x4e21d64b // fadd v11.4s, v18.4s, v1.4s
-	WORD $0x4e22d66c // fadd v12.4s, v19.4s, v2.4s
-	WORD $0x4e23d68d // fadd v13.4s, v20.4s, v3.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e25d52f // fadd v15.4s, v9.4s, v5.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4ea0d631 // fsub v17.4s, v17.4s, v0.4s
-	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
-	WORD $0x4ea2d673 // fsub v19.4s, v19.4s, v2.4s
-	WORD $0x4ea3d694 // fsub v20.4s, v20.4s, v3.4s
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
-	WORD $0x4e31cf20 // fmla v0.4s, v25.4s, v17.4s
-	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
-	WORD $0x4e32cf41 // fmla v1.4s, v26.4s, v18.4s
-	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
-	WORD $0x4e33cf62 // fmla v2.4s, v27.4s, v19.4s
-	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
-	WORD $0x4e34cf83 // fmla v3.4s, v28.4s, v20.4s
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x6e20fd4a // fdiv v10.4s, v10.4s, v0.4s
-	WORD $0x6e21fd6b // fdiv v11.4s, v11.4s, v1.4s
-	WORD $0x6e22fd8c // fdiv v12.4s, v12.4s, v2.4s
-	WORD $0x6e23fdad // fdiv v13.4s, v13.4s, v3.4s
-	WORD $0x6e24fdce // fdiv v14.4s, v14.4s, v4.4s
-	WORD $0x6e25fdef // fdiv v15.4s, v15.4s, v5.4s
+	WORD $0x4e24cf51 // fmla v17.4s, v26.4s, v4.4s
+	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
+	WORD $0x4e26cf53 // fmla v19.4s, v26.4s, v6.4s
+	WORD $0x4e27cf54 // fmla v20.4s, v26.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4e20d5a4 // fadd v4.4s, v13.4s, v0.4s
+	WORD $0x4e21d5c5 // fadd v5.4s, v14.4s, v1.4s
+	WORD $0x4e22d5e6 // fadd v6.4s, v15.4s, v2.4s
+	WORD $0x4e23d607 // fadd v7.4s, v16.4s, v3.4s
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ce // fsub v14.4s, v14.4s, v1.4s
+	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e2dcea0 // fmla v0.4s, v21.4s, v13.4s
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e2ecec1 // fmla v1.4s, v22.4s, v14.4s
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e2fcee2 // fmla v2.4s, v23.4s, v15.4s
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e30cf03 // fmla v3.4s, v24.4s, v16.4s
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
+	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
+	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
+	WORD $0x6e23fce7 // fdiv v7.4s, v7.4s, v3.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x3d80004a // str q10, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
-	WORD $0x3d80084c // str q12, [x2, #32]
-	WORD $0x3d800c4d // str q13, [x2, #48]
-	WORD $0x3d80104e // str q14, [x2, #64]
-	WORD $0x3d80144f // str q15, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $96, R4
-	ADD $-24, R1
-	CMP $24, R1
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -4403,31 +3741,27 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0x6e20df20 // fmul v0.4s, v25.4s, v0.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e22cf43 // fmla v3.4s, v26.4s, v2.4s
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -4441,32 +3775,28 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0x6e20df20 // fmul v0.4s, v25.4s, v0.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e22cf43 // fmla v3.4s, v26.4s, v2.4s
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -4478,281 +3808,150 @@ done3:
 
 // func neonSoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+10432(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	MOVD $pool<>+12160(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x6e60df44 // fmul v4.2d, v26.2d, v0.2d
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x6e60df47 // fmul v7.2d, v26.2d, v0.2d
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x6e60df4a // fmul v10.2d, v26.2d, v0.2d
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef484 // fmax v4.2d, v4.2d, v30.2d
-	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
-	WORD $0x4e7ef54a // fmax v10.2d, v10.2d, v30.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf484 // fmin v4.2d, v4.2d, v29.2d
-	WORD $0x4efdf4e7 // fmin v7.2d, v7.2d, v29.2d
-	WORD $0x4efdf54a // fmin v10.2d, v10.2d, v29.2d
-	ADD $128, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e7ccc36 // fmla v22.2d, v1.2d, v28.2d
-	WORD $0x4e7ccc97 // fmla v23.2d, v4.2d, v28.2d
-	WORD $0x4e7cccf8 // fmla v24.2d, v7.2d, v28.2d
-	WORD $0x4e7ccd59 // fmla v25.2d, v10.2d, v28.2d
-	WORD $0x4efbd6c0 // fsub v0.2d, v22.2d, v27.2d
-	WORD $0x4efbd6e2 // fsub v2.2d, v23.2d, v27.2d
-	WORD $0x4efbd703 // fsub v3.2d, v24.2d, v27.2d
-	WORD $0x4efbd725 // fsub v5.2d, v25.2d, v27.2d
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4e66cc01 // fmla v1.2d, v0.2d, v6.2d
-	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
-	WORD $0x4e66cc01 // fmla v1.2d, v0.2d, v6.2d
-	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	WORD $0x6e67dce8 // fmul v8.2d, v7.2d, v7.2d
-	WORD $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4eb61ec0 // orr v0.16b, v22.16b, v22.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
+	WORD $0x6e60df00 // fmul v0.2d, v24.2d, v0.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e61df01 // fmul v1.2d, v24.2d, v1.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x6e63df03 // fmul v3.2d, v24.2d, v3.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e7dcc14 // fmla v20.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc35 // fmla v21.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc56 // fmla v22.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc77 // fmla v23.2d, v3.2d, v29.2d
+	WORD $0x4efcd684 // fsub v4.2d, v20.2d, v28.2d
+	WORD $0x4efcd6a5 // fsub v5.2d, v21.2d, v28.2d
+	WORD $0x4efcd6c6 // fsub v6.2d, v22.2d, v28.2d
+	WORD $0x4efcd6e7 // fsub v7.2d, v23.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e62cff6 // fmla v22.2d, v31.2d, v2.2d
-	WORD $0x4e65cff7 // fmla v23.2d, v31.2d, v5.2d
-	WORD $0x4e68cff8 // fmla v24.2d, v31.2d, v8.2d
-	WORD $0x4e6bcff9 // fmla v25.2d, v31.2d, v11.2d
-	WORD $0x3dc0106c // ldr q12, [x3, #64]
-	WORD $0x6e6cdf4c // fmul v12.2d, v26.2d, v12.2d
-	WORD $0x3dc0146d // ldr q13, [x3, #80]
-	WORD $0x6e6ddf4d // fmul v13.2d, v26.2d, v13.2d
-	WORD $0x3dc0186e // ldr q14, [x3, #96]
-	WORD $0x6e6edf4e // fmul v14.2d, v26.2d, v14.2d
-	WORD $0x3dc01c6f // ldr q15, [x3, #112]
-	WORD $0x6e6fdf4f // fmul v15.2d, v26.2d, v15.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cf30 // fmla v16.2d, v25.2d, v4.2d
+	WORD $0x4e65cf31 // fmla v17.2d, v25.2d, v5.2d
+	WORD $0x4e66cf32 // fmla v18.2d, v25.2d, v6.2d
+	WORD $0x4e67cf33 // fmla v19.2d, v25.2d, v7.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
-	WORD $0x4e7ef58c // fmax v12.2d, v12.2d, v30.2d
-	WORD $0x4e7ef5ad // fmax v13.2d, v13.2d, v30.2d
-	WORD $0x4e7ef5ce // fmax v14.2d, v14.2d, v30.2d
-	WORD $0x4e7ef5ef // fmax v15.2d, v15.2d, v30.2d
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	ADD $448, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
-	WORD $0x4efdf58c // fmin v12.2d, v12.2d, v29.2d
-	WORD $0x4efdf5ad // fmin v13.2d, v13.2d, v29.2d
-	WORD $0x4efdf5ce // fmin v14.2d, v14.2d, v29.2d
-	WORD $0x4efdf5ef // fmin v15.2d, v15.2d, v29.2d
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
-	WORD $0x4e61d6c2 // fadd v2.2d, v22.2d, v1.2d
-	WORD $0x4e64d6e5 // fadd v5.2d, v23.2d, v4.2d
-	WORD $0x4e67d708 // fadd v8.2d, v24.2d, v7.2d
-	WORD $0x4e6ad72b // fadd v11.2d, v25.2d, v10.2d
-	ADD $128, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e7ccd92 // fmla v18.2d, v12.2d, v28.2d
-	WORD $0x4e7ccdb3 // fmla v19.2d, v13.2d, v28.2d
-	WORD $0x4e7ccdd4 // fmla v20.2d, v14.2d, v28.2d
-	WORD $0x4e7ccdf5 // fmla v21.2d, v15.2d, v28.2d
-	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
-	WORD $0x4ee4d6f7 // fsub v23.2d, v23.2d, v4.2d
-	WORD $0x4ee7d718 // fsub v24.2d, v24.2d, v7.2d
-	WORD $0x4eead739 // fsub v25.2d, v25.2d, v10.2d
-	WORD $0x4efbd641 // fsub v1.2d, v18.2d, v27.2d
-	WORD $0x4efbd664 // fsub v4.2d, v19.2d, v27.2d
-	WORD $0x4efbd687 // fsub v7.2d, v20.2d, v27.2d
-	WORD $0x4efbd6aa // fsub v10.2d, v21.2d, v27.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
-	WORD $0x4e76cc10 // fmla v16.2d, v0.2d, v22.2d
-	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
-	WORD $0x4e77cc60 // fmla v0.2d, v3.2d, v23.2d
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
-	WORD $0x4e78ccc3 // fmla v3.2d, v6.2d, v24.2d
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4e79cd26 // fmla v6.2d, v9.2d, v25.2d
-	WORD $0x3dc031a9 // ldr q9, [x13, #192]
-	WORD $0x4e69cc2c // fmla v12.2d, v1.2d, v9.2d
-	WORD $0x4e69cc8d // fmla v13.2d, v4.2d, v9.2d
-	WORD $0x4e69ccee // fmla v14.2d, v7.2d, v9.2d
-	WORD $0x4e69cd4f // fmla v15.2d, v10.2d, v9.2d
-	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
-	WORD $0x6e60fca5 // fdiv v5.2d, v5.2d, v0.2d
-	WORD $0x6e63fd08 // fdiv v8.2d, v8.2d, v3.2d
-	WORD $0x6e66fd6b // fdiv v11.2d, v11.2d, v6.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD $0x4e60d604 // fadd v4.2d, v16.2d, v0.2d
+	WORD $0x4e61d625 // fadd v5.2d, v17.2d, v1.2d
+	WORD $0x4e62d646 // fadd v6.2d, v18.2d, v2.2d
+	WORD $0x4e63d667 // fadd v7.2d, v19.2d, v3.2d
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
+	WORD $0x4ee1d631 // fsub v17.2d, v17.2d, v1.2d
+	WORD $0x4ee2d652 // fsub v18.2d, v18.2d, v2.2d
+	WORD $0x4ee3d673 // fsub v19.2d, v19.2d, v3.2d
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e70ce80 // fmla v0.2d, v20.2d, v16.2d
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e71cea1 // fmla v1.2d, v21.2d, v17.2d
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e72cec2 // fmla v2.2d, v22.2d, v18.2d
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e73cee3 // fmla v3.2d, v23.2d, v19.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
+	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
+	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
+	WORD $0x6e63fce7 // fdiv v7.2d, v7.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e60cc2c // fmla v12.2d, v1.2d, v0.2d
-	WORD $0x4e60cc8d // fmla v13.2d, v4.2d, v0.2d
-	WORD $0x4e60ccee // fmla v14.2d, v7.2d, v0.2d
-	WORD $0x4e60cd4f // fmla v15.2d, v10.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	WORD $0x6e6cdd82 // fmul v2.2d, v12.2d, v12.2d
-	WORD $0x6e6ddda5 // fmul v5.2d, v13.2d, v13.2d
-	WORD $0x6e6eddc8 // fmul v8.2d, v14.2d, v14.2d
-	WORD $0x6e6fddeb // fmul v11.2d, v15.2d, v15.2d
-	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
-	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
-	WORD $0x4eae1dc7 // orr v7.16b, v14.16b, v14.16b
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
 	ADD $-8, R1
 	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $256, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e62cff6 // fmla v22.2d, v31.2d, v2.2d
-	WORD $0x4e65cff7 // fmla v23.2d, v31.2d, v5.2d
-	WORD $0x4e68cff8 // fmla v24.2d, v31.2d, v8.2d
-	WORD $0x4e6bcff9 // fmla v25.2d, v31.2d, v11.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e65cef3 // fmla v19.2d, v23.2d, v5.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e6bcf35 // fmla v21.2d, v25.2d, v11.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
-	WORD $0x4e61d6c2 // fadd v2.2d, v22.2d, v1.2d
-	WORD $0x4e64d6e5 // fadd v5.2d, v23.2d, v4.2d
-	WORD $0x4e67d708 // fadd v8.2d, v24.2d, v7.2d
-	WORD $0x4e6ad72b // fadd v11.2d, v25.2d, v10.2d
-	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
-	WORD $0x4ee4d6f7 // fsub v23.2d, v23.2d, v4.2d
-	WORD $0x4ee7d718 // fsub v24.2d, v24.2d, v7.2d
-	WORD $0x4eead739 // fsub v25.2d, v25.2d, v10.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4e76cc01 // fmla v1.2d, v0.2d, v22.2d
-	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
-	WORD $0x4e77cc60 // fmla v0.2d, v3.2d, v23.2d
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
-	WORD $0x4e78ccc3 // fmla v3.2d, v6.2d, v24.2d
-	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
-	WORD $0x4e79cd24 // fmla v4.2d, v9.2d, v25.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
-	WORD $0x6e60fca5 // fdiv v5.2d, v5.2d, v0.2d
-	WORD $0x6e63fd08 // fdiv v8.2d, v8.2d, v3.2d
-	WORD $0x6e64fd6b // fdiv v11.2d, v11.2d, v4.2d
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-skip1:
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df40 // fmul v0.2d, v26.2d, v0.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x6e60df00 // fmul v0.2d, v24.2d, v0.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4e62cf23 // fmla v3.2d, v25.2d, v2.2d
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x3dc099a3 // ldr q3, [x13, #608]
@@ -4775,27 +3974,25 @@ loop3:
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60df40 // fmul v0.2d, v26.2d, v0.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x6e60df00 // fmul v0.2d, v24.2d, v0.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4e62cf23 // fmla v3.2d, v25.2d, v2.2d
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x3dc099a3 // ldr q3, [x13, #608]
@@ -4819,13 +4016,13 @@ loop4:
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+11072(SB), R13
+	MOVD $pool<>+12800(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -5000,8 +4197,7 @@ loop2:
 	WORD $0x4f375660 // shl v0.4s, v19.4s, #23
 	WORD $0x4f375682 // shl v2.4s, v20.4s, #23
 	WORD $0x4f3756a4 // shl v4.4s, v21.4s, #23
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
 	WORD $0x3d800845 // str q5, [x2, #32]
 	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
 	WORD $0x4e26ce01 // fmla v1.4s, v16.4s, v6.4s
@@ -5056,8 +4252,7 @@ done2:
 	WORD $0x4e2dcc01 // fmla v1.4s, v0.4s, v13.4s
 	WORD $0x4e2ecc43 // fmla v3.4s, v2.4s, v14.4s
 	WORD $0x4e2fcc85 // fmla v5.4s, v4.4s, v15.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
 	WORD $0x3d800845 // str q5, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -5159,7 +4354,7 @@ done4:
 
 // func neonSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+12096(SB), R13
+	MOVD $pool<>+13824(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -5477,10 +4672,8 @@ loop2:
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
 	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
 	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0xad002847 // stp q7, q10, [x2, #0]
+	WORD $0xad01304b // stp q11, q12, [x2, #32]
 	WORD $0x6e68fea0 // fdiv v0.2d, v21.2d, v8.2d
 	WORD $0x6e64fec1 // fdiv v1.2d, v22.2d, v4.2d
 	WORD $0x6e65fee2 // fdiv v2.2d, v23.2d, v5.2d
@@ -5566,10 +4759,8 @@ done2:
 	WORD $0x4e76cc26 // fmla v6.2d, v1.2d, v22.2d
 	WORD $0x4e77cc47 // fmla v7.2d, v2.2d, v23.2d
 	WORD $0x4e78cc68 // fmla v8.2d, v3.2d, v24.2d
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
+	WORD $0xad001844 // stp q4, q6, [x2, #0]
+	WORD $0xad012047 // stp q7, q8, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -5724,164 +4915,102 @@ done4:
 
 // func neonSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+13952(SB), R13
+	MOVD $pool<>+15680(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
-	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
-	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
-	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
-	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
-	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
-	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
-	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
-	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
-	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
-	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
-	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
-	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
-	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
-	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
-	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
-	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
-	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
-	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
-	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
-	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
+	WORD $0x4e3dcc16 // fmla v22.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc37 // fmla v23.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc58 // fmla v24.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc79 // fmla v25.4s, v3.4s, v29.4s
+	WORD $0x4ebcd6c4 // fsub v4.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e5 // fsub v5.4s, v23.4s, v28.4s
+	WORD $0x4ebcd706 // fsub v6.4s, v24.4s, v28.4s
+	WORD $0x4ebcd727 // fsub v7.4s, v25.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21cdd5 // fmla v21.4s, v14.4s, v1.4s
-	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
-	WORD $0x4e29cdd7 // fmla v23.4s, v14.4s, v9.4s
-	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
-	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e2bcdd2 // fmla v18.4s, v14.4s, v11.4s
-	WORD $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
-	WORD $0x4e2dcdd4 // fmla v20.4s, v14.4s, v13.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e24cf52 // fmla v18.4s, v26.4s, v4.4s
+	WORD $0x4e25cf53 // fmla v19.4s, v26.4s, v5.4s
+	WORD $0x4e26cf54 // fmla v20.4s, v26.4s, v6.4s
+	WORD $0x4e27cf55 // fmla v21.4s, v26.4s, v7.4s
 	ADD $320, R13, R14
 	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e21ceae // fmla v14.4s, v21.4s, v1.4s
-	WORD $0x4e28cecf // fmla v15.4s, v22.4s, v8.4s
-	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
-	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
-	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
-	WORD $0x4e20d5c1 // fadd v1.4s, v14.4s, v0.4s
-	WORD $0x4e22d5e8 // fadd v8.4s, v15.4s, v2.4s
-	WORD $0x4e23d609 // fadd v9.4s, v16.4s, v3.4s
-	WORD $0x4e24d62a // fadd v10.4s, v17.4s, v4.4s
-	WORD $0x4e25d6cb // fadd v11.4s, v22.4s, v5.4s
-	WORD $0x4e26d6ec // fadd v12.4s, v23.4s, v6.4s
-	WORD $0x4e27d70d // fadd v13.4s, v24.4s, v7.4s
+	WORD $0x4e24ce4e // fmla v14.4s, v18.4s, v4.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e26ce90 // fmla v16.4s, v20.4s, v6.4s
+	WORD $0x4e27ceb1 // fmla v17.4s, v21.4s, v7.4s
+	WORD $0x4e20d5c4 // fadd v4.4s, v14.4s, v0.4s
+	WORD $0x4e21d5e5 // fadd v5.4s, v15.4s, v1.4s
+	WORD $0x4e22d606 // fadd v6.4s, v16.4s, v2.4s
+	WORD $0x4e23d627 // fadd v7.4s, v17.4s, v3.4s
 	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
-	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
-	WORD $0x4ea6d6f7 // fsub v23.4s, v23.4s, v6.4s
-	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4ea1d5ef // fsub v15.4s, v15.4s, v1.4s
+	WORD $0x4ea2d610 // fsub v16.4s, v16.4s, v2.4s
+	WORD $0x4ea3d631 // fsub v17.4s, v17.4s, v3.4s
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e2ecf80 // fmla v0.4s, v28.4s, v14.4s
-	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
-	WORD $0x4e2fcfa2 // fmla v2.4s, v29.4s, v15.4s
-	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4e31cfe4 // fmla v4.4s, v31.4s, v17.4s
-	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
-	WORD $0x4e36cf25 // fmla v5.4s, v25.4s, v22.4s
-	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
-	WORD $0x4e37cf46 // fmla v6.4s, v26.4s, v23.4s
-	WORD $0x4ead1da7 // orr v7.16b, v13.16b, v13.16b
-	WORD $0x4e38cf67 // fmla v7.4s, v27.4s, v24.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
-	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
-	WORD $0x6e24fd4a // fdiv v10.4s, v10.4s, v4.4s
-	WORD $0x6e25fd6b // fdiv v11.4s, v11.4s, v5.4s
-	WORD $0x6e26fd8c // fdiv v12.4s, v12.4s, v6.4s
-	WORD $0x6e27fdad // fdiv v13.4s, v13.4s, v7.4s
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e2ecec0 // fmla v0.4s, v22.4s, v14.4s
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e2fcee1 // fmla v1.4s, v23.4s, v15.4s
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e30cf02 // fmla v2.4s, v24.4s, v16.4s
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e31cf23 // fmla v3.4s, v25.4s, v17.4s
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
+	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
+	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
+	WORD $0x6e23fce7 // fdiv v7.4s, v7.4s, v3.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800849 // str q9, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3d80104b // str q11, [x2, #64]
-	WORD $0x3d80144c // str q12, [x2, #80]
-	WORD $0x3d80184d // str q13, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -5889,32 +5018,26 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e22cf43 // fmla v3.4s, v26.4s, v2.4s
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -5928,33 +5051,27 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e22cf43 // fmla v3.4s, v26.4s, v2.4s
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -5966,208 +5083,125 @@ done3:
 
 // func neonSoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+14336(SB), R13
+	MOVD $pool<>+16064(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
-	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
-	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
-	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
-	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
-	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
-	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
-	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
-	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
-	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
-	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
-	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
-	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
-	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
-	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD $0x3dc03dae // ldr q14, [x13, #240]
-	ADD $256, R13, R14
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cdd5 // fmla v21.2d, v14.2d, v1.2d
-	WORD $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
-	WORD $0x4e69cdd7 // fmla v23.2d, v14.2d, v9.2d
-	WORD $0x4e6acdd8 // fmla v24.2d, v14.2d, v10.2d
+	WORD $0x4e7dcc15 // fmla v21.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc36 // fmla v22.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc57 // fmla v23.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc78 // fmla v24.2d, v3.2d, v29.2d
+	WORD $0x4efcd6a4 // fsub v4.2d, v21.2d, v28.2d
+	WORD $0x4efcd6c5 // fsub v5.2d, v22.2d, v28.2d
+	WORD $0x4efcd6e6 // fsub v6.2d, v23.2d, v28.2d
+	WORD $0x4efcd707 // fsub v7.2d, v24.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e6bcdd2 // fmla v18.2d, v14.2d, v11.2d
-	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
-	WORD $0x4e6dcdd4 // fmla v20.2d, v14.2d, v13.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cf31 // fmla v17.2d, v25.2d, v4.2d
+	WORD $0x4e65cf32 // fmla v18.2d, v25.2d, v5.2d
+	WORD $0x4e66cf33 // fmla v19.2d, v25.2d, v6.2d
+	WORD $0x4e67cf34 // fmla v20.2d, v25.2d, v7.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
-	WORD $0x4e68cecf // fmla v15.2d, v22.2d, v8.2d
-	WORD $0x4e69cef0 // fmla v16.2d, v23.2d, v9.2d
-	WORD $0x4e6acf11 // fmla v17.2d, v24.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
-	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
-	WORD $0x4e69ce14 // fmla v20.2d, v16.2d, v9.2d
-	WORD $0x4e6ace35 // fmla v21.2d, v17.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
-	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
-	WORD $0x4e6ccef0 // fmla v16.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf11 // fmla v17.2d, v24.2d, v13.2d
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	WORD $0x3dc071b3 // ldr q19, [x13, #448]
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x3dc071b4 // ldr q20, [x13, #448]
-	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6bcdf6 // fmla v22.2d, v15.2d, v11.2d
-	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
-	WORD $0x4e6dce38 // fmla v24.2d, v17.2d, v13.2d
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e69ce68 // fmla v8.2d, v19.2d, v9.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	WORD $0x4e6bced1 // fmla v17.2d, v22.2d, v11.2d
-	WORD $0x4e6ccef2 // fmla v18.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
-	WORD $0x4e60d5e9 // fadd v9.2d, v15.2d, v0.2d
-	WORD $0x4e62d42a // fadd v10.2d, v1.2d, v2.2d
-	WORD $0x4e63d50b // fadd v11.2d, v8.2d, v3.2d
-	WORD $0x4e64d60c // fadd v12.2d, v16.2d, v4.2d
-	WORD $0x4e65d62d // fadd v13.2d, v17.2d, v5.2d
-	WORD $0x4e66d64e // fadd v14.2d, v18.2d, v6.2d
-	WORD $0x4e67d674 // fadd v20.2d, v19.2d, v7.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4ee0d5ef // fsub v15.2d, v15.2d, v0.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
-	WORD $0x4ee4d610 // fsub v16.2d, v16.2d, v4.2d
-	WORD $0x4ee5d631 // fsub v17.2d, v17.2d, v5.2d
-	WORD $0x4ee6d652 // fsub v18.2d, v18.2d, v6.2d
-	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
-	WORD $0x4e6fcf80 // fmla v0.2d, v28.2d, v15.2d
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4e61cfa2 // fmla v2.2d, v29.2d, v1.2d
-	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
-	WORD $0x4e68cfc1 // fmla v1.2d, v30.2d, v8.2d
-	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
-	WORD $0x4e70cfe3 // fmla v3.2d, v31.2d, v16.2d
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4e71cf24 // fmla v4.2d, v25.2d, v17.2d
-	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
-	WORD $0x4e72cf45 // fmla v5.2d, v26.2d, v18.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e73cf66 // fmla v6.2d, v27.2d, v19.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
-	WORD $0x6e61fd6b // fdiv v11.2d, v11.2d, v1.2d
-	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
-	WORD $0x6e64fdad // fdiv v13.2d, v13.2d, v4.2d
-	WORD $0x6e65fdce // fdiv v14.2d, v14.2d, v5.2d
-	WORD $0x6e66fe94 // fdiv v20.2d, v20.2d, v6.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x4e60d624 // fadd v4.2d, v17.2d, v0.2d
+	WORD $0x4e61d645 // fadd v5.2d, v18.2d, v1.2d
+	WORD $0x4e62d666 // fadd v6.2d, v19.2d, v2.2d
+	WORD $0x4e63d687 // fadd v7.2d, v20.2d, v3.2d
+	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
+	WORD $0x4ee1d652 // fsub v18.2d, v18.2d, v1.2d
+	WORD $0x4ee2d673 // fsub v19.2d, v19.2d, v2.2d
+	WORD $0x4ee3d694 // fsub v20.2d, v20.2d, v3.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e71cea0 // fmla v0.2d, v21.2d, v17.2d
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e72cec1 // fmla v1.2d, v22.2d, v18.2d
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e73cee2 // fmla v2.2d, v23.2d, v19.2d
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e74cf03 // fmla v3.2d, v24.2d, v20.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
+	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
+	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
+	WORD $0x6e63fce7 // fdiv v7.2d, v7.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d80104d // str q13, [x2, #64]
-	WORD $0x3d80144e // str q14, [x2, #80]
-	WORD $0x3d801854 // str q20, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-14, R1
-	CMP $14, R1
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -6175,40 +5209,33 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cf23 // fmla v3.2d, v25.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -6222,41 +5249,34 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cf23 // fmla v3.2d, v25.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -6268,7 +5288,7 @@ done3:
 
 // func neonCELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+15040(SB), R13
+	MOVD $pool<>+16704(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6280,7 +5300,7 @@ TEXT ·neonCELUF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
 	WORD $0x4ea1f402 // fmin v2.4s, v0.4s, v1.4s
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
 	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
@@ -6292,17 +5312,17 @@ loop1:
 	WORD $0x6e3ffc84 // fdiv v4.4s, v4.4s, v31.4s
 	WORD $0x6e3ffcc6 // fdiv v6.4s, v6.4s, v31.4s
 	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x3dc009a8 // ldr q8, [x13, #32]
 	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
 	WORD $0x4e28f48a // fmax v10.4s, v4.4s, v8.4s
 	WORD $0x4e28f4cb // fmax v11.4s, v6.4s, v8.4s
 	WORD $0x4e28f428 // fmax v8.4s, v1.4s, v8.4s
-	WORD $0x3dc015ac // ldr q12, [x13, #80]
+	WORD $0x3dc00dac // ldr q12, [x13, #48]
 	WORD $0x4eacf529 // fmin v9.4s, v9.4s, v12.4s
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eacf56b // fmin v11.4s, v11.4s, v12.4s
 	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
+	WORD $0x3dc011ac // ldr q12, [x13, #64]
 	ADD $128, R13, R14
 	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
 	WORD $0x4e2ccd3b // fmla v27.4s, v9.4s, v12.4s
@@ -6409,10 +5429,8 @@ loop1:
 	WORD $0x6e6f1ca6 // bsl v6.16b, v5.16b, v15.16b
 	WORD $0x3dc00c60 // ldr q0, [x3, #48]
 	WORD $0x6e6c1c01 // bsl v1.16b, v0.16b, v12.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
+	WORD $0xad001042 // stp q2, q4, [x2, #0]
+	WORD $0xad010446 // stp q6, q1, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -6424,14 +5442,14 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
 	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
 	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD $0x3dc071a3 // ldr q3, [x13, #448]
@@ -6481,14 +5499,14 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
 	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
 	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
-	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD $0x3dc071a3 // ldr q3, [x13, #448]
@@ -6536,7 +5554,7 @@ done3:
 
 // func neonCELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+15552(SB), R13
+	MOVD $pool<>+17216(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6705,10 +5723,8 @@ loop1:
 	WORD $0x6e6f1ca6 // bsl v6.16b, v5.16b, v15.16b
 	WORD $0x3dc00c60 // ldr q0, [x3, #48]
 	WORD $0x6e6c1c01 // bsl v1.16b, v0.16b, v12.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
+	WORD $0xad001042 // stp q2, q4, [x2, #0]
+	WORD $0xad010446 // stp q6, q1, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -6852,7 +5868,7 @@ done3:
 
 // func neonCELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+16512(SB), R13
+	MOVD $pool<>+18176(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7042,10 +6058,8 @@ loop2:
 	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
-	WORD $0x3d800055 // str q21, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0xad005855 // stp q21, q22, [x2, #0]
+	WORD $0xad016057 // stp q23, q24, [x2, #32]
 	ADD $384, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e2ccc95 // fmla v21.4s, v4.4s, v12.4s
@@ -7122,10 +6136,8 @@ done2:
 	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
-	WORD $0x3d800055 // str q21, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0xad005855 // stp q21, q22, [x2, #0]
+	WORD $0xad016057 // stp q23, q24, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -7224,7 +6236,7 @@ done4:
 
 // func neonCELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+17152(SB), R13
+	MOVD $pool<>+18816(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
@@ -7462,10 +6474,8 @@ loop2:
 	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
-	WORD $0x3d800051 // str q17, [x2, #0]
-	WORD $0x3d800452 // str q18, [x2, #16]
-	WORD $0x3d800853 // str q19, [x2, #32]
-	WORD $0x3d800c54 // str q20, [x2, #48]
+	WORD $0xad004851 // stp q17, q18, [x2, #0]
+	WORD $0xad015053 // stp q19, q20, [x2, #32]
 	ADD $512, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e6ccd19 // fmla v25.2d, v8.2d, v12.2d
@@ -7560,10 +6570,8 @@ done2:
 	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
-	WORD $0x3d800055 // str q21, [x2, #0]
-	WORD $0x3d800456 // str q22, [x2, #16]
-	WORD $0x3d800857 // str q23, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0xad005855 // stp q21, q22, [x2, #0]
+	WORD $0xad016057 // stp q23, q24, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -7690,7 +6698,7 @@ done4:
 
 // func neonLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+18176(SB), R13
+	MOVD $pool<>+19840(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7865,8 +6873,7 @@ loop2:
 	WORD $0x4f375660 // shl v0.4s, v19.4s, #23
 	WORD $0x4f375682 // shl v2.4s, v20.4s, #23
 	WORD $0x4f3756a4 // shl v4.4s, v21.4s, #23
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
 	WORD $0x3d800845 // str q5, [x2, #32]
 	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
 	WORD $0x4e26ce01 // fmla v1.4s, v16.4s, v6.4s
@@ -7921,8 +6928,7 @@ done2:
 	WORD $0x4eadcc01 // fmls v1.4s, v0.4s, v13.4s
 	WORD $0x4eaecc43 // fmls v3.4s, v2.4s, v14.4s
 	WORD $0x4eafcc85 // fmls v5.4s, v4.4s, v15.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
 	WORD $0x3d800845 // str q5, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -8024,7 +7030,7 @@ done4:
 
 // func neonLogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+19200(SB), R13
+	MOVD $pool<>+20864(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -8342,10 +7348,8 @@ loop2:
 	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
 	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
 	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0xad002847 // stp q7, q10, [x2, #0]
+	WORD $0xad01304b // stp q11, q12, [x2, #32]
 	WORD $0x6e68fea0 // fdiv v0.2d, v21.2d, v8.2d
 	WORD $0x6e64fec1 // fdiv v1.2d, v22.2d, v4.2d
 	WORD $0x6e65fee2 // fdiv v2.2d, v23.2d, v5.2d
@@ -8431,10 +7435,8 @@ done2:
 	WORD $0x4ef6cc26 // fmls v6.2d, v1.2d, v22.2d
 	WORD $0x4ef7cc47 // fmls v7.2d, v2.2d, v23.2d
 	WORD $0x4ef8cc68 // fmls v8.2d, v3.2d, v24.2d
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800446 // str q6, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
+	WORD $0xad001844 // stp q4, q6, [x2, #0]
+	WORD $0xad012047 // stp q7, q8, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -8589,172 +7591,107 @@ done4:
 
 // func neonLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+21056(SB), R13
+	MOVD $pool<>+22720(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
-	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
-	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
-	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
-	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
-	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
-	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
-	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
-	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
-	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
-	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
-	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
-	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
-	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
-	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
-	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
-	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
-	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
-	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
-	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
-	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	ADD $256, R13, R14
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21cdd5 // fmla v21.4s, v14.4s, v1.4s
-	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
-	WORD $0x4e29cdd7 // fmla v23.4s, v14.4s, v9.4s
-	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
+	WORD $0x4e3ccc15 // fmla v21.4s, v0.4s, v28.4s
+	WORD $0x4e3ccc36 // fmla v22.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc57 // fmla v23.4s, v2.4s, v28.4s
+	WORD $0x4e3ccc78 // fmla v24.4s, v3.4s, v28.4s
+	WORD $0x4ebbd6a4 // fsub v4.4s, v21.4s, v27.4s
+	WORD $0x4ebbd6c5 // fsub v5.4s, v22.4s, v27.4s
+	WORD $0x4ebbd6e6 // fsub v6.4s, v23.4s, v27.4s
+	WORD $0x4ebbd707 // fsub v7.4s, v24.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e2bcdd2 // fmla v18.4s, v14.4s, v11.4s
-	WORD $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
-	WORD $0x4e2dcdd4 // fmla v20.4s, v14.4s, v13.4s
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
+	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
+	WORD $0x4e26cf33 // fmla v19.4s, v25.4s, v6.4s
+	WORD $0x4e27cf34 // fmla v20.4s, v25.4s, v7.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e21ceae // fmla v14.4s, v21.4s, v1.4s
-	WORD $0x4e28cecf // fmla v15.4s, v22.4s, v8.4s
-	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
-	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
-	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
-	WORD $0x4e20d5c1 // fadd v1.4s, v14.4s, v0.4s
-	WORD $0x4e22d5e8 // fadd v8.4s, v15.4s, v2.4s
-	WORD $0x4e23d609 // fadd v9.4s, v16.4s, v3.4s
-	WORD $0x4e24d62a // fadd v10.4s, v17.4s, v4.4s
-	WORD $0x4e25d6cb // fadd v11.4s, v22.4s, v5.4s
-	WORD $0x4e26d6ec // fadd v12.4s, v23.4s, v6.4s
-	WORD $0x4e27d70d // fadd v13.4s, v24.4s, v7.4s
-	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4e20d5a4 // fadd v4.4s, v13.4s, v0.4s
+	WORD $0x4e21d5c5 // fadd v5.4s, v14.4s, v1.4s
+	WORD $0x4e22d5e6 // fadd v6.4s, v15.4s, v2.4s
+	WORD $0x4e23d607 // fadd v7.4s, v16.4s, v3.4s
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ce // fsub v14.4s, v14.4s, v1.4s
 	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
 	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
-	WORD $0x4ea6d6f7 // fsub v23.4s, v23.4s, v6.4s
-	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e2ecf80 // fmla v0.4s, v28.4s, v14.4s
-	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
-	WORD $0x4e2fcfa2 // fmla v2.4s, v29.4s, v15.4s
-	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4e31cfe4 // fmla v4.4s, v31.4s, v17.4s
-	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
-	WORD $0x4e36cf25 // fmla v5.4s, v25.4s, v22.4s
-	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
-	WORD $0x4e37cf46 // fmla v6.4s, v26.4s, v23.4s
-	WORD $0x4ead1da7 // orr v7.16b, v13.16b, v13.16b
-	WORD $0x4e38cf67 // fmla v7.4s, v27.4s, v24.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
-	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
-	WORD $0x6e24fd4a // fdiv v10.4s, v10.4s, v4.4s
-	WORD $0x6e25fd6b // fdiv v11.4s, v11.4s, v5.4s
-	WORD $0x6e26fd8c // fdiv v12.4s, v12.4s, v6.4s
-	WORD $0x6e27fdad // fdiv v13.4s, v13.4s, v7.4s
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e2dcea0 // fmla v0.4s, v21.4s, v13.4s
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e2ecec1 // fmla v1.4s, v22.4s, v14.4s
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e2fcee2 // fmla v2.4s, v23.4s, v15.4s
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e30cf03 // fmla v3.4s, v24.4s, v16.4s
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
+	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
+	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
+	WORD $0x6e23fce7 // fdiv v7.4s, v7.4s, v3.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800849 // str q9, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3d80104b // str q11, [x2, #64]
-	WORD $0x3d80144c // str q12, [x2, #80]
-	WORD $0x3d80184d // str q13, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -8762,34 +7699,27 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -8803,35 +7733,28 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -8843,216 +7766,130 @@ done3:
 
 // func neonLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+21440(SB), R13
+	MOVD $pool<>+23104(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
-	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
-	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
-	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
-	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
-	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
-	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
-	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
-	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
-	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
-	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
-	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
-	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
-	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
-	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e7ccc14 // fmla v20.2d, v0.2d, v28.2d
+	WORD $0x4e7ccc35 // fmla v21.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc56 // fmla v22.2d, v2.2d, v28.2d
+	WORD $0x4e7ccc77 // fmla v23.2d, v3.2d, v28.2d
+	WORD $0x4efbd684 // fsub v4.2d, v20.2d, v27.2d
+	WORD $0x4efbd6a5 // fsub v5.2d, v21.2d, v27.2d
+	WORD $0x4efbd6c6 // fsub v6.2d, v22.2d, v27.2d
+	WORD $0x4efbd6e7 // fsub v7.2d, v23.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
+	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
+	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
+	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cdd5 // fmla v21.2d, v14.2d, v1.2d
-	WORD $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
-	WORD $0x4e69cdd7 // fmla v23.2d, v14.2d, v9.2d
-	WORD $0x4e6acdd8 // fmla v24.2d, v14.2d, v10.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e6bcdd2 // fmla v18.2d, v14.2d, v11.2d
-	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
-	WORD $0x4e6dcdd4 // fmla v20.2d, v14.2d, v13.2d
-	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
-	WORD $0x4e68cecf // fmla v15.2d, v22.2d, v8.2d
-	WORD $0x4e69cef0 // fmla v16.2d, v23.2d, v9.2d
-	WORD $0x4e6acf11 // fmla v17.2d, v24.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
-	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
-	WORD $0x4e69ce14 // fmla v20.2d, v16.2d, v9.2d
-	WORD $0x4e6ace35 // fmla v21.2d, v17.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
-	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
-	WORD $0x4e6ccef0 // fmla v16.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf11 // fmla v17.2d, v24.2d, v13.2d
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	WORD $0x3dc071b3 // ldr q19, [x13, #448]
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x3dc071b4 // ldr q20, [x13, #448]
-	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6bcdf6 // fmla v22.2d, v15.2d, v11.2d
-	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
-	WORD $0x4e6dce38 // fmla v24.2d, v17.2d, v13.2d
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e69ce68 // fmla v8.2d, v19.2d, v9.2d
-	ADD $640, R13, R14
 	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	WORD $0x4e6bced1 // fmla v17.2d, v22.2d, v11.2d
-	WORD $0x4e6ccef2 // fmla v18.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
-	WORD $0x4e60d5e9 // fadd v9.2d, v15.2d, v0.2d
-	WORD $0x4e62d42a // fadd v10.2d, v1.2d, v2.2d
-	WORD $0x4e63d50b // fadd v11.2d, v8.2d, v3.2d
-	WORD $0x4e64d60c // fadd v12.2d, v16.2d, v4.2d
-	WORD $0x4e65d62d // fadd v13.2d, v17.2d, v5.2d
-	WORD $0x4e66d64e // fadd v14.2d, v18.2d, v6.2d
-	WORD $0x4e67d674 // fadd v20.2d, v19.2d, v7.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4ee0d5ef // fsub v15.2d, v15.2d, v0.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
-	WORD $0x4ee4d610 // fsub v16.2d, v16.2d, v4.2d
-	WORD $0x4ee5d631 // fsub v17.2d, v17.2d, v5.2d
-	WORD $0x4ee6d652 // fsub v18.2d, v18.2d, v6.2d
-	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
-	WORD $0x4e6fcf80 // fmla v0.2d, v28.2d, v15.2d
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4e61cfa2 // fmla v2.2d, v29.2d, v1.2d
-	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
-	WORD $0x4e68cfc1 // fmla v1.2d, v30.2d, v8.2d
-	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
-	WORD $0x4e70cfe3 // fmla v3.2d, v31.2d, v16.2d
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4e71cf24 // fmla v4.2d, v25.2d, v17.2d
-	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
-	WORD $0x4e72cf45 // fmla v5.2d, v26.2d, v18.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e73cf66 // fmla v6.2d, v27.2d, v19.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
-	WORD $0x6e61fd6b // fdiv v11.2d, v11.2d, v1.2d
-	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
-	WORD $0x6e64fdad // fdiv v13.2d, v13.2d, v4.2d
-	WORD $0x6e65fdce // fdiv v14.2d, v14.2d, v5.2d
-	WORD $0x6e66fe94 // fdiv v20.2d, v20.2d, v6.2d
+	WORD $0x4e64cf10 // fmla v16.2d, v24.2d, v4.2d
+	WORD $0x4e65cf11 // fmla v17.2d, v24.2d, v5.2d
+	WORD $0x4e66cf12 // fmla v18.2d, v24.2d, v6.2d
+	WORD $0x4e67cf13 // fmla v19.2d, v24.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD $0x4e60d604 // fadd v4.2d, v16.2d, v0.2d
+	WORD $0x4e61d625 // fadd v5.2d, v17.2d, v1.2d
+	WORD $0x4e62d646 // fadd v6.2d, v18.2d, v2.2d
+	WORD $0x4e63d667 // fadd v7.2d, v19.2d, v3.2d
+	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
+	WORD $0x4ee1d631 // fsub v17.2d, v17.2d, v1.2d
+	WORD $0x4ee2d652 // fsub v18.2d, v18.2d, v2.2d
+	WORD $0x4ee3d673 // fsub v19.2d, v19.2d, v3.2d
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e70ce80 // fmla v0.2d, v20.2d, v16.2d
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e71cea1 // fmla v1.2d, v21.2d, v17.2d
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e72cec2 // fmla v2.2d, v22.2d, v18.2d
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e73cee3 // fmla v3.2d, v23.2d, v19.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
+	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
+	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
+	WORD $0x6e63fce7 // fdiv v7.2d, v7.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d80104d // str q13, [x2, #64]
-	WORD $0x3d80144e // str q14, [x2, #80]
-	WORD $0x3d801854 // str q20, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-14, R1
-	CMP $14, R1
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -9060,42 +7897,34 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cf03 // fmla v3.2d, v24.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -9109,43 +7938,35 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cf03 // fmla v3.2d, v24.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -9161,15 +7982,15 @@ done3:
 #define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
 
 DATA pool<>+0(SB)/4, $0
-REPEAT4(16, 4, $(8.36642273e-03))
-REPEAT4(32, 4, $(1.38682872e-03))
-REPEAT4(48, 4, $(1.66665450e-01))
-REPEAT4(64, 4, $(1.00000000e+00))
-REPEAT4(80, 4, $(0.00000000e+00))
-REPEAT4(96, 4, $(-1.80218258e+01))
-REPEAT4(112, 4, $(1.44269502e+00))
-REPEAT4(128, 4, $(1.25830390e+07))
-REPEAT4(144, 4, $(-6.93147182e-01))
+REPEAT4(16, 4, $(-1.80218258e+01))
+REPEAT4(32, 4, $(1.44269502e+00))
+REPEAT4(48, 4, $(1.25830390e+07))
+REPEAT4(64, 4, $(-6.93147182e-01))
+REPEAT4(80, 4, $(8.36642273e-03))
+REPEAT4(96, 4, $(1.38682872e-03))
+REPEAT4(112, 4, $(1.66665450e-01))
+REPEAT4(128, 4, $(1.00000000e+00))
+REPEAT4(144, 4, $(0.00000000e+00))
 REPEAT16(192, 4, $(1.25830390e+07))
 REPEAT16(256, 4, $(4.16674651e-02))
 REPEAT16(320, 4, $(4.99999970e-01))
@@ -9197,14 +8018,14 @@ REPEAT2(1040, 8, $(2.480150491315759e-05))
 REPEAT2(1056, 8, $(1.3888888931909793e-03))
 REPEAT2(1072, 8, $(4.166666666657507e-02))
 REPEAT2(1088, 8, $(5.000000000000006e-01))
-REPEAT4(1104, 4, $(1.00000000e+00))
-REPEAT4(1120, 4, $(-1.76059387e+02))
-REPEAT4(1136, 4, $(1.44269502e+00))
-REPEAT4(1152, 4, $(1.25831660e+07))
-REPEAT4(1168, 4, $(-6.93147182e-01))
-REPEAT4(1184, 4, $(1.90465421e-09))
-REPEAT4(1200, 4, $(1.38191343e-03))
-REPEAT4(1216, 4, $(0.00000000e+00))
+REPEAT4(1104, 4, $(-1.76059387e+02))
+REPEAT4(1120, 4, $(1.44269502e+00))
+REPEAT4(1136, 4, $(1.25831660e+07))
+REPEAT4(1152, 4, $(-6.93147182e-01))
+REPEAT4(1168, 4, $(1.90465421e-09))
+REPEAT4(1184, 4, $(1.38191343e-03))
+REPEAT4(1200, 4, $(0.00000000e+00))
+REPEAT4(1216, 4, $(1.00000000e+00))
 REPEAT16(1280, 4, $(1.25831660e+07))
 REPEAT16(1344, 4, $(8.36872216e-03))
 REPEAT16(1408, 4, $(4.16682847e-02))
@@ -9243,60 +8064,62 @@ REPEAT2(2640, 8, $(8.333333333483454e-03))
 REPEAT2(2656, 8, $(4.166666666652736e-02))
 REPEAT2(2672, 8, $(1.6666666666666438e-01))
 REPEAT2(2688, 8, $(5.000000000000011e-01))
-REPEAT4(2704, 4, $(8.36642273e-03))
-REPEAT4(2720, 4, $(1.38682872e-03))
-REPEAT4(2736, 4, $(1.66665450e-01))
-REPEAT4(2752, 4, $(1.00000000e+00))
-REPEAT4(2768, 4, $0x80000000)
-REPEAT4(2784, 4, $(-1.80218258e+01))
-REPEAT4(2800, 4, $(1.44269502e+00))
-REPEAT4(2816, 4, $(1.25830390e+07))
-REPEAT4(2832, 4, $(-6.93147182e-01))
+REPEAT4(2704, 4, $0x80000000)
+REPEAT4(2720, 4, $(-1.80218258e+01))
+REPEAT4(2736, 4, $(1.44269502e+00))
+REPEAT4(2752, 4, $(1.25830390e+07))
+REPEAT4(2768, 4, $(-6.93147182e-01))
+REPEAT4(2784, 4, $(8.36642273e-03))
+REPEAT4(2800, 4, $(1.38682872e-03))
+REPEAT4(2816, 4, $(1.66665450e-01))
+REPEAT4(2832, 4, $(1.00000000e+00))
 REPEAT16(2880, 4, $(1.25830390e+07))
 REPEAT16(2944, 4, $(4.16674651e-02))
 REPEAT16(3008, 4, $(4.99999970e-01))
 REPEAT4(3072, 4, $(4.16674651e-02))
 REPEAT4(3088, 4, $(4.99999970e-01))
-REPEAT2(3104, 8, $(1.9841269754416145e-04))
-REPEAT2(3120, 8, $(8.333333333369091e-03))
-REPEAT2(3136, 8, $(1.6666666666666632e-01))
-REPEAT2(3152, 8, $(1e+00))
-REPEAT2(3168, 8, $0x8000000000000000)
-REPEAT2(3184, 8, $(-3.8123094930796995e+01))
-REPEAT2(3200, 8, $(1.4426950408889634e+00))
-REPEAT2(3216, 8, $(6.755399441056767e+15))
-REPEAT2(3232, 8, $(-6.931471805599453e-01))
-REPEAT2(3248, 8, $(2.5061046804265963e-08))
-REPEAT2(3264, 8, $(2.7557381079562443e-06))
-REPEAT8(3328, 8, $(6.755399441056767e+15))
-REPEAT8(3392, 8, $(2.762618306631178e-07))
-REPEAT2(3456, 8, $(2.480150491315759e-05))
+REPEAT2(3104, 8, $0x8000000000000000)
+REPEAT2(3120, 8, $(-3.8123094930796995e+01))
+REPEAT2(3136, 8, $(1.4426950408889634e+00))
+REPEAT2(3152, 8, $(6.755399441056767e+15))
+REPEAT2(3168, 8, $(-6.931471805599453e-01))
+REPEAT2(3184, 8, $(2.5061046804265963e-08))
+REPEAT2(3200, 8, $(2.7557381079562443e-06))
+REPEAT8(3264, 8, $(6.755399441056767e+15))
+REPEAT8(3328, 8, $(2.762618306631178e-07))
+REPEAT8(3392, 8, $(2.480150491315759e-05))
+REPEAT2(3456, 8, $(1.9841269754416145e-04))
 REPEAT8(3520, 8, $(1.3888888931909793e-03))
-REPEAT2(3584, 8, $(4.166666666657507e-02))
-REPEAT8(3648, 8, $(5.000000000000006e-01))
-REPEAT2(3712, 8, $(2.762618306631178e-07))
-REPEAT2(3728, 8, $(1.3888888931909793e-03))
-REPEAT2(3744, 8, $(5.000000000000006e-01))
-REPEAT4(3760, 4, $(-1.10210403e+02))
-REPEAT4(3776, 4, $(0.00000000e+00))
-REPEAT4(3792, 4, $(1.44269502e+00))
-REPEAT4(3808, 4, $(1.25830710e+07))
-REPEAT4(3824, 4, $(-6.93147182e-01))
-REPEAT4(3840, 4, $(1.93022898e-12))
-REPEAT16(3904, 4, $(1.25830710e+07))
-REPEAT16(3968, 4, $(9.75533022e-12))
-REPEAT16(4032, 4, $(3.88073775e-11))
-REPEAT16(4096, 4, $(1.16413323e-10))
-REPEAT4(4160, 4, $(2.32830574e-10))
-REPEAT16(4224, 4, $(2.32830574e-10))
-REPEAT4(4288, 4, $(2.32830644e-10))
+REPEAT2(3584, 8, $(8.333333333369091e-03))
+REPEAT8(3648, 8, $(4.166666666657507e-02))
+REPEAT2(3712, 8, $(1.6666666666666632e-01))
+REPEAT8(3776, 8, $(5.000000000000006e-01))
+REPEAT2(3840, 8, $(1e+00))
+REPEAT2(3856, 8, $(2.762618306631178e-07))
+REPEAT2(3872, 8, $(2.480150491315759e-05))
+REPEAT2(3888, 8, $(1.3888888931909793e-03))
+REPEAT2(3904, 8, $(4.166666666657507e-02))
+REPEAT2(3920, 8, $(5.000000000000006e-01))
+REPEAT4(3936, 4, $(-1.10210403e+02))
+REPEAT4(3952, 4, $(0.00000000e+00))
+REPEAT4(3968, 4, $(1.44269502e+00))
+REPEAT4(3984, 4, $(1.25830710e+07))
+REPEAT4(4000, 4, $(-6.93147182e-01))
+REPEAT4(4016, 4, $(1.93022898e-12))
+REPEAT16(4032, 4, $(1.25830710e+07))
+REPEAT16(4096, 4, $(9.75533022e-12))
+REPEAT16(4160, 4, $(3.88073775e-11))
+REPEAT16(4224, 4, $(1.16413323e-10))
+REPEAT16(4288, 4, $(2.32830574e-10))
 REPEAT16(4352, 4, $(2.32830644e-10))
 REPEAT4(4416, 4, $(9.75533022e-12))
 REPEAT4(4432, 4, $(3.88073775e-11))
 REPEAT4(4448, 4, $(1.16413323e-10))
-REPEAT2(4464, 8, $(-7.534509852686606e+02))
-REPEAT2(4480, 8, $(0e+00))
-REPEAT2(4496, 8, $(1.4426950408889634e+00))
+REPEAT4(4464, 4, $(2.32830574e-10))
+REPEAT4(4480, 4, $(2.32830644e-10))
+REPEAT2(4496, 8, $(-7.534509852686606e+02))
+REPEAT2(4512, 8, $(0e+00))
+REPEAT2(4528, 8, $(1.4426950408889634e+00))
 REPEAT8(4544, 8, $(6.755399441056831e+15))
 REPEAT2(4608, 8, $(6.755399441056831e+15))
 REPEAT2(4624, 8, $(-6.931471805599453e-01))
@@ -9371,11 +8194,11 @@ REPEAT16(6784, 4, $(4.16682847e-02))
 REPEAT16(6848, 4, $(1.66665211e-01))
 REPEAT16(6912, 4, $(4.99999940e-01))
 REPEAT16(6976, 4, $(1.00000000e+00))
-REPEAT4(7040, 4, $(1.00000000e+00))
-REPEAT4(7056, 4, $(8.36872216e-03))
-REPEAT4(7072, 4, $(4.16682847e-02))
-REPEAT4(7088, 4, $(1.66665211e-01))
-REPEAT4(7104, 4, $(4.99999940e-01))
+REPEAT4(7040, 4, $(8.36872216e-03))
+REPEAT4(7056, 4, $(4.16682847e-02))
+REPEAT4(7072, 4, $(1.66665211e-01))
+REPEAT4(7088, 4, $(4.99999940e-01))
+REPEAT4(7104, 4, $(1.00000000e+00))
 REPEAT2(7120, 8, $(-1.4181791314256482e+03))
 REPEAT2(7136, 8, $(1.4426950408889634e+00))
 REPEAT2(7152, 8, $(6.75539944105779e+15))
@@ -9439,386 +8262,414 @@ REPEAT4(9280, 4, $(-2.48663515e-01))
 REPEAT4(9296, 4, $(3.33223909e-01))
 REPEAT4(9312, 4, $(-4.99996901e-01))
 REPEAT2(9328, 8, $(0e+00))
-REPEAT2(9344, 8, $(-3.991935297457353e-05))
+REPEAT2(9344, 8, $(1e+00))
 REPEAT2(9360, 8, $0x8000000000000000)
 REPEAT2(9376, 8, $(-1.4181791314256482e+03))
 REPEAT2(9392, 8, $(1.4426950408889634e+00))
-REPEAT2(9408, 8, $(6.75539944105779e+15))
-REPEAT2(9424, 8, $(-6.931471805599453e-01))
-REPEAT2(9440, 8, $(-2.3190468138462996e-17))
-REPEAT2(9456, 8, $(2.5003536593502875e-08))
-REPEAT2(9472, 8, $(1e+00))
-REPEAT2(9488, 8, $(2.763049112578726e-07))
-REPEAT2(9504, 8, $(2.7557573729337156e-06))
-REPEAT2(9520, 8, $(2.480149243777249e-05))
-REPEAT2(9536, 8, $(1.9841269524180482e-04))
-REPEAT2(9552, 8, $(1.3888888944279302e-03))
-REPEAT2(9568, 8, $(8.333333333483454e-03))
-REPEAT2(9584, 8, $(4.166666666652736e-02))
-REPEAT2(9600, 8, $(1.6666666666666438e-01))
-REPEAT2(9616, 8, $(5.000000000000011e-01))
-REPEAT8(9664, 8, $(1e+00))
-REPEAT2(9728, 8, $(4.3815712421913384e-04))
-REPEAT2(9744, 8, $(-2.2798644509708092e-03))
-REPEAT2(9760, 8, $(7.527569815798755e-03))
-REPEAT2(9776, 8, $(-1.7869731895336857e-02))
-REPEAT2(9792, 8, $(3.291852897045719e-02))
-REPEAT2(9808, 8, $(-4.9897127108743576e-02))
-REPEAT2(9824, 8, $(6.557725253931287e-02))
-REPEAT2(9840, 8, $(-7.847542845027176e-02))
-REPEAT2(9856, 8, $(8.924329944607783e-02))
-REPEAT2(9872, 8, $(-9.954941991397571e-02))
-REPEAT2(9888, 8, $(1.1101667545944383e-01))
-REPEAT2(9904, 8, $(-1.2498500835071316e-01))
-REPEAT2(9920, 8, $(1.428553938270903e-01))
-REPEAT2(9936, 8, $(-1.6666652284095293e-01))
-REPEAT2(9952, 8, $(1.9999999215411182e-01))
-REPEAT2(9968, 8, $(-2.499999997416333e-01))
-REPEAT2(9984, 8, $(3.3333333332898035e-01))
-REPEAT2(10000, 8, $(-4.9999999999997413e-01))
-REPEAT4(10016, 4, $(-8.87228394e+01))
-REPEAT4(10032, 4, $(1.80218258e+01))
-REPEAT4(10048, 4, $(-1.44269502e+00))
-REPEAT16(10112, 4, $(1.25830390e+07))
-REPEAT4(10176, 4, $(1.25830390e+07))
-REPEAT4(10192, 4, $(6.93147182e-01))
-REPEAT4(10208, 4, $(-2.76671164e-03))
-REPEAT16(10240, 4, $(1.66666254e-01))
-REPEAT4(10304, 4, $(1.66666254e-01))
-REPEAT16(10368, 4, $(2.00000000e+00))
-REPEAT4(10432, 4, $(2.00000000e+00))
-REPEAT2(10448, 8, $(4.1380373370380125e-08))
-REPEAT2(10464, 8, $(-7.09782712893384e+02))
-REPEAT2(10480, 8, $(3.8123094930796995e+01))
-REPEAT2(10496, 8, $(-1.4426950408889634e+00))
-REPEAT2(10512, 8, $(6.755399441056767e+15))
-REPEAT8(10560, 8, $(6.755399441056767e+15))
-REPEAT2(10624, 8, $(6.931471805599453e-01))
-REPEAT2(10640, 8, $(2.3190468138462996e-17))
-REPEAT8(10688, 8, $(-1.6533899790475657e-06))
-REPEAT8(10752, 8, $(6.613756319538788e-05))
-REPEAT8(10816, 8, $(-2.7777777777010437e-03))
-REPEAT8(10880, 8, $(1.6666666666666602e-01))
-REPEAT8(10944, 8, $(2e+00))
-REPEAT2(11008, 8, $(-1.6533899790475657e-06))
-REPEAT2(11024, 8, $(6.613756319538788e-05))
-REPEAT2(11040, 8, $(-2.7777777777010437e-03))
-REPEAT2(11056, 8, $(1.6666666666666602e-01))
-REPEAT2(11072, 8, $(2e+00))
-REPEAT4(11088, 4, $(2.00000000e+00))
-REPEAT4(11104, 4, $0x80000000)
-REPEAT4(11120, 4, $(-8.80296936e+01))
-REPEAT4(11136, 4, $(1.44269502e+00))
-REPEAT4(11152, 4, $(1.25830390e+07))
-REPEAT4(11168, 4, $(-6.93147182e-01))
-REPEAT4(11184, 4, $(2.80066073e-01))
-REPEAT4(11200, 4, $(1.90465421e-09))
-REPEAT4(11216, 4, $(2.76382687e-03))
-REPEAT4(11232, 4, $(0.00000000e+00))
-REPEAT16(11264, 4, $(1.25830390e+07))
-REPEAT16(11328, 4, $(-1.67374443e-02))
-REPEAT16(11392, 4, $(8.33365694e-02))
-REPEAT16(11456, 4, $(-3.33330423e-01))
-REPEAT16(11520, 4, $(9.99999881e-01))
-REPEAT16(11584, 4, $(-2.00000000e+00))
-REPEAT16(11648, 4, $(4.33680869e-19))
-REPEAT16(11712, 4, $(2.80030549e-01))
-REPEAT16(11776, 4, $(4.00214374e-01))
-REPEAT4(11840, 4, $(8.33365694e-02))
-REPEAT16(11904, 4, $(6.66664183e-01))
-REPEAT16(11968, 4, $(2.00000000e+00))
-REPEAT4(12032, 4, $(-1.67374443e-02))
-REPEAT4(12048, 4, $(-3.33330423e-01))
-REPEAT4(12064, 4, $(9.99999881e-01))
-REPEAT4(12080, 4, $(-2.00000000e+00))
-REPEAT4(12096, 4, $(4.33680869e-19))
-REPEAT4(12112, 4, $(2.80030549e-01))
-REPEAT4(12128, 4, $(4.00214374e-01))
-REPEAT4(12144, 4, $(6.66664183e-01))
-REPEAT2(12160, 8, $(2e+00))
-REPEAT2(12176, 8, $0x8000000000000000)
-REPEAT2(12192, 8, $(-7.090895657128241e+02))
-REPEAT2(12208, 8, $(1.4426950408889634e+00))
-REPEAT8(12224, 8, $(6.755399441056767e+15))
-REPEAT2(12288, 8, $(6.755399441056767e+15))
-REPEAT2(12304, 8, $(-6.931471805599453e-01))
-REPEAT2(12320, 8, $(-2.3190468138462996e-17))
-REPEAT2(12336, 8, $(-5.000707318700575e-08))
-REPEAT8(12352, 8, $(5.526098225157452e-07))
-REPEAT8(12416, 8, $(-5.511514745867431e-06))
-REPEAT8(12480, 8, $(4.960298487554498e-05))
-REPEAT8(12544, 8, $(-3.9682539048360965e-04))
-REPEAT8(12608, 8, $(2.7777777888558603e-03))
-REPEAT8(12672, 8, $(-1.666666666696691e-02))
-REPEAT8(12736, 8, $(8.333333333305472e-02))
-REPEAT8(12800, 8, $(-3.3333333333332876e-01))
-REPEAT8(12864, 8, $(1.0000000000000022e+00))
-REPEAT8(12928, 8, $(-2e+00))
-REPEAT8(12992, 8, $(5.966672584960166e-154))
-REPEAT2(13056, 8, $(1.7739227437383648e-01))
-REPEAT8(13120, 8, $(9.903083699617755e-02))
-REPEAT8(13184, 8, $(1.358626042140763e-01))
-REPEAT8(13248, 8, $(1.5364301429083e-01))
-REPEAT8(13312, 8, $(1.8182813698912056e-01))
-REPEAT8(13376, 8, $(2.222219291833068e-01))
-REPEAT8(13440, 8, $(2.857142905772274e-01))
-REPEAT8(13504, 8, $(3.999999999605234e-01))
-REPEAT8(13568, 8, $(6.666666666667769e-01))
-REPEAT8(13632, 8, $(2e+00))
-REPEAT2(13696, 8, $(0e+00))
-REPEAT2(13712, 8, $(5.526098225157452e-07))
-REPEAT2(13728, 8, $(-5.511514745867431e-06))
-REPEAT2(13744, 8, $(4.960298487554498e-05))
-REPEAT2(13760, 8, $(-3.9682539048360965e-04))
-REPEAT2(13776, 8, $(2.7777777888558603e-03))
-REPEAT2(13792, 8, $(-1.666666666696691e-02))
-REPEAT2(13808, 8, $(8.333333333305472e-02))
-REPEAT2(13824, 8, $(-3.3333333333332876e-01))
-REPEAT2(13840, 8, $(1.0000000000000022e+00))
-REPEAT2(13856, 8, $(-2e+00))
-REPEAT2(13872, 8, $(5.966672584960166e-154))
-REPEAT2(13888, 8, $(9.903083699617755e-02))
-REPEAT2(13904, 8, $(1.358626042140763e-01))
-REPEAT2(13920, 8, $(1.5364301429083e-01))
-REPEAT2(13936, 8, $(1.8182813698912056e-01))
-REPEAT2(13952, 8, $(2.222219291833068e-01))
-REPEAT2(13968, 8, $(2.857142905772274e-01))
-REPEAT2(13984, 8, $(3.999999999605234e-01))
-REPEAT2(14000, 8, $(6.666666666667769e-01))
-REPEAT4(14016, 4, $(-8.87228394e+01))
-REPEAT4(14032, 4, $(1.80218258e+01))
-REPEAT4(14048, 4, $(-1.44269502e+00))
-REPEAT16(14080, 4, $(1.25830390e+07))
-REPEAT4(14144, 4, $(1.25830390e+07))
-REPEAT4(14160, 4, $(6.93147182e-01))
-REPEAT4(14176, 4, $(-2.76671164e-03))
-REPEAT16(14208, 4, $(1.66666254e-01))
-REPEAT16(14272, 4, $(2.00000000e+00))
-REPEAT4(14336, 4, $(1.66666254e-01))
-REPEAT4(14352, 4, $(2.00000000e+00))
-REPEAT2(14368, 8, $(-7.09782712893384e+02))
-REPEAT2(14384, 8, $(3.8123094930796995e+01))
-REPEAT2(14400, 8, $(-1.4426950408889634e+00))
-REPEAT8(14464, 8, $(6.755399441056767e+15))
-REPEAT2(14528, 8, $(6.755399441056767e+15))
-REPEAT2(14544, 8, $(6.931471805599453e-01))
-REPEAT2(14560, 8, $(2.3190468138462996e-17))
-REPEAT2(14576, 8, $(4.1380373370380125e-08))
-REPEAT8(14592, 8, $(-1.6533899790475657e-06))
-REPEAT8(14656, 8, $(6.613756319538788e-05))
-REPEAT8(14720, 8, $(-2.7777777777010437e-03))
-REPEAT2(14784, 8, $(1.6666666666666602e-01))
-REPEAT8(14848, 8, $(1.6666666666666602e-01))
-REPEAT2(14912, 8, $(2e+00))
-REPEAT8(14976, 8, $(2e+00))
-REPEAT2(15040, 8, $(-1.6533899790475657e-06))
-REPEAT2(15056, 8, $(6.613756319538788e-05))
-REPEAT2(15072, 8, $(-2.7777777777010437e-03))
-REPEAT4(15088, 4, $(0.00000000e+00))
-REPEAT4(15104, 4, $(-1.80218258e+01))
-REPEAT4(15120, 4, $(1.32391113e+02))
-REPEAT4(15136, 4, $(1.44269502e+00))
-REPEAT16(15168, 4, $(1.25830390e+07))
-REPEAT4(15232, 4, $(1.25830390e+07))
-REPEAT4(15248, 4, $(-6.93147182e-01))
-REPEAT4(15264, 4, $(1.90465421e-09))
-REPEAT4(15280, 4, $(8.36642273e-03))
-REPEAT16(15296, 4, $(4.16674651e-02))
-REPEAT4(15360, 4, $(1.38682872e-03))
-REPEAT4(15376, 4, $(1.66665450e-01))
-REPEAT16(15424, 4, $(4.99999970e-01))
-REPEAT4(15488, 4, $(1.25831030e+07))
-REPEAT4(15504, 4, $(1.00000000e+00))
-REPEAT4(15520, 4, $0x3f800000)
-REPEAT4(15536, 4, $0x7fffffff)
-REPEAT4(15552, 4, $(2.98023224e-08))
-REPEAT4(15568, 4, $(4.16674651e-02))
-REPEAT4(15584, 4, $(4.99999970e-01))
-REPEAT2(15600, 8, $(0e+00))
-REPEAT2(15616, 8, $(-3.8123094930796995e+01))
-REPEAT2(15632, 8, $(1.063980922159516e+03))
-REPEAT2(15648, 8, $(1.4426950408889634e+00))
-REPEAT8(15680, 8, $(6.755399441056767e+15))
-REPEAT2(15744, 8, $(6.755399441056767e+15))
-REPEAT2(15760, 8, $(-6.931471805599453e-01))
-REPEAT2(15776, 8, $(-2.3190468138462996e-17))
-REPEAT2(15792, 8, $(2.5061046804265963e-08))
-REPEAT8(15808, 8, $(2.762618306631178e-07))
-REPEAT2(15872, 8, $(2.7557381079562443e-06))
-REPEAT8(15936, 8, $(2.480150491315759e-05))
-REPEAT2(16000, 8, $(1.9841269754416145e-04))
-REPEAT8(16064, 8, $(1.3888888931909793e-03))
-REPEAT2(16128, 8, $(8.333333333369091e-03))
-REPEAT8(16192, 8, $(4.166666666657507e-02))
-REPEAT2(16256, 8, $(1.6666666666666632e-01))
-REPEAT8(16320, 8, $(5.000000000000006e-01))
-REPEAT2(16384, 8, $(6.755399441057279e+15))
-REPEAT2(16400, 8, $(1e+00))
-REPEAT2(16416, 8, $0x3ff0000000000000)
-REPEAT2(16432, 8, $0x7fffffffffffffff)
-REPEAT2(16448, 8, $(5.551115123125783e-17))
-REPEAT2(16464, 8, $(2.762618306631178e-07))
-REPEAT2(16480, 8, $(2.480150491315759e-05))
-REPEAT2(16496, 8, $(1.3888888931909793e-03))
-REPEAT2(16512, 8, $(4.166666666657507e-02))
-REPEAT2(16528, 8, $(5.000000000000006e-01))
-REPEAT4(16544, 4, $(0.00000000e+00))
-REPEAT4(16560, 4, $(-1.76059387e+02))
-REPEAT4(16576, 4, $(1.76059387e+02))
-REPEAT4(16592, 4, $(1.44269502e+00))
-REPEAT4(16608, 4, $(1.25831660e+07))
-REPEAT4(16624, 4, $(-6.93147182e-01))
-REPEAT16(16640, 4, $(1.25831660e+07))
-REPEAT4(16704, 4, $(1.90465421e-09))
-REPEAT4(16720, 4, $(1.38191343e-03))
-REPEAT16(16768, 4, $(8.36872216e-03))
-REPEAT16(16832, 4, $(4.16682847e-02))
-REPEAT16(16896, 4, $(1.66665211e-01))
-REPEAT16(16960, 4, $(4.99999940e-01))
-REPEAT16(17024, 4, $(1.00000000e+00))
-REPEAT4(17088, 4, $(8.36872216e-03))
-REPEAT4(17104, 4, $(4.16682847e-02))
-REPEAT4(17120, 4, $(1.66665211e-01))
-REPEAT4(17136, 4, $(4.99999940e-01))
-REPEAT4(17152, 4, $(1.00000000e+00))
-REPEAT2(17168, 8, $(0e+00))
-REPEAT2(17184, 8, $(-1.4181791314256482e+03))
-REPEAT2(17200, 8, $(1.4181791314256482e+03))
-REPEAT2(17216, 8, $(1.4426950408889634e+00))
-REPEAT8(17280, 8, $(6.75539944105779e+15))
-REPEAT2(17344, 8, $(6.75539944105779e+15))
-REPEAT2(17360, 8, $(-6.931471805599453e-01))
-REPEAT2(17376, 8, $(-2.3190468138462996e-17))
-REPEAT2(17392, 8, $(2.5003536593502875e-08))
-REPEAT8(17408, 8, $(2.763049112578726e-07))
-REPEAT8(17472, 8, $(2.7557573729337156e-06))
-REPEAT8(17536, 8, $(2.480149243777249e-05))
-REPEAT8(17600, 8, $(1.9841269524180482e-04))
-REPEAT8(17664, 8, $(1.3888888944279302e-03))
-REPEAT8(17728, 8, $(8.333333333483454e-03))
-REPEAT8(17792, 8, $(4.166666666652736e-02))
-REPEAT8(17856, 8, $(1.6666666666666438e-01))
-REPEAT8(17920, 8, $(5.000000000000011e-01))
-REPEAT8(17984, 8, $(1e+00))
-REPEAT2(18048, 8, $(2.7557573729337156e-06))
-REPEAT2(18064, 8, $(2.763049112578726e-07))
-REPEAT2(18080, 8, $(2.480149243777249e-05))
-REPEAT2(18096, 8, $(1.9841269524180482e-04))
-REPEAT2(18112, 8, $(1.3888888944279302e-03))
-REPEAT2(18128, 8, $(8.333333333483454e-03))
-REPEAT2(18144, 8, $(4.166666666652736e-02))
-REPEAT2(18160, 8, $(1.6666666666666438e-01))
-REPEAT2(18176, 8, $(5.000000000000011e-01))
-REPEAT2(18192, 8, $(1e+00))
-REPEAT4(18208, 4, $(2.00000000e+00))
-REPEAT4(18224, 4, $0x80000000)
-REPEAT4(18240, 4, $(-8.80296936e+01))
+REPEAT8(9408, 8, $(6.75539944105779e+15))
+REPEAT2(9472, 8, $(6.75539944105779e+15))
+REPEAT2(9488, 8, $(-6.931471805599453e-01))
+REPEAT2(9504, 8, $(-2.3190468138462996e-17))
+REPEAT2(9520, 8, $(2.5003536593502875e-08))
+REPEAT8(9536, 8, $(2.763049112578726e-07))
+REPEAT8(9600, 8, $(2.7557573729337156e-06))
+REPEAT8(9664, 8, $(2.480149243777249e-05))
+REPEAT8(9728, 8, $(1.9841269524180482e-04))
+REPEAT8(9792, 8, $(1.3888888944279302e-03))
+REPEAT8(9856, 8, $(8.333333333483454e-03))
+REPEAT8(9920, 8, $(4.166666666652736e-02))
+REPEAT8(9984, 8, $(1.6666666666666438e-01))
+REPEAT8(10048, 8, $(5.000000000000011e-01))
+REPEAT8(10112, 8, $(1e+00))
+REPEAT2(10176, 8, $(-3.991935297457353e-05))
+REPEAT8(10240, 8, $(4.3815712421913384e-04))
+REPEAT8(10304, 8, $(-2.2798644509708092e-03))
+REPEAT8(10368, 8, $(7.527569815798755e-03))
+REPEAT8(10432, 8, $(-1.7869731895336857e-02))
+REPEAT8(10496, 8, $(3.291852897045719e-02))
+REPEAT8(10560, 8, $(-4.9897127108743576e-02))
+REPEAT8(10624, 8, $(6.557725253931287e-02))
+REPEAT8(10688, 8, $(-7.847542845027176e-02))
+REPEAT8(10752, 8, $(8.924329944607783e-02))
+REPEAT8(10816, 8, $(-9.954941991397571e-02))
+REPEAT8(10880, 8, $(1.1101667545944383e-01))
+REPEAT8(10944, 8, $(-1.2498500835071316e-01))
+REPEAT8(11008, 8, $(1.428553938270903e-01))
+REPEAT8(11072, 8, $(-1.6666652284095293e-01))
+REPEAT8(11136, 8, $(1.9999999215411182e-01))
+REPEAT8(11200, 8, $(-2.499999997416333e-01))
+REPEAT8(11264, 8, $(3.3333333332898035e-01))
+REPEAT8(11328, 8, $(-4.9999999999997413e-01))
+REPEAT2(11392, 8, $(2.763049112578726e-07))
+REPEAT2(11408, 8, $(2.7557573729337156e-06))
+REPEAT2(11424, 8, $(2.480149243777249e-05))
+REPEAT2(11440, 8, $(1.9841269524180482e-04))
+REPEAT2(11456, 8, $(1.3888888944279302e-03))
+REPEAT2(11472, 8, $(8.333333333483454e-03))
+REPEAT2(11488, 8, $(4.166666666652736e-02))
+REPEAT2(11504, 8, $(1.6666666666666438e-01))
+REPEAT2(11520, 8, $(5.000000000000011e-01))
+REPEAT2(11536, 8, $(4.3815712421913384e-04))
+REPEAT2(11552, 8, $(-2.2798644509708092e-03))
+REPEAT2(11568, 8, $(7.527569815798755e-03))
+REPEAT2(11584, 8, $(-1.7869731895336857e-02))
+REPEAT2(11600, 8, $(3.291852897045719e-02))
+REPEAT2(11616, 8, $(-4.9897127108743576e-02))
+REPEAT2(11632, 8, $(6.557725253931287e-02))
+REPEAT2(11648, 8, $(-7.847542845027176e-02))
+REPEAT2(11664, 8, $(8.924329944607783e-02))
+REPEAT2(11680, 8, $(-9.954941991397571e-02))
+REPEAT2(11696, 8, $(1.1101667545944383e-01))
+REPEAT2(11712, 8, $(-1.2498500835071316e-01))
+REPEAT2(11728, 8, $(1.428553938270903e-01))
+REPEAT2(11744, 8, $(-1.6666652284095293e-01))
+REPEAT2(11760, 8, $(1.9999999215411182e-01))
+REPEAT2(11776, 8, $(-2.499999997416333e-01))
+REPEAT2(11792, 8, $(3.3333333332898035e-01))
+REPEAT2(11808, 8, $(-4.9999999999997413e-01))
+REPEAT4(11824, 4, $(-8.87228394e+01))
+REPEAT4(11840, 4, $(1.80218258e+01))
+REPEAT4(11856, 4, $(-1.44269502e+00))
+REPEAT4(11872, 4, $(1.25830390e+07))
+REPEAT4(11888, 4, $(6.93147182e-01))
+REPEAT4(11904, 4, $(-2.76671164e-03))
+REPEAT16(11968, 4, $(1.25830390e+07))
+REPEAT16(12032, 4, $(1.66666254e-01))
+REPEAT16(12096, 4, $(2.00000000e+00))
+REPEAT4(12160, 4, $(1.66666254e-01))
+REPEAT4(12176, 4, $(2.00000000e+00))
+REPEAT2(12192, 8, $(-7.09782712893384e+02))
+REPEAT2(12208, 8, $(3.8123094930796995e+01))
+REPEAT2(12224, 8, $(-1.4426950408889634e+00))
+REPEAT2(12240, 8, $(6.755399441056767e+15))
+REPEAT2(12256, 8, $(6.931471805599453e-01))
+REPEAT2(12272, 8, $(2.3190468138462996e-17))
+REPEAT2(12288, 8, $(4.1380373370380125e-08))
+REPEAT8(12352, 8, $(6.755399441056767e+15))
+REPEAT8(12416, 8, $(-1.6533899790475657e-06))
+REPEAT8(12480, 8, $(6.613756319538788e-05))
+REPEAT8(12544, 8, $(-2.7777777777010437e-03))
+REPEAT8(12608, 8, $(1.6666666666666602e-01))
+REPEAT8(12672, 8, $(2e+00))
+REPEAT2(12736, 8, $(-1.6533899790475657e-06))
+REPEAT2(12752, 8, $(6.613756319538788e-05))
+REPEAT2(12768, 8, $(-2.7777777777010437e-03))
+REPEAT2(12784, 8, $(1.6666666666666602e-01))
+REPEAT2(12800, 8, $(2e+00))
+REPEAT4(12816, 4, $(2.00000000e+00))
+REPEAT4(12832, 4, $0x80000000)
+REPEAT4(12848, 4, $(-8.80296936e+01))
+REPEAT4(12864, 4, $(1.44269502e+00))
+REPEAT4(12880, 4, $(1.25830390e+07))
+REPEAT4(12896, 4, $(-6.93147182e-01))
+REPEAT4(12912, 4, $(2.80066073e-01))
+REPEAT4(12928, 4, $(1.90465421e-09))
+REPEAT4(12944, 4, $(2.76382687e-03))
+REPEAT4(12960, 4, $(0.00000000e+00))
+REPEAT16(12992, 4, $(1.25830390e+07))
+REPEAT16(13056, 4, $(-1.67374443e-02))
+REPEAT16(13120, 4, $(8.33365694e-02))
+REPEAT16(13184, 4, $(-3.33330423e-01))
+REPEAT16(13248, 4, $(9.99999881e-01))
+REPEAT16(13312, 4, $(-2.00000000e+00))
+REPEAT16(13376, 4, $(4.33680869e-19))
+REPEAT16(13440, 4, $(2.80030549e-01))
+REPEAT16(13504, 4, $(4.00214374e-01))
+REPEAT4(13568, 4, $(8.33365694e-02))
+REPEAT16(13632, 4, $(6.66664183e-01))
+REPEAT16(13696, 4, $(2.00000000e+00))
+REPEAT4(13760, 4, $(-1.67374443e-02))
+REPEAT4(13776, 4, $(-3.33330423e-01))
+REPEAT4(13792, 4, $(9.99999881e-01))
+REPEAT4(13808, 4, $(-2.00000000e+00))
+REPEAT4(13824, 4, $(4.33680869e-19))
+REPEAT4(13840, 4, $(2.80030549e-01))
+REPEAT4(13856, 4, $(4.00214374e-01))
+REPEAT4(13872, 4, $(6.66664183e-01))
+REPEAT2(13888, 8, $(2e+00))
+REPEAT2(13904, 8, $0x8000000000000000)
+REPEAT2(13920, 8, $(-7.090895657128241e+02))
+REPEAT2(13936, 8, $(1.4426950408889634e+00))
+REPEAT8(13952, 8, $(6.755399441056767e+15))
+REPEAT2(14016, 8, $(6.755399441056767e+15))
+REPEAT2(14032, 8, $(-6.931471805599453e-01))
+REPEAT2(14048, 8, $(-2.3190468138462996e-17))
+REPEAT2(14064, 8, $(-5.000707318700575e-08))
+REPEAT8(14080, 8, $(5.526098225157452e-07))
+REPEAT8(14144, 8, $(-5.511514745867431e-06))
+REPEAT8(14208, 8, $(4.960298487554498e-05))
+REPEAT8(14272, 8, $(-3.9682539048360965e-04))
+REPEAT8(14336, 8, $(2.7777777888558603e-03))
+REPEAT8(14400, 8, $(-1.666666666696691e-02))
+REPEAT8(14464, 8, $(8.333333333305472e-02))
+REPEAT8(14528, 8, $(-3.3333333333332876e-01))
+REPEAT8(14592, 8, $(1.0000000000000022e+00))
+REPEAT8(14656, 8, $(-2e+00))
+REPEAT8(14720, 8, $(5.966672584960166e-154))
+REPEAT2(14784, 8, $(1.7739227437383648e-01))
+REPEAT8(14848, 8, $(9.903083699617755e-02))
+REPEAT8(14912, 8, $(1.358626042140763e-01))
+REPEAT8(14976, 8, $(1.5364301429083e-01))
+REPEAT8(15040, 8, $(1.8182813698912056e-01))
+REPEAT8(15104, 8, $(2.222219291833068e-01))
+REPEAT8(15168, 8, $(2.857142905772274e-01))
+REPEAT8(15232, 8, $(3.999999999605234e-01))
+REPEAT8(15296, 8, $(6.666666666667769e-01))
+REPEAT8(15360, 8, $(2e+00))
+REPEAT2(15424, 8, $(0e+00))
+REPEAT2(15440, 8, $(5.526098225157452e-07))
+REPEAT2(15456, 8, $(-5.511514745867431e-06))
+REPEAT2(15472, 8, $(4.960298487554498e-05))
+REPEAT2(15488, 8, $(-3.9682539048360965e-04))
+REPEAT2(15504, 8, $(2.7777777888558603e-03))
+REPEAT2(15520, 8, $(-1.666666666696691e-02))
+REPEAT2(15536, 8, $(8.333333333305472e-02))
+REPEAT2(15552, 8, $(-3.3333333333332876e-01))
+REPEAT2(15568, 8, $(1.0000000000000022e+00))
+REPEAT2(15584, 8, $(-2e+00))
+REPEAT2(15600, 8, $(5.966672584960166e-154))
+REPEAT2(15616, 8, $(9.903083699617755e-02))
+REPEAT2(15632, 8, $(1.358626042140763e-01))
+REPEAT2(15648, 8, $(1.5364301429083e-01))
+REPEAT2(15664, 8, $(1.8182813698912056e-01))
+REPEAT2(15680, 8, $(2.222219291833068e-01))
+REPEAT2(15696, 8, $(2.857142905772274e-01))
+REPEAT2(15712, 8, $(3.999999999605234e-01))
+REPEAT2(15728, 8, $(6.666666666667769e-01))
+REPEAT4(15744, 4, $(-8.87228394e+01))
+REPEAT4(15760, 4, $(1.80218258e+01))
+REPEAT4(15776, 4, $(-1.44269502e+00))
+REPEAT4(15792, 4, $(1.25830390e+07))
+REPEAT4(15808, 4, $(6.93147182e-01))
+REPEAT4(15824, 4, $(-2.76671164e-03))
+REPEAT16(15872, 4, $(1.25830390e+07))
+REPEAT16(15936, 4, $(1.66666254e-01))
+REPEAT16(16000, 4, $(2.00000000e+00))
+REPEAT4(16064, 4, $(1.66666254e-01))
+REPEAT4(16080, 4, $(2.00000000e+00))
+REPEAT2(16096, 8, $(-7.09782712893384e+02))
+REPEAT2(16112, 8, $(3.8123094930796995e+01))
+REPEAT2(16128, 8, $(-1.4426950408889634e+00))
+REPEAT2(16144, 8, $(6.755399441056767e+15))
+REPEAT2(16160, 8, $(6.931471805599453e-01))
+REPEAT2(16176, 8, $(2.3190468138462996e-17))
+REPEAT2(16192, 8, $(4.1380373370380125e-08))
+REPEAT8(16256, 8, $(6.755399441056767e+15))
+REPEAT8(16320, 8, $(-1.6533899790475657e-06))
+REPEAT8(16384, 8, $(6.613756319538788e-05))
+REPEAT8(16448, 8, $(-2.7777777777010437e-03))
+REPEAT8(16512, 8, $(1.6666666666666602e-01))
+REPEAT8(16576, 8, $(2e+00))
+REPEAT2(16640, 8, $(-1.6533899790475657e-06))
+REPEAT2(16656, 8, $(6.613756319538788e-05))
+REPEAT2(16672, 8, $(-2.7777777777010437e-03))
+REPEAT2(16688, 8, $(1.6666666666666602e-01))
+REPEAT2(16704, 8, $(2e+00))
+REPEAT4(16720, 4, $(0.00000000e+00))
+REPEAT4(16736, 4, $(-1.80218258e+01))
+REPEAT4(16752, 4, $(1.32391113e+02))
+REPEAT4(16768, 4, $(1.44269502e+00))
+REPEAT16(16832, 4, $(1.25830390e+07))
+REPEAT4(16896, 4, $(1.25830390e+07))
+REPEAT4(16912, 4, $(-6.93147182e-01))
+REPEAT4(16928, 4, $(1.90465421e-09))
+REPEAT4(16944, 4, $(8.36642273e-03))
+REPEAT16(16960, 4, $(4.16674651e-02))
+REPEAT4(17024, 4, $(1.38682872e-03))
+REPEAT4(17040, 4, $(1.66665450e-01))
+REPEAT16(17088, 4, $(4.99999970e-01))
+REPEAT4(17152, 4, $(1.25831030e+07))
+REPEAT4(17168, 4, $(1.00000000e+00))
+REPEAT4(17184, 4, $0x3f800000)
+REPEAT4(17200, 4, $0x7fffffff)
+REPEAT4(17216, 4, $(2.98023224e-08))
+REPEAT4(17232, 4, $(4.16674651e-02))
+REPEAT4(17248, 4, $(4.99999970e-01))
+REPEAT2(17264, 8, $(0e+00))
+REPEAT2(17280, 8, $(-3.8123094930796995e+01))
+REPEAT2(17296, 8, $(1.063980922159516e+03))
+REPEAT2(17312, 8, $(1.4426950408889634e+00))
+REPEAT8(17344, 8, $(6.755399441056767e+15))
+REPEAT2(17408, 8, $(6.755399441056767e+15))
+REPEAT2(17424, 8, $(-6.931471805599453e-01))
+REPEAT2(17440, 8, $(-2.3190468138462996e-17))
+REPEAT2(17456, 8, $(2.5061046804265963e-08))
+REPEAT8(17472, 8, $(2.762618306631178e-07))
+REPEAT2(17536, 8, $(2.7557381079562443e-06))
+REPEAT8(17600, 8, $(2.480150491315759e-05))
+REPEAT2(17664, 8, $(1.9841269754416145e-04))
+REPEAT8(17728, 8, $(1.3888888931909793e-03))
+REPEAT2(17792, 8, $(8.333333333369091e-03))
+REPEAT8(17856, 8, $(4.166666666657507e-02))
+REPEAT2(17920, 8, $(1.6666666666666632e-01))
+REPEAT8(17984, 8, $(5.000000000000006e-01))
+REPEAT2(18048, 8, $(6.755399441057279e+15))
+REPEAT2(18064, 8, $(1e+00))
+REPEAT2(18080, 8, $0x3ff0000000000000)
+REPEAT2(18096, 8, $0x7fffffffffffffff)
+REPEAT2(18112, 8, $(5.551115123125783e-17))
+REPEAT2(18128, 8, $(2.762618306631178e-07))
+REPEAT2(18144, 8, $(2.480150491315759e-05))
+REPEAT2(18160, 8, $(1.3888888931909793e-03))
+REPEAT2(18176, 8, $(4.166666666657507e-02))
+REPEAT2(18192, 8, $(5.000000000000006e-01))
+REPEAT4(18208, 4, $(0.00000000e+00))
+REPEAT4(18224, 4, $(-1.76059387e+02))
+REPEAT4(18240, 4, $(1.76059387e+02))
 REPEAT4(18256, 4, $(1.44269502e+00))
-REPEAT4(18272, 4, $(1.25830390e+07))
+REPEAT4(18272, 4, $(1.25831660e+07))
 REPEAT4(18288, 4, $(-6.93147182e-01))
-REPEAT4(18304, 4, $(2.80066073e-01))
-REPEAT4(18320, 4, $(1.90465421e-09))
-REPEAT4(18336, 4, $(2.76382687e-03))
-REPEAT4(18352, 4, $(0.00000000e+00))
-REPEAT16(18368, 4, $(1.25830390e+07))
-REPEAT16(18432, 4, $(-1.67374443e-02))
-REPEAT16(18496, 4, $(8.33365694e-02))
-REPEAT16(18560, 4, $(-3.33330423e-01))
-REPEAT16(18624, 4, $(9.99999881e-01))
-REPEAT16(18688, 4, $(-2.00000000e+00))
-REPEAT16(18752, 4, $(4.33680869e-19))
-REPEAT16(18816, 4, $(2.80030549e-01))
-REPEAT16(18880, 4, $(4.00214374e-01))
-REPEAT4(18944, 4, $(8.33365694e-02))
-REPEAT16(19008, 4, $(6.66664183e-01))
-REPEAT16(19072, 4, $(2.00000000e+00))
-REPEAT4(19136, 4, $(-1.67374443e-02))
-REPEAT4(19152, 4, $(-3.33330423e-01))
-REPEAT4(19168, 4, $(9.99999881e-01))
-REPEAT4(19184, 4, $(-2.00000000e+00))
-REPEAT4(19200, 4, $(4.33680869e-19))
-REPEAT4(19216, 4, $(2.80030549e-01))
-REPEAT4(19232, 4, $(4.00214374e-01))
-REPEAT4(19248, 4, $(6.66664183e-01))
-REPEAT2(19264, 8, $(2e+00))
-REPEAT2(19280, 8, $0x8000000000000000)
-REPEAT2(19296, 8, $(-7.090895657128241e+02))
-REPEAT2(19312, 8, $(1.4426950408889634e+00))
-REPEAT8(19328, 8, $(6.755399441056767e+15))
-REPEAT2(19392, 8, $(6.755399441056767e+15))
-REPEAT2(19408, 8, $(-6.931471805599453e-01))
-REPEAT2(19424, 8, $(-2.3190468138462996e-17))
-REPEAT2(19440, 8, $(-5.000707318700575e-08))
-REPEAT8(19456, 8, $(5.526098225157452e-07))
-REPEAT8(19520, 8, $(-5.511514745867431e-06))
-REPEAT8(19584, 8, $(4.960298487554498e-05))
-REPEAT8(19648, 8, $(-3.9682539048360965e-04))
-REPEAT8(19712, 8, $(2.7777777888558603e-03))
-REPEAT8(19776, 8, $(-1.666666666696691e-02))
-REPEAT8(19840, 8, $(8.333333333305472e-02))
-REPEAT8(19904, 8, $(-3.3333333333332876e-01))
-REPEAT8(19968, 8, $(1.0000000000000022e+00))
-REPEAT8(20032, 8, $(-2e+00))
-REPEAT8(20096, 8, $(5.966672584960166e-154))
-REPEAT2(20160, 8, $(1.7739227437383648e-01))
-REPEAT8(20224, 8, $(9.903083699617755e-02))
-REPEAT8(20288, 8, $(1.358626042140763e-01))
-REPEAT8(20352, 8, $(1.5364301429083e-01))
-REPEAT8(20416, 8, $(1.8182813698912056e-01))
-REPEAT8(20480, 8, $(2.222219291833068e-01))
-REPEAT8(20544, 8, $(2.857142905772274e-01))
-REPEAT8(20608, 8, $(3.999999999605234e-01))
-REPEAT8(20672, 8, $(6.666666666667769e-01))
-REPEAT8(20736, 8, $(2e+00))
-REPEAT2(20800, 8, $(0e+00))
-REPEAT2(20816, 8, $(5.526098225157452e-07))
-REPEAT2(20832, 8, $(-5.511514745867431e-06))
-REPEAT2(20848, 8, $(4.960298487554498e-05))
-REPEAT2(20864, 8, $(-3.9682539048360965e-04))
-REPEAT2(20880, 8, $(2.7777777888558603e-03))
-REPEAT2(20896, 8, $(-1.666666666696691e-02))
-REPEAT2(20912, 8, $(8.333333333305472e-02))
-REPEAT2(20928, 8, $(-3.3333333333332876e-01))
-REPEAT2(20944, 8, $(1.0000000000000022e+00))
-REPEAT2(20960, 8, $(-2e+00))
-REPEAT2(20976, 8, $(5.966672584960166e-154))
-REPEAT2(20992, 8, $(9.903083699617755e-02))
-REPEAT2(21008, 8, $(1.358626042140763e-01))
-REPEAT2(21024, 8, $(1.5364301429083e-01))
-REPEAT2(21040, 8, $(1.8182813698912056e-01))
-REPEAT2(21056, 8, $(2.222219291833068e-01))
-REPEAT2(21072, 8, $(2.857142905772274e-01))
-REPEAT2(21088, 8, $(3.999999999605234e-01))
-REPEAT2(21104, 8, $(6.666666666667769e-01))
-REPEAT4(21120, 4, $0x80000000)
-REPEAT4(21136, 4, $(-8.87228394e+01))
-REPEAT4(21152, 4, $(1.80218258e+01))
-REPEAT4(21168, 4, $(-1.44269502e+00))
-REPEAT16(21184, 4, $(1.25830390e+07))
-REPEAT4(21248, 4, $(1.25830390e+07))
-REPEAT4(21264, 4, $(6.93147182e-01))
-REPEAT4(21280, 4, $(-2.76671164e-03))
-REPEAT16(21312, 4, $(1.66666254e-01))
-REPEAT16(21376, 4, $(2.00000000e+00))
-REPEAT4(21440, 4, $(1.66666254e-01))
-REPEAT4(21456, 4, $(2.00000000e+00))
-REPEAT2(21472, 8, $0x8000000000000000)
-REPEAT2(21488, 8, $(-7.09782712893384e+02))
-REPEAT2(21504, 8, $(3.8123094930796995e+01))
-REPEAT2(21520, 8, $(-1.4426950408889634e+00))
-REPEAT8(21568, 8, $(6.755399441056767e+15))
-REPEAT2(21632, 8, $(6.755399441056767e+15))
-REPEAT2(21648, 8, $(6.931471805599453e-01))
-REPEAT2(21664, 8, $(2.3190468138462996e-17))
-REPEAT2(21680, 8, $(4.1380373370380125e-08))
-REPEAT8(21696, 8, $(-1.6533899790475657e-06))
-REPEAT8(21760, 8, $(6.613756319538788e-05))
-REPEAT8(21824, 8, $(-2.7777777777010437e-03))
-REPEAT2(21888, 8, $(1.6666666666666602e-01))
-REPEAT8(21952, 8, $(1.6666666666666602e-01))
-REPEAT2(22016, 8, $(2e+00))
-REPEAT8(22080, 8, $(2e+00))
-REPEAT2(22144, 8, $(-1.6533899790475657e-06))
-REPEAT2(22160, 8, $(6.613756319538788e-05))
-REPEAT2(22176, 8, $(-2.7777777777010437e-03))
-GLOBL pool<>(SB), RODATA|NOPTR, $22192
+REPEAT16(18304, 4, $(1.25831660e+07))
+REPEAT4(18368, 4, $(1.90465421e-09))
+REPEAT4(18384, 4, $(1.38191343e-03))
+REPEAT16(18432, 4, $(8.36872216e-03))
+REPEAT16(18496, 4, $(4.16682847e-02))
+REPEAT16(18560, 4, $(1.66665211e-01))
+REPEAT16(18624, 4, $(4.99999940e-01))
+REPEAT16(18688, 4, $(1.00000000e+00))
+REPEAT4(18752, 4, $(8.36872216e-03))
+REPEAT4(18768, 4, $(4.16682847e-02))
+REPEAT4(18784, 4, $(1.66665211e-01))
+REPEAT4(18800, 4, $(4.99999940e-01))
+REPEAT4(18816, 4, $(1.00000000e+00))
+REPEAT2(18832, 8, $(0e+00))
+REPEAT2(18848, 8, $(-1.4181791314256482e+03))
+REPEAT2(18864, 8, $(1.4181791314256482e+03))
+REPEAT2(18880, 8, $(1.4426950408889634e+00))
+REPEAT8(18944, 8, $(6.75539944105779e+15))
+REPEAT2(19008, 8, $(6.75539944105779e+15))
+REPEAT2(19024, 8, $(-6.931471805599453e-01))
+REPEAT2(19040, 8, $(-2.3190468138462996e-17))
+REPEAT2(19056, 8, $(2.5003536593502875e-08))
+REPEAT8(19072, 8, $(2.763049112578726e-07))
+REPEAT8(19136, 8, $(2.7557573729337156e-06))
+REPEAT8(19200, 8, $(2.480149243777249e-05))
+REPEAT8(19264, 8, $(1.9841269524180482e-04))
+REPEAT8(19328, 8, $(1.3888888944279302e-03))
+REPEAT8(19392, 8, $(8.333333333483454e-03))
+REPEAT8(19456, 8, $(4.166666666652736e-02))
+REPEAT8(19520, 8, $(1.6666666666666438e-01))
+REPEAT8(19584, 8, $(5.000000000000011e-01))
+REPEAT8(19648, 8, $(1e+00))
+REPEAT2(19712, 8, $(2.7557573729337156e-06))
+REPEAT2(19728, 8, $(2.763049112578726e-07))
+REPEAT2(19744, 8, $(2.480149243777249e-05))
+REPEAT2(19760, 8, $(1.9841269524180482e-04))
+REPEAT2(19776, 8, $(1.3888888944279302e-03))
+REPEAT2(19792, 8, $(8.333333333483454e-03))
+REPEAT2(19808, 8, $(4.166666666652736e-02))
+REPEAT2(19824, 8, $(1.6666666666666438e-01))
+REPEAT2(19840, 8, $(5.000000000000011e-01))
+REPEAT2(19856, 8, $(1e+00))
+REPEAT4(19872, 4, $(2.00000000e+00))
+REPEAT4(19888, 4, $0x80000000)
+REPEAT4(19904, 4, $(-8.80296936e+01))
+REPEAT4(19920, 4, $(1.44269502e+00))
+REPEAT4(19936, 4, $(1.25830390e+07))
+REPEAT4(19952, 4, $(-6.93147182e-01))
+REPEAT4(19968, 4, $(2.80066073e-01))
+REPEAT4(19984, 4, $(1.90465421e-09))
+REPEAT4(20000, 4, $(2.76382687e-03))
+REPEAT4(20016, 4, $(0.00000000e+00))
+REPEAT16(20032, 4, $(1.25830390e+07))
+REPEAT16(20096, 4, $(-1.67374443e-02))
+REPEAT16(20160, 4, $(8.33365694e-02))
+REPEAT16(20224, 4, $(-3.33330423e-01))
+REPEAT16(20288, 4, $(9.99999881e-01))
+REPEAT16(20352, 4, $(-2.00000000e+00))
+REPEAT16(20416, 4, $(4.33680869e-19))
+REPEAT16(20480, 4, $(2.80030549e-01))
+REPEAT16(20544, 4, $(4.00214374e-01))
+REPEAT4(20608, 4, $(8.33365694e-02))
+REPEAT16(20672, 4, $(6.66664183e-01))
+REPEAT16(20736, 4, $(2.00000000e+00))
+REPEAT4(20800, 4, $(-1.67374443e-02))
+REPEAT4(20816, 4, $(-3.33330423e-01))
+REPEAT4(20832, 4, $(9.99999881e-01))
+REPEAT4(20848, 4, $(-2.00000000e+00))
+REPEAT4(20864, 4, $(4.33680869e-19))
+REPEAT4(20880, 4, $(2.80030549e-01))
+REPEAT4(20896, 4, $(4.00214374e-01))
+REPEAT4(20912, 4, $(6.66664183e-01))
+REPEAT2(20928, 8, $(2e+00))
+REPEAT2(20944, 8, $0x8000000000000000)
+REPEAT2(20960, 8, $(-7.090895657128241e+02))
+REPEAT2(20976, 8, $(1.4426950408889634e+00))
+REPEAT8(20992, 8, $(6.755399441056767e+15))
+REPEAT2(21056, 8, $(6.755399441056767e+15))
+REPEAT2(21072, 8, $(-6.931471805599453e-01))
+REPEAT2(21088, 8, $(-2.3190468138462996e-17))
+REPEAT2(21104, 8, $(-5.000707318700575e-08))
+REPEAT8(21120, 8, $(5.526098225157452e-07))
+REPEAT8(21184, 8, $(-5.511514745867431e-06))
+REPEAT8(21248, 8, $(4.960298487554498e-05))
+REPEAT8(21312, 8, $(-3.9682539048360965e-04))
+REPEAT8(21376, 8, $(2.7777777888558603e-03))
+REPEAT8(21440, 8, $(-1.666666666696691e-02))
+REPEAT8(21504, 8, $(8.333333333305472e-02))
+REPEAT8(21568, 8, $(-3.3333333333332876e-01))
+REPEAT8(21632, 8, $(1.0000000000000022e+00))
+REPEAT8(21696, 8, $(-2e+00))
+REPEAT8(21760, 8, $(5.966672584960166e-154))
+REPEAT2(21824, 8, $(1.7739227437383648e-01))
+REPEAT8(21888, 8, $(9.903083699617755e-02))
+REPEAT8(21952, 8, $(1.358626042140763e-01))
+REPEAT8(22016, 8, $(1.5364301429083e-01))
+REPEAT8(22080, 8, $(1.8182813698912056e-01))
+REPEAT8(22144, 8, $(2.222219291833068e-01))
+REPEAT8(22208, 8, $(2.857142905772274e-01))
+REPEAT8(22272, 8, $(3.999999999605234e-01))
+REPEAT8(22336, 8, $(6.666666666667769e-01))
+REPEAT8(22400, 8, $(2e+00))
+REPEAT2(22464, 8, $(0e+00))
+REPEAT2(22480, 8, $(5.526098225157452e-07))
+REPEAT2(22496, 8, $(-5.511514745867431e-06))
+REPEAT2(22512, 8, $(4.960298487554498e-05))
+REPEAT2(22528, 8, $(-3.9682539048360965e-04))
+REPEAT2(22544, 8, $(2.7777777888558603e-03))
+REPEAT2(22560, 8, $(-1.666666666696691e-02))
+REPEAT2(22576, 8, $(8.333333333305472e-02))
+REPEAT2(22592, 8, $(-3.3333333333332876e-01))
+REPEAT2(22608, 8, $(1.0000000000000022e+00))
+REPEAT2(22624, 8, $(-2e+00))
+REPEAT2(22640, 8, $(5.966672584960166e-154))
+REPEAT2(22656, 8, $(9.903083699617755e-02))
+REPEAT2(22672, 8, $(1.358626042140763e-01))
+REPEAT2(22688, 8, $(1.5364301429083e-01))
+REPEAT2(22704, 8, $(1.8182813698912056e-01))
+REPEAT2(22720, 8, $(2.222219291833068e-01))
+REPEAT2(22736, 8, $(2.857142905772274e-01))
+REPEAT2(22752, 8, $(3.999999999605234e-01))
+REPEAT2(22768, 8, $(6.666666666667769e-01))
+REPEAT4(22784, 4, $0x80000000)
+REPEAT4(22800, 4, $(-8.87228394e+01))
+REPEAT4(22816, 4, $(1.80218258e+01))
+REPEAT4(22832, 4, $(-1.44269502e+00))
+REPEAT4(22848, 4, $(1.25830390e+07))
+REPEAT4(22864, 4, $(6.93147182e-01))
+REPEAT4(22880, 4, $(-2.76671164e-03))
+REPEAT16(22912, 4, $(1.25830390e+07))
+REPEAT16(22976, 4, $(1.66666254e-01))
+REPEAT16(23040, 4, $(2.00000000e+00))
+REPEAT4(23104, 4, $(1.66666254e-01))
+REPEAT4(23120, 4, $(2.00000000e+00))
+REPEAT2(23136, 8, $0x8000000000000000)
+REPEAT2(23152, 8, $(-7.09782712893384e+02))
+REPEAT2(23168, 8, $(3.8123094930796995e+01))
+REPEAT2(23184, 8, $(-1.4426950408889634e+00))
+REPEAT2(23200, 8, $(6.755399441056767e+15))
+REPEAT2(23216, 8, $(6.931471805599453e-01))
+REPEAT2(23232, 8, $(2.3190468138462996e-17))
+REPEAT2(23248, 8, $(4.1380373370380125e-08))
+REPEAT8(23296, 8, $(6.755399441056767e+15))
+REPEAT8(23360, 8, $(-1.6533899790475657e-06))
+REPEAT8(23424, 8, $(6.613756319538788e-05))
+REPEAT8(23488, 8, $(-2.7777777777010437e-03))
+REPEAT8(23552, 8, $(1.6666666666666602e-01))
+REPEAT8(23616, 8, $(2e+00))
+REPEAT2(23680, 8, $(-1.6533899790475657e-06))
+REPEAT2(23696, 8, $(6.613756319538788e-05))
+REPEAT2(23712, 8, $(-2.7777777777010437e-03))
+REPEAT2(23728, 8, $(1.6666666666666602e-01))
+REPEAT2(23744, 8, $(2e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $23760

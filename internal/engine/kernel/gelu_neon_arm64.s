@@ -210,14 +210,10 @@ loop1:
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d801048 // str q8, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184c // str q12, [x2, #96]
-	WORD $0x3d801c4e // str q14, [x2, #112]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	WORD $0xad022848 // stp q8, q10, [x2, #64]
+	WORD $0xad03384c // stp q12, q14, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $-32, R1
@@ -315,495 +311,306 @@ TEXT ·neonGELUF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	CMP $6, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x4e3f1c24 // and v4.16b, v1.16b, v31.16b
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ee1d403 // fsub v3.2d, v0.2d, v1.2d
-	WORD $0x4ee1d445 // fsub v5.2d, v2.2d, v1.2d
-	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	ADD $192, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63ccda // fmla v26.2d, v6.2d, v3.2d
-	WORD $0x4e65ccdb // fmla v27.2d, v6.2d, v5.2d
-	WORD $0x4e61ccdc // fmla v28.2d, v6.2d, v1.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
-	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
-	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
-	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
-	WORD $0x4e61cf3c // fmla v28.2d, v25.2d, v1.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
-	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
-	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
-	ADD $448, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
-	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
-	WORD $0x4e61cf3c // fmla v28.2d, v25.2d, v1.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
-	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
-	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
-	ADD $576, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63cefa // fmla v26.2d, v23.2d, v3.2d
-	WORD $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
-	WORD $0x4e61cf3c // fmla v28.2d, v25.2d, v1.2d
-	ADD $640, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e63cf57 // fmla v23.2d, v26.2d, v3.2d
-	WORD $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
-	WORD $0x4e61cf99 // fmla v25.2d, v28.2d, v1.2d
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	ADD $768, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63ccda // fmla v26.2d, v6.2d, v3.2d
-	WORD $0x4e65ccdb // fmla v27.2d, v6.2d, v5.2d
-	WORD $0x4e61ccdc // fmla v28.2d, v6.2d, v1.2d
-	ADD $832, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
-	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
-	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
-	ADD $896, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
-	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
-	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
-	ADD $960, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
-	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
-	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
-	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
-	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
-	ADD $1088, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
-	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
-	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
-	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
-	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
-	ADD $1216, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
-	WORD $0x4e65cf75 // fmla v21.2d, v27.2d, v5.2d
-	WORD $0x4e61cf96 // fmla v22.2d, v28.2d, v1.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e63ce9a // fmla v26.2d, v20.2d, v3.2d
-	WORD $0x4e65cebb // fmla v27.2d, v21.2d, v5.2d
-	WORD $0x4e61cedc // fmla v28.2d, v22.2d, v1.2d
-	WORD $0x6e7afef7 // fdiv v23.2d, v23.2d, v26.2d
-	WORD $0x6e7bff18 // fdiv v24.2d, v24.2d, v27.2d
-	WORD $0x6e7cff39 // fdiv v25.2d, v25.2d, v28.2d
-	ADD $1344, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4ef7cc7a // fmls v26.2d, v3.2d, v23.2d
-	WORD $0x4ef8ccbb // fmls v27.2d, v5.2d, v24.2d
-	WORD $0x4ef9cc3c // fmls v28.2d, v1.2d, v25.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	ADD $-6, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
-	CMP $6, R1
-	BLT done2
-loop2:
-	WORD $0x6e60dc06 // fmul v6.2d, v0.2d, v0.2d
-	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
-	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
-	WORD $0x3dc0106a // ldr q10, [x3, #64]
-	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
-	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
-	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x4e7df508 // fmax v8.2d, v8.2d, v29.2d
-	WORD $0x3dc01dac // ldr q12, [x13, #112]
-	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eecf56b // fmin v11.2d, v11.2d, v12.2d
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
-	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
-	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x3dc161af // ldr q15, [x13, #1408]
-	ADD $1472, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e6fccda // fmla v26.2d, v6.2d, v15.2d
-	WORD $0x4e6fccfb // fmla v27.2d, v7.2d, v15.2d
-	WORD $0x4e6fcd1c // fmla v28.2d, v8.2d, v15.2d
-	WORD $0x4f74574f // shl v15.2d, v26.2d, #52
-	WORD $0x4f745770 // shl v16.2d, v27.2d, #52
-	WORD $0x4f745791 // shl v17.2d, v28.2d, #52
-	WORD $0x3dc025b2 // ldr q18, [x13, #144]
-	ADD $192, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e6dce57 // fmla v23.2d, v18.2d, v13.2d
-	WORD $0x4e6ece58 // fmla v24.2d, v18.2d, v14.2d
-	WORD $0x4e6cce59 // fmla v25.2d, v18.2d, v12.2d
-	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
-	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x3dc181af // ldr q15, [x13, #1536]
-	WORD $0x4eefd75a // fsub v26.2d, v26.2d, v15.2d
-	WORD $0x4eefd77b // fsub v27.2d, v27.2d, v15.2d
-	WORD $0x4eefd79c // fsub v28.2d, v28.2d, v15.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf15 // fmla v21.2d, v24.2d, v14.2d
-	WORD $0x4e6ccf36 // fmla v22.2d, v25.2d, v12.2d
-	WORD $0x3dc185af // ldr q15, [x13, #1552]
-	WORD $0x4e6fcf46 // fmla v6.2d, v26.2d, v15.2d
-	WORD $0x4e6fcf67 // fmla v7.2d, v27.2d, v15.2d
-	WORD $0x4e6fcf88 // fmla v8.2d, v28.2d, v15.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
-	WORD $0x4e6eceb8 // fmla v24.2d, v21.2d, v14.2d
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	WORD $0x3dc189af // ldr q15, [x13, #1568]
-	WORD $0x4e6fcf46 // fmla v6.2d, v26.2d, v15.2d
-	WORD $0x4e6fcf67 // fmla v7.2d, v27.2d, v15.2d
-	WORD $0x4e6fcf88 // fmla v8.2d, v28.2d, v15.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
-	WORD $0x3dc18daf // ldr q15, [x13, #1584]
-	ADD $1600, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66cdf7 // fmla v23.2d, v15.2d, v6.2d
-	WORD $0x4e67cdf8 // fmla v24.2d, v15.2d, v7.2d
-	WORD $0x4e68cdf9 // fmla v25.2d, v15.2d, v8.2d
-	ADD $448, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e6dcf54 // fmla v20.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf75 // fmla v21.2d, v27.2d, v14.2d
-	WORD $0x4e6ccf96 // fmla v22.2d, v28.2d, v12.2d
-	ADD $1664, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
-	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
-	WORD $0x4e6eceb8 // fmla v24.2d, v21.2d, v14.2d
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	ADD $1728, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e66cf54 // fmla v20.2d, v26.2d, v6.2d
-	WORD $0x4e67cf75 // fmla v21.2d, v27.2d, v7.2d
-	WORD $0x4e68cf96 // fmla v22.2d, v28.2d, v8.2d
-	ADD $576, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
-	ADD $1792, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66ce97 // fmla v23.2d, v20.2d, v6.2d
-	WORD $0x4e67ceb8 // fmla v24.2d, v21.2d, v7.2d
-	WORD $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	ADD $640, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e6dcf54 // fmla v20.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf75 // fmla v21.2d, v27.2d, v14.2d
-	WORD $0x4e6ccf96 // fmla v22.2d, v28.2d, v12.2d
-	ADD $1856, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
-	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
-	ADD $1920, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
-	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	ADD $768, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e6dcdfa // fmla v26.2d, v15.2d, v13.2d
-	WORD $0x4e6ecdfb // fmla v27.2d, v15.2d, v14.2d
-	WORD $0x4e6ccdfc // fmla v28.2d, v15.2d, v12.2d
-	ADD $1984, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e66cef1 // fmla v17.2d, v23.2d, v6.2d
-	WORD $0x4e67cf12 // fmla v18.2d, v24.2d, v7.2d
-	WORD $0x4e68cf33 // fmla v19.2d, v25.2d, v8.2d
-	ADD $832, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
-	ADD $2048, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66ce3a // fmla v26.2d, v17.2d, v6.2d
-	WORD $0x4e67ce5b // fmla v27.2d, v18.2d, v7.2d
-	WORD $0x4e68ce7c // fmla v28.2d, v19.2d, v8.2d
-	ADD $896, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e6dcef1 // fmla v17.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf12 // fmla v18.2d, v24.2d, v14.2d
-	WORD $0x4e6ccf33 // fmla v19.2d, v25.2d, v12.2d
-	ADD $2112, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
-	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
-	ADD $960, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e6dce3a // fmla v26.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5b // fmla v27.2d, v18.2d, v14.2d
-	WORD $0x4e6cce7c // fmla v28.2d, v19.2d, v12.2d
-	ADD $2176, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e66cef0 // fmla v16.2d, v23.2d, v6.2d
-	WORD $0x4e67cf11 // fmla v17.2d, v24.2d, v7.2d
-	WORD $0x4e68cf32 // fmla v18.2d, v25.2d, v8.2d
-	WORD $0x4e66ce13 // fmla v19.2d, v16.2d, v6.2d
-	WORD $0x3dc231a6 // ldr q6, [x13, #2240]
-	WORD $0x4e67ce26 // fmla v6.2d, v17.2d, v7.2d
-	WORD $0x3dc231a7 // ldr q7, [x13, #2240]
-	WORD $0x4e68ce47 // fmla v7.2d, v18.2d, v8.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
-	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	ADD $1088, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
-	WORD $0x4e3f1c26 // and v6.16b, v1.16b, v31.16b
-	WORD $0x4e3f1c67 // and v7.16b, v3.16b, v31.16b
-	WORD $0x4e3f1ca8 // and v8.16b, v5.16b, v31.16b
-	ADD $1152, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
-	WORD $0x3dc235af // ldr q15, [x13, #2256]
-	WORD $0x6ee6e5e6 // fcmgt v6.2d, v15.2d, v6.2d
-	WORD $0x6ee7e5e7 // fcmgt v7.2d, v15.2d, v7.2d
-	WORD $0x6ee8e5e8 // fcmgt v8.2d, v15.2d, v8.2d
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e681ca8 // bic v8.16b, v5.16b, v8.16b
-	ADD $1216, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf1b // fmla v27.2d, v24.2d, v14.2d
-	WORD $0x4e6ccf3c // fmla v28.2d, v25.2d, v12.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e6dcf57 // fmla v23.2d, v26.2d, v13.2d
-	WORD $0x4e6ecf78 // fmla v24.2d, v27.2d, v14.2d
-	WORD $0x4e6ccf99 // fmla v25.2d, v28.2d, v12.2d
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	WORD $0x3dc00465 // ldr q5, [x3, #16]
-	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
-	WORD $0x3dc0086f // ldr q15, [x3, #32]
-	WORD $0x4e63f5ef // fmax v15.2d, v15.2d, v3.2d
-	WORD $0x6e77fe94 // fdiv v20.2d, v20.2d, v23.2d
-	WORD $0x6e78feb5 // fdiv v21.2d, v21.2d, v24.2d
-	WORD $0x6e79fed6 // fdiv v22.2d, v22.2d, v25.2d
-	WORD $0x4ee6cc01 // fmls v1.2d, v0.2d, v6.2d
-	WORD $0x4ee7cc45 // fmls v5.2d, v2.2d, v7.2d
-	WORD $0x4ee8cc8f // fmls v15.2d, v4.2d, v8.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d80084f // str q15, [x2, #32]
-	ADD $1344, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4ef4cdba // fmls v26.2d, v13.2d, v20.2d
-	WORD $0x4ef5cddb // fmls v27.2d, v14.2d, v21.2d
-	WORD $0x4ef6cd9c // fmls v28.2d, v12.2d, v22.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-6, R1
-	CMP $6, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	WORD $0x6e60dc06 // fmul v6.2d, v0.2d, v0.2d
-	WORD $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
-	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
-	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x4e7df508 // fmax v8.2d, v8.2d, v29.2d
-	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
-	ADD $1472, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e69ccda // fmla v26.2d, v6.2d, v9.2d
-	WORD $0x4e69ccfb // fmla v27.2d, v7.2d, v9.2d
-	WORD $0x4e69cd1c // fmla v28.2d, v8.2d, v9.2d
-	WORD $0x4f745749 // shl v9.2d, v26.2d, #52
-	WORD $0x4f74576a // shl v10.2d, v27.2d, #52
-	WORD $0x4f74578b // shl v11.2d, v28.2d, #52
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x3dc181a9 // ldr q9, [x13, #1536]
-	WORD $0x4ee9d75a // fsub v26.2d, v26.2d, v9.2d
-	WORD $0x4ee9d77b // fsub v27.2d, v27.2d, v9.2d
-	WORD $0x4ee9d79c // fsub v28.2d, v28.2d, v9.2d
-	WORD $0x3dc185a9 // ldr q9, [x13, #1552]
-	WORD $0x4e69cf46 // fmla v6.2d, v26.2d, v9.2d
-	WORD $0x4e69cf67 // fmla v7.2d, v27.2d, v9.2d
-	WORD $0x4e69cf88 // fmla v8.2d, v28.2d, v9.2d
-	WORD $0x3dc189a9 // ldr q9, [x13, #1568]
-	WORD $0x4e69cf46 // fmla v6.2d, v26.2d, v9.2d
-	WORD $0x4e69cf67 // fmla v7.2d, v27.2d, v9.2d
-	WORD $0x4e69cf88 // fmla v8.2d, v28.2d, v9.2d
-	WORD $0x3dc18da9 // ldr q9, [x13, #1584]
-	ADD $1600, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66cd3a // fmla v26.2d, v9.2d, v6.2d
-	WORD $0x4e67cd3b // fmla v27.2d, v9.2d, v7.2d
-	WORD $0x4e68cd3c // fmla v28.2d, v9.2d, v8.2d
-	ADD $1664, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
-	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
-	ADD $1728, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
-	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
-	ADD $1792, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
-	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
-	ADD $1856, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
-	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
-	ADD $1920, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
-	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
-	ADD $1984, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
-	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
-	ADD $2048, R13, R14
-	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
-	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	WORD $0x4e67cf78 // fmla v24.2d, v27.2d, v7.2d
-	WORD $0x4e68cf99 // fmla v25.2d, v28.2d, v8.2d
-	ADD $2112, R13, R14
-	WORD $0x4c4061da // ld1 {v26.16b-v28.16b}, [x14]
-	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	WORD $0x4e67cf1b // fmla v27.2d, v24.2d, v7.2d
-	WORD $0x4e68cf3c // fmla v28.2d, v25.2d, v8.2d
-	ADD $2176, R13, R14
-	WORD $0x4c4021d6 // ld1 {v22.16b-v25.16b}, [x14]
-	WORD $0x4e66cf56 // fmla v22.2d, v26.2d, v6.2d
-	WORD $0x4e67cf77 // fmla v23.2d, v27.2d, v7.2d
-	WORD $0x4e68cf98 // fmla v24.2d, v28.2d, v8.2d
-	WORD $0x4e66ced9 // fmla v25.2d, v22.2d, v6.2d
-	WORD $0x3dc231a6 // ldr q6, [x13, #2240]
-	WORD $0x4e67cee6 // fmla v6.2d, v23.2d, v7.2d
-	WORD $0x3dc231a7 // ldr q7, [x13, #2240]
-	WORD $0x4e68cf07 // fmla v7.2d, v24.2d, v8.2d
-	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x4e3f1c26 // and v6.16b, v1.16b, v31.16b
-	WORD $0x4e3f1c67 // and v7.16b, v3.16b, v31.16b
-	WORD $0x4e3f1ca8 // and v8.16b, v5.16b, v31.16b
-	WORD $0x3dc235a9 // ldr q9, [x13, #2256]
-	WORD $0x6ee6e526 // fcmgt v6.2d, v9.2d, v6.2d
-	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
-	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e681ca8 // bic v8.16b, v5.16b, v8.16b
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	WORD $0x3dc00465 // ldr q5, [x3, #16]
-	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
-	WORD $0x3dc00869 // ldr q9, [x3, #32]
-	WORD $0x4e63f529 // fmax v9.2d, v9.2d, v3.2d
-	WORD $0x4ee6cc01 // fmls v1.2d, v0.2d, v6.2d
-	WORD $0x4ee7cc45 // fmls v5.2d, v2.2d, v7.2d
-	WORD $0x4ee8cc89 // fmls v9.2d, v4.2d, v8.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800849 // str q9, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-skip1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done3
-loop3:
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
+	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
+	WORD $0x4efdd428 // fsub v8.2d, v1.2d, v29.2d
+	WORD $0x4efdd469 // fsub v9.2d, v3.2d, v29.2d
+	WORD $0x4efdd4aa // fsub v10.2d, v5.2d, v29.2d
+	WORD $0x4efdd4eb // fsub v11.2d, v7.2d, v29.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cf95 // fmla v21.2d, v28.2d, v8.2d
+	WORD $0x4e69cf96 // fmla v22.2d, v28.2d, v9.2d
+	WORD $0x4e6acf97 // fmla v23.2d, v28.2d, v10.2d
+	WORD $0x4e6bcf98 // fmla v24.2d, v28.2d, v11.2d
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	ADD $512, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	ADD $640, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cf75 // fmla v21.2d, v27.2d, v8.2d
+	WORD $0x4e69cf76 // fmla v22.2d, v27.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	WORD $0x4e6bcf78 // fmla v24.2d, v27.2d, v11.2d
+	ADD $768, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf7 // fmla v23.2d, v15.2d, v10.2d
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
+	ADD $960, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf7 // fmla v23.2d, v15.2d, v10.2d
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	ADD $1024, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf7 // fmla v23.2d, v15.2d, v10.2d
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf7 // fmla v23.2d, v15.2d, v10.2d
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	WORD $0x6e75fe31 // fdiv v17.2d, v17.2d, v21.2d
+	WORD $0x6e76fe52 // fdiv v18.2d, v18.2d, v22.2d
+	WORD $0x6e77fe73 // fdiv v19.2d, v19.2d, v23.2d
+	WORD $0x6e78fe94 // fdiv v20.2d, v20.2d, v24.2d
+	ADD $1280, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4ef1cd15 // fmls v21.2d, v8.2d, v17.2d
+	WORD $0x4ef2cd36 // fmls v22.2d, v9.2d, v18.2d
+	WORD $0x4ef3cd57 // fmls v23.2d, v10.2d, v19.2d
+	WORD $0x4ef4cd78 // fmls v24.2d, v11.2d, v20.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	WORD $0x6e7add29 // fmul v9.2d, v9.2d, v26.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e7add6b // fmul v11.2d, v11.2d, v26.2d
+	WORD $0x4e79f508 // fmax v8.2d, v8.2d, v25.2d
+	WORD $0x4e79f529 // fmax v9.2d, v9.2d, v25.2d
+	WORD $0x4e79f54a // fmax v10.2d, v10.2d, v25.2d
+	WORD $0x4e79f56b // fmax v11.2d, v11.2d, v25.2d
+	WORD $0x3dc151ac // ldr q12, [x13, #1344]
+	ADD $1408, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e6ccd11 // fmla v17.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd32 // fmla v18.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd53 // fmla v19.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd74 // fmla v20.2d, v11.2d, v12.2d
+	WORD $0x4f74562c // shl v12.2d, v17.2d, #52
+	WORD $0x4f74564d // shl v13.2d, v18.2d, #52
+	WORD $0x4f74566e // shl v14.2d, v19.2d, #52
+	WORD $0x4f74568f // shl v15.2d, v20.2d, #52
+	WORD $0x6e6cdeb5 // fmul v21.2d, v21.2d, v12.2d
+	WORD $0x6e6dded6 // fmul v22.2d, v22.2d, v13.2d
+	WORD $0x6e6edef7 // fmul v23.2d, v23.2d, v14.2d
+	WORD $0x6e6fdf18 // fmul v24.2d, v24.2d, v15.2d
+	WORD $0x3dc171ac // ldr q12, [x13, #1472]
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
+	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
+	WORD $0x4eecd694 // fsub v20.2d, v20.2d, v12.2d
+	WORD $0x3dc175ac // ldr q12, [x13, #1488]
+	WORD $0x4e6cce28 // fmla v8.2d, v17.2d, v12.2d
+	WORD $0x4e6cce49 // fmla v9.2d, v18.2d, v12.2d
+	WORD $0x4e6cce6a // fmla v10.2d, v19.2d, v12.2d
+	WORD $0x4e6cce8b // fmla v11.2d, v20.2d, v12.2d
+	WORD $0x3dc179ac // ldr q12, [x13, #1504]
+	WORD $0x4e6cce28 // fmla v8.2d, v17.2d, v12.2d
+	WORD $0x4e6cce49 // fmla v9.2d, v18.2d, v12.2d
+	WORD $0x4e6cce6a // fmla v10.2d, v19.2d, v12.2d
+	WORD $0x4e6cce8b // fmla v11.2d, v20.2d, v12.2d
+	WORD $0x3dc17dac // ldr q12, [x13, #1520]
+	ADD $1536, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cd91 // fmla v17.2d, v12.2d, v8.2d
+	WORD $0x4e69cd92 // fmla v18.2d, v12.2d, v9.2d
+	WORD $0x4e6acd93 // fmla v19.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
+	ADD $1600, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	ADD $1728, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	ADD $1984, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	ADD $2112, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD $0x6e71deb5 // fmul v21.2d, v21.2d, v17.2d
+	WORD $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
+	WORD $0x6e73def7 // fmul v23.2d, v23.2d, v19.2d
+	WORD $0x6e74df18 // fmul v24.2d, v24.2d, v20.2d
+	WORD $0x4e3f1ea8 // and v8.16b, v21.16b, v31.16b
+	WORD $0x4e3f1ec9 // and v9.16b, v22.16b, v31.16b
+	WORD $0x4e3f1eea // and v10.16b, v23.16b, v31.16b
+	WORD $0x4e3f1f0b // and v11.16b, v24.16b, v31.16b
+	WORD $0x3dc221ac // ldr q12, [x13, #2176]
+	WORD $0x6ee8e588 // fcmgt v8.2d, v12.2d, v8.2d
+	WORD $0x6ee9e589 // fcmgt v9.2d, v12.2d, v9.2d
+	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
+	WORD $0x6eebe58b // fcmgt v11.2d, v12.2d, v11.2d
+	WORD $0x4e681ea8 // bic v8.16b, v21.16b, v8.16b
+	WORD $0x4e691ec9 // bic v9.16b, v22.16b, v9.16b
+	WORD $0x4e6a1eea // bic v10.16b, v23.16b, v10.16b
+	WORD $0x4e6b1f0b // bic v11.16b, v24.16b, v11.16b
+	WORD $0x3dc225ac // ldr q12, [x13, #2192]
+	WORD $0x4e6cf400 // fmax v0.2d, v0.2d, v12.2d
+	WORD $0x4e6cf442 // fmax v2.2d, v2.2d, v12.2d
+	WORD $0x4e6cf484 // fmax v4.2d, v4.2d, v12.2d
+	WORD $0x4e6cf4c6 // fmax v6.2d, v6.2d, v12.2d
+	WORD $0x4ee8cc20 // fmls v0.2d, v1.2d, v8.2d
+	WORD $0x4ee9cc62 // fmls v2.2d, v3.2d, v9.2d
+	WORD $0x4eeacca4 // fmls v4.2d, v5.2d, v10.2d
+	WORD $0x4eebcce6 // fmls v6.2d, v7.2d, v11.2d
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x3dc229a3 // ldr q3, [x13, #2208]
+	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc235a4 // ldr q4, [x13, #2256]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD $0x3dc23da4 // ldr q4, [x13, #2288]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x3dc241a3 // ldr q3, [x13, #2304]
@@ -811,80 +618,69 @@ loop3:
 	WORD $0x3dc245a4 // ldr q4, [x13, #2320]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc24da4 // ldr q4, [x13, #2352]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e62cf63 // fmla v3.2d, v27.2d, v2.2d
+	WORD $0x3dc24da5 // ldr q5, [x13, #2352]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
 	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc255a4 // ldr q4, [x13, #2384]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc255a5 // ldr q5, [x13, #2384]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
 	WORD $0x3dc259a3 // ldr q3, [x13, #2400]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
 	WORD $0x3dc25da5 // ldr q5, [x13, #2416]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc261a3 // ldr q3, [x13, #2432]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
 	WORD $0x3dc265a5 // ldr q5, [x13, #2448]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc26da5 // ldr q5, [x13, #2480]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc275a5 // ldr q5, [x13, #2512]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc27da5 // ldr q5, [x13, #2544]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
-	WORD $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc269a3 // ldr q3, [x13, #2464]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
+	WORD $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
-	WORD $0x3dc181a5 // ldr q5, [x13, #1536]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x4f7454a3 // shl v3.2d, v5.2d, #52
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc181a3 // ldr q3, [x13, #1536]
-	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc189a3 // ldr q3, [x13, #1568]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x3dc285a5 // ldr q5, [x13, #2576]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc289a3 // ldr q3, [x13, #2592]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc28da5 // ldr q5, [x13, #2608]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc291a3 // ldr q3, [x13, #2624]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	WORD $0x4e79f442 // fmax v2.2d, v2.2d, v25.2d
+	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc171a5 // ldr q5, [x13, #1472]
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	WORD $0x4f7454a4 // shl v4.2d, v5.2d, #52
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc179a4 // ldr q4, [x13, #1504]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
+	WORD $0x3dc271a5 // ldr q5, [x13, #2496]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc275a4 // ldr q4, [x13, #2512]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc279a5 // ldr q5, [x13, #2528]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc27da4 // ldr q4, [x13, #2544]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc281a5 // ldr q5, [x13, #2560]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc285a4 // ldr q4, [x13, #2576]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc289a5 // ldr q5, [x13, #2592]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc28da4 // ldr q4, [x13, #2608]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc291a5 // ldr q5, [x13, #2624]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc295a5 // ldr q5, [x13, #2640]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc29da5 // ldr q5, [x13, #2672]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc2a1a3 // ldr q3, [x13, #2688]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc2a5a5 // ldr q5, [x13, #2704]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
-	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x4e3f1c62 // and v2.16b, v3.16b, v31.16b
+	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x3dc225a3 // ldr q3, [x13, #2192]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -892,20 +688,27 @@ loop3:
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x3dc229a3 // ldr q3, [x13, #2208]
+	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc235a4 // ldr q4, [x13, #2256]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD $0x3dc23da4 // ldr q4, [x13, #2288]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x3dc241a3 // ldr q3, [x13, #2304]
@@ -913,80 +716,69 @@ loop4:
 	WORD $0x3dc245a4 // ldr q4, [x13, #2320]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc24da4 // ldr q4, [x13, #2352]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e62cf63 // fmla v3.2d, v27.2d, v2.2d
+	WORD $0x3dc24da5 // ldr q5, [x13, #2352]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
 	WORD $0x3dc251a3 // ldr q3, [x13, #2368]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc255a4 // ldr q4, [x13, #2384]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc255a5 // ldr q5, [x13, #2384]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
 	WORD $0x3dc259a3 // ldr q3, [x13, #2400]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
 	WORD $0x3dc25da5 // ldr q5, [x13, #2416]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc261a3 // ldr q3, [x13, #2432]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
 	WORD $0x3dc265a5 // ldr q5, [x13, #2448]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc26da5 // ldr q5, [x13, #2480]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc275a5 // ldr q5, [x13, #2512]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc27da5 // ldr q5, [x13, #2544]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
-	WORD $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc269a3 // ldr q3, [x13, #2464]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
+	WORD $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
-	WORD $0x3dc181a5 // ldr q5, [x13, #1536]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x4f7454a3 // shl v3.2d, v5.2d, #52
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc181a3 // ldr q3, [x13, #1536]
-	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc189a3 // ldr q3, [x13, #1568]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x3dc285a5 // ldr q5, [x13, #2576]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc289a3 // ldr q3, [x13, #2592]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc28da5 // ldr q5, [x13, #2608]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc291a3 // ldr q3, [x13, #2624]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	WORD $0x4e79f442 // fmax v2.2d, v2.2d, v25.2d
+	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc171a5 // ldr q5, [x13, #1472]
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	WORD $0x4f7454a4 // shl v4.2d, v5.2d, #52
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc179a4 // ldr q4, [x13, #1504]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc17da4 // ldr q4, [x13, #1520]
+	WORD $0x3dc271a5 // ldr q5, [x13, #2496]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc275a4 // ldr q4, [x13, #2512]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc279a5 // ldr q5, [x13, #2528]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc27da4 // ldr q4, [x13, #2544]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc281a5 // ldr q5, [x13, #2560]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc285a4 // ldr q4, [x13, #2576]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc289a5 // ldr q5, [x13, #2592]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc28da4 // ldr q4, [x13, #2608]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc291a5 // ldr q5, [x13, #2624]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc295a5 // ldr q5, [x13, #2640]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc29da5 // ldr q5, [x13, #2672]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc2a1a3 // ldr q3, [x13, #2688]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc2a5a5 // ldr q5, [x13, #2704]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
-	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc239a3 // ldr q3, [x13, #2272]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x4e3f1c62 // and v2.16b, v3.16b, v31.16b
+	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x3dc225a3 // ldr q3, [x13, #2192]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -994,13 +786,13 @@ loop4:
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+3712(SB), R13
+	MOVD $pool<>+3648(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -1239,14 +1031,10 @@ loop1:
 	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
 	WORD $0x3dc01c81 // ldr q1, [x4, #112]
 	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d801048 // str q8, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184c // str q12, [x2, #96]
-	WORD $0x3d801c4e // str q14, [x2, #112]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	WORD $0xad022848 // stp q8, q10, [x2, #64]
+	WORD $0xad03384c // stp q12, q14, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -1358,7 +1146,7 @@ done3:
 
 // func neonGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+4800(SB), R13
+	MOVD $pool<>+4736(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -1802,10 +1590,8 @@ loop2:
 	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
-	WORD $0x3d80004c // str q12, [x2, #0]
-	WORD $0x3d80044e // str q14, [x2, #16]
-	WORD $0x3d80084f // str q15, [x2, #32]
-	WORD $0x3d800c50 // str q16, [x2, #48]
+	WORD $0xad00384c // stp q12, q14, [x2, #0]
+	WORD $0xad01404f // stp q15, q16, [x2, #32]
 	WORD $0x3dc159a0 // ldr q0, [x13, #1376]
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
 	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
@@ -1962,10 +1748,8 @@ done2:
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0xad002848 // stp q8, q10, [x2, #0]
+	WORD $0xad01304b // stp q11, q12, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -2188,7 +1972,7 @@ done4:
 
 // func neonGELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUTanhF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+7424(SB), R13
+	MOVD $pool<>+7360(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -2392,14 +2176,10 @@ loop1:
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d801048 // str q8, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184c // str q12, [x2, #96]
-	WORD $0x3d801c4e // str q14, [x2, #112]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	WORD $0xad022848 // stp q8, q10, [x2, #64]
+	WORD $0xad03384c // stp q12, q14, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $-32, R1
@@ -2493,7 +2273,7 @@ done3:
 
 // func neonGELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUTanhF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2755,10 +2535,8 @@ loop2:
 	WORD $0x4ef2cc89 // fmls v9.2d, v4.2d, v18.2d
 	WORD $0x4ef3cd0d // fmls v13.2d, v8.2d, v19.2d
 	WORD $0x4ee7cd98 // fmls v24.2d, v12.2d, v7.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0xad002441 // stp q1, q9, [x2, #0]
+	WORD $0xad01604d // stp q13, q24, [x2, #32]
 	ADD $576, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e7cccb5 // fmla v21.2d, v5.2d, v28.2d
@@ -2870,10 +2648,8 @@ done2:
 	WORD $0x4ee6cc89 // fmls v9.2d, v4.2d, v6.2d
 	WORD $0x4ee7cd0a // fmls v10.2d, v8.2d, v7.2d
 	WORD $0x4ee2cd8b // fmls v11.2d, v12.2d, v2.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002441 // stp q1, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 skip1:
@@ -3016,7 +2792,7 @@ done4:
 
 // func neonGELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUTanhBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+9664(SB), R13
+	MOVD $pool<>+9600(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -3267,14 +3043,10 @@ loop1:
 	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
 	WORD $0x3dc01c81 // ldr q1, [x4, #112]
 	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d801048 // str q8, [x2, #64]
-	WORD $0x3d80144a // str q10, [x2, #80]
-	WORD $0x3d80184c // str q12, [x2, #96]
-	WORD $0x3d801c4e // str q14, [x2, #112]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	WORD $0xad022848 // stp q8, q10, [x2, #64]
+	WORD $0xad03384c // stp q12, q14, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -3390,7 +3162,7 @@ done3:
 
 // func neonGELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUTanhBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+10816(SB), R13
+	MOVD $pool<>+10752(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -3675,8 +3447,7 @@ loop2:
 	WORD $0x4e72cec1 // fmla v1.2d, v22.2d, v18.2d
 	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
 	WORD $0x4e73cee3 // fmla v3.2d, v23.2d, v19.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0xad002c48 // stp q8, q11, [x2, #0]
 	WORD $0x3d800854 // str q20, [x2, #32]
 	ADD $960, R13, R14
 	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
@@ -3753,8 +3524,7 @@ done2:
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0xad002046 // stp q6, q8, [x2, #0]
 	WORD $0x3d800849 // str q9, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -3949,11 +3719,12 @@ REPEAT4(1040, 4, $(7.33652234e-01))
 REPEAT4(1056, 4, $(-6.04657829e-01))
 REPEAT4(1072, 4, $(2.00000000e+00))
 REPEAT2(1088, 8, $0x7fffffffffffffff)
-REPEAT2(1104, 8, $(-5e-01))
-REPEAT2(1120, 8, $(-7.534509852686606e+02))
-REPEAT2(1136, 8, $(3.9e+01))
-REPEAT2(1152, 8, $(3.75e-01))
-REPEAT2(1168, 8, $(2.2961035640928095e-06))
+REPEAT2(1104, 8, $(3.9e+01))
+REPEAT2(1120, 8, $(3.75e-01))
+REPEAT2(1136, 8, $(2.2961035640928095e-06))
+REPEAT2(1152, 8, $(6.048674344867691e-06))
+REPEAT2(1168, 8, $(-5e-01))
+REPEAT2(1184, 8, $(-7.534509852686606e+02))
 REPEAT8(1216, 8, $(6.222080993640581e-05))
 REPEAT8(1280, 8, $(7.947244386995852e-04))
 REPEAT8(1344, 8, $(6.199915777067903e-03))
@@ -3962,293 +3733,292 @@ REPEAT8(1472, 8, $(1.13447232184882e-01))
 REPEAT8(1536, 8, $(2.65823246231494e-01))
 REPEAT8(1600, 8, $(3.800115437090757e-01))
 REPEAT8(1664, 8, $(2.5659061995061044e-01))
-REPEAT2(1728, 8, $(6.048674344867691e-06))
-REPEAT8(1792, 8, $(1.7026640664695282e-04))
-REPEAT8(1856, 8, $(2.270115787457281e-03))
-REPEAT8(1920, 8, $(1.8645764624895107e-02))
-REPEAT8(1984, 8, $(1.032925191852034e-01))
-REPEAT8(2048, 8, $(3.982180398165677e-01))
-REPEAT8(2112, 8, $(1.0641343417470848e+00))
-REPEAT8(2176, 8, $(1.8944309614748005e+00))
-REPEAT8(2240, 8, $(2.033211566748558e+00))
-REPEAT8(2304, 8, $(1e+00))
-REPEAT8(2368, 8, $(3.7960442786885923e-01))
-REPEAT2(2432, 8, $(1.4426950408889634e+00))
-REPEAT8(2496, 8, $(6.755399441056831e+15))
-REPEAT2(2560, 8, $(6.755399441056831e+15))
-REPEAT2(2576, 8, $(-6.931471805599453e-01))
-REPEAT2(2592, 8, $(-2.3190468138462996e-17))
-REPEAT2(2608, 8, $(1.3554444347248313e-27))
-REPEAT8(2624, 8, $(1.497851925271e-26))
-REPEAT8(2688, 8, $(1.4938990652888405e-25))
-REPEAT8(2752, 8, $(1.3444915990957871e-24))
-REPEAT8(2816, 8, $(1.0755973761493455e-23))
-REPEAT8(2880, 8, $(7.529181783398762e-23))
-REPEAT8(2944, 8, $(4.517509052104316e-22))
-REPEAT8(3008, 8, $(2.2587545260039157e-21))
-REPEAT8(3072, 8, $(9.035018104045746e-21))
-REPEAT8(3136, 8, $(2.710505431213767e-20))
-REPEAT8(3200, 8, $(5.421010862427522e-20))
-REPEAT2(3264, 8, $(5.421010862427522e-20))
-REPEAT2(3280, 8, $(3.4766779039175e-310))
-REPEAT2(3296, 8, $(0e+00))
-REPEAT2(3312, 8, $(6.222080993640581e-05))
-REPEAT2(3328, 8, $(7.947244386995852e-04))
-REPEAT2(3344, 8, $(6.199915777067903e-03))
-REPEAT2(3360, 8, $(3.21671183729502e-02))
-REPEAT2(3376, 8, $(1.13447232184882e-01))
-REPEAT2(3392, 8, $(2.65823246231494e-01))
-REPEAT2(3408, 8, $(3.800115437090757e-01))
-REPEAT2(3424, 8, $(2.5659061995061044e-01))
-REPEAT2(3440, 8, $(1.7026640664695282e-04))
-REPEAT2(3456, 8, $(2.270115787457281e-03))
-REPEAT2(3472, 8, $(1.8645764624895107e-02))
-REPEAT2(3488, 8, $(1.032925191852034e-01))
-REPEAT2(3504, 8, $(3.982180398165677e-01))
-REPEAT2(3520, 8, $(1.0641343417470848e+00))
-REPEAT2(3536, 8, $(1.8944309614748005e+00))
-REPEAT2(3552, 8, $(2.033211566748558e+00))
-REPEAT2(3568, 8, $(1e+00))
-REPEAT2(3584, 8, $(3.7960442786885923e-01))
-REPEAT2(3600, 8, $(1.497851925271e-26))
-REPEAT2(3616, 8, $(1.4938990652888405e-25))
-REPEAT2(3632, 8, $(1.3444915990957871e-24))
-REPEAT2(3648, 8, $(1.0755973761493455e-23))
-REPEAT2(3664, 8, $(7.529181783398762e-23))
-REPEAT2(3680, 8, $(4.517509052104316e-22))
-REPEAT2(3696, 8, $(2.2587545260039157e-21))
-REPEAT2(3712, 8, $(9.035018104045746e-21))
-REPEAT2(3728, 8, $(2.710505431213767e-20))
-REPEAT4(3744, 4, $0x7fffffff)
-REPEAT4(3760, 4, $(2.56000000e+02))
-REPEAT4(3776, 4, $(2.46005482e-03))
-REPEAT16(3840, 4, $(-2.89218798e-02))
-REPEAT16(3904, 4, $(2.25774035e-01))
-REPEAT16(3968, 4, $(-1.86526194e-01))
-REPEAT16(4032, 4, $(1.54960170e-01))
-REPEAT16(4096, 4, $(5.57660498e-02))
-REPEAT16(4160, 4, $(2.92505145e-01))
-REPEAT16(4224, 4, $(1.09849520e-01))
-REPEAT16(4288, 4, $(5.05188406e-01))
-REPEAT16(4352, 4, $(2.89323300e-01))
-REPEAT16(4416, 4, $(3.41172665e-01))
-REPEAT16(4480, 4, $(3.99349302e-01))
-REPEAT16(4544, 4, $(1.50358307e+00))
-REPEAT4(4608, 4, $(7.51791537e-01))
-REPEAT4(4624, 4, $(1.00000000e+00))
-REPEAT4(4640, 4, $(0.00000000e+00))
-REPEAT4(4656, 4, $(-2.89218798e-02))
-REPEAT4(4672, 4, $(2.25774035e-01))
-REPEAT4(4688, 4, $(-1.86526194e-01))
-REPEAT4(4704, 4, $(1.54960170e-01))
-REPEAT4(4720, 4, $(5.57660498e-02))
-REPEAT4(4736, 4, $(2.92505145e-01))
-REPEAT4(4752, 4, $(1.09849520e-01))
-REPEAT4(4768, 4, $(5.05188406e-01))
-REPEAT4(4784, 4, $(2.89323300e-01))
-REPEAT4(4800, 4, $(3.41172665e-01))
-REPEAT4(4816, 4, $(3.99349302e-01))
-REPEAT4(4832, 4, $(1.50358307e+00))
-REPEAT2(4848, 8, $0x7fffffffffffffff)
-REPEAT2(4864, 8, $(1.4426950408889634e+00))
-REPEAT2(4880, 8, $(3.9e+01))
-REPEAT2(4896, 8, $(6.665933628965555e-06))
-REPEAT8(4928, 8, $(1.5973824773575038e-04))
-REPEAT8(4992, 8, $(1.8390086876121463e-03))
-REPEAT8(5056, 8, $(1.3104121276821297e-02))
-REPEAT8(5120, 8, $(6.275288409300354e-02))
-REPEAT8(5184, 8, $(2.061397690259893e-01))
-REPEAT8(5248, 8, $(4.5383214374896075e-01))
-REPEAT8(5312, 8, $(6.15364514140714e-01))
-REPEAT8(5376, 8, $(3.989422804014354e-01))
-REPEAT2(5440, 8, $(1.3331867257739e-05))
-REPEAT8(5504, 8, $(3.301137865565521e-04))
-REPEAT8(5568, 8, $(3.941410066236465e-03))
-REPEAT8(5632, 8, $(2.9342395621638914e-02))
-REPEAT8(5696, 8, $(1.4865421623202624e-01))
-REPEAT8(5760, 8, $(5.277756465992038e-01))
-REPEAT8(5824, 8, $(1.3061452599977725e+00))
-REPEAT8(5888, 8, $(2.1635665502711037e+00))
-REPEAT8(5952, 8, $(2.16914715900772e+00))
-REPEAT8(6016, 8, $(1e+00))
-REPEAT8(6080, 8, $(5e-01))
-REPEAT2(6144, 8, $(-3.989422804014327e-01))
-REPEAT2(6160, 8, $(-5e-01))
-REPEAT2(6176, 8, $(-7.534509852686606e+02))
-REPEAT8(6208, 8, $(6.755399441056831e+15))
-REPEAT2(6272, 8, $(6.755399441056831e+15))
-REPEAT2(6288, 8, $(-6.931471805599453e-01))
-REPEAT2(6304, 8, $(-2.3190468138462996e-17))
-REPEAT2(6320, 8, $(1.3554444347248313e-27))
-REPEAT8(6336, 8, $(1.497851925271e-26))
-REPEAT8(6400, 8, $(1.4938990652888405e-25))
-REPEAT8(6464, 8, $(1.3444915990957871e-24))
-REPEAT8(6528, 8, $(1.0755973761493455e-23))
-REPEAT8(6592, 8, $(7.529181783398762e-23))
-REPEAT8(6656, 8, $(4.517509052104316e-22))
-REPEAT8(6720, 8, $(2.2587545260039157e-21))
-REPEAT8(6784, 8, $(9.035018104045746e-21))
-REPEAT8(6848, 8, $(2.710505431213767e-20))
-REPEAT8(6912, 8, $(5.421010862427522e-20))
-REPEAT2(6976, 8, $(3.4766779039175e-310))
-REPEAT2(6992, 8, $(1e+00))
-REPEAT2(7008, 8, $(0e+00))
-REPEAT2(7024, 8, $(1.5973824773575038e-04))
-REPEAT2(7040, 8, $(1.8390086876121463e-03))
-REPEAT2(7056, 8, $(1.3104121276821297e-02))
-REPEAT2(7072, 8, $(6.275288409300354e-02))
-REPEAT2(7088, 8, $(2.061397690259893e-01))
-REPEAT2(7104, 8, $(4.5383214374896075e-01))
-REPEAT2(7120, 8, $(6.15364514140714e-01))
-REPEAT2(7136, 8, $(3.989422804014354e-01))
-REPEAT2(7152, 8, $(3.301137865565521e-04))
-REPEAT2(7168, 8, $(3.941410066236465e-03))
-REPEAT2(7184, 8, $(2.9342395621638914e-02))
-REPEAT2(7200, 8, $(1.4865421623202624e-01))
-REPEAT2(7216, 8, $(5.277756465992038e-01))
-REPEAT2(7232, 8, $(1.3061452599977725e+00))
-REPEAT2(7248, 8, $(2.1635665502711037e+00))
-REPEAT2(7264, 8, $(2.16914715900772e+00))
-REPEAT2(7280, 8, $(5e-01))
-REPEAT2(7296, 8, $(1.497851925271e-26))
-REPEAT2(7312, 8, $(1.4938990652888405e-25))
-REPEAT2(7328, 8, $(1.3444915990957871e-24))
-REPEAT2(7344, 8, $(1.0755973761493455e-23))
-REPEAT2(7360, 8, $(7.529181783398762e-23))
-REPEAT2(7376, 8, $(4.517509052104316e-22))
-REPEAT2(7392, 8, $(2.2587545260039157e-21))
-REPEAT2(7408, 8, $(9.035018104045746e-21))
-REPEAT2(7424, 8, $(2.710505431213767e-20))
-REPEAT2(7440, 8, $(5.421010862427522e-20))
-REPEAT4(7456, 4, $0x7fffffff)
-REPEAT4(7472, 4, $(2.56000000e+02))
-REPEAT4(7488, 4, $(6.33439224e-04))
-REPEAT4(7504, 4, $(0.00000000e+00))
-REPEAT16(7552, 4, $(-7.65202800e-03))
-REPEAT16(7616, 4, $(4.50706482e-02))
-REPEAT16(7680, 4, $(-5.52094169e-02))
-REPEAT16(7744, 4, $(1.92235291e-01))
-REPEAT16(7808, 4, $(1.45768031e-01))
-REPEAT16(7872, 4, $(2.80365616e-01))
-REPEAT16(7936, 4, $(7.88030386e-01))
-REPEAT16(8000, 4, $(2.20583513e-01))
-REPEAT16(8064, 4, $(1.39061555e-01))
-REPEAT16(8128, 4, $(1.00129567e-01))
-REPEAT16(8192, 4, $(1.59576833e+00))
-REPEAT16(8256, 4, $(2.00000000e+00))
-REPEAT4(8320, 4, $(-7.65202800e-03))
-REPEAT4(8336, 4, $(4.50706482e-02))
-REPEAT4(8352, 4, $(-5.52094169e-02))
-REPEAT4(8368, 4, $(1.92235291e-01))
-REPEAT4(8384, 4, $(1.45768031e-01))
-REPEAT4(8400, 4, $(2.80365616e-01))
-REPEAT4(8416, 4, $(7.88030386e-01))
-REPEAT4(8432, 4, $(2.20583513e-01))
-REPEAT4(8448, 4, $(1.39061555e-01))
-REPEAT4(8464, 4, $(1.00129567e-01))
-REPEAT4(8480, 4, $(1.59576833e+00))
-REPEAT4(8496, 4, $(2.00000000e+00))
-REPEAT2(8512, 8, $0x7fffffffffffffff)
-REPEAT2(8528, 8, $(3.9e+01))
-REPEAT2(8544, 8, $(-7.135481627260025e-02))
-REPEAT8(8576, 8, $(-1.5957691216057308e+00))
-REPEAT2(8640, 8, $(-7.534509852686606e+02))
-REPEAT2(8656, 8, $(1.4426950408889634e+00))
-REPEAT8(8704, 8, $(6.755399441056831e+15))
-REPEAT2(8768, 8, $(6.755399441056831e+15))
-REPEAT2(8784, 8, $(-6.931471805599453e-01))
-REPEAT2(8800, 8, $(-2.3190468138462996e-17))
-REPEAT2(8816, 8, $(1.3554444347248313e-27))
-REPEAT8(8832, 8, $(1.497851925271e-26))
-REPEAT8(8896, 8, $(1.4938990652888405e-25))
-REPEAT8(8960, 8, $(1.3444915990957871e-24))
-REPEAT8(9024, 8, $(1.0755973761493455e-23))
-REPEAT8(9088, 8, $(7.529181783398762e-23))
-REPEAT8(9152, 8, $(4.517509052104316e-22))
-REPEAT8(9216, 8, $(2.2587545260039157e-21))
-REPEAT8(9280, 8, $(9.035018104045746e-21))
-REPEAT8(9344, 8, $(2.710505431213767e-20))
-REPEAT8(9408, 8, $(5.421010862427522e-20))
-REPEAT2(9472, 8, $(1e+00))
-REPEAT2(9488, 8, $(3.4766779039175e-310))
-REPEAT2(9504, 8, $(0e+00))
-REPEAT2(9520, 8, $(1.3444915990957871e-24))
-REPEAT2(9536, 8, $(-1.5957691216057308e+00))
-REPEAT2(9552, 8, $(1.497851925271e-26))
-REPEAT2(9568, 8, $(1.4938990652888405e-25))
-REPEAT2(9584, 8, $(1.0755973761493455e-23))
-REPEAT2(9600, 8, $(7.529181783398762e-23))
-REPEAT2(9616, 8, $(4.517509052104316e-22))
-REPEAT2(9632, 8, $(2.2587545260039157e-21))
-REPEAT2(9648, 8, $(9.035018104045746e-21))
-REPEAT2(9664, 8, $(2.710505431213767e-20))
-REPEAT2(9680, 8, $(5.421010862427522e-20))
-REPEAT4(9696, 4, $0x7fffffff)
-REPEAT4(9712, 4, $(2.56000000e+02))
-REPEAT4(9728, 4, $(1.52307139e-05))
-REPEAT16(9792, 4, $(-1.62515120e-04))
-REPEAT16(9856, 4, $(8.69722746e-04))
-REPEAT16(9920, 4, $(-3.98700213e-04))
-REPEAT16(9984, 4, $(-3.21295252e-03))
-REPEAT16(10048, 4, $(1.86745062e-01))
-REPEAT16(10112, 4, $(8.91912058e-02))
-REPEAT16(10176, 4, $(3.45232487e-01))
-REPEAT16(10240, 4, $(5.23990095e-01))
-REPEAT16(10304, 4, $(3.88100922e-01))
-REPEAT16(10368, 4, $(-2.93745697e-01))
-REPEAT16(10432, 4, $(8.88305426e-01))
-REPEAT16(10496, 4, $(-3.87579858e-01))
-REPEAT16(10560, 4, $(1.50492287e+00))
-REPEAT4(10624, 4, $(7.52461433e-01))
-REPEAT4(10640, 4, $(1.00000000e+00))
-REPEAT4(10656, 4, $(0.00000000e+00))
-REPEAT4(10672, 4, $(-1.62515120e-04))
-REPEAT4(10688, 4, $(8.69722746e-04))
-REPEAT4(10704, 4, $(-3.98700213e-04))
-REPEAT4(10720, 4, $(-3.21295252e-03))
-REPEAT4(10736, 4, $(1.86745062e-01))
-REPEAT4(10752, 4, $(8.91912058e-02))
-REPEAT4(10768, 4, $(3.45232487e-01))
-REPEAT4(10784, 4, $(5.23990095e-01))
-REPEAT4(10800, 4, $(3.88100922e-01))
-REPEAT4(10816, 4, $(-2.93745697e-01))
-REPEAT4(10832, 4, $(8.88305426e-01))
-REPEAT4(10848, 4, $(-3.87579858e-01))
-REPEAT4(10864, 4, $(1.50492287e+00))
-REPEAT2(10880, 8, $0x7fffffffffffffff)
-REPEAT2(10896, 8, $(1e+00))
-REPEAT2(10912, 8, $(3.9e+01))
-REPEAT2(10928, 8, $(-2.1406444881780073e-01))
-REPEAT8(10944, 8, $(-1.5957691216057308e+00))
-REPEAT2(11008, 8, $(-7.135481627260025e-02))
-REPEAT2(11024, 8, $(-1.5957691216057308e+00))
-REPEAT2(11040, 8, $(-7.534509852686606e+02))
-REPEAT2(11056, 8, $(1.4426950408889634e+00))
-REPEAT8(11072, 8, $(6.755399441056831e+15))
-REPEAT2(11136, 8, $(6.755399441056831e+15))
-REPEAT2(11152, 8, $(-6.931471805599453e-01))
-REPEAT2(11168, 8, $(-2.3190468138462996e-17))
-REPEAT2(11184, 8, $(1.3554444347248313e-27))
-REPEAT8(11200, 8, $(1.497851925271e-26))
-REPEAT8(11264, 8, $(1.4938990652888405e-25))
-REPEAT8(11328, 8, $(1.3444915990957871e-24))
-REPEAT8(11392, 8, $(1.0755973761493455e-23))
-REPEAT8(11456, 8, $(7.529181783398762e-23))
-REPEAT8(11520, 8, $(4.517509052104316e-22))
-REPEAT8(11584, 8, $(2.2587545260039157e-21))
-REPEAT8(11648, 8, $(9.035018104045746e-21))
-REPEAT8(11712, 8, $(2.710505431213767e-20))
-REPEAT8(11776, 8, $(5.421010862427522e-20))
-REPEAT2(11840, 8, $(5.421010862427522e-20))
-REPEAT2(11856, 8, $(3.4766779039175e-310))
-REPEAT2(11872, 8, $(0e+00))
-REPEAT2(11888, 8, $(1.497851925271e-26))
-REPEAT2(11904, 8, $(1.4938990652888405e-25))
-REPEAT2(11920, 8, $(1.3444915990957871e-24))
-REPEAT2(11936, 8, $(1.0755973761493455e-23))
-REPEAT2(11952, 8, $(7.529181783398762e-23))
-REPEAT2(11968, 8, $(4.517509052104316e-22))
-REPEAT2(11984, 8, $(2.2587545260039157e-21))
-REPEAT2(12000, 8, $(9.035018104045746e-21))
-REPEAT2(12016, 8, $(2.710505431213767e-20))
-GLOBL pool<>(SB), RODATA|NOPTR, $12032
+REPEAT8(1728, 8, $(1.7026640664695282e-04))
+REPEAT8(1792, 8, $(2.270115787457281e-03))
+REPEAT8(1856, 8, $(1.8645764624895107e-02))
+REPEAT8(1920, 8, $(1.032925191852034e-01))
+REPEAT8(1984, 8, $(3.982180398165677e-01))
+REPEAT8(2048, 8, $(1.0641343417470848e+00))
+REPEAT8(2112, 8, $(1.8944309614748005e+00))
+REPEAT8(2176, 8, $(2.033211566748558e+00))
+REPEAT8(2240, 8, $(1e+00))
+REPEAT8(2304, 8, $(3.7960442786885923e-01))
+REPEAT2(2368, 8, $(1.4426950408889634e+00))
+REPEAT8(2432, 8, $(6.755399441056831e+15))
+REPEAT2(2496, 8, $(6.755399441056831e+15))
+REPEAT2(2512, 8, $(-6.931471805599453e-01))
+REPEAT2(2528, 8, $(-2.3190468138462996e-17))
+REPEAT2(2544, 8, $(1.3554444347248313e-27))
+REPEAT8(2560, 8, $(1.497851925271e-26))
+REPEAT8(2624, 8, $(1.4938990652888405e-25))
+REPEAT8(2688, 8, $(1.3444915990957871e-24))
+REPEAT8(2752, 8, $(1.0755973761493455e-23))
+REPEAT8(2816, 8, $(7.529181783398762e-23))
+REPEAT8(2880, 8, $(4.517509052104316e-22))
+REPEAT8(2944, 8, $(2.2587545260039157e-21))
+REPEAT8(3008, 8, $(9.035018104045746e-21))
+REPEAT8(3072, 8, $(2.710505431213767e-20))
+REPEAT8(3136, 8, $(5.421010862427522e-20))
+REPEAT2(3200, 8, $(3.4766779039175e-310))
+REPEAT2(3216, 8, $(0e+00))
+REPEAT2(3232, 8, $(6.222080993640581e-05))
+REPEAT2(3248, 8, $(7.947244386995852e-04))
+REPEAT2(3264, 8, $(6.199915777067903e-03))
+REPEAT2(3280, 8, $(3.21671183729502e-02))
+REPEAT2(3296, 8, $(1.13447232184882e-01))
+REPEAT2(3312, 8, $(2.65823246231494e-01))
+REPEAT2(3328, 8, $(3.800115437090757e-01))
+REPEAT2(3344, 8, $(2.5659061995061044e-01))
+REPEAT2(3360, 8, $(1.7026640664695282e-04))
+REPEAT2(3376, 8, $(2.270115787457281e-03))
+REPEAT2(3392, 8, $(1.8645764624895107e-02))
+REPEAT2(3408, 8, $(1.032925191852034e-01))
+REPEAT2(3424, 8, $(3.982180398165677e-01))
+REPEAT2(3440, 8, $(1.0641343417470848e+00))
+REPEAT2(3456, 8, $(1.8944309614748005e+00))
+REPEAT2(3472, 8, $(2.033211566748558e+00))
+REPEAT2(3488, 8, $(1e+00))
+REPEAT2(3504, 8, $(3.7960442786885923e-01))
+REPEAT2(3520, 8, $(1.497851925271e-26))
+REPEAT2(3536, 8, $(1.4938990652888405e-25))
+REPEAT2(3552, 8, $(1.3444915990957871e-24))
+REPEAT2(3568, 8, $(1.0755973761493455e-23))
+REPEAT2(3584, 8, $(7.529181783398762e-23))
+REPEAT2(3600, 8, $(4.517509052104316e-22))
+REPEAT2(3616, 8, $(2.2587545260039157e-21))
+REPEAT2(3632, 8, $(9.035018104045746e-21))
+REPEAT2(3648, 8, $(2.710505431213767e-20))
+REPEAT2(3664, 8, $(5.421010862427522e-20))
+REPEAT4(3680, 4, $0x7fffffff)
+REPEAT4(3696, 4, $(2.56000000e+02))
+REPEAT4(3712, 4, $(2.46005482e-03))
+REPEAT16(3776, 4, $(-2.89218798e-02))
+REPEAT16(3840, 4, $(2.25774035e-01))
+REPEAT16(3904, 4, $(-1.86526194e-01))
+REPEAT16(3968, 4, $(1.54960170e-01))
+REPEAT16(4032, 4, $(5.57660498e-02))
+REPEAT16(4096, 4, $(2.92505145e-01))
+REPEAT16(4160, 4, $(1.09849520e-01))
+REPEAT16(4224, 4, $(5.05188406e-01))
+REPEAT16(4288, 4, $(2.89323300e-01))
+REPEAT16(4352, 4, $(3.41172665e-01))
+REPEAT16(4416, 4, $(3.99349302e-01))
+REPEAT16(4480, 4, $(1.50358307e+00))
+REPEAT4(4544, 4, $(7.51791537e-01))
+REPEAT4(4560, 4, $(1.00000000e+00))
+REPEAT4(4576, 4, $(0.00000000e+00))
+REPEAT4(4592, 4, $(-2.89218798e-02))
+REPEAT4(4608, 4, $(2.25774035e-01))
+REPEAT4(4624, 4, $(-1.86526194e-01))
+REPEAT4(4640, 4, $(1.54960170e-01))
+REPEAT4(4656, 4, $(5.57660498e-02))
+REPEAT4(4672, 4, $(2.92505145e-01))
+REPEAT4(4688, 4, $(1.09849520e-01))
+REPEAT4(4704, 4, $(5.05188406e-01))
+REPEAT4(4720, 4, $(2.89323300e-01))
+REPEAT4(4736, 4, $(3.41172665e-01))
+REPEAT4(4752, 4, $(3.99349302e-01))
+REPEAT4(4768, 4, $(1.50358307e+00))
+REPEAT2(4784, 8, $0x7fffffffffffffff)
+REPEAT2(4800, 8, $(1.4426950408889634e+00))
+REPEAT2(4816, 8, $(3.9e+01))
+REPEAT2(4832, 8, $(6.665933628965555e-06))
+REPEAT8(4864, 8, $(1.5973824773575038e-04))
+REPEAT8(4928, 8, $(1.8390086876121463e-03))
+REPEAT8(4992, 8, $(1.3104121276821297e-02))
+REPEAT8(5056, 8, $(6.275288409300354e-02))
+REPEAT8(5120, 8, $(2.061397690259893e-01))
+REPEAT8(5184, 8, $(4.5383214374896075e-01))
+REPEAT8(5248, 8, $(6.15364514140714e-01))
+REPEAT8(5312, 8, $(3.989422804014354e-01))
+REPEAT2(5376, 8, $(1.3331867257739e-05))
+REPEAT8(5440, 8, $(3.301137865565521e-04))
+REPEAT8(5504, 8, $(3.941410066236465e-03))
+REPEAT8(5568, 8, $(2.9342395621638914e-02))
+REPEAT8(5632, 8, $(1.4865421623202624e-01))
+REPEAT8(5696, 8, $(5.277756465992038e-01))
+REPEAT8(5760, 8, $(1.3061452599977725e+00))
+REPEAT8(5824, 8, $(2.1635665502711037e+00))
+REPEAT8(5888, 8, $(2.16914715900772e+00))
+REPEAT8(5952, 8, $(1e+00))
+REPEAT8(6016, 8, $(5e-01))
+REPEAT2(6080, 8, $(-3.989422804014327e-01))
+REPEAT2(6096, 8, $(-5e-01))
+REPEAT2(6112, 8, $(-7.534509852686606e+02))
+REPEAT8(6144, 8, $(6.755399441056831e+15))
+REPEAT2(6208, 8, $(6.755399441056831e+15))
+REPEAT2(6224, 8, $(-6.931471805599453e-01))
+REPEAT2(6240, 8, $(-2.3190468138462996e-17))
+REPEAT2(6256, 8, $(1.3554444347248313e-27))
+REPEAT8(6272, 8, $(1.497851925271e-26))
+REPEAT8(6336, 8, $(1.4938990652888405e-25))
+REPEAT8(6400, 8, $(1.3444915990957871e-24))
+REPEAT8(6464, 8, $(1.0755973761493455e-23))
+REPEAT8(6528, 8, $(7.529181783398762e-23))
+REPEAT8(6592, 8, $(4.517509052104316e-22))
+REPEAT8(6656, 8, $(2.2587545260039157e-21))
+REPEAT8(6720, 8, $(9.035018104045746e-21))
+REPEAT8(6784, 8, $(2.710505431213767e-20))
+REPEAT8(6848, 8, $(5.421010862427522e-20))
+REPEAT2(6912, 8, $(3.4766779039175e-310))
+REPEAT2(6928, 8, $(1e+00))
+REPEAT2(6944, 8, $(0e+00))
+REPEAT2(6960, 8, $(1.5973824773575038e-04))
+REPEAT2(6976, 8, $(1.8390086876121463e-03))
+REPEAT2(6992, 8, $(1.3104121276821297e-02))
+REPEAT2(7008, 8, $(6.275288409300354e-02))
+REPEAT2(7024, 8, $(2.061397690259893e-01))
+REPEAT2(7040, 8, $(4.5383214374896075e-01))
+REPEAT2(7056, 8, $(6.15364514140714e-01))
+REPEAT2(7072, 8, $(3.989422804014354e-01))
+REPEAT2(7088, 8, $(3.301137865565521e-04))
+REPEAT2(7104, 8, $(3.941410066236465e-03))
+REPEAT2(7120, 8, $(2.9342395621638914e-02))
+REPEAT2(7136, 8, $(1.4865421623202624e-01))
+REPEAT2(7152, 8, $(5.277756465992038e-01))
+REPEAT2(7168, 8, $(1.3061452599977725e+00))
+REPEAT2(7184, 8, $(2.1635665502711037e+00))
+REPEAT2(7200, 8, $(2.16914715900772e+00))
+REPEAT2(7216, 8, $(5e-01))
+REPEAT2(7232, 8, $(1.497851925271e-26))
+REPEAT2(7248, 8, $(1.4938990652888405e-25))
+REPEAT2(7264, 8, $(1.3444915990957871e-24))
+REPEAT2(7280, 8, $(1.0755973761493455e-23))
+REPEAT2(7296, 8, $(7.529181783398762e-23))
+REPEAT2(7312, 8, $(4.517509052104316e-22))
+REPEAT2(7328, 8, $(2.2587545260039157e-21))
+REPEAT2(7344, 8, $(9.035018104045746e-21))
+REPEAT2(7360, 8, $(2.710505431213767e-20))
+REPEAT2(7376, 8, $(5.421010862427522e-20))
+REPEAT4(7392, 4, $0x7fffffff)
+REPEAT4(7408, 4, $(2.56000000e+02))
+REPEAT4(7424, 4, $(6.33439224e-04))
+REPEAT4(7440, 4, $(0.00000000e+00))
+REPEAT16(7488, 4, $(-7.65202800e-03))
+REPEAT16(7552, 4, $(4.50706482e-02))
+REPEAT16(7616, 4, $(-5.52094169e-02))
+REPEAT16(7680, 4, $(1.92235291e-01))
+REPEAT16(7744, 4, $(1.45768031e-01))
+REPEAT16(7808, 4, $(2.80365616e-01))
+REPEAT16(7872, 4, $(7.88030386e-01))
+REPEAT16(7936, 4, $(2.20583513e-01))
+REPEAT16(8000, 4, $(1.39061555e-01))
+REPEAT16(8064, 4, $(1.00129567e-01))
+REPEAT16(8128, 4, $(1.59576833e+00))
+REPEAT16(8192, 4, $(2.00000000e+00))
+REPEAT4(8256, 4, $(-7.65202800e-03))
+REPEAT4(8272, 4, $(4.50706482e-02))
+REPEAT4(8288, 4, $(-5.52094169e-02))
+REPEAT4(8304, 4, $(1.92235291e-01))
+REPEAT4(8320, 4, $(1.45768031e-01))
+REPEAT4(8336, 4, $(2.80365616e-01))
+REPEAT4(8352, 4, $(7.88030386e-01))
+REPEAT4(8368, 4, $(2.20583513e-01))
+REPEAT4(8384, 4, $(1.39061555e-01))
+REPEAT4(8400, 4, $(1.00129567e-01))
+REPEAT4(8416, 4, $(1.59576833e+00))
+REPEAT4(8432, 4, $(2.00000000e+00))
+REPEAT2(8448, 8, $0x7fffffffffffffff)
+REPEAT2(8464, 8, $(3.9e+01))
+REPEAT2(8480, 8, $(-7.135481627260025e-02))
+REPEAT8(8512, 8, $(-1.5957691216057308e+00))
+REPEAT2(8576, 8, $(-7.534509852686606e+02))
+REPEAT2(8592, 8, $(1.4426950408889634e+00))
+REPEAT8(8640, 8, $(6.755399441056831e+15))
+REPEAT2(8704, 8, $(6.755399441056831e+15))
+REPEAT2(8720, 8, $(-6.931471805599453e-01))
+REPEAT2(8736, 8, $(-2.3190468138462996e-17))
+REPEAT2(8752, 8, $(1.3554444347248313e-27))
+REPEAT8(8768, 8, $(1.497851925271e-26))
+REPEAT8(8832, 8, $(1.4938990652888405e-25))
+REPEAT8(8896, 8, $(1.3444915990957871e-24))
+REPEAT8(8960, 8, $(1.0755973761493455e-23))
+REPEAT8(9024, 8, $(7.529181783398762e-23))
+REPEAT8(9088, 8, $(4.517509052104316e-22))
+REPEAT8(9152, 8, $(2.2587545260039157e-21))
+REPEAT8(9216, 8, $(9.035018104045746e-21))
+REPEAT8(9280, 8, $(2.710505431213767e-20))
+REPEAT8(9344, 8, $(5.421010862427522e-20))
+REPEAT2(9408, 8, $(1e+00))
+REPEAT2(9424, 8, $(3.4766779039175e-310))
+REPEAT2(9440, 8, $(0e+00))
+REPEAT2(9456, 8, $(1.3444915990957871e-24))
+REPEAT2(9472, 8, $(-1.5957691216057308e+00))
+REPEAT2(9488, 8, $(1.497851925271e-26))
+REPEAT2(9504, 8, $(1.4938990652888405e-25))
+REPEAT2(9520, 8, $(1.0755973761493455e-23))
+REPEAT2(9536, 8, $(7.529181783398762e-23))
+REPEAT2(9552, 8, $(4.517509052104316e-22))
+REPEAT2(9568, 8, $(2.2587545260039157e-21))
+REPEAT2(9584, 8, $(9.035018104045746e-21))
+REPEAT2(9600, 8, $(2.710505431213767e-20))
+REPEAT2(9616, 8, $(5.421010862427522e-20))
+REPEAT4(9632, 4, $0x7fffffff)
+REPEAT4(9648, 4, $(2.56000000e+02))
+REPEAT4(9664, 4, $(1.52307139e-05))
+REPEAT16(9728, 4, $(-1.62515120e-04))
+REPEAT16(9792, 4, $(8.69722746e-04))
+REPEAT16(9856, 4, $(-3.98700213e-04))
+REPEAT16(9920, 4, $(-3.21295252e-03))
+REPEAT16(9984, 4, $(1.86745062e-01))
+REPEAT16(10048, 4, $(8.91912058e-02))
+REPEAT16(10112, 4, $(3.45232487e-01))
+REPEAT16(10176, 4, $(5.23990095e-01))
+REPEAT16(10240, 4, $(3.88100922e-01))
+REPEAT16(10304, 4, $(-2.93745697e-01))
+REPEAT16(10368, 4, $(8.88305426e-01))
+REPEAT16(10432, 4, $(-3.87579858e-01))
+REPEAT16(10496, 4, $(1.50492287e+00))
+REPEAT4(10560, 4, $(7.52461433e-01))
+REPEAT4(10576, 4, $(1.00000000e+00))
+REPEAT4(10592, 4, $(0.00000000e+00))
+REPEAT4(10608, 4, $(-1.62515120e-04))
+REPEAT4(10624, 4, $(8.69722746e-04))
+REPEAT4(10640, 4, $(-3.98700213e-04))
+REPEAT4(10656, 4, $(-3.21295252e-03))
+REPEAT4(10672, 4, $(1.86745062e-01))
+REPEAT4(10688, 4, $(8.91912058e-02))
+REPEAT4(10704, 4, $(3.45232487e-01))
+REPEAT4(10720, 4, $(5.23990095e-01))
+REPEAT4(10736, 4, $(3.88100922e-01))
+REPEAT4(10752, 4, $(-2.93745697e-01))
+REPEAT4(10768, 4, $(8.88305426e-01))
+REPEAT4(10784, 4, $(-3.87579858e-01))
+REPEAT4(10800, 4, $(1.50492287e+00))
+REPEAT2(10816, 8, $0x7fffffffffffffff)
+REPEAT2(10832, 8, $(1e+00))
+REPEAT2(10848, 8, $(3.9e+01))
+REPEAT2(10864, 8, $(-2.1406444881780073e-01))
+REPEAT8(10880, 8, $(-1.5957691216057308e+00))
+REPEAT2(10944, 8, $(-7.135481627260025e-02))
+REPEAT2(10960, 8, $(-1.5957691216057308e+00))
+REPEAT2(10976, 8, $(-7.534509852686606e+02))
+REPEAT2(10992, 8, $(1.4426950408889634e+00))
+REPEAT8(11008, 8, $(6.755399441056831e+15))
+REPEAT2(11072, 8, $(6.755399441056831e+15))
+REPEAT2(11088, 8, $(-6.931471805599453e-01))
+REPEAT2(11104, 8, $(-2.3190468138462996e-17))
+REPEAT2(11120, 8, $(1.3554444347248313e-27))
+REPEAT8(11136, 8, $(1.497851925271e-26))
+REPEAT8(11200, 8, $(1.4938990652888405e-25))
+REPEAT8(11264, 8, $(1.3444915990957871e-24))
+REPEAT8(11328, 8, $(1.0755973761493455e-23))
+REPEAT8(11392, 8, $(7.529181783398762e-23))
+REPEAT8(11456, 8, $(4.517509052104316e-22))
+REPEAT8(11520, 8, $(2.2587545260039157e-21))
+REPEAT8(11584, 8, $(9.035018104045746e-21))
+REPEAT8(11648, 8, $(2.710505431213767e-20))
+REPEAT8(11712, 8, $(5.421010862427522e-20))
+REPEAT2(11776, 8, $(5.421010862427522e-20))
+REPEAT2(11792, 8, $(3.4766779039175e-310))
+REPEAT2(11808, 8, $(0e+00))
+REPEAT2(11824, 8, $(1.497851925271e-26))
+REPEAT2(11840, 8, $(1.4938990652888405e-25))
+REPEAT2(11856, 8, $(1.3444915990957871e-24))
+REPEAT2(11872, 8, $(1.0755973761493455e-23))
+REPEAT2(11888, 8, $(7.529181783398762e-23))
+REPEAT2(11904, 8, $(4.517509052104316e-22))
+REPEAT2(11920, 8, $(2.2587545260039157e-21))
+REPEAT2(11936, 8, $(9.035018104045746e-21))
+REPEAT2(11952, 8, $(2.710505431213767e-20))
+GLOBL pool<>(SB), RODATA|NOPTR, $11968

@@ -133,10 +133,8 @@ loop1:
 	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -260,10 +258,8 @@ loop1:
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -337,10 +333,8 @@ loop1:
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -418,10 +412,8 @@ loop1:
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -532,10 +524,8 @@ loop1:
 	WORD $0x4e476929 // trn2 v9.8h, v9.8h, v7.8h
 	WORD $0x4e4d694a // trn2 v10.8h, v10.8h, v13.8h
 	WORD $0x4e4f696b // trn2 v11.8h, v11.8h, v15.8h
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -705,10 +695,8 @@ loop1:
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -763,10 +751,8 @@ loop1:
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -838,10 +824,8 @@ loop1:
 	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -979,10 +963,8 @@ loop1:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1067,10 +1049,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1161,10 +1141,8 @@ loop1:
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1296,10 +1274,8 @@ loop1:
 	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1502,10 +1478,8 @@ loop1:
 	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
 	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
 	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002447 // stp q7, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -1584,10 +1558,8 @@ loop1:
 	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
 	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
 	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002447 // stp q7, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -1718,10 +1690,8 @@ loop1:
 	WORD $0x4eae8421 // add v1.4s, v1.4s, v14.4s
 	WORD $0x4eaf8442 // add v2.4s, v2.4s, v15.4s
 	WORD $0x4eb08463 // add v3.4s, v3.4s, v16.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -1915,10 +1885,8 @@ loop1:
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002447 // stp q7, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -2014,10 +1982,8 @@ loop1:
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -2111,10 +2077,8 @@ loop1:
 	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -2272,10 +2236,8 @@ loop1:
 	WORD $0x4ead8421 // add v1.4s, v1.4s, v13.4s
 	WORD $0x4eae8442 // add v2.4s, v2.4s, v14.4s
 	WORD $0x4eaf8463 // add v3.4s, v3.4s, v15.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -2492,10 +2454,8 @@ loop1:
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -2577,10 +2537,8 @@ loop1:
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -2718,10 +2676,8 @@ loop1:
 	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
 	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
 	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -2921,10 +2877,8 @@ loop1:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3028,10 +2982,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3137,10 +3089,8 @@ loop1:
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3318,10 +3268,8 @@ loop1:
 	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
 	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
 	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3566,10 +3514,8 @@ loop1:
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
 	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -3665,10 +3611,8 @@ loop1:
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
 	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -3824,10 +3768,8 @@ loop1:
 	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
 	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
 	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -4055,10 +3997,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -4174,10 +4114,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -4293,10 +4231,8 @@ loop1:
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -4484,10 +4420,8 @@ loop1:
 	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
 	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
 	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -4715,10 +4649,8 @@ loop1:
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -4779,10 +4711,8 @@ loop1:
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
 	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -4887,10 +4817,8 @@ loop1:
 	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
 	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
 	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -5048,10 +4976,8 @@ loop1:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5129,10 +5055,8 @@ loop1:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5210,10 +5134,8 @@ loop1:
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5347,10 +5269,8 @@ loop1:
 	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
 	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
 	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5537,10 +5457,8 @@ loop1:
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -5606,10 +5524,8 @@ loop1:
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -5708,10 +5624,8 @@ loop1:
 	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -5871,10 +5785,8 @@ loop1:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5974,10 +5886,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -6085,10 +5995,8 @@ loop1:
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -6245,10 +6153,8 @@ loop1:
 	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -6467,10 +6373,8 @@ loop1:
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
 	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -6540,10 +6444,8 @@ loop1:
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
 	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -6638,10 +6540,8 @@ loop1:
 	WORD $0x4e436929 // trn2 v9.8h, v9.8h, v3.8h
 	WORD $0x4e45694a // trn2 v10.8h, v10.8h, v5.8h
 	WORD $0x4e47696b // trn2 v11.8h, v11.8h, v7.8h
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -6809,10 +6709,8 @@ loop1:
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -6908,10 +6806,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -7011,10 +6907,8 @@ loop1:
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -7159,10 +7053,8 @@ loop1:
 	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -7373,10 +7265,8 @@ loop1:
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -7448,10 +7338,8 @@ loop1:
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -7571,10 +7459,8 @@ loop1:
 	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
 	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
 	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -7754,10 +7640,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -7833,10 +7717,8 @@ loop1:
 	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
 	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
 	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -7902,10 +7784,8 @@ loop1:
 	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
 	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
 	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -7999,10 +7879,8 @@ loop1:
 	WORD $0x4e436929 // trn2 v9.8h, v9.8h, v3.8h
 	WORD $0x4e45694a // trn2 v10.8h, v10.8h, v5.8h
 	WORD $0x4e47696b // trn2 v11.8h, v11.8h, v7.8h
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad002448 // stp q8, q9, [x2, #0]
+	WORD $0xad012c4a // stp q10, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -8162,10 +8040,8 @@ loop1:
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8254,10 +8130,8 @@ loop1:
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8350,10 +8224,8 @@ loop1:
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00c81 // ldr q1, [x4, #48]
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8487,10 +8359,8 @@ loop1:
 	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4

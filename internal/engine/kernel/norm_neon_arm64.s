@@ -1076,26 +1076,16 @@ loop1:
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	WORD $0x3d80005f // str q31, [x2, #0]
-	WORD $0x3d80045f // str q31, [x2, #16]
-	WORD $0x3d80085f // str q31, [x2, #32]
-	WORD $0x3d800c5f // str q31, [x2, #48]
-	WORD $0x3d800060 // str q0, [x3, #0]
-	WORD $0x3d800461 // str q1, [x3, #16]
-	WORD $0x3d800862 // str q2, [x3, #32]
-	WORD $0x3d800c63 // str q3, [x3, #48]
-	WORD $0x3d800088 // str q8, [x4, #0]
-	WORD $0x3d800489 // str q9, [x4, #16]
-	WORD $0x3d80088a // str q10, [x4, #32]
-	WORD $0x3d800c8b // str q11, [x4, #48]
-	WORD $0x3d8000be // str q30, [x5, #0]
-	WORD $0x3d8004be // str q30, [x5, #16]
-	WORD $0x3d8008be // str q30, [x5, #32]
-	WORD $0x3d800cbe // str q30, [x5, #48]
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c5 // str q5, [x6, #16]
-	WORD $0x3d8008c6 // str q6, [x6, #32]
-	WORD $0x3d800cc7 // str q7, [x6, #48]
+	WORD $0xad007c5f // stp q31, q31, [x2, #0]
+	WORD $0xad017c5f // stp q31, q31, [x2, #32]
+	WORD $0xad000460 // stp q0, q1, [x3, #0]
+	WORD $0xad010c62 // stp q2, q3, [x3, #32]
+	WORD $0xad002488 // stp q8, q9, [x4, #0]
+	WORD $0xad012c8a // stp q10, q11, [x4, #32]
+	WORD $0xad0078be // stp q30, q30, [x5, #0]
+	WORD $0xad0178be // stp q30, q30, [x5, #32]
+	WORD $0xad0014c4 // stp q4, q5, [x6, #0]
+	WORD $0xad011cc6 // stp q6, q7, [x6, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1252,10 +1242,8 @@ loop2:
 	WORD $0x3dc00d00 // ldr q0, [x8, #48]
 	WORD $0x3dc00d22 // ldr q2, [x9, #48]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3d8000c5 // str q5, [x6, #0]
-	WORD $0x3d8004c4 // str q4, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0xad0010c5 // stp q5, q4, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -1688,14 +1676,10 @@ loop2:
 	WORD $0x3dc00551 // ldr q17, [x10, #16]
 	WORD $0x3dc00952 // ldr q18, [x10, #32]
 	WORD $0x3dc00d53 // ldr q19, [x10, #48]
-	WORD $0x3d8000c8 // str q8, [x6, #0]
-	WORD $0x3d8004c9 // str q9, [x6, #16]
-	WORD $0x3d8008ca // str q10, [x6, #32]
-	WORD $0x3d800ccb // str q11, [x6, #48]
-	WORD $0x3d8000ec // str q12, [x7, #0]
-	WORD $0x3d8004ed // str q13, [x7, #16]
-	WORD $0x3d8008ee // str q14, [x7, #32]
-	WORD $0x3d800cef // str q15, [x7, #48]
+	WORD $0xad0024c8 // stp q8, q9, [x6, #0]
+	WORD $0xad012cca // stp q10, q11, [x6, #32]
+	WORD $0xad0034ec // stp q12, q13, [x7, #0]
+	WORD $0xad013cee // stp q14, q15, [x7, #32]
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
 	WORD $0x4e21d408 // fadd v8.4s, v0.4s, v1.4s
@@ -2338,10 +2322,8 @@ loop2:
 	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
 	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
 	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
-	WORD $0x3d8000c6 // str q6, [x6, #0]
-	WORD $0x3d8004c7 // str q7, [x6, #16]
-	WORD $0x3d8008c8 // str q8, [x6, #32]
-	WORD $0x3d800cc9 // str q9, [x6, #48]
+	WORD $0xad001cc6 // stp q6, q7, [x6, #0]
+	WORD $0xad0124c8 // stp q8, q9, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -2823,10 +2805,8 @@ loop2:
 	WORD $0x4e34cc62 // fmla v2.4s, v3.4s, v20.4s
 	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
 	WORD $0x4e30cc83 // fmla v3.4s, v4.4s, v16.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -3337,10 +3317,8 @@ loop2:
 	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0xad0000c4 // stp q4, q0, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD R1, R8
@@ -3564,22 +3542,14 @@ loop1:
 	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
 	WORD $0x3dc00d61 // ldr q1, [x11, #48]
 	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x3d80004c // str q12, [x2, #0]
-	WORD $0x3d800451 // str q17, [x2, #16]
-	WORD $0x3d800852 // str q18, [x2, #32]
-	WORD $0x3d800c53 // str q19, [x2, #48]
-	WORD $0x3d800074 // str q20, [x3, #0]
-	WORD $0x3d800475 // str q21, [x3, #16]
-	WORD $0x3d800876 // str q22, [x3, #32]
-	WORD $0x3d800c77 // str q23, [x3, #48]
-	WORD $0x3d800080 // str q0, [x4, #0]
-	WORD $0x3d800483 // str q3, [x4, #16]
-	WORD $0x3d800886 // str q6, [x4, #32]
-	WORD $0x3d800c89 // str q9, [x4, #48]
-	WORD $0x3d8000ad // str q13, [x5, #0]
-	WORD $0x3d8004ae // str q14, [x5, #16]
-	WORD $0x3d8008af // str q15, [x5, #32]
-	WORD $0x3d800cb0 // str q16, [x5, #48]
+	WORD $0xad00444c // stp q12, q17, [x2, #0]
+	WORD $0xad014c52 // stp q18, q19, [x2, #32]
+	WORD $0xad005474 // stp q20, q21, [x3, #0]
+	WORD $0xad015c76 // stp q22, q23, [x3, #32]
+	WORD $0xad000c80 // stp q0, q3, [x4, #0]
+	WORD $0xad012486 // stp q6, q9, [x4, #32]
+	WORD $0xad0038ad // stp q13, q14, [x5, #0]
+	WORD $0xad0140af // stp q15, q16, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3713,10 +3683,8 @@ loop1:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x3dc00c62 // ldr q2, [x3, #48]
 	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0xad000044 // stp q4, q0, [x2, #0]
+	WORD $0xad010841 // stp q1, q2, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4

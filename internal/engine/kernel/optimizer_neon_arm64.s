@@ -146,20 +146,16 @@ loop2:
 	WORD $0x4e3f1de6 // and v6.16b, v15.16b, v31.16b
 	WORD $0x4e3f1e07 // and v7.16b, v16.16b, v31.16b
 	WORD $0x4e3f1e28 // and v8.16b, v17.16b, v31.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d80007d // str q29, [x3, #0]
-	WORD $0x3d80047d // str q29, [x3, #16]
+	WORD $0xad00747d // stp q29, q29, [x3, #0]
 	WORD $0x3d80087d // str q29, [x3, #32]
-	WORD $0x3d80008c // str q12, [x4, #0]
-	WORD $0x3d80048d // str q13, [x4, #16]
+	WORD $0xad00348c // stp q12, q13, [x4, #0]
 	WORD $0x3d80088e // str q14, [x4, #32]
 	WORD $0x6ea6e7c6 // fcmgt v6.4s, v30.4s, v6.4s
 	WORD $0x6ea7e7c7 // fcmgt v7.4s, v30.4s, v7.4s
 	WORD $0x6ea8e7c8 // fcmgt v8.4s, v30.4s, v8.4s
-	WORD $0x3d8000a1 // str q1, [x5, #0]
-	WORD $0x3d8004a3 // str q3, [x5, #16]
+	WORD $0xad000ca1 // stp q1, q3, [x5, #0]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
 	WORD $0x4e661de1 // bic v1.16b, v15.16b, v6.16b
 	WORD $0x4e671e03 // bic v3.16b, v16.16b, v7.16b
@@ -212,17 +208,13 @@ done2:
 	WORD $0x4ea6cf80 // fmls v0.4s, v28.4s, v6.4s
 	WORD $0x4ea7cf82 // fmls v2.4s, v28.4s, v7.4s
 	WORD $0x4ea8cf84 // fmls v4.4s, v28.4s, v8.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
 	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d80007d // str q29, [x3, #0]
-	WORD $0x3d80047d // str q29, [x3, #16]
+	WORD $0xad00747d // stp q29, q29, [x3, #0]
 	WORD $0x3d80087d // str q29, [x3, #32]
-	WORD $0x3d800089 // str q9, [x4, #0]
-	WORD $0x3d80048a // str q10, [x4, #16]
+	WORD $0xad002889 // stp q9, q10, [x4, #0]
 	WORD $0x3d80088b // str q11, [x4, #32]
-	WORD $0x3d8000a1 // str q1, [x5, #0]
-	WORD $0x3d8004a3 // str q3, [x5, #16]
+	WORD $0xad000ca1 // stp q1, q3, [x5, #0]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -377,18 +369,12 @@ loop1:
 	WORD $0x4ea9cf82 // fmls v2.4s, v28.4s, v9.4s
 	WORD $0x4eaacf84 // fmls v4.4s, v28.4s, v10.4s
 	WORD $0x4eabcf86 // fmls v6.4s, v28.4s, v11.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	WORD $0x3d80007d // str q29, [x3, #0]
-	WORD $0x3d80047d // str q29, [x3, #16]
-	WORD $0x3d80087d // str q29, [x3, #32]
-	WORD $0x3d800c7d // str q29, [x3, #48]
-	WORD $0x3d800088 // str q8, [x4, #0]
-	WORD $0x3d800489 // str q9, [x4, #16]
-	WORD $0x3d80088a // str q10, [x4, #32]
-	WORD $0x3d800c8b // str q11, [x4, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
+	WORD $0xad00747d // stp q29, q29, [x3, #0]
+	WORD $0xad01747d // stp q29, q29, [x3, #32]
+	WORD $0xad002488 // stp q8, q9, [x4, #0]
+	WORD $0xad012c8a // stp q10, q11, [x4, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4

@@ -44,10 +44,8 @@ loop1:
 	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad001442 // stp q2, q5, [x2, #0]
+	WORD $0xad012c48 // stp q8, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -137,10 +135,8 @@ loop1:
 	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0xad001442 // stp q2, q5, [x2, #0]
+	WORD $0xad012c48 // stp q8, q11, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -294,10 +290,8 @@ loop1:
 	WORD $0x4eb18442 // add v2.4s, v2.4s, v17.4s
 	WORD $0x4eb28484 // add v4.4s, v4.4s, v18.4s
 	WORD $0x4eb384c6 // add v6.4s, v6.4s, v19.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0xad000840 // stp q0, q2, [x2, #0]
+	WORD $0xad011844 // stp q4, q6, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -520,10 +514,8 @@ loop2:
 	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
 	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
 	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x3d8000c7 // str q7, [x6, #0]
-	WORD $0x3d8004c9 // str q9, [x6, #16]
-	WORD $0x3d8008ca // str q10, [x6, #32]
-	WORD $0x3d800ccb // str q11, [x6, #48]
+	WORD $0xad0024c7 // stp q7, q9, [x6, #0]
+	WORD $0xad012cca // stp q10, q11, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -806,10 +798,8 @@ loop2:
 	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x3d8004c5 // str q5, [x6, #16]
-	WORD $0x3d8008c8 // str q8, [x6, #32]
-	WORD $0x3d800ccb // str q11, [x6, #48]
+	WORD $0xad0014c2 // stp q2, q5, [x6, #0]
+	WORD $0xad012cc8 // stp q8, q11, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -912,10 +902,8 @@ loop2:
 	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
 	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
 	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x3d8000c7 // str q7, [x6, #0]
-	WORD $0x3d8004c9 // str q9, [x6, #16]
-	WORD $0x3d8008ca // str q10, [x6, #32]
-	WORD $0x3d800ccb // str q11, [x6, #48]
+	WORD $0xad0024c7 // stp q7, q9, [x6, #0]
+	WORD $0xad012cca // stp q10, q11, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -1198,10 +1186,8 @@ loop2:
 	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x3d8004c5 // str q5, [x6, #16]
-	WORD $0x3d8008c8 // str q8, [x6, #32]
-	WORD $0x3d800ccb // str q11, [x6, #48]
+	WORD $0xad0014c2 // stp q2, q5, [x6, #0]
+	WORD $0xad012cc8 // stp q8, q11, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -1316,10 +1302,8 @@ loop2:
 	WORD $0x6e2ddc2d // fmul v13.4s, v1.4s, v13.4s
 	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
-	WORD $0x3d8000cc // str q12, [x6, #0]
-	WORD $0x3d8004cd // str q13, [x6, #16]
-	WORD $0x3d8008ce // str q14, [x6, #32]
-	WORD $0x3d800ccf // str q15, [x6, #48]
+	WORD $0xad0034cc // stp q12, q13, [x6, #0]
+	WORD $0xad013cce // stp q14, q15, [x6, #32]
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6ebfe484 // fcmgt v4.4s, v4.4s, v31.4s
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -1853,10 +1837,8 @@ loop2:
 	WORD $0x6e2ddc2d // fmul v13.4s, v1.4s, v13.4s
 	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
-	WORD $0x3d8000cc // str q12, [x6, #0]
-	WORD $0x3d8004cd // str q13, [x6, #16]
-	WORD $0x3d8008ce // str q14, [x6, #32]
-	WORD $0x3d800ccf // str q15, [x6, #48]
+	WORD $0xad0034cc // stp q12, q13, [x6, #0]
+	WORD $0xad013cce // stp q14, q15, [x6, #32]
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6ebfe484 // fcmgt v4.4s, v4.4s, v31.4s
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -1914,10 +1896,8 @@ done2:
 	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
 	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
 	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -2103,10 +2083,8 @@ loop2:
 	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
 	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
-	WORD $0x3d8000cc // str q12, [x6, #0]
-	WORD $0x3d8004cd // str q13, [x6, #16]
-	WORD $0x3d8008ce // str q14, [x6, #32]
-	WORD $0x3d800ccf // str q15, [x6, #48]
+	WORD $0xad0034cc // stp q12, q13, [x6, #0]
+	WORD $0xad013cce // stp q14, q15, [x6, #32]
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6effe484 // fcmgt v4.2d, v4.2d, v31.2d
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -2628,10 +2606,8 @@ loop2:
 	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
 	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
-	WORD $0x3d8000cc // str q12, [x6, #0]
-	WORD $0x3d8004cd // str q13, [x6, #16]
-	WORD $0x3d8008ce // str q14, [x6, #32]
-	WORD $0x3d800ccf // str q15, [x6, #48]
+	WORD $0xad0034cc // stp q12, q13, [x6, #0]
+	WORD $0xad013cce // stp q14, q15, [x6, #32]
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6effe484 // fcmgt v4.2d, v4.2d, v31.2d
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -2689,10 +2665,8 @@ done2:
 	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
 	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
 	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R4

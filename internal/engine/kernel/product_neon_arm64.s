@@ -310,22 +310,14 @@ done3:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d8020f6 // str q22, [x7, #128]
-	WORD $0x3d8024f5 // str q21, [x7, #144]
-	WORD $0x3d8028f4 // str q20, [x7, #160]
-	WORD $0x3d802cf3 // str q19, [x7, #176]
-	WORD $0x3d8030f2 // str q18, [x7, #192]
-	WORD $0x3d8034f1 // str q17, [x7, #208]
-	WORD $0x3d8038f0 // str q16, [x7, #224]
-	WORD $0x3d803cef // str q15, [x7, #240]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad0454f6 // stp q22, q21, [x7, #128]
+	WORD $0xad054cf4 // stp q20, q19, [x7, #160]
+	WORD $0xad0644f2 // stp q18, q17, [x7, #192]
+	WORD $0xad073cf0 // stp q16, q15, [x7, #224]
 	ADD $-64, R3
 	CMP $64, R3
 	BGE loop1
@@ -618,22 +610,14 @@ done3:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -1018,30 +1002,18 @@ done3:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
-	WORD $0x3d80012e // str q14, [x9, #0]
-	WORD $0x3d80052d // str q13, [x9, #16]
-	WORD $0x3d80092c // str q12, [x9, #32]
-	WORD $0x3d800d2b // str q11, [x9, #48]
-	WORD $0x3d80112a // str q10, [x9, #64]
-	WORD $0x3d801529 // str q9, [x9, #80]
-	WORD $0x3d801928 // str q8, [x9, #96]
-	WORD $0x3d801d27 // str q7, [x9, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
+	WORD $0xad00352e // stp q14, q13, [x9, #0]
+	WORD $0xad012d2c // stp q12, q11, [x9, #32]
+	WORD $0xad02252a // stp q10, q9, [x9, #64]
+	WORD $0xad031d28 // stp q8, q7, [x9, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -1354,22 +1326,14 @@ done3:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -1738,26 +1702,16 @@ done3:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -2182,30 +2136,18 @@ done3:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
-	WORD $0x3d80018a // str q10, [x12, #0]
-	WORD $0x3d800589 // str q9, [x12, #16]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	WORD $0x3d800d87 // str q7, [x12, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
+	WORD $0xad00258a // stp q10, q9, [x12, #0]
+	WORD $0xad011d88 // stp q8, q7, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -2521,22 +2463,14 @@ done3:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d8020f6 // str q22, [x7, #128]
-	WORD $0x3d8024f5 // str q21, [x7, #144]
-	WORD $0x3d8028f4 // str q20, [x7, #160]
-	WORD $0x3d802cf3 // str q19, [x7, #176]
-	WORD $0x3d8030f2 // str q18, [x7, #192]
-	WORD $0x3d8034f1 // str q17, [x7, #208]
-	WORD $0x3d8038f0 // str q16, [x7, #224]
-	WORD $0x3d803cef // str q15, [x7, #240]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad0454f6 // stp q22, q21, [x7, #128]
+	WORD $0xad054cf4 // stp q20, q19, [x7, #160]
+	WORD $0xad0644f2 // stp q18, q17, [x7, #192]
+	WORD $0xad073cf0 // stp q16, q15, [x7, #224]
 	ADD $-64, R3
 	CMP $64, R3
 	BGE loop1
@@ -2828,22 +2762,14 @@ done3:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -3223,30 +3149,18 @@ done3:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
-	WORD $0x3d80012e // str q14, [x9, #0]
-	WORD $0x3d80052d // str q13, [x9, #16]
-	WORD $0x3d80092c // str q12, [x9, #32]
-	WORD $0x3d800d2b // str q11, [x9, #48]
-	WORD $0x3d80112a // str q10, [x9, #64]
-	WORD $0x3d801529 // str q9, [x9, #80]
-	WORD $0x3d801928 // str q8, [x9, #96]
-	WORD $0x3d801d27 // str q7, [x9, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
+	WORD $0xad00352e // stp q14, q13, [x9, #0]
+	WORD $0xad012d2c // stp q12, q11, [x9, #32]
+	WORD $0xad02252a // stp q10, q9, [x9, #64]
+	WORD $0xad031d28 // stp q8, q7, [x9, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -3550,22 +3464,14 @@ done3:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -3921,26 +3827,16 @@ done3:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -4348,30 +4244,18 @@ done3:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
-	WORD $0x3d80018a // str q10, [x12, #0]
-	WORD $0x3d800589 // str q9, [x12, #16]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	WORD $0x3d800d87 // str q7, [x12, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
+	WORD $0xad00258a // stp q10, q9, [x12, #0]
+	WORD $0xad011d88 // stp q8, q7, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -4572,14 +4456,10 @@ done3:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -4872,22 +4752,14 @@ done3:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -5272,30 +5144,18 @@ done3:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
-	WORD $0x3d80012e // str q14, [x9, #0]
-	WORD $0x3d80052d // str q13, [x9, #16]
-	WORD $0x3d80092c // str q12, [x9, #32]
-	WORD $0x3d800d2b // str q11, [x9, #48]
-	WORD $0x3d80112a // str q10, [x9, #64]
-	WORD $0x3d801529 // str q9, [x9, #80]
-	WORD $0x3d801928 // str q8, [x9, #96]
-	WORD $0x3d801d27 // str q7, [x9, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
+	WORD $0xad00352e // stp q14, q13, [x9, #0]
+	WORD $0xad012d2c // stp q12, q11, [x9, #32]
+	WORD $0xad02252a // stp q10, q9, [x9, #64]
+	WORD $0xad031d28 // stp q8, q7, [x9, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -5608,22 +5468,14 @@ done3:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -5992,26 +5844,16 @@ done3:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -6436,30 +6278,18 @@ done3:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
-	WORD $0x3d80018a // str q10, [x12, #0]
-	WORD $0x3d800589 // str q9, [x12, #16]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	WORD $0x3d800d87 // str q7, [x12, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
+	WORD $0xad00258a // stp q10, q9, [x12, #0]
+	WORD $0xad011d88 // stp q8, q7, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -6663,14 +6493,10 @@ done3:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -6962,22 +6788,14 @@ done3:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -7357,30 +7175,18 @@ done3:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
-	WORD $0x3d80012e // str q14, [x9, #0]
-	WORD $0x3d80052d // str q13, [x9, #16]
-	WORD $0x3d80092c // str q12, [x9, #32]
-	WORD $0x3d800d2b // str q11, [x9, #48]
-	WORD $0x3d80112a // str q10, [x9, #64]
-	WORD $0x3d801529 // str q9, [x9, #80]
-	WORD $0x3d801928 // str q8, [x9, #96]
-	WORD $0x3d801d27 // str q7, [x9, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
+	WORD $0xad00352e // stp q14, q13, [x9, #0]
+	WORD $0xad012d2c // stp q12, q11, [x9, #32]
+	WORD $0xad02252a // stp q10, q9, [x9, #64]
+	WORD $0xad031d28 // stp q8, q7, [x9, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -7684,22 +7490,14 @@ done3:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -8055,26 +7853,16 @@ done3:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -8482,30 +8270,18 @@ done3:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
-	WORD $0x3d80018a // str q10, [x12, #0]
-	WORD $0x3d800589 // str q9, [x12, #16]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	WORD $0x3d800d87 // str q7, [x12, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
+	WORD $0xad00258a // stp q10, q9, [x12, #0]
+	WORD $0xad011d88 // stp q8, q7, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -8650,10 +8426,8 @@ done3:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -8854,14 +8628,10 @@ done3:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -9118,18 +8888,12 @@ done3:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -9442,22 +9206,14 @@ done3:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -9826,26 +9582,16 @@ done3:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -10270,30 +10016,18 @@ done3:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
-	WORD $0x3d80018a // str q10, [x12, #0]
-	WORD $0x3d800589 // str q9, [x12, #16]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	WORD $0x3d800d87 // str q7, [x12, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
+	WORD $0xad00258a // stp q10, q9, [x12, #0]
+	WORD $0xad011d88 // stp q8, q7, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -10441,10 +10175,8 @@ done3:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -10644,14 +10376,10 @@ done3:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -10903,18 +10631,12 @@ done3:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -11218,22 +10940,14 @@ done3:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -11589,26 +11303,16 @@ done3:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -12016,30 +11720,18 @@ done3:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
-	WORD $0x3d80018a // str q10, [x12, #0]
-	WORD $0x3d800589 // str q9, [x12, #16]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	WORD $0x3d800d87 // str q7, [x12, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
+	WORD $0xad00258a // stp q10, q9, [x12, #0]
+	WORD $0xad011d88 // stp q8, q7, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -12432,22 +12124,14 @@ done3:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d8020f6 // str q22, [x7, #128]
-	WORD $0x3d8024f5 // str q21, [x7, #144]
-	WORD $0x3d8028f4 // str q20, [x7, #160]
-	WORD $0x3d802cf3 // str q19, [x7, #176]
-	WORD $0x3d8030f2 // str q18, [x7, #192]
-	WORD $0x3d8034f1 // str q17, [x7, #208]
-	WORD $0x3d8038f0 // str q16, [x7, #224]
-	WORD $0x3d803cef // str q15, [x7, #240]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad0454f6 // stp q22, q21, [x7, #128]
+	WORD $0xad054cf4 // stp q20, q19, [x7, #160]
+	WORD $0xad0644f2 // stp q18, q17, [x7, #192]
+	WORD $0xad073cf0 // stp q16, q15, [x7, #224]
 	ADD $-64, R3
 	CMP $64, R3
 	BGE loop1
@@ -12780,22 +12464,14 @@ done3:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -13220,30 +12896,18 @@ done3:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d8010fa // str q26, [x7, #64]
-	WORD $0x3d8014f9 // str q25, [x7, #80]
-	WORD $0x3d8018f8 // str q24, [x7, #96]
-	WORD $0x3d801cf7 // str q23, [x7, #112]
-	WORD $0x3d800116 // str q22, [x8, #0]
-	WORD $0x3d800515 // str q21, [x8, #16]
-	WORD $0x3d800914 // str q20, [x8, #32]
-	WORD $0x3d800d13 // str q19, [x8, #48]
-	WORD $0x3d801112 // str q18, [x8, #64]
-	WORD $0x3d801511 // str q17, [x8, #80]
-	WORD $0x3d801910 // str q16, [x8, #96]
-	WORD $0x3d801d0f // str q15, [x8, #112]
-	WORD $0x3d80012e // str q14, [x9, #0]
-	WORD $0x3d80052d // str q13, [x9, #16]
-	WORD $0x3d80092c // str q12, [x9, #32]
-	WORD $0x3d800d2b // str q11, [x9, #48]
-	WORD $0x3d80112a // str q10, [x9, #64]
-	WORD $0x3d801529 // str q9, [x9, #80]
-	WORD $0x3d801928 // str q8, [x9, #96]
-	WORD $0x3d801d27 // str q7, [x9, #112]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad0264fa // stp q26, q25, [x7, #64]
+	WORD $0xad035cf8 // stp q24, q23, [x7, #96]
+	WORD $0xad005516 // stp q22, q21, [x8, #0]
+	WORD $0xad014d14 // stp q20, q19, [x8, #32]
+	WORD $0xad024512 // stp q18, q17, [x8, #64]
+	WORD $0xad033d10 // stp q16, q15, [x8, #96]
+	WORD $0xad00352e // stp q14, q13, [x9, #0]
+	WORD $0xad012d2c // stp q12, q11, [x9, #32]
+	WORD $0xad02252a // stp q10, q9, [x9, #64]
+	WORD $0xad031d28 // stp q8, q7, [x9, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -13576,22 +13240,14 @@ done3:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -13980,26 +13636,16 @@ done3:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -14444,30 +14090,18 @@ done3:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000fe // str q30, [x7, #0]
-	WORD $0x3d8004fd // str q29, [x7, #16]
-	WORD $0x3d8008fc // str q28, [x7, #32]
-	WORD $0x3d800cfb // str q27, [x7, #48]
-	WORD $0x3d80011a // str q26, [x8, #0]
-	WORD $0x3d800519 // str q25, [x8, #16]
-	WORD $0x3d800918 // str q24, [x8, #32]
-	WORD $0x3d800d17 // str q23, [x8, #48]
-	WORD $0x3d800136 // str q22, [x9, #0]
-	WORD $0x3d800535 // str q21, [x9, #16]
-	WORD $0x3d800934 // str q20, [x9, #32]
-	WORD $0x3d800d33 // str q19, [x9, #48]
-	WORD $0x3d800152 // str q18, [x10, #0]
-	WORD $0x3d800551 // str q17, [x10, #16]
-	WORD $0x3d800950 // str q16, [x10, #32]
-	WORD $0x3d800d4f // str q15, [x10, #48]
-	WORD $0x3d80016e // str q14, [x11, #0]
-	WORD $0x3d80056d // str q13, [x11, #16]
-	WORD $0x3d80096c // str q12, [x11, #32]
-	WORD $0x3d800d6b // str q11, [x11, #48]
-	WORD $0x3d80018a // str q10, [x12, #0]
-	WORD $0x3d800589 // str q9, [x12, #16]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	WORD $0x3d800d87 // str q7, [x12, #48]
+	WORD $0xad0074fe // stp q30, q29, [x7, #0]
+	WORD $0xad016cfc // stp q28, q27, [x7, #32]
+	WORD $0xad00651a // stp q26, q25, [x8, #0]
+	WORD $0xad015d18 // stp q24, q23, [x8, #32]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad014d34 // stp q20, q19, [x9, #32]
+	WORD $0xad004552 // stp q18, q17, [x10, #0]
+	WORD $0xad013d50 // stp q16, q15, [x10, #32]
+	WORD $0xad00356e // stp q14, q13, [x11, #0]
+	WORD $0xad012d6c // stp q12, q11, [x11, #32]
+	WORD $0xad00258a // stp q10, q9, [x12, #0]
+	WORD $0xad011d88 // stp q8, q7, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -14928,22 +14562,14 @@ done4:
 	ADD R4, R7
 	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	WORD $0x3d8000ff // str q31, [x7, #0]
-	WORD $0x3d8004fe // str q30, [x7, #16]
-	WORD $0x3d8008fd // str q29, [x7, #32]
-	WORD $0x3d800cfc // str q28, [x7, #48]
-	WORD $0x3d8010fb // str q27, [x7, #64]
-	WORD $0x3d8014fa // str q26, [x7, #80]
-	WORD $0x3d8018f9 // str q25, [x7, #96]
-	WORD $0x3d801cf8 // str q24, [x7, #112]
-	WORD $0x3d8020f7 // str q23, [x7, #128]
-	WORD $0x3d8024f6 // str q22, [x7, #144]
-	WORD $0x3d8028f5 // str q21, [x7, #160]
-	WORD $0x3d802cf4 // str q20, [x7, #176]
-	WORD $0x3d8030f3 // str q19, [x7, #192]
-	WORD $0x3d8034f2 // str q18, [x7, #208]
-	WORD $0x3d8038f1 // str q17, [x7, #224]
-	WORD $0x3d803cf0 // str q16, [x7, #240]
+	WORD $0xad0078ff // stp q31, q30, [x7, #0]
+	WORD $0xad0170fd // stp q29, q28, [x7, #32]
+	WORD $0xad0268fb // stp q27, q26, [x7, #64]
+	WORD $0xad0360f9 // stp q25, q24, [x7, #96]
+	WORD $0xad0458f7 // stp q23, q22, [x7, #128]
+	WORD $0xad0550f5 // stp q21, q20, [x7, #160]
+	WORD $0xad0648f3 // stp q19, q18, [x7, #192]
+	WORD $0xad0740f1 // stp q17, q16, [x7, #224]
 	ADD $-64, R3
 	CMP $64, R3
 	BGE loop1
@@ -15333,22 +14959,14 @@ done4:
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	WORD $0x3d8000fd // str q29, [x7, #0]
-	WORD $0x3d8004fc // str q28, [x7, #16]
-	WORD $0x3d8008fb // str q27, [x7, #32]
-	WORD $0x3d800cfa // str q26, [x7, #48]
-	WORD $0x3d8010f9 // str q25, [x7, #64]
-	WORD $0x3d8014f8 // str q24, [x7, #80]
-	WORD $0x3d8018f7 // str q23, [x7, #96]
-	WORD $0x3d801cf6 // str q22, [x7, #112]
-	WORD $0x3d800115 // str q21, [x8, #0]
-	WORD $0x3d800514 // str q20, [x8, #16]
-	WORD $0x3d800913 // str q19, [x8, #32]
-	WORD $0x3d800d12 // str q18, [x8, #48]
-	WORD $0x3d801111 // str q17, [x8, #64]
-	WORD $0x3d801510 // str q16, [x8, #80]
-	WORD $0x3d80190f // str q15, [x8, #96]
-	WORD $0x3d801d0e // str q14, [x8, #112]
+	WORD $0xad0070fd // stp q29, q28, [x7, #0]
+	WORD $0xad0168fb // stp q27, q26, [x7, #32]
+	WORD $0xad0260f9 // stp q25, q24, [x7, #64]
+	WORD $0xad0358f7 // stp q23, q22, [x7, #96]
+	WORD $0xad005115 // stp q21, q20, [x8, #0]
+	WORD $0xad014913 // stp q19, q18, [x8, #32]
+	WORD $0xad024111 // stp q17, q16, [x8, #64]
+	WORD $0xad03390f // stp q15, q14, [x8, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -15865,30 +15483,18 @@ done4:
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	WORD $0x3d8000ff // str q31, [x7, #0]
-	WORD $0x3d8004fe // str q30, [x7, #16]
-	WORD $0x3d8008fd // str q29, [x7, #32]
-	WORD $0x3d800cfc // str q28, [x7, #48]
-	WORD $0x3d8010fb // str q27, [x7, #64]
-	WORD $0x3d8014fa // str q26, [x7, #80]
-	WORD $0x3d8018f9 // str q25, [x7, #96]
-	WORD $0x3d801cf8 // str q24, [x7, #112]
-	WORD $0x3d800117 // str q23, [x8, #0]
-	WORD $0x3d800516 // str q22, [x8, #16]
-	WORD $0x3d800915 // str q21, [x8, #32]
-	WORD $0x3d800d14 // str q20, [x8, #48]
-	WORD $0x3d801113 // str q19, [x8, #64]
-	WORD $0x3d801512 // str q18, [x8, #80]
-	WORD $0x3d801911 // str q17, [x8, #96]
-	WORD $0x3d801d10 // str q16, [x8, #112]
-	WORD $0x3d80012f // str q15, [x9, #0]
-	WORD $0x3d80052e // str q14, [x9, #16]
-	WORD $0x3d80092d // str q13, [x9, #32]
-	WORD $0x3d800d2c // str q12, [x9, #48]
-	WORD $0x3d80112b // str q11, [x9, #64]
-	WORD $0x3d80152a // str q10, [x9, #80]
-	WORD $0x3d801929 // str q9, [x9, #96]
-	WORD $0x3d801d28 // str q8, [x9, #112]
+	WORD $0xad0078ff // stp q31, q30, [x7, #0]
+	WORD $0xad0170fd // stp q29, q28, [x7, #32]
+	WORD $0xad0268fb // stp q27, q26, [x7, #64]
+	WORD $0xad0360f9 // stp q25, q24, [x7, #96]
+	WORD $0xad005917 // stp q23, q22, [x8, #0]
+	WORD $0xad015115 // stp q21, q20, [x8, #32]
+	WORD $0xad024913 // stp q19, q18, [x8, #64]
+	WORD $0xad034111 // stp q17, q16, [x8, #96]
+	WORD $0xad00392f // stp q15, q14, [x9, #0]
+	WORD $0xad01312d // stp q13, q12, [x9, #32]
+	WORD $0xad02292b // stp q11, q10, [x9, #64]
+	WORD $0xad032129 // stp q9, q8, [x9, #96]
 	ADD $-32, R3
 	CMP $32, R3
 	BGE loop1
@@ -16284,22 +15890,14 @@ done4:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	WORD $0x3d8000fd // str q29, [x7, #0]
-	WORD $0x3d8004fc // str q28, [x7, #16]
-	WORD $0x3d8008fb // str q27, [x7, #32]
-	WORD $0x3d800cfa // str q26, [x7, #48]
-	WORD $0x3d800119 // str q25, [x8, #0]
-	WORD $0x3d800518 // str q24, [x8, #16]
-	WORD $0x3d800917 // str q23, [x8, #32]
-	WORD $0x3d800d16 // str q22, [x8, #48]
-	WORD $0x3d800135 // str q21, [x9, #0]
-	WORD $0x3d800534 // str q20, [x9, #16]
-	WORD $0x3d800933 // str q19, [x9, #32]
-	WORD $0x3d800d32 // str q18, [x9, #48]
-	WORD $0x3d800151 // str q17, [x10, #0]
-	WORD $0x3d800550 // str q16, [x10, #16]
-	WORD $0x3d80094f // str q15, [x10, #32]
-	WORD $0x3d800d4e // str q14, [x10, #48]
+	WORD $0xad0070fd // stp q29, q28, [x7, #0]
+	WORD $0xad0168fb // stp q27, q26, [x7, #32]
+	WORD $0xad006119 // stp q25, q24, [x8, #0]
+	WORD $0xad015917 // stp q23, q22, [x8, #32]
+	WORD $0xad005135 // stp q21, q20, [x9, #0]
+	WORD $0xad014933 // stp q19, q18, [x9, #32]
+	WORD $0xad004151 // stp q17, q16, [x10, #0]
+	WORD $0xad01394f // stp q15, q14, [x10, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -16764,26 +16362,16 @@ done4:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	WORD $0x3d8000fd // str q29, [x7, #0]
-	WORD $0x3d8004fc // str q28, [x7, #16]
-	WORD $0x3d8008fb // str q27, [x7, #32]
-	WORD $0x3d800cfa // str q26, [x7, #48]
-	WORD $0x3d800119 // str q25, [x8, #0]
-	WORD $0x3d800518 // str q24, [x8, #16]
-	WORD $0x3d800917 // str q23, [x8, #32]
-	WORD $0x3d800d16 // str q22, [x8, #48]
-	WORD $0x3d800135 // str q21, [x9, #0]
-	WORD $0x3d800534 // str q20, [x9, #16]
-	WORD $0x3d800933 // str q19, [x9, #32]
-	WORD $0x3d800d32 // str q18, [x9, #48]
-	WORD $0x3d800151 // str q17, [x10, #0]
-	WORD $0x3d800550 // str q16, [x10, #16]
-	WORD $0x3d80094f // str q15, [x10, #32]
-	WORD $0x3d800d4e // str q14, [x10, #48]
-	WORD $0x3d80016d // str q13, [x11, #0]
-	WORD $0x3d80056c // str q12, [x11, #16]
-	WORD $0x3d80096b // str q11, [x11, #32]
-	WORD $0x3d800d6a // str q10, [x11, #48]
+	WORD $0xad0070fd // stp q29, q28, [x7, #0]
+	WORD $0xad0168fb // stp q27, q26, [x7, #32]
+	WORD $0xad006119 // stp q25, q24, [x8, #0]
+	WORD $0xad015917 // stp q23, q22, [x8, #32]
+	WORD $0xad005135 // stp q21, q20, [x9, #0]
+	WORD $0xad014933 // stp q19, q18, [x9, #32]
+	WORD $0xad004151 // stp q17, q16, [x10, #0]
+	WORD $0xad01394f // stp q15, q14, [x10, #32]
+	WORD $0xad00316d // stp q13, q12, [x11, #0]
+	WORD $0xad01296b // stp q11, q10, [x11, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1
@@ -17322,30 +16910,18 @@ done4:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	WORD $0x3d8000ff // str q31, [x7, #0]
-	WORD $0x3d8004fe // str q30, [x7, #16]
-	WORD $0x3d8008fd // str q29, [x7, #32]
-	WORD $0x3d800cfc // str q28, [x7, #48]
-	WORD $0x3d80011b // str q27, [x8, #0]
-	WORD $0x3d80051a // str q26, [x8, #16]
-	WORD $0x3d800919 // str q25, [x8, #32]
-	WORD $0x3d800d18 // str q24, [x8, #48]
-	WORD $0x3d800137 // str q23, [x9, #0]
-	WORD $0x3d800536 // str q22, [x9, #16]
-	WORD $0x3d800935 // str q21, [x9, #32]
-	WORD $0x3d800d34 // str q20, [x9, #48]
-	WORD $0x3d800153 // str q19, [x10, #0]
-	WORD $0x3d800552 // str q18, [x10, #16]
-	WORD $0x3d800951 // str q17, [x10, #32]
-	WORD $0x3d800d50 // str q16, [x10, #48]
-	WORD $0x3d80016f // str q15, [x11, #0]
-	WORD $0x3d80056e // str q14, [x11, #16]
-	WORD $0x3d80096d // str q13, [x11, #32]
-	WORD $0x3d800d6c // str q12, [x11, #48]
-	WORD $0x3d80018b // str q11, [x12, #0]
-	WORD $0x3d80058a // str q10, [x12, #16]
-	WORD $0x3d800989 // str q9, [x12, #32]
-	WORD $0x3d800d88 // str q8, [x12, #48]
+	WORD $0xad0078ff // stp q31, q30, [x7, #0]
+	WORD $0xad0170fd // stp q29, q28, [x7, #32]
+	WORD $0xad00691b // stp q27, q26, [x8, #0]
+	WORD $0xad016119 // stp q25, q24, [x8, #32]
+	WORD $0xad005937 // stp q23, q22, [x9, #0]
+	WORD $0xad015135 // stp q21, q20, [x9, #32]
+	WORD $0xad004953 // stp q19, q18, [x10, #0]
+	WORD $0xad014151 // stp q17, q16, [x10, #32]
+	WORD $0xad00396f // stp q15, q14, [x11, #0]
+	WORD $0xad01316d // stp q13, q12, [x11, #32]
+	WORD $0xad00298b // stp q11, q10, [x12, #0]
+	WORD $0xad012189 // stp q9, q8, [x12, #32]
 	ADD $-16, R3
 	CMP $16, R3
 	BGE loop1

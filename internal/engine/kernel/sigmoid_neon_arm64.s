@@ -7,155 +7,96 @@
 // func neonSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
-	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	ADD $64, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
-	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
-	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
-	ADD $64, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
-	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
-	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
-	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
-	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
-	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
-	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
-	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
-	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
-	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
-	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
-	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
-	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
-	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
-	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
-	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
-	WORD $0x3dc029ae // ldr q14, [x13, #160]
-	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
-	WORD $0x4e2ecd22 // fmla v2.4s, v9.4s, v14.4s
-	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
-	WORD $0x4e2ecd64 // fmla v4.4s, v11.4s, v14.4s
-	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
-	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
-	WORD $0x4e2ecc27 // fmla v7.4s, v1.4s, v14.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x6e22dc48 // fmul v8.4s, v2.4s, v2.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
-	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
-	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
-	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
-	WORD $0x3dc02dae // ldr q14, [x13, #176]
-	ADD $192, R13, R14
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	ADD $128, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21cdd5 // fmla v21.4s, v14.4s, v1.4s
-	WORD $0x4e28cdd6 // fmla v22.4s, v14.4s, v8.4s
-	WORD $0x4e29cdd7 // fmla v23.4s, v14.4s, v9.4s
-	WORD $0x4e2acdd8 // fmla v24.4s, v14.4s, v10.4s
+	WORD $0x4e3dcc15 // fmla v21.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc36 // fmla v22.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc57 // fmla v23.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc78 // fmla v24.4s, v3.4s, v29.4s
+	WORD $0x4ebcd6a4 // fsub v4.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c5 // fsub v5.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e6 // fsub v6.4s, v23.4s, v28.4s
+	WORD $0x4ebcd707 // fsub v7.4s, v24.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	ADD $192, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e2bcdd2 // fmla v18.4s, v14.4s, v11.4s
-	WORD $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
-	WORD $0x4e2dcdd4 // fmla v20.4s, v14.4s, v13.4s
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
+	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
+	WORD $0x4e26cf33 // fmla v19.4s, v25.4s, v6.4s
+	WORD $0x4e27cf34 // fmla v20.4s, v25.4s, v7.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e21ceae // fmla v14.4s, v21.4s, v1.4s
-	WORD $0x4e28cecf // fmla v15.4s, v22.4s, v8.4s
-	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
-	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
-	ADD $256, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
-	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
-	WORD $0x4e20d5c1 // fadd v1.4s, v14.4s, v0.4s
-	WORD $0x4e22d5e8 // fadd v8.4s, v15.4s, v2.4s
-	WORD $0x4e23d609 // fadd v9.4s, v16.4s, v3.4s
-	WORD $0x4e24d62a // fadd v10.4s, v17.4s, v4.4s
-	WORD $0x4e25d6cb // fadd v11.4s, v22.4s, v5.4s
-	WORD $0x4e26d6ec // fadd v12.4s, v23.4s, v6.4s
-	WORD $0x4e27d70d // fadd v13.4s, v24.4s, v7.4s
-	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4e20d5a4 // fadd v4.4s, v13.4s, v0.4s
+	WORD $0x4e21d5c5 // fadd v5.4s, v14.4s, v1.4s
+	WORD $0x4e22d5e6 // fadd v6.4s, v15.4s, v2.4s
+	WORD $0x4e23d607 // fadd v7.4s, v16.4s, v3.4s
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ce // fsub v14.4s, v14.4s, v1.4s
 	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
 	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
-	WORD $0x4ea6d6f7 // fsub v23.4s, v23.4s, v6.4s
-	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e2ecf80 // fmla v0.4s, v28.4s, v14.4s
-	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
-	WORD $0x4e2fcfa2 // fmla v2.4s, v29.4s, v15.4s
-	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4e31cfe4 // fmla v4.4s, v31.4s, v17.4s
-	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
-	WORD $0x4e36cf25 // fmla v5.4s, v25.4s, v22.4s
-	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
-	WORD $0x4e37cf46 // fmla v6.4s, v26.4s, v23.4s
-	WORD $0x4ead1da7 // orr v7.16b, v13.16b, v13.16b
-	WORD $0x4e38cf67 // fmla v7.4s, v27.4s, v24.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
-	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
-	WORD $0x6e24fd4a // fdiv v10.4s, v10.4s, v4.4s
-	WORD $0x6e25fd6b // fdiv v11.4s, v11.4s, v5.4s
-	WORD $0x6e26fd8c // fdiv v12.4s, v12.4s, v6.4s
-	WORD $0x6e27fdad // fdiv v13.4s, v13.4s, v7.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
-	WORD $0x3d800849 // str q9, [x2, #32]
-	WORD $0x3d800c4a // str q10, [x2, #48]
-	WORD $0x3d80104b // str q11, [x2, #64]
-	WORD $0x3d80144c // str q12, [x2, #80]
-	WORD $0x3d80184d // str q13, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e2dcea0 // fmla v0.4s, v21.4s, v13.4s
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e2ecec1 // fmla v1.4s, v22.4s, v14.4s
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e2fcee2 // fmla v2.4s, v23.4s, v15.4s
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e30cf03 // fmla v3.4s, v24.4s, v16.4s
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
+	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
+	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
+	WORD $0x6e23fce7 // fdiv v7.4s, v7.4s, v3.4s
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -163,32 +104,25 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -201,32 +135,25 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4e22cf23 // fmla v3.4s, v25.4s, v2.4s
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -238,191 +165,114 @@ done3:
 // func neonSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
-	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
-	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
-	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
-	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
-	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
-	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
-	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
-	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
-	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
-	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
-	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd22 // fmla v2.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd43 // fmla v3.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd64 // fmla v4.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc27 // fmla v7.2d, v1.2d, v14.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
-	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
-	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
-	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD $0x3dc03dae // ldr q14, [x13, #240]
-	ADD $256, R13, R14
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cdd5 // fmla v21.2d, v14.2d, v1.2d
-	WORD $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
-	WORD $0x4e69cdd7 // fmla v23.2d, v14.2d, v9.2d
-	WORD $0x4e6acdd8 // fmla v24.2d, v14.2d, v10.2d
+	WORD $0x4e7dcc15 // fmla v21.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc36 // fmla v22.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc57 // fmla v23.2d, v2.2d, v29.2d
+	WORD $0x4e7dcc78 // fmla v24.2d, v3.2d, v29.2d
+	WORD $0x4efcd6a4 // fsub v4.2d, v21.2d, v28.2d
+	WORD $0x4efcd6c5 // fsub v5.2d, v22.2d, v28.2d
+	WORD $0x4efcd6e6 // fsub v6.2d, v23.2d, v28.2d
+	WORD $0x4efcd707 // fsub v7.2d, v24.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e6bcdd2 // fmla v18.2d, v14.2d, v11.2d
-	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
-	WORD $0x4e6dcdd4 // fmla v20.2d, v14.2d, v13.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cf31 // fmla v17.2d, v25.2d, v4.2d
+	WORD $0x4e65cf32 // fmla v18.2d, v25.2d, v5.2d
+	WORD $0x4e66cf33 // fmla v19.2d, v25.2d, v6.2d
+	WORD $0x4e67cf34 // fmla v20.2d, v25.2d, v7.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
-	WORD $0x4e68cecf // fmla v15.2d, v22.2d, v8.2d
-	WORD $0x4e69cef0 // fmla v16.2d, v23.2d, v9.2d
-	WORD $0x4e6acf11 // fmla v17.2d, v24.2d, v10.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e61cdd2 // fmla v18.2d, v14.2d, v1.2d
-	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
-	WORD $0x4e69ce14 // fmla v20.2d, v16.2d, v9.2d
-	WORD $0x4e6ace35 // fmla v21.2d, v17.2d, v10.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
-	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
-	WORD $0x4e6ccef0 // fmla v16.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf11 // fmla v17.2d, v24.2d, v13.2d
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	WORD $0x3dc071b3 // ldr q19, [x13, #448]
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x3dc071b4 // ldr q20, [x13, #448]
-	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6bcdf6 // fmla v22.2d, v15.2d, v11.2d
-	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
-	WORD $0x4e6dce38 // fmla v24.2d, v17.2d, v13.2d
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e69ce68 // fmla v8.2d, v19.2d, v9.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e6ace90 // fmla v16.2d, v20.2d, v10.2d
-	WORD $0x4e6bced1 // fmla v17.2d, v22.2d, v11.2d
-	WORD $0x4e6ccef2 // fmla v18.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
-	WORD $0x4e60d5e9 // fadd v9.2d, v15.2d, v0.2d
-	WORD $0x4e62d42a // fadd v10.2d, v1.2d, v2.2d
-	WORD $0x4e63d50b // fadd v11.2d, v8.2d, v3.2d
-	WORD $0x4e64d60c // fadd v12.2d, v16.2d, v4.2d
-	WORD $0x4e65d62d // fadd v13.2d, v17.2d, v5.2d
-	WORD $0x4e66d64e // fadd v14.2d, v18.2d, v6.2d
-	WORD $0x4e67d674 // fadd v20.2d, v19.2d, v7.2d
-	WORD $0x4ee0d5ef // fsub v15.2d, v15.2d, v0.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
-	WORD $0x4ee4d610 // fsub v16.2d, v16.2d, v4.2d
-	WORD $0x4ee5d631 // fsub v17.2d, v17.2d, v5.2d
-	WORD $0x4ee6d652 // fsub v18.2d, v18.2d, v6.2d
-	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
-	WORD $0x4e6fcf80 // fmla v0.2d, v28.2d, v15.2d
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4e61cfa2 // fmla v2.2d, v29.2d, v1.2d
-	WORD $0x4eab1d61 // orr v1.16b, v11.16b, v11.16b
-	WORD $0x4e68cfc1 // fmla v1.2d, v30.2d, v8.2d
-	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
-	WORD $0x4e70cfe3 // fmla v3.2d, v31.2d, v16.2d
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4e71cf24 // fmla v4.2d, v25.2d, v17.2d
-	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
-	WORD $0x4e72cf45 // fmla v5.2d, v26.2d, v18.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e73cf66 // fmla v6.2d, v27.2d, v19.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
-	WORD $0x6e61fd6b // fdiv v11.2d, v11.2d, v1.2d
-	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
-	WORD $0x6e64fdad // fdiv v13.2d, v13.2d, v4.2d
-	WORD $0x6e65fdce // fdiv v14.2d, v14.2d, v5.2d
-	WORD $0x6e66fe94 // fdiv v20.2d, v20.2d, v6.2d
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d80104d // str q13, [x2, #64]
-	WORD $0x3d80144e // str q14, [x2, #80]
-	WORD $0x3d801854 // str q20, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-14, R1
-	CMP $14, R1
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x4e60d624 // fadd v4.2d, v17.2d, v0.2d
+	WORD $0x4e61d645 // fadd v5.2d, v18.2d, v1.2d
+	WORD $0x4e62d666 // fadd v6.2d, v19.2d, v2.2d
+	WORD $0x4e63d687 // fadd v7.2d, v20.2d, v3.2d
+	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
+	WORD $0x4ee1d652 // fsub v18.2d, v18.2d, v1.2d
+	WORD $0x4ee2d673 // fsub v19.2d, v19.2d, v2.2d
+	WORD $0x4ee3d694 // fsub v20.2d, v20.2d, v3.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e71cea0 // fmla v0.2d, v21.2d, v17.2d
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e72cec1 // fmla v1.2d, v22.2d, v18.2d
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4e73cee2 // fmla v2.2d, v23.2d, v19.2d
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4e74cf03 // fmla v3.2d, v24.2d, v20.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
+	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
+	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
+	WORD $0x6e63fce7 // fdiv v7.2d, v7.2d, v3.2d
+	WORD $0xad001444 // stp q4, q5, [x2, #0]
+	WORD $0xad011c46 // stp q6, q7, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -430,38 +280,31 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cf23 // fmla v3.2d, v25.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -474,38 +317,31 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e62cf23 // fmla v3.2d, v25.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -516,16 +352,20 @@ done3:
 
 // func neonSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSigmoidBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+1024(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	MOVD $pool<>+960(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 8 vectors at a time, interleaved.
-	CMP $32, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -536,187 +376,91 @@ loop1:
 	WORD $0x4ebf1c42 // orr v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4ebf1c84 // orr v4.16b, v4.16b, v31.16b
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
-	WORD $0x3dc01c67 // ldr q7, [x3, #112]
-	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
-	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e3dcc19 // fmla v25.4s, v0.4s, v29.4s
-	WORD $0x4e3dcc3a // fmla v26.4s, v1.4s, v29.4s
-	WORD $0x4e3dcc5b // fmla v27.4s, v2.4s, v29.4s
-	WORD $0x4e3dcc7c // fmla v28.4s, v3.4s, v29.4s
 	ADD $128, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3dcc95 // fmla v21.4s, v4.4s, v29.4s
-	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
-	WORD $0x4e3dccd7 // fmla v23.4s, v6.4s, v29.4s
-	WORD $0x4e3dccf8 // fmla v24.4s, v7.4s, v29.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
-	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
-	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
-	WORD $0x4ea8d78c // fsub v12.4s, v28.4s, v8.4s
-	WORD $0x4ea8d6ad // fsub v13.4s, v21.4s, v8.4s
-	WORD $0x4ea8d6ce // fsub v14.4s, v22.4s, v8.4s
-	WORD $0x4ea8d6ef // fsub v15.4s, v23.4s, v8.4s
-	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
-	WORD $0x3dc035b0 // ldr q16, [x13, #208]
-	WORD $0x4e30cd20 // fmla v0.4s, v9.4s, v16.4s
-	WORD $0x4e30cd41 // fmla v1.4s, v10.4s, v16.4s
-	WORD $0x4e30cd62 // fmla v2.4s, v11.4s, v16.4s
-	WORD $0x4e30cd83 // fmla v3.4s, v12.4s, v16.4s
-	WORD $0x4e30cda4 // fmla v4.4s, v13.4s, v16.4s
-	WORD $0x4e30cdc5 // fmla v5.4s, v14.4s, v16.4s
-	WORD $0x4e30cde6 // fmla v6.4s, v15.4s, v16.4s
-	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	ADD $256, R13, R14
+	WORD $0x4e3dcc15 // fmla v21.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc36 // fmla v22.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc57 // fmla v23.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc78 // fmla v24.4s, v3.4s, v29.4s
+	WORD $0x4ebcd6a4 // fsub v4.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c5 // fsub v5.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e6 // fsub v6.4s, v23.4s, v28.4s
+	WORD $0x4ebcd707 // fsub v7.4s, v24.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	ADD $192, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
-	WORD $0x4e21cd12 // fmla v18.4s, v8.4s, v1.4s
-	WORD $0x4e22cd13 // fmla v19.4s, v8.4s, v2.4s
-	WORD $0x4e23cd14 // fmla v20.4s, v8.4s, v3.4s
+	WORD $0x4e20cf51 // fmla v17.4s, v26.4s, v0.4s
+	WORD $0x4e21cf52 // fmla v18.4s, v26.4s, v1.4s
+	WORD $0x4e22cf53 // fmla v19.4s, v26.4s, v2.4s
+	WORD $0x4e23cf54 // fmla v20.4s, v26.4s, v3.4s
 	ADD $256, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cd0d // fmla v13.4s, v8.4s, v4.4s
-	WORD $0x4e25cd0e // fmla v14.4s, v8.4s, v5.4s
-	WORD $0x4e26cd0f // fmla v15.4s, v8.4s, v6.4s
-	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
-	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
 	ADD $320, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
 	ADD $384, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e24ce29 // fmla v9.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4a // fmla v10.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6b // fmla v11.4s, v19.4s, v6.4s
-	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
 	ADD $448, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
 	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
 	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
 	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
-	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
-	WORD $0x6e2adf5a // fmul v26.4s, v26.4s, v10.4s
-	WORD $0x6e2bdf7b // fmul v27.4s, v27.4s, v11.4s
-	WORD $0x6e2cdf9c // fmul v28.4s, v28.4s, v12.4s
 	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
 	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
 	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
-	WORD $0x4e20d742 // fadd v2.4s, v26.4s, v0.4s
-	WORD $0x4e20d763 // fadd v3.4s, v27.4s, v0.4s
-	WORD $0x4e20d784 // fadd v4.4s, v28.4s, v0.4s
-	WORD $0x4e20d6a5 // fadd v5.4s, v21.4s, v0.4s
-	WORD $0x4e20d6c6 // fadd v6.4s, v22.4s, v0.4s
-	WORD $0x4e20d6e7 // fadd v7.4s, v23.4s, v0.4s
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	ADD $640, R13, R14
+	WORD $0x4e39d6a0 // fadd v0.4s, v21.4s, v25.4s
+	WORD $0x4e39d6c1 // fadd v1.4s, v22.4s, v25.4s
+	WORD $0x4e39d6e2 // fadd v2.4s, v23.4s, v25.4s
+	WORD $0x4e39d703 // fadd v3.4s, v24.4s, v25.4s
+	ADD $512, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
-	WORD $0x4e22cf52 // fmla v18.4s, v26.4s, v2.4s
-	WORD $0x4e23cf73 // fmla v19.4s, v27.4s, v3.4s
-	WORD $0x4e24cf94 // fmla v20.4s, v28.4s, v4.4s
-	ADD $640, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e25cead // fmla v13.4s, v21.4s, v5.4s
-	WORD $0x4e26cece // fmla v14.4s, v22.4s, v6.4s
-	WORD $0x4e27ceef // fmla v15.4s, v23.4s, v7.4s
-	WORD $0x4e20cf10 // fmla v16.4s, v24.4s, v0.4s
-	WORD $0x6e31ff39 // fdiv v25.4s, v25.4s, v17.4s
-	WORD $0x6e32ff5a // fdiv v26.4s, v26.4s, v18.4s
-	WORD $0x6e33ff7b // fdiv v27.4s, v27.4s, v19.4s
-	WORD $0x6e34ff9c // fdiv v28.4s, v28.4s, v20.4s
-	WORD $0x6e2dfeb5 // fdiv v21.4s, v21.4s, v13.4s
-	WORD $0x6e2efed6 // fdiv v22.4s, v22.4s, v14.4s
-	WORD $0x6e2ffef7 // fdiv v23.4s, v23.4s, v15.4s
-	WORD $0x6e30ff18 // fdiv v24.4s, v24.4s, v16.4s
+	WORD $0x4e20ceb1 // fmla v17.4s, v21.4s, v0.4s
+	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
+	WORD $0x4e22cef3 // fmla v19.4s, v23.4s, v2.4s
+	WORD $0x4e23cf14 // fmla v20.4s, v24.4s, v3.4s
+	WORD $0x6e31feb5 // fdiv v21.4s, v21.4s, v17.4s
+	WORD $0x6e32fed6 // fdiv v22.4s, v22.4s, v18.4s
+	WORD $0x6e33fef7 // fdiv v23.4s, v23.4s, v19.4s
+	WORD $0x6e34ff18 // fdiv v24.4s, v24.4s, v20.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
 	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
 	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
 	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
-	WORD $0x3dc01c80 // ldr q0, [x4, #112]
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
-	WORD $0x3d800059 // str q25, [x2, #0]
-	WORD $0x3d80045a // str q26, [x2, #16]
-	WORD $0x3d80085b // str q27, [x2, #32]
-	WORD $0x3d800c5c // str q28, [x2, #48]
-	WORD $0x3d801055 // str q21, [x2, #64]
-	WORD $0x3d801456 // str q22, [x2, #80]
-	WORD $0x3d801857 // str q23, [x2, #96]
-	WORD $0x3d801c58 // str q24, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $-32, R1
-	CMP $32, R1
+	WORD $0xad005855 // stp q21, q22, [x2, #0]
+	WORD $0xad016057 // stp q23, q24, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -726,28 +470,24 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc099a1 // ldr q1, [x13, #608]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x4e39d440 // fadd v0.4s, v2.4s, v25.4s
+	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -768,28 +508,24 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
+	WORD $0x3dc099a1 // ldr q1, [x13, #608]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x4e39d440 // fadd v0.4s, v2.4s, v25.4s
+	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -807,7 +543,7 @@ done3:
 
 // func neonSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSigmoidBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+1792(SB), R13
+	MOVD $pool<>+1600(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -1064,14 +800,10 @@ loop1:
 	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
 	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
-	WORD $0x3d800059 // str q25, [x2, #0]
-	WORD $0x3d80045a // str q26, [x2, #16]
-	WORD $0x3d80085b // str q27, [x2, #32]
-	WORD $0x3d800c5c // str q28, [x2, #48]
-	WORD $0x3d801055 // str q21, [x2, #64]
-	WORD $0x3d801456 // str q22, [x2, #80]
-	WORD $0x3d801857 // str q23, [x2, #96]
-	WORD $0x3d801c58 // str q24, [x2, #112]
+	WORD $0xad006859 // stp q25, q26, [x2, #0]
+	WORD $0xad01705b // stp q27, q28, [x2, #32]
+	WORD $0xad025855 // stp q21, q22, [x2, #64]
+	WORD $0xad036057 // stp q23, q24, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -1191,15 +923,17 @@ done3:
 
 // func neonTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+2944(SB), R13
+	MOVD $pool<>+2752(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 8 vectors at a time, interleaved.
-	CMP $32, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -1208,158 +942,63 @@ loop1:
 	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
 	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x4e3f1d09 // and v9.16b, v8.16b, v31.16b
-	WORD $0x3dc0146a // ldr q10, [x3, #80]
-	WORD $0x4e3f1d4b // and v11.16b, v10.16b, v31.16b
-	WORD $0x3dc0186c // ldr q12, [x3, #96]
-	WORD $0x4e3f1d8d // and v13.16b, v12.16b, v31.16b
-	WORD $0x3dc01c6e // ldr q14, [x3, #112]
-	WORD $0x4e3f1dcf // and v15.16b, v14.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
 	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
-	WORD $0x4ebef529 // fmin v9.4s, v9.4s, v30.4s
-	WORD $0x4ebef56b // fmin v11.4s, v11.4s, v30.4s
-	WORD $0x4ebef5ad // fmin v13.4s, v13.4s, v30.4s
-	WORD $0x4ebef5ef // fmin v15.4s, v15.4s, v30.4s
 	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e21cfb9 // fmla v25.4s, v29.4s, v1.4s
-	WORD $0x4e23cfba // fmla v26.4s, v29.4s, v3.4s
-	WORD $0x4e25cfbb // fmla v27.4s, v29.4s, v5.4s
-	WORD $0x4e27cfbc // fmla v28.4s, v29.4s, v7.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
-	WORD $0x4e2bcfb6 // fmla v22.4s, v29.4s, v11.4s
-	WORD $0x4e2dcfb7 // fmla v23.4s, v29.4s, v13.4s
-	WORD $0x4e2fcfb8 // fmla v24.4s, v29.4s, v15.4s
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e21cfb8 // fmla v24.4s, v29.4s, v1.4s
+	WORD $0x4e23cfb9 // fmla v25.4s, v29.4s, v3.4s
+	WORD $0x4e25cfba // fmla v26.4s, v29.4s, v5.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
-	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
-	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
-	WORD $0x4e27cf94 // fmla v20.4s, v28.4s, v7.4s
-	ADD $192, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
-	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
-	WORD $0x4e2dcefb // fmla v27.4s, v23.4s, v13.4s
-	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e21cf15 // fmla v21.4s, v24.4s, v1.4s
+	WORD $0x4e23cf36 // fmla v22.4s, v25.4s, v3.4s
+	WORD $0x4e25cf57 // fmla v23.4s, v26.4s, v5.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
-	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
-	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
-	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e21ceb8 // fmla v24.4s, v21.4s, v1.4s
+	WORD $0x4e23ced9 // fmla v25.4s, v22.4s, v3.4s
+	WORD $0x4e25cefa // fmla v26.4s, v23.4s, v5.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
-	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
-	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
-	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
-	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
-	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
-	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e38cf15 // fmla v21.4s, v24.4s, v24.4s
+	WORD $0x4e39cf36 // fmla v22.4s, v25.4s, v25.4s
+	WORD $0x4e3acf57 // fmla v23.4s, v26.4s, v26.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
-	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
-	WORD $0x4e3ccf94 // fmla v20.4s, v28.4s, v28.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
-	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
-	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
-	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
+	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
+	WORD $0x4e35ceb8 // fmla v24.4s, v21.4s, v21.4s
+	WORD $0x4e36ced9 // fmla v25.4s, v22.4s, v22.4s
+	WORD $0x4e37cefa // fmla v26.4s, v23.4s, v23.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e29cf31 // fmla v17.4s, v25.4s, v9.4s
-	WORD $0x4e2bcf52 // fmla v18.4s, v26.4s, v11.4s
-	WORD $0x4e2dcf73 // fmla v19.4s, v27.4s, v13.4s
-	WORD $0x4e2fcf94 // fmla v20.4s, v28.4s, v15.4s
+	WORD $0x4c4061d5 // ld1 {v21.16b-v23.16b}, [x14]
+	WORD $0x4e21cf15 // fmla v21.4s, v24.4s, v1.4s
+	WORD $0x4e23cf36 // fmla v22.4s, v25.4s, v3.4s
+	WORD $0x4e25cf57 // fmla v23.4s, v26.4s, v5.4s
 	WORD $0x6e35dc35 // fmul v21.4s, v1.4s, v21.4s
 	WORD $0x6e36dc76 // fmul v22.4s, v3.4s, v22.4s
 	WORD $0x6e37dcb7 // fmul v23.4s, v5.4s, v23.4s
-	WORD $0x6e38dcf8 // fmul v24.4s, v7.4s, v24.4s
-	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
-	WORD $0x6e32dd72 // fmul v18.4s, v11.4s, v18.4s
-	WORD $0x6e33ddb3 // fmul v19.4s, v13.4s, v19.4s
-	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
 	WORD $0x4e35cea1 // fmla v1.4s, v21.4s, v21.4s
 	WORD $0x4e36cec3 // fmla v3.4s, v22.4s, v22.4s
 	WORD $0x4e37cee5 // fmla v5.4s, v23.4s, v23.4s
-	WORD $0x4e38cf07 // fmla v7.4s, v24.4s, v24.4s
-	WORD $0x4e31ce29 // fmla v9.4s, v17.4s, v17.4s
-	WORD $0x4e32ce4b // fmla v11.4s, v18.4s, v18.4s
-	WORD $0x4e33ce6d // fmla v13.4s, v19.4s, v19.4s
-	WORD $0x4e34ce8f // fmla v15.4s, v20.4s, v20.4s
-	WORD $0x3dc081b0 // ldr q16, [x13, #512]
-	WORD $0x4e30d431 // fadd v17.4s, v1.4s, v16.4s
-	WORD $0x4e30d472 // fadd v18.4s, v3.4s, v16.4s
-	WORD $0x4e30d4b3 // fadd v19.4s, v5.4s, v16.4s
-	WORD $0x4e30d4f4 // fadd v20.4s, v7.4s, v16.4s
-	WORD $0x4e30d535 // fadd v21.4s, v9.4s, v16.4s
-	WORD $0x4e30d576 // fadd v22.4s, v11.4s, v16.4s
-	WORD $0x4e30d5b7 // fadd v23.4s, v13.4s, v16.4s
-	WORD $0x4e30d5f0 // fadd v16.4s, v15.4s, v16.4s
-	WORD $0x6e31fc21 // fdiv v1.4s, v1.4s, v17.4s
-	WORD $0x6e32fc63 // fdiv v3.4s, v3.4s, v18.4s
-	WORD $0x6e33fca5 // fdiv v5.4s, v5.4s, v19.4s
-	WORD $0x6e34fce7 // fdiv v7.4s, v7.4s, v20.4s
-	WORD $0x6e35fd29 // fdiv v9.4s, v9.4s, v21.4s
-	WORD $0x6e36fd6b // fdiv v11.4s, v11.4s, v22.4s
-	WORD $0x6e37fdad // fdiv v13.4s, v13.4s, v23.4s
-	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
-	WORD $0x3dc085b0 // ldr q16, [x13, #528]
-	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
-	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
-	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
-	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
-	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	WORD $0x4e3cd426 // fadd v6.4s, v1.4s, v28.4s
+	WORD $0x4e3cd467 // fadd v7.4s, v3.4s, v28.4s
+	WORD $0x4e3cd4a8 // fadd v8.4s, v5.4s, v28.4s
+	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
+	WORD $0x6e27fc63 // fdiv v3.4s, v3.4s, v7.4s
+	WORD $0x6e28fca5 // fdiv v5.4s, v5.4s, v8.4s
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
-	WORD $0x4ea81d29 // orr v9.16b, v9.16b, v8.16b
-	WORD $0x4eaa1d6b // orr v11.16b, v11.16b, v10.16b
-	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
-	WORD $0x4eae1def // orr v15.16b, v15.16b, v14.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
 	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	WORD $0x3d801049 // str q9, [x2, #64]
-	WORD $0x3d80144b // str q11, [x2, #80]
-	WORD $0x3d80184d // str q13, [x2, #96]
-	WORD $0x3d801c4f // str q15, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $-32, R1
-	CMP $32, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1369,25 +1008,23 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e21cfa2 // fmla v2.4s, v29.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e3cd422 // fadd v2.4s, v1.4s, v28.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
@@ -1404,25 +1041,23 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
 	WORD $0x4e21cfa2 // fmla v2.4s, v29.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e3cd422 // fadd v2.4s, v1.4s, v28.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
@@ -1435,13 +1070,19 @@ done3:
 
 // func neonTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+3520(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+3328(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $10, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -1452,168 +1093,127 @@ loop1:
 	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x4e3f1d09 // and v9.16b, v8.16b, v31.16b
-	WORD $0x3dc015aa // ldr q10, [x13, #80]
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x3dc019aa // ldr q10, [x13, #96]
-	WORD $0x4e6af421 // fmax v1.2d, v1.2d, v10.2d
-	WORD $0x4e6af463 // fmax v3.2d, v3.2d, v10.2d
-	WORD $0x4e6af4a5 // fmax v5.2d, v5.2d, v10.2d
-	WORD $0x4e6af4e7 // fmax v7.2d, v7.2d, v10.2d
-	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
-	WORD $0x3dc01daa // ldr q10, [x13, #112]
-	ADD $128, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e6acc3b // fmla v27.2d, v1.2d, v10.2d
-	WORD $0x4e6acc7c // fmla v28.2d, v3.2d, v10.2d
-	WORD $0x4e6accbd // fmla v29.2d, v5.2d, v10.2d
-	WORD $0x4e6accfe // fmla v30.2d, v7.2d, v10.2d
-	WORD $0x3dc031ab // ldr q11, [x13, #192]
-	WORD $0x4e6acd2b // fmla v11.2d, v9.2d, v10.2d
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4eead76c // fsub v12.2d, v27.2d, v10.2d
-	WORD $0x4eead78d // fsub v13.2d, v28.2d, v10.2d
-	WORD $0x4eead7ae // fsub v14.2d, v29.2d, v10.2d
-	WORD $0x4eead7cf // fsub v15.2d, v30.2d, v10.2d
-	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
-	WORD $0x3dc035b0 // ldr q16, [x13, #208]
-	WORD $0x4e70cd81 // fmla v1.2d, v12.2d, v16.2d
-	WORD $0x4e70cda3 // fmla v3.2d, v13.2d, v16.2d
-	WORD $0x4e70cdc5 // fmla v5.2d, v14.2d, v16.2d
-	WORD $0x4e70cde7 // fmla v7.2d, v15.2d, v16.2d
-	WORD $0x4e70cd49 // fmla v9.2d, v10.2d, v16.2d
-	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
-	WORD $0x6e63dc6c // fmul v12.2d, v3.2d, v3.2d
-	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
-	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
+	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e7ccc35 // fmla v21.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc76 // fmla v22.2d, v3.2d, v28.2d
+	WORD $0x4e7cccb7 // fmla v23.2d, v5.2d, v28.2d
+	WORD $0x4e7cccf8 // fmla v24.2d, v7.2d, v28.2d
+	WORD $0x4efbd6a8 // fsub v8.2d, v21.2d, v27.2d
+	WORD $0x4efbd6c9 // fsub v9.2d, v22.2d, v27.2d
+	WORD $0x4efbd6ea // fsub v10.2d, v23.2d, v27.2d
+	WORD $0x4efbd70b // fsub v11.2d, v24.2d, v27.2d
+	WORD $0x4e7acd01 // fmla v1.2d, v8.2d, v26.2d
+	WORD $0x4e7acd23 // fmla v3.2d, v9.2d, v26.2d
+	WORD $0x4e7acd45 // fmla v5.2d, v10.2d, v26.2d
+	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e61ce17 // fmla v23.2d, v16.2d, v1.2d
-	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
-	WORD $0x4e65ce19 // fmla v25.2d, v16.2d, v5.2d
-	WORD $0x4e67ce1a // fmla v26.2d, v16.2d, v7.2d
-	WORD $0x3dc051b1 // ldr q17, [x13, #320]
-	WORD $0x4e69ce11 // fmla v17.2d, v16.2d, v9.2d
-	WORD $0x3dc055b0 // ldr q16, [x13, #336]
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x4e63cf32 // fmla v18.2d, v25.2d, v3.2d
+	WORD $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
+	WORD $0x4e67cf34 // fmla v20.2d, v25.2d, v7.2d
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
 	ADD $384, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
-	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x4e65ce15 // fmla v21.2d, v16.2d, v5.2d
-	WORD $0x4e67ce16 // fmla v22.2d, v16.2d, v7.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fce32 // fmla v18.2d, v17.2d, v15.2d
-	WORD $0x3dc075b0 // ldr q16, [x13, #464]
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	WORD $0x4e63cd8e // fmla v14.2d, v12.2d, v3.2d
+	WORD $0x4e65cd8f // fmla v15.2d, v12.2d, v5.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
 	ADD $512, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e61ce17 // fmla v23.2d, v16.2d, v1.2d
-	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
-	WORD $0x4e65ce19 // fmla v25.2d, v16.2d, v5.2d
-	WORD $0x4e67ce1a // fmla v26.2d, v16.2d, v7.2d
-	WORD $0x3dc091b1 // ldr q17, [x13, #576]
-	WORD $0x4e69ce11 // fmla v17.2d, v16.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
-	WORD $0x4e6eceda // fmla v26.2d, v22.2d, v14.2d
-	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	WORD $0x3dc095b0 // ldr q16, [x13, #592]
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD $0x4e63cd92 // fmla v18.2d, v12.2d, v3.2d
+	WORD $0x4e65cd93 // fmla v19.2d, v12.2d, v5.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
 	ADD $640, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
-	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x4e65ce15 // fmla v21.2d, v16.2d, v5.2d
-	WORD $0x4e67ce16 // fmla v22.2d, v16.2d, v7.2d
-	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fce32 // fmla v18.2d, v17.2d, v15.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	WORD $0x4e63cd8e // fmla v14.2d, v12.2d, v3.2d
+	WORD $0x4e65cd8f // fmla v15.2d, v12.2d, v5.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
+	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
+	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
+	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
+	WORD $0x3dc0b1ac // ldr q12, [x13, #704]
 	ADD $768, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e61ce17 // fmla v23.2d, v16.2d, v1.2d
-	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
-	WORD $0x4e65ce19 // fmla v25.2d, v16.2d, v5.2d
-	WORD $0x4e67ce1a // fmla v26.2d, v16.2d, v7.2d
-	WORD $0x3dc0d1b1 // ldr q17, [x13, #832]
-	WORD $0x4e69ce11 // fmla v17.2d, v16.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
-	WORD $0x4e6eceda // fmla v26.2d, v22.2d, v14.2d
-	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4e77cd41 // fmla v1.2d, v10.2d, v23.2d
-	WORD $0x4e78cd83 // fmla v3.2d, v12.2d, v24.2d
-	WORD $0x4e79cda5 // fmla v5.2d, v13.2d, v25.2d
-	WORD $0x4e7acdc7 // fmla v7.2d, v14.2d, v26.2d
-	WORD $0x4e71cde9 // fmla v9.2d, v15.2d, v17.2d
-	WORD $0x3dc0d5aa // ldr q10, [x13, #848]
-	WORD $0x4eead76c // fsub v12.2d, v27.2d, v10.2d
-	WORD $0x4eead78d // fsub v13.2d, v28.2d, v10.2d
-	WORD $0x4eead7ae // fsub v14.2d, v29.2d, v10.2d
-	WORD $0x4eead7cf // fsub v15.2d, v30.2d, v10.2d
-	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
-	WORD $0x4e61cf6c // fmla v12.2d, v27.2d, v1.2d
-	WORD $0x4e63cf8d // fmla v13.2d, v28.2d, v3.2d
-	WORD $0x4e65cfae // fmla v14.2d, v29.2d, v5.2d
-	WORD $0x4e67cfcf // fmla v15.2d, v30.2d, v7.2d
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x4e61d583 // fadd v3.2d, v12.2d, v1.2d
-	WORD $0x4e61d5a5 // fadd v5.2d, v13.2d, v1.2d
-	WORD $0x4e61d5c7 // fadd v7.2d, v14.2d, v1.2d
-	WORD $0x4e61d5e9 // fadd v9.2d, v15.2d, v1.2d
-	WORD $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
-	WORD $0x6e63fd8c // fdiv v12.2d, v12.2d, v3.2d
-	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
-	WORD $0x6e67fdce // fdiv v14.2d, v14.2d, v7.2d
-	WORD $0x6e69fdef // fdiv v15.2d, v15.2d, v9.2d
-	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
-	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
-	WORD $0x4e3f1dad // and v13.16b, v13.16b, v31.16b
-	WORD $0x4e3f1dce // and v14.16b, v14.16b, v31.16b
-	WORD $0x4e3f1def // and v15.16b, v15.16b, v31.16b
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD $0x4e63cd92 // fmla v18.2d, v12.2d, v3.2d
+	WORD $0x4e65cd93 // fmla v19.2d, v12.2d, v5.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4e71cd01 // fmla v1.2d, v8.2d, v17.2d
+	WORD $0x4e72cd23 // fmla v3.2d, v9.2d, v18.2d
+	WORD $0x4e73cd45 // fmla v5.2d, v10.2d, v19.2d
+	WORD $0x4e74cd67 // fmla v7.2d, v11.2d, v20.2d
+	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
+	WORD $0x4ee8d6a9 // fsub v9.2d, v21.2d, v8.2d
+	WORD $0x4ee8d6ca // fsub v10.2d, v22.2d, v8.2d
+	WORD $0x4ee8d6eb // fsub v11.2d, v23.2d, v8.2d
+	WORD $0x4ee8d708 // fsub v8.2d, v24.2d, v8.2d
+	WORD $0x4e61cea9 // fmla v9.2d, v21.2d, v1.2d
+	WORD $0x4e63ceca // fmla v10.2d, v22.2d, v3.2d
+	WORD $0x4e65ceeb // fmla v11.2d, v23.2d, v5.2d
+	WORD $0x4e67cf08 // fmla v8.2d, v24.2d, v7.2d
+	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
+	WORD $0x4e61d523 // fadd v3.2d, v9.2d, v1.2d
+	WORD $0x4e61d545 // fadd v5.2d, v10.2d, v1.2d
+	WORD $0x4e61d567 // fadd v7.2d, v11.2d, v1.2d
+	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
+	WORD $0x6e63fd29 // fdiv v9.2d, v9.2d, v3.2d
+	WORD $0x6e65fd4a // fdiv v10.2d, v10.2d, v5.2d
+	WORD $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
+	WORD $0x6e61fd08 // fdiv v8.2d, v8.2d, v1.2d
+	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
 	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
+	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
+	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4ea01d8c // orr v12.16b, v12.16b, v0.16b
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
-	WORD $0x4ea41dce // orr v14.16b, v14.16b, v4.16b
-	WORD $0x4ea61def // orr v15.16b, v15.16b, v6.16b
-	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
-	WORD $0x3d80004c // str q12, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	WORD $0x3d80104a // str q10, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $-10, R1
-	CMP $10, R1
+	WORD $0x4ea01d29 // orr v9.16b, v9.16b, v0.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
+	WORD $0xad002849 // stp q9, q10, [x2, #0]
+	WORD $0xad01204b // stp q11, q8, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1622,50 +1222,44 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efbd442 // fsub v2.2d, v2.2d, v27.2d
+	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
+	WORD $0x4e61cf24 // fmla v4.2d, v25.2d, v1.2d
 	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
 	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x4e65cc41 // fmla v1.2d, v2.2d, v5.2d
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
+	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
+	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -1679,50 +1273,44 @@ loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efbd442 // fsub v2.2d, v2.2d, v27.2d
+	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
+	WORD $0x4e61cf24 // fmla v4.2d, v25.2d, v1.2d
 	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
 	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
-	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x4e65cc41 // fmla v1.2d, v2.2d, v5.2d
+	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
+	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
+	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0xfd000043 // str d3, [x2, #0]
+	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -1733,16 +1321,20 @@ done3:
 
 // func neonTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+4352(SB), R13
+	MOVD $pool<>+4224(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 8 vectors at a time, interleaved.
-	CMP $32, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -1753,98 +1345,41 @@ loop1:
 	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
-	WORD $0x3dc01c67 // ldr q7, [x3, #112]
-	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
 	WORD $0x4ebf1c42 // orr v2.16b, v2.16b, v31.16b
 	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
-	WORD $0x4ebf1c84 // orr v4.16b, v4.16b, v31.16b
-	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
-	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
-	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
-	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e3dcc19 // fmla v25.4s, v0.4s, v29.4s
-	WORD $0x4e3dcc3a // fmla v26.4s, v1.4s, v29.4s
-	WORD $0x4e3dcc5b // fmla v27.4s, v2.4s, v29.4s
-	WORD $0x4e3dcc7c // fmla v28.4s, v3.4s, v29.4s
-	ADD $128, R13, R14
+	ADD $192, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3dcc95 // fmla v21.4s, v4.4s, v29.4s
-	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
-	WORD $0x4e3dccd7 // fmla v23.4s, v6.4s, v29.4s
-	WORD $0x4e3dccf8 // fmla v24.4s, v7.4s, v29.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea8d729 // fsub v9.4s, v25.4s, v8.4s
-	WORD $0x4ea8d74a // fsub v10.4s, v26.4s, v8.4s
-	WORD $0x4ea8d76b // fsub v11.4s, v27.4s, v8.4s
-	WORD $0x4ea8d78c // fsub v12.4s, v28.4s, v8.4s
-	WORD $0x4ea8d6ad // fsub v13.4s, v21.4s, v8.4s
-	WORD $0x4ea8d6ce // fsub v14.4s, v22.4s, v8.4s
-	WORD $0x4ea8d6ef // fsub v15.4s, v23.4s, v8.4s
-	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
-	WORD $0x3dc035b0 // ldr q16, [x13, #208]
-	WORD $0x4e30cd20 // fmla v0.4s, v9.4s, v16.4s
-	WORD $0x4e30cd41 // fmla v1.4s, v10.4s, v16.4s
-	WORD $0x4e30cd62 // fmla v2.4s, v11.4s, v16.4s
-	WORD $0x4e30cd83 // fmla v3.4s, v12.4s, v16.4s
-	WORD $0x4e30cda4 // fmla v4.4s, v13.4s, v16.4s
-	WORD $0x4e30cdc5 // fmla v5.4s, v14.4s, v16.4s
-	WORD $0x4e30cde6 // fmla v6.4s, v15.4s, v16.4s
-	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e3dcc15 // fmla v21.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc36 // fmla v22.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc57 // fmla v23.4s, v2.4s, v29.4s
+	WORD $0x4e3dcc78 // fmla v24.4s, v3.4s, v29.4s
+	WORD $0x4ebcd6a4 // fsub v4.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c5 // fsub v5.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6e6 // fsub v6.4s, v23.4s, v28.4s
+	WORD $0x4ebcd707 // fsub v7.4s, v24.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
 	ADD $256, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
-	WORD $0x4e21cd12 // fmla v18.4s, v8.4s, v1.4s
-	WORD $0x4e22cd13 // fmla v19.4s, v8.4s, v2.4s
-	WORD $0x4e23cd14 // fmla v20.4s, v8.4s, v3.4s
-	ADD $256, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cd0d // fmla v13.4s, v8.4s, v4.4s
-	WORD $0x4e25cd0e // fmla v14.4s, v8.4s, v5.4s
-	WORD $0x4e26cd0f // fmla v15.4s, v8.4s, v6.4s
-	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
+	WORD $0x4e20cf51 // fmla v17.4s, v26.4s, v0.4s
+	WORD $0x4e21cf52 // fmla v18.4s, v26.4s, v1.4s
+	WORD $0x4e22cf53 // fmla v19.4s, v26.4s, v2.4s
+	WORD $0x4e23cf54 // fmla v20.4s, v26.4s, v3.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
-	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $384, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e24ce29 // fmla v9.4s, v17.4s, v4.4s
-	WORD $0x4e25ce4a // fmla v10.4s, v18.4s, v5.4s
-	WORD $0x4e26ce6b // fmla v11.4s, v19.4s, v6.4s
-	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
-	ADD $448, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
 	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
 	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
@@ -1852,100 +1387,55 @@ loop1:
 	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
 	ADD $448, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e20ce29 // fmla v9.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6b // fmla v11.4s, v19.4s, v2.4s
-	WORD $0x4e23ce8c // fmla v12.4s, v20.4s, v3.4s
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
 	ADD $512, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
-	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
-	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4e20cdb1 // fmla v17.4s, v13.4s, v0.4s
+	WORD $0x4e21cdd2 // fmla v18.4s, v14.4s, v1.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
-	WORD $0x6e2adf5a // fmul v26.4s, v26.4s, v10.4s
-	WORD $0x6e2bdf7b // fmul v27.4s, v27.4s, v11.4s
-	WORD $0x6e2cdf9c // fmul v28.4s, v28.4s, v12.4s
 	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
 	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
 	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	ADD $640, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e20cf31 // fmla v17.4s, v25.4s, v0.4s
-	WORD $0x4e20cf52 // fmla v18.4s, v26.4s, v0.4s
-	WORD $0x4e20cf73 // fmla v19.4s, v27.4s, v0.4s
-	WORD $0x4e20cf94 // fmla v20.4s, v28.4s, v0.4s
+	WORD $0x4e39ceb1 // fmla v17.4s, v21.4s, v25.4s
+	WORD $0x4e39ced2 // fmla v18.4s, v22.4s, v25.4s
+	WORD $0x4e39cef3 // fmla v19.4s, v23.4s, v25.4s
+	WORD $0x4e39cf14 // fmla v20.4s, v24.4s, v25.4s
 	ADD $640, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e20cead // fmla v13.4s, v21.4s, v0.4s
-	WORD $0x4e20cece // fmla v14.4s, v22.4s, v0.4s
-	WORD $0x4e20ceef // fmla v15.4s, v23.4s, v0.4s
-	WORD $0x4e20cf10 // fmla v16.4s, v24.4s, v0.4s
-	ADD $704, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e31cf29 // fmla v9.4s, v25.4s, v17.4s
-	WORD $0x4e32cf4a // fmla v10.4s, v26.4s, v18.4s
-	WORD $0x4e33cf6b // fmla v11.4s, v27.4s, v19.4s
-	WORD $0x4e34cf8c // fmla v12.4s, v28.4s, v20.4s
-	ADD $704, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
-	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
-	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
-	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
-	WORD $0x6e29ff39 // fdiv v25.4s, v25.4s, v9.4s
-	WORD $0x6e2aff5a // fdiv v26.4s, v26.4s, v10.4s
-	WORD $0x6e2bff7b // fdiv v27.4s, v27.4s, v11.4s
-	WORD $0x6e2cff9c // fdiv v28.4s, v28.4s, v12.4s
-	WORD $0x6e31feb5 // fdiv v21.4s, v21.4s, v17.4s
-	WORD $0x6e32fed6 // fdiv v22.4s, v22.4s, v18.4s
-	WORD $0x6e33fef7 // fdiv v23.4s, v23.4s, v19.4s
-	WORD $0x6e34ff18 // fdiv v24.4s, v24.4s, v20.4s
+	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
+	WORD $0x4e32cece // fmla v14.4s, v22.4s, v18.4s
+	WORD $0x4e33ceef // fmla v15.4s, v23.4s, v19.4s
+	WORD $0x4e34cf10 // fmla v16.4s, v24.4s, v20.4s
+	WORD $0x6e2dfeb5 // fdiv v21.4s, v21.4s, v13.4s
+	WORD $0x6e2efed6 // fdiv v22.4s, v22.4s, v14.4s
+	WORD $0x6e2ffef7 // fdiv v23.4s, v23.4s, v15.4s
+	WORD $0x6e30ff18 // fdiv v24.4s, v24.4s, v16.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
 	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
 	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
 	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
-	WORD $0x3dc01c80 // ldr q0, [x4, #112]
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
-	WORD $0x3d800059 // str q25, [x2, #0]
-	WORD $0x3d80045a // str q26, [x2, #16]
-	WORD $0x3d80085b // str q27, [x2, #32]
-	WORD $0x3d800c5c // str q28, [x2, #48]
-	WORD $0x3d801055 // str q21, [x2, #64]
-	WORD $0x3d801456 // str q22, [x2, #80]
-	WORD $0x3d801857 // str q23, [x2, #96]
-	WORD $0x3d801c58 // str q24, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $-32, R1
-	CMP $32, R1
+	WORD $0xad005855 // stp q21, q22, [x2, #0]
+	WORD $0xad016057 // stp q23, q24, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1956,31 +1446,27 @@ loop2:
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0c5a0 // ldr q0, [x13, #784]
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -2000,31 +1486,27 @@ loop3:
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
 	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
+	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc091a0 // ldr q0, [x13, #576]
-	WORD $0x3dc0d5a1 // ldr q1, [x13, #848]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc0c5a0 // ldr q0, [x13, #784]
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -2040,7 +1522,7 @@ done3:
 
 // func neonTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+5184(SB), R13
+	MOVD $pool<>+4992(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -2309,14 +1791,10 @@ loop1:
 	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
 	WORD $0x3dc01c80 // ldr q0, [x4, #112]
 	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
-	WORD $0x3d800059 // str q25, [x2, #0]
-	WORD $0x3d80045a // str q26, [x2, #16]
-	WORD $0x3d80085b // str q27, [x2, #32]
-	WORD $0x3d800c5c // str q28, [x2, #48]
-	WORD $0x3d801055 // str q21, [x2, #64]
-	WORD $0x3d801456 // str q22, [x2, #80]
-	WORD $0x3d801857 // str q23, [x2, #96]
-	WORD $0x3d801c58 // str q24, [x2, #112]
+	WORD $0xad006859 // stp q25, q26, [x2, #0]
+	WORD $0xad01705b // stp q27, q28, [x2, #32]
+	WORD $0xad025855 // stp q21, q22, [x2, #64]
+	WORD $0xad036057 // stp q23, q24, [x2, #96]
 	ADD $128, R2
 	ADD $128, R3
 	ADD $128, R4
@@ -2440,15 +1918,21 @@ done3:
 
 // func neonSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+6400(SB), R13
+	MOVD $pool<>+6208(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $24, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -2457,144 +1941,70 @@ loop1:
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x4ebef406 // fmin v6.4s, v0.4s, v30.4s
-	WORD $0x4ebef427 // fmin v7.4s, v1.4s, v30.4s
-	WORD $0x4ebef448 // fmin v8.4s, v2.4s, v30.4s
-	WORD $0x4ebef469 // fmin v9.4s, v3.4s, v30.4s
-	WORD $0x4ebef48a // fmin v10.4s, v4.4s, v30.4s
-	WORD $0x4ebef4ab // fmin v11.4s, v5.4s, v30.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e3dccd9 // fmla v25.4s, v6.4s, v29.4s
-	WORD $0x4e3dccfa // fmla v26.4s, v7.4s, v29.4s
-	WORD $0x4e3dcd1b // fmla v27.4s, v8.4s, v29.4s
-	WORD $0x4e3dcd3c // fmla v28.4s, v9.4s, v29.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4e3dcd4c // fmla v12.4s, v10.4s, v29.4s
-	WORD $0x3dc031ad // ldr q13, [x13, #192]
-	WORD $0x4e3dcd6d // fmla v13.4s, v11.4s, v29.4s
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4eaed72f // fsub v15.4s, v25.4s, v14.4s
-	WORD $0x4eaed750 // fsub v16.4s, v26.4s, v14.4s
-	WORD $0x4eaed771 // fsub v17.4s, v27.4s, v14.4s
-	WORD $0x4eaed792 // fsub v18.4s, v28.4s, v14.4s
-	WORD $0x4eaed593 // fsub v19.4s, v12.4s, v14.4s
-	WORD $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
-	WORD $0x3dc035b4 // ldr q20, [x13, #208]
-	WORD $0x4e34cde6 // fmla v6.4s, v15.4s, v20.4s
-	WORD $0x4e34ce07 // fmla v7.4s, v16.4s, v20.4s
-	WORD $0x4e34ce28 // fmla v8.4s, v17.4s, v20.4s
-	WORD $0x4e34ce49 // fmla v9.4s, v18.4s, v20.4s
-	WORD $0x4e34ce6a // fmla v10.4s, v19.4s, v20.4s
-	WORD $0x4e34cdcb // fmla v11.4s, v14.4s, v20.4s
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x4e34cde6 // fmla v6.4s, v15.4s, v20.4s
-	WORD $0x4e34ce07 // fmla v7.4s, v16.4s, v20.4s
-	WORD $0x4e34ce28 // fmla v8.4s, v17.4s, v20.4s
-	WORD $0x4e34ce49 // fmla v9.4s, v18.4s, v20.4s
-	WORD $0x4e34ce6a // fmla v10.4s, v19.4s, v20.4s
-	WORD $0x4e34cdcb // fmla v11.4s, v14.4s, v20.4s
-	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	WORD $0x4ebef403 // fmin v3.4s, v0.4s, v30.4s
+	WORD $0x4ebef424 // fmin v4.4s, v1.4s, v30.4s
+	WORD $0x4ebef445 // fmin v5.4s, v2.4s, v30.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e26cdd5 // fmla v21.4s, v14.4s, v6.4s
-	WORD $0x4e27cdd6 // fmla v22.4s, v14.4s, v7.4s
-	WORD $0x4e28cdd7 // fmla v23.4s, v14.4s, v8.4s
-	WORD $0x4e29cdd8 // fmla v24.4s, v14.4s, v9.4s
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e2acdcf // fmla v15.4s, v14.4s, v10.4s
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e3dcc74 // fmla v20.4s, v3.4s, v29.4s
+	WORD $0x4e3dcc95 // fmla v21.4s, v4.4s, v29.4s
+	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
+	WORD $0x4ebcd686 // fsub v6.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6a7 // fsub v7.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6c8 // fsub v8.4s, v22.4s, v28.4s
+	WORD $0x4e3bccc3 // fmla v3.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce4 // fmla v4.4s, v7.4s, v27.4s
+	WORD $0x4e3bcd05 // fmla v5.4s, v8.4s, v27.4s
+	WORD $0x4e3accc3 // fmla v3.4s, v6.4s, v26.4s
+	WORD $0x4e3acce4 // fmla v4.4s, v7.4s, v26.4s
+	WORD $0x4e3acd05 // fmla v5.4s, v8.4s, v26.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
+	WORD $0x4e24cf32 // fmla v18.4s, v25.4s, v4.4s
+	WORD $0x4e25cf33 // fmla v19.4s, v25.4s, v5.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
-	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
-	WORD $0x4e28cef3 // fmla v19.4s, v23.4s, v8.4s
-	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e23ce2e // fmla v14.4s, v17.4s, v3.4s
+	WORD $0x4e24ce4f // fmla v15.4s, v18.4s, v4.4s
+	WORD $0x4e25ce70 // fmla v16.4s, v19.4s, v5.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e23cdd1 // fmla v17.4s, v14.4s, v3.4s
+	WORD $0x4e24cdf2 // fmla v18.4s, v15.4s, v4.4s
+	WORD $0x4e25ce13 // fmla v19.4s, v16.4s, v5.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e26ce35 // fmla v21.4s, v17.4s, v6.4s
-	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
-	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
-	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e2acdd0 // fmla v16.4s, v14.4s, v10.4s
-	WORD $0x3dc091ae // ldr q14, [x13, #576]
-	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
-	WORD $0x4e27ced2 // fmla v18.4s, v22.4s, v7.4s
-	WORD $0x4e28cef3 // fmla v19.4s, v23.4s, v8.4s
-	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e2ace0f // fmla v15.4s, v16.4s, v10.4s
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
-	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
-	WORD $0x6e2edf39 // fmul v25.4s, v25.4s, v14.4s
-	WORD $0x6e2edf5a // fmul v26.4s, v26.4s, v14.4s
-	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
-	WORD $0x6e2edf9c // fmul v28.4s, v28.4s, v14.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
-	WORD $0x4e26ce2e // fmla v14.4s, v17.4s, v6.4s
-	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
-	WORD $0x4e27ce46 // fmla v6.4s, v18.4s, v7.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e29ce88 // fmla v8.4s, v20.4s, v9.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e2acde9 // fmla v9.4s, v15.4s, v10.4s
-	WORD $0x4ead1daa // orr v10.16b, v13.16b, v13.16b
-	WORD $0x4e2bce0a // fmla v10.4s, v16.4s, v11.4s
-	WORD $0x3dc0b9ab // ldr q11, [x13, #736]
-	WORD $0x4e2bd5ce // fadd v14.4s, v14.4s, v11.4s
-	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x4e2bd508 // fadd v8.4s, v8.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x6e2efc00 // fdiv v0.4s, v0.4s, v14.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fc63 // fdiv v3.4s, v3.4s, v8.4s
-	WORD $0x6e29fc84 // fdiv v4.4s, v4.4s, v9.4s
-	WORD $0x6e2afca5 // fdiv v5.4s, v5.4s, v10.4s
-	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
-	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
-	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
-	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e23ce2e // fmla v14.4s, v17.4s, v3.4s
+	WORD $0x4e24ce4f // fmla v15.4s, v18.4s, v4.4s
+	WORD $0x4e25ce70 // fmla v16.4s, v19.4s, v5.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4e23cdc6 // fmla v6.4s, v14.4s, v3.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e24cde3 // fmla v3.4s, v15.4s, v4.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e25ce04 // fmla v4.4s, v16.4s, v5.4s
+	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	WORD $0x4e37d484 // fadd v4.4s, v4.4s, v23.4s
+	WORD $0x6e26fc00 // fdiv v0.4s, v0.4s, v6.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
+	WORD $0x6e36dc42 // fmul v2.4s, v2.4s, v22.4s
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
 	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
-	WORD $0x3d801044 // str q4, [x2, #64]
-	WORD $0x3d801445 // str q5, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $-24, R1
-	CMP $24, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2604,31 +2014,25 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef401 // fmin v1.4s, v0.4s, v30.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
-	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
-	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
@@ -2645,31 +2049,25 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef401 // fmin v1.4s, v0.4s, v30.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
-	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
-	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
@@ -2682,259 +2080,147 @@ done3:
 
 // func neonSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+7104(SB), R13
+	MOVD $pool<>+6784(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f408 // fmin v8.2d, v0.2d, v1.2d
-	WORD $0x4ee1f449 // fmin v9.2d, v2.2d, v1.2d
-	WORD $0x4ee1f46a // fmin v10.2d, v3.2d, v1.2d
-	WORD $0x4ee1f48b // fmin v11.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4ac // fmin v12.2d, v5.2d, v1.2d
-	WORD $0x4ee1f4cd // fmin v13.2d, v6.2d, v1.2d
-	WORD $0x4ee1f4e1 // fmin v1.2d, v7.2d, v1.2d
-	WORD $0x3dc015ae // ldr q14, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e6ecd1c // fmla v28.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd3d // fmla v29.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd5e // fmla v30.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd7f // fmla v31.2d, v11.2d, v14.2d
-	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e6ecd99 // fmla v25.2d, v12.2d, v14.2d
-	WORD $0x4e6ecdba // fmla v26.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc3b // fmla v27.2d, v1.2d, v14.2d
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4eeed78f // fsub v15.2d, v28.2d, v14.2d
-	WORD $0x4eeed7b0 // fsub v16.2d, v29.2d, v14.2d
-	WORD $0x4eeed7d1 // fsub v17.2d, v30.2d, v14.2d
-	WORD $0x4eeed7f2 // fsub v18.2d, v31.2d, v14.2d
-	WORD $0x4eeed733 // fsub v19.2d, v25.2d, v14.2d
-	WORD $0x4eeed754 // fsub v20.2d, v26.2d, v14.2d
-	WORD $0x4eeed76e // fsub v14.2d, v27.2d, v14.2d
-	WORD $0x3dc035b5 // ldr q21, [x13, #208]
-	WORD $0x4e75cde8 // fmla v8.2d, v15.2d, v21.2d
-	WORD $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
-	WORD $0x4e75ce2a // fmla v10.2d, v17.2d, v21.2d
-	WORD $0x4e75ce4b // fmla v11.2d, v18.2d, v21.2d
-	WORD $0x4e75ce6c // fmla v12.2d, v19.2d, v21.2d
-	WORD $0x4e75ce8d // fmla v13.2d, v20.2d, v21.2d
-	WORD $0x4e75cdc1 // fmla v1.2d, v14.2d, v21.2d
-	WORD $0x3dc039b5 // ldr q21, [x13, #224]
-	WORD $0x4e75cde8 // fmla v8.2d, v15.2d, v21.2d
-	WORD $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
-	WORD $0x4e75ce2a // fmla v10.2d, v17.2d, v21.2d
-	WORD $0x4e75ce4b // fmla v11.2d, v18.2d, v21.2d
-	WORD $0x4e75ce6c // fmla v12.2d, v19.2d, v21.2d
-	WORD $0x4e75ce8d // fmla v13.2d, v20.2d, v21.2d
-	WORD $0x4e75cdc1 // fmla v1.2d, v14.2d, v21.2d
-	WORD $0x3dc03dae // ldr q14, [x13, #240]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef404 // fmin v4.2d, v0.2d, v30.2d
+	WORD $0x4efef425 // fmin v5.2d, v1.2d, v30.2d
+	WORD $0x4efef446 // fmin v6.2d, v2.2d, v30.2d
+	WORD $0x4efef467 // fmin v7.2d, v3.2d, v30.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e68cdd5 // fmla v21.2d, v14.2d, v8.2d
-	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
-	WORD $0x4e6acdd7 // fmla v23.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdd8 // fmla v24.2d, v14.2d, v11.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e6ccdd2 // fmla v18.2d, v14.2d, v12.2d
-	WORD $0x4e6dcdd3 // fmla v19.2d, v14.2d, v13.2d
-	WORD $0x4e61cdd4 // fmla v20.2d, v14.2d, v1.2d
+	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
+	WORD $0x4e7dcc93 // fmla v19.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb4 // fmla v20.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd5 // fmla v21.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf6 // fmla v22.2d, v7.2d, v29.2d
+	WORD $0x4efcd668 // fsub v8.2d, v19.2d, v28.2d
+	WORD $0x4efcd689 // fsub v9.2d, v20.2d, v28.2d
+	WORD $0x4efcd6aa // fsub v10.2d, v21.2d, v28.2d
+	WORD $0x4efcd6cb // fsub v11.2d, v22.2d, v28.2d
+	WORD $0x4e7bcd04 // fmla v4.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd25 // fmla v5.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd46 // fmla v6.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd67 // fmla v7.2d, v11.2d, v27.2d
+	WORD $0x4e7acd04 // fmla v4.2d, v8.2d, v26.2d
+	WORD $0x4e7acd25 // fmla v5.2d, v9.2d, v26.2d
+	WORD $0x4e7acd46 // fmla v6.2d, v10.2d, v26.2d
+	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e68ceae // fmla v14.2d, v21.2d, v8.2d
-	WORD $0x4e69cecf // fmla v15.2d, v22.2d, v9.2d
-	WORD $0x4e6acef0 // fmla v16.2d, v23.2d, v10.2d
-	WORD $0x4e6bcf11 // fmla v17.2d, v24.2d, v11.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6cce56 // fmla v22.2d, v18.2d, v12.2d
-	WORD $0x4e6dce77 // fmla v23.2d, v19.2d, v13.2d
-	WORD $0x4e61ce98 // fmla v24.2d, v20.2d, v1.2d
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e64cf2f // fmla v15.2d, v25.2d, v4.2d
+	WORD $0x4e65cf30 // fmla v16.2d, v25.2d, v5.2d
+	WORD $0x4e66cf31 // fmla v17.2d, v25.2d, v6.2d
+	WORD $0x4e67cf32 // fmla v18.2d, v25.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e68cdd2 // fmla v18.2d, v14.2d, v8.2d
-	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x4e6bce35 // fmla v21.2d, v17.2d, v11.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
-	WORD $0x4e6ccecf // fmla v15.2d, v22.2d, v12.2d
-	WORD $0x4e6dcef0 // fmla v16.2d, v23.2d, v13.2d
-	WORD $0x4e61cf11 // fmla v17.2d, v24.2d, v1.2d
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e68ce4e // fmla v14.2d, v18.2d, v8.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	WORD $0x3dc071b3 // ldr q19, [x13, #448]
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x3dc071b4 // ldr q20, [x13, #448]
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
+	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x4e66cdb1 // fmla v17.2d, v13.2d, v6.2d
+	WORD $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6ccdf6 // fmla v22.2d, v15.2d, v12.2d
-	WORD $0x4e6dce17 // fmla v23.2d, v16.2d, v13.2d
-	WORD $0x4e61ce38 // fmla v24.2d, v17.2d, v1.2d
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e68cdcf // fmla v15.2d, v14.2d, v8.2d
-	WORD $0x3dc091ae // ldr q14, [x13, #576]
-	WORD $0x4e69ce4e // fmla v14.2d, v18.2d, v9.2d
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e6ace70 // fmla v16.2d, v19.2d, v10.2d
-	WORD $0x3dc091b1 // ldr q17, [x13, #576]
-	WORD $0x4e6bce91 // fmla v17.2d, v20.2d, v11.2d
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
+	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x4e66cdb1 // fmla v17.2d, v13.2d, v6.2d
+	WORD $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
 	ADD $640, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
-	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
-	WORD $0x4e61cf15 // fmla v21.2d, v24.2d, v1.2d
-	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
-	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
-	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
-	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
+	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x4e66cdb1 // fmla v17.2d, v13.2d, v6.2d
+	WORD $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
 	ADD $768, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
-	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
-	WORD $0x4e61ceb8 // fmla v24.2d, v21.2d, v1.2d
-	WORD $0x3dc0d1b1 // ldr q17, [x13, #832]
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
+	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
+	WORD $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x4e66cdb1 // fmla v17.2d, v13.2d, v6.2d
+	WORD $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
 	ADD $896, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e69cdf2 // fmla v18.2d, v15.2d, v9.2d
-	WORD $0x4e6acdd3 // fmla v19.2d, v14.2d, v10.2d
-	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
-	WORD $0x4e6cced5 // fmla v21.2d, v22.2d, v12.2d
-	WORD $0x3dc0d1ae // ldr q14, [x13, #832]
-	WORD $0x4e6dceee // fmla v14.2d, v23.2d, v13.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e61cf0f // fmla v15.2d, v24.2d, v1.2d
-	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
-	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
-	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
-	WORD $0x3dc0f1b2 // ldr q18, [x13, #960]
-	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6cceb6 // fmla v22.2d, v21.2d, v12.2d
-	WORD $0x4e6dcdd7 // fmla v23.2d, v14.2d, v13.2d
-	WORD $0x4e61cdf8 // fmla v24.2d, v15.2d, v1.2d
-	WORD $0x3dc111ae // ldr q14, [x13, #1088]
-	WORD $0x4e68ce0e // fmla v14.2d, v16.2d, v8.2d
-	WORD $0x3dc111af // ldr q15, [x13, #1088]
-	WORD $0x4e69ce2f // fmla v15.2d, v17.2d, v9.2d
-	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
-	WORD $0x4e6ace50 // fmla v16.2d, v18.2d, v10.2d
-	WORD $0x3dc111b1 // ldr q17, [x13, #1088]
-	WORD $0x4e6bce71 // fmla v17.2d, v19.2d, v11.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
-	WORD $0x4e6dcef4 // fmla v20.2d, v23.2d, v13.2d
-	WORD $0x4e61cf15 // fmla v21.2d, v24.2d, v1.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x3dc131b2 // ldr q18, [x13, #1216]
-	WORD $0x4e68cdd2 // fmla v18.2d, v14.2d, v8.2d
-	WORD $0x3dc131ae // ldr q14, [x13, #1216]
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	WORD $0x3dc131af // ldr q15, [x13, #1216]
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x3dc131b0 // ldr q16, [x13, #1216]
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
-	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
-	WORD $0x4e61ceb8 // fmla v24.2d, v21.2d, v1.2d
-	WORD $0x3dc151b1 // ldr q17, [x13, #1344]
-	WORD $0x6e71df9c // fmul v28.2d, v28.2d, v17.2d
-	WORD $0x6e71dfbd // fmul v29.2d, v29.2d, v17.2d
-	WORD $0x6e71dfde // fmul v30.2d, v30.2d, v17.2d
-	WORD $0x6e71dfff // fmul v31.2d, v31.2d, v17.2d
-	WORD $0x6e71df39 // fmul v25.2d, v25.2d, v17.2d
-	WORD $0x6e71df5a // fmul v26.2d, v26.2d, v17.2d
-	WORD $0x6e71df7b // fmul v27.2d, v27.2d, v17.2d
-	WORD $0x4ebc1f91 // orr v17.16b, v28.16b, v28.16b
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e69cdc8 // fmla v8.2d, v14.2d, v9.2d
-	WORD $0x4ebe1fc9 // orr v9.16b, v30.16b, v30.16b
-	WORD $0x4e6acde9 // fmla v9.2d, v15.2d, v10.2d
-	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
-	WORD $0x4e6bce0a // fmla v10.2d, v16.2d, v11.2d
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e6ccecb // fmla v11.2d, v22.2d, v12.2d
-	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e6dceec // fmla v12.2d, v23.2d, v13.2d
-	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
-	WORD $0x4e61cf0d // fmla v13.2d, v24.2d, v1.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
-	WORD $0x4e61d631 // fadd v17.2d, v17.2d, v1.2d
-	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
-	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
-	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
-	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
-	WORD $0x4e61d58c // fadd v12.2d, v12.2d, v1.2d
-	WORD $0x4e61d5ad // fadd v13.2d, v13.2d, v1.2d
-	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
-	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
-	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
-	WORD $0x6e6afc84 // fdiv v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bfca5 // fdiv v5.2d, v5.2d, v11.2d
-	WORD $0x6e6cfcc6 // fdiv v6.2d, v6.2d, v12.2d
-	WORD $0x6e6dfce7 // fdiv v7.2d, v7.2d, v13.2d
-	WORD $0x6e7cdc00 // fmul v0.2d, v0.2d, v28.2d
-	WORD $0x6e7ddc42 // fmul v2.2d, v2.2d, v29.2d
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
-	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
-	WORD $0x6e7bdce7 // fmul v7.2d, v7.2d, v27.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800843 // str q3, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
-	WORD $0x3d801045 // str q5, [x2, #64]
-	WORD $0x3d801446 // str q6, [x2, #80]
-	WORD $0x3d801847 // str q7, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-14, R1
-	CMP $14, R1
+	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
+	WORD $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
+	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
+	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
+	WORD $0x4e66cda5 // fmla v5.2d, v13.2d, v6.2d
+	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
+	WORD $0x4e67cdc6 // fmla v6.2d, v14.2d, v7.2d
+	WORD $0x4e77d508 // fadd v8.2d, v8.2d, v23.2d
+	WORD $0x4e77d484 // fadd v4.2d, v4.2d, v23.2d
+	WORD $0x4e77d4a5 // fadd v5.2d, v5.2d, v23.2d
+	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
+	WORD $0x6e68fc00 // fdiv v0.2d, v0.2d, v8.2d
+	WORD $0x6e64fc21 // fdiv v1.2d, v1.2d, v4.2d
+	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
+	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
+	WORD $0x6e75dc42 // fmul v2.2d, v2.2d, v21.2d
+	WORD $0x6e76dc63 // fmul v3.2d, v3.2d, v22.2d
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2942,49 +2228,40 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc161a4 // ldr q4, [x13, #1408]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
-	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
-	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e77d463 // fadd v3.2d, v3.2d, v23.2d
+	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -2998,49 +2275,40 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc159a4 // ldr q4, [x13, #1376]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc161a4 // ldr q4, [x13, #1408]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
-	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
-	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e77d463 // fadd v3.2d, v3.2d, v23.2d
+	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -3052,210 +2320,103 @@ done3:
 
 // func neonSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+8512(SB), R13
+	MOVD $pool<>+7872(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x4e21f4e7 // fmax v7.4s, v7.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
-	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	WORD $0x4ea1f4e7 // fmin v7.4s, v7.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	ADD $64, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
-	WORD $0x4e21cc7e // fmla v30.4s, v3.4s, v1.4s
-	WORD $0x4e21cc9f // fmla v31.4s, v4.4s, v1.4s
-	ADD $64, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e21ccb9 // fmla v25.4s, v5.4s, v1.4s
-	WORD $0x4e21ccda // fmla v26.4s, v6.4s, v1.4s
-	WORD $0x4e21ccfb // fmla v27.4s, v7.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ea1d788 // fsub v8.4s, v28.4s, v1.4s
-	WORD $0x4ea1d7a9 // fsub v9.4s, v29.4s, v1.4s
-	WORD $0x4ea1d7ca // fsub v10.4s, v30.4s, v1.4s
-	WORD $0x4ea1d7eb // fsub v11.4s, v31.4s, v1.4s
-	WORD $0x4ea1d72c // fsub v12.4s, v25.4s, v1.4s
-	WORD $0x4ea1d74d // fsub v13.4s, v26.4s, v1.4s
-	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e2ecd0f // fmla v15.4s, v8.4s, v14.4s
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4e2ecd28 // fmla v8.4s, v9.4s, v14.4s
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e2ecd49 // fmla v9.4s, v10.4s, v14.4s
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4e2ecd6a // fmla v10.4s, v11.4s, v14.4s
-	WORD $0x4ea51cab // orr v11.16b, v5.16b, v5.16b
-	WORD $0x4e2ecd8b // fmla v11.4s, v12.4s, v14.4s
-	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
-	WORD $0x4e2ecdac // fmla v12.4s, v13.4s, v14.4s
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4e2ecc2d // fmla v13.4s, v1.4s, v14.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	ADD $128, R13, R14
+	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
+	WORD $0x4e3dcc17 // fmla v23.4s, v0.4s, v29.4s
+	WORD $0x4e3dcc38 // fmla v24.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc59 // fmla v25.4s, v2.4s, v29.4s
+	WORD $0x4ebcd6e3 // fsub v3.4s, v23.4s, v28.4s
+	WORD $0x4ebcd704 // fsub v4.4s, v24.4s, v28.4s
+	WORD $0x4ebcd725 // fsub v5.4s, v25.4s, v28.4s
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e3bcc66 // fmla v6.4s, v3.4s, v27.4s
+	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4e3bcc83 // fmla v3.4s, v4.4s, v27.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e3bcca4 // fmla v4.4s, v5.4s, v27.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e2fcc35 // fmla v21.4s, v1.4s, v15.4s
-	WORD $0x4e28cc36 // fmla v22.4s, v1.4s, v8.4s
-	WORD $0x4e29cc37 // fmla v23.4s, v1.4s, v9.4s
-	WORD $0x4e2acc38 // fmla v24.4s, v1.4s, v10.4s
-	ADD $192, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e2bcc32 // fmla v18.4s, v1.4s, v11.4s
-	WORD $0x4e2ccc33 // fmla v19.4s, v1.4s, v12.4s
-	WORD $0x4e2dcc34 // fmla v20.4s, v1.4s, v13.4s
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e2fcea1 // fmla v1.4s, v21.4s, v15.4s
-	WORD $0x3dc041ae // ldr q14, [x13, #256]
-	WORD $0x4e28cece // fmla v14.4s, v22.4s, v8.4s
-	WORD $0x3dc041b0 // ldr q16, [x13, #256]
-	WORD $0x4e29cef0 // fmla v16.4s, v23.4s, v9.4s
-	WORD $0x3dc041b1 // ldr q17, [x13, #256]
-	WORD $0x4e2acf11 // fmla v17.4s, v24.4s, v10.4s
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e26cf54 // fmla v20.4s, v26.4s, v6.4s
+	WORD $0x4e23cf55 // fmla v21.4s, v26.4s, v3.4s
+	WORD $0x4e24cf56 // fmla v22.4s, v26.4s, v4.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e26ce91 // fmla v17.4s, v20.4s, v6.4s
+	WORD $0x4e23ceb2 // fmla v18.4s, v21.4s, v3.4s
+	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
 	ADD $320, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
-	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
-	WORD $0x4e2dce98 // fmla v24.4s, v20.4s, v13.4s
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e26ce34 // fmla v20.4s, v17.4s, v6.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e24ce76 // fmla v22.4s, v19.4s, v4.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e2fcc32 // fmla v18.4s, v1.4s, v15.4s
-	WORD $0x4e28cdd3 // fmla v19.4s, v14.4s, v8.4s
-	WORD $0x4e29ce14 // fmla v20.4s, v16.4s, v9.4s
-	WORD $0x4e2ace35 // fmla v21.4s, v17.4s, v10.4s
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e2bcec1 // fmla v1.4s, v22.4s, v11.4s
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e2cceee // fmla v14.4s, v23.4s, v12.4s
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e2dcf10 // fmla v16.4s, v24.4s, v13.4s
-	WORD $0x3dc075b1 // ldr q17, [x13, #464]
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	WORD $0x3dc075b2 // ldr q18, [x13, #464]
-	WORD $0x4e28ce72 // fmla v18.4s, v19.4s, v8.4s
-	WORD $0x3dc075b3 // ldr q19, [x13, #464]
-	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
-	WORD $0x3dc075b4 // ldr q20, [x13, #464]
-	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
-	ADD $512, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e2bcc36 // fmla v22.4s, v1.4s, v11.4s
-	WORD $0x4e2ccdd7 // fmla v23.4s, v14.4s, v12.4s
-	WORD $0x4e2dce18 // fmla v24.4s, v16.4s, v13.4s
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e2fce21 // fmla v1.4s, v17.4s, v15.4s
-	ADD $640, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e28ce4e // fmla v14.4s, v18.4s, v8.4s
-	WORD $0x4e29ce6f // fmla v15.4s, v19.4s, v9.4s
-	WORD $0x4e2ace90 // fmla v16.4s, v20.4s, v10.4s
-	WORD $0x4e2bced1 // fmla v17.4s, v22.4s, v11.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e2ccee8 // fmla v8.4s, v23.4s, v12.4s
-	WORD $0x3dc091a9 // ldr q9, [x13, #576]
-	WORD $0x4e2dcf09 // fmla v9.4s, v24.4s, v13.4s
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e26ce91 // fmla v17.4s, v20.4s, v6.4s
+	WORD $0x4e23ceb2 // fmla v18.4s, v21.4s, v3.4s
+	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e26ce34 // fmla v20.4s, v17.4s, v6.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e24ce76 // fmla v22.4s, v19.4s, v4.4s
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4e3cd42a // fadd v10.4s, v1.4s, v28.4s
-	WORD $0x4e3dd5cb // fadd v11.4s, v14.4s, v29.4s
-	WORD $0x4e3ed5ec // fadd v12.4s, v15.4s, v30.4s
-	WORD $0x4e3fd60d // fadd v13.4s, v16.4s, v31.4s
-	WORD $0x4e39d632 // fadd v18.4s, v17.4s, v25.4s
-	WORD $0x4e3ad513 // fadd v19.4s, v8.4s, v26.4s
-	WORD $0x4e3bd534 // fadd v20.4s, v9.4s, v27.4s
-	WORD $0x4eaa1d55 // orr v21.16b, v10.16b, v10.16b
-	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
-	WORD $0x4e2ecc40 // fmla v0.4s, v2.4s, v14.4s
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4e30cc82 // fmla v2.4s, v4.4s, v16.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e31cca3 // fmla v3.4s, v5.4s, v17.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e28ccc4 // fmla v4.4s, v6.4s, v8.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e29cce5 // fmla v5.4s, v7.4s, v9.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x6e2afeb5 // fdiv v21.4s, v21.4s, v10.4s
-	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
-	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
-	WORD $0x6e2dfc42 // fdiv v2.4s, v2.4s, v13.4s
-	WORD $0x6e32fc63 // fdiv v3.4s, v3.4s, v18.4s
-	WORD $0x6e33fc84 // fdiv v4.4s, v4.4s, v19.4s
-	WORD $0x6e34fca5 // fdiv v5.4s, v5.4s, v20.4s
-	WORD $0x6e3cdeb5 // fmul v21.4s, v21.4s, v28.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
-	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
-	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
-	WORD $0x6e3bdca5 // fmul v5.4s, v5.4s, v27.4s
-	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x6e26deb5 // fmul v21.4s, v21.4s, v6.4s
-	WORD $0x3dc00486 // ldr q6, [x4, #16]
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x3dc00886 // ldr q6, [x4, #32]
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x3dc00c86 // ldr q6, [x4, #48]
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x3dc01086 // ldr q6, [x4, #64]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x3dc01486 // ldr q6, [x4, #80]
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x3dc01886 // ldr q6, [x4, #96]
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d800055 // str q21, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x4e37d683 // fadd v3.4s, v20.4s, v23.4s
+	WORD $0x4e38d6a4 // fadd v4.4s, v21.4s, v24.4s
+	WORD $0x4e39d6c5 // fadd v5.4s, v22.4s, v25.4s
+	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e34cc06 // fmla v6.4s, v0.4s, v20.4s
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e35cc20 // fmla v0.4s, v1.4s, v21.4s
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e36cc41 // fmla v1.4s, v2.4s, v22.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e23fcc6 // fdiv v6.4s, v6.4s, v3.4s
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
+	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xad000046 // stp q6, q0, [x2, #0]
 	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	WORD $0x3d801043 // str q3, [x2, #64]
-	WORD $0x3d801444 // str q4, [x2, #80]
-	WORD $0x3d801845 // str q5, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-28, R1
-	CMP $28, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -3263,36 +2424,30 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc075a1 // ldr q1, [x13, #464]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e23cf42 // fmla v2.4s, v26.4s, v3.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x3d800044 // str q4, [x2, #0]
@@ -3309,36 +2464,30 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc075a1 // ldr q1, [x13, #464]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e23cf42 // fmla v2.4s, v26.4s, v3.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -3354,356 +2503,337 @@ done3:
 
 // func neonSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+9216(SB), R13
+	MOVD $pool<>+8448(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
-	BLT done1
-loop1:
+	CMP $6, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	ADD $64, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
-	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
-	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
-	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
-	ADD $64, R13, R14
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff424 // fmax v4.2d, v1.2d, v31.2d
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4e7ff428 // fmax v8.2d, v1.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
+	WORD $0x4efef508 // fmin v8.2d, v8.2d, v30.2d
+	ADD $128, R13, R14
 	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
-	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
-	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
-	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
-	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
-	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
-	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
-	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
-	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
-	WORD $0x3dc025ae // ldr q14, [x13, #144]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
-	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
-	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
-	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
-	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
-	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
-	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
-	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
-	WORD $0x3dc029ae // ldr q14, [x13, #160]
-	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
-	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	ADD $192, R13, R14
-	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
-	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
-	WORD $0x4e70cc2c // fmla v12.2d, v1.2d, v16.2d
-	WORD $0x4e71cc2d // fmla v13.2d, v1.2d, v17.2d
-	WORD $0x4e72cc2e // fmla v14.2d, v1.2d, v18.2d
-	ADD $192, R13, R14
+	WORD $0x4e7dcc19 // fmla v25.2d, v0.2d, v29.2d
+	WORD $0x4e7dcc9a // fmla v26.2d, v4.2d, v29.2d
+	WORD $0x4e7dcd1b // fmla v27.2d, v8.2d, v29.2d
+	WORD $0x4efcd721 // fsub v1.2d, v25.2d, v28.2d
+	WORD $0x4efcd742 // fsub v2.2d, v26.2d, v28.2d
+	WORD $0x4efcd763 // fsub v3.2d, v27.2d, v28.2d
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e65cc6a // fmla v10.2d, v3.2d, v5.2d
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	WORD $0x4e65cc6a // fmla v10.2d, v3.2d, v5.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	ADD $256, R13, R14
 	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
-	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
-	WORD $0x4e75cc38 // fmla v24.2d, v1.2d, v21.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e6fcd61 // fmla v1.2d, v11.2d, v15.2d
+	WORD $0x4e66cc36 // fmla v22.2d, v1.2d, v6.2d
+	WORD $0x4e67cc37 // fmla v23.2d, v1.2d, v7.2d
+	WORD $0x4e6acc38 // fmla v24.2d, v1.2d, v10.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e70cd88 // fmla v8.2d, v12.2d, v16.2d
-	WORD $0x4e71cda9 // fmla v9.2d, v13.2d, v17.2d
-	WORD $0x4e72cdca // fmla v10.2d, v14.2d, v18.2d
-	WORD $0x4e73cecb // fmla v11.2d, v22.2d, v19.2d
-	WORD $0x3dc041ac // ldr q12, [x13, #256]
-	WORD $0x4e74ceec // fmla v12.2d, v23.2d, v20.2d
-	WORD $0x3dc041ad // ldr q13, [x13, #256]
-	WORD $0x4e75cf0d // fmla v13.2d, v24.2d, v21.2d
-	WORD $0x3dc061ae // ldr q14, [x13, #384]
-	WORD $0x4e6fcc2e // fmla v14.2d, v1.2d, v15.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
-	ADD $448, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
+	ADD $384, R13, R14
 	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cd76 // fmla v22.2d, v11.2d, v19.2d
-	WORD $0x4e74cd97 // fmla v23.2d, v12.2d, v20.2d
-	WORD $0x4e75cdb8 // fmla v24.2d, v13.2d, v21.2d
+	WORD $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	WORD $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
+	WORD $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e6fcdca // fmla v10.2d, v14.2d, v15.2d
-	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
-	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
-	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e73cec1 // fmla v1.2d, v22.2d, v19.2d
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4e74cee8 // fmla v8.2d, v23.2d, v20.2d
-	WORD $0x3dc091a9 // ldr q9, [x13, #576]
-	WORD $0x4e75cf09 // fmla v9.2d, v24.2d, v21.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4e6fcd4e // fmla v14.2d, v10.2d, v15.2d
-	WORD $0x3dc095aa // ldr q10, [x13, #592]
-	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
-	WORD $0x3dc095ab // ldr q11, [x13, #592]
-	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	WORD $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
+	WORD $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
 	ADD $640, R13, R14
 	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
-	WORD $0x4e74cd17 // fmla v23.2d, v8.2d, v20.2d
-	WORD $0x4e75cd38 // fmla v24.2d, v9.2d, v21.2d
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
-	WORD $0x4e6fcdc1 // fmla v1.2d, v14.2d, v15.2d
-	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
-	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
-	WORD $0x3dc0b1a9 // ldr q9, [x13, #704]
-	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
-	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
-	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
-	ADD $768, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
-	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
-	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
-	WORD $0x3dc0d1ab // ldr q11, [x13, #832]
-	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
-	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
-	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
-	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
-	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
-	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
-	ADD $896, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
-	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
-	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
-	WORD $0x3dc0f1aa // ldr q10, [x13, #960]
-	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
-	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
-	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
-	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
-	WORD $0x4e73cece // fmla v14.2d, v22.2d, v19.2d
-	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
-	WORD $0x4e74cee1 // fmla v1.2d, v23.2d, v20.2d
-	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
-	WORD $0x4e75cf08 // fmla v8.2d, v24.2d, v21.2d
-	WORD $0x3dc111a9 // ldr q9, [x13, #1088]
-	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
-	WORD $0x3dc111aa // ldr q10, [x13, #1088]
-	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
-	WORD $0x3dc111ab // ldr q11, [x13, #1088]
-	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
-	WORD $0x3dc111ac // ldr q12, [x13, #1088]
-	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cdd6 // fmla v22.2d, v14.2d, v19.2d
-	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
-	WORD $0x4e75cd18 // fmla v24.2d, v8.2d, v21.2d
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e6fcd21 // fmla v1.2d, v9.2d, v15.2d
-	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
-	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
-	WORD $0x3dc131a9 // ldr q9, [x13, #1216]
-	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
-	WORD $0x3dc131aa // ldr q10, [x13, #1216]
-	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
-	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
-	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x3dc151ab // ldr q11, [x13, #1344]
-	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
-	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
-	WORD $0x3dc151a8 // ldr q8, [x13, #1344]
-	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
-	WORD $0x3dc151a9 // ldr q9, [x13, #1344]
-	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
-	ADD $1408, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
-	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
-	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
-	WORD $0x3dc171aa // ldr q10, [x13, #1472]
-	WORD $0x6e6adf9c // fmul v28.2d, v28.2d, v10.2d
-	WORD $0x6e6adfbd // fmul v29.2d, v29.2d, v10.2d
-	WORD $0x6e6adfde // fmul v30.2d, v30.2d, v10.2d
-	WORD $0x6e6adfff // fmul v31.2d, v31.2d, v10.2d
-	WORD $0x6e6adf39 // fmul v25.2d, v25.2d, v10.2d
-	WORD $0x6e6adf5a // fmul v26.2d, v26.2d, v10.2d
-	WORD $0x6e6adf7b // fmul v27.2d, v27.2d, v10.2d
-	WORD $0x4e7cd56a // fadd v10.2d, v11.2d, v28.2d
-	WORD $0x4e7dd42c // fadd v12.2d, v1.2d, v29.2d
-	WORD $0x4e7ed50d // fadd v13.2d, v8.2d, v30.2d
-	WORD $0x4e7fd52e // fadd v14.2d, v9.2d, v31.2d
-	WORD $0x4e79d6cf // fadd v15.2d, v22.2d, v25.2d
-	WORD $0x4e7ad6f0 // fadd v16.2d, v23.2d, v26.2d
-	WORD $0x4e7bd711 // fadd v17.2d, v24.2d, v27.2d
-	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
-	WORD $0x4e6bcc12 // fmla v18.2d, v0.2d, v11.2d
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e76cca3 // fmla v3.2d, v5.2d, v22.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e77ccc4 // fmla v4.2d, v6.2d, v23.2d
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e78cce5 // fmla v5.2d, v7.2d, v24.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x6e6afe52 // fdiv v18.2d, v18.2d, v10.2d
-	WORD $0x6e6cfc00 // fdiv v0.2d, v0.2d, v12.2d
-	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
-	WORD $0x6e6efc42 // fdiv v2.2d, v2.2d, v14.2d
-	WORD $0x6e6ffc63 // fdiv v3.2d, v3.2d, v15.2d
-	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
-	WORD $0x6e71fca5 // fdiv v5.2d, v5.2d, v17.2d
-	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
-	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
-	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
-	WORD $0x6e7bdca5 // fmul v5.2d, v5.2d, v27.2d
-	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x3dc00486 // ldr q6, [x4, #16]
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x3dc00886 // ldr q6, [x4, #32]
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x3dc00c86 // ldr q6, [x4, #48]
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x3dc01086 // ldr q6, [x4, #64]
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x3dc01486 // ldr q6, [x4, #80]
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x3dc01886 // ldr q6, [x4, #96]
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x3d800052 // str q18, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	WORD $0x3d801043 // str q3, [x2, #64]
-	WORD $0x3d801444 // str q4, [x2, #80]
-	WORD $0x3d801845 // str q5, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-14, R1
-	CMP $14, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	WORD $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
+	WORD $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4e7ff58c // fmax v12.2d, v12.2d, v31.2d
+	WORD $0x3dc0106d // ldr q13, [x3, #64]
+	WORD $0x4e7ff5ad // fmax v13.2d, v13.2d, v31.2d
+	WORD $0x3dc0146e // ldr q14, [x3, #80]
+	WORD $0x4e7ff5ce // fmax v14.2d, v14.2d, v31.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62cc79 // fmla v25.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfa // fmla v26.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7b // fmla v27.2d, v11.2d, v10.2d
+	WORD $0x4efef58c // fmin v12.2d, v12.2d, v30.2d
+	WORD $0x4efef5ad // fmin v13.2d, v13.2d, v30.2d
+	WORD $0x4efef5ce // fmin v14.2d, v14.2d, v30.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e7dcd99 // fmla v25.2d, v12.2d, v29.2d
+	WORD $0x4e7dcdba // fmla v26.2d, v13.2d, v29.2d
+	WORD $0x4e7dcddb // fmla v27.2d, v14.2d, v29.2d
+	WORD $0x4efcd723 // fsub v3.2d, v25.2d, v28.2d
+	WORD $0x4efcd747 // fsub v7.2d, v26.2d, v28.2d
+	WORD $0x4efcd76b // fsub v11.2d, v27.2d, v28.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e62ced3 // fmla v19.2d, v22.2d, v2.2d
+	WORD $0x4e66cef4 // fmla v20.2d, v23.2d, v6.2d
+	WORD $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
+	WORD $0x3dc031af // ldr q15, [x13, #192]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e6fcc70 // fmla v16.2d, v3.2d, v15.2d
+	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
+	WORD $0x4e6fccf1 // fmla v17.2d, v7.2d, v15.2d
+	WORD $0x4eae1dd2 // orr v18.16b, v14.16b, v14.16b
+	WORD $0x4e6fcd72 // fmla v18.2d, v11.2d, v15.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x3dc035af // ldr q15, [x13, #208]
+	WORD $0x4e6fcc70 // fmla v16.2d, v3.2d, v15.2d
+	WORD $0x4e6fccf1 // fmla v17.2d, v7.2d, v15.2d
+	WORD $0x4e6fcd72 // fmla v18.2d, v11.2d, v15.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62ce76 // fmla v22.2d, v19.2d, v2.2d
+	WORD $0x4e66ce97 // fmla v23.2d, v20.2d, v6.2d
+	WORD $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	ADD $256, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e70cc53 // fmla v19.2d, v2.2d, v16.2d
+	WORD $0x4e71cc54 // fmla v20.2d, v2.2d, v17.2d
+	WORD $0x4e72cc55 // fmla v21.2d, v2.2d, v18.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x4e70ce62 // fmla v2.2d, v19.2d, v16.2d
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x4e71ce83 // fmla v3.2d, v20.2d, v17.2d
+	WORD $0x3dc0f5a6 // ldr q6, [x13, #976]
+	WORD $0x4e72cea6 // fmla v6.2d, v21.2d, v18.2d
+	WORD $0x4e61d6c7 // fadd v7.2d, v22.2d, v1.2d
+	WORD $0x4e65d6ea // fadd v10.2d, v23.2d, v5.2d
+	WORD $0x4e69d70b // fadd v11.2d, v24.2d, v9.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e70cc53 // fmla v19.2d, v2.2d, v16.2d
+	WORD $0x4e71cc74 // fmla v20.2d, v3.2d, v17.2d
+	WORD $0x4e72ccd5 // fmla v21.2d, v6.2d, v18.2d
+	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
+	WORD $0x4e76cc02 // fmla v2.2d, v0.2d, v22.2d
+	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	WORD $0x4e77cc80 // fmla v0.2d, v4.2d, v23.2d
+	WORD $0x4eab1d63 // orr v3.16b, v11.16b, v11.16b
+	WORD $0x4e78cd03 // fmla v3.2d, v8.2d, v24.2d
+	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	WORD $0x4e72ceb8 // fmla v24.2d, v21.2d, v18.2d
+	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
+	WORD $0x6e6afc00 // fdiv v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bfc63 // fdiv v3.2d, v3.2d, v11.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e70ced3 // fmla v19.2d, v22.2d, v16.2d
+	WORD $0x4e71cef4 // fmla v20.2d, v23.2d, v17.2d
+	WORD $0x4e72cf15 // fmla v21.2d, v24.2d, v18.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	WORD $0x4e72ceb8 // fmla v24.2d, v21.2d, v18.2d
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0xad000042 // stp q2, q0, [x2, #0]
+	WORD $0x3d800843 // str q3, [x2, #32]
+	ADD $640, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e70ced3 // fmla v19.2d, v22.2d, v16.2d
+	WORD $0x4e71cef4 // fmla v20.2d, v23.2d, v17.2d
+	WORD $0x4e72cf15 // fmla v21.2d, v24.2d, v18.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $704, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62cc79 // fmla v25.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfa // fmla v26.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7b // fmla v27.2d, v11.2d, v10.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	ADD $896, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x4e61d6c2 // fadd v2.2d, v22.2d, v1.2d
+	WORD $0x4e65d6e3 // fadd v3.2d, v23.2d, v5.2d
+	WORD $0x4e69d706 // fadd v6.2d, v24.2d, v9.2d
+	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
+	WORD $0x4e76cc07 // fmla v7.2d, v0.2d, v22.2d
+	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
+	WORD $0x4e77cc80 // fmla v0.2d, v4.2d, v23.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e78cd04 // fmla v4.2d, v8.2d, v24.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
+	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0xad000047 // stp q7, q0, [x2, #0]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fc84 // fdiv v4.2d, v4.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x3d800044 // str q4, [x2, #0]
@@ -3712,60 +2842,56 @@ loop2:
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fc84 // fdiv v4.2d, v4.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -3775,138 +2901,108 @@ loop3:
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonSwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+10688(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	MOVD $pool<>+9536(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
+	WORD $0x3dc035b6 // ldr q22, [x13, #208]
+	WORD $0x3dc039b5 // ldr q21, [x13, #224]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	// Main loop: 3 vectors at a time, interleaved.
-	CMP $12, R1
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	// Main loop: 2 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
+	WORD $0x6e20de81 // fmul v1.4s, v20.4s, v0.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22dec3 // fmul v3.4s, v22.4s, v2.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24dec5 // fmul v5.4s, v22.4s, v4.4s
-	WORD $0x4e3fe6c6 // fcmeq v6.4s, v22.4s, v31.4s
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
-	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
-	WORD $0x4e3ef425 // fmax v5.4s, v1.4s, v30.4s
-	WORD $0x4e3ef467 // fmax v7.4s, v3.4s, v30.4s
-	WORD $0x4e3ef4c8 // fmax v8.4s, v6.4s, v30.4s
+	WORD $0x6e22de83 // fmul v3.4s, v20.4s, v2.4s
+	WORD $0x4e3fe684 // fcmeq v4.4s, v20.4s, v31.4s
+	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
+	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
+	WORD $0x4e3ef423 // fmax v3.4s, v1.4s, v30.4s
+	WORD $0x4e3ef485 // fmax v5.4s, v4.4s, v30.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
 	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
-	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	WORD $0x4ebdf508 // fmin v8.4s, v8.4s, v29.4s
-	ADD $192, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e3cccb3 // fmla v19.4s, v5.4s, v28.4s
-	WORD $0x4e3cccf4 // fmla v20.4s, v7.4s, v28.4s
-	WORD $0x4e3ccd15 // fmla v21.4s, v8.4s, v28.4s
-	WORD $0x4ebbd669 // fsub v9.4s, v19.4s, v27.4s
-	WORD $0x4ebbd68a // fsub v10.4s, v20.4s, v27.4s
-	WORD $0x4ebbd6ab // fsub v11.4s, v21.4s, v27.4s
+	WORD $0x3dc021a6 // ldr q6, [x13, #128]
+	WORD $0x4e3ccc66 // fmla v6.4s, v3.4s, v28.4s
+	WORD $0x3dc021a7 // ldr q7, [x13, #128]
+	WORD $0x4e3ccca7 // fmla v7.4s, v5.4s, v28.4s
+	WORD $0x4ebbd4c8 // fsub v8.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4e9 // fsub v9.4s, v7.4s, v27.4s
+	WORD $0x4e3acd03 // fmla v3.4s, v8.4s, v26.4s
 	WORD $0x4e3acd25 // fmla v5.4s, v9.4s, v26.4s
-	WORD $0x4e3acd47 // fmla v7.4s, v10.4s, v26.4s
-	WORD $0x4e3acd68 // fmla v8.4s, v11.4s, v26.4s
+	WORD $0x4e39cd03 // fmla v3.4s, v8.4s, v25.4s
 	WORD $0x4e39cd25 // fmla v5.4s, v9.4s, v25.4s
-	WORD $0x4e39cd47 // fmla v7.4s, v10.4s, v25.4s
-	WORD $0x4e39cd68 // fmla v8.4s, v11.4s, v25.4s
-	ADD $256, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
-	WORD $0x4e27cf11 // fmla v17.4s, v24.4s, v7.4s
-	WORD $0x4e28cf12 // fmla v18.4s, v24.4s, v8.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e25ce0d // fmla v13.4s, v16.4s, v5.4s
-	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
-	WORD $0x4e28ce4f // fmla v15.4s, v18.4s, v8.4s
-	ADD $384, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
-	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
-	WORD $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
-	ADD $448, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e25ce0d // fmla v13.4s, v16.4s, v5.4s
-	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
-	WORD $0x4e28ce4f // fmla v15.4s, v18.4s, v8.4s
-	WORD $0x6f3f0669 // ushr v9.4s, v19.4s, #1
-	WORD $0x6f3f068a // ushr v10.4s, v20.4s, #1
-	WORD $0x6f3f06ab // ushr v11.4s, v21.4s, #1
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4e23cf08 // fmla v8.4s, v24.4s, v3.4s
+	WORD $0x3dc03da9 // ldr q9, [x13, #240]
+	WORD $0x4e25cf09 // fmla v9.4s, v24.4s, v5.4s
+	WORD $0x3dc041aa // ldr q10, [x13, #256]
+	WORD $0x4e23cd0a // fmla v10.4s, v8.4s, v3.4s
+	WORD $0x3dc041a8 // ldr q8, [x13, #256]
+	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	WORD $0x3dc045a9 // ldr q9, [x13, #272]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc045aa // ldr q10, [x13, #272]
+	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
+	WORD $0x3dc049a8 // ldr q8, [x13, #288]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc049a9 // ldr q9, [x13, #288]
+	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6ea98673 // sub v19.4s, v19.4s, v9.4s
-	WORD $0x6eaa8694 // sub v20.4s, v20.4s, v10.4s
-	WORD $0x6eab86b5 // sub v21.4s, v21.4s, v11.4s
-	ADD $512, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
-	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
-	WORD $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
-	WORD $0x6e33dd2c // fmul v12.4s, v9.4s, v19.4s
-	WORD $0x6e34dd4d // fmul v13.4s, v10.4s, v20.4s
-	WORD $0x6e35dd6e // fmul v14.4s, v11.4s, v21.4s
-	WORD $0x4e25ce0c // fmla v12.4s, v16.4s, v5.4s
-	WORD $0x4e27ce2d // fmla v13.4s, v17.4s, v7.4s
-	WORD $0x4e28ce4e // fmla v14.4s, v18.4s, v8.4s
-	WORD $0x4e37f405 // fmax v5.4s, v0.4s, v23.4s
-	WORD $0x4e37f447 // fmax v7.4s, v2.4s, v23.4s
-	WORD $0x4e37f488 // fmax v8.4s, v4.4s, v23.4s
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4eaff4a5 // fmin v5.4s, v5.4s, v15.4s
-	WORD $0x4eaff4e7 // fmin v7.4s, v7.4s, v15.4s
-	WORD $0x4eaff508 // fmin v8.4s, v8.4s, v15.4s
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x3dc04dac // ldr q12, [x13, #304]
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc04da8 // ldr q8, [x13, #304]
+	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	WORD $0x6e26dd49 // fmul v9.4s, v10.4s, v6.4s
+	WORD $0x6e27dd6d // fmul v13.4s, v11.4s, v7.4s
+	WORD $0x4e23cd89 // fmla v9.4s, v12.4s, v3.4s
+	WORD $0x4e25cd0d // fmla v13.4s, v8.4s, v5.4s
+	WORD $0x4e37f403 // fmax v3.4s, v0.4s, v23.4s
+	WORD $0x4e37f445 // fmax v5.4s, v2.4s, v23.4s
+	WORD $0x4eb6f463 // fmin v3.4s, v3.4s, v22.4s
+	WORD $0x4eb6f4a5 // fmin v5.4s, v5.4s, v22.4s
 	WORD $0x6ea1e7e1 // fcmgt v1.4s, v31.4s, v1.4s
-	WORD $0x6ea3e7e3 // fcmgt v3.4s, v31.4s, v3.4s
-	WORD $0x6ea6e7e6 // fcmgt v6.4s, v31.4s, v6.4s
-	WORD $0x3dc095af // ldr q15, [x13, #592]
-	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
-	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
-	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
-	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
-	WORD $0x6e2dfc63 // fdiv v3.4s, v3.4s, v13.4s
-	WORD $0x6e2efcc6 // fdiv v6.4s, v6.4s, v14.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
-	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
-	WORD $0x6e35dcc6 // fmul v6.4s, v6.4s, v21.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-12, R1
-	CMP $12, R1
+	WORD $0x6ea4e7e4 // fcmgt v4.4s, v31.4s, v4.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
+	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
+	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
+	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
+	WORD $0x6e2dfc84 // fdiv v4.4s, v4.4s, v13.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0xad001041 // stp q1, q4, [x2, #0]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -3915,29 +3011,28 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e37f401 // fmax v1.4s, v0.4s, v23.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
-	WORD $0x6e20dec2 // fmul v2.4s, v22.4s, v0.4s
-	WORD $0x4e3fe6c3 // fcmeq v3.4s, v22.4s, v31.4s
+	WORD $0x4eb6f421 // fmin v1.4s, v1.4s, v22.4s
+	WORD $0x6e20de82 // fmul v2.4s, v20.4s, v0.4s
+	WORD $0x4e3fe683 // fcmeq v3.4s, v20.4s, v31.4s
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ea3e7e2 // fcmgt v2.4s, v31.4s, v3.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0x4e3ccc60 // fmla v0.4s, v3.4s, v28.4s
 	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
 	WORD $0x4e3acc23 // fmla v3.4s, v1.4s, v26.4s
 	WORD $0x4e39cc23 // fmla v3.4s, v1.4s, v25.4s
-	WORD $0x3dc099a1 // ldr q1, [x13, #608]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cf01 // fmla v1.4s, v24.4s, v3.4s
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	WORD $0x6f3f0404 // ushr v4.4s, v0.4s, #1
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
@@ -3945,8 +3040,7 @@ loop2:
 	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
 	WORD $0x6e20dc85 // fmul v5.4s, v4.4s, v0.4s
 	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -3964,29 +3058,28 @@ loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e37f401 // fmax v1.4s, v0.4s, v23.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
-	WORD $0x6e20dec2 // fmul v2.4s, v22.4s, v0.4s
-	WORD $0x4e3fe6c3 // fcmeq v3.4s, v22.4s, v31.4s
+	WORD $0x4eb6f421 // fmin v1.4s, v1.4s, v22.4s
+	WORD $0x6e20de82 // fmul v2.4s, v20.4s, v0.4s
+	WORD $0x4e3fe683 // fcmeq v3.4s, v20.4s, v31.4s
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ea3e7e2 // fcmgt v2.4s, v31.4s, v3.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x3dc019a0 // ldr q0, [x13, #96]
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0x4e3ccc60 // fmla v0.4s, v3.4s, v28.4s
 	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
 	WORD $0x4e3acc23 // fmla v3.4s, v1.4s, v26.4s
 	WORD $0x4e39cc23 // fmla v3.4s, v1.4s, v25.4s
-	WORD $0x3dc099a1 // ldr q1, [x13, #608]
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x4e23cf01 // fmla v1.4s, v24.4s, v3.4s
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
 	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	WORD $0x6f3f0404 // ushr v4.4s, v0.4s, #1
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
@@ -3994,8 +3087,7 @@ loop3:
 	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
 	WORD $0x6e20dc85 // fmul v5.4s, v4.4s, v0.4s
 	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -4010,243 +3102,156 @@ done3:
 
 // func neonSwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+11328(SB), R13
+	MOVD $pool<>+9792(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $10, R1
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $6, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe1 // fmul v1.2d, v31.2d, v0.2d
+	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62dfe3 // fmul v3.2d, v31.2d, v2.2d
+	WORD $0x6e62dec3 // fmul v3.2d, v22.2d, v2.2d
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64dfe5 // fmul v5.2d, v31.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66dfe7 // fmul v7.2d, v31.2d, v6.2d
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x6e68dfe9 // fmul v9.2d, v31.2d, v8.2d
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x4e6ae7eb // fcmeq v11.2d, v31.2d, v10.2d
-	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
-	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
-	WORD $0x4e6b1ca5 // bic v5.16b, v5.16b, v11.16b
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	WORD $0x4e6b1d2b // bic v11.16b, v9.16b, v11.16b
-	WORD $0x3dc011a9 // ldr q9, [x13, #64]
-	WORD $0x4e69f42c // fmax v12.2d, v1.2d, v9.2d
-	WORD $0x4e69f46d // fmax v13.2d, v3.2d, v9.2d
-	WORD $0x4e69f4ae // fmax v14.2d, v5.2d, v9.2d
-	WORD $0x4e69f4ef // fmax v15.2d, v7.2d, v9.2d
-	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
-	WORD $0x3dc015b0 // ldr q16, [x13, #80]
-	WORD $0x4ef0f58c // fmin v12.2d, v12.2d, v16.2d
-	WORD $0x4ef0f5ad // fmin v13.2d, v13.2d, v16.2d
-	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
-	WORD $0x4ef0f5ef // fmin v15.2d, v15.2d, v16.2d
-	WORD $0x4ef0f529 // fmin v9.2d, v9.2d, v16.2d
-	WORD $0x3dc019b0 // ldr q16, [x13, #96]
-	ADD $128, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e70cd9b // fmla v27.2d, v12.2d, v16.2d
-	WORD $0x4e70cdbc // fmla v28.2d, v13.2d, v16.2d
-	WORD $0x4e70cddd // fmla v29.2d, v14.2d, v16.2d
-	WORD $0x4e70cdfe // fmla v30.2d, v15.2d, v16.2d
-	WORD $0x3dc031b1 // ldr q17, [x13, #192]
-	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
-	WORD $0x3dc031b0 // ldr q16, [x13, #192]
-	WORD $0x4ef0d772 // fsub v18.2d, v27.2d, v16.2d
-	WORD $0x4ef0d793 // fsub v19.2d, v28.2d, v16.2d
-	WORD $0x4ef0d7b4 // fsub v20.2d, v29.2d, v16.2d
-	WORD $0x4ef0d7d5 // fsub v21.2d, v30.2d, v16.2d
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x3dc035b6 // ldr q22, [x13, #208]
-	WORD $0x4e76ce4c // fmla v12.2d, v18.2d, v22.2d
-	WORD $0x4e76ce6d // fmla v13.2d, v19.2d, v22.2d
-	WORD $0x4e76ce8e // fmla v14.2d, v20.2d, v22.2d
-	WORD $0x4e76ceaf // fmla v15.2d, v21.2d, v22.2d
-	WORD $0x4e76ce09 // fmla v9.2d, v16.2d, v22.2d
-	WORD $0x3dc039b6 // ldr q22, [x13, #224]
-	WORD $0x4e76ce4c // fmla v12.2d, v18.2d, v22.2d
-	WORD $0x4e76ce6d // fmla v13.2d, v19.2d, v22.2d
-	WORD $0x4e76ce8e // fmla v14.2d, v20.2d, v22.2d
-	WORD $0x4e76ceaf // fmla v15.2d, v21.2d, v22.2d
-	WORD $0x4e76ce09 // fmla v9.2d, v16.2d, v22.2d
-	WORD $0x3dc03db0 // ldr q16, [x13, #240]
+	WORD $0x6e64dec5 // fmul v5.2d, v22.2d, v4.2d
+	WORD $0x4e7fe6c6 // fcmeq v6.2d, v22.2d, v31.2d
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x4e7ef425 // fmax v5.2d, v1.2d, v30.2d
+	WORD $0x4e7ef467 // fmax v7.2d, v3.2d, v30.2d
+	WORD $0x4e7ef4c8 // fmax v8.2d, v6.2d, v30.2d
+	WORD $0x4efdf4a5 // fmin v5.2d, v5.2d, v29.2d
+	WORD $0x4efdf4e7 // fmin v7.2d, v7.2d, v29.2d
+	WORD $0x4efdf508 // fmin v8.2d, v8.2d, v29.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e6cce17 // fmla v23.2d, v16.2d, v12.2d
-	WORD $0x4e6dce18 // fmla v24.2d, v16.2d, v13.2d
-	WORD $0x4e6ece19 // fmla v25.2d, v16.2d, v14.2d
-	WORD $0x4e6fce1a // fmla v26.2d, v16.2d, v15.2d
-	WORD $0x3dc051b2 // ldr q18, [x13, #320]
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e7cccb3 // fmla v19.2d, v5.2d, v28.2d
+	WORD $0x4e7cccf4 // fmla v20.2d, v7.2d, v28.2d
+	WORD $0x4e7ccd15 // fmla v21.2d, v8.2d, v28.2d
+	WORD $0x4efbd669 // fsub v9.2d, v19.2d, v27.2d
+	WORD $0x4efbd68a // fsub v10.2d, v20.2d, v27.2d
+	WORD $0x4efbd6ab // fsub v11.2d, v21.2d, v27.2d
+	WORD $0x4e7acd25 // fmla v5.2d, v9.2d, v26.2d
+	WORD $0x4e7acd47 // fmla v7.2d, v10.2d, v26.2d
+	WORD $0x4e7acd68 // fmla v8.2d, v11.2d, v26.2d
+	WORD $0x4e79cd25 // fmla v5.2d, v9.2d, v25.2d
+	WORD $0x4e79cd47 // fmla v7.2d, v10.2d, v25.2d
+	WORD $0x4e79cd68 // fmla v8.2d, v11.2d, v25.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e65cf10 // fmla v16.2d, v24.2d, v5.2d
+	WORD $0x4e67cf11 // fmla v17.2d, v24.2d, v7.2d
+	WORD $0x4e68cf12 // fmla v18.2d, v24.2d, v8.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
-	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e65ce0d // fmla v13.2d, v16.2d, v5.2d
+	WORD $0x4e67ce2e // fmla v14.2d, v17.2d, v7.2d
+	WORD $0x4e68ce4f // fmla v15.2d, v18.2d, v8.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD $0x4e67cdd1 // fmla v17.2d, v14.2d, v7.2d
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
-	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
-	WORD $0x3dc091b2 // ldr q18, [x13, #576]
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e65ce0d // fmla v13.2d, v16.2d, v5.2d
+	WORD $0x4e67ce2e // fmla v14.2d, v17.2d, v7.2d
+	WORD $0x4e68ce4f // fmla v15.2d, v18.2d, v8.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD $0x4e67cdd1 // fmla v17.2d, v14.2d, v7.2d
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
 	ADD $640, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
-	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e65ce0d // fmla v13.2d, v16.2d, v5.2d
+	WORD $0x4e67ce2e // fmla v14.2d, v17.2d, v7.2d
+	WORD $0x4e68ce4f // fmla v15.2d, v18.2d, v8.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD $0x4e67cdd1 // fmla v17.2d, v14.2d, v7.2d
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
 	ADD $768, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
-	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
-	WORD $0x3dc0d1b2 // ldr q18, [x13, #832]
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
-	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
-	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
-	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
-	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
-	WORD $0x3dc111b2 // ldr q18, [x13, #1088]
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e6ccef3 // fmla v19.2d, v23.2d, v12.2d
-	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf35 // fmla v21.2d, v25.2d, v14.2d
-	WORD $0x4e6fcf56 // fmla v22.2d, v26.2d, v15.2d
-	WORD $0x3dc131b0 // ldr q16, [x13, #1216]
-	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e6cce77 // fmla v23.2d, v19.2d, v12.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	WORD $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
-	WORD $0x4e6fceda // fmla v26.2d, v22.2d, v15.2d
-	WORD $0x3dc151b2 // ldr q18, [x13, #1344]
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
-	WORD $0x6f7f0770 // ushr v16.2d, v27.2d, #1
-	WORD $0x6f7f0793 // ushr v19.2d, v28.2d, #1
-	WORD $0x6f7f07b4 // ushr v20.2d, v29.2d, #1
-	WORD $0x6f7f07d5 // ushr v21.2d, v30.2d, #1
-	WORD $0x6f7f0636 // ushr v22.2d, v17.2d, #1
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e65ce0d // fmla v13.2d, v16.2d, v5.2d
+	WORD $0x4e67ce2e // fmla v14.2d, v17.2d, v7.2d
+	WORD $0x4e68ce4f // fmla v15.2d, v18.2d, v8.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD $0x4e67cdd1 // fmla v17.2d, v14.2d, v7.2d
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD $0x6f7f0669 // ushr v9.2d, v19.2d, #1
+	WORD $0x6f7f068a // ushr v10.2d, v20.2d, #1
+	WORD $0x6f7f06ab // ushr v11.2d, v21.2d, #1
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
 	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
 	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
 	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x6ef0877b // sub v27.2d, v27.2d, v16.2d
-	WORD $0x6ef3879c // sub v28.2d, v28.2d, v19.2d
-	WORD $0x6ef487bd // sub v29.2d, v29.2d, v20.2d
-	WORD $0x6ef587de // sub v30.2d, v30.2d, v21.2d
-	WORD $0x6ef68631 // sub v17.2d, v17.2d, v22.2d
-	WORD $0x3dc155aa // ldr q10, [x13, #1360]
-	WORD $0x4e6cceea // fmla v10.2d, v23.2d, v12.2d
-	WORD $0x3dc155b7 // ldr q23, [x13, #1360]
-	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
-	WORD $0x3dc155b8 // ldr q24, [x13, #1360]
-	WORD $0x4e6ecf38 // fmla v24.2d, v25.2d, v14.2d
-	WORD $0x3dc155b9 // ldr q25, [x13, #1360]
-	WORD $0x4e6fcf59 // fmla v25.2d, v26.2d, v15.2d
-	WORD $0x3dc155ba // ldr q26, [x13, #1360]
-	WORD $0x4e69ce5a // fmla v26.2d, v18.2d, v9.2d
-	WORD $0x6e7bde12 // fmul v18.2d, v16.2d, v27.2d
-	WORD $0x6e7cde68 // fmul v8.2d, v19.2d, v28.2d
-	WORD $0x6e7dde86 // fmul v6.2d, v20.2d, v29.2d
-	WORD $0x6e7edea4 // fmul v4.2d, v21.2d, v30.2d
-	WORD $0x6e71dec2 // fmul v2.2d, v22.2d, v17.2d
-	WORD $0x4e6ccd52 // fmla v18.2d, v10.2d, v12.2d
-	WORD $0x4e6dcee8 // fmla v8.2d, v23.2d, v13.2d
-	WORD $0x4e6ecf06 // fmla v6.2d, v24.2d, v14.2d
-	WORD $0x4e6fcf24 // fmla v4.2d, v25.2d, v15.2d
-	WORD $0x4e69cf42 // fmla v2.2d, v26.2d, v9.2d
-	WORD $0x3dc159a9 // ldr q9, [x13, #1376]
-	WORD $0x4e69f40a // fmax v10.2d, v0.2d, v9.2d
-	WORD $0x3dc0046c // ldr q12, [x3, #16]
-	WORD $0x4e69f58d // fmax v13.2d, v12.2d, v9.2d
-	WORD $0x3dc0086e // ldr q14, [x3, #32]
-	WORD $0x4e69f5cf // fmax v15.2d, v14.2d, v9.2d
-	WORD $0x3dc00c77 // ldr q23, [x3, #48]
-	WORD $0x4e69f6f8 // fmax v24.2d, v23.2d, v9.2d
-	WORD $0x3dc01079 // ldr q25, [x3, #64]
-	WORD $0x4e69f729 // fmax v9.2d, v25.2d, v9.2d
-	WORD $0x3dc15dba // ldr q26, [x13, #1392]
-	WORD $0x4efaf54a // fmin v10.2d, v10.2d, v26.2d
-	WORD $0x4efaf5ad // fmin v13.2d, v13.2d, v26.2d
-	WORD $0x4efaf5ef // fmin v15.2d, v15.2d, v26.2d
-	WORD $0x4efaf718 // fmin v24.2d, v24.2d, v26.2d
-	WORD $0x4efaf529 // fmin v9.2d, v9.2d, v26.2d
-	WORD $0x3dc00dba // ldr q26, [x13, #48]
-	WORD $0x6ee1e741 // fcmgt v1.2d, v26.2d, v1.2d
-	WORD $0x6ee3e743 // fcmgt v3.2d, v26.2d, v3.2d
-	WORD $0x6ee5e745 // fcmgt v5.2d, v26.2d, v5.2d
-	WORD $0x6ee7e747 // fcmgt v7.2d, v26.2d, v7.2d
-	WORD $0x6eebe74b // fcmgt v11.2d, v26.2d, v11.2d
-	WORD $0x3dc161ba // ldr q26, [x13, #1408]
-	WORD $0x4e7ad652 // fadd v18.2d, v18.2d, v26.2d
-	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
-	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
-	WORD $0x4e7ad484 // fadd v4.2d, v4.2d, v26.2d
-	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
-	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
-	WORD $0x6e6c1da3 // bsl v3.16b, v13.16b, v12.16b
-	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
-	WORD $0x6e771f07 // bsl v7.16b, v24.16b, v23.16b
-	WORD $0x6e791d2b // bsl v11.16b, v9.16b, v25.16b
-	WORD $0x6e72fc21 // fdiv v1.2d, v1.2d, v18.2d
-	WORD $0x6e68fc63 // fdiv v3.2d, v3.2d, v8.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
-	WORD $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
-	WORD $0x6e62fd6b // fdiv v11.2d, v11.2d, v2.2d
-	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
-	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
-	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
-	WORD $0x6e7bdc21 // fmul v1.2d, v1.2d, v27.2d
-	WORD $0x6e7cdc63 // fmul v3.2d, v3.2d, v28.2d
-	WORD $0x6e7ddca5 // fmul v5.2d, v5.2d, v29.2d
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	WORD $0x3d80104b // str q11, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $-10, R1
-	CMP $10, R1
+	WORD $0x6ee98673 // sub v19.2d, v19.2d, v9.2d
+	WORD $0x6eea8694 // sub v20.2d, v20.2d, v10.2d
+	WORD $0x6eeb86b5 // sub v21.2d, v21.2d, v11.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e65ce0d // fmla v13.2d, v16.2d, v5.2d
+	WORD $0x4e67ce2e // fmla v14.2d, v17.2d, v7.2d
+	WORD $0x4e68ce4f // fmla v15.2d, v18.2d, v8.2d
+	WORD $0x6e73dd2c // fmul v12.2d, v9.2d, v19.2d
+	WORD $0x6e74dd50 // fmul v16.2d, v10.2d, v20.2d
+	WORD $0x6e75dd71 // fmul v17.2d, v11.2d, v21.2d
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
+	WORD $0x4e68cdf1 // fmla v17.2d, v15.2d, v8.2d
+	WORD $0x4e77f405 // fmax v5.2d, v0.2d, v23.2d
+	WORD $0x4e77f447 // fmax v7.2d, v2.2d, v23.2d
+	WORD $0x4e77f488 // fmax v8.2d, v4.2d, v23.2d
+	WORD $0x3dc0f1ad // ldr q13, [x13, #960]
+	WORD $0x4eedf4a5 // fmin v5.2d, v5.2d, v13.2d
+	WORD $0x4eedf4e7 // fmin v7.2d, v7.2d, v13.2d
+	WORD $0x4eedf508 // fmin v8.2d, v8.2d, v13.2d
+	WORD $0x6ee1e7e1 // fcmgt v1.2d, v31.2d, v1.2d
+	WORD $0x6ee3e7e3 // fcmgt v3.2d, v31.2d, v3.2d
+	WORD $0x6ee6e7e6 // fcmgt v6.2d, v31.2d, v6.2d
+	WORD $0x3dc0f5ad // ldr q13, [x13, #976]
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x4e6dd610 // fadd v16.2d, v16.2d, v13.2d
+	WORD $0x4e6dd631 // fadd v17.2d, v17.2d, v13.2d
+	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
+	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	WORD $0x6e6cfc21 // fdiv v1.2d, v1.2d, v12.2d
+	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
+	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
+	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
+	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e75dcc6 // fmul v6.2d, v6.2d, v21.2d
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -4254,62 +3259,53 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e77f401 // fmax v1.2d, v0.2d, v23.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dfe2 // fmul v2.2d, v31.2d, v0.2d
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e63e7e4 // fcmeq v4.2d, v31.2d, v3.2d
-	WORD $0x4e641c44 // bic v4.16b, v2.16b, v4.16b
-	WORD $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x4ee0f484 // fmin v4.2d, v4.2d, v0.2d
-	WORD $0x3dc019a0 // ldr q0, [x13, #96]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc071a0 // ldr q0, [x13, #448]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc131a0 // ldr q0, [x13, #1216]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc155a0 // ldr q0, [x13, #1360]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6f7f0422 // ushr v2.2d, v1.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e60dec2 // fmul v2.2d, v22.2d, v0.2d
+	WORD $0x4e7fe6c3 // fcmeq v3.2d, v22.2d, v31.2d
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x6ee3e7e2 // fcmgt v2.2d, v31.2d, v3.2d
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x4e7ccc60 // fmla v0.2d, v3.2d, v28.2d
+	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
+	WORD $0x4e7acc23 // fmla v3.2d, v1.2d, v26.2d
+	WORD $0x4e79cc23 // fmla v3.2d, v1.2d, v25.2d
+	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
+	WORD $0x4e63cf01 // fmla v1.2d, v24.2d, v3.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
-	WORD $0x6e61dc45 // fmul v5.2d, v2.2d, v1.2d
-	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
-	WORD $0x3dc161a0 // ldr q0, [x13, #1408]
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc25 // fmul v5.2d, v1.2d, v0.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
+	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
@@ -4322,62 +3318,53 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e77f401 // fmax v1.2d, v0.2d, v23.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dfe2 // fmul v2.2d, v31.2d, v0.2d
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x4e63e7e4 // fcmeq v4.2d, v31.2d, v3.2d
-	WORD $0x4e641c44 // bic v4.16b, v2.16b, v4.16b
-	WORD $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x4ee0f484 // fmin v4.2d, v4.2d, v0.2d
-	WORD $0x3dc019a0 // ldr q0, [x13, #96]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc071a0 // ldr q0, [x13, #448]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc131a0 // ldr q0, [x13, #1216]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x3dc155a0 // ldr q0, [x13, #1360]
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x6f7f0422 // ushr v2.2d, v1.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e60dec2 // fmul v2.2d, v22.2d, v0.2d
+	WORD $0x4e7fe6c3 // fcmeq v3.2d, v22.2d, v31.2d
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x6ee3e7e2 // fcmgt v2.2d, v31.2d, v3.2d
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x4e7ccc60 // fmla v0.2d, v3.2d, v28.2d
+	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
+	WORD $0x4e7acc23 // fmla v3.2d, v1.2d, v26.2d
+	WORD $0x4e79cc23 // fmla v3.2d, v1.2d, v25.2d
+	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
+	WORD $0x4e63cf01 // fmla v1.2d, v24.2d, v3.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
-	WORD $0x6e61dc45 // fmul v5.2d, v2.2d, v1.2d
-	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
-	WORD $0x3dc161a0 // ldr q0, [x13, #1408]
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0xfd000043 // str d3, [x2, #0]
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc25 // fmul v5.2d, v1.2d, v0.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
+	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
@@ -4388,256 +3375,149 @@ done3:
 
 // func neonSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+12736(SB), R13
+	MOVD $pool<>+10880(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe1 // fmul v1.4s, v31.4s, v0.4s
+	WORD $0x6e20df01 // fmul v1.4s, v24.4s, v0.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22dfe3 // fmul v3.4s, v31.4s, v2.4s
+	WORD $0x6e22df03 // fmul v3.4s, v24.4s, v2.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24dfe5 // fmul v5.4s, v31.4s, v4.4s
+	WORD $0x6e24df05 // fmul v5.4s, v24.4s, v4.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e26dfe7 // fmul v7.4s, v31.4s, v6.4s
-	WORD $0x3dc01068 // ldr q8, [x3, #64]
-	WORD $0x6e28dfe9 // fmul v9.4s, v31.4s, v8.4s
-	WORD $0x3dc0146a // ldr q10, [x3, #80]
-	WORD $0x6e2adfeb // fmul v11.4s, v31.4s, v10.4s
-	WORD $0x3dc0186c // ldr q12, [x3, #96]
-	WORD $0x6e2cdfed // fmul v13.4s, v31.4s, v12.4s
-	WORD $0x3dc005ae // ldr q14, [x13, #16]
-	WORD $0x4e2ee7ee // fcmeq v14.4s, v31.4s, v14.4s
-	WORD $0x4e6e1c21 // bic v1.16b, v1.16b, v14.16b
-	WORD $0x4e6e1c63 // bic v3.16b, v3.16b, v14.16b
-	WORD $0x4e6e1ca5 // bic v5.16b, v5.16b, v14.16b
-	WORD $0x4e6e1ce7 // bic v7.16b, v7.16b, v14.16b
-	WORD $0x4e6e1d29 // bic v9.16b, v9.16b, v14.16b
-	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
-	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
-	WORD $0x3dc009ad // ldr q13, [x13, #32]
-	WORD $0x4e2df421 // fmax v1.4s, v1.4s, v13.4s
-	WORD $0x4e2df463 // fmax v3.4s, v3.4s, v13.4s
-	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
-	WORD $0x4e2df4e7 // fmax v7.4s, v7.4s, v13.4s
-	WORD $0x4e2df529 // fmax v9.4s, v9.4s, v13.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	WORD $0x4e2df5ce // fmax v14.4s, v14.4s, v13.4s
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4eadf421 // fmin v1.4s, v1.4s, v13.4s
-	WORD $0x4eadf463 // fmin v3.4s, v3.4s, v13.4s
-	WORD $0x4eadf4a5 // fmin v5.4s, v5.4s, v13.4s
-	WORD $0x4eadf4e7 // fmin v7.4s, v7.4s, v13.4s
-	WORD $0x4eadf529 // fmin v9.4s, v9.4s, v13.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	WORD $0x4eadf5ce // fmin v14.4s, v14.4s, v13.4s
-	WORD $0x3dc011ad // ldr q13, [x13, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e2dcc3b // fmla v27.4s, v1.4s, v13.4s
-	WORD $0x4e2dcc7c // fmla v28.4s, v3.4s, v13.4s
-	WORD $0x4e2dccbd // fmla v29.4s, v5.4s, v13.4s
-	WORD $0x4e2dccfe // fmla v30.4s, v7.4s, v13.4s
-	ADD $128, R13, R14
-	WORD $0x4c4061d8 // ld1 {v24.16b-v26.16b}, [x14]
-	WORD $0x4e2dcd38 // fmla v24.4s, v9.4s, v13.4s
-	WORD $0x4e2dcd79 // fmla v25.4s, v11.4s, v13.4s
-	WORD $0x4e2dcdda // fmla v26.4s, v14.4s, v13.4s
-	WORD $0x3dc031ad // ldr q13, [x13, #192]
-	WORD $0x4eadd76f // fsub v15.4s, v27.4s, v13.4s
-	WORD $0x4eadd790 // fsub v16.4s, v28.4s, v13.4s
-	WORD $0x4eadd7b1 // fsub v17.4s, v29.4s, v13.4s
-	WORD $0x4eadd7d2 // fsub v18.4s, v30.4s, v13.4s
-	WORD $0x4eadd713 // fsub v19.4s, v24.4s, v13.4s
-	WORD $0x4eadd734 // fsub v20.4s, v25.4s, v13.4s
-	WORD $0x4eadd74d // fsub v13.4s, v26.4s, v13.4s
-	WORD $0x3dc035b5 // ldr q21, [x13, #208]
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4e35cdf6 // fmla v22.4s, v15.4s, v21.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x4e35ce0f // fmla v15.4s, v16.4s, v21.4s
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
-	WORD $0x4e35ce30 // fmla v16.4s, v17.4s, v21.4s
-	WORD $0x4ea71cf1 // orr v17.16b, v7.16b, v7.16b
-	WORD $0x4e35ce51 // fmla v17.4s, v18.4s, v21.4s
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e35ce72 // fmla v18.4s, v19.4s, v21.4s
-	WORD $0x4eab1d73 // orr v19.16b, v11.16b, v11.16b
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
-	WORD $0x4e35cdb4 // fmla v20.4s, v13.4s, v21.4s
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x3dc03db5 // ldr q21, [x13, #240]
-	WORD $0x4e36cdb5 // fmla v21.4s, v13.4s, v22.4s
-	WORD $0x3dc03db7 // ldr q23, [x13, #240]
-	WORD $0x4e2fcdb7 // fmla v23.4s, v13.4s, v15.4s
-	WORD $0x3dc03dac // ldr q12, [x13, #240]
-	WORD $0x4e30cdac // fmla v12.4s, v13.4s, v16.4s
-	WORD $0x3dc03daa // ldr q10, [x13, #240]
-	WORD $0x4e31cdaa // fmla v10.4s, v13.4s, v17.4s
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x4e32cda8 // fmla v8.4s, v13.4s, v18.4s
-	WORD $0x3dc03da6 // ldr q6, [x13, #240]
-	WORD $0x4e33cda6 // fmla v6.4s, v13.4s, v19.4s
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e34cda4 // fmla v4.4s, v13.4s, v20.4s
-	WORD $0x3dc041ad // ldr q13, [x13, #256]
-	WORD $0x4e36cead // fmla v13.4s, v21.4s, v22.4s
-	WORD $0x3dc041b5 // ldr q21, [x13, #256]
-	WORD $0x4e2fcef5 // fmla v21.4s, v23.4s, v15.4s
-	WORD $0x3dc041b7 // ldr q23, [x13, #256]
-	WORD $0x4e30cd97 // fmla v23.4s, v12.4s, v16.4s
-	WORD $0x3dc041ac // ldr q12, [x13, #256]
-	WORD $0x4e31cd4c // fmla v12.4s, v10.4s, v17.4s
-	WORD $0x3dc041aa // ldr q10, [x13, #256]
-	WORD $0x4e32cd0a // fmla v10.4s, v8.4s, v18.4s
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x4e33ccc8 // fmla v8.4s, v6.4s, v19.4s
-	WORD $0x3dc041a6 // ldr q6, [x13, #256]
-	WORD $0x4e34cc86 // fmla v6.4s, v4.4s, v20.4s
-	WORD $0x3dc045a4 // ldr q4, [x13, #272]
-	WORD $0x4e36cda4 // fmla v4.4s, v13.4s, v22.4s
-	WORD $0x3dc045ad // ldr q13, [x13, #272]
-	WORD $0x4e2fcead // fmla v13.4s, v21.4s, v15.4s
-	WORD $0x3dc045b5 // ldr q21, [x13, #272]
-	WORD $0x4e30cef5 // fmla v21.4s, v23.4s, v16.4s
-	WORD $0x3dc045b7 // ldr q23, [x13, #272]
-	WORD $0x4e31cd97 // fmla v23.4s, v12.4s, v17.4s
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4e32cd4c // fmla v12.4s, v10.4s, v18.4s
-	WORD $0x3dc045aa // ldr q10, [x13, #272]
-	WORD $0x4e33cd0a // fmla v10.4s, v8.4s, v19.4s
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
-	WORD $0x4e34ccc8 // fmla v8.4s, v6.4s, v20.4s
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
-	WORD $0x4e36cc86 // fmla v6.4s, v4.4s, v22.4s
-	WORD $0x3dc049a4 // ldr q4, [x13, #288]
-	WORD $0x4e2fcda4 // fmla v4.4s, v13.4s, v15.4s
-	WORD $0x3dc049ad // ldr q13, [x13, #288]
-	WORD $0x4e30cead // fmla v13.4s, v21.4s, v16.4s
-	WORD $0x3dc049b5 // ldr q21, [x13, #288]
-	WORD $0x4e31cef5 // fmla v21.4s, v23.4s, v17.4s
-	WORD $0x3dc049b7 // ldr q23, [x13, #288]
-	WORD $0x4e32cd97 // fmla v23.4s, v12.4s, v18.4s
-	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4e33cd4c // fmla v12.4s, v10.4s, v19.4s
-	WORD $0x3dc049aa // ldr q10, [x13, #288]
-	WORD $0x4e34cd0a // fmla v10.4s, v8.4s, v20.4s
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e36ccc8 // fmla v8.4s, v6.4s, v22.4s
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x4e2fcc86 // fmla v6.4s, v4.4s, v15.4s
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4e30cda4 // fmla v4.4s, v13.4s, v16.4s
-	WORD $0x3dc04dad // ldr q13, [x13, #304]
-	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
-	ADD $320, R13, R14
-	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
-	WORD $0x4e32ceef // fmla v15.4s, v23.4s, v18.4s
-	WORD $0x4e33cd90 // fmla v16.4s, v12.4s, v19.4s
-	WORD $0x4e34cd51 // fmla v17.4s, v10.4s, v20.4s
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4e3bd50a // fadd v10.4s, v8.4s, v27.4s
-	WORD $0x4e3cd4cc // fadd v12.4s, v6.4s, v28.4s
-	WORD $0x4e3dd492 // fadd v18.4s, v4.4s, v29.4s
-	WORD $0x4e3ed5b3 // fadd v19.4s, v13.4s, v30.4s
-	WORD $0x4e38d5f4 // fadd v20.4s, v15.4s, v24.4s
-	WORD $0x4e39d615 // fadd v21.4s, v16.4s, v25.4s
-	WORD $0x4e3ad636 // fadd v22.4s, v17.4s, v26.4s
-	WORD $0x4eaa1d57 // orr v23.16b, v10.16b, v10.16b
-	WORD $0x4e28cc37 // fmla v23.4s, v1.4s, v8.4s
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e2dcce4 // fmla v4.4s, v7.4s, v13.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e2fcd25 // fmla v5.4s, v9.4s, v15.4s
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e30cd66 // fmla v6.4s, v11.4s, v16.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e31cdc7 // fmla v7.4s, v14.4s, v17.4s
+	WORD $0x6e26df07 // fmul v7.4s, v24.4s, v6.4s
+	WORD $0x4e39e708 // fcmeq v8.4s, v24.4s, v25.4s
+	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
+	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff508 // fmax v8.4s, v8.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef508 // fmin v8.4s, v8.4s, v30.4s
+	ADD $192, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e3dcc34 // fmla v20.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc75 // fmla v21.4s, v3.4s, v29.4s
+	WORD $0x4e3dccb6 // fmla v22.4s, v5.4s, v29.4s
+	WORD $0x4e3dcd17 // fmla v23.4s, v8.4s, v29.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6a9 // fsub v9.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6ca // fsub v10.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6eb // fsub v11.4s, v23.4s, v28.4s
+	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
+	WORD $0x4e3bccec // fmla v12.4s, v7.4s, v27.4s
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4e3bcd27 // fmla v7.4s, v9.4s, v27.4s
+	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
+	WORD $0x4e3bcd49 // fmla v9.4s, v10.4s, v27.4s
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e3bcd6a // fmla v10.4s, v11.4s, v27.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e2ccf50 // fmla v16.4s, v26.4s, v12.4s
+	WORD $0x4e27cf51 // fmla v17.4s, v26.4s, v7.4s
+	WORD $0x4e29cf52 // fmla v18.4s, v26.4s, v9.4s
+	WORD $0x4e2acf53 // fmla v19.4s, v26.4s, v10.4s
+	WORD $0x3dc051ab // ldr q11, [x13, #320]
+	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
+	ADD $384, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
+	WORD $0x4e29ce4f // fmla v15.4s, v18.4s, v9.4s
+	WORD $0x4e2ace70 // fmla v16.4s, v19.4s, v10.4s
+	WORD $0x3dc071ad // ldr q13, [x13, #448]
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	ADD $512, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
+	WORD $0x4e29cdf2 // fmla v18.4s, v15.4s, v9.4s
+	WORD $0x4e2ace13 // fmla v19.4s, v16.4s, v10.4s
+	WORD $0x3dc091ab // ldr q11, [x13, #576]
+	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	ADD $640, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
+	WORD $0x4e29ce4f // fmla v15.4s, v18.4s, v9.4s
+	WORD $0x4e2ace70 // fmla v16.4s, v19.4s, v10.4s
+	WORD $0x3dc0b1ad // ldr q13, [x13, #704]
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	ADD $768, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
+	WORD $0x4e29cdf2 // fmla v18.4s, v15.4s, v9.4s
+	WORD $0x4e2ace13 // fmla v19.4s, v16.4s, v10.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4e34d5a7 // fadd v7.4s, v13.4s, v20.4s
+	WORD $0x4e35d629 // fadd v9.4s, v17.4s, v21.4s
+	WORD $0x4e36d64a // fadd v10.4s, v18.4s, v22.4s
+	WORD $0x4e37d66b // fadd v11.4s, v19.4s, v23.4s
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4e2dcc2c // fmla v12.4s, v1.4s, v13.4s
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4e31cc61 // fmla v1.4s, v3.4s, v17.4s
+	WORD $0x4eaa1d43 // orr v3.16b, v10.16b, v10.16b
+	WORD $0x4e32cca3 // fmla v3.4s, v5.4s, v18.4s
+	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
+	WORD $0x4e33cd05 // fmla v5.4s, v8.4s, v19.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x6e2afef7 // fdiv v23.4s, v23.4s, v10.4s
-	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
-	WORD $0x6e32fc63 // fdiv v3.4s, v3.4s, v18.4s
-	WORD $0x6e33fc84 // fdiv v4.4s, v4.4s, v19.4s
-	WORD $0x6e34fca5 // fdiv v5.4s, v5.4s, v20.4s
-	WORD $0x6e35fcc6 // fdiv v6.4s, v6.4s, v21.4s
-	WORD $0x6e36fce7 // fdiv v7.4s, v7.4s, v22.4s
-	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
-	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
-	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
-	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
-	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
-	WORD $0x4e20e408 // fcmeq v8.4s, v0.4s, v0.4s
-	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
-	WORD $0x3dc00c6c // ldr q12, [x3, #48]
-	WORD $0x4e2ce58d // fcmeq v13.4s, v12.4s, v12.4s
-	WORD $0x3dc0106e // ldr q14, [x3, #64]
-	WORD $0x4e2ee5cf // fcmeq v15.4s, v14.4s, v14.4s
-	WORD $0x3dc01470 // ldr q16, [x3, #80]
-	WORD $0x4e30e611 // fcmeq v17.4s, v16.4s, v16.4s
-	WORD $0x3dc01872 // ldr q18, [x3, #96]
-	WORD $0x4e32e653 // fcmeq v19.4s, v18.4s, v18.4s
-	WORD $0x6e601ee8 // bsl v8.16b, v23.16b, v0.16b
-	WORD $0x6e621c29 // bsl v9.16b, v1.16b, v2.16b
-	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
-	WORD $0x6e6c1c8d // bsl v13.16b, v4.16b, v12.16b
-	WORD $0x6e6e1caf // bsl v15.16b, v5.16b, v14.16b
-	WORD $0x6e701cd1 // bsl v17.16b, v6.16b, v16.16b
-	WORD $0x6e721cf3 // bsl v19.16b, v7.16b, v18.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e27fd8c // fdiv v12.4s, v12.4s, v7.4s
+	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
+	WORD $0x6e2afc63 // fdiv v3.4s, v3.4s, v10.4s
+	WORD $0x6e2bfca5 // fdiv v5.4s, v5.4s, v11.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
+	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
+	WORD $0x6e37dca5 // fmul v5.4s, v5.4s, v23.4s
+	WORD $0x4e20e407 // fcmeq v7.4s, v0.4s, v0.4s
+	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
+	WORD $0x4e24e489 // fcmeq v9.4s, v4.4s, v4.4s
+	WORD $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
+	WORD $0x6e601d87 // bsl v7.16b, v12.16b, v0.16b
+	WORD $0x6e621c28 // bsl v8.16b, v1.16b, v2.16b
+	WORD $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
+	WORD $0x6e661caa // bsl v10.16b, v5.16b, v6.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x3dc01880 // ldr q0, [x4, #96]
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4d // str q13, [x2, #48]
-	WORD $0x3d80104f // str q15, [x2, #64]
-	WORD $0x3d801451 // str q17, [x2, #80]
-	WORD $0x3d801853 // str q19, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0xad002047 // stp q7, q8, [x2, #0]
+	WORD $0xad012849 // stp q9, q10, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -4645,40 +3525,33 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe1 // fmul v1.4s, v31.4s, v0.4s
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
-	WORD $0x4e22e7e2 // fcmeq v2.4s, v31.4s, v2.4s
+	WORD $0x6e20df01 // fmul v1.4s, v24.4s, v0.4s
+	WORD $0x4e39e702 // fcmeq v2.4s, v24.4s, v25.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc045a4 // ldr q4, [x13, #272]
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4e23d481 // fadd v1.4s, v4.4s, v3.4s
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e3dcc41 // fmla v1.4s, v2.4s, v29.4s
+	WORD $0x4ebcd423 // fsub v3.4s, v1.4s, v28.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e3bcc64 // fmla v4.4s, v3.4s, v27.4s
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e24cf43 // fmla v3.4s, v26.4s, v4.4s
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -4697,40 +3570,33 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfe1 // fmul v1.4s, v31.4s, v0.4s
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
-	WORD $0x4e22e7e2 // fcmeq v2.4s, v31.4s, v2.4s
+	WORD $0x6e20df01 // fmul v1.4s, v24.4s, v0.4s
+	WORD $0x4e39e702 // fcmeq v2.4s, v24.4s, v25.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc045a4 // ldr q4, [x13, #272]
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4e23d481 // fadd v1.4s, v4.4s, v3.4s
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e3dcc41 // fmla v1.4s, v2.4s, v29.4s
+	WORD $0x4ebcd423 // fsub v3.4s, v1.4s, v28.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e3bcc64 // fmla v4.4s, v3.4s, v27.4s
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e24cf43 // fmla v3.4s, v26.4s, v4.4s
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -4748,12 +3614,12 @@ done3:
 
 // func neonSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+13056(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	MOVD $pool<>+11712(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4770,7 +3636,7 @@ TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x6e61df44 // fmul v4.2d, v26.2d, v1.2d
 	WORD $0x3dc00861 // ldr q1, [x3, #32]
 	WORD $0x6e61df41 // fmul v1.2d, v26.2d, v1.2d
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x4e62e748 // fcmeq v8.2d, v26.2d, v2.2d
 	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
 	WORD $0x4e681c84 // bic v4.16b, v4.16b, v8.16b
@@ -4781,7 +3647,7 @@ TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
 	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
 	WORD $0x4efef508 // fmin v8.2d, v8.2d, v30.2d
-	ADD $192, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
 	WORD $0x4e7dcc17 // fmla v23.2d, v0.2d, v29.2d
 	WORD $0x4e7dcc98 // fmla v24.2d, v4.2d, v29.2d
@@ -4795,37 +3661,37 @@ TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x4e7bcc46 // fmla v6.2d, v2.2d, v27.2d
 	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
 	WORD $0x4e7bcc6a // fmla v10.2d, v3.2d, v27.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
 	WORD $0x4e67cc25 // fmla v5.2d, v1.2d, v7.2d
 	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
 	WORD $0x4e67cc6a // fmla v10.2d, v3.2d, v7.2d
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	ADD $320, R13, R14
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	ADD $256, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e65cc34 // fmla v20.2d, v1.2d, v5.2d
 	WORD $0x4e66cc35 // fmla v21.2d, v1.2d, v6.2d
 	WORD $0x4e6acc36 // fmla v22.2d, v1.2d, v10.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
+	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
+	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
 	ADD $384, R13, R14
-	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
-	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
-	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
-	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e65ce34 // fmla v20.2d, v17.2d, v5.2d
+	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
+	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
 	ADD $448, R13, R14
-	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
-	WORD $0x4e65ce34 // fmla v20.2d, v17.2d, v5.2d
-	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
-	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
-	ADD $512, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
 	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
 	WORD $0x4e6aced3 // fmla v19.2d, v22.2d, v10.2d
-	ADD $576, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e65ce34 // fmla v20.2d, v17.2d, v5.2d
 	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
 	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
-	ADD $640, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
 	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
@@ -4848,17 +3714,17 @@ loop2:
 	WORD $0x6e6ddf4d // fmul v13.2d, v26.2d, v13.2d
 	WORD $0x3dc0146e // ldr q14, [x3, #80]
 	WORD $0x6e6edf4e // fmul v14.2d, v26.2d, v14.2d
-	ADD $704, R13, R14
+	ADD $640, R13, R14
 	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
 	WORD $0x4e62cc77 // fmla v23.2d, v3.2d, v2.2d
 	WORD $0x4e66ccf8 // fmla v24.2d, v7.2d, v6.2d
 	WORD $0x4e6acd79 // fmla v25.2d, v11.2d, v10.2d
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
 	WORD $0x4e63e743 // fcmeq v3.2d, v26.2d, v3.2d
 	WORD $0x4e631d8c // bic v12.16b, v12.16b, v3.16b
 	WORD $0x4e631dad // bic v13.16b, v13.16b, v3.16b
 	WORD $0x4e631dc3 // bic v3.16b, v14.16b, v3.16b
-	ADD $768, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
 	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
@@ -4866,7 +3732,7 @@ loop2:
 	WORD $0x4e7ff58c // fmax v12.2d, v12.2d, v31.2d
 	WORD $0x4e7ff5ad // fmax v13.2d, v13.2d, v31.2d
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	ADD $832, R13, R14
+	ADD $768, R13, R14
 	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
 	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
 	WORD $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
@@ -4874,12 +3740,12 @@ loop2:
 	WORD $0x4efef58c // fmin v12.2d, v12.2d, v30.2d
 	WORD $0x4efef5ad // fmin v13.2d, v13.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	ADD $896, R13, R14
+	ADD $832, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
 	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
 	WORD $0x4e6acf36 // fmla v22.2d, v25.2d, v10.2d
-	ADD $192, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
 	WORD $0x4e7dcd97 // fmla v23.2d, v12.2d, v29.2d
 	WORD $0x4e7dcdb8 // fmla v24.2d, v13.2d, v29.2d
@@ -4890,7 +3756,7 @@ loop2:
 	WORD $0x4efcd6e7 // fsub v7.2d, v23.2d, v28.2d
 	WORD $0x4efcd70b // fsub v11.2d, v24.2d, v28.2d
 	WORD $0x4efcd72e // fsub v14.2d, v25.2d, v28.2d
-	ADD $960, R13, R14
+	ADD $896, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
 	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
@@ -4901,19 +3767,19 @@ loop2:
 	WORD $0x4e7bcd66 // fmla v6.2d, v11.2d, v27.2d
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
 	WORD $0x4e7bcdca // fmla v10.2d, v14.2d, v27.2d
-	WORD $0x3dc101af // ldr q15, [x13, #1024]
+	WORD $0x3dc0f1af // ldr q15, [x13, #960]
 	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
 	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x3dc041af // ldr q15, [x13, #256]
+	WORD $0x3dc031af // ldr q15, [x13, #192]
 	WORD $0x4e6fcce2 // fmla v2.2d, v7.2d, v15.2d
 	WORD $0x4e6fcd66 // fmla v6.2d, v11.2d, v15.2d
 	WORD $0x4e6fcdca // fmla v10.2d, v14.2d, v15.2d
 	WORD $0x4e61d627 // fadd v7.2d, v17.2d, v1.2d
 	WORD $0x4e65d64b // fadd v11.2d, v18.2d, v5.2d
 	WORD $0x4e69d66e // fadd v14.2d, v19.2d, v9.2d
-	WORD $0x3dc045af // ldr q15, [x13, #272]
-	ADD $320, R13, R14
+	WORD $0x3dc035af // ldr q15, [x13, #208]
+	ADD $256, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e62cdf4 // fmla v20.2d, v15.2d, v2.2d
 	WORD $0x4e66cdf5 // fmla v21.2d, v15.2d, v6.2d
@@ -4927,7 +3793,7 @@ loop2:
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	ADD $384, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
 	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
@@ -4938,7 +3804,7 @@ loop2:
 	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	ADD $448, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e62ce34 // fmla v20.2d, v17.2d, v2.2d
 	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
@@ -4949,7 +3815,7 @@ loop2:
 	WORD $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD $0x3dc00869 // ldr q9, [x3, #32]
 	WORD $0x4e69e52b // fcmeq v11.2d, v9.2d, v9.2d
-	ADD $512, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
 	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
@@ -4957,7 +3823,7 @@ loop2:
 	WORD $0x6e611de5 // bsl v5.16b, v15.16b, v1.16b
 	WORD $0x6e671c08 // bsl v8.16b, v0.16b, v7.16b
 	WORD $0x6e691c8b // bsl v11.16b, v4.16b, v9.16b
-	ADD $576, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e62ce34 // fmla v20.2d, v17.2d, v2.2d
 	WORD $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
@@ -4968,10 +3834,9 @@ loop2:
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0xad002045 // stp q5, q8, [x2, #0]
 	WORD $0x3d80084b // str q11, [x2, #32]
-	ADD $640, R13, R14
+	ADD $576, R13, R14
 	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
 	WORD $0x4e62ce91 // fmla v17.2d, v20.2d, v2.2d
 	WORD $0x4e66ceb2 // fmla v18.2d, v21.2d, v6.2d
@@ -4993,22 +3858,22 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	ADD $704, R13, R14
+	ADD $640, R13, R14
 	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
 	WORD $0x4e62cc77 // fmla v23.2d, v3.2d, v2.2d
 	WORD $0x4e66ccf8 // fmla v24.2d, v7.2d, v6.2d
 	WORD $0x4e6acd79 // fmla v25.2d, v11.2d, v10.2d
-	ADD $768, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
 	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
 	WORD $0x4e6acf36 // fmla v22.2d, v25.2d, v10.2d
-	ADD $832, R13, R14
+	ADD $768, R13, R14
 	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
 	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
 	WORD $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
 	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	ADD $896, R13, R14
+	ADD $832, R13, R14
 	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
 	WORD $0x4e62cef4 // fmla v20.2d, v23.2d, v2.2d
 	WORD $0x4e66cf15 // fmla v21.2d, v24.2d, v6.2d
@@ -5016,12 +3881,12 @@ done2:
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	ADD $960, R13, R14
+	ADD $896, R13, R14
 	WORD $0x4c4061d7 // ld1 {v23.16b-v25.16b}, [x14]
 	WORD $0x4e62ce97 // fmla v23.2d, v20.2d, v2.2d
 	WORD $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
 	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
@@ -5058,8 +3923,7 @@ done2:
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0xad001442 // stp q2, q5, [x2, #0]
 	WORD $0x3d800848 // str q8, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -5071,19 +3935,27 @@ skip1:
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x4e62e742 // fcmeq v2.2d, v26.2d, v2.2d
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e7dcc41 // fmla v1.2d, v2.2d, v29.2d
 	WORD $0x4efcd423 // fsub v3.2d, v1.2d, v28.2d
 	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
 	WORD $0x4e7bcc64 // fmla v4.2d, v3.2d, v27.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc0fda5 // ldr q5, [x13, #1008]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
@@ -5098,16 +3970,8 @@ loop3:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
@@ -5134,19 +3998,27 @@ loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x4e62e742 // fcmeq v2.2d, v26.2d, v2.2d
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e7dcc41 // fmla v1.2d, v2.2d, v29.2d
 	WORD $0x4efcd423 // fsub v3.2d, v1.2d, v28.2d
 	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
 	WORD $0x4e7bcc64 // fmla v4.2d, v3.2d, v27.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc0fda5 // ldr q5, [x13, #1008]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
@@ -5161,16 +4033,8 @@ loop4:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
@@ -5195,200 +4059,113 @@ done4:
 
 // func neonMishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+14208(SB), R13
+	MOVD $pool<>+12800(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
+	WORD $0x3dc035b6 // ldr q22, [x13, #208]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $24, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4ea1f407 // fmin v7.4s, v0.4s, v1.4s
-	WORD $0x4ea1f448 // fmin v8.4s, v2.4s, v1.4s
-	WORD $0x4ea1f469 // fmin v9.4s, v3.4s, v1.4s
-	WORD $0x4ea1f48a // fmin v10.4s, v4.4s, v1.4s
-	WORD $0x4ea1f4ab // fmin v11.4s, v5.4s, v1.4s
-	WORD $0x4ea1f4c1 // fmin v1.4s, v6.4s, v1.4s
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e2cccfc // fmla v28.4s, v7.4s, v12.4s
-	WORD $0x4e2ccd1d // fmla v29.4s, v8.4s, v12.4s
-	WORD $0x4e2ccd3e // fmla v30.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd5f // fmla v31.4s, v10.4s, v12.4s
-	WORD $0x3dc031ad // ldr q13, [x13, #192]
-	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4e2ccc2e // fmla v14.4s, v1.4s, v12.4s
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4eacd78f // fsub v15.4s, v28.4s, v12.4s
-	WORD $0x4eacd7b0 // fsub v16.4s, v29.4s, v12.4s
-	WORD $0x4eacd7d1 // fsub v17.4s, v30.4s, v12.4s
-	WORD $0x4eacd7f2 // fsub v18.4s, v31.4s, v12.4s
-	WORD $0x4eacd5b3 // fsub v19.4s, v13.4s, v12.4s
-	WORD $0x4eacd5cc // fsub v12.4s, v14.4s, v12.4s
-	WORD $0x3dc035b4 // ldr q20, [x13, #208]
-	WORD $0x4e34cde7 // fmla v7.4s, v15.4s, v20.4s
-	WORD $0x4e34ce08 // fmla v8.4s, v16.4s, v20.4s
-	WORD $0x4e34ce29 // fmla v9.4s, v17.4s, v20.4s
-	WORD $0x4e34ce4a // fmla v10.4s, v18.4s, v20.4s
-	WORD $0x4e34ce6b // fmla v11.4s, v19.4s, v20.4s
-	WORD $0x4e34cd81 // fmla v1.4s, v12.4s, v20.4s
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x4e34cde7 // fmla v7.4s, v15.4s, v20.4s
-	WORD $0x4e34ce08 // fmla v8.4s, v16.4s, v20.4s
-	WORD $0x4e34ce29 // fmla v9.4s, v17.4s, v20.4s
-	WORD $0x4e34ce4a // fmla v10.4s, v18.4s, v20.4s
-	WORD $0x4e34ce6b // fmla v11.4s, v19.4s, v20.4s
-	WORD $0x4e34cd81 // fmla v1.4s, v12.4s, v20.4s
-	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4ebef403 // fmin v3.4s, v0.4s, v30.4s
+	WORD $0x4ebef424 // fmin v4.4s, v1.4s, v30.4s
+	WORD $0x4ebef445 // fmin v5.4s, v2.4s, v30.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e27cd98 // fmla v24.4s, v12.4s, v7.4s
-	WORD $0x4e28cd99 // fmla v25.4s, v12.4s, v8.4s
-	WORD $0x4e29cd9a // fmla v26.4s, v12.4s, v9.4s
-	WORD $0x4e2acd9b // fmla v27.4s, v12.4s, v10.4s
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e2bcd8f // fmla v15.4s, v12.4s, v11.4s
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e3dcc73 // fmla v19.4s, v3.4s, v29.4s
+	WORD $0x4e3dcc94 // fmla v20.4s, v4.4s, v29.4s
+	WORD $0x4e3dccb5 // fmla v21.4s, v5.4s, v29.4s
+	WORD $0x4ebcd666 // fsub v6.4s, v19.4s, v28.4s
+	WORD $0x4ebcd687 // fsub v7.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6a8 // fsub v8.4s, v21.4s, v28.4s
+	WORD $0x4e3bccc3 // fmla v3.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce4 // fmla v4.4s, v7.4s, v27.4s
+	WORD $0x4e3bcd05 // fmla v5.4s, v8.4s, v27.4s
+	WORD $0x4e3accc3 // fmla v3.4s, v6.4s, v26.4s
+	WORD $0x4e3acce4 // fmla v4.4s, v7.4s, v26.4s
+	WORD $0x4e3acd05 // fmla v5.4s, v8.4s, v26.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
+	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	WORD $0x4e2acf77 // fmla v23.4s, v27.4s, v10.4s
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e2bcdec // fmla v12.4s, v15.4s, v11.4s
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
+	WORD $0x4e24ce2e // fmla v14.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4f // fmla v15.4s, v18.4s, v5.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e23cdb0 // fmla v16.4s, v13.4s, v3.4s
+	WORD $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
+	WORD $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
-	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
-	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e2bcd90 // fmla v16.4s, v12.4s, v11.4s
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4e21cdec // fmla v12.4s, v15.4s, v1.4s
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
+	WORD $0x4e24ce2e // fmla v14.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4f // fmla v15.4s, v18.4s, v5.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	ADD $576, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e23cdb0 // fmla v16.4s, v13.4s, v3.4s
+	WORD $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
+	WORD $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
 	ADD $640, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	WORD $0x4e2acf77 // fmla v23.4s, v27.4s, v10.4s
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	ADD $768, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
-	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
-	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
-	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
-	WORD $0x4e2bcdec // fmla v12.4s, v15.4s, v11.4s
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x3dc0d5b0 // ldr q16, [x13, #848]
-	ADD $896, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e30cf94 // fmla v20.4s, v28.4s, v16.4s
-	WORD $0x4e30cfb5 // fmla v21.4s, v29.4s, v16.4s
-	WORD $0x4e30cfd6 // fmla v22.4s, v30.4s, v16.4s
-	WORD $0x4e30cff7 // fmla v23.4s, v31.4s, v16.4s
-	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
-	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
-	WORD $0x3dc0f1b2 // ldr q18, [x13, #960]
-	WORD $0x4e30cdd2 // fmla v18.4s, v14.4s, v16.4s
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e28cf27 // fmla v7.4s, v25.4s, v8.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e29cf48 // fmla v8.4s, v26.4s, v9.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e2acf69 // fmla v9.4s, v27.4s, v10.4s
-	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
-	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
-	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
-	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
-	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
-	WORD $0x4e21d610 // fadd v16.4s, v16.4s, v1.4s
-	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
-	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
-	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
-	WORD $0x4e21d56b // fadd v11.4s, v11.4s, v1.4s
-	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
-	WORD $0x4e27ccf5 // fmla v21.4s, v7.4s, v7.4s
-	WORD $0x4e28cd16 // fmla v22.4s, v8.4s, v8.4s
-	WORD $0x4e29cd37 // fmla v23.4s, v9.4s, v9.4s
-	WORD $0x4e2acd51 // fmla v17.4s, v10.4s, v10.4s
-	WORD $0x4e2bcd72 // fmla v18.4s, v11.4s, v11.4s
-	WORD $0x6e34fe10 // fdiv v16.4s, v16.4s, v20.4s
-	WORD $0x6e35fce7 // fdiv v7.4s, v7.4s, v21.4s
-	WORD $0x6e36fd08 // fdiv v8.4s, v8.4s, v22.4s
-	WORD $0x6e37fd29 // fdiv v9.4s, v9.4s, v23.4s
-	WORD $0x6e31fd4a // fdiv v10.4s, v10.4s, v17.4s
-	WORD $0x6e32fd6b // fdiv v11.4s, v11.4s, v18.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
-	WORD $0x6e21df9c // fmul v28.4s, v28.4s, v1.4s
-	WORD $0x6e21dfbd // fmul v29.4s, v29.4s, v1.4s
-	WORD $0x6e21dfde // fmul v30.4s, v30.4s, v1.4s
-	WORD $0x6e21dfff // fmul v31.4s, v31.4s, v1.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
-	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3fdc84 // fmul v4.4s, v4.4s, v31.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800843 // str q3, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
-	WORD $0x3d801045 // str q5, [x2, #64]
-	WORD $0x3d801446 // str q6, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $-24, R1
-	CMP $24, R1
+	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
+	WORD $0x4e38ce6d // fmla v13.4s, v19.4s, v24.4s
+	WORD $0x4e38ce8e // fmla v14.4s, v20.4s, v24.4s
+	WORD $0x4e38ceaf // fmla v15.4s, v21.4s, v24.4s
+	WORD $0x4ead1da6 // orr v6.16b, v13.16b, v13.16b
+	WORD $0x4e23ce06 // fmla v6.4s, v16.4s, v3.4s
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x4e24ce23 // fmla v3.4s, v17.4s, v4.4s
+	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
+	WORD $0x4e25ce44 // fmla v4.4s, v18.4s, v5.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	WORD $0x4e37d484 // fadd v4.4s, v4.4s, v23.4s
+	WORD $0x4e26cccd // fmla v13.4s, v6.4s, v6.4s
+	WORD $0x4e23cc6e // fmla v14.4s, v3.4s, v3.4s
+	WORD $0x4e24cc8f // fmla v15.4s, v4.4s, v4.4s
+	WORD $0x6e2dfcc6 // fdiv v6.4s, v6.4s, v13.4s
+	WORD $0x6e2efc63 // fdiv v3.4s, v3.4s, v14.4s
+	WORD $0x6e2ffc84 // fdiv v4.4s, v4.4s, v15.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6e35dc42 // fmul v2.4s, v2.4s, v21.4s
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -5396,45 +4173,35 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e22cc45 // fmla v5.4s, v2.4s, v2.4s
-	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef401 // fmin v1.4s, v0.4s, v30.4s
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
+	WORD $0x4e38cc44 // fmla v4.4s, v2.4s, v24.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e36dc42 // fmul v2.4s, v2.4s, v22.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -5448,45 +4215,35 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e22cc45 // fmla v5.4s, v2.4s, v2.4s
-	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef401 // fmin v1.4s, v0.4s, v30.4s
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
+	WORD $0x4e38cc44 // fmla v4.4s, v2.4s, v24.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e36dc42 // fmul v2.4s, v2.4s, v22.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -5498,250 +4255,166 @@ done3:
 
 // func neonMishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+15168(SB), R13
+	MOVD $pool<>+13568(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $12, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f407 // fmin v7.2d, v0.2d, v1.2d
-	WORD $0x4ee1f448 // fmin v8.2d, v2.2d, v1.2d
-	WORD $0x4ee1f469 // fmin v9.2d, v3.2d, v1.2d
-	WORD $0x4ee1f48a // fmin v10.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4ab // fmin v11.2d, v5.2d, v1.2d
-	WORD $0x4ee1f4c1 // fmin v1.2d, v6.2d, v1.2d
-	WORD $0x3dc015ac // ldr q12, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e6cccfc // fmla v28.2d, v7.2d, v12.2d
-	WORD $0x4e6ccd1d // fmla v29.2d, v8.2d, v12.2d
-	WORD $0x4e6ccd3e // fmla v30.2d, v9.2d, v12.2d
-	WORD $0x4e6ccd5f // fmla v31.2d, v10.2d, v12.2d
-	WORD $0x3dc031ad // ldr q13, [x13, #192]
-	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
-	WORD $0x3dc031ae // ldr q14, [x13, #192]
-	WORD $0x4e6ccc2e // fmla v14.2d, v1.2d, v12.2d
-	WORD $0x3dc031ac // ldr q12, [x13, #192]
-	WORD $0x4eecd78f // fsub v15.2d, v28.2d, v12.2d
-	WORD $0x4eecd7b0 // fsub v16.2d, v29.2d, v12.2d
-	WORD $0x4eecd7d1 // fsub v17.2d, v30.2d, v12.2d
-	WORD $0x4eecd7f2 // fsub v18.2d, v31.2d, v12.2d
-	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
-	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
-	WORD $0x3dc035b4 // ldr q20, [x13, #208]
-	WORD $0x4e74cde7 // fmla v7.2d, v15.2d, v20.2d
-	WORD $0x4e74ce08 // fmla v8.2d, v16.2d, v20.2d
-	WORD $0x4e74ce29 // fmla v9.2d, v17.2d, v20.2d
-	WORD $0x4e74ce4a // fmla v10.2d, v18.2d, v20.2d
-	WORD $0x4e74ce6b // fmla v11.2d, v19.2d, v20.2d
-	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
-	WORD $0x3dc039b4 // ldr q20, [x13, #224]
-	WORD $0x4e74cde7 // fmla v7.2d, v15.2d, v20.2d
-	WORD $0x4e74ce08 // fmla v8.2d, v16.2d, v20.2d
-	WORD $0x4e74ce29 // fmla v9.2d, v17.2d, v20.2d
-	WORD $0x4e74ce4a // fmla v10.2d, v18.2d, v20.2d
-	WORD $0x4e74ce6b // fmla v11.2d, v19.2d, v20.2d
-	WORD $0x4e74cd81 // fmla v1.2d, v12.2d, v20.2d
-	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef404 // fmin v4.2d, v0.2d, v30.2d
+	WORD $0x4efef425 // fmin v5.2d, v1.2d, v30.2d
+	WORD $0x4efef446 // fmin v6.2d, v2.2d, v30.2d
+	WORD $0x4efef467 // fmin v7.2d, v3.2d, v30.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e7dcc92 // fmla v18.2d, v4.2d, v29.2d
+	WORD $0x4e7dccb3 // fmla v19.2d, v5.2d, v29.2d
+	WORD $0x4e7dccd4 // fmla v20.2d, v6.2d, v29.2d
+	WORD $0x4e7dccf5 // fmla v21.2d, v7.2d, v29.2d
+	WORD $0x4efcd648 // fsub v8.2d, v18.2d, v28.2d
+	WORD $0x4efcd669 // fsub v9.2d, v19.2d, v28.2d
+	WORD $0x4efcd68a // fsub v10.2d, v20.2d, v28.2d
+	WORD $0x4efcd6ab // fsub v11.2d, v21.2d, v28.2d
+	WORD $0x4e7bcd04 // fmla v4.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd25 // fmla v5.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd46 // fmla v6.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd67 // fmla v7.2d, v11.2d, v27.2d
+	WORD $0x4e7acd04 // fmla v4.2d, v8.2d, v26.2d
+	WORD $0x4e7acd25 // fmla v5.2d, v9.2d, v26.2d
+	WORD $0x4e7acd46 // fmla v6.2d, v10.2d, v26.2d
+	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
-	WORD $0x4e68cd99 // fmla v25.2d, v12.2d, v8.2d
-	WORD $0x4e69cd9a // fmla v26.2d, v12.2d, v9.2d
-	WORD $0x4e6acd9b // fmla v27.2d, v12.2d, v10.2d
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e6bcd8f // fmla v15.2d, v12.2d, v11.2d
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e64cf2e // fmla v14.2d, v25.2d, v4.2d
+	WORD $0x4e65cf2f // fmla v15.2d, v25.2d, v5.2d
+	WORD $0x4e66cf30 // fmla v16.2d, v25.2d, v6.2d
+	WORD $0x4e67cf31 // fmla v17.2d, v25.2d, v7.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e66ce0c // fmla v12.2d, v16.2d, v6.2d
+	WORD $0x4e67ce2d // fmla v13.2d, v17.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e64cd4e // fmla v14.2d, v10.2d, v4.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	WORD $0x4e67cdb1 // fmla v17.2d, v13.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e66ce0c // fmla v12.2d, v16.2d, v6.2d
+	WORD $0x4e67ce2d // fmla v13.2d, v17.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e64cd4e // fmla v14.2d, v10.2d, v4.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	WORD $0x4e67cdb1 // fmla v17.2d, v13.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e66ce0c // fmla v12.2d, v16.2d, v6.2d
+	WORD $0x4e67ce2d // fmla v13.2d, v17.2d, v7.2d
 	ADD $640, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e64cd4e // fmla v14.2d, v10.2d, v4.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	WORD $0x4e67cdb1 // fmla v17.2d, v13.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e66ce0c // fmla v12.2d, v16.2d, v6.2d
+	WORD $0x4e67ce2d // fmla v13.2d, v17.2d, v7.2d
 	ADD $768, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
-	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
-	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e64cd4e // fmla v14.2d, v10.2d, v4.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	WORD $0x4e67cdb1 // fmla v17.2d, v13.2d, v7.2d
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	ADD $832, R13, R14
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e66ce0c // fmla v12.2d, v16.2d, v6.2d
+	WORD $0x4e67ce2d // fmla v13.2d, v17.2d, v7.2d
 	ADD $896, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	WORD $0x3dc0f1b0 // ldr q16, [x13, #960]
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
-	WORD $0x3dc111af // ldr q15, [x13, #1088]
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	WORD $0x3dc131ac // ldr q12, [x13, #1216]
-	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
-	WORD $0x3dc131af // ldr q15, [x13, #1216]
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acefb // fmla v27.2d, v23.2d, v10.2d
-	WORD $0x3dc151b0 // ldr q16, [x13, #1344]
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x3dc151ac // ldr q12, [x13, #1344]
-	WORD $0x4e61cdec // fmla v12.2d, v15.2d, v1.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	ADD $1408, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	WORD $0x3dc171af // ldr q15, [x13, #1472]
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	WORD $0x3dc171b0 // ldr q16, [x13, #1472]
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	WORD $0x3dc175ac // ldr q12, [x13, #1488]
-	ADD $1536, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e6ccf98 // fmla v24.2d, v28.2d, v12.2d
-	WORD $0x4e6ccfb9 // fmla v25.2d, v29.2d, v12.2d
-	WORD $0x4e6ccfda // fmla v26.2d, v30.2d, v12.2d
-	WORD $0x4e6ccffb // fmla v27.2d, v31.2d, v12.2d
-	WORD $0x3dc191b1 // ldr q17, [x13, #1600]
-	WORD $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
-	WORD $0x3dc191b2 // ldr q18, [x13, #1600]
-	WORD $0x4e6ccdd2 // fmla v18.2d, v14.2d, v12.2d
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
-	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
-	WORD $0x4e68cea7 // fmla v7.2d, v21.2d, v8.2d
-	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4e69cec8 // fmla v8.2d, v22.2d, v9.2d
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
-	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
-	WORD $0x4e6bcdea // fmla v10.2d, v15.2d, v11.2d
-	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
-	WORD $0x4e61ce0b // fmla v11.2d, v16.2d, v1.2d
-	WORD $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x6e79df39 // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x6e7adf5a // fmul v26.2d, v26.2d, v26.2d
-	WORD $0x6e7bdf7b // fmul v27.2d, v27.2d, v27.2d
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e78ce4e // fmla v14.2d, v18.2d, v24.2d
+	WORD $0x4e78ce6f // fmla v15.2d, v19.2d, v24.2d
+	WORD $0x4e78ce90 // fmla v16.2d, v20.2d, v24.2d
+	WORD $0x4e78ceb1 // fmla v17.2d, v21.2d, v24.2d
+	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
+	WORD $0x4e64cd48 // fmla v8.2d, v10.2d, v4.2d
+	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
+	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4e66cd85 // fmla v5.2d, v12.2d, v6.2d
+	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
+	WORD $0x4e67cda6 // fmla v6.2d, v13.2d, v7.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
 	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x6e72de52 // fmul v18.2d, v18.2d, v18.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x4e61d58c // fadd v12.2d, v12.2d, v1.2d
-	WORD $0x4e61d4e7 // fadd v7.2d, v7.2d, v1.2d
-	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
-	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
-	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
-	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
-	WORD $0x4e6ccd98 // fmla v24.2d, v12.2d, v12.2d
-	WORD $0x4e67ccf9 // fmla v25.2d, v7.2d, v7.2d
-	WORD $0x4e68cd1a // fmla v26.2d, v8.2d, v8.2d
-	WORD $0x4e69cd3b // fmla v27.2d, v9.2d, v9.2d
-	WORD $0x4e6acd51 // fmla v17.2d, v10.2d, v10.2d
-	WORD $0x4e6bcd72 // fmla v18.2d, v11.2d, v11.2d
-	WORD $0x6e78fd8c // fdiv v12.2d, v12.2d, v24.2d
-	WORD $0x6e79fce7 // fdiv v7.2d, v7.2d, v25.2d
-	WORD $0x6e7afd08 // fdiv v8.2d, v8.2d, v26.2d
-	WORD $0x6e7bfd29 // fdiv v9.2d, v9.2d, v27.2d
-	WORD $0x6e71fd4a // fdiv v10.2d, v10.2d, v17.2d
-	WORD $0x6e72fd6b // fdiv v11.2d, v11.2d, v18.2d
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x3dc199a1 // ldr q1, [x13, #1632]
-	WORD $0x6e61df9c // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x6e61dfbd // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6e61dfde // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x6e61dfff // fmul v31.2d, v31.2d, v1.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6e7cdc00 // fmul v0.2d, v0.2d, v28.2d
-	WORD $0x6e7ddc42 // fmul v2.2d, v2.2d, v29.2d
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800843 // str q3, [x2, #32]
-	WORD $0x3d800c44 // str q4, [x2, #48]
-	WORD $0x3d801045 // str q5, [x2, #64]
-	WORD $0x3d801446 // str q6, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $-12, R1
-	CMP $12, R1
+	WORD $0x4e77d508 // fadd v8.2d, v8.2d, v23.2d
+	WORD $0x4e77d484 // fadd v4.2d, v4.2d, v23.2d
+	WORD $0x4e77d4a5 // fadd v5.2d, v5.2d, v23.2d
+	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
+	WORD $0x4e68cd0e // fmla v14.2d, v8.2d, v8.2d
+	WORD $0x4e64cc8f // fmla v15.2d, v4.2d, v4.2d
+	WORD $0x4e65ccb0 // fmla v16.2d, v5.2d, v5.2d
+	WORD $0x4e66ccd1 // fmla v17.2d, v6.2d, v6.2d
+	WORD $0x6e6efd08 // fdiv v8.2d, v8.2d, v14.2d
+	WORD $0x6e6ffc84 // fdiv v4.2d, v4.2d, v15.2d
+	WORD $0x6e70fca5 // fdiv v5.2d, v5.2d, v16.2d
+	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
+	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
+	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -5749,55 +4422,45 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
 	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
-	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD $0x4e64cc85 // fmla v5.2d, v4.2d, v4.2d
-	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x3dc199a1 // ldr q1, [x13, #1632]
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e77d4a5 // fadd v5.2d, v5.2d, v23.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
+	WORD $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -5811,55 +4474,45 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
 	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc111a4 // ldr q4, [x13, #1088]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x3dc175a4 // ldr q4, [x13, #1488]
-	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
-	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD $0x4e64cc85 // fmla v5.2d, v4.2d, v4.2d
-	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x3dc199a1 // ldr q1, [x13, #1632]
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x3dc119a3 // ldr q3, [x13, #1120]
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e77d4a5 // fadd v5.2d, v5.2d, v23.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
+	WORD $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -5871,314 +4524,262 @@ done3:
 
 // func neonMishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+16768(SB), R13
+	MOVD $pool<>+14656(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $24, R1
-	BLT done1
-loop1:
+	CMP $8, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
-	WORD $0x3dc011a6 // ldr q6, [x13, #64]
-	WORD $0x4ea6f400 // fmin v0.4s, v0.4s, v6.4s
-	WORD $0x4ea6f421 // fmin v1.4s, v1.4s, v6.4s
-	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
-	WORD $0x4ea6f463 // fmin v3.4s, v3.4s, v6.4s
-	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e26cc1b // fmla v27.4s, v0.4s, v6.4s
-	WORD $0x4e26cc3c // fmla v28.4s, v1.4s, v6.4s
-	WORD $0x4e26cc5d // fmla v29.4s, v2.4s, v6.4s
-	WORD $0x4e26cc7e // fmla v30.4s, v3.4s, v6.4s
-	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4e3ff423 // fmax v3.4s, v1.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x3dc019a4 // ldr q4, [x13, #96]
+	WORD $0x4e3dcc64 // fmla v4.4s, v3.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ebcd485 // fsub v5.4s, v4.4s, v28.4s
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4e3acca2 // fmla v2.4s, v5.4s, v26.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e26cf25 // fmla v5.4s, v25.4s, v6.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4e22cf27 // fmla v7.4s, v25.4s, v2.4s
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
 	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4ea6d769 // fsub v9.4s, v27.4s, v6.4s
-	WORD $0x4ea6d78a // fsub v10.4s, v28.4s, v6.4s
-	WORD $0x4ea6d7ab // fsub v11.4s, v29.4s, v6.4s
-	WORD $0x4ea6d7cc // fsub v12.4s, v30.4s, v6.4s
-	WORD $0x4ea6d4ed // fsub v13.4s, v7.4s, v6.4s
-	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e2ecd2f // fmla v15.4s, v9.4s, v14.4s
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e2ecd49 // fmla v9.4s, v10.4s, v14.4s
-	WORD $0x4ea21c4a // orr v10.16b, v2.16b, v2.16b
-	WORD $0x4e2ecd6a // fmla v10.4s, v11.4s, v14.4s
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4e2ecd8b // fmla v11.4s, v12.4s, v14.4s
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e2ecdac // fmla v12.4s, v13.4s, v14.4s
-	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
-	WORD $0x4e2ecccd // fmla v13.4s, v6.4s, v14.4s
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
-	ADD $256, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e2fccd7 // fmla v23.4s, v6.4s, v15.4s
-	WORD $0x4e29ccd8 // fmla v24.4s, v6.4s, v9.4s
-	WORD $0x4e2accd9 // fmla v25.4s, v6.4s, v10.4s
-	WORD $0x4e2bccda // fmla v26.4s, v6.4s, v11.4s
-	WORD $0x3dc051ae // ldr q14, [x13, #320]
-	WORD $0x4e2cccce // fmla v14.4s, v6.4s, v12.4s
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e2dccd0 // fmla v16.4s, v6.4s, v13.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
-	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
-	WORD $0x4e2acf35 // fmla v21.4s, v25.4s, v10.4s
-	WORD $0x4e2bcf56 // fmla v22.4s, v26.4s, v11.4s
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e2ccdc6 // fmla v6.4s, v14.4s, v12.4s
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e2dce0e // fmla v14.4s, v16.4s, v13.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
-	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
-	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e2cccd0 // fmla v16.4s, v6.4s, v12.4s
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
-	WORD $0x4e2dcdc6 // fmla v6.4s, v14.4s, v13.4s
-	ADD $640, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
-	WORD $0x4e29cf14 // fmla v20.4s, v24.4s, v9.4s
-	WORD $0x4e2acf35 // fmla v21.4s, v25.4s, v10.4s
-	WORD $0x4e2bcf56 // fmla v22.4s, v26.4s, v11.4s
-	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
-	WORD $0x4e2cce0e // fmla v14.4s, v16.4s, v12.4s
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4e2dccd0 // fmla v16.4s, v6.4s, v13.4s
-	ADD $768, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	WORD $0x4e29ce98 // fmla v24.4s, v20.4s, v9.4s
-	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
-	WORD $0x4e2bceda // fmla v26.4s, v22.4s, v11.4s
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e2ccdc6 // fmla v6.4s, v14.4s, v12.4s
-	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
-	WORD $0x4e2dce09 // fmla v9.4s, v16.4s, v13.4s
-	WORD $0x6e37deea // fmul v10.4s, v23.4s, v23.4s
-	WORD $0x6e38df0b // fmul v11.4s, v24.4s, v24.4s
-	WORD $0x6e39df2c // fmul v12.4s, v25.4s, v25.4s
-	WORD $0x6e3adf4d // fmul v13.4s, v26.4s, v26.4s
-	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
-	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
-	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
-	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
-	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4e3bd6f0 // fadd v16.4s, v23.4s, v27.4s
-	WORD $0x4e3cd711 // fadd v17.4s, v24.4s, v28.4s
-	WORD $0x4e3dd732 // fadd v18.4s, v25.4s, v29.4s
-	WORD $0x4e3ed753 // fadd v19.4s, v26.4s, v30.4s
-	WORD $0x4e27d4d4 // fadd v20.4s, v6.4s, v7.4s
-	WORD $0x4e28d535 // fadd v21.4s, v9.4s, v8.4s
-	WORD $0x3dc0d5b6 // ldr q22, [x13, #848]
-	WORD $0x4e36cf77 // fmla v23.4s, v27.4s, v22.4s
-	WORD $0x4e36cf98 // fmla v24.4s, v28.4s, v22.4s
-	WORD $0x4e36cfb9 // fmla v25.4s, v29.4s, v22.4s
-	WORD $0x4e36cfda // fmla v26.4s, v30.4s, v22.4s
-	WORD $0x4e36cce6 // fmla v6.4s, v7.4s, v22.4s
-	WORD $0x4e36cd09 // fmla v9.4s, v8.4s, v22.4s
-	WORD $0x4e37cf6a // fmla v10.4s, v27.4s, v23.4s
-	WORD $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	WORD $0x4e39cfac // fmla v12.4s, v29.4s, v25.4s
-	WORD $0x4e3acfcd // fmla v13.4s, v30.4s, v26.4s
-	WORD $0x4e26ccee // fmla v14.4s, v7.4s, v6.4s
-	WORD $0x4e29cd0f // fmla v15.4s, v8.4s, v9.4s
-	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
-	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
-	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
-	WORD $0x6e2ddf5a // fmul v26.4s, v26.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
-	WORD $0x4e30cc17 // fmla v23.4s, v0.4s, v16.4s
-	WORD $0x4e31cc38 // fmla v24.4s, v1.4s, v17.4s
-	WORD $0x4e32cc59 // fmla v25.4s, v2.4s, v18.4s
-	WORD $0x4e33cc7a // fmla v26.4s, v3.4s, v19.4s
-	WORD $0x4e34cc86 // fmla v6.4s, v4.4s, v20.4s
-	WORD $0x4e35cca9 // fmla v9.4s, v5.4s, v21.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e2afef7 // fdiv v23.4s, v23.4s, v10.4s
-	WORD $0x6e2bff18 // fdiv v24.4s, v24.4s, v11.4s
-	WORD $0x6e2cff39 // fdiv v25.4s, v25.4s, v12.4s
-	WORD $0x6e2dff5a // fdiv v26.4s, v26.4s, v13.4s
-	WORD $0x6e2efcc6 // fdiv v6.4s, v6.4s, v14.4s
-	WORD $0x6e2ffd29 // fdiv v9.4s, v9.4s, v15.4s
-	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
-	WORD $0x6e3cdf18 // fmul v24.4s, v24.4s, v28.4s
-	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
-	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x3d800057 // str q23, [x2, #0]
-	WORD $0x3d800458 // str q24, [x2, #16]
-	WORD $0x3d800859 // str q25, [x2, #32]
-	WORD $0x3d800c5a // str q26, [x2, #48]
-	WORD $0x3d801046 // str q6, [x2, #64]
-	WORD $0x3d801449 // str q9, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $96, R4
-	ADD $-24, R1
-	CMP $24, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
+	WORD $0x3dc02da5 // ldr q5, [x13, #176]
+	WORD $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4e22cca8 // fmla v8.4s, v5.4s, v2.4s
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
+	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
+	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
 	BLT done2
 loop2:
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e25dca7 // fmul v7.4s, v5.4s, v5.4s
+	WORD $0x3dc00868 // ldr q8, [x3, #32]
+	WORD $0x4e3ff508 // fmax v8.4s, v8.4s, v31.4s
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+	WORD $0x4e3ff529 // fmax v9.4s, v9.4s, v31.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x4ebef508 // fmin v8.4s, v8.4s, v30.4s
+	WORD $0x4ebef529 // fmin v9.4s, v9.4s, v30.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x3dc019aa // ldr q10, [x13, #96]
+	WORD $0x4e3dcd0a // fmla v10.4s, v8.4s, v29.4s
+	WORD $0x3dc019ab // ldr q11, [x13, #96]
+	WORD $0x4e3dcd2b // fmla v11.4s, v9.4s, v29.4s
+	WORD $0x4e21d44c // fadd v12.4s, v2.4s, v1.4s
+	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
+	WORD $0x4ebcd54e // fsub v14.4s, v10.4s, v28.4s
+	WORD $0x4ebcd56f // fsub v15.4s, v11.4s, v28.4s
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4e3bcc85 // fmla v5.4s, v4.4s, v27.4s
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
+	WORD $0x4e3acdd0 // fmla v16.4s, v14.4s, v26.4s
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4e3acdee // fmla v14.4s, v15.4s, v26.4s
+	WORD $0x4e22cc26 // fmla v6.4s, v1.4s, v2.4s
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x3dc029af // ldr q15, [x13, #160]
+	WORD $0x4e30cf2f // fmla v15.4s, v25.4s, v16.4s
+	WORD $0x3dc029b1 // ldr q17, [x13, #160]
+	WORD $0x4e2ecf31 // fmla v17.4s, v25.4s, v14.4s
+	WORD $0x4e2ccc02 // fmla v2.4s, v0.4s, v12.4s
+	WORD $0x4e2dcc65 // fmla v5.4s, v3.4s, v13.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x4e30cde0 // fmla v0.4s, v15.4s, v16.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e2ece23 // fmla v3.4s, v17.4s, v14.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fca5 // fdiv v5.4s, v5.4s, v7.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4e30cc06 // fmla v6.4s, v0.4s, v16.4s
+	WORD $0x3dc031a0 // ldr q0, [x13, #192]
+	WORD $0x4e2ecc60 // fmla v0.4s, v3.4s, v14.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e30ccc1 // fmla v1.4s, v6.4s, v16.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e2ecc03 // fmla v3.4s, v0.4s, v14.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0xad001442 // stp q2, q5, [x2, #0]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e30cc22 // fmla v2.4s, v1.4s, v16.4s
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e25dca7 // fmul v7.4s, v5.4s, v5.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4e21d448 // fadd v8.4s, v2.4s, v1.4s
+	WORD $0x4e24d4a9 // fadd v9.4s, v5.4s, v4.4s
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4e3bcc85 // fmla v5.4s, v4.4s, v27.4s
+	WORD $0x4e22cc26 // fmla v6.4s, v1.4s, v2.4s
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x4e28cc02 // fmla v2.4s, v0.4s, v8.4s
+	WORD $0x4e29cc65 // fmla v5.4s, v3.4s, v9.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fca5 // fdiv v5.4s, v5.4s, v7.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0xad001442 // stp q2, q5, [x2, #0]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+skip1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24cc02 // fmla v2.4s, v0.4s, v4.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x3dc0b1a1 // ldr q1, [x13, #704]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4e3bcc22 // fmla v2.4s, v1.4s, v27.4s
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24cc02 // fmla v2.4s, v0.4s, v4.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0xbd000043 // str s3, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonMishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+17600(SB), R13
+	MOVD $pool<>+14848(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6187,17 +4788,17 @@ TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x4e61f443 // fmax v3.2d, v2.2d, v1.2d
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x4e61f446 // fmax v6.2d, v2.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
 	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	ADD $128, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e61cc1d // fmla v29.2d, v0.2d, v1.2d
@@ -6284,7 +4885,7 @@ TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
 	BLT done2
 loop2:
 	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x3dc009aa // ldr q10, [x13, #32]
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
 	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
 	WORD $0x3dc0106b // ldr q11, [x3, #64]
 	WORD $0x4e6af56b // fmax v11.2d, v11.2d, v10.2d
@@ -6293,7 +4894,7 @@ loop2:
 	WORD $0x6e62dc2a // fmul v10.2d, v1.2d, v2.2d
 	WORD $0x6e65dc8d // fmul v13.2d, v4.2d, v5.2d
 	WORD $0x6e68dcee // fmul v14.2d, v7.2d, v8.2d
-	WORD $0x3dc00daf // ldr q15, [x13, #48]
+	WORD $0x3dc011af // ldr q15, [x13, #64]
 	WORD $0x4eeff529 // fmin v9.2d, v9.2d, v15.2d
 	WORD $0x4eeff56b // fmin v11.2d, v11.2d, v15.2d
 	WORD $0x4eeff58c // fmin v12.2d, v12.2d, v15.2d
@@ -6301,7 +4902,7 @@ loop2:
 	WORD $0x4e70d551 // fadd v17.2d, v10.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x3dc011b4 // ldr q20, [x13, #64]
+	WORD $0x3dc015b4 // ldr q20, [x13, #80]
 	ADD $128, R13, R14
 	WORD $0x4c4061dd // ld1 {v29.16b-v31.16b}, [x14]
 	WORD $0x4e74cd3d // fmla v29.2d, v9.2d, v20.2d
@@ -6396,7 +4997,7 @@ loop2:
 	WORD $0x4e78cc3d // fmla v29.2d, v1.2d, v24.2d
 	WORD $0x4e79cc9e // fmla v30.2d, v4.2d, v25.2d
 	WORD $0x4e6fccff // fmla v31.2d, v7.2d, v15.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e61e400 // fcmge v0.2d, v0.2d, v1.2d
 	WORD $0x6e61e463 // fcmge v3.2d, v3.2d, v1.2d
 	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
@@ -6430,8 +5031,7 @@ loop2:
 	WORD $0x4e78cf50 // fmla v16.2d, v26.2d, v24.2d
 	WORD $0x4e79cf71 // fmla v17.2d, v27.2d, v25.2d
 	WORD $0x4e6fcf92 // fmla v18.2d, v28.2d, v15.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
 	WORD $0x3d800841 // str q1, [x2, #32]
 	WORD $0x4e78ce13 // fmla v19.2d, v16.2d, v24.2d
 	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
@@ -6497,7 +5097,7 @@ done2:
 	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
 	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
 	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e61e400 // fcmge v0.2d, v0.2d, v1.2d
 	WORD $0x6e61e463 // fcmge v3.2d, v3.2d, v1.2d
 	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
@@ -6511,8 +5111,7 @@ done2:
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x3dc00882 // ldr q2, [x4, #32]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
 	WORD $0x3d800841 // str q1, [x2, #32]
 	ADD $48, R2
 	ADD $48, R3
@@ -6523,11 +5122,11 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
@@ -6595,11 +5194,11 @@ done3:
 loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
 	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
@@ -6666,12 +5265,12 @@ done4:
 
 // func neonQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+18880(SB), R13
+	MOVD $pool<>+16128(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $28, R1
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $32, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -6688,180 +5287,205 @@ loop1:
 	WORD $0x3dc0146b // ldr q11, [x3, #80]
 	WORD $0x6e21dd6c // fmul v12.4s, v11.4s, v1.4s
 	WORD $0x3dc0186d // ldr q13, [x3, #96]
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	WORD $0x3dc011ae // ldr q14, [x13, #64]
-	WORD $0x4e2ef442 // fmax v2.4s, v2.4s, v14.4s
-	WORD $0x4e2ef484 // fmax v4.4s, v4.4s, v14.4s
-	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
-	WORD $0x4e2ef508 // fmax v8.4s, v8.4s, v14.4s
-	WORD $0x4e2ef54a // fmax v10.4s, v10.4s, v14.4s
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ef421 // fmax v1.4s, v1.4s, v14.4s
-	WORD $0x3dc015af // ldr q15, [x13, #80]
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff484 // fmin v4.4s, v4.4s, v15.4s
-	WORD $0x4eaff4c6 // fmin v6.4s, v6.4s, v15.4s
-	WORD $0x4eaff508 // fmin v8.4s, v8.4s, v15.4s
-	WORD $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
-	WORD $0x4eaff58c // fmin v12.4s, v12.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x3dc019af // ldr q15, [x13, #96]
+	WORD $0x6e21ddae // fmul v14.4s, v13.4s, v1.4s
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
+	WORD $0x3dc011b0 // ldr q16, [x13, #64]
+	WORD $0x4e30f442 // fmax v2.4s, v2.4s, v16.4s
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
+	WORD $0x4e30f508 // fmax v8.4s, v8.4s, v16.4s
+	WORD $0x4e30f54a // fmax v10.4s, v10.4s, v16.4s
+	WORD $0x4e30f58c // fmax v12.4s, v12.4s, v16.4s
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x3dc015b1 // ldr q17, [x13, #80]
+	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
+	WORD $0x4eb1f484 // fmin v4.4s, v4.4s, v17.4s
+	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
+	WORD $0x4eb1f508 // fmin v8.4s, v8.4s, v17.4s
+	WORD $0x4eb1f54a // fmin v10.4s, v10.4s, v17.4s
+	WORD $0x4eb1f58c // fmin v12.4s, v12.4s, v17.4s
+	WORD $0x4eb1f5ce // fmin v14.4s, v14.4s, v17.4s
+	WORD $0x4eb1f421 // fmin v1.4s, v1.4s, v17.4s
+	WORD $0x3dc019b1 // ldr q17, [x13, #96]
 	ADD $128, R13, R14
 	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e2fcc5c // fmla v28.4s, v2.4s, v15.4s
-	WORD $0x4e2fcc9d // fmla v29.4s, v4.4s, v15.4s
-	WORD $0x4e2fccde // fmla v30.4s, v6.4s, v15.4s
-	WORD $0x4e2fcd1f // fmla v31.4s, v8.4s, v15.4s
+	WORD $0x4e31cc5c // fmla v28.4s, v2.4s, v17.4s
+	WORD $0x4e31cc9d // fmla v29.4s, v4.4s, v17.4s
+	WORD $0x4e31ccde // fmla v30.4s, v6.4s, v17.4s
+	WORD $0x4e31cd1f // fmla v31.4s, v8.4s, v17.4s
 	ADD $128, R13, R14
-	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e2fcd59 // fmla v25.4s, v10.4s, v15.4s
-	WORD $0x4e2fcd9a // fmla v26.4s, v12.4s, v15.4s
-	WORD $0x4e2fcc3b // fmla v27.4s, v1.4s, v15.4s
-	WORD $0x3dc031af // ldr q15, [x13, #192]
-	WORD $0x4eafd790 // fsub v16.4s, v28.4s, v15.4s
-	WORD $0x4eafd7b1 // fsub v17.4s, v29.4s, v15.4s
-	WORD $0x4eafd7d2 // fsub v18.4s, v30.4s, v15.4s
-	WORD $0x4eafd7f3 // fsub v19.4s, v31.4s, v15.4s
-	WORD $0x4eafd734 // fsub v20.4s, v25.4s, v15.4s
-	WORD $0x4eafd755 // fsub v21.4s, v26.4s, v15.4s
-	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
-	WORD $0x3dc035b6 // ldr q22, [x13, #208]
-	WORD $0x4e36ce02 // fmla v2.4s, v16.4s, v22.4s
-	WORD $0x4e36ce24 // fmla v4.4s, v17.4s, v22.4s
-	WORD $0x4e36ce46 // fmla v6.4s, v18.4s, v22.4s
-	WORD $0x4e36ce68 // fmla v8.4s, v19.4s, v22.4s
-	WORD $0x4e36ce8a // fmla v10.4s, v20.4s, v22.4s
-	WORD $0x4e36ceac // fmla v12.4s, v21.4s, v22.4s
-	WORD $0x4e36cde1 // fmla v1.4s, v15.4s, v22.4s
-	WORD $0x3dc039b6 // ldr q22, [x13, #224]
-	WORD $0x4e36ce02 // fmla v2.4s, v16.4s, v22.4s
-	WORD $0x4e36ce24 // fmla v4.4s, v17.4s, v22.4s
-	WORD $0x4e36ce46 // fmla v6.4s, v18.4s, v22.4s
-	WORD $0x4e36ce68 // fmla v8.4s, v19.4s, v22.4s
-	WORD $0x4e36ce8a // fmla v10.4s, v20.4s, v22.4s
-	WORD $0x4e36ceac // fmla v12.4s, v21.4s, v22.4s
-	WORD $0x4e36cde1 // fmla v1.4s, v15.4s, v22.4s
-	WORD $0x3dc03daf // ldr q15, [x13, #240]
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e31cd58 // fmla v24.4s, v10.4s, v17.4s
+	WORD $0x4e31cd99 // fmla v25.4s, v12.4s, v17.4s
+	WORD $0x4e31cdda // fmla v26.4s, v14.4s, v17.4s
+	WORD $0x4e31cc3b // fmla v27.4s, v1.4s, v17.4s
+	WORD $0x3dc031b1 // ldr q17, [x13, #192]
+	WORD $0x4eb1d792 // fsub v18.4s, v28.4s, v17.4s
+	WORD $0x4eb1d7b3 // fsub v19.4s, v29.4s, v17.4s
+	WORD $0x4eb1d7d4 // fsub v20.4s, v30.4s, v17.4s
+	WORD $0x4eb1d7f5 // fsub v21.4s, v31.4s, v17.4s
+	WORD $0x4eb1d716 // fsub v22.4s, v24.4s, v17.4s
+	WORD $0x4eb1d737 // fsub v23.4s, v25.4s, v17.4s
+	WORD $0x4eb1d74f // fsub v15.4s, v26.4s, v17.4s
+	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
+	WORD $0x3dc035ad // ldr q13, [x13, #208]
+	WORD $0x4e2dce42 // fmla v2.4s, v18.4s, v13.4s
+	WORD $0x4e2dce64 // fmla v4.4s, v19.4s, v13.4s
+	WORD $0x4e2dce86 // fmla v6.4s, v20.4s, v13.4s
+	WORD $0x4e2dcea8 // fmla v8.4s, v21.4s, v13.4s
+	WORD $0x4e2dceca // fmla v10.4s, v22.4s, v13.4s
+	WORD $0x4e2dceec // fmla v12.4s, v23.4s, v13.4s
+	WORD $0x4e2dcdee // fmla v14.4s, v15.4s, v13.4s
+	WORD $0x4e2dce21 // fmla v1.4s, v17.4s, v13.4s
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x4e2dce42 // fmla v2.4s, v18.4s, v13.4s
+	WORD $0x4e2dce64 // fmla v4.4s, v19.4s, v13.4s
+	WORD $0x4e2dce86 // fmla v6.4s, v20.4s, v13.4s
+	WORD $0x4e2dcea8 // fmla v8.4s, v21.4s, v13.4s
+	WORD $0x4e2dceca // fmla v10.4s, v22.4s, v13.4s
+	WORD $0x4e2dceec // fmla v12.4s, v23.4s, v13.4s
+	WORD $0x4e2dcdee // fmla v14.4s, v15.4s, v13.4s
+	WORD $0x4e2dce21 // fmla v1.4s, v17.4s, v13.4s
+	WORD $0x3dc03dad // ldr q13, [x13, #240]
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e22cdf5 // fmla v21.4s, v15.4s, v2.4s
-	WORD $0x4e24cdf6 // fmla v22.4s, v15.4s, v4.4s
-	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
-	WORD $0x4e28cdf8 // fmla v24.4s, v15.4s, v8.4s
-	ADD $256, R13, R14
-	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
-	WORD $0x4e2acdf2 // fmla v18.4s, v15.4s, v10.4s
-	WORD $0x4e2ccdf3 // fmla v19.4s, v15.4s, v12.4s
-	WORD $0x4e21cdf4 // fmla v20.4s, v15.4s, v1.4s
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e22cdb4 // fmla v20.4s, v13.4s, v2.4s
+	WORD $0x4e24cdb5 // fmla v21.4s, v13.4s, v4.4s
+	WORD $0x4e26cdb6 // fmla v22.4s, v13.4s, v6.4s
+	WORD $0x4e28cdb7 // fmla v23.4s, v13.4s, v8.4s
 	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e22ceaf // fmla v15.4s, v21.4s, v2.4s
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e24ced0 // fmla v16.4s, v22.4s, v4.4s
-	WORD $0x3dc051b1 // ldr q17, [x13, #320]
-	WORD $0x4e26cef1 // fmla v17.4s, v23.4s, v6.4s
-	WORD $0x3dc051b5 // ldr q21, [x13, #320]
-	WORD $0x4e28cf15 // fmla v21.4s, v24.4s, v8.4s
-	ADD $384, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e2ace56 // fmla v22.4s, v18.4s, v10.4s
-	WORD $0x4e2cce77 // fmla v23.4s, v19.4s, v12.4s
-	WORD $0x4e21ce98 // fmla v24.4s, v20.4s, v1.4s
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
-	WORD $0x3dc071af // ldr q15, [x13, #448]
-	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4e26ce30 // fmla v16.4s, v17.4s, v6.4s
-	WORD $0x3dc071b1 // ldr q17, [x13, #448]
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	ADD $512, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e2aced3 // fmla v19.4s, v22.4s, v10.4s
-	WORD $0x4e2ccef4 // fmla v20.4s, v23.4s, v12.4s
-	WORD $0x4e21cf15 // fmla v21.4s, v24.4s, v1.4s
+	WORD $0x4e2acdaf // fmla v15.4s, v13.4s, v10.4s
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
+	WORD $0x4e2ecdb2 // fmla v18.4s, v13.4s, v14.4s
+	WORD $0x4e21cdb3 // fmla v19.4s, v13.4s, v1.4s
+	WORD $0x3dc055ad // ldr q13, [x13, #336]
+	WORD $0x4e22ce8d // fmla v13.4s, v20.4s, v2.4s
+	WORD $0x3dc055b4 // ldr q20, [x13, #336]
+	WORD $0x4e24ceb4 // fmla v20.4s, v21.4s, v4.4s
+	WORD $0x3dc055b5 // ldr q21, [x13, #336]
+	WORD $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	WORD $0x3dc055b6 // ldr q22, [x13, #336]
+	WORD $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
+	WORD $0x3dc055b7 // ldr q23, [x13, #336]
+	WORD $0x4e2acdf7 // fmla v23.4s, v15.4s, v10.4s
+	WORD $0x3dc055af // ldr q15, [x13, #336]
+	WORD $0x4e2cce2f // fmla v15.4s, v17.4s, v12.4s
+	WORD $0x3dc055b1 // ldr q17, [x13, #336]
+	WORD $0x4e2ece51 // fmla v17.4s, v18.4s, v14.4s
+	WORD $0x3dc055b2 // ldr q18, [x13, #336]
+	WORD $0x4e21ce72 // fmla v18.4s, v19.4s, v1.4s
+	WORD $0x3dc059b3 // ldr q19, [x13, #352]
+	WORD $0x4e22cdb3 // fmla v19.4s, v13.4s, v2.4s
+	WORD $0x3dc059ad // ldr q13, [x13, #352]
+	WORD $0x4e24ce8d // fmla v13.4s, v20.4s, v4.4s
+	WORD $0x3dc059b4 // ldr q20, [x13, #352]
+	WORD $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
+	WORD $0x3dc059b5 // ldr q21, [x13, #352]
+	WORD $0x4e28ced5 // fmla v21.4s, v22.4s, v8.4s
+	WORD $0x3dc059b6 // ldr q22, [x13, #352]
+	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
+	WORD $0x3dc059b7 // ldr q23, [x13, #352]
+	WORD $0x4e2ccdf7 // fmla v23.4s, v15.4s, v12.4s
+	WORD $0x3dc059af // ldr q15, [x13, #352]
+	WORD $0x4e2ece2f // fmla v15.4s, v17.4s, v14.4s
+	WORD $0x3dc059b1 // ldr q17, [x13, #352]
+	WORD $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
 	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
 	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
 	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
 	WORD $0x4f3757ff // shl v31.4s, v31.4s, #23
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
 	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
 	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x3dc091b6 // ldr q22, [x13, #576]
-	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
-	WORD $0x3dc091b2 // ldr q18, [x13, #576]
-	WORD $0x4e24cdf2 // fmla v18.4s, v15.4s, v4.4s
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e26ce0f // fmla v15.4s, v16.4s, v6.4s
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3dc091b1 // ldr q17, [x13, #576]
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0x3dc091b3 // ldr q19, [x13, #576]
-	WORD $0x4e2cce93 // fmla v19.4s, v20.4s, v12.4s
-	WORD $0x3dc091b4 // ldr q20, [x13, #576]
-	WORD $0x4e21ceb4 // fmla v20.4s, v21.4s, v1.4s
-	WORD $0x3dc095b5 // ldr q21, [x13, #592]
-	WORD $0x6e35df9c // fmul v28.4s, v28.4s, v21.4s
-	WORD $0x6e35dfbd // fmul v29.4s, v29.4s, v21.4s
-	WORD $0x6e35dfde // fmul v30.4s, v30.4s, v21.4s
-	WORD $0x6e35dfff // fmul v31.4s, v31.4s, v21.4s
-	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
-	WORD $0x6e35df5a // fmul v26.4s, v26.4s, v21.4s
-	WORD $0x6e35df7b // fmul v27.4s, v27.4s, v21.4s
-	WORD $0x4ebc1f95 // orr v21.16b, v28.16b, v28.16b
-	WORD $0x4e22ced5 // fmla v21.4s, v22.4s, v2.4s
+	WORD $0x3dc05db2 // ldr q18, [x13, #368]
+	WORD $0x4e22ce72 // fmla v18.4s, v19.4s, v2.4s
+	WORD $0x3dc05db3 // ldr q19, [x13, #368]
+	WORD $0x4e24cdb3 // fmla v19.4s, v13.4s, v4.4s
+	WORD $0x3dc05dad // ldr q13, [x13, #368]
+	WORD $0x4e26ce8d // fmla v13.4s, v20.4s, v6.4s
+	WORD $0x3dc05db4 // ldr q20, [x13, #368]
+	WORD $0x4e28ceb4 // fmla v20.4s, v21.4s, v8.4s
+	WORD $0x3dc05db5 // ldr q21, [x13, #368]
+	WORD $0x4e2aced5 // fmla v21.4s, v22.4s, v10.4s
+	WORD $0x3dc05db6 // ldr q22, [x13, #368]
+	WORD $0x4e2ccef6 // fmla v22.4s, v23.4s, v12.4s
+	WORD $0x3dc05db7 // ldr q23, [x13, #368]
+	WORD $0x4e2ecdf7 // fmla v23.4s, v15.4s, v14.4s
+	WORD $0x3dc05daf // ldr q15, [x13, #368]
+	WORD $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
+	WORD $0x3dc061b1 // ldr q17, [x13, #384]
+	WORD $0x6e31df9c // fmul v28.4s, v28.4s, v17.4s
+	WORD $0x6e31dfbd // fmul v29.4s, v29.4s, v17.4s
+	WORD $0x6e31dfde // fmul v30.4s, v30.4s, v17.4s
+	WORD $0x6e31dfff // fmul v31.4s, v31.4s, v17.4s
+	WORD $0x6e31df18 // fmul v24.4s, v24.4s, v17.4s
+	WORD $0x6e31df39 // fmul v25.4s, v25.4s, v17.4s
+	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
+	WORD $0x6e31df7b // fmul v27.4s, v27.4s, v17.4s
+	WORD $0x4ebc1f91 // orr v17.16b, v28.16b, v28.16b
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e24ce42 // fmla v2.4s, v18.4s, v4.4s
+	WORD $0x4e24ce62 // fmla v2.4s, v19.4s, v4.4s
 	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
-	WORD $0x4e26cde4 // fmla v4.4s, v15.4s, v6.4s
+	WORD $0x4e26cda4 // fmla v4.4s, v13.4s, v6.4s
 	WORD $0x4ebf1fe6 // orr v6.16b, v31.16b, v31.16b
-	WORD $0x4e28ce06 // fmla v6.4s, v16.4s, v8.4s
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e2ace28 // fmla v8.4s, v17.4s, v10.4s
-	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4e2cce6a // fmla v10.4s, v19.4s, v12.4s
-	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
-	WORD $0x4e21ce8c // fmla v12.4s, v20.4s, v1.4s
-	WORD $0x3dc099a1 // ldr q1, [x13, #608]
-	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e28ce86 // fmla v6.4s, v20.4s, v8.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e2acea8 // fmla v8.4s, v21.4s, v10.4s
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e2cceca // fmla v10.4s, v22.4s, v12.4s
+	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
+	WORD $0x4e2eceec // fmla v12.4s, v23.4s, v14.4s
+	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
+	WORD $0x4e21cded // fmla v13.4s, v15.4s, v1.4s
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e21d631 // fadd v17.4s, v17.4s, v1.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
 	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
 	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
 	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
 	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
-	WORD $0x4e2ef400 // fmax v0.4s, v0.4s, v14.4s
-	WORD $0x4e2ef463 // fmax v3.4s, v3.4s, v14.4s
-	WORD $0x4e2ef4a5 // fmax v5.4s, v5.4s, v14.4s
-	WORD $0x4e2ef4e7 // fmax v7.4s, v7.4s, v14.4s
-	WORD $0x4e2ef529 // fmax v9.4s, v9.4s, v14.4s
-	WORD $0x4e2ef56b // fmax v11.4s, v11.4s, v14.4s
-	WORD $0x4e2ef5ad // fmax v13.4s, v13.4s, v14.4s
-	WORD $0x6e35fc00 // fdiv v0.4s, v0.4s, v21.4s
+	WORD $0x4e21d5ad // fadd v13.4s, v13.4s, v1.4s
+	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
+	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
+	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
+	WORD $0x4e30f56b // fmax v11.4s, v11.4s, v16.4s
+	WORD $0x3dc01861 // ldr q1, [x3, #96]
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x3dc01c6e // ldr q14, [x3, #112]
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
 	WORD $0x6e26fce7 // fdiv v7.4s, v7.4s, v6.4s
 	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
 	WORD $0x6e2afd6b // fdiv v11.4s, v11.4s, v10.4s
-	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
+	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
+	WORD $0x6e2dfdce // fdiv v14.4s, v14.4s, v13.4s
 	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
 	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
 	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
 	WORD $0x6e3fdce7 // fmul v7.4s, v7.4s, v31.4s
-	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
-	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
-	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	WORD $0x3d801049 // str q9, [x2, #64]
-	WORD $0x3d80144b // str q11, [x2, #80]
-	WORD $0x3d80184d // str q13, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $-28, R1
-	CMP $28, R1
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e3bddce // fmul v14.4s, v14.4s, v27.4s
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
+	WORD $0xad022c49 // stp q9, q11, [x2, #64]
+	WORD $0xad033841 // stp q1, q14, [x2, #96]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $-32, R1
+	CMP $32, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -6886,20 +5510,20 @@ loop2:
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
 	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
 	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
 	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x3dc099a0 // ldr q0, [x13, #608]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
@@ -6933,20 +5557,20 @@ loop3:
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
 	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
 	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
 	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x3dc099a0 // ldr q0, [x13, #608]
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
@@ -6961,7 +5585,447 @@ done3:
 
 // func neonQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+19456(SB), R13
+	MOVD $pool<>+16512(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x6e61dc64 // fmul v4.2d, v3.2d, v1.2d
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x6e61dca6 // fmul v6.2d, v5.2d, v1.2d
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x6e61dce8 // fmul v8.2d, v7.2d, v1.2d
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x6e61dd2a // fmul v10.2d, v9.2d, v1.2d
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x6e61dd6c // fmul v12.2d, v11.2d, v1.2d
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x6e61ddae // fmul v14.2d, v13.2d, v1.2d
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	WORD $0x3dc00db0 // ldr q16, [x13, #48]
+	WORD $0x4e70f442 // fmax v2.2d, v2.2d, v16.2d
+	WORD $0x4e70f484 // fmax v4.2d, v4.2d, v16.2d
+	WORD $0x4e70f4c6 // fmax v6.2d, v6.2d, v16.2d
+	WORD $0x4e70f508 // fmax v8.2d, v8.2d, v16.2d
+	WORD $0x4e70f54a // fmax v10.2d, v10.2d, v16.2d
+	WORD $0x4e70f58c // fmax v12.2d, v12.2d, v16.2d
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x3dc011b1 // ldr q17, [x13, #64]
+	WORD $0x4ef1f442 // fmin v2.2d, v2.2d, v17.2d
+	WORD $0x4ef1f484 // fmin v4.2d, v4.2d, v17.2d
+	WORD $0x4ef1f4c6 // fmin v6.2d, v6.2d, v17.2d
+	WORD $0x4ef1f508 // fmin v8.2d, v8.2d, v17.2d
+	WORD $0x4ef1f54a // fmin v10.2d, v10.2d, v17.2d
+	WORD $0x4ef1f58c // fmin v12.2d, v12.2d, v17.2d
+	WORD $0x4ef1f5ce // fmin v14.2d, v14.2d, v17.2d
+	WORD $0x4ef1f421 // fmin v1.2d, v1.2d, v17.2d
+	WORD $0x3dc015b1 // ldr q17, [x13, #80]
+	ADD $128, R13, R14
+	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
+	WORD $0x4e71cc5c // fmla v28.2d, v2.2d, v17.2d
+	WORD $0x4e71cc9d // fmla v29.2d, v4.2d, v17.2d
+	WORD $0x4e71ccde // fmla v30.2d, v6.2d, v17.2d
+	WORD $0x4e71cd1f // fmla v31.2d, v8.2d, v17.2d
+	ADD $128, R13, R14
+	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
+	WORD $0x4e71cd58 // fmla v24.2d, v10.2d, v17.2d
+	WORD $0x4e71cd99 // fmla v25.2d, v12.2d, v17.2d
+	WORD $0x4e71cdda // fmla v26.2d, v14.2d, v17.2d
+	WORD $0x4e71cc3b // fmla v27.2d, v1.2d, v17.2d
+	WORD $0x3dc031b1 // ldr q17, [x13, #192]
+	WORD $0x4ef1d792 // fsub v18.2d, v28.2d, v17.2d
+	WORD $0x4ef1d7b3 // fsub v19.2d, v29.2d, v17.2d
+	WORD $0x4ef1d7d4 // fsub v20.2d, v30.2d, v17.2d
+	WORD $0x4ef1d7f5 // fsub v21.2d, v31.2d, v17.2d
+	WORD $0x4ef1d716 // fsub v22.2d, v24.2d, v17.2d
+	WORD $0x4ef1d737 // fsub v23.2d, v25.2d, v17.2d
+	WORD $0x4ef1d74f // fsub v15.2d, v26.2d, v17.2d
+	WORD $0x4ef1d771 // fsub v17.2d, v27.2d, v17.2d
+	WORD $0x3dc035ad // ldr q13, [x13, #208]
+	WORD $0x4e6dce42 // fmla v2.2d, v18.2d, v13.2d
+	WORD $0x4e6dce64 // fmla v4.2d, v19.2d, v13.2d
+	WORD $0x4e6dce86 // fmla v6.2d, v20.2d, v13.2d
+	WORD $0x4e6dcea8 // fmla v8.2d, v21.2d, v13.2d
+	WORD $0x4e6dceca // fmla v10.2d, v22.2d, v13.2d
+	WORD $0x4e6dceec // fmla v12.2d, v23.2d, v13.2d
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	WORD $0x4e6dce21 // fmla v1.2d, v17.2d, v13.2d
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x4e6dce42 // fmla v2.2d, v18.2d, v13.2d
+	WORD $0x4e6dce64 // fmla v4.2d, v19.2d, v13.2d
+	WORD $0x4e6dce86 // fmla v6.2d, v20.2d, v13.2d
+	WORD $0x4e6dcea8 // fmla v8.2d, v21.2d, v13.2d
+	WORD $0x4e6dceca // fmla v10.2d, v22.2d, v13.2d
+	WORD $0x4e6dceec // fmla v12.2d, v23.2d, v13.2d
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	WORD $0x4e6dce21 // fmla v1.2d, v17.2d, v13.2d
+	WORD $0x3dc03dad // ldr q13, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e62cdb4 // fmla v20.2d, v13.2d, v2.2d
+	WORD $0x4e64cdb5 // fmla v21.2d, v13.2d, v4.2d
+	WORD $0x4e66cdb6 // fmla v22.2d, v13.2d, v6.2d
+	WORD $0x4e68cdb7 // fmla v23.2d, v13.2d, v8.2d
+	WORD $0x3dc051af // ldr q15, [x13, #320]
+	WORD $0x4e6acdaf // fmla v15.2d, v13.2d, v10.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	WORD $0x4e6ecdb2 // fmla v18.2d, v13.2d, v14.2d
+	WORD $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
+	WORD $0x3dc055ad // ldr q13, [x13, #336]
+	WORD $0x4e62ce8d // fmla v13.2d, v20.2d, v2.2d
+	WORD $0x3dc055b4 // ldr q20, [x13, #336]
+	WORD $0x4e64ceb4 // fmla v20.2d, v21.2d, v4.2d
+	WORD $0x3dc055b5 // ldr q21, [x13, #336]
+	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	WORD $0x3dc055b6 // ldr q22, [x13, #336]
+	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
+	WORD $0x3dc055b7 // ldr q23, [x13, #336]
+	WORD $0x4e6acdf7 // fmla v23.2d, v15.2d, v10.2d
+	WORD $0x3dc055af // ldr q15, [x13, #336]
+	WORD $0x4e6cce2f // fmla v15.2d, v17.2d, v12.2d
+	WORD $0x3dc055b1 // ldr q17, [x13, #336]
+	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
+	WORD $0x3dc055b2 // ldr q18, [x13, #336]
+	WORD $0x4e61ce72 // fmla v18.2d, v19.2d, v1.2d
+	WORD $0x3dc059b3 // ldr q19, [x13, #352]
+	WORD $0x4e62cdb3 // fmla v19.2d, v13.2d, v2.2d
+	WORD $0x3dc059ad // ldr q13, [x13, #352]
+	WORD $0x4e64ce8d // fmla v13.2d, v20.2d, v4.2d
+	WORD $0x3dc059b4 // ldr q20, [x13, #352]
+	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	WORD $0x3dc059b5 // ldr q21, [x13, #352]
+	WORD $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
+	WORD $0x3dc059b6 // ldr q22, [x13, #352]
+	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
+	WORD $0x3dc059b7 // ldr q23, [x13, #352]
+	WORD $0x4e6ccdf7 // fmla v23.2d, v15.2d, v12.2d
+	WORD $0x3dc059af // ldr q15, [x13, #352]
+	WORD $0x4e6ece2f // fmla v15.2d, v17.2d, v14.2d
+	WORD $0x3dc059b1 // ldr q17, [x13, #352]
+	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
+	WORD $0x3dc05db2 // ldr q18, [x13, #368]
+	WORD $0x4e62ce72 // fmla v18.2d, v19.2d, v2.2d
+	WORD $0x3dc05db3 // ldr q19, [x13, #368]
+	WORD $0x4e64cdb3 // fmla v19.2d, v13.2d, v4.2d
+	WORD $0x3dc05dad // ldr q13, [x13, #368]
+	WORD $0x4e66ce8d // fmla v13.2d, v20.2d, v6.2d
+	WORD $0x3dc05db4 // ldr q20, [x13, #368]
+	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD $0x3dc05db5 // ldr q21, [x13, #368]
+	WORD $0x4e6aced5 // fmla v21.2d, v22.2d, v10.2d
+	WORD $0x3dc05db6 // ldr q22, [x13, #368]
+	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
+	WORD $0x3dc05db7 // ldr q23, [x13, #368]
+	WORD $0x4e6ecdf7 // fmla v23.2d, v15.2d, v14.2d
+	WORD $0x3dc05daf // ldr q15, [x13, #368]
+	WORD $0x4e61ce2f // fmla v15.2d, v17.2d, v1.2d
+	WORD $0x3dc061b1 // ldr q17, [x13, #384]
+	WORD $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
+	WORD $0x3dc061b2 // ldr q18, [x13, #384]
+	WORD $0x4e64ce72 // fmla v18.2d, v19.2d, v4.2d
+	WORD $0x3dc061b3 // ldr q19, [x13, #384]
+	WORD $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
+	WORD $0x3dc061ad // ldr q13, [x13, #384]
+	WORD $0x4e68ce8d // fmla v13.2d, v20.2d, v8.2d
+	WORD $0x3dc061b4 // ldr q20, [x13, #384]
+	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	WORD $0x3dc061b5 // ldr q21, [x13, #384]
+	WORD $0x4e6cced5 // fmla v21.2d, v22.2d, v12.2d
+	WORD $0x3dc061b6 // ldr q22, [x13, #384]
+	WORD $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
+	WORD $0x3dc061b7 // ldr q23, [x13, #384]
+	WORD $0x4e61cdf7 // fmla v23.2d, v15.2d, v1.2d
+	WORD $0x3dc065af // ldr q15, [x13, #400]
+	WORD $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
+	WORD $0x3dc065b1 // ldr q17, [x13, #400]
+	WORD $0x4e64ce51 // fmla v17.2d, v18.2d, v4.2d
+	WORD $0x3dc065b2 // ldr q18, [x13, #400]
+	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
+	WORD $0x3dc065b3 // ldr q19, [x13, #400]
+	WORD $0x4e68cdb3 // fmla v19.2d, v13.2d, v8.2d
+	WORD $0x3dc065ad // ldr q13, [x13, #400]
+	WORD $0x4e6ace8d // fmla v13.2d, v20.2d, v10.2d
+	WORD $0x3dc065b4 // ldr q20, [x13, #400]
+	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
+	WORD $0x3dc065b5 // ldr q21, [x13, #400]
+	WORD $0x4e6eced5 // fmla v21.2d, v22.2d, v14.2d
+	WORD $0x3dc065b6 // ldr q22, [x13, #400]
+	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
+	WORD $0x3dc069b7 // ldr q23, [x13, #416]
+	WORD $0x4e62cdf7 // fmla v23.2d, v15.2d, v2.2d
+	WORD $0x3dc069af // ldr q15, [x13, #416]
+	WORD $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	WORD $0x3dc069b1 // ldr q17, [x13, #416]
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x3dc069b2 // ldr q18, [x13, #416]
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x3dc069b3 // ldr q19, [x13, #416]
+	WORD $0x4e6acdb3 // fmla v19.2d, v13.2d, v10.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e6cce8d // fmla v13.2d, v20.2d, v12.2d
+	WORD $0x3dc069b4 // ldr q20, [x13, #416]
+	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD $0x3dc069b5 // ldr q21, [x13, #416]
+	WORD $0x4e61ced5 // fmla v21.2d, v22.2d, v1.2d
+	WORD $0x3dc06db6 // ldr q22, [x13, #432]
+	WORD $0x4e62cef6 // fmla v22.2d, v23.2d, v2.2d
+	WORD $0x3dc06db7 // ldr q23, [x13, #432]
+	WORD $0x4e64cdf7 // fmla v23.2d, v15.2d, v4.2d
+	WORD $0x3dc06daf // ldr q15, [x13, #432]
+	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
+	WORD $0x3dc06db1 // ldr q17, [x13, #432]
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD $0x3dc06db2 // ldr q18, [x13, #432]
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x3dc06db3 // ldr q19, [x13, #432]
+	WORD $0x4e6ccdb3 // fmla v19.2d, v13.2d, v12.2d
+	WORD $0x3dc06dad // ldr q13, [x13, #432]
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x3dc06db4 // ldr q20, [x13, #432]
+	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
+	WORD $0x3dc071b5 // ldr q21, [x13, #448]
+	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
+	WORD $0x3dc071b6 // ldr q22, [x13, #448]
+	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
+	WORD $0x3dc071b7 // ldr q23, [x13, #448]
+	WORD $0x4e66cdf7 // fmla v23.2d, v15.2d, v6.2d
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
+	WORD $0x3dc071b1 // ldr q17, [x13, #448]
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	WORD $0x3dc071b3 // ldr q19, [x13, #448]
+	WORD $0x4e6ecdb3 // fmla v19.2d, v13.2d, v14.2d
+	WORD $0x3dc071ad // ldr q13, [x13, #448]
+	WORD $0x4e61ce8d // fmla v13.2d, v20.2d, v1.2d
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
+	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x3dc075b4 // ldr q20, [x13, #464]
+	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
+	WORD $0x3dc075b5 // ldr q21, [x13, #464]
+	WORD $0x4e64ced5 // fmla v21.2d, v22.2d, v4.2d
+	WORD $0x3dc075b6 // ldr q22, [x13, #464]
+	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
+	WORD $0x3dc075b7 // ldr q23, [x13, #464]
+	WORD $0x4e68cdf7 // fmla v23.2d, v15.2d, v8.2d
+	WORD $0x3dc075af // ldr q15, [x13, #464]
+	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
+	WORD $0x3dc075b1 // ldr q17, [x13, #464]
+	WORD $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	WORD $0x3dc075b2 // ldr q18, [x13, #464]
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x3dc075b3 // ldr q19, [x13, #464]
+	WORD $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
+	WORD $0x3dc079ad // ldr q13, [x13, #480]
+	WORD $0x6e6ddf9c // fmul v28.2d, v28.2d, v13.2d
+	WORD $0x6e6ddfbd // fmul v29.2d, v29.2d, v13.2d
+	WORD $0x6e6ddfde // fmul v30.2d, v30.2d, v13.2d
+	WORD $0x6e6ddfff // fmul v31.2d, v31.2d, v13.2d
+	WORD $0x6e6ddf18 // fmul v24.2d, v24.2d, v13.2d
+	WORD $0x6e6ddf39 // fmul v25.2d, v25.2d, v13.2d
+	WORD $0x6e6ddf5a // fmul v26.2d, v26.2d, v13.2d
+	WORD $0x6e6ddf7b // fmul v27.2d, v27.2d, v13.2d
+	WORD $0x4ebc1f8d // orr v13.16b, v28.16b, v28.16b
+	WORD $0x4e62ce8d // fmla v13.2d, v20.2d, v2.2d
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e64cea2 // fmla v2.2d, v21.2d, v4.2d
+	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
+	WORD $0x4e66cec4 // fmla v4.2d, v22.2d, v6.2d
+	WORD $0x4ebf1fe6 // orr v6.16b, v31.16b, v31.16b
+	WORD $0x4e68cee6 // fmla v6.2d, v23.2d, v8.2d
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e6acde8 // fmla v8.2d, v15.2d, v10.2d
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e6cce2a // fmla v10.2d, v17.2d, v12.2d
+	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
+	WORD $0x4e6ece4c // fmla v12.2d, v18.2d, v14.2d
+	WORD $0x4ebb1f6e // orr v14.16b, v27.16b, v27.16b
+	WORD $0x4e61ce6e // fmla v14.2d, v19.2d, v1.2d
+	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x4e61d5ad // fadd v13.2d, v13.2d, v1.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
+	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
+	WORD $0x4e61d58c // fadd v12.2d, v12.2d, v1.2d
+	WORD $0x4e61d5ce // fadd v14.2d, v14.2d, v1.2d
+	WORD $0x4e70f400 // fmax v0.2d, v0.2d, v16.2d
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e70f4a5 // fmax v5.2d, v5.2d, v16.2d
+	WORD $0x4e70f4e7 // fmax v7.2d, v7.2d, v16.2d
+	WORD $0x4e70f529 // fmax v9.2d, v9.2d, v16.2d
+	WORD $0x4e70f56b // fmax v11.2d, v11.2d, v16.2d
+	WORD $0x3dc01861 // ldr q1, [x3, #96]
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x4e70f5ef // fmax v15.2d, v15.2d, v16.2d
+	WORD $0x6e6dfc00 // fdiv v0.2d, v0.2d, v13.2d
+	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
+	WORD $0x6e64fca5 // fdiv v5.2d, v5.2d, v4.2d
+	WORD $0x6e66fce7 // fdiv v7.2d, v7.2d, v6.2d
+	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
+	WORD $0x6e6afd6b // fdiv v11.2d, v11.2d, v10.2d
+	WORD $0x6e6cfc21 // fdiv v1.2d, v1.2d, v12.2d
+	WORD $0x6e6efdef // fdiv v15.2d, v15.2d, v14.2d
+	WORD $0x6e7cdc00 // fmul v0.2d, v0.2d, v28.2d
+	WORD $0x6e7ddc63 // fmul v3.2d, v3.2d, v29.2d
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
+	WORD $0x6e7adc21 // fmul v1.2d, v1.2d, v26.2d
+	WORD $0x6e7bddef // fmul v15.2d, v15.2d, v27.2d
+	WORD $0xad000c40 // stp q0, q3, [x2, #0]
+	WORD $0xad011c45 // stp q5, q7, [x2, #32]
+	WORD $0xad022c49 // stp q9, q11, [x2, #64]
+	WORD $0xad033c41 // stp q1, q15, [x2, #96]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
+	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc20 // fmla v0.2d, v1.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc20 // fmla v0.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc075a1 // ldr q1, [x13, #464]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc07da0 // ldr q0, [x13, #496]
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
+	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc20 // fmla v0.2d, v1.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc20 // fmla v0.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc075a1 // ldr q1, [x13, #464]
+	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x3dc07da0 // ldr q0, [x13, #496]
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-81
+	MOVD $pool<>+16960(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -6969,372 +6033,12 @@ TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	WORD $0x3dc025ba // ldr q26, [x13, #144]
 	WORD $0x3dc029b9 // ldr q25, [x13, #160]
-	WORD $0x3dc02db8 // ldr q24, [x13, #176]
-	WORD $0x3dc031b7 // ldr q23, [x13, #192]
-	WORD $0x3dc035b6 // ldr q22, [x13, #208]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	CMP $6, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e7edc01 // fmul v1.2d, v0.2d, v30.2d
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x6e7edc04 // fmul v4.2d, v0.2d, v30.2d
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x6e7edc07 // fmul v7.2d, v0.2d, v30.2d
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
-	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf484 // fmin v4.2d, v4.2d, v29.2d
-	WORD $0x4efdf4e7 // fmin v7.2d, v7.2d, v29.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e7ccc33 // fmla v19.2d, v1.2d, v28.2d
-	WORD $0x4e7ccc94 // fmla v20.2d, v4.2d, v28.2d
-	WORD $0x4e7cccf5 // fmla v21.2d, v7.2d, v28.2d
-	WORD $0x4efbd660 // fsub v0.2d, v19.2d, v27.2d
-	WORD $0x4efbd682 // fsub v2.2d, v20.2d, v27.2d
-	WORD $0x4efbd6a3 // fsub v3.2d, v21.2d, v27.2d
-	WORD $0x4e7acc01 // fmla v1.2d, v0.2d, v26.2d
-	WORD $0x4e7acc44 // fmla v4.2d, v2.2d, v26.2d
-	WORD $0x4e7acc67 // fmla v7.2d, v3.2d, v26.2d
-	WORD $0x4e79cc01 // fmla v1.2d, v0.2d, v25.2d
-	WORD $0x4e79cc44 // fmla v4.2d, v2.2d, v25.2d
-	WORD $0x4e79cc67 // fmla v7.2d, v3.2d, v25.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e61cef0 // fmla v16.2d, v23.2d, v1.2d
-	WORD $0x4e64cef1 // fmla v17.2d, v23.2d, v4.2d
-	WORD $0x4e67cef2 // fmla v18.2d, v23.2d, v7.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
-	WORD $0x4e64ce2e // fmla v14.2d, v17.2d, v4.2d
-	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	ADD $448, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
-	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
-	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
-	WORD $0x4e64ce2e // fmla v14.2d, v17.2d, v4.2d
-	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	ADD $576, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
-	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
-	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
-	ADD $-6, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
-	CMP $6, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	WORD $0x3dc0106a // ldr q10, [x3, #64]
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	WORD $0x3dc0146b // ldr q11, [x3, #80]
-	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
-	ADD $640, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e61cc53 // fmla v19.2d, v2.2d, v1.2d
-	WORD $0x4e64ccb4 // fmla v20.2d, v5.2d, v4.2d
-	WORD $0x4e67cd15 // fmla v21.2d, v8.2d, v7.2d
-	WORD $0x4e7ff529 // fmax v9.2d, v9.2d, v31.2d
-	WORD $0x4e7ff54a // fmax v10.2d, v10.2d, v31.2d
-	WORD $0x4e7ff56b // fmax v11.2d, v11.2d, v31.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e61ce70 // fmla v16.2d, v19.2d, v1.2d
-	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
-	WORD $0x4e67ceb2 // fmla v18.2d, v21.2d, v7.2d
-	WORD $0x4efdf529 // fmin v9.2d, v9.2d, v29.2d
-	WORD $0x4efdf54a // fmin v10.2d, v10.2d, v29.2d
-	WORD $0x4efdf56b // fmin v11.2d, v11.2d, v29.2d
-	ADD $768, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
-	WORD $0x4e64ce34 // fmla v20.2d, v17.2d, v4.2d
-	WORD $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
-	ADD $256, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e7ccd30 // fmla v16.2d, v9.2d, v28.2d
-	WORD $0x4e7ccd51 // fmla v17.2d, v10.2d, v28.2d
-	WORD $0x4e7ccd72 // fmla v18.2d, v11.2d, v28.2d
-	ADD $832, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e61ce6d // fmla v13.2d, v19.2d, v1.2d
-	WORD $0x4e64ce8e // fmla v14.2d, v20.2d, v4.2d
-	WORD $0x4e67ceaf // fmla v15.2d, v21.2d, v7.2d
-	WORD $0x4efbd602 // fsub v2.2d, v16.2d, v27.2d
-	WORD $0x4efbd625 // fsub v5.2d, v17.2d, v27.2d
-	WORD $0x4efbd648 // fsub v8.2d, v18.2d, v27.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4e7acc49 // fmla v9.2d, v2.2d, v26.2d
-	WORD $0x4e7accaa // fmla v10.2d, v5.2d, v26.2d
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	ADD $896, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
-	WORD $0x4e64cdd4 // fmla v20.2d, v14.2d, v4.2d
-	WORD $0x4e67cdf5 // fmla v21.2d, v15.2d, v7.2d
-	WORD $0x4e79cc49 // fmla v9.2d, v2.2d, v25.2d
-	WORD $0x4e79ccaa // fmla v10.2d, v5.2d, v25.2d
-	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
-	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e61ce62 // fmla v2.2d, v19.2d, v1.2d
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4e64ce81 // fmla v1.2d, v20.2d, v4.2d
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4e67cea4 // fmla v4.2d, v21.2d, v7.2d
-	ADD $320, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e69cef3 // fmla v19.2d, v23.2d, v9.2d
-	WORD $0x4e6acef4 // fmla v20.2d, v23.2d, v10.2d
-	WORD $0x4e6bcef5 // fmla v21.2d, v23.2d, v11.2d
-	WORD $0x4e76d442 // fadd v2.2d, v2.2d, v22.2d
-	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
-	WORD $0x4e76d484 // fadd v4.2d, v4.2d, v22.2d
-	ADD $384, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e69ce6d // fmla v13.2d, v19.2d, v9.2d
-	WORD $0x4e6ace8e // fmla v14.2d, v20.2d, v10.2d
-	WORD $0x4e6bceaf // fmla v15.2d, v21.2d, v11.2d
-	ADD $448, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd4 // fmla v20.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
-	WORD $0x3dc00065 // ldr q5, [x3, #0]
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x3dc00467 // ldr q7, [x3, #16]
-	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
-	WORD $0x3dc00868 // ldr q8, [x3, #32]
-	WORD $0x4e7ff508 // fmax v8.2d, v8.2d, v31.2d
-	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	ADD $512, R13, R14
-	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e69ce6d // fmla v13.2d, v19.2d, v9.2d
-	WORD $0x4e6ace8e // fmla v14.2d, v20.2d, v10.2d
-	WORD $0x4e6bceaf // fmla v15.2d, v21.2d, v11.2d
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	ADD $576, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd4 // fmla v20.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
-	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-6, R1
-	CMP $6, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $640, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e61cc53 // fmla v19.2d, v2.2d, v1.2d
-	WORD $0x4e64ccb4 // fmla v20.2d, v5.2d, v4.2d
-	WORD $0x4e67cd15 // fmla v21.2d, v8.2d, v7.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e61ce70 // fmla v16.2d, v19.2d, v1.2d
-	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
-	WORD $0x4e67ceb2 // fmla v18.2d, v21.2d, v7.2d
-	ADD $768, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
-	WORD $0x4e64ce34 // fmla v20.2d, v17.2d, v4.2d
-	WORD $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
-	ADD $832, R13, R14
-	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
-	WORD $0x4e61ce70 // fmla v16.2d, v19.2d, v1.2d
-	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
-	WORD $0x4e67ceb2 // fmla v18.2d, v21.2d, v7.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	ADD $896, R13, R14
-	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
-	WORD $0x4e61ce13 // fmla v19.2d, v16.2d, v1.2d
-	WORD $0x4e64ce34 // fmla v20.2d, v17.2d, v4.2d
-	WORD $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
-	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e61ce62 // fmla v2.2d, v19.2d, v1.2d
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4e64ce81 // fmla v1.2d, v20.2d, v4.2d
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4e67cea4 // fmla v4.2d, v21.2d, v7.2d
-	WORD $0x4e76d442 // fadd v2.2d, v2.2d, v22.2d
-	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
-	WORD $0x4e76d484 // fadd v4.2d, v4.2d, v22.2d
-	WORD $0x3dc00065 // ldr q5, [x3, #0]
-	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
-	WORD $0x3dc00467 // ldr q7, [x3, #16]
-	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
-	WORD $0x3dc00868 // ldr q8, [x3, #32]
-	WORD $0x4e7ff508 // fmax v8.2d, v8.2d, v31.2d
-	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x3d800045 // str q5, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d800848 // str q8, [x2, #32]
-	ADD $48, R2
-	ADD $48, R3
-skip1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done3
-loop3:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e7ccc02 // fmla v2.2d, v0.2d, v28.2d
-	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
-	WORD $0x4e7acc60 // fmla v0.2d, v3.2d, v26.2d
-	WORD $0x4e79cc60 // fmla v0.2d, v3.2d, v25.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e60cee3 // fmla v3.2d, v23.2d, v0.2d
-	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done4
-loop4:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e7ccc02 // fmla v2.2d, v0.2d, v28.2d
-	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
-	WORD $0x4e7acc60 // fmla v0.2d, v3.2d, v26.2d
-	WORD $0x4e79cc60 // fmla v0.2d, v3.2d, v25.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e60cee3 // fmla v3.2d, v23.2d, v0.2d
-	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc109a3 // ldr q3, [x13, #1056]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc10da4 // ldr q4, [x13, #1072]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc111a3 // ldr q3, [x13, #1088]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop4
-done4:
-	RET
-
-// func neonQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
-TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+20544(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 5 vectors at a time, interleaved.
-	CMP $20, R1
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -7343,138 +6047,85 @@ loop1:
 	WORD $0x6e3fdc21 // fmul v1.4s, v1.4s, v31.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e3fdc63 // fmul v3.4s, v3.4s, v31.4s
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x6e3fdc84 // fmul v4.4s, v4.4s, v31.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
 	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e3ccc15 // fmla v21.4s, v0.4s, v28.4s
-	WORD $0x4e3ccc36 // fmla v22.4s, v1.4s, v28.4s
-	WORD $0x4e3ccc57 // fmla v23.4s, v2.4s, v28.4s
-	WORD $0x4e3ccc78 // fmla v24.4s, v3.4s, v28.4s
-	WORD $0x3dc019a5 // ldr q5, [x13, #96]
-	WORD $0x4e3ccc85 // fmla v5.4s, v4.4s, v28.4s
-	WORD $0x4ebbd6a6 // fsub v6.4s, v21.4s, v27.4s
-	WORD $0x4ebbd6c7 // fsub v7.4s, v22.4s, v27.4s
-	WORD $0x4ebbd6e8 // fsub v8.4s, v23.4s, v27.4s
-	WORD $0x4ebbd709 // fsub v9.4s, v24.4s, v27.4s
-	WORD $0x4ebbd4aa // fsub v10.4s, v5.4s, v27.4s
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0x4e3acccb // fmla v11.4s, v6.4s, v26.4s
-	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4e3acce6 // fmla v6.4s, v7.4s, v26.4s
-	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
-	WORD $0x4e3acd07 // fmla v7.4s, v8.4s, v26.4s
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e3acd28 // fmla v8.4s, v9.4s, v26.4s
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e3acd49 // fmla v9.4s, v10.4s, v26.4s
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e3ccc16 // fmla v22.4s, v0.4s, v28.4s
+	WORD $0x4e3ccc37 // fmla v23.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc58 // fmla v24.4s, v2.4s, v28.4s
+	WORD $0x4ebbd6c3 // fsub v3.4s, v22.4s, v27.4s
+	WORD $0x4ebbd6e4 // fsub v4.4s, v23.4s, v27.4s
+	WORD $0x4ebbd705 // fsub v5.4s, v24.4s, v27.4s
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e3acc66 // fmla v6.4s, v3.4s, v26.4s
+	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4e3acc83 // fmla v3.4s, v4.4s, v26.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e3acca4 // fmla v4.4s, v5.4s, v26.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e2bcf31 // fmla v17.4s, v25.4s, v11.4s
-	WORD $0x4e26cf32 // fmla v18.4s, v25.4s, v6.4s
-	WORD $0x4e27cf33 // fmla v19.4s, v25.4s, v7.4s
-	WORD $0x4e28cf34 // fmla v20.4s, v25.4s, v8.4s
-	WORD $0x3dc051aa // ldr q10, [x13, #320]
-	WORD $0x4e29cf2a // fmla v10.4s, v25.4s, v9.4s
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e26cf33 // fmla v19.4s, v25.4s, v6.4s
+	WORD $0x4e23cf34 // fmla v20.4s, v25.4s, v3.4s
+	WORD $0x4e24cf35 // fmla v21.4s, v25.4s, v4.4s
+	ADD $320, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e26ce70 // fmla v16.4s, v19.4s, v6.4s
+	WORD $0x4e23ce91 // fmla v17.4s, v20.4s, v3.4s
+	WORD $0x4e24ceb2 // fmla v18.4s, v21.4s, v4.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e2bce2d // fmla v13.4s, v17.4s, v11.4s
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4e29cd4c // fmla v12.4s, v10.4s, v9.4s
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e26ce13 // fmla v19.4s, v16.4s, v6.4s
+	WORD $0x4e23ce34 // fmla v20.4s, v17.4s, v3.4s
+	WORD $0x4e24ce55 // fmla v21.4s, v18.4s, v4.4s
+	ADD $448, R13, R14
+	WORD $0x4c4061d0 // ld1 {v16.16b-v18.16b}, [x14]
+	WORD $0x4e26ce70 // fmla v16.4s, v19.4s, v6.4s
+	WORD $0x4e23ce91 // fmla v17.4s, v20.4s, v3.4s
+	WORD $0x4e24ceb2 // fmla v18.4s, v21.4s, v4.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e2bcdb1 // fmla v17.4s, v13.4s, v11.4s
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
-	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
-	WORD $0x3dc091aa // ldr q10, [x13, #576]
-	WORD $0x4e29cd8a // fmla v10.4s, v12.4s, v9.4s
-	ADD $640, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e2bce2d // fmla v13.4s, v17.4s, v11.4s
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x3dc0b1ac // ldr q12, [x13, #704]
-	WORD $0x4e29cd4c // fmla v12.4s, v10.4s, v9.4s
-	ADD $768, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e2bcdb1 // fmla v17.4s, v13.4s, v11.4s
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
-	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e26ce13 // fmla v19.4s, v16.4s, v6.4s
+	WORD $0x4e23ce34 // fmla v20.4s, v17.4s, v3.4s
+	WORD $0x4e24ce55 // fmla v21.4s, v18.4s, v4.4s
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4e35d627 // fadd v7.4s, v17.4s, v21.4s
-	WORD $0x4e36d648 // fadd v8.4s, v18.4s, v22.4s
-	WORD $0x4e37d669 // fadd v9.4s, v19.4s, v23.4s
-	WORD $0x4e38d68a // fadd v10.4s, v20.4s, v24.4s
-	WORD $0x4e25d4cb // fadd v11.4s, v6.4s, v5.4s
-	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
-	WORD $0x4e31cc0c // fmla v12.4s, v0.4s, v17.4s
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
-	WORD $0x4e32cc20 // fmla v0.4s, v1.4s, v18.4s
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	WORD $0x4e33cc41 // fmla v1.4s, v2.4s, v19.4s
-	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
-	WORD $0x4e34cc62 // fmla v2.4s, v3.4s, v20.4s
-	WORD $0x4eab1d63 // orr v3.16b, v11.16b, v11.16b
-	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x6e27fd8c // fdiv v12.4s, v12.4s, v7.4s
-	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
-	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
-	WORD $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bfc63 // fdiv v3.4s, v3.4s, v11.4s
-	WORD $0x6e35dd8c // fmul v12.4s, v12.4s, v21.4s
-	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
-	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc01084 // ldr q4, [x4, #64]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d80004c // str q12, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x4e36d663 // fadd v3.4s, v19.4s, v22.4s
+	WORD $0x4e37d684 // fadd v4.4s, v20.4s, v23.4s
+	WORD $0x4e38d6a5 // fadd v5.4s, v21.4s, v24.4s
+	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e33cc06 // fmla v6.4s, v0.4s, v19.4s
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e34cc20 // fmla v0.4s, v1.4s, v20.4s
+	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x4e35cc41 // fmla v1.4s, v2.4s, v21.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e23fcc6 // fdiv v6.4s, v6.4s, v3.4s
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xad000046 // stp q6, q0, [x2, #0]
 	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	WORD $0x3d801043 // str q3, [x2, #64]
-	ADD $80, R2
-	ADD $80, R3
-	ADD $80, R4
-	ADD $-20, R1
-	CMP $20, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -7485,20 +6136,20 @@ loop2:
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
 	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
 	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
 	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
@@ -7526,20 +6177,20 @@ loop3:
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
 	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
 	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
 	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
 	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e23cf22 // fmla v2.4s, v25.4s, v3.4s
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
@@ -7563,366 +6214,347 @@ done3:
 
 // func neonQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+21376(SB), R13
+	MOVD $pool<>+17600(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 7 vectors at a time, interleaved.
-	CMP $14, R1
-	BLT done1
-loop1:
+	CMP $6, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00863 // ldr q3, [x3, #32]
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3dc01065 // ldr q5, [x3, #64]
-	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
-	WORD $0x3dc01466 // ldr q6, [x3, #80]
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3dc01867 // ldr q7, [x3, #96]
-	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x4e61f4e7 // fmax v7.2d, v7.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1f4e7 // fmin v7.2d, v7.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	ADD $128, R13, R14
-	WORD $0x4c4021dc // ld1 {v28.16b-v31.16b}, [x14]
-	WORD $0x4e61cc1c // fmla v28.2d, v0.2d, v1.2d
-	WORD $0x4e61cc5d // fmla v29.2d, v2.2d, v1.2d
-	WORD $0x4e61cc7e // fmla v30.2d, v3.2d, v1.2d
-	WORD $0x4e61cc9f // fmla v31.2d, v4.2d, v1.2d
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e7fdc24 // fmul v4.2d, v1.2d, v31.2d
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x6e7fdc28 // fmul v8.2d, v1.2d, v31.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef484 // fmax v4.2d, v4.2d, v30.2d
+	WORD $0x4e7ef508 // fmax v8.2d, v8.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf484 // fmin v4.2d, v4.2d, v29.2d
+	WORD $0x4efdf508 // fmin v8.2d, v8.2d, v29.2d
 	ADD $128, R13, R14
 	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
-	WORD $0x4e61ccb9 // fmla v25.2d, v5.2d, v1.2d
-	WORD $0x4e61ccda // fmla v26.2d, v6.2d, v1.2d
-	WORD $0x4e61ccfb // fmla v27.2d, v7.2d, v1.2d
+	WORD $0x4e7ccc19 // fmla v25.2d, v0.2d, v28.2d
+	WORD $0x4e7ccc9a // fmla v26.2d, v4.2d, v28.2d
+	WORD $0x4e7ccd1b // fmla v27.2d, v8.2d, v28.2d
 	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d788 // fsub v8.2d, v28.2d, v1.2d
-	WORD $0x4ee1d7a9 // fsub v9.2d, v29.2d, v1.2d
-	WORD $0x4ee1d7ca // fsub v10.2d, v30.2d, v1.2d
-	WORD $0x4ee1d7eb // fsub v11.2d, v31.2d, v1.2d
-	WORD $0x4ee1d72c // fsub v12.2d, v25.2d, v1.2d
-	WORD $0x4ee1d74d // fsub v13.2d, v26.2d, v1.2d
+	WORD $0x4ee1d722 // fsub v2.2d, v25.2d, v1.2d
+	WORD $0x4ee1d743 // fsub v3.2d, v26.2d, v1.2d
 	WORD $0x4ee1d761 // fsub v1.2d, v27.2d, v1.2d
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
-	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
-	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
-	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
-	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
-	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
-	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
-	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
-	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd51 // fmla v17.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd72 // fmla v18.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd93 // fmla v19.2d, v12.2d, v14.2d
-	WORD $0x4e6ecdb4 // fmla v20.2d, v13.2d, v14.2d
-	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e65cc2a // fmla v10.2d, v1.2d, v5.2d
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	WORD $0x4e65cc2a // fmla v10.2d, v1.2d, v5.2d
 	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	ADD $256, R13, R14
-	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
-	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
-	WORD $0x4e70cc2c // fmla v12.2d, v1.2d, v16.2d
-	WORD $0x4e71cc2d // fmla v13.2d, v1.2d, v17.2d
-	WORD $0x4e72cc2e // fmla v14.2d, v1.2d, v18.2d
-	ADD $256, R13, R14
 	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
-	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
-	WORD $0x4e75cc38 // fmla v24.2d, v1.2d, v21.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e6fcd61 // fmla v1.2d, v11.2d, v15.2d
+	WORD $0x4e66cc36 // fmla v22.2d, v1.2d, v6.2d
+	WORD $0x4e67cc37 // fmla v23.2d, v1.2d, v7.2d
+	WORD $0x4e6acc38 // fmla v24.2d, v1.2d, v10.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e70cd88 // fmla v8.2d, v12.2d, v16.2d
-	WORD $0x4e71cda9 // fmla v9.2d, v13.2d, v17.2d
-	WORD $0x4e72cdca // fmla v10.2d, v14.2d, v18.2d
-	WORD $0x4e73cecb // fmla v11.2d, v22.2d, v19.2d
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4e74ceec // fmla v12.2d, v23.2d, v20.2d
-	WORD $0x3dc051ad // ldr q13, [x13, #320]
-	WORD $0x4e75cf0d // fmla v13.2d, v24.2d, v21.2d
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
-	WORD $0x4e6fcc2e // fmla v14.2d, v1.2d, v15.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	WORD $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
+	WORD $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
 	ADD $512, R13, R14
 	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cd76 // fmla v22.2d, v11.2d, v19.2d
-	WORD $0x4e74cd97 // fmla v23.2d, v12.2d, v20.2d
-	WORD $0x4e75cdb8 // fmla v24.2d, v13.2d, v21.2d
+	WORD $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	WORD $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
+	WORD $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
 	ADD $576, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e6fcdca // fmla v10.2d, v14.2d, v15.2d
-	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
-	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
-	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x4e73cec1 // fmla v1.2d, v22.2d, v19.2d
-	WORD $0x3dc0a1a8 // ldr q8, [x13, #640]
-	WORD $0x4e74cee8 // fmla v8.2d, v23.2d, v20.2d
-	WORD $0x3dc0a1a9 // ldr q9, [x13, #640]
-	WORD $0x4e75cf09 // fmla v9.2d, v24.2d, v21.2d
-	WORD $0x3dc0a5ae // ldr q14, [x13, #656]
-	WORD $0x4e6fcd4e // fmla v14.2d, v10.2d, v15.2d
-	WORD $0x3dc0a5aa // ldr q10, [x13, #656]
-	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
-	WORD $0x3dc0a5ab // ldr q11, [x13, #656]
-	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
-	WORD $0x3dc0a5ac // ldr q12, [x13, #656]
-	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
-	ADD $704, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cc36 // fmla v22.2d, v1.2d, v19.2d
-	WORD $0x4e74cd17 // fmla v23.2d, v8.2d, v20.2d
-	WORD $0x4e75cd38 // fmla v24.2d, v9.2d, v21.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
-	WORD $0x4e6fcdc1 // fmla v1.2d, v14.2d, v15.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
-	WORD $0x3dc0c1a9 // ldr q9, [x13, #768]
-	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
-	ADD $832, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
-	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
-	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
-	WORD $0x3dc0e1ab // ldr q11, [x13, #896]
-	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
-	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
-	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
-	WORD $0x3dc0e1a9 // ldr q9, [x13, #896]
-	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
-	ADD $960, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
-	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
-	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
-	WORD $0x3dc101aa // ldr q10, [x13, #1024]
-	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
-	ADD $1088, R13, R14
-	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
-	WORD $0x4e70cc2b // fmla v11.2d, v1.2d, v16.2d
-	WORD $0x4e71cd0c // fmla v12.2d, v8.2d, v17.2d
-	WORD $0x4e72cd2d // fmla v13.2d, v9.2d, v18.2d
-	WORD $0x4e73cece // fmla v14.2d, v22.2d, v19.2d
-	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
-	WORD $0x4e74cee1 // fmla v1.2d, v23.2d, v20.2d
-	WORD $0x3dc101a8 // ldr q8, [x13, #1024]
-	WORD $0x4e75cf08 // fmla v8.2d, v24.2d, v21.2d
-	WORD $0x3dc121a9 // ldr q9, [x13, #1152]
-	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
-	WORD $0x3dc121aa // ldr q10, [x13, #1152]
-	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
-	WORD $0x3dc121ab // ldr q11, [x13, #1152]
-	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
-	WORD $0x3dc121ac // ldr q12, [x13, #1152]
-	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
-	ADD $1216, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cdd6 // fmla v22.2d, v14.2d, v19.2d
-	WORD $0x4e74cc37 // fmla v23.2d, v1.2d, v20.2d
-	WORD $0x4e75cd18 // fmla v24.2d, v8.2d, v21.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x4e6fcd21 // fmla v1.2d, v9.2d, v15.2d
-	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
-	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
-	WORD $0x3dc141aa // ldr q10, [x13, #1280]
-	WORD $0x4e72cd8a // fmla v10.2d, v12.2d, v18.2d
-	ADD $1344, R13, R14
-	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
-	WORD $0x4e73cecc // fmla v12.2d, v22.2d, v19.2d
-	WORD $0x4e74ceed // fmla v13.2d, v23.2d, v20.2d
-	WORD $0x4e75cf0e // fmla v14.2d, v24.2d, v21.2d
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7457ff // shl v31.2d, v31.2d, #52
-	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x3dc161ab // ldr q11, [x13, #1408]
-	WORD $0x4e6fcc2b // fmla v11.2d, v1.2d, v15.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
-	WORD $0x4e70cd01 // fmla v1.2d, v8.2d, v16.2d
-	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
-	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
-	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
-	WORD $0x4e72cd49 // fmla v9.2d, v10.2d, v18.2d
-	ADD $1472, R13, R14
-	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
-	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
-	WORD $0x4e74cdb7 // fmla v23.2d, v13.2d, v20.2d
-	WORD $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
-	WORD $0x3dc181aa // ldr q10, [x13, #1536]
-	WORD $0x6e6adf9c // fmul v28.2d, v28.2d, v10.2d
-	WORD $0x6e6adfbd // fmul v29.2d, v29.2d, v10.2d
-	WORD $0x6e6adfde // fmul v30.2d, v30.2d, v10.2d
-	WORD $0x6e6adfff // fmul v31.2d, v31.2d, v10.2d
-	WORD $0x6e6adf39 // fmul v25.2d, v25.2d, v10.2d
-	WORD $0x6e6adf5a // fmul v26.2d, v26.2d, v10.2d
-	WORD $0x6e6adf7b // fmul v27.2d, v27.2d, v10.2d
-	WORD $0x4e7cd56a // fadd v10.2d, v11.2d, v28.2d
-	WORD $0x4e7dd42c // fadd v12.2d, v1.2d, v29.2d
-	WORD $0x4e7ed50d // fadd v13.2d, v8.2d, v30.2d
-	WORD $0x4e7fd52e // fadd v14.2d, v9.2d, v31.2d
-	WORD $0x4e79d6cf // fadd v15.2d, v22.2d, v25.2d
-	WORD $0x4e7ad6f0 // fadd v16.2d, v23.2d, v26.2d
-	WORD $0x4e7bd711 // fadd v17.2d, v24.2d, v27.2d
-	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
-	WORD $0x4e6bcc12 // fmla v18.2d, v0.2d, v11.2d
-	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e76cca3 // fmla v3.2d, v5.2d, v22.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e77ccc4 // fmla v4.2d, v6.2d, v23.2d
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e78cce5 // fmla v5.2d, v7.2d, v24.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x6e6afe52 // fdiv v18.2d, v18.2d, v10.2d
-	WORD $0x6e6cfc00 // fdiv v0.2d, v0.2d, v12.2d
-	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
-	WORD $0x6e6efc42 // fdiv v2.2d, v2.2d, v14.2d
-	WORD $0x6e6ffc63 // fdiv v3.2d, v3.2d, v15.2d
-	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
-	WORD $0x6e71fca5 // fdiv v5.2d, v5.2d, v17.2d
-	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
-	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
-	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
-	WORD $0x6e7bdca5 // fmul v5.2d, v5.2d, v27.2d
-	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x3dc00486 // ldr q6, [x4, #16]
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x3dc00886 // ldr q6, [x4, #32]
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x3dc00c86 // ldr q6, [x4, #48]
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x3dc01086 // ldr q6, [x4, #64]
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x3dc01486 // ldr q6, [x4, #80]
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x3dc01886 // ldr q6, [x4, #96]
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x3d800052 // str q18, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	WORD $0x3d801043 // str q3, [x2, #64]
-	WORD $0x3d801444 // str q4, [x2, #80]
-	WORD $0x3d801845 // str q5, [x2, #96]
-	ADD $112, R2
-	ADD $112, R3
-	ADD $112, R4
-	ADD $-14, R1
-	CMP $14, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4ea61cc2 // orr v2.16b, v6.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
+	WORD $0x3dc0106d // ldr q13, [x3, #64]
+	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
+	WORD $0x3dc0146e // ldr q14, [x3, #80]
+	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62cc79 // fmla v25.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfa // fmla v26.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7b // fmla v27.2d, v11.2d, v10.2d
+	WORD $0x4e7ef58c // fmax v12.2d, v12.2d, v30.2d
+	WORD $0x4e7ef5ad // fmax v13.2d, v13.2d, v30.2d
+	WORD $0x4e7ef5ce // fmax v14.2d, v14.2d, v30.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	WORD $0x4efdf58c // fmin v12.2d, v12.2d, v29.2d
+	WORD $0x4efdf5ad // fmin v13.2d, v13.2d, v29.2d
+	WORD $0x4efdf5ce // fmin v14.2d, v14.2d, v29.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	ADD $128, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e7ccd96 // fmla v22.2d, v12.2d, v28.2d
+	WORD $0x4e7ccdb7 // fmla v23.2d, v13.2d, v28.2d
+	WORD $0x4e7ccdd8 // fmla v24.2d, v14.2d, v28.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d6c7 // fsub v7.2d, v22.2d, v3.2d
+	WORD $0x4ee3d6eb // fsub v11.2d, v23.2d, v3.2d
+	WORD $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e62cf33 // fmla v19.2d, v25.2d, v2.2d
+	WORD $0x4e66cf54 // fmla v20.2d, v26.2d, v6.2d
+	WORD $0x4e6acf75 // fmla v21.2d, v27.2d, v10.2d
+	WORD $0x3dc035af // ldr q15, [x13, #208]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e6fccf0 // fmla v16.2d, v7.2d, v15.2d
+	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
+	WORD $0x4e6fcd71 // fmla v17.2d, v11.2d, v15.2d
+	WORD $0x4eae1dd2 // orr v18.16b, v14.16b, v14.16b
+	WORD $0x4e6fcc72 // fmla v18.2d, v3.2d, v15.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4e6fccf0 // fmla v16.2d, v7.2d, v15.2d
+	WORD $0x4e6fcd71 // fmla v17.2d, v11.2d, v15.2d
+	WORD $0x4e6fcc72 // fmla v18.2d, v3.2d, v15.2d
+	ADD $896, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ce79 // fmla v25.2d, v19.2d, v2.2d
+	WORD $0x4e66ce9a // fmla v26.2d, v20.2d, v6.2d
+	WORD $0x4e6acebb // fmla v27.2d, v21.2d, v10.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	ADD $256, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e70cc53 // fmla v19.2d, v2.2d, v16.2d
+	WORD $0x4e71cc54 // fmla v20.2d, v2.2d, v17.2d
+	WORD $0x4e72cc55 // fmla v21.2d, v2.2d, v18.2d
+	WORD $0x4e61d722 // fadd v2.2d, v25.2d, v1.2d
+	WORD $0x4e65d743 // fadd v3.2d, v26.2d, v5.2d
+	WORD $0x4e69d766 // fadd v6.2d, v27.2d, v9.2d
+	WORD $0x3dc0f5a7 // ldr q7, [x13, #976]
+	WORD $0x4e70ce67 // fmla v7.2d, v19.2d, v16.2d
+	WORD $0x3dc0f5aa // ldr q10, [x13, #976]
+	WORD $0x4e71ce8a // fmla v10.2d, v20.2d, v17.2d
+	WORD $0x3dc0f5ab // ldr q11, [x13, #976]
+	WORD $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4e79cc0f // fmla v15.2d, v0.2d, v25.2d
+	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e7bcd04 // fmla v4.2d, v8.2d, v27.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e70ccf9 // fmla v25.2d, v7.2d, v16.2d
+	WORD $0x4e71cd5a // fmla v26.2d, v10.2d, v17.2d
+	WORD $0x4e72cd7b // fmla v27.2d, v11.2d, v18.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e62fdef // fdiv v15.2d, v15.2d, v2.2d
+	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e70cf33 // fmla v19.2d, v25.2d, v16.2d
+	WORD $0x4e71cf54 // fmla v20.2d, v26.2d, v17.2d
+	WORD $0x4e72cf75 // fmla v21.2d, v27.2d, v18.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e70ce79 // fmla v25.2d, v19.2d, v16.2d
+	WORD $0x4e71ce9a // fmla v26.2d, v20.2d, v17.2d
+	WORD $0x4e72cebb // fmla v27.2d, v21.2d, v18.2d
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0xad00004f // stp q15, q0, [x2, #0]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	ADD $576, R13, R14
+	WORD $0x4c4061d3 // ld1 {v19.16b-v21.16b}, [x14]
+	WORD $0x4e70cf33 // fmla v19.2d, v25.2d, v16.2d
+	WORD $0x4e71cf54 // fmla v20.2d, v26.2d, v17.2d
+	WORD $0x4e72cf75 // fmla v21.2d, v27.2d, v18.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	ADD $640, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62cc79 // fmla v25.2d, v3.2d, v2.2d
+	WORD $0x4e66ccfa // fmla v26.2d, v7.2d, v6.2d
+	WORD $0x4e6acd7b // fmla v27.2d, v11.2d, v10.2d
+	ADD $704, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061d6 // ld1 {v22.16b-v24.16b}, [x14]
+	WORD $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	WORD $0x4e6acf78 // fmla v24.2d, v27.2d, v10.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	ADD $896, R13, R14
+	WORD $0x4c4061d9 // ld1 {v25.16b-v27.16b}, [x14]
+	WORD $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	WORD $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x4e61d722 // fadd v2.2d, v25.2d, v1.2d
+	WORD $0x4e65d743 // fadd v3.2d, v26.2d, v5.2d
+	WORD $0x4e69d766 // fadd v6.2d, v27.2d, v9.2d
+	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
+	WORD $0x4e79cc07 // fmla v7.2d, v0.2d, v25.2d
+	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e7bcd04 // fmla v4.2d, v8.2d, v27.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
+	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0xad000047 // stp q7, q0, [x2, #0]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
 	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fc84 // fdiv v4.2d, v4.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x3d800044 // str q4, [x2, #0]
@@ -7931,62 +6563,58 @@ loop2:
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc005a1 // ldr q1, [x13, #16]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
 	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc109a2 // ldr q2, [x13, #1056]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc111a2 // ldr q2, [x13, #1088]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fc84 // fdiv v4.2d, v4.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -7996,17 +6624,17 @@ loop3:
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonSoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+22912(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	MOVD $pool<>+18688(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8038,10 +6666,8 @@ loop1:
 	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
 	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
 	WORD $0x6e27fc63 // fdiv v3.4s, v3.4s, v7.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -8087,11 +6713,11 @@ done3:
 
 // func neonSoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+22976(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	MOVD $pool<>+18752(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8123,10 +6749,8 @@ loop1:
 	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
 	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
 	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -8172,9 +6796,9 @@ done3:
 
 // func neonSoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+23040(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	MOVD $pool<>+18816(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8211,10 +6835,8 @@ loop1:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8266,9 +6888,9 @@ done3:
 
 // func neonSoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+23040(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
+	MOVD $pool<>+18880(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8305,10 +6927,8 @@ loop1:
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x3dc00c84 // ldr q4, [x4, #48]
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8360,400 +6980,172 @@ done3:
 
 // func neonTanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+23104(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x3dc029b7 // ldr q23, [x13, #160]
-	WORD $0x3dc02db6 // ldr q22, [x13, #176]
-	WORD $0x3dc031b5 // ldr q21, [x13, #192]
+	MOVD $pool<>+18880(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc025ba // ldr q26, [x13, #144]
+	WORD $0x3dc029b9 // ldr q25, [x13, #160]
+	WORD $0x3dc02db8 // ldr q24, [x13, #176]
+	WORD $0x3dc031b7 // ldr q23, [x13, #192]
+	WORD $0x3dc035b6 // ldr q22, [x13, #208]
+	WORD $0x3dc039b5 // ldr q21, [x13, #224]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	CMP $16, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $12, R1
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x4e22d443 // fadd v3.4s, v2.4s, v2.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
-	WORD $0x6e21dc08 // fmul v8.4s, v0.4s, v1.4s
-	WORD $0x6e23dc49 // fmul v9.4s, v2.4s, v3.4s
-	WORD $0x6e25dc8a // fmul v10.4s, v4.4s, v5.4s
-	WORD $0x6e27dccb // fmul v11.4s, v6.4s, v7.4s
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ced1 // fmla v17.4s, v22.4s, v1.4s
-	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
-	WORD $0x4e25ced3 // fmla v19.4s, v22.4s, v5.4s
-	WORD $0x4e27ced4 // fmla v20.4s, v22.4s, v7.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $576, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $704, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
-	WORD $0x4e22d443 // fadd v3.4s, v2.4s, v2.4s
 	WORD $0x4e24d485 // fadd v5.4s, v4.4s, v4.4s
-	WORD $0x4e26d4c7 // fadd v7.4s, v6.4s, v6.4s
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
-	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
-	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
-	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
-	WORD $0x4e35f463 // fmax v3.4s, v3.4s, v21.4s
-	WORD $0x4e35f4a5 // fmax v5.4s, v5.4s, v21.4s
-	WORD $0x4e35f4e7 // fmax v7.4s, v7.4s, v21.4s
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
-	ADD $-16, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
-	CMP $16, R1
-	BLT done2
-loop2:
-	ADD $768, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e3dcc31 // fmla v17.4s, v1.4s, v29.4s
-	WORD $0x4e3dcc72 // fmla v18.4s, v3.4s, v29.4s
-	WORD $0x4e3dccb3 // fmla v19.4s, v5.4s, v29.4s
-	WORD $0x4e3dccf4 // fmla v20.4s, v7.4s, v29.4s
-	WORD $0x4f375628 // shl v8.4s, v17.4s, #23
-	WORD $0x4f375649 // shl v9.4s, v18.4s, #23
-	WORD $0x4f37566a // shl v10.4s, v19.4s, #23
-	WORD $0x4f37568b // shl v11.4s, v20.4s, #23
-	WORD $0x4ebcd631 // fsub v17.4s, v17.4s, v28.4s
-	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
-	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
-	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
-	WORD $0x4e3bce43 // fmla v3.4s, v18.4s, v27.4s
-	WORD $0x4e3bce65 // fmla v5.4s, v19.4s, v27.4s
-	WORD $0x4e3bce87 // fmla v7.4s, v20.4s, v27.4s
-	ADD $832, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
-	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
-	WORD $0x4e25cf53 // fmla v19.4s, v26.4s, v5.4s
-	WORD $0x4e27cf54 // fmla v20.4s, v26.4s, v7.4s
-	ADD $896, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $960, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	ADD $1024, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	ADD $1088, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
-	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
-	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
-	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
-	WORD $0x4e3fd501 // fadd v1.4s, v8.4s, v31.4s
-	WORD $0x4e3fd523 // fadd v3.4s, v9.4s, v31.4s
-	WORD $0x4e3fd545 // fadd v5.4s, v10.4s, v31.4s
-	WORD $0x4e3fd567 // fadd v7.4s, v11.4s, v31.4s
-	WORD $0x6e21fd08 // fdiv v8.4s, v8.4s, v1.4s
-	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
-	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
-	WORD $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x4e391c23 // and v3.16b, v1.16b, v25.16b
-	WORD $0x3dc00465 // ldr q5, [x3, #16]
-	WORD $0x4e391ca7 // and v7.16b, v5.16b, v25.16b
-	WORD $0x3dc0086c // ldr q12, [x3, #32]
-	WORD $0x4e391d8d // and v13.16b, v12.16b, v25.16b
-	WORD $0x3dc00c6e // ldr q14, [x3, #48]
-	WORD $0x4e391dcf // and v15.16b, v14.16b, v25.16b
-	WORD $0x4ebfd470 // fsub v16.4s, v3.4s, v31.4s
-	WORD $0x4ebfd4f1 // fsub v17.4s, v7.4s, v31.4s
-	WORD $0x4ebfd5b2 // fsub v18.4s, v13.4s, v31.4s
-	WORD $0x4ebfd5f3 // fsub v19.4s, v15.4s, v31.4s
-	WORD $0x4e38cd10 // fmla v16.4s, v8.4s, v24.4s
-	WORD $0x4e38cd31 // fmla v17.4s, v9.4s, v24.4s
-	WORD $0x4e38cd52 // fmla v18.4s, v10.4s, v24.4s
-	WORD $0x4e38cd73 // fmla v19.4s, v11.4s, v24.4s
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
-	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
-	WORD $0x4ea11e10 // orr v16.16b, v16.16b, v1.16b
-	WORD $0x4ea51e31 // orr v17.16b, v17.16b, v5.16b
-	WORD $0x4eac1e52 // orr v18.16b, v18.16b, v12.16b
-	WORD $0x4eae1e73 // orr v19.16b, v19.16b, v14.16b
-	WORD $0x6ea3e6e3 // fcmgt v3.4s, v23.4s, v3.4s
-	WORD $0x6ea7e6e7 // fcmgt v7.4s, v23.4s, v7.4s
-	WORD $0x6eade6ed // fcmgt v13.4s, v23.4s, v13.4s
-	WORD $0x6eafe6ef // fcmgt v15.4s, v23.4s, v15.4s
-	WORD $0x6e701c03 // bsl v3.16b, v0.16b, v16.16b
-	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
-	WORD $0x6e721c8d // bsl v13.16b, v4.16b, v18.16b
-	WORD $0x6e731ccf // bsl v15.16b, v6.16b, v19.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x3dc01462 // ldr q2, [x3, #80]
-	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	WORD $0x3dc01864 // ldr q4, [x3, #96]
-	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	WORD $0x3dc01c66 // ldr q6, [x3, #112]
-	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
-	WORD $0x6e21dc08 // fmul v8.4s, v0.4s, v1.4s
-	WORD $0x6e23dc49 // fmul v9.4s, v2.4s, v3.4s
-	WORD $0x6e25dc8a // fmul v10.4s, v4.4s, v5.4s
-	WORD $0x6e27dccb // fmul v11.4s, v6.4s, v7.4s
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
+	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21ced1 // fmla v17.4s, v22.4s, v1.4s
-	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
-	WORD $0x4e25ced3 // fmla v19.4s, v22.4s, v5.4s
-	WORD $0x4e27ced4 // fmla v20.4s, v22.4s, v7.4s
+	WORD $0x4c4061d2 // ld1 {v18.16b-v20.16b}, [x14]
+	WORD $0x4e3ccc32 // fmla v18.4s, v1.4s, v28.4s
+	WORD $0x4e3ccc73 // fmla v19.4s, v3.4s, v28.4s
+	WORD $0x4e3cccb4 // fmla v20.4s, v5.4s, v28.4s
+	WORD $0x4ebbd646 // fsub v6.4s, v18.4s, v27.4s
+	WORD $0x4ebbd667 // fsub v7.4s, v19.4s, v27.4s
+	WORD $0x4ebbd688 // fsub v8.4s, v20.4s, v27.4s
+	WORD $0x4e3accc1 // fmla v1.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	WORD $0x4e3acd05 // fmla v5.4s, v8.4s, v26.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e21cf2f // fmla v15.4s, v25.4s, v1.4s
+	WORD $0x4e23cf30 // fmla v16.4s, v25.4s, v3.4s
+	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
+	WORD $0x6e20dc06 // fmul v6.4s, v0.4s, v0.4s
+	WORD $0x6e22dc47 // fmul v7.4s, v2.4s, v2.4s
+	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e21cdec // fmla v12.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2e // fmla v14.4s, v17.4s, v5.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e26cf0f // fmla v15.4s, v24.4s, v6.4s
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	WORD $0x4e28cf11 // fmla v17.4s, v24.4s, v8.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4c4061c9 // ld1 {v9.16b-v11.16b}, [x14]
+	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
+	WORD $0x4e23cdaa // fmla v10.4s, v13.4s, v3.4s
+	WORD $0x4e25cdcb // fmla v11.4s, v14.4s, v5.4s
 	ADD $576, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e26cdec // fmla v12.4s, v15.4s, v6.4s
+	WORD $0x4e27ce0d // fmla v13.4s, v16.4s, v7.4s
+	WORD $0x4e28ce2e // fmla v14.4s, v17.4s, v8.4s
 	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e25cd71 // fmla v17.4s, v11.4s, v5.4s
 	ADD $704, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
-	WORD $0x4e22d443 // fadd v3.4s, v2.4s, v2.4s
-	WORD $0x4e24d485 // fadd v5.4s, v4.4s, v4.4s
-	WORD $0x4e26d4c7 // fadd v7.4s, v6.4s, v6.4s
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
-	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
-	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
-	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
-	WORD $0x4e35f463 // fmax v3.4s, v3.4s, v21.4s
-	WORD $0x4e35f4a5 // fmax v5.4s, v5.4s, v21.4s
-	WORD $0x4e35f4e7 // fmax v7.4s, v7.4s, v21.4s
-	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
+	WORD $0x4c4061c9 // ld1 {v9.16b-v11.16b}, [x14]
+	WORD $0x4e26cd89 // fmla v9.4s, v12.4s, v6.4s
+	WORD $0x4e27cdaa // fmla v10.4s, v13.4s, v7.4s
+	WORD $0x4e28cdcb // fmla v11.4s, v14.4s, v8.4s
 	ADD $768, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e3dcc31 // fmla v17.4s, v1.4s, v29.4s
-	WORD $0x4e3dcc72 // fmla v18.4s, v3.4s, v29.4s
-	WORD $0x4e3dccb3 // fmla v19.4s, v5.4s, v29.4s
-	WORD $0x4e3dccf4 // fmla v20.4s, v7.4s, v29.4s
-	WORD $0x4f375628 // shl v8.4s, v17.4s, #23
-	WORD $0x4f375649 // shl v9.4s, v18.4s, #23
-	WORD $0x4f37566a // shl v10.4s, v19.4s, #23
-	WORD $0x4f37568b // shl v11.4s, v20.4s, #23
-	WORD $0x4ebcd631 // fsub v17.4s, v17.4s, v28.4s
-	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
-	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
-	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
-	WORD $0x4e3bce43 // fmla v3.4s, v18.4s, v27.4s
-	WORD $0x4e3bce65 // fmla v5.4s, v19.4s, v27.4s
-	WORD $0x4e3bce87 // fmla v7.4s, v20.4s, v27.4s
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e21cdec // fmla v12.4s, v15.4s, v1.4s
+	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
+	WORD $0x4e25ce2e // fmla v14.4s, v17.4s, v5.4s
 	ADD $832, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
-	WORD $0x4e23cf52 // fmla v18.4s, v26.4s, v3.4s
-	WORD $0x4e25cf53 // fmla v19.4s, v26.4s, v5.4s
-	WORD $0x4e27cf54 // fmla v20.4s, v26.4s, v7.4s
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e26cd2f // fmla v15.4s, v9.4s, v6.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28cd71 // fmla v17.4s, v11.4s, v8.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
+	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
+	WORD $0x6e2ede94 // fmul v20.4s, v20.4s, v14.4s
 	ADD $896, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e26cdec // fmla v12.4s, v15.4s, v6.4s
+	WORD $0x4e27ce0d // fmla v13.4s, v16.4s, v7.4s
+	WORD $0x4e28ce2e // fmla v14.4s, v17.4s, v8.4s
+	WORD $0x4e3ed641 // fadd v1.4s, v18.4s, v30.4s
+	WORD $0x4e3ed663 // fadd v3.4s, v19.4s, v30.4s
+	WORD $0x4e3ed685 // fadd v5.4s, v20.4s, v30.4s
 	ADD $960, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e26cd8f // fmla v15.4s, v12.4s, v6.4s
+	WORD $0x4e27cdb0 // fmla v16.4s, v13.4s, v7.4s
+	WORD $0x4e28cdd1 // fmla v17.4s, v14.4s, v8.4s
+	WORD $0x6e21fe52 // fdiv v18.4s, v18.4s, v1.4s
+	WORD $0x6e23fe73 // fdiv v19.4s, v19.4s, v3.4s
+	WORD $0x6e25fe94 // fdiv v20.4s, v20.4s, v5.4s
 	ADD $1024, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x4c4061cc // ld1 {v12.16b-v14.16b}, [x14]
+	WORD $0x4e26cdec // fmla v12.4s, v15.4s, v6.4s
+	WORD $0x4e27ce0d // fmla v13.4s, v16.4s, v7.4s
+	WORD $0x4e28ce2e // fmla v14.4s, v17.4s, v8.4s
+	WORD $0x4e371c01 // and v1.16b, v0.16b, v23.16b
+	WORD $0x4e371c43 // and v3.16b, v2.16b, v23.16b
+	WORD $0x4e371c85 // and v5.16b, v4.16b, v23.16b
+	WORD $0x6e26dc09 // fmul v9.4s, v0.4s, v6.4s
+	WORD $0x6e27dc4a // fmul v10.4s, v2.4s, v7.4s
+	WORD $0x6e28dc8b // fmul v11.4s, v4.4s, v8.4s
 	ADD $1088, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
-	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
-	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
-	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
-	WORD $0x4e3fd501 // fadd v1.4s, v8.4s, v31.4s
-	WORD $0x4e3fd523 // fadd v3.4s, v9.4s, v31.4s
-	WORD $0x4e3fd545 // fadd v5.4s, v10.4s, v31.4s
-	WORD $0x4e3fd567 // fadd v7.4s, v11.4s, v31.4s
-	WORD $0x6e21fd08 // fdiv v8.4s, v8.4s, v1.4s
-	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
-	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
-	WORD $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x4e391c23 // and v3.16b, v1.16b, v25.16b
-	WORD $0x3dc00465 // ldr q5, [x3, #16]
-	WORD $0x4e391ca7 // and v7.16b, v5.16b, v25.16b
-	WORD $0x3dc0086c // ldr q12, [x3, #32]
-	WORD $0x4e391d8d // and v13.16b, v12.16b, v25.16b
-	WORD $0x3dc00c6e // ldr q14, [x3, #48]
-	WORD $0x4e391dcf // and v15.16b, v14.16b, v25.16b
-	WORD $0x4ebfd470 // fsub v16.4s, v3.4s, v31.4s
-	WORD $0x4ebfd4f1 // fsub v17.4s, v7.4s, v31.4s
-	WORD $0x4ebfd5b2 // fsub v18.4s, v13.4s, v31.4s
-	WORD $0x4ebfd5f3 // fsub v19.4s, v15.4s, v31.4s
-	WORD $0x4e38cd10 // fmla v16.4s, v8.4s, v24.4s
-	WORD $0x4e38cd31 // fmla v17.4s, v9.4s, v24.4s
-	WORD $0x4e38cd52 // fmla v18.4s, v10.4s, v24.4s
-	WORD $0x4e38cd73 // fmla v19.4s, v11.4s, v24.4s
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
-	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
-	WORD $0x4ea11e10 // orr v16.16b, v16.16b, v1.16b
-	WORD $0x4ea51e31 // orr v17.16b, v17.16b, v5.16b
-	WORD $0x4eac1e52 // orr v18.16b, v18.16b, v12.16b
-	WORD $0x4eae1e73 // orr v19.16b, v19.16b, v14.16b
-	WORD $0x6ea3e6e3 // fcmgt v3.4s, v23.4s, v3.4s
-	WORD $0x6ea7e6e7 // fcmgt v7.4s, v23.4s, v7.4s
-	WORD $0x6eade6ed // fcmgt v13.4s, v23.4s, v13.4s
-	WORD $0x6eafe6ef // fcmgt v15.4s, v23.4s, v15.4s
-	WORD $0x6e701c03 // bsl v3.16b, v0.16b, v16.16b
-	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
-	WORD $0x6e721c8d // bsl v13.16b, v4.16b, v18.16b
-	WORD $0x6e731ccf // bsl v15.16b, v6.16b, v19.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
+	WORD $0x4c4061cf // ld1 {v15.16b-v17.16b}, [x14]
+	WORD $0x4e26cd8f // fmla v15.4s, v12.4s, v6.4s
+	WORD $0x4e27cdb0 // fmla v16.4s, v13.4s, v7.4s
+	WORD $0x4e28cdd1 // fmla v17.4s, v14.4s, v8.4s
+	WORD $0x4ebed426 // fsub v6.4s, v1.4s, v30.4s
+	WORD $0x4ebed467 // fsub v7.4s, v3.4s, v30.4s
+	WORD $0x4ebed4a8 // fsub v8.4s, v5.4s, v30.4s
+	WORD $0x4e36ce46 // fmla v6.4s, v18.4s, v22.4s
+	WORD $0x4e36ce67 // fmla v7.4s, v19.4s, v22.4s
+	WORD $0x4e36ce88 // fmla v8.4s, v20.4s, v22.4s
+	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x6ea1e6a1 // fcmgt v1.4s, v21.4s, v1.4s
+	WORD $0x6ea3e6a3 // fcmgt v3.4s, v21.4s, v3.4s
+	WORD $0x6ea5e6a5 // fcmgt v5.4s, v21.4s, v5.4s
+	WORD $0x4ea01cc6 // orr v6.16b, v6.16b, v0.16b
+	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4ea41d08 // orr v8.16b, v8.16b, v4.16b
+	WORD $0x6e661d21 // bsl v1.16b, v9.16b, v6.16b
+	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
+	WORD $0x6e681d65 // bsl v5.16b, v11.16b, v8.16b
+	WORD $0xad000c41 // stp q1, q3, [x2, #0]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
 	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e21cec3 // fmla v3.4s, v22.4s, v1.4s
+	WORD $0x4e21cf03 // fmla v3.4s, v24.4s, v1.4s
 	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
@@ -8770,15 +7162,15 @@ loop3:
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
-	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x4e3dcc23 // fmla v3.4s, v1.4s, v29.4s
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4e3ccc23 // fmla v3.4s, v1.4s, v28.4s
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
-	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
-	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
 	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
-	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
 	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
@@ -8788,32 +7180,32 @@ loop3:
 	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x4e3fd481 // fadd v1.4s, v4.4s, v31.4s
+	WORD $0x4e3ed481 // fadd v1.4s, v4.4s, v30.4s
 	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
-	WORD $0x4e391c01 // and v1.16b, v0.16b, v25.16b
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e38cc83 // fmla v3.4s, v4.4s, v24.4s
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e371c01 // and v1.16b, v0.16b, v23.16b
+	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4e36cc83 // fmla v3.4s, v4.4s, v22.4s
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0x6ea1e6e1 // fcmgt v1.4s, v23.4s, v1.4s
+	WORD $0x6ea1e6a1 // fcmgt v1.4s, v21.4s, v1.4s
 	WORD $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
 	WORD $0x3dc121a3 // ldr q3, [x13, #1152]
-	WORD $0x4e21cec3 // fmla v3.4s, v22.4s, v1.4s
+	WORD $0x4e21cf03 // fmla v3.4s, v24.4s, v1.4s
 	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc129a3 // ldr q3, [x13, #1184]
@@ -8830,15 +7222,15 @@ loop4:
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
-	WORD $0x4e35f421 // fmax v1.4s, v1.4s, v21.4s
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x4e3dcc23 // fmla v3.4s, v1.4s, v29.4s
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4e3ccc23 // fmla v3.4s, v1.4s, v28.4s
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
-	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
-	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
 	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
-	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
 	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
@@ -8848,36 +7240,37 @@ loop4:
 	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x4e3fd481 // fadd v1.4s, v4.4s, v31.4s
+	WORD $0x4e3ed481 // fadd v1.4s, v4.4s, v30.4s
 	WORD $0x6e21fc84 // fdiv v4.4s, v4.4s, v1.4s
-	WORD $0x4e391c01 // and v1.16b, v0.16b, v25.16b
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e38cc83 // fmla v3.4s, v4.4s, v24.4s
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e371c01 // and v1.16b, v0.16b, v23.16b
+	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4e36cc83 // fmla v3.4s, v4.4s, v22.4s
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0x6ea1e6e1 // fcmgt v1.4s, v23.4s, v1.4s
+	WORD $0x6ea1e6a1 // fcmgt v1.4s, v21.4s, v1.4s
 	WORD $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonTanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+24448(SB), R13
+	MOVD $pool<>+20224(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
-	BLT skip1
-	// Prologue: fill the pipeline.
+	BLT done1
+loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
@@ -8886,639 +7279,314 @@ TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-89
 	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4e66d4c7 // fadd v7.2d, v6.2d, v6.2d
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
-	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
-	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
+	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
+	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
+	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
 	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
-	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
-	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
-	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	WORD $0x3dc015a8 // ldr q8, [x13, #80]
 	ADD $128, R13, R14
 	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
 	WORD $0x4e68cc39 // fmla v25.2d, v1.2d, v8.2d
 	WORD $0x4e68cc7a // fmla v26.2d, v3.2d, v8.2d
 	WORD $0x4e68ccbb // fmla v27.2d, v5.2d, v8.2d
 	WORD $0x4e68ccfc // fmla v28.2d, v7.2d, v8.2d
-	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	WORD $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
-	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d726 // fsub v6.2d, v25.2d, v4.2d
-	WORD $0x4ee4d748 // fsub v8.2d, v26.2d, v4.2d
-	WORD $0x4ee4d76a // fsub v10.2d, v27.2d, v4.2d
-	WORD $0x4ee4d784 // fsub v4.2d, v28.2d, v4.2d
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
+	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD $0x6e66dccb // fmul v11.2d, v6.2d, v6.2d
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4eecd72d // fsub v13.2d, v25.2d, v12.2d
+	WORD $0x4eecd74e // fsub v14.2d, v26.2d, v12.2d
+	WORD $0x4eecd76f // fsub v15.2d, v27.2d, v12.2d
+	WORD $0x4eecd78c // fsub v12.2d, v28.2d, v12.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
 	ADD $256, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60cd75 // fmla v21.2d, v11.2d, v0.2d
-	WORD $0x4e62cd76 // fmla v22.2d, v11.2d, v2.2d
-	WORD $0x4e69cd77 // fmla v23.2d, v11.2d, v9.2d
-	WORD $0x4e6dcd78 // fmla v24.2d, v11.2d, v13.2d
-	WORD $0x3dc051ab // ldr q11, [x13, #320]
-	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
-	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
-	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
-	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
+	WORD $0x4e68ce15 // fmla v21.2d, v16.2d, v8.2d
+	WORD $0x4e69ce16 // fmla v22.2d, v16.2d, v9.2d
+	WORD $0x4e6ace17 // fmla v23.2d, v16.2d, v10.2d
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4e70cda1 // fmla v1.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc3 // fmla v3.2d, v14.2d, v16.2d
+	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
+	WORD $0x4e70cd87 // fmla v7.2d, v12.2d, v16.2d
 	ADD $384, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e69cef3 // fmla v19.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
-	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
-	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
-	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4e70cda1 // fmla v1.2d, v13.2d, v16.2d
+	WORD $0x4e70cdc3 // fmla v3.2d, v14.2d, v16.2d
+	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
+	WORD $0x4e70cd87 // fmla v7.2d, v12.2d, v16.2d
 	ADD $512, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
 	ADD $640, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4e63cc92 // fmla v18.2d, v4.2d, v3.2d
-	WORD $0x4e65cc93 // fmla v19.2d, v4.2d, v5.2d
-	WORD $0x4e67cc94 // fmla v20.2d, v4.2d, v7.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD $0x4e63cd92 // fmla v18.2d, v12.2d, v3.2d
+	WORD $0x4e65cd93 // fmla v19.2d, v12.2d, v5.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	ADD $704, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
 	ADD $768, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
-	ADD $832, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
 	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
 	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
 	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	ADD $896, R13, R14
+	ADD $832, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
-	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
-	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	ADD $896, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cead // fmla v13.2d, v21.2d, v1.2d
 	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
 	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
 	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
-	ADD $1088, R13, R14
+	ADD $960, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	ADD $1152, R13, R14
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	ADD $1024, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
 	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
 	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
 	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
+	ADD $1088, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
+	ADD $1152, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	ADD $1216, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
 	ADD $1280, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cead // fmla v13.2d, v21.2d, v1.2d
+	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
+	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
+	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
 	ADD $1344, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
 	ADD $1408, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
-	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
-	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
-	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
-	ADD $1536, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
-	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
-	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
-	ADD $1600, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	ADD $1664, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
 	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
 	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
 	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
-	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
-	ADD $1792, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
-	ADD $1856, R13, R14
+	ADD $1472, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
+	ADD $1536, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
 	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
 	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
 	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
 	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	ADD $1920, R13, R14
+	ADD $1600, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
-	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
-	ADD $2048, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf3 // fmla v19.2d, v15.2d, v10.2d
+	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	ADD $1664, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cead // fmla v13.2d, v21.2d, v1.2d
 	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
 	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
 	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
-	ADD $2112, R13, R14
+	ADD $1728, R13, R14
 	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	ADD $1792, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	ADD $1856, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
+	WORD $0x4e69cece // fmla v14.2d, v22.2d, v9.2d
+	WORD $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf10 // fmla v16.2d, v24.2d, v11.2d
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x6e71df39 // fmul v25.2d, v25.2d, v17.2d
+	WORD $0x6e72df5a // fmul v26.2d, v26.2d, v18.2d
+	WORD $0x6e73df7b // fmul v27.2d, v27.2d, v19.2d
+	WORD $0x6e74df9c // fmul v28.2d, v28.2d, v20.2d
+	ADD $1920, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD $0x4e69cdd6 // fmla v22.2d, v14.2d, v9.2d
+	WORD $0x4e6acdf7 // fmla v23.2d, v15.2d, v10.2d
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	WORD $0x4e7ed721 // fadd v1.2d, v25.2d, v30.2d
+	WORD $0x4e7ed743 // fadd v3.2d, v26.2d, v30.2d
+	WORD $0x4e7ed765 // fadd v5.2d, v27.2d, v30.2d
+	WORD $0x4e7ed787 // fadd v7.2d, v28.2d, v30.2d
+	ADD $1984, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	WORD $0x6e61ff39 // fdiv v25.2d, v25.2d, v1.2d
+	WORD $0x6e63ff5a // fdiv v26.2d, v26.2d, v3.2d
+	WORD $0x6e65ff7b // fdiv v27.2d, v27.2d, v5.2d
+	WORD $0x6e67ff9c // fdiv v28.2d, v28.2d, v7.2d
+	ADD $2048, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
+	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
+	WORD $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
+	WORD $0x3dc211a1 // ldr q1, [x13, #2112]
+	WORD $0x4e211c03 // and v3.16b, v0.16b, v1.16b
+	WORD $0x4e211c45 // and v5.16b, v2.16b, v1.16b
+	WORD $0x4e211c87 // and v7.16b, v4.16b, v1.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x6e68dc0c // fmul v12.2d, v0.2d, v8.2d
+	WORD $0x6e69dc4d // fmul v13.2d, v2.2d, v9.2d
+	WORD $0x6e6adc8e // fmul v14.2d, v4.2d, v10.2d
+	WORD $0x6e6bdccf // fmul v15.2d, v6.2d, v11.2d
 	ADD $2176, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4ebc1f8c // orr v12.16b, v28.16b, v28.16b
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
-	ADD $-8, R1
-	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
-	CMP $8, R1
-	BLT done2
-loop2:
-	ADD $2240, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e61cc59 // fmla v25.2d, v2.2d, v1.2d
-	WORD $0x4e65ccda // fmla v26.2d, v6.2d, v5.2d
-	WORD $0x4e69cd5b // fmla v27.2d, v10.2d, v9.2d
-	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	ADD $2304, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
-	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
-	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
-	WORD $0x4e7fd402 // fadd v2.2d, v0.2d, v31.2d
-	WORD $0x4e7fd483 // fadd v3.2d, v4.2d, v31.2d
-	WORD $0x4e7fd506 // fadd v6.2d, v8.2d, v31.2d
-	WORD $0x4e7fd587 // fadd v7.2d, v12.2d, v31.2d
-	ADD $2368, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
-	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
-	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
-	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
-	WORD $0x6e66fd08 // fdiv v8.2d, v8.2d, v6.2d
-	WORD $0x6e67fd8c // fdiv v12.2d, v12.2d, v7.2d
-	ADD $2432, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
-	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
-	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
-	WORD $0x3dc00062 // ldr q2, [x3, #0]
-	WORD $0x4e3d1c43 // and v3.16b, v2.16b, v29.16b
-	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x4e3d1cc7 // and v7.16b, v6.16b, v29.16b
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x4e3d1d4b // and v11.16b, v10.16b, v29.16b
-	WORD $0x3dc00c6e // ldr q14, [x3, #48]
-	WORD $0x4e3d1dcf // and v15.16b, v14.16b, v29.16b
-	WORD $0x6e61dc50 // fmul v16.2d, v2.2d, v1.2d
-	WORD $0x6e65dcd1 // fmul v17.2d, v6.2d, v5.2d
-	WORD $0x6e69dd52 // fmul v18.2d, v10.2d, v9.2d
-	WORD $0x6e6dddd3 // fmul v19.2d, v14.2d, v13.2d
-	ADD $2496, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
-	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
-	WORD $0x4effd461 // fsub v1.2d, v3.2d, v31.2d
-	WORD $0x4effd4e5 // fsub v5.2d, v7.2d, v31.2d
-	WORD $0x4effd569 // fsub v9.2d, v11.2d, v31.2d
-	WORD $0x4effd5ed // fsub v13.2d, v15.2d, v31.2d
-	WORD $0x3dc281b4 // ldr q20, [x13, #2560]
-	WORD $0x4e74cc01 // fmla v1.2d, v0.2d, v20.2d
-	WORD $0x4e74cc85 // fmla v5.2d, v4.2d, v20.2d
-	WORD $0x4e74cd09 // fmla v9.2d, v8.2d, v20.2d
-	WORD $0x4e74cd8d // fmla v13.2d, v12.2d, v20.2d
-	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
-	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
-	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
-	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
-	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
-	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
-	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
-	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	WORD $0x6e611e03 // bsl v3.16b, v16.16b, v1.16b
-	WORD $0x6e651e27 // bsl v7.16b, v17.16b, v5.16b
-	WORD $0x6e691e4b // bsl v11.16b, v18.16b, v9.16b
-	WORD $0x6e6d1e6f // bsl v15.16b, v19.16b, v13.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	WORD $0x3dc01060 // ldr q0, [x3, #64]
-	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	WORD $0x3dc01462 // ldr q2, [x3, #80]
-	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
-	WORD $0x3dc01864 // ldr q4, [x3, #96]
-	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
-	WORD $0x3dc01c66 // ldr q6, [x3, #112]
-	WORD $0x4e66d4c7 // fadd v7.2d, v6.2d, v6.2d
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
-	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
-	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
-	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
-	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
-	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	WORD $0x3dc015a8 // ldr q8, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e68cc39 // fmla v25.2d, v1.2d, v8.2d
-	WORD $0x4e68cc7a // fmla v26.2d, v3.2d, v8.2d
-	WORD $0x4e68ccbb // fmla v27.2d, v5.2d, v8.2d
-	WORD $0x4e68ccfc // fmla v28.2d, v7.2d, v8.2d
-	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	WORD $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
-	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ee4d726 // fsub v6.2d, v25.2d, v4.2d
-	WORD $0x4ee4d748 // fsub v8.2d, v26.2d, v4.2d
-	WORD $0x4ee4d76a // fsub v10.2d, v27.2d, v4.2d
-	WORD $0x4ee4d784 // fsub v4.2d, v28.2d, v4.2d
-	WORD $0x3dc035ab // ldr q11, [x13, #208]
-	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60cd75 // fmla v21.2d, v11.2d, v0.2d
-	WORD $0x4e62cd76 // fmla v22.2d, v11.2d, v2.2d
-	WORD $0x4e69cd77 // fmla v23.2d, v11.2d, v9.2d
-	WORD $0x4e6dcd78 // fmla v24.2d, v11.2d, v13.2d
-	WORD $0x3dc051ab // ldr q11, [x13, #320]
-	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
-	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
-	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
-	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60ceb1 // fmla v17.2d, v21.2d, v0.2d
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e69cef3 // fmla v19.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf14 // fmla v20.2d, v24.2d, v13.2d
-	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4e6bccc1 // fmla v1.2d, v6.2d, v11.2d
-	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
-	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
-	WORD $0x4e6bcc87 // fmla v7.2d, v4.2d, v11.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4e63cc92 // fmla v18.2d, v4.2d, v3.2d
-	WORD $0x4e65cc93 // fmla v19.2d, v4.2d, v5.2d
-	WORD $0x4e67cc94 // fmla v20.2d, v4.2d, v7.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
-	ADD $768, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
-	ADD $832, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	ADD $896, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
-	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
-	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
-	ADD $1024, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
-	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
-	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
-	ADD $1088, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	ADD $1152, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
-	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
-	ADD $1280, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
-	ADD $1344, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	ADD $1408, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
-	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
-	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
-	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
-	ADD $1536, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
-	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
-	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
-	ADD $1600, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	ADD $1664, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x3dc1b1a4 // ldr q4, [x13, #1728]
-	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
-	ADD $1792, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
-	WORD $0x4e69ceef // fmla v15.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf10 // fmla v16.2d, v24.2d, v13.2d
-	ADD $1856, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
-	WORD $0x4e65ce77 // fmla v23.2d, v19.2d, v5.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	ADD $1920, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
-	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
-	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
-	WORD $0x4e61cea4 // fmla v4.2d, v21.2d, v1.2d
-	ADD $2048, R13, R14
-	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e63cece // fmla v14.2d, v22.2d, v3.2d
-	WORD $0x4e65ceef // fmla v15.2d, v23.2d, v5.2d
-	WORD $0x4e67cf10 // fmla v16.2d, v24.2d, v7.2d
-	ADD $2112, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e60ce35 // fmla v21.2d, v17.2d, v0.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD $0x4e6dce98 // fmla v24.2d, v20.2d, v13.2d
-	ADD $2176, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4ebc1f8c // orr v12.16b, v28.16b, v28.16b
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
+	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
+	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
+	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
+	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
+	WORD $0x4efed468 // fsub v8.2d, v3.2d, v30.2d
+	WORD $0x4efed4a9 // fsub v9.2d, v5.2d, v30.2d
+	WORD $0x4efed4ea // fsub v10.2d, v7.2d, v30.2d
+	WORD $0x4efed42b // fsub v11.2d, v1.2d, v30.2d
+	WORD $0x3dc231b0 // ldr q16, [x13, #2240]
+	WORD $0x4e70cf28 // fmla v8.2d, v25.2d, v16.2d
+	WORD $0x4e70cf49 // fmla v9.2d, v26.2d, v16.2d
+	WORD $0x4e70cf6a // fmla v10.2d, v27.2d, v16.2d
+	WORD $0x4e70cf8b // fmla v11.2d, v28.2d, v16.2d
+	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
+	WORD $0x3dc235b0 // ldr q16, [x13, #2256]
+	WORD $0x6ee3e603 // fcmgt v3.2d, v16.2d, v3.2d
+	WORD $0x6ee5e605 // fcmgt v5.2d, v16.2d, v5.2d
+	WORD $0x6ee7e607 // fcmgt v7.2d, v16.2d, v7.2d
+	WORD $0x6ee1e601 // fcmgt v1.2d, v16.2d, v1.2d
+	WORD $0x4ea01d08 // orr v8.16b, v8.16b, v0.16b
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ea41d4a // orr v10.16b, v10.16b, v4.16b
+	WORD $0x4ea61d6b // orr v11.16b, v11.16b, v6.16b
+	WORD $0x6e681d83 // bsl v3.16b, v12.16b, v8.16b
+	WORD $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
+	WORD $0x6e6a1dc7 // bsl v7.16b, v14.16b, v10.16b
+	WORD $0x6e6b1de1 // bsl v1.16b, v15.16b, v11.16b
+	WORD $0xad001443 // stp q3, q5, [x2, #0]
+	WORD $0xad010447 // stp q7, q1, [x2, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
 	CMP $8, R1
-	BGE loop2
-done2:
-	// Epilogue: drain the pipeline.
-	ADD $2240, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e61cc59 // fmla v25.2d, v2.2d, v1.2d
-	WORD $0x4e65ccda // fmla v26.2d, v6.2d, v5.2d
-	WORD $0x4e69cd5b // fmla v27.2d, v10.2d, v9.2d
-	WORD $0x4e6dcddc // fmla v28.2d, v14.2d, v13.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	ADD $2304, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
-	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
-	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
-	WORD $0x4e7fd402 // fadd v2.2d, v0.2d, v31.2d
-	WORD $0x4e7fd483 // fadd v3.2d, v4.2d, v31.2d
-	WORD $0x4e7fd506 // fadd v6.2d, v8.2d, v31.2d
-	WORD $0x4e7fd587 // fadd v7.2d, v12.2d, v31.2d
-	ADD $2368, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
-	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
-	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
-	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
-	WORD $0x6e66fd08 // fdiv v8.2d, v8.2d, v6.2d
-	WORD $0x6e67fd8c // fdiv v12.2d, v12.2d, v7.2d
-	ADD $2432, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e61cf35 // fmla v21.2d, v25.2d, v1.2d
-	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e69cf77 // fmla v23.2d, v27.2d, v9.2d
-	WORD $0x4e6dcf98 // fmla v24.2d, v28.2d, v13.2d
-	WORD $0x3dc00062 // ldr q2, [x3, #0]
-	WORD $0x4e3d1c43 // and v3.16b, v2.16b, v29.16b
-	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x4e3d1cc7 // and v7.16b, v6.16b, v29.16b
-	WORD $0x3dc0086a // ldr q10, [x3, #32]
-	WORD $0x4e3d1d4b // and v11.16b, v10.16b, v29.16b
-	WORD $0x3dc00c6e // ldr q14, [x3, #48]
-	WORD $0x4e3d1dcf // and v15.16b, v14.16b, v29.16b
-	WORD $0x6e61dc50 // fmul v16.2d, v2.2d, v1.2d
-	WORD $0x6e65dcd1 // fmul v17.2d, v6.2d, v5.2d
-	WORD $0x6e69dd52 // fmul v18.2d, v10.2d, v9.2d
-	WORD $0x6e6dddd3 // fmul v19.2d, v14.2d, v13.2d
-	ADD $2496, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e61ceb9 // fmla v25.2d, v21.2d, v1.2d
-	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
-	WORD $0x4e69cefb // fmla v27.2d, v23.2d, v9.2d
-	WORD $0x4e6dcf1c // fmla v28.2d, v24.2d, v13.2d
-	WORD $0x4effd461 // fsub v1.2d, v3.2d, v31.2d
-	WORD $0x4effd4e5 // fsub v5.2d, v7.2d, v31.2d
-	WORD $0x4effd569 // fsub v9.2d, v11.2d, v31.2d
-	WORD $0x4effd5ed // fsub v13.2d, v15.2d, v31.2d
-	WORD $0x3dc281b4 // ldr q20, [x13, #2560]
-	WORD $0x4e74cc01 // fmla v1.2d, v0.2d, v20.2d
-	WORD $0x4e74cc85 // fmla v5.2d, v4.2d, v20.2d
-	WORD $0x4e74cd09 // fmla v9.2d, v8.2d, v20.2d
-	WORD $0x4e74cd8d // fmla v13.2d, v12.2d, v20.2d
-	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
-	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
-	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
-	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
-	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
-	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
-	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
-	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	WORD $0x6e611e03 // bsl v3.16b, v16.16b, v1.16b
-	WORD $0x6e651e27 // bsl v7.16b, v17.16b, v5.16b
-	WORD $0x6e691e4b // bsl v11.16b, v18.16b, v9.16b
-	WORD $0x6e6d1e6f // bsl v15.16b, v19.16b, v13.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-skip1:
+	BGE loop1
+done1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done3
-loop3:
+	BLT done2
+loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
+	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc28da3 // ldr q3, [x13, #2608]
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
+	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x3dc249a4 // ldr q4, [x13, #2336]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
+	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x3dc251a4 // ldr q4, [x13, #2368]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc29da3 // ldr q3, [x13, #2672]
+	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2a1a4 // ldr q4, [x13, #2688]
+	WORD $0x3dc259a4 // ldr q4, [x13, #2400]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x3dc25da3 // ldr q3, [x13, #2416]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2a5a4 // ldr q4, [x13, #2704]
+	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2a9a3 // ldr q3, [x13, #2720]
+	WORD $0x3dc265a3 // ldr q3, [x13, #2448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2ada4 // ldr q4, [x13, #2736]
+	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2b1a3 // ldr q3, [x13, #2752]
+	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2b5a4 // ldr q4, [x13, #2768]
+	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2b9a3 // ldr q3, [x13, #2784]
+	WORD $0x3dc275a3 // ldr q3, [x13, #2512]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2bda4 // ldr q4, [x13, #2800]
+	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
 	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
@@ -9529,36 +7597,37 @@ loop3:
 	WORD $0x3dc071a5 // ldr q5, [x13, #448]
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x3dc2c1a5 // ldr q5, [x13, #2816]
+	WORD $0x3dc27da5 // ldr q5, [x13, #2544]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2c5a4 // ldr q4, [x13, #2832]
+	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
+	WORD $0x3dc285a5 // ldr q5, [x13, #2576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2c9a4 // ldr q4, [x13, #2848]
+	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc2cda5 // ldr q5, [x13, #2864]
+	WORD $0x3dc28da5 // ldr q5, [x13, #2608]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc2d1a5 // ldr q5, [x13, #2880]
+	WORD $0x3dc295a5 // ldr q5, [x13, #2640]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2d5a4 // ldr q4, [x13, #2896]
+	WORD $0x3dc299a4 // ldr q4, [x13, #2656]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
+	WORD $0x3dc29da5 // ldr q5, [x13, #2672]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2d9a4 // ldr q4, [x13, #2912]
+	WORD $0x3dc2a1a4 // ldr q4, [x13, #2688]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e7fd461 // fadd v1.2d, v3.2d, v31.2d
+	WORD $0x4e7ed461 // fadd v1.2d, v3.2d, v30.2d
 	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4effd424 // fsub v4.2d, v1.2d, v31.2d
-	WORD $0x3dc281a5 // ldr q5, [x13, #2560]
+	WORD $0x3dc211a1 // ldr q1, [x13, #2112]
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4efed424 // fsub v4.2d, v1.2d, v30.2d
+	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
+	WORD $0x3dc235a0 // ldr q0, [x13, #2256]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x6e641c41 // bsl v1.16b, v2.16b, v4.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -9566,57 +7635,56 @@ loop3:
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop3
-done3:
+	BGE loop2
+done2:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
+	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc28da3 // ldr q3, [x13, #2608]
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
+	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc295a4 // ldr q4, [x13, #2640]
+	WORD $0x3dc249a4 // ldr q4, [x13, #2336]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc299a3 // ldr q3, [x13, #2656]
+	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x3dc251a4 // ldr q4, [x13, #2368]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc29da3 // ldr q3, [x13, #2672]
+	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2a1a4 // ldr q4, [x13, #2688]
+	WORD $0x3dc259a4 // ldr q4, [x13, #2400]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x3dc25da3 // ldr q3, [x13, #2416]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2a5a4 // ldr q4, [x13, #2704]
+	WORD $0x3dc261a4 // ldr q4, [x13, #2432]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2a9a3 // ldr q3, [x13, #2720]
+	WORD $0x3dc265a3 // ldr q3, [x13, #2448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2ada4 // ldr q4, [x13, #2736]
+	WORD $0x3dc269a4 // ldr q4, [x13, #2464]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2b1a3 // ldr q3, [x13, #2752]
+	WORD $0x3dc26da3 // ldr q3, [x13, #2480]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2b5a4 // ldr q4, [x13, #2768]
+	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc2b9a3 // ldr q3, [x13, #2784]
+	WORD $0x3dc275a3 // ldr q3, [x13, #2512]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc2bda4 // ldr q4, [x13, #2800]
+	WORD $0x3dc279a4 // ldr q4, [x13, #2528]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
 	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
@@ -9627,36 +7695,37 @@ loop4:
 	WORD $0x3dc071a5 // ldr q5, [x13, #448]
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x3dc2c1a5 // ldr q5, [x13, #2816]
+	WORD $0x3dc27da5 // ldr q5, [x13, #2544]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2c5a4 // ldr q4, [x13, #2832]
+	WORD $0x3dc281a4 // ldr q4, [x13, #2560]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
+	WORD $0x3dc285a5 // ldr q5, [x13, #2576]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2c9a4 // ldr q4, [x13, #2848]
+	WORD $0x3dc289a4 // ldr q4, [x13, #2592]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc2cda5 // ldr q5, [x13, #2864]
+	WORD $0x3dc28da5 // ldr q5, [x13, #2608]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc171a4 // ldr q4, [x13, #1472]
+	WORD $0x3dc291a4 // ldr q4, [x13, #2624]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc2d1a5 // ldr q5, [x13, #2880]
+	WORD $0x3dc295a5 // ldr q5, [x13, #2640]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2d5a4 // ldr q4, [x13, #2896]
+	WORD $0x3dc299a4 // ldr q4, [x13, #2656]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
+	WORD $0x3dc29da5 // ldr q5, [x13, #2672]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc2d9a4 // ldr q4, [x13, #2912]
+	WORD $0x3dc2a1a4 // ldr q4, [x13, #2688]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e7fd461 // fadd v1.2d, v3.2d, v31.2d
+	WORD $0x4e7ed461 // fadd v1.2d, v3.2d, v30.2d
 	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4effd424 // fsub v4.2d, v1.2d, v31.2d
-	WORD $0x3dc281a5 // ldr q5, [x13, #2560]
+	WORD $0x3dc211a1 // ldr q1, [x13, #2112]
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4efed424 // fsub v4.2d, v1.2d, v30.2d
+	WORD $0x3dc231a5 // ldr q5, [x13, #2240]
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	WORD $0x3dc285a0 // ldr q0, [x13, #2576]
+	WORD $0x3dc235a0 // ldr q0, [x13, #2256]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x6e641c41 // bsl v1.16b, v2.16b, v4.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -9664,23 +7733,23 @@ loop4:
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	RET
 
 // func neonTanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>+27328(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	MOVD $pool<>+22912(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 8 vectors at a time, interleaved.
-	CMP $32, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -9691,76 +7760,34 @@ loop1:
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
-	WORD $0x3dc01866 // ldr q6, [x3, #96]
-	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
-	WORD $0x3dc01c67 // ldr q7, [x3, #112]
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
 	ADD $128, R13, R14
 	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
 	WORD $0x4e20cfb8 // fmla v24.4s, v29.4s, v0.4s
 	WORD $0x4e21cfb9 // fmla v25.4s, v29.4s, v1.4s
 	WORD $0x4e22cfba // fmla v26.4s, v29.4s, v2.4s
 	WORD $0x4e23cfbb // fmla v27.4s, v29.4s, v3.4s
-	ADD $128, R13, R14
-	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e24cfb4 // fmla v20.4s, v29.4s, v4.4s
-	WORD $0x4e25cfb5 // fmla v21.4s, v29.4s, v5.4s
-	WORD $0x4e26cfb6 // fmla v22.4s, v29.4s, v6.4s
-	WORD $0x4e27cfb7 // fmla v23.4s, v29.4s, v7.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e20cf10 // fmla v16.4s, v24.4s, v0.4s
-	WORD $0x4e21cf31 // fmla v17.4s, v25.4s, v1.4s
-	WORD $0x4e22cf52 // fmla v18.4s, v26.4s, v2.4s
-	WORD $0x4e23cf73 // fmla v19.4s, v27.4s, v3.4s
-	ADD $192, R13, R14
-	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e24ce98 // fmla v24.4s, v20.4s, v4.4s
-	WORD $0x4e25ceb9 // fmla v25.4s, v21.4s, v5.4s
-	WORD $0x4e26ceda // fmla v26.4s, v22.4s, v6.4s
-	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
-	ADD $256, R13, R14
 	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e20ce14 // fmla v20.4s, v16.4s, v0.4s
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
-	WORD $0x4e23ce77 // fmla v23.4s, v19.4s, v3.4s
+	WORD $0x4e20cf14 // fmla v20.4s, v24.4s, v0.4s
+	WORD $0x4e21cf35 // fmla v21.4s, v25.4s, v1.4s
+	WORD $0x4e22cf56 // fmla v22.4s, v26.4s, v2.4s
+	WORD $0x4e23cf77 // fmla v23.4s, v27.4s, v3.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
-	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
-	WORD $0x4e26cf52 // fmla v18.4s, v26.4s, v6.4s
-	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
-	ADD $320, R13, R14
 	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
-	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
-	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
-	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
-	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	WORD $0x4e20ce98 // fmla v24.4s, v20.4s, v0.4s
+	WORD $0x4e21ceb9 // fmla v25.4s, v21.4s, v1.4s
+	WORD $0x4e22ceda // fmla v26.4s, v22.4s, v2.4s
+	WORD $0x4e23cefb // fmla v27.4s, v23.4s, v3.4s
 	ADD $320, R13, R14
 	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
-	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
-	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
-	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
-	WORD $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
-	WORD $0x4e3acf52 // fmla v18.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf73 // fmla v19.4s, v27.4s, v27.4s
+	WORD $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
+	WORD $0x4e39cf35 // fmla v21.4s, v25.4s, v25.4s
+	WORD $0x4e3acf56 // fmla v22.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf77 // fmla v23.4s, v27.4s, v27.4s
 	ADD $384, R13, R14
 	WORD $0x4c4021d8 // ld1 {v24.16b-v27.16b}, [x14]
 	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
@@ -9769,85 +7796,45 @@ loop1:
 	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
 	ADD $448, R13, R14
 	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
-	WORD $0x4e20ce14 // fmla v20.4s, v16.4s, v0.4s
-	WORD $0x4e21ce35 // fmla v21.4s, v17.4s, v1.4s
-	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
-	WORD $0x4e23ce77 // fmla v23.4s, v19.4s, v3.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
-	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
-	WORD $0x4e26cf52 // fmla v18.4s, v26.4s, v6.4s
-	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	WORD $0x4e20cf14 // fmla v20.4s, v24.4s, v0.4s
+	WORD $0x4e21cf35 // fmla v21.4s, v25.4s, v1.4s
+	WORD $0x4e22cf56 // fmla v22.4s, v26.4s, v2.4s
+	WORD $0x4e23cf77 // fmla v23.4s, v27.4s, v3.4s
 	WORD $0x6e34dc14 // fmul v20.4s, v0.4s, v20.4s
 	WORD $0x6e35dc35 // fmul v21.4s, v1.4s, v21.4s
 	WORD $0x6e36dc56 // fmul v22.4s, v2.4s, v22.4s
 	WORD $0x6e37dc77 // fmul v23.4s, v3.4s, v23.4s
-	WORD $0x6e30dc90 // fmul v16.4s, v4.4s, v16.4s
-	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
-	WORD $0x6e32dcd2 // fmul v18.4s, v6.4s, v18.4s
-	WORD $0x6e33dcf3 // fmul v19.4s, v7.4s, v19.4s
 	WORD $0x4e34ce80 // fmla v0.4s, v20.4s, v20.4s
 	WORD $0x4e35cea1 // fmla v1.4s, v21.4s, v21.4s
 	WORD $0x4e36cec2 // fmla v2.4s, v22.4s, v22.4s
 	WORD $0x4e37cee3 // fmla v3.4s, v23.4s, v23.4s
-	WORD $0x4e30ce04 // fmla v4.4s, v16.4s, v16.4s
-	WORD $0x4e31ce25 // fmla v5.4s, v17.4s, v17.4s
-	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
-	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
-	WORD $0x4e3cd408 // fadd v8.4s, v0.4s, v28.4s
-	WORD $0x4e3cd429 // fadd v9.4s, v1.4s, v28.4s
-	WORD $0x4e3cd44a // fadd v10.4s, v2.4s, v28.4s
-	WORD $0x4e3cd46b // fadd v11.4s, v3.4s, v28.4s
-	WORD $0x4e3cd48c // fadd v12.4s, v4.4s, v28.4s
-	WORD $0x4e3cd4ad // fadd v13.4s, v5.4s, v28.4s
-	WORD $0x4e3cd4ce // fadd v14.4s, v6.4s, v28.4s
-	WORD $0x4e3cd4ef // fadd v15.4s, v7.4s, v28.4s
-	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
-	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
-	WORD $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bfc63 // fdiv v3.4s, v3.4s, v11.4s
-	WORD $0x6e2cfc84 // fdiv v4.4s, v4.4s, v12.4s
-	WORD $0x6e2dfca5 // fdiv v5.4s, v5.4s, v13.4s
-	WORD $0x6e2efcc6 // fdiv v6.4s, v6.4s, v14.4s
-	WORD $0x6e2ffce7 // fdiv v7.4s, v7.4s, v15.4s
+	WORD $0x4e3cd404 // fadd v4.4s, v0.4s, v28.4s
+	WORD $0x4e3cd425 // fadd v5.4s, v1.4s, v28.4s
+	WORD $0x4e3cd446 // fadd v6.4s, v2.4s, v28.4s
+	WORD $0x4e3cd467 // fadd v7.4s, v3.4s, v28.4s
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fc63 // fdiv v3.4s, v3.4s, v7.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x3dc00088 // ldr q8, [x4, #0]
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	WORD $0x3dc00488 // ldr q8, [x4, #16]
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x3dc00888 // ldr q8, [x4, #32]
-	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
-	WORD $0x3dc00c88 // ldr q8, [x4, #48]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x3dc01088 // ldr q8, [x4, #64]
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x3dc01488 // ldr q8, [x4, #80]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x3dc01888 // ldr q8, [x4, #96]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x3dc01c88 // ldr q8, [x4, #112]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
-	WORD $0x3d801044 // str q4, [x2, #64]
-	WORD $0x3d801445 // str q5, [x2, #80]
-	WORD $0x3d801846 // str q6, [x2, #96]
-	WORD $0x3d801c47 // str q7, [x2, #112]
-	ADD $128, R2
-	ADD $128, R3
-	ADD $128, R4
-	ADD $-32, R1
-	CMP $32, R1
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -9924,14 +7911,24 @@ done3:
 
 // func neonTanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkBackwardF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>+27904(SB), R13
+	MOVD $pool<>+23488(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
+	WORD $0x3dc031b5 // ldr q21, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// Main loop: 6 vectors at a time, interleaved.
-	CMP $12, R1
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -9942,207 +7939,127 @@ loop1:
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x3dc01064 // ldr q4, [x3, #64]
-	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
-	WORD $0x3dc01465 // ldr q5, [x3, #80]
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
-	WORD $0x3dc00da6 // ldr q6, [x13, #48]
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x3dc011a6 // ldr q6, [x13, #64]
-	WORD $0x4e66f400 // fmax v0.2d, v0.2d, v6.2d
-	WORD $0x4e66f421 // fmax v1.2d, v1.2d, v6.2d
-	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
-	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
-	WORD $0x3dc015a6 // ldr q6, [x13, #80]
-	ADD $128, R13, R14
-	WORD $0x4c4021db // ld1 {v27.16b-v30.16b}, [x14]
-	WORD $0x4e66cc1b // fmla v27.2d, v0.2d, v6.2d
-	WORD $0x4e66cc3c // fmla v28.2d, v1.2d, v6.2d
-	WORD $0x4e66cc5d // fmla v29.2d, v2.2d, v6.2d
-	WORD $0x4e66cc7e // fmla v30.2d, v3.2d, v6.2d
-	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e66cca8 // fmla v8.2d, v5.2d, v6.2d
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4ee6d769 // fsub v9.2d, v27.2d, v6.2d
-	WORD $0x4ee6d78a // fsub v10.2d, v28.2d, v6.2d
-	WORD $0x4ee6d7ab // fsub v11.2d, v29.2d, v6.2d
-	WORD $0x4ee6d7cc // fsub v12.2d, v30.2d, v6.2d
-	WORD $0x4ee6d4ed // fsub v13.2d, v7.2d, v6.2d
-	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	WORD $0x3dc035ae // ldr q14, [x13, #208]
-	WORD $0x4e6ecd20 // fmla v0.2d, v9.2d, v14.2d
-	WORD $0x4e6ecd41 // fmla v1.2d, v10.2d, v14.2d
-	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd83 // fmla v3.2d, v12.2d, v14.2d
-	WORD $0x4e6ecda4 // fmla v4.2d, v13.2d, v14.2d
-	WORD $0x4e6eccc5 // fmla v5.2d, v6.2d, v14.2d
-	WORD $0x6e60dc06 // fmul v6.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
-	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60cdd7 // fmla v23.2d, v14.2d, v0.2d
-	WORD $0x4e61cdd8 // fmla v24.2d, v14.2d, v1.2d
-	WORD $0x4e62cdd9 // fmla v25.2d, v14.2d, v2.2d
-	WORD $0x4e63cdda // fmla v26.2d, v14.2d, v3.2d
-	WORD $0x3dc051af // ldr q15, [x13, #320]
-	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
-	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e7ccc11 // fmla v17.2d, v0.2d, v28.2d
+	WORD $0x4e7ccc32 // fmla v18.2d, v1.2d, v28.2d
+	WORD $0x4e7ccc53 // fmla v19.2d, v2.2d, v28.2d
+	WORD $0x4e7ccc74 // fmla v20.2d, v3.2d, v28.2d
+	WORD $0x4efbd624 // fsub v4.2d, v17.2d, v27.2d
+	WORD $0x4efbd645 // fsub v5.2d, v18.2d, v27.2d
+	WORD $0x4efbd666 // fsub v6.2d, v19.2d, v27.2d
+	WORD $0x4efbd687 // fsub v7.2d, v20.2d, v27.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cf2d // fmla v13.2d, v25.2d, v0.2d
+	WORD $0x4e61cf2e // fmla v14.2d, v25.2d, v1.2d
+	WORD $0x4e62cf2f // fmla v15.2d, v25.2d, v2.2d
+	WORD $0x4e63cf30 // fmla v16.2d, v25.2d, v3.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e60cdd3 // fmla v19.2d, v14.2d, v0.2d
-	WORD $0x4e61cdd4 // fmla v20.2d, v14.2d, v1.2d
-	WORD $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
-	WORD $0x4e63cdd6 // fmla v22.2d, v14.2d, v3.2d
-	WORD $0x3dc071b1 // ldr q17, [x13, #448]
-	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e69cf14 // fmla v20.2d, v24.2d, v9.2d
-	WORD $0x4e6acf35 // fmla v21.2d, v25.2d, v10.2d
-	WORD $0x4e6bcf56 // fmla v22.2d, v26.2d, v11.2d
-	WORD $0x4e6ccdf1 // fmla v17.2d, v15.2d, v12.2d
-	WORD $0x4e6dce12 // fmla v18.2d, v16.2d, v13.2d
-	WORD $0x3dc075ae // ldr q14, [x13, #464]
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cf09 // fmla v9.2d, v24.2d, v0.2d
+	WORD $0x4e61cf0a // fmla v10.2d, v24.2d, v1.2d
+	WORD $0x4e62cf0b // fmla v11.2d, v24.2d, v2.2d
+	WORD $0x4e63cf0c // fmla v12.2d, v24.2d, v3.2d
+	WORD $0x4e64cda9 // fmla v9.2d, v13.2d, v4.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	ADD $448, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60ceed // fmla v13.2d, v23.2d, v0.2d
+	WORD $0x4e61ceee // fmla v14.2d, v23.2d, v1.2d
+	WORD $0x4e62ceef // fmla v15.2d, v23.2d, v2.2d
+	WORD $0x4e63cef0 // fmla v16.2d, v23.2d, v3.2d
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60cdd7 // fmla v23.2d, v14.2d, v0.2d
-	WORD $0x4e61cdd8 // fmla v24.2d, v14.2d, v1.2d
-	WORD $0x4e62cdd9 // fmla v25.2d, v14.2d, v2.2d
-	WORD $0x4e63cdda // fmla v26.2d, v14.2d, v3.2d
-	WORD $0x3dc091af // ldr q15, [x13, #576]
-	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
-	WORD $0x3dc091b0 // ldr q16, [x13, #576]
-	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e69ce98 // fmla v24.2d, v20.2d, v9.2d
-	WORD $0x4e6aceb9 // fmla v25.2d, v21.2d, v10.2d
-	WORD $0x4e6bceda // fmla v26.2d, v22.2d, v11.2d
-	WORD $0x4e6cce2f // fmla v15.2d, v17.2d, v12.2d
-	WORD $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	ADD $640, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e60cdd3 // fmla v19.2d, v14.2d, v0.2d
-	WORD $0x4e61cdd4 // fmla v20.2d, v14.2d, v1.2d
-	WORD $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
-	WORD $0x4e63cdd6 // fmla v22.2d, v14.2d, v3.2d
-	WORD $0x3dc0b1b1 // ldr q17, [x13, #704]
-	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
-	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e69cf14 // fmla v20.2d, v24.2d, v9.2d
-	WORD $0x4e6acf35 // fmla v21.2d, v25.2d, v10.2d
-	WORD $0x4e6bcf56 // fmla v22.2d, v26.2d, v11.2d
-	WORD $0x4e6ccdf1 // fmla v17.2d, v15.2d, v12.2d
-	WORD $0x4e6dce12 // fmla v18.2d, v16.2d, v13.2d
-	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
-	ADD $768, R13, R14
-	WORD $0x4c4021d7 // ld1 {v23.16b-v26.16b}, [x14]
-	WORD $0x4e60cdd7 // fmla v23.2d, v14.2d, v0.2d
-	WORD $0x4e61cdd8 // fmla v24.2d, v14.2d, v1.2d
-	WORD $0x4e62cdd9 // fmla v25.2d, v14.2d, v2.2d
-	WORD $0x4e63cdda // fmla v26.2d, v14.2d, v3.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
-	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
-	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e69ce98 // fmla v24.2d, v20.2d, v9.2d
-	WORD $0x4e6aceb9 // fmla v25.2d, v21.2d, v10.2d
-	WORD $0x4e6bceda // fmla v26.2d, v22.2d, v11.2d
-	WORD $0x4e6cce2f // fmla v15.2d, v17.2d, v12.2d
-	WORD $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
-	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
-	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
-	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
-	WORD $0x4f7457de // shl v30.2d, v30.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4e77ccc0 // fmla v0.2d, v6.2d, v23.2d
-	WORD $0x4e78cd21 // fmla v1.2d, v9.2d, v24.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4e6fcd84 // fmla v4.2d, v12.2d, v15.2d
-	WORD $0x4e70cda5 // fmla v5.2d, v13.2d, v16.2d
-	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
-	WORD $0x4ee6d769 // fsub v9.2d, v27.2d, v6.2d
-	WORD $0x4ee6d78a // fsub v10.2d, v28.2d, v6.2d
-	WORD $0x4ee6d7ab // fsub v11.2d, v29.2d, v6.2d
-	WORD $0x4ee6d7cc // fsub v12.2d, v30.2d, v6.2d
-	WORD $0x4ee6d4ed // fsub v13.2d, v7.2d, v6.2d
-	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	WORD $0x4e60cf69 // fmla v9.2d, v27.2d, v0.2d
-	WORD $0x4e61cf8a // fmla v10.2d, v28.2d, v1.2d
-	WORD $0x4e62cfab // fmla v11.2d, v29.2d, v2.2d
-	WORD $0x4e63cfcc // fmla v12.2d, v30.2d, v3.2d
-	WORD $0x4e64cced // fmla v13.2d, v7.2d, v4.2d
-	WORD $0x4e65cd06 // fmla v6.2d, v8.2d, v5.2d
-	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
-	WORD $0x4e60d521 // fadd v1.2d, v9.2d, v0.2d
-	WORD $0x4e60d542 // fadd v2.2d, v10.2d, v0.2d
-	WORD $0x4e60d563 // fadd v3.2d, v11.2d, v0.2d
-	WORD $0x4e60d584 // fadd v4.2d, v12.2d, v0.2d
-	WORD $0x4e60d5a5 // fadd v5.2d, v13.2d, v0.2d
-	WORD $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
-	WORD $0x6e61fd29 // fdiv v9.2d, v9.2d, v1.2d
-	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
-	WORD $0x6e63fd6b // fdiv v11.2d, v11.2d, v3.2d
-	WORD $0x6e64fd8c // fdiv v12.2d, v12.2d, v4.2d
-	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
-	WORD $0x6e60fcc6 // fdiv v6.2d, v6.2d, v0.2d
-	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
-	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
-	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
-	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
-	WORD $0x4e3f1dad // and v13.16b, v13.16b, v31.16b
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cec9 // fmla v9.2d, v22.2d, v0.2d
+	WORD $0x4e61ceca // fmla v10.2d, v22.2d, v1.2d
+	WORD $0x4e62cecb // fmla v11.2d, v22.2d, v2.2d
+	WORD $0x4e63cecc // fmla v12.2d, v22.2d, v3.2d
+	WORD $0x4e64cda9 // fmla v9.2d, v13.2d, v4.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	ADD $576, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cead // fmla v13.2d, v21.2d, v0.2d
+	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
+	WORD $0x4e62ceaf // fmla v15.2d, v21.2d, v2.2d
+	WORD $0x4e63ceb0 // fmla v16.2d, v21.2d, v3.2d
+	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
+	WORD $0x4e6ecca1 // fmla v1.2d, v5.2d, v14.2d
+	WORD $0x4e6fccc2 // fmla v2.2d, v6.2d, v15.2d
+	WORD $0x4e70cce3 // fmla v3.2d, v7.2d, v16.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4ee4d625 // fsub v5.2d, v17.2d, v4.2d
+	WORD $0x4ee4d646 // fsub v6.2d, v18.2d, v4.2d
+	WORD $0x4ee4d667 // fsub v7.2d, v19.2d, v4.2d
+	WORD $0x4ee4d684 // fsub v4.2d, v20.2d, v4.2d
+	WORD $0x4e60ce25 // fmla v5.2d, v17.2d, v0.2d
+	WORD $0x4e61ce46 // fmla v6.2d, v18.2d, v1.2d
+	WORD $0x4e62ce67 // fmla v7.2d, v19.2d, v2.2d
+	WORD $0x4e63ce84 // fmla v4.2d, v20.2d, v3.2d
+	WORD $0x3dc0a5a0 // ldr q0, [x13, #656]
+	WORD $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
+	WORD $0x4e60d4c2 // fadd v2.2d, v6.2d, v0.2d
+	WORD $0x4e60d4e3 // fadd v3.2d, v7.2d, v0.2d
+	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
+	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
+	WORD $0x6e63fce7 // fdiv v7.2d, v7.2d, v3.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
+	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
 	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
-	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x3dc01080 // ldr q0, [x4, #64]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x3dc01480 // ldr q0, [x4, #80]
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c4c // str q12, [x2, #48]
-	WORD $0x3d80104d // str q13, [x2, #64]
-	WORD $0x3d801446 // str q6, [x2, #80]
-	ADD $96, R2
-	ADD $96, R3
-	ADD $96, R4
-	ADD $-12, R1
-	CMP $12, R1
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0xad001845 // stp q5, q6, [x2, #0]
+	WORD $0xad011047 // stp q7, q4, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -10151,50 +8068,40 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
+	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
+	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x4e60cf23 // fmla v3.2d, v25.2d, v0.2d
+	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x4e60cf04 // fmla v4.2d, v24.2d, v0.2d
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e60cee3 // fmla v3.2d, v23.2d, v0.2d
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e60cec4 // fmla v4.2d, v22.2d, v0.2d
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x4e60cea3 // fmla v3.2d, v21.2d, v0.2d
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
+	WORD $0x3dc0a5a0 // ldr q0, [x13, #656]
+	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -10209,51 +8116,41 @@ loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3dc0d9a0 // ldr q0, [x13, #864]
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
+	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
+	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x4e60cf23 // fmla v3.2d, v25.2d, v0.2d
+	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x4e60cf04 // fmla v4.2d, v24.2d, v0.2d
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e60cee3 // fmla v3.2d, v23.2d, v0.2d
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e60cec4 // fmla v4.2d, v22.2d, v0.2d
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x4e60cea3 // fmla v3.2d, v21.2d, v0.2d
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc0a1a1 // ldr q1, [x13, #640]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
+	WORD $0x3dc0a5a0 // ldr q0, [x13, #656]
+	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -10272,11 +8169,11 @@ DATA pool<>+0(SB)/4, $0
 REPEAT4(16, 4, $(-8.87228394e+01))
 REPEAT4(32, 4, $(1.80218258e+01))
 REPEAT4(48, 4, $(-1.44269502e+00))
-REPEAT16(64, 4, $(1.25830390e+07))
-REPEAT4(128, 4, $(1.25830390e+07))
-REPEAT4(144, 4, $(6.93147182e-01))
-REPEAT4(160, 4, $(-1.90465421e-09))
-REPEAT4(176, 4, $(-2.76671164e-03))
+REPEAT4(64, 4, $(1.25830390e+07))
+REPEAT4(80, 4, $(6.93147182e-01))
+REPEAT4(96, 4, $(-1.90465421e-09))
+REPEAT4(112, 4, $(-2.76671164e-03))
+REPEAT16(128, 4, $(1.25830390e+07))
 REPEAT16(192, 4, $(1.66666254e-01))
 REPEAT16(256, 4, $(2.00000000e+00))
 REPEAT4(320, 4, $(1.66666254e-01))
@@ -10284,438 +8181,522 @@ REPEAT4(336, 4, $(2.00000000e+00))
 REPEAT2(352, 8, $(-7.09782712893384e+02))
 REPEAT2(368, 8, $(3.8123094930796995e+01))
 REPEAT2(384, 8, $(-1.4426950408889634e+00))
-REPEAT8(448, 8, $(6.755399441056767e+15))
-REPEAT2(512, 8, $(6.755399441056767e+15))
-REPEAT2(528, 8, $(6.931471805599453e-01))
-REPEAT2(544, 8, $(2.3190468138462996e-17))
-REPEAT2(560, 8, $(4.1380373370380125e-08))
+REPEAT2(400, 8, $(6.755399441056767e+15))
+REPEAT2(416, 8, $(6.931471805599453e-01))
+REPEAT2(432, 8, $(2.3190468138462996e-17))
+REPEAT2(448, 8, $(4.1380373370380125e-08))
+REPEAT8(512, 8, $(6.755399441056767e+15))
 REPEAT8(576, 8, $(-1.6533899790475657e-06))
 REPEAT8(640, 8, $(6.613756319538788e-05))
 REPEAT8(704, 8, $(-2.7777777777010437e-03))
-REPEAT2(768, 8, $(1.6666666666666602e-01))
-REPEAT8(832, 8, $(1.6666666666666602e-01))
-REPEAT2(896, 8, $(2e+00))
-REPEAT8(960, 8, $(2e+00))
-REPEAT2(1024, 8, $(-1.6533899790475657e-06))
-REPEAT2(1040, 8, $(6.613756319538788e-05))
-REPEAT2(1056, 8, $(-2.7777777777010437e-03))
-REPEAT4(1072, 4, $0x80000000)
-REPEAT4(1088, 4, $(-1.10210403e+02))
-REPEAT4(1104, 4, $(1.44269502e+00))
-REPEAT16(1152, 4, $(1.25830710e+07))
-REPEAT4(1216, 4, $(1.25830710e+07))
-REPEAT4(1232, 4, $(-6.93147182e-01))
-REPEAT4(1248, 4, $(1.93022898e-12))
-REPEAT16(1280, 4, $(9.75533022e-12))
-REPEAT16(1344, 4, $(3.88073775e-11))
-REPEAT16(1408, 4, $(1.16413323e-10))
-REPEAT16(1472, 4, $(2.32830574e-10))
-REPEAT16(1536, 4, $(2.32830644e-10))
-REPEAT4(1600, 4, $(2.00000000e+00))
-REPEAT16(1664, 4, $(1.00000000e+00))
-REPEAT4(1728, 4, $(9.75533022e-12))
-REPEAT4(1744, 4, $(3.88073775e-11))
-REPEAT4(1760, 4, $(1.16413323e-10))
-REPEAT4(1776, 4, $(2.32830574e-10))
-REPEAT4(1792, 4, $(2.32830644e-10))
-REPEAT4(1808, 4, $(1.00000000e+00))
-REPEAT2(1824, 8, $0x8000000000000000)
-REPEAT2(1840, 8, $(-7.534509852686606e+02))
-REPEAT2(1856, 8, $(1.4426950408889634e+00))
-REPEAT8(1920, 8, $(6.755399441056831e+15))
-REPEAT2(1984, 8, $(6.755399441056831e+15))
-REPEAT2(2000, 8, $(-6.931471805599453e-01))
-REPEAT2(2016, 8, $(-2.3190468138462996e-17))
-REPEAT2(2032, 8, $(1.4904280955601302e-26))
-REPEAT8(2048, 8, $(1.4983382421754125e-25))
-REPEAT8(2112, 8, $(1.3445134427688654e-24))
-REPEAT8(2176, 8, $(1.0755921131126328e-23))
-REPEAT8(2240, 8, $(7.529181561817686e-23))
-REPEAT8(2304, 8, $(4.517509079195076e-22))
-REPEAT8(2368, 8, $(2.258754526092477e-21))
-REPEAT8(2432, 8, $(9.035018103989676e-21))
-REPEAT8(2496, 8, $(2.7105054312136573e-20))
-REPEAT8(2560, 8, $(5.421010862427553e-20))
-REPEAT8(2624, 8, $(5.421010862427522e-20))
-REPEAT2(2688, 8, $(2e+00))
-REPEAT8(2752, 8, $(1e+00))
-REPEAT2(2816, 8, $(1.4983382421754125e-25))
-REPEAT2(2832, 8, $(1.3445134427688654e-24))
-REPEAT2(2848, 8, $(1.0755921131126328e-23))
-REPEAT2(2864, 8, $(7.529181561817686e-23))
-REPEAT2(2880, 8, $(4.517509079195076e-22))
-REPEAT2(2896, 8, $(2.258754526092477e-21))
-REPEAT2(2912, 8, $(9.035018103989676e-21))
-REPEAT2(2928, 8, $(2.7105054312136573e-20))
-REPEAT2(2944, 8, $(5.421010862427553e-20))
-REPEAT2(2960, 8, $(5.421010862427522e-20))
-REPEAT2(2976, 8, $(1e+00))
-REPEAT4(2992, 4, $0x7fffffff)
-REPEAT4(3008, 4, $(1.20000000e+01))
-REPEAT4(3024, 4, $(1.22834195e-03))
-REPEAT16(3072, 4, $(1.02977045e-02))
-REPEAT16(3136, 4, $(6.24146834e-02))
-REPEAT16(3200, 4, $(3.96141827e-01))
-REPEAT16(3264, 4, $(9.66926873e-01))
-REPEAT16(3328, 4, $(-9.29723322e-01))
-REPEAT16(3392, 4, $(1.00000012e+00))
-REPEAT4(3456, 4, $(1.00000000e+00))
-REPEAT4(3472, 4, $0x80000000)
-REPEAT4(3488, 4, $(1.02977045e-02))
-REPEAT4(3504, 4, $(6.24146834e-02))
-REPEAT4(3520, 4, $(3.96141827e-01))
-REPEAT4(3536, 4, $(9.66926873e-01))
-REPEAT4(3552, 4, $(-9.29723322e-01))
-REPEAT4(3568, 4, $(1.00000012e+00))
-REPEAT2(3584, 8, $0x7fffffffffffffff)
-REPEAT2(3600, 8, $(-2e+00))
-REPEAT2(3616, 8, $(-3.8123094930796995e+01))
-REPEAT2(3632, 8, $(1.4426950408889634e+00))
-REPEAT8(3648, 8, $(6.755399441056767e+15))
-REPEAT2(3712, 8, $(6.755399441056767e+15))
-REPEAT2(3728, 8, $(-6.931471805599453e-01))
-REPEAT2(3744, 8, $(2.5061046804265963e-08))
-REPEAT8(3776, 8, $(2.762618306631178e-07))
-REPEAT2(3840, 8, $(2.762618306631178e-07))
-REPEAT2(3856, 8, $(2.7557381079562443e-06))
-REPEAT8(3904, 8, $(2.480150491315759e-05))
-REPEAT2(3968, 8, $(2.480150491315759e-05))
-REPEAT2(3984, 8, $(1.9841269754416145e-04))
-REPEAT8(4032, 8, $(1.3888888931909793e-03))
-REPEAT2(4096, 8, $(1.3888888931909793e-03))
-REPEAT2(4112, 8, $(8.333333333369091e-03))
-REPEAT8(4160, 8, $(4.166666666657507e-02))
-REPEAT2(4224, 8, $(4.166666666657507e-02))
-REPEAT2(4240, 8, $(1.6666666666666632e-01))
-REPEAT8(4288, 8, $(5.000000000000006e-01))
-REPEAT2(4352, 8, $(5.000000000000006e-01))
-REPEAT2(4368, 8, $(1e+00))
-REPEAT2(4384, 8, $(2e+00))
-REPEAT2(4400, 8, $0x8000000000000000)
-REPEAT4(4416, 4, $0x80000000)
-REPEAT4(4432, 4, $(-1.10210403e+02))
-REPEAT4(4448, 4, $(1.44269502e+00))
-REPEAT16(4480, 4, $(1.25830710e+07))
-REPEAT4(4544, 4, $(1.25830710e+07))
-REPEAT4(4560, 4, $(-6.93147182e-01))
-REPEAT4(4576, 4, $(7.72091592e-12))
-REPEAT16(4608, 4, $(3.90213209e-11))
-REPEAT16(4672, 4, $(1.55229510e-10))
-REPEAT16(4736, 4, $(4.65653294e-10))
-REPEAT16(4800, 4, $(9.31322297e-10))
-REPEAT16(4864, 4, $(9.31322575e-10))
-REPEAT4(4928, 4, $(6.25000000e-02))
-REPEAT16(4992, 4, $(5.00000000e-01))
-REPEAT16(5056, 4, $(1.00000000e+00))
-REPEAT4(5120, 4, $(3.90213209e-11))
-REPEAT4(5136, 4, $(1.55229510e-10))
-REPEAT4(5152, 4, $(4.65653294e-10))
-REPEAT4(5168, 4, $(9.31322297e-10))
-REPEAT4(5184, 4, $(9.31322575e-10))
-REPEAT4(5200, 4, $(5.00000000e-01))
-REPEAT4(5216, 4, $(1.00000000e+00))
-REPEAT2(5232, 8, $0x8000000000000000)
-REPEAT2(5248, 8, $(-7.534509852686606e+02))
-REPEAT2(5264, 8, $(1.4426950408889634e+00))
-REPEAT8(5312, 8, $(6.755399441056831e+15))
-REPEAT2(5376, 8, $(6.755399441056831e+15))
-REPEAT2(5392, 8, $(-6.931471805599453e-01))
-REPEAT2(5408, 8, $(-2.3190468138462996e-17))
-REPEAT2(5424, 8, $(5.961712382240521e-26))
-REPEAT8(5440, 8, $(5.99335296870165e-25))
-REPEAT8(5504, 8, $(5.3780537710754616e-24))
-REPEAT8(5568, 8, $(4.302368452450531e-23))
-REPEAT8(5632, 8, $(3.0116726247270745e-22))
-REPEAT8(5696, 8, $(1.8070036316780303e-21))
-REPEAT8(5760, 8, $(9.035018104369907e-21))
-REPEAT8(5824, 8, $(3.6140072415958705e-20))
-REPEAT8(5888, 8, $(1.0842021724854629e-19))
-REPEAT8(5952, 8, $(2.1684043449710214e-19))
-REPEAT8(6016, 8, $(2.168404344971009e-19))
-REPEAT2(6080, 8, $(6.25e-02))
-REPEAT8(6144, 8, $(5e-01))
-REPEAT8(6208, 8, $(1e+00))
-REPEAT2(6272, 8, $(5.99335296870165e-25))
-REPEAT2(6288, 8, $(5.3780537710754616e-24))
-REPEAT2(6304, 8, $(4.302368452450531e-23))
-REPEAT2(6320, 8, $(3.0116726247270745e-22))
-REPEAT2(6336, 8, $(1.8070036316780303e-21))
-REPEAT2(6352, 8, $(9.035018104369907e-21))
-REPEAT2(6368, 8, $(3.6140072415958705e-20))
-REPEAT2(6384, 8, $(1.0842021724854629e-19))
-REPEAT2(6400, 8, $(2.1684043449710214e-19))
-REPEAT2(6416, 8, $(2.168404344971009e-19))
-REPEAT2(6432, 8, $(5e-01))
-REPEAT2(6448, 8, $(1e+00))
-REPEAT4(6464, 4, $(-1.10210403e+02))
-REPEAT4(6480, 4, $(1.80218258e+01))
-REPEAT4(6496, 4, $(1.44269502e+00))
-REPEAT16(6528, 4, $(1.25830710e+07))
-REPEAT4(6592, 4, $(1.25830710e+07))
-REPEAT4(6608, 4, $(-6.93147182e-01))
-REPEAT4(6624, 4, $(1.90465421e-09))
-REPEAT4(6640, 4, $(-8.29027034e-03))
-REPEAT16(6656, 4, $(4.18988243e-02))
-REPEAT4(6720, 4, $(4.18988243e-02))
-REPEAT16(6784, 4, $(-1.66676417e-01))
-REPEAT4(6848, 4, $(-1.66676417e-01))
-REPEAT16(6912, 4, $(4.99991417e-01))
-REPEAT4(6976, 4, $(4.99991417e-01))
-REPEAT16(7040, 4, $(-9.99999702e-01))
-REPEAT4(7104, 4, $(-9.99999702e-01))
-REPEAT4(7120, 4, $(2.32830644e-10))
-REPEAT4(7136, 4, $(1.00000000e+00))
-REPEAT2(7152, 8, $(-7.534509852686606e+02))
-REPEAT2(7168, 8, $(3.8123094930796995e+01))
-REPEAT2(7184, 8, $(1.4426950408889634e+00))
-REPEAT8(7232, 8, $(6.755399441056831e+15))
-REPEAT2(7296, 8, $(6.755399441056831e+15))
-REPEAT2(7312, 8, $(-6.931471805599453e-01))
-REPEAT2(7328, 8, $(-2.3190468138462996e-17))
-REPEAT2(7344, 8, $(-2.5003536593502875e-08))
-REPEAT8(7360, 8, $(2.763049112578726e-07))
-REPEAT8(7424, 8, $(-2.7557573729337156e-06))
-REPEAT8(7488, 8, $(2.480149243777249e-05))
-REPEAT2(7552, 8, $(-1.9841269524180482e-04))
-REPEAT8(7616, 8, $(-1.9841269524180482e-04))
-REPEAT2(7680, 8, $(1.3888888944279302e-03))
-REPEAT8(7744, 8, $(1.3888888944279302e-03))
-REPEAT2(7808, 8, $(-8.333333333483454e-03))
-REPEAT8(7872, 8, $(-8.333333333483454e-03))
-REPEAT2(7936, 8, $(4.166666666652736e-02))
-REPEAT8(8000, 8, $(4.166666666652736e-02))
-REPEAT2(8064, 8, $(-1.6666666666666438e-01))
-REPEAT8(8128, 8, $(-1.6666666666666438e-01))
-REPEAT2(8192, 8, $(5.000000000000011e-01))
-REPEAT8(8256, 8, $(5.000000000000011e-01))
-REPEAT2(8320, 8, $(-1e+00))
-REPEAT8(8384, 8, $(-1e+00))
-REPEAT2(8448, 8, $(5.421010862427522e-20))
-REPEAT2(8464, 8, $(1e+00))
-REPEAT2(8480, 8, $(2.763049112578726e-07))
-REPEAT2(8496, 8, $(-2.7557573729337156e-06))
-REPEAT2(8512, 8, $(2.480149243777249e-05))
-REPEAT4(8528, 4, $(-8.80296936e+01))
-REPEAT4(8544, 4, $(2.14875622e+01))
-REPEAT4(8560, 4, $(1.44269502e+00))
-REPEAT16(8576, 4, $(1.25830390e+07))
-REPEAT4(8640, 4, $(1.25830390e+07))
-REPEAT4(8656, 4, $(-6.93147182e-01))
-REPEAT4(8672, 4, $(-8.29027034e-03))
-REPEAT16(8704, 4, $(4.18988243e-02))
-REPEAT4(8768, 4, $(-1.66676417e-01))
-REPEAT16(8832, 4, $(-1.66676417e-01))
-REPEAT16(8896, 4, $(4.99991417e-01))
-REPEAT4(8960, 4, $(4.99991417e-01))
-REPEAT4(8976, 4, $(-9.99999702e-01))
-REPEAT16(9024, 4, $(-9.99999702e-01))
-REPEAT4(9088, 4, $(1.00000000e+00))
-REPEAT16(9152, 4, $(1.00000000e+00))
-REPEAT4(9216, 4, $(4.18988243e-02))
-REPEAT2(9232, 8, $(-7.534509852686606e+02))
-REPEAT2(9248, 8, $(4.158883083359672e+01))
-REPEAT2(9264, 8, $(1.4426950408889634e+00))
-REPEAT8(9280, 8, $(6.755399441056831e+15))
-REPEAT2(9344, 8, $(6.755399441056831e+15))
-REPEAT2(9360, 8, $(-6.931471805599453e-01))
-REPEAT2(9376, 8, $(-2.3190468138462996e-17))
-REPEAT2(9392, 8, $(-2.5003536593502875e-08))
-REPEAT8(9408, 8, $(2.763049112578726e-07))
-REPEAT2(9472, 8, $(-2.7557573729337156e-06))
-REPEAT8(9536, 8, $(-2.7557573729337156e-06))
-REPEAT2(9600, 8, $(2.480149243777249e-05))
-REPEAT8(9664, 8, $(2.480149243777249e-05))
-REPEAT8(9728, 8, $(-1.9841269524180482e-04))
-REPEAT2(9792, 8, $(-1.9841269524180482e-04))
-REPEAT2(9808, 8, $(1.3888888944279302e-03))
-REPEAT8(9856, 8, $(1.3888888944279302e-03))
-REPEAT2(9920, 8, $(-8.333333333483454e-03))
-REPEAT8(9984, 8, $(-8.333333333483454e-03))
-REPEAT2(10048, 8, $(4.166666666652736e-02))
-REPEAT8(10112, 8, $(4.166666666652736e-02))
-REPEAT2(10176, 8, $(-1.6666666666666438e-01))
-REPEAT8(10240, 8, $(-1.6666666666666438e-01))
-REPEAT2(10304, 8, $(5.000000000000011e-01))
-REPEAT8(10368, 8, $(5.000000000000011e-01))
-REPEAT2(10432, 8, $(-1e+00))
-REPEAT8(10496, 8, $(-1e+00))
-REPEAT2(10560, 8, $(1e+00))
-REPEAT8(10624, 8, $(1e+00))
-REPEAT2(10688, 8, $(5.421010862427522e-20))
-REPEAT2(10704, 8, $(2.763049112578726e-07))
-REPEAT4(10720, 4, $(0.00000000e+00))
-REPEAT4(10736, 4, $(-1.76059387e+02))
-REPEAT4(10752, 4, $(1.80218258e+01))
-REPEAT4(10768, 4, $(1.44269502e+00))
-REPEAT4(10784, 4, $(1.25831660e+07))
-REPEAT4(10800, 4, $(-6.93147182e-01))
-REPEAT4(10816, 4, $(1.90465421e-09))
-REPEAT4(10832, 4, $(1.38191343e-03))
-REPEAT4(10848, 4, $(-8.50705917e+37))
-REPEAT16(10880, 4, $(1.25831660e+07))
-REPEAT16(10944, 4, $(-8.36872216e-03))
-REPEAT16(11008, 4, $(4.16682847e-02))
-REPEAT16(11072, 4, $(-1.66665211e-01))
-REPEAT16(11136, 4, $(4.99999940e-01))
-REPEAT16(11200, 4, $(-1.00000000e+00))
-REPEAT4(11264, 4, $(8.50705917e+37))
-REPEAT4(11280, 4, $(1.00000000e+00))
-REPEAT4(11296, 4, $(-8.36872216e-03))
-REPEAT4(11312, 4, $(4.16682847e-02))
-REPEAT4(11328, 4, $(-1.66665211e-01))
-REPEAT4(11344, 4, $(4.99999940e-01))
-REPEAT4(11360, 4, $(-1.00000000e+00))
-REPEAT2(11376, 8, $(0e+00))
-REPEAT2(11392, 8, $(-1.4181791314256482e+03))
-REPEAT2(11408, 8, $(3.8123094930796995e+01))
-REPEAT2(11424, 8, $(1.4426950408889634e+00))
-REPEAT8(11456, 8, $(6.75539944105779e+15))
-REPEAT2(11520, 8, $(6.75539944105779e+15))
-REPEAT2(11536, 8, $(-6.931471805599453e-01))
-REPEAT2(11552, 8, $(-2.3190468138462996e-17))
-REPEAT2(11568, 8, $(-2.5003536593502875e-08))
-REPEAT8(11584, 8, $(2.763049112578726e-07))
-REPEAT2(11648, 8, $(2.763049112578726e-07))
-REPEAT8(11712, 8, $(-2.7557573729337156e-06))
-REPEAT2(11776, 8, $(-2.7557573729337156e-06))
-REPEAT8(11840, 8, $(2.480149243777249e-05))
-REPEAT2(11904, 8, $(2.480149243777249e-05))
-REPEAT8(11968, 8, $(-1.9841269524180482e-04))
-REPEAT2(12032, 8, $(-1.9841269524180482e-04))
-REPEAT8(12096, 8, $(1.3888888944279302e-03))
-REPEAT2(12160, 8, $(1.3888888944279302e-03))
-REPEAT8(12224, 8, $(-8.333333333483454e-03))
-REPEAT2(12288, 8, $(-8.333333333483454e-03))
+REPEAT8(768, 8, $(1.6666666666666602e-01))
+REPEAT8(832, 8, $(2e+00))
+REPEAT2(896, 8, $(-1.6533899790475657e-06))
+REPEAT2(912, 8, $(6.613756319538788e-05))
+REPEAT2(928, 8, $(-2.7777777777010437e-03))
+REPEAT2(944, 8, $(1.6666666666666602e-01))
+REPEAT2(960, 8, $(2e+00))
+REPEAT4(976, 4, $0x80000000)
+REPEAT4(992, 4, $(-1.10210403e+02))
+REPEAT4(1008, 4, $(1.44269502e+00))
+REPEAT4(1024, 4, $(1.25830710e+07))
+REPEAT4(1040, 4, $(-6.93147182e-01))
+REPEAT4(1056, 4, $(1.93022898e-12))
+REPEAT4(1072, 4, $(2.00000000e+00))
+REPEAT16(1088, 4, $(1.25830710e+07))
+REPEAT16(1152, 4, $(9.75533022e-12))
+REPEAT16(1216, 4, $(3.88073775e-11))
+REPEAT16(1280, 4, $(1.16413323e-10))
+REPEAT16(1344, 4, $(2.32830574e-10))
+REPEAT16(1408, 4, $(2.32830644e-10))
+REPEAT16(1472, 4, $(1.00000000e+00))
+REPEAT4(1536, 4, $(9.75533022e-12))
+REPEAT4(1552, 4, $(3.88073775e-11))
+REPEAT4(1568, 4, $(1.16413323e-10))
+REPEAT4(1584, 4, $(2.32830574e-10))
+REPEAT4(1600, 4, $(2.32830644e-10))
+REPEAT4(1616, 4, $(1.00000000e+00))
+REPEAT2(1632, 8, $0x8000000000000000)
+REPEAT2(1648, 8, $(-7.534509852686606e+02))
+REPEAT2(1664, 8, $(1.4426950408889634e+00))
+REPEAT8(1728, 8, $(6.755399441056831e+15))
+REPEAT2(1792, 8, $(6.755399441056831e+15))
+REPEAT2(1808, 8, $(-6.931471805599453e-01))
+REPEAT2(1824, 8, $(-2.3190468138462996e-17))
+REPEAT2(1840, 8, $(1.4904280955601302e-26))
+REPEAT8(1856, 8, $(1.4983382421754125e-25))
+REPEAT8(1920, 8, $(1.3445134427688654e-24))
+REPEAT8(1984, 8, $(1.0755921131126328e-23))
+REPEAT8(2048, 8, $(7.529181561817686e-23))
+REPEAT8(2112, 8, $(4.517509079195076e-22))
+REPEAT8(2176, 8, $(2.258754526092477e-21))
+REPEAT8(2240, 8, $(9.035018103989676e-21))
+REPEAT8(2304, 8, $(2.7105054312136573e-20))
+REPEAT8(2368, 8, $(5.421010862427553e-20))
+REPEAT8(2432, 8, $(5.421010862427522e-20))
+REPEAT2(2496, 8, $(2e+00))
+REPEAT8(2560, 8, $(1e+00))
+REPEAT2(2624, 8, $(1.4983382421754125e-25))
+REPEAT2(2640, 8, $(1.3445134427688654e-24))
+REPEAT2(2656, 8, $(1.0755921131126328e-23))
+REPEAT2(2672, 8, $(7.529181561817686e-23))
+REPEAT2(2688, 8, $(4.517509079195076e-22))
+REPEAT2(2704, 8, $(2.258754526092477e-21))
+REPEAT2(2720, 8, $(9.035018103989676e-21))
+REPEAT2(2736, 8, $(2.7105054312136573e-20))
+REPEAT2(2752, 8, $(5.421010862427553e-20))
+REPEAT2(2768, 8, $(5.421010862427522e-20))
+REPEAT2(2784, 8, $(1e+00))
+REPEAT4(2800, 4, $0x7fffffff)
+REPEAT4(2816, 4, $(1.20000000e+01))
+REPEAT4(2832, 4, $(1.22834195e-03))
+REPEAT4(2848, 4, $(1.00000000e+00))
+REPEAT4(2864, 4, $0x80000000)
+REPEAT16(2880, 4, $(1.02977045e-02))
+REPEAT16(2944, 4, $(6.24146834e-02))
+REPEAT16(3008, 4, $(3.96141827e-01))
+REPEAT16(3072, 4, $(9.66926873e-01))
+REPEAT16(3136, 4, $(-9.29723322e-01))
+REPEAT16(3200, 4, $(1.00000012e+00))
+REPEAT4(3264, 4, $(1.02977045e-02))
+REPEAT4(3280, 4, $(6.24146834e-02))
+REPEAT4(3296, 4, $(3.96141827e-01))
+REPEAT4(3312, 4, $(9.66926873e-01))
+REPEAT4(3328, 4, $(-9.29723322e-01))
+REPEAT4(3344, 4, $(1.00000012e+00))
+REPEAT2(3360, 8, $0x7fffffffffffffff)
+REPEAT2(3376, 8, $(-2e+00))
+REPEAT2(3392, 8, $(-3.8123094930796995e+01))
+REPEAT2(3408, 8, $(1.4426950408889634e+00))
+REPEAT2(3424, 8, $(6.755399441056767e+15))
+REPEAT2(3440, 8, $(-6.931471805599453e-01))
+REPEAT2(3456, 8, $(2.5061046804265963e-08))
+REPEAT8(3520, 8, $(6.755399441056767e+15))
+REPEAT8(3584, 8, $(2.762618306631178e-07))
+REPEAT2(3648, 8, $(2.7557381079562443e-06))
+REPEAT8(3712, 8, $(2.480150491315759e-05))
+REPEAT2(3776, 8, $(1.9841269754416145e-04))
+REPEAT8(3840, 8, $(1.3888888931909793e-03))
+REPEAT2(3904, 8, $(8.333333333369091e-03))
+REPEAT8(3968, 8, $(4.166666666657507e-02))
+REPEAT2(4032, 8, $(1.6666666666666632e-01))
+REPEAT8(4096, 8, $(5.000000000000006e-01))
+REPEAT2(4160, 8, $(1e+00))
+REPEAT2(4176, 8, $(2e+00))
+REPEAT2(4192, 8, $0x8000000000000000)
+REPEAT2(4208, 8, $(2.762618306631178e-07))
+REPEAT2(4224, 8, $(2.480150491315759e-05))
+REPEAT2(4240, 8, $(1.3888888931909793e-03))
+REPEAT2(4256, 8, $(4.166666666657507e-02))
+REPEAT2(4272, 8, $(5.000000000000006e-01))
+REPEAT4(4288, 4, $0x80000000)
+REPEAT4(4304, 4, $(-1.10210403e+02))
+REPEAT4(4320, 4, $(1.44269502e+00))
+REPEAT4(4336, 4, $(1.25830710e+07))
+REPEAT4(4352, 4, $(-6.93147182e-01))
+REPEAT4(4368, 4, $(7.72091592e-12))
+REPEAT4(4384, 4, $(6.25000000e-02))
+REPEAT16(4416, 4, $(1.25830710e+07))
+REPEAT16(4480, 4, $(3.90213209e-11))
+REPEAT16(4544, 4, $(1.55229510e-10))
+REPEAT16(4608, 4, $(4.65653294e-10))
+REPEAT16(4672, 4, $(9.31322297e-10))
+REPEAT16(4736, 4, $(9.31322575e-10))
+REPEAT16(4800, 4, $(5.00000000e-01))
+REPEAT16(4864, 4, $(1.00000000e+00))
+REPEAT4(4928, 4, $(3.90213209e-11))
+REPEAT4(4944, 4, $(1.55229510e-10))
+REPEAT4(4960, 4, $(4.65653294e-10))
+REPEAT4(4976, 4, $(9.31322297e-10))
+REPEAT4(4992, 4, $(9.31322575e-10))
+REPEAT4(5008, 4, $(5.00000000e-01))
+REPEAT4(5024, 4, $(1.00000000e+00))
+REPEAT2(5040, 8, $0x8000000000000000)
+REPEAT2(5056, 8, $(-7.534509852686606e+02))
+REPEAT2(5072, 8, $(1.4426950408889634e+00))
+REPEAT8(5120, 8, $(6.755399441056831e+15))
+REPEAT2(5184, 8, $(6.755399441056831e+15))
+REPEAT2(5200, 8, $(-6.931471805599453e-01))
+REPEAT2(5216, 8, $(-2.3190468138462996e-17))
+REPEAT2(5232, 8, $(5.961712382240521e-26))
+REPEAT8(5248, 8, $(5.99335296870165e-25))
+REPEAT8(5312, 8, $(5.3780537710754616e-24))
+REPEAT8(5376, 8, $(4.302368452450531e-23))
+REPEAT8(5440, 8, $(3.0116726247270745e-22))
+REPEAT8(5504, 8, $(1.8070036316780303e-21))
+REPEAT8(5568, 8, $(9.035018104369907e-21))
+REPEAT8(5632, 8, $(3.6140072415958705e-20))
+REPEAT8(5696, 8, $(1.0842021724854629e-19))
+REPEAT8(5760, 8, $(2.1684043449710214e-19))
+REPEAT8(5824, 8, $(2.168404344971009e-19))
+REPEAT2(5888, 8, $(6.25e-02))
+REPEAT8(5952, 8, $(5e-01))
+REPEAT8(6016, 8, $(1e+00))
+REPEAT2(6080, 8, $(5.99335296870165e-25))
+REPEAT2(6096, 8, $(5.3780537710754616e-24))
+REPEAT2(6112, 8, $(4.302368452450531e-23))
+REPEAT2(6128, 8, $(3.0116726247270745e-22))
+REPEAT2(6144, 8, $(1.8070036316780303e-21))
+REPEAT2(6160, 8, $(9.035018104369907e-21))
+REPEAT2(6176, 8, $(3.6140072415958705e-20))
+REPEAT2(6192, 8, $(1.0842021724854629e-19))
+REPEAT2(6208, 8, $(2.1684043449710214e-19))
+REPEAT2(6224, 8, $(2.168404344971009e-19))
+REPEAT2(6240, 8, $(5e-01))
+REPEAT2(6256, 8, $(1e+00))
+REPEAT4(6272, 4, $(-1.10210403e+02))
+REPEAT4(6288, 4, $(1.80218258e+01))
+REPEAT4(6304, 4, $(1.44269502e+00))
+REPEAT4(6320, 4, $(1.25830710e+07))
+REPEAT4(6336, 4, $(-6.93147182e-01))
+REPEAT4(6352, 4, $(1.90465421e-09))
+REPEAT4(6368, 4, $(-8.29027034e-03))
+REPEAT4(6384, 4, $(2.32830644e-10))
+REPEAT4(6400, 4, $(1.00000000e+00))
+REPEAT16(6464, 4, $(1.25830710e+07))
+REPEAT16(6528, 4, $(4.18988243e-02))
+REPEAT16(6592, 4, $(-1.66676417e-01))
+REPEAT16(6656, 4, $(4.99991417e-01))
+REPEAT16(6720, 4, $(-9.99999702e-01))
+REPEAT4(6784, 4, $(4.18988243e-02))
+REPEAT4(6800, 4, $(-1.66676417e-01))
+REPEAT4(6816, 4, $(4.99991417e-01))
+REPEAT4(6832, 4, $(-9.99999702e-01))
+REPEAT2(6848, 8, $(-7.534509852686606e+02))
+REPEAT2(6864, 8, $(3.8123094930796995e+01))
+REPEAT2(6880, 8, $(1.4426950408889634e+00))
+REPEAT2(6896, 8, $(6.755399441056831e+15))
+REPEAT2(6912, 8, $(-6.931471805599453e-01))
+REPEAT2(6928, 8, $(-2.3190468138462996e-17))
+REPEAT2(6944, 8, $(-2.5003536593502875e-08))
+REPEAT2(6960, 8, $(5.421010862427522e-20))
+REPEAT2(6976, 8, $(1e+00))
+REPEAT8(7040, 8, $(6.755399441056831e+15))
+REPEAT8(7104, 8, $(2.763049112578726e-07))
+REPEAT8(7168, 8, $(-2.7557573729337156e-06))
+REPEAT8(7232, 8, $(2.480149243777249e-05))
+REPEAT8(7296, 8, $(-1.9841269524180482e-04))
+REPEAT8(7360, 8, $(1.3888888944279302e-03))
+REPEAT8(7424, 8, $(-8.333333333483454e-03))
+REPEAT8(7488, 8, $(4.166666666652736e-02))
+REPEAT8(7552, 8, $(-1.6666666666666438e-01))
+REPEAT8(7616, 8, $(5.000000000000011e-01))
+REPEAT8(7680, 8, $(-1e+00))
+REPEAT2(7744, 8, $(2.763049112578726e-07))
+REPEAT2(7760, 8, $(-2.7557573729337156e-06))
+REPEAT2(7776, 8, $(2.480149243777249e-05))
+REPEAT2(7792, 8, $(-1.9841269524180482e-04))
+REPEAT2(7808, 8, $(1.3888888944279302e-03))
+REPEAT2(7824, 8, $(-8.333333333483454e-03))
+REPEAT2(7840, 8, $(4.166666666652736e-02))
+REPEAT2(7856, 8, $(-1.6666666666666438e-01))
+REPEAT2(7872, 8, $(5.000000000000011e-01))
+REPEAT2(7888, 8, $(-1e+00))
+REPEAT4(7904, 4, $(-8.80296936e+01))
+REPEAT4(7920, 4, $(2.14875622e+01))
+REPEAT4(7936, 4, $(1.44269502e+00))
+REPEAT4(7952, 4, $(1.25830390e+07))
+REPEAT4(7968, 4, $(-6.93147182e-01))
+REPEAT4(7984, 4, $(-8.29027034e-03))
+REPEAT16(8000, 4, $(1.25830390e+07))
+REPEAT16(8064, 4, $(4.18988243e-02))
+REPEAT16(8128, 4, $(-1.66676417e-01))
+REPEAT16(8192, 4, $(4.99991417e-01))
+REPEAT16(8256, 4, $(-9.99999702e-01))
+REPEAT16(8320, 4, $(1.00000000e+00))
+REPEAT4(8384, 4, $(4.18988243e-02))
+REPEAT4(8400, 4, $(-1.66676417e-01))
+REPEAT4(8416, 4, $(4.99991417e-01))
+REPEAT4(8432, 4, $(-9.99999702e-01))
+REPEAT4(8448, 4, $(1.00000000e+00))
+REPEAT2(8464, 8, $(-7.534509852686606e+02))
+REPEAT2(8480, 8, $(4.158883083359672e+01))
+REPEAT2(8496, 8, $(1.4426950408889634e+00))
+REPEAT2(8512, 8, $(6.755399441056831e+15))
+REPEAT8(8576, 8, $(6.755399441056831e+15))
+REPEAT2(8640, 8, $(-6.931471805599453e-01))
+REPEAT2(8656, 8, $(-2.3190468138462996e-17))
+REPEAT2(8672, 8, $(-2.5003536593502875e-08))
+REPEAT8(8704, 8, $(2.763049112578726e-07))
+REPEAT8(8768, 8, $(-2.7557573729337156e-06))
+REPEAT8(8832, 8, $(2.480149243777249e-05))
+REPEAT8(8896, 8, $(-1.9841269524180482e-04))
+REPEAT8(8960, 8, $(1.3888888944279302e-03))
+REPEAT8(9024, 8, $(-8.333333333483454e-03))
+REPEAT8(9088, 8, $(4.166666666652736e-02))
+REPEAT8(9152, 8, $(-1.6666666666666438e-01))
+REPEAT8(9216, 8, $(5.000000000000011e-01))
+REPEAT8(9280, 8, $(-1e+00))
+REPEAT8(9344, 8, $(1e+00))
+REPEAT2(9408, 8, $(5.421010862427522e-20))
+REPEAT2(9424, 8, $(-2.7557573729337156e-06))
+REPEAT2(9440, 8, $(2.763049112578726e-07))
+REPEAT2(9456, 8, $(2.480149243777249e-05))
+REPEAT2(9472, 8, $(-1.9841269524180482e-04))
+REPEAT2(9488, 8, $(1.3888888944279302e-03))
+REPEAT2(9504, 8, $(-8.333333333483454e-03))
+REPEAT2(9520, 8, $(4.166666666652736e-02))
+REPEAT2(9536, 8, $(-1.6666666666666438e-01))
+REPEAT2(9552, 8, $(5.000000000000011e-01))
+REPEAT2(9568, 8, $(-1e+00))
+REPEAT2(9584, 8, $(1e+00))
+REPEAT4(9600, 4, $(0.00000000e+00))
+REPEAT4(9616, 4, $(-1.76059387e+02))
+REPEAT4(9632, 4, $(1.80218258e+01))
+REPEAT4(9648, 4, $(1.44269502e+00))
+REPEAT4(9664, 4, $(1.25831660e+07))
+REPEAT4(9680, 4, $(-6.93147182e-01))
+REPEAT4(9696, 4, $(1.90465421e-09))
+REPEAT4(9712, 4, $(1.38191343e-03))
+REPEAT4(9728, 4, $(-8.50705917e+37))
+REPEAT4(9744, 4, $(8.50705917e+37))
+REPEAT4(9760, 4, $(1.00000000e+00))
+REPEAT4(9776, 4, $(-8.36872216e-03))
+REPEAT4(9792, 4, $(4.16682847e-02))
+REPEAT4(9808, 4, $(-1.66665211e-01))
+REPEAT4(9824, 4, $(4.99999940e-01))
+REPEAT4(9840, 4, $(-1.00000000e+00))
+REPEAT2(9856, 8, $(0e+00))
+REPEAT2(9872, 8, $(-1.4181791314256482e+03))
+REPEAT2(9888, 8, $(3.8123094930796995e+01))
+REPEAT2(9904, 8, $(1.4426950408889634e+00))
+REPEAT2(9920, 8, $(6.75539944105779e+15))
+REPEAT2(9936, 8, $(-6.931471805599453e-01))
+REPEAT2(9952, 8, $(-2.3190468138462996e-17))
+REPEAT2(9968, 8, $(-2.5003536593502875e-08))
+REPEAT2(9984, 8, $(-4.49423283715579e+307))
+REPEAT8(10048, 8, $(6.75539944105779e+15))
+REPEAT8(10112, 8, $(2.763049112578726e-07))
+REPEAT8(10176, 8, $(-2.7557573729337156e-06))
+REPEAT8(10240, 8, $(2.480149243777249e-05))
+REPEAT8(10304, 8, $(-1.9841269524180482e-04))
+REPEAT8(10368, 8, $(1.3888888944279302e-03))
+REPEAT8(10432, 8, $(-8.333333333483454e-03))
+REPEAT8(10496, 8, $(4.166666666652736e-02))
+REPEAT8(10560, 8, $(-1.6666666666666438e-01))
+REPEAT8(10624, 8, $(5.000000000000011e-01))
+REPEAT8(10688, 8, $(-1e+00))
+REPEAT2(10752, 8, $(4.49423283715579e+307))
+REPEAT2(10768, 8, $(1e+00))
+REPEAT2(10784, 8, $(2.763049112578726e-07))
+REPEAT2(10800, 8, $(-2.7557573729337156e-06))
+REPEAT2(10816, 8, $(2.480149243777249e-05))
+REPEAT2(10832, 8, $(-1.9841269524180482e-04))
+REPEAT2(10848, 8, $(1.3888888944279302e-03))
+REPEAT2(10864, 8, $(-8.333333333483454e-03))
+REPEAT2(10880, 8, $(4.166666666652736e-02))
+REPEAT2(10896, 8, $(-1.6666666666666438e-01))
+REPEAT2(10912, 8, $(5.000000000000011e-01))
+REPEAT2(10928, 8, $(-1e+00))
+REPEAT4(10944, 4, $(-8.80296936e+01))
+REPEAT4(10960, 4, $(2.14875622e+01))
+REPEAT4(10976, 4, $(1.44269502e+00))
+REPEAT4(10992, 4, $(1.25830390e+07))
+REPEAT4(11008, 4, $(-6.93147182e-01))
+REPEAT4(11024, 4, $(-8.29027034e-03))
+REPEAT4(11040, 4, $(0.00000000e+00))
+REPEAT16(11072, 4, $(1.25830390e+07))
+REPEAT16(11136, 4, $(4.18988243e-02))
+REPEAT4(11200, 4, $(-1.66676417e-01))
+REPEAT16(11264, 4, $(-1.66676417e-01))
+REPEAT4(11328, 4, $(4.99991417e-01))
+REPEAT16(11392, 4, $(4.99991417e-01))
+REPEAT4(11456, 4, $(-9.99999702e-01))
+REPEAT16(11520, 4, $(-9.99999702e-01))
+REPEAT4(11584, 4, $(1.00000000e+00))
+REPEAT16(11648, 4, $(1.00000000e+00))
+REPEAT4(11712, 4, $(4.18988243e-02))
+REPEAT2(11728, 8, $(-7.534509852686606e+02))
+REPEAT2(11744, 8, $(4.158883083359672e+01))
+REPEAT2(11760, 8, $(1.4426950408889634e+00))
+REPEAT2(11776, 8, $(6.755399441056831e+15))
+REPEAT2(11792, 8, $(-6.931471805599453e-01))
+REPEAT2(11808, 8, $(0e+00))
+REPEAT8(11840, 8, $(6.755399441056831e+15))
+REPEAT2(11904, 8, $(-2.3190468138462996e-17))
+REPEAT2(11920, 8, $(-2.5003536593502875e-08))
+REPEAT8(11968, 8, $(2.763049112578726e-07))
+REPEAT8(12032, 8, $(-2.7557573729337156e-06))
+REPEAT8(12096, 8, $(2.480149243777249e-05))
+REPEAT8(12160, 8, $(-1.9841269524180482e-04))
+REPEAT8(12224, 8, $(1.3888888944279302e-03))
+REPEAT8(12288, 8, $(-8.333333333483454e-03))
 REPEAT8(12352, 8, $(4.166666666652736e-02))
-REPEAT2(12416, 8, $(4.166666666652736e-02))
-REPEAT8(12480, 8, $(-1.6666666666666438e-01))
-REPEAT2(12544, 8, $(-1.6666666666666438e-01))
-REPEAT8(12608, 8, $(5.000000000000011e-01))
-REPEAT2(12672, 8, $(5.000000000000011e-01))
-REPEAT2(12688, 8, $(-1e+00))
-REPEAT2(12704, 8, $(-4.49423283715579e+307))
-REPEAT2(12720, 8, $(4.49423283715579e+307))
-REPEAT2(12736, 8, $(1e+00))
-REPEAT4(12752, 4, $(0.00000000e+00))
-REPEAT4(12768, 4, $(-8.80296936e+01))
-REPEAT4(12784, 4, $(2.14875622e+01))
-REPEAT4(12800, 4, $(1.44269502e+00))
-REPEAT16(12864, 4, $(1.25830390e+07))
-REPEAT4(12928, 4, $(1.25830390e+07))
-REPEAT4(12944, 4, $(-6.93147182e-01))
-REPEAT4(12960, 4, $(-8.29027034e-03))
-REPEAT4(12976, 4, $(4.18988243e-02))
-REPEAT4(12992, 4, $(-1.66676417e-01))
-REPEAT4(13008, 4, $(4.99991417e-01))
-REPEAT4(13024, 4, $(-9.99999702e-01))
-REPEAT4(13040, 4, $(1.00000000e+00))
-REPEAT16(13056, 4, $(1.00000000e+00))
-REPEAT2(13120, 8, $(-7.534509852686606e+02))
-REPEAT2(13136, 8, $(4.158883083359672e+01))
-REPEAT2(13152, 8, $(1.4426950408889634e+00))
-REPEAT2(13168, 8, $(6.755399441056831e+15))
-REPEAT2(13184, 8, $(-6.931471805599453e-01))
-REPEAT2(13200, 8, $(0e+00))
-REPEAT8(13248, 8, $(6.755399441056831e+15))
-REPEAT2(13312, 8, $(-2.3190468138462996e-17))
-REPEAT2(13328, 8, $(-2.5003536593502875e-08))
-REPEAT8(13376, 8, $(2.763049112578726e-07))
-REPEAT8(13440, 8, $(-2.7557573729337156e-06))
-REPEAT8(13504, 8, $(2.480149243777249e-05))
-REPEAT8(13568, 8, $(-1.9841269524180482e-04))
-REPEAT8(13632, 8, $(1.3888888944279302e-03))
-REPEAT8(13696, 8, $(-8.333333333483454e-03))
-REPEAT8(13760, 8, $(4.166666666652736e-02))
-REPEAT8(13824, 8, $(-1.6666666666666438e-01))
-REPEAT8(13888, 8, $(5.000000000000011e-01))
-REPEAT8(13952, 8, $(-1e+00))
-REPEAT8(14016, 8, $(1e+00))
-REPEAT2(14080, 8, $(5.421010862427522e-20))
-REPEAT2(14096, 8, $(2.763049112578726e-07))
-REPEAT2(14112, 8, $(-2.7557573729337156e-06))
-REPEAT2(14128, 8, $(2.480149243777249e-05))
-REPEAT2(14144, 8, $(-1.9841269524180482e-04))
-REPEAT2(14160, 8, $(1.3888888944279302e-03))
-REPEAT2(14176, 8, $(-8.333333333483454e-03))
-REPEAT2(14192, 8, $(4.166666666652736e-02))
-REPEAT2(14208, 8, $(-1.6666666666666438e-01))
-REPEAT2(14224, 8, $(5.000000000000011e-01))
-REPEAT2(14240, 8, $(-1e+00))
-REPEAT2(14256, 8, $(1e+00))
-REPEAT4(14272, 4, $(-1.10210403e+02))
-REPEAT4(14288, 4, $(2.14875622e+01))
-REPEAT4(14304, 4, $(1.44269502e+00))
-REPEAT16(14336, 4, $(1.25830710e+07))
-REPEAT4(14400, 4, $(1.25830710e+07))
-REPEAT4(14416, 4, $(-6.93147182e-01))
-REPEAT4(14432, 4, $(1.90465421e-09))
-REPEAT4(14448, 4, $(1.38191343e-03))
-REPEAT16(14464, 4, $(-8.36872216e-03))
-REPEAT4(14528, 4, $(-8.36872216e-03))
-REPEAT16(14592, 4, $(4.16682847e-02))
-REPEAT4(14656, 4, $(4.16682847e-02))
-REPEAT16(14720, 4, $(-1.66665211e-01))
-REPEAT4(14784, 4, $(-1.66665211e-01))
-REPEAT16(14848, 4, $(4.99999940e-01))
-REPEAT4(14912, 4, $(4.99999940e-01))
-REPEAT16(14976, 4, $(-1.00000000e+00))
-REPEAT4(15040, 4, $(-1.00000000e+00))
-REPEAT4(15056, 4, $(1.16415322e-10))
-REPEAT16(15104, 4, $(4.33680869e-19))
-REPEAT4(15168, 4, $(4.33680869e-19))
-REPEAT4(15184, 4, $(1.00000000e+00))
-REPEAT4(15200, 4, $(2.32830644e-10))
-REPEAT2(15216, 8, $(-7.534509852686606e+02))
-REPEAT2(15232, 8, $(4.158883083359672e+01))
-REPEAT2(15248, 8, $(1.4426950408889634e+00))
-REPEAT8(15296, 8, $(6.755399441056831e+15))
-REPEAT2(15360, 8, $(6.755399441056831e+15))
-REPEAT2(15376, 8, $(-6.931471805599453e-01))
-REPEAT2(15392, 8, $(-2.3190468138462996e-17))
-REPEAT2(15408, 8, $(-2.5003536593502875e-08))
-REPEAT8(15424, 8, $(2.763049112578726e-07))
-REPEAT2(15488, 8, $(2.763049112578726e-07))
-REPEAT8(15552, 8, $(-2.7557573729337156e-06))
-REPEAT2(15616, 8, $(-2.7557573729337156e-06))
-REPEAT8(15680, 8, $(2.480149243777249e-05))
-REPEAT2(15744, 8, $(2.480149243777249e-05))
-REPEAT8(15808, 8, $(-1.9841269524180482e-04))
-REPEAT2(15872, 8, $(-1.9841269524180482e-04))
-REPEAT8(15936, 8, $(1.3888888944279302e-03))
-REPEAT2(16000, 8, $(1.3888888944279302e-03))
-REPEAT8(16064, 8, $(-8.333333333483454e-03))
-REPEAT2(16128, 8, $(-8.333333333483454e-03))
-REPEAT8(16192, 8, $(4.166666666652736e-02))
-REPEAT2(16256, 8, $(4.166666666652736e-02))
-REPEAT8(16320, 8, $(-1.6666666666666438e-01))
-REPEAT2(16384, 8, $(-1.6666666666666438e-01))
-REPEAT8(16448, 8, $(5.000000000000011e-01))
-REPEAT2(16512, 8, $(5.000000000000011e-01))
-REPEAT8(16576, 8, $(-1e+00))
-REPEAT2(16640, 8, $(-1e+00))
-REPEAT2(16656, 8, $(2.710505431213761e-20))
-REPEAT8(16704, 8, $(5.966672584960166e-154))
-REPEAT2(16768, 8, $(5.966672584960166e-154))
-REPEAT2(16784, 8, $(1e+00))
-REPEAT2(16800, 8, $(5.421010862427522e-20))
-REPEAT4(16816, 4, $(-8.80296936e+01))
-REPEAT4(16832, 4, $(2.14875622e+01))
-REPEAT4(16848, 4, $(1.44269502e+00))
-REPEAT16(16896, 4, $(1.25830390e+07))
-REPEAT4(16960, 4, $(1.25830390e+07))
-REPEAT4(16976, 4, $(-6.93147182e-01))
-REPEAT4(16992, 4, $(-8.29027034e-03))
-REPEAT16(17024, 4, $(4.18988243e-02))
-REPEAT4(17088, 4, $(4.18988243e-02))
-REPEAT16(17152, 4, $(-1.66676417e-01))
-REPEAT4(17216, 4, $(-1.66676417e-01))
-REPEAT16(17280, 4, $(4.99991417e-01))
-REPEAT4(17344, 4, $(4.99991417e-01))
+REPEAT8(12416, 8, $(-1.6666666666666438e-01))
+REPEAT8(12480, 8, $(5.000000000000011e-01))
+REPEAT8(12544, 8, $(-1e+00))
+REPEAT8(12608, 8, $(1e+00))
+REPEAT2(12672, 8, $(5.421010862427522e-20))
+REPEAT2(12688, 8, $(2.763049112578726e-07))
+REPEAT2(12704, 8, $(-2.7557573729337156e-06))
+REPEAT2(12720, 8, $(2.480149243777249e-05))
+REPEAT2(12736, 8, $(-1.9841269524180482e-04))
+REPEAT2(12752, 8, $(1.3888888944279302e-03))
+REPEAT2(12768, 8, $(-8.333333333483454e-03))
+REPEAT2(12784, 8, $(4.166666666652736e-02))
+REPEAT2(12800, 8, $(-1.6666666666666438e-01))
+REPEAT2(12816, 8, $(5.000000000000011e-01))
+REPEAT2(12832, 8, $(-1e+00))
+REPEAT2(12848, 8, $(1e+00))
+REPEAT4(12864, 4, $(-1.10210403e+02))
+REPEAT4(12880, 4, $(2.14875622e+01))
+REPEAT4(12896, 4, $(1.44269502e+00))
+REPEAT4(12912, 4, $(1.25830710e+07))
+REPEAT4(12928, 4, $(-6.93147182e-01))
+REPEAT4(12944, 4, $(1.90465421e-09))
+REPEAT4(12960, 4, $(1.38191343e-03))
+REPEAT4(12976, 4, $(1.16415322e-10))
+REPEAT4(12992, 4, $(1.00000000e+00))
+REPEAT4(13008, 4, $(2.32830644e-10))
+REPEAT16(13056, 4, $(1.25830710e+07))
+REPEAT16(13120, 4, $(-8.36872216e-03))
+REPEAT16(13184, 4, $(4.16682847e-02))
+REPEAT16(13248, 4, $(-1.66665211e-01))
+REPEAT16(13312, 4, $(4.99999940e-01))
+REPEAT16(13376, 4, $(-1.00000000e+00))
+REPEAT16(13440, 4, $(4.33680869e-19))
+REPEAT4(13504, 4, $(-8.36872216e-03))
+REPEAT4(13520, 4, $(4.16682847e-02))
+REPEAT4(13536, 4, $(-1.66665211e-01))
+REPEAT4(13552, 4, $(4.99999940e-01))
+REPEAT4(13568, 4, $(-1.00000000e+00))
+REPEAT4(13584, 4, $(4.33680869e-19))
+REPEAT2(13600, 8, $(-7.534509852686606e+02))
+REPEAT2(13616, 8, $(4.158883083359672e+01))
+REPEAT2(13632, 8, $(1.4426950408889634e+00))
+REPEAT2(13648, 8, $(6.755399441056831e+15))
+REPEAT2(13664, 8, $(-6.931471805599453e-01))
+REPEAT2(13680, 8, $(-2.3190468138462996e-17))
+REPEAT2(13696, 8, $(-2.5003536593502875e-08))
+REPEAT2(13712, 8, $(2.710505431213761e-20))
+REPEAT2(13728, 8, $(1e+00))
+REPEAT2(13744, 8, $(5.421010862427522e-20))
+REPEAT8(13760, 8, $(6.755399441056831e+15))
+REPEAT8(13824, 8, $(2.763049112578726e-07))
+REPEAT8(13888, 8, $(-2.7557573729337156e-06))
+REPEAT8(13952, 8, $(2.480149243777249e-05))
+REPEAT8(14016, 8, $(-1.9841269524180482e-04))
+REPEAT8(14080, 8, $(1.3888888944279302e-03))
+REPEAT8(14144, 8, $(-8.333333333483454e-03))
+REPEAT8(14208, 8, $(4.166666666652736e-02))
+REPEAT8(14272, 8, $(-1.6666666666666438e-01))
+REPEAT8(14336, 8, $(5.000000000000011e-01))
+REPEAT8(14400, 8, $(-1e+00))
+REPEAT8(14464, 8, $(5.966672584960166e-154))
+REPEAT2(14528, 8, $(2.763049112578726e-07))
+REPEAT2(14544, 8, $(-2.7557573729337156e-06))
+REPEAT2(14560, 8, $(2.480149243777249e-05))
+REPEAT2(14576, 8, $(-1.9841269524180482e-04))
+REPEAT2(14592, 8, $(1.3888888944279302e-03))
+REPEAT2(14608, 8, $(-8.333333333483454e-03))
+REPEAT2(14624, 8, $(4.166666666652736e-02))
+REPEAT2(14640, 8, $(-1.6666666666666438e-01))
+REPEAT2(14656, 8, $(5.000000000000011e-01))
+REPEAT2(14672, 8, $(-1e+00))
+REPEAT2(14688, 8, $(5.966672584960166e-154))
+REPEAT4(14704, 4, $(-8.80296936e+01))
+REPEAT4(14720, 4, $(2.14875622e+01))
+REPEAT4(14736, 4, $(1.44269502e+00))
+REPEAT4(14752, 4, $(1.25830390e+07))
+REPEAT4(14768, 4, $(5.00000000e-01))
+REPEAT4(14784, 4, $(-6.93147182e-01))
+REPEAT4(14800, 4, $(-8.29027034e-03))
+REPEAT4(14816, 4, $(4.18988243e-02))
+REPEAT4(14832, 4, $(-1.66676417e-01))
+REPEAT4(14848, 4, $(4.99991417e-01))
+REPEAT4(14864, 4, $(-9.99999702e-01))
+REPEAT4(14880, 4, $(1.00000000e+00))
+REPEAT2(14896, 8, $(-7.534509852686606e+02))
+REPEAT2(14912, 8, $(4.158883083359672e+01))
+REPEAT2(14928, 8, $(1.4426950408889634e+00))
+REPEAT8(14976, 8, $(6.755399441056831e+15))
+REPEAT2(15040, 8, $(6.755399441056831e+15))
+REPEAT2(15056, 8, $(-6.931471805599453e-01))
+REPEAT2(15072, 8, $(-2.3190468138462996e-17))
+REPEAT2(15088, 8, $(1.3554444347248313e-27))
+REPEAT8(15104, 8, $(1.497851925271e-26))
+REPEAT8(15168, 8, $(1.4938990652888405e-25))
+REPEAT8(15232, 8, $(1.3444915990957871e-24))
+REPEAT8(15296, 8, $(1.0755973761493455e-23))
+REPEAT8(15360, 8, $(7.529181783398762e-23))
+REPEAT8(15424, 8, $(4.517509052104316e-22))
+REPEAT8(15488, 8, $(2.2587545260039157e-21))
+REPEAT8(15552, 8, $(9.035018104045746e-21))
+REPEAT8(15616, 8, $(2.710505431213767e-20))
+REPEAT8(15680, 8, $(5.421010862427522e-20))
+REPEAT2(15744, 8, $(5.421010862427522e-20))
+REPEAT2(15760, 8, $(4e+00))
+REPEAT8(15808, 8, $(6e+00))
+REPEAT2(15872, 8, $(2e+00))
+REPEAT2(15888, 8, $(1.4938990652888405e-25))
+REPEAT2(15904, 8, $(1.3444915990957871e-24))
+REPEAT2(15920, 8, $(7.529181783398762e-23))
+REPEAT2(15936, 8, $(1e+00))
+REPEAT8(16000, 8, $(2e+00))
+REPEAT2(16064, 8, $(1.497851925271e-26))
+REPEAT2(16080, 8, $(1.0755973761493455e-23))
+REPEAT2(16096, 8, $(4.517509052104316e-22))
+REPEAT2(16112, 8, $(2.2587545260039157e-21))
+REPEAT2(16128, 8, $(9.035018104045746e-21))
+REPEAT2(16144, 8, $(2.710505431213767e-20))
+REPEAT2(16160, 8, $(6e+00))
+REPEAT4(16176, 4, $(1.70200002e+00))
+REPEAT4(16192, 4, $(-1.10210403e+02))
+REPEAT4(16208, 4, $(1.80218258e+01))
+REPEAT4(16224, 4, $(1.44269502e+00))
+REPEAT16(16256, 4, $(1.25830710e+07))
+REPEAT4(16320, 4, $(1.25830710e+07))
+REPEAT4(16336, 4, $(-6.93147182e-01))
+REPEAT4(16352, 4, $(1.90465421e-09))
+REPEAT4(16368, 4, $(-8.29027034e-03))
+REPEAT16(16384, 4, $(4.18988243e-02))
+REPEAT4(16448, 4, $(4.18988243e-02))
+REPEAT4(16464, 4, $(-1.66676417e-01))
+REPEAT4(16480, 4, $(4.99991417e-01))
+REPEAT4(16496, 4, $(-9.99999702e-01))
+REPEAT4(16512, 4, $(2.32830644e-10))
+REPEAT4(16528, 4, $(1.00000000e+00))
+REPEAT2(16544, 8, $(1.702e+00))
+REPEAT2(16560, 8, $(-7.534509852686606e+02))
+REPEAT2(16576, 8, $(3.8123094930796995e+01))
+REPEAT2(16592, 8, $(1.4426950408889634e+00))
+REPEAT8(16640, 8, $(6.755399441056831e+15))
+REPEAT2(16704, 8, $(6.755399441056831e+15))
+REPEAT2(16720, 8, $(-6.931471805599453e-01))
+REPEAT2(16736, 8, $(-2.3190468138462996e-17))
+REPEAT2(16752, 8, $(-2.5003536593502875e-08))
+REPEAT8(16768, 8, $(2.763049112578726e-07))
+REPEAT2(16832, 8, $(2.763049112578726e-07))
+REPEAT2(16848, 8, $(-2.7557573729337156e-06))
+REPEAT2(16864, 8, $(2.480149243777249e-05))
+REPEAT2(16880, 8, $(-1.9841269524180482e-04))
+REPEAT2(16896, 8, $(1.3888888944279302e-03))
+REPEAT2(16912, 8, $(-8.333333333483454e-03))
+REPEAT2(16928, 8, $(4.166666666652736e-02))
+REPEAT2(16944, 8, $(-1.6666666666666438e-01))
+REPEAT2(16960, 8, $(5.000000000000011e-01))
+REPEAT2(16976, 8, $(-1e+00))
+REPEAT2(16992, 8, $(5.421010862427522e-20))
+REPEAT2(17008, 8, $(1e+00))
+REPEAT4(17024, 4, $(1.70200002e+00))
+REPEAT4(17040, 4, $(-8.80296936e+01))
+REPEAT4(17056, 4, $(2.14875622e+01))
+REPEAT4(17072, 4, $(1.44269502e+00))
+REPEAT4(17088, 4, $(1.25830390e+07))
+REPEAT4(17104, 4, $(-6.93147182e-01))
+REPEAT4(17120, 4, $(-8.29027034e-03))
+REPEAT16(17152, 4, $(1.25830390e+07))
+REPEAT16(17216, 4, $(4.18988243e-02))
+REPEAT16(17280, 4, $(-1.66676417e-01))
+REPEAT16(17344, 4, $(4.99991417e-01))
 REPEAT16(17408, 4, $(-9.99999702e-01))
-REPEAT4(17472, 4, $(-9.99999702e-01))
-REPEAT16(17536, 4, $(1.00000000e+00))
+REPEAT16(17472, 4, $(1.00000000e+00))
+REPEAT4(17536, 4, $(4.18988243e-02))
+REPEAT4(17552, 4, $(-1.66676417e-01))
+REPEAT4(17568, 4, $(4.99991417e-01))
+REPEAT4(17584, 4, $(-9.99999702e-01))
 REPEAT4(17600, 4, $(1.00000000e+00))
-REPEAT4(17616, 4, $(5.00000000e-01))
+REPEAT2(17616, 8, $(1.702e+00))
 REPEAT2(17632, 8, $(-7.534509852686606e+02))
 REPEAT2(17648, 8, $(4.158883083359672e+01))
 REPEAT2(17664, 8, $(1.4426950408889634e+00))
@@ -10723,287 +8704,185 @@ REPEAT8(17728, 8, $(6.755399441056831e+15))
 REPEAT2(17792, 8, $(6.755399441056831e+15))
 REPEAT2(17808, 8, $(-6.931471805599453e-01))
 REPEAT2(17824, 8, $(-2.3190468138462996e-17))
-REPEAT2(17840, 8, $(1.3554444347248313e-27))
-REPEAT8(17856, 8, $(1.497851925271e-26))
-REPEAT8(17920, 8, $(1.4938990652888405e-25))
-REPEAT8(17984, 8, $(1.3444915990957871e-24))
-REPEAT8(18048, 8, $(1.0755973761493455e-23))
-REPEAT8(18112, 8, $(7.529181783398762e-23))
-REPEAT8(18176, 8, $(4.517509052104316e-22))
-REPEAT8(18240, 8, $(2.2587545260039157e-21))
-REPEAT8(18304, 8, $(9.035018104045746e-21))
-REPEAT8(18368, 8, $(2.710505431213767e-20))
-REPEAT8(18432, 8, $(5.421010862427522e-20))
-REPEAT2(18496, 8, $(5.421010862427522e-20))
-REPEAT2(18512, 8, $(4e+00))
-REPEAT8(18560, 8, $(6e+00))
-REPEAT2(18624, 8, $(2e+00))
-REPEAT2(18640, 8, $(1.4938990652888405e-25))
-REPEAT2(18656, 8, $(1.3444915990957871e-24))
-REPEAT2(18672, 8, $(7.529181783398762e-23))
-REPEAT2(18688, 8, $(1e+00))
-REPEAT8(18752, 8, $(2e+00))
-REPEAT2(18816, 8, $(1.497851925271e-26))
-REPEAT2(18832, 8, $(1.0755973761493455e-23))
-REPEAT2(18848, 8, $(4.517509052104316e-22))
-REPEAT2(18864, 8, $(2.2587545260039157e-21))
-REPEAT2(18880, 8, $(9.035018104045746e-21))
-REPEAT2(18896, 8, $(2.710505431213767e-20))
-REPEAT2(18912, 8, $(6e+00))
-REPEAT4(18928, 4, $(1.70200002e+00))
-REPEAT4(18944, 4, $(-1.10210403e+02))
-REPEAT4(18960, 4, $(1.80218258e+01))
-REPEAT4(18976, 4, $(1.44269502e+00))
-REPEAT16(19008, 4, $(1.25830710e+07))
-REPEAT4(19072, 4, $(1.25830710e+07))
-REPEAT4(19088, 4, $(-6.93147182e-01))
-REPEAT4(19104, 4, $(1.90465421e-09))
-REPEAT4(19120, 4, $(-8.29027034e-03))
-REPEAT16(19136, 4, $(4.18988243e-02))
-REPEAT4(19200, 4, $(-1.66676417e-01))
-REPEAT16(19264, 4, $(-1.66676417e-01))
-REPEAT4(19328, 4, $(4.99991417e-01))
-REPEAT16(19392, 4, $(4.99991417e-01))
-REPEAT4(19456, 4, $(-9.99999702e-01))
-REPEAT4(19472, 4, $(2.32830644e-10))
-REPEAT4(19488, 4, $(1.00000000e+00))
-REPEAT4(19504, 4, $(4.18988243e-02))
-REPEAT2(19520, 8, $(-7.534509852686606e+02))
-REPEAT2(19536, 8, $(1.702e+00))
-REPEAT2(19552, 8, $(3.8123094930796995e+01))
-REPEAT2(19568, 8, $(1.4426950408889634e+00))
-REPEAT2(19584, 8, $(6.755399441056831e+15))
-REPEAT2(19600, 8, $(-6.931471805599453e-01))
-REPEAT2(19616, 8, $(-2.3190468138462996e-17))
-REPEAT2(19632, 8, $(5.421010862427522e-20))
-REPEAT2(19648, 8, $(-2.5003536593502875e-08))
-REPEAT2(19664, 8, $(1e+00))
-REPEAT8(19712, 8, $(6.755399441056831e+15))
-REPEAT8(19776, 8, $(2.763049112578726e-07))
-REPEAT8(19840, 8, $(-2.7557573729337156e-06))
-REPEAT8(19904, 8, $(2.480149243777249e-05))
-REPEAT8(19968, 8, $(-1.9841269524180482e-04))
-REPEAT8(20032, 8, $(1.3888888944279302e-03))
-REPEAT8(20096, 8, $(-8.333333333483454e-03))
-REPEAT8(20160, 8, $(4.166666666652736e-02))
-REPEAT8(20224, 8, $(-1.6666666666666438e-01))
-REPEAT8(20288, 8, $(5.000000000000011e-01))
-REPEAT8(20352, 8, $(-1e+00))
-REPEAT2(20416, 8, $(2.763049112578726e-07))
-REPEAT2(20432, 8, $(-2.7557573729337156e-06))
-REPEAT2(20448, 8, $(2.480149243777249e-05))
-REPEAT2(20464, 8, $(-1.9841269524180482e-04))
-REPEAT2(20480, 8, $(1.3888888944279302e-03))
-REPEAT2(20496, 8, $(-8.333333333483454e-03))
-REPEAT2(20512, 8, $(4.166666666652736e-02))
-REPEAT2(20528, 8, $(-1.6666666666666438e-01))
-REPEAT2(20544, 8, $(5.000000000000011e-01))
-REPEAT2(20560, 8, $(-1e+00))
-REPEAT4(20576, 4, $(1.70200002e+00))
-REPEAT4(20592, 4, $(-8.80296936e+01))
-REPEAT4(20608, 4, $(2.14875622e+01))
-REPEAT4(20624, 4, $(1.44269502e+00))
-REPEAT4(20640, 4, $(1.25830390e+07))
-REPEAT4(20656, 4, $(-6.93147182e-01))
-REPEAT4(20672, 4, $(-8.29027034e-03))
-REPEAT16(20736, 4, $(1.25830390e+07))
-REPEAT16(20800, 4, $(4.18988243e-02))
-REPEAT4(20864, 4, $(4.18988243e-02))
-REPEAT16(20928, 4, $(-1.66676417e-01))
-REPEAT4(20992, 4, $(-1.66676417e-01))
-REPEAT16(21056, 4, $(4.99991417e-01))
-REPEAT4(21120, 4, $(4.99991417e-01))
-REPEAT16(21184, 4, $(-9.99999702e-01))
-REPEAT4(21248, 4, $(-9.99999702e-01))
-REPEAT16(21312, 4, $(1.00000000e+00))
-REPEAT4(21376, 4, $(1.00000000e+00))
-REPEAT2(21392, 8, $(1.702e+00))
-REPEAT2(21408, 8, $(-7.534509852686606e+02))
-REPEAT2(21424, 8, $(4.158883083359672e+01))
-REPEAT2(21440, 8, $(1.4426950408889634e+00))
-REPEAT8(21504, 8, $(6.755399441056831e+15))
-REPEAT2(21568, 8, $(6.755399441056831e+15))
-REPEAT2(21584, 8, $(-6.931471805599453e-01))
-REPEAT2(21600, 8, $(-2.3190468138462996e-17))
-REPEAT2(21616, 8, $(-2.5003536593502875e-08))
-REPEAT8(21632, 8, $(2.763049112578726e-07))
-REPEAT2(21696, 8, $(-2.7557573729337156e-06))
-REPEAT8(21760, 8, $(-2.7557573729337156e-06))
-REPEAT2(21824, 8, $(2.480149243777249e-05))
-REPEAT8(21888, 8, $(2.480149243777249e-05))
-REPEAT8(21952, 8, $(-1.9841269524180482e-04))
-REPEAT2(22016, 8, $(-1.9841269524180482e-04))
-REPEAT2(22032, 8, $(1.3888888944279302e-03))
-REPEAT8(22080, 8, $(1.3888888944279302e-03))
-REPEAT2(22144, 8, $(-8.333333333483454e-03))
-REPEAT8(22208, 8, $(-8.333333333483454e-03))
-REPEAT2(22272, 8, $(4.166666666652736e-02))
-REPEAT8(22336, 8, $(4.166666666652736e-02))
-REPEAT2(22400, 8, $(-1.6666666666666438e-01))
-REPEAT8(22464, 8, $(-1.6666666666666438e-01))
-REPEAT2(22528, 8, $(5.000000000000011e-01))
-REPEAT8(22592, 8, $(5.000000000000011e-01))
-REPEAT2(22656, 8, $(-1e+00))
-REPEAT8(22720, 8, $(-1e+00))
-REPEAT2(22784, 8, $(1e+00))
-REPEAT8(22848, 8, $(1e+00))
+REPEAT2(17840, 8, $(-2.5003536593502875e-08))
+REPEAT8(17856, 8, $(2.763049112578726e-07))
+REPEAT8(17920, 8, $(-2.7557573729337156e-06))
+REPEAT8(17984, 8, $(2.480149243777249e-05))
+REPEAT8(18048, 8, $(-1.9841269524180482e-04))
+REPEAT8(18112, 8, $(1.3888888944279302e-03))
+REPEAT8(18176, 8, $(-8.333333333483454e-03))
+REPEAT8(18240, 8, $(4.166666666652736e-02))
+REPEAT8(18304, 8, $(-1.6666666666666438e-01))
+REPEAT8(18368, 8, $(5.000000000000011e-01))
+REPEAT8(18432, 8, $(-1e+00))
+REPEAT8(18496, 8, $(1e+00))
+REPEAT2(18560, 8, $(5.421010862427522e-20))
+REPEAT2(18576, 8, $(-2.7557573729337156e-06))
+REPEAT2(18592, 8, $(2.763049112578726e-07))
+REPEAT2(18608, 8, $(2.480149243777249e-05))
+REPEAT2(18624, 8, $(-1.9841269524180482e-04))
+REPEAT2(18640, 8, $(1.3888888944279302e-03))
+REPEAT2(18656, 8, $(-8.333333333483454e-03))
+REPEAT2(18672, 8, $(4.166666666652736e-02))
+REPEAT2(18688, 8, $(-1.6666666666666438e-01))
+REPEAT2(18704, 8, $(5.000000000000011e-01))
+REPEAT2(18720, 8, $(-1e+00))
+REPEAT2(18736, 8, $(1e+00))
+REPEAT4(18752, 4, $(-8.50705917e+37))
+REPEAT4(18768, 4, $(8.50705917e+37))
+REPEAT4(18784, 4, $0x7fffffff)
+REPEAT4(18800, 4, $(1.00000000e+00))
+REPEAT2(18816, 8, $(-4.49423283715579e+307))
+REPEAT2(18832, 8, $(4.49423283715579e+307))
+REPEAT2(18848, 8, $0x7fffffffffffffff)
+REPEAT2(18864, 8, $(1e+00))
+REPEAT4(18880, 4, $(1.00000000e+00))
+REPEAT4(18896, 4, $0x7fffffff)
+REPEAT2(18912, 8, $(1e+00))
+REPEAT2(18928, 8, $0x7fffffffffffffff)
+REPEAT4(18944, 4, $0x80000000)
+REPEAT4(18960, 4, $(1.00000000e+00))
+REPEAT4(18976, 4, $(-1.10210403e+02))
+REPEAT4(18992, 4, $(1.44269502e+00))
+REPEAT4(19008, 4, $(1.25830710e+07))
+REPEAT4(19024, 4, $(-6.93147182e-01))
+REPEAT4(19040, 4, $(1.93022898e-12))
+REPEAT4(19056, 4, $(2.86640206e-05))
+REPEAT4(19072, 4, $0x7fffffff)
+REPEAT4(19088, 4, $(2.00000000e+00))
+REPEAT4(19104, 4, $(1.25000000e+00))
+REPEAT16(19136, 4, $(1.25830710e+07))
+REPEAT16(19200, 4, $(9.75533022e-12))
+REPEAT16(19264, 4, $(3.88073775e-11))
+REPEAT16(19328, 4, $(-2.55160732e-04))
+REPEAT16(19392, 4, $(1.16413323e-10))
+REPEAT16(19456, 4, $(1.10978703e-03))
+REPEAT16(19520, 4, $(2.32830574e-10))
+REPEAT16(19584, 4, $(-3.38081759e-03))
+REPEAT16(19648, 4, $(2.32830644e-10))
+REPEAT16(19712, 4, $(8.79969075e-03))
+REPEAT16(19776, 4, $(-2.18670797e-02))
+REPEAT16(19840, 4, $(5.39712198e-02))
+REPEAT16(19904, 4, $(-1.33333802e-01))
+REPEAT16(19968, 4, $(3.33333343e-01))
+REPEAT4(20032, 4, $(-2.55160732e-04))
+REPEAT4(20048, 4, $(1.10978703e-03))
+REPEAT4(20064, 4, $(-3.38081759e-03))
+REPEAT4(20080, 4, $(8.79969075e-03))
+REPEAT4(20096, 4, $(-2.18670797e-02))
+REPEAT4(20112, 4, $(5.39712198e-02))
+REPEAT4(20128, 4, $(-1.33333802e-01))
+REPEAT4(20144, 4, $(3.33333343e-01))
+REPEAT4(20160, 4, $(9.75533022e-12))
+REPEAT4(20176, 4, $(3.88073775e-11))
+REPEAT4(20192, 4, $(1.16413323e-10))
+REPEAT4(20208, 4, $(2.32830574e-10))
+REPEAT4(20224, 4, $(2.32830644e-10))
+REPEAT2(20240, 8, $0x8000000000000000)
+REPEAT2(20256, 8, $(1e+00))
+REPEAT2(20272, 8, $(-7.534509852686606e+02))
+REPEAT2(20288, 8, $(1.4426950408889634e+00))
+REPEAT8(20352, 8, $(6.755399441056831e+15))
+REPEAT2(20416, 8, $(6.755399441056831e+15))
+REPEAT2(20432, 8, $(-6.526812267546037e-10))
+REPEAT8(20480, 8, $(1.0784347545377324e-08))
+REPEAT2(20544, 8, $(-6.931471805599453e-01))
+REPEAT8(20608, 8, $(-8.570673731792267e-08))
+REPEAT2(20672, 8, $(-2.3190468138462996e-17))
+REPEAT8(20736, 8, $(4.426521992016101e-07))
+REPEAT2(20800, 8, $(1.4904280955601302e-26))
+REPEAT8(20864, 8, $(1.4983382421754125e-25))
+REPEAT8(20928, 8, $(-1.7055830713909365e-06))
+REPEAT8(20992, 8, $(1.3445134427688654e-24))
+REPEAT8(21056, 8, $(5.376128242372775e-06))
+REPEAT8(21120, 8, $(1.0755921131126328e-23))
+REPEAT8(21184, 8, $(-1.4910909957763795e-05))
+REPEAT8(21248, 8, $(7.529181561817686e-23))
+REPEAT8(21312, 8, $(3.853768499698981e-05))
+REPEAT8(21376, 8, $(4.517509079195076e-22))
+REPEAT8(21440, 8, $(-9.649339747560497e-05))
+REPEAT8(21504, 8, $(2.258754526092477e-21))
+REPEAT8(21568, 8, $(2.3894528445013544e-04))
+REPEAT8(21632, 8, $(9.035018103989676e-21))
+REPEAT8(21696, 8, $(-5.899673729861611e-04))
+REPEAT8(21760, 8, $(2.7105054312136573e-20))
+REPEAT8(21824, 8, $(1.4558200536489447e-03))
+REPEAT8(21888, 8, $(5.421010862427553e-20))
+REPEAT8(21952, 8, $(-3.5921256321963255e-03))
+REPEAT8(22016, 8, $(5.421010862427522e-20))
+REPEAT8(22080, 8, $(8.863235261766796e-03))
+REPEAT8(22144, 8, $(-2.1869488517921296e-02))
+REPEAT8(22208, 8, $(5.3968253967601104e-02))
+REPEAT8(22272, 8, $(-1.333333333333242e-01))
+REPEAT2(22336, 8, $0x7fffffffffffffff)
+REPEAT8(22400, 8, $(3.333333333333333e-01))
+REPEAT2(22464, 8, $(2e+00))
+REPEAT2(22480, 8, $(1.25e+00))
+REPEAT2(22496, 8, $(1.0784347545377324e-08))
+REPEAT2(22512, 8, $(-8.570673731792267e-08))
+REPEAT2(22528, 8, $(4.426521992016101e-07))
+REPEAT2(22544, 8, $(-1.7055830713909365e-06))
+REPEAT2(22560, 8, $(5.376128242372775e-06))
+REPEAT2(22576, 8, $(-1.4910909957763795e-05))
+REPEAT2(22592, 8, $(3.853768499698981e-05))
+REPEAT2(22608, 8, $(-9.649339747560497e-05))
+REPEAT2(22624, 8, $(2.3894528445013544e-04))
+REPEAT2(22640, 8, $(-5.899673729861611e-04))
+REPEAT2(22656, 8, $(1.4558200536489447e-03))
+REPEAT2(22672, 8, $(-3.5921256321963255e-03))
+REPEAT2(22688, 8, $(8.863235261766796e-03))
+REPEAT2(22704, 8, $(-2.1869488517921296e-02))
+REPEAT2(22720, 8, $(5.3968253967601104e-02))
+REPEAT2(22736, 8, $(-1.333333333333242e-01))
+REPEAT2(22752, 8, $(3.333333333333333e-01))
+REPEAT2(22768, 8, $(1.4983382421754125e-25))
+REPEAT2(22784, 8, $(1.3445134427688654e-24))
+REPEAT2(22800, 8, $(1.0755921131126328e-23))
+REPEAT2(22816, 8, $(7.529181561817686e-23))
+REPEAT2(22832, 8, $(4.517509079195076e-22))
+REPEAT2(22848, 8, $(2.258754526092477e-21))
+REPEAT2(22864, 8, $(9.035018103989676e-21))
+REPEAT2(22880, 8, $(2.7105054312136573e-20))
+REPEAT2(22896, 8, $(5.421010862427553e-20))
 REPEAT2(22912, 8, $(5.421010862427522e-20))
-REPEAT2(22928, 8, $(2.763049112578726e-07))
-REPEAT4(22944, 4, $(-8.50705917e+37))
-REPEAT4(22960, 4, $(8.50705917e+37))
-REPEAT4(22976, 4, $0x7fffffff)
-REPEAT4(22992, 4, $(1.00000000e+00))
-REPEAT2(23008, 8, $(-4.49423283715579e+307))
-REPEAT2(23024, 8, $(4.49423283715579e+307))
-REPEAT2(23040, 8, $0x7fffffffffffffff)
-REPEAT2(23056, 8, $(1e+00))
-REPEAT4(23072, 4, $(1.00000000e+00))
-REPEAT4(23088, 4, $0x7fffffff)
-REPEAT2(23104, 8, $(1e+00))
-REPEAT2(23120, 8, $0x7fffffffffffffff)
-REPEAT4(23136, 4, $(1.00000000e+00))
-REPEAT4(23152, 4, $0x80000000)
-REPEAT4(23168, 4, $(1.44269502e+00))
-REPEAT4(23184, 4, $(1.25830710e+07))
-REPEAT4(23200, 4, $(-6.93147182e-01))
-REPEAT4(23216, 4, $(1.93022898e-12))
-REPEAT4(23232, 4, $0x7fffffff)
-REPEAT4(23248, 4, $(2.00000000e+00))
-REPEAT4(23264, 4, $(1.25000000e+00))
-REPEAT4(23280, 4, $(2.86640206e-05))
-REPEAT4(23296, 4, $(-1.10210403e+02))
-REPEAT16(23360, 4, $(-2.55160732e-04))
-REPEAT16(23424, 4, $(1.10978703e-03))
-REPEAT16(23488, 4, $(-3.38081759e-03))
-REPEAT16(23552, 4, $(8.79969075e-03))
-REPEAT16(23616, 4, $(-2.18670797e-02))
-REPEAT16(23680, 4, $(5.39712198e-02))
-REPEAT16(23744, 4, $(-1.33333802e-01))
-REPEAT16(23808, 4, $(3.33333343e-01))
-REPEAT16(23872, 4, $(1.25830710e+07))
-REPEAT16(23936, 4, $(9.75533022e-12))
-REPEAT16(24000, 4, $(3.88073775e-11))
-REPEAT16(24064, 4, $(1.16413323e-10))
-REPEAT16(24128, 4, $(2.32830574e-10))
-REPEAT16(24192, 4, $(2.32830644e-10))
-REPEAT4(24256, 4, $(-2.55160732e-04))
-REPEAT4(24272, 4, $(1.10978703e-03))
-REPEAT4(24288, 4, $(-3.38081759e-03))
-REPEAT4(24304, 4, $(8.79969075e-03))
-REPEAT4(24320, 4, $(-2.18670797e-02))
-REPEAT4(24336, 4, $(5.39712198e-02))
-REPEAT4(24352, 4, $(-1.33333802e-01))
-REPEAT4(24368, 4, $(3.33333343e-01))
-REPEAT4(24384, 4, $(9.75533022e-12))
-REPEAT4(24400, 4, $(3.88073775e-11))
-REPEAT4(24416, 4, $(1.16413323e-10))
-REPEAT4(24432, 4, $(2.32830574e-10))
-REPEAT4(24448, 4, $(2.32830644e-10))
-REPEAT2(24464, 8, $(1e+00))
-REPEAT2(24480, 8, $0x8000000000000000)
-REPEAT2(24496, 8, $0x7fffffffffffffff)
-REPEAT2(24512, 8, $(-7.534509852686606e+02))
-REPEAT2(24528, 8, $(1.4426950408889634e+00))
-REPEAT8(24576, 8, $(6.755399441056831e+15))
-REPEAT2(24640, 8, $(6.755399441056831e+15))
-REPEAT2(24656, 8, $(-6.526812267546037e-10))
-REPEAT8(24704, 8, $(1.0784347545377324e-08))
-REPEAT2(24768, 8, $(-6.931471805599453e-01))
-REPEAT8(24832, 8, $(-8.570673731792267e-08))
-REPEAT2(24896, 8, $(-2.3190468138462996e-17))
-REPEAT8(24960, 8, $(4.426521992016101e-07))
-REPEAT2(25024, 8, $(1.4904280955601302e-26))
-REPEAT8(25088, 8, $(1.4983382421754125e-25))
-REPEAT2(25152, 8, $(-1.7055830713909365e-06))
-REPEAT8(25216, 8, $(-1.7055830713909365e-06))
-REPEAT8(25280, 8, $(1.3445134427688654e-24))
-REPEAT8(25344, 8, $(5.376128242372775e-06))
-REPEAT2(25408, 8, $(1.0755921131126328e-23))
-REPEAT8(25472, 8, $(1.0755921131126328e-23))
-REPEAT8(25536, 8, $(-1.4910909957763795e-05))
-REPEAT8(25600, 8, $(7.529181561817686e-23))
-REPEAT2(25664, 8, $(3.853768499698981e-05))
-REPEAT8(25728, 8, $(3.853768499698981e-05))
-REPEAT8(25792, 8, $(4.517509079195076e-22))
-REPEAT8(25856, 8, $(-9.649339747560497e-05))
-REPEAT2(25920, 8, $(2.258754526092477e-21))
-REPEAT8(25984, 8, $(2.258754526092477e-21))
-REPEAT8(26048, 8, $(2.3894528445013544e-04))
-REPEAT8(26112, 8, $(9.035018103989676e-21))
-REPEAT2(26176, 8, $(-5.899673729861611e-04))
-REPEAT8(26240, 8, $(-5.899673729861611e-04))
-REPEAT8(26304, 8, $(2.7105054312136573e-20))
-REPEAT8(26368, 8, $(1.4558200536489447e-03))
-REPEAT2(26432, 8, $(5.421010862427553e-20))
-REPEAT8(26496, 8, $(5.421010862427553e-20))
-REPEAT8(26560, 8, $(-3.5921256321963255e-03))
-REPEAT8(26624, 8, $(5.421010862427522e-20))
-REPEAT8(26688, 8, $(8.863235261766796e-03))
-REPEAT8(26752, 8, $(-2.1869488517921296e-02))
-REPEAT8(26816, 8, $(5.3968253967601104e-02))
-REPEAT8(26880, 8, $(-1.333333333333242e-01))
-REPEAT8(26944, 8, $(3.333333333333333e-01))
-REPEAT2(27008, 8, $(2e+00))
-REPEAT2(27024, 8, $(1.25e+00))
-REPEAT2(27040, 8, $(1.0784347545377324e-08))
-REPEAT2(27056, 8, $(-8.570673731792267e-08))
-REPEAT2(27072, 8, $(4.426521992016101e-07))
-REPEAT2(27088, 8, $(5.376128242372775e-06))
-REPEAT2(27104, 8, $(-1.4910909957763795e-05))
-REPEAT2(27120, 8, $(-9.649339747560497e-05))
-REPEAT2(27136, 8, $(2.3894528445013544e-04))
-REPEAT2(27152, 8, $(1.4558200536489447e-03))
-REPEAT2(27168, 8, $(-3.5921256321963255e-03))
-REPEAT2(27184, 8, $(8.863235261766796e-03))
-REPEAT2(27200, 8, $(-2.1869488517921296e-02))
-REPEAT2(27216, 8, $(5.3968253967601104e-02))
-REPEAT2(27232, 8, $(-1.333333333333242e-01))
-REPEAT2(27248, 8, $(3.333333333333333e-01))
-REPEAT2(27264, 8, $(1.4983382421754125e-25))
-REPEAT2(27280, 8, $(1.3445134427688654e-24))
-REPEAT2(27296, 8, $(7.529181561817686e-23))
-REPEAT2(27312, 8, $(4.517509079195076e-22))
-REPEAT2(27328, 8, $(9.035018103989676e-21))
-REPEAT2(27344, 8, $(2.7105054312136573e-20))
-REPEAT2(27360, 8, $(5.421010862427522e-20))
-REPEAT4(27376, 4, $0x7fffffff)
-REPEAT4(27392, 4, $(1.20000000e+01))
-REPEAT4(27408, 4, $(1.22834195e-03))
-REPEAT4(27424, 4, $(1.00000000e+00))
-REPEAT16(27456, 4, $(1.02977045e-02))
-REPEAT16(27520, 4, $(6.24146834e-02))
-REPEAT16(27584, 4, $(3.96141827e-01))
-REPEAT16(27648, 4, $(9.66926873e-01))
-REPEAT16(27712, 4, $(-9.29723322e-01))
-REPEAT16(27776, 4, $(1.00000012e+00))
-REPEAT4(27840, 4, $(1.02977045e-02))
-REPEAT4(27856, 4, $(6.24146834e-02))
-REPEAT4(27872, 4, $(3.96141827e-01))
-REPEAT4(27888, 4, $(9.66926873e-01))
-REPEAT4(27904, 4, $(-9.29723322e-01))
-REPEAT4(27920, 4, $(1.00000012e+00))
-REPEAT2(27936, 8, $0x7fffffffffffffff)
-REPEAT2(27952, 8, $(-2e+00))
-REPEAT2(27968, 8, $(-3.8123094930796995e+01))
-REPEAT2(27984, 8, $(1.4426950408889634e+00))
-REPEAT8(28032, 8, $(6.755399441056767e+15))
-REPEAT2(28096, 8, $(6.755399441056767e+15))
-REPEAT2(28112, 8, $(-6.931471805599453e-01))
-REPEAT2(28128, 8, $(2.5061046804265963e-08))
-REPEAT8(28160, 8, $(2.762618306631178e-07))
-REPEAT2(28224, 8, $(2.762618306631178e-07))
-REPEAT2(28240, 8, $(2.7557381079562443e-06))
-REPEAT8(28288, 8, $(2.480150491315759e-05))
-REPEAT2(28352, 8, $(2.480150491315759e-05))
-REPEAT2(28368, 8, $(1.9841269754416145e-04))
-REPEAT8(28416, 8, $(1.3888888931909793e-03))
-REPEAT2(28480, 8, $(1.3888888931909793e-03))
-REPEAT2(28496, 8, $(8.333333333369091e-03))
-REPEAT8(28544, 8, $(4.166666666657507e-02))
-REPEAT2(28608, 8, $(4.166666666657507e-02))
-REPEAT2(28624, 8, $(1.6666666666666632e-01))
-REPEAT8(28672, 8, $(5.000000000000006e-01))
-REPEAT2(28736, 8, $(5.000000000000006e-01))
-REPEAT2(28752, 8, $(1e+00))
-REPEAT2(28768, 8, $(2e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $28784
+REPEAT4(22928, 4, $0x7fffffff)
+REPEAT4(22944, 4, $(1.20000000e+01))
+REPEAT4(22960, 4, $(1.22834195e-03))
+REPEAT4(22976, 4, $(1.00000000e+00))
+REPEAT16(23040, 4, $(1.02977045e-02))
+REPEAT16(23104, 4, $(6.24146834e-02))
+REPEAT16(23168, 4, $(3.96141827e-01))
+REPEAT16(23232, 4, $(9.66926873e-01))
+REPEAT16(23296, 4, $(-9.29723322e-01))
+REPEAT16(23360, 4, $(1.00000012e+00))
+REPEAT4(23424, 4, $(1.02977045e-02))
+REPEAT4(23440, 4, $(6.24146834e-02))
+REPEAT4(23456, 4, $(3.96141827e-01))
+REPEAT4(23472, 4, $(9.66926873e-01))
+REPEAT4(23488, 4, $(-9.29723322e-01))
+REPEAT4(23504, 4, $(1.00000012e+00))
+REPEAT2(23520, 8, $0x7fffffffffffffff)
+REPEAT2(23536, 8, $(-2e+00))
+REPEAT2(23552, 8, $(-3.8123094930796995e+01))
+REPEAT2(23568, 8, $(1.4426950408889634e+00))
+REPEAT2(23584, 8, $(6.755399441056767e+15))
+REPEAT2(23600, 8, $(-6.931471805599453e-01))
+REPEAT2(23616, 8, $(2.5061046804265963e-08))
+REPEAT2(23632, 8, $(2.7557381079562443e-06))
+REPEAT2(23648, 8, $(1.9841269754416145e-04))
+REPEAT2(23664, 8, $(8.333333333369091e-03))
+REPEAT2(23680, 8, $(1.6666666666666632e-01))
+REPEAT8(23744, 8, $(6.755399441056767e+15))
+REPEAT8(23808, 8, $(2.762618306631178e-07))
+REPEAT8(23872, 8, $(2.480150491315759e-05))
+REPEAT8(23936, 8, $(1.3888888931909793e-03))
+REPEAT8(24000, 8, $(4.166666666657507e-02))
+REPEAT8(24064, 8, $(5.000000000000006e-01))
+REPEAT2(24128, 8, $(1e+00))
+REPEAT2(24144, 8, $(2e+00))
+REPEAT2(24160, 8, $(2.762618306631178e-07))
+REPEAT2(24176, 8, $(2.480150491315759e-05))
+REPEAT2(24192, 8, $(1.3888888931909793e-03))
+REPEAT2(24208, 8, $(4.166666666657507e-02))
+REPEAT2(24224, 8, $(5.000000000000006e-01))
+GLOBL pool<>(SB), RODATA|NOPTR, $24240

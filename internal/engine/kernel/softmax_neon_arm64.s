@@ -279,10 +279,8 @@ loop2:
 done2:
 	MOVD rowMax_base+24(FP), R5
 	ADD R3, R5
-	WORD $0x3d8000be // str q30, [x5, #0]
-	WORD $0x3d8004bd // str q29, [x5, #16]
-	WORD $0x3d8008bc // str q28, [x5, #32]
-	WORD $0x3d800cbb // str q27, [x5, #48]
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -613,10 +611,8 @@ loop2:
 done2:
 	MOVD rowMax_base+24(FP), R5
 	ADD R3, R5
-	WORD $0x3d8000be // str q30, [x5, #0]
-	WORD $0x3d8004bd // str q29, [x5, #16]
-	WORD $0x3d8008bc // str q28, [x5, #32]
-	WORD $0x3d800cbb // str q27, [x5, #48]
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R4
@@ -782,10 +778,8 @@ loop2:
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x3d8000cf // str q15, [x6, #0]
-	WORD $0x3d8004d0 // str q16, [x6, #16]
-	WORD $0x3d8008d1 // str q17, [x6, #32]
-	WORD $0x3d800cd2 // str q18, [x6, #48]
+	WORD $0xad0040cf // stp q15, q16, [x6, #0]
+	WORD $0xad0148d1 // stp q17, q18, [x6, #32]
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
@@ -1424,10 +1418,8 @@ loop2:
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x3d8000c9 // str q9, [x6, #0]
-	WORD $0x3d8004ca // str q10, [x6, #16]
-	WORD $0x3d8008cb // str q11, [x6, #32]
-	WORD $0x3d800ccc // str q12, [x6, #48]
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xad0130cb // stp q11, q12, [x6, #32]
 	WORD $0x4e29d760 // fadd v0.4s, v27.4s, v9.4s
 	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
 	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
@@ -1472,10 +1464,8 @@ done2:
 	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
 	WORD $0x6e751c46 // bsl v6.16b, v2.16b, v21.16b
 	WORD $0x6e721c67 // bsl v7.16b, v3.16b, v18.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R4
@@ -1751,10 +1741,8 @@ loop2:
 	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
 	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
 	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
-	WORD $0x3d8000ca // str q10, [x6, #0]
-	WORD $0x3d8004cb // str q11, [x6, #16]
-	WORD $0x3d8008cc // str q12, [x6, #32]
-	WORD $0x3d800ccd // str q13, [x6, #48]
+	WORD $0xad002cca // stp q10, q11, [x6, #0]
+	WORD $0xad0134cc // stp q12, q13, [x6, #32]
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
@@ -2532,10 +2520,8 @@ loop2:
 	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
 	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x3d8000c5 // str q5, [x6, #0]
-	WORD $0x3d8004c6 // str q6, [x6, #16]
-	WORD $0x3d8008c7 // str q7, [x6, #32]
-	WORD $0x3d800cc8 // str q8, [x6, #48]
+	WORD $0xad0018c5 // stp q5, q6, [x6, #0]
+	WORD $0xad0120c7 // stp q7, q8, [x6, #32]
 	WORD $0x4e65d760 // fadd v0.2d, v27.2d, v5.2d
 	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
 	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
@@ -2580,10 +2566,8 @@ done2:
 	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
 	WORD $0x6e751c46 // bsl v6.16b, v2.16b, v21.16b
 	WORD $0x6e721c67 // bsl v7.16b, v3.16b, v18.16b
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d8004a5 // str q5, [x5, #16]
-	WORD $0x3d8008a6 // str q6, [x5, #32]
-	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R4
@@ -2795,10 +2779,8 @@ loop2:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c5 // str q5, [x6, #16]
-	WORD $0x3d8008c6 // str q6, [x6, #32]
-	WORD $0x3d800cc7 // str q7, [x6, #48]
+	WORD $0xad0014c4 // stp q4, q5, [x6, #0]
+	WORD $0xad011cc6 // stp q6, q7, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -3064,10 +3046,8 @@ loop2:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c5 // str q5, [x6, #16]
-	WORD $0x3d8008c6 // str q6, [x6, #32]
-	WORD $0x3d800cc7 // str q7, [x6, #48]
+	WORD $0xad0014c4 // stp q4, q5, [x6, #0]
+	WORD $0xad011cc6 // stp q6, q7, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -3199,10 +3179,8 @@ loop2:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c5 // str q5, [x6, #16]
-	WORD $0x3d8008c6 // str q6, [x6, #32]
-	WORD $0x3d800cc7 // str q7, [x6, #48]
+	WORD $0xad0014c4 // stp q4, q5, [x6, #0]
+	WORD $0xad011cc6 // stp q6, q7, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -3468,10 +3446,8 @@ loop2:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c5 // str q5, [x6, #16]
-	WORD $0x3d8008c6 // str q6, [x6, #32]
-	WORD $0x3d800cc7 // str q7, [x6, #48]
+	WORD $0xad0014c4 // stp q4, q5, [x6, #0]
+	WORD $0xad011cc6 // stp q6, q7, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -3690,14 +3666,10 @@ loop2:
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
 	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3d8000ca // str q10, [x6, #0]
-	WORD $0x3d8004cb // str q11, [x6, #16]
-	WORD $0x3d8008cc // str q12, [x6, #32]
-	WORD $0x3d800ccd // str q13, [x6, #48]
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3d8004e5 // str q5, [x7, #16]
-	WORD $0x3d8008e6 // str q6, [x7, #32]
-	WORD $0x3d800ce7 // str q7, [x7, #48]
+	WORD $0xad002cca // stp q10, q11, [x6, #0]
+	WORD $0xad0134cc // stp q12, q13, [x6, #32]
+	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
+	WORD $0xad011ce6 // stp q6, q7, [x7, #32]
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
@@ -4523,14 +4495,10 @@ loop2:
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
 	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3d8000c5 // str q5, [x6, #0]
-	WORD $0x3d8004c6 // str q6, [x6, #16]
-	WORD $0x3d8008c7 // str q7, [x6, #32]
-	WORD $0x3d800cc8 // str q8, [x6, #48]
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3d8004e9 // str q9, [x7, #16]
-	WORD $0x3d8008ea // str q10, [x7, #32]
-	WORD $0x3d800ceb // str q11, [x7, #48]
+	WORD $0xad0018c5 // stp q5, q6, [x6, #0]
+	WORD $0xad0120c7 // stp q7, q8, [x6, #32]
+	WORD $0xad0024e4 // stp q4, q9, [x7, #0]
+	WORD $0xad012cea // stp q10, q11, [x7, #32]
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
@@ -5317,10 +5285,8 @@ loop2:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0xad0000c4 // stp q4, q0, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -5588,10 +5554,8 @@ loop2:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0xad0000c4 // stp q4, q0, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -5690,10 +5654,8 @@ loop2:
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0xad0000c4 // stp q4, q0, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -5961,10 +5923,8 @@ loop2:
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3d8004c0 // str q0, [x6, #16]
-	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0xad0000c4 // stp q4, q0, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -9216,10 +9176,8 @@ loop2:
 	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0x4eb6d463 // fsub v3.4s, v3.4s, v22.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -9772,10 +9730,8 @@ loop2:
 	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
 	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -10035,10 +9991,8 @@ loop2:
 	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
 	WORD $0x4ef6d463 // fsub v3.2d, v3.2d, v22.2d
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -10789,10 +10743,8 @@ loop2:
 	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
 	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -11128,10 +11080,8 @@ loop2:
 	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
 	WORD $0x4eafd463 // fsub v3.4s, v3.4s, v15.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -11774,10 +11724,8 @@ loop2:
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
 	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD R1, R8
@@ -12087,10 +12035,8 @@ loop2:
 	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
 	WORD $0x4ef3d463 // fsub v3.2d, v3.2d, v19.2d
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -12863,10 +12809,8 @@ loop2:
 	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
 	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
 	ADD R1, R6
 	ADD R1, R7
 	ADD R1, R8

@@ -1,4 +1,4 @@
-// Package amd64 spells vector code for AVX2 with FMA, and for AVX-512.
+// Package amd64 writes vector code for AVX2 with FMA, and for AVX-512.
 package amd64
 
 import (
@@ -30,7 +30,7 @@ func overwrites(op ir.Op) []int {
 
 var generalRegisters = [vector.Regs + 1]string{1: "AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13"}
 
-// scratch holds g in Go code, but not in assembly functions.
+// scratch is a temporary. Go code keeps the current goroutine in it, but restores that after calling assembly.
 const scratch = "R14"
 
 func general(r vector.Reg) string { return generalRegisters[r] }
@@ -128,7 +128,7 @@ var (
 // toNearest is the rounding control of VCVTPS2PH.
 const toNearest = "$0"
 
-// emit writes the operations that both instruction sets spell alike.
+// emit writes the operations that both instruction sets write alike.
 func (m *machine) emit(in vector.Instruction) {
 	n, dst, args, d := in.Node, in.Dst, in.Args, m.vec(in.Dst)
 	switch n.Op {
@@ -143,7 +143,7 @@ func (m *machine) emit(in vector.Instruction) {
 	case vector.OpCopy:
 		m.copy(dst, args[0])
 	case ir.OpAtLeast, ir.OpAtMost:
-		// On NaN these return the operand that Go's syntax puts first.
+		// If either operand is NaN, these return the one that Go's syntax puts first.
 		m.arithmetic(in, m.packed(extremes[n.Op]), "", args[0], args[1], d)
 	case ir.OpMulAdd, ir.OpNegMulAdd:
 		m.fuse(in)

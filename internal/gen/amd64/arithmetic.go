@@ -40,7 +40,7 @@ func (m *machine) broadcasts(in vector.Instruction) bool {
 	return m.bytes == 64 && slices.Contains(in.Args, vector.InMemory) && in.Memory.Op != vector.OpLoad
 }
 
-// operand spells register r, which may stand for the memory that in reads.
+// operand names register r, which may stand for the memory that in reads.
 func (m *machine) operand(in vector.Instruction, r int) string {
 	switch {
 	case r != vector.InMemory:

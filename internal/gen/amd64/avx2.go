@@ -74,7 +74,8 @@ func (m *avx2) Emit(in vector.Instruction) {
 	}
 }
 
-// Orders of the words in each 16 bytes: into the upper halves of the lanes, and out of them. −1 clears a word.
+// Shuffles of the 16-bit words in each 16 bytes. spreadWords moves bfloat16 numbers into the upper
+// halves of the lanes, and gatherWords packs those together again. −1 clears a word.
 var (
 	spreadWords = [16]int{-1, 0, -1, 1, -1, 2, -1, 3, -1, 4, -1, 5, -1, 6, -1, 7}
 	gatherWords = [16]int{1, 3, 5, 7, -1, -1, -1, -1, 1, 3, 5, 7, -1, -1, -1, -1}
@@ -131,10 +132,11 @@ func (m *avx2) store(a vector.Access, temporary int, args []int) {
 	}
 }
 
-// Narrower formats have no masked moves. They go in parts of 8, 4 and 2 bytes, one for each bit of their count.
+// Narrower formats have no masked moves. A partial vector of them moves in parts of 8, 4 and 2 bytes,
+// one for each bit that is set in the count of elements.
 var partSuffixes = map[int]string{2: "W", 4: "D", 8: "Q"}
 
-// loadParts works from the end, and shifts up what it has.
+// loadParts loads a partial vector. It starts with the last part, and shifts up what it has to make room for each earlier one.
 func (m *avx2) loadParts(a vector.Access, dst int) {
 	x := m.half(dst)
 	m.Op("VPXOR", x, x, x)
@@ -148,7 +150,7 @@ func (m *avx2) loadParts(a vector.Access, dst int) {
 	}
 }
 
-// storeParts works from the start, and shifts down what is left.
+// storeParts stores a partial vector. It starts with the first part, and shifts down what is left after each.
 func (m *avx2) storeParts(a vector.Access, value int) {
 	x := m.half(value)
 	m.Op("LEAQ", address(a), scratch)

@@ -20,8 +20,8 @@ var AVX512 = &vector.ISA{
 
 type avx512 struct {
 	machine
-	lowHalves, highHalves string // masks of the bytes of each lane
-	spread, gather        string // orders of words, into the upper halves of the lanes and out of them
+	lowHalves, highHalves string // masks of the low and the high two bytes of each lane
+	spread, gather        string // permutations that move 16-bit words into the upper halves of the lanes, and back
 }
 
 func (m *avx512) PrepareBFloat16(reserveVector, reserveMask func() int) {
@@ -30,7 +30,7 @@ func (m *avx512) PrepareBFloat16(reserveVector, reserveMask func() int) {
 	m.Op("KMOVQ", scratch, m.lowHalves)
 	m.Op("KNOTQ", m.lowHalves, m.highHalves)
 
-	const zero = 31 // a word that a half-sized load has cleared
+	const zero = 31 // the index of a word that is 0 after a 256-bit load
 	spread, gather := make([]int, 16), make([]int, 16)
 	for i := range 16 {
 		spread[i], gather[i] = zero|i<<16, (4*i+1)|(4*i+3)<<16
@@ -44,7 +44,7 @@ func (m *avx512) CanMask(op ir.Op) bool { return len(memoryOperands[op]) > 0 && 
 
 func (m *avx512) CanFold(op ir.Op, k int, operand ir.Node) bool { return m.canFold(op, k, operand) }
 
-// K0 cannot be a write mask.
+// mask names mask register r. K0 is left out, since it cannot be a write mask.
 func mask(r int) string { return fmt.Sprint("K", r+1) }
 
 func (m *avx512) Emit(in vector.Instruction) {

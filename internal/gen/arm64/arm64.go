@@ -1,4 +1,4 @@
-// Package arm64 spells vector code for NEON.
+// Package arm64 writes vector code for NEON.
 //
 // Go's assembler knows few vector floating-point instructions, so they are
 // written as WORD, with the standard mnemonic in a comment. A test assembles the
@@ -29,8 +29,9 @@ var NEON = &vector.ISA{
 
 type machine struct {
 	*vector.Listing
-	lane    ir.Format
-	section int // where poolBase points in the pool
+	lane      ir.Format
+	section   int // where poolBase points in the pool
+	lastStore store
 }
 
 const (
@@ -64,7 +65,7 @@ func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUB", general(src),
 func (m *machine) AddConstant(dst vector.Reg, n int) { m.Op("ADD", immediate(n), general(dst)) }
 func (m *machine) ShiftLeft(dst vector.Reg, n int)   { m.Op("LSL", immediate(n), general(dst)) }
 
-// Prefetch leaves it to the hardware: the distances were measured on x86 only.
+// Prefetch writes nothing, since the prefetch distances were tuned on x86 only.
 func (m *machine) Prefetch(vector.Access) {}
 
 func (m *machine) JumpIfLess(r vector.Reg, n int, label string)    { m.jump("BLT", r, n, label) }
@@ -177,7 +178,28 @@ func (m *machine) load(a vector.Access, dst int) {
 func (m *machine) store(a vector.Access, temporary, value int) {
 	if a.Format != m.lane {
 		m.convert(narrow[a.Format], temporary, value)
-		value = temporary
+		m.transfer(str, m.span(a), temporary, a)
+		return
 	}
+	// Two stores in a row to neighbouring vectors become one instruction.
+	const furthestPair = 63 * 16
+	if last := m.lastStore; last.end == m.Len() && last.next == a && a.Offset <= furthestPair {
+		m.Truncate(last.start)
+		m.storePair(last.value, value, a.Base, a.Offset-16)
+		m.lastStore = store{}
+		return
+	}
+	start := m.Len()
 	m.transfer(str, m.span(a), value, a)
+	if a.Mode == vector.Whole && a.Index == 0 {
+		a.Offset += 16
+		m.lastStore = store{start, m.Len(), value, a}
+	}
+}
+
+// A store records the latest store of a whole vector, which the next one may join.
+type store struct {
+	start, end int // in the listing
+	value      int
+	next       vector.Access // the vector that follows it in memory
 }

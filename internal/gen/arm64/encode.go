@@ -47,7 +47,7 @@ var (
 	ldr = instruction{name: "ldr", opcode: 1 << 22}
 	str = instruction{name: "str"}
 
-	// The names of these are formats for their two registers.
+	// The name of each of these is a format string, which takes its two registers.
 	topOfHalves = instruction{name: "ushr v%d.8h, v%d.8h, #15", opcode: 0x6f110400}
 	widen       = map[ir.Format]instruction{
 		ir.BFloat16: {name: "shll v%d.4s, v%d.4h, #16", opcode: 0x2e613800},
@@ -118,6 +118,10 @@ func (m *machine) swap(d, n, distance int) {
 func (m *machine) loadConsecutive(first, count int, address vector.Reg) {
 	opcode := map[int]uint32{3: 0x4c406000, 4: 0x4c402000}[count]
 	m.word(opcode, first, int(address), 0, "ld1 {v%d.16b-v%d.16b}, [x%d]", first, first+count-1, address)
+}
+
+func (m *machine) storePair(first, second int, base vector.Reg, offset int) {
+	m.word(0xad000000|uint32(offset/16)<<15|uint32(second)<<10, first, int(base), 0, "stp q%d, q%d, [x%d, #%d]", first, second, base, offset)
 }
 
 // transfer loads or stores the low size bytes of register r.

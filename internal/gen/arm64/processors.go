@@ -30,7 +30,7 @@ var processors = []vector.Processor{neoverseN1(), neoverse("Neoverse V2", 6, 72,
 
 // neoverseN1 is mostly bound by its front end, where loads and stores count extra.
 func neoverseN1() vector.Processor {
-	p := neoverse("Neoverse N1", 3, 32, v0|v1, v1, load0|load1, 7)
-	p.Costs[vector.UnitLoad].Slots, p.Costs[vector.UnitStore].Slots = 2, 4
+	p := neoverse("Neoverse N1", 3, 48, v0|v1, v1, load0|load1, 7)
+	p.Costs[vector.UnitLoad].Slots, p.Costs[vector.UnitStore].Slots = 2, 3
 	return p
 }

@@ -26,7 +26,7 @@ func Apply(op Op, args ...Expr) Expr {
 // Input is the element of a kernel's input i.
 func Input(i int) Expr { return Make(Node{Op: OpInput, N: i}) }
 
-// Param is parameter i of an elementwise kernel, or statistic i of a line.
+// Param is a kernel's parameter i: a scalar argument, or a number that is the same all along a line.
 func Param(i int) Expr { return Make(Node{Op: OpParam, N: i}) }
 
 func Add[A, B Operand](a A, b B) Expr { return Apply(OpAdd, Of(a), Of(b)) }
@@ -44,13 +44,13 @@ func MulAdd[A, B, C Operand](a A, b B, c C) Expr { return Apply(OpMulAdd, Of(a),
 // WithSign gives a magnitude, whose sign bit is clear, the sign of x.
 func WithSign(magnitude, x Expr) Expr { return Apply(OpWithSign, magnitude, x) }
 
-// AtLeast is max(x, bound). A NaN in x comes through; one in bound may not.
+// AtLeast is max(x, bound). It is NaN if x is, but may ignore a NaN bound.
 func AtLeast[B Operand](x Expr, bound B) Expr { return Apply(OpAtLeast, x, Of(bound)) }
 
-// AtMost is min(x, bound). A NaN in x comes through; one in bound may not.
+// AtMost is min(x, bound). It is NaN if x is, but may ignore a NaN bound.
 func AtMost[B Operand](x Expr, bound B) Expr { return Apply(OpAtMost, x, Of(bound)) }
 
-// AbsAtMost is min(|x|, bound), for when a NaN in x need not come through.
+// AbsAtMost is min(|x|, bound), for when the result need not be NaN if x is.
 func AbsAtMost(x, bound Expr) Expr { return Apply(OpAbsAtMost, x, bound) }
 
 // NegAbsAtLeast is max(−|x|, bound), likewise.
@@ -99,7 +99,7 @@ func IntSub(a, b Expr) Expr         { return Apply(OpIntSub, a, b) }
 func ShiftLeft(a Expr, n int) Expr  { return Make(Node{Op: OpShiftLeft, Args: [3]Expr{a}, N: n}) }
 func ShiftRight(a Expr, n int) Expr { return Make(Node{Op: OpShiftRight, Args: [3]Expr{a}, N: n}) }
 
-// Lookup is the entry of table that the low bits of index name.
+// Lookup is the entry of table that the low bits of index select.
 func Lookup(t Target, table *Table, index Expr) Expr {
 	n := Node{Op: OpLookup, Args: [3]Expr{index}, Ref: table}
 	for i := range 2 * len(table.Values) / t.Lookup {

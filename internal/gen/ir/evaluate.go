@@ -55,5 +55,5 @@ func evaluate(n Node, args []exact.Real) exact.Real {
 	case OpCall:
 		return n.Ref.(*Primitive).Exact(args...)
 	}
-	panic(fmt.Sprintf("ir: operation %d has no place in a smooth curve", n.Op))
+	panic(fmt.Sprintf("ir: operation %d cannot be evaluated exactly", n.Op))
 }

@@ -42,7 +42,7 @@ func (f Format) Encode(x float64) uint64 {
 	return math.Float64bits(x)
 }
 
-// A Target is what a primitive needs to know of the code it will become.
+// A Target is what a primitive needs to know of the instruction set that it is expanded for.
 type Target struct {
 	Result Format // what the result must be accurate to
 	Lane   Format // what the arithmetic is done in: the same, or wider
@@ -52,7 +52,7 @@ type Target struct {
 	SelectBySign, IntMin bool
 	// SlowDivide says that a division costs as much as about seven other operations.
 	SlowDivide bool
-	Lookup     int // the longest Table, which is two parts; 0 if lookups are too slow to use
+	Lookup     int // the longest Table, which fills two vectors; 0 if lookups are too slow to use
 }
 
 // A Primitive is a function that each target computes in its own best way.
@@ -70,11 +70,11 @@ func (p *Primitive) Call(args ...Expr) Expr {
 	return Make(n)
 }
 
-// Lower returns root in operations that t's back end can emit.
+// Lower returns root in operations that the target can emit.
 func Lower(root Expr, t Target) Expr {
 	signBit := t.Lane.Encode(math.Copysign(0, -1))
 	sign := Pattern(signBit)
-	// Signs go last, because simplify finds cheaper forms for many of them.
+	// Operations on signs become bit operations only after the primitives are expanded, because simplify first removes many of them.
 	return Rewrite(expand(root, t), func(original, e Expr) Expr {
 		switch n := e.Node(); n.Op {
 		case OpAbs:

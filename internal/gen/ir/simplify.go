@@ -1,8 +1,8 @@
 package ir
 
-// simplify returns a cheaper expression with the same value as n, the sign of
-// zero aside, or else none. It lets a formula with constant parameters cost no
-// more than one written for them.
+// simplify returns a cheaper expression with the same value as n, apart from the sign of
+// zero, or else the zero Expr. So a formula whose parameters are constants costs no
+// more than one written for those values.
 func simplify(n Node) Expr {
 	a, b, c := n.Args[0], n.Args[1], n.Args[2]
 	switch n.Op {
@@ -66,7 +66,7 @@ func operand(e Expr) Expr { return e.Node().Args[0] }
 
 func is(e Expr, v float64) bool { return e.Op() == OpConst && e.Node().Number() == v }
 
-// decide settles a comparison of two constants.
+// decide evaluates n if it compares two constants.
 func decide(n Node) (holds, known bool) {
 	if !n.Op.IsComparison() || n.Args[0].Op() != OpConst || n.Args[1].Op() != OpConst {
 		return false, false

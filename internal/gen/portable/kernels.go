@@ -127,7 +127,7 @@ func (w *writer) passBody(k decl.Pass) {
 	states := make([][]ir.Expr, len(k.Reductions))
 	for i, r := range k.Reductions {
 		for range decl.StateSize(r.Kind, t) {
-			// Any node that the roots lack will do to stand for the variable.
+			// Any node that does not occur in the roots can stand for the Go variable.
 			variable := ir.Make(ir.Node{Op: ir.FirstMachineOp, N: len(w.values)})
 			w.define(variable, value{text: w.lane.GoType() + "(" + w.number(decl.Neutral(r.Kind)) + ")"})
 			states[i] = append(states[i], variable)

@@ -144,14 +144,14 @@ func (w *writer) compute(e ir.Expr) value {
 	case ir.OpPattern:
 		return value{fmt.Sprintf("%#x", n.Bits), true}
 	case ir.OpAtLeast, ir.OpAtMost:
-		// The built-in min and max are slow on amd64, for the sake of NaN and −0.
+		// The built-in min and max are slow on amd64, because they handle NaN and −0.
 		if bound := b.Node(); bound.Op == ir.OpConst && (bound.Number() == 0 || bound.Number() < 0 == (n.Op == ir.OpAtLeast)) {
 			side := map[ir.Op]float64{ir.OpAtLeast: -1, ir.OpAtMost: 1}[n.Op]
 			return w.define(e, value{fmt.Sprintf("saturate[uint%d](%s, %#x, %#x, %s)", w.width(), w.bits(a),
 				w.lane.Encode(math.Copysign(bound.Number(), side)), w.lane.Encode(math.Inf(int(side))), w.bits(b)), true})
 		}
 		if n.Op == ir.OpAtLeast && a == ir.Input(0) && ir.Contains(a, b) {
-			return w.compute(ir.If(ir.Less(a, b), b, a)) // they would lengthen an already long chain
+			return w.compute(ir.If(ir.Less(a, b), b, a)) // the built-in max would lengthen an already long chain
 		}
 	case ir.OpSelect:
 		return choose(w.bits(b), w.bits(c))
@@ -180,7 +180,7 @@ func (w *writer) compute(e ir.Expr) value {
 	return w.define(e, value{text: fmt.Sprintf(strings.ReplaceAll(numberOps[n.Op], "T", w.lane.GoType()), args...)})
 }
 
-// hoist writes, here, the parts of the roots that depend on parameters alone.
+// hoist computes the parts of the roots that depend on parameters alone, ahead of the loop that follows.
 func (w *writer) hoist(roots []ir.Expr) {
 	for _, e := range ir.Invariants(roots...) {
 		w.compute(e)

@@ -23,7 +23,7 @@ func interleave(strands []Strand, stagger bool) []ir.Expr {
 	}
 	lag := 0.0
 	if stagger && len(queues) > 1 {
-		lag = lagOf(queues, longest)
+		lag = staggerSteps(queues, longest)
 	}
 	// Strands of different lengths advance in proportion, so that they end together.
 	done := make([]int, len(queues))
@@ -37,8 +37,8 @@ func interleave(strands []Strand, stagger bool) []ir.Expr {
 	return order
 }
 
-// lagOf returns how many steps a strand starts after the one before.
-func lagOf(queues [][]ir.Expr, longest int) float64 {
+// staggerSteps returns how many steps a strand starts after the one before.
+func staggerSteps(queues [][]ir.Expr, longest int) float64 {
 	constants := 0
 	for _, e := range queues[0] {
 		if e.Op() == ir.OpConst {

@@ -16,8 +16,8 @@ type step struct {
 	active   ir.Expr // the lanes that count, unless the mode is Whole
 }
 
-// along covers count elements: unrolled, then by single vectors, then by a masked
-// one or by single elements. Every step does the same arithmetic, so a result
+// along writes the loops over count elements: an unrolled one, one for single vectors, and one for a masked
+// vector or single elements. Every step does the same arithmetic, so a result
 // does not depend on its position.
 func (f *Function) along(count Reg, unroll int, body func(step)) {
 	loop := func(comment string, need int, s step) { f.Loop(comment, count, need, s.elements, func() { body(s) }) }

@@ -25,10 +25,10 @@ func Kernel(isa *ISA, pool *Pool, name string, k decl.Function) string {
 	return pass(isa, pool, name, k.(decl.Pass))
 }
 
-// isLight reports whether the roots are so little work that memory is the bound.
+// isLight reports whether the roots are so little work that the caches limit their speed.
 func isLight(roots ...ir.Expr) bool { return len(ir.Order(roots...)) < 20 }
 
-// isHeavy reports whether the roots are so much work that even main memory is not the bound.
+// isHeavy reports whether the roots are so much work that even main memory keeps up with them.
 func isHeavy(roots ...ir.Expr) bool { return len(ir.Order(roots...)) > 40 }
 
 // streamAhead is how many bytes ahead to prefetch data that comes from main memory.

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -13,8 +14,14 @@ import (
 // A Listing is the text of one assembly function.
 type Listing struct {
 	Pool *Pool
-	text strings.Builder
+	text bytes.Buffer
 }
+
+// Len returns the length of the text so far.
+func (w *Listing) Len() int { return w.text.Len() }
+
+// Truncate takes back what was written since the text had the given length.
+func (w *Listing) Truncate(length int) { w.text.Truncate(length) }
 
 // Op writes an instruction, leaving out empty operands.
 func (w *Listing) Op(mnemonic string, operands ...string) {

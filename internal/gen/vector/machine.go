@@ -1,19 +1,22 @@
-// Package vector turns expressions into loops of vector instructions. It
-// schedules, allocates registers and lays out loops; a Machine spells the result
-// for one instruction set.
+// Package vector turns expressions into loops of vector instructions. It lays out the loops,
+// schedules them and allocates registers. A Machine writes the result in one instruction set.
+//
+// A block is straight-line code. A strand is the work on one vector, and a block interleaves several.
+// A variable is a vector register that keeps its value from block to block, and a cursor is a
+// general register that walks through a slice.
 package vector
 
 import "github.com/ogive-go/ogive/internal/gen/ir"
 
-// The operations that tie expressions to memory and registers.
+// The operations that tie expressions to memory and registers. a, b and c are a node's operands.
 const (
-	OpLoad          = ir.FirstMachineOp + iota // from the Access in Ref; a is the mask of a Masked one
-	OpStore                                    // a to the Access in Ref, likewise with b; the destination is scratch
+	OpLoad          = ir.FirstMachineOp + iota // load from the Access in Ref; if that is Masked, a is the mask
+	OpStore                                    // store a to the Access in Ref, with b as the mask; the result's register is free as a temporary
 	OpArgument                                 // the Argument in Ref, in every lane
 	OpActive                                   // a mask of the lanes that a partial step covers; Reg N counts what is left
 	OpSwap                                     // a, with lanes exchanged that lie N bytes apart
-	OpEvens                                    // the even N-byte items of a, then of b; items of 4 bytes stay in their 16
-	OpOdds                                     // likewise
+	OpEvens                                    // the even N-byte items of a, then of b; 4-byte items stay within their 16-byte block
+	OpOdds                                     // the odd ones, likewise
 	OpCopy                                     // a
 	OpAccumulateOne                            // b += a·c, where b is a variable and c the element at the Access in Ref
 	opVariable                                 // vector register N, which outlives blocks
@@ -23,7 +26,7 @@ const (
 	opAccumulate                               // c += a·b, where c is a variable
 )
 
-// A Reg is a general register. There are at least Regs of them, from 1 up.
+// A Reg is a general register, numbered from 1 to Regs. 0 stands for none.
 type Reg int
 
 // Regs is the count of general registers that a function may use.
@@ -39,16 +42,16 @@ const (
 	Streamed      // a whole, aligned store that bypasses the caches
 )
 
-// An Access is a load or a store at Base + Index + Offset. Only a prefetch has both of the last two.
+// An Access is a load or a store at Base + Index + Offset. On NEON it may have an Index or an Offset, but not both.
 type Access struct {
 	Base, Index Reg
 	Offset      int
 	Format      ir.Format
 	Mode        Mode
-	Count       Reg // of the lanes of a Masked one
+	Count       Reg // holds the count of active lanes, if it is Masked
 }
 
-// An Argument is a word of a function's frame.
+// An Argument is a value in a function's frame: a number, a flag, or one word of a slice.
 type Argument struct {
 	Name   string
 	Offset int
@@ -66,7 +69,7 @@ type ISA struct {
 	CanMask     bool        // it has Masked accesses
 	Broadcasts  bool        // it has OpAccumulateOne
 	Stagger     bool        // interleaved vectors start one after another, which takes more registers
-	Fuse        bool        // it is fast enough for a second pass over the L1 cache to matter, so that even heavy kernels get fused forms
+	Fuse        bool        // even heavy activations get gated and bfloat16 kernels, since a separate pass would be a large part of their time
 	SlowCopies  bool        // copying a vector takes an arithmetic port, so loading a constant again is cheaper
 	LoadsAtOnce int         // the most consecutive registers that one instruction can fill with a constant, if more than one
 	Processors  []Processor // those that schedules are chosen for
@@ -134,11 +137,11 @@ type Combiner interface {
 
 // A Streamer is a Machine that is tuned for data in main memory. It has Streamed and Masked stores.
 type Streamer interface {
-	// ElementsToBoundary counts the elements of this size from an address up to a multiple of so many.
+	// ElementsToBoundary sets dst to the count of elements, of size bytes each, from an address up to the next aligned group of multiple elements.
 	ElementsToBoundary(dst, address Reg, size, multiple int)
-	JumpIfUnaligned(r Reg, label string) // to a cache line
+	JumpIfUnaligned(r Reg, label string) // unless r is the start of a cache line
 	JumpIf(flag Argument, value bool, label string)
-	PrefetchFar(a Access) // into the L2 cache, which can wait for more lines at once
+	PrefetchFar(a Access) // into the L2 cache, which can have more misses outstanding than L1
 	Fence()               // orders the Streamed stores before all later ones
 }
 

@@ -17,7 +17,7 @@ type tileWriter struct {
 	kernel               decl.Tile
 	sums                 [][]ir.Expr // by row and vector
 	rows                 []Reg
-	b, count, left, temp Reg // left counts the columns from the start of the strip on
+	b, count, left, temp Reg // left counts the columns that remain, including this strip
 	next, nextStep       Reg
 	termStride           Reg // bytes between the columns of a transposed a
 }
@@ -74,7 +74,7 @@ func (w *tileWriter) strip(unroll int) {
 	w.loadStride(w.temp, "bStride", w.kernel.Stored)
 	packed := len(w.kernel.Weights)
 	for _, steps := range slices.Compact([]int{max(unroll/packed, 1) * packed, packed, 1}) {
-		// Fewer steps than an element has weights can only be the last.
+		// A step that uses only some of an element's weights can only come last, when K is odd.
 		w.Loop(fmt.Sprintf("Along K, in steps of %d.", steps), w.count, steps, steps, func() {
 			for k := 0; k < steps; k += packed {
 				w.step(k, w.kernel.Weights[:min(packed, steps)])
@@ -106,7 +106,7 @@ func (w *tileWriter) step(k int, weights []ir.Expr) {
 				stored := Load(Access{Base: w.b, Offset: j * w.Lanes * size, Format: w.kernel.Stored}, ir.Expr{})
 				at := i*len(sums) + j
 				if len(sums) > len(w.rows) {
-					at = j*len(w.rows) + i // so that the fewer operands are held in registers
+					at = j*len(w.rows) + i // loop over the rows innermost, so that the smaller set of operands stays in registers
 				}
 				b := ir.Substitute(weight, map[ir.Expr]ir.Expr{ir.Input(0): stored})
 				products[at] = Accumulate(sum, Load(a, ir.Expr{}), b)
@@ -142,7 +142,7 @@ func (w *tileWriter) pointAtStrip(r Reg, name string, size int) {
 	w.Add(r, w.temp)
 }
 
-// pointAtRows makes the other rows follow the first, by the named matrix's stride.
+// pointAtRows sets the pointers to the other rows from that to the first, and the named matrix's stride.
 func (w *tileWriter) pointAtRows(name string) {
 	w.loadStride(w.temp, name+"Stride", ir.Float32)
 	for i, row := range w.rows[1:] {

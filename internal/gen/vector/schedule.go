@@ -33,6 +33,13 @@ func rankSchedules(isa *ISA, limit int, trace tracer) []schedule {
 		schedule
 		cost float64
 	}
+	// narrower returns the next width to try. Where one instruction loads several addends, it keeps to multiples of so many.
+	narrower := func(width int) int {
+		if group := isa.LoadsAtOnce; group > 0 && width > group {
+			return (width - 1) / group * group
+		}
+		return width - 1
+	}
 	var candidates []candidate
 	try := func(s schedule) (fits bool) {
 		f := trace(s)
@@ -48,7 +55,7 @@ func rankSchedules(isa *ISA, limit int, trace tracer) []schedule {
 
 	for stages := 1; stages <= min(isa.Stages, limit); stages++ {
 		for _, inTurn := range []bool{false, true}[:min(stages, 2)] {
-			for width := limit / stages; width > 0; width-- {
+			for width := limit / stages; width > 0; width = narrower(width) {
 				if try(schedule{width, stages, true, inTurn}) || try(schedule{width, stages, false, inTurn}) {
 					break
 				}
@@ -66,7 +73,7 @@ func rankSchedules(isa *ISA, limit int, trace tracer) []schedule {
 	}
 	// Fewer strands make less code, and often do as well.
 	for c := best(1)[0]; c.width > 1 && c.schedule == best(1)[0].schedule; {
-		c.width--
+		c.width = narrower(c.width)
 		try(c.schedule)
 	}
 	var ranked []schedule

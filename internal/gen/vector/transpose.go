@@ -5,7 +5,7 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// transpose writes a kernel that transposes squares of one vector a side.
+// transpose writes a kernel that transposes square blocks, with as many rows as a vector has lanes.
 func transpose(isa *ISA, pool *Pool, name string, k decl.Transpose) string {
 	return Assemble(isa, pool, name, ir.Float32, k.Signature(), 1, func(f *Function, _ int) {
 		dstBand, xBand, rows := f.Word("dst_base"), f.Word("x_base"), f.Word("rows")
@@ -54,8 +54,8 @@ func (f *Function) transposeSquare(square []ir.Expr) {
 	}
 }
 
-// unzip transposes the items of some variables. Each round moves one bit of an
-// item's place into the number of its variable.
+// unzip transposes the matrix of items that some variables hold. Each round separates even items
+// from odd ones, which moves one bit of an item's column number into its row number.
 func (f *Function) unzip(variables []ir.Expr, itemSize int) {
 	values := variables
 	for range log2(len(variables)) {
