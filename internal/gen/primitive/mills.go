@@ -18,7 +18,7 @@ import (
 // Here c = 0, which makes M(0) exact, and the error is about 4 roundoffs at a = ¾.
 func Mills(a ir.Expr) ir.Expr { return mills.Call(a) }
 
-// CentredMills is Mills with c = ⅜. It takes one more instruction, and halves the error at
+// CentredMills is Mills with c = ⅜. It takes one more instruction, and lowers the error at
 // a = ¾, where GELU is flat and so the contract's slack in x is of no help.
 func CentredMills(a ir.Expr) ir.Expr { return centredMills.Call(a) }
 

@@ -6,7 +6,7 @@
 //	go run ./internal/gen/fit/tune [name ...]             search, and write the results
 //	go run ./internal/gen/fit/tune -steps xxSx,xSxx name  only score other lists of steps
 //
-// The search takes about a minute, which is why it is not a part of go generate. It fits
+// The search takes half a minute, which is why it is not a part of go generate. It fits
 // the coefficients from many starts, rounds them to float32 one by one, and judges them by
 // the error of the evaluation that a kernel performs, with every step rounded. A score is
 // the worst error on a million inputs, as a share of what the accuracy contract allows.
