@@ -142,7 +142,9 @@ func (a extended) atan() extended {
 
 func (a extended) erfc() extended { return times(2, a.neg().mul(extend(2).sqrt()).normalCDF()) }
 
-func (a extended) erfSlope() extended { return times(2, square(a).neg().exp()).div(extendedPi().sqrt()) }
+func (a extended) erfSlope() extended {
+	return times(2, square(a).neg().exp()).div(extendedPi().sqrt())
+}
 
 func (a extended) erf() extended {
 	if a.scale <= 0 { // erf′(a)·(a + 2a³/3 + 4a⁵/15 + …), where 1 − erfc would cancel
