@@ -84,6 +84,8 @@ func TestAsActivation(t *testing.T) {
 		"1*x + 0":                    "identity[]",
 		"x*sigmoid(x)":               "silu[]",
 		"x/(1 + exp(-x))":            "silu[]",
+		"x*exp(x)/(1 + exp(x))":      "silu[]",
+		"x/(1 + exp(2*x))*exp(2*x)":  "swish[2]",
 		"x*sigmoid(1.702*x)":         "quick_gelu[]",
 		"sigmoid(x*2)*x":             "swish[2]",
 		"x*tanh(log(1 + exp(x)))":    "mish[]",

@@ -108,6 +108,12 @@ func (b *Builder) mergeFactors(f, u *Node) *Node {
 	switch f.Name {
 	case "sigmoid":
 		return b.mergeWithSigmoid(z, u)
+	case "silu":
+		return b.mergeWithSwish(z, 1, u)
+	case "quick_gelu":
+		return b.mergeWithSwish(z, 1.702, u)
+	case "swish":
+		return b.mergeWithSwish(z, f.Args[1].Value, u)
 	case "tanh":
 		if z.is("softplus") && z.Args[0] == u && z.Args[1].equals(1) {
 			return b.activation("mish", u)
@@ -144,6 +150,18 @@ func (b *Builder) mergeWithSigmoid(z, u *Node) *Node {
 		return b.activation("swish", u, p[1])
 	case p.isNear(cubic{0, geluLinear, 0, 0.044715 * geluLinear}):
 		return b.activation("gelu_tanh", u)
+	}
+	return nil
+}
+
+// mergeWithSwish rewrites v·σ(beta·v)·u, where the sigmoid has met v first, and belongs with
+// the exponential u instead. x·eˣ/(1 + eˣ) would otherwise be 0 times infinity for a large x.
+func (b *Builder) mergeWithSwish(v *Node, beta float64, u *Node) *Node {
+	if !u.is("exp") && !u.is("expm1") {
+		return nil
+	}
+	if merged := b.mergeWithSigmoid(b.scale(beta, v), u); merged != nil {
+		return b.mul(v, merged)
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func randomFormula(rng *rand.Rand, depth int) string {
 		"log(1 + exp(U)) | exp(U) - 1 | 1 + V - exp(U) | V/(1 + exp(-U)) | exp(U)/(1 + exp(U)) | 1 - sigmoid(U) | 1 + erf(U) | 1 - tanh(U) | " +
 			"2*sigmoid(U) - 1 | 1 - cos(U) | log(sigmoid(U)) | log(1 + U + V) | U*V*sigmoid(2*U) | U*tanh(softplus(U)) | U/(2 + 2*abs(U)) | " +
 			"U - tanh(U) | (exp(U) - exp(-U))/(exp(-U) + exp(U)) | (exp(U) - 1)/(exp(U) + 1) | V*exp(U) - V | U*relu6(U + 3) | sin(U)*cos(U) | " +
-			"V/(1 + exp(U))^2 | sin(a*U)/a | swish(U, a) | leaky_relu(U, b) | celu(U, a) | softplus(U, b) | softshrink(U, a) | softcap(U, 2)",
+			"V/(1 + exp(U))^2 | U*exp(U)/(1 + exp(U)) | U*expm1(U)/(1 + exp(U)) | sin(a*U)/a | swish(U, a) | leaky_relu(U, b) | celu(U, a) | softplus(U, b) | softshrink(U, a) | softcap(U, 2)",
 	}[rng.IntN(5)])
 	var operands []string
 	for _, name := range []string{"U", "V", "W"} {
