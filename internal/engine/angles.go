@@ -3,49 +3,51 @@ package engine
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 )
 
-// sine sets dst to sin(x + quarterTurns·π/2), for any x. The spare buffers are as long as x, and at least twice shortestRow.
-func sine[T kernel.Real](dst, x []T, spare [2][]T, quarterTurns uint64) {
-	angles, largest, results := spare[0], spare[1][:1], dst
-	if len(x) < shortestRow {
-		clear(angles[:shortestRow])
-		results = spare[1][shortestRow:]
-	}
-	if len(x) < shortestRow || &dst[0] == &x[0] { // the angles must fill a row, and outlast the results
-		x = angles[:copy(angles, x)]
-	}
-	row := kernel.Lines{Count: 1, Length: max(len(x), shortestRow)}
-	if quarterTurns == 0 {
-		kernel.Sin(results, x[:row.Length], largest, row)
-	} else {
-		kernel.Cos(results, x[:row.Length], largest, row)
-	}
-	if len(x) < shortestRow {
-		copy(dst, results)
-	}
-	if largest[0] <= kernel.LargestAngle {
-		return
-	}
-
-	for i, v := range x {
-		angles[i] = T(math.NaN()) // marks a result that is right already
-		if size := math.Abs(float64(v)); kernel.LargestAngle < size && size <= math.MaxFloat64 {
-			angles[i] = T(reduceAngle(float64(v), quarterTurns))
+// sine sets dst to sin(x + quarterTurns·π/2), for any x. spare is a buffer at least as long as x.
+func sine[T kernel.Real](dst, x, spare []T, quarterTurns uint64) {
+	hasLarge := hasLargeAngle(x, spare)
+	if hasLarge { // x is read first, because dst may be x
+		for i, v := range x {
+			spare[i] = T(math.NaN()) // marks an angle that the kernel can take
+			if isLargeAngle(v) {
+				spare[i] = T(reduceAngle(float64(v), quarterTurns))
+			}
 		}
 	}
-	kernel.Sin(angles, angles, largest, row)
-	for i, v := range angles[:len(x)] {
-		if !math.IsNaN(float64(v)) {
-			dst[i] = v
+	if quarterTurns == 0 {
+		kernel.Sin(dst, x)
+	} else {
+		kernel.Cos(dst, x)
+	}
+	if hasLarge {
+		kernel.Sin(spare[:len(x)], spare)
+		for i, v := range spare[:len(x)] {
+			if !math.IsNaN(float64(v)) {
+				dst[i] = v
+			}
 		}
 	}
 }
 
-// shortestRow is the least that a pass over long rows takes: the widest vector.
-const shortestRow = 16
+func isLargeAngle[T kernel.Real](x T) bool {
+	size := math.Abs(float64(x))
+	return kernel.LargestAngle < size && size <= math.MaxFloat64
+}
+
+// hasLargeAngle reports whether x may hold an angle that is too large for the kernels.
+func hasLargeAngle[T kernel.Real](x, spare []T) bool {
+	const longestVector = 16 // the least that a pass over long rows takes
+	if len(x) >= longestVector {
+		kernel.LargestMagnitude(x, spare, kernel.Lines{Count: 1, Length: len(x)})
+		return spare[0] > kernel.LargestAngle || math.IsNaN(float64(spare[0]))
+	}
+	return slices.ContainsFunc(x, isLargeAngle)
+}
 
 // reduceAngle returns the angle within ±π/2 whose sine is sin(x + quarterTurns·π/2), by
 // Payne and Hanek's method. With x = m·2ᵉ, the bits of 1/(2π) above 2⁻ᵉ give whole

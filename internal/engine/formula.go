@@ -100,11 +100,21 @@ func runner[T kernel.Real](l *lazyProgram, compile func(*expr.Formula) *program,
 		p, scratch := l.get(compile, source), memory.Borrow()
 		block := p.blockLength(sizeOf[T]())
 		m := newMachine[T](p, scratch, min(block, len(dst)))
+		var results []T // of a block that is to be streamed, which most kernels cannot do themselves
+		if stream {
+			results = memory.Take[T](scratch, block)
+		}
 		m.run(p.setup)
-		for from := 0; from < len(dst); from += block {
-			r := run{from: from, to: min(from+block, len(dst))}
-			m.point(part(dst, r), part(x, r), part(dy, r))
+		for i := range pieces(len(dst), block) {
+			out := piece(dst, i, block)
+			if stream {
+				out = results[:len(out)]
+			}
+			m.point(out, piece(x, i, block), piece(dy, i, block))
 			m.run(p.body)
+			if stream {
+				kernel.Affine(piece(dst, i, block), out, 1, T(negativeZero()), true)
+			}
 		}
 		scratch.Release()
 	}

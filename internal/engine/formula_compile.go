@@ -243,13 +243,21 @@ func (c *compiler) compute(n *expr.Node) slot {
 	return c.call(opcodeOf(n.Name), n.Args...)
 }
 
-// finish makes root the program's output, and returns the program.
+// finish makes root the program's output, which is NaN wherever x is, and returns the program.
 func (c *compiler) finish(root *expr.Node) *program {
 	result := c.value(root)
-	switch {
-	case !c.nodes[root].keepsNaN:
+	last := &instruction{}
+	if len(c.body) > 0 {
+		last = &c.body[len(c.body)-1]
+	}
+	switch keepsNaN := c.nodes[root].keepsNaN; {
+	case !keepsNaN && last.dst == result && last.op == opMultiply:
+		last.op, last.p = opGradient, 1
+	case !keepsNaN && last.dst == result && last.op == opProductAffine && last.q == 0:
+		last.op = opGradient
+	case !keepsNaN:
 		c.emit(instruction{op: opKeepNaN, in: [4]slot{xSlot, result}})
-	case len(c.body) == 0 || c.body[len(c.body)-1].dst != result:
+	case last.dst != result:
 		c.emit(instruction{op: opAffine, in: [4]slot{result}, p: 1, q: negativeZero()})
 	}
 	c.body[len(c.body)-1].dst = outputSlot
@@ -278,20 +286,15 @@ func (c *compiler) shareRegisters() {
 	}
 	var free []slot
 	for i, in := range c.body {
-		usable := len(free)
 		for j, s := range in.in {
 			if s >= firstRegister && c.varies[s] && lastUse[s] == i && !slices.Contains(in.in[:j], s) {
 				free = append(free, renamed[s])
 			}
 		}
-		if in.op != opSin && in.op != opCos { // in place, these would have to copy their input
-			usable = len(free)
-		}
 		switch {
 		case in.dst < firstRegister || !c.varies[in.dst]:
-		case usable > 0:
-			renamed[in.dst] = free[usable-1]
-			free = slices.Delete(free, usable-1, usable)
+		case len(free) > 0:
+			renamed[in.dst], free = free[len(free)-1], free[:len(free)-1]
 		default:
 			renamed[in.dst] = fresh()
 		}

@@ -53,6 +53,7 @@ const (
 	opWhereLessEq
 	opOfLarger
 	opKeepNaN
+	opGradient
 )
 
 var functionNames = [...]string{
@@ -93,7 +94,7 @@ type machine[T kernel.Real] struct {
 func newMachine[T kernel.Real](p *program, scratch *memory.Scratch, length int) machine[T] {
 	// Registers start cache lines. With one line between them, they do not all fall into the same sets of the cache.
 	line := 64 / sizeOf[T]()
-	stride := (pieces(max(length, 2*shortestRow), line) + 1) * line
+	stride := (pieces(length, line) + 1) * line
 	all := memory.Take[T](scratch, (p.registers+2)*stride)
 	return machine[T]{registers: all[2*stride:], stride: stride, length: length, spare: [2][]T{all[:stride], all[stride:][:stride]}}
 }
@@ -130,9 +131,9 @@ func (m *machine[T]) run(instructions []instruction) {
 		case opSign:
 			kernel.Sign(dst, x)
 		case opSin:
-			sine(dst, x, m.spare, 0)
+			sine(dst, x, m.spare[0], 0)
 		case opCos:
-			sine(dst, x, m.spare, 1)
+			sine(dst, x, m.spare[0], 1)
 		case opSinc:
 			kernel.Sinc(dst, x)
 		case opSincSlope:
@@ -198,6 +199,8 @@ func (m *machine[T]) run(instructions []instruction) {
 			kernel.OfLarger(dst, x, y, m.block(in.in[2]), m.block(in.in[3]))
 		case opKeepNaN:
 			kernel.KeepNaN(dst, x, y)
+		case opGradient:
+			kernel.Gradient(dst, x, y, m.block(xSlot), p)
 		}
 	}
 }

@@ -261,25 +261,23 @@ func Sign[T Real](dst, x []T) {
 	}
 }
 
-// Sin stores sin x where |x| is at most LargestAngle, and sets largest to the largest |x|, or perhaps to NaN
-// if there is one.
-func Sin[T Real](dst, x, largest []T, lines Lines) {
+// Sin stores sin x, for |x| up to LargestAngle.
+func Sin[T Real](dst, x []T) {
 	switch {
 	case sizeOf[T]() == 4:
-		formsOfSinF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+		formsOfSinF32[isa.Current()](View[float32](dst), View[float32](x))
 	default:
-		formsOfSinF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+		formsOfSinF64[isa.Current()](View[float64](dst), View[float64](x))
 	}
 }
 
-// Cos stores cos x where |x| is at most LargestAngle, and sets largest to the largest |x|, or perhaps to NaN
-// if there is one.
-func Cos[T Real](dst, x, largest []T, lines Lines) {
+// Cos stores cos x, for |x| up to LargestAngle.
+func Cos[T Real](dst, x []T) {
 	switch {
 	case sizeOf[T]() == 4:
-		formsOfCosF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+		formsOfCosF32[isa.Current()](View[float32](dst), View[float32](x))
 	default:
-		formsOfCosF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+		formsOfCosF64[isa.Current()](View[float64](dst), View[float64](x))
 	}
 }
 
@@ -520,6 +518,26 @@ func ProductCombine[T Real](dst, x, y, z []T, a, b T) {
 		formsOfProductCombineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](z), float32(a), float32(b))
 	default:
 		formsOfProductCombineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](z), float64(a), float64(b))
+	}
+}
+
+// Gradient stores scale·derivative·dy, or NaN where x is.
+func Gradient[T Real](dst, derivative, dy, x []T, scale T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfGradientF32[isa.Current()](View[float32](dst), View[float32](derivative), View[float32](dy), View[float32](x), float32(scale))
+	default:
+		formsOfGradientF64[isa.Current()](View[float64](dst), View[float64](derivative), View[float64](dy), View[float64](x), float64(scale))
+	}
+}
+
+// LargestMagnitude sets largest to the largest |x| of each row, or perhaps to NaN if there is one.
+func LargestMagnitude[T Real](x, largest []T, lines Lines) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfLargestMagnitudeF32[isa.Current()](View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+	default:
+		formsOfLargestMagnitudeF64[isa.Current()](View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
 	}
 }
 

@@ -2691,1063 +2691,749 @@ loop3:
 done3:
 	RET
 
-// func neonSinF32(dst, x, largest []float32, lines, length, stride int, large bool)
-TEXT ·neonSinF32(SB), NOSPLIT, $0-97
+// func neonSinF32(dst, x []float32)
+TEXT ·neonSinF32(SB), NOSPLIT, $0-48
 	MOVD $pool<>+4992(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+88(FP), R1
-	LSL $2, R1
-	MOVD lines+72(FP), R4
-	// One row at a time.
-	CMP $1, R4
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+80(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
-	ADD R2, R7
-	// 4 vectors at a time, interleaved.
-	CMP $16, R5
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	ADD $192, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e3fcc14 // fmla v20.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3fcc35 // fmla v21.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3fcc56 // fmla v22.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3fcc77 // fmla v23.4s, v3.4s, v31.4s
+	WORD $0x4ebed684 // fsub v4.4s, v20.4s, v30.4s
+	WORD $0x4ebed6a5 // fsub v5.4s, v21.4s, v30.4s
+	WORD $0x4ebed6c6 // fsub v6.4s, v22.4s, v30.4s
+	WORD $0x4ebed6e7 // fsub v7.4s, v23.4s, v30.4s
+	WORD $0x4e3dcc80 // fmla v0.4s, v4.4s, v29.4s
+	WORD $0x4e3dcca1 // fmla v1.4s, v5.4s, v29.4s
+	WORD $0x4e3dccc2 // fmla v2.4s, v6.4s, v29.4s
+	WORD $0x4e3dcce3 // fmla v3.4s, v7.4s, v29.4s
+	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
+	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
+	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
+	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD $0x6e24dc08 // fmul v8.4s, v0.4s, v4.4s
+	WORD $0x6e25dc29 // fmul v9.4s, v1.4s, v5.4s
+	WORD $0x6e26dc4a // fmul v10.4s, v2.4s, v6.4s
+	WORD $0x6e27dc6b // fmul v11.4s, v3.4s, v7.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e24cf50 // fmla v16.4s, v26.4s, v4.4s
+	WORD $0x4e25cf51 // fmla v17.4s, v26.4s, v5.4s
+	WORD $0x4e26cf52 // fmla v18.4s, v26.4s, v6.4s
+	WORD $0x4e27cf53 // fmla v19.4s, v26.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e24ce0c // fmla v12.4s, v16.4s, v4.4s
+	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
+	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
+	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	WORD $0x4e39f400 // fmax v0.4s, v0.4s, v25.4s
+	WORD $0x4e39f421 // fmax v1.4s, v1.4s, v25.4s
+	WORD $0x4e39f442 // fmax v2.4s, v2.4s, v25.4s
+	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
+	WORD $0x4eb8f400 // fmin v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8f421 // fmin v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8f442 // fmin v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8f463 // fmin v3.4s, v3.4s, v24.4s
+	WORD $0x4f3f5694 // shl v20.4s, v20.4s, #31
+	WORD $0x4f3f56b5 // shl v21.4s, v21.4s, #31
+	WORD $0x4f3f56d6 // shl v22.4s, v22.4s, #31
+	WORD $0x4f3f56f7 // shl v23.4s, v23.4s, #31
+	WORD $0x6e341c00 // eor v0.16b, v0.16b, v20.16b
+	WORD $0x6e351c21 // eor v1.16b, v1.16b, v21.16b
+	WORD $0x6e361c42 // eor v2.16b, v2.16b, v22.16b
+	WORD $0x6e371c63 // eor v3.16b, v3.16b, v23.16b
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	ADD $64, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e3fcc19 // fmla v25.4s, v0.4s, v31.4s
-	WORD $0x4e3fcc3a // fmla v26.4s, v1.4s, v31.4s
-	WORD $0x4e3fcc5b // fmla v27.4s, v2.4s, v31.4s
-	WORD $0x4e3fcc7c // fmla v28.4s, v3.4s, v31.4s
-	WORD $0x4ebed724 // fsub v4.4s, v25.4s, v30.4s
-	WORD $0x4ebed745 // fsub v5.4s, v26.4s, v30.4s
-	WORD $0x4ebed766 // fsub v6.4s, v27.4s, v30.4s
-	WORD $0x4ebed787 // fsub v7.4s, v28.4s, v30.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
-	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
-	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
-	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
-	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
-	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
-	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
-	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
-	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
-	WORD $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
-	WORD $0x6e2add45 // fmul v5.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd66 // fmul v6.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
-	WORD $0x6e24dd28 // fmul v8.4s, v9.4s, v4.4s
-	WORD $0x6e25dd4d // fmul v13.4s, v10.4s, v5.4s
-	WORD $0x6e26dd6e // fmul v14.4s, v11.4s, v6.4s
-	WORD $0x6e27dd8f // fmul v15.4s, v12.4s, v7.4s
-	WORD $0x3dc02db0 // ldr q16, [x13, #176]
-	ADD $192, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24ce15 // fmla v21.4s, v16.4s, v4.4s
-	WORD $0x4e25ce16 // fmla v22.4s, v16.4s, v5.4s
-	WORD $0x4e26ce17 // fmla v23.4s, v16.4s, v6.4s
-	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
-	ADD $256, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
-	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $320, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
-	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
-	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x4e35cd09 // fmla v9.4s, v8.4s, v21.4s
-	WORD $0x4e36cdaa // fmla v10.4s, v13.4s, v22.4s
-	WORD $0x4e37cdcb // fmla v11.4s, v14.4s, v23.4s
-	WORD $0x4e38cdec // fmla v12.4s, v15.4s, v24.4s
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e24f529 // fmax v9.4s, v9.4s, v4.4s
-	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
-	WORD $0x4e24f56b // fmax v11.4s, v11.4s, v4.4s
-	WORD $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
-	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
-	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
-	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
-	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
-	WORD $0x4f3f5739 // shl v25.4s, v25.4s, #31
-	WORD $0x4f3f575a // shl v26.4s, v26.4s, #31
-	WORD $0x4f3f577b // shl v27.4s, v27.4s, #31
-	WORD $0x4f3f579c // shl v28.4s, v28.4s, #31
-	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
-	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
-	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
-	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
-	WORD $0xad0130cb // stp q11, q12, [x6, #32]
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x3dc06da5 // ldr q5, [x13, #432]
-	WORD $0x4e20f4a0 // fmax v0.4s, v5.4s, v0.4s
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e23f4a5 // fmax v5.4s, v5.4s, v3.4s
-	WORD $0x4e25f442 // fmax v2.4s, v2.4s, v5.4s
-	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
-	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	ADD $64, R6
-	ADD $64, R7
-	ADD $-16, R5
-	CMP $16, R5
-	BGE loop2
-done2:
-	// One vector at a time.
-	CMP $4, R5
-	BLT done3
-loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
 	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x4e39f400 // fmax v0.4s, v0.4s, v25.4s
+	WORD $0x4eb8f400 // fmin v0.4s, v0.4s, v24.4s
 	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R5
-	CMP $4, R5
-	BGE loop3
-done3:
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
 	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc009a1 // ldr q1, [x13, #32]
 	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
 	WORD $0x3dc075a5 // ldr q5, [x13, #464]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
-	WORD $0x3dc065a2 // ldr q2, [x13, #400]
-	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x4e39f400 // fmax v0.4s, v0.4s, v25.4s
+	WORD $0x4eb8f400 // fmin v0.4s, v0.4s, v24.4s
 	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0xbd0000c4 // str s4, [x6, #0]
-	WORD $0x2f00e5e1 // movi d1, #0xffffffff
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+48(FP), R5
-	ADD R3, R5
-	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
-	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
-	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
-	ADD R1, R2
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
 	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop1
-done1:
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
 	RET
 
-// func neonSinF64(dst, x, largest []float64, lines, length, stride int, large bool)
-TEXT ·neonSinF64(SB), NOSPLIT, $0-97
+// func neonSinF64(dst, x []float64)
+TEXT ·neonSinF64(SB), NOSPLIT, $0-48
 	MOVD $pool<>+5440(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+88(FP), R1
-	LSL $3, R1
-	MOVD lines+72(FP), R4
-	// One row at a time.
-	CMP $1, R4
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x3dc029b8 // ldr q24, [x13, #160]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
 	BLT done1
 loop1:
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+80(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
-	ADD R2, R7
-	// 4 vectors at a time, interleaved.
-	CMP $8, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e7fcc19 // fmla v25.2d, v0.2d, v31.2d
-	WORD $0x4e7fcc3a // fmla v26.2d, v1.2d, v31.2d
-	WORD $0x4e7fcc5b // fmla v27.2d, v2.2d, v31.2d
-	WORD $0x4e7fcc7c // fmla v28.2d, v3.2d, v31.2d
-	WORD $0x4efed724 // fsub v4.2d, v25.2d, v30.2d
-	WORD $0x4efed745 // fsub v5.2d, v26.2d, v30.2d
-	WORD $0x4efed766 // fsub v6.2d, v27.2d, v30.2d
-	WORD $0x4efed787 // fsub v7.2d, v28.2d, v30.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
-	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
-	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
-	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
-	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
-	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
-	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
-	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
-	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
-	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
-	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
-	WORD $0x6e69dd24 // fmul v4.2d, v9.2d, v9.2d
-	WORD $0x6e6add45 // fmul v5.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd87 // fmul v7.2d, v12.2d, v12.2d
-	WORD $0x6e64dd28 // fmul v8.2d, v9.2d, v4.2d
-	WORD $0x6e65dd4d // fmul v13.2d, v10.2d, v5.2d
-	WORD $0x6e66dd6e // fmul v14.2d, v11.2d, v6.2d
-	WORD $0x6e67dd8f // fmul v15.2d, v12.2d, v7.2d
-	WORD $0x3dc03db0 // ldr q16, [x13, #240]
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	ADD $192, R13, R14
+	WORD $0x4c4021d4 // ld1 {v20.16b-v23.16b}, [x14]
+	WORD $0x4e7fcc14 // fmla v20.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7fcc35 // fmla v21.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7fcc56 // fmla v22.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7fcc77 // fmla v23.2d, v3.2d, v31.2d
+	WORD $0x4efed684 // fsub v4.2d, v20.2d, v30.2d
+	WORD $0x4efed6a5 // fsub v5.2d, v21.2d, v30.2d
+	WORD $0x4efed6c6 // fsub v6.2d, v22.2d, v30.2d
+	WORD $0x4efed6e7 // fsub v7.2d, v23.2d, v30.2d
+	WORD $0x4e7dcc80 // fmla v0.2d, v4.2d, v29.2d
+	WORD $0x4e7dcca1 // fmla v1.2d, v5.2d, v29.2d
+	WORD $0x4e7dccc2 // fmla v2.2d, v6.2d, v29.2d
+	WORD $0x4e7dcce3 // fmla v3.2d, v7.2d, v29.2d
+	WORD $0x4e7ccc80 // fmla v0.2d, v4.2d, v28.2d
+	WORD $0x4e7ccca1 // fmla v1.2d, v5.2d, v28.2d
+	WORD $0x4e7cccc2 // fmla v2.2d, v6.2d, v28.2d
+	WORD $0x4e7ccce3 // fmla v3.2d, v7.2d, v28.2d
+	WORD $0x4e7bcc80 // fmla v0.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
+	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
-	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
-	WORD $0x4e66ce17 // fmla v23.2d, v16.2d, v6.2d
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cf50 // fmla v16.2d, v26.2d, v4.2d
+	WORD $0x4e65cf51 // fmla v17.2d, v26.2d, v5.2d
+	WORD $0x4e66cf52 // fmla v18.2d, v26.2d, v6.2d
+	WORD $0x4e67cf53 // fmla v19.2d, v26.2d, v7.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	ADD $448, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	ADD $576, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
+	WORD $0x6e64dc08 // fmul v8.2d, v0.2d, v4.2d
+	WORD $0x6e65dc29 // fmul v9.2d, v1.2d, v5.2d
+	WORD $0x6e66dc4a // fmul v10.2d, v2.2d, v6.2d
+	WORD $0x6e67dc6b // fmul v11.2d, v3.2d, v7.2d
 	ADD $640, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e75cd09 // fmla v9.2d, v8.2d, v21.2d
-	WORD $0x4e76cdaa // fmla v10.2d, v13.2d, v22.2d
-	WORD $0x4e77cdcb // fmla v11.2d, v14.2d, v23.2d
-	WORD $0x4e78cdec // fmla v12.2d, v15.2d, v24.2d
+	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
+	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	WORD $0x4e79f400 // fmax v0.2d, v0.2d, v25.2d
+	WORD $0x4e79f421 // fmax v1.2d, v1.2d, v25.2d
+	WORD $0x4e79f442 // fmax v2.2d, v2.2d, v25.2d
+	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
+	WORD $0x4ef8f400 // fmin v0.2d, v0.2d, v24.2d
+	WORD $0x4ef8f421 // fmin v1.2d, v1.2d, v24.2d
+	WORD $0x4ef8f442 // fmin v2.2d, v2.2d, v24.2d
+	WORD $0x4ef8f463 // fmin v3.2d, v3.2d, v24.2d
+	WORD $0x4f7f5694 // shl v20.2d, v20.2d, #63
+	WORD $0x4f7f56b5 // shl v21.2d, v21.2d, #63
+	WORD $0x4f7f56d6 // shl v22.2d, v22.2d, #63
+	WORD $0x4f7f56f7 // shl v23.2d, v23.2d, #63
+	WORD $0x6e341c00 // eor v0.16b, v0.16b, v20.16b
+	WORD $0x6e351c21 // eor v1.16b, v1.16b, v21.16b
+	WORD $0x6e361c42 // eor v2.16b, v2.16b, v22.16b
+	WORD $0x6e371c63 // eor v3.16b, v3.16b, v23.16b
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e7fcc01 // fmla v1.2d, v0.2d, v31.2d
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
+	WORD $0x4e7dcc40 // fmla v0.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
 	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
-	WORD $0x4e64f529 // fmax v9.2d, v9.2d, v4.2d
-	WORD $0x4e64f54a // fmax v10.2d, v10.2d, v4.2d
-	WORD $0x4e64f56b // fmax v11.2d, v11.2d, v4.2d
-	WORD $0x4e64f58c // fmax v12.2d, v12.2d, v4.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x4ee4f529 // fmin v9.2d, v9.2d, v4.2d
-	WORD $0x4ee4f54a // fmin v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4f56b // fmin v11.2d, v11.2d, v4.2d
-	WORD $0x4ee4f58c // fmin v12.2d, v12.2d, v4.2d
-	WORD $0x4f7f5739 // shl v25.2d, v25.2d, #63
-	WORD $0x4f7f575a // shl v26.2d, v26.2d, #63
-	WORD $0x4f7f577b // shl v27.2d, v27.2d, #63
-	WORD $0x4f7f579c // shl v28.2d, v28.2d, #63
-	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
-	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
-	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
-	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
-	WORD $0xad0130cb // stp q11, q12, [x6, #32]
+	WORD $0x4e62cf44 // fmla v4.2d, v26.2d, v2.2d
+	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e60f4a0 // fmax v0.2d, v5.2d, v0.2d
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
-	WORD $0x4e65f442 // fmax v2.2d, v2.2d, v5.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	ADD $64, R6
-	ADD $64, R7
-	ADD $-8, R5
-	CMP $8, R5
-	BGE loop2
-done2:
-	// One vector at a time.
-	CMP $2, R5
-	BLT done3
-loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e7fcc01 // fmla v1.2d, v0.2d, v31.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
-	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3dc0b9a1 // ldr q1, [x13, #736]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
-	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
-	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R5
-	CMP $2, R5
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x4e7fcc01 // fmla v1.2d, v0.2d, v31.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
-	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0xfd0000c4 // str d4, [x6, #0]
-	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
-	WORD $0x4e60f442 // fmax v2.2d, v2.2d, v0.2d
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+48(FP), R5
-	ADD R3, R5
-	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
-	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
-	WORD $0xfd0000a0 // str d0, [x5, #0]
-	ADD R1, R2
-	ADD $8, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop1
-done1:
-	RET
-
-// func neonCosF32(dst, x, largest []float32, lines, length, stride int, large bool)
-TEXT ·neonCosF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>+6272(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+88(FP), R1
-	LSL $2, R1
-	MOVD lines+72(FP), R4
-	// One row at a time.
-	CMP $1, R4
-	BLT done1
-loop1:
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+80(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
-	ADD R2, R7
-	// 4 vectors at a time, interleaved.
-	CMP $16, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e3ecc19 // fmla v25.4s, v0.4s, v30.4s
-	WORD $0x4e3ecc3a // fmla v26.4s, v1.4s, v30.4s
-	WORD $0x4e3ecc5b // fmla v27.4s, v2.4s, v30.4s
-	WORD $0x4e3ecc7c // fmla v28.4s, v3.4s, v30.4s
-	WORD $0x4e3fd739 // fadd v25.4s, v25.4s, v31.4s
-	WORD $0x4e3fd75a // fadd v26.4s, v26.4s, v31.4s
-	WORD $0x4e3fd77b // fadd v27.4s, v27.4s, v31.4s
-	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
-	WORD $0x4ebfd724 // fsub v4.4s, v25.4s, v31.4s
-	WORD $0x4ebfd745 // fsub v5.4s, v26.4s, v31.4s
-	WORD $0x4ebfd766 // fsub v6.4s, v27.4s, v31.4s
-	WORD $0x4ebfd787 // fsub v7.4s, v28.4s, v31.4s
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
-	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
-	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
-	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
-	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
-	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x4e28ccaa // fmla v10.4s, v5.4s, v8.4s
-	WORD $0x4e28cccb // fmla v11.4s, v6.4s, v8.4s
-	WORD $0x4e28ccec // fmla v12.4s, v7.4s, v8.4s
-	WORD $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
-	WORD $0x6e2add45 // fmul v5.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd66 // fmul v6.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
-	WORD $0x6e24dd28 // fmul v8.4s, v9.4s, v4.4s
-	WORD $0x6e25dd4d // fmul v13.4s, v10.4s, v5.4s
-	WORD $0x6e26dd6e // fmul v14.4s, v11.4s, v6.4s
-	WORD $0x6e27dd8f // fmul v15.4s, v12.4s, v7.4s
-	WORD $0x3dc041b0 // ldr q16, [x13, #256]
-	ADD $320, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24ce15 // fmla v21.4s, v16.4s, v4.4s
-	WORD $0x4e25ce16 // fmla v22.4s, v16.4s, v5.4s
-	WORD $0x4e26ce17 // fmla v23.4s, v16.4s, v6.4s
-	WORD $0x4e27ce18 // fmla v24.4s, v16.4s, v7.4s
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
-	WORD $0x4e26cef3 // fmla v19.4s, v23.4s, v6.4s
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	ADD $448, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
-	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
-	WORD $0x4e26ce77 // fmla v23.4s, v19.4s, v6.4s
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x4e35cd09 // fmla v9.4s, v8.4s, v21.4s
-	WORD $0x4e36cdaa // fmla v10.4s, v13.4s, v22.4s
-	WORD $0x4e37cdcb // fmla v11.4s, v14.4s, v23.4s
-	WORD $0x4e38cdec // fmla v12.4s, v15.4s, v24.4s
-	WORD $0x3dc081a4 // ldr q4, [x13, #512]
-	WORD $0x4e24f529 // fmax v9.4s, v9.4s, v4.4s
-	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
-	WORD $0x4e24f56b // fmax v11.4s, v11.4s, v4.4s
-	WORD $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
-	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
-	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
-	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
-	WORD $0x4f3f5739 // shl v25.4s, v25.4s, #31
-	WORD $0x4f3f575a // shl v26.4s, v26.4s, #31
-	WORD $0x4f3f577b // shl v27.4s, v27.4s, #31
-	WORD $0x4f3f579c // shl v28.4s, v28.4s, #31
-	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
-	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
-	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
-	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
-	WORD $0xad0130cb // stp q11, q12, [x6, #32]
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x3dc08da5 // ldr q5, [x13, #560]
-	WORD $0x4e20f4a0 // fmax v0.4s, v5.4s, v0.4s
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e23f4a5 // fmax v5.4s, v5.4s, v3.4s
-	WORD $0x4e25f442 // fmax v2.4s, v2.4s, v5.4s
-	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
-	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	ADD $64, R6
-	ADD $64, R7
-	ADD $-16, R5
-	CMP $16, R5
-	BGE loop2
-done2:
-	// One vector at a time.
-	CMP $4, R5
-	BLT done3
-loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
-	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
-	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3dc089a1 // ldr q1, [x13, #544]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R5
-	CMP $4, R5
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
-	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
-	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0xbd0000c4 // str s4, [x6, #0]
-	WORD $0x2f00e5e1 // movi d1, #0xffffffff
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x4e21f7a1 // fmax v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+48(FP), R5
-	ADD R3, R5
-	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
-	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
-	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop1
-done1:
-	RET
-
-// func neonCosF64(dst, x, largest []float64, lines, length, stride int, large bool)
-TEXT ·neonCosF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>+6848(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+88(FP), R1
-	LSL $3, R1
-	MOVD lines+72(FP), R4
-	// One row at a time.
-	CMP $1, R4
-	BLT done1
-loop1:
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+80(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
-	ADD R2, R7
-	// 4 vectors at a time, interleaved.
-	CMP $8, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	ADD $128, R13, R14
-	WORD $0x4c4021d9 // ld1 {v25.16b-v28.16b}, [x14]
-	WORD $0x4e7ecc19 // fmla v25.2d, v0.2d, v30.2d
-	WORD $0x4e7ecc3a // fmla v26.2d, v1.2d, v30.2d
-	WORD $0x4e7ecc5b // fmla v27.2d, v2.2d, v30.2d
-	WORD $0x4e7ecc7c // fmla v28.2d, v3.2d, v30.2d
-	WORD $0x4e7fd739 // fadd v25.2d, v25.2d, v31.2d
-	WORD $0x4e7fd75a // fadd v26.2d, v26.2d, v31.2d
-	WORD $0x4e7fd77b // fadd v27.2d, v27.2d, v31.2d
-	WORD $0x4e7fd79c // fadd v28.2d, v28.2d, v31.2d
-	WORD $0x4effd724 // fsub v4.2d, v25.2d, v31.2d
-	WORD $0x4effd745 // fsub v5.2d, v26.2d, v31.2d
-	WORD $0x4effd766 // fsub v6.2d, v27.2d, v31.2d
-	WORD $0x4effd787 // fsub v7.2d, v28.2d, v31.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
-	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
-	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
-	WORD $0x4ea21c4b // orr v11.16b, v2.16b, v2.16b
-	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
-	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
-	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
-	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
-	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
-	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
-	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
-	WORD $0x6e69dd24 // fmul v4.2d, v9.2d, v9.2d
-	WORD $0x6e6add45 // fmul v5.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd87 // fmul v7.2d, v12.2d, v12.2d
-	WORD $0x6e64dd28 // fmul v8.2d, v9.2d, v4.2d
-	WORD $0x6e65dd4d // fmul v13.2d, v10.2d, v5.2d
-	WORD $0x6e66dd6e // fmul v14.2d, v11.2d, v6.2d
-	WORD $0x6e67dd8f // fmul v15.2d, v12.2d, v7.2d
-	WORD $0x3dc041b0 // ldr q16, [x13, #256]
-	ADD $320, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
-	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
-	WORD $0x4e66ce17 // fmla v23.2d, v16.2d, v6.2d
-	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
-	ADD $384, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	ADD $448, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	ADD $512, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	ADD $576, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	ADD $640, R13, R14
-	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e64ceb1 // fmla v17.2d, v21.2d, v4.2d
-	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
-	WORD $0x4e66cef3 // fmla v19.2d, v23.2d, v6.2d
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	ADD $704, R13, R14
-	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
-	WORD $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e75cd09 // fmla v9.2d, v8.2d, v21.2d
-	WORD $0x4e76cdaa // fmla v10.2d, v13.2d, v22.2d
-	WORD $0x4e77cdcb // fmla v11.2d, v14.2d, v23.2d
-	WORD $0x4e78cdec // fmla v12.2d, v15.2d, v24.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e64f529 // fmax v9.2d, v9.2d, v4.2d
-	WORD $0x4e64f54a // fmax v10.2d, v10.2d, v4.2d
-	WORD $0x4e64f56b // fmax v11.2d, v11.2d, v4.2d
-	WORD $0x4e64f58c // fmax v12.2d, v12.2d, v4.2d
-	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
-	WORD $0x4ee4f529 // fmin v9.2d, v9.2d, v4.2d
-	WORD $0x4ee4f54a // fmin v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4f56b // fmin v11.2d, v11.2d, v4.2d
-	WORD $0x4ee4f58c // fmin v12.2d, v12.2d, v4.2d
-	WORD $0x4f7f5739 // shl v25.2d, v25.2d, #63
-	WORD $0x4f7f575a // shl v26.2d, v26.2d, #63
-	WORD $0x4f7f577b // shl v27.2d, v27.2d, #63
-	WORD $0x4f7f579c // shl v28.2d, v28.2d, #63
-	WORD $0x6e391d29 // eor v9.16b, v9.16b, v25.16b
-	WORD $0x6e3a1d4a // eor v10.16b, v10.16b, v26.16b
-	WORD $0x6e3b1d6b // eor v11.16b, v11.16b, v27.16b
-	WORD $0x6e3c1d8c // eor v12.16b, v12.16b, v28.16b
-	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
-	WORD $0xad0130cb // stp q11, q12, [x6, #32]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e60f4a0 // fmax v0.2d, v5.2d, v0.2d
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e63f4a5 // fmax v5.2d, v5.2d, v3.2d
-	WORD $0x4e65f442 // fmax v2.2d, v2.2d, v5.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	ADD $64, R6
-	ADD $64, R7
-	ADD $-8, R5
-	CMP $8, R5
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e79f400 // fmax v0.2d, v0.2d, v25.2d
+	WORD $0x4ef8f400 // fmin v0.2d, v0.2d, v24.2d
+	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
 	BGE loop2
 done2:
-	// One vector at a time.
-	CMP $2, R5
+	// The last elements, one at a time.
+	CMP $1, R1
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e7fcc01 // fmla v1.2d, v0.2d, v31.2d
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
+	WORD $0x4e7dcc40 // fmla v0.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e62cf44 // fmla v4.2d, v26.2d, v2.2d
+	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e79f400 // fmax v0.2d, v0.2d, v25.2d
+	WORD $0x4ef8f400 // fmin v0.2d, v0.2d, v24.2d
 	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
-	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
-	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R5
-	CMP $2, R5
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
 	BGE loop3
 done3:
+	RET
+
+// func neonCosF32(dst, x []float32)
+TEXT ·neonCosF32(SB), NOSPLIT, $0-48
+	MOVD $pool<>+6208(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	ADD $192, R13, R14
+	WORD $0x4c4021d5 // ld1 {v21.16b-v24.16b}, [x14]
+	WORD $0x4e3ecc15 // fmla v21.4s, v0.4s, v30.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ecc36 // fmla v22.4s, v1.4s, v30.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ecc57 // fmla v23.4s, v2.4s, v30.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ecc78 // fmla v24.4s, v3.4s, v30.4s
+	WORD $0x4e3fd6b5 // fadd v21.4s, v21.4s, v31.4s
+	WORD $0x4e3fd6d6 // fadd v22.4s, v22.4s, v31.4s
+	WORD $0x4e3fd6f7 // fadd v23.4s, v23.4s, v31.4s
+	WORD $0x4e3fd718 // fadd v24.4s, v24.4s, v31.4s
+	WORD $0x4ebfd6a4 // fsub v4.4s, v21.4s, v31.4s
+	WORD $0x4ebfd6c5 // fsub v5.4s, v22.4s, v31.4s
+	WORD $0x4ebfd6e6 // fsub v6.4s, v23.4s, v31.4s
+	WORD $0x4ebfd707 // fsub v7.4s, v24.4s, v31.4s
+	WORD $0x4ebdd484 // fsub v4.4s, v4.4s, v29.4s
+	WORD $0x4ebdd4a5 // fsub v5.4s, v5.4s, v29.4s
+	WORD $0x4ebdd4c6 // fsub v6.4s, v6.4s, v29.4s
+	WORD $0x4ebdd4e7 // fsub v7.4s, v7.4s, v29.4s
+	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
+	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
+	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
+	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
+	WORD $0x4e3bcc80 // fmla v0.4s, v4.4s, v27.4s
+	WORD $0x4e3bcca1 // fmla v1.4s, v5.4s, v27.4s
+	WORD $0x4e3bccc2 // fmla v2.4s, v6.4s, v27.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	ADD $256, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
+	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
+	WORD $0x4e26cf33 // fmla v19.4s, v25.4s, v6.4s
+	WORD $0x4e27cf34 // fmla v20.4s, v25.4s, v7.4s
+	ADD $320, R13, R14
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26ce6f // fmla v15.4s, v19.4s, v6.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x6e24dc08 // fmul v8.4s, v0.4s, v4.4s
+	WORD $0x6e25dc29 // fmul v9.4s, v1.4s, v5.4s
+	WORD $0x6e26dc4a // fmul v10.4s, v2.4s, v6.4s
+	WORD $0x6e27dc6b // fmul v11.4s, v3.4s, v7.4s
+	ADD $384, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x4e31cd00 // fmla v0.4s, v8.4s, v17.4s
+	WORD $0x4e32cd21 // fmla v1.4s, v9.4s, v18.4s
+	WORD $0x4e33cd42 // fmla v2.4s, v10.4s, v19.4s
+	WORD $0x4e34cd63 // fmla v3.4s, v11.4s, v20.4s
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	WORD $0x4f3f56b5 // shl v21.4s, v21.4s, #31
+	WORD $0x4f3f56d6 // shl v22.4s, v22.4s, #31
+	WORD $0x4f3f56f7 // shl v23.4s, v23.4s, #31
+	WORD $0x4f3f5718 // shl v24.4s, v24.4s, #31
+	WORD $0x6e351c00 // eor v0.16b, v0.16b, v21.16b
+	WORD $0x6e361c21 // eor v1.16b, v1.16b, v22.16b
+	WORD $0x6e371c42 // eor v2.16b, v2.16b, v23.16b
+	WORD $0x6e381c63 // eor v3.16b, v3.16b, v24.16b
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad010c42 // stp q2, q3, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e22cf24 // fmla v4.4s, v25.4s, v2.4s
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
+	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
 	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x4ebfd422 // fsub v2.4s, v1.4s, v31.4s
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e22cf24 // fmla v4.4s, v25.4s, v2.4s
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
+	WORD $0x4f3f5421 // shl v1.4s, v1.4s, #31
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonCosF64(dst, x []float64)
+TEXT ·neonCosF64(SB), NOSPLIT, $0-48
+	MOVD $pool<>+6720(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	// Main loop: 3 vectors at a time, interleaved.
+	CMP $6, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	ADD $192, R13, R14
+	WORD $0x4c4061d4 // ld1 {v20.16b-v22.16b}, [x14]
+	WORD $0x4e7ecc14 // fmla v20.2d, v0.2d, v30.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ecc35 // fmla v21.2d, v1.2d, v30.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ecc56 // fmla v22.2d, v2.2d, v30.2d
+	WORD $0x4e7fd694 // fadd v20.2d, v20.2d, v31.2d
+	WORD $0x4e7fd6b5 // fadd v21.2d, v21.2d, v31.2d
+	WORD $0x4e7fd6d6 // fadd v22.2d, v22.2d, v31.2d
+	WORD $0x4effd683 // fsub v3.2d, v20.2d, v31.2d
+	WORD $0x4effd6a4 // fsub v4.2d, v21.2d, v31.2d
+	WORD $0x4effd6c5 // fsub v5.2d, v22.2d, v31.2d
+	WORD $0x4efdd463 // fsub v3.2d, v3.2d, v29.2d
+	WORD $0x4efdd484 // fsub v4.2d, v4.2d, v29.2d
+	WORD $0x4efdd4a5 // fsub v5.2d, v5.2d, v29.2d
+	WORD $0x4e7ccc60 // fmla v0.2d, v3.2d, v28.2d
+	WORD $0x4e7ccc81 // fmla v1.2d, v4.2d, v28.2d
+	WORD $0x4e7ccca2 // fmla v2.2d, v5.2d, v28.2d
+	WORD $0x4e7bcc60 // fmla v0.2d, v3.2d, v27.2d
+	WORD $0x4e7bcc81 // fmla v1.2d, v4.2d, v27.2d
+	WORD $0x4e7bcca2 // fmla v2.2d, v5.2d, v27.2d
+	WORD $0x4e7acc60 // fmla v0.2d, v3.2d, v26.2d
+	WORD $0x4e7acc81 // fmla v1.2d, v4.2d, v26.2d
+	WORD $0x4e7acca2 // fmla v2.2d, v5.2d, v26.2d
+	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
+	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	ADD $256, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e63cf31 // fmla v17.2d, v25.2d, v3.2d
+	WORD $0x4e64cf32 // fmla v18.2d, v25.2d, v4.2d
+	WORD $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
+	ADD $320, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63ce2e // fmla v14.2d, v17.2d, v3.2d
+	WORD $0x4e64ce4f // fmla v15.2d, v18.2d, v4.2d
+	WORD $0x4e65ce70 // fmla v16.2d, v19.2d, v5.2d
+	ADD $384, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
+	WORD $0x4e64cdf2 // fmla v18.2d, v15.2d, v4.2d
+	WORD $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	ADD $448, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63ce2e // fmla v14.2d, v17.2d, v3.2d
+	WORD $0x4e64ce4f // fmla v15.2d, v18.2d, v4.2d
+	WORD $0x4e65ce70 // fmla v16.2d, v19.2d, v5.2d
+	ADD $512, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
+	WORD $0x4e64cdf2 // fmla v18.2d, v15.2d, v4.2d
+	WORD $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	ADD $576, R13, R14
+	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
+	WORD $0x4e63ce2e // fmla v14.2d, v17.2d, v3.2d
+	WORD $0x4e64ce4f // fmla v15.2d, v18.2d, v4.2d
+	WORD $0x4e65ce70 // fmla v16.2d, v19.2d, v5.2d
+	WORD $0x6e63dc06 // fmul v6.2d, v0.2d, v3.2d
+	WORD $0x6e64dc27 // fmul v7.2d, v1.2d, v4.2d
+	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
+	ADD $640, R13, R14
+	WORD $0x4c4061d1 // ld1 {v17.16b-v19.16b}, [x14]
+	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
+	WORD $0x4e64cdf2 // fmla v18.2d, v15.2d, v4.2d
+	WORD $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD $0x4e71ccc0 // fmla v0.2d, v6.2d, v17.2d
+	WORD $0x4e72cce1 // fmla v1.2d, v7.2d, v18.2d
+	WORD $0x4e73cd02 // fmla v2.2d, v8.2d, v19.2d
+	WORD $0x4e78f400 // fmax v0.2d, v0.2d, v24.2d
+	WORD $0x4e78f421 // fmax v1.2d, v1.2d, v24.2d
+	WORD $0x4e78f442 // fmax v2.2d, v2.2d, v24.2d
+	WORD $0x4ef7f400 // fmin v0.2d, v0.2d, v23.2d
+	WORD $0x4ef7f421 // fmin v1.2d, v1.2d, v23.2d
+	WORD $0x4ef7f442 // fmin v2.2d, v2.2d, v23.2d
+	WORD $0x4f7f5694 // shl v20.2d, v20.2d, #63
+	WORD $0x4f7f56b5 // shl v21.2d, v21.2d, #63
+	WORD $0x4f7f56d6 // shl v22.2d, v22.2d, #63
+	WORD $0x6e341c00 // eor v0.16b, v0.16b, v20.16b
+	WORD $0x6e351c21 // eor v1.16b, v1.16b, v21.16b
+	WORD $0x6e361c42 // eor v2.16b, v2.16b, v22.16b
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
 	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
 	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x6e64dc82 // fmul v2.2d, v4.2d, v4.2d
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
+	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e62cf24 // fmla v4.2d, v25.2d, v2.2d
+	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e78f400 // fmax v0.2d, v0.2d, v24.2d
+	WORD $0x4ef7f400 // fmin v0.2d, v0.2d, v23.2d
 	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0xfd0000c4 // str d4, [x6, #0]
-	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
-	WORD $0x4e60f442 // fmax v2.2d, v2.2d, v0.2d
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+48(FP), R5
-	ADD R3, R5
-	WORD $0x6e1d43a0 // ext v0.16b, v29.16b, v29.16b, #8
-	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
-	WORD $0xfd0000a0 // str d0, [x5, #0]
-	ADD R1, R2
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
+	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e62cf24 // fmla v4.2d, v25.2d, v2.2d
+	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e78f400 // fmax v0.2d, v0.2d, v24.2d
+	WORD $0x4ef7f400 // fmin v0.2d, v0.2d, v23.2d
+	WORD $0x4f7f5421 // shl v1.2d, v1.2d, #63
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
 	ADD $8, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop1
-done1:
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
 	RET
 
 // func neonSincF32(dst, x []float32)
 TEXT ·neonSincF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+7744(SB), R13
+	MOVD $pool<>+7488(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -3929,7 +3615,7 @@ done3:
 
 // func neonSincF64(dst, x []float64)
 TEXT ·neonSincF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+8128(SB), R13
+	MOVD $pool<>+7872(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4151,7 +3837,7 @@ done3:
 
 // func neonSincSlopeF32(dst, x []float32)
 TEXT ·neonSincSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+8832(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4506,7 +4192,7 @@ done3:
 
 // func neonSincSlopeF64(dst, x []float64)
 TEXT ·neonSincSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+9536(SB), R13
+	MOVD $pool<>+9280(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4901,7 +4587,7 @@ done3:
 
 // func neonSinhF32(dst, x []float32)
 TEXT ·neonSinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+10944(SB), R13
+	MOVD $pool<>+10688(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -5178,7 +4864,7 @@ done3:
 
 // func neonSinhF64(dst, x []float64)
 TEXT ·neonSinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+11456(SB), R13
+	MOVD $pool<>+11200(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -5503,7 +5189,7 @@ done3:
 
 // func neonCoshF32(dst, x []float32)
 TEXT ·neonCoshF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+12416(SB), R13
+	MOVD $pool<>+12160(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -5844,7 +5530,7 @@ done3:
 
 // func neonCoshF64(dst, x []float64)
 TEXT ·neonCoshF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+13056(SB), R13
+	MOVD $pool<>+12800(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -6265,7 +5951,7 @@ done3:
 
 // func neonAsinhF32(dst, x []float32)
 TEXT ·neonAsinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14080(SB), R13
+	MOVD $pool<>+13824(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -6596,7 +6282,7 @@ done4:
 
 // func neonAsinhF64(dst, x []float64)
 TEXT ·neonAsinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14400(SB), R13
+	MOVD $pool<>+14144(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -6979,7 +6665,7 @@ done4:
 
 // func neonAsinhSlopeF32(dst, x []float32)
 TEXT ·neonAsinhSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14720(SB), R13
+	MOVD $pool<>+14464(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -7071,7 +6757,7 @@ done3:
 
 // func neonAsinhSlopeF64(dst, x []float64)
 TEXT ·neonAsinhSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14848(SB), R13
+	MOVD $pool<>+14592(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7163,7 +6849,7 @@ done3:
 
 // func neonAtanF32(dst, x []float32)
 TEXT ·neonAtanF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14976(SB), R13
+	MOVD $pool<>+14720(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7339,7 +7025,7 @@ done3:
 
 // func neonAtanF64(dst, x []float64)
 TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15680(SB), R13
+	MOVD $pool<>+15424(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7801,7 +7487,7 @@ done4:
 
 // func neonErfF32(dst, x []float32)
 TEXT ·neonErfF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+17280(SB), R13
+	MOVD $pool<>+17024(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -8129,7 +7815,7 @@ done3:
 
 // func neonErfF64(dst, x []float64)
 TEXT ·neonErfF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+18752(SB), R13
+	MOVD $pool<>+18496(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8721,7 +8407,7 @@ done3:
 
 // func neonErfSlopeF32(dst, x []float32)
 TEXT ·neonErfSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+22016(SB), R13
+	MOVD $pool<>+21760(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -9076,7 +8762,7 @@ done4:
 
 // func neonErfSlopeF64(dst, x []float64)
 TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+22784(SB), R13
+	MOVD $pool<>+22528(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -9439,7 +9125,7 @@ done4:
 
 // func neonErfcF32(dst, x []float32)
 TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+23872(SB), R13
+	MOVD $pool<>+23616(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9970,7 +9656,7 @@ done4:
 
 // func neonErfcF64(dst, x []float64)
 TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+24320(SB), R13
+	MOVD $pool<>+24064(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -10708,7 +10394,7 @@ done4:
 
 // func neonLogDoubleWordF32(high, low, x []float32)
 TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+25024(SB), R13
+	MOVD $pool<>+24768(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -11071,7 +10757,7 @@ done3:
 
 // func neonLogDoubleWordF64(high, low, x []float64)
 TEXT ·neonLogDoubleWordF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+25344(SB), R13
+	MOVD $pool<>+25088(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD high_len+8(FP), R1
 	MOVD high_base+0(FP), R2
@@ -11673,7 +11359,7 @@ done4:
 
 // func neonPowF32(dst, x, y, logHigh, logLow []float32)
 TEXT ·neonPowF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+25728(SB), R13
+	MOVD $pool<>+25472(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -12120,7 +11806,7 @@ done3:
 
 // func neonPowF64(dst, x, y, logHigh, logLow []float64)
 TEXT ·neonPowF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+26432(SB), R13
+	MOVD $pool<>+26176(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -12617,7 +12303,7 @@ done3:
 
 // func neonDivideF32(dst, x, y []float32)
 TEXT ·neonDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -12683,7 +12369,7 @@ done3:
 
 // func neonDivideF64(dst, x, y []float64)
 TEXT ·neonDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -12749,7 +12435,7 @@ done3:
 
 // func neonMinimumF32(dst, x, y []float32)
 TEXT ·neonMinimumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -12827,7 +12513,7 @@ done3:
 
 // func neonMinimumF64(dst, x, y []float64)
 TEXT ·neonMinimumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -12905,7 +12591,7 @@ done3:
 
 // func neonMaximumF32(dst, x, y []float32)
 TEXT ·neonMaximumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -12983,7 +12669,7 @@ done3:
 
 // func neonMaximumF64(dst, x, y []float64)
 TEXT ·neonMaximumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13061,7 +12747,7 @@ done3:
 
 // func neonKeepNaNF32(dst, x, y []float32)
 TEXT ·neonKeepNaNF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13133,7 +12819,7 @@ done3:
 
 // func neonKeepNaNF64(dst, x, y []float64)
 TEXT ·neonKeepNaNF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13205,7 +12891,7 @@ done3:
 
 // func neonChainMultiplyF32(dst, x, y []float32)
 TEXT ·neonChainMultiplyF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -13296,7 +12982,7 @@ done3:
 
 // func neonChainMultiplyF64(dst, x, y []float64)
 TEXT ·neonChainMultiplyF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -13387,7 +13073,7 @@ done3:
 
 // func neonChainDivideF32(dst, x, y []float32)
 TEXT ·neonChainDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -13466,7 +13152,7 @@ done3:
 
 // func neonChainDivideF64(dst, x, y []float64)
 TEXT ·neonChainDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27584(SB), R13
+	MOVD $pool<>+27328(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -13545,7 +13231,7 @@ done3:
 
 // func neonWhereLessF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13639,7 +13325,7 @@ done3:
 
 // func neonWhereLessF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13733,7 +13419,7 @@ done3:
 
 // func neonWhereLessEqF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonWhereLessEqF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13827,7 +13513,7 @@ done3:
 
 // func neonWhereLessEqF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonWhereLessEqF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -13921,7 +13607,7 @@ done3:
 
 // func neonOfLargerF32(dst, x, y, then, otherwise []float32)
 TEXT ·neonOfLargerF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14040,7 +13726,7 @@ done3:
 
 // func neonOfLargerF64(dst, x, y, then, otherwise []float64)
 TEXT ·neonOfLargerF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -14159,7 +13845,7 @@ done3:
 
 // func neonFillF32(dst []float32, value float32)
 TEXT ·neonFillF32(SB), NOSPLIT, $0-28
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVS value+24(FP), F0
@@ -14200,7 +13886,7 @@ done3:
 
 // func neonFillF64(dst []float64, value float64)
 TEXT ·neonFillF64(SB), NOSPLIT, $0-32
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	FMOVD value+24(FP), F0
@@ -14241,7 +13927,7 @@ done3:
 
 // func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
 TEXT ·neonProductAffineF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14325,7 +14011,7 @@ done3:
 
 // func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
 TEXT ·neonProductAffineF64(SB), NOSPLIT, $0-88
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14409,7 +14095,7 @@ done3:
 
 // func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
 TEXT ·neonProductCombineF32(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14504,7 +14190,7 @@ done3:
 
 // func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
 TEXT ·neonProductCombineF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+27648(SB), R13
+	MOVD $pool<>+27392(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14597,10 +14283,386 @@ loop3:
 done3:
 	RET
 
+// func neonGradientF32(dst, derivative, dy, x []float32, scale float32)
+TEXT ·neonGradientF32(SB), NOSPLIT, $0-100
+	MOVD $pool<>+27392(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD derivative_base+24(FP), R3
+	MOVD dy_base+48(FP), R4
+	MOVD x_base+72(FP), R5
+	FMOVS scale+96(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e21dfe1 // fmul v1.4s, v31.4s, v1.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x6e22dfe2 // fmul v2.4s, v31.4s, v2.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0x3dc004a6 // ldr q6, [x5, #16]
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x3dc008a8 // ldr q8, [x5, #32]
+	WORD $0x4e28e509 // fcmeq v9.4s, v8.4s, v8.4s
+	WORD $0x3dc00caa // ldr q10, [x5, #48]
+	WORD $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
+	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	WORD $0x6e681c49 // bsl v9.16b, v2.16b, v8.16b
+	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
+	WORD $0xad001c45 // stp q5, q7, [x2, #0]
+	WORD $0xad012c49 // stp q9, q11, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0xbd000042 // str s2, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonGradientF64(dst, derivative, dy, x []float64, scale float64)
+TEXT ·neonGradientF64(SB), NOSPLIT, $0-104
+	MOVD $pool<>+27392(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD derivative_base+24(FP), R3
+	MOVD dy_base+48(FP), R4
+	MOVD x_base+72(FP), R5
+	FMOVD scale+96(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e61dfe1 // fmul v1.2d, v31.2d, v1.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x6e62dfe2 // fmul v2.2d, v31.2d, v2.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
+	WORD $0x3dc004a6 // ldr q6, [x5, #16]
+	WORD $0x4e66e4c7 // fcmeq v7.2d, v6.2d, v6.2d
+	WORD $0x3dc008a8 // ldr q8, [x5, #32]
+	WORD $0x4e68e509 // fcmeq v9.2d, v8.2d, v8.2d
+	WORD $0x3dc00caa // ldr q10, [x5, #48]
+	WORD $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
+	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	WORD $0x6e681c49 // bsl v9.16b, v2.16b, v8.16b
+	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
+	WORD $0xad001c45 // stp q5, q7, [x2, #0]
+	WORD $0xad012c49 // stp q9, q11, [x2, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0xfd4000a1 // ldr d1, [x5, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0xfd000042 // str d2, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $8, R5
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+TEXT ·neonLargestMagnitudeF32(SB), NOSPLIT, $0-73
+	MOVD $pool<>+27392(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $2, R1
+	MOVD lines+48(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
+	WORD $0x4e21f7c1 // fmax v1.4s, v30.4s, v1.4s
+	WORD $0x4e22f7c2 // fmax v2.4s, v30.4s, v2.4s
+	WORD $0x4e23f7c3 // fmax v3.4s, v30.4s, v3.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $16, R6
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x4e21f7c1 // fmax v1.4s, v30.4s, v1.4s
+	WORD $0x6e7d1c20 // bsl v0.16b, v1.16b, v29.16b
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $4, R6
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD largest_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
+TEXT ·neonLargestMagnitudeF64(SB), NOSPLIT, $0-73
+	MOVD $pool<>+27456(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $3, R1
+	MOVD lines+48(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
+	WORD $0x4e61f7c1 // fmax v1.2d, v30.2d, v1.2d
+	WORD $0x4e62f7c2 // fmax v2.2d, v30.2d, v2.2d
+	WORD $0x4e63f7c3 // fmax v3.2d, v30.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $-8, R5
+	CMP $8, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $2, R5
+	BLT done3
+loop3:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $16, R6
+	ADD $-2, R5
+	CMP $2, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0xfd4000c1 // ldr d1, [x6, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x4e61f7c1 // fmax v1.2d, v30.2d, v1.2d
+	WORD $0x6e7d1c20 // bsl v0.16b, v1.16b, v29.16b
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $8, R6
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD largest_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0xfd0000a0 // str d0, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
 // func neonRectifiedSquareF32(dst, x []float32, scale, shift float32)
 TEXT ·neonRectifiedSquareF32(SB), NOSPLIT, $0-56
-	MOVD $pool<>+27648(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD $pool<>+27520(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14679,8 +14741,8 @@ done3:
 
 // func neonRectifiedSquareF64(dst, x []float64, scale, shift float64)
 TEXT ·neonRectifiedSquareF64(SB), NOSPLIT, $0-64
-	MOVD $pool<>+27648(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD $pool<>+27520(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14759,7 +14821,7 @@ done3:
 
 // func neonRootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
 TEXT ·neonRootCombineF32(SB), NOSPLIT, $0-88
-	MOVD $pool<>+27712(SB), R13
+	MOVD $pool<>+27520(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14867,7 +14929,7 @@ done3:
 
 // func neonRootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
 TEXT ·neonRootCombineF64(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27712(SB), R13
+	MOVD $pool<>+27520(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -14975,7 +15037,7 @@ done3:
 
 // func neonCubicF32(dst, x []float32, p0, p1, p2, p3 float32)
 TEXT ·neonCubicF32(SB), NOSPLIT, $0-64
-	MOVD $pool<>+27712(SB), R13
+	MOVD $pool<>+27520(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15072,7 +15134,7 @@ done3:
 
 // func neonCubicF64(dst, x []float64, p0, p1, p2, p3 float64)
 TEXT ·neonCubicF64(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27712(SB), R13
+	MOVD $pool<>+27520(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15169,7 +15231,7 @@ done3:
 
 // func neonRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 TEXT ·neonRationalF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27712(SB), R13
+	MOVD $pool<>+27520(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15320,7 +15382,7 @@ done3:
 
 // func neonRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
 TEXT ·neonRationalF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+27712(SB), R13
+	MOVD $pool<>+27520(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15659,30 +15721,28 @@ REPEAT2(4976, 8, $0x7fffffffffffffff)
 REPEAT2(4992, 8, $(0e+00))
 REPEAT4(5008, 4, $(3.18309873e-01))
 REPEAT4(5024, 4, $(1.25829120e+07))
-REPEAT4(5040, 4, $0xff800000)
-REPEAT16(5056, 4, $(1.25829120e+07))
-REPEAT4(5120, 4, $(-3.14159274e+00))
-REPEAT4(5136, 4, $(8.74227766e-08))
-REPEAT4(5152, 4, $(3.43024902e-15))
-REPEAT4(5168, 4, $(2.58211253e-06))
-REPEAT16(5184, 4, $(-1.97987771e-04))
-REPEAT16(5248, 4, $(8.33291933e-03))
-REPEAT16(5312, 4, $(-1.66666523e-01))
-REPEAT4(5376, 4, $(-1.00000000e+00))
-REPEAT4(5392, 4, $(1.00000000e+00))
-REPEAT4(5408, 4, $0x7fffffff)
-REPEAT4(5424, 4, $(0.00000000e+00))
+REPEAT4(5040, 4, $(-3.14159274e+00))
+REPEAT4(5056, 4, $(8.74227766e-08))
+REPEAT4(5072, 4, $(3.43024902e-15))
+REPEAT4(5088, 4, $(2.58211253e-06))
+REPEAT4(5104, 4, $(-1.00000000e+00))
+REPEAT4(5120, 4, $(1.00000000e+00))
+REPEAT16(5184, 4, $(1.25829120e+07))
+REPEAT16(5248, 4, $(-1.97987771e-04))
+REPEAT16(5312, 4, $(8.33291933e-03))
+REPEAT16(5376, 4, $(-1.66666523e-01))
 REPEAT4(5440, 4, $(-1.97987771e-04))
 REPEAT4(5456, 4, $(8.33291933e-03))
 REPEAT4(5472, 4, $(-1.66666523e-01))
 REPEAT2(5488, 8, $(3.183098861837907e-01))
 REPEAT2(5504, 8, $(6.755399441055744e+15))
-REPEAT2(5520, 8, $0xfff0000000000000)
-REPEAT8(5568, 8, $(6.755399441055744e+15))
-REPEAT2(5632, 8, $(-3.141592653589793e+00))
-REPEAT2(5648, 8, $(-1.2246467991473532e-16))
-REPEAT2(5664, 8, $(2.9947698097183397e-33))
-REPEAT2(5680, 8, $(2.723112381682912e-15))
+REPEAT2(5520, 8, $(-3.141592653589793e+00))
+REPEAT2(5536, 8, $(-1.2246467991473532e-16))
+REPEAT2(5552, 8, $(2.9947698097183397e-33))
+REPEAT2(5568, 8, $(2.723112381682912e-15))
+REPEAT2(5584, 8, $(-1e+00))
+REPEAT2(5600, 8, $(1e+00))
+REPEAT8(5632, 8, $(6.755399441055744e+15))
 REPEAT8(5696, 8, $(-7.643192624393345e-13))
 REPEAT8(5760, 8, $(1.6058948260098816e-10))
 REPEAT8(5824, 8, $(-2.5052107064235974e-08))
@@ -15690,727 +15750,723 @@ REPEAT8(5888, 8, $(2.755731921354175e-06))
 REPEAT8(5952, 8, $(-1.9841269841225874e-04))
 REPEAT8(6016, 8, $(8.333333333333252e-03))
 REPEAT8(6080, 8, $(-1.6666666666666663e-01))
-REPEAT2(6144, 8, $(-1e+00))
-REPEAT2(6160, 8, $(1e+00))
-REPEAT2(6176, 8, $0x7fffffffffffffff)
-REPEAT2(6192, 8, $(0e+00))
-REPEAT2(6208, 8, $(-7.643192624393345e-13))
-REPEAT2(6224, 8, $(1.6058948260098816e-10))
-REPEAT2(6240, 8, $(-2.5052107064235974e-08))
-REPEAT2(6256, 8, $(2.755731921354175e-06))
-REPEAT2(6272, 8, $(-1.9841269841225874e-04))
-REPEAT2(6288, 8, $(8.333333333333252e-03))
-REPEAT2(6304, 8, $(-1.6666666666666663e-01))
-REPEAT4(6320, 4, $(1.25829120e+07))
-REPEAT4(6336, 4, $(3.18309873e-01))
-REPEAT4(6352, 4, $0xff800000)
+REPEAT2(6144, 8, $(-7.643192624393345e-13))
+REPEAT2(6160, 8, $(1.6058948260098816e-10))
+REPEAT2(6176, 8, $(-2.5052107064235974e-08))
+REPEAT2(6192, 8, $(2.755731921354175e-06))
+REPEAT2(6208, 8, $(-1.9841269841225874e-04))
+REPEAT2(6224, 8, $(8.333333333333252e-03))
+REPEAT2(6240, 8, $(-1.6666666666666663e-01))
+REPEAT4(6256, 4, $(1.25829120e+07))
+REPEAT4(6272, 4, $(3.18309873e-01))
+REPEAT4(6288, 4, $(5.00000000e-01))
+REPEAT4(6304, 4, $(-3.14159274e+00))
+REPEAT4(6320, 4, $(8.74227766e-08))
+REPEAT4(6336, 4, $(3.43024902e-15))
+REPEAT4(6352, 4, $(2.58211253e-06))
 REPEAT16(6400, 4, $(5.00000000e-01))
-REPEAT4(6464, 4, $(5.00000000e-01))
-REPEAT4(6480, 4, $(-3.14159274e+00))
-REPEAT4(6496, 4, $(8.74227766e-08))
-REPEAT4(6512, 4, $(3.43024902e-15))
-REPEAT4(6528, 4, $(2.58211253e-06))
-REPEAT16(6592, 4, $(-1.97987771e-04))
-REPEAT16(6656, 4, $(8.33291933e-03))
-REPEAT16(6720, 4, $(-1.66666523e-01))
-REPEAT4(6784, 4, $(-1.00000000e+00))
-REPEAT4(6800, 4, $(1.00000000e+00))
-REPEAT4(6816, 4, $0x7fffffff)
-REPEAT4(6832, 4, $(0.00000000e+00))
-REPEAT4(6848, 4, $(-1.97987771e-04))
-REPEAT4(6864, 4, $(8.33291933e-03))
-REPEAT4(6880, 4, $(-1.66666523e-01))
-REPEAT2(6896, 8, $(6.755399441055744e+15))
-REPEAT2(6912, 8, $(3.183098861837907e-01))
-REPEAT2(6928, 8, $0xfff0000000000000)
-REPEAT8(6976, 8, $(5e-01))
-REPEAT2(7040, 8, $(5e-01))
-REPEAT2(7056, 8, $(-3.141592653589793e+00))
-REPEAT2(7072, 8, $(-1.2246467991473532e-16))
-REPEAT2(7088, 8, $(2.9947698097183397e-33))
-REPEAT2(7104, 8, $(2.723112381682912e-15))
-REPEAT8(7168, 8, $(-7.643192624393345e-13))
-REPEAT8(7232, 8, $(1.6058948260098816e-10))
-REPEAT8(7296, 8, $(-2.5052107064235974e-08))
-REPEAT8(7360, 8, $(2.755731921354175e-06))
-REPEAT8(7424, 8, $(-1.9841269841225874e-04))
-REPEAT8(7488, 8, $(8.333333333333252e-03))
-REPEAT8(7552, 8, $(-1.6666666666666663e-01))
-REPEAT2(7616, 8, $(-1e+00))
-REPEAT2(7632, 8, $(1e+00))
-REPEAT2(7648, 8, $0x7fffffffffffffff)
-REPEAT2(7664, 8, $(0e+00))
-REPEAT2(7680, 8, $(-7.643192624393345e-13))
-REPEAT2(7696, 8, $(1.6058948260098816e-10))
-REPEAT2(7712, 8, $(-2.5052107064235974e-08))
-REPEAT2(7728, 8, $(2.755731921354175e-06))
-REPEAT2(7744, 8, $(-1.9841269841225874e-04))
-REPEAT2(7760, 8, $(8.333333333333252e-03))
-REPEAT2(7776, 8, $(-1.6666666666666663e-01))
-REPEAT4(7792, 4, $(8.38860800e+06))
-REPEAT4(7808, 4, $0x7fffffff)
-REPEAT4(7824, 4, $(1.67772160e+07))
-REPEAT4(7840, 4, $(2.47153491e-02))
-REPEAT4(7856, 4, $0x80000000)
-REPEAT4(7872, 4, $(0.00000000e+00))
-REPEAT4(7888, 4, $(1.00000000e+00))
-REPEAT16(7936, 4, $(-1.90443113e-01))
-REPEAT16(8000, 4, $(8.11715841e-01))
-REPEAT16(8064, 4, $(-1.64493334e+00))
-REPEAT4(8128, 4, $(-1.90443113e-01))
-REPEAT4(8144, 4, $(8.11715841e-01))
-REPEAT4(8160, 4, $(-1.64493334e+00))
-REPEAT2(8176, 8, $(4.503599627370496e+15))
-REPEAT2(8192, 8, $0x7fffffffffffffff)
-REPEAT2(8208, 8, $(9.007199254740992e+15))
-REPEAT2(8224, 8, $(2.4518320753493896e-07))
-REPEAT2(8240, 8, $0x8000000000000000)
-REPEAT2(8256, 8, $(0e+00))
-REPEAT2(8272, 8, $(1e+00))
-REPEAT8(8320, 8, $(-6.972267231437617e-06))
-REPEAT8(8384, 8, $(1.484279165478606e-04))
-REPEAT8(8448, 8, $(-2.346080913286746e-03))
-REPEAT8(8512, 8, $(2.6147847807942482e-02))
-REPEAT8(8576, 8, $(-1.9075182412167532e-01))
-REPEAT8(8640, 8, $(8.117424252833462e-01))
-REPEAT8(8704, 8, $(-1.6449340668482264e+00))
-REPEAT2(8768, 8, $(-6.972267231437617e-06))
-REPEAT2(8784, 8, $(1.484279165478606e-04))
-REPEAT2(8800, 8, $(-2.346080913286746e-03))
-REPEAT2(8816, 8, $(2.6147847807942482e-02))
-REPEAT2(8832, 8, $(-1.9075182412167532e-01))
-REPEAT2(8848, 8, $(8.117424252833462e-01))
-REPEAT2(8864, 8, $(-1.6449340668482264e+00))
-REPEAT4(8880, 4, $(1.52812607e-03))
-REPEAT16(8896, 4, $(-2.32214704e-02))
-REPEAT16(8960, 4, $(2.09080279e-01))
-REPEAT16(9024, 4, $(-1.14449108e+00))
-REPEAT16(9088, 4, $(3.24696827e+00))
-REPEAT16(9152, 4, $(-3.28986812e+00))
-REPEAT4(9216, 4, $0x7fffffff)
-REPEAT4(9232, 4, $(1.67772160e+07))
-REPEAT4(9248, 4, $(8.38860800e+06))
-REPEAT4(9264, 4, $(5.00000000e-01))
-REPEAT4(9280, 4, $(3.14159274e+00))
-REPEAT4(9296, 4, $(2.47153491e-02))
-REPEAT4(9312, 4, $(-1.90443113e-01))
-REPEAT4(9328, 4, $(8.11715841e-01))
-REPEAT4(9344, 4, $(-1.64493334e+00))
-REPEAT16(9408, 4, $(-1.90443113e-01))
-REPEAT4(9472, 4, $0x80000000)
-REPEAT4(9488, 4, $(7.50000000e-01))
-REPEAT4(9504, 4, $(-2.32214704e-02))
-REPEAT4(9520, 4, $(2.09080279e-01))
-REPEAT4(9536, 4, $(-1.14449108e+00))
-REPEAT4(9552, 4, $(3.24696827e+00))
-REPEAT4(9568, 4, $(-3.28986812e+00))
-REPEAT2(9584, 8, $0x7fffffffffffffff)
-REPEAT2(9600, 8, $(4.503599627370496e+15))
-REPEAT2(9616, 8, $(2.4518320753493896e-07))
-REPEAT2(9632, 8, $(-1.229674973971074e-07))
-REPEAT8(9664, 8, $(4.040946648043343e-06))
-REPEAT8(9728, 8, $(-9.765707034420486e-05))
-REPEAT8(9792, 8, $(1.7811437877400676e-03))
-REPEAT8(9856, 8, $(-2.3460810014440368e-02))
-REPEAT8(9920, 8, $(2.091827825037911e-01))
-REPEAT8(9984, 8, $(-1.1445109447304698e+00))
-REPEAT8(10048, 8, $(3.2469697011333745e+00))
-REPEAT8(10112, 8, $(-3.289868133696453e+00))
-REPEAT2(10176, 8, $(9.007199254740992e+15))
-REPEAT2(10192, 8, $(5e-01))
-REPEAT2(10208, 8, $(3.141592653589793e+00))
-REPEAT8(10240, 8, $(-6.972267231437617e-06))
-REPEAT8(10304, 8, $(1.484279165478606e-04))
-REPEAT8(10368, 8, $(-2.346080913286746e-03))
-REPEAT8(10432, 8, $(2.6147847807942482e-02))
-REPEAT8(10496, 8, $(-1.9075182412167532e-01))
-REPEAT8(10560, 8, $(8.117424252833462e-01))
-REPEAT8(10624, 8, $(-1.6449340668482264e+00))
-REPEAT2(10688, 8, $0x8000000000000000)
-REPEAT2(10704, 8, $(7.5e-01))
-REPEAT2(10720, 8, $(4.040946648043343e-06))
-REPEAT2(10736, 8, $(-9.765707034420486e-05))
-REPEAT2(10752, 8, $(1.7811437877400676e-03))
-REPEAT2(10768, 8, $(-2.3460810014440368e-02))
-REPEAT2(10784, 8, $(2.091827825037911e-01))
-REPEAT2(10800, 8, $(-1.1445109447304698e+00))
-REPEAT2(10816, 8, $(3.2469697011333745e+00))
-REPEAT2(10832, 8, $(-3.289868133696453e+00))
-REPEAT2(10848, 8, $(-6.972267231437617e-06))
-REPEAT2(10864, 8, $(1.484279165478606e-04))
-REPEAT2(10880, 8, $(-2.346080913286746e-03))
-REPEAT2(10896, 8, $(2.6147847807942482e-02))
-REPEAT2(10912, 8, $(-1.9075182412167532e-01))
-REPEAT2(10928, 8, $(8.117424252833462e-01))
-REPEAT2(10944, 8, $(-1.6449340668482264e+00))
-REPEAT4(10960, 4, $(5.00000000e-01))
-REPEAT4(10976, 4, $0x7fffffff)
-REPEAT4(10992, 4, $(-1.80218258e+01))
-REPEAT4(11008, 4, $(1.32391113e+02))
-REPEAT4(11024, 4, $(1.44269502e+00))
-REPEAT16(11072, 4, $(1.25830390e+07))
-REPEAT4(11136, 4, $(1.25830390e+07))
-REPEAT4(11152, 4, $(-6.93147182e-01))
-REPEAT4(11168, 4, $(1.90465421e-09))
-REPEAT4(11184, 4, $(8.36642273e-03))
-REPEAT16(11200, 4, $(4.16674651e-02))
-REPEAT4(11264, 4, $(1.38682872e-03))
-REPEAT4(11280, 4, $(1.66665450e-01))
-REPEAT16(11328, 4, $(4.99999970e-01))
-REPEAT4(11392, 4, $(1.25831030e+07))
-REPEAT4(11408, 4, $(1.00000000e+00))
-REPEAT4(11424, 4, $0x3f800000)
-REPEAT4(11440, 4, $(1.15292150e+18))
-REPEAT4(11456, 4, $0x80000000)
-REPEAT4(11472, 4, $(4.16674651e-02))
-REPEAT4(11488, 4, $(4.99999970e-01))
-REPEAT2(11504, 8, $(5e-01))
-REPEAT2(11520, 8, $0x7fffffffffffffff)
-REPEAT2(11536, 8, $(-3.8123094930796995e+01))
-REPEAT2(11552, 8, $(1.063980922159516e+03))
-REPEAT2(11568, 8, $(1.4426950408889634e+00))
-REPEAT8(11584, 8, $(6.755399441056767e+15))
-REPEAT2(11648, 8, $(6.755399441056767e+15))
-REPEAT2(11664, 8, $(-6.931471805599453e-01))
-REPEAT2(11680, 8, $(-2.3190468138462996e-17))
-REPEAT2(11696, 8, $(2.5061046804265963e-08))
-REPEAT8(11712, 8, $(2.762618306631178e-07))
-REPEAT2(11776, 8, $(2.7557381079562443e-06))
-REPEAT8(11840, 8, $(2.480150491315759e-05))
-REPEAT2(11904, 8, $(1.9841269754416145e-04))
-REPEAT8(11968, 8, $(1.3888888931909793e-03))
-REPEAT2(12032, 8, $(8.333333333369091e-03))
-REPEAT8(12096, 8, $(4.166666666657507e-02))
-REPEAT2(12160, 8, $(1.6666666666666632e-01))
-REPEAT8(12224, 8, $(5.000000000000006e-01))
-REPEAT2(12288, 8, $(6.755399441057279e+15))
-REPEAT2(12304, 8, $(1e+00))
-REPEAT2(12320, 8, $0x3ff0000000000000)
-REPEAT2(12336, 8, $(1.152921504606847e+18))
-REPEAT2(12352, 8, $0x8000000000000000)
-REPEAT2(12368, 8, $(2.762618306631178e-07))
-REPEAT2(12384, 8, $(2.480150491315759e-05))
-REPEAT2(12400, 8, $(1.3888888931909793e-03))
-REPEAT2(12416, 8, $(4.166666666657507e-02))
-REPEAT2(12432, 8, $(5.000000000000006e-01))
-REPEAT4(12448, 4, $0x7fffffff)
-REPEAT4(12464, 4, $(-1.76059387e+02))
-REPEAT4(12480, 4, $(1.76059387e+02))
-REPEAT4(12496, 4, $(1.44269502e+00))
-REPEAT16(12544, 4, $(1.25831660e+07))
-REPEAT4(12608, 4, $(1.25831660e+07))
-REPEAT4(12624, 4, $(-6.93147182e-01))
-REPEAT4(12640, 4, $(1.90465421e-09))
-REPEAT4(12656, 4, $(6.90956716e-04))
-REPEAT16(12672, 4, $(4.18436108e-03))
-REPEAT16(12736, 4, $(2.08341423e-02))
-REPEAT16(12800, 4, $(8.33326057e-02))
-REPEAT16(12864, 4, $(2.49999970e-01))
-REPEAT16(12928, 4, $(5.00000000e-01))
-REPEAT4(12992, 4, $(2.50000000e-01))
-REPEAT4(13008, 4, $(1.00000000e+00))
-REPEAT4(13024, 4, $(4.18436108e-03))
-REPEAT4(13040, 4, $(2.08341423e-02))
-REPEAT4(13056, 4, $(8.33326057e-02))
-REPEAT4(13072, 4, $(2.49999970e-01))
-REPEAT4(13088, 4, $(5.00000000e-01))
-REPEAT2(13104, 8, $0x7fffffffffffffff)
-REPEAT2(13120, 8, $(-1.4181791314256482e+03))
-REPEAT2(13136, 8, $(1.4181791314256482e+03))
-REPEAT2(13152, 8, $(1.4426950408889634e+00))
-REPEAT8(13184, 8, $(6.75539944105779e+15))
-REPEAT2(13248, 8, $(6.75539944105779e+15))
-REPEAT2(13264, 8, $(-6.931471805599453e-01))
-REPEAT2(13280, 8, $(-2.3190468138462996e-17))
-REPEAT2(13296, 8, $(1.2501768296751437e-08))
-REPEAT8(13312, 8, $(1.381524556289363e-07))
-REPEAT8(13376, 8, $(1.3778786864668578e-06))
-REPEAT8(13440, 8, $(1.2400746218886245e-05))
-REPEAT8(13504, 8, $(9.920634762090241e-05))
-REPEAT8(13568, 8, $(6.944444472139651e-04))
-REPEAT8(13632, 8, $(4.166666666741727e-03))
-REPEAT8(13696, 8, $(2.083333333326368e-02))
-REPEAT8(13760, 8, $(8.333333333333219e-02))
-REPEAT8(13824, 8, $(2.5000000000000056e-01))
-REPEAT8(13888, 8, $(5e-01))
-REPEAT2(13952, 8, $(2.5e-01))
-REPEAT2(13968, 8, $(1e+00))
-REPEAT2(13984, 8, $(1.381524556289363e-07))
-REPEAT2(14000, 8, $(1.3778786864668578e-06))
-REPEAT2(14016, 8, $(1.2400746218886245e-05))
-REPEAT2(14032, 8, $(9.920634762090241e-05))
-REPEAT2(14048, 8, $(6.944444472139651e-04))
-REPEAT2(14064, 8, $(4.166666666741727e-03))
-REPEAT2(14080, 8, $(2.083333333326368e-02))
-REPEAT2(14096, 8, $(8.333333333333219e-02))
-REPEAT2(14112, 8, $(2.5000000000000056e-01))
-REPEAT2(14128, 8, $(5e-01))
-REPEAT4(14144, 4, $(1.00000000e+00))
-REPEAT4(14160, 4, $(2.00000000e+00))
-REPEAT4(14176, 4, $0x7fffffff)
-REPEAT4(14192, 4, $(2.98710793e-01))
-REPEAT4(14208, 4, $(1.15292150e+18))
-REPEAT4(14224, 4, $0x4b400000)
-REPEAT4(14240, 4, $(1.25830390e+07))
-REPEAT4(14256, 4, $0x4afb0d)
-REPEAT4(14272, 4, $0x7f800000)
-REPEAT4(14288, 4, $(6.93147182e-01))
-REPEAT4(14304, 4, $0x3f800000)
-REPEAT4(14320, 4, $0x40800000)
-REPEAT4(14336, 4, $(2.50000000e-01))
-REPEAT4(14352, 4, $(-1.00000000e+00))
-REPEAT4(14368, 4, $(3.99775773e-01))
-REPEAT4(14384, 4, $(6.66667759e-01))
-REPEAT4(14400, 4, $0x80000000)
-REPEAT2(14416, 8, $(1e+00))
-REPEAT2(14432, 8, $0x7fffffffffffffff)
-REPEAT2(14448, 8, $(2e+00))
-REPEAT2(14464, 8, $(1.4798315588598687e-01))
-REPEAT2(14480, 8, $(1.152921504606847e+18))
-REPEAT2(14496, 8, $0x95f619980c433)
-REPEAT2(14512, 8, $0x4338000000000000)
-REPEAT2(14528, 8, $(6.755399441056767e+15))
-REPEAT2(14544, 8, $0x7ff0000000000000)
-REPEAT2(14560, 8, $0x3ff0000000000000)
-REPEAT2(14576, 8, $0x4010000000000000)
-REPEAT2(14592, 8, $(2.5e-01))
-REPEAT2(14608, 8, $(-1e+00))
-REPEAT2(14624, 8, $(1.5313827495362983e-01))
-REPEAT2(14640, 8, $(1.8183572500967965e-01))
-REPEAT2(14656, 8, $(2.2222198426816198e-01))
-REPEAT2(14672, 8, $(2.857142874370161e-01))
-REPEAT2(14688, 8, $(3.9999999999409314e-01))
-REPEAT2(14704, 8, $(6.666666666666735e-01))
-REPEAT2(14720, 8, $(6.931471805599453e-01))
-REPEAT2(14736, 8, $0x8000000000000000)
-REPEAT4(14752, 4, $0x7fffffff)
-REPEAT4(14768, 4, $(1.15292150e+18))
+REPEAT16(6464, 4, $(-1.97987771e-04))
+REPEAT16(6528, 4, $(8.33291933e-03))
+REPEAT16(6592, 4, $(-1.66666523e-01))
+REPEAT4(6656, 4, $(-1.00000000e+00))
+REPEAT4(6672, 4, $(1.00000000e+00))
+REPEAT4(6688, 4, $(-1.97987771e-04))
+REPEAT4(6704, 4, $(8.33291933e-03))
+REPEAT4(6720, 4, $(-1.66666523e-01))
+REPEAT2(6736, 8, $(6.755399441055744e+15))
+REPEAT2(6752, 8, $(3.183098861837907e-01))
+REPEAT2(6768, 8, $(5e-01))
+REPEAT2(6784, 8, $(-3.141592653589793e+00))
+REPEAT2(6800, 8, $(-1.2246467991473532e-16))
+REPEAT2(6816, 8, $(2.9947698097183397e-33))
+REPEAT2(6832, 8, $(2.723112381682912e-15))
+REPEAT2(6848, 8, $(-1e+00))
+REPEAT2(6864, 8, $(1e+00))
+REPEAT8(6912, 8, $(5e-01))
+REPEAT8(6976, 8, $(-7.643192624393345e-13))
+REPEAT8(7040, 8, $(1.6058948260098816e-10))
+REPEAT8(7104, 8, $(-2.5052107064235974e-08))
+REPEAT8(7168, 8, $(2.755731921354175e-06))
+REPEAT8(7232, 8, $(-1.9841269841225874e-04))
+REPEAT8(7296, 8, $(8.333333333333252e-03))
+REPEAT8(7360, 8, $(-1.6666666666666663e-01))
+REPEAT2(7424, 8, $(-7.643192624393345e-13))
+REPEAT2(7440, 8, $(1.6058948260098816e-10))
+REPEAT2(7456, 8, $(-2.5052107064235974e-08))
+REPEAT2(7472, 8, $(2.755731921354175e-06))
+REPEAT2(7488, 8, $(-1.9841269841225874e-04))
+REPEAT2(7504, 8, $(8.333333333333252e-03))
+REPEAT2(7520, 8, $(-1.6666666666666663e-01))
+REPEAT4(7536, 4, $(8.38860800e+06))
+REPEAT4(7552, 4, $0x7fffffff)
+REPEAT4(7568, 4, $(1.67772160e+07))
+REPEAT4(7584, 4, $(2.47153491e-02))
+REPEAT4(7600, 4, $0x80000000)
+REPEAT4(7616, 4, $(0.00000000e+00))
+REPEAT4(7632, 4, $(1.00000000e+00))
+REPEAT16(7680, 4, $(-1.90443113e-01))
+REPEAT16(7744, 4, $(8.11715841e-01))
+REPEAT16(7808, 4, $(-1.64493334e+00))
+REPEAT4(7872, 4, $(-1.90443113e-01))
+REPEAT4(7888, 4, $(8.11715841e-01))
+REPEAT4(7904, 4, $(-1.64493334e+00))
+REPEAT2(7920, 8, $(4.503599627370496e+15))
+REPEAT2(7936, 8, $0x7fffffffffffffff)
+REPEAT2(7952, 8, $(9.007199254740992e+15))
+REPEAT2(7968, 8, $(2.4518320753493896e-07))
+REPEAT2(7984, 8, $0x8000000000000000)
+REPEAT2(8000, 8, $(0e+00))
+REPEAT2(8016, 8, $(1e+00))
+REPEAT8(8064, 8, $(-6.972267231437617e-06))
+REPEAT8(8128, 8, $(1.484279165478606e-04))
+REPEAT8(8192, 8, $(-2.346080913286746e-03))
+REPEAT8(8256, 8, $(2.6147847807942482e-02))
+REPEAT8(8320, 8, $(-1.9075182412167532e-01))
+REPEAT8(8384, 8, $(8.117424252833462e-01))
+REPEAT8(8448, 8, $(-1.6449340668482264e+00))
+REPEAT2(8512, 8, $(-6.972267231437617e-06))
+REPEAT2(8528, 8, $(1.484279165478606e-04))
+REPEAT2(8544, 8, $(-2.346080913286746e-03))
+REPEAT2(8560, 8, $(2.6147847807942482e-02))
+REPEAT2(8576, 8, $(-1.9075182412167532e-01))
+REPEAT2(8592, 8, $(8.117424252833462e-01))
+REPEAT2(8608, 8, $(-1.6449340668482264e+00))
+REPEAT4(8624, 4, $(1.52812607e-03))
+REPEAT16(8640, 4, $(-2.32214704e-02))
+REPEAT16(8704, 4, $(2.09080279e-01))
+REPEAT16(8768, 4, $(-1.14449108e+00))
+REPEAT16(8832, 4, $(3.24696827e+00))
+REPEAT16(8896, 4, $(-3.28986812e+00))
+REPEAT4(8960, 4, $0x7fffffff)
+REPEAT4(8976, 4, $(1.67772160e+07))
+REPEAT4(8992, 4, $(8.38860800e+06))
+REPEAT4(9008, 4, $(5.00000000e-01))
+REPEAT4(9024, 4, $(3.14159274e+00))
+REPEAT4(9040, 4, $(2.47153491e-02))
+REPEAT4(9056, 4, $(-1.90443113e-01))
+REPEAT4(9072, 4, $(8.11715841e-01))
+REPEAT4(9088, 4, $(-1.64493334e+00))
+REPEAT16(9152, 4, $(-1.90443113e-01))
+REPEAT4(9216, 4, $0x80000000)
+REPEAT4(9232, 4, $(7.50000000e-01))
+REPEAT4(9248, 4, $(-2.32214704e-02))
+REPEAT4(9264, 4, $(2.09080279e-01))
+REPEAT4(9280, 4, $(-1.14449108e+00))
+REPEAT4(9296, 4, $(3.24696827e+00))
+REPEAT4(9312, 4, $(-3.28986812e+00))
+REPEAT2(9328, 8, $0x7fffffffffffffff)
+REPEAT2(9344, 8, $(4.503599627370496e+15))
+REPEAT2(9360, 8, $(2.4518320753493896e-07))
+REPEAT2(9376, 8, $(-1.229674973971074e-07))
+REPEAT8(9408, 8, $(4.040946648043343e-06))
+REPEAT8(9472, 8, $(-9.765707034420486e-05))
+REPEAT8(9536, 8, $(1.7811437877400676e-03))
+REPEAT8(9600, 8, $(-2.3460810014440368e-02))
+REPEAT8(9664, 8, $(2.091827825037911e-01))
+REPEAT8(9728, 8, $(-1.1445109447304698e+00))
+REPEAT8(9792, 8, $(3.2469697011333745e+00))
+REPEAT8(9856, 8, $(-3.289868133696453e+00))
+REPEAT2(9920, 8, $(9.007199254740992e+15))
+REPEAT2(9936, 8, $(5e-01))
+REPEAT2(9952, 8, $(3.141592653589793e+00))
+REPEAT8(9984, 8, $(-6.972267231437617e-06))
+REPEAT8(10048, 8, $(1.484279165478606e-04))
+REPEAT8(10112, 8, $(-2.346080913286746e-03))
+REPEAT8(10176, 8, $(2.6147847807942482e-02))
+REPEAT8(10240, 8, $(-1.9075182412167532e-01))
+REPEAT8(10304, 8, $(8.117424252833462e-01))
+REPEAT8(10368, 8, $(-1.6449340668482264e+00))
+REPEAT2(10432, 8, $0x8000000000000000)
+REPEAT2(10448, 8, $(7.5e-01))
+REPEAT2(10464, 8, $(4.040946648043343e-06))
+REPEAT2(10480, 8, $(-9.765707034420486e-05))
+REPEAT2(10496, 8, $(1.7811437877400676e-03))
+REPEAT2(10512, 8, $(-2.3460810014440368e-02))
+REPEAT2(10528, 8, $(2.091827825037911e-01))
+REPEAT2(10544, 8, $(-1.1445109447304698e+00))
+REPEAT2(10560, 8, $(3.2469697011333745e+00))
+REPEAT2(10576, 8, $(-3.289868133696453e+00))
+REPEAT2(10592, 8, $(-6.972267231437617e-06))
+REPEAT2(10608, 8, $(1.484279165478606e-04))
+REPEAT2(10624, 8, $(-2.346080913286746e-03))
+REPEAT2(10640, 8, $(2.6147847807942482e-02))
+REPEAT2(10656, 8, $(-1.9075182412167532e-01))
+REPEAT2(10672, 8, $(8.117424252833462e-01))
+REPEAT2(10688, 8, $(-1.6449340668482264e+00))
+REPEAT4(10704, 4, $(5.00000000e-01))
+REPEAT4(10720, 4, $0x7fffffff)
+REPEAT4(10736, 4, $(-1.80218258e+01))
+REPEAT4(10752, 4, $(1.32391113e+02))
+REPEAT4(10768, 4, $(1.44269502e+00))
+REPEAT16(10816, 4, $(1.25830390e+07))
+REPEAT4(10880, 4, $(1.25830390e+07))
+REPEAT4(10896, 4, $(-6.93147182e-01))
+REPEAT4(10912, 4, $(1.90465421e-09))
+REPEAT4(10928, 4, $(8.36642273e-03))
+REPEAT16(10944, 4, $(4.16674651e-02))
+REPEAT4(11008, 4, $(1.38682872e-03))
+REPEAT4(11024, 4, $(1.66665450e-01))
+REPEAT16(11072, 4, $(4.99999970e-01))
+REPEAT4(11136, 4, $(1.25831030e+07))
+REPEAT4(11152, 4, $(1.00000000e+00))
+REPEAT4(11168, 4, $0x3f800000)
+REPEAT4(11184, 4, $(1.15292150e+18))
+REPEAT4(11200, 4, $0x80000000)
+REPEAT4(11216, 4, $(4.16674651e-02))
+REPEAT4(11232, 4, $(4.99999970e-01))
+REPEAT2(11248, 8, $(5e-01))
+REPEAT2(11264, 8, $0x7fffffffffffffff)
+REPEAT2(11280, 8, $(-3.8123094930796995e+01))
+REPEAT2(11296, 8, $(1.063980922159516e+03))
+REPEAT2(11312, 8, $(1.4426950408889634e+00))
+REPEAT8(11328, 8, $(6.755399441056767e+15))
+REPEAT2(11392, 8, $(6.755399441056767e+15))
+REPEAT2(11408, 8, $(-6.931471805599453e-01))
+REPEAT2(11424, 8, $(-2.3190468138462996e-17))
+REPEAT2(11440, 8, $(2.5061046804265963e-08))
+REPEAT8(11456, 8, $(2.762618306631178e-07))
+REPEAT2(11520, 8, $(2.7557381079562443e-06))
+REPEAT8(11584, 8, $(2.480150491315759e-05))
+REPEAT2(11648, 8, $(1.9841269754416145e-04))
+REPEAT8(11712, 8, $(1.3888888931909793e-03))
+REPEAT2(11776, 8, $(8.333333333369091e-03))
+REPEAT8(11840, 8, $(4.166666666657507e-02))
+REPEAT2(11904, 8, $(1.6666666666666632e-01))
+REPEAT8(11968, 8, $(5.000000000000006e-01))
+REPEAT2(12032, 8, $(6.755399441057279e+15))
+REPEAT2(12048, 8, $(1e+00))
+REPEAT2(12064, 8, $0x3ff0000000000000)
+REPEAT2(12080, 8, $(1.152921504606847e+18))
+REPEAT2(12096, 8, $0x8000000000000000)
+REPEAT2(12112, 8, $(2.762618306631178e-07))
+REPEAT2(12128, 8, $(2.480150491315759e-05))
+REPEAT2(12144, 8, $(1.3888888931909793e-03))
+REPEAT2(12160, 8, $(4.166666666657507e-02))
+REPEAT2(12176, 8, $(5.000000000000006e-01))
+REPEAT4(12192, 4, $0x7fffffff)
+REPEAT4(12208, 4, $(-1.76059387e+02))
+REPEAT4(12224, 4, $(1.76059387e+02))
+REPEAT4(12240, 4, $(1.44269502e+00))
+REPEAT16(12288, 4, $(1.25831660e+07))
+REPEAT4(12352, 4, $(1.25831660e+07))
+REPEAT4(12368, 4, $(-6.93147182e-01))
+REPEAT4(12384, 4, $(1.90465421e-09))
+REPEAT4(12400, 4, $(6.90956716e-04))
+REPEAT16(12416, 4, $(4.18436108e-03))
+REPEAT16(12480, 4, $(2.08341423e-02))
+REPEAT16(12544, 4, $(8.33326057e-02))
+REPEAT16(12608, 4, $(2.49999970e-01))
+REPEAT16(12672, 4, $(5.00000000e-01))
+REPEAT4(12736, 4, $(2.50000000e-01))
+REPEAT4(12752, 4, $(1.00000000e+00))
+REPEAT4(12768, 4, $(4.18436108e-03))
+REPEAT4(12784, 4, $(2.08341423e-02))
+REPEAT4(12800, 4, $(8.33326057e-02))
+REPEAT4(12816, 4, $(2.49999970e-01))
+REPEAT4(12832, 4, $(5.00000000e-01))
+REPEAT2(12848, 8, $0x7fffffffffffffff)
+REPEAT2(12864, 8, $(-1.4181791314256482e+03))
+REPEAT2(12880, 8, $(1.4181791314256482e+03))
+REPEAT2(12896, 8, $(1.4426950408889634e+00))
+REPEAT8(12928, 8, $(6.75539944105779e+15))
+REPEAT2(12992, 8, $(6.75539944105779e+15))
+REPEAT2(13008, 8, $(-6.931471805599453e-01))
+REPEAT2(13024, 8, $(-2.3190468138462996e-17))
+REPEAT2(13040, 8, $(1.2501768296751437e-08))
+REPEAT8(13056, 8, $(1.381524556289363e-07))
+REPEAT8(13120, 8, $(1.3778786864668578e-06))
+REPEAT8(13184, 8, $(1.2400746218886245e-05))
+REPEAT8(13248, 8, $(9.920634762090241e-05))
+REPEAT8(13312, 8, $(6.944444472139651e-04))
+REPEAT8(13376, 8, $(4.166666666741727e-03))
+REPEAT8(13440, 8, $(2.083333333326368e-02))
+REPEAT8(13504, 8, $(8.333333333333219e-02))
+REPEAT8(13568, 8, $(2.5000000000000056e-01))
+REPEAT8(13632, 8, $(5e-01))
+REPEAT2(13696, 8, $(2.5e-01))
+REPEAT2(13712, 8, $(1e+00))
+REPEAT2(13728, 8, $(1.381524556289363e-07))
+REPEAT2(13744, 8, $(1.3778786864668578e-06))
+REPEAT2(13760, 8, $(1.2400746218886245e-05))
+REPEAT2(13776, 8, $(9.920634762090241e-05))
+REPEAT2(13792, 8, $(6.944444472139651e-04))
+REPEAT2(13808, 8, $(4.166666666741727e-03))
+REPEAT2(13824, 8, $(2.083333333326368e-02))
+REPEAT2(13840, 8, $(8.333333333333219e-02))
+REPEAT2(13856, 8, $(2.5000000000000056e-01))
+REPEAT2(13872, 8, $(5e-01))
+REPEAT4(13888, 4, $(1.00000000e+00))
+REPEAT4(13904, 4, $(2.00000000e+00))
+REPEAT4(13920, 4, $0x7fffffff)
+REPEAT4(13936, 4, $(2.98710793e-01))
+REPEAT4(13952, 4, $(1.15292150e+18))
+REPEAT4(13968, 4, $0x4b400000)
+REPEAT4(13984, 4, $(1.25830390e+07))
+REPEAT4(14000, 4, $0x4afb0d)
+REPEAT4(14016, 4, $0x7f800000)
+REPEAT4(14032, 4, $(6.93147182e-01))
+REPEAT4(14048, 4, $0x3f800000)
+REPEAT4(14064, 4, $0x40800000)
+REPEAT4(14080, 4, $(2.50000000e-01))
+REPEAT4(14096, 4, $(-1.00000000e+00))
+REPEAT4(14112, 4, $(3.99775773e-01))
+REPEAT4(14128, 4, $(6.66667759e-01))
+REPEAT4(14144, 4, $0x80000000)
+REPEAT2(14160, 8, $(1e+00))
+REPEAT2(14176, 8, $0x7fffffffffffffff)
+REPEAT2(14192, 8, $(2e+00))
+REPEAT2(14208, 8, $(1.4798315588598687e-01))
+REPEAT2(14224, 8, $(1.152921504606847e+18))
+REPEAT2(14240, 8, $0x95f619980c433)
+REPEAT2(14256, 8, $0x4338000000000000)
+REPEAT2(14272, 8, $(6.755399441056767e+15))
+REPEAT2(14288, 8, $0x7ff0000000000000)
+REPEAT2(14304, 8, $0x3ff0000000000000)
+REPEAT2(14320, 8, $0x4010000000000000)
+REPEAT2(14336, 8, $(2.5e-01))
+REPEAT2(14352, 8, $(-1e+00))
+REPEAT2(14368, 8, $(1.5313827495362983e-01))
+REPEAT2(14384, 8, $(1.8183572500967965e-01))
+REPEAT2(14400, 8, $(2.2222198426816198e-01))
+REPEAT2(14416, 8, $(2.857142874370161e-01))
+REPEAT2(14432, 8, $(3.9999999999409314e-01))
+REPEAT2(14448, 8, $(6.666666666666735e-01))
+REPEAT2(14464, 8, $(6.931471805599453e-01))
+REPEAT2(14480, 8, $0x8000000000000000)
+REPEAT4(14496, 4, $0x7fffffff)
+REPEAT4(14512, 4, $(1.15292150e+18))
+REPEAT4(14528, 4, $(1.00000000e+00))
+REPEAT16(14592, 4, $(1.00000000e+00))
+REPEAT2(14656, 8, $0x7fffffffffffffff)
+REPEAT2(14672, 8, $(1.152921504606847e+18))
+REPEAT2(14688, 8, $(1e+00))
+REPEAT8(14720, 8, $(1e+00))
 REPEAT4(14784, 4, $(1.00000000e+00))
-REPEAT16(14848, 4, $(1.00000000e+00))
-REPEAT2(14912, 8, $0x7fffffffffffffff)
-REPEAT2(14928, 8, $(1.152921504606847e+18))
-REPEAT2(14944, 8, $(1e+00))
-REPEAT8(14976, 8, $(1e+00))
-REPEAT4(15040, 4, $(1.00000000e+00))
-REPEAT4(15056, 4, $0x7fffffff)
-REPEAT4(15072, 4, $(2.92073609e-03))
-REPEAT4(15088, 4, $(1.57079637e+00))
-REPEAT4(15104, 4, $0x80000000)
-REPEAT16(15168, 4, $(-1.63676981e-02))
-REPEAT16(15232, 4, $(4.32108156e-02))
-REPEAT16(15296, 4, $(-7.55206943e-02))
-REPEAT16(15360, 4, $(1.06659114e-01))
-REPEAT16(15424, 4, $(-1.42110258e-01))
-REPEAT16(15488, 4, $(1.99937686e-01))
-REPEAT16(15552, 4, $(-3.33331525e-01))
-REPEAT4(15616, 4, $(-1.63676981e-02))
-REPEAT4(15632, 4, $(4.32108156e-02))
-REPEAT4(15648, 4, $(-7.55206943e-02))
-REPEAT4(15664, 4, $(1.06659114e-01))
-REPEAT4(15680, 4, $(-1.42110258e-01))
-REPEAT4(15696, 4, $(1.99937686e-01))
-REPEAT4(15712, 4, $(-3.33331525e-01))
-REPEAT2(15728, 8, $0x7fffffffffffffff)
-REPEAT2(15744, 8, $(1e+00))
-REPEAT2(15760, 8, $(-2.0249288015211804e-05))
-REPEAT8(15808, 8, $(2.2293661692276794e-04))
-REPEAT8(15872, 8, $(-1.163706638131418e-03))
-REPEAT8(15936, 8, $(3.8550280086180745e-03))
-REPEAT8(16000, 8, $(-9.182887405473603e-03))
-REPEAT8(16064, 8, $(1.6975909259182104e-02))
-REPEAT8(16128, 8, $(-2.582478524889626e-02))
-REPEAT8(16192, 8, $(3.40663714367943e-02))
-REPEAT8(16256, 8, $(-4.0925596990227034e-02))
-REPEAT8(16320, 8, $(4.673916966512278e-02))
-REPEAT8(16384, 8, $(-5.2392227426452054e-02))
-REPEAT8(16448, 8, $(5.877305373929632e-02))
-REPEAT8(16512, 8, $(-6.66585995838061e-02))
-REPEAT8(16576, 8, $(7.692212883489397e-02))
-REPEAT8(16640, 8, $(-9.090901231947283e-02))
-REPEAT8(16704, 8, $(1.111111067862044e-01))
-REPEAT2(16768, 8, $(-1.4285714271334457e-01))
-REPEAT2(16784, 8, $(-1.163706638131418e-03))
-REPEAT2(16800, 8, $(1.9999999999755128e-01))
-REPEAT2(16816, 8, $(-3.333333333333186e-01))
-REPEAT2(16832, 8, $(3.8550280086180745e-03))
-REPEAT2(16848, 8, $(1.5707963267948966e+00))
-REPEAT2(16864, 8, $0x8000000000000000)
-REPEAT8(16896, 8, $(-1.4285714271334457e-01))
-REPEAT8(16960, 8, $(1.9999999999755128e-01))
-REPEAT8(17024, 8, $(-3.333333333333186e-01))
-REPEAT2(17088, 8, $(2.2293661692276794e-04))
-REPEAT2(17104, 8, $(-9.182887405473603e-03))
-REPEAT2(17120, 8, $(1.6975909259182104e-02))
-REPEAT2(17136, 8, $(-2.582478524889626e-02))
-REPEAT2(17152, 8, $(3.40663714367943e-02))
-REPEAT2(17168, 8, $(-4.0925596990227034e-02))
-REPEAT2(17184, 8, $(4.673916966512278e-02))
-REPEAT2(17200, 8, $(-5.2392227426452054e-02))
-REPEAT2(17216, 8, $(5.877305373929632e-02))
-REPEAT2(17232, 8, $(-6.66585995838061e-02))
-REPEAT2(17248, 8, $(7.692212883489397e-02))
-REPEAT2(17264, 8, $(-9.090901231947283e-02))
-REPEAT2(17280, 8, $(1.111111067862044e-01))
-REPEAT4(17296, 4, $(1.00000000e+00))
-REPEAT4(17312, 4, $0x7fffffff)
-REPEAT4(17328, 4, $(4.00000000e+00))
-REPEAT4(17344, 4, $(-1.15696120e-03))
-REPEAT4(17360, 4, $(1.44269502e+00))
-REPEAT4(17376, 4, $(1.25830390e+07))
-REPEAT4(17392, 4, $(-6.93147182e-01))
-REPEAT16(17408, 4, $(9.04630497e-03))
-REPEAT16(17472, 4, $(-4.10471447e-02))
-REPEAT16(17536, 4, $(-8.43218088e-01))
-REPEAT16(17600, 4, $(-2.63895988e+00))
-REPEAT16(17664, 4, $(-1.84960556e+00))
-REPEAT16(17728, 4, $(1.25830390e+07))
-REPEAT4(17792, 4, $(1.90465421e-09))
-REPEAT4(17808, 4, $(1.38191343e-03))
-REPEAT16(17856, 4, $(8.36872216e-03))
-REPEAT16(17920, 4, $(4.16682847e-02))
-REPEAT16(17984, 4, $(1.66665211e-01))
-REPEAT16(18048, 4, $(4.99999940e-01))
-REPEAT16(18112, 4, $(1.00000000e+00))
-REPEAT4(18176, 4, $0x80000000)
-REPEAT4(18192, 4, $(-5.59042208e-04))
-REPEAT16(18240, 4, $(4.90891095e-03))
-REPEAT16(18304, 4, $(-2.67052185e-02))
-REPEAT16(18368, 4, $(1.12800173e-01))
-REPEAT16(18432, 4, $(-3.76123130e-01))
-REPEAT16(18496, 4, $(1.28379121e-01))
-REPEAT4(18560, 4, $(9.04630497e-03))
-REPEAT4(18576, 4, $(-4.10471447e-02))
-REPEAT4(18592, 4, $(-8.43218088e-01))
-REPEAT4(18608, 4, $(-2.63895988e+00))
-REPEAT4(18624, 4, $(-1.84960556e+00))
-REPEAT4(18640, 4, $(8.36872216e-03))
-REPEAT4(18656, 4, $(4.16682847e-02))
-REPEAT4(18672, 4, $(1.66665211e-01))
-REPEAT4(18688, 4, $(4.99999940e-01))
-REPEAT4(18704, 4, $(4.90891095e-03))
-REPEAT4(18720, 4, $(-2.67052185e-02))
-REPEAT4(18736, 4, $(1.12800173e-01))
-REPEAT4(18752, 4, $(-3.76123130e-01))
-REPEAT4(18768, 4, $(1.28379121e-01))
-REPEAT2(18784, 8, $0x7fffffffffffffff)
-REPEAT2(18800, 8, $(6e+00))
-REPEAT2(18816, 8, $(1e+00))
-REPEAT2(18832, 8, $(1.6342264355098524e-11))
-REPEAT8(18880, 8, $(-3.432269230051001e-10))
-REPEAT8(18944, 8, $(3.0409444448857948e-09))
-REPEAT8(19008, 8, $(-1.3077817393833136e-08))
-REPEAT8(19072, 8, $(5.4611489444909e-09))
-REPEAT8(19136, 8, $(3.024463070743193e-07))
-REPEAT8(19200, 8, $(-2.264082655463252e-06))
-REPEAT8(19264, 8, $(9.802169071939278e-06))
-REPEAT8(19328, 8, $(-2.7293197254989697e-05))
-REPEAT8(19392, 8, $(2.63450884939171e-05))
-REPEAT8(19456, 8, $(2.3729871626099498e-04))
-REPEAT8(19520, 8, $(-1.9778968519968314e-03))
-REPEAT8(19584, 8, $(1.0033824488830993e-02))
-REPEAT8(19648, 8, $(-4.1561097960622746e-02))
-REPEAT8(19712, 8, $(-8.431072563624911e-01))
-REPEAT8(19776, 8, $(-2.6389675142347193e+00))
-REPEAT8(19840, 8, $(-1.8496055099332485e+00))
-REPEAT2(19904, 8, $(1.4426950408889634e+00))
-REPEAT8(19968, 8, $(6.755399441056767e+15))
-REPEAT2(20032, 8, $(6.755399441056767e+15))
-REPEAT2(20048, 8, $(-6.931471805599453e-01))
-REPEAT2(20064, 8, $(-2.3190468138462996e-17))
-REPEAT2(20080, 8, $(2.5003536593502875e-08))
-REPEAT8(20096, 8, $(2.763049112578726e-07))
-REPEAT8(20160, 8, $(2.7557573729337156e-06))
-REPEAT2(20224, 8, $(-7.56679401159106e-10))
-REPEAT8(20288, 8, $(1.3595833411092199e-08))
-REPEAT2(20352, 8, $(2.480149243777249e-05))
-REPEAT8(20416, 8, $(2.480149243777249e-05))
-REPEAT2(20480, 8, $(-1.617944601275609e-07))
-REPEAT8(20544, 8, $(-1.617944601275609e-07))
-REPEAT2(20608, 8, $(1.9841269524180482e-04))
-REPEAT2(20624, 8, $(1.64435968383937e-06))
-REPEAT2(20640, 8, $(1.3888888944279302e-03))
-REPEAT8(20672, 8, $(1.3888888944279302e-03))
-REPEAT2(20736, 8, $(-1.4924424302187028e-05))
-REPEAT8(20800, 8, $(-1.4924424302187028e-05))
-REPEAT2(20864, 8, $(8.333333333483454e-03))
-REPEAT8(20928, 8, $(8.333333333483454e-03))
-REPEAT2(20992, 8, $(1.2055278549107483e-04))
-REPEAT2(21008, 8, $(4.166666666652736e-02))
-REPEAT2(21024, 8, $(-8.548325427541515e-04))
-REPEAT8(21056, 8, $(-8.548325427541515e-04))
-REPEAT2(21120, 8, $(1.6666666666666438e-01))
-REPEAT8(21184, 8, $(1.6666666666666438e-01))
-REPEAT2(21248, 8, $(5.223977595718516e-03))
-REPEAT8(21312, 8, $(5.223977595718516e-03))
-REPEAT2(21376, 8, $(5.000000000000011e-01))
-REPEAT2(21392, 8, $(-2.686617064186045e-02))
-REPEAT2(21408, 8, $(1.1283791670936515e-01))
-REPEAT8(21440, 8, $(1e+00))
-REPEAT2(21504, 8, $(-3.761263890318334e-01))
-REPEAT8(21568, 8, $(-3.761263890318334e-01))
-REPEAT8(21632, 8, $(1.2837916709551256e-01))
-REPEAT2(21696, 8, $0x8000000000000000)
-REPEAT2(21712, 8, $(-3.432269230051001e-10))
-REPEAT2(21728, 8, $(3.0409444448857948e-09))
-REPEAT2(21744, 8, $(-1.3077817393833136e-08))
-REPEAT2(21760, 8, $(5.4611489444909e-09))
-REPEAT2(21776, 8, $(3.024463070743193e-07))
-REPEAT2(21792, 8, $(-2.264082655463252e-06))
-REPEAT2(21808, 8, $(9.802169071939278e-06))
-REPEAT2(21824, 8, $(-2.7293197254989697e-05))
-REPEAT2(21840, 8, $(2.63450884939171e-05))
-REPEAT2(21856, 8, $(2.3729871626099498e-04))
-REPEAT2(21872, 8, $(-1.9778968519968314e-03))
-REPEAT2(21888, 8, $(1.0033824488830993e-02))
-REPEAT2(21904, 8, $(-4.1561097960622746e-02))
-REPEAT2(21920, 8, $(-8.431072563624911e-01))
-REPEAT2(21936, 8, $(-2.6389675142347193e+00))
-REPEAT2(21952, 8, $(-1.8496055099332485e+00))
-REPEAT2(21968, 8, $(2.763049112578726e-07))
-REPEAT2(21984, 8, $(2.7557573729337156e-06))
-REPEAT2(22000, 8, $(1.3595833411092199e-08))
-REPEAT2(22016, 8, $(1.2837916709551256e-01))
-REPEAT4(22032, 4, $(1.25830710e+07))
-REPEAT4(22048, 4, $0x7fffffff)
-REPEAT4(22064, 4, $(-6.93147182e-01))
-REPEAT4(22080, 4, $(1.05000000e+01))
-REPEAT4(22096, 4, $(1.90465421e-09))
-REPEAT4(22112, 4, $0x80000000)
-REPEAT4(22128, 4, $(3.21751794e-13))
-REPEAT4(22144, 4, $(-1.12837923e+00))
-REPEAT16(22208, 4, $(1.12837923e+00))
-REPEAT4(22272, 4, $(-1.10210403e+02))
-REPEAT4(22288, 4, $(1.44269502e+00))
-REPEAT16(22336, 4, $(1.25830710e+07))
-REPEAT16(22400, 4, $(1.94849497e-12))
-REPEAT16(22464, 4, $(9.70165354e-12))
-REPEAT16(22528, 4, $(3.88047684e-11))
-REPEAT16(22592, 4, $(1.16415308e-10))
-REPEAT16(22656, 4, $(2.32830644e-10))
-REPEAT4(22720, 4, $(1.12837923e+00))
-REPEAT4(22736, 4, $(1.94849497e-12))
-REPEAT4(22752, 4, $(9.70165354e-12))
-REPEAT4(22768, 4, $(3.88047684e-11))
-REPEAT4(22784, 4, $(1.16415308e-10))
-REPEAT4(22800, 4, $(2.32830644e-10))
-REPEAT2(22816, 8, $(1.3554444347248313e-27))
-REPEAT2(22832, 8, $0x7fffffffffffffff)
-REPEAT2(22848, 8, $(2.75e+01))
-REPEAT2(22864, 8, $0x8000000000000000)
-REPEAT2(22880, 8, $(-1.1283791670955126e+00))
-REPEAT2(22896, 8, $(-7.534509852686606e+02))
-REPEAT2(22912, 8, $(1.4426950408889634e+00))
-REPEAT2(22928, 8, $(6.755399441056831e+15))
-REPEAT2(22944, 8, $(-6.931471805599453e-01))
-REPEAT2(22960, 8, $(-2.3190468138462996e-17))
-REPEAT8(22976, 8, $(1.1283791670955126e+00))
-REPEAT8(23040, 8, $(6.755399441056831e+15))
-REPEAT8(23104, 8, $(1.497851925271e-26))
-REPEAT8(23168, 8, $(1.4938990652888405e-25))
-REPEAT8(23232, 8, $(1.3444915990957871e-24))
-REPEAT8(23296, 8, $(1.0755973761493455e-23))
-REPEAT8(23360, 8, $(7.529181783398762e-23))
-REPEAT8(23424, 8, $(4.517509052104316e-22))
-REPEAT8(23488, 8, $(2.2587545260039157e-21))
-REPEAT8(23552, 8, $(9.035018104045746e-21))
-REPEAT8(23616, 8, $(2.710505431213767e-20))
-REPEAT8(23680, 8, $(5.421010862427522e-20))
-REPEAT2(23744, 8, $(5.421010862427522e-20))
-REPEAT2(23760, 8, $(1.1283791670955126e+00))
-REPEAT2(23776, 8, $(1.497851925271e-26))
-REPEAT2(23792, 8, $(1.4938990652888405e-25))
-REPEAT2(23808, 8, $(1.3444915990957871e-24))
-REPEAT2(23824, 8, $(1.0755973761493455e-23))
-REPEAT2(23840, 8, $(7.529181783398762e-23))
-REPEAT2(23856, 8, $(4.517509052104316e-22))
-REPEAT2(23872, 8, $(2.2587545260039157e-21))
-REPEAT2(23888, 8, $(9.035018104045746e-21))
-REPEAT2(23904, 8, $(2.710505431213767e-20))
-REPEAT4(23920, 4, $0x7fffffff)
-REPEAT4(23936, 4, $(1.05000000e+01))
-REPEAT4(23952, 4, $(3.50000000e+00))
-REPEAT4(23968, 4, $(1.00000000e+00))
-REPEAT4(23984, 4, $(5.00000000e-01))
-REPEAT4(24000, 4, $(4.95294899e-01))
-REPEAT4(24016, 4, $(-5.50402582e-01))
-REPEAT4(24032, 4, $(1.44269502e+00))
-REPEAT4(24048, 4, $(1.25831660e+07))
-REPEAT4(24064, 4, $(-8.31701696e-01))
-REPEAT4(24080, 4, $0x80000000)
-REPEAT4(24096, 4, $(2.87456822e+00))
-REPEAT4(24112, 4, $(-6.93147182e-01))
-REPEAT4(24128, 4, $(-4.55745792e+00))
-REPEAT4(24144, 4, $(1.90465421e-09))
-REPEAT4(24160, 4, $(5.09382534e+00))
-REPEAT4(24176, 4, $(1.38682872e-03))
-REPEAT4(24192, 4, $(8.36642273e-03))
-REPEAT4(24208, 4, $(-4.38855171e+00))
-REPEAT4(24224, 4, $(4.16674651e-02))
-REPEAT4(24240, 4, $(2.97442865e+00))
-REPEAT4(24256, 4, $(1.66665450e-01))
-REPEAT4(24272, 4, $(-1.52943361e+00))
-REPEAT4(24288, 4, $(4.99999970e-01))
-REPEAT4(24304, 4, $(4.84698474e-01))
-REPEAT4(24320, 4, $(2.00000000e+00))
-REPEAT4(24336, 4, $(0.00000000e+00))
-REPEAT2(24352, 8, $0x7fffffffffffffff)
-REPEAT2(24368, 8, $(2.75e+01))
-REPEAT2(24384, 8, $(3.5e+00))
-REPEAT2(24400, 8, $(5e-01))
-REPEAT2(24416, 8, $(1.0450685279340788e-02))
-REPEAT2(24432, 8, $(1.7099189998175248e-02))
-REPEAT2(24448, 8, $(-1.6892752848383142e-02))
-REPEAT2(24464, 8, $(-4.075673375010755e-02))
-REPEAT2(24480, 8, $(2.1652527998049387e-02))
-REPEAT2(24496, 8, $(1e+00))
-REPEAT2(24512, 8, $(6.799665932566006e-02))
-REPEAT2(24528, 8, $(-3.761950858625614e-02))
-REPEAT2(24544, 8, $(-1.0621324050868783e-01))
-REPEAT2(24560, 8, $(9.135195274811309e-02))
-REPEAT2(24576, 8, $(1.4426950408889634e+00))
-REPEAT2(24592, 8, $(6.75539944105779e+15))
-REPEAT2(24608, 8, $(1.5307390131964965e-01))
-REPEAT2(24624, 8, $0x8000000000000000)
-REPEAT2(24640, 8, $(-2.5178174483105165e-01))
-REPEAT2(24656, 8, $(-6.931471805599453e-01))
-REPEAT2(24672, 8, $(-1.2296692395160876e-01))
-REPEAT2(24688, 8, $(-2.3190468138462996e-17))
-REPEAT2(24704, 8, $(6.394136197255624e-01))
-REPEAT2(24720, 8, $(2.5061046804265963e-08))
-REPEAT2(24736, 8, $(2.762618306631178e-07))
-REPEAT2(24752, 8, $(-4.744679445934395e-01))
-REPEAT2(24768, 8, $(2.7557381079562443e-06))
-REPEAT2(24784, 8, $(-8.418111432858527e-01))
-REPEAT2(24800, 8, $(2.480150491315759e-05))
-REPEAT2(24816, 8, $(2.865619931700185e+00))
-REPEAT2(24832, 8, $(1.9841269754416145e-04))
-REPEAT2(24848, 8, $(-4.557502818409453e+00))
-REPEAT2(24864, 8, $(1.3888888931909793e-03))
-REPEAT2(24880, 8, $(5.094212331609944e+00))
-REPEAT2(24896, 8, $(8.333333333369091e-03))
-REPEAT2(24912, 8, $(-4.388539736372982e+00))
-REPEAT2(24928, 8, $(4.166666666657507e-02))
-REPEAT2(24944, 8, $(2.9744226294124885e+00))
-REPEAT2(24960, 8, $(1.6666666666666632e-01))
-REPEAT2(24976, 8, $(-1.5294337000350948e+00))
-REPEAT2(24992, 8, $(5.000000000000006e-01))
-REPEAT2(25008, 8, $(4.846984897423087e-01))
-REPEAT2(25024, 8, $(2e+00))
-REPEAT2(25040, 8, $(0e+00))
-REPEAT4(25056, 4, $0x80000000)
-REPEAT4(25072, 4, $(2.00000000e+00))
-REPEAT4(25088, 4, $(6.66666687e-01))
-REPEAT4(25104, 4, $0x7fffffff)
-REPEAT4(25120, 4, $(8.38860800e+06))
-REPEAT4(25136, 4, $(1.17549435e-38))
-REPEAT4(25152, 4, $0x4afb0d)
-REPEAT4(25168, 4, $0x4b400000)
-REPEAT4(25184, 4, $(1.25830390e+07))
-REPEAT4(25200, 4, $(2.30000000e+01))
-REPEAT4(25216, 4, $0x7f800000)
-REPEAT4(25232, 4, $0x3f800000)
-REPEAT4(25248, 4, $(1.00000000e+00))
-REPEAT4(25264, 4, $(2.34196737e-01))
-REPEAT4(25280, 4, $(2.85470903e-01))
-REPEAT4(25296, 4, $(4.00001526e-01))
-REPEAT4(25312, 4, $(-1.98682155e-08))
-REPEAT4(25328, 4, $(1.42860677e-06))
-REPEAT4(25344, 4, $(6.93145752e-01))
-REPEAT4(25360, 4, $(0.00000000e+00))
-REPEAT4(25376, 4, $0xff800000)
-REPEAT2(25392, 8, $0x8000000000000000)
-REPEAT2(25408, 8, $0x7fffffffffffffff)
-REPEAT2(25424, 8, $(4.503599627370496e+15))
-REPEAT2(25440, 8, $(2.2250738585072014e-308))
-REPEAT2(25456, 8, $0x95f619980c433)
-REPEAT2(25472, 8, $0x4338000000000000)
-REPEAT2(25488, 8, $(6.755399441056767e+15))
-REPEAT2(25504, 8, $(5.2e+01))
-REPEAT2(25520, 8, $0x7ff0000000000000)
-REPEAT2(25536, 8, $0x3ff0000000000000)
-REPEAT2(25552, 8, $(1e+00))
-REPEAT2(25568, 8, $(2e+00))
-REPEAT2(25584, 8, $(1.3196837572155498e-01))
-REPEAT2(25600, 8, $(1.325676440935063e-01))
-REPEAT2(25616, 8, $(1.5386759554576912e-01))
-REPEAT2(25632, 8, $(1.8181784320408645e-01))
-REPEAT2(25648, 8, $(2.2222222520437623e-01))
-REPEAT2(25664, 8, $(2.857142857009681e-01))
-REPEAT2(25680, 8, $(4.000000000000226e-01))
-REPEAT2(25696, 8, $(6.666666666666666e-01))
-REPEAT2(25712, 8, $(3.700743415417188e-17))
-REPEAT2(25728, 8, $(5.497923018708371e-14))
-REPEAT2(25744, 8, $(6.931471805598903e-01))
-REPEAT2(25760, 8, $(0e+00))
-REPEAT2(25776, 8, $0xfff0000000000000)
-REPEAT4(25792, 4, $(1.00000000e+00))
-REPEAT4(25808, 4, $(0.00000000e+00))
-REPEAT4(25824, 4, $(1.76059387e+02))
-REPEAT4(25840, 4, $(-1.84467441e+19))
-REPEAT4(25856, 4, $(1.84467441e+19))
-REPEAT4(25872, 4, $(-1.76059387e+02))
-REPEAT4(25888, 4, $(1.44269502e+00))
-REPEAT16(25920, 4, $(1.25831660e+07))
-REPEAT4(25984, 4, $(1.25831660e+07))
-REPEAT4(26000, 4, $0x80000000)
-REPEAT4(26016, 4, $(-6.93147182e-01))
-REPEAT4(26032, 4, $(1.90465421e-09))
-REPEAT4(26048, 4, $0x7fffffff)
-REPEAT4(26064, 4, $(1.38682872e-03))
-REPEAT16(26112, 4, $(8.36642273e-03))
-REPEAT16(26176, 4, $(4.16674651e-02))
-REPEAT16(26240, 4, $(1.66665450e-01))
-REPEAT16(26304, 4, $(4.99999970e-01))
-REPEAT4(26368, 4, $(1.67772160e+07))
-REPEAT4(26384, 4, $(8.38860800e+06))
-REPEAT4(26400, 4, $0xff800000)
-REPEAT4(26416, 4, $0x7fc00000)
-REPEAT4(26432, 4, $(8.36642273e-03))
-REPEAT4(26448, 4, $(4.16674651e-02))
-REPEAT4(26464, 4, $(1.66665450e-01))
-REPEAT4(26480, 4, $(4.99999970e-01))
-REPEAT2(26496, 8, $(1e+00))
-REPEAT2(26512, 8, $(0e+00))
-REPEAT2(26528, 8, $(1.4181791314256482e+03))
-REPEAT2(26544, 8, $(-1.8446744073709552e+19))
-REPEAT2(26560, 8, $(1.8446744073709552e+19))
-REPEAT2(26576, 8, $(-1.4181791314256482e+03))
-REPEAT2(26592, 8, $(1.4426950408889634e+00))
-REPEAT8(26624, 8, $(6.75539944105779e+15))
-REPEAT2(26688, 8, $(6.75539944105779e+15))
-REPEAT2(26704, 8, $0x8000000000000000)
-REPEAT2(26720, 8, $(-6.931471805599453e-01))
-REPEAT2(26736, 8, $(-2.3190468138462996e-17))
-REPEAT2(26752, 8, $0x7fffffffffffffff)
-REPEAT2(26768, 8, $(2.5061046804265963e-08))
-REPEAT8(26816, 8, $(2.762618306631178e-07))
-REPEAT8(26880, 8, $(2.7557381079562443e-06))
-REPEAT8(26944, 8, $(2.480150491315759e-05))
-REPEAT8(27008, 8, $(1.9841269754416145e-04))
-REPEAT8(27072, 8, $(1.3888888931909793e-03))
-REPEAT8(27136, 8, $(8.333333333369091e-03))
-REPEAT8(27200, 8, $(4.166666666657507e-02))
-REPEAT8(27264, 8, $(1.6666666666666632e-01))
-REPEAT8(27328, 8, $(5.000000000000006e-01))
-REPEAT2(27392, 8, $(9.007199254740992e+15))
-REPEAT2(27408, 8, $(4.503599627370496e+15))
-REPEAT2(27424, 8, $0xfff0000000000000)
-REPEAT2(27440, 8, $0x7ff8000000000000)
-REPEAT2(27456, 8, $(2.762618306631178e-07))
-REPEAT2(27472, 8, $(2.7557381079562443e-06))
-REPEAT2(27488, 8, $(2.480150491315759e-05))
-REPEAT2(27504, 8, $(1.9841269754416145e-04))
-REPEAT2(27520, 8, $(1.3888888931909793e-03))
-REPEAT2(27536, 8, $(8.333333333369091e-03))
-REPEAT2(27552, 8, $(4.166666666657507e-02))
-REPEAT2(27568, 8, $(1.6666666666666632e-01))
-REPEAT2(27584, 8, $(5.000000000000006e-01))
-REPEAT4(27600, 4, $(0.00000000e+00))
-REPEAT2(27616, 8, $(0e+00))
-REPEAT4(27632, 4, $(0.00000000e+00))
-REPEAT2(27648, 8, $(0e+00))
-REPEAT4(27664, 4, $(5.00000000e-01))
-REPEAT2(27680, 8, $(5e-01))
-REPEAT4(27696, 4, $(0.00000000e+00))
-REPEAT2(27712, 8, $(0e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $27728
+REPEAT4(14800, 4, $0x7fffffff)
+REPEAT4(14816, 4, $(2.92073609e-03))
+REPEAT4(14832, 4, $(1.57079637e+00))
+REPEAT4(14848, 4, $0x80000000)
+REPEAT16(14912, 4, $(-1.63676981e-02))
+REPEAT16(14976, 4, $(4.32108156e-02))
+REPEAT16(15040, 4, $(-7.55206943e-02))
+REPEAT16(15104, 4, $(1.06659114e-01))
+REPEAT16(15168, 4, $(-1.42110258e-01))
+REPEAT16(15232, 4, $(1.99937686e-01))
+REPEAT16(15296, 4, $(-3.33331525e-01))
+REPEAT4(15360, 4, $(-1.63676981e-02))
+REPEAT4(15376, 4, $(4.32108156e-02))
+REPEAT4(15392, 4, $(-7.55206943e-02))
+REPEAT4(15408, 4, $(1.06659114e-01))
+REPEAT4(15424, 4, $(-1.42110258e-01))
+REPEAT4(15440, 4, $(1.99937686e-01))
+REPEAT4(15456, 4, $(-3.33331525e-01))
+REPEAT2(15472, 8, $0x7fffffffffffffff)
+REPEAT2(15488, 8, $(1e+00))
+REPEAT2(15504, 8, $(-2.0249288015211804e-05))
+REPEAT8(15552, 8, $(2.2293661692276794e-04))
+REPEAT8(15616, 8, $(-1.163706638131418e-03))
+REPEAT8(15680, 8, $(3.8550280086180745e-03))
+REPEAT8(15744, 8, $(-9.182887405473603e-03))
+REPEAT8(15808, 8, $(1.6975909259182104e-02))
+REPEAT8(15872, 8, $(-2.582478524889626e-02))
+REPEAT8(15936, 8, $(3.40663714367943e-02))
+REPEAT8(16000, 8, $(-4.0925596990227034e-02))
+REPEAT8(16064, 8, $(4.673916966512278e-02))
+REPEAT8(16128, 8, $(-5.2392227426452054e-02))
+REPEAT8(16192, 8, $(5.877305373929632e-02))
+REPEAT8(16256, 8, $(-6.66585995838061e-02))
+REPEAT8(16320, 8, $(7.692212883489397e-02))
+REPEAT8(16384, 8, $(-9.090901231947283e-02))
+REPEAT8(16448, 8, $(1.111111067862044e-01))
+REPEAT2(16512, 8, $(-1.4285714271334457e-01))
+REPEAT2(16528, 8, $(-1.163706638131418e-03))
+REPEAT2(16544, 8, $(1.9999999999755128e-01))
+REPEAT2(16560, 8, $(-3.333333333333186e-01))
+REPEAT2(16576, 8, $(3.8550280086180745e-03))
+REPEAT2(16592, 8, $(1.5707963267948966e+00))
+REPEAT2(16608, 8, $0x8000000000000000)
+REPEAT8(16640, 8, $(-1.4285714271334457e-01))
+REPEAT8(16704, 8, $(1.9999999999755128e-01))
+REPEAT8(16768, 8, $(-3.333333333333186e-01))
+REPEAT2(16832, 8, $(2.2293661692276794e-04))
+REPEAT2(16848, 8, $(-9.182887405473603e-03))
+REPEAT2(16864, 8, $(1.6975909259182104e-02))
+REPEAT2(16880, 8, $(-2.582478524889626e-02))
+REPEAT2(16896, 8, $(3.40663714367943e-02))
+REPEAT2(16912, 8, $(-4.0925596990227034e-02))
+REPEAT2(16928, 8, $(4.673916966512278e-02))
+REPEAT2(16944, 8, $(-5.2392227426452054e-02))
+REPEAT2(16960, 8, $(5.877305373929632e-02))
+REPEAT2(16976, 8, $(-6.66585995838061e-02))
+REPEAT2(16992, 8, $(7.692212883489397e-02))
+REPEAT2(17008, 8, $(-9.090901231947283e-02))
+REPEAT2(17024, 8, $(1.111111067862044e-01))
+REPEAT4(17040, 4, $(1.00000000e+00))
+REPEAT4(17056, 4, $0x7fffffff)
+REPEAT4(17072, 4, $(4.00000000e+00))
+REPEAT4(17088, 4, $(-1.15696120e-03))
+REPEAT4(17104, 4, $(1.44269502e+00))
+REPEAT4(17120, 4, $(1.25830390e+07))
+REPEAT4(17136, 4, $(-6.93147182e-01))
+REPEAT16(17152, 4, $(9.04630497e-03))
+REPEAT16(17216, 4, $(-4.10471447e-02))
+REPEAT16(17280, 4, $(-8.43218088e-01))
+REPEAT16(17344, 4, $(-2.63895988e+00))
+REPEAT16(17408, 4, $(-1.84960556e+00))
+REPEAT16(17472, 4, $(1.25830390e+07))
+REPEAT4(17536, 4, $(1.90465421e-09))
+REPEAT4(17552, 4, $(1.38191343e-03))
+REPEAT16(17600, 4, $(8.36872216e-03))
+REPEAT16(17664, 4, $(4.16682847e-02))
+REPEAT16(17728, 4, $(1.66665211e-01))
+REPEAT16(17792, 4, $(4.99999940e-01))
+REPEAT16(17856, 4, $(1.00000000e+00))
+REPEAT4(17920, 4, $0x80000000)
+REPEAT4(17936, 4, $(-5.59042208e-04))
+REPEAT16(17984, 4, $(4.90891095e-03))
+REPEAT16(18048, 4, $(-2.67052185e-02))
+REPEAT16(18112, 4, $(1.12800173e-01))
+REPEAT16(18176, 4, $(-3.76123130e-01))
+REPEAT16(18240, 4, $(1.28379121e-01))
+REPEAT4(18304, 4, $(9.04630497e-03))
+REPEAT4(18320, 4, $(-4.10471447e-02))
+REPEAT4(18336, 4, $(-8.43218088e-01))
+REPEAT4(18352, 4, $(-2.63895988e+00))
+REPEAT4(18368, 4, $(-1.84960556e+00))
+REPEAT4(18384, 4, $(8.36872216e-03))
+REPEAT4(18400, 4, $(4.16682847e-02))
+REPEAT4(18416, 4, $(1.66665211e-01))
+REPEAT4(18432, 4, $(4.99999940e-01))
+REPEAT4(18448, 4, $(4.90891095e-03))
+REPEAT4(18464, 4, $(-2.67052185e-02))
+REPEAT4(18480, 4, $(1.12800173e-01))
+REPEAT4(18496, 4, $(-3.76123130e-01))
+REPEAT4(18512, 4, $(1.28379121e-01))
+REPEAT2(18528, 8, $0x7fffffffffffffff)
+REPEAT2(18544, 8, $(6e+00))
+REPEAT2(18560, 8, $(1e+00))
+REPEAT2(18576, 8, $(1.6342264355098524e-11))
+REPEAT8(18624, 8, $(-3.432269230051001e-10))
+REPEAT8(18688, 8, $(3.0409444448857948e-09))
+REPEAT8(18752, 8, $(-1.3077817393833136e-08))
+REPEAT8(18816, 8, $(5.4611489444909e-09))
+REPEAT8(18880, 8, $(3.024463070743193e-07))
+REPEAT8(18944, 8, $(-2.264082655463252e-06))
+REPEAT8(19008, 8, $(9.802169071939278e-06))
+REPEAT8(19072, 8, $(-2.7293197254989697e-05))
+REPEAT8(19136, 8, $(2.63450884939171e-05))
+REPEAT8(19200, 8, $(2.3729871626099498e-04))
+REPEAT8(19264, 8, $(-1.9778968519968314e-03))
+REPEAT8(19328, 8, $(1.0033824488830993e-02))
+REPEAT8(19392, 8, $(-4.1561097960622746e-02))
+REPEAT8(19456, 8, $(-8.431072563624911e-01))
+REPEAT8(19520, 8, $(-2.6389675142347193e+00))
+REPEAT8(19584, 8, $(-1.8496055099332485e+00))
+REPEAT2(19648, 8, $(1.4426950408889634e+00))
+REPEAT8(19712, 8, $(6.755399441056767e+15))
+REPEAT2(19776, 8, $(6.755399441056767e+15))
+REPEAT2(19792, 8, $(-6.931471805599453e-01))
+REPEAT2(19808, 8, $(-2.3190468138462996e-17))
+REPEAT2(19824, 8, $(2.5003536593502875e-08))
+REPEAT8(19840, 8, $(2.763049112578726e-07))
+REPEAT8(19904, 8, $(2.7557573729337156e-06))
+REPEAT2(19968, 8, $(-7.56679401159106e-10))
+REPEAT8(20032, 8, $(1.3595833411092199e-08))
+REPEAT2(20096, 8, $(2.480149243777249e-05))
+REPEAT8(20160, 8, $(2.480149243777249e-05))
+REPEAT2(20224, 8, $(-1.617944601275609e-07))
+REPEAT8(20288, 8, $(-1.617944601275609e-07))
+REPEAT2(20352, 8, $(1.9841269524180482e-04))
+REPEAT2(20368, 8, $(1.64435968383937e-06))
+REPEAT2(20384, 8, $(1.3888888944279302e-03))
+REPEAT8(20416, 8, $(1.3888888944279302e-03))
+REPEAT2(20480, 8, $(-1.4924424302187028e-05))
+REPEAT8(20544, 8, $(-1.4924424302187028e-05))
+REPEAT2(20608, 8, $(8.333333333483454e-03))
+REPEAT8(20672, 8, $(8.333333333483454e-03))
+REPEAT2(20736, 8, $(1.2055278549107483e-04))
+REPEAT2(20752, 8, $(4.166666666652736e-02))
+REPEAT2(20768, 8, $(-8.548325427541515e-04))
+REPEAT8(20800, 8, $(-8.548325427541515e-04))
+REPEAT2(20864, 8, $(1.6666666666666438e-01))
+REPEAT8(20928, 8, $(1.6666666666666438e-01))
+REPEAT2(20992, 8, $(5.223977595718516e-03))
+REPEAT8(21056, 8, $(5.223977595718516e-03))
+REPEAT2(21120, 8, $(5.000000000000011e-01))
+REPEAT2(21136, 8, $(-2.686617064186045e-02))
+REPEAT2(21152, 8, $(1.1283791670936515e-01))
+REPEAT8(21184, 8, $(1e+00))
+REPEAT2(21248, 8, $(-3.761263890318334e-01))
+REPEAT8(21312, 8, $(-3.761263890318334e-01))
+REPEAT8(21376, 8, $(1.2837916709551256e-01))
+REPEAT2(21440, 8, $0x8000000000000000)
+REPEAT2(21456, 8, $(-3.432269230051001e-10))
+REPEAT2(21472, 8, $(3.0409444448857948e-09))
+REPEAT2(21488, 8, $(-1.3077817393833136e-08))
+REPEAT2(21504, 8, $(5.4611489444909e-09))
+REPEAT2(21520, 8, $(3.024463070743193e-07))
+REPEAT2(21536, 8, $(-2.264082655463252e-06))
+REPEAT2(21552, 8, $(9.802169071939278e-06))
+REPEAT2(21568, 8, $(-2.7293197254989697e-05))
+REPEAT2(21584, 8, $(2.63450884939171e-05))
+REPEAT2(21600, 8, $(2.3729871626099498e-04))
+REPEAT2(21616, 8, $(-1.9778968519968314e-03))
+REPEAT2(21632, 8, $(1.0033824488830993e-02))
+REPEAT2(21648, 8, $(-4.1561097960622746e-02))
+REPEAT2(21664, 8, $(-8.431072563624911e-01))
+REPEAT2(21680, 8, $(-2.6389675142347193e+00))
+REPEAT2(21696, 8, $(-1.8496055099332485e+00))
+REPEAT2(21712, 8, $(2.763049112578726e-07))
+REPEAT2(21728, 8, $(2.7557573729337156e-06))
+REPEAT2(21744, 8, $(1.3595833411092199e-08))
+REPEAT2(21760, 8, $(1.2837916709551256e-01))
+REPEAT4(21776, 4, $(1.25830710e+07))
+REPEAT4(21792, 4, $0x7fffffff)
+REPEAT4(21808, 4, $(-6.93147182e-01))
+REPEAT4(21824, 4, $(1.05000000e+01))
+REPEAT4(21840, 4, $(1.90465421e-09))
+REPEAT4(21856, 4, $0x80000000)
+REPEAT4(21872, 4, $(3.21751794e-13))
+REPEAT4(21888, 4, $(-1.12837923e+00))
+REPEAT16(21952, 4, $(1.12837923e+00))
+REPEAT4(22016, 4, $(-1.10210403e+02))
+REPEAT4(22032, 4, $(1.44269502e+00))
+REPEAT16(22080, 4, $(1.25830710e+07))
+REPEAT16(22144, 4, $(1.94849497e-12))
+REPEAT16(22208, 4, $(9.70165354e-12))
+REPEAT16(22272, 4, $(3.88047684e-11))
+REPEAT16(22336, 4, $(1.16415308e-10))
+REPEAT16(22400, 4, $(2.32830644e-10))
+REPEAT4(22464, 4, $(1.12837923e+00))
+REPEAT4(22480, 4, $(1.94849497e-12))
+REPEAT4(22496, 4, $(9.70165354e-12))
+REPEAT4(22512, 4, $(3.88047684e-11))
+REPEAT4(22528, 4, $(1.16415308e-10))
+REPEAT4(22544, 4, $(2.32830644e-10))
+REPEAT2(22560, 8, $(1.3554444347248313e-27))
+REPEAT2(22576, 8, $0x7fffffffffffffff)
+REPEAT2(22592, 8, $(2.75e+01))
+REPEAT2(22608, 8, $0x8000000000000000)
+REPEAT2(22624, 8, $(-1.1283791670955126e+00))
+REPEAT2(22640, 8, $(-7.534509852686606e+02))
+REPEAT2(22656, 8, $(1.4426950408889634e+00))
+REPEAT2(22672, 8, $(6.755399441056831e+15))
+REPEAT2(22688, 8, $(-6.931471805599453e-01))
+REPEAT2(22704, 8, $(-2.3190468138462996e-17))
+REPEAT8(22720, 8, $(1.1283791670955126e+00))
+REPEAT8(22784, 8, $(6.755399441056831e+15))
+REPEAT8(22848, 8, $(1.497851925271e-26))
+REPEAT8(22912, 8, $(1.4938990652888405e-25))
+REPEAT8(22976, 8, $(1.3444915990957871e-24))
+REPEAT8(23040, 8, $(1.0755973761493455e-23))
+REPEAT8(23104, 8, $(7.529181783398762e-23))
+REPEAT8(23168, 8, $(4.517509052104316e-22))
+REPEAT8(23232, 8, $(2.2587545260039157e-21))
+REPEAT8(23296, 8, $(9.035018104045746e-21))
+REPEAT8(23360, 8, $(2.710505431213767e-20))
+REPEAT8(23424, 8, $(5.421010862427522e-20))
+REPEAT2(23488, 8, $(5.421010862427522e-20))
+REPEAT2(23504, 8, $(1.1283791670955126e+00))
+REPEAT2(23520, 8, $(1.497851925271e-26))
+REPEAT2(23536, 8, $(1.4938990652888405e-25))
+REPEAT2(23552, 8, $(1.3444915990957871e-24))
+REPEAT2(23568, 8, $(1.0755973761493455e-23))
+REPEAT2(23584, 8, $(7.529181783398762e-23))
+REPEAT2(23600, 8, $(4.517509052104316e-22))
+REPEAT2(23616, 8, $(2.2587545260039157e-21))
+REPEAT2(23632, 8, $(9.035018104045746e-21))
+REPEAT2(23648, 8, $(2.710505431213767e-20))
+REPEAT4(23664, 4, $0x7fffffff)
+REPEAT4(23680, 4, $(1.05000000e+01))
+REPEAT4(23696, 4, $(3.50000000e+00))
+REPEAT4(23712, 4, $(1.00000000e+00))
+REPEAT4(23728, 4, $(5.00000000e-01))
+REPEAT4(23744, 4, $(4.95294899e-01))
+REPEAT4(23760, 4, $(-5.50402582e-01))
+REPEAT4(23776, 4, $(1.44269502e+00))
+REPEAT4(23792, 4, $(1.25831660e+07))
+REPEAT4(23808, 4, $(-8.31701696e-01))
+REPEAT4(23824, 4, $0x80000000)
+REPEAT4(23840, 4, $(2.87456822e+00))
+REPEAT4(23856, 4, $(-6.93147182e-01))
+REPEAT4(23872, 4, $(-4.55745792e+00))
+REPEAT4(23888, 4, $(1.90465421e-09))
+REPEAT4(23904, 4, $(5.09382534e+00))
+REPEAT4(23920, 4, $(1.38682872e-03))
+REPEAT4(23936, 4, $(8.36642273e-03))
+REPEAT4(23952, 4, $(-4.38855171e+00))
+REPEAT4(23968, 4, $(4.16674651e-02))
+REPEAT4(23984, 4, $(2.97442865e+00))
+REPEAT4(24000, 4, $(1.66665450e-01))
+REPEAT4(24016, 4, $(-1.52943361e+00))
+REPEAT4(24032, 4, $(4.99999970e-01))
+REPEAT4(24048, 4, $(4.84698474e-01))
+REPEAT4(24064, 4, $(2.00000000e+00))
+REPEAT4(24080, 4, $(0.00000000e+00))
+REPEAT2(24096, 8, $0x7fffffffffffffff)
+REPEAT2(24112, 8, $(2.75e+01))
+REPEAT2(24128, 8, $(3.5e+00))
+REPEAT2(24144, 8, $(5e-01))
+REPEAT2(24160, 8, $(1.0450685279340788e-02))
+REPEAT2(24176, 8, $(1.7099189998175248e-02))
+REPEAT2(24192, 8, $(-1.6892752848383142e-02))
+REPEAT2(24208, 8, $(-4.075673375010755e-02))
+REPEAT2(24224, 8, $(2.1652527998049387e-02))
+REPEAT2(24240, 8, $(1e+00))
+REPEAT2(24256, 8, $(6.799665932566006e-02))
+REPEAT2(24272, 8, $(-3.761950858625614e-02))
+REPEAT2(24288, 8, $(-1.0621324050868783e-01))
+REPEAT2(24304, 8, $(9.135195274811309e-02))
+REPEAT2(24320, 8, $(1.4426950408889634e+00))
+REPEAT2(24336, 8, $(6.75539944105779e+15))
+REPEAT2(24352, 8, $(1.5307390131964965e-01))
+REPEAT2(24368, 8, $0x8000000000000000)
+REPEAT2(24384, 8, $(-2.5178174483105165e-01))
+REPEAT2(24400, 8, $(-6.931471805599453e-01))
+REPEAT2(24416, 8, $(-1.2296692395160876e-01))
+REPEAT2(24432, 8, $(-2.3190468138462996e-17))
+REPEAT2(24448, 8, $(6.394136197255624e-01))
+REPEAT2(24464, 8, $(2.5061046804265963e-08))
+REPEAT2(24480, 8, $(2.762618306631178e-07))
+REPEAT2(24496, 8, $(-4.744679445934395e-01))
+REPEAT2(24512, 8, $(2.7557381079562443e-06))
+REPEAT2(24528, 8, $(-8.418111432858527e-01))
+REPEAT2(24544, 8, $(2.480150491315759e-05))
+REPEAT2(24560, 8, $(2.865619931700185e+00))
+REPEAT2(24576, 8, $(1.9841269754416145e-04))
+REPEAT2(24592, 8, $(-4.557502818409453e+00))
+REPEAT2(24608, 8, $(1.3888888931909793e-03))
+REPEAT2(24624, 8, $(5.094212331609944e+00))
+REPEAT2(24640, 8, $(8.333333333369091e-03))
+REPEAT2(24656, 8, $(-4.388539736372982e+00))
+REPEAT2(24672, 8, $(4.166666666657507e-02))
+REPEAT2(24688, 8, $(2.9744226294124885e+00))
+REPEAT2(24704, 8, $(1.6666666666666632e-01))
+REPEAT2(24720, 8, $(-1.5294337000350948e+00))
+REPEAT2(24736, 8, $(5.000000000000006e-01))
+REPEAT2(24752, 8, $(4.846984897423087e-01))
+REPEAT2(24768, 8, $(2e+00))
+REPEAT2(24784, 8, $(0e+00))
+REPEAT4(24800, 4, $0x80000000)
+REPEAT4(24816, 4, $(2.00000000e+00))
+REPEAT4(24832, 4, $(6.66666687e-01))
+REPEAT4(24848, 4, $0x7fffffff)
+REPEAT4(24864, 4, $(8.38860800e+06))
+REPEAT4(24880, 4, $(1.17549435e-38))
+REPEAT4(24896, 4, $0x4afb0d)
+REPEAT4(24912, 4, $0x4b400000)
+REPEAT4(24928, 4, $(1.25830390e+07))
+REPEAT4(24944, 4, $(2.30000000e+01))
+REPEAT4(24960, 4, $0x7f800000)
+REPEAT4(24976, 4, $0x3f800000)
+REPEAT4(24992, 4, $(1.00000000e+00))
+REPEAT4(25008, 4, $(2.34196737e-01))
+REPEAT4(25024, 4, $(2.85470903e-01))
+REPEAT4(25040, 4, $(4.00001526e-01))
+REPEAT4(25056, 4, $(-1.98682155e-08))
+REPEAT4(25072, 4, $(1.42860677e-06))
+REPEAT4(25088, 4, $(6.93145752e-01))
+REPEAT4(25104, 4, $(0.00000000e+00))
+REPEAT4(25120, 4, $0xff800000)
+REPEAT2(25136, 8, $0x8000000000000000)
+REPEAT2(25152, 8, $0x7fffffffffffffff)
+REPEAT2(25168, 8, $(4.503599627370496e+15))
+REPEAT2(25184, 8, $(2.2250738585072014e-308))
+REPEAT2(25200, 8, $0x95f619980c433)
+REPEAT2(25216, 8, $0x4338000000000000)
+REPEAT2(25232, 8, $(6.755399441056767e+15))
+REPEAT2(25248, 8, $(5.2e+01))
+REPEAT2(25264, 8, $0x7ff0000000000000)
+REPEAT2(25280, 8, $0x3ff0000000000000)
+REPEAT2(25296, 8, $(1e+00))
+REPEAT2(25312, 8, $(2e+00))
+REPEAT2(25328, 8, $(1.3196837572155498e-01))
+REPEAT2(25344, 8, $(1.325676440935063e-01))
+REPEAT2(25360, 8, $(1.5386759554576912e-01))
+REPEAT2(25376, 8, $(1.8181784320408645e-01))
+REPEAT2(25392, 8, $(2.2222222520437623e-01))
+REPEAT2(25408, 8, $(2.857142857009681e-01))
+REPEAT2(25424, 8, $(4.000000000000226e-01))
+REPEAT2(25440, 8, $(6.666666666666666e-01))
+REPEAT2(25456, 8, $(3.700743415417188e-17))
+REPEAT2(25472, 8, $(5.497923018708371e-14))
+REPEAT2(25488, 8, $(6.931471805598903e-01))
+REPEAT2(25504, 8, $(0e+00))
+REPEAT2(25520, 8, $0xfff0000000000000)
+REPEAT4(25536, 4, $(1.00000000e+00))
+REPEAT4(25552, 4, $(0.00000000e+00))
+REPEAT4(25568, 4, $(1.76059387e+02))
+REPEAT4(25584, 4, $(-1.84467441e+19))
+REPEAT4(25600, 4, $(1.84467441e+19))
+REPEAT4(25616, 4, $(-1.76059387e+02))
+REPEAT4(25632, 4, $(1.44269502e+00))
+REPEAT16(25664, 4, $(1.25831660e+07))
+REPEAT4(25728, 4, $(1.25831660e+07))
+REPEAT4(25744, 4, $0x80000000)
+REPEAT4(25760, 4, $(-6.93147182e-01))
+REPEAT4(25776, 4, $(1.90465421e-09))
+REPEAT4(25792, 4, $0x7fffffff)
+REPEAT4(25808, 4, $(1.38682872e-03))
+REPEAT16(25856, 4, $(8.36642273e-03))
+REPEAT16(25920, 4, $(4.16674651e-02))
+REPEAT16(25984, 4, $(1.66665450e-01))
+REPEAT16(26048, 4, $(4.99999970e-01))
+REPEAT4(26112, 4, $(1.67772160e+07))
+REPEAT4(26128, 4, $(8.38860800e+06))
+REPEAT4(26144, 4, $0xff800000)
+REPEAT4(26160, 4, $0x7fc00000)
+REPEAT4(26176, 4, $(8.36642273e-03))
+REPEAT4(26192, 4, $(4.16674651e-02))
+REPEAT4(26208, 4, $(1.66665450e-01))
+REPEAT4(26224, 4, $(4.99999970e-01))
+REPEAT2(26240, 8, $(1e+00))
+REPEAT2(26256, 8, $(0e+00))
+REPEAT2(26272, 8, $(1.4181791314256482e+03))
+REPEAT2(26288, 8, $(-1.8446744073709552e+19))
+REPEAT2(26304, 8, $(1.8446744073709552e+19))
+REPEAT2(26320, 8, $(-1.4181791314256482e+03))
+REPEAT2(26336, 8, $(1.4426950408889634e+00))
+REPEAT8(26368, 8, $(6.75539944105779e+15))
+REPEAT2(26432, 8, $(6.75539944105779e+15))
+REPEAT2(26448, 8, $0x8000000000000000)
+REPEAT2(26464, 8, $(-6.931471805599453e-01))
+REPEAT2(26480, 8, $(-2.3190468138462996e-17))
+REPEAT2(26496, 8, $0x7fffffffffffffff)
+REPEAT2(26512, 8, $(2.5061046804265963e-08))
+REPEAT8(26560, 8, $(2.762618306631178e-07))
+REPEAT8(26624, 8, $(2.7557381079562443e-06))
+REPEAT8(26688, 8, $(2.480150491315759e-05))
+REPEAT8(26752, 8, $(1.9841269754416145e-04))
+REPEAT8(26816, 8, $(1.3888888931909793e-03))
+REPEAT8(26880, 8, $(8.333333333369091e-03))
+REPEAT8(26944, 8, $(4.166666666657507e-02))
+REPEAT8(27008, 8, $(1.6666666666666632e-01))
+REPEAT8(27072, 8, $(5.000000000000006e-01))
+REPEAT2(27136, 8, $(9.007199254740992e+15))
+REPEAT2(27152, 8, $(4.503599627370496e+15))
+REPEAT2(27168, 8, $0xfff0000000000000)
+REPEAT2(27184, 8, $0x7ff8000000000000)
+REPEAT2(27200, 8, $(2.762618306631178e-07))
+REPEAT2(27216, 8, $(2.7557381079562443e-06))
+REPEAT2(27232, 8, $(2.480150491315759e-05))
+REPEAT2(27248, 8, $(1.9841269754416145e-04))
+REPEAT2(27264, 8, $(1.3888888931909793e-03))
+REPEAT2(27280, 8, $(8.333333333369091e-03))
+REPEAT2(27296, 8, $(4.166666666657507e-02))
+REPEAT2(27312, 8, $(1.6666666666666632e-01))
+REPEAT2(27328, 8, $(5.000000000000006e-01))
+REPEAT4(27344, 4, $(0.00000000e+00))
+REPEAT2(27360, 8, $(0e+00))
+REPEAT4(27376, 4, $(0.00000000e+00))
+REPEAT2(27392, 8, $(0e+00))
+REPEAT4(27408, 4, $(5.00000000e-01))
+REPEAT2(27424, 8, $(5e-01))
+REPEAT4(27440, 4, $0x7fffffff)
+REPEAT4(27456, 4, $(0.00000000e+00))
+REPEAT4(27472, 4, $0xff800000)
+REPEAT2(27488, 8, $0x7fffffffffffffff)
+REPEAT2(27504, 8, $(0e+00))
+REPEAT2(27520, 8, $0xfff0000000000000)
+REPEAT4(27536, 4, $(0.00000000e+00))
+REPEAT2(27552, 8, $(0e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $27568

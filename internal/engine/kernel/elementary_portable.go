@@ -318,139 +318,107 @@ func portableSignF64(dst, x []float64) {
 	}
 }
 
-func portableSinF32(dst, x, largest []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(math.Float64frombits(0xfff0000000000000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(v1*0.3183098861837907) + 6.755399441055744e+15
-			v3 := v2 - 6.755399441055744e+15
-			v4 := float64(v3*-3.1415926534682512) + v1
-			v5 := float64(v3*-1.2154201013012384e-10) + v4
-			v6 := float64(v5 * v5)
-			v7 := float64(v5 * v6)
-			v8 := float64(2.6057830031916852e-06*v6) + -0.00019809604047406814
-			v9 := float64(v8*v6) + 0.00833306626297181
-			v10 := float64(v9*v6) + -0.16666657762953063
-			v11 := float64(v7*v10) + v5
-			v12 := saturate[uint64](math.Float64bits(v11), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
-			v13 := saturate[uint64](v12, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
-			v14 := math.Float64bits(v2) << 63
-			v15 := v13 ^ v14
-			dst[i] = float32(math.Float64frombits(v15))
-			v16 := math.Float64bits(v1) & 0x7fffffffffffffff
-			v17 := max(0, math.Float64frombits(v16))
-			if v17 > v0 {
-				v0 = v17
-			}
-		}
-		largest[line] = float32(v0)
+func portableSinF32(dst, x []float32) {
+	x = x[:len(dst)]
+	for i := range dst {
+		v0 := float64(x[i])
+		v1 := float64(v0*0.3183098861837907) + 6.755399441055744e+15
+		v2 := v1 - 6.755399441055744e+15
+		v3 := float64(v2*-3.1415926534682512) + v0
+		v4 := float64(v2*-1.2154201013012384e-10) + v3
+		v5 := float64(v4 * v4)
+		v6 := float64(v4 * v5)
+		v7 := float64(2.6057830031916852e-06*v5) + -0.00019809604047406814
+		v8 := float64(v7*v5) + 0.00833306626297181
+		v9 := float64(v8*v5) + -0.16666657762953063
+		v10 := float64(v6*v9) + v4
+		v11 := saturate[uint64](math.Float64bits(v10), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+		v12 := saturate[uint64](v11, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+		v13 := math.Float64bits(v1) << 63
+		v14 := v12 ^ v13
+		dst[i] = float32(math.Float64frombits(v14))
 	}
 }
 
-func portableSinF64(dst, x, largest []float64, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(math.Float64frombits(0xfff0000000000000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := float64(v1*0.3183098861837907) + 6.755399441055744e+15
-			v3 := v2 - 6.755399441055744e+15
-			v4 := float64(v3*-3.1415926534682512) + v1
-			v5 := float64(v3*-1.2154201012607932e-10) + v4
-			v6 := float64(v3*-4.044532497422333e-21) + v5
-			v7 := float64(v3*-1.69568553207378e-31) + v6
-			v8 := float64(v7 * v7)
-			v9 := float64(v7 * v8)
-			v10 := float64(2.723112381682912e-15*v8) + -7.643192624393345e-13
-			v11 := float64(v10*v8) + 1.6058948260098816e-10
-			v12 := float64(v11*v8) + -2.5052107064235974e-08
-			v13 := float64(v12*v8) + 2.755731921354175e-06
-			v14 := float64(v13*v8) + -0.00019841269841225874
-			v15 := float64(v14*v8) + 0.008333333333333252
-			v16 := float64(v15*v8) + -0.16666666666666663
-			v17 := float64(v9*v16) + v7
-			v18 := saturate[uint64](math.Float64bits(v17), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
-			v19 := saturate[uint64](v18, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
-			v20 := math.Float64bits(v2) << 63
-			v21 := v19 ^ v20
-			dst[i] = math.Float64frombits(v21)
-			v22 := math.Float64bits(v1) & 0x7fffffffffffffff
-			v23 := max(0, math.Float64frombits(v22))
-			if v23 > v0 {
-				v0 = v23
-			}
-		}
-		largest[line] = v0
+func portableSinF64(dst, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		v0 := x[i]
+		v1 := float64(v0*0.3183098861837907) + 6.755399441055744e+15
+		v2 := v1 - 6.755399441055744e+15
+		v3 := float64(v2*-3.1415926534682512) + v0
+		v4 := float64(v2*-1.2154201012607932e-10) + v3
+		v5 := float64(v2*-4.044532497422333e-21) + v4
+		v6 := float64(v2*-1.69568553207378e-31) + v5
+		v7 := float64(v6 * v6)
+		v8 := float64(v6 * v7)
+		v9 := float64(2.723112381682912e-15*v7) + -7.643192624393345e-13
+		v10 := float64(v9*v7) + 1.6058948260098816e-10
+		v11 := float64(v10*v7) + -2.5052107064235974e-08
+		v12 := float64(v11*v7) + 2.755731921354175e-06
+		v13 := float64(v12*v7) + -0.00019841269841225874
+		v14 := float64(v13*v7) + 0.008333333333333252
+		v15 := float64(v14*v7) + -0.16666666666666663
+		v16 := float64(v8*v15) + v6
+		v17 := saturate[uint64](math.Float64bits(v16), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+		v18 := saturate[uint64](v17, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+		v19 := math.Float64bits(v1) << 63
+		v20 := v18 ^ v19
+		dst[i] = math.Float64frombits(v20)
 	}
 }
 
-func portableCosF32(dst, x, largest []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(math.Float64frombits(0xfff0000000000000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(v1*0.3183098861837907) + 0.5
-			v3 := v2 + 6.755399441055744e+15
-			v4 := v3 - 6.755399441055744e+15
-			v5 := v4 - 0.5
-			v6 := float64(v5*-3.1415926534682512) + v1
-			v7 := float64(v5*-1.2154201013012384e-10) + v6
-			v8 := float64(v7 * v7)
-			v9 := float64(v7 * v8)
-			v10 := float64(2.6057830031916852e-06*v8) + -0.00019809604047406814
-			v11 := float64(v10*v8) + 0.00833306626297181
-			v12 := float64(v11*v8) + -0.16666657762953063
-			v13 := float64(v9*v12) + v7
-			v14 := saturate[uint64](math.Float64bits(v13), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
-			v15 := saturate[uint64](v14, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
-			v16 := math.Float64bits(v3) << 63
-			v17 := v15 ^ v16
-			dst[i] = float32(math.Float64frombits(v17))
-			v18 := math.Float64bits(v1) & 0x7fffffffffffffff
-			v19 := max(0, math.Float64frombits(v18))
-			if v19 > v0 {
-				v0 = v19
-			}
-		}
-		largest[line] = float32(v0)
+func portableCosF32(dst, x []float32) {
+	x = x[:len(dst)]
+	for i := range dst {
+		v0 := float64(x[i])
+		v1 := float64(v0*0.3183098861837907) + 0.5
+		v2 := v1 + 6.755399441055744e+15
+		v3 := v2 - 6.755399441055744e+15
+		v4 := v3 - 0.5
+		v5 := float64(v4*-3.1415926534682512) + v0
+		v6 := float64(v4*-1.2154201013012384e-10) + v5
+		v7 := float64(v6 * v6)
+		v8 := float64(v6 * v7)
+		v9 := float64(2.6057830031916852e-06*v7) + -0.00019809604047406814
+		v10 := float64(v9*v7) + 0.00833306626297181
+		v11 := float64(v10*v7) + -0.16666657762953063
+		v12 := float64(v8*v11) + v6
+		v13 := saturate[uint64](math.Float64bits(v12), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+		v14 := saturate[uint64](v13, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+		v15 := math.Float64bits(v2) << 63
+		v16 := v14 ^ v15
+		dst[i] = float32(math.Float64frombits(v16))
 	}
 }
 
-func portableCosF64(dst, x, largest []float64, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(math.Float64frombits(0xfff0000000000000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := float64(v1*0.3183098861837907) + 0.5
-			v3 := v2 + 6.755399441055744e+15
-			v4 := v3 - 6.755399441055744e+15
-			v5 := v4 - 0.5
-			v6 := float64(v5*-3.1415926534682512) + v1
-			v7 := float64(v5*-1.2154201012607932e-10) + v6
-			v8 := float64(v5*-4.044532497422333e-21) + v7
-			v9 := float64(v5*-1.69568553207378e-31) + v8
-			v10 := float64(v9 * v9)
-			v11 := float64(v9 * v10)
-			v12 := float64(2.723112381682912e-15*v10) + -7.643192624393345e-13
-			v13 := float64(v12*v10) + 1.6058948260098816e-10
-			v14 := float64(v13*v10) + -2.5052107064235974e-08
-			v15 := float64(v14*v10) + 2.755731921354175e-06
-			v16 := float64(v15*v10) + -0.00019841269841225874
-			v17 := float64(v16*v10) + 0.008333333333333252
-			v18 := float64(v17*v10) + -0.16666666666666663
-			v19 := float64(v11*v18) + v9
-			v20 := saturate[uint64](math.Float64bits(v19), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
-			v21 := saturate[uint64](v20, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
-			v22 := math.Float64bits(v3) << 63
-			v23 := v21 ^ v22
-			dst[i] = math.Float64frombits(v23)
-			v24 := math.Float64bits(v1) & 0x7fffffffffffffff
-			v25 := max(0, math.Float64frombits(v24))
-			if v25 > v0 {
-				v0 = v25
-			}
-		}
-		largest[line] = v0
+func portableCosF64(dst, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		v0 := x[i]
+		v1 := float64(v0*0.3183098861837907) + 0.5
+		v2 := v1 + 6.755399441055744e+15
+		v3 := v2 - 6.755399441055744e+15
+		v4 := v3 - 0.5
+		v5 := float64(v4*-3.1415926534682512) + v0
+		v6 := float64(v4*-1.2154201012607932e-10) + v5
+		v7 := float64(v4*-4.044532497422333e-21) + v6
+		v8 := float64(v4*-1.69568553207378e-31) + v7
+		v9 := float64(v8 * v8)
+		v10 := float64(v8 * v9)
+		v11 := float64(2.723112381682912e-15*v9) + -7.643192624393345e-13
+		v12 := float64(v11*v9) + 1.6058948260098816e-10
+		v13 := float64(v12*v9) + -2.5052107064235974e-08
+		v14 := float64(v13*v9) + 2.755731921354175e-06
+		v15 := float64(v14*v9) + -0.00019841269841225874
+		v16 := float64(v15*v9) + 0.008333333333333252
+		v17 := float64(v16*v9) + -0.16666666666666663
+		v18 := float64(v10*v17) + v8
+		v19 := saturate[uint64](math.Float64bits(v18), 0xbff0000000000000, 0xfff0000000000000, 0xbff0000000000000)
+		v20 := saturate[uint64](v19, 0x3ff0000000000000, 0x7ff0000000000000, 0x3ff0000000000000)
+		v21 := math.Float64bits(v2) << 63
+		v22 := v20 ^ v21
+		dst[i] = math.Float64frombits(v22)
 	}
 }
 
@@ -1902,6 +1870,70 @@ func portableProductCombineF64(dst, x, y, z []float64, a, b float64) {
 		v6 := float64(v1 * v4)
 		v7 := float64(v5*v3) + v6
 		dst[i] = v7
+	}
+}
+
+func portableGradientF32(dst, derivative, dy, x []float32, scale float32) {
+	v0 := scale
+	derivative = derivative[:len(dst)]
+	dy = dy[:len(dst)]
+	x = x[:len(dst)]
+	for i := range dst {
+		v1 := derivative[i]
+		v2 := dy[i]
+		v3 := x[i]
+		v4 := float32(v0 * v1)
+		v5 := float32(v4 * v2)
+		v6 := isNumber(v3)
+		v7 := choose[uint32](v6, math.Float32bits(v5), math.Float32bits(v3))
+		dst[i] = math.Float32frombits(v7)
+	}
+}
+
+func portableGradientF64(dst, derivative, dy, x []float64, scale float64) {
+	v0 := scale
+	derivative = derivative[:len(dst)]
+	dy = dy[:len(dst)]
+	x = x[:len(dst)]
+	for i := range dst {
+		v1 := derivative[i]
+		v2 := dy[i]
+		v3 := x[i]
+		v4 := float64(v0 * v1)
+		v5 := float64(v4 * v2)
+		v6 := isNumber(v3)
+		v7 := choose[uint64](v6, math.Float64bits(v5), math.Float64bits(v3))
+		dst[i] = math.Float64frombits(v7)
+	}
+}
+
+func portableLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float32(math.Float32frombits(0xff800000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := x[i]
+			v2 := math.Float32bits(v1) & 0x7fffffff
+			v3 := max(0, math.Float32frombits(v2))
+			if v3 > v0 {
+				v0 = v3
+			}
+		}
+		largest[line] = v0
+	}
+}
+
+func portableLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(math.Float64frombits(0xfff0000000000000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := x[i]
+			v2 := math.Float64bits(v1) & 0x7fffffffffffffff
+			v3 := max(0, math.Float64frombits(v2))
+			if v3 > v0 {
+				v0 = v3
+			}
+		}
+		largest[line] = v0
 	}
 }
 

@@ -531,13 +531,13 @@ var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, avx2Sign
 
 var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, avx2SignF64, avx512SignF64}
 
-var formsOfSinF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableSinF32, avx2SinF32, avx512SinF32}
+var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, avx2SinF32, avx512SinF32}
 
-var formsOfSinF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableSinF64, avx2SinF64, avx512SinF64}
+var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, avx2SinF64, avx512SinF64}
 
-var formsOfCosF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableCosF32, avx2CosF32, avx512CosF32}
+var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32, avx2CosF32, avx512CosF32}
 
-var formsOfCosF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableCosF64, avx2CosF64, avx512CosF64}
+var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64, avx2CosF64, avx512CosF64}
 
 var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32, avx2SincF32, avx512SincF32}
 
@@ -634,6 +634,14 @@ var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift 
 var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32, avx2ProductCombineF32, avx512ProductCombineF32}
 
 var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, avx2ProductCombineF64, avx512ProductCombineF64}
+
+var formsOfGradientF32 = [isa.Count]func(dst, derivative, dy, x []float32, scale float32){portableGradientF32, avx2GradientF32, avx512GradientF32}
+
+var formsOfGradientF64 = [isa.Count]func(dst, derivative, dy, x []float64, scale float64){portableGradientF64, avx2GradientF64, avx512GradientF64}
+
+var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, avx2LargestMagnitudeF32, avx512LargestMagnitudeF32}
+
+var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, avx2LargestMagnitudeF64, avx512LargestMagnitudeF64}
 
 var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32, avx2RectifiedSquareF32, avx512RectifiedSquareF32}
 
@@ -1472,14 +1480,14 @@ func avx2SignF32(dst, x []float32)
 func avx512SignF32(dst, x []float32)
 func avx2SignF64(dst, x []float64)
 func avx512SignF64(dst, x []float64)
-func avx2SinF32(dst, x, largest []float32, lines, length, stride int, large bool)
-func avx512SinF32(dst, x, largest []float32, lines, length, stride int, large bool)
-func avx2SinF64(dst, x, largest []float64, lines, length, stride int, large bool)
-func avx512SinF64(dst, x, largest []float64, lines, length, stride int, large bool)
-func avx2CosF32(dst, x, largest []float32, lines, length, stride int, large bool)
-func avx512CosF32(dst, x, largest []float32, lines, length, stride int, large bool)
-func avx2CosF64(dst, x, largest []float64, lines, length, stride int, large bool)
-func avx512CosF64(dst, x, largest []float64, lines, length, stride int, large bool)
+func avx2SinF32(dst, x []float32)
+func avx512SinF32(dst, x []float32)
+func avx2SinF64(dst, x []float64)
+func avx512SinF64(dst, x []float64)
+func avx2CosF32(dst, x []float32)
+func avx512CosF32(dst, x []float32)
+func avx2CosF64(dst, x []float64)
+func avx512CosF64(dst, x []float64)
 func avx2SincF32(dst, x []float32)
 func avx512SincF32(dst, x []float32)
 func avx2SincF64(dst, x []float64)
@@ -1576,6 +1584,14 @@ func avx2ProductCombineF32(dst, x, y, z []float32, a, b float32)
 func avx512ProductCombineF32(dst, x, y, z []float32, a, b float32)
 func avx2ProductCombineF64(dst, x, y, z []float64, a, b float64)
 func avx512ProductCombineF64(dst, x, y, z []float64, a, b float64)
+func avx2GradientF32(dst, derivative, dy, x []float32, scale float32)
+func avx512GradientF32(dst, derivative, dy, x []float32, scale float32)
+func avx2GradientF64(dst, derivative, dy, x []float64, scale float64)
+func avx512GradientF64(dst, derivative, dy, x []float64, scale float64)
+func avx2LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func avx512LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func avx2LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
+func avx512LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 func avx2RectifiedSquareF32(dst, x []float32, scale, shift float32)
 func avx512RectifiedSquareF32(dst, x []float32, scale, shift float32)
 func avx2RectifiedSquareF64(dst, x []float64, scale, shift float64)

@@ -531,13 +531,13 @@ var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, neonSign
 
 var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, neonSignF64}
 
-var formsOfSinF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableSinF32, neonSinF32}
+var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, neonSinF32}
 
-var formsOfSinF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableSinF64, neonSinF64}
+var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, neonSinF64}
 
-var formsOfCosF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableCosF32, neonCosF32}
+var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32, neonCosF32}
 
-var formsOfCosF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableCosF64, neonCosF64}
+var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64, neonCosF64}
 
 var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32, neonSincF32}
 
@@ -634,6 +634,14 @@ var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift 
 var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32, neonProductCombineF32}
 
 var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, neonProductCombineF64}
+
+var formsOfGradientF32 = [isa.Count]func(dst, derivative, dy, x []float32, scale float32){portableGradientF32, neonGradientF32}
+
+var formsOfGradientF64 = [isa.Count]func(dst, derivative, dy, x []float64, scale float64){portableGradientF64, neonGradientF64}
+
+var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, neonLargestMagnitudeF32}
+
+var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, neonLargestMagnitudeF64}
 
 var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32, neonRectifiedSquareF32}
 
@@ -1222,10 +1230,10 @@ func neonAbsF32(dst, x []float32)
 func neonAbsF64(dst, x []float64)
 func neonSignF32(dst, x []float32)
 func neonSignF64(dst, x []float64)
-func neonSinF32(dst, x, largest []float32, lines, length, stride int, large bool)
-func neonSinF64(dst, x, largest []float64, lines, length, stride int, large bool)
-func neonCosF32(dst, x, largest []float32, lines, length, stride int, large bool)
-func neonCosF64(dst, x, largest []float64, lines, length, stride int, large bool)
+func neonSinF32(dst, x []float32)
+func neonSinF64(dst, x []float64)
+func neonCosF32(dst, x []float32)
+func neonCosF64(dst, x []float64)
 func neonSincF32(dst, x []float32)
 func neonSincF64(dst, x []float64)
 func neonSincSlopeF32(dst, x []float32)
@@ -1274,6 +1282,10 @@ func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
 func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
 func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
 func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
+func neonGradientF32(dst, derivative, dy, x []float32, scale float32)
+func neonGradientF64(dst, derivative, dy, x []float64, scale float64)
+func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 func neonRectifiedSquareF32(dst, x []float32, scale, shift float32)
 func neonRectifiedSquareF64(dst, x []float64, scale, shift float64)
 func neonRootCombineF32(dst, x, y []float32, scale, shift, a, b float32)

@@ -531,13 +531,13 @@ var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32}
 
 var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64}
 
-var formsOfSinF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableSinF32}
+var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32}
 
-var formsOfSinF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableSinF64}
+var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64}
 
-var formsOfCosF32 = [isa.Count]func(dst, x, largest []float32, lines, length, stride int, large bool){portableCosF32}
+var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32}
 
-var formsOfCosF64 = [isa.Count]func(dst, x, largest []float64, lines, length, stride int, large bool){portableCosF64}
+var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64}
 
 var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32}
 
@@ -634,6 +634,14 @@ var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift 
 var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32}
 
 var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64}
+
+var formsOfGradientF32 = [isa.Count]func(dst, derivative, dy, x []float32, scale float32){portableGradientF32}
+
+var formsOfGradientF64 = [isa.Count]func(dst, derivative, dy, x []float64, scale float64){portableGradientF64}
+
+var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32}
+
+var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64}
 
 var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32}
 

@@ -16,8 +16,8 @@ var elementaryKernels = []decl.Kernel{
 	unary("Sqrt", "√x", Sqrt),
 	unary("Abs", "|x|", Abs),
 	unary("Sign", "−1, 0 or 1, or NaN for NaN", func(x Expr) Expr { return If(Less(0, Abs(x)), WithSign(Of(1), x), x) }),
-	ofAngle("Sin", "sin x", primitive.Sin),
-	ofAngle("Cos", "cos x", primitive.Cos),
+	unary("Sin", "sin x, for |x| up to LargestAngle", primitive.Sin),
+	unary("Cos", "cos x, for |x| up to LargestAngle", primitive.Cos),
 	unary("Sinc", "sin(πx)/(πx)", primitive.Sinc),
 	unary("SincSlope", "the derivative of Sinc", primitive.SincSlope),
 	unary("Sinh", "sinh x", sinh),
@@ -66,6 +66,17 @@ var elementaryKernels = []decl.Kernel{
 	step("ProductCombine", "a·x·y + b·z", func(k *decl.Body) Expr {
 		return MulAdd(Mul(k.Scalar("a"), k.Input("x")), k.Input("y"), Mul(k.Scalar("b"), k.Input("z")))
 	}),
+	step("Gradient", "scale·derivative·dy, or NaN where x is", func(k *decl.Body) Expr {
+		product := Mul(Mul(k.Scalar("scale"), k.Input("derivative")), k.Input("dy"))
+		return keepNaN(k.Input("x"), product)
+	}),
+	{
+		Name: "LargestMagnitude", Doc: "sets largest to the largest |x| of each row, or perhaps to NaN if there is one",
+		Formats: decl.Reals, Layouts: []decl.Layout{decl.LongRows},
+		Define: func(k *decl.Body) {
+			k.Max("largest", AtLeast(Of(0), Abs(k.Input("x")))) // in this order, a NaN cannot hide a large neighbour
+		},
+	},
 
 	// These are common, and so little work that a second pass would nearly double their time.
 	step("RectifiedSquare", "scale·max(x, 0)² + shift", func(k *decl.Body) Expr {
@@ -83,19 +94,6 @@ var elementaryKernels = []decl.Kernel{
 
 func cubic(k *decl.Body, name string) Expr {
 	return Polynomial(k.Input("x"), k.Scalar(name+"0"), k.Scalar(name+"1"), k.Scalar(name+"2"), k.Scalar(name+"3"))
-}
-
-// ofAngle declares a pass over one row, which also tells the engine whether any angle was too large for it.
-func ofAngle(name, result string, f func(x Expr) Expr) decl.Kernel {
-	return decl.Kernel{
-		Name: name, Doc: "stores " + result + " where |x| is at most LargestAngle, and sets largest to the largest |x|, or perhaps to NaN if there is one",
-		Formats: decl.Reals, Layouts: []decl.Layout{decl.LongRows},
-		Define: func(k *decl.Body) {
-			x := k.Input("x")
-			k.Store("dst", f(x))
-			k.Max("largest", AtLeast(Of(0), Abs(x))) // in this order, a NaN cannot hide a large neighbour
-		},
-	}
 }
 
 func step(name, result string, value func(k *decl.Body) Expr) decl.Kernel {
