@@ -16,7 +16,7 @@ func checkOutput[D, S any](out []D, in []S) {
 	if len(out) != len(in) {
 		panicLengths(len(out), len(in))
 	}
-	checkOverlap(out, in)
+	memory.CheckOutput(memory.ExtentOf(out), memory.ExtentOf(in)) // checkOverlap would cost a call, since it is not inlined
 }
 
 // checkOverlap panics unless out is either in or apart from it.

@@ -170,7 +170,7 @@ func (s *kernelSet) addActivation(a formula.Activation, name string, f formula.F
 		return entry{key: strings.ToLower(formatNames[format]), name: formatNames[format], function: function(k, format, 0), targets: t}
 	}
 	gatedForm := func(t targets) entry { return entry{"gated", "Gated", function(gated, ir.Float32, 0), t} }
-	fusedForward, fusedBackward := []entry{gatedForm(fusingTargets), form(forward, ir.BFloat16, fusingTargets)}, []entry(nil)
+	fusedForward, fusedBackward := []entry{gatedForm(fusingTargets), form(forward, ir.BFloat16, fusingTargets), form(forward, ir.Float16, fusingTargets)}, []entry(nil)
 	if a.Family == "linear" {
 		// These are so short that separate passes to convert or multiply would be most of their time.
 		fusedForward = []entry{form(forward, ir.BFloat16, vectorTargets), form(forward, ir.Float16, vectorTargets), gatedForm(vectorTargets)}

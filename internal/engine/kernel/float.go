@@ -48,5 +48,5 @@ func IsBFloat16[T Float]() bool {
 
 // View returns s as a slice of another type of the same size.
 func View[U, T any](s []T) []U {
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
+	return *(*[]U)(unsafe.Pointer(&s)) // the checks of unsafe.Slice would be a tenth of a short call
 }

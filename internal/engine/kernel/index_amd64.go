@@ -29,6 +29,7 @@ var Sigmoid = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSigmoidF64, avx2SigmoidF64, avx512SigmoidF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SigmoidGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SigmoidBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512SigmoidF16},
 }
 
 // SigmoidBackward stores factor times the derivative of sigmoid.
@@ -43,6 +44,7 @@ var Tanh = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableTanhF64, avx2TanhF64, avx512TanhF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512TanhGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512TanhBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512TanhF16},
 }
 
 // TanhBackward stores factor times the derivative of tanh.
@@ -91,6 +93,7 @@ var ELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableELUF64, avx2ELUF64, avx512ELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512ELUGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512ELUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512ELUF16},
 }
 
 // ELUBackward stores factor times the derivative of elu.
@@ -105,6 +108,7 @@ var ELUDefault = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableELUDefaultF64, avx2ELUDefaultF64, avx512ELUDefaultF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512ELUDefaultGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512ELUDefaultBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512ELUDefaultF16},
 }
 
 // ELUDefaultBackward stores factor times the derivative of elu.
@@ -119,6 +123,7 @@ var SELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSELUF64, avx2SELUF64, avx512SELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SELUGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SELUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512SELUF16},
 }
 
 // SELUBackward stores factor times the derivative of selu.
@@ -133,6 +138,7 @@ var GELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableGELUF64, avx2GELUF64, avx512GELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512GELUGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512GELUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512GELUF16},
 }
 
 // GELUBackward stores factor times the derivative of gelu.
@@ -147,6 +153,7 @@ var GELUTanh = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableGELUTanhF64, avx2GELUTanhF64, avx512GELUTanhF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512GELUTanhGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512GELUTanhBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512GELUTanhF16},
 }
 
 // GELUTanhBackward stores factor times the derivative of gelu_tanh.
@@ -161,6 +168,7 @@ var SiLU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSiLUF64, avx2SiLUF64, avx512SiLUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SiLUGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SiLUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512SiLUF16},
 }
 
 // SiLUBackward stores factor times the derivative of silu.
@@ -175,6 +183,7 @@ var Swish = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSwishF64, avx2SwishF64, avx512SwishF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SwishGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SwishBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512SwishF16},
 }
 
 // SwishBackward stores factor times the derivative of swish.
@@ -189,6 +198,7 @@ var Mish = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableMishF64, avx2MishF64, avx512MishF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512MishGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512MishBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512MishF16},
 }
 
 // MishBackward stores factor times the derivative of mish.
@@ -203,6 +213,7 @@ var Softplus = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusF64, avx2SoftplusF64, avx512SoftplusF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SoftplusGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftplusBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftplusF16},
 }
 
 // SoftplusBackward stores factor times the derivative of softplus.
@@ -217,6 +228,7 @@ var SoftplusDefault = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusDefaultF64, avx2SoftplusDefaultF64, avx512SoftplusDefaultF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SoftplusDefaultGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftplusDefaultBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftplusDefaultF16},
 }
 
 // SoftplusDefaultBackward stores factor times the derivative of softplus.
@@ -265,6 +277,7 @@ var QuickGELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableQuickGELUF64, avx2QuickGELUF64, avx512QuickGELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512QuickGELUGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512QuickGELUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512QuickGELUF16},
 }
 
 // QuickGELUBackward stores factor times the derivative of quick_gelu.
@@ -296,6 +309,7 @@ var CELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableCELUF64, avx2CELUF64, avx512CELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512CELUGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512CELUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512CELUF16},
 }
 
 // CELUBackward stores factor times the derivative of celu.
@@ -327,6 +341,7 @@ var LogSigmoid = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableLogSigmoidF64, avx2LogSigmoidF64, avx512LogSigmoidF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512LogSigmoidGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512LogSigmoidBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512LogSigmoidF16},
 }
 
 // LogSigmoidBackward stores factor times the derivative of log_sigmoid.
@@ -341,6 +356,7 @@ var Softsign = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSoftsignF64, avx2SoftsignF64, avx512SoftsignF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SoftsignGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftsignBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftsignF16},
 }
 
 // SoftsignBackward stores factor times the derivative of softsign.
@@ -381,6 +397,7 @@ var Tanhshrink = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableTanhshrinkF64, avx2TanhshrinkF64, avx512TanhshrinkF64},
 	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512TanhshrinkGated},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512TanhshrinkBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, nil, avx512TanhshrinkF16},
 }
 
 // TanhshrinkBackward stores factor times the derivative of tanhshrink.
@@ -1038,6 +1055,7 @@ func avx2SigmoidF64(dst, x, factor []float64, param0, param1 float64, stream boo
 func avx512SigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2SigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2SigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1048,6 +1066,7 @@ func avx2TanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512TanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512TanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512TanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512TanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2TanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512TanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2TanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1094,6 +1113,7 @@ func avx2ELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512ELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512ELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512ELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ELUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2ELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512ELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2ELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1104,6 +1124,7 @@ func avx2ELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream 
 func avx512ELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512ELUDefaultGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512ELUDefaultBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ELUDefaultF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2ELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512ELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2ELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1114,6 +1135,7 @@ func avx2SELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SELUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2SELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2SELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1124,6 +1146,7 @@ func avx2GELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512GELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512GELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512GELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512GELUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2GELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512GELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2GELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1134,6 +1157,7 @@ func avx2GELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bo
 func avx512GELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512GELUTanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512GELUTanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512GELUTanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2GELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512GELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2GELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1144,6 +1168,7 @@ func avx2SiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SiLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SiLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SiLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2SiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2SiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1154,6 +1179,7 @@ func avx2SwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SwishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SwishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SwishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2SwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2SwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1164,6 +1190,7 @@ func avx2MishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512MishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512MishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512MishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512MishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2MishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512MishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2MishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1174,6 +1201,7 @@ func avx2SoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bo
 func avx512SoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SoftplusGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SoftplusBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SoftplusF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2SoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2SoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1184,6 +1212,7 @@ func avx2SoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, st
 func avx512SoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SoftplusDefaultGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SoftplusDefaultBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SoftplusDefaultF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2SoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2SoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1230,6 +1259,7 @@ func avx2QuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream b
 func avx512QuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512QuickGELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512QuickGELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512QuickGELUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2QuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512QuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2QuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1258,6 +1288,7 @@ func avx2CELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512CELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512CELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512CELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512CELUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2CELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512CELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2CELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1286,6 +1317,7 @@ func avx2LogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream 
 func avx512LogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512LogSigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512LogSigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512LogSigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2LogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512LogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2LogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1296,6 +1328,7 @@ func avx2SoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bo
 func avx512SoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512SoftsignGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SoftsignBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SoftsignF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2SoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512SoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2SoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1334,6 +1367,7 @@ func avx2TanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream 
 func avx512TanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func avx512TanhshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512TanhshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512TanhshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func avx2TanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512TanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx2TanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)

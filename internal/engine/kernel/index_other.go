@@ -29,6 +29,7 @@ var Sigmoid = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSigmoidF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // SigmoidBackward stores factor times the derivative of sigmoid.
@@ -43,6 +44,7 @@ var Tanh = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableTanhF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // TanhBackward stores factor times the derivative of tanh.
@@ -91,6 +93,7 @@ var ELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // ELUBackward stores factor times the derivative of elu.
@@ -105,6 +108,7 @@ var ELUDefault = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableELUDefaultF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // ELUDefaultBackward stores factor times the derivative of elu.
@@ -119,6 +123,7 @@ var SELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // SELUBackward stores factor times the derivative of selu.
@@ -133,6 +138,7 @@ var GELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableGELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // GELUBackward stores factor times the derivative of gelu.
@@ -147,6 +153,7 @@ var GELUTanh = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableGELUTanhF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // GELUTanhBackward stores factor times the derivative of gelu_tanh.
@@ -161,6 +168,7 @@ var SiLU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSiLUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // SiLUBackward stores factor times the derivative of silu.
@@ -175,6 +183,7 @@ var Swish = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSwishF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // SwishBackward stores factor times the derivative of swish.
@@ -189,6 +198,7 @@ var Mish = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableMishF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // MishBackward stores factor times the derivative of mish.
@@ -203,6 +213,7 @@ var Softplus = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // SoftplusBackward stores factor times the derivative of softplus.
@@ -217,6 +228,7 @@ var SoftplusDefault = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusDefaultF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // SoftplusDefaultBackward stores factor times the derivative of softplus.
@@ -265,6 +277,7 @@ var QuickGELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableQuickGELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // QuickGELUBackward stores factor times the derivative of quick_gelu.
@@ -296,6 +309,7 @@ var CELU = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableCELUF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // CELUBackward stores factor times the derivative of celu.
@@ -327,6 +341,7 @@ var LogSigmoid = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableLogSigmoidF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // LogSigmoidBackward stores factor times the derivative of log_sigmoid.
@@ -341,6 +356,7 @@ var Softsign = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableSoftsignF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // SoftsignBackward stores factor times the derivative of softsign.
@@ -381,6 +397,7 @@ var Tanhshrink = Activation{
 	f64:   [...]ActivationFunc[float64, float64]{portableTanhshrinkF64},
 	gated: [...]ActivationFunc[float32, float32]{nil},
 	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // TanhshrinkBackward stores factor times the derivative of tanhshrink.

@@ -69,7 +69,7 @@ type ISA struct {
 	CanMask     bool        // it has Masked accesses
 	Broadcasts  bool        // it has OpAccumulateOne
 	Stagger     bool        // interleaved vectors start one after another, which takes more registers
-	Fuse        bool        // even heavy activations get gated and bfloat16 kernels, since a separate pass would be a large part of their time
+	Fuse        bool        // even heavy activations get gated and 16-bit kernels, since a separate pass would be a large part of their time
 	SlowCopies  bool        // copying a vector takes an arithmetic port, so loading a constant again is cheaper
 	LoadsAtOnce int         // the most consecutive registers that one instruction can fill with a constant, if more than one
 	Processors  []Processor // those that schedules are chosen for
