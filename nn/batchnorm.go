@@ -97,16 +97,20 @@ func (b *columnNorm) Forward(dst, x []float32) {
 }
 
 func (b *columnNorm) train(dst, x []float32, copyInput bool) {
-	rows := sameRows(dst, x, b.width())
-	if rows == 1 {
+	sameRows(dst, x, b.width())
+	if b.beginBatch(dst, x, copyInput); len(x) > 0 {
+		b.engine().Train(dst, x, b.stats)
+	}
+}
+
+// beginBatch checks and counts a batch of training, and makes room for its statistics.
+func (b *columnNorm) beginBatch(dst, x []float32, copyInput bool) {
+	if len(x) == b.width() {
 		panic("ogive: BatchNorm cannot train on a single row, which has no variance")
 	}
 	b.beginTrain(dst, x, copyInput)
 	b.batches++
-	if rows > 0 {
-		b.stats = resized(b.stats, b.width()*engine.NormStatsPerLine)
-		b.engine().Train(dst, x, b.stats)
-	}
+	b.stats = resized(b.stats, b.width()*engine.NormStatsPerLine)
 }
 
 // Backward adds to the gradients, and sets dx unless it is nil. dx may be dy.

@@ -136,6 +136,37 @@ func TestSequentialKeepsImagesWhole(t *testing.T) {
 	}
 }
 
+// Sequential fuses a BatchNorm2d with the Activation and the MaxPool2d after it, unless a Sequential of its own hides one.
+func TestFusedLayersMatchSeparateOnes(t *testing.T) {
+	testkit.ForEachISA(t, func(t *testing.T) {
+		for i, size := range [][3]int{{16, 28, 28}, {11, 6, 10}, {1, 2, 2}, {200, 4, 14}, {3, 7, 5}, {1100, 2, 2}} {
+			in := nn.ImageShape{Channels: size[0], Height: size[1], Width: size[2]}
+			for _, pooled := range []bool{false, true} {
+				results := func(wrap func(nn.Layer) nn.Layer) [][]float32 {
+					layers := []nn.Layer{wrap(nn.NewBatchNorm2d(in.Channels)), activationLayer([]string{"gelu", "x*sin(x)"}[i%2])}
+					width := in.Len()
+					if pooled {
+						pool := nn.NewMaxPool2d(in, nn.Window{Size: 2})
+						layers, width = append(layers, pool), pool.Output().Len()
+					}
+					network, x, dy := nn.NewSequential(layers...), standardNormal(7*in.Len(), 1), standardNormal(7*width, 2)
+					parameters, y, dx := network.Parameters(), unset(dy), slices.Clone(x)
+					copy(parameters[0].Value, standardNormal(in.Channels, 3))
+					copy(parameters[1].Value, standardNormal(in.Channels, 4))
+					network.Train(y, dx, nil)
+					network.Backward(nil, dy, dx)
+					network.Backward(dx, dy, dx)
+					return [][]float32{y, dx, parameters[0].Grad, parameters[1].Grad, logitsOf(network, x)}
+				}
+				got, want := results(func(l nn.Layer) nn.Layer { return l }), results(func(l nn.Layer) nn.Layer { return nn.NewSequential(l) })
+				for k, name := range []string{"y", "dx", "dweight", "dbias", "inference"} {
+					fixtures.Near(t, fmt.Sprint(in, ", pooled ", pooled, ": ", name), got[k], want[k])
+				}
+			}
+		}
+	})
+}
+
 func TestImageLayersRefuseShapesThatDoNotFit(t *testing.T) {
 	conv := func(in nn.ImageShape, channels int, w nn.Window) nn.Layer {
 		return nn.NewConv2d(in, channels, w, nn.He, seeded(1))
@@ -143,14 +174,17 @@ func TestImageLayersRefuseShapesThatDoNotFit(t *testing.T) {
 	in, one := recordedImage, nn.Window{Size: 1}
 	for want, call := range map[string]func(){
 		"a window of 8×8 does not fit an image of 7×5 with a padding of 1": func() { conv(in, 4, nn.Window{Size: 8, Padding: 1}) },
-		"the size of a window must be":                                     func() { conv(in, 4, nn.Window{}) },
-		"the stride must be":                                               func() { conv(in, 4, nn.Window{Size: 1, Stride: -1}) },
-		"the padding must be":                                              func() { conv(in, 4, nn.Window{Size: 1, Padding: -1}) },
-		"cannot have 7×5 pixels with 0 channels":                           func() { conv(in, 0, one) },
-		"cannot have 0×0 pixels":                                           func() { nn.NewFlatten(nn.ImageShape{Channels: 1}) },
-		"more than half a pooling window":                                  func() { nn.NewMaxPool2d(in, nn.Window{Size: 3, Padding: 2}) },
-		"104 elements are not whole rows of 105":                           func() { conv(in, 4, one).Forward(make([]float32, 140), make([]float32, 104)) },
-		"layer 1 takes rows of 35 positions with 3 features":               func() { nn.NewSequential(conv(in, 4, one), conv(in, 4, one)) },
+		"layer 2 takes images of 5×7 pixels, but gets 7×5": func() {
+			nn.NewSequential(conv(in, 3, one), nn.NewBatchNorm2d(3), nn.NewFlatten(nn.ImageShape{Channels: 3, Height: 5, Width: 7}))
+		},
+		"the size of a window must be":                       func() { conv(in, 4, nn.Window{}) },
+		"the stride must be":                                 func() { conv(in, 4, nn.Window{Size: 1, Stride: -1}) },
+		"the padding must be":                                func() { conv(in, 4, nn.Window{Size: 1, Padding: -1}) },
+		"cannot have 7×5 pixels with 0 channels":             func() { conv(in, 0, one) },
+		"cannot have 0×0 pixels":                             func() { nn.NewFlatten(nn.ImageShape{Channels: 1}) },
+		"more than half a pooling window":                    func() { nn.NewMaxPool2d(in, nn.Window{Size: 3, Padding: 2}) },
+		"104 elements are not whole rows of 105":             func() { conv(in, 4, one).Forward(make([]float32, 140), make([]float32, 104)) },
+		"layer 1 takes rows of 35 positions with 3 features": func() { nn.NewSequential(conv(in, 4, one), conv(in, 4, one)) },
 	} {
 		if got := fmt.Sprint(testkit.PanicOf(call)); !strings.Contains(got, want) {
 			t.Errorf("got the panic %q, want %q", got, want)

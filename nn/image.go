@@ -112,6 +112,28 @@ func (l *imageLayer) checkImageGradients(dx, dy, x []float32) {
 	}
 }
 
+// checkImageShapes panics if a layer takes images of another shape than it gets, even with as many pixels.
+func checkImageShapes(layers []Layer) {
+	var given ImageShape
+	for i, layer := range layers {
+		l, ok := layer.(interface {
+			Input() ImageShape
+			Output() ImageShape
+		})
+		if !ok {
+			// A plain layer that is not as wide as the image works on each pixel, and keeps their places.
+			if width, _ := layer.Dims(); width != 0 && width != given.Channels {
+				given = ImageShape{}
+			}
+			continue
+		}
+		if in := l.Input(); given.pixels() > 1 && in.pixels() > 1 && (in.Height != given.Height || in.Width != given.Width) {
+			panic(fmt.Sprintf("ogive: layer %d takes images of %d×%d pixels, but gets %d×%d", i, in.Height, in.Width, given.Height, given.Width))
+		}
+		given = l.Output()
+	}
+}
+
 // Flatten is torch.nn.Flatten. It turns an image into a vector in PyTorch's order, [channel][y][x],
 // so that a Linear after it has the same weights as in PyTorch.
 type Flatten struct{ imageLayer }

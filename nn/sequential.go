@@ -15,10 +15,11 @@ import (
 type Sequential struct {
 	Module
 	layers    []Layer
-	shapes    []rowShape  // of each layer's input, and of the last output
+	steps     []Layer     // what it runs: the layers, with some neighbours fused into one
+	shapes    []rowShape  // of each step's input, and of the last output
 	groupRows int         // the most that Forward takes through the layers at once
-	widest    int         // of the rows between the layers
-	hidden    [][]float32 // the outputs of the last Train, but for the last layer's
+	widest    int         // of the rows between the steps
+	hidden    [][]float32 // the outputs of the last Train, but for the last step's
 }
 
 // A rowShape describes one example. If any width will do, it is 0.
@@ -34,7 +35,10 @@ func NewSequential(layers ...Layer) *Sequential {
 		panic("ogive: a Sequential needs a layer")
 	}
 	checkDistinct(layers, map[Layer]bool{})
-	s := &Sequential{layers: slices.Clone(layers), shapes: inferShapes(layers), hidden: make([][]float32, len(layers)-1)}
+	checkImageShapes(layers)
+	s := &Sequential{layers: slices.Clone(layers)}
+	s.steps, s.shapes = fuse(layers, inferShapes(layers))
+	s.hidden = make([][]float32, len(s.steps)-1)
 	for i, layer := range layers {
 		s.AddLayer(strconv.Itoa(i), layer)
 	}
@@ -107,7 +111,7 @@ func (s *Sequential) chooseGroupRows() {
 	)
 	positions := 1
 	for i, shape := range s.shapes {
-		if positions = max(positions, shape.positions); 0 < i && i < len(s.layers) {
+		if positions = max(positions, shape.positions); 0 < i && i < len(s.steps) {
 			s.widest = max(s.widest, s.width(i))
 		}
 	}
@@ -130,19 +134,19 @@ func isElementwise(layer Layer) bool {
 func (s *Sequential) Layers() []Layer { return slices.Clone(s.layers) }
 
 // Dims returns the widths of a whole example of input and of output.
-func (s *Sequential) Dims() (in, out int) { return s.shapes[0].width, s.shapes[len(s.layers)].width }
+func (s *Sequential) Dims() (in, out int) { return s.shapes[0].width, s.shapes[len(s.steps)].width }
 
 // Positions returns the number of tokens or pixels in an example of input and of output.
 func (s *Sequential) Positions() (in, out int) {
-	return s.shapes[0].positions, s.shapes[len(s.layers)].positions
+	return s.shapes[0].positions, s.shapes[len(s.steps)].positions
 }
 
-// width returns the width of layer i's input. Where any will do, an element is a row.
+// width returns the width of step i's input. Where any will do, an element is a row.
 func (s *Sequential) width(i int) int { return max(s.shapes[i].width, 1) }
 
 // Forward runs each layer's Forward, on a bounded number of whole examples at a time.
 func (s *Sequential) Forward(dst, x []float32) {
-	in, out := s.width(0), s.width(len(s.layers))
+	in, out := s.width(0), s.width(len(s.steps))
 	rows := rowsOf(dst, x, in, out)
 	group := min(s.groupRows, rows)
 	scratch := memory.Borrow()
@@ -150,9 +154,9 @@ func (s *Sequential) Forward(dst, x []float32) {
 	for first := 0; first < rows; first += group {
 		n := min(group, rows-first)
 		from := x[first*in:][:n*in]
-		for i, layer := range s.layers {
+		for i, layer := range s.steps {
 			to := dst[first*out:][:n*out]
-			if i < len(s.layers)-1 {
+			if i < len(s.steps)-1 {
 				to = buffers[i%2][:n*s.width(i+1)]
 			}
 			layer.Forward(to, from)
@@ -167,12 +171,12 @@ func (s *Sequential) Train(dst, x []float32, rng *rand.Rand) {
 	last := len(s.hidden)
 	rows := rowsOf(dst, x, s.width(0), s.width(last+1))
 	x = s.BeginTrain(dst, x)
-	for i, layer := range s.layers[:last] {
+	for i, layer := range s.steps[:last] {
 		s.hidden[i] = resized(s.hidden[i], rows*s.width(i+1))
 		trainOnKeptInput(layer, s.hidden[i], x, rng)
 		x = s.hidden[i]
 	}
-	trainOnKeptInput(s.layers[last], dst, x, rng)
+	trainOnKeptInput(s.steps[last], dst, x, rng)
 }
 
 // trainOnKeptInput is layer.Train for an x that Backward will get intact, so that no norm needs a copy.
@@ -189,15 +193,19 @@ func trainOnKeptInput(layer Layer, dst, x []float32, rng *rand.Rand) {
 
 // Backward runs each layer's Backward, from the last to the first.
 func (s *Sequential) Backward(dx, dy, x []float32) {
-	rows := checkGradients(dx, dy, x, s.width(0), s.width(len(s.layers)))
+	rows := checkGradients(dx, dy, x, s.width(0), s.width(len(s.steps)))
 	x = s.BeginBackward(x)
 	scratch := memory.Borrow()
 	buffers := [2][]float32{memory.Take[float32](scratch, rows*s.widest), memory.Take[float32](scratch, rows*s.widest)}
 	for i, input := range slices.Backward(s.hidden) {
-		dinput := buffers[i%2][:len(input)]
-		s.layers[i+1].Backward(dinput, dy, input)
+		// buffers[0] holds dy, unless that is the caller's. Working in place there saves a trip to memory.
+		if _, fused := s.steps[i+1].(*normBlock); !fused || len(dy) != len(input) || i == len(s.hidden)-1 {
+			buffers[0], buffers[1] = buffers[1], buffers[0]
+		}
+		dinput := buffers[0][:len(input)]
+		s.steps[i+1].Backward(dinput, dy, input)
 		dy = dinput
 	}
-	s.layers[0].Backward(dx, dy, x)
+	s.steps[0].Backward(dx, dy, x)
 	scratch.Release()
 }

@@ -37,7 +37,7 @@ type rule uint8
 
 const (
 	anyFinite rule = iota
-	aScale // kernels multiply or divide by it, so it is neither tiny nor huge
+	aScale         // kernels multiply or divide by it, so it is neither tiny nor huge
 	aScaleOrZero
 	nonNegative
 	notBelowFirst

@@ -51,20 +51,43 @@ func (r *RunningStats) update(s *normStats, variance []float32, rows int) {
 
 // Forward normalises x by the running statistics. dst may be x.
 func (b BatchNorm) Forward(dst, x []float32) {
-	scratch, width := memory.Borrow(), len(b.Weight)
+	scratch := memory.Borrow()
+	columnJob{pass: normalizeColumns, dst: dst, x: x, columns: len(b.Weight), perColumn: b.inferenceMap(scratch)}.start(scratch, nil, nil)
+	scratch.Release()
+}
+
+// inferenceMap returns the scale, shift, gain and bias with which kernel.BatchNorm normalises by the running statistics.
+func (b *BatchNorm) inferenceMap(scratch *memory.Scratch) [5][]float32 {
+	width := len(b.Weight)
 	gain := memory.Take[float32](scratch, width)
 	kernel.BatchNormGain(gain, b.Weight, b.Running.Variance[:width], float32(b.Epsilon))
 	for c := range b.Running.huge {
 		gain[c] = float32(float64(b.Weight[c]) / math.Sqrt(b.Running.variance(c)+b.Epsilon))
 	}
-	columnJob{pass: normalizeColumns, dst: dst, x: x, columns: width, perColumn: [5][]float32{nil, b.Running.Mean, gain, b.Bias}}.start(scratch, nil, nil)
-	scratch.Release()
+	return [5][]float32{nil, b.Running.Mean, gain, b.Bias}
+}
+
+// trainingMap is inferenceMap for the statistics of a batch.
+func (b *BatchNorm) trainingMap(scratch *memory.Scratch, stats []float32) [5][]float32 {
+	s, gain, bias := normStatsIn(stats), memory.Take[float32](scratch, len(b.Weight)), memory.Take[float32](scratch, len(b.Weight))
+	Multiply(gain, s.rstd, b.Weight)
+	Multiply(bias, s.offset, b.Weight)
+	Accumulate(bias, b.Bias)
+	return [5][]float32{s.scale, s.shift, gain, bias}
 }
 
 // Train normalises at least two rows by their own statistics, and updates the running ones.
 // dst may be x. stats gets the NormStatsPerLine numbers of each column that Backward needs.
 func (b BatchNorm) Train(dst, x, stats []float32) {
-	scratch, width := memory.Borrow(), len(b.Weight)
+	scratch := memory.Borrow()
+	b.measure(scratch, x, stats)
+	columnJob{pass: normalizeColumns, dst: dst, x: x, columns: len(b.Weight), perColumn: b.trainingMap(scratch, stats)}.start(scratch, nil, nil)
+	scratch.Release()
+}
+
+// measure sets stats, and updates the running statistics.
+func (b *BatchNorm) measure(scratch *memory.Scratch, x, stats []float32) {
+	width := len(b.Weight)
 	s, m := normStatsIn(stats), moments{1 / float64(len(x)/width), b.Epsilon, true}
 	sum, squares, variance := memory.Take[float32](scratch, width), memory.Take[float32](scratch, width), memory.Take[float32](scratch, width)
 	job := columnJob{pass: sumMoments, x: x, columns: width}
@@ -85,30 +108,26 @@ func (b BatchNorm) Train(dst, x, stats []float32) {
 		}
 	}
 	b.Running.update(&s, variance, len(x)/width)
-
-	gain, bias := sum, squares
-	Multiply(gain, s.rstd, b.Weight)
-	Multiply(bias, s.offset, b.Weight)
-	Accumulate(bias, b.Bias)
-	job.pass, job.dst, job.perColumn = normalizeColumns, dst, [5][]float32{s.scale, s.shift, gain, bias}
-	job.start(scratch, nil, nil)
-	scratch.Release()
 }
 
 // Backward adds to dweight and to dbias, and sets dx, which may be nil, dy or x.
 func (b BatchNorm) Backward(dx, dweight, dbias, dy, x, stats []float32) {
 	scratch, width, s := memory.Borrow(), len(b.Weight), normStatsIn(stats)
-	sum, dot, gain := memory.Take[float32](scratch, width), memory.Take[float32](scratch, width), memory.Take[float32](scratch, width)
-	job := columnJob{pass: sumGradients, dst: dx, x: x, dy: dy, columns: width, perColumn: [5][]float32{s.scale, s.shift}}
-	job.start(scratch, sum, dot)
+	sum, dot := memory.Take[float32](scratch, width), memory.Take[float32](scratch, width)
+	columnJob{pass: sumGradients, x: x, dy: dy, columns: width, perColumn: [5][]float32{s.scale, s.shift}}.start(scratch, sum, dot)
+	b.backwardFromSums(scratch, dx, dweight, dbias, dy, x, stats, sum, dot)
+	scratch.Release()
+}
+
+// backwardFromSums is the rest of Backward, given the results of kernel.BatchNormSums, which it overwrites.
+func (b *BatchNorm) backwardFromSums(scratch *memory.Scratch, dx, dweight, dbias, dy, x, stats, sum, dot []float32) {
+	width, s := len(b.Weight), normStatsIn(stats)
 	Accumulate(dbias, sum)
-	slope, intercept := dot, sum // in place
+	slope, intercept, gain := dot, sum, memory.Take[float32](scratch, width)
 	kernel.BatchNormSlopes(dweight[:width], slope, intercept, gain, sum, dot, s.scale, s.rstd, s.offset, b.Weight, 1/float32(len(x)/width))
 	if dx != nil {
-		job.pass, job.perColumn = inputGradient, [5][]float32{s.scale, s.shift, slope, intercept, gain}
-		job.start(scratch, nil, nil)
+		columnJob{pass: inputGradient, dst: dx, x: x, dy: dy, columns: width, perColumn: [5][]float32{s.scale, s.shift, slope, intercept, gain}}.start(scratch, nil, nil)
 	}
-	scratch.Release()
 }
 
 // A columnPass is one of BatchNorm's kernels.

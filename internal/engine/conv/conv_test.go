@@ -118,7 +118,7 @@ func TestMaxPoolMatchesItsDefinition(t *testing.T) {
 		const images = 2
 		p := Pool{randomShape(rng, func(size int) int { return size / 2 }), true}
 		if i%4 == 0 {
-			p.Size, p.Stride, p.Padding, p.Height, p.Width = 2, 2, 0, p.Height+1, p.Width+1
+			p.Size, p.Stride, p.Padding, p.Height, p.Width = 2, 2, 0, 2*p.Height, 2*p.Width
 		}
 		x, dy := smallIntegers(t, rng, images*p.imageSize()), smallIntegers(t, rng, images*p.OutHeight()*p.OutWidth()*p.Channels)
 		for i, v := range x {

@@ -89,7 +89,7 @@ func (j *gradientJob) addBand(group int, set span, image int, lines span) {
 				clear(copied)
 			}
 			if channels.count < panelWidth || outChannels > mostInPlace {
-				copyRows(copied, dy, some.count*width, channels.count, panelWidth, outChannels)
+				engine.CopyRows(copied, dy, some.count*width, channels.count, panelWidth, outChannels)
 				dy, stride = copied, panelWidth
 			}
 			j.addLines(j.partial(group, panel), panelWidth, &b, some, dy, stride)
@@ -108,8 +108,7 @@ func (j *gradientJob) addLines(sums []float32, panelWidth int, b *band, lines sp
 	}
 	run, aRunStride := j.runLength(), j.vertical.stride*b.lineStride
 	tiles := pieces(run, gradientRows())
-	for tile := range tiles {
-		rows := upTo(run).share(tile, tiles)
+	for rows := range upTo(run).shares(tiles) {
 		for windowRow := range j.vertical.size {
 			next, nextLines := b.next.take()
 			microkernels[rows.count-1][level](sums[(windowRow*run+rows.first)*panelWidth:], b.data[lines.first*aRunStride+windowRow*b.lineStride+rows.first:], dy,

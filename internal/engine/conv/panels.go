@@ -72,7 +72,7 @@ func swapAxes(dst, src []float32, outer, inner, width int) {
 		return
 	}
 	for i := range outer {
-		copyRows(dst[i*width:], src[i*inner*width:], inner, width, outer*width, width)
+		engine.CopyRows(dst[i*width:], src[i*inner*width:], inner, width, outer*width, width)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
@@ -16,14 +17,21 @@ type Pool struct {
 	Max bool
 }
 
+// Halving returns p as an engine.Halving, or the zero one if it is some other pooling.
+func (p Pool) Halving() engine.Halving {
+	if p.Max && p.Size == 2 && p.Stride == 2 && p.Padding == 0 && p.Height%2 == 0 && p.Width%2 == 0 {
+		return engine.Halving{Width: p.Width, Channels: p.Channels}
+	}
+	return engine.Halving{}
+}
+
 // Forward sets dst to the pooled images of x.
 func (p Pool) Forward(dst, x []float32) { poolJob{Pool: p, x: x, y: dst}.start() }
 
 // Backward sets dx to the gradient of x. Where several elements share a maximum, the first gets its gradient.
 func (p Pool) Backward(dx, dy, x []float32) { poolJob{Pool: p, x: x, y: dy, dx: dx}.start() }
 
-// A poolJob has a task for each image. It works on a line of output at a time, one tap of the window
-// after another. Its buffers have the pixels of that line as far apart as the windows are in the input.
+// A poolJob has a task for each image.
 type poolJob struct {
 	Pool
 	x, y, dx []float32 // with a dx, y is the gradient of the output
@@ -65,7 +73,23 @@ func (j *poolJob) taps(list []tap, line, outWidth int) []tap {
 }
 
 func (j poolJob) Run(image int) {
-	scratch := memory.Borrow()
+	scratch, size := memory.Borrow(), j.imageSize()
+	switch halving, x := j.Halving(), j.x[image*size:][:size]; {
+	case halving.Width == 0:
+		j.byTaps(scratch, image)
+	case j.dx == nil:
+		halving.Forward(j.y[image*size/4:], x, memory.Take[float32](scratch, j.Width*j.Channels))
+	default:
+		dx := j.dx[image*size:][:size]
+		copy(dx, x)
+		halving.Backward(dx, j.y[image*size/4:], memory.Take[float32](scratch, j.Width*j.Channels))
+	}
+	scratch.Release()
+}
+
+// byTaps works on a line of output at a time, one tap of the window after another.
+// Its buffers have the pixels of that line as far apart as the windows are in the input.
+func (j *poolJob) byTaps(scratch *memory.Scratch, image int) {
 	height, width, stride := j.OutHeight(), j.OutWidth(), j.Stride*j.Channels
 	buffer := func() []float32 { return memory.Take[float32](scratch, (width-1)*stride+j.Channels) }
 	pooled, winner, spread, start := buffer(), buffer(), buffer(), buffer()
@@ -87,7 +111,7 @@ func (j poolJob) Run(image int) {
 			}
 		}
 		if j.dx == nil {
-			copyRows(y, pooled, width, j.Channels, j.Channels, stride)
+			engine.CopyRows(y, pooled, width, j.Channels, j.Channels, stride)
 			continue
 		}
 
@@ -98,7 +122,7 @@ func (j poolJob) Run(image int) {
 		}
 		clear(dx[cleared : reached*j.Width*j.Channels])
 		cleared = reached * j.Width * j.Channels
-		copyRows(spread, y, width, j.Channels, stride, j.Channels)
+		engine.CopyRows(spread, y, width, j.Channels, stride, j.Channels)
 		for _, t := range taps {
 			if j.Max {
 				kernel.PoolMaxBackward(dx[t.input:], winner[t.buffered:], spread[t.buffered:], t.number, t.pixels)
@@ -107,7 +131,6 @@ func (j poolJob) Run(image int) {
 			}
 		}
 	}
-	scratch.Release()
 }
 
 // MeanOfPixels sets each row of dst, which has a number for each channel, to the mean of an image of x.

@@ -3,6 +3,7 @@ package conv
 import (
 	"time"
 
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
 	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
@@ -69,7 +70,7 @@ func (j productJob) Run(task int) {
 			}
 			j.multiplyLines(spill, panelWidth, width*panelWidth, &b, some, i)
 			for k := range some.count {
-				copyRows(dst[k*j.lineStride:], spill[k*width*panelWidth:], width, channels.count, j.pixelStride, panelWidth)
+				engine.CopyRows(dst[k*j.lineStride:], spill[k*width*panelWidth:], width, channels.count, j.pixelStride, panelWidth)
 			}
 		}
 	}
@@ -91,8 +92,7 @@ func (j *productJob) multiplyLines(dst []float32, pixelStride, lineStride int, b
 	aStride, aLineStride := j.horizontal.stride*j.channels, j.vertical.stride*b.lineStride
 	a, weights, bias := b.data[lines.first*aLineStride:], j.weights[channels.first*j.terms():], j.bias[channels.first:]
 	level, tiles := isa.Current(), pieces(j.horizontal.out, len(microkernels))
-	for tile := range tiles {
-		pixels := upTo(j.horizontal.out).share(tile, tiles)
+	for pixels := range upTo(j.horizontal.out).shares(tiles) {
 		next, nextLines := b.next.take()
 		microkernels[pixels.count-1][level](dst[pixels.first*pixelStride:], bias, a[pixels.first*aStride:], weights,
 			j.vertical.size, j.runLength(), pixelStride, aStride, b.lineStride, lineStride, aLineStride, next, nextLines)

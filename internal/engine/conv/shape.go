@@ -1,5 +1,7 @@
 package conv
 
+import "iter"
+
 // A Shape describes a square window that slides over images.
 type Shape struct {
 	Height, Width, Channels int // of an input image
@@ -52,23 +54,19 @@ func (s span) share(i, n int) span {
 	return span{s.first + i*size + min(i, larger), size + min(max(larger-i, 0), 1)}
 }
 
+// shares visits each of the n parts of share, with a single division.
+func (s span) shares(n int) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		size, larger := s.count/n, s.count%n
+		for i := range n {
+			if !yield(span{s.first + i*size + min(i, larger), size + min(max(larger-i, 0), 1)}) {
+				return
+			}
+		}
+	}
+}
+
 // pieces returns how many parts of the given size cover n.
 func pieces(n, size int) int { return (n + size - 1) / size }
 
 func roundUp(n, multiple int) int { return pieces(n, multiple) * multiple }
-
-// copyRows copies some rows of the given length between two strided matrices.
-func copyRows(dst, src []float32, rows, length, dstStride, srcStride int) {
-	const shortRow = 4 // a loop is faster than a call of copy
-	if length > shortRow {
-		for i := range rows {
-			copy(dst[i*dstStride:][:length], src[i*srcStride:])
-		}
-		return
-	}
-	for j := range length {
-		for i := range rows {
-			dst[i*dstStride+j] = src[i*srcStride+j]
-		}
-	}
-}

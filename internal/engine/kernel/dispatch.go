@@ -669,6 +669,16 @@ func PoolAdd(sum, x []float32, share float32, lines Lines) {
 	formsOfPoolAdd[isa.Current()](sum, x, share, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
+// MaxOfFour stores the largest of a, b, c and d, or NaN if there is one.
+func MaxOfFour(dst, a, b, c, d []float32, lines Lines) {
+	formsOfMaxOfFour[isa.Current()](dst, a, b, c, d, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// MaxOfFourBackward replaces the first of a, b, c and d that is largest by dy, and the others by 0.
+func MaxOfFourBackward(a, b, c, d, dy []float32, lines Lines) {
+	formsOfMaxOfFourBackward[isa.Current()](a, b, c, d, dy, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
 // PReLUByElement stores leaky_relu(x), with a slope for each element.
 func PReLUByElement[T Float](dst, x, slope []T) {
 	switch {

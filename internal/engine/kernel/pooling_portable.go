@@ -48,3 +48,62 @@ func portablePoolAdd(sum, x []float32, share float32, lines, length, stride int,
 		}
 	}
 }
+
+func portableMaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v0 := a[i]
+			v1 := b[i]
+			v2 := c[i]
+			v3 := d[i]
+			v4 := v1 <= v0
+			v5 := choose[uint32](v4, math.Float32bits(v0), math.Float32bits(v1))
+			v6 := isNumber(v0)
+			v7 := choose[uint32](v6, v5, math.Float32bits(v0))
+			v8 := v3 <= v2
+			v9 := choose[uint32](v8, math.Float32bits(v2), math.Float32bits(v3))
+			v10 := isNumber(v2)
+			v11 := choose[uint32](v10, v9, math.Float32bits(v2))
+			v12 := math.Float32frombits(v11) <= math.Float32frombits(v7)
+			v13 := choose[uint32](v12, v7, v11)
+			v14 := isNumber(math.Float32frombits(v7))
+			v15 := choose[uint32](v14, v13, v7)
+			dst[i] = math.Float32frombits(v15)
+		}
+	}
+}
+
+func portableMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v0 := a[i]
+			v1 := b[i]
+			v2 := c[i]
+			v3 := d[i]
+			v4 := dy[i]
+			v5 := v3 <= v2
+			v6 := choose[uint32](v5, math.Float32bits(v2), math.Float32bits(v3))
+			v7 := isNumber(v2)
+			v8 := choose[uint32](v7, v6, math.Float32bits(v2))
+			v9 := v1 <= v0
+			v10 := choose[uint32](v9, math.Float32bits(v0), math.Float32bits(v1))
+			v11 := isNumber(v0)
+			v12 := choose[uint32](v11, v10, math.Float32bits(v0))
+			v13 := math.Float32frombits(v8) <= math.Float32frombits(v12)
+			v14 := choose[uint32](v13, math.Float32bits(v4), 0)
+			v15 := isNumber(math.Float32frombits(v12))
+			v16 := choose[uint32](v15, v14, math.Float32bits(v4))
+			v17 := choose[uint32](v9, v16, 0)
+			v18 := choose[uint32](v11, v17, v16)
+			v19 := choose[uint32](v9, 0, v16)
+			v20 := choose[uint32](v11, v19, 0)
+			v21 := choose[uint32](v13, 0, math.Float32bits(v4))
+			v22 := choose[uint32](v15, v21, 0)
+			v23 := choose[uint32](v5, v22, 0)
+			v24 := choose[uint32](v7, v23, v22)
+			v25 := choose[uint32](v5, 0, v22)
+			v26 := choose[uint32](v7, v25, 0)
+			a[i], b[i], c[i], d[i] = math.Float32frombits(v18), math.Float32frombits(v20), math.Float32frombits(v24), math.Float32frombits(v26)
+		}
+	}
+}
