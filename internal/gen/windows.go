@@ -13,7 +13,7 @@ func (s *kernelSet) addWindows() {
 		t := table{name: name, doc: doc, family: "convolution", goType: fmt.Sprintf("[%d][isa.Count]func(%s)", mostRows, k.Signature())}
 		for k.Rows = 1; k.Rows <= mostRows; k.Rows++ {
 			e := entry{name: fmt.Sprint(name, "Rows", k.Rows), function: k}
-			if k.Rows*k.Lines > decl.TileRows || k.Columns > decl.NarrowColumns {
+			if k.Lines > 1 || k.Rows > decl.TileRows || k.Columns > decl.NarrowColumns {
 				e.targets = wideTargets
 			}
 			t.entries = append(t.entries, e)
@@ -24,7 +24,9 @@ func (s *kernelSet) addWindows() {
 		of := func(what string) string {
 			return fmt.Sprintf("computes %d channels of %s, by the count of rows less one. See decl.Window", columns, what)
 		}
-		add(fmt.Sprint("WindowLine", columns), of("some pixels of a line"), decl.Window{Lines: 1, Columns: columns}, decl.TileRows)
+		if columns == decl.NarrowColumns {
+			add(fmt.Sprint("WindowLine", columns), of("some pixels of a line"), decl.Window{Lines: 1, Columns: columns}, decl.TileRows)
+		}
 		add(fmt.Sprint("WindowTwoLines", columns), of("some pixels of two lines"), decl.Window{Lines: 2, Columns: columns}, decl.TileRows)
 		add(fmt.Sprint("WindowGradient", columns), of("the gradient of some weights"), decl.Window{Lines: 1, Columns: columns, Transposed: true}, 2*decl.TileRows)
 	}

@@ -24,11 +24,17 @@ func (s *source) runLength() int { return s.horizontal.size * s.channels }
 func (s *source) terms() int { return s.vertical.size * s.runLength() }
 
 // bandLines returns the height of a band whose input stays in the L2 cache, beside a panel and the next band.
-// It is even, since a tile may cover two lines.
-func (s *source) bandLines() int {
+// It is a multiple of unit.
+func (s *source) bandLines(unit int) int {
 	const bandSize = 1 << 15
-	most := max(bandSize/(s.lineSize()*s.vertical.stride), 2)
-	return roundUp(pieces(s.vertical.out, pieces(s.vertical.out, most)), 2)
+	most := max(bandSize/(s.lineSize()*s.vertical.stride), unit)
+	return roundUp(pieces(s.vertical.out, pieces(s.vertical.out, most)), unit)
+}
+
+// following returns a prefetcher of as much input as some lines of output take up, from the end of theirs.
+func (s *source) following(image int, lines span) prefetcher {
+	end := image*s.imageSize() + s.vertical.reads(lines).within(s.vertical.in).end()*s.lineSize()
+	return prefetcherOf(s.data[end:min(end+(lines.count*s.vertical.stride+s.vertical.size/2)*s.lineSize(), len(s.data))])
 }
 
 // A band holds the input of some lines of output, from the corner of their first window.
@@ -43,8 +49,7 @@ func (s *source) band(scratch *memory.Scratch, image int, lines span) band {
 	rows, columns := s.vertical.reads(lines), s.horizontal.reads(upTo(s.horizontal.out))
 	realRows, realColumns := rows.within(s.vertical.in), columns.within(s.horizontal.in)
 	lineSize, start := s.lineSize(), image*s.imageSize()
-	end := start + realRows.end()*lineSize
-	next := prefetcherOf(s.data[end:min(end+realRows.count*lineSize, len(s.data))])
+	next := s.following(image, lines)
 	if rows == realRows && columns == realColumns {
 		return band{s.data[start+rows.first*lineSize+columns.first*s.channels:], lineSize, next}
 	}
@@ -76,7 +81,7 @@ func prefetcherOf(s []float32) prefetcher {
 }
 
 func (p *prefetcher) spreadOver(calls int) {
-	const mostPerCall = 32 // more would stall the kernel
+	const mostPerCall = 64 // more would stall the kernel
 	p.perCall = min(pieces(p.left, calls), mostPerCall)
 }
 

@@ -71,11 +71,26 @@ func expectEqual(t *testing.T, what string, got, want []float32) {
 	}
 }
 
+// roundToIntegers rounds the elements that are within 0.01 of an integer.
+func roundToIntegers(all ...[]float32) {
+	for _, s := range all {
+		for i, v := range s {
+			if whole := math.Round(float64(v)); math.Abs(whole-float64(v)) < 0.01 {
+				s[i] = float32(whole)
+			}
+		}
+	}
+}
+
 func TestConvolutionMatchesItsDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	layers := []Layer{
 		{Shape: Shape{Height: 41, Width: 70, Channels: 16, Size: 3, Stride: 1, Padding: 1}, OutChannels: 16}, // several bands
 		{Shape: Shape{Height: 70, Width: 66, Channels: 17, Size: 2, Stride: 2}, OutChannels: 3},
+	}
+	for i := range cases() / 5 { // by Winograd's method
+		s := Shape{Height: 14 + i%8, Width: 14 + i%3, Channels: []int{16, 11, 33}[i%3], Size: 3, Stride: 1, Padding: (i + 1) % 4}
+		layers = append(layers, Layer{Shape: s, OutChannels: []int{32, 10, 48, 70, 16}[i%5]})
 	}
 	for range cases() {
 		layers = append(layers, Layer{Shape: randomShape(rng, func(size int) int { return size }), OutChannels: randomChannels(rng)})
@@ -103,6 +118,9 @@ func TestConvolutionMatchesItsDefinition(t *testing.T) {
 			l.Forward(y, x)
 			l.InputGradient(dx, dy)
 			l.AddGradients(dweight, dbias, dy, x)
+			if l.Size == 3 && l.Stride == 1 { // Winograd's method divides by 6
+				roundToIntegers(y, dx, dweight)
+			}
 			name := fmt.Sprintf("%+v to %d: ", l.Shape, l.OutChannels)
 			expectEqual(t, name+"y", y, wantY)
 			expectEqual(t, name+"dx", dx, wantDx)

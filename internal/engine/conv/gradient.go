@@ -11,11 +11,14 @@ import (
 // AddGradients adds to the gradient of the weights and, unless it is nil, to that of the bias.
 func (l Layer) AddGradients(dweight, dbias, dy, x []float32) {
 	const (
-		wantedTasks  = 32
+		wantedTasks  = 16
 		mostPartials = 1 << 19 // elements, unless one group's sums are more
 	)
 	j := gradientJob{source: l.source(x), panels: panelsOf(l.OutChannels), dy: dy, withBias: dbias != nil}
-	j.bandHeight = j.bandLines()
+	j.winograd, j.windowRows, j.bandHeight = j.usesWinograd(l.OutChannels), l.Size, j.bandLines(stripLines)
+	if j.winograd {
+		j.windowRows = planes
+	}
 	j.bands = pieces(j.vertical.out, j.bandHeight)
 	if len(x) == 0 {
 		return
@@ -34,20 +37,23 @@ func (l Layer) AddGradients(dweight, dbias, dy, x []float32) {
 // A gradientJob sums the gradient of the weights over groups of bands. A task covers one group and one set of panels.
 type gradientJob struct {
 	source
-	panels   panels
-	dy       []float32
-	withBias bool
+	panels             panels
+	dy                 []float32
+	withBias, winograd bool
+	windowRows         int // or planes
 
 	bandHeight, bands, groups, panelSets int
 	partials                             []float32 // for each group, packed weights in which each panel ends with a row for the bias
 }
 
-func (j *gradientJob) groupSize() int { return (j.terms() + 1) * j.panels.paddedChannels() }
+func (j *gradientJob) partialRows() int { return j.windowRows*j.runLength() + 1 }
+
+func (j *gradientJob) groupSize() int { return j.partialRows() * j.panels.paddedChannels() }
 
 // partial returns the sums of a group for one panel.
 func (j *gradientJob) partial(group, panel int) []float32 {
 	channels, width := j.panels.at(panel)
-	return j.partials[group*j.groupSize()+channels.first*(j.terms()+1):][:(j.terms()+1)*width]
+	return j.partials[group*j.groupSize()+channels.first*j.partialRows():][:j.partialRows()*width]
 }
 
 func (j gradientJob) Run(task int) {
@@ -57,7 +63,13 @@ func (j gradientJob) Run(task int) {
 	}
 	units := upTo(j.images()*j.bands).share(group, j.groups)
 	for unit := units.first; unit < units.end(); unit++ {
-		j.addBand(group, set, unit/j.bands, upTo(j.vertical.out).part(unit%j.bands, j.bandHeight))
+		scratch, image, lines := memory.Borrow(), unit/j.bands, upTo(j.vertical.out).part(unit%j.bands, j.bandHeight)
+		if j.winograd {
+			j.addStrips(scratch, group, set, image, lines)
+		} else {
+			j.addBand(scratch, group, set, image, lines)
+		}
+		scratch.Release()
 	}
 }
 
@@ -69,54 +81,69 @@ func gradientRows() int {
 	return kernel.TileRows
 }
 
-func (j *gradientJob) addBand(group int, set span, image int, lines span) {
-	const (
-		slicePixels = 192 // every tile reads them, so their part of a panel of dy should stay in the L1 cache
-		mostInPlace = 64  // channels; the rows of a panel of a wider dy would crowd into a few sets of that cache
-	)
-	scratch := memory.Borrow()
-	b, width, outChannels := j.band(scratch, image, lines), j.horizontal.out, j.panels.channels
-	slices := min(pieces(lines.count*width, slicePixels), lines.count)
+// addBand adds the terms of some lines of an image to a group's sums for some panels.
+func (j *gradientJob) addBand(scratch *memory.Scratch, group int, set span, image int, lines span) {
+	const slicePixels = 192 // every tile reads them, so their part of a panel of dy should stay in the L1 cache
+	b, width := j.band(scratch, image, lines), j.horizontal.out
+	slices, aLineStride := min(pieces(lines.count*width, slicePixels), lines.count), j.vertical.stride*b.lineStride
 	b.next.spreadOver(slices * set.count * j.vertical.size * pieces(j.runLength(), gradientRows()))
 	copied := memory.Take[float32](scratch, pieces(lines.count, slices)*width*j.panels.width)
-
-	for i := range slices {
-		some := upTo(lines.count).share(i, slices)
+	for some := range upTo(lines.count).shares(slices) {
 		for panel := set.first; panel < set.end(); panel++ {
-			channels, panelWidth := j.panels.at(panel)
-			dy, stride := j.dy[(image*j.vertical.out+lines.first+some.first)*width*outChannels+channels.first:], outChannels
-			if channels.count < panelWidth {
-				clear(copied)
+			sums := j.partial(group, panel)
+			dy := j.panelOf(j.dy[(image*j.vertical.out+lines.first+some.first)*width*j.panels.channels:], panel, some.count, copied)
+			for row := range j.vertical.size {
+				j.addWindowRow(sums, row, b.data[some.first*aLineStride+row*b.lineStride:], aLineStride, &dy, &b.next)
 			}
-			if channels.count < panelWidth || outChannels > mostInPlace {
-				engine.CopyRows(copied, dy, some.count*width, channels.count, panelWidth, outChannels)
-				dy, stride = copied, panelWidth
-			}
-			j.addLines(j.partial(group, panel), panelWidth, &b, some, dy, stride)
+			j.addBias(sums, &dy)
 		}
 	}
-	scratch.Release()
+}
+
+// A gradientPanel is one panel of some lines of the output's gradient.
+type gradientPanel struct {
+	data                 []float32
+	lines, width, stride int
+}
+
+// panelOf returns a panel of the first lines of dy. It may be a copy in buffer.
+func (j *gradientJob) panelOf(dy []float32, panel, lines int, buffer []float32) gradientPanel {
+	const mostInPlace = 64 // channels; the rows of a panel of a wider dy would crowd into a few sets of the L1 cache
+	channels, width := j.panels.at(panel)
+	if channels.count < width {
+		clear(buffer)
+	} else if j.panels.channels <= mostInPlace {
+		return gradientPanel{dy[channels.first:], lines, width, j.panels.channels}
+	}
+	engine.CopyRows(buffer, dy[channels.first:], lines*j.horizontal.out, channels.count, width, j.panels.channels)
+	return gradientPanel{buffer, lines, width, width}
+}
+
+func (p *gradientPanel) microkernels() *gradientKernels {
+	if p.width > narrow {
+		return &kernel.WindowGradient32
+	}
+	return &kernel.WindowGradient16
+}
+
+type gradientKernels = [2 * kernel.TileRows][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+
+// addWindowRow adds to a panel's sums for one row of the window, whose input starts at a.
+func (j *gradientJob) addWindowRow(sums []float32, row int, a []float32, aLineStride int, dy *gradientPanel, next *prefetcher) {
+	microkernels, level, run := dy.microkernels(), isa.Current(), j.runLength()
+	for rows := range upTo(run).shares(pieces(run, gradientRows())) {
+		address, count := next.take()
+		microkernels[rows.count-1][level](sums[(row*run+rows.first)*dy.width:], a[rows.first:], dy.data,
+			dy.lines, j.horizontal.out, dy.width, j.horizontal.stride*j.channels, aLineStride, dy.stride, address, count)
+	}
 }
 
 var one = []float32{1}
 
-// addLines adds to a panel's sums the terms of some lines of a band.
-func (j *gradientJob) addLines(sums []float32, panelWidth int, b *band, lines span, dy []float32, dyStride int) {
-	microkernels, level := &kernel.WindowGradient16, isa.Current()
-	if panelWidth > narrow {
-		microkernels = &kernel.WindowGradient32
-	}
-	run, aRunStride := j.runLength(), j.vertical.stride*b.lineStride
-	tiles := pieces(run, gradientRows())
-	for rows := range upTo(run).shares(tiles) {
-		for windowRow := range j.vertical.size {
-			next, nextLines := b.next.take()
-			microkernels[rows.count-1][level](sums[(windowRow*run+rows.first)*panelWidth:], b.data[lines.first*aRunStride+windowRow*b.lineStride+rows.first:], dy,
-				lines.count, j.horizontal.out, panelWidth, j.horizontal.stride*j.channels, aRunStride, dyStride, next, nextLines)
-		}
-	}
-	if j.withBias { // which is the weight of an input that is always 1
-		microkernels[0][level](sums[j.terms()*panelWidth:], one, dy, 1, lines.count*j.horizontal.out, 0, 0, 0, dyStride, 0, 0)
+// addBias adds to a panel's sums for the bias, which is the weight of an input that is always 1.
+func (j *gradientJob) addBias(sums []float32, dy *gradientPanel) {
+	if j.withBias {
+		dy.microkernels()[0][isa.Current()](sums[len(sums)-dy.width:], one, dy.data, 1, dy.lines*j.horizontal.out, 0, 0, 0, dy.stride, 0, 0)
 	}
 }
 
@@ -135,10 +162,14 @@ func (j totalJob) Run(panel int) {
 	terms := j.terms()
 	if j.withBias {
 		dbias := j.dbias[channels.first:channels.end()]
-		kernel.Combine(dbias, dbias, total[terms*width:], 1, 1, false)
+		kernel.Combine(dbias, dbias, total[len(total)-width:], 1, 1, false)
 	}
 	scratch := memory.Borrow()
 	byChannel := memory.Take[float32](scratch, terms*width)
+	if j.winograd {
+		transformWeightsBackward(byChannel, total)
+		copy(total, byChannel)
+	}
 	swapAxes(byChannel, total, terms/j.channels, j.channels, width)
 	engine.Transpose(total, byChannel, terms, channels.count, terms, width)
 	dweight := j.dweight[channels.first*terms : channels.end()*terms]

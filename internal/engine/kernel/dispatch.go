@@ -814,6 +814,27 @@ func LogSoftmaxBackward[T Float, R Real](dx, y, dy []T, sum []R, lines Lines) {
 	}
 }
 
+// CombineThree stores a·x + b·y + c·z.
+func CombineThree(dst, x, y, z []float32, a, b, c float32) {
+	formsOfCombineThree[isa.Current()](dst, x, y, z, a, b, c)
+}
+
+// WinogradInput stores the middle four of the six transformed lines of input.
+func WinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32) {
+	formsOfWinogradInput[isa.Current()](plane1, plane2, plane3, plane4, x1, x2, x3, x4)
+}
+
+// WinogradOutput turns six lines of products into four of output.
+func WinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32) {
+	formsOfWinogradOutput[isa.Current()](y0, y1, y2, y3, m0, m1, m2, m3, m4, m5)
+}
+
+// WinogradOutputBackward stores the gradients of the middle four lines of WinogradOutput's products. The other
+// two are dy0 and dy3.
+func WinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32) {
+	formsOfWinogradOutputBackward[isa.Current()](dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3)
+}
+
 // Transpose writes the columns of x as the rows of dst. Square must divide rows and columns.
 func Transpose(dst, x []float32, rows, columns, dstStride, xStride int) {
 	formsOfTranspose[isa.Current()](dst, x, rows, columns, dstStride, xStride)

@@ -721,6 +721,10 @@ var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float
 
 var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd, avx2PoolAdd, avx512PoolAdd}
 
+var formsOfMaxOfFour = [isa.Count]func(dst, a, b, c, d []float32, lines, length, stride int, large bool){portableMaxOfFour, avx2MaxOfFour, avx512MaxOfFour}
+
+var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward, avx2MaxOfFourBackward, avx512MaxOfFourBackward}
+
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, avx2PReLUByElementF32, avx512PReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, avx2PReLUByElementF64, avx512PReLUByElementF64}
@@ -875,6 +879,14 @@ var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum 
 	Columns:   {portableLogSoftmaxBackwardColumnsF16, avx2LogSoftmaxBackwardColumnsF16, avx512LogSoftmaxBackwardColumnsF16},
 }
 
+var formsOfCombineThree = [isa.Count]func(dst, x, y, z []float32, a, b, c float32){portableCombineThree, avx2CombineThree, avx512CombineThree}
+
+var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32){portableWinogradInput, avx2WinogradInput, avx512WinogradInput}
+
+var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput, avx2WinogradOutput, avx512WinogradOutput}
+
+var formsOfWinogradOutputBackward = [isa.Count]func(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32){portableWinogradOutputBackward, avx2WinogradOutputBackward, avx512WinogradOutputBackward}
+
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
 	{portableFloat32TileRows1, avx2Float32TileRows1, avx512Float32TileRows1},
@@ -971,9 +983,9 @@ var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, ds
 
 // WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
 var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{portableWindowTwoLines16Rows1, avx2WindowTwoLines16Rows1, avx512WindowTwoLines16Rows1},
-	{portableWindowTwoLines16Rows2, avx2WindowTwoLines16Rows2, avx512WindowTwoLines16Rows2},
-	{portableWindowTwoLines16Rows3, avx2WindowTwoLines16Rows3, avx512WindowTwoLines16Rows3},
+	{nil, nil, avx512WindowTwoLines16Rows1},
+	{nil, nil, avx512WindowTwoLines16Rows2},
+	{nil, nil, avx512WindowTwoLines16Rows3},
 	{nil, nil, avx512WindowTwoLines16Rows4},
 	{nil, nil, avx512WindowTwoLines16Rows5},
 	{nil, nil, avx512WindowTwoLines16Rows6},
@@ -993,16 +1005,6 @@ var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dst
 	{nil, nil, avx512WindowGradient16Rows10},
 	{nil, nil, avx512WindowGradient16Rows11},
 	{nil, nil, avx512WindowGradient16Rows12},
-}
-
-// WindowLine32 computes 32 channels of some pixels of a line, by the count of rows less one. See decl.Window.
-var WindowLine32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{nil, nil, avx512WindowLine32Rows1},
-	{nil, nil, avx512WindowLine32Rows2},
-	{nil, nil, avx512WindowLine32Rows3},
-	{nil, nil, avx512WindowLine32Rows4},
-	{nil, nil, avx512WindowLine32Rows5},
-	{nil, nil, avx512WindowLine32Rows6},
 }
 
 // WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
@@ -1684,6 +1686,10 @@ func avx2PoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, s
 func avx512PoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
 func avx2PoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
 func avx512PoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
+func avx2MaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool)
+func avx512MaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool)
+func avx2MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
+func avx512MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 func avx2PReLUByElementF32(dst, x, slope []float32)
 func avx512PReLUByElementF32(dst, x, slope []float32)
 func avx2PReLUByElementF64(dst, x, slope []float64)
@@ -1836,6 +1842,14 @@ func avx2LogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines
 func avx512LogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 func avx2LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 func avx512LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2CombineThree(dst, x, y, z []float32, a, b, c float32)
+func avx512CombineThree(dst, x, y, z []float32, a, b, c float32)
+func avx2WinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
+func avx512WinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
+func avx2WinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
+func avx512WinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
+func avx2WinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
+func avx512WinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
 func avx2Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
@@ -1948,11 +1962,8 @@ func avx2WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aS
 func avx512WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx2WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
@@ -1975,12 +1986,6 @@ func avx512WindowGradient16Rows9(dst, a, b []float32, runs, depth, dstStride, aS
 func avx512WindowGradient16Rows10(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func avx512WindowGradient16Rows11(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func avx512WindowGradient16Rows12(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowLine32Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine32Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine32Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine32Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine32Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine32Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines32Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines32Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines32Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)

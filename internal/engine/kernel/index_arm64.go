@@ -721,6 +721,10 @@ var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float
 
 var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd, neonPoolAdd}
 
+var formsOfMaxOfFour = [isa.Count]func(dst, a, b, c, d []float32, lines, length, stride int, large bool){portableMaxOfFour, neonMaxOfFour}
+
+var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward, neonMaxOfFourBackward}
+
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, neonPReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, neonPReLUByElementF64}
@@ -875,6 +879,14 @@ var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum 
 	Columns:   {portableLogSoftmaxBackwardColumnsF16, neonLogSoftmaxBackwardColumnsF16},
 }
 
+var formsOfCombineThree = [isa.Count]func(dst, x, y, z []float32, a, b, c float32){portableCombineThree, neonCombineThree}
+
+var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32){portableWinogradInput, neonWinogradInput}
+
+var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput, neonWinogradOutput}
+
+var formsOfWinogradOutputBackward = [isa.Count]func(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32){portableWinogradOutputBackward, neonWinogradOutputBackward}
+
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
 	{portableFloat32TileRows1, neonFloat32TileRows1},
@@ -971,9 +983,9 @@ var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, ds
 
 // WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
 var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{portableWindowTwoLines16Rows1, neonWindowTwoLines16Rows1},
-	{portableWindowTwoLines16Rows2, neonWindowTwoLines16Rows2},
-	{portableWindowTwoLines16Rows3, neonWindowTwoLines16Rows3},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
 	{nil, nil},
 	{nil, nil},
 	{nil, nil},
@@ -987,16 +999,6 @@ var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dst
 	{portableWindowGradient16Rows4, neonWindowGradient16Rows4},
 	{portableWindowGradient16Rows5, neonWindowGradient16Rows5},
 	{portableWindowGradient16Rows6, neonWindowGradient16Rows6},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-}
-
-// WindowLine32 computes 32 channels of some pixels of a line, by the count of rows less one. See decl.Window.
-var WindowLine32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
 	{nil, nil},
 	{nil, nil},
 	{nil, nil},
@@ -1332,6 +1334,8 @@ func neonSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate
 func neonPoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
 func neonPoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
 func neonPoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
+func neonMaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool)
+func neonMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 func neonPReLUByElementF32(dst, x, slope []float32)
 func neonPReLUByElementF64(dst, x, slope []float64)
 func neonPReLUByElementBF16(dst, x, slope []uint16)
@@ -1406,6 +1410,10 @@ func neonLogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines,
 func neonLogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 func neonLogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 func neonLogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func neonCombineThree(dst, x, y, z []float32, a, b, c float32)
+func neonWinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
+func neonWinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
+func neonWinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
 func neonFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
@@ -1462,9 +1470,6 @@ func neonWindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aS
 func neonWindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func neonWindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func neonWindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func neonWindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func neonWindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func neonWindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)

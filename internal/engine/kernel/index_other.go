@@ -721,6 +721,10 @@ var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float
 
 var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd}
 
+var formsOfMaxOfFour = [isa.Count]func(dst, a, b, c, d []float32, lines, length, stride int, large bool){portableMaxOfFour}
+
+var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward}
+
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64}
@@ -875,6 +879,14 @@ var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum 
 	Columns:   {portableLogSoftmaxBackwardColumnsF16},
 }
 
+var formsOfCombineThree = [isa.Count]func(dst, x, y, z []float32, a, b, c float32){portableCombineThree}
+
+var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32){portableWinogradInput}
+
+var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput}
+
+var formsOfWinogradOutputBackward = [isa.Count]func(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32){portableWinogradOutputBackward}
+
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
 	{portableFloat32TileRows1},
@@ -971,9 +983,9 @@ var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, ds
 
 // WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
 var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{portableWindowTwoLines16Rows1},
-	{portableWindowTwoLines16Rows2},
-	{portableWindowTwoLines16Rows3},
+	{nil},
+	{nil},
+	{nil},
 	{nil},
 	{nil},
 	{nil},
@@ -987,16 +999,6 @@ var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dst
 	{portableWindowGradient16Rows4},
 	{portableWindowGradient16Rows5},
 	{portableWindowGradient16Rows6},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-}
-
-// WindowLine32 computes 32 channels of some pixels of a line, by the count of rows less one. See decl.Window.
-var WindowLine32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
 	{nil},
 	{nil},
 	{nil},

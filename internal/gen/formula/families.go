@@ -19,4 +19,5 @@ var Families = []Family{
 	{"pooling", poolingKernels},
 	{"prelu", preluKernels},
 	{"softmax", softmaxKernels},
+	{"winograd", winogradKernels},
 }

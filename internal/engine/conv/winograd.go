@@ -1,0 +1,186 @@
+package conv
+
+import (
+	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+)
+
+// Windows of 3×3 with a stride of 1 take half the multiplications by Winograd's F(4, 3), down the image only.
+// A strip of four lines of output reads six of input. Those are combined into six other lines, each of which
+// is convolved with its own row of weights, and the six products are combined into the output. Every such
+// combination is elementwise over whole lines, and the products are those of a 1×3 window, so the usual
+// microkernels do them. Transforming along the lines too would save less than it costs with few channels.
+const stripLines, planes = 4, 6
+
+// usesWinograd reports whether the transforms pay, even for one image. It decides the bits, so the batch must have no say.
+func (s *source) usesWinograd(outChannels int) bool {
+	const leastChannels, leastLines, leastPixels = 10, 8, 144
+	v, h := s.vertical, s.horizontal
+	return v.size == 3 && h.size == 3 && v.stride == 1 &&
+		min(s.channels, outChannels) >= leastChannels && v.out >= leastLines && v.out*h.out >= leastPixels
+}
+
+// weightTransform gives the weights of each plane from the three rows of the window.
+var weightTransform = [planes][3]float32{
+	{1. / 4, 0, 0}, {-1. / 6, -1. / 6, -1. / 6}, {-1. / 6, 1. / 6, -1. / 6}, {1. / 24, 1. / 12, 1. / 6}, {1. / 24, -1. / 12, 1. / 6}, {0, 0, 1},
+}
+
+// transformWeights returns packed weights with a row for each plane in place of the window's three.
+func (j *productJob) transformWeights(scratch *memory.Scratch) []float32 {
+	transformed := memory.Take[float32](scratch, 2*len(j.weights))
+	for i := range j.panels.count() {
+		channels, width := j.panels.at(i)
+		rows, size := j.weights[channels.first*j.terms():], j.runLength()*width
+		for plane, g := range weightTransform {
+			kernel.CombineThree(transformed[2*channels.first*j.terms()+plane*size:][:size], rows, rows[size:], rows[2*size:], g[0], g[1], g[2])
+		}
+	}
+	return transformed
+}
+
+// transformWeightsBackward sets dst to the gradient of a panel's three rows, given that of its planes.
+func transformWeightsBackward(dst, dplanes []float32) {
+	size := len(dst) / 3
+	clear(dst)
+	for row := range 3 {
+		sum := dst[row*size:][:size]
+		for plane := 0; plane < planes; plane += 2 {
+			kernel.CombineThree(sum, sum, dplanes[plane*size:], dplanes[(plane+1)*size:], 1, weightTransform[plane][row], weightTransform[plane+1][row])
+		}
+	}
+}
+
+// A stripBuffer holds the six planes of some strips. In a plane their lines follow each other.
+type stripBuffer struct {
+	data             []float32
+	strips, lineSize int
+}
+
+func newStripBuffer(scratch *memory.Scratch, strips, lineSize int) stripBuffer {
+	return stripBuffer{memory.Take[float32](scratch, planes*strips*lineSize), strips, lineSize}
+}
+
+// from returns the buffer from a strip's line in a plane on.
+func (b *stripBuffer) from(plane, strip int) []float32 {
+	return b.data[(plane*b.strips+strip)*b.lineSize:]
+}
+
+// lines returns some elements of each of a strip's lines.
+func (b *stripBuffer) lines(strip int, part span) (lines [planes][]float32) {
+	for plane := range lines {
+		lines[plane] = b.from(plane, strip)[part.first:part.end()]
+	}
+	return lines
+}
+
+// paddedLineSize returns the count of elements in a line of input with its padding.
+func (s *source) paddedLineSize() int { return (s.horizontal.out + 2) * s.channels }
+
+// transformInput fills b for some lines of an image's output. zeros is a line of them.
+func (s *source) transformInput(b *stripBuffer, image int, lines span, zeros []float32) {
+	columns := s.horizontal.reads(upTo(s.horizontal.out))
+	inside := columns.within(s.horizontal.in)
+	part := span{(inside.first - columns.first) * s.channels, inside.count * s.channels}
+	for strip := range pieces(lines.count, stripLines) {
+		var x [planes][]float32
+		for i := range x {
+			line := b.from(i, strip)[:b.lineSize]
+			clear(line[:part.first])
+			clear(line[part.end():])
+			x[i] = zeros
+			if row := s.vertical.origin + lines.first + strip*stripLines + i; 0 <= row && row < s.vertical.in {
+				x[i] = s.data[image*s.imageSize()+row*s.lineSize()+inside.first*s.channels:]
+			}
+		}
+		v := b.lines(strip, part)
+		kernel.WinogradInput(v[1], v[2], v[3], v[4], x[1], x[2], x[3], x[4])
+		kernel.CombineThree(v[0], x[0], x[2], x[4], 4, -5, 1)
+		kernel.CombineThree(v[5], x[1], x[3], x[5], 4, -5, 1)
+	}
+}
+
+func zeroed(scratch *memory.Scratch, n int) []float32 {
+	zeros := memory.Take[float32](scratch, n)
+	clear(zeros)
+	return zeros
+}
+
+// byStrips computes some lines of an image, two strips at a time. The lines of dst must be contiguous.
+func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
+	width, padded := j.horizontal.out, j.panels.paddedChannels()
+	inputs, products := newStripBuffer(scratch, 2, j.paddedLineSize()), newStripBuffer(scratch, 2, width*padded)
+	zeros := zeroed(scratch, max(j.lineSize(), padded))
+	callsPerPlane := j.panels.count() * pieces(width, kernel.TileRows)
+
+	for pair := range pieces(all.count, 2*stripLines) {
+		lines := all.part(pair, 2*stripLines)
+		strips, dst := pieces(lines.count, stripLines), j.dst[image*j.imageStride+lines.first*j.lineStride:][:lines.count*j.lineStride]
+		j.transformInput(&inputs, image, lines, zeros)
+
+		// Half of the products prefetch the output, and half the next input.
+		next := [2]prefetcher{prefetcherOf(dst), j.following(image, lines)}
+		next[0].spreadOver(callsPerPlane * planes / 2)
+		next[1].spreadOver(callsPerPlane * planes / 2)
+		for plane := range planes {
+			bias := zeros
+			if plane == 1 { // the one that every line of output takes once
+				bias = j.bias
+			}
+			for i := range j.panels.count() {
+				channels, panelWidth := j.panels.at(i)
+				j.multiplyLines(&lineProduct{
+					dst: products.from(plane, 0)[channels.first:], dstStride: padded, dstLineStride: products.lineSize,
+					a: inputs.from(plane, 0), aLineStride: inputs.lineSize, runs: 1, lines: strips, panelWidth: panelWidth,
+					weights: j.weights[(channels.first*planes+plane*panelWidth)*j.runLength():], bias: bias[channels.first:],
+				}, &next[2*plane/planes])
+			}
+		}
+
+		for strip := range strips {
+			m := products.lines(strip, upTo(products.lineSize))
+			y, count := m, min(lines.count-strip*stripLines, stripLines) // a line that cannot go straight to dst replaces a product
+			for i := 0; i < count && padded == j.pixelStride; i++ {
+				y[i] = dst[(strip*stripLines+i)*j.lineStride:][:j.lineStride]
+			}
+			kernel.WinogradOutput(y[0], y[1], y[2], y[3], m[0], m[1], m[2], m[3], m[4], m[5])
+			for i := 0; i < count && padded != j.pixelStride; i++ {
+				engine.CopyRows(dst[(strip*stripLines+i)*j.lineStride:], y[i], width, j.pixelStride, j.pixelStride, padded)
+			}
+		}
+	}
+}
+
+// addStrips is addBand with a sum for each plane in place of each row of the window.
+func (j *gradientJob) addStrips(scratch *memory.Scratch, group int, set span, image int, lines span) {
+	width, strips := j.horizontal.out, pieces(lines.count, stripLines)
+	inputs, dproducts := newStripBuffer(scratch, strips, j.paddedLineSize()), newStripBuffer(scratch, strips, width*j.panels.channels)
+	zeros, lineSize := zeroed(scratch, max(j.lineSize(), dproducts.lineSize)), dproducts.lineSize
+	j.transformInput(&inputs, image, lines, zeros)
+	dy := j.dy[(image*j.vertical.out+lines.first)*lineSize:]
+	for strip := range strips {
+		dm, g := dproducts.lines(strip, upTo(lineSize)), [stripLines][]float32{zeros, zeros, zeros, zeros}
+		for i := range min(lines.count-strip*stripLines, stripLines) {
+			g[i] = dy[(strip*stripLines+i)*lineSize:]
+		}
+		kernel.WinogradOutputBackward(dm[1], dm[2], dm[3], dm[4], g[0], g[1], g[2], g[3])
+		copy(dm[0], g[0])
+		copy(dm[5], g[3])
+	}
+
+	// Half of the products prefetch the next input, and half the next dy.
+	next := [2]prefetcher{j.following(image, lines), prefetcherOf(dy[lines.count*lineSize : min(2*lines.count*lineSize, len(dy))])}
+	for i := range next {
+		next[i].spreadOver(set.count * pieces(j.runLength(), gradientRows()) * planes / 2)
+	}
+	copied := memory.Take[float32](scratch, strips*width*j.panels.width)
+	for plane := range planes {
+		for panel := set.first; panel < set.end(); panel++ {
+			sums, dm := j.partial(group, panel), j.panelOf(dproducts.from(plane, 0), panel, strips, copied)
+			j.addWindowRow(sums, plane, inputs.from(plane, 0), inputs.lineSize, &dm, &next[2*plane/planes])
+			if plane == 1 {
+				j.addBias(sums, &dm)
+			}
+		}
+	}
+}
