@@ -12,14 +12,14 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/tensor"
 )
 
-// A layout is how the data of a case differs from the usual.
+// A layout says how the data of a case differs from aligned, normally distributed data in a separate slice.
 type layout string
 
 const (
 	usual     layout = ""
 	unaligned layout = "unaligned" // every slice starts one element past a page boundary
 	inPlace   layout = "in place"
-	subnormal layout = "subnormal" // x is; dy is not
+	subnormal layout = "subnormal" // x holds subnormal numbers, and dy normal ones
 )
 
 // A setting is everything about a call except its function and element type.
