@@ -1,4 +1,4 @@
-"""What a Python user would run in place of `ogive apply gelu` and hf.LoadFeedForward.
+"""What a Python user would run in place of `ogive apply gelu`, hf.LoadFeedForward and training.
 
 It does one job and exits, printing the milliseconds that the job took after the imports.
 """
@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import safetensors
 import safetensors.torch
 import torch
 from torch.nn import functional
+from torch_decoder import fit_random
 
 
 def milliseconds_since(start: float) -> float:
@@ -50,9 +52,20 @@ def load(model: str, source: str, target: str, way: str) -> dict[str, float]:
     return spans
 
 
+def decoder(*sizes: str) -> dict[str, float]:
+    start = time.perf_counter()
+    fit_random(*map(int, sizes))
+    return {"training": milliseconds_since(start)}
+
+
 def main() -> None:
     job, *arguments = sys.argv[1:]
-    spans = apply(*arguments) if job == "apply" else load(*arguments)
+    jobs: dict[str, Callable[..., dict[str, float]]] = {
+        "apply": apply,
+        "load": load,
+        "decoder": decoder,
+    }
+    spans = jobs[job](*arguments)
     version = f"NumPy {np.__version__}, safetensors {safetensors.__version__}"
     print(json.dumps({"spans": spans, "version": f"{version} and PyTorch {torch.__version__}"}))
 

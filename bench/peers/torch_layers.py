@@ -23,6 +23,12 @@ def block(x: Tensor, *parameters: Tensor) -> Tensor:
     return linear(functional.gelu(linear(x, up, up_bias)), down, down_bias)
 
 
+def attention(*inputs: Tensor, causal: bool) -> Tensor:
+    """Attend with queries, keys and values that have the heads of each token side by side."""
+    q, k, v = (x.transpose(1, 2) for x in inputs)
+    return functional.scaled_dot_product_attention(q, k, v, is_causal=causal).transpose(1, 2)
+
+
 def find_layer(name: str, width: int, training: bool) -> Callable[..., Tensor] | None:
     """Return a layer as a function of its input and its parameters."""
     with torch.inference_mode(False):
@@ -31,6 +37,8 @@ def find_layer(name: str, width: int, training: bool) -> Callable[..., Tensor] |
         "block": block,
         "Sequential": block,
         "Activation": functional.gelu,
+        "Attention": partial(attention, causal=False),
+        "CausalAttention": partial(attention, causal=True),
         "Linear": functional.linear,
         "PReLU": functional.prelu,
         "RReLU": lambda x: torch.rrelu(x, *RRELU_SLOPES, training),

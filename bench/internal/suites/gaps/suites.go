@@ -8,6 +8,7 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/measure"
 	"github.com/ogive-go/ogive/bench/internal/peer"
 	"github.com/ogive-go/ogive/bench/internal/suites/layers"
+	"github.com/ogive-go/ogive/bench/internal/tensor"
 )
 
 // Suites returns the suites gaps and from-input.
@@ -170,6 +171,11 @@ func layerGaps() (cases []measure.Case) {
 				}
 				cases = append(cases, layers.Relabel(c, name, training))
 			}
+		}
+		for i, shape := range [][]int{{1, 3, 2, 8}, {5, 33, 3, 20}, {2, 257, 2, 96}, {1, 1000, 1, 256}} {
+			c := layers.Attention(shape, i%2 == 1, training)
+			c.Units = int64(tensor.Elements(shape))
+			cases = append(cases, c)
 		}
 		for _, kind := range layers.RowLayers {
 			for _, shape := range [][]int{{7, 100}, {14287, 7}, {1001, 100}, {25, 4097}} {

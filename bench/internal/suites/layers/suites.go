@@ -1,4 +1,4 @@
-// Package layers has the suites of feed-forward blocks and of training, and cases for every layer of package nn.
+// Package layers has the suites of feed-forward blocks, attention and training, and cases for every layer of package nn.
 package layers
 
 import (
@@ -11,7 +11,7 @@ import (
 
 // Suites returns this package's suites, in the order in which they run.
 func Suites() []measure.Suite {
-	return []measure.Suite{blockSuite(), blockRowsSuite(), blockTrainSuite(), trainSuite()}
+	return []measure.Suite{blockSuite(), blockRowsSuite(), blockTrainSuite(), trainSuite(), decoderSuite(), decoderMemorySuite(), attentionSuite()}
 }
 
 // The blocks that the suites time.

@@ -1,0 +1,85 @@
+package layers
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ogive-go/ogive/bench/internal/measure"
+	"github.com/ogive-go/ogive/bench/internal/peer"
+	"github.com/ogive-go/ogive/bench/internal/tensor"
+	"github.com/ogive-go/ogive/internal/engine/attention"
+	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/isa"
+)
+
+func attentionSuite() measure.Suite {
+	s := measure.Suite{
+		Name: "attention", Title: "Attention without its projections (texts × tokens × heads × head size), float32",
+		Unit: measure.PerFlop, HalfRounds: true, ByThreads: true,
+	}
+	for _, training := range []bool{false, true} {
+		for _, shape := range [][]int{{256, 1, 8, 64}, {1, 16, 12, 32}, {1, 128, 12, 64}, {1, 512, 12, 32}, {1, 512, 12, 64}, {8, 197, 6, 80}, {1, 2048, 4, 8}} {
+			s.Cases = append(s.Cases, Attention(shape, false, training))
+		}
+		for _, shape := range [][]int{{32, 7, 4, 24}, {12, 64, 4, 16}, {12, 64, 4, 32}, {4, 300, 8, 8}, {1, 1024, 8, 128}, {1, 1024, 4, 256}, {1, 4096, 2, 64}} {
+			s.Cases = append(s.Cases, Attention(shape, true, training))
+		}
+	}
+	for _, t := range lineups() {
+		torch := t.torch.(peer.Peer).LimitedTo(isa.Current().String())
+		s.Contenders = append(s.Contenders, t.ogive, torch, t.atPeak)
+		s.Ratios = append(s.Ratios, t.over("over PyTorch", torch, measure.EachAtLeast(1)), t.over("of peak", t.atPeak))
+	}
+	return s
+}
+
+// Attention returns the case of scaled_dot_product_attention on a shape of texts, tokens, heads and head size.
+// Its operations are those of the scores that are not masked, and training counts as three forward passes.
+func Attention(shape []int, causal, training bool) measure.Case {
+	name, length := "Attention", shape[1]
+	flops := 4 * int64(tensor.Elements(shape)) * int64(length)
+	if causal {
+		name, flops = "CausalAttention", 2*int64(tensor.Elements(shape))*int64(length+1)
+	}
+	op, method := name, "forward"
+	if training {
+		op, method, flops = name+"_train", "forward and backward", 3*flops
+	}
+	return measure.Case{
+		Function: "Attention", Label: fmt.Sprintf("%s %s, %s", name, measure.FormatShape(shape), method), Shape: shape, Units: flops,
+		OverheadShape: []int{1, 1, 1, 1}, KeepOverhead: flops < 200*measure.KeepOverheadBelow,
+		Build: func(shape []int) *measure.Workload { return attentionWorkload(op, shape, causal, training) },
+	}
+}
+
+func attentionWorkload(op string, shape []int, causal, training bool) *measure.Workload {
+	texts, length, heads, size := shape[0], shape[1], shape[2], shape[3]
+	config := attention.Config{Heads: heads, KeyValueHeads: heads, HeadSize: size, Causal: causal, Scale: float32(1 / math.Sqrt(float64(size)))}
+	w, lengths := &measure.Workload{Op: op}, slices.Repeat([]int{length}, texts)
+	input := func() gemm.View {
+		return gemm.View{Data: w.AddInput(shape, (*rand.Rand).NormFloat64), Stride: heads * size}
+	}
+	in := attention.Inputs{Q: input(), K: input(), V: input()}
+	var results []float32
+	result := func(i int) gemm.View { return gemm.View{Data: results[i*len(in.Q.Data):], Stride: heads * size} }
+	if !training {
+		w.Output, results = tensor.NewProduct(shape)
+		w.Run = func() { config.Forward(result(0), nil, in, lengths) }
+		return w
+	}
+	// The results are the output, and then the gradients of the queries, keys and values.
+	w.Output, results = tensor.NewProduct([]int{4 * len(in.Q.Data)})
+	if length == 1 { // two of the gradients are 0, and hold nothing but rounding errors
+		w.Output.Check = func(want []byte) error {
+			return compareSpread(results, tensor.View[float32](want))
+		}
+	}
+	dout, stats := input(), make([]float32, attention.StatsPerQuery*texts*length*heads)
+	w.Run = func() {
+		config.Forward(result(0), stats, in, lengths)
+		config.Backward(attention.Inputs{Q: result(1), K: result(2), V: result(3)}, dout, result(0), stats, in, texts, length)
+	}
+	return w
+}

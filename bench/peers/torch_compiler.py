@@ -1,0 +1,23 @@
+"""The setup that makes torch.compile a fair rival. It needs a C++ compiler."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+import torch
+from torch._inductor import config
+from torch._inductor.cpu_vec_isa import pick_vec_isa
+
+
+def prepare_compiler() -> str:
+    """Make sure that torch.compile writes vector code, and return its version."""
+    # Unless it can link SLEEF, conda-forge's torch.compile silently writes scalar code.
+    # It tests that in a child process, which needs the library too.
+    sleef = os.environ["LD_PRELOAD"] = str(Path(sys.prefix, "lib", "libsleef.so"))
+    ctypes.CDLL(sleef, mode=ctypes.RTLD_GLOBAL)
+    vectors = pick_vec_isa()
+    if not vectors and torch.backends.cpu.get_cpu_capability() != "DEFAULT":
+        sys.exit("torch.compile found no vector instruction set, and would be no fair rival")
+    config.compile_threads = 1  # idle compiler processes would share the cores
+    return f"torch.compile {torch.__version__} ({vectors})"
