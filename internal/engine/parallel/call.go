@@ -9,9 +9,12 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// A call holds the tasks that a caller shares with its helpers.
+// A call holds the tasks that a caller shares with its helpers. When all have left it, it is used again.
 type call struct {
-	task       func(int)
+	serial atomic.Uint64 // tells its uses apart
+	users  atomic.Int32  // the caller, and the helpers that may read the fields below
+
+	job        Job
 	ranges     []taskRange   // one for each worker
 	spinCredit time.Duration // how much longer a helper may spin for having taken part
 
@@ -32,15 +35,61 @@ type taskRange struct {
 // A failure is the value of a panic, or nil for runtime.Goexit.
 type failure struct{ value any }
 
-func newCall(n, workers int, task func(int)) *call {
-	c := &call{task: task, ranges: make([]taskRange, workers)}
+var (
+	lastSerial atomic.Uint64
+	// spareCalls is not a sync.Pool, which would keep a call near the helper that left it last.
+	spareCalls struct {
+		sync.Mutex
+		calls []*call
+	}
+)
+
+// newCall returns a call whose one user is the caller.
+func newCall(n, workers int, job Job, spinCredit time.Duration) (c *call) {
+	spareCalls.Lock()
+	if last := len(spareCalls.calls) - 1; last >= 0 {
+		c, spareCalls.calls = spareCalls.calls[last], spareCalls.calls[:last]
+	} else {
+		c = new(call)
+	}
+	spareCalls.Unlock()
+
+	c.job, c.spinCredit = job, spinCredit
+	if cap(c.ranges) < workers {
+		c.ranges = make([]taskRange, workers)
+	}
+	c.ranges = c.ranges[:workers]
+	c.joined.Store(0)
 	c.left.Store(int64(n))
 	c.running.Lock()
 	for w := range c.ranges {
 		c.ranges[w].next.Store(int64(n) * int64(w) / int64(workers))
 		c.ranges[w].end = int64(n) * int64(w+1) / int64(workers)
 	}
+	c.serial.Store(lastSerial.Add(1))
+	c.users.Store(1)
 	return c
+}
+
+// enter makes a helper a user of c, unless c is spare. It may have become another call since the helper found it.
+func (c *call) enter() bool {
+	for {
+		users := c.users.Load()
+		if users == 0 || c.users.CompareAndSwap(users, users+1) {
+			return users > 0
+		}
+	}
+}
+
+// leave ends a use of c.
+func (c *call) leave() {
+	if c.users.Add(-1) == 0 {
+		c.job = nil
+		c.failure.Store(nil)
+		spareCalls.Lock()
+		spareCalls.calls = append(spareCalls.calls, c)
+		spareCalls.Unlock()
+	}
 }
 
 // work runs the tasks of a worker's own range, and then what is left of the others.
@@ -62,7 +111,7 @@ func (c *call) work(worker int) (taken int64) {
 		r := &c.ranges[(worker+k)%len(c.ranges)]
 		for i := r.next.Add(1) - 1; i < r.end; i = r.next.Add(1) - 1 {
 			taken++
-			c.task(int(i))
+			c.job.Run(int(i))
 		}
 	}
 	returned = true
@@ -84,6 +133,7 @@ func (c *call) finish() {
 	done := func() bool { return c.left.Load() == 0 }
 	if spinUntil(done, maxGap) == 0 {
 		c.running.Lock()
+		c.running.Unlock() //nolint:staticcheck // the point is to wait
 	}
 	switch f := c.failure.Load(); {
 	case f == nil:

@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -11,15 +12,39 @@ var (
 	spinning atomic.Int32         // helpers that are watching offer
 )
 
-// help joins c and the calls that follow it. It spins between them for no longer than
+// invitations has a call for each helper that is about to start. Passing it as an argument would allocate.
+var invitations struct {
+	sync.Mutex
+	calls []*call
+}
+
+// wake starts a helper on c.
+func wake(c *call) {
+	invitations.Lock()
+	invitations.calls = append(invitations.calls, c)
+	invitations.Unlock()
+	go help()
+}
+
+// help joins a call and those that follow it. It spins between them for no longer than
 // the calls that it helped with would have taken, so spinning cannot outweigh the work.
-func help(c *call) {
+func help() {
+	invitations.Lock()
+	last := len(invitations.calls) - 1
+	c := invitations.calls[last]
+	invitations.calls = invitations.calls[:last]
+	invitations.Unlock()
+
 	credit := Share // enough to find the call that has replaced c while the thread woke
 	for c != nil {
-		if c.join() {
-			credit = min(credit+c.spinCredit, maxGap)
+		var seen uint64
+		if c.enter() {
+			if seen = c.serial.Load(); c.join() {
+				credit = min(credit+c.spinCredit, maxGap)
+			}
+			c.leave()
 		}
-		c, credit = nextCall(c, credit)
+		c, credit = nextCall(seen, credit)
 	}
 }
 
@@ -34,14 +59,14 @@ func (c *call) join() bool {
 	return c.work(worker) > 0
 }
 
-// nextCall watches for a call other than last, and returns it with the credit that is left.
+// nextCall watches for a call whose serial is not seen, and returns it with the credit that is left.
 // It returns nil if the credit runs out first.
-func nextCall(last *call, credit time.Duration) (next *call, left time.Duration) {
+func nextCall(seen uint64, credit time.Duration) (next *call, left time.Duration) {
 	spinning.Add(1)
 	defer spinning.Add(-1)
 	offered := func() bool {
 		next = offer.Load()
-		return next != nil && next != last
+		return next != nil && next.serial.Load() != seen
 	}
 	if left = spinUntil(offered, credit); left == 0 {
 		return nil, 0

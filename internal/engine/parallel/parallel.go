@@ -46,16 +46,16 @@ func Threads() int {
 }
 
 // Worthwhile reports whether For might use helpers for work that takes one core
-// about this long. If not, a plain loop saves For's allocations.
+// about this long. If not, a plain loop saves For's overhead.
 func Worthwhile(work time.Duration) bool { return work >= 2*Share && Threads() > 1 }
 
 // A Job is a call cut into tasks that may run in any order.
 type Job interface{ Run(task int) }
 
-// Do is For on the tasks of j, and allocates nothing unless helpers are worthwhile.
+// Do is For on the tasks of j. Once warm, it allocates nothing.
 func Do[J Job](j J, n int, work time.Duration) {
 	if n > 1 && Worthwhile(work) {
-		For(n, work, j.Run)
+		runBoxed(&j, n, work)
 		return
 	}
 	for task := range n {
@@ -67,10 +67,17 @@ func Do[J Job](j J, n int, work time.Duration) {
 // time, and returns when all are done. Together they take one core about work.
 //
 // If a task panics or calls runtime.Goexit, so does For, once no other task is running.
-func For(n int, work time.Duration, task func(i int)) {
+func For(n int, work time.Duration, task func(i int)) { share(funcJob(task), n, work) }
+
+type funcJob func(task int)
+
+func (f funcJob) Run(task int) { f(task) }
+
+// share is For on the tasks of a job.
+func share(job Job, n int, work time.Duration) {
 	now := time.Now()
 	if hasFakeClock(now) {
-		runInOrder(n, task)
+		runInOrder(n, job)
 		return
 	}
 	free := Threads() - int(working.Add(1))
@@ -85,25 +92,27 @@ func For(n int, work time.Duration, task func(i int)) {
 	woken := helpersToWake(wanted-awake, work, inBurst)
 	helpers := min(wanted, awake+woken)
 	if helpers <= 0 {
-		runInOrder(n, task)
+		runInOrder(n, job)
 		return
 	}
-	c := newCall(n, helpers+1, task)
+	spinCredit := time.Duration(0)
 	if inBurst {
-		c.spinCredit = work
+		spinCredit = work
 	}
+	c := newCall(n, helpers+1, job, spinCredit)
+	defer c.leave()
 	offer.Store(c)
 	defer offer.CompareAndSwap(c, nil)
 	for range woken {
-		go help(c)
+		wake(c)
 	}
 	defer c.finish()
 	c.work(0)
 }
 
-func runInOrder(n int, task func(int)) {
+func runInOrder(n int, job Job) {
 	for i := range n {
-		task(i)
+		job.Run(i)
 	}
 }
 

@@ -240,3 +240,29 @@ func TestSmallWorkIsNotWorthwhile(t *testing.T) {
 		t.Error("one thread has no helpers")
 	}
 }
+
+type countingJob struct{ counts *[8]atomic.Int32 }
+
+func (j countingJob) Run(task int) { j.counts[task].Add(1) }
+
+// testing.AllocsPerRun would not do, since it runs on one thread.
+func TestDoAllocatesNothingOnSeveralThreads(t *testing.T) {
+	testkit.SkipUnderRace(t, "sync.Pool drops items at random")
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const calls = 2000
+	j := countingJob{new([8]atomic.Int32)}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range calls {
+		Do(j, len(j.counts), 50*time.Microsecond)
+	}
+	runtime.ReadMemStats(&after)
+	if allocations := after.Mallocs - before.Mallocs; allocations > calls/10 { // the first calls warm up
+		t.Errorf("%d calls made %d allocations", calls, allocations)
+	}
+	for task := range j.counts {
+		if got := j.counts[task].Load(); got != calls {
+			t.Errorf("task %d ran %d times in %d calls", task, got, calls)
+		}
+	}
+}
