@@ -2,8 +2,11 @@ package optim
 
 import (
 	"math"
+	"time"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -26,12 +29,28 @@ func ClipGradNorm(parameters []nn.Parameter, maxNorm float64) float64 {
 }
 
 func norm(parameters []nn.Parameter) float64 {
-	var squares float64
+	const elementsPerNanosecond = 8
+	scratch, elements := memory.Borrow(), 0
+	defer scratch.Release()
 	for _, p := range parameters {
-		squares += engine.SumOfSquares(p.Grad)
+		elements += len(p.Grad)
+	}
+	j := squaresJob{parameters, memory.Take[float64](scratch, len(parameters))}
+	parallel.Do(j, len(parameters), time.Duration(max(elements-smallModel, 0)/elementsPerNanosecond))
+	var squares float64
+	for _, sum := range j.sums {
+		squares += sum
 	}
 	return math.Sqrt(squares)
 }
+
+// A squaresJob has a task for each parameter.
+type squaresJob struct {
+	parameters []nn.Parameter
+	sums       []float64
+}
+
+func (j squaresJob) Run(i int) { j.sums[i] = engine.SumOfSquares(j.parameters[i].Grad) }
 
 func clipFactor(norm, maxNorm float64) float64 {
 	const epsilon = 1e-6 // PyTorch's

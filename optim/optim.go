@@ -110,10 +110,12 @@ func (s *state) begin(settings *Settings) (gradScale float64) {
 	return clipFactor(norm(s.parameters), settings.MaxNorm)
 }
 
+// A model with up to smallModel weights is better left in the cache of the core that computed its gradients.
+const smallModel = 100_000
+
 // update calls rule on every block, perhaps on several at once.
 func (s *state) update(rule func(b *block, weightDecay float64)) {
-	// A small model is better left in the cache of the core that computed its gradients.
-	const smallModel, elementsPerNanosecond = 100_000, 4
+	const elementsPerNanosecond = 4
 	work := time.Duration(max(s.elements-smallModel, 0) / elementsPerNanosecond)
 	parallel.For(len(s.blocks), work, func(i int) {
 		b := &s.blocks[i]

@@ -63,22 +63,31 @@ func (s span) within(other span) span { return span{max(s.first, other.first), m
 
 // visible returns the keys that any of these queries sees, in a text of the given length.
 func (c *Config) visible(queries span, length int) span {
-	keys := span{0, length}
-	if c.Causal {
-		keys.end = queries.end
-	}
-	if c.Window > 0 && c.Window < length {
-		keys = keys.within(span{queries.first - c.Window + 1, queries.end + c.Window - 1})
+	keys := span{0, min(queries.end-1+c.reach(length), length)}
+	if c.Window > 0 {
+		keys.first = max(queries.first-c.Window+1, 0)
 	}
 	return keys
 }
 
-// rowsPerBlock returns the height of a text's blocks. Low ones compute fewer scores that are then masked.
-func (c *Config) rowsPerBlock(length int) int {
-	if c.Causal && length <= pageKeys || c.Window > 0 && c.Window <= pageKeys {
-		return keyUnit
+// reach returns how many keys a query sees from its own on, if the text does not end first.
+func (c *Config) reach(length int) int {
+	switch {
+	case c.Causal:
+		return 1
+	case c.Window > 0:
+		return min(c.Window, length)
 	}
-	return blockRows
+	return length
+}
+
+// rowsPerBlock returns the height of a text's blocks. Low ones keep their scores in the L1 cache, and compute
+// fewer that are then masked. Tall ones pay only where a page is large.
+func (c *Config) rowsPerBlock(length int) int {
+	if c.HeadSize > panelWidth && length > pageKeys {
+		return blockRows
+	}
+	return blockRows / 2
 }
 
 // work estimates how long one core takes for the forward pass of some queries.
@@ -138,20 +147,21 @@ func (c *Config) score(w *workspace, b *block, keys panels, streams bool) {
 	if c.Bias != nil {
 		c.addBias(w, b)
 	}
-	padded := span{b.keys.first, b.keys.first + lines.Length}
-	if c.visible(span{b.queries.first, b.queries.first + 1}, b.length).end >= padded.end &&
-		c.visible(span{b.queries.end - 1, b.queries.end}, b.length).first <= padded.first {
-		return
+	c.mask(w.scores, b, lines.Length)
+}
+
+// mask sets the scores of the keys that each row does not see to −Inf, and those of the padding too.
+func (c *Config) mask(scores []float32, b *block, width int) {
+	// Each row sees the keys from first up to end, counted from the block's. Both move on by step from row to row.
+	query, step := b.queries.first-b.keys.first, min(b.queries.count()-1, 1)
+	if c.Window > 0 && c.Window < b.length {
+		for row, first := 0, query-c.Window+1; row < b.rows; row, first = row+1, first+step {
+			copy(scores[row*scoreStride:], masked[:min(max(first, 0), width)])
+		}
 	}
-	for row := range b.rows {
-		query := min(b.queries.first+row, b.queries.end-1)
-		seen, scores := c.visible(span{query, query + 1}, b.length), w.scores[row*scoreStride:][:lines.Length]
-		if seen.first > padded.first {
-			copy(scores, masked[:min(seen.first-padded.first, len(scores))])
-		}
-		if seen.end < padded.end {
-			copy(scores[max(seen.end-padded.first, 0):], masked)
-		}
+	end, textEnd := query+c.reach(b.length), min(b.length-b.keys.first, width)
+	for row := 0; row < b.rows && min(end, textEnd) < width; row, end = row+1, end+step {
+		copy(scores[row*scoreStride:][max(min(end, textEnd), 0):width], masked)
 	}
 }
 

@@ -22,7 +22,10 @@ func (p panels) put(src gemm.View, at, count, size int) {
 // fill is put for a whole page in scratch memory. It zeroes the padding, where subnormal leftovers could slow the products.
 func (p panels) fill(src gemm.View, count, size int) {
 	if count%keyUnit != 0 {
-		clear(p[count/panelWidth*panelWidth*size:][:panelWidth*size])
+		last := p[count/panelWidth*panelWidth*size+count%panelWidth/keyUnit*keyUnit:]
+		for i := range size {
+			*(*[keyUnit]float32)(last[i*panelWidth:]) = [keyUnit]float32{}
+		}
 	}
 	p.put(src, 0, count, size)
 }

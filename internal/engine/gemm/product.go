@@ -92,6 +92,8 @@ func (p *Product) compute(dst Matrix) {
 	switch {
 	case isThin(p.X, &p.Weights):
 		p.block.n, p.kStep = evenSize(n, thinBlockN, panelWidth), thinKStep(k, n)
+	case p.isNarrowGradient():
+		p.kStep = evenSize(k, gradientKStep, kernel.Square)
 	case p.Weights.IsLive() && m > 2*BlockRows && !isVector(p.X, &p.Weights):
 		// Several blocks read each panel, so it pays to pack them all beforehand.
 		scratch := memory.Borrow()
@@ -108,8 +110,14 @@ func (p *Product) compute(dst Matrix) {
 	}
 	// Small tasks let a core that starts late, or runs slowly, hold up no other.
 	const tasksPerCore = 4
-	for p.tasks() < tasksPerCore*parallel.Threads() && p.block.n > panelWidth {
+	wanted := tasksPerCore * parallel.Threads()
+	for p.tasks() < wanted && p.block.n > panelWidth {
 		p.block.n = roundUp(p.block.n/2, panelWidth)
+	}
+	if across := pieces(n, p.block.n); p.tasks() < wanted && (!p.Weights.IsLive() && m > BlockRows || p.isNarrowGradient()) {
+		// No block packs these weights, so lower blocks cost little.
+		const leastRows = 2 * kernel.TileRows
+		p.block.m = min(p.block.m, max(roundUp(pieces(m, pieces(wanted, across)), kernel.TileRows), leastRows))
 	}
 	parallel.Do(productJob{*p}, p.tasks(), work)
 }
@@ -149,6 +157,8 @@ func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bo
 		multiplyVector(dst, x, f, accumulate, kernel.IsLarge(p.X.data))
 	case isThin(p.X, &f.Weights) && columns.count >= panelWidth:
 		multiplyThin(dst, x, f, columns, p.kStep, accumulate)
+	case f == &p.Affine && p.isNarrowGradient():
+		multiplyGradient(&dst, &x, &f.Weights.source, columns, p.kStep, accumulate)
 	default:
 		multiplyPanels(dst, x, f, columns, p.kStep, accumulate)
 	}
