@@ -10,7 +10,8 @@ from torch_compiler import prepare_compiler
 @cache
 def compiled(expression: str) -> Formula:
     # With dynamic sizes, the tiny call that measures overhead runs the same code as the real one.
-    return torch.compile(formula_of(expression), dynamic=True, fullgraph=True)
+    formula: Formula = torch.compile(formula_of(expression), dynamic=True, fullgraph=True)
+    return formula
 
 
 if __name__ == "__main__":

@@ -21,13 +21,13 @@ func build(t *testing.T, name string) (program []byte) {
 	return program
 }
 
-// An initialiser as innocent as array[:] runs at start-up, and so links the tables.
+// Any package-level initialiser that runs at start-up, even array[:], links all that it refers to.
 func TestAProgramThatCallsGELULinksLittleElse(t *testing.T) {
 	if _, err := exec.LookPath("go"); err != nil || testing.Short() {
 		t.Skip("runs the go command")
 	}
 	program := build(t, "noparse")
-	for what, mark := range map[string]string{"the frameworks' names": "gelu_pytorch_tanh", "another activation's kernel": "portableMish"} {
+	for what, mark := range map[string]string{"the frameworks' names": "gelu_pytorch_tanh", "another activation's kernel": "portableMish", "the compiler of formulas": "compileGradient"} {
 		if bytes.Contains(program, []byte(mark)) {
 			t.Errorf("the program holds %s", what)
 		}

@@ -70,7 +70,7 @@ func nearest(name string, known []string) []string {
 			continue
 		}
 		d := distance(name, folded)
-		if strings.HasPrefix(folded, name) { // "leaky" is cut short, not misspelt
+		if strings.HasPrefix(folded, name) { // "leaky" is an abbreviation, not five mistakes
 			d = min(d, 1)
 		}
 		candidates = append(candidates, candidate{k, folded, d})

@@ -150,6 +150,8 @@ func magnitudeOf(n *Node) magnitude {
 	switch n.Op {
 	case Input:
 		return linear
+	case Number, Learned:
+		return bounded
 	case Mul, ChainMul:
 		return min(n.Args[0].magnitude+n.Args[1].magnitude, unlimited)
 	case Pow, Div, ChainDiv:
@@ -164,13 +166,9 @@ func magnitudeOf(n *Node) magnitude {
 	}
 	switch n.Name {
 	case "sigmoid", "tanh", "softsign", "hardsigmoid", "hardtanh", "relu6", "sin", "cos", "sinc", "atan", "erf", "erfc", "sign":
-		if n.Op != Learned {
-			return bounded
-		}
+		return bounded
 	case "exp", "expm1", "log", "log1p", "sqrt", "sinh", "cosh", "relu2", "celu":
-		if n.Op != Learned {
-			return unlimited
-		}
+		return unlimited
 	}
 	return largest
 }

@@ -33,6 +33,7 @@ func TestSimplified(t *testing.T) {
 		"log(1 + exp(3*x))":                    "softplus(3*x)",
 		"log(exp(x) + 1)":                      "softplus(x)",
 		"log(1 + x + x^2)":                     "log1p(x + x^2)",
+		"log(1 + x^2 + (x - sin(x)))":          "log1p(x^2 + (x - sin(x)))",
 		"log(1 - sigmoid(x))":                  "log_sigmoid(-x)",
 		"x + exp(x) - 1":                       "x + expm1(x)",
 		"2 - 2*exp(x)":                         "-2*expm1(x)",

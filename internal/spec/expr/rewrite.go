@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -15,6 +16,22 @@ func flatten(list []*Node, op Op, n *Node) []*Node {
 		return append(list, n)
 	}
 	return flatten(flatten(list, op, n.Args[0]), op, n.Args[1])
+}
+
+// regroup is the reverse of flatten. It takes operands from the front of the list,
+// leaves out those that are nil, and joins the rest with the parentheses of n.
+func regroup(op Op, n *Node, operands *[]*Node, join func(a, b *Node) *Node) *Node {
+	if n.Op != op {
+		first := (*operands)[0]
+		*operands = (*operands)[1:]
+		return first
+	}
+	left := regroup(op, n.Args[0], operands, join)
+	right := regroup(op, n.Args[1], operands, join)
+	if left == nil || right == nil {
+		return cmp.Or(left, right)
+	}
+	return join(left, right)
 }
 
 // rewritePair looks among the operands of u op v for two that rule merges into
@@ -32,12 +49,8 @@ func rewritePair(op Op, u, v *Node, rule, join func(a, b *Node) *Node) *Node {
 			if merged == nil {
 				continue
 			}
-			operands[i] = merged
-			result := operands[0]
-			for _, operand := range slices.Delete(operands, j, j+1)[1:] {
-				result = join(result, operand)
-			}
-			return result
+			operands[i], operands[j] = merged, nil
+			return regroup(op, Apply(op, u, v), &operands, join)
 		}
 	}
 	return nil
@@ -210,11 +223,8 @@ func (b *Builder) rewriteLogarithm(name string, u *Node) *Node {
 	case u.Op == Add:
 		terms := flatten(nil, Add, u)
 		if i := slices.IndexFunc(terms, func(term *Node) bool { return term.equals(1) }); i >= 0 {
-			rest := b.number(0)
-			for _, term := range slices.Delete(terms, i, i+1) {
-				rest = b.add(rest, term)
-			}
-			return b.call("log1p", rest)
+			terms[i] = nil
+			return b.call("log1p", regroup(Add, u, &terms, b.add))
 		}
 	}
 	return nil

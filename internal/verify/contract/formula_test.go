@@ -162,6 +162,26 @@ func checkTraining(t *testing.T, f ogive.Func, tree *expr.Formula, x []float64) 
 	}
 }
 
+// The derivatives of these have the most terms, and their programs the most registers.
+func TestFormulasAtTheLimits(t *testing.T) {
+	var learned strings.Builder
+	product, nested, quotient := "x", "x", "x"
+	for i := range spec.MaxLearned {
+		fmt.Fprintf(&learned, "; learn a%d=%v", i, 1+float64(i)/64)
+		product += fmt.Sprintf("*sigmoid(x + a%d)*(1 + sin(a%[1]d*x)/8)*cosh(x/8)", i)
+		nested = fmt.Sprintf("tanh(a%d*%s*cos(x/9))", i, nested)
+		quotient = fmt.Sprintf("(a%d + %s)/(2 + exp(-x*a%[1]d))", i, quotient)
+	}
+	for _, text := range []string{product, nested, quotient} {
+		f, tree := parseBoth(t, text+learned.String())
+		x := []float64{-1, 0.25, 2}
+		for _, d := range oracle.Directions {
+			expect(oracle.NewFormulaCurve(tree, oracle.Float64, d), oracle.Float64, x).check(t, text, x, evaluateIn(oracle.Float64, f, d, x))
+		}
+		checkTraining(t, f, tree, x)
+	}
+}
+
 // measure returns the worst errors of a formula between lo and hi.
 func measure(t *testing.T, text string, format oracle.Format, d oracle.Direction, lo, hi float64) oracle.FormulaErrors {
 	t.Helper()

@@ -175,7 +175,7 @@ func (e *evaluation) activation(name string, params []float64, a dual) dual {
 	def := extendedCatalogue[slices.Index(Names(), name)]
 	params = slices.Concat(params, def.fixed)
 	u := a.value
-	if e.format != 0 && !u.v.isZero() { // the contract's slack, and the rounding of the parameters
+	if e.format != 0 && !u.lost && !u.v.isZero() { // the contract's slack, and the rounding of the parameters
 		u = e.rounded(u.v, u.err, 2)
 	}
 	t := def.traits(params)
