@@ -1,18 +1,18 @@
 package main
 
 import (
+	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/experiment/setup"
 )
 
 // commandLine returns a shell command that repeats an experiment, with the main defaults written out.
-func commandLine(cmd *cobra.Command, args, activations []string, c trial.Config) string {
+func commandLine(cmd *cobra.Command, args, activations []string, c setup.Config) string {
 	words := strings.Fields(cmd.CommandPath())
 	for _, path := range args {
 		if strings.HasPrefix(path, "-") {
@@ -20,23 +20,27 @@ func commandLine(cmd *cobra.Command, args, activations []string, c trial.Config)
 		}
 		words = append(words, path)
 	}
-	chosen := map[string]int{"epochs": c.Epochs, "batch": c.Batch, "seeds": c.Seeds}
+	chosen := map[string][]int{
+		"epochs": {c.Epochs}, "steps": {c.Steps}, "batch": {c.Batch}, "seeds": {c.Seeds}, "hidden": c.Hidden, "channels": c.Channels,
+		"layers": {c.Layers}, "width": {c.Width}, "heads": {c.Heads}, "context": {c.Context}, "patch": {c.Patch},
+	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		name, value := "--"+flag.Name, flag.Value.String()
 		if _, isList := flag.Value.(pflag.SliceValue); isList {
 			value = value[1 : len(value)-1] // without its brackets
 		}
+		numbers, isChosen := chosen[flag.Name]
 		switch {
 		case flag.Name == "activations":
 			for _, list := range activations {
 				words = append(words, name, list)
 			}
-		case chosen[flag.Name] > 0:
-			words = append(words, name, strconv.Itoa(chosen[flag.Name]))
-		case flag.Name == "json" || flag.Name == "output":
+		case len(numbers) > 0 && numbers[0] > 0:
+			words = append(words, name, strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ","))
+		case isChosen || flag.Name == "json" || flag.Name == "output":
 		case flag.Changed && flag.NoOptDefVal != "": // a switch takes its value only after =
 			words = append(words, name+"="+value)
-		case flag.Changed || flag.Name == "hidden" || flag.Name == "seed":
+		case flag.Changed || flag.Name == "seed":
 			words = append(words, name, value)
 		}
 	})

@@ -113,7 +113,7 @@ func TestCompareRefusals(t *testing.T) {
 		"--metric auc":                 "use --metric r2 or mae",
 		"--split group":                "--split must be one of random, time",
 		"--init zeros":                 "--init must be one of auto,",
-		"--schedule cosine":            "--schedule must be one of",
+		"--schedule linear":            "--schedule must be one of",
 		"--weight-decay -1":            "--weight-decay must be above 0",
 		"--margin 0":                   "--margin must be above 0",
 		"--baseline rleu":              "--baseline: ",

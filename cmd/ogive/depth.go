@@ -36,6 +36,7 @@ depth × width × (width + rows).`, strings.Join(depthSpecs, ", "), depth.MaxDep
 		Example: `  ogive depth -o depth.svg
   ogive depth relu --init he --gain 1.414
   ogive depth gelu --init he --norm layer
+  ogive depth sigmoid swiglu --residual
   ogive depth selu --init lecun --alpha-dropout 0.1`,
 		ValidArgsFunction: completeSpecs("prelu", "glu", "swiglu", "geglu", "reglu"),
 		RunE:              flags.run,
@@ -47,6 +48,7 @@ depth × width × (width + rows).`, strings.Join(depthSpecs, ", "), depth.MaxDep
 	choiceFlag(cmd, &flags.Init, "init", "how to draw the weights: "+strings.Join(depth.Inits, ", "), depth.Inits)
 	set.Float64Var(&flags.Gain, "gain", flags.Gain, "multiply the weights by this")
 	choiceFlag(cmd, &flags.Norm, "norm", "the normalisation before each activation: "+strings.Join(network.Norms, ", "), network.Norms)
+	set.BoolVar(&flags.Residual, "residual", false, "end each layer in a second linear layer, and add its input to that")
 	set.Float64Var(&flags.Dropout, "dropout", 0, "the `rate` of dropout after each activation")
 	set.Float64Var(&flags.AlphaDropout, "alpha-dropout", 0, "the `rate` of SELU's alpha dropout, instead of --dropout")
 	set.Uint64Var(&flags.Seed, "seed", flags.Seed, "the seed of the weights and the data")

@@ -48,7 +48,7 @@ func TestExplanations(t *testing.T) {
 		"list -hardtanh(x) -x log(x)":                   {"-hardtanh(x) [-1, 1] C⁰", "-x (-∞, ∞)", "log(x) has no value for x < 0"},
 		"show F.gelu(x)":                                {"gelu: the Gaussian"},
 		"list":                                          {"snake (-∞, ∞) C∞", "softcap (-30, 30)"},
-		"advise --arch transformer-encoder":             {"--activations gelu,relu --baseline gelu"},
+		"advise --arch transformer-encoder":             {"--arch transformer-encoder --activations gelu,geglu,relu --baseline gelu"},
 		"list sigmoid --json":                           {`"max_derivative": 0.25`, `"from_x": "-Infinity"`},
 		"show gelu gelu_tanh":                           {"-0.16997", "0.28209", "1.1289", "1.5335", "unstable", "Value 4.7e-4", "Warning"},
 		"show jax:gelu --json":                          {`"spec": "gelu_tanh"`, `"code": "jax.nn.gelu(x)"`},
@@ -70,7 +70,9 @@ func TestAdviceCanBeTested(t *testing.T) {
 	if testing.Short() {
 		t.Skip("trains networks")
 	}
+	enterDirWithText(t)
 	for _, s := range []guide.Situation{
+		{Arch: "transformer-encoder"},
 		{Arch: "cnn", Traits: []string{guide.NoNorm}},
 		{Arch: "transformer-decoder"},
 		{Arch: "gan-discriminator", Traits: []string{guide.Normalised}},
@@ -79,7 +81,7 @@ func TestAdviceCanBeTested(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		succeed(t, strings.NewReplacer("ogive ", "", `"`, "").Replace(advice.Compare)+" --epochs 1 --seeds 2 --lr 0.001")
+		succeed(t, strings.NewReplacer("ogive ", "", `"`, "").Replace(advice.Compare)+" --steps 2 --seeds 1 --lr 0.001")
 	}
 }
 

@@ -39,7 +39,11 @@ func showProgress(w io.Writer, progress *trial.Progress, runs int) (hide func())
 
 func progressLine(progress *trial.Progress, runs int, spent time.Duration) string {
 	finished := progress.Runs.Load()
-	line := fmt.Sprintf("Training: %d of %d runs, %d epochs, %v", finished, runs, progress.Epochs.Load(), spent.Round(time.Second))
+	count, unit := progress.Epochs.Load(), "epochs"
+	if steps := progress.Steps.Load(); steps > 0 {
+		count, unit = steps, "steps"
+	}
+	line := fmt.Sprintf("Training: %d of %d runs, %d %s, %v", finished, runs, count, unit, spent.Round(time.Second))
 	if finished > 1 {
 		left := spent / time.Duration(finished) * time.Duration(int64(runs)-finished)
 		line += fmt.Sprintf("; about %v left", left.Round(time.Second))

@@ -27,6 +27,7 @@ These names stand for formulas:
 
 Most commands also take these, which are not functions of one value alone:
 ` + wordLines(explain.OtherNames) + `
+  "gated(mish)"    a gated unit with any spec on its gate
 
 A prefix (torch:, keras:, jax:, onnx: or hf:) gives a name that framework's
 meaning, defaults and parameter names:

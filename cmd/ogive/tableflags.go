@@ -11,7 +11,7 @@ import (
 )
 
 // tableHelp describes the FILE of a command that reads a table.
-var tableHelp = fmt.Sprintf(`FILE is a table such as CSV or TSV, which may be gzipped, or a .npz file with the
+var tableHelp = fmt.Sprintf(`A table is a file such as CSV or TSV, which may be gzipped, or a .npz file with the
 arrays x and y. Give a column by its name, or by its number from 1. Text becomes
 categories, dates become days, and empty or NA cells are imputed. Row numbers,
 ids and names are left out. The output starts with how each column was read.
@@ -29,7 +29,7 @@ func addTableFlags(cmd *cobra.Command, opt *dataset.Options) {
 	set.StringVar(&opt.Target, "target", "", "the `COLUMN` to predict")
 	oneOf("task", "classification or regression (default: from the target)",
 		[]string{string(dataset.Classification), string(dataset.Regression)}, func(s string) { opt.Task = dataset.Task(s) })
-	set.StringVar(&opt.Test, "test", "", "take the test rows from this `FILE`, not from each split")
+	set.StringVar(&opt.Test, "test", "", "take the test data from this `FILE`, not from each split")
 	set.StringVar(&opt.Group, "group", "", "keep rows with the same value in this `COLUMN` on one side of each split")
 	set.StringSliceVar(&opt.Ignore, "ignore", nil, "leave out these `COLUMNS`")
 	set.StringSliceVar(&opt.Categorical, "categorical", nil, "read these `COLUMNS` as categories, spelled as they are")

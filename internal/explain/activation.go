@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/ogive-go/ogive"
@@ -83,11 +84,17 @@ func ParseEach(specs []string) ([]Activation, error) {
 	return activations, nil
 }
 
-// Parse is [ogive.Parse], extended to the [OtherNames].
+// Parse is [ogive.Parse], extended to the [OtherNames] and to gated(SPEC).
 func Parse(text string) (Activation, error) {
 	f, err := ogive.Parse(text)
 	if err == nil {
 		return FromFunc(f), nil
+	}
+	if parts := gatedCall.FindStringSubmatch(text); parts != nil {
+		// torch's glu(dim=-1) has an argument too, which is no spec.
+		if a, err := gatedWith(parts[2] + parts[3]); err == nil || strings.EqualFold(parts[1], "gated") {
+			return a, err
+		}
 	}
 	meaning, resolveErr := spec.Resolve(text, nil)
 	call, callErr := spec.ParseCall(text)
@@ -109,6 +116,30 @@ func Parse(text string) (Activation, error) {
 		return Activation{Kind: Gated, Name: name, Func: ogive.MustParse(gates[name])}, nil
 	}
 	return Activation{}, err
+}
+
+// gatedCall matches gated(SPEC) or glu(SPEC). A formula's parameters may stand inside the brackets or after them.
+var gatedCall = regexp.MustCompile(`(?is)^\s*(gated|glu)\s*\(\s*(.*[a-z].*)\)\s*(;[^)]*)?$`)
+
+// PReLUFormula is PReLU with PyTorch's initial slope, for a layer that can learn only the parameters of a formula.
+const PReLUFormula = "where(x > 0, x, slope*x); learn slope=0.25"
+
+// gatedWith returns the gated unit that applies a spec to its gate.
+func gatedWith(text string) (Activation, error) {
+	if strings.EqualFold(strings.TrimSpace(text), spec.PReLU) {
+		return Activation{Kind: Gated, Name: "gated(prelu)", Func: ogive.MustParse(PReLUFormula)}, nil
+	}
+	f, err := ogive.Parse(text)
+	if err != nil {
+		return Activation{}, fmt.Errorf("the gate of a gated unit: %w", err)
+	}
+	a := Activation{Kind: Gated, Name: "gated(" + f.String() + ")", Func: f}
+	for name, gate := range gates {
+		if gate == f.String() {
+			a.Name = name
+		}
+	}
+	return a, nil
 }
 
 func softmax(kind Kind, m spec.Meaning, twoClasses string) (Activation, error) {

@@ -32,3 +32,21 @@ func TestParse(t *testing.T) {
 		}
 	}
 }
+
+func TestAGateTakesAnySpec(t *testing.T) {
+	for text, want := range map[string]string{
+		"gated(mish)": "gated(mish)", " GLU( Mish )": "gated(mish)", "gated(torch:SiLU)": "swiglu", "glu(prelu)": "gated(prelu)",
+		"gated(leaky_relu(0.2))": "gated(leaky_relu(0.2))", "glu(dim=-1)": "glu",
+	} {
+		if a, err := Parse(text); err != nil || a.Kind != Gated || a.Name != want {
+			t.Errorf("%s: got %q, %v; want %s", text, a.Name, err, want)
+		}
+	}
+	all, err := ParseAll([]string{"gated(a*tanh(b*x); learn a=1, b=2),relu", "gated(a*tanh(b*x)); learn a=1, b=2"})
+	if err != nil || len(all) != 3 || all[0].Name != all[2].Name || len(all[0].Func.Learned()) != 2 {
+		t.Fatalf("got %v, %v", all, err)
+	}
+	if again, err := Parse(all[0].Name); err != nil || again.Name != all[0].Name {
+		t.Errorf("%s reads back as %s, %v", all[0].Name, again.Name, err)
+	}
+}

@@ -22,9 +22,11 @@ import (
 type archive struct {
 	file          *io.SectionReader
 	forTest       bool // x_test is wanted, rather than x_train
+	ofImages      bool // each row of x is an image, whose number stands in for it as the only column
 	hasTestArrays bool
 	x, y          *zip.File
 	groups        *zip.File // nil unless an array holds the groups
+	shape         []int64   // of x
 	rows, width   int
 }
 
@@ -45,12 +47,15 @@ func (a *archive) survey(ctx context.Context, opt Options) (columns []*column, r
 		names = append(names, arrayName(a.groups))
 	}
 	opt.Target = arrayName(a.y)
+	if a.ofImages {
+		opt.Numeric = names[:1]
+	}
 	columns = newColumns(names, opt)
 	for _, c := range columns {
 		c.inArray, c.mark = true, '.'
 	}
 	target := columns[a.width]
-	if target.role != targetRole {
+	if target.labelsImages = a.ofImages; target.role != targetRole {
 		return nil, 0, fmt.Errorf("the target %.40q has the name of a column of x: rename the array", target.name)
 	}
 	err = a.eachLabel(ctx, a.y, func(text string, row int) error {
@@ -146,10 +151,14 @@ func (a *archive) measure() error {
 		case len(x.Shape) == 0 || x.Len() == 0:
 			return fmt.Errorf("x has shape %v, and so no rows of numbers", x.Shape)
 		}
-		if err := checkSize(x.Shape[0], x.Len()/x.Shape[0]); err != nil {
+		check, width := checkSize, x.Len()/x.Shape[0]
+		if a.ofImages {
+			check, width = checkImageSize, 1
+		}
+		if err := check(x.Shape[0], x.Len()/x.Shape[0]); err != nil {
 			return err
 		}
-		a.rows, a.width = int(x.Shape[0]), int(x.Len()/x.Shape[0])
+		a.shape, a.rows, a.width = x.Shape, int(x.Shape[0]), int(width)
 		checkLength := func(f *zip.File) error {
 			return withArray(f, func(y *npy.Reader) error {
 				if len(y.Shape) == 0 || y.Shape[0] != x.Shape[0] || y.Len() != x.Shape[0] {
@@ -181,16 +190,29 @@ func (a *archive) eachLabel(ctx context.Context, f *zip.File, use func(text stri
 	})
 }
 
-// eachFeature calls use with each element of x, in the file's order. Further axes are flattened in C order.
+// eachFeature calls use with each cell of the table's features.
 func (a *archive) eachFeature(ctx context.Context, use func(row, column int, value float64) error) error {
+	if !a.ofImages {
+		return a.eachValue(ctx, use)
+	}
+	for row := range a.rows {
+		if err := use(row, 0, float64(row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachValue calls use with each element of x, in the file's order. Further axes are flattened in C order.
+func (a *archive) eachValue(ctx context.Context, use func(row, column int, value float64) error) error {
 	return withArray(a.x, func(x *npy.Reader) error {
-		buffer, run := make([]float64, 4096), a.width
+		buffer, run := make([]float64, 4096), int(x.Len())/a.rows
 		var order []int
 		if x.Fortran {
 			run, order = a.rows, fortranOrder(x.Shape[1:])
 		}
 		outer, inner := 0, 0
-		for left := a.rows * a.width; left > 0; left -= len(buffer) {
+		for left := int(x.Len()); left > 0; left -= len(buffer) {
 			buffer = buffer[:min(left, len(buffer))]
 			if err := cmp.Or(x.Numbers(buffer), ctx.Err()); err != nil {
 				return err

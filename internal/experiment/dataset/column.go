@@ -24,10 +24,11 @@ const (
 
 // A column is a column of one file, while that file is being read.
 type column struct {
-	name    string
-	index   int
-	inArray bool // of a .npz file, which has rows but no lines
-	role    role
+	name         string
+	index        int
+	inArray      bool // of a .npz file, which has rows but no lines
+	labelsImages bool // it is the target of an archive of images
+	role         role
 
 	categorical, numeric bool // the options name it so
 

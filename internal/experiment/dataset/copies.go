@@ -89,7 +89,7 @@ func (d *Data) findCopies() (first []int32) {
 		d.copyRule = noCopies
 	case d.Rows()-d.Copies < MinRows:
 		d.copyRule = tooFewDiffer
-	case 2*d.Copies > d.Rows() && d.repeatsByChance(keys): // with fewer, keeping them together costs nothing
+	case d.Image == nil && 2*d.Copies > d.Rows() && d.repeatsByChance(keys): // with fewer, keeping them together costs nothing
 		d.copyRule = chanceRepeats
 	default:
 		d.copyRule = keptTogether

@@ -1,7 +1,8 @@
 // Package dataset holds the data of an experiment, and what the experiment must know of it.
 //
 // Some files apply to any rows of numbers with targets: this one, copies.go, timeorder.go, leaks.go,
-// encoder.go and notes.go. The others read tables, starting from load.go.
+// encoder.go and notes.go. Images are read by images.go, folder.go and picture.go, and text by text.go.
+// The other files read tables, starting from load.go.
 package dataset
 
 import "math"
@@ -20,9 +21,10 @@ type Data struct {
 	Name     string
 	Credit   string
 	Task     Task
-	Reason   string   // why that is the task
-	Target   Column   // its categories are the classes
-	Features []Column // in the order of X
+	Reason   string      // why that is the task
+	Target   Column      // its categories are the classes
+	Features []Column    // in the order of X; nil for images
+	Image    *ImageShape // nil unless each row is an image
 	Table
 	Test *Table // nil without test rows of its own
 

@@ -15,9 +15,11 @@ import (
 // scale. A missing number becomes 0. A category is an input of its own, which is 1 only if a training
 // row had that category.
 //
+// An image is only standardised, with one mean and deviation for each channel.
+//
 // It works a batch at a time, so that every split shares the one matrix.
 type Encoder struct {
-	features    []Column
+	features    []Column // nil for images
 	inputs      int
 	mean, scale []float32 // by feature; scale is 1/(deviation·clipLimit)
 	onValue     []float32 // by input: what a category sets it to before the clip; 0 if no training row had it
@@ -42,6 +44,9 @@ func (c *Column) inputs() int {
 
 // Inputs returns the width of an encoded row.
 func (d *Data) Inputs() (n int) {
+	if d.Image != nil {
+		return d.Image.Len()
+	}
 	for _, c := range d.Features {
 		n += c.inputs()
 	}
@@ -105,7 +110,11 @@ func fences(sorted []float32) (low, high float32) {
 // Fit returns the encoder of the given training rows.
 func (d *Data) Fit(rows []int32) *Encoder {
 	e := &Encoder{features: d.Features, inputs: d.Inputs(), targetScale: 1}
-	e.fitNumbers(d, rows)
+	if d.Image != nil {
+		e.fitChannels(d, rows)
+	} else {
+		e.fitNumbers(d, rows)
+	}
 	if slices.ContainsFunc(d.Features, func(c Column) bool { return c.Categories != nil || c.flagsMissing() }) {
 		e.fitCategories(d, rows)
 	}
@@ -175,7 +184,7 @@ func (e *Encoder) TargetScale() float64 { return 1 / e.targetScale }
 
 // Encode fills x and y from the given rows of t.
 func (e *Encoder) Encode(x, y []float32, t *Table, rows []int32) {
-	width := len(e.features)
+	width := len(e.mean)
 	x = x[:len(rows)*e.inputs]
 	for i, row := range rows {
 		// Touching every row first lets the cache misses overlap.
@@ -190,8 +199,10 @@ func (e *Encoder) Encode(x, y []float32, t *Table, rows []int32) {
 			e.encodeMixed(to, from)
 		}
 	}
-	ogive.Forward(tanh, x, x)
-	engine.Affine(x, x, clipLimit, 0)
+	if e.features != nil {
+		ogive.Forward(tanh, x, x)
+		engine.Affine(x, x, clipLimit, 0)
+	}
 }
 
 // encodeMixed scales a row that may have categories or missing numbers.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"runtime"
 	"slices"
 
@@ -42,12 +43,34 @@ type Options struct {
 	Dates       string   // the order in 01/02/03: one of DateOrders
 	Header      *bool    // whether the first row names the columns
 	Encoding    string   // a WHATWG label such as windows-1252; the default is UTF-8
+	Layout      string   // of an array of images: one of ChannelOrders
+	Size        int      // the longest side to which the pictures of a folder are shrunk; the default is DefaultSide
 
+	images bool            // the rows of an archive are images
 	needed map[string]bool // for a test file, the folded names of the features; other columns are ignored
 }
 
 // DateOrders are the values of Options.Dates.
 var DateOrders = cell.OrderNames[:]
+
+// CheckUsedOnly returns an error if an option is set, other than the allowed ones, which are named as their flags are.
+// input describes what is being read.
+func (opt Options) CheckUsedOnly(input string, allowed ...string) error {
+	isSet := map[string]bool{
+		"target": opt.Target != "", "task": opt.Task != "", "test": opt.Test != "", "group": opt.Group != "",
+		"ignore": opt.Ignore != nil, "categorical": opt.Categorical != nil, "numeric": opt.Numeric != nil, "decimal": opt.Decimal != 0,
+		"dates": opt.Dates != "", "header": opt.Header != nil, "encoding": opt.Encoding != "", "layout": opt.Layout != "", "size": opt.Size != 0,
+	}
+	for _, flag := range slices.Sorted(maps.Keys(isSet)) {
+		if isSet[flag] && !slices.Contains(allowed, flag) {
+			return fmt.Errorf("--%s does not apply to %s", flag, input)
+		}
+	}
+	if opt.Size < 0 || opt.Size > MaxSide {
+		return fmt.Errorf("--size must be from 1 to %d", MaxSide)
+	}
+	return nil
+}
 
 func (opt Options) encoding() (encoding.Encoding, error) {
 	if opt.Encoding == "" {
@@ -113,10 +136,12 @@ type source interface {
 	remark(data *Data)
 }
 
-func newSource(file *io.SectionReader, forTest bool) (source, error) {
+func newSource(file *io.SectionReader, forTest, ofImages bool) (source, error) {
 	switch {
 	case startsWith(file, "PK\x03\x04"):
-		return &archive{file: file, forTest: forTest}, nil
+		return &archive{file: file, forTest: forTest, ofImages: ofImages}, nil
+	case ofImages:
+		return nil, errNotImages
 	case startsWith(file, "\x93NUMPY"):
 		return nil, errors.New("a .npy file holds one array: save both with numpy.savez(file, x=x, y=y)")
 	case startsWith(file, "\xd0\xcf\x11\xe0"), startsWith(file, "PAR1\x15"):
@@ -138,7 +163,10 @@ func read(ctx context.Context, name string, file *io.SectionReader, opt Options)
 	if opt.Dates != "" && !slices.Contains(DateOrders, opt.Dates) {
 		return nil, fmt.Errorf("--dates must be dmy, mdy or ymd, not %.40q", opt.Dates)
 	}
-	src, err := newSource(file, false)
+	if !opt.images && (opt.Layout != "" || opt.Size != 0) {
+		return nil, errors.New("--layout and --size apply only to images, as --arch cnn reads them")
+	}
+	src, err := newSource(file, false, opt.images)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -187,11 +215,14 @@ func readTraining(ctx context.Context, data *Data, src source, opt Options) (*pl
 		return nil, err
 	}
 	src.remark(data)
-	return p, p.finish(data, m)
+	if err := p.finish(data, m); err != nil || !opt.images {
+		return p, err
+	}
+	return p, src.(*archive).readPixels(ctx, data, &data.Table, opt.Layout)
 }
 
 func readTest(ctx context.Context, data *Data, training *plan, file *io.SectionReader, opt Options) error {
-	src, err := newSource(file, true)
+	src, err := newSource(file, true, opt.images)
 	if err != nil {
 		return err
 	}
@@ -207,7 +238,10 @@ func readTest(ctx context.Context, data *Data, training *plan, file *io.SectionR
 	if err != nil {
 		return err
 	}
-	return p.finishTest(data, m)
+	if err := p.finishTest(data, m); err != nil || !opt.images {
+		return err
+	}
+	return src.(*archive).readPixels(ctx, data, data.Test, opt.Layout)
 }
 
 var errChanged = errors.New("the file changed while it was being read")

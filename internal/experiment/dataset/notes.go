@@ -13,6 +13,16 @@ type Note struct {
 	Text  string `json:"text"`
 }
 
+const imagesLabel = "Images"
+
+// RowNoun returns what to call a row: "row" or "image".
+func (d *Data) RowNoun() string {
+	if d.Image != nil {
+		return "image"
+	}
+	return "row"
+}
+
 // Notes says how the data was read, and what was found in it. Names from the
 // file are always quoted, which keeps control characters out of a terminal.
 func (d *Data) Notes() []Note {
@@ -27,11 +37,14 @@ func (d *Data) Notes() []Note {
 			notes = append(notes, Note{label, strings.Join(sentences, ". ") + "."})
 		}
 	}
-	table := fmt.Sprintf("%q: %s", d.Name, plural(d.Rows(), "row"))
-	if d.NoTarget > 0 {
-		table += fmt.Sprintf(", after leaving out %s without a target", plural(d.NoTarget, "row"))
+	label, table := "Table", fmt.Sprintf("%q: %s", d.Name, plural(d.Rows(), d.RowNoun()))
+	if d.Image != nil {
+		label, table = imagesLabel, fmt.Sprintf("%s of %v, standardised by channel", table, *d.Image)
 	}
-	add("Table", table, d.Credit)
+	if d.NoTarget > 0 {
+		table += fmt.Sprintf(", after leaving out %s without a target", plural(d.NoTarget, d.RowNoun()))
+	}
+	add(label, table, d.Credit)
 	target := fmt.Sprintf("%.40q: %s, %s", d.Target.Name, d.Task, d.Reason)
 	if classes := d.Target.Categories; classes != nil {
 		target += fmt.Sprintf(". %d classes: %s", len(classes), List(slices.Sorted(slices.Values(classes))))
@@ -76,7 +89,9 @@ func (d *Data) Notes() []Note {
 	if g := d.Groups; g != nil && g.Column != "" {
 		add("Groups", fmt.Sprintf("%s, by %.40q. Each stays on one side of every split", plural(g.Count, "group"), g.Column))
 	}
-	if t := d.Test; t != nil {
+	if t := d.Test; t != nil && d.Image != nil && t.NoTarget == 0 {
+		add("Test file", plural(t.Rows(), "image"), d.testCopiesNote())
+	} else if t != nil {
 		add("Test file", fmt.Sprintf("%s; %s left out without a target; %s imputed",
 			plural(t.Rows(), "row"), plural(t.NoTarget, "row"), plural(t.Missing, "cell")), d.testCopiesNote())
 	}
@@ -84,7 +99,7 @@ func (d *Data) Notes() []Note {
 }
 
 func (d *Data) copiesNote() string {
-	repeats := fmt.Sprintf("%s with the same inputs as an earlier row", plural(d.Copies, "row"))
+	repeats := fmt.Sprintf("%s with the same inputs as an earlier %s", plural(d.Copies, d.RowNoun()), d.RowNoun())
 	switch d.copyRule {
 	case noCopies:
 		return ""
@@ -100,7 +115,7 @@ func (d *Data) testCopiesNote() string {
 	if d.TestCopies == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The training rows also hold %s of its %s, which may flatter the scores", withCommas(d.TestCopies), plural(d.Test.Rows(), "row"))
+	return fmt.Sprintf("The training %ss also hold %s of its %s, which may flatter the scores", d.RowNoun(), withCommas(d.TestCopies), plural(d.Test.Rows(), d.RowNoun()))
 }
 
 // remark adds a sentence to the note with that label.

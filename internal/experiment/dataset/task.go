@@ -63,6 +63,8 @@ func inferTask(c *column) (task Task, reason string, err error) {
 	switch few := whole && len(counts) <= min(fewValues, c.values/4); {
 	case len(c.texts) <= 2:
 		return Classification, "since the target has two values", nil
+	case whole && c.labelsImages:
+		return Classification, "since the labels are whole numbers", nil
 	case whole && className.MatchString(c.name):
 		return Classification, "since the target is whole numbers, and named like a class", nil
 	case few && c.low >= 0 && len(counts) > 2 && (countName.MatchString(c.name) || looksLikeCounts(counts)):

@@ -1,8 +1,10 @@
-// Package network builds the networks that experiments train, from the layers of package nn.
 package network
 
 import (
+	"cmp"
+
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/health"
 	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/internal/spec"
@@ -13,19 +15,27 @@ import (
 type Activation struct {
 	f       ogive.Func // before training
 	isPReLU bool
+	gated   string // the name of the gated unit that applies f to its gate, if it is one
 	gain    float64
 }
 
 const initialSlope = 0.25 // of PReLU, as in PyTorch
 
-// ParseActivation reads a spec, or prelu, which learns one slope for each layer.
+// ParseActivation reads a spec, a gated unit, or prelu, which learns one slope for each layer.
 func ParseActivation(text string) (Activation, error) {
 	if meaning, err := spec.Resolve(text, nil); err == nil && meaning.Name == spec.PReLU {
 		a := NewActivation(leakyReLU(initialSlope))
 		a.isPReLU = true
 		return a, nil
 	}
-	f, err := ogive.Parse(text)
+	if named, err := explain.Parse(text); err != nil {
+		return Activation{}, err
+	} else if named.Kind == explain.Gated {
+		a := NewActivation(named.Func)
+		a.gated = named.Name
+		return a, nil
+	}
+	f, err := ogive.Parse(text) // which says why softmax will not do
 	if err != nil {
 		return Activation{}, err
 	}
@@ -52,7 +62,26 @@ func (a Activation) String() string {
 	if a.isPReLU {
 		return spec.PReLU
 	}
-	return a.f.String()
+	return cmp.Or(a.gated, a.f.String())
+}
+
+// Gated reports whether the activation is a gated unit, f(gate)·up.
+func (a Activation) Gated() bool { return a.gated != "" }
+
+// projections returns how many inputs the activation takes for each output.
+func (a Activation) projections() int {
+	if a.Gated() {
+		return 2
+	}
+	return 1
+}
+
+// formula returns the function with any learned parameters as a formula's.
+func (a Activation) formula() ogive.Func {
+	if a.isPReLU {
+		return ogive.MustParse(explain.PReLUFormula)
+	}
+	return a.f
 }
 
 // Gain returns the factor on the initial weights after the activation that keeps the signal's variance.
@@ -67,9 +96,10 @@ func (a Activation) Learned() []ogive.Learned {
 }
 
 // NeedsAlphaDropout reports whether plain dropout would undo the activation's self-normalisation.
-func (a Activation) NeedsAlphaDropout() bool { return a.f.Name() == "selu" }
+func (a Activation) NeedsAlphaDropout() bool { return a.f.Name() == "selu" && !a.Gated() }
 
 // NewLayer returns a layer that applies the activation, with learned parameters of its own.
+// For a gated unit, it is the layer of the gate's function.
 func (a Activation) NewLayer() nn.Layer {
 	if a.isPReLU {
 		return nn.NewPReLU(1, initialSlope)

@@ -3,7 +3,7 @@ package network
 import "github.com/ogive-go/ogive/nn"
 
 // Norms are the choices of normalisation before each activation.
-var Norms = []string{"none", "batch", "layer"}
+var Norms = []string{"none", "batch", "layer", "rms"}
 
 // A Block is what follows each hidden linear layer: normalisation, the activation, and dropout.
 type Block struct {
@@ -14,18 +14,28 @@ type Block struct {
 
 // Layers returns the block's layers for rows of the given width, in order, and the index of the activation among them.
 func (b Block) Layers(width int, activation nn.Layer) (layers []nn.Layer, activationAt int) {
+	norm := b.norm(width)
+	return append(append(norm, activation), b.dropout()...), len(norm)
+}
+
+func (b Block) norm(width int) []nn.Layer {
 	switch b.Norm {
 	case "batch":
-		layers = append(layers, nn.NewBatchNorm(width))
+		return []nn.Layer{nn.NewBatchNorm(width)}
 	case "layer":
-		layers = append(layers, nn.NewLayerNorm(width))
+		return []nn.Layer{nn.NewLayerNorm(width)}
+	case "rms":
+		return []nn.Layer{nn.NewRMSNorm(width)}
 	}
-	activationAt, layers = len(layers), append(layers, activation)
+	return nil
+}
+
+func (b Block) dropout() []nn.Layer {
 	switch {
 	case b.Dropout > 0 && b.AlphaDropout:
-		layers = append(layers, nn.NewAlphaDropout(b.Dropout))
+		return []nn.Layer{nn.NewAlphaDropout(b.Dropout)}
 	case b.Dropout > 0:
-		layers = append(layers, nn.NewDropout(b.Dropout))
+		return []nn.Layer{nn.NewDropout(b.Dropout)}
 	}
-	return layers, activationAt
+	return nil
 }

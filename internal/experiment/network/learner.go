@@ -23,7 +23,7 @@ const (
 type Learner struct {
 	network         nn.Layer
 	loss            Loss
-	inputs, outputs int
+	inputs, outputs int // for each target
 	parameters      []nn.Parameter
 	state           []nn.Tensor
 	saved           [][]float32 // a copy of state
@@ -31,11 +31,15 @@ type Learner struct {
 	out, gradient   []float32
 }
 
-// NewLearner returns the Learner of a network that gives one row of outputs for each row of inputs.
+// NewLearner returns the Learner of a network that has a target for each example or, if its output is a sequence, for each token.
 func NewLearner(network nn.Layer, loss Loss) *Learner {
 	l := &Learner{network: network, loss: loss, parameters: network.Parameters(), state: nn.State(network)}
 	l.saved = make([][]float32, len(l.state))
 	l.inputs, l.outputs = network.Dims()
+	if sequence, ok := network.(nn.Positional); ok {
+		_, targets := sequence.Positions()
+		l.inputs, l.outputs = l.inputs/targets, l.outputs/targets
+	}
 	return l
 }
 
@@ -73,7 +77,7 @@ func meanAbsoluteError(gradient, out, targets []float32) (loss float64) {
 	return loss
 }
 
-// Predict returns the log-probabilities of the classes, or the number, for each row of x. The next call reuses the slice.
+// Predict returns the log-probabilities of the classes, or the number, for each target of the examples in x. The next call reuses the slice.
 func (l *Learner) Predict(x []float32) []float32 {
 	rows := len(x) / l.inputs
 	l.out = resized(l.out, rows*l.outputs)

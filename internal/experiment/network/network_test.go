@@ -53,7 +53,7 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 		if c.Outputs == 1 {
 			shape.Loss = SquaredError
 		}
-		n := NewPerceptron(shape, named(c.Activation), seeded())
+		n := New(shape, named(c.Activation), seeded())
 		for i, p := range n.Parameters() {
 			copy(p.Value, c.Parameters[i])
 		}
@@ -88,9 +88,9 @@ func TestEachActivationKeepsTheVariance(t *testing.T) {
 	const width, rows = 256, 32
 	x := normal(rows * width)
 	for _, name := range []string{"relu", "prelu", "gelu", "selu", "tanh", "sigmoid"} {
-		n := NewPerceptron(Shape{Inputs: width, Hidden: []int{width, width}, Outputs: 1}, named(name), seeded())
+		n := New(Shape{Inputs: width, Hidden: []int{width, width}, Outputs: 1}, named(name), seeded())
 		second, squares := make([]float32, rows*width), 0.0
-		nn.NewSequential(n.layers[:n.activationsAt[1]]...).Forward(second, x)
+		nn.NewSequential(n.layers[:3]...).Forward(second, x)
 		for _, v := range second {
 			squares += float64(v * v)
 		}
@@ -102,7 +102,7 @@ func TestEachActivationKeepsTheVariance(t *testing.T) {
 
 func TestSELUGetsAlphaDropout(t *testing.T) {
 	for name, want := range map[string]bool{"selu": true, "elu": false} {
-		n := NewPerceptron(Shape{Inputs: 2, Hidden: []int{3}, Outputs: 2, Dropout: 0.1}, named(name), seeded())
+		n := New(Shape{Inputs: 2, Hidden: []int{3}, Outputs: 2, Dropout: 0.1}, named(name), seeded())
 		if _, got := n.layers[2].(*nn.AlphaDropout); got != want {
 			t.Errorf("%s is followed by %T", name, n.layers[2])
 		}
@@ -110,7 +110,7 @@ func TestSELUGetsAlphaDropout(t *testing.T) {
 }
 
 func TestRestoreUndoesTraining(t *testing.T) {
-	n := NewPerceptron(Shape{Inputs: 3, Hidden: []int{4}, Outputs: 1, Norm: "batch", Loss: AbsoluteError}, named("prelu"), seeded())
+	n := New(Shape{Inputs: 3, Hidden: []int{4}, Outputs: 1, Norm: "batch", Loss: AbsoluteError}, named("prelu"), seeded())
 	x, y := normal(24), normal(8)
 	before := slices.Clone(n.Predict(x))
 	n.Save()
@@ -125,7 +125,7 @@ func TestRestoreUndoesTraining(t *testing.T) {
 
 func TestInspectFindsADeadUnit(t *testing.T) {
 	for name, want := range map[string][]Units{"relu": {{}, {Dead: 0.25}}, "prelu": {{Learned: []float64{0.25}}, {Learned: []float64{0.25}}}} {
-		n := NewPerceptron(Shape{Inputs: 8, Hidden: []int{16, 4}, Outputs: 2}, named(name), seeded())
+		n := New(Shape{Inputs: 8, Hidden: []int{16, 4}, Outputs: 2}, named(name), seeded())
 		n.layers[2].Parameters()[1].Value[2] = -1000 // a bias of the second linear layer
 		if got := n.Inspect(normal(800)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, want %v", name, got, want)
@@ -139,7 +139,7 @@ func TestInitsSetTheVarianceOfEveryLayer(t *testing.T) {
 		"auto": {1.0 / in, 2.0 / width}, "lecun": {1.0 / in, 1.0 / width}, "he": {2.0 / in, 2.0 / width},
 		"glorot": {2.0 / (in + width), 1.0 / width}, "uniform": {1.0 / 3 / in, 1.0 / 3 / width},
 	} {
-		n := NewPerceptron(Shape{Inputs: in, Hidden: []int{width, width}, Outputs: 2, Init: init}, named("relu"), seeded())
+		n := New(Shape{Inputs: in, Hidden: []int{width, width}, Outputs: 2, Init: init}, named("relu"), seeded())
 		for layer, variance := range want {
 			weights, squares := n.Parameters()[2*layer].Value, 0.0
 			for _, w := range weights {

@@ -1,89 +1,89 @@
 package network
 
 import (
-	"math/rand/v2"
-	"slices"
+	"fmt"
+	"strconv"
 
 	"github.com/ogive-go/ogive/nn"
-	"github.com/ogive-go/ogive/optim"
 )
 
-// Inits are the choices of initial weights. With auto, the weights that follow an activation are
-// scaled by its gain, and those of the first and last layers are LeCun's. The rest apply to every layer.
-var Inits = []string{"auto", "lecun", "glorot", "he", "uniform"}
-
-var fixedInits = map[string]nn.Init{"lecun": nn.LeCun, "glorot": nn.Glorot, "he": nn.He, "uniform": nn.Uniform}
-
-// A Shape describes a multilayer perceptron, apart from its activation.
-type Shape struct {
-	Inputs  int
-	Hidden  []int
-	Outputs int
-	Loss    Loss
-	Norm    string // one of [Norms]
-	Dropout float64
-	Init    string // one of [Inits]; empty means auto
+// perceptron is a multilayer perceptron. With Residual, a linear layer first takes the inputs to the width of
+// the first hidden layer. Each hidden layer is then a branch, which a second linear layer brings back to that width.
+var perceptron = architecture{
+	flags:    []string{"hidden", "residual"},
+	defaults: Shape{Hidden: []int{128, 128}, Norm: "none"},
+	norms:    Norms,
+	widths:   func(s Shape) []int { return s.Hidden },
+	size:     perceptronSize,
+	build:    buildPerceptron,
+	describe: describePerceptron,
 }
 
-// Weights counts the weights of the linear layers.
-func (s Shape) Weights() (n int64) {
-	in := s.Inputs
-	for _, out := range append(slices.Clip(s.Hidden), s.Outputs) {
-		n, in = n+int64(in)*int64(out), out
+func perceptronSize(s Shape, widths []int, projections float64) Size {
+	in := float64(s.Inputs)
+	z := Size{Values: in}
+	if s.Residual {
+		z.addLinear(in, float64(s.Hidden[0]), 1)
+		in = float64(s.Hidden[0])
 	}
-	return n
-}
-
-// A Perceptron is a multilayer perceptron. One goroutine uses it at a time.
-type Perceptron struct {
-	*Learner
-	shape         Shape
-	activation    Activation
-	layers        []nn.Layer
-	activationsAt []int // in layers
-}
-
-// NewPerceptron returns an untrained network. It draws the same numbers from rng
-// whatever the activation, so that two networks differ in nothing else.
-func NewPerceptron(s Shape, a Activation, rng *rand.Rand) *Perceptron {
-	p := &Perceptron{shape: s, activation: a}
-	addLinear := func(in, out int, gain float64) {
-		init, ok := fixedInits[s.Init]
-		if !ok {
-			init = nn.Normal(gain)
+	for _, width := range widths {
+		z.addLinear(in, projections*float64(width), 1)
+		if z.addBlock(s, float64(width), projections); s.Residual {
+			z.addLinear(float64(width), in, 1)
+		} else {
+			in = float64(width)
 		}
-		p.layers = append(p.layers, nn.NewLinear(in, out, init, rng))
 	}
-	in, gain, block := s.Inputs, 1.0, Block{s.Norm, s.Dropout, a.NeedsAlphaDropout()}
+	z.addLinear(in, float64(s.Outputs), 1)
+	return z
+}
+
+func buildPerceptron(b *builder, widths []int) (layers []nn.Layer) {
+	linear := func(in, out int, gain float64) nn.Layer { return nn.NewLinear(in, out, b.init(nn.Normal(gain)), b.rng) }
+	hidden := func(in, width int, gain float64) []nn.Layer {
+		return append([]nn.Layer{b.watch(linear(in, b.activation.projections()*width, gain))}, b.block(width, b.Dropout)...)
+	}
+	in, gain := b.Inputs, 1.0
+	if b.Residual {
+		layers, in = append(layers, linear(in, b.Hidden[0], 1)), b.Hidden[0]
+	}
+	for _, width := range widths {
+		if b.Residual {
+			init := Scaled(b.init(nn.Normal(b.activation.gain)), BranchScale(len(widths)))
+			layers = append(layers, nn.NewResidual(append(hidden(in, width, 1), nn.NewLinear(width, in, init, b.rng))...))
+		} else {
+			layers = append(layers, hidden(in, width, gain)...)
+			in, gain = width, b.activation.gain
+		}
+	}
+	return append(layers, b.watch(linear(in, b.Outputs, 1)))
+}
+
+func describePerceptron(s Shape) string {
+	text := strconv.Itoa(s.Inputs)
 	for _, width := range s.Hidden {
-		addLinear(in, width, gain)
-		layers, at := block.Layers(width, a.NewLayer())
-		p.activationsAt, p.layers = append(p.activationsAt, len(p.layers)+at), append(p.layers, layers...)
-		in, gain = width, a.gain
+		text += " → " + strconv.Itoa(width)
 	}
-	addLinear(in, s.Outputs, 1)
-	p.Learner = NewLearner(nn.NewSequential(p.layers...), s.Loss)
-	return p
+	if text += " → " + strconv.Itoa(s.Outputs); s.Residual {
+		text += fmt.Sprintf(", with each hidden layer as a residual branch beside a width of %d", s.Hidden[0])
+	}
+	return text + s.describeBlock("")
 }
 
-// GradientNorms returns the norm of the gradient of each linear layer's weights.
-func (p *Perceptron) GradientNorms() (norms []float64) {
-	for i, parameter := range p.parameters {
-		if optim.Matrices(parameter) {
-			norms = append(norms, optim.GradNorm(p.parameters[i:i+1]))
-		}
+// describeBlock ends a description with the norm, the dropout and the initial weights.
+func (s Shape) describeBlock(whereDropoutIs string) (text string) {
+	if s.Norm != "none" {
+		text += ", with " + s.Norm + " normalisation"
 	}
-	return norms
+	if s.Dropout > 0 {
+		text += fmt.Sprintf(", with dropout %g%s (alpha dropout for selu)", s.Dropout, whereDropoutIs)
+	}
+	return text + s.describeInit()
 }
 
-// Inspect describes each hidden layer's activations on the rows of x.
-func (p *Perceptron) Inspect(x []float32) (units []Units) {
-	rows, from := len(x)/p.shape.Inputs, 0
-	for i, at := range p.activationsAt {
-		input := make([]float32, rows*p.shape.Hidden[i])
-		nn.NewSequential(p.layers[from:at]...).Forward(input, x)
-		x, from = input, at
-		units = append(units, p.activation.Inspect(p.layers[at], input, p.shape.Hidden[i]))
+func (s Shape) describeInit() string {
+	if s.Init == "auto" {
+		return ". Initial weights are scaled to suit each activation."
 	}
-	return units
+	return ". Every activation starts from the same weights, drawn by --init " + s.Init + "."
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/render/console"
@@ -86,6 +87,15 @@ func (r *Report) cutShort() string {
 		text += " Raise --epochs."
 	}
 	return text
+}
+
+func (r *Report) stepBudget() string {
+	if r.Config.Steps == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("Every training had a budget of %s, so this compares the activations at that budget; longer training may rank them differently.",
+		plural(r.Config.Steps, "step"))
+	return strings.Join(append([]string{text}, r.PartOfData...), " ")
 }
 
 func (r *Report) interruption() string {

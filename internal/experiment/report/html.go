@@ -92,7 +92,9 @@ func (r *Report) bars(estimates []*trial.Estimate, extra ...float64) ([]*bar, []
 type curvesFigure struct {
 	Panels                []panel
 	ScoreTicks, LossTicks []tick
-	Epochs                int
+	Points                int    // of the longest curve
+	Unit                  string // of the horizontal axis
+	First, Last           int    // its ends
 }
 
 // A panel holds the points of an arm's curves, and of the baseline's.
@@ -112,16 +114,19 @@ func (r *Report) curvesFigure() *curvesFigure {
 	for _, s := range arms {
 		// Fitting the axis to the first epochs too would squeeze the rest, where the arms differ, into a line.
 		epochs := len(s.Curves.ValidationScore)
-		scores, f.Epochs = append(scores, s.Curves.ValidationScore[epochs/16:]...), max(f.Epochs, epochs)
+		scores, f.Points = append(scores, s.Curves.ValidationScore[epochs/16:]...), max(f.Points, epochs)
 		losses = slices.Concat(losses, logs(s.Curves.TrainLoss), logs(s.Curves.ValidationLoss))
 		if s.Activation == r.Result.Baseline {
 			baseline = s.Curves
 		}
 	}
+	if f.Unit, f.First, f.Last = "epoch", 1, f.Points; r.Config.Steps > 0 {
+		f.Unit, f.First, f.Last = "step", arms[0].Curves.Steps[0], r.Config.Steps
+	}
 	scoreAxis, lossAxis := newAxis(scores), newAxis(losses)
 	f.ScoreTicks, f.LossTicks = scoreAxis.ticks(r.scale()), lossAxis.logTicks()
-	score := func(curve []float64) string { return scoreAxis.points(curve, f.Epochs) }
-	loss := func(curve []float64) string { return lossAxis.points(logs(curve), f.Epochs) }
+	score := func(curve []float64) string { return scoreAxis.points(curve, f.Points) }
+	loss := func(curve []float64) string { return lossAxis.points(logs(curve), f.Points) }
 	for _, s := range arms {
 		f.Panels = append(f.Panels, panel{
 			s.Activation, score(s.Curves.ValidationScore), score(baseline.ValidationScore),

@@ -14,9 +14,10 @@ func (r *Report) JSON() any {
 		LowerIsBetter bool    `json:"lower_is_better"`
 		Level         float64 `json:"level"`
 		*trial.Result
-		Data     any    `json:"data"`
-		Settings any    `json:"settings"`
-		Command  string `json:"command"`
-		Version  string `json:"version"`
-	}{r.Verdict(), r.Task, r.Metric.Key, r.Metric.LowerIsBetter, stats.Level, r.Result, r.Data, r.Settings, r.Command, r.Version}
+		Forecast *Forecast `json:"estimate,omitzero"`
+		Data     any       `json:"data"`
+		Settings any       `json:"settings"`
+		Command  string    `json:"command"`
+		Version  string    `json:"version"`
+	}{r.Verdict(), r.Task, r.Metric.Key, r.Metric.LowerIsBetter, stats.Level, r.Result, r.Forecast, r.Data, r.Settings, r.Command, r.Version}
 }

@@ -5,6 +5,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/stats"
@@ -14,19 +15,22 @@ import (
 // A Report describes an experiment. Everything but its result can be written before it runs.
 // Text from the user's files must be quoted, which keeps control characters and stray bytes out.
 type Report struct {
-	Name         string // of the data
-	Task         string
-	Metric       *metric.Metric
-	MetricReason string // a clause that says why it was chosen, if that needs saying
-	Config       trial.Config
-	Design       trial.Design
-	Facts        []Fact   // about the data, the splits and the network
-	Warnings     []string // sentences about the data that the verdict must include
-	Data         any      // for JSON
-	Settings     any      // for JSON
-	Command      string   // that reproduces it
-	Version      string   // of the program, with its instruction set
-	Result       *trial.Result
+	Name           string // of the data
+	Task           string
+	Metric         *metric.Metric
+	MetricReason   string // a clause that says why it was chosen, if that needs saying
+	Config         trial.Config
+	Design         trial.Design
+	Facts          []Fact    // about the data, the splits and the network
+	Warnings       []string  // sentences about the data that the verdict must include
+	PartOfData     []string  // a sentence that says so, if a training uses only part of the data
+	SplitsAreSeeds bool      // every split has the same data, and only the seed differs
+	Forecast       *Forecast // nil without one
+	Data           any       // for JSON
+	Settings       any       // for JSON
+	Command        string    // that reproduces it
+	Version        string    // of the program, with its instruction set
+	Result         *trial.Result
 }
 
 // A Fact is a labelled paragraph.
@@ -68,6 +72,14 @@ func (r *Report) describeTraining() string {
 	if c.Rate > 0 {
 		rate = fmt.Sprintf("The learning rate of %g", c.Rate)
 	}
+	if c.Steps > 0 {
+		course := "warms up, and then falls along a cosine to a tenth, over"
+		if c.Schedule == trial.Constant {
+			course = "stays constant for"
+		}
+		text += fmt.Sprintf(". %s %s %s. Of the checkpoints on the way, the one with the best validation score is tested.", rate, course, plural(c.Steps, "step"))
+		return strings.Join(append([]string{text}, r.PartOfData...), " ")
+	}
 	if c.Schedule == trial.Constant {
 		text += fmt.Sprintf(". %s stays constant for %s.", rate, plural(c.Epochs, "epoch"))
 	} else {
@@ -90,9 +102,17 @@ func (r *Report) describeMetric() string {
 	return text + "."
 }
 
+// repeat returns the word for one repetition of the experiment.
+func (r *Report) repeat() string {
+	if r.SplitsAreSeeds {
+		return "seed"
+	}
+	return "split"
+}
+
 // method says what the intervals and the findings mean.
 func (r *Report) method() string {
-	text := fmt.Sprintf("Scores are means on test data, over %s.", plural(r.Result.Splits, "split"))
+	text := fmt.Sprintf("Scores are means on test data, over %s.", plural(r.Result.Splits, r.repeat()))
 	if r.Result.Splits < 2 {
 		return text
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -76,14 +77,19 @@ func (t *layerTable) addGroup(title string, count, limit int, cell func(row, lay
 
 // diagnostics returns the table of how each activation trained, with at most limit columns in a group.
 func (r *Report) diagnostics(limit int) layerTable {
+	unit, medians := "epochs", "The learning rate and the epochs are medians"
+	if r.Config.Steps > 0 {
+		unit, medians = "steps", "The learning rate is the median"
+	}
 	t := layerTable{
-		Groups: []console.Group{{Columns: 4}}, Rows: [][]string{{"activation", "lr", "epochs", "time"}},
-		Legend: "L1 is the first layer. The learning rate and the epochs are medians over the splits, the time is that of one training, " +
+		Groups: []console.Group{{Columns: 4}}, Rows: [][]string{{"activation", "lr", unit, "time"}},
+		Legend: "L1 is the first layer. " + medians + " over the " + r.repeat() + "s, the time is that of one training, " +
 			"and the gradient is that of a layer's weights, averaged over training. " + health.Definitions,
 	}
 	arms, layers := r.Result.Arms, 0
 	for _, s := range arms {
-		t.Rows = append(t.Rows, []string{s.Activation, console.Number(s.MedianRate(), 3), strconv.Itoa(s.MedianEpochs()), console.Number(s.Seconds, 2) + " s"})
+		length := cmp.Or(r.Config.Steps, s.MedianEpochs())
+		t.Rows = append(t.Rows, []string{s.Activation, console.Number(s.MedianRate(), 3), strconv.Itoa(length), console.Number(s.Seconds, 2) + " s"})
 		layers = max(layers, len(s.Layers))
 	}
 	if layers == 0 { // every training diverged
@@ -107,7 +113,7 @@ func (r *Report) diagnostics(limit int) layerTable {
 func (r *Report) learned(limit int) *layerTable {
 	t := &layerTable{
 		Groups: []console.Group{{Columns: 3}}, Rows: [][]string{{"activation", "parameter", "initial"}},
-		Legend: "Each layer learns its own value. These are medians over the splits, at the epoch that was tested.",
+		Legend: "Each layer learns its own value. These are medians over the " + r.repeat() + "s, in the networks that were tested.",
 	}
 	var values [][]float64
 	for _, s := range r.Result.Arms {

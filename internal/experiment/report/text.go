@@ -19,6 +19,9 @@ func (r *Report) WritePlan(w io.Writer) error {
 	for _, f := range r.facts() {
 		page.Field(page.Paint(console.Faint, f.Label), indent, f.Text)
 	}
+	if r.Forecast != nil {
+		page.Field(page.Paint(console.Faint, "Estimate"), indent, r.describeForecast())
+	}
 	return page.Flush()
 }
 

@@ -18,7 +18,7 @@ func (r *Report) Verdict() string { return strings.Join(r.verdict(), " ") }
 func (r *Report) verdict() []string {
 	r = r.renamed(quoteFormula)
 	conclusion := capitalise(string(r.Result.Finding)) + ": " + r.conclusion()
-	paragraphs := slices.Concat([]string{conclusion}, r.Warnings, []string{r.divergence(), r.unhealthyUnits(), r.cutShort(), r.interruption()})
+	paragraphs := slices.Concat([]string{conclusion}, r.Warnings, []string{r.divergence(), r.unhealthyUnits(), r.cutShort(), r.stepBudget(), r.interruption()})
 	return slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
 }
 
@@ -36,8 +36,8 @@ func (r *Report) conclusion() string {
 	case top.Diverged > 0:
 		return "training diverged with every activation. Try a lower --lr, or --clip 1."
 	case top.Interval == nil:
-		return fmt.Sprintf("one split cannot tell a difference from luck. On it %s scored %s, against %s for guessing. Run it with --seeds 10.",
-			top.Activation, r.score(*top.Score), guess)
+		return fmt.Sprintf("one %s cannot tell a difference from luck. On it %s scored %s, against %s for guessing. Run it with --seeds 10.",
+			r.repeat(), top.Activation, r.score(*top.Score), guess)
 	case len(r.armsWhere(func(s trial.Standing) bool { return s.BeatsGuess && s.Diverged == 0 })) == 0:
 		return r.noneBeatsGuessing()
 	case len(r.armsWhere(func(s trial.Standing) bool { return s.Difference != nil })) == 0:
@@ -65,7 +65,7 @@ func (r *Report) noneBeatsGuessing() string {
 	top := r.Result.Arms[0]
 	scores := fmt.Sprintf("%s scores %s, against %s for always guessing %s", top.Activation, r.score(*top.Score), r.score(r.Result.Guess.Mean), r.Metric.Guess)
 	if isAhead := r.Metric.Merit(*top.Score-r.Result.Guess.Mean) > r.Result.Margin; isAhead && r.Result.Splits < split.Folds {
-		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. Run it with --seeds 10.", scores, plural(r.Result.Splits, "split"))
+		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. Run it with --seeds 10.", scores, plural(r.Result.Splits, r.repeat()))
 	}
 	return fmt.Sprintf("nothing beats guessing by more than luck: at best, %s. It would take more data, or inputs that say more about the target, to rank activations.", scores)
 }

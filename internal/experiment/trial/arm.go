@@ -17,7 +17,10 @@ type Arm struct {
 	repeat     int // how many earlier arms have the same activation
 }
 
-// ParseArms reads specs, among which may be prelu. An activation that is named again
+// Activation returns the arm's activation.
+func (a Arm) Activation() network.Activation { return a.activation }
+
+// ParseArms reads specs, among which may be prelu and gated units. An activation that is named again
 // starts from other random weights, which shows how far apart luck alone puts two arms.
 func ParseArms(specs []string) ([]Arm, error) {
 	arms, seen := make([]Arm, len(specs)), map[string]int{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -11,6 +12,7 @@ import (
 // The limits on an experiment.
 const (
 	MaxEpochs = 10_000
+	MaxSteps  = 10_000_000
 	MaxSeeds  = 100
 	MaxBatch  = 65_536
 )
@@ -18,13 +20,15 @@ const (
 // A Config says how to train and compare, whatever the data and the network.
 type Config struct {
 	Arms        []Arm   `json:"-"`
-	Baseline    string  `json:"baseline"` // the name of an arm
-	Epochs      int     `json:"epochs"`   // the most that a training may take
+	Baseline    string  `json:"baseline"`       // the name of an arm
+	Epochs      int     `json:"epochs"`         // the most that a training may take
+	Steps       int     `json:"steps,omitzero"` // if it is not 0, every training takes exactly this many, and Epochs is 0
 	Batch       int     `json:"batch"`
 	Seeds       int     `json:"seeds"`       // splits, each with its own weights and batch order
 	Rate        float64 `json:"lr,omitzero"` // 0 to choose one for each arm and split
 	Schedule    string  `json:"schedule"`
 	Optimizer   string  `json:"optimizer"`
+	Beta2       float64 `json:"beta2,omitzero"` // Adam's; 0 for its default
 	WeightDecay float64 `json:"weight_decay"`
 	Clip        float64 `json:"clip,omitzero"`
 	Margin      float64 `json:"margin,omitzero"` // of equivalence; 0 for the metric's default
@@ -44,11 +48,16 @@ func (c Config) Check() error {
 		}
 		return fmt.Errorf("--%s must be above 0 and at most %g, not %g", flag, limit, value)
 	}
-	if len(c.Arms) == 0 {
+	switch {
+	case len(c.Arms) == 0:
 		return errors.New("--activations is empty: name at least one")
+	case c.Steps != 0 && c.Epochs != 0:
+		return errors.New("give the length of a training as --steps or as --epochs, not both")
+	case c.Steps != 0 && c.Schedule == Plateau:
+		return errors.New("--schedule plateau trains until the score stops improving, so it takes --epochs, not --steps")
 	}
 	return cmp.Or(
-		positive("epochs", float64(c.Epochs), MaxEpochs), positive("batch", float64(c.Batch), MaxBatch),
+		positive("epochs", float64(c.Epochs), MaxEpochs), positive("steps", float64(c.Steps), MaxSteps), positive("batch", float64(c.Batch), MaxBatch),
 		positive("seeds", float64(c.Seeds), MaxSeeds), positive("lr", c.Rate, huge), positive("clip", c.Clip, huge),
 		positive("weight-decay", c.WeightDecay, huge), positive("margin", c.Margin, huge),
 		CheckChoice("optimizer", c.Optimizer, Optimizers), CheckChoice("schedule", c.Schedule, Schedules),
@@ -64,6 +73,7 @@ func CheckChoice(flag, value string, choices []string) error {
 }
 
 // For chooses Seeds, Batch and Epochs, where they are 0, to suit the number of training examples.
+// With the cosine schedule, it turns Epochs into Steps.
 func (c Config) For(examples int) Config {
 	seeds, batch := 10, 64
 	switch {
@@ -76,12 +86,21 @@ func (c Config) For(examples int) Config {
 	epochsFor := func(steps, fewest, most int) int {
 		return min(max(ceilDiv(steps, ceilDiv(examples, c.Batch)), fewest), most)
 	}
-	if c.Schedule == Constant {
+	switch {
+	case c.Steps > 0:
+	case c.Schedule == Cosine:
+		c.Steps, c.Epochs = c.StepsOfEpochs(examples), 0
+	case c.Schedule == Constant:
 		c.Epochs = cmp.Or(c.Epochs, epochsFor(360, 15, 200))
-	} else { // a limit that training rarely reaches
+	default: // a limit that training rarely reaches
 		c.Epochs = cmp.Or(c.Epochs, epochsFor(30_000, 200, 5000))
 	}
 	return c
+}
+
+// StepsOfEpochs returns the number of full batches in c.Epochs passes over the examples.
+func (c Config) StepsOfEpochs(examples int) int {
+	return int(min(int64(c.Epochs)*int64(max(examples/c.Batch, 1)), math.MaxInt32))
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

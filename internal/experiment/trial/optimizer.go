@@ -1,6 +1,8 @@
 package trial
 
 import (
+	"cmp"
+
 	"github.com/ogive-go/ogive/nn"
 	"github.com/ogive-go/ogive/optim"
 )
@@ -17,6 +19,6 @@ func newOptimizer(parameters []nn.Parameter, c Config) optim.Optimizer {
 		return sgd
 	}
 	adam := optim.NewAdamW(parameters, 0, 0)
-	adam.Settings = settings
+	adam.Settings, adam.Beta2 = settings, cmp.Or(c.Beta2, adam.Beta2)
 	return adam
 }

@@ -18,10 +18,16 @@ type Problem struct {
 	Split func(index int) *Split
 	// NewModel returns an untrained network. It must draw the same numbers from rng for every activation.
 	NewModel func(a network.Activation, rng *rand.Rand) Model
+	// Weights counts the weights of that network. It may be nil.
+	Weights func(network.Activation) int
+	// Flops counts the floating-point operations of training on one example.
+	Flops float64
 	// MaxWorkers is how many networks fit in memory at once.
 	MaxWorkers int
 	// LargeSplits is set if memory allows only one split at a time, although cores then idle as each one ends.
 	LargeSplits bool
+	// ScoringExamples is how many examples to score at once, or 0 for a default that suits small ones.
+	ScoringExamples int
 	// DiagnosticExamples is how many training examples to look for dead and saturated units on.
 	DiagnosticExamples int
 }

@@ -54,6 +54,7 @@ type Standing struct {
 	Diverged   int             `json:"diverged"`  // on how many splits
 	CutShort   int             `json:"cut_short"` // on how many splits the limit on epochs came before a plateau
 	Gain       float64         `json:"init_gain"`
+	Weights    int             `json:"weights,omitzero"`
 	Seconds    float64         `json:"seconds_per_training"`
 	Learned    []Learned       `json:"learned,omitzero"`
 	Runs       []RunSummary    `json:"runs"` // by split
@@ -75,6 +76,8 @@ type RunSummary struct {
 	Rate      float64  `json:"lr"`
 	BestEpoch int      `json:"best_epoch"`
 	Epochs    int      `json:"epochs"`
+	BestStep  int      `json:"best_step"`
+	Steps     int      `json:"steps"`
 }
 
 // A Learned is a parameter of the activation that training learns, separately in each layer.
@@ -89,17 +92,20 @@ type Learned struct {
 type Layer struct {
 	Dead         float64 `json:"dead"`
 	Saturated    float64 `json:"saturated"`
-	GradientNorm float64 `json:"gradient_norm"` // of the weights, on the first batch of each epoch
+	GradientNorm float64 `json:"gradient_norm"` // of the weights, on the first batch and that after each validation
 }
 
-// Curves go by epoch. In a mean over splits, a training that has ended keeps its last value.
+// Curves have a point for each validation, which follows each epoch unless the budget is in steps.
+// In a mean over splits, a training that has ended keeps its last value.
 type Curves struct {
+	Steps           []int     `json:"steps"`
 	TrainLoss       []float64 `json:"train_loss"`
 	ValidationLoss  []float64 `json:"validation_loss"`
 	ValidationScore []float64 `json:"validation_score"`
 }
 
-func (c *Curves) add(trainLoss float64, validation metric.Outcome) {
+func (c *Curves) add(steps int, trainLoss float64, validation metric.Outcome) {
+	c.Steps = append(c.Steps, steps)
 	c.TrainLoss = append(c.TrainLoss, trainLoss)
 	c.ValidationLoss = append(c.ValidationLoss, validation.Loss)
 	c.ValidationScore = append(c.ValidationScore, validation.Score)

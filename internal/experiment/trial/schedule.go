@@ -6,12 +6,14 @@ import "math"
 const (
 	// Plateau cuts the rate whenever the validation score stops improving, and ends the training once a cut no longer helps.
 	Plateau = "plateau"
-	// Constant holds the rate, and trains for exactly [Config.Epochs].
+	// Constant holds the rate, and trains for exactly [Config.Epochs] or [Config.Steps].
 	Constant = "constant"
+	// Cosine warms the rate up, and then lowers it along half a cosine wave until [Config.Steps] have been taken.
+	Cosine = "cosine"
 )
 
 // Schedules are the choices of [Config.Schedule].
-var Schedules = []string{Plateau, Constant}
+var Schedules = []string{Plateau, Constant, Cosine}
 
 // A training has reached a plateau once it has gone without improvement for the longest of
 // patienceSteps, patienceEpochs, and patienceShare of the epochs so far.
@@ -46,7 +48,7 @@ const (
 	minScore           = 5e-4
 )
 
-// A schedule decides the learning rate and the end of one training, from its validation results.
+// A schedule is the pace of a training whose rounds are epochs. It decides the learning rate and the end from the validation results.
 type schedule struct {
 	decays        bool
 	limit         int
@@ -65,6 +67,13 @@ func newSchedule(c Config, stepsPerEpoch int, guessLoss float64) *schedule {
 		decays: c.Schedule == Plateau, limit: c.Epochs, stepsPerEpoch: stepsPerEpoch, guessLoss: guessLoss,
 		bestLoss: math.MaxFloat64, bestScore: math.Inf(-1),
 	}
+}
+
+func (s *schedule) steps(int) int     { return s.stepsPerEpoch }
+func (s *schedule) wasCutShort() bool { return !s.converged }
+
+func (s *schedule) rateFactor(epoch, step int) float64 {
+	return s.factor(float64(epoch-1) + float64(step)/float64(s.stepsPerEpoch))
 }
 
 // factor returns the share of the full learning rate to use after this many epochs, which need not be whole.

@@ -39,10 +39,13 @@ func (e *experiment) summarise() *Result {
 // standing sums up an arm by itself, and returns its test outcomes on the splits where it did not diverge.
 func (e *experiment) standing(arm Arm, runs []*run) (s Standing, tests []metric.Outcome) {
 	s = Standing{Activation: arm.Name, Gain: arm.activation.Gain(), Finding: Diverged}
+	if e.problem.Weights != nil {
+		s.Weights = e.problem.Weights(arm.activation)
+	}
 	var sound []*run
 	var guesses []metric.Outcome
 	for split, r := range runs {
-		s.Runs = append(s.Runs, RunSummary{Rate: r.rate, BestEpoch: r.bestEpoch, Epochs: len(r.curves.TrainLoss)})
+		s.Runs = append(s.Runs, RunSummary{Rate: r.rate, BestEpoch: r.bestEpoch, Epochs: r.epochs, BestStep: r.bestStep, Steps: r.steps})
 		if s.Seconds += r.seconds / float64(len(runs)); r.diverged {
 			s.Diverged++
 			continue
@@ -92,7 +95,9 @@ func learnedValues(arm Arm, runs []*run) (all []Learned) {
 }
 
 func meanCurves(runs []*run) Curves {
+	longest := slices.MaxFunc(runs, func(a, b *run) int { return cmp.Compare(len(a.curves.Steps), len(b.curves.Steps)) })
 	return Curves{
+		longest.curves.Steps,
 		meanVector(runs, func(r *run) []float64 { return r.curves.TrainLoss }),
 		meanVector(runs, func(r *run) []float64 { return r.curves.ValidationLoss }),
 		meanVector(runs, func(r *run) []float64 { return r.curves.ValidationScore }),

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -13,12 +14,13 @@ import (
 
 // A run is what one arm achieved on one split.
 type run struct {
-	diverged  bool
-	cutShort  bool // the limit on epochs came before a plateau
-	rate      float64
-	best      validation
-	bestEpoch int // from 1
-	seconds   float64
+	diverged bool
+	cutShort bool // the limit on epochs came before a plateau
+	rate     float64
+	best     validation
+	seconds  float64
+	// The length of the training, and the point whose network was kept. An epoch that has been begun counts.
+	steps, bestStep, epochs, bestEpoch int
 
 	curves    Curves
 	gradients []float64 // by layer of weights
@@ -35,7 +37,7 @@ type training struct {
 	batch Batch
 	ids   []int32
 
-	gradientNorms [][]float64 // by epoch and layer
+	gradientNorms [][]float64 // by round and layer
 }
 
 // runArm trains an arm on a split, and only then looks at the test examples.
@@ -55,7 +57,7 @@ func (e *experiment) runArm(ctx context.Context, arm Arm, s *drawnSplit) (*run, 
 	return &result, nil
 }
 
-// train keeps the network of the epoch that did best on the validation examples.
+// train keeps the network of the round that did best on the validation examples.
 // If ctx ends, the training counts as diverged.
 func (e *experiment) train(ctx context.Context, arm Arm, s *drawnSplit, rate float64) *training {
 	t := &training{run: run{rate: rate}, experiment: e, split: s.Split}
@@ -66,63 +68,65 @@ func (e *experiment) train(ctx context.Context, arm Arm, s *drawnSplit, rate flo
 	rng, order := random(e.Seed, s.index, forWeights+purpose(arm.repeat)), random(e.Seed, s.index, forBatches)
 	t.model = e.problem.NewModel(arm.activation, rng)
 	optimizer := newOptimizer(t.model.Parameters(), e.Config)
-	schedule := newSchedule(e.Config, ceilDiv(len(s.Train.IDs), e.Batch), s.guessLoss)
+	source := newBatches(s.Train.IDs, e.Batch, e.Steps > 0, order)
+	var pace pace = newSchedule(e.Config, source.perEpoch, s.guessLoss)
+	if e.Steps > 0 {
+		pace = newBudget(e.Config, len(s.Validation.IDs))
+	}
 	loss := 0.0
-	for epoch, goOn := 1, true; goOn && !t.diverged; epoch++ {
-		step := func(share float64) {
-			optimizer.SetRate(rate * schedule.factor(float64(epoch-1)+share))
+	for round, goOn := 1, true; goOn && !t.diverged; round++ {
+		loss = t.trainRound(ctx, source, pace.steps(round), rng, func(step int) {
+			optimizer.SetRate(rate * pace.rateFactor(round, step))
 			optimizer.Step()
-		}
-		loss = t.trainEpoch(ctx, step, newPermutation(len(s.Train.IDs), order), rng)
+		})
+		t.steps += pace.steps(round)
+		t.epochs = ceilDiv(t.steps, source.perEpoch)
 		o := e.score(ctx, s.Split, s.Validation, nil, &t.batch, t.model.Predict)
-		t.curves.add(loss, o)
+		t.curves.add(t.steps, loss, o)
 		t.diverged = !isFinite(loss + o.Loss)
 		v := validation{loss: o.Loss}
 		if e.problem.Metric.Discrete() {
 			v.score = o.Score
 		}
-		if epoch == 1 || v.beats(t.best) {
-			t.best, t.bestEpoch = v, epoch
+		if round == 1 || v.beats(t.best) {
+			t.best, t.bestStep, t.bestEpoch = v, t.steps, t.epochs
 			t.model.Save()
 		}
-		goOn = schedule.record(epoch, loss, v)
-		e.progress.Epochs.Add(1)
+		if goOn = pace.record(round, loss, v); e.Steps == 0 {
+			e.progress.Epochs.Add(1)
+		}
 	}
 	// Guessing has a loss of at most ln(classes), or about 1 for a standardised number.
 	const blownUp = 100
 	t.diverged = t.diverged || loss > blownUp*max(math.Log(float64(s.Targets.Outputs())), 1)
-	t.cutShort, t.seconds = !schedule.converged && !t.diverged, time.Since(start).Seconds()
+	t.cutShort, t.seconds = pace.wasCutShort() && !t.diverged, time.Since(start).Seconds()
 	return t
 }
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// trainEpoch returns the mean loss of an epoch, or NaN as soon as a loss is not finite or ctx ends.
-// After each batch it calls step, with the share of the epoch that came before that batch.
-func (t *training) trainEpoch(ctx context.Context, step func(share float64), order permutation, rng *rand.Rand) float64 {
-	train := t.split.Train
-	n, total := len(train.IDs), 0.0
-	if n%t.Batch == 1 && n > 1 {
-		n-- // batch normalisation cannot take one row, and a step on it is mostly noise
-	}
-	for from := 0; from < n; from += t.Batch {
-		t.ids = t.ids[:0]
-		for i := from; i < min(from+t.Batch, n); i++ {
-			t.ids = append(t.ids, train.IDs[order.at(i)])
-		}
-		train.Encode(&t.batch, t.ids)
+// trainRound returns the mean loss of some steps, or NaN as soon as a loss is not finite or ctx ends.
+// It calls update after each batch.
+func (t *training) trainRound(ctx context.Context, source *batches, steps int, rng *rand.Rand, update func(step int)) float64 {
+	examples, total := 0.0, 0.0
+	for step := range steps {
+		t.ids = source.next(t.ids)
+		t.split.Train.Encode(&t.batch, t.ids)
+		examples += float64(len(t.ids))
 		if total += float64(len(t.ids)) * t.model.Learn(t.batch.X, t.batch.Y, rng); !isFinite(total) || ctx.Err() != nil {
 			return math.NaN()
 		}
-		if from == 0 {
+		if step == 0 {
 			t.gradientNorms = append(t.gradientNorms, t.model.GradientNorms())
 		}
-		step(float64(from) / float64(n))
+		if update(step); t.Steps > 0 {
+			t.progress.Steps.Add(1)
+		}
 	}
-	return total / float64(n)
+	return total / examples
 }
 
-// finish scores the best epoch's network on the test examples, and inspects its units on training examples.
+// finish scores the best round's network on the test examples, and inspects its units on training examples.
 func (t *training) finish(ctx context.Context) {
 	if t.diverged {
 		return
@@ -145,7 +149,7 @@ func (t *training) finish(ctx context.Context) {
 // score scores what predict says of the examples, in the given parts or, if that is nil, in one.
 // The loss is NaN if ctx ends.
 func (e *experiment) score(ctx context.Context, s *Split, examples Examples, parts []uint8, b *Batch, predict func(x []float32) []float32) metric.Outcome {
-	const batchSize = 128
+	batchSize := cmp.Or(e.problem.ScoringExamples, 128)
 	count, outputs := 1, s.Targets.Outputs()
 	if parts != nil {
 		count += int(slices.Max(parts))

@@ -21,6 +21,7 @@ import (
 type Progress struct {
 	Runs   atomic.Int64 // a run is one arm on one split, at every learning rate that is tried
 	Epochs atomic.Int64
+	Steps  atomic.Int64 // counted in place of epochs, if the budget is in steps
 }
 
 type experiment struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/stats"
 )
 
-// Whole experiments are tested in package tabular, which supplies a Problem.
+// Whole experiments are tested in package setup, which supplies a Problem.
 
 func TestSetArms(t *testing.T) {
 	for _, test := range []struct{ specs, baseline, wantArms, wantBaseline string }{
@@ -136,6 +136,25 @@ func TestPermutations(t *testing.T) {
 		// Neighbours in a random order are a third of its length apart.
 		if !isPermutation || n == 1000 && math.Abs(distance-1.0/3) > 0.03 {
 			t.Errorf("the order of %d is not a random permutation: neighbours are %g of it apart", n, distance)
+		}
+	}
+}
+
+func TestABudgetFollowsNanoGPTsSchedule(t *testing.T) {
+	b := newBudget(Config{Steps: 2000, Batch: 12, Schedule: Cosine}, 1700)
+	var factors []float64
+	for round, goOn := 1, true; goOn; round++ {
+		for step := range b.steps(round) {
+			factors = append(factors, b.rateFactor(round, step))
+		}
+		goOn = b.record(round, 0, validation{})
+	}
+	if len(factors) != 2000 || b.rounds != 7 {
+		t.Fatalf("%d steps in %d rounds", len(factors), b.rounds)
+	}
+	for step, want := range map[int]float64{0: 1.0 / 101, 100: 1, 1050: 0.55, 1999: 0.1} {
+		if math.Abs(factors[step]-want) > 1e-5 {
+			t.Errorf("step %d has %g of the rate, want %g", step, factors[step], want)
 		}
 	}
 }

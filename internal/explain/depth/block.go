@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/health"
@@ -13,9 +14,12 @@ import (
 )
 
 // A block is one layer of the network: linear, normalisation, activation and dropout.
+// A residual block has a second linear layer after those, and adds its input to the result.
 type block struct {
 	activation   explain.Activation
-	width        int
+	width        int // of its input and output
+	units        int // of the activation
+	residual     bool
 	steps        []nn.Layer  // the linear one first
 	activationAt int         // its index in steps
 	inputs       [][]float32 // of each step, kept for the backward pass
@@ -31,14 +35,25 @@ func projections(a explain.Activation) int {
 
 func newBlock(a explain.Activation, c Config, init nn.Init, rng *rand.Rand) *block {
 	var activation nn.Layer = nn.Activation{Func: a.Func}
+	units := c.Width
 	if a.Kind == explain.Gated {
-		activation = gatedUnit{nn.Activation{Func: a.Func}, c.Width}
+		if c.Residual { // three matrices then hold as many weights as two would
+			units = int(math.Round(float64(c.Width) * 2 / 3))
+		}
+		activation = network.NewGatedUnit(activation, units)
 	}
-	hidden := projections(a) * c.Width
+	hidden := projections(a) * units
 	settings := network.Block{Norm: c.Norm, Dropout: max(c.Dropout, c.AlphaDropout), AlphaDropout: c.AlphaDropout > 0}
 	rest, at := settings.Layers(hidden, activation)
-	steps := append([]nn.Layer{nn.NewLinear(c.Width, hidden, init, rng)}, rest...)
-	return &block{activation: a, width: c.Width, steps: steps, activationAt: at + 1}
+	first := init
+	if c.Residual && c.Init == "auto" { // the activation's gain belongs to the layer after it
+		first = nn.Normal(c.Gain)
+	}
+	steps := append([]nn.Layer{nn.NewLinear(c.Width, hidden, first, rng)}, rest...)
+	if c.Residual {
+		steps = append(steps, nn.NewLinear(units, c.Width, network.Scaled(init, network.BranchScale(c.Depth)), rng))
+	}
+	return &block{activation: a, width: c.Width, units: units, residual: c.Residual, steps: steps, activationAt: at + 1}
 }
 
 // A failure is why a signal did not get through a block.
@@ -53,14 +68,12 @@ const (
 // forward returns the block's output and its measures.
 func (b *block) forward(x []float32, masks *rand.Rand) ([]float32, Layer, failure) {
 	var layer Layer
-	rows := len(x) / b.width
 	for i, step := range b.steps {
-		width := b.width
-		if i < b.activationAt {
-			width *= projections(b.activation)
+		in, out := step.Dims()
+		y := make([]float32, len(x)/max(in, 1)*max(out, 1))
+		if step.Train(y, x, masks); b.residual && i == len(b.steps)-1 {
+			engine.Accumulate(y, b.inputs[0])
 		}
-		y := make([]float32, rows*width)
-		step.Train(y, x, masks)
 		if layer.Mean, layer.Variance = moments(y); math.IsNaN(layer.Variance) {
 			if i == b.activationAt && isUndefinedAtAny(b.activation.Func, b.gates(x)) {
 				return nil, Layer{}, undefined
@@ -68,7 +81,7 @@ func (b *block) forward(x []float32, masks *rand.Rand) ([]float32, Layer, failur
 			return nil, Layer{}, overflow
 		}
 		if i == b.activationAt {
-			layer.Dead, layer.Saturated = health.Units(b.activation.Func, b.gates(x), b.width)
+			layer.Dead, layer.Saturated = health.Units(b.activation.Func, b.gates(x), b.units)
 		}
 		b.inputs, x = append(b.inputs, x), y
 	}
@@ -78,14 +91,10 @@ func (b *block) forward(x []float32, masks *rand.Rand) ([]float32, Layer, failur
 // gates returns the part of the activation's input that its function is applied
 // to: all of it, or the first half of each row for a gated unit.
 func (b *block) gates(x []float32) []float32 {
-	if b.activation.Kind != explain.Gated {
-		return x
+	if unit, ok := b.steps[b.activationAt].(*network.GatedUnit); ok {
+		return unit.Gates(x)
 	}
-	var gates []float32
-	for row := range slices.Chunk(x, 2*b.width) {
-		gates = append(gates, row[:b.width]...)
-	}
-	return gates
+	return x
 }
 
 // isUndefinedAtAny reports whether f gives NaN for some x too small for an
@@ -103,37 +112,14 @@ func isUndefinedAtAny(f ogive.Func, x []float32) bool {
 
 // backward returns the gradient of the block's input, given that of its output.
 func (b *block) backward(dy []float32) []float32 {
+	shortcut := dy
 	for i, step := range slices.Backward(b.steps) {
 		dx := make([]float32, len(b.inputs[i]))
 		step.Backward(dx, dy, b.inputs[i])
 		dy = dx
 	}
+	if b.residual {
+		engine.Accumulate(dy, shortcut)
+	}
 	return dy
-}
-
-// A gatedUnit maps each row (gate, up), of 2·width values, to f(gate)·up. Only
-// Train and Backward are used here.
-type gatedUnit struct {
-	nn.Activation
-	width int
-}
-
-func (g gatedUnit) halves(x []float32, row int) (gate, up []float32) {
-	x = x[2*row*g.width:]
-	return x[:g.width], x[g.width : 2*g.width]
-}
-
-func (g gatedUnit) Train(dst, x []float32, _ *rand.Rand) {
-	for row := range len(dst) / g.width {
-		gate, up := g.halves(x, row)
-		ogive.Gated(g.Func, dst[row*g.width:][:g.width], gate, up)
-	}
-}
-
-func (g gatedUnit) Backward(dx, dy, x []float32) {
-	for row := range len(dy) / g.width {
-		gate, up := g.halves(x, row)
-		dgate, dup := g.halves(dx, row)
-		ogive.GatedBackward(g.Func, dgate, dup, dy[row*g.width:][:g.width], gate, up)
-	}
 }

@@ -22,6 +22,7 @@ type Config struct {
 	Init         string  `json:"init"`
 	Gain         float64 `json:"gain"` // multiplies the weights that Init draws
 	Norm         string  `json:"norm"`
+	Residual     bool    `json:"residual"` // each layer ends in a second linear layer, and is added to its input
 	Dropout      float64 `json:"dropout"`
 	AlphaDropout float64 `json:"alpha_dropout"`
 	Seed         uint64  `json:"seed"`
@@ -52,6 +53,9 @@ func (c Config) String() string {
 	if c.Norm != "none" {
 		text += ", " + c.Norm + " normalisation"
 	}
+	if c.Residual {
+		text += ", residual connections"
+	}
 	if c.Dropout > 0 {
 		text += fmt.Sprintf(", dropout %v", c.Dropout)
 	}
@@ -67,7 +71,11 @@ func (c Config) check(a explain.Activation) error {
 		return err
 	}
 	within := func(x, from, to float64) bool { return from <= x && x <= to } // false for NaN
-	switch size := float64(projections(a)) * float64(c.Depth) * float64(c.Width) * (float64(c.Width) + float64(c.Rows)); {
+	matrices := projections(a)
+	if c.Residual {
+		matrices = 2
+	}
+	switch size := float64(matrices) * float64(c.Depth) * float64(c.Width) * (float64(c.Width) + float64(c.Rows)); {
 	case c.Depth < 1 || c.Depth > MaxDepth:
 		return fmt.Errorf("the depth must be from 1 to %d", MaxDepth)
 	case c.Width < 2 || c.Width > MaxWidth:
@@ -75,7 +83,7 @@ func (c Config) check(a explain.Activation) error {
 	case c.Rows < 2 || c.Rows > MaxRows:
 		return fmt.Errorf("the number of rows must be from 2 to %d", MaxRows)
 	case size > MaxSize:
-		return fmt.Errorf("the network is too large: depth × width × (width + rows), doubled for a gated unit, is %.0f, and the limit is %d", size, MaxSize)
+		return fmt.Errorf("the network is too large: depth × width × (width + rows), doubled for a gated unit or --residual, is %.0f, and the limit is %d", size, MaxSize)
 	case !slices.Contains(Inits, c.Init):
 		return fmt.Errorf("unknown initialisation %.40q: want one of %s", c.Init, strings.Join(Inits, ", "))
 	case !slices.Contains(network.Norms, c.Norm):
@@ -100,7 +108,7 @@ func (c Config) weights(a explain.Activation) (nn.Init, float64) {
 	gain := c.Gain
 	switch c.Init {
 	case "uniform":
-		return scaled(nn.Uniform, gain), gain / math.Sqrt(3)
+		return network.Scaled(nn.Uniform, gain), gain / math.Sqrt(3)
 	case "he":
 		gain *= math.Sqrt2
 	case "auto":

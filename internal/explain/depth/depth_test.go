@@ -57,7 +57,7 @@ func TestKnownNetworks(t *testing.T) {
 		{"selu", "lecun", 1, 0.1, 0, variance, 1.6, 1.06, Stable},
 		{"selu", "lecun", 1, 0, 0.1, variance, 1, 1.05, Marginal},
 	} {
-		r := run(t, c.spec, Config{50, 512, 16, c.init, c.gain, "none", c.dropout, c.alpha, 1})
+		r := run(t, c.spec, Config{50, 512, 16, c.init, c.gain, "none", false, c.dropout, c.alpha, 1})
 		if got := c.measure(r); got < c.want/c.factor || got > c.want*c.factor || r.Verdict != c.verdict {
 			t.Errorf("%+v: got %g, %s", c, got, r.Verdict)
 		}
@@ -79,7 +79,7 @@ func TestRemediesWork(t *testing.T) {
 		{"sigmoid", "glorot", "none", 0}, {"relu", "uniform", "none", 0}, {"relu", "he", "none", 0.3},
 		{"relu", "he", "batch", 0}, {"gelu", "he", "none", 0}, {"selu", "he", "none", 0}, {"hardtanh", "uniform", "none", 0},
 	} {
-		config := Config{50, 192, 64, c.init, 1, c.norm, c.dropout, 0, 1}
+		config := Config{50, 192, 64, c.init, 1, c.norm, false, c.dropout, 0, 1}
 		before := run(t, c.spec, config)
 		switch match := flags.FindStringSubmatch(before.Remedy); {
 		case before.Verdict == Stable || match == nil:
@@ -219,5 +219,19 @@ func TestRefusals(t *testing.T) {
 	cancel()
 	if _, err := Run(ctx, explain.Activation{}, small); !errors.Is(err, context.Canceled) {
 		t.Errorf("after cancelling: %v", err)
+	}
+}
+
+func TestResidualConnectionsCarryAnyActivation(t *testing.T) {
+	for _, spec := range []string{"sigmoid", "gelu", "swiglu", "gated(mish)"} {
+		c := Config{Depth: 40, Width: 48, Rows: 16, Init: "glorot", Gain: 1, Norm: "none"}
+		plain := run(t, spec, c)
+		c.Residual, c.Init = true, "auto"
+		r := run(t, spec, c)
+		// The branches add to the variance and to the gradient, but not by much.
+		if variance, gradient := r.last().Variance, r.Layers[0].Gradient; plain.Verdict == Stable || r.Verdict != Stable ||
+			variance < 1.1 || variance > 4 || gradient < 1 || gradient > 4 {
+			t.Errorf("%s is %s, and with residual connections %s. %s", spec, plain.Verdict, r.Verdict, r.Finding)
+		}
 	}
 }

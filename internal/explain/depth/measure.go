@@ -14,15 +14,6 @@ func standardNormal(n int, rng *rand.Rand) []float32 {
 	return x
 }
 
-func scaled(init nn.Init, factor float64) nn.Init {
-	return func(weight []float32, in, out int, rng *rand.Rand) {
-		init(weight, in, out, rng)
-		for i := range weight {
-			weight[i] *= float32(factor)
-		}
-	}
-}
-
 // moments returns a variance of NaN unless all of x is finite.
 func moments(x []float32) (mean, variance float64) {
 	// Subtracting one of the values first keeps a small variance accurate when the mean is large.

@@ -75,12 +75,12 @@ func (r *Result) within(l limits) (v Verdict, detail string) {
 }
 
 func (r *Result) isSELUWithPlainDropout(c Config) bool {
-	return r.Activation.Name == "selu" && c.Dropout > 0
+	return r.Activation.Name == "selu" && c.Dropout > 0 && !c.Residual
 }
 
 // remedy finds the first cause that applies, and says what to do about it.
 func (r *Result) remedy(c Config) string {
-	const shortcuts = "add residual connections, or use fewer layers."
+	const shortcuts = "add residual connections with --residual, or use fewer layers."
 	name, shape, p := r.Activation.Name, properties.Describe(r.Activation.Func), properties.Propagate(r.Activation.Func)
 	if r.Activation.Kind == explain.Gated {
 		p = p.Gated()
@@ -102,6 +102,10 @@ func (r *Result) remedy(c Config) string {
 		return fmt.Sprintf("%s is constant, so neither a signal nor a gradient passes through it.", name)
 	case math.IsNaN(p.Gain):
 		return fmt.Sprintf("The output of %s has no finite variance for a normal input, so no gain suits it. Bound it, as with clamp or tanh.", name)
+	case c.Residual && c.Norm == "none":
+		return "The residual branches grow with the signal, and so feed their own growth. Normalise them, with --norm layer."
+	case c.Residual:
+		return "The residual branches start too large beside the signal that bypasses them. Use --init auto, or a lower --gain."
 	case r.isSELUWithPlainDropout(c):
 		return fmt.Sprintf("Plain dropout pulls selu away from a variance of 1. Use --alpha-dropout %v instead.", c.Dropout)
 	case c.AlphaDropout > 0 && name != "selu":

@@ -5,7 +5,6 @@ package guide
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/explain/papers"
@@ -42,8 +41,6 @@ type Advice struct {
 	CompareNote  string     `json:"compare_note"` // what that test can and cannot show
 }
 
-const onYourData = "It runs on the built-in digits; for your own table, add FILE --target COLUMN."
-
 // Advise applies the rules to a situation.
 func Advise(s Situation) (Advice, error) {
 	s, err := s.complete()
@@ -65,8 +62,8 @@ func Advise(s Situation) (Advice, error) {
 		Situation: s, Title: "The output layer, for " + c.title,
 		First: c.picks[0], Alternatives: c.picks[1:], Avoid: c.avoid,
 		Init: outputInit, Dropout: outputDropout, Conflicts: []Conflict{},
-		Compare:     compareLine(conventions[mlp].picks),
-		CompareNote: "The task decides the output layer, so this tests the hidden layers. " + onYourData,
+		Compare:     compareLine("", conventions[mlp].picks),
+		CompareNote: "The task decides the output layer, so this tests the hidden layers. " + onYourTable,
 	}, nil
 }
 
@@ -143,44 +140,4 @@ func (a *Advice) offer(picks []Pick) {
 			a.Alternatives = append(a.Alternatives, p)
 		}
 	}
-}
-
-// planTest writes a compare command that tests the advice against the alternatives
-// and the convention, on the most similar network that compare can train.
-func (a *Advice) planTest(usual Pick, dropoutFlags string) {
-	s := a.Situation
-	a.Compare = compareLine(slices.Concat([]Pick{a.First}, a.Alternatives, []Pick{usual}))
-	switch {
-	case s.has(NoNorm):
-		a.Compare += " --hidden 64,64,64,64,64,64 --norm none"
-	case slices.Contains(transformers, s.Arch):
-		a.Compare += " --norm layer"
-	case s.has(Normalised):
-		a.Compare += " --norm batch"
-	}
-	if dropoutFlags != "" {
-		a.Compare += " " + dropoutFlags
-	}
-	a.CompareNote = onYourData
-	if s.Arch != mlp {
-		a.CompareNote += " It trains an MLP, so it is only a first hint for " + conventions[s.Arch].title + "."
-	}
-}
-
-// compareLine returns the command that tests the picks against the first of them.
-func compareLine(picks []Pick) string {
-	var specs []string
-	for _, p := range picks {
-		if _, err := ogive.Parse(p.Choice); (err == nil || p.Choice == "prelu") && !slices.Contains(specs, p.Choice) {
-			specs = append(specs, p.Choice)
-		}
-	}
-	return "ogive compare --activations " + shellQuote(strings.Join(specs, ",")) + " --baseline " + shellQuote(specs[0])
-}
-
-func shellQuote(text string) string {
-	if strings.Contains(text, "(") {
-		return `"` + text + `"`
-	}
-	return text
 }

@@ -73,15 +73,19 @@ func preluPage(a explain.Activation) Page {
 }
 
 func gatedPage(a explain.Activation) Page {
-	f := a.Func.Name()
+	gate, snippets := a.Func.String(), code.Gated(a.Func)
+	f, title := gate, "the gated unit with "+gate
+	if gate != a.Func.Name() || a.Func.IsFormula() { // it is too long to stand inside the formulas
+		f, title = "f", "the gated unit with f = "+gate
+	}
 	page := Page{
-		Title:      "the gated unit with " + f,
+		Title:      title,
 		Formula:    f + "(gate)·up, where gate and up are two linear projections of one input",
 		Derivative: fmt.Sprintf("∂y/∂gate = %s′(gate)·up; ∂y/∂up = %[1]s(gate)", f),
 		Notes: []string{
 			"The gate's function is sigmoid in glu, silu in swiglu, gelu in geglu and relu in reglu. Most recent language models use swiglu or geglu.",
 		},
-		Code:    withGo(fmt.Sprintf("ogive.Gated(ogive.MustParse(%q), dst, gate, up)", f), code.Gated(a.Func)),
+		Code:    withGo(fmt.Sprintf("ogive.Gated(ogive.MustParse(%q), dst, gate, up)", gate), slices.DeleteFunc(snippets, func(s code.Snippet) bool { return s.Text == "" })),
 		caption: "With gate = x and up = 1, it is " + f + "(x):",
 	}
 	page.Warnings = []string{"In a Hugging Face config, hidden_act names only the gate's function. The model's type decides whether there is a gate."}

@@ -116,7 +116,7 @@ func (l trainingTask) workload(function string, steps int) *measure.Workload {
 		batches[i] = float32(order[i])
 	}
 	shape := network.Shape{Inputs: data.Inputs(), Hidden: l.hidden, Outputs: len(data.Target.Categories)}
-	model := network.NewPerceptron(shape, network.NewActivation(activations.Func(function)), random)
+	model := network.New(shape, network.NewActivation(activations.Func(function)), random)
 	for _, p := range model.Parameters() {
 		copy(input(len(p.Value)), p.Value)
 	}

@@ -1,4 +1,4 @@
-package tabular
+package setup
 
 import (
 	"cmp"
@@ -25,7 +25,7 @@ func needsTimeSplit(d *dataset.Data) bool {
 }
 
 // planSplits chooses how to split the table, and returns what the statistics must know of that.
-func (e *Experiment) planSplits() trial.Design {
+func (e *rowExperiment) planSplits() trial.Design {
 	d := e.data
 	plan := split.Plan{Rows: d.Rows(), NoTest: d.Test != nil}
 	if d.Groups != nil {
@@ -84,9 +84,9 @@ func allRows(t *dataset.Table) []int32 {
 }
 
 // testTable returns the table that test rows come from.
-func (e *Experiment) testTable() *dataset.Table { return cmp.Or(e.data.Test, &e.data.Table) }
+func (e *rowExperiment) testTable() *dataset.Table { return cmp.Or(e.data.Test, &e.data.Table) }
 
-func (e *Experiment) drawRows(index int) split.Rows {
+func (e *rowExperiment) drawRows(index int) split.Rows {
 	rows := e.splitter.Draw(e.Config.Seed, index)
 	if e.data.Test != nil {
 		rows.Test = allRows(e.data.Test)
@@ -95,12 +95,12 @@ func (e *Experiment) drawRows(index int) split.Rows {
 }
 
 // drawSplit returns a split whose rows are scaled and encoded by what its training rows show.
-func (e *Experiment) drawSplit(index int) *trial.Split {
+func (e *rowExperiment) drawSplit(index int) *trial.Split {
 	rows := e.drawRows(index)
 	encoder := e.data.Fit(rows.Train)
 	examples := func(table *dataset.Table, rows []int32) trial.Examples {
 		return trial.Examples{IDs: rows, Encode: func(b *trial.Batch, rows []int32) {
-			b.Resize(len(rows)*e.shape.Inputs, len(rows))
+			b.Resize(len(rows)*e.Config.Inputs, len(rows))
 			encoder.Encode(b.X, b.Y, table, rows)
 		}}
 	}
@@ -111,9 +111,16 @@ func (e *Experiment) drawSplit(index int) *trial.Split {
 }
 
 // testParts divides test rows into parts that are as independent as can be arranged.
-func (e *Experiment) testParts(rows []int32) []uint8 {
+func (e *rowExperiment) testParts(rows []int32) []uint8 {
 	const maxParts = 100
 	parts := make([]uint8, len(rows))
+	if e.data.Test != nil && e.data.Image != nil {
+		// Images are often stored class by class, so each part takes some from everywhere.
+		for i := range parts {
+			parts[i] = uint8(i % maxParts)
+		}
+		return parts
+	}
 	if e.data.Test != nil {
 		// Neighbours in a file are the likeliest to depend on each other, so each part is a run of rows.
 		count := min(len(rows), maxParts)
@@ -136,7 +143,7 @@ func (e *Experiment) testParts(rows []int32) []uint8 {
 	return parts
 }
 
-func (e *Experiment) targets(encoder *dataset.Encoder, train []int32) metric.Targets {
+func (e *rowExperiment) targets(encoder *dataset.Encoder, train []int32) metric.Targets {
 	if e.data.Task == dataset.Classification {
 		return metric.ClassTargets(e.classCounts(&e.data.Table, train))
 	}
@@ -160,7 +167,7 @@ func (e *Experiment) targets(encoder *dataset.Encoder, train []int32) metric.Tar
 	return t
 }
 
-func (e *Experiment) classCounts(table *dataset.Table, rows []int32) []int {
+func (e *rowExperiment) classCounts(table *dataset.Table, rows []int32) []int {
 	counts := make([]int, len(e.data.Target.Categories))
 	for _, row := range rows {
 		counts[int(table.Y[row])]++

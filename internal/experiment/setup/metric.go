@@ -1,4 +1,4 @@
-package tabular
+package setup
 
 import (
 	"errors"
@@ -10,7 +10,7 @@ import (
 )
 
 // chooseMetric returns the metric that was asked for, if it suits the table, or else one that can tell networks apart on it.
-func (e *Experiment) chooseMetric() (*metric.Metric, error) {
+func (e *rowExperiment) chooseMetric() (*metric.Metric, error) {
 	m, isClassification := metric.Named(e.Config.Metric), e.data.Task == dataset.Classification
 	switch {
 	case m == nil && !isClassification:
@@ -48,7 +48,7 @@ func isImbalanced(d *dataset.Data) bool {
 }
 
 // checkAUC returns an error unless every split's test rows can be given an AUC.
-func (e *Experiment) checkAUC() error {
+func (e *rowExperiment) checkAUC() error {
 	const maxPredictions = 10_000_000 // which an AUC must hold and sort
 	if classes := len(e.data.Target.Categories); classes > 2 && int64(classes)*int64(e.sizes.Test) > maxPredictions {
 		return fmt.Errorf("--metric auc takes at most %d test rows times classes, and this table has %d times %d: use --metric log_loss",

@@ -1,4 +1,4 @@
-package tabular
+package setup
 
 import (
 	"flag"

@@ -1,4 +1,4 @@
-package tabular
+package setup
 
 import (
 	"context"
@@ -89,7 +89,11 @@ func setUp(t *testing.T, data *dataset.Data, c Config) *Experiment {
 // run returns a report whose times are 0, so that two can be compared.
 func run(t *testing.T, data *dataset.Data, c Config) *report.Report {
 	t.Helper()
-	e := setUp(t, data, c)
+	return runExperiment(t, setUp(t, data, c))
+}
+
+func runExperiment(t *testing.T, e *Experiment) *report.Report {
+	t.Helper()
 	r := e.Report()
 	r.Result = trial.Run(t.Context(), e.Problem, r.Config, new(trial.Progress))
 	r.Result.Seconds = 0
@@ -181,7 +185,7 @@ func TestTestRowsDecideNothing(t *testing.T) {
 	c, data := small(t, "gelu"), products(t, 100, dataset.Classification)
 	c.Rate, c.Seeds, c.Epochs = 0, 1, 0
 	before := run(t, data, c).Result.Arms[0]
-	for _, row := range setUp(t, data, c).drawRows(0).Test {
+	for _, row := range setUp(t, data, c).Problem.Split(0).Test.IDs {
 		data.X[2*row] *= -50
 	}
 	after := run(t, data, c).Result.Arms[0]

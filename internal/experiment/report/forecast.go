@@ -1,0 +1,51 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
+)
+
+// A Forecast estimates what an experiment will take, before it runs.
+type Forecast struct {
+	Seconds   float64 `json:"seconds"`
+	Bytes     float64 `json:"bytes"`
+	Trainings int     `json:"trainings"`
+	Workers   int     `json:"workers"` // how many run at once
+}
+
+func (r *Report) describeForecast() string {
+	f := r.Forecast
+	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), Bytes(f.Bytes), plural(f.Trainings, "training"), f.Workers)
+	if r.Config.Schedule == trial.Plateau {
+		text += " The time is rough, since it depends on how soon each one stops improving."
+	}
+	const long = 15 * 60
+	if f.Seconds > long && r.Config.Rate == 0 {
+		text += " A fixed --lr would save over half of the time."
+	}
+	return text
+}
+
+func duration(seconds float64) string {
+	const minute, hour, day = 60, 3600, 86400
+	unit, name := 1.0, "second"
+	switch {
+	case seconds >= 2*day:
+		unit, name = day, "day"
+	case seconds >= 2*hour:
+		unit, name = hour, "hour"
+	case seconds >= 2*minute:
+		unit, name = minute, "minute"
+	}
+	return plural(max(int(min(seconds/unit, 1e9)+0.5), 1), name)
+}
+
+// Bytes writes an amount of memory, roughly.
+func Bytes(n float64) string {
+	if n < 1e9 {
+		return fmt.Sprintf("%.0f MB", n/1e6)
+	}
+	return console.Fixed(n/1e9, 1) + " GB"
+}

@@ -1,0 +1,126 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ogive-go/ogive/internal/engine/parallel"
+	"github.com/ogive-go/ogive/internal/experiment/network"
+	"github.com/ogive-go/ogive/internal/experiment/report"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/optim"
+)
+
+// availableMemory returns the bytes that an experiment may use: most of the machine's memory, or of its container's.
+func availableMemory() float64 {
+	const share = 0.8
+	limit := float64(math.MaxInt) // the address space
+	for _, source := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if bytes, err := source(); err == nil {
+			limit = min(limit, float64(bytes))
+		}
+	}
+	return share * limit
+}
+
+// garbage is the factor by which the heap may grow beyond what is in use.
+const garbage = 1.3
+
+// sharedBytes estimates the memory of the program and the data.
+func (e *Experiment) sharedBytes() float64 {
+	const programBytes = 20e6
+	return programBytes + garbage*e.dataBytes
+}
+
+// fitInMemory sets how many networks may train at once, and refuses an experiment in which not even one can.
+func (e *Experiment) fitInMemory(available float64) error {
+	// A weight has a gradient, two moments, a packed copy and a saved one. A value has a gradient only while its layer
+	// needs it. The search for a learning rate keeps the best network so far beside the one that is training.
+	bytesPerWeight, bytesPerValue := 24.0, 6.0
+	if e.Config.Rate == 0 {
+		bytesPerWeight, bytesPerValue = 36, 10
+	}
+	size, p := e.Config.Size(e.hasGatedArm()), e.Problem
+	inspected := float64(min(p.DiagnosticExamples, e.sizes.Train))
+	e.trainingBytes = garbage * (bytesPerWeight*size.Weights + size.Values*(bytesPerValue*float64(e.Config.Batch)+2*inspected))
+	if needed := e.sharedBytes() + e.trainingBytes; needed > available {
+		return fmt.Errorf("one training would need about %s of memory, and only %s can be spared: lower --batch, or make the network or its examples smaller",
+			report.Bytes(needed), report.Bytes(available))
+	}
+	p.MaxWorkers = max(int(min((available-e.sharedBytes())/e.trainingBytes, network.MaxWeights/size.Weights)), 1)
+	return nil
+}
+
+// Forecast times a few steps of the network, and estimates the time and the memory of the whole comparison.
+func (e *Experiment) Forecast() *report.Forecast {
+	c, runs := e.Config, len(e.Config.Arms)*e.Config.Seeds
+	workers := min(parallel.Threads(), runs, e.Problem.MaxWorkers)
+	seconds := make([]float64, workers)
+	measure := func(i int) { seconds[i] = e.stepSeconds(c.Arms[i%len(c.Arms)].Activation()) }
+	if workers == 1 {
+		measure(0)
+	} else {
+		parallel.For(workers, time.Hour, measure) // side by side, as the trainings will be
+	}
+
+	// A training that runs to a plateau commonly takes about this long, and a search for a rate this many trainings.
+	const usualEpochs, usualSteps, usualRates = 25, 1000, 2.7
+	steps, validations := float64(c.Steps), float64(c.Validations(e.sizes.Validation))
+	if perEpoch := math.Ceil(float64(e.sizes.Train) / float64(c.Batch)); c.Steps == 0 {
+		if validations = float64(c.Epochs); c.Schedule == trial.Plateau {
+			validations = min(validations, max(usualEpochs, usualSteps/perEpoch))
+		}
+		steps = validations * perEpoch
+	}
+	// Scoring an example takes about a third as long as learning from it.
+	scoringSteps := func(examples int) float64 { return float64(examples) / float64(3*c.Batch) }
+	rates := 1.0
+	if c.Rate == 0 {
+		rates = usualRates
+	}
+	runSteps := rates*(steps+validations*scoringSteps(e.sizes.Validation)) + scoringSteps(e.sizes.Test+e.Problem.DiagnosticExamples)
+	return &report.Forecast{
+		Trainings: int(math.Round(rates * float64(runs))), Workers: workers,
+		Seconds: stat.Mean(seconds, nil) * runSteps * math.Ceil(float64(runs)/float64(workers)),
+		Bytes:   math.Round(e.sharedBytes() + float64(workers)*e.trainingBytes),
+	}
+}
+
+// stepSeconds returns the time of one step of training. It takes a second or two at most, whatever the network.
+func (e *Experiment) stepSeconds(a network.Activation) float64 {
+	// A step takes three times the multiply-adds of a forward pass. One that is too long to try is taken to run at a usual speed.
+	const probeWork, maxWork, usualWorkPerSecond = 3e9, 2e10, 3e10
+	c := e.Config
+	work := 3 * c.Size(a.Gated()).MultiplyAdds
+	examples := min(max(int(probeWork/work), 2), c.Batch)
+	if float64(examples)*work > maxWork {
+		return float64(c.Batch) * work / usualWorkPerSecond
+	}
+	rng := rand.New(rand.NewPCG(0, 0))
+	model := network.New(c.Shape, a, rng)
+	optimizer := optim.NewAdamW(model.Parameters(), 0, 0)
+	x, y := make([]float32, examples*cmp.Or(c.Context, c.Inputs)), make([]float32, examples*max(c.Context, 1))
+	for i := range x {
+		x[i] = float32(rng.IntN(2)) // which will do for a token too
+	}
+	step := func() float64 {
+		start := time.Now()
+		model.Learn(x, y, rng)
+		learned := time.Now()
+		optimizer.Step()
+		return learned.Sub(start).Seconds()*float64(c.Batch)/float64(examples) + time.Since(learned).Seconds()
+	}
+	step() // the first one allocates
+	const mostSteps, enough = 20, 200 * time.Millisecond
+	var times []float64
+	for start := time.Now(); len(times) == 0 || len(times) < mostSteps && time.Since(start) < enough; {
+		times = append(times, step())
+	}
+	return stat.Mean(times, nil)
+}
