@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import hide_avx512  # noqa: F401 - it must run before ONNX Runtime loads
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -3,6 +3,7 @@ package peer
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ type Peer struct {
 	script      string
 	threads     int
 	level       string // the instruction set that it is limited to, if any, by ogive's name for it
+	hideAVX512  bool   // see peers/hide_avx512.py
 }
 
 // The peers, each on one thread.
@@ -38,17 +40,25 @@ var isaLimits = map[string][]string{
 // Lowers reports whether level is below the instruction set that the peers would choose themselves.
 func Lowers(level string) bool { return isaLimits[level] != nil }
 
-// LimitedTo limits the peer to one of ogive's instruction sets. ONNX Runtime has no such
-// setting, so if this machine has a higher one, its title says that it may use that.
+// LimitedTo limits the peer to one of ogive's instruction sets. ONNX Runtime has no such setting.
+// Where AVX-512 cannot be hidden from it either, its title says which set it may use.
 func (p Peer) LimitedTo(level string) Peer {
 	switch best := slices.Max(isa.Available()).String(); {
 	case !Lowers(level):
 	case p.environment != ortEnvironment:
 		p.level = level
-	case level != best:
+	case level == best:
+	case level == "avx2" && canInterceptCPUID():
+		p.level, p.hideAVX512 = level, true
+	default:
 		p.title += ", free to use " + best
 	}
 	return p
+}
+
+func canInterceptCPUID() bool {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	return slices.Contains(strings.Fields(string(info)), "cpuid_fault")
 }
 
 func (p Peer) onOneThread() Peer {
@@ -87,6 +97,9 @@ func (p Peer) variables() []string {
 		// Freed memory stays mapped, so that temporaries cost no page faults.
 		"MALLOC_MMAP_MAX_=0",
 		"MALLOC_TRIM_THRESHOLD_=2000000000",
+	}
+	if p.hideAVX512 {
+		variables = append(variables, "HIDE_AVX512=1")
 	}
 	return append(variables, isaLimits[p.level]...)
 }
