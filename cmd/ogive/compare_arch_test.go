@@ -41,6 +41,15 @@ func TestEveryArchitectureReproducesItself(t *testing.T) {
 	}
 }
 
+func TestACNNLearnsTheDigits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains a network")
+	}
+	if c := readComparison(t, succeed(t, "compare --arch cnn --activations relu --steps 100 --lr 0.01 --seeds 1 --json")); c.Results[0].Score < 0.95 {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestArchitecturesRefuseWhatDoesNotSuitThem(t *testing.T) {
 	enterDirWithText(t)
 	const text = "text.txt --arch transformer-decoder "

@@ -48,6 +48,13 @@ func TestEveryLayoutOfAnArchiveGivesTheSameImages(t *testing.T) {
 	}
 }
 
+func TestTheDigitsAreWholeImages(t *testing.T) {
+	data, err := DigitImages(t.Context(), Options{})
+	if err != nil || len(data.X) != data.Rows()*data.Image.Len() || data.Missing > 0 || !slices.Equal(data.X[:11], []float32{0, 0, 5, 13, 9, 1, 0, 0, 0, 0, 13}) {
+		t.Errorf("the digits are not read pixel for pixel: %v", err)
+	}
+}
+
 func TestImageShapes(t *testing.T) {
 	for _, test := range []struct {
 		dims         []int64
