@@ -35,19 +35,3 @@ func squares(n int) [2]span {
 	}
 	return [2]span{{0, n - n%kernel.Square}, {n - kernel.Square, kernel.Square}}
 }
-
-// CopyRows copies some rows of the given length between two strided matrices.
-func CopyRows(dst, src []float32, rows, length, dstStride, srcStride int) {
-	const shortRow = 4 // a loop is faster than a call of copy
-	if length > shortRow {
-		for i := range rows {
-			copy(dst[i*dstStride:][:length], src[i*srcStride:])
-		}
-		return
-	}
-	for j := range length {
-		for i := range rows {
-			dst[i*dstStride+j] = src[i*srcStride+j]
-		}
-	}
-}

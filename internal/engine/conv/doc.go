@@ -10,7 +10,8 @@
 //	tile   the sums that one call of a microkernel keeps in registers
 //
 // The gradient of the input is a convolution too, of the output's gradient with the mirrored weights.
-// Most 3×3 windows take half the multiplications by Winograd's method, which winograd.go describes.
+// Most 3×3 windows take half the multiplications by Winograd's method, which winograd.go describes,
+// and stacked.go has a method for a few output channels.
 //
 // The order of a sum depends on the shapes alone. That of an output does not depend on the size of the batch.
 package conv

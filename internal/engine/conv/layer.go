@@ -1,10 +1,5 @@
 package conv
 
-import (
-	"github.com/ogive-go/ogive/internal/engine/memory"
-	"github.com/ogive-go/ogive/internal/engine/parallel"
-)
-
 // A Layer is a convolution. No output of its methods may overlap an input.
 type Layer struct {
 	Shape
@@ -22,19 +17,11 @@ func (l *Layer) source(x []float32) source {
 
 // Forward sets dst to the convolution of the images in x.
 func (l Layer) Forward(dst, x []float32) {
-	scratch, p := memory.Borrow(), panelsOf(l.OutChannels)
 	lineStride := l.OutWidth() * l.OutChannels
-	productJob{
-		source: l.source(x), panels: p, weights: l.pack(scratch, p), bias: paddedBias(scratch, l.Bias, p),
+	multiply(productJob{
+		source: l.source(x), panels: panelsOf(l.OutChannels), bias: l.Bias,
 		dst: dst, pixelStride: l.OutChannels, lineStride: lineStride, imageStride: l.OutHeight() * lineStride,
-	}.start()
-	scratch.Release()
-}
-
-func paddedBias(scratch *memory.Scratch, bias []float32, p panels) []float32 {
-	padded := memory.Take[float32](scratch, p.paddedChannels())
-	clear(padded[copy(padded, bias):])
-	return padded
+	}, l)
 }
 
 // InputGradient sets dx to the gradient of the input, given that of the output.
@@ -69,13 +56,8 @@ func phaseOf(a axis, first int) phase {
 }
 
 func (l *Layer) phaseGradient(dx, dy []float32, vertical, horizontal phase) {
-	scratch, p := memory.Borrow(), panelsOf(l.Channels)
-	s := source{dy, vertical.axis, horizontal.axis, l.OutChannels}
-	mirrored := memory.Take[float32](scratch, s.terms()*p.paddedChannels())
-	parallel.Do(mirrorJob{*l, vertical, horizontal, p, mirrored}, p.count(), packingWork(len(mirrored)))
-	productJob{
-		source: s, panels: p, weights: mirrored, bias: paddedBias(scratch, nil, p),
+	multiply(productJob{
+		source: source{dy, vertical.axis, horizontal.axis, l.OutChannels}, panels: panelsOf(l.Channels),
 		dst: dx, pixelStride: l.Stride * l.Channels, lineStride: l.Stride * l.Width * l.Channels, imageStride: l.imageSize(),
-	}.start()
-	scratch.Release()
+	}, mirror{*l, vertical, horizontal})
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
-	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 const narrow = kernel.NarrowColumns
@@ -39,29 +38,45 @@ func (p panels) at(i int) (channels span, width int) {
 // packingWork estimates how long it takes to rearrange this many weights.
 func packingWork(weights int) time.Duration { return time.Duration(weights / 4) }
 
-// A packJob packs a layer's weights for its output, with a task for each panel.
-type packJob struct {
-	Layer
-	panels panels
-	packed []float32
+// A packer writes one panel of weights, as [window row][window column][input channel][panel].
+type packer interface {
+	pack(panel []float32, channels span, width int)
 }
 
-func (l *Layer) pack(scratch *memory.Scratch, p panels) []float32 {
-	packed := memory.Take[float32](scratch, l.terms()*p.paddedChannels())
-	parallel.Do(packJob{*l, p, packed}, p.count(), packingWork(len(packed)))
-	return packed
+// A packJob brings weights into the form that a product's method needs, with a task for each panel.
+type packJob[P packer] struct {
+	product productJob
+	packer  P
 }
 
-func (j packJob) Run(task int) {
+func (job packJob[P]) Run(task int) {
+	j := &job.product
 	channels, width := j.panels.at(task)
-	terms, taps := j.terms(), j.Size*j.Size
+	dst := j.weights[channels.first*j.weightRows():][:j.weightRows()*width]
+	if j.method == direct {
+		job.packer.pack(dst, channels, width)
+		return
+	}
+	scratch := memory.Borrow()
+	panel := memory.Take[float32](scratch, j.terms()*width)
+	if job.packer.pack(panel, channels, width); j.method == winograd {
+		transformWeights(dst, panel)
+	} else {
+		j.stackWeights(dst, panel, channels.count)
+	}
+	scratch.Release()
+}
+
+// pack packs the weights for the layer's output.
+func (l Layer) pack(panel []float32, channels span, width int) {
+	terms, taps := l.terms(), l.Size*l.Size
 	scratch := memory.Borrow()
 	byChannel := memory.Take[float32](scratch, terms*width) // [input channel][tap][panel]
 	if channels.count < width {
 		clear(byChannel)
 	}
-	engine.Transpose(byChannel, j.Weight[channels.first*terms:], channels.count, terms, width, terms)
-	swapAxes(j.packed[channels.first*terms:], byChannel, j.Channels, taps, width)
+	engine.Transpose(byChannel, l.Weight[channels.first*terms:], channels.count, terms, width, terms)
+	swapAxes(panel, byChannel, l.Channels, taps, width)
 	scratch.Release()
 }
 
@@ -76,26 +91,22 @@ func swapAxes(dst, src []float32, outer, inner, width int) {
 	}
 }
 
-// A mirrorJob packs the weights that one phase of the input's gradient needs, with a task for each panel of input channels.
-type mirrorJob struct {
+// A mirror packs the weights for one phase of the input's gradient, whose panels are of input channels.
+type mirror struct {
 	Layer
 	vertical, horizontal phase
-	panels               panels
-	packed               []float32
 }
 
-func (j mirrorJob) Run(task int) {
-	channels, width := j.panels.at(task)
-	taps, tapSize := j.Size*j.Size, j.OutChannels*width
-	panel := j.packed[channels.first*j.vertical.size*j.horizontal.size*j.OutChannels:]
+func (m mirror) pack(panel []float32, channels span, width int) {
+	taps, tapSize := m.Size*m.Size, m.OutChannels*width
 	if channels.count < width {
 		clear(panel)
 	}
-	for out := range j.OutChannels {
-		weights, at := j.Weight[(out*j.Channels+channels.first)*taps:][:channels.count*taps], out*width
-		for row := range j.vertical.size {
-			for column := range j.horizontal.size {
-				tap := (j.vertical.lastTap-row*j.Stride)*j.Size + j.horizontal.lastTap - column*j.Stride
+	for out := range m.OutChannels {
+		weights, at := m.Weight[(out*m.Channels+channels.first)*taps:][:channels.count*taps], out*width
+		for row := range m.vertical.size {
+			for column := range m.horizontal.size {
+				tap := (m.vertical.lastTap-row*m.Stride)*m.Size + m.horizontal.lastTap - column*m.Stride
 				packed := panel[at:][:channels.count]
 				for c := range packed {
 					packed[c] = weights[c*taps+tap]

@@ -48,6 +48,17 @@ type tap struct {
 	pixels          kernel.Lines
 }
 
+// pixels describes a tap's pixels to a kernel. Where a pixel is not whole vectors, it is faster to take them
+// as one row, together with those between them. Nothing reads the results for those, and their dy is 0.
+func (j *poolJob) pixels(count int) kernel.Lines {
+	const mostWaste = 4
+	stride := j.Stride * j.Channels
+	if j.Channels%narrow != 0 && stride <= mostWaste*roundUp(j.Channels, narrow) {
+		return kernel.Rows(1, (count-1)*stride+j.Channels, 0, false)
+	}
+	return kernel.Rows(count, j.Channels, stride, false)
+}
+
 // taps lists the taps of an output line from the last to the first.
 func (j *poolJob) taps(list []tap, line, outWidth int) []tap {
 	top := line*j.Stride - j.Padding
@@ -64,7 +75,7 @@ func (j *poolJob) taps(list []tap, line, outWidth int) []tap {
 			if first < end {
 				list = append(list, tap{
 					float32(len(list)), (row*j.Width + first*j.Stride + offset) * j.Channels, first * j.Stride * j.Channels,
-					kernel.Rows(end-first, j.Channels, j.Stride*j.Channels, false),
+					j.pixels(end - first),
 				})
 			}
 		}
@@ -93,6 +104,7 @@ func (j *poolJob) byTaps(scratch *memory.Scratch, image int) {
 	height, width, stride := j.OutHeight(), j.OutWidth(), j.Stride*j.Channels
 	buffer := func() []float32 { return memory.Take[float32](scratch, (width-1)*stride+j.Channels) }
 	pooled, winner, spread, start := buffer(), buffer(), buffer(), buffer()
+	clear(spread)
 	if clear(start); j.Max {
 		start[0] = float32(math.Inf(-1))
 		start = memory.Repeat(scratch, start[:1], len(start))

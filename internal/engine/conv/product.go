@@ -20,8 +20,22 @@ type productJob struct {
 	dst                                  []float32
 	pixelStride, lineStride, imageStride int // of dst
 
-	winograd                     bool
+	method                       method
 	bandHeight, bands, panelSets int
+}
+
+// A method is a way to compute a product.
+type method uint8
+
+const (
+	direct method = iota
+	winograd
+	stackedRows
+)
+
+// weightRows returns the count of rows in a panel of j.weights.
+func (j *productJob) weightRows() int {
+	return j.runLength() * [...]int{direct: j.vertical.size, winograd: planes, stackedRows: 1}[j.method]
 }
 
 // work estimates how long one core takes to multiply each window by this many channels.
@@ -29,35 +43,59 @@ func (s *source) work(channels int) time.Duration {
 	return gemm.Work(s.images()*s.vertical.out*s.horizontal.out, s.terms()*channels)
 }
 
-func (j productJob) start() {
-	images, work := j.images(), j.work(j.panels.paddedChannels())
-	if images == 0 {
+// multiply runs j with the weights that p packs. j.bias may be nil.
+func multiply[P packer](j productJob, p P) {
+	if len(j.data) == 0 {
 		return
 	}
-	scratch, unit, mostSets := memory.Borrow(), 2, j.panels.count() // a tile may cover two lines
-	if j.winograd = j.usesWinograd(j.panels.channels) && j.pixelStride == j.panels.channels; j.winograd {
-		j.weights, unit, mostSets = j.transformWeights(scratch), 2*stripLines, 1
+	switch channels := j.panels.channels; {
+	case j.usesWinograd(channels) && j.pixelStride == channels:
+		j.method = winograd
+	case j.stacksRows(channels):
+		j.method = stackedRows
 	}
-	j.bandHeight, j.panelSets = j.bandLines(unit), 1
-	if parallel.Worthwhile(work) {
-		const tasksPerCore = 4
-		perImage := pieces(tasksPerCore*parallel.Threads(), images)
-		j.panelSets = min(pieces(perImage, pieces(j.vertical.out, j.bandHeight)), mostSets)
-		j.bandHeight = min(j.bandHeight, roundUp(pieces(j.vertical.out, pieces(perImage, j.panelSets)), unit))
-	}
-	j.bands = pieces(j.vertical.out, j.bandHeight)
-	parallel.Do(j, images*j.bands*j.panelSets, work)
+	scratch, padded := memory.Borrow(), j.panels.paddedChannels()
+	bias := zeroed(scratch, padded)
+	copy(bias, j.bias)
+	j.bias, j.weights = bias, memory.Take[float32](scratch, j.weightRows()*padded)
+	parallel.Do(packJob[P]{j, p}, j.panels.count(), packingWork(len(j.weights)))
+
+	work := j.work(padded)
+	j.cutIntoTasks(parallel.Worthwhile(work))
+	parallel.Do(j, j.images()*j.bands*j.panelSets, work)
 	scratch.Release()
 }
 
+func (j *productJob) cutIntoTasks(forThreads bool) {
+	const (
+		tasksPerCore = 4
+		setSize      = 1 << 16 // weights, which stay in the L2 cache from one band to the next
+	)
+	unit, mostSets := 2, j.panels.count() // a tile may cover two lines
+	if j.method == winograd {
+		unit, mostSets = 2*stripLines, 1
+	}
+	j.bandHeight, j.panelSets = j.bandLines(unit), min(pieces(len(j.weights), setSize), mostSets)
+	if forThreads {
+		perImage := pieces(tasksPerCore*parallel.Threads(), j.images())
+		j.panelSets = max(j.panelSets, min(pieces(perImage, pieces(j.vertical.out, j.bandHeight)), mostSets))
+		j.bandHeight = min(j.bandHeight, roundUp(pieces(j.vertical.out, pieces(perImage, j.panelSets)), unit))
+	}
+	j.bands = pieces(j.vertical.out, j.bandHeight)
+}
+
 func (j productJob) Run(task int) {
-	set, unit := upTo(j.panels.count()).share(task%j.panelSets, j.panelSets), task/j.panelSets
+	units := j.images() * j.bands
+	set, unit := upTo(j.panels.count()).share(task/units, j.panelSets), task%units
 	image, lines := unit/j.bands, upTo(j.vertical.out).part(unit%j.bands, j.bandHeight)
 	scratch := memory.Borrow()
-	if j.winograd {
-		j.byStrips(scratch, image, lines)
-	} else {
+	switch j.method {
+	case direct:
 		j.byLines(scratch, set, image, lines)
+	case winograd:
+		j.byStrips(scratch, image, lines)
+	case stackedRows:
+		j.byStackedRows(scratch, image, lines)
 	}
 	scratch.Release()
 }

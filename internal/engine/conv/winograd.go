@@ -26,17 +26,12 @@ var weightTransform = [planes][3]float32{
 	{1. / 4, 0, 0}, {-1. / 6, -1. / 6, -1. / 6}, {-1. / 6, 1. / 6, -1. / 6}, {1. / 24, 1. / 12, 1. / 6}, {1. / 24, -1. / 12, 1. / 6}, {0, 0, 1},
 }
 
-// transformWeights returns packed weights with a row for each plane in place of the window's three.
-func (j *productJob) transformWeights(scratch *memory.Scratch) []float32 {
-	transformed := memory.Take[float32](scratch, 2*len(j.weights))
-	for i := range j.panels.count() {
-		channels, width := j.panels.at(i)
-		rows, size := j.weights[channels.first*j.terms():], j.runLength()*width
-		for plane, g := range weightTransform {
-			kernel.CombineThree(transformed[2*channels.first*j.terms()+plane*size:][:size], rows, rows[size:], rows[2*size:], g[0], g[1], g[2])
-		}
+// transformWeights sets dst to the weights of each plane, given a panel with the window's three rows.
+func transformWeights(dst, rows []float32) {
+	size := len(rows) / 3
+	for plane, g := range weightTransform {
+		kernel.CombineThree(dst[plane*size:][:size], rows, rows[size:], rows[2*size:], g[0], g[1], g[2])
 	}
-	return transformed
 }
 
 // transformWeightsBackward sets dst to the gradient of a panel's three rows, given that of its planes.
