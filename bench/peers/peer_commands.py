@@ -14,6 +14,7 @@ import numpy as np
 import safetensors
 import safetensors.torch
 import torch
+import torch_cnn
 from torch.nn import functional
 from torch_decoder import fit_random
 
@@ -58,12 +59,19 @@ def decoder(*sizes: str) -> dict[str, float]:
     return {"training": milliseconds_since(start)}
 
 
+def cnn(steps: str) -> dict[str, float]:
+    start = time.perf_counter()
+    torch_cnn.fit_random(int(steps))
+    return {"training": milliseconds_since(start)}
+
+
 def main() -> None:
     job, *arguments = sys.argv[1:]
     jobs: dict[str, Callable[..., dict[str, float]]] = {
         "apply": apply,
         "load": load,
         "decoder": decoder,
+        "cnn": cnn,
     }
     spans = jobs[job](*arguments)
     version = f"NumPy {np.__version__}, safetensors {safetensors.__version__}"

@@ -4,6 +4,7 @@ from functools import partial
 
 import torch
 import torch_functions as functions
+import torch_images as images
 import torch_layers as layers
 from worker import Tensor, Ways, Workload, serve, threads
 
@@ -20,6 +21,8 @@ def find_ways(workload: Workload) -> Ways:
             return {}
         case ["convert"]:
             return {"copy_": partial(out.copy_, *inputs)}
+        case ["Conv2d" | "MaxPool2d" | "AvgPool2d" as layer, *settings]:
+            return images.find_ways(layer, settings, inputs)
         case ["prelu"]:
             return {"prelu": partial(functions.prelu, inputs[0], inputs[1], axis)}
         case ["prelu", "backward"]:

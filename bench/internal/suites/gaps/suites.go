@@ -177,6 +177,11 @@ func layerGaps() (cases []measure.Case) {
 			c.Units = int64(tensor.Elements(shape))
 			cases = append(cases, c)
 		}
+		for _, l := range layers.SlidingGaps {
+			c := l.NewCase(training)
+			c.Units = int64(tensor.Elements(c.Shape))
+			cases = append(cases, c)
+		}
 		for _, kind := range layers.RowLayers {
 			for _, shape := range [][]int{{7, 100}, {14287, 7}, {1001, 100}, {25, 4097}} {
 				cases = append(cases, kind.NewCase(shape, training))

@@ -39,18 +39,11 @@ func decoderCase(shape gpt.Shape) measure.Case {
 	return measure.Case{Function: "decoder", Label: shape.String(), Units: steps * shape.Flops(), KeepOverhead: true, Build: func([]int) *measure.Workload {
 		w, model := &measure.Workload{Op: "decoder"}, gpt.New(shape, rand.New(rand.NewPCG(1, 0)))
 		texts := w.AddInput([]int{steps, gpt.Batch, gpt.Length + 1}, gpt.RandomID)
-		parameters := model.Parameters()
-		for _, p := range parameters {
-			t, start := tensor.New[float32](p.Shape)
-			w.Inputs = append(w.Inputs, t)
-			copy(start, p.Value)
-		}
+		restore := addParameters(w, model.Parameters())
 		var losses []float32
 		w.Output, losses = tensor.NewProduct([]int{steps})
 		w.Run = func() {
-			for i, p := range parameters {
-				copy(p.Value, tensor.View[float32](w.Inputs[1+i].Bytes))
-			}
+			restore()
 			model.Fit(losses, texts)
 		}
 		return w
@@ -58,12 +51,7 @@ func decoderCase(shape gpt.Shape) measure.Case {
 }
 
 func decoderMemorySuite() measure.Suite {
-	ogive, torch, imports := process.PeakMemory("ogive"), process.PeakMemory("PyTorch"), process.PeakMemory("PyTorch, no step")
-	s := measure.Suite{
-		Name: "decoder-memory", Title: "The peak memory of training a decoder for 50 steps", Unit: measure.WholeProcess, HalfRounds: true,
-		Contenders: []measure.Contender{ogive, torch, imports},
-		Ratios:     []measure.Ratio{measure.NewRatio("PyTorch over ogive", measure.Against(torch), ogive, measure.EachAtLeast(2))},
-	}
+	s := memorySuite("decoder-memory", "The peak memory of training a decoder for 50 steps")
 	for _, shape := range []gpt.Shape{smallDecoder, largerDecoder} {
 		layers, dim := strconv.Itoa(shape.Layers), strconv.Itoa(shape.Dim)
 		c := process.NewCase(shape.String(), func(f *process.Folder) error {

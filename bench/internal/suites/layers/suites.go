@@ -11,7 +11,10 @@ import (
 
 // Suites returns this package's suites, in the order in which they run.
 func Suites() []measure.Suite {
-	return []measure.Suite{blockSuite(), blockRowsSuite(), blockTrainSuite(), trainSuite(), decoderSuite(), decoderMemorySuite(), attentionSuite()}
+	return []measure.Suite{
+		blockSuite(), blockRowsSuite(), blockTrainSuite(), trainSuite(), decoderSuite(), decoderMemorySuite(), attentionSuite(),
+		cnnSuite(), cnnMemorySuite(), convSuite(),
+	}
 }
 
 // The blocks that the suites time.
