@@ -19,5 +19,8 @@ def prepare_compiler() -> str:
     vectors = pick_vec_isa()
     if not vectors and torch.backends.cpu.get_cpu_capability() != "DEFAULT":
         sys.exit("torch.compile found no vector instruction set, and would be no fair rival")
+    if vectors and "ATEN_CPU_CAPABILITY" in os.environ:
+        # Its cache would otherwise serve code that was written for wider vectors.
+        config.cpp.simdlen = vectors.bit_width()
     config.compile_threads = 1  # idle compiler processes would share the cores
     return f"torch.compile {torch.__version__} ({vectors})"
