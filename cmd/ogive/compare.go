@@ -1,13 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,21 +14,19 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/setup"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/explain"
-	"github.com/ogive-go/ogive/internal/file/wholefile"
 	"github.com/ogive-go/ogive/internal/render/console"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 
 type compareFlags struct {
 	experimentFlags
+	reportFlags
 	activations []string
 	baseline    string
-	page        wholefile.Output
-	json        bool
 }
 
 func compareCommand() *cobra.Command {
-	flags := compareFlags{page: wholefile.Output{Kind: wholefile.HTML}}
+	var flags compareFlags
 	cmd := &cobra.Command{
 		Use:   "compare [FILE] [--target COLUMN | --arch ARCH]",
 		Short: "Find out on your data which activation is better, or that none is",
@@ -48,12 +44,7 @@ estimates its time and memory first. Ctrl-C reports what has finished.
   ogive compare train.npz --test test.npz --hidden 256,128,64
   ogive compare images.npz --arch cnn
   ogive compare book.txt --arch transformer-decoder --activations gelu,relu2,swiglu`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return usageError(cmd, fmt.Errorf("want one FILE at most, not %d arguments", len(args)))
-			}
-			return nil
-		},
+		Args: oneFileAtMost,
 		RunE: flags.run,
 	}
 	set := cmd.Flags()
@@ -65,9 +56,7 @@ estimates its time and memory first. Ctrl-C reports what has finished.
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, completeSpecs(spec.PReLU, "glu", "swiglu", "geglu", "reglu")))
 	}
 	flags.add(cmd)
-	set.BoolVar(&flags.json, "json", false, "print JSON")
-	set.StringVarP(&flags.page.Path, "output", "o", "", "also write a report to this .html `FILE`")
-	cobra.CheckErr(cmd.MarkFlagFilename("output", "html"))
+	flags.addReportFlags(cmd)
 	return cmd
 }
 
@@ -86,14 +75,10 @@ func (flags *compareFlags) check(cmd *cobra.Command, args []string) error {
 	if err := flags.SetArms(specs, flags.baseline); err != nil {
 		return err
 	}
-	if err := flags.complete(cmd); err != nil || !cmd.Flags().Changed("output") {
+	if err := flags.complete(cmd); err != nil {
 		return err
 	}
-	if ext := strings.ToLower(filepath.Ext(flags.page.Path)); ext != ".html" && ext != ".htm" {
-		return fmt.Errorf("-o writes a web page, so its name must end in .html, which %q does not", flags.page.Path)
-	}
-	flags.page.Inputs = append([]string{flags.input.Test}, args...)
-	return flags.page.Check()
+	return flags.checkPage(cmd, append([]string{flags.input.Test}, args...))
 }
 
 func (flags *compareFlags) run(cmd *cobra.Command, args []string) error {
@@ -107,19 +92,15 @@ func (flags *compareFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	r := experiment.Report()
-	r.Version, r.Command, r.Forecast = version(), commandLine(cmd, args, flags.activations, experiment.Config), experiment.Forecast()
-	plan := cmd.OutOrStdout()
-	if flags.json {
-		plan = cmd.ErrOrStderr()
-	}
-	if err := r.WritePlan(plan); err != nil {
+	r.Version, r.Command, r.Forecast = version(), commandLine(cmd, args, experiment.Config), experiment.Forecast()
+	if err := r.WritePlan(flags.log(cmd)); err != nil {
 		return err
 	}
 
 	defer savePartialWork()()
 	var progress trial.Progress
 	runs := len(r.Config.Arms) * r.Config.Seeds
-	hide := showProgress(cmd.ErrOrStderr(), &progress, runs)
+	hide := showProgress(cmd.ErrOrStderr(), func(spent time.Duration) string { return progressLine(&progress, runs, spent) })
 	r.Result = trial.Run(ctx, experiment.Problem, r.Config, &progress)
 	hide()
 	if len(r.Result.Arms) == 0 {
@@ -137,20 +118,4 @@ func (flags *compareFlags) print(cmd *cobra.Command, r *report.Report) error {
 		return console.WriteJSON(cmd.OutOrStdout(), r.JSON())
 	}
 	return r.WriteText(cmd.OutOrStdout())
-}
-
-// writePage writes the HTML report, if one was asked for. A partial report never replaces an earlier one.
-func (flags *compareFlags) writePage(cmd *cobra.Command, r *report.Report) error {
-	fill := func(file *os.File) error { return r.WriteHTML(file) }
-	switch {
-	case flags.page.Path == "":
-		return nil
-	case !r.Result.Interrupted:
-		return flags.page.Write(context.WithoutCancel(cmd.Context()), fill)
-	}
-	path, err := flags.page.WritePartial(fill)
-	if err == nil {
-		cmd.PrintErrln("The partial report is in", path)
-	}
-	return err
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // commandLine returns a shell command that repeats an experiment, with the main defaults written out.
-func commandLine(cmd *cobra.Command, args, activations []string, c setup.Config) string {
+func commandLine(cmd *cobra.Command, args []string, c setup.Config) string {
 	words := strings.Fields(cmd.CommandPath())
 	for _, path := range args {
 		if strings.HasPrefix(path, "-") {
@@ -31,13 +31,13 @@ func commandLine(cmd *cobra.Command, args, activations []string, c setup.Config)
 		}
 		numbers, isChosen := chosen[flag.Name]
 		switch {
-		case flag.Name == "activations":
-			for _, list := range activations {
+		case flag.Value.Type() == "stringArray": // of specs, which may hold commas
+			for _, list := range flag.Value.(pflag.SliceValue).GetSlice() {
 				words = append(words, name, list)
 			}
 		case len(numbers) > 0 && numbers[0] > 0:
 			words = append(words, name, strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ","))
-		case isChosen || flag.Name == "json" || flag.Name == "output":
+		case isChosen || flag.Name == "json" || flag.Name == "output" || flag.Name == "dir":
 		case flag.Changed && flag.NoOptDefVal != "": // a switch takes its value only after =
 			words = append(words, name+"="+value)
 		case flag.Changed || flag.Name == "seed":

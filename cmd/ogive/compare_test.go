@@ -161,7 +161,7 @@ func TestAPartialReportGoesBesideACompleteOne(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	flags, cmd := compareFlags{page: wholefile.Output{Path: "page.html", Kind: wholefile.HTML}}, compareCommand()
+	flags, cmd := reportFlags{page: wholefile.Output{Path: "page.html", Kind: wholefile.HTML}}, compareCommand()
 	cmd.SetErr(io.Discard)
 	arms := []trial.Standing{{Activation: "relu", Finding: trial.Diverged, Diverged: 1, Runs: make([]trial.RunSummary, 1)}}
 	if err := flags.writePage(cmd, &report.Report{Metric: metric.R2, Result: &trial.Result{Finding: trial.Inconclusive, Interrupted: true, Arms: arms}}); err != nil {

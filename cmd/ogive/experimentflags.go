@@ -28,6 +28,13 @@ absent, or a folder with a subfolder of PNG or JPEG files for each class.
 
 ` + tableHelp
 
+func oneFileAtMost(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return usageError(cmd, fmt.Errorf("want one FILE at most, not %d arguments", len(args)))
+	}
+	return nil
+}
+
 // experimentFlags describe the data, the network, its training and its testing, for every command that trains.
 type experimentFlags struct {
 	setup.Config

@@ -13,18 +13,18 @@ import (
 )
 
 // showProgress rewrites one line of a terminal with the progress, until hide is called. If w is not a terminal, it does nothing.
-func showProgress(w io.Writer, progress *trial.Progress, runs int) (hide func()) {
+func showProgress(w io.Writer, line func(spent time.Duration) string) (hide func()) {
 	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		return func() {}
 	}
-	const width = 70
+	const width = 77
 	start, done := time.Now(), make(chan struct{})
 	var showing sync.WaitGroup
 	showing.Go(func() {
 		for tick := time.Tick(200 * time.Millisecond); ; {
 			select {
 			case <-tick:
-				_, _ = fmt.Fprintf(w, "\r%-*s", width, progressLine(progress, runs, time.Since(start)))
+				_, _ = fmt.Fprintf(w, "\r%-*.*s", width, width, line(time.Since(start)))
 			case <-done:
 				_, _ = fmt.Fprintf(w, "\r%*s\r", width+len("^C"), "")
 				return

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
 	"html/template"
 	"io"
@@ -18,13 +19,14 @@ var pageSource string
 // WriteHTML writes one page that needs no other file, and no script. Its figures are
 // laid out in percentages, so that they fit any screen while their text keeps its size.
 func (r *Report) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Parse(pageSource)
+	page, err := template.New("page").Parse(pageSource + sectionsSource)
 	if err != nil {
 		return err
 	}
 	const everyLayer = 1000
 	return page.Execute(w, map[string]any{
 		"Name": strings.ToValidUTF8(r.Name, "?"), "Command": strings.SplitAfter(strings.ToValidUTF8(r.Command, "?"), " "), "Version": r.Version,
+		"Heading": cmp.Or(r.Heading, "Activations compared on"), "Sections": r.Sections, "Repeat": r.repeat(),
 		"Verdict": r.verdict(), "Method": r.method(), "Metric": r.Metric.Name, "Baseline": r.Result.Baseline,
 		"Ranking": r.rankingFigure(), "Curves": r.curvesFigure(), "Diagnostics": r.diagnostics(everyLayer), "Learned": r.learned(everyLayer),
 		"Facts": r.facts(), "Seconds": console.Number(r.Result.Seconds, 2),

@@ -30,6 +30,8 @@ type Report struct {
 	Settings       any       // for JSON
 	Command        string    // that reproduces it
 	Version        string    // of the program, with its instruction set
+	Heading        string    // of the web page, before Name; empty for that of a comparison
+	Sections       []Section // more for the web page
 	Result         *trial.Result
 }
 

@@ -15,12 +15,17 @@ func (e *rowExperiment) describeRows(r *report.Report) {
 		r.Facts = append(r.Facts, report.Fact(note))
 	}
 	r.Facts = append(r.Facts, report.Fact{Label: "Splits", Text: e.describeSplits()})
+	r.SplitsAreSeeds = e.heldOut
 	r.PartOfData = e.partOfData(e.data.RowNoun()+"s", 1)
 }
 
 func (e *rowExperiment) describeSplits() string {
-	text := fmt.Sprintf("%d, the same for every activation: about %s %ss to train, %s to validate and %s to test. ",
-		e.Config.Seeds, report.Count(e.sizes.Train), e.data.RowNoun(), report.Count(e.sizes.Validation), report.Count(e.sizes.Test))
+	count := fmt.Sprintf("%d, the same for every activation: about", e.Config.Seeds)
+	if e.heldOut {
+		count = "One, for every training:"
+	}
+	text := fmt.Sprintf("%s %s %ss to train, %s to validate and %s to test. ",
+		count, report.Count(e.sizes.Train), e.data.RowNoun(), report.Count(e.sizes.Validation), report.Count(e.sizes.Test))
 	switch time := e.data.Time; {
 	case e.Config.Split == Time && time == nil:
 		return text + "Whole blocks of time are held out, taking the rows to be in time order."

@@ -25,6 +25,9 @@ type Experiment struct {
 	sizes Sizes
 	// describe fills in what a report says of the data and its splits.
 	describe func(*report.Report)
+	// content returns the slices that hold the data.
+	content func() []any
+	heldOut bool // see [Experiment.HoldOut]
 	// dataBytes and trainingBytes estimate the memory of the data, and of each training that is under way.
 	dataBytes, trainingBytes float64
 }

@@ -132,6 +132,10 @@ func (e *rowExperiment) testParts(rows []int32) []uint8 {
 		}
 		return parts
 	}
+	if e.Config.Split == Time {
+		const stretches = 5 // more would be too short to count as independent
+		return e.splitter.Stretches(rows, stretches)
+	}
 	partOfGroup, seen := make([]uint8, e.splitter.Groups()), 0 // 1 + the part, or 0 before the group is seen
 	for i, row := range rows {
 		part := &partOfGroup[e.splitter.Group(row)]

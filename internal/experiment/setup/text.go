@@ -56,6 +56,7 @@ func NewOnText(text *dataset.Text, c Config) (*Experiment, error) {
 		Design: trial.Design{SharedTest: true, TestSize: e.sizes.Test * c.Context},
 	}
 	e.describe, e.dataBytes = e.describeText, float64(len(text.Tokens)+len(text.Test)+4*len(s.Train.IDs))
+	e.content = func() []any { return []any{text.Tokens, text.Test} }
 	return e.Experiment, e.addNetwork()
 }
 

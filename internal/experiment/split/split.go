@@ -99,6 +99,26 @@ func (s *Splitter) size(group int32) int {
 	return math.MaxUint8 + s.extraRows[group]
 }
 
+// Stretches divides some rows into up to count stretches of time, and returns that of each. The plan must have had a TimeOrder.
+func (s *Splitter) Stretches(rows []int32, count int) []uint8 {
+	stretchOf, groups := make([]uint8, s.groups), 0 // at first, 1 for the groups of the rows
+	for _, row := range rows {
+		groups += 1 - int(stretchOf[s.Group(row)])
+		stretchOf[s.Group(row)] = 1
+	}
+	seen := 0
+	for _, group := range s.byTime {
+		if stretchOf[group] == 1 {
+			stretchOf[group], seen = uint8(seen*min(count, groups)/groups), seen+1
+		}
+	}
+	stretches := make([]uint8, len(rows))
+	for i, row := range rows {
+		stretches[i] = stretchOf[s.Group(row)]
+	}
+	return stretches
+}
+
 // A role is what a split uses a group for.
 type role uint8
 

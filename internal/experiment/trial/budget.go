@@ -1,6 +1,10 @@
 package trial
 
-import "github.com/ogive-go/ogive/optim"
+import (
+	"cmp"
+
+	"github.com/ogive-go/ogive/optim"
+)
 
 // A pace divides a training into rounds, each of which ends with a validation, and sets its learning rates.
 // Rounds are counted from 1, and the steps within one from 0.
@@ -35,7 +39,7 @@ func newBudget(c Config, validationExamples int) budget {
 func (c Config) Validations(examples int) int {
 	const fewest, most = 2, 20
 	affordable := int64(c.Steps) * int64(c.Batch) / int64(2*examples)
-	return min(int(min(max(affordable, fewest), most)), c.Steps)
+	return min(int(min(max(affordable, fewest), most)), cmp.Or(c.checkpoints, most), c.Steps)
 }
 
 // end returns the steps taken by the end of a round.

@@ -33,6 +33,8 @@ type Config struct {
 	Clip        float64 `json:"clip,omitzero"`
 	Margin      float64 `json:"margin,omitzero"` // of equivalence; 0 for the metric's default
 	Seed        uint64  `json:"seed"`
+
+	checkpoints int // the most validations in a budget of steps, if not the usual number
 }
 
 // Default returns the default settings. [Config.For] chooses those that depend on the data.

@@ -42,19 +42,22 @@ type training struct {
 
 // runArm trains an arm on a split, and only then looks at the test examples.
 func (e *experiment) runArm(ctx context.Context, arm Arm, s *drawnSplit) (*run, error) {
-	train := func(rate float64) *training { return e.train(ctx, arm, s, rate) }
-	var best *training
-	if e.Rate != 0 {
-		best = train(e.Rate)
-	} else {
-		best = searchRates(firstRates[e.Optimizer], train)
-	}
+	best := e.tune(ctx, arm, s)
 	best.finish(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	result := best.run // a copy, so that the network can be freed
 	return &result, nil
+}
+
+// tune returns the training at the learning rate that was asked for, or else at the best one.
+func (e *experiment) tune(ctx context.Context, arm Arm, s *drawnSplit) *training {
+	train := func(rate float64) *training { return e.train(ctx, arm, s, rate) }
+	if e.Rate != 0 {
+		return train(e.Rate)
+	}
+	return searchRates(firstRates[e.Optimizer], train)
 }
 
 // train keeps the network of the round that did best on the validation examples.
@@ -136,14 +139,18 @@ func (t *training) finish(ctx context.Context) {
 	if t.diverged = !isFinite(t.test.Score + t.test.Loss); t.diverged {
 		return
 	}
-	train := t.split.Train
-	t.ids = t.ids[:0]
-	for i, n := 0, min(len(train.IDs), t.problem.DiagnosticExamples); i < n; i++ {
-		t.ids = append(t.ids, train.IDs[int64(i)*int64(len(train.IDs))/int64(n)])
-	}
-	train.Encode(&t.batch, t.ids)
+	t.split.Train.Encode(&t.batch, evenSample(t.split.Train.IDs, t.problem.DiagnosticExamples))
 	t.units = t.model.Inspect(t.batch.X)
 	t.gradients = meanVector(t.gradientNorms, func(norms []float64) []float64 { return norms })
+}
+
+// evenSample returns up to n of the IDs, evenly spaced.
+func evenSample(ids []int32, n int) []int32 {
+	sample := make([]int32, min(n, len(ids)))
+	for i := range sample {
+		sample[i] = ids[int64(i)*int64(len(ids))/int64(len(sample))]
+	}
+	return sample
 }
 
 // score scores what predict says of the examples, in the given parts or, if that is nil, in one.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/spec"
 	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
@@ -66,10 +67,13 @@ var dialects = []dialect{{
 	},
 }}
 
-// Formula returns code that computes the formula f in Go, PyTorch, JAX and Keras. The
+// Formula returns code that computes f in Go, PyTorch, JAX and Keras. The
 // Python defines a function, activation, or a layer, Activation, if f learns parameters.
 func Formula(f ogive.Func) []Snippet {
 	formula := engine.Func(f).Formula()
+	if formula == nil {
+		formula, _ = spec.ParseFormula(f.String()) // the spec of a Func always parses
+	}
 	params := slices.Clone(formula.Learned)
 	for i := range params {
 		params[i].Name = attributeName(params[i].Name)

@@ -1,0 +1,161 @@
+package search
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/experiment/report"
+	"github.com/ogive-go/ogive/internal/experiment/search/space"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/render/console"
+)
+
+// Describe adds the plan of the search to the report of its experiment.
+func (s *Search) Describe(r *report.Report) {
+	extent := report.Count(s.Candidates) + " formulas"
+	switch {
+	case s.Budget > 0 && s.Candidates == MaxCandidates:
+		extent = fmt.Sprintf("As many formulas as %v allows,", s.Budget)
+	case s.Budget > 0:
+		extent = fmt.Sprintf("%s, or as many as %v allows,", extent, s.Budget)
+	}
+	text := fmt.Sprintf("%s and %d catalogue functions each train for %s steps. The best of them train for %s, and the best of those in full. "+
+		"Up to %d finalists are then tested against the best catalogue function, with --seeds %d.",
+		extent, len(s.catalogue), report.Count(s.steps(short)), report.Count(s.steps(longer)), s.Finalists, s.config.Seeds)
+	r.Heading = "A search for an activation on"
+	r.Facts = append(r.Facts, report.Fact{Label: "Search", Text: strings.Join(append([]string{text}, s.leftOut...), " ")})
+}
+
+// A Report is that of the final test, with the finalists and the course of the search.
+type Report struct {
+	*report.Report
+	search *Result
+}
+
+// Report completes the report that [Search.Describe] was given.
+func (r *Result) Report(plan *report.Report) Report {
+	whole := *plan
+	whole.Result, whole.Config.Arms, whole.Config.Baseline = r.Test, r.arms, r.arms[0].Name
+	whole.Warnings = slices.Concat([]string{r.summary()}, plan.Warnings)
+	done := Report{&whole, r}
+	whole.Sections = done.sections()
+	return done
+}
+
+// summary says what the final test means for the search.
+func (r *Result) summary() string {
+	baseline, searched := r.arms[0].Name, report.Count(r.Searched)
+	switch {
+	case len(r.Finalists) == 0:
+		return fmt.Sprintf("Nothing beat %s, the best catalogue function: none of the %s formulas trained without diverging.", baseline, searched)
+	case r.Test.Baseline != baseline:
+		return fmt.Sprintf("The best catalogue function, %s, could not be tested, so this does not show that a formula beats the catalogue.", baseline)
+	}
+	text := fmt.Sprintf("%s, the best catalogue function given the same care. The test data was set aside before the search, and used for %d of its %s formulas.",
+		baseline, len(r.Finalists), searched)
+	if r.Test.Finding == trial.Better {
+		return "The baseline is " + text
+	}
+	return "Nothing beat " + text
+}
+
+// JSON returns the fields of compare's JSON and those of the [Result], as one object.
+func (r Report) JSON() (map[string]json.RawMessage, error) {
+	fields := map[string]json.RawMessage{}
+	for _, part := range []any{r.Report.JSON(), r.search} {
+		encoded, err := json.Marshal(part)
+		if err == nil {
+			err = json.Unmarshal(encoded, &fields)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
+}
+
+// describe says who has had a training of the stage's length.
+func (s Stage) describe() string {
+	length := "in full"
+	if s.Steps > 0 {
+		length = "for " + report.Count(s.Steps) + " steps"
+	}
+	text := fmt.Sprintf("Trained %s: %s formulas and %d of the catalogue.", length, report.Count(s.Formulas), s.Catalogue)
+	if s.Diverged > 0 {
+		text += fmt.Sprintf(" %s diverged.", report.Count(s.Diverged))
+	}
+	return text
+}
+
+func (s Stage) title() string { return strings.ToUpper(s.Name[:1]) + s.Name[1:] }
+
+// placeRows returns a table of places, under its headings.
+func placeRows(places []Place, r *report.Report) [][]string {
+	rows := [][]string{{"rank", "validation loss", r.Metric.Name, "origin", "activation"}}
+	for _, p := range places {
+		loss, score := fmt.Sprintf("%#.4g", p.Loss), fmt.Sprintf("%#.4g", p.Score)
+		if r.Metric.Percent {
+			score = console.Fixed(100*p.Score, 2) + "%"
+		}
+		if p.Diverged {
+			loss, score = "diverged", ""
+		}
+		rows = append(rows, []string{report.Count(p.Rank), loss, score, string(p.Origin), p.Activation})
+	}
+	return rows
+}
+
+// overview says what was searched, and where the starting points that a reader knows came.
+func (r *Result) overview() string {
+	c := r.Course
+	text := fmt.Sprintf("%s distinct formulas were trained, with %d generations of breeding. Left untrained were %s that repeat another function, "+
+		"%s constant, %s linear and %s not finite.", report.Count(r.Searched), c.Generations, report.Count(c.Dropped[space.Duplicate]),
+		report.Count(c.Dropped[space.Constant]), report.Count(c.Dropped[space.Linear]), report.Count(c.Dropped[space.NotFinite]))
+	var ranks []string
+	for _, p := range c.Starts {
+		if name := p.Activation; name == "silu" || name == "relu" || p.Origin == Given {
+			if name == "silu" {
+				name += ", which is x*sigmoid(x),"
+			}
+			ranks = append(ranks, name+" at "+report.Count(p.Rank))
+		}
+	}
+	return text + " The short trainings ranked " + console.List(ranks) + "."
+}
+
+// facts describes a finalist, apart from its curve and its code.
+func (r *Result) facts(f Finalist) (facts []report.Fact) {
+	for i, trained := range report.Abridge(f.Trained) {
+		facts = append(facts, report.Fact{Label: fmt.Sprint("Layer ", i+1), Text: trained})
+	}
+	cost := fmt.Sprintf("%s ns a value in the forward pass, against %s for %s.", console.Number(f.Cost, 2), console.Number(r.BaselineCost, 2), r.arms[0].Name)
+	return append(facts, report.Fact{Label: "Cost", Text: cost})
+}
+
+// curveReach is the size of the inputs over which a finalist is drawn.
+const curveReach = 4
+
+// curve returns many points of a spec's function, or of its derivative.
+func curve(spec string, of func(ogive.Func, []float64) []float64) (x, y []float64) {
+	const points = 320
+	for i := range points + 1 {
+		x = append(x, curveReach*(2*float64(i)/points-1))
+	}
+	y, finite := of(ogive.MustParse(spec), x), 0
+	for i := range x {
+		if math.Abs(y[i]) <= math.MaxFloat32 {
+			x[finite], y[finite], finite = x[i], y[i], finite+1
+		}
+	}
+	return x[:finite], y[:finite]
+}
+
+var curveKinds = []struct {
+	title string
+	of    func(ogive.Func, []float64) []float64
+}{{"value", properties.Values}, {"derivative", properties.Derivatives}}

@@ -1,0 +1,116 @@
+package folder
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+var identity = map[string]string{Data: "abc", "seed": "2"}
+
+func open(t *testing.T, dir string) *Folder {
+	t.Helper()
+	f, err := Open(dir, identity)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = f.Close() })
+	return f
+}
+
+func put(t *testing.T, f *Folder, keys ...string) {
+	t.Helper()
+	for _, key := range keys {
+		if err := f.Put(key, key); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// holds returns those of the letters a to d that a folder has as keys.
+func holds(f *Folder) (keys string) {
+	for _, key := range strings.Split("abcd", "") {
+		var value string
+		if f.Get(key, &value) {
+			keys += value
+		}
+	}
+	return keys
+}
+
+func TestAFileMayEndAnywhere(t *testing.T) {
+	dir := t.TempDir()
+	put(t, open(t, dir), "a", "b", "c")
+	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
+	content, err := os.ReadFile(paths[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	for length := len(content); length >= 0; length-- {
+		if err := os.Truncate(paths[0], int64(length)); err != nil {
+			t.Fatal(err)
+		}
+		want := "abc"[:max(strings.Count(string(content[:length]), "\n")-1, 0)]
+		if got := holds(open(t, dir)); got != want {
+			t.Fatalf("the first %d bytes hold %q, want %q", length, got, want)
+		}
+	}
+}
+
+// A fullDisk takes a few bytes of each write.
+type fullDisk struct{ io.WriteCloser }
+
+func (d fullDisk) Write(p []byte) (int, error) {
+	n, _ := d.WriteCloser.Write(p[:5])
+	return n, syscall.ENOSPC
+}
+
+func TestFullDisk(t *testing.T) {
+	dir := t.TempDir()
+	f := open(t, dir)
+	put(t, f, "a")
+	file := f.file
+	f.file = fullDisk{file}
+	if err := f.Put("b", "b"); err == nil || !strings.Contains(err.Error(), "the same command resumes") {
+		t.Errorf("a full disk gave %v", err)
+	}
+	if f.file = file; f.Put("c", "c") == nil {
+		t.Error("a result was written after part of a line")
+	}
+	put(t, open(t, dir), "d")
+	if got := holds(open(t, dir)); got != "ad" {
+		t.Errorf("the folder holds %q, want ad", got)
+	}
+}
+
+func TestProcessesSeeEachOther(t *testing.T) {
+	dir := t.TempDir()
+	first, second := open(t, dir), open(t, dir)
+	for i, key := range []string{"a", "b"} {
+		put(t, first, key)
+		if err := second.Refresh(); err != nil || holds(second) != "ab"[:i+1] {
+			t.Errorf("after %s, the other holds %q (%v)", key, holds(second), err)
+		}
+	}
+}
+
+func TestOtherSearchesAreRefused(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"ogive_search":1,"identity":{"data":"xyz","seed":"2"}}`:            "on other data",
+		`{"ogive_search":1,"identity":{"data":"abc"}}`:                       "with the default --seed, and this one has --seed 2",
+		`{"ogive_search":1,"identity":{"data":"abc","seed":"2","lr":"0.1"}}`: "with --lr 0.1, and this one has the default --lr",
+		`{"ogive_search":2,"identity":[]}`:                                   "use a newer ogive",
+		`a,b,c`:                                                              "does not start as the file of a search does",
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, prefix+"1"+suffix), []byte(line+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(dir, identity); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", line, err, want)
+		}
+	}
+}

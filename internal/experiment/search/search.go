@@ -1,0 +1,284 @@
+// Package search looks for an activation that suits a [trial.Problem] better than any of the catalogue.
+//
+// Every candidate gets a short training, the best of them a longer one, and the best of those a full one. The catalogue
+// goes through the same stages in a league of its own. Only then are the test examples used, to compare
+// a few finalists with the best of the catalogue.
+//
+// What a search trains depends only on its settings and on the results of its earlier trainings, which it keeps in
+// a folder. So resuming, and finishing the work of shards, are both just running it again.
+package search
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ogive-go/ogive/internal/experiment/search/folder"
+	"github.com/ogive-go/ogive/internal/experiment/search/space"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
+)
+
+// A Search is a problem with settings that have been completed for it. It runs once.
+type Search struct {
+	Settings
+	Progress Progress
+	// OnStage is called as each stage before the final test ends. It may be nil.
+	OnStage func(Stage)
+
+	problem *trial.Problem
+	config  trial.Config
+	holdout *trial.Holdout
+	space   *space.Space
+	sieve   *space.Sieve
+	folder  *folder.Folder
+
+	catalogue, formulas []*entry
+	leftOut             []string // sentences about the specs of From that are not trained
+	rate                float64  // of short and longer trainings
+	leadingLoss         [levels]float64
+	generations         int
+	stages              []Stage
+}
+
+// New prepares a search. The problem's design must have a shared test set, and c must have been completed for it.
+func New(p *trial.Problem, c trial.Config, settings Settings) (*Search, error) {
+	formulas, starts, err := settings.parse()
+	if err != nil {
+		return nil, err
+	}
+	s := &Search{problem: p, config: c, holdout: trial.NewHoldout(p, c), space: formulas, sieve: space.NewSieve(settings.KeepSign)}
+	s.Settings = settings.complete(s.holdout.Steps(), p.Flops*float64(c.Batch))
+	s.leadingLoss = [levels]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
+	s.catalogue = catalogueEntries(s.sieve)
+	for _, start := range starts {
+		if fault := s.add(start.formula, Given); fault == space.Duplicate {
+			s.leftOut = append(s.leftOut, fmt.Sprintf("%q is already among them.", start.spec))
+		} else if fault != "" {
+			s.leftOut = append(s.leftOut, fmt.Sprintf("%q is left out, because it is %s.", start.spec, fault))
+		}
+	}
+	return s, nil
+}
+
+// add adds a formula to the candidates, unless the sieve finds a fault.
+func (s *Search) add(f space.Formula, origin Origin) space.Fault {
+	candidate, fault := s.sieve.Sift(f, false)
+	if fault == "" {
+		s.formulas = append(s.formulas, &entry{Candidate: candidate, origin: origin})
+	}
+	return fault
+}
+
+// Run makes the search, and keeps its trainings in a folder. A shard always returns an error, usually [ErrShardDone].
+func (s *Search) Run(ctx context.Context, f *folder.Folder) (*Result, error) {
+	s.folder = f
+	for _, stage := range []func(context.Context) error{s.chooseRate, s.enumerate, s.breed, s.trainLonger, s.trainInFull} {
+		if err := stage(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s.finalTest(ctx)
+}
+
+// chooseRate finds the learning rate at which two usual activations, one unbounded and one bounded, do best in a short training.
+func (s *Search) chooseRate(ctx context.Context) error {
+	rates := s.holdout.BriefRates()
+	if s.rate = rates[0]; len(rates) == 1 {
+		return nil
+	}
+	probes := slices.DeleteFunc(slices.Clone(s.catalogue), func(e *entry) bool { return e.Spec != "silu" && e.Spec != "tanh" })
+	r := round[trial.Validated]{name: "learning rate", unshared: true, essential: len(rates) * len(probes), train: func(i int) trial.Validated {
+		return s.holdout.Brief(ctx, probes[i%len(probes)].arm(), short.seed(), s.ShortSteps, rates[i/len(probes)])
+	}}
+	for i := range r.essential {
+		r.keys = append(r.keys, key(short, rates[i/len(probes)], probes[i%len(probes)]))
+	}
+	results, err := r.run(ctx, s)
+	lowest := math.Inf(1)
+	for pair := range slices.Chunk(results, len(probes)) {
+		if product := penalisedLoss(pair[0], 0) * penalisedLoss(pair[1], 0); product < lowest {
+			s.rate, lowest = pair[0].Rate, product
+		}
+	}
+	return err
+}
+
+// key names a training in the folder. A full training chooses its own rate.
+func key(l level, rate float64, e *entry) string {
+	if l == full {
+		return fmt.Sprintf("%v %s", l, e.Spec)
+	}
+	return fmt.Sprintf("%v %g %s", l, rate, e.Spec)
+}
+
+// steps returns the length of a short or a longer training.
+func (s *Search) steps(l level) int {
+	if l == short {
+		return s.ShortSteps
+	}
+	return max(min(longerFactor*s.ShortSteps, s.holdout.Steps()), s.ShortSteps)
+}
+
+// train gives entries a training at a level, and reports whether the budget allowed them all one.
+func (s *Search) train(ctx context.Context, name string, l level, entries []*entry, essential int, endsAt float64) (all bool, err error) {
+	r := round[trial.Validated]{name: name, essential: essential, endsAt: endsAt}
+	for _, e := range entries {
+		r.keys = append(r.keys, key(l, s.rate, e))
+	}
+	r.train = func(i int) trial.Validated {
+		if l == full {
+			return s.holdout.Full(ctx, entries[i].arm(), l.seed())
+		}
+		return s.holdout.Brief(ctx, entries[i].arm(), l.seed(), s.steps(l), s.rate)
+	}
+	r.observe = func(i int, v trial.Validated) {
+		if loss := penalisedLoss(v, entries[i].Complexity); loss < s.leadingLoss[l] {
+			s.leadingLoss[l] = loss
+			s.Progress.lead(entries[i].Spec)
+		}
+		entries[i].results[l] = &v // at once, so that an interrupted search can name its leaders
+	}
+	results, err := r.run(ctx, s)
+	if err != nil {
+		return false, err
+	}
+	for i, e := range entries {
+		if e.results[l] = nil; i < len(results) {
+			e.results[l] = &results[i]
+		}
+	}
+	return len(results) == len(entries), nil
+}
+
+// enumerate gives short trainings to the catalogue, the given formulas and the simplest of the small space.
+func (s *Search) enumerate(ctx context.Context) error {
+	given := len(s.formulas)
+	for _, f := range s.space.Small() {
+		if float64(len(s.formulas)) >= enumeratedShare*float64(s.Candidates) || ctx.Err() != nil {
+			break
+		}
+		s.add(f, Enumerated)
+	}
+	essential := len(s.catalogue) + max(given, s.Finalists)
+	if _, err := s.train(ctx, "enumeration", short, slices.Concat(s.catalogue, s.formulas), essential, enumerationEnds); err != nil {
+		return err
+	}
+	s.endStage("enumeration", short)
+	return nil
+}
+
+// breed adds generations of children of the best formulas so far, until there are enough candidates.
+func (s *Search) breed(ctx context.Context) error {
+	for {
+		s.formulas = slices.DeleteFunc(s.formulas, func(e *entry) bool { return e.results[short] == nil })
+		before := len(s.formulas)
+		size := (s.Candidates - before) / max(generations-s.generations, 1)
+		if s.Budget > 0 {
+			size = min(size, before/budgetGenerationShare)
+		}
+		s.addChildren(ctx, min(before+max(size, smallestGeneration), s.Candidates))
+		if len(s.formulas) == before {
+			break
+		}
+		s.generations++
+		all, err := s.train(ctx, fmt.Sprint("generation ", s.generations), short, s.formulas[before:], 0, breedingEnds)
+		if err != nil {
+			return err
+		}
+		if !all {
+			s.formulas = slices.DeleteFunc(s.formulas, func(e *entry) bool { return e.results[short] == nil })
+			break
+		}
+	}
+	if s.generations > 0 {
+		s.endStage("breeding", short)
+	}
+	return ctx.Err()
+}
+
+// addChildren breeds until there are total formulas, or until a narrow space seems to hold no more.
+func (s *Search) addChildren(ctx context.Context, total int) {
+	const givenShare, patience = 8, 2000
+	parents := s.formulas
+	if len(s.Operators) == 0 { // otherwise the catalogue's children would lie outside the space
+		parents = slices.Concat(s.catalogue, parents)
+	}
+	given := slices.DeleteFunc(slices.Clone(parents), func(e *entry) bool { return e.origin != Given })
+	parents = ranked(parents, short)
+	rng := rand.New(rand.NewPCG(s.config.Seed, uint64(s.generations)))
+	for failures := 0; len(parents) > 0 && len(s.formulas) < total && failures < patience && ctx.Err() == nil; failures++ {
+		// Ranks have a geometric distribution. Its mean grows while the best have no new children to give.
+		choose := func() space.Formula {
+			mean := math.Sqrt(float64(len(parents))) / 2 * (1 + float64(failures)/50)
+			return parents[int(rng.ExpFloat64()*mean)%len(parents)].Formula
+		}
+		parent := choose()
+		if len(given) > 0 && rng.IntN(givenShare) == 0 {
+			parent = given[rng.IntN(len(given))].Formula
+		}
+		if s.add(s.space.Breed(parent, choose(), rng), Bred) == "" {
+			failures = 0
+		}
+	}
+}
+
+// promote trains the best formulas and catalogue functions of one level at the next.
+// They take turns, so that a budget cuts both short alike.
+func (s *Search) promote(ctx context.Context, to level, formulas, catalogue int, endsAt float64) error {
+	leagues := [][]*entry{best(s.catalogue, to-1, catalogue, false), best(s.formulas, to-1, formulas, true)}
+	var entries []*entry
+	for i := range max(formulas, catalogue) {
+		for _, league := range leagues {
+			if i < len(league) {
+				entries = append(entries, league[i])
+			}
+		}
+	}
+	name := to.String() + " trainings"
+	s.Progress.lead("")
+	if _, err := s.train(ctx, name, to, entries, 2*s.Finalists, endsAt); err != nil {
+		return err
+	}
+	s.endStage(name, to)
+	return nil
+}
+
+// As many catalogue functions go on as formulas do, as far as the catalogue reaches.
+func (s *Search) trainLonger(ctx context.Context) error {
+	count := max(len(s.formulas)/longerShare, 2*s.Finalists)
+	return s.promote(ctx, longer, count, count, longerEnds)
+}
+
+func (s *Search) trainInFull(ctx context.Context) error {
+	count := max(len(s.formulas)/fullShare, s.Finalists+1)
+	return s.promote(ctx, full, count, count, fullEnds)
+}
+
+// finalTest compares the finalists with the best of the catalogue on the test examples, from new initial weights.
+func (s *Search) finalTest(ctx context.Context) (*Result, error) {
+	const fewestSeeds = 3 // that a budget leaves
+	entries := slices.Concat(best(s.catalogue, full, 1, false), best(s.formulas, full, s.Finalists, true))
+	arms := make([]trial.Arm, len(entries))
+	for i, e := range entries {
+		arms[i] = e.arm()
+	}
+	r := round[trial.Tested]{name: "final test", essential: fewestSeeds * len(arms), endsAt: 1, train: func(i int) trial.Tested {
+		return s.holdout.Test(ctx, arms[i%len(arms)], i/len(arms), entries[i%len(arms)].results[full].Rate)
+	}}
+	for i := range s.config.Seeds * len(arms) {
+		r.keys = append(r.keys, fmt.Sprintf("test %d %s", i/len(arms), entries[i%len(arms)].Spec))
+	}
+	s.Progress.lead("")
+	tests, err := r.run(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if s.Shard.Count > 0 {
+		return nil, ErrShardDone
+	}
+	test := s.holdout.Result(arms, tests)
+	test.Seconds = s.folder.Clock().Seconds()
+	return s.result(test, arms), nil
+}
