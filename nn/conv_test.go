@@ -167,6 +167,44 @@ func TestFusedLayersMatchSeparateOnes(t *testing.T) {
 	})
 }
 
+func TestImageLayersLetDxReplaceAnInput(t *testing.T) {
+	for _, name := range []string{"conv", "flatten", "max pool", "avg pool"} {
+		layer, x := squareLayers()[name], standardNormal(guardRows*guardWidth, 3)
+		layer.Train(unset(x), x, nil)
+		want := gradientsOf(layer, x)[:len(x)]
+		dy := standardNormal(len(x), 9)
+		if layer.Backward(dy, dy, x); !slices.Equal(dy, want) {
+			t.Errorf("%s has another gradient when dx is dy", name)
+		}
+		if layer.Backward(x, standardNormal(len(x), 9), x); !slices.Equal(x, want) {
+			t.Errorf("%s has another gradient when dx is x", name)
+		}
+	}
+}
+
+func TestCNNTakesAnEmptyBatch(t *testing.T) {
+	network := smallCNN()
+	network.Forward(nil, nil)
+	network.Train(nil, nil, nil)
+	network.Backward([]float32{}, nil, nil)
+	for _, p := range network.Parameters() {
+		if slices.Max(p.Grad) != 0 || slices.Min(p.Grad) != 0 {
+			t.Errorf("%s has a gradient", p.Name)
+		}
+	}
+}
+
+func TestCNNInferenceDoesNotAllocate(t *testing.T) {
+	testkit.SkipUnderRace(t, "the race detector empties pools at random")
+	network, x, logits := fourLayerCNN("relu"), standardNormal(28*28, 1), make([]float32, 10)
+	for range 10 { // for the pooled buffers to grow
+		network.Forward(logits, x)
+	}
+	if allocations := testing.AllocsPerRun(5, func() { network.Forward(logits, x) }); allocations > 0 {
+		t.Errorf("Forward makes %g allocations", allocations)
+	}
+}
+
 func TestImageLayersRefuseShapesThatDoNotFit(t *testing.T) {
 	conv := func(in nn.ImageShape, channels int, w nn.Window) nn.Layer {
 		return nn.NewConv2d(in, channels, w, nn.He, seeded(1))

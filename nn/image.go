@@ -20,6 +20,9 @@ func (s ImageShape) Len() int { return s.Channels * s.pixels() }
 func (s ImageShape) pixels() int { return s.Height * s.Width }
 
 func (s ImageShape) String() string {
+	if s.Channels == 1 {
+		return fmt.Sprintf("%d×%d pixels with 1 channel", s.Height, s.Width)
+	}
 	return fmt.Sprintf("%d×%d pixels with %d channels", s.Height, s.Width, s.Channels)
 }
 
@@ -82,6 +85,7 @@ func (w Window) over(in ImageShape, defaultStride int) conv.Shape {
 	if w.Size-2*w.Padding > min(in.Height, in.Width) {
 		panic(fmt.Sprintf("ogive: a window of %d×%[1]d does not fit an image of %d×%d with a padding of %d", w.Size, in.Height, in.Width, w.Padding))
 	}
+	ImageShape{in.Channels, in.Height + 2*w.Padding, in.Width + 2*w.Padding}.check()
 	return conv.Shape{Height: in.Height, Width: in.Width, Channels: in.Channels, Size: w.Size, Stride: w.Stride, Padding: w.Padding}
 }
 

@@ -66,9 +66,12 @@ type normBlockJob struct {
 }
 
 func (b *NormBlock) newJob(scratch *memory.Scratch, x []float32, perColumn [5][]float32) normBlockJob {
-	const widestJoin, chunkSize, chunksPerTask = 128, 2048, 12
+	const widestJoin, chunkSize, chunksPerTask = 64, 1024, 24
 	channels, unit := len(b.Norm.Weight), 2*b.Pool.lineSize() // a chunk is whole units
 	joined := max(widestJoin/channels, 1) * channels
+	if channels%kernel.Square != 0 { // a longer row loses less in its last vector
+		joined = max(4*widestJoin/channels, 1) * channels
+	}
 	for unit%joined != 0 || len(x)%joined != 0 {
 		joined -= channels
 	}
@@ -87,8 +90,8 @@ func (j *normBlockJob) tasks() int { return pieces(len(j.x), j.taskSize) }
 
 func (j *normBlockJob) start() { parallel.Do(*j, j.tasks(), time.Duration(len(j.x)/8)) }
 
-func (j *normBlockJob) rows(x []float32, prefetch bool) kernel.Lines {
-	return kernel.ColumnLines(j.width, len(x)/j.width, j.width, prefetch)
+func (j *normBlockJob) rows(x []float32) kernel.Lines {
+	return kernel.ColumnLines(j.width, len(x)/j.width, j.width, false)
 }
 
 func (j normBlockJob) Run(task int) {
@@ -101,7 +104,7 @@ func (j normBlockJob) Run(task int) {
 	for i := range pieces(len(all), j.chunkSize) {
 		x, at := piece(all, i, j.chunkSize), task*j.taskSize+i*j.chunkSize
 		normalized, activated := buffer[:len(x)], otherBuffer[:len(x)]
-		kernel.BatchNorm(normalized, x, j.scale, j.shift, j.gain, j.bias, j.rows(x, true))
+		kernel.BatchNorm(normalized, x, j.scale, j.shift, j.gain, j.bias, j.rows(x))
 		switch {
 		case !pools && !inBackward:
 			forward(j.y[at:][:len(x)], normalized, nil, p, q, false)
@@ -117,7 +120,7 @@ func (j normBlockJob) Run(task int) {
 		}
 	}
 	if inBackward {
-		kernel.BatchNormSums(j.dnormalized[task*j.taskSize:], all, j.scale, j.shift, j.sums[task*j.width:], j.dots[task*j.width:], j.rows(all, false))
+		kernel.BatchNormSums(j.dnormalized[task*j.taskSize:], all, j.scale, j.shift, j.sums[task*j.width:], j.dots[task*j.width:], j.rows(all))
 	}
 	scratch.Release()
 }

@@ -69,20 +69,31 @@ func (b *stripBuffer) lines(strip int, part span) (lines [planes][]float32) {
 	return lines
 }
 
-// paddedLineSize returns the count of elements in a line of input with its padding.
-func (s *source) paddedLineSize() int { return (s.horizontal.out + 2) * s.channels }
+// insideLine returns the columns of input that the windows read, and their elements in a line with its padding.
+func (s *source) insideLine() (columns, elements span) {
+	columns = s.horizontal.reads(upTo(s.horizontal.out)).within(s.horizontal.in)
+	return columns, span{(columns.first - s.horizontal.origin) * s.channels, columns.count * s.channels}
+}
+
+// newInputBuffer returns a buffer for transformInput, with zeros in the padding of each line.
+func (s *source) newInputBuffer(scratch *memory.Scratch, strips int) stripBuffer {
+	b := newStripBuffer(scratch, strips, (s.horizontal.out+2)*s.channels)
+	_, inside := s.insideLine()
+	filled := 0
+	for start := inside.first; start < len(b.data); start += b.lineSize {
+		clear(b.data[filled:start])
+		filled = start + inside.count
+	}
+	clear(b.data[filled:])
+	return b
+}
 
 // transformInput fills b for some lines of an image's output. zeros is a line of them.
 func (s *source) transformInput(b *stripBuffer, image int, lines span, zeros []float32) {
-	columns := s.horizontal.reads(upTo(s.horizontal.out))
-	inside := columns.within(s.horizontal.in)
-	part := span{(inside.first - columns.first) * s.channels, inside.count * s.channels}
+	inside, part := s.insideLine()
 	for strip := range pieces(lines.count, stripLines) {
 		var x [planes][]float32
 		for i := range x {
-			line := b.from(i, strip)[:b.lineSize]
-			clear(line[:part.first])
-			clear(line[part.end():])
 			x[i] = zeros
 			if row := s.vertical.origin + lines.first + strip*stripLines + i; 0 <= row && row < s.vertical.in {
 				x[i] = s.data[image*s.imageSize()+row*s.lineSize()+inside.first*s.channels:]
@@ -104,7 +115,7 @@ func zeroed(scratch *memory.Scratch, n int) []float32 {
 // byStrips computes some lines of an image, two strips at a time. The lines of dst must be contiguous.
 func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
 	width, padded := j.horizontal.out, j.panels.paddedChannels()
-	inputs, products := newStripBuffer(scratch, 2, j.paddedLineSize()), newStripBuffer(scratch, 2, width*padded)
+	inputs, products := j.newInputBuffer(scratch, 2), newStripBuffer(scratch, 2, width*padded)
 	zeros := zeroed(scratch, max(j.lineSize(), padded))
 	callsPerPlane := j.panels.count() * pieces(width, kernel.TileRows)
 
@@ -149,7 +160,7 @@ func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
 // addStrips is addBand with a sum for each plane in place of each row of the window.
 func (j *gradientJob) addStrips(scratch *memory.Scratch, group int, set span, image int, lines span) {
 	width, strips := j.horizontal.out, pieces(lines.count, stripLines)
-	inputs, dproducts := newStripBuffer(scratch, strips, j.paddedLineSize()), newStripBuffer(scratch, strips, width*j.panels.channels)
+	inputs, dproducts := j.newInputBuffer(scratch, strips), newStripBuffer(scratch, strips, width*j.panels.channels)
 	zeros, lineSize := zeroed(scratch, max(j.lineSize(), dproducts.lineSize)), dproducts.lineSize
 	j.transformInput(&inputs, image, lines, zeros)
 	dy := j.dy[(image*j.vertical.out+lines.first)*lineSize:]
