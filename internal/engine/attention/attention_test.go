@@ -23,7 +23,7 @@ type problem struct {
 // problems returns shapes on both sides of every size at which the work is cut.
 func problems(t *testing.T) []problem {
 	all := []problem{
-		{Config: attention.Config{Heads: 1, KeyValueHeads: 1, HeadSize: 1}, length: 1},
+		{Config: attention.Config{Heads: 4, KeyValueHeads: 2, HeadSize: 3, Causal: true}, length: 1},
 		{Config: attention.Config{Heads: 3, KeyValueHeads: 3, HeadSize: 32, Causal: true}, length: 64},
 		{Config: attention.Config{Heads: 2, KeyValueHeads: 1, HeadSize: 120, Causal: true, SoftCap: 3}, length: 49},
 		{Config: attention.Config{Heads: 2, KeyValueHeads: 2, HeadSize: 17, Window: 1}, length: 17},

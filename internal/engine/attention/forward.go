@@ -80,7 +80,7 @@ type forwardTask struct {
 	workspace
 	keys    panels
 	values  strips
-	streams bool
+	streams bool // they come from main memory, and few queries read them
 
 	rowMax, sum                  []float32 // for each head of the group, and within that for each query
 	pageMax, pageSum, correction []float32 // for each row of a block
@@ -89,10 +89,16 @@ type forwardTask struct {
 func (j forwardJob) Run(task int) {
 	p, head := j.parts[task/j.KeyValueHeads], task%j.KeyValueHeads
 	group, size, count := j.group(), j.HeadSize, p.queries.count()
+	q, out := j.in.Q.From(p.origin+p.queries.first, head*group*size), j.out.From(p.origin+p.queries.first, head*group*size)
+	if p.length == 1 && j.cache == nil && j.stats == nil { // the softmax of a single score is 1
+		for member := range group {
+			copy(out.Data[member*size:][:size], j.in.V.From(p.origin, head*size).Data)
+		}
+		return
+	}
 	scratch := memory.Borrow()
 	t := newForwardTask(j.Config, scratch, group*count)
 	keyBuffer, valueBuffer := memory.Take[float32](scratch, pageKeys*size), memory.Take[float32](scratch, stripsSize(size))
-	q, out := j.in.Q.From(p.origin+p.queries.first, head*group*size), j.out.From(p.origin+p.queries.first, head*group*size)
 
 	if j.appends {
 		appendJob{j.cache, j.in, p.queries}.Run(head)
@@ -108,20 +114,7 @@ func (j forwardJob) Run(task int) {
 			t.keys, t.values = keyBuffer, stripsOf(valueBuffer, in.V, page.count(), size, group*count)
 			t.keys.fill(in.K, page.count(), size)
 		}
-		if count == 1 && j.Bias == nil && group <= blockRows {
-			// The heads of the group are the rows of one block, so that the page is read only once.
-			b := block{q: gemm.View{Data: q.Data, Stride: size}, rows: group, queries: p.queries, length: p.length}
-			t.attend(gemm.View{Data: out.Data, Stride: size}, &b, page, 0)
-			continue
-		}
-		height := j.rowsPerBlock(p.length)
-		for member := range group {
-			for row := 0; row < count; row += height {
-				b := block{q: q.From(row, member*size), rows: min(height, count-row), head: head*group + member, length: p.length}
-				b.queries = span{p.queries.first + row, p.queries.first + row + b.rows}
-				t.attend(out.From(row, member*size), &b, page, member*count+row)
-			}
-		}
+		t.attendAll(out, q, p, head, page)
 	}
 	if j.stats != nil {
 		for member := range group {
@@ -149,6 +142,25 @@ func newForwardTask(c *Config, scratch *memory.Scratch, rows int) forwardTask {
 	kernel.Fill(t.rowMax, -math.MaxFloat32) // −Inf would give NaN where a query sees none of a page
 	clear(t.sum)
 	return t
+}
+
+// attendAll takes one page into the outputs of all the blocks of a part.
+func (t *forwardTask) attendAll(out, q gemm.View, p part, head int, page span) {
+	group, size, count := t.group(), t.HeadSize, p.queries.count()
+	if count == 1 && t.Bias == nil && group <= blockRows {
+		// The heads of the group are the rows of one block, so that the page is read only once.
+		b := block{q: gemm.View{Data: q.Data, Stride: size}, rows: group, queries: p.queries, length: p.length}
+		t.attend(gemm.View{Data: out.Data, Stride: size}, &b, page, 0)
+		return
+	}
+	height := t.rowsPerBlock(p.length)
+	for member := range group {
+		for row := 0; row < count; row += height {
+			b := block{q: q.From(row, member*size), rows: min(height, count-row), head: head*group + member, length: p.length}
+			b.queries = span{p.queries.first + row, p.queries.first + row + b.rows}
+			t.attend(out.From(row, member*size), &b, page, member*count+row)
+		}
+	}
 }
 
 // attend takes one page into the output of a block, whose statistics start at the given row.

@@ -10,6 +10,9 @@
 // A microkernel streams a panel from the L2 cache against six rows of X, which it reads where
 // they lie. When a block is complete, the epilogue applies the activation while it is still in cache.
 //
+// Products with little work for each element take other ways: see thin.go, vector.go and gradient.go.
+// A [Direct] is for callers that cut up their own work, as attention does.
+//
 // The order of a sum does not depend on the threads. With packed or transposed weights, which
 // are those of inference, it does not depend on M either.
 package gemm
