@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from torch._inductor import config
 from torch._inductor.cpu_vec_isa import pick_vec_isa
+from torch._inductor.runtime.cache_dir_utils import cache_dir
 
 
 def prepare_compiler() -> str:
@@ -16,6 +17,9 @@ def prepare_compiler() -> str:
     # It tests that in a child process, which needs the library too.
     sleef = os.environ["LD_PRELOAD"] = str(Path(sys.prefix, "lib", "libsleef.so"))
     ctypes.CDLL(sleef, mode=ctypes.RTLD_GLOBAL)
+    if limit := os.environ.get("ATEN_CPU_CAPABILITY"):
+        # The cache would return code for wider vectors, which then gives wrong results.
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(Path(cache_dir(), limit))
     vectors = pick_vec_isa()
     if not vectors and torch.backends.cpu.get_cpu_capability() != "DEFAULT":
         sys.exit("torch.compile found no vector instruction set, and would be no fair rival")
