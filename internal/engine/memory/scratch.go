@@ -9,6 +9,7 @@ import (
 type Scratch struct {
 	memory []cacheLine
 	used   int
+	large  *largeBlock // a list of those that it has taken
 }
 
 type cacheLine [8]uint64
@@ -21,6 +22,9 @@ func Borrow() *Scratch { return pool.Get().(*Scratch) }
 // Release gives b back.
 func (b *Scratch) Release() {
 	b.used = 0
+	if b.large != nil {
+		b.releaseLarge()
+	}
 	pool.Put(b)
 }
 
@@ -30,6 +34,9 @@ func Take[T any](b *Scratch, n int) []T {
 	const lineSize = int(unsafe.Sizeof(cacheLine{}))
 	lines := n*int(unsafe.Sizeof(element))/lineSize + 1
 	if b.used+lines > len(b.memory) {
+		if lines >= largeLines {
+			return unsafe.Slice((*T)(b.takeLarge(lines)), n)
+		}
 		// Earlier slices keep the old memory. Next time, all will fit in the new.
 		b.memory = make([]cacheLine, max(b.used+lines, minimumLines))
 	}
