@@ -119,7 +119,7 @@ func runInOrder(n int, job Job) {
 // hasFakeClock reports whether now was read inside a testing/synctest bubble, where times have
 // no monotonic reading. Helpers are shared by the whole process, and a goroutine may neither
 // outlive its bubble nor use another's channels, so calls there have none.
-func hasFakeClock(now time.Time) bool { return now == now.Round(0) }
+func hasFakeClock(now time.Time) bool { return now == now.Round(0) } //nolint:staticcheck // Equal would ignore the monotonic reading
 
 // inLongBurst reports whether a call that starts now continues a burst that has lasted longBurst.
 func inLongBurst(now time.Duration) bool {
