@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"time"
 
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/conv"
 	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // An ImageShape is the size of an image. In a layer's input and output, a row is one image with
@@ -51,11 +53,20 @@ func transposeEach(dst, x []float32, rows, columns int) {
 		copy(dst, x)
 		return
 	}
-	for at := 0; at < len(x); at += size {
-		scratch := memory.Borrow()
-		engine.Transpose(dst[at:], apartFrom(dst[at:][:size], x[at:][:size], scratch), rows, columns, rows, columns)
-		scratch.Release()
-	}
+	parallel.Do(transposeJob{dst, x, rows, columns}, len(x)/size, time.Duration(len(x)/2))
+}
+
+// A transposeJob has a task for each matrix.
+type transposeJob struct {
+	dst, x        []float32
+	rows, columns int
+}
+
+func (j transposeJob) Run(task int) {
+	scratch, size := memory.Borrow(), j.rows*j.columns
+	dst, x := j.dst[task*size:][:size], j.x[task*size:][:size]
+	engine.Transpose(dst, apartFrom(dst, x, scratch), j.rows, j.columns, j.rows, j.columns)
+	scratch.Release()
 }
 
 // apartFrom returns x or, if dst is x, a copy in scratch.

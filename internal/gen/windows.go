@@ -27,7 +27,8 @@ func (s *kernelSet) addWindows() {
 		if columns == decl.NarrowColumns {
 			add(fmt.Sprint("WindowLine", columns), of("some pixels of a line"), decl.Window{Lines: 1, Columns: columns}, decl.TileRows)
 		}
-		add(fmt.Sprint("WindowTwoLines", columns), of("some pixels of two lines"), decl.Window{Lines: 2, Columns: columns}, decl.TileRows)
+		const mostPixels = 7 // which take every general register, and divide the usual widths of images
+		add(fmt.Sprint("WindowTwoLines", columns), of("some pixels of two lines"), decl.Window{Lines: 2, Columns: columns}, mostPixels)
 		add(fmt.Sprint("WindowGradient", columns), of("the gradient of some weights"), decl.Window{Lines: 1, Columns: columns, Transposed: true}, 2*decl.TileRows)
 	}
 }

@@ -104,7 +104,7 @@ func (j productJob) Run(task int) {
 func (j *productJob) byLines(scratch *memory.Scratch, set span, image int, lines span) {
 	b := j.band(scratch, image, lines)
 	width, aLineStride := j.horizontal.out, j.vertical.stride*b.lineStride
-	b.next.spreadOver(set.count * pieces(lines.count, 2) * pieces(width, kernel.TileRows))
+	b.next.spreadOver(set.count * pieces(lines.count, 2) * j.callsPerTwoLines())
 	for i := set.first; i < set.end(); i++ {
 		channels, panelWidth := j.panels.at(i)
 		p := lineProduct{
@@ -135,19 +135,27 @@ type lineProduct struct {
 	dstStride, dstLineStride, aLineStride, aRunStride int
 }
 
+// callsPerTwoLines returns how often multiplyLines calls a microkernel for two lines.
+func (s *source) callsPerTwoLines() int {
+	if hasLargeTiles() {
+		return pieces(s.horizontal.out, len(kernel.WindowTwoLines16))
+	}
+	return 2 * pieces(s.horizontal.out, len(kernel.WindowLine16))
+}
+
 func (s *source) multiplyLines(p *lineProduct, next *prefetcher) {
 	width, aStride := s.horizontal.out, s.horizontal.stride*s.channels
-	microkernels, passes, dstSecond, aSecond := &kernel.WindowLine16, p.lines, p.dstLineStride, p.aLineStride
+	microkernels, passes, dstSecond, aSecond := kernel.WindowLine16[:], p.lines, p.dstLineStride, p.aLineStride
 	if hasLargeTiles() {
-		if microkernels, passes = &kernel.WindowTwoLines16, 1; p.panelWidth > narrow {
-			microkernels = &kernel.WindowTwoLines32
+		if microkernels, passes = kernel.WindowTwoLines16[:], 1; p.panelWidth > narrow {
+			microkernels = kernel.WindowTwoLines32[:]
 		}
 		if p.lines == 1 { // its halves stand in for two lines, and may share a pixel
 			width, dstSecond, aSecond = width-width/2, width/2*p.dstStride, width/2*aStride
 		}
 	}
 	level, depth := isa.Current(), s.runLength()
-	for pixels := range upTo(width).shares(pieces(width, kernel.TileRows)) {
+	for pixels := range upTo(width).shares(pieces(width, len(microkernels))) {
 		for line := range passes {
 			address, count := next.take()
 			microkernels[pixels.count-1][level](p.dst[line*dstSecond+pixels.first*p.dstStride:], p.bias, p.a[line*aSecond+pixels.first*aStride:], p.weights,

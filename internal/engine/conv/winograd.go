@@ -106,21 +106,40 @@ func (s *source) transformInput(b *stripBuffer, image int, lines span, zeros []f
 	}
 }
 
+// stripsInPlane returns how many of the strips over some lines need a plane. Only a strip's fourth line takes the last plane.
+func stripsInPlane(plane int, lines span) int {
+	if plane == planes-1 {
+		return lines.count / stripLines
+	}
+	return pieces(lines.count, stripLines)
+}
+
 func zeroed(scratch *memory.Scratch, n int) []float32 {
 	zeros := memory.Take[float32](scratch, n)
 	clear(zeros)
 	return zeros
 }
 
-// byStrips computes some lines of an image, two strips at a time. The lines of dst must be contiguous.
+// stripsTogether returns how many strips share a pass over the weights. The buffers
+// of a single one are more likely to stay in the L1 cache, but large weights cost more to read.
+func (j *productJob) stripsTogether() int {
+	const smallWeights = 1 << 15
+	if len(j.weights) <= smallWeights && j.horizontal.out >= 2*kernel.TileRows {
+		return 1
+	}
+	return 2
+}
+
+// byStrips computes some lines of an image. The lines of dst must be contiguous.
 func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
 	width, padded := j.horizontal.out, j.panels.paddedChannels()
-	inputs, products := j.newInputBuffer(scratch, 2), newStripBuffer(scratch, 2, width*padded)
+	together := j.stripsTogether()
+	inputs, products := j.newInputBuffer(scratch, together), newStripBuffer(scratch, together, width*padded)
 	zeros := zeroed(scratch, max(j.lineSize(), padded))
-	callsPerPlane := j.panels.count() * pieces(width, kernel.TileRows)
+	callsPerPlane := pieces(j.panels.count()*j.callsPerTwoLines()*together, 2)
 
-	for pair := range pieces(all.count, 2*stripLines) {
-		lines := all.part(pair, 2*stripLines)
+	for step := range pieces(all.count, together*stripLines) {
+		lines := all.part(step, together*stripLines)
 		strips, dst := pieces(lines.count, stripLines), j.dst[image*j.imageStride+lines.first*j.lineStride:][:lines.count*j.lineStride]
 		j.transformInput(&inputs, image, lines, zeros)
 
@@ -128,7 +147,7 @@ func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
 		next := [2]prefetcher{prefetcherOf(dst), j.following(image, lines)}
 		next[0].spreadOver(callsPerPlane * planes / 2)
 		next[1].spreadOver(callsPerPlane * planes / 2)
-		for plane := range planes {
+		for plane := 0; plane < planes && stripsInPlane(plane, lines) > 0; plane++ {
 			bias := zeros
 			if plane == 1 { // the one that every line of output takes once
 				bias = j.bias
@@ -137,7 +156,7 @@ func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
 				channels, panelWidth := j.panels.at(i)
 				j.multiplyLines(&lineProduct{
 					dst: products.from(plane, 0)[channels.first:], dstStride: padded, dstLineStride: products.lineSize,
-					a: inputs.from(plane, 0), aLineStride: inputs.lineSize, runs: 1, lines: strips, panelWidth: panelWidth,
+					a: inputs.from(plane, 0), aLineStride: inputs.lineSize, runs: 1, lines: stripsInPlane(plane, lines), panelWidth: panelWidth,
 					weights: j.weights[(channels.first*planes+plane*panelWidth)*j.runLength():], bias: bias[channels.first:],
 				}, &next[2*plane/planes])
 			}
@@ -180,9 +199,9 @@ func (j *gradientJob) addStrips(scratch *memory.Scratch, group int, set span, im
 		next[i].spreadOver(set.count * pieces(j.runLength(), gradientRows()) * planes / 2)
 	}
 	copied := memory.Take[float32](scratch, strips*width*j.panels.width)
-	for plane := range planes {
+	for plane := 0; plane < planes && stripsInPlane(plane, lines) > 0; plane++ {
 		for panel := set.first; panel < set.end(); panel++ {
-			sums, dm := j.partial(group, panel), j.panelOf(dproducts.from(plane, 0), panel, strips, copied)
+			sums, dm := j.partial(group, panel), j.panelOf(dproducts.from(plane, 0), panel, stripsInPlane(plane, lines), copied)
 			j.addWindowRow(sums, plane, inputs.from(plane, 0), inputs.lineSize, &dm, &next[2*plane/planes])
 			if plane == 1 {
 				j.addBias(sums, &dm)

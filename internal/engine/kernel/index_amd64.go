@@ -982,13 +982,14 @@ var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, ds
 }
 
 // WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+var WindowTwoLines16 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
 	{nil, nil, avx512WindowTwoLines16Rows1},
 	{nil, nil, avx512WindowTwoLines16Rows2},
 	{nil, nil, avx512WindowTwoLines16Rows3},
 	{nil, nil, avx512WindowTwoLines16Rows4},
 	{nil, nil, avx512WindowTwoLines16Rows5},
 	{nil, nil, avx512WindowTwoLines16Rows6},
+	{nil, nil, avx512WindowTwoLines16Rows7},
 }
 
 // WindowGradient16 computes 16 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
@@ -1008,13 +1009,14 @@ var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dst
 }
 
 // WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+var WindowTwoLines32 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
 	{nil, nil, avx512WindowTwoLines32Rows1},
 	{nil, nil, avx512WindowTwoLines32Rows2},
 	{nil, nil, avx512WindowTwoLines32Rows3},
 	{nil, nil, avx512WindowTwoLines32Rows4},
 	{nil, nil, avx512WindowTwoLines32Rows5},
 	{nil, nil, avx512WindowTwoLines32Rows6},
+	{nil, nil, avx512WindowTwoLines32Rows7},
 }
 
 // WindowGradient32 computes 32 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
@@ -1968,6 +1970,7 @@ func avx512WindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStri
 func avx512WindowTwoLines16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines16Rows7(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx2WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func avx512WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func avx2WindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
@@ -1992,6 +1995,7 @@ func avx512WindowTwoLines32Rows3(dst, bias, a, b []float32, runs, depth, dstStri
 func avx512WindowTwoLines32Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines32Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowTwoLines32Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
+func avx512WindowTwoLines32Rows7(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
 func avx512WindowGradient32Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func avx512WindowGradient32Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
 func avx512WindowGradient32Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)

@@ -982,7 +982,8 @@ var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, ds
 }
 
 // WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+var WindowTwoLines16 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil, nil},
 	{nil, nil},
 	{nil, nil},
 	{nil, nil},
@@ -1008,7 +1009,8 @@ var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dst
 }
 
 // WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines32 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+var WindowTwoLines32 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
+	{nil, nil},
 	{nil, nil},
 	{nil, nil},
 	{nil, nil},
