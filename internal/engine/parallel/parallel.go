@@ -18,7 +18,8 @@ const (
 	// wakeShare is the least work worth waking a helper for.
 	wakeShare = 100 * time.Microsecond
 	// maxGap is the longest pause between the calls of one burst, and the longest that a helper spins.
-	maxGap = 100 * time.Microsecond
+	// It must outlast the serial parts of a training step, such as a small model's optimiser.
+	maxGap = 300 * time.Microsecond
 	// longBurst is how long a burst must last before more calls are expected. A server's
 	// request is often a few calls in a row, after which a helper would spin in vain.
 	longBurst = time.Millisecond
