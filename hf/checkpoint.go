@@ -25,6 +25,7 @@ type checkpoint struct {
 	shardOf map[string]string                        // the name of the shard, by tensor
 	shards  map[string]map[string]safetensors.Tensor // the tensors of each open shard
 	files   []*os.File
+	found   map[string]bool // the tensors that have been looked up
 }
 
 // openCheckpoint opens the named index or weights file. If name is empty, it picks the one that transformers would.
@@ -34,7 +35,7 @@ func openCheckpoint(dir, name string) (c *checkpoint, err error) {
 			return nil, err
 		}
 	}
-	c = &checkpoint{dir: dir, shardOf: map[string]string{}, shards: map[string]map[string]safetensors.Tensor{}}
+	c = &checkpoint{dir: dir, shardOf: map[string]string{}, shards: map[string]map[string]safetensors.Tensor{}, found: map[string]bool{}}
 	if c.listing, err = c.path(name); err != nil {
 		return nil, err
 	}
@@ -165,6 +166,7 @@ func (c *checkpoint) find(name string) (*tensor, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s has no tensor %s, although the index says so", path, name)
 	}
+	c.found[name] = true
 	return &tensor{entry, fmt.Sprintf("%s: tensor %s", path, name)}, nil
 }
 

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// A config is what config.json says about a model.
+// A config is what config.json says about a model's feed-forward blocks, which is all that LoadFeedForward needs.
 type config struct {
 	family              family
 	modelType           string
@@ -20,6 +19,7 @@ type config struct {
 	activation          string // transformers' name for it
 	biased              bool   // the feed-forward blocks may have biases
 	weightsFile         string // if the config names one
+	top, text           object // the whole file, and the part about the text model
 }
 
 func readConfig(dir string) (config, error) {
@@ -63,19 +63,19 @@ func parseConfig(top object) (m config, err error) {
 		return m, err
 	}
 
-	var errs [6]error
-	m.dim, errs[0] = readSize(f.dim, text)
-	if f.hidden.fallback == 0 {
-		f.hidden.fallback = 4 * m.dim
+	if m.weightsFile, err = withDefault("", "transformers_weights").read(top); err != nil {
+		return m, err
 	}
-	m.hidden, errs[1] = readSize(f.hidden, text)
-	m.layers, errs[2] = readSize(f.layers, text)
-	m.activation, errs[3] = f.activationName(text)
-	m.weightsFile, errs[4] = withDefault("", "transformers_weights").read(top)
+	m.top, m.text = top, text
+
+	p := &parser{settings: text}
+	m.dim, m.layers = p.size(f.dim), p.size(f.layers)
+	m.hidden = cmp.Or(p.size(f.hidden), 4*m.dim)
 	if f.block.biasKey != "" {
-		m.biased, errs[5] = withDefault(false, f.block.biasKey).read(text)
+		m.biased = get(p, withDefault(false, f.block.biasKey))
 	}
-	return m, cmp.Or(errs[:]...)
+	m.activation, err = f.activationName(text)
+	return m, cmp.Or(p.err, err)
 }
 
 func checkUnquantised(settings object) error {
@@ -86,15 +86,4 @@ func checkUnquantised(settings object) error {
 		}
 	}
 	return nil
-}
-
-// maxSize keeps small multiples of a size within an int32.
-const maxSize = math.MaxInt32 / 8
-
-func readSize(s setting[int], settings object) (int, error) {
-	n, err := s.read(settings)
-	if err == nil && (n < 1 || n > maxSize) {
-		return 0, fmt.Errorf("%s is %d, not between 1 and %d", strings.Join(s.keys, " or "), n, maxSize)
-	}
-	return n, err
 }

@@ -177,6 +177,7 @@ func TestBadIndex(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	targets := []struct{ model, file string }{
 		{"gpt2-head", configFile}, {"gemma3", configFile}, {"llama-sharded", indexFile}, {"phi3", singleFile},
+		{"phi3", configFile}, {"mpnet", configFile},
 	}
 	var folders []folder
 	for i, target := range targets {
@@ -191,6 +192,11 @@ func FuzzLoad(f *testing.F) {
 			if block, err := LoadFeedForward(model.dir, 1); err == nil {
 				x := make([]float32, block.Dim())
 				block.Forward(x, x)
+			} else if !strings.Contains(err.Error(), model.dir) {
+				t.Errorf("the error %q names no file", err)
+			}
+			if m, err := Load(model.dir); err == nil {
+				must(t, m.Encode(make([]float32, m.Dim()), []int{0}))
 			} else if !strings.Contains(err.Error(), model.dir) {
 				t.Errorf("the error %q names no file", err)
 			}

@@ -5,11 +5,52 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/nn"
 )
 
+// A feedForward is a feed-forward block with its projections, which blocks with other activations can share.
+type feedForward struct {
+	*nn.FeedForward
+	gate, up, down *nn.Linear // gate is nil in a plain block
+}
+
+func (f feedForward) withActivation(activation ogive.Func) *feedForward {
+	if f.gate == nil {
+		f.FeedForward = nn.NewFeedForward(f.up, activation, 0, f.down)
+	} else {
+		f.FeedForward = nn.NewGatedFeedForward(f.gate, f.up, activation, f.down)
+	}
+	return &f
+}
+
+// forwardObserved is Forward in separate steps, so that observe can see the values around the activation.
+func (f *feedForward) forwardObserved(dst, x []float32, layer int, observe Observer) {
+	scratch, size := memory.Borrow(), gemm.BlockRows*f.Dim()
+	defer scratch.Release()
+	most := min(size, len(x)) / f.Dim() * f.Hidden()
+	inputBuffer, outputBuffer := memory.Take[float32](scratch, most), memory.Take[float32](scratch, most)
+	for rows := range slices.Chunk(x, size) {
+		n := len(rows) / f.Dim() * f.Hidden()
+		inputs, outputs := inputBuffer[:n], outputBuffer[:n]
+		if f.gate == nil {
+			f.up.Forward(inputs, rows)
+			ogive.Forward(f.Activation(), outputs, inputs)
+		} else {
+			f.gate.Forward(inputs, rows)
+			f.up.Forward(outputs, rows)
+			ogive.Gated(f.Activation(), outputs, inputs, outputs)
+		}
+		observe(layer, inputs, outputs)
+		f.down.Forward(dst[:len(rows)], outputs)
+		dst = dst[len(rows):]
+	}
+}
+
 // readFeedForward returns the feed-forward block of the layer whose tensors' names start with prefix.
-func (m config) readFeedForward(c *checkpoint, prefix string) (*nn.FeedForward, error) {
+func (m config) readFeedForward(c *checkpoint, prefix string) (*feedForward, error) {
 	names := m.family.block
 	// The index is checked first, since a quantised checkpoint lacks the weights that would be looked
 	// for next. Finding those opens shards, which may hold more tensors than the index lists.
@@ -34,9 +75,9 @@ func (m config) readFeedForward(c *checkpoint, prefix string) (*nn.FeedForward, 
 		}
 	}
 	if names.gate == "" {
-		return nn.NewFeedForward(linears[0], activation, 0, linears[1]), nil
+		return feedForward{up: linears[0], down: linears[1]}.withActivation(activation), nil
 	}
-	return nn.NewGatedFeedForward(linears[0], linears[1], activation, linears[2]), nil
+	return feedForward{gate: linears[0], up: linears[1], down: linears[2]}.withActivation(activation), nil
 }
 
 // linears returns the names of the block's linear modules.
@@ -59,7 +100,7 @@ func (m config) checkNoUnknownTensors(c *checkpoint, prefix string) error {
 		known = append(known, names.activation+"."+parameter)
 	}
 	for _, parameter := range []string{"weight", "bias", "gamma", "beta"} { // the last two are in old BERT checkpoints
-		known = append(known, names.norm+"."+parameter)
+		known = append(known, m.family.norms.feedForward.sum+"."+parameter)
 	}
 	for _, parent := range names.parents {
 		for _, tensor := range c.namesUnder(prefix + parent + ".") {

@@ -86,18 +86,22 @@ func (f folder) writeWeights(header map[string]entry, data []byte) {
 	f.write(singleFile, string(binary.LittleEndian.AppendUint64(nil, uint64(len(text))))+string(text)+string(data))
 }
 
-// editTensors rewrites the header of the only file, entry by entry.
-func (f folder) editTensors(edit func(name *string, e *entry)) {
+func (f folder) readWeights() (header map[string]entry, data []byte) {
 	file := f.read(singleFile)
 	end := 8 + binary.LittleEndian.Uint64(file)
-	var header map[string]entry
 	must(f, json.Unmarshal(file[8:end], &header))
+	return header, file[end:]
+}
+
+// editTensors rewrites the header of the only file, entry by entry.
+func (f folder) editTensors(edit func(name *string, e *entry)) {
+	header, data := f.readWeights()
 	edited := map[string]entry{}
 	for name, e := range header {
 		edit(&name, &e)
 		edited[name] = e
 	}
-	f.writeWeights(edited, file[end:])
+	f.writeWeights(edited, data)
 }
 
 func (f folder) editTensor(name string, edit func(*entry)) {

@@ -1,9 +1,13 @@
-// Package hf loads feed-forward blocks from Hugging Face model folders.
+// Package hf runs pretrained Transformers from Hugging Face model folders.
 //
-// It knows BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
-// Mistral, Qwen2, Qwen3, Gemma 1 to 3, Phi-3, Apertus, and the text models of Qwen3-VL
-// and Qwen3.5, saved with or without a task head. It never guesses: a folder that it
-// cannot compute exactly is an error that names the cause.
+// [Load] reads a whole model, which encodes texts and, if it is a language model, continues
+// them. It knows BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
+// Mistral, Qwen2, Qwen3, Gemma 1 to 3 and Phi-3, saved with or without a task head. A text is
+// a list of token ids: the package has no tokenizer and no sampler.
+//
+// [LoadFeedForward] reads one feed-forward block, of those families or of Apertus, Qwen3-VL or Qwen3.5.
+//
+// Neither guesses: a folder that ogive cannot compute exactly is an error that names the cause.
 package hf
 
 import (
@@ -11,6 +15,19 @@ import (
 
 	"github.com/ogive-go/ogive/nn"
 )
+
+// Load returns the model in dir, which holds config.json and model.safetensors or its shards.
+// 16-bit weights stay at 16 bits, and tied ones are held once. The arithmetic is float32.
+//
+// A setting or a tensor that would change the result, and that ogive does not implement, is
+// an error that names it. Task heads other than a language model's are not read.
+func Load(dir string) (*Model, error) {
+	m, err := load(dir)
+	if err != nil {
+		return nil, fmt.Errorf("ogive: %w", err)
+	}
+	return m, nil
+}
 
 // LoadFeedForward returns the feed-forward block of a layer, counted from 0, of the
 // model in dir. It reads config.json, and from model.safetensors or its shards only
@@ -27,10 +44,10 @@ func LoadFeedForward(dir string, layer int) (*nn.FeedForward, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ogive: %w", err)
 	}
-	return block, nil
+	return block.FeedForward, nil
 }
 
-func loadFeedForward(dir string, layer int) (*nn.FeedForward, error) {
+func loadFeedForward(dir string, layer int) (*feedForward, error) {
 	m, err := readConfig(dir)
 	if err != nil {
 		return nil, err

@@ -58,6 +58,9 @@ func TestDefaultsMatchTransformers(t *testing.T) {
 	var defaults map[string]struct {
 		Dim, Hidden, Layers int
 		Activation          string
+
+		Vocabulary, Positions, Heads, KeyValueHeads, HeadSize, Window int
+		Epsilon                                                       float64
 	}
 	must(t, json.Unmarshal(folder{t, "testdata"}.read("defaults.json"), &defaults))
 	for name := range families {
@@ -65,6 +68,17 @@ func TestDefaultsMatchTransformers(t *testing.T) {
 		want := defaults[name]
 		if err != nil || m.dim != want.Dim || m.hidden != want.Hidden || m.layers != want.Layers || m.activation != want.Activation {
 			t.Errorf("%s: got %d, %d, %d, %v, %v; want %+v", name, m.dim, m.hidden, m.layers, m.activation, err, want)
+		}
+		if m.family.notPlain != "" {
+			continue
+		}
+		a, err := parseArchitecture(m)
+		must(t, err)
+		got := want
+		got.Vocabulary, got.Positions, got.Window, got.Epsilon = a.vocabulary, a.positionCount, a.window, a.epsilon
+		got.Heads, got.KeyValueHeads, got.HeadSize = a.attention.Heads, a.attention.KeyValueHeads, a.attention.HeadSize
+		if got != want {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}
 	}
 }

@@ -1,11 +1,14 @@
 package hf
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/file/safetensors"
 	"github.com/ogive-go/ogive/nn"
 )
@@ -18,17 +21,22 @@ type tensor struct {
 
 // A dtype is a type in which tensors are stored, with the functions that read it.
 type dtype struct {
-	size       int64 // of an element, in bytes
-	readFloats func(t *tensor, index, n int) ([]float32, error)
-	readLinear func(p projection, bias []float32) (*nn.Linear, error)
+	size          int64 // of an element, in bytes
+	readFloats    func(t *tensor, dst []float32, index int) error
+	readLinear    func(p projection, bias []float32) (*nn.Linear, error)
+	readEmbedding func(t *tensor) (*nn.Embedding, error)
 }
 
 // dtypes is keyed by the names that safetensors uses.
 var dtypes = map[string]dtype{
-	"BF16": {2, readFloats[ogive.BFloat16], readLinear[ogive.BFloat16]},
-	"F16":  {2, readFloats[ogive.Float16], readLinear[ogive.Float16]},
-	"F32":  {4, readFloats[float32], readLinear[float32]},
-	"F64":  {8, readFloats[float64], readLinear[float64]},
+	"BF16": dtypeOf[ogive.BFloat16](),
+	"F16":  dtypeOf[ogive.Float16](),
+	"F32":  dtypeOf[float32](),
+	"F64":  dtypeOf[float64](),
+}
+
+func dtypeOf[T ogive.Float]() dtype {
+	return dtype{int64(unsafe.Sizeof(T(0))), readFloats[T], readLinear[T], readEmbedding[T]}
 }
 
 // maxElements bounds the memory that a tensor can take.
@@ -66,12 +74,33 @@ func read[T ogive.Float](t *tensor, dst []T, index int) error {
 
 // floats returns n elements of t from index on, as float32.
 func (t *tensor) floats(index, n int) ([]float32, error) {
-	return dtypes[t.DType].readFloats(t, index, n)
+	values := make([]float32, n)
+	return values, dtypes[t.DType].readFloats(t, values, index)
 }
 
-func readFloats[T ogive.Float](t *tensor, index, n int) ([]float32, error) {
-	stored, values := make([]T, n), make([]float32, n)
+func readFloats[T ogive.Float](t *tensor, dst []float32, index int) error {
+	scratch := memory.Borrow()
+	defer scratch.Release()
+	stored := memory.Take[T](scratch, len(dst))
 	err := read(t, stored, index)
-	ogive.Convert(values, stored)
-	return values, err
+	ogive.Convert(dst, stored)
+	return err
+}
+
+func readEmbedding[T ogive.Float](t *tensor) (*nn.Embedding, error) {
+	return nn.ReadEmbedding(int(t.Shape[0]), int(t.Shape[1]), func(dst []T, first int) error { return read(t, dst, first) })
+}
+
+// equal reports whether two matrices of one shape hold the same values.
+func (t *tensor) equal(other *tensor) (bool, error) {
+	const step = 1 << 14
+	a, b, size := make([]float32, step), make([]float32, step), int(t.Shape[0]*t.Shape[1])
+	for index := 0; index < size; index += min(step, size-index) {
+		a, b := a[:min(step, size-index)], b[:min(step, size-index)]
+		err := cmp.Or(dtypes[t.DType].readFloats(t, a, index), dtypes[other.DType].readFloats(other, b, index))
+		if err != nil || !slices.Equal(a, b) {
+			return false, err
+		}
+	}
+	return true, nil
 }

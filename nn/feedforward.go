@@ -73,6 +73,9 @@ func (f *FeedForward) Dims() (in, out int) { return f.Dim(), f.Dim() }
 // Hidden returns the width between the projections.
 func (f *FeedForward) Hidden() int { return f.up.out }
 
+// IsGated reports whether the activation is applied to a gate, which then multiplies up's output.
+func (f *FeedForward) IsGated() bool { return f.gate != nil }
+
 // Activation returns the function that the block was made with.
 func (f *FeedForward) Activation() ogive.Func { return f.activation.f }
 

@@ -1,0 +1,302 @@
+package hf
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/verify/fixtures"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
+)
+
+func (f folder) load() *Model {
+	f.Helper()
+	m, err := Load(f.dir)
+	must(f, err)
+	return m
+}
+
+func (f folder) expected() map[string][]float32 {
+	return fixtures.Read(f, f.path("expected.safetensors"))
+}
+
+func encode(tb testing.TB, m *Model, texts ...[]int) []float32 {
+	tb.Helper()
+	hidden := make([]float32, len(slices.Concat(texts...))*m.Dim())
+	must(tb, m.Encode(hidden, texts...))
+	return hidden
+}
+
+func newDecoder(tb testing.TB, m *Model) *Decoder {
+	tb.Helper()
+	d, err := m.NewDecoder()
+	must(tb, err)
+	return d
+}
+
+func randomText(rng *rand.Rand, m *Model, length int) []int {
+	text := make([]int, length)
+	for i := range text {
+		text[i] = rng.IntN(m.Vocabulary())
+	}
+	return text
+}
+
+// wantOutputs checks a model against the hidden states and the logits that transformers computed.
+func wantOutputs(t *testing.T, what string, m *Model, expected map[string][]float32) {
+	t.Helper()
+	var ids []int
+	for _, id := range expected["ids"] {
+		ids = append(ids, int(id))
+	}
+	fixtures.Near(t, what+", hidden states", encode(t, m, ids), expected["hidden"])
+	if m.CanDecode() != (expected["logits"] != nil) {
+		t.Errorf("%s: CanDecode is %v", what, m.CanDecode())
+	} else if m.CanDecode() {
+		d, logits := newDecoder(t, m), make([]float32, len(ids)*m.Vocabulary())
+		for i, id := range ids {
+			must(t, d.Next(logits[i*m.Vocabulary():][:m.Vocabulary()], id))
+		}
+		fixtures.Near(t, what+", logits", logits, expected["logits"])
+	}
+}
+
+func TestModelsMatchTransformers(t *testing.T) {
+	dirs, err := filepath.Glob(models + "/*")
+	must(t, err)
+	testkit.ForEachISA(t, func(t *testing.T) {
+		for _, dir := range dirs {
+			f := folder{t, dir}
+			if expected := f.expected(); expected["hidden"] != nil {
+				wantOutputs(t, dir, f.load(), expected)
+			} else if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), "only its feed-forward blocks") {
+				t.Errorf("%s has no expected outputs, and loading it gave %v", dir, err)
+			}
+		}
+	})
+}
+
+// variations returns the changes to configs that generate.py made, by model and then by title.
+func variations(tb testing.TB) (all map[string]map[string]map[string]any) {
+	must(tb, json.Unmarshal(folder{tb, "testdata"}.read("variations.json"), &all))
+	return all
+}
+
+func varied(tb testing.TB, model string, changes map[string]any) folder {
+	f := copyOf(tb, model)
+	f.editJSON(configFile, func(config map[string]any) {
+		for key, value := range changes {
+			if config[key] = value; value == "absent" {
+				delete(config, key)
+			}
+		}
+	})
+	return f
+}
+
+func TestSettingsMatchTransformers(t *testing.T) {
+	outputs := fixtures.Read(t, "testdata/variations.safetensors")
+	for model, byTitle := range variations(t) {
+		for title, changes := range byTitle {
+			name := model + "/" + title
+			t.Run(name, func(t *testing.T) {
+				f := varied(t, model, changes)
+				expected := map[string][]float32{"ids": f.expected()["ids"], "hidden": outputs[name+"/hidden"], "logits": outputs[name+"/logits"]}
+				wantOutputs(t, name, f.load(), expected)
+			})
+		}
+	}
+}
+
+// addTensor adds a copy of a tensor under another name.
+func (f folder) addTensor(name, copyOf string) {
+	header, data := f.readWeights()
+	e := header[copyOf]
+	added := data[e.Offsets[0]:e.Offsets[1]]
+	header[name] = entry{e.DType, e.Shape, []int{len(data), len(data) + len(added)}}
+	f.writeWeights(header, append(data, added...))
+}
+
+func TestVariationsOfAWholeModel(t *testing.T) {
+	const table, spare = "model.embed_tokens.weight", "model.norm.weight"
+	for name, test := range map[string]struct {
+		model  string
+		change func(folder)
+	}{
+		"BERT's old names for norms": {"bert", func(f folder) { f.replace("Norm.weight", "Norm.gamma"); f.replace("Norm.bias", "Norm.beta") }},
+		"BERT's stored positions":    {"bert", func(f folder) { f.addTensor("embeddings.position_ids", "pooler.dense.bias") }},
+		"a head of the user's own":   {"bert-head", func(f folder) { f.addTensor("linear.weight", "cls.predictions.bias") }},
+		"GPT-2's stored masks":       {"gpt2", func(f folder) { f.addTensor("h.0.attn.bias", "ln_f.bias") }},
+		"stored frequencies":         {"mistral", func(f folder) { f.addTensor("model.layers.0.self_attn.rotary_emb.inv_freq", spare) }},
+		"tied weights stored twice":  {"gemma", func(f folder) { f.addTensor("lm_head.weight", table) }},
+		"tied weights as the head":   {"gemma", func(f folder) { f.replace(table, "lm_head.weight") }},
+		"Gemma 3 as it is in torch":  {"gemma3-head", func(f folder) { f.replace("language_model.model.", "model.language_model.") }},
+		"settings at their defaults": {"bert", func(f folder) { f.setText(`"pruned_heads": {}, "is_decoder": false, "per_layer_config": null`) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := copyOf(t, test.model)
+			test.change(f)
+			wantOutputs(t, name, f.load(), f.expected())
+		})
+	}
+}
+
+// longModels returns models of each kind of position. Those without a table of positions take texts that span several passes.
+func longModels(t *testing.T) []*Model {
+	longRoPE := varied(t, "phi3", variations(t)["phi3"]["longrope"])
+	longRoPE.set("original_max_position_embeddings", 100)
+	all := []*Model{copyOf(t, "roberta").load(), copyOf(t, "mpnet").load(), copyOf(t, "gpt2").load()}
+	for _, f := range []folder{copyOf(t, "qwen3"), copyOf(t, "gemma3-text"), longRoPE} {
+		f.set("max_position_embeddings", 600)
+		all = append(all, f.load())
+	}
+	return all
+}
+
+func TestATextsBitsDoNotDependOnItsNeighbours(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	for _, m := range longModels(t) {
+		texts, alone := [][]int{nil, randomText(rng, m, m.MaxLength())}, []float32(nil)
+		for range 30 {
+			texts = append(texts, randomText(rng, m, rng.IntN(min(m.MaxLength(), 130))))
+		}
+		for _, text := range texts {
+			alone = append(alone, encode(t, m, text)...)
+		}
+		var callers sync.WaitGroup
+		for range 3 {
+			callers.Go(func() {
+				together := make([]float32, len(alone))
+				if err := m.Encode(together, texts...); err != nil || !slices.Equal(together, alone) {
+					t.Errorf("%s: the texts differ together and alone (error: %v)", m.Type(), err)
+				}
+			})
+		}
+		callers.Wait()
+	}
+}
+
+func TestDecoderGivesTheBitsOfEncode(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 0))
+	for _, m := range slices.DeleteFunc(longModels(t), func(m *Model) bool { return !m.CanDecode() }) {
+		d, got, want := newDecoder(t, m), make([]float32, m.Vocabulary()), make([]float32, m.Vocabulary())
+		for _, steps := range [][]int{{1, 1, 7, 91, 1, 1, 154, 1, 344}, {3, 500, 1}} {
+			text := randomText(rng, m, m.MaxLength())
+			for _, step := range steps {
+				end := min(d.Len()+step, len(text))
+				if end == d.Len() {
+					break
+				}
+				must(t, d.Next(got, text[d.Len():end]...))
+				must(t, m.Logits(want, encode(t, m, text[:end])[(end-1)*m.Dim():]))
+				if !slices.Equal(got, want) {
+					t.Errorf("%s, after %d tokens: got %v, want %v", m.Type(), end, got, want)
+				}
+			}
+			d.Reset()
+		}
+	}
+}
+
+func TestOtherActivations(t *testing.T) {
+	for _, model := range []string{"bert", "llama"} {
+		f, text := copyOf(t, model), []int{1, 2, 3}
+		m := f.load()
+		before := encode(t, m, text)
+		swap := func(m *Model, layers ...int) *Model {
+			m, err := m.WithActivation(ogive.MustParse("tanh"), layers...)
+			must(t, err)
+			return m
+		}
+		f.set("hidden_act", "tanh")
+		want := encode(t, f.load(), text)
+		if !slices.Equal(encode(t, swap(m), text), want) || !slices.Equal(encode(t, swap(swap(m, 1), 0), text), want) {
+			t.Errorf("%s: swapping differs from changing the config", model)
+		}
+		if one := swap(m, 1); one.FeedForward(0) != m.FeedForward(0) || !slices.Equal(encode(t, m, text), before) {
+			t.Errorf("%s: swapping changed another layer, or the original", model)
+		}
+	}
+}
+
+func TestObserverSeesEachTokenAndChangesNothing(t *testing.T) {
+	for _, m := range longModels(t) {
+		text, seen := randomText(rand.New(rand.NewPCG(3, 0)), m, m.MaxLength()), make([]int, m.Layers())
+		observed := m.WithObserver(func(layer int, inputs, outputs []float32) {
+			seen[layer] += len(inputs) / m.FeedForward(layer).Hidden()
+			if m.layers[layer].feedForward.gate == nil {
+				want := make([]float32, len(inputs))
+				ogive.Forward(m.FeedForward(layer).Activation(), want, inputs)
+				fixtures.Near(t, m.Type(), outputs, want)
+			}
+		})
+		if !slices.Equal(encode(t, observed, text), encode(t, m, text)) || !slices.Equal(seen, []int{len(text), len(text)}) {
+			t.Errorf("%s: the observer changed the result, or saw %v of %d tokens", m.Type(), seen, len(text))
+		}
+	}
+}
+
+// largeLlama writes a model in bfloat16 that stores its tied weights twice. It returns the bytes of its distinct weights.
+func largeLlama(t *testing.T) (f folder, size int) {
+	const dim, hidden, layers, vocabulary = 512, 1024, 2, 4096
+	f = folder{t, t.TempDir()}
+	f.write(configFile, fmt.Sprintf(`{"model_type": "llama", "hidden_size": %d, "intermediate_size": %d, "num_hidden_layers": %d,
+		"num_attention_heads": 8, "vocab_size": %d, "tie_word_embeddings": true}`, dim, hidden, layers, vocabulary))
+	header := map[string]entry{}
+	add := func(name string, shape ...int) {
+		bytes := 2
+		for _, n := range shape {
+			bytes *= n
+		}
+		header[name+".weight"] = entry{"BF16", shape, []int{size, size + bytes}}
+		size += bytes
+	}
+	for layer := range layers {
+		prefix := fmt.Sprintf("model.layers.%d.", layer)
+		for _, name := range []string{"q", "k", "v", "o"} {
+			add(prefix+"self_attn."+name+"_proj", dim, dim)
+		}
+		add(prefix+"mlp.gate_proj", hidden, dim)
+		add(prefix+"mlp.up_proj", hidden, dim)
+		add(prefix+"mlp.down_proj", dim, hidden)
+		add(prefix+"input_layernorm", dim)
+		add(prefix+"post_attention_layernorm", dim)
+	}
+	add("model.norm", dim)
+	add("model.embed_tokens", vocabulary, dim)
+	distinct := size
+	add("lm_head", vocabulary, dim)
+	f.writeWeights(header, make([]byte, size))
+	return f, distinct
+}
+
+func TestMemoryIsTheWeightsAndLittleMore(t *testing.T) {
+	testkit.SkipUnderRace(t, "pools drop buffers at random")
+	f, size := largeLlama(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each thread has its own scratch
+	testkit.Bounded(t, size*115/100, func() { encode(t, f.load(), []int{1, 2, 3}) })
+}
+
+func TestAWarmTokenAllocatesNothing(t *testing.T) {
+	testkit.SkipUnderRace(t, "pools drop buffers at random")
+	for _, m := range slices.DeleteFunc(longModels(t), func(m *Model) bool { return !m.CanDecode() }) {
+		d, logits := newDecoder(t, m), make([]float32, m.Vocabulary())
+		tokens := min(m.MaxLength(), m.longAbove) / 2
+		d.Grow(2 * tokens)
+		// AllocsPerRun rounds down, so all the tokens are one run. Another before it warms the pools.
+		if n := testing.AllocsPerRun(1, func() {
+			for i := range tokens {
+				must(t, d.Next(logits, i%m.Vocabulary()))
+			}
+		}); n != 0 {
+			t.Errorf("%s: %d tokens made %v allocations", m.Type(), tokens, n)
+		}
+	}
+}
