@@ -61,7 +61,7 @@ func rootCommand() *cobra.Command {
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(explainCommands()...)
-	root.AddCommand(evalCommand(), applyCommand(), ffnCommand(), compareCommand(), searchCommand(), versionCommand(), specsTopic())
+	root.AddCommand(evalCommand(), applyCommand(), ffnCommand(), inspectCommand(), compareCommand(), searchCommand(), versionCommand(), specsTopic())
 	return root
 }
 

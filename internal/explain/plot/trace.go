@@ -43,6 +43,11 @@ func inputs(span chart.Interval) []float64 {
 
 func isFinite(y float64) bool { return !math.IsInf(y, 0) && !math.IsNaN(y) }
 
+// Curve returns the graph of f over a span, and the range of y that shows it.
+func Curve(f ogive.Func, span chart.Interval) (chart.Curve, chart.Interval, error) {
+	return quantities[0].trace(f, span)
+}
+
 // trace returns the curve of a quantity of f, and the range of y that shows it.
 // The line is broken at each jump and pole, and wherever f is undefined.
 func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.Interval, error) {

@@ -15,7 +15,8 @@ type Panel struct {
 	Title     string
 	X, Y      Axis
 	Curves    []Curve
-	ZeroLines bool // draw x = 0 and y = 0
+	Areas     []Area // they lie under the curves
+	ZeroLines bool   // draw x = 0 and y = 0
 }
 
 // A Point is a finite point of a curve.
@@ -26,6 +27,12 @@ type Curve struct {
 	Style                  int // picks the colour and the dashes; from 0 to MaxStyles − 1
 	Pieces                 [][]Point
 	HollowDots, FilledDots []Point
+}
+
+// An Area is a polygon, filled with a pale form of a style's colour.
+type Area struct {
+	Style   int
+	Outline []Point
 }
 
 // MaxStyles is the number of curve styles, each with a colour of its own.
@@ -69,6 +76,10 @@ func (p Panel) plot(titleWidth vg.Length) *plot.Plot {
 	out.Title.Text = shorten(p.Title, out.Title.TextStyle, titleWidth)
 	faint := draw.LineStyle{Color: color.Gray{Y: 228}, Width: 0.5}
 	out.Add(&plotter.Grid{Vertical: faint, Horizontal: faint})
+	for _, a := range p.Areas {
+		ink := palette[a.Style]
+		out.Add(&plotter.Polygon{XYs: []plotter.XYs{a.Outline}, Color: color.NRGBA{ink.R, ink.G, ink.B, 130}})
+	}
 	if p.ZeroLines {
 		out.Add(zeroLines{})
 	}
