@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -113,6 +114,9 @@ func (flags *searchFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	// With a small heap, thousands of short trainings would spend an eighth of their time collecting garbage. This makes it larger.
+	ballast := make([]byte, 64<<20)
+	defer runtime.KeepAlive(ballast)
 	experiment.HoldOut()
 	s, err := search.New(experiment.Problem, experiment.Config.Config, flags.search)
 	if err != nil {

@@ -43,6 +43,7 @@ type entry struct {
 	space.Candidate
 	origin  Origin
 	results [levels]*trial.Validated
+	merits  [levels]float64 // what entries are ranked by
 }
 
 func (e *entry) arm() trial.Arm {
@@ -53,15 +54,22 @@ func (e *entry) arm() trial.Arm {
 	return arms[0]
 }
 
-// tie is the share of its loss that a candidate forfeits for each point of complexity. It is far less than the luck of a training.
-const tie = 0.0005
+// record keeps the result of a training. guessLoss is the loss of a constant prediction.
+//
+// Its merit is its gain over guessing, as the logarithm of the ratio of their losses. Each point of complexity forfeits
+// a small share of that gain, since luck grows with it: the lower a loss is, the larger the factor by which two seeds differ.
+func (e *entry) record(l level, v trial.Validated, guessLoss float64) {
+	const share, leastGain, tiny = 0.002, 0.1, 1e-12
+	gain := math.Log((guessLoss + tiny) / (lossOf(v) + tiny))
+	e.results[l], e.merits[l] = &v, gain-share*float64(e.Complexity)*max(gain, leastGain)
+}
 
-// penalisedLoss is what candidates are ranked by.
-func penalisedLoss(v trial.Validated, complexity int) float64 {
+// lossOf returns a training's loss, which is infinite if it diverged.
+func lossOf(v trial.Validated) float64 {
 	if v.Diverged {
 		return math.Inf(1)
 	}
-	return v.Loss * (1 + tie*float64(complexity))
+	return v.Loss
 }
 
 // ranked returns the entries that have been trained at a level, best first.
@@ -69,17 +77,23 @@ func ranked(entries []*entry, l level) []*entry {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.results[l] == nil })
 	slices.SortStableFunc(entries, func(a, b *entry) int {
 		return cmp.Or(
-			cmp.Compare(penalisedLoss(*a.results[l], a.Complexity), penalisedLoss(*b.results[l], b.Complexity)),
+			cmp.Compare(b.merits[l], a.merits[l]),
 			cmp.Compare(a.Complexity, b.Complexity),
 		)
 	})
 	return entries
 }
 
-// best returns the first n of [ranked]. If sound is set, it leaves out those that diverged.
-func best(entries []*entry, l level, n int, sound bool) []*entry {
-	entries = ranked(entries, l)
-	return slices.DeleteFunc(entries[:min(n, len(entries))], func(e *entry) bool { return sound && e.results[l].Diverged })
+// best returns the first n of [ranked], with only the best of those that differ in nothing but the values that they start from.
+// If sound is set, it leaves out those that diverged.
+func best(entries []*entry, l level, n int, sound bool) (chosen []*entry) {
+	seen := map[uint64]bool{}
+	for _, e := range ranked(entries, l) {
+		if len(chosen) < n && !seen[e.Form] && (!sound || !e.results[l].Diverged) {
+			chosen, seen[e.Form] = append(chosen, e), true
+		}
+	}
+	return chosen
 }
 
 // A start is a spec that a search starts from.

@@ -37,7 +37,7 @@ type Search struct {
 	catalogue, formulas []*entry
 	leftOut             []string // sentences about the specs of From that are not trained
 	rate                float64  // of short and longer trainings
-	leadingLoss         [levels]float64
+	leaders             [levels]*entry
 	generations         int
 	stages              []Stage
 }
@@ -50,7 +50,6 @@ func New(p *trial.Problem, c trial.Config, settings Settings) (*Search, error) {
 	}
 	s := &Search{problem: p, config: c, holdout: trial.NewHoldout(p, c), space: formulas, sieve: space.NewSieve(settings.KeepSign)}
 	s.Settings = settings.complete(s.holdout.Steps(), p.Flops*float64(c.Batch))
-	s.leadingLoss = [levels]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
 	s.catalogue = catalogueEntries(s.sieve)
 	for _, start := range starts {
 		if fault := s.add(start.formula, Given); fault == space.Duplicate {
@@ -98,7 +97,7 @@ func (s *Search) chooseRate(ctx context.Context) error {
 	results, err := r.run(ctx, s)
 	lowest := math.Inf(1)
 	for pair := range slices.Chunk(results, len(probes)) {
-		if product := penalisedLoss(pair[0], 0) * penalisedLoss(pair[1], 0); product < lowest {
+		if product := lossOf(pair[0]) * lossOf(pair[1]); product < lowest {
 			s.rate, lowest = pair[0].Rate, product
 		}
 	}
@@ -134,11 +133,12 @@ func (s *Search) train(ctx context.Context, name string, l level, entries []*ent
 		return s.holdout.Brief(ctx, entries[i].arm(), l.seed(), s.steps(l), s.rate)
 	}
 	r.observe = func(i int, v trial.Validated) {
-		if loss := penalisedLoss(v, entries[i].Complexity); loss < s.leadingLoss[l] {
-			s.leadingLoss[l] = loss
-			s.Progress.lead(entries[i].Spec)
+		e := entries[i]
+		e.record(l, v, s.holdout.GuessLoss()) // at once, so that an interrupted search can name its leaders
+		if s.leaders[l] == nil || e.merits[l] > s.leaders[l].merits[l] {
+			s.leaders[l] = e
+			s.Progress.lead(e.Spec)
 		}
-		entries[i].results[l] = &v // at once, so that an interrupted search can name its leaders
 	}
 	results, err := r.run(ctx, s)
 	if err != nil {
@@ -146,7 +146,7 @@ func (s *Search) train(ctx context.Context, name string, l level, entries []*ent
 	}
 	for i, e := range entries {
 		if e.results[l] = nil; i < len(results) {
-			e.results[l] = &results[i]
+			e.record(l, results[i], s.holdout.GuessLoss())
 		}
 	}
 	return len(results) == len(entries), nil

@@ -232,11 +232,12 @@ func TestOperatorsAndStarts(t *testing.T) {
 
 func TestSimplerFormulasWinTies(t *testing.T) {
 	newEntry := func(spec string, complexity int, loss float64) *entry {
-		e := &entry{results: [levels]*trial.Validated{{Loss: loss, Diverged: math.IsNaN(loss)}}}
+		e := new(entry)
 		e.Spec, e.Complexity = spec, complexity
+		e.record(short, trial.Validated{Loss: loss, Diverged: math.IsNaN(loss)}, 10)
 		return e
 	}
-	entries := []*entry{newEntry("diverged", 1, math.NaN()), newEntry("long", 9, 1), newEntry("short", 2, 1.001), newEntry("best", 12, 0.98)}
+	entries := []*entry{newEntry("diverged", 1, math.NaN()), newEntry("long", 9, 1), newEntry("short", 2, 1.02), newEntry("best", 12, 0.9)}
 	var order []string
 	for _, e := range ranked(entries, short) {
 		order = append(order, e.Spec)

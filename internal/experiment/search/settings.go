@@ -60,7 +60,7 @@ const (
 	// One formula in longerShare gets a longer training, and one in fullShare a full one.
 	longerShare, fullShare = 16, 256
 	// enumeratedShare is the most of the candidates that are enumerated. The rest are bred.
-	enumeratedShare = 0.75
+	enumeratedShare = 0.8
 	// Those are divided between this many generations, unless that makes them too small.
 	generations, smallestGeneration = 8, 8
 	// With a budget their number is unknown, so a generation adds 1/budgetGenerationShare to the formulas so far.

@@ -113,6 +113,12 @@ func TestShortTrainingsPredictFullOnes(t *testing.T) {
 	c := setup.Default()
 	c.Arms, _ = trial.ParseArms([]string{"relu"})
 	c.Arch, c.WeightDecay, c.Clip = arch, setup.RecipeFor(arch).WeightDecay, setup.RecipeFor(arch).Clip
+	switch arch { // small, so that many formulas can be trained in full
+	case network.CNN:
+		c.Channels = []int{16, 32}
+	case network.Decoder:
+		c.Width, c.Heads, c.Context = 32, 2, 32
+	}
 	e, err := setup.Open(t.Context(), path, dataset.Options{Target: target}, c)
 	if err != nil || count < 8 {
 		t.Fatalf("-predict needs data and at least 8 formulas: %v", err)
@@ -132,7 +138,7 @@ func TestShortTrainingsPredictFullOnes(t *testing.T) {
 	}
 	losses := func(train func(context.Context, trial.Arm) trial.Validated) []float64 {
 		all := make([]float64, count)
-		parallel.For(count, time.Hour, func(i int) { all[i] = penalisedLoss(train(t.Context(), arms[i]), 0) })
+		parallel.For(count, time.Hour, func(i int) { all[i] = lossOf(train(t.Context(), arms[i])) })
 		return all
 	}
 	s.folder, _ = folder.Open("", nil)

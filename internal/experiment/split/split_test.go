@@ -93,3 +93,10 @@ func TestValidationRowsSeparateABlockOfTimeFromTheTrainingRows(t *testing.T) {
 		t.Errorf("got %v", r)
 	}
 }
+
+func TestStretchesFollowTime(t *testing.T) {
+	s := New(Plan{Rows: 8, TimeOrder: []int32{7, 0, 6, 1, 5, 2, 4, 3}})
+	if got, want := s.Stretches([]int32{0, 1, 2, 5, 6, 7}, 3), []uint8{0, 1, 2, 2, 1, 0}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

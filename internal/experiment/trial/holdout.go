@@ -46,6 +46,9 @@ func (h *Holdout) Steps() int {
 	return h.config.StepsOfEpochs(len(h.split.Train.IDs))
 }
 
+// GuessLoss returns the validation loss of the best constant prediction.
+func (h *Holdout) GuessLoss() float64 { return h.guessLoss }
+
 // BriefRates returns the learning rates that may suit [Holdout.Brief], lowest first.
 func (h *Holdout) BriefRates() []float64 {
 	if h.config.Rate != 0 {

@@ -29,6 +29,13 @@ type use struct {
 
 func (f Formula) hasInner() bool { return f.inner.left.operator != nil }
 
+func (f Formula) withUsualStarts() Formula {
+	for _, u := range []*unit{&f.inner, &f.outer} {
+		u.binary.doublings, u.left.doublings, u.right.doublings = 0, 0, 0
+	}
+	return f
+}
+
 func (u *unit) operands() []*use {
 	if u.binary.operator == nil {
 		return []*use{&u.left}

@@ -15,6 +15,8 @@ type Candidate struct {
 	Formula    Formula
 	Spec       string
 	Complexity int // grows with both its length and its cost
+	// Form is the same for formulas that breeding has given other first values for their learned parameters.
+	Form uint64
 }
 
 // A Fault is a reason not to train a formula.
@@ -54,38 +56,44 @@ func (s *Sieve) Sift(formula Formula, anyShape bool) (Candidate, Fault) {
 		return Candidate{}, Duplicate // and counted already
 	}
 	s.texts[text] = true
-	f, fault := s.examine(t, text, anyShape)
+	f, key, fault := s.examine(t, text, anyShape)
 	if fault != "" {
 		s.Dropped[fault]++
 		return Candidate{}, fault
 	}
-	return Candidate{formula, f.String(), complexity(t.Root)}, ""
+	if usual := formula.withUsualStarts(); usual != formula {
+		if g, err := ogive.Parse(usual.tree().Text()); err == nil {
+			key = fingerprint(curvesOf(g), s.KeepSign)
+		}
+	}
+	return Candidate{formula, f.String(), complexity(t.Root), key}, ""
 }
 
-func (s *Sieve) examine(t *tree, text string, anyShape bool) (ogive.Func, Fault) {
+// examine returns the function of a tree, and its fingerprint.
+func (s *Sieve) examine(t *tree, text string, anyShape bool) (ogive.Func, uint64, Fault) {
 	if !usesInput(t.Root) {
-		return ogive.Func{}, Constant
+		return ogive.Func{}, 0, Constant
 	}
 	f, err := ogive.Parse(text)
 	if err != nil { // a part that does not depend on x is not finite, or the formula has outgrown the language
-		return f, NotFinite
+		return f, 0, NotFinite
 	}
 	curves := curvesOf(f)
 	switch {
 	case anyShape:
 	case !isFinite(f) || slices.ContainsFunc(t.divisors, t.hasZero):
-		return f, NotFinite
+		return f, 0, NotFinite
 	case curves[0].isConstant():
-		return f, Constant
+		return f, 0, Constant
 	case !slices.ContainsFunc(curves, func(c curve) bool { return !c.isLinear() }):
-		return f, Linear
+		return f, 0, Linear
 	}
 	key := fingerprint(curves, s.KeepSign)
 	if s.functions[key] {
-		return f, Duplicate
+		return f, 0, Duplicate
 	}
 	s.functions[key] = true
-	return f, ""
+	return f, key, ""
 }
 
 func usesInput(root *expr.Node) bool {

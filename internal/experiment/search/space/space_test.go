@@ -62,6 +62,19 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestOtherStartsKeepTheForm(t *testing.T) {
+	f, err := Seed("sin(a*x); learn a=1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, doubled := NewSieve(false), Formula{outer: f.outer}
+	doubled.outer.left.doublings = 1
+	a, _ := s.Sift(f, false)
+	if b, _ := s.Sift(doubled, false); b.Spec != "sin(a*x); learn a=2" || a.Form != b.Form {
+		t.Errorf("%s has the form %x, and %s has %x", a.Spec, a.Form, b.Spec, b.Form)
+	}
+}
+
 func candidates(t *testing.T, operators ...string) (s *Space, passed []Candidate, sieve *Sieve) {
 	t.Helper()
 	s, err := New(operators)
