@@ -12,6 +12,7 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/suites/gaps"
 	"github.com/ogive-go/ogive/bench/internal/suites/gomlx"
 	"github.com/ogive-go/ogive/bench/internal/suites/layers"
+	"github.com/ogive-go/ogive/bench/internal/suites/search"
 )
 
 // suites returns every suite, in the order in which they run.
@@ -20,6 +21,7 @@ func suites() []measure.Suite {
 		activations.Suites(),
 		formulas.Suites(),
 		layers.Suites(),
+		search.Suites(),
 		gomlx.Suites(),
 		gaps.Suites(),
 		commands.Suites(),
