@@ -12,6 +12,7 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/suites/gaps"
 	"github.com/ogive-go/ogive/bench/internal/suites/gomlx"
 	"github.com/ogive-go/ogive/bench/internal/suites/layers"
+	"github.com/ogive-go/ogive/bench/internal/suites/models"
 	"github.com/ogive-go/ogive/bench/internal/suites/search"
 )
 
@@ -22,6 +23,7 @@ func suites() []measure.Suite {
 		formulas.Suites(),
 		layers.Suites(),
 		search.Suites(),
+		models.Suites(),
 		gomlx.Suites(),
 		gaps.Suites(),
 		commands.Suites(),

@@ -17,6 +17,7 @@ type Suite struct {
 // Units that change how a suite's table is printed.
 const (
 	PerFlop      = "flop"          // cases count the operations of their matrix products, and times are shown as rates
+	Milliseconds = "ms"            // times are those of whole calls
 	WholeProcess = "whole process" // each column has a unit of its own, in its title
 )
 

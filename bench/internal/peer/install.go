@@ -56,6 +56,8 @@ var (
 	// The package time is GNU time, which reports the peak memory of a process. safetensors 0.7
 	// is the latest that is built for the Python version of this PyTorch.
 	commandsEnvironment = &environment{"commands", []string{"pytorch-cpu=2.14.1", "numpy", "safetensors=0.7", "time"}}
+	// The latest transformers needs a later safetensors than that.
+	transformersEnvironment = &environment{"transformers", []string{"pytorch-cpu=2.14.1", "transformers=5.9"}}
 )
 
 func (e *environment) command(p Peer, dir string) (*exec.Cmd, error) {

@@ -23,11 +23,12 @@ type Peer struct {
 
 // The peers, each on one thread.
 var (
-	PyTorch     = Peer{title: "PyTorch", environment: torchEnvironment, script: "peer_torch.py", threads: 1}
-	OneDNN      = Peer{title: "oneDNN", environment: torchEnvironment, script: "peer_onednn.py", threads: 1}
-	ONNXRuntime = Peer{title: "ONNX Runtime", environment: ortEnvironment, script: "peer_ort.py", threads: 1}
-	GoMLX       = Peer{title: "GoMLX", environment: goBuild{}, threads: 1}
-	GoMLXSIMD   = Peer{title: "GoMLX, SIMD", environment: goBuild{"go1.27.3", "simd"}, threads: 1}
+	PyTorch      = Peer{title: "PyTorch", environment: torchEnvironment, script: "peer_torch.py", threads: 1}
+	OneDNN       = Peer{title: "oneDNN", environment: torchEnvironment, script: "peer_onednn.py", threads: 1}
+	ONNXRuntime  = Peer{title: "ONNX Runtime", environment: ortEnvironment, script: "peer_ort.py", threads: 1}
+	Transformers = Peer{title: "PyTorch", environment: transformersEnvironment, script: "peer_models.py", threads: 1}
+	GoMLX        = Peer{title: "GoMLX", environment: goBuild{}, threads: 1}
+	GoMLXSIMD    = Peer{title: "GoMLX, SIMD", environment: goBuild{"go1.27.3", "simd"}, threads: 1}
 )
 
 // isaLimits are the environment variables that limit PyTorch and oneDNN to one of ogive's

@@ -36,6 +36,8 @@ func resultTable(s measure.Suite, rows []measure.Row, showWays bool) [][]string 
 	switch s.Unit {
 	case measure.PerFlop:
 		header[0], format = "GFLOP/s", func(ns float64) string { return formatTime(1 / ns) }
+	case measure.Milliseconds:
+		header[0], format = s.Unit, func(ns float64) string { return formatTime(ns / 1e6) }
 	case measure.WholeProcess:
 		header[0] = measure.WholeProcess
 	}
