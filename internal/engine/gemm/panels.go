@@ -12,7 +12,7 @@ const (
 	// With fewer rows, each microkernel converts the weights as it reads them.
 	widenFromM = 96
 	// prefetchDistance is how many bytes ahead to prefetch X when there is only one panel, or
-	// Float16 weights when M is small. For other weights the hardware's prefetcher does better alone.
+	// packed weights when M is small. The hardware's prefetcher alone is up to a quarter slower from main memory.
 	prefetchDistance = 8192
 	// maxNarrowN is the most columns that the narrow microkernel covers faster than the wide one.
 	maxNarrowN = 3 * kernel.NarrowColumns
@@ -57,7 +57,7 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 			switch {
 			case m <= kernel.FewRows: // this very panel, a little ahead of the reads
 				p.next = w.prefetchFrom(ks.first, panel.first)
-				if w.halves != nil {
+				if !w.IsLive() {
 					p.next.address += prefetchDistance
 				}
 			case panel.end() < columns.end(): // the next panel
