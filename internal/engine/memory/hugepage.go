@@ -6,13 +6,16 @@ const hugePageSize = 2 << 20
 
 // MakeHuge is make([]T, n), on huge pages where the system offers them. They take
 // fewer page faults and TLB misses. T must hold no pointers.
+//
+// Each huge page that starts inside the slice is used, even if it runs past the end. A model's
+// matrices are a few megabytes each and follow one another in the heap, so the next gets the rest.
 func MakeHuge[T any](n int) []T {
+	const leastSize = hugePageSize / 4
 	s := make([]T, n)
 	start := unsafe.Pointer(unsafe.SliceData(s))
 	bytes := unsafe.Slice((*byte)(start), uintptr(n)*unsafe.Sizeof(s[0]))
-	skip := int(-uintptr(start) % hugePageSize)
-	if pages := (len(bytes) - skip) / hugePageSize; pages > 0 {
-		useHugePages(bytes[skip:][:pages*hugePageSize])
+	if skip := int(-uintptr(start) % hugePageSize); len(bytes) >= leastSize && skip < len(bytes) {
+		useHugePages(bytes[skip:])
 	}
 	return s
 }

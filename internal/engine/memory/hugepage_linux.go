@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
@@ -18,15 +19,22 @@ func hugePagesOnRequest() bool {
 	return bytes.Contains(modes, []byte("[madvise]")) && !slices.Contains(strings.Split(os.Getenv("GODEBUG"), ","), "disablethp=1")
 }
 
-// useHugePages faults in zeroed, aligned memory as huge pages. It is part of the program's heap, which
+// useHugePages faults in zeroed memory, which starts a huge page, as such pages. It is part of the program's heap, which
 // will reuse it, so the request is withdrawn at once: the pages stay, and later faults get small ones.
 // MADV_COLLAPSE would need no withdrawing, but zeroes every page on one thread under a lock.
 func useHugePages(zeroed []byte) {
-	if !hugePagesOnRequest() || syscall.Madvise(zeroed, syscall.MADV_HUGEPAGE) != nil {
+	pages := (len(zeroed) + hugePageSize - 1) / hugePageSize
+	// The last page may reach past the slice. Advice does not change what memory holds.
+	advise := func(advice uintptr) bool {
+		_, _, errno := syscall.Syscall(syscall.SYS_MADVISE, uintptr(unsafe.Pointer(&zeroed[0])), uintptr(pages)*hugePageSize, advice)
+		return errno == 0
+	}
+	if !hugePagesOnRequest() {
 		return
 	}
-	const timeToZero = 50 * time.Microsecond
-	pages := len(zeroed) / hugePageSize
-	parallel.For(pages, time.Duration(pages)*timeToZero, func(page int) { zeroed[page*hugePageSize] = 0 })
-	_ = syscall.Madvise(zeroed, syscall.MADV_NOHUGEPAGE) // it cannot fail on a range that was just advised
+	defer advise(syscall.MADV_NOHUGEPAGE)
+	if advise(syscall.MADV_HUGEPAGE) {
+		const timeToZero = 50 * time.Microsecond
+		parallel.For(pages, time.Duration(pages)*timeToZero, func(page int) { zeroed[page*hugePageSize] = 0 })
+	}
 }
