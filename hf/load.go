@@ -71,31 +71,43 @@ func (l *loader) layer(index int) (y layer) {
 	y.attentionNorms, y.feedForwardNorms = l.residualNorms(prefix, norms.attention), l.residualNorms(prefix, norms.feedForward)
 
 	design, size := l.family.attention, l.attention.HeadSize
-	queries, keys := l.attention.Heads*size, l.attention.KeyValueHeads*size
-	var query, key, value *nn.Linear
-	if design.key == "" {
-		query = l.linear(prefix+design.query, l.dim, queries+2*keys, l.attentionBiased)
-	} else {
-		query = l.linear(prefix+design.query, l.dim, queries, l.attentionBiased)
-		key = l.linear(prefix+design.key, l.dim, keys, l.attentionBiased)
-		value = l.linear(prefix+design.value, l.dim, keys, l.attentionBiased)
-	}
-	out := l.linear(prefix+design.out, queries, l.dim, l.outBiased)
+	in := l.queriesKeysAndValues(prefix)
+	out := l.read(l.projection(prefix+design.out, l.attention.Heads*size, l.dim, l.outBiased))
 	queryNorm, keyNorm := l.norm(prefix, design.queryNorm, size), l.norm(prefix, design.keyNorm, size)
 	if l.checkAllFound(prefix); l.err != nil {
 		return y
 	}
 	attention := func(long bool) *nn.MultiheadAttention {
 		config := l.attentionOf(index, long)
-		if config.QueryNorm, config.KeyNorm = queryNorm, keyNorm; key == nil {
-			return nn.AttentionFromFused(query, out, config)
+		if config.QueryNorm, config.KeyNorm = queryNorm, keyNorm; len(in) == 1 {
+			return nn.AttentionFromFused(in[0], out, config)
 		}
-		return nn.AttentionFrom(query, key, value, out, config)
+		return nn.AttentionFrom(in[0], in[1], in[2], out, config)
 	}
 	if y.attention = attention(false); l.rotary.longFrequencies != nil {
 		y.longAttention = attention(true)
 	}
 	return y
+}
+
+// queriesKeysAndValues returns their three projections, or one for all where the heads have no norms.
+// One larger product is easier to share among threads.
+func (l *loader) queriesKeysAndValues(prefix string) []*nn.Linear {
+	design := l.family.attention
+	queries, keys := l.attention.Heads*l.attention.HeadSize, l.attention.KeyValueHeads*l.attention.HeadSize
+	find := func(module string, out int) projection {
+		return l.projection(prefix+module, l.dim, out, l.attentionBiased)
+	}
+	if design.key == "" {
+		return []*nn.Linear{l.read(find(design.query, queries+2*keys))}
+	}
+	query, key, value := find(design.query, queries), find(design.key, keys), find(design.value, keys)
+	if l.err == nil && design.queryNorm == "" {
+		if all, ok := joined(query, key, value); ok {
+			return []*nn.Linear{l.read(all)}
+		}
+	}
+	return []*nn.Linear{l.read(query), l.read(key), l.read(value)}
 }
 
 func (l *loader) embeddings() embeddings {
@@ -145,7 +157,7 @@ func (l *loader) head(tokens *nn.Embedding) (head *nn.Linear) {
 	case tied:
 		head = tokens.TiedLinear()
 	case name != "":
-		head = l.linearOf(projection{in: l.dim, out: l.vocabulary}, name, false)
+		head = l.read(l.find(projection{in: l.dim, out: l.vocabulary}, name, false))
 	}
 	for _, name := range l.family.head.names {
 		l.checkAllFound(name + ".")
@@ -207,15 +219,19 @@ func (l *loader) embedding(module string, count int) (e *nn.Embedding) {
 	return e
 }
 
-// linear reads a projection inside a layer.
-func (l *loader) linear(module string, in, out int, biased bool) *nn.Linear {
-	return l.linearOf(projection{in: in, out: out, transposed: l.family.block.transposed}, module, biased)
+// projection finds a linear module inside a layer.
+func (l *loader) projection(module string, in, out int, biased bool) projection {
+	return l.find(projection{in: in, out: out, transposed: l.family.block.transposed}, module, biased)
 }
 
-func (l *loader) linearOf(p projection, module string, biased bool) (linear *nn.Linear) {
+func (l *loader) find(p projection, module string, biased bool) projection {
 	if l.err == nil {
 		l.err = p.find(l.c, module, p.out, biased)
 	}
+	return p
+}
+
+func (l *loader) read(p projection) (linear *nn.Linear) {
 	if l.err == nil {
 		linear, l.err = p.read()
 	}

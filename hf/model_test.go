@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/file/safetensors"
 	"github.com/ogive-go/ogive/internal/verify/fixtures"
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
@@ -124,6 +125,15 @@ func (f folder) addTensor(name, copyOf string) {
 	f.writeWeights(header, append(data, added...))
 }
 
+// widen stores a 16-bit tensor as float32.
+func (f folder) widen(name string) {
+	header, data := f.readWeights()
+	e := header[name]
+	wide := safetensors.Encode(nil, safetensors.Float32, safetensors.Decode(e.DType, data[e.Offsets[0]:e.Offsets[1]]))
+	header["unused"], header[name] = e, entry{safetensors.Float32, e.Shape, []int{len(data), len(data) + len(wide)}}
+	f.writeWeights(header, append(data, wide...))
+}
+
 func TestVariationsOfAWholeModel(t *testing.T) {
 	const table, spare = "model.embed_tokens.weight", "model.norm.weight"
 	for name, test := range map[string]struct {
@@ -135,6 +145,7 @@ func TestVariationsOfAWholeModel(t *testing.T) {
 		"a head of the user's own":   {"bert-head", func(f folder) { f.addTensor("linear.weight", "cls.predictions.bias") }},
 		"GPT-2's stored masks":       {"gpt2", func(f folder) { f.addTensor("h.0.attn.bias", "ln_f.bias") }},
 		"stored frequencies":         {"mistral", func(f folder) { f.addTensor("model.layers.0.self_attn.rotary_emb.inv_freq", spare) }},
+		"projections of two types":   {"qwen2", func(f folder) { f.widen("model.layers.0.self_attn.k_proj.weight") }},
 		"tied weights stored twice":  {"gemma", func(f folder) { f.addTensor("lm_head.weight", table) }},
 		"tied weights as the head":   {"gemma", func(f folder) { f.replace(table, "lm_head.weight") }},
 		"Gemma 3 as it is in torch":  {"gemma3-head", func(f folder) { f.replace("language_model.model.", "model.language_model.") }},

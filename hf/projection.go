@@ -9,35 +9,67 @@ import (
 
 // A projection is a linear layer in a checkpoint, which has been checked but not yet read.
 type projection struct {
-	in, out      int
-	firstOutput  int  // where its outputs start, if its tensors hold several projections
-	transposed   bool // the weight has the shape [in, out]
-	weight, bias *tensor
+	in, out     int
+	firstOutput int  // where its outputs start, if its tensors hold several projections
+	transposed  bool // the weight has the shape [in, out]
+	// Each has a tensor for each module. The outputs of several modules follow one another.
+	weights, biases []*tensor
 }
 
-// find looks up and checks the tensors of module, which has the given number of outputs in all.
-func (p *projection) find(c *checkpoint, module string, outputs int, biased bool) (err error) {
+// find looks up, checks and adds the tensors of module, which has the given number of outputs in all.
+func (p *projection) find(c *checkpoint, module string, outputs int, biased bool) error {
 	shape := []int64{int64(outputs), int64(p.in)}
 	if p.transposed {
 		slices.Reverse(shape)
 	}
-	if p.weight, err = c.tensor(module+".weight", shape...); err == nil && biased {
-		p.bias, err = c.tensor(module+".bias", int64(outputs))
+	weight, err := c.tensor(module+".weight", shape...)
+	if p.weights = append(p.weights, weight); err != nil || !biased {
+		return err
 	}
+	bias, err := c.tensor(module+".bias", int64(outputs))
+	p.biases = append(p.biases, bias)
 	return err
 }
 
-func (p projection) read() (linear *nn.Linear, err error) {
+// joined returns one projection with the outputs of all the parts, if their weights are of one type and not too many.
+func joined(parts ...projection) (whole projection, ok bool) {
+	whole.in = parts[0].in
+	for _, p := range parts {
+		if p.transposed || p.weights[0].DType != parts[0].weights[0].DType || whole.out+p.out > maxElements/2/p.in {
+			return projection{}, false
+		}
+		whole.out, whole.weights, whole.biases = whole.out+p.out, append(whole.weights, p.weights...), append(whole.biases, p.biases...)
+	}
+	return whole, true
+}
+
+func (p projection) read() (*nn.Linear, error) {
 	var bias []float32
-	if p.bias != nil {
-		if bias, err = p.bias.floats(p.firstOutput, p.out); err != nil {
+	for _, t := range p.biases {
+		values, err := t.floats(0, t.len())
+		if err != nil {
 			return nil, err
 		}
+		bias = append(bias, values...)
 	}
-	return dtypes[p.weight.DType].readLinear(p, bias)
+	if bias != nil {
+		bias = bias[p.firstOutput:][:p.out]
+	}
+	return dtypes[p.weights[0].DType].readLinear(p, bias)
 }
 
 func readLinear[T ogive.Float](p projection, bias []float32) (*nn.Linear, error) {
-	readWeight := func(dst []T, first int) error { return read(p.weight, dst, p.firstOutput*p.in+first) }
-	return nn.ReadLinear(p.in, p.out, p.transposed, readWeight, bias)
+	return nn.ReadLinear(p.in, p.out, p.transposed, func(dst []T, first int) error {
+		first += p.firstOutput * p.in
+		for _, t := range p.weights {
+			if n := min(len(dst), t.len()-first); n > 0 {
+				if err := read(t, dst[:n], first); err != nil {
+					return err
+				}
+				dst, first = dst[n:], first+n
+			}
+			first -= t.len()
+		}
+		return nil
+	}, bias)
 }

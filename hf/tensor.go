@@ -64,6 +64,15 @@ func (t *tensor) check(shape []int64) error {
 	return nil
 }
 
+// len returns the number of elements of a tensor that has been checked.
+func (t *tensor) len() int {
+	n := 1
+	for _, size := range t.Shape {
+		n *= int(size)
+	}
+	return n
+}
+
 // read fills dst with the elements of t from index on.
 func read[T ogive.Float](t *tensor, dst []T, index int) error {
 	if err := safetensors.Read(t.Tensor, dst, int64(index)); err != nil {
@@ -91,10 +100,10 @@ func readEmbedding[T ogive.Float](t *tensor) (*nn.Embedding, error) {
 	return nn.ReadEmbedding(int(t.Shape[0]), int(t.Shape[1]), func(dst []T, first int) error { return read(t, dst, first) })
 }
 
-// equal reports whether two matrices of one shape hold the same values.
+// equal reports whether two tensors of one shape hold the same values.
 func (t *tensor) equal(other *tensor) (bool, error) {
 	const step = 1 << 14
-	a, b, size := make([]float32, step), make([]float32, step), int(t.Shape[0]*t.Shape[1])
+	a, b, size := make([]float32, step), make([]float32, step), t.len()
 	for index := 0; index < size; index += min(step, size-index) {
 		a, b := a[:min(step, size-index)], b[:min(step, size-index)]
 		err := cmp.Or(dtypes[t.DType].readFloats(t, a, index), dtypes[other.DType].readFloats(other, b, index))

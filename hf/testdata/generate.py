@@ -185,7 +185,7 @@ def whole_outputs(folder: Path) -> dict[str, Tensor]:
 
 
 def write_variations() -> None:
-    outputs = {}
+    outputs: dict[str, Tensor] = {}
     for name, variations in VARIATIONS.items():
         for title, changes in variations.items():
             with tempfile.TemporaryDirectory() as temporary:
