@@ -14,10 +14,10 @@ shard) exec ogive search "$@" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_CO
 finish) exec ogive search "$@" ;;
 esac
 
-# A search has up to 12 rounds, each of which needs the results of the one before. An array gets at least one round
+# A search has up to 13 rounds, each of which needs the results of the one before. An array gets at least one round
 # further, and the last job trains whatever is left, so a failed shard or fewer PASSES cost only time.
 job=
-for _ in $(seq "${PASSES:-12}"); do
+for _ in $(seq "${PASSES:-13}"); do
 	job=$(OGIVE_STEP=shard sbatch --parsable --export=ALL --array="1-${SHARDS:-8}" --output=ogive-shard-%A-%a.out \
 		${job:+"--dependency=afterany:$job"} "$0" "$@")
 	job=${job%%;*} # without the name of the cluster

@@ -85,6 +85,9 @@ func (s Stage) describe() string {
 	if s.Steps > 0 {
 		length = "for " + report.Count(s.Steps) + " steps"
 	}
+	if s.Seeds > 1 {
+		length += fmt.Sprintf(", with %d seeds each", s.Seeds)
+	}
 	text := fmt.Sprintf("Trained %s: %s formulas and %d of the catalogue.", length, report.Count(s.Formulas), s.Catalogue)
 	if s.Diverged > 0 {
 		text += fmt.Sprintf(" %s diverged.", report.Count(s.Diverged))

@@ -30,10 +30,11 @@ const (
 	short level = iota
 	longer
 	full
+	repeated // the mean of several full trainings
 	levels
 )
 
-func (l level) String() string { return [levels]string{"short", "longer", "full"}[l] }
+func (l level) String() string { return [levels]string{"short", "longer", "full", "repeated"}[l] }
 
 // seed differs between levels, and from those of the final test, so that luck in one does not carry over to the next.
 func (l level) seed() int { return trial.MaxSeeds + int(l) }

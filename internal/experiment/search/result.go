@@ -41,6 +41,7 @@ type Course struct {
 type Stage struct {
 	Name      string `json:"name"`
 	Steps     int    `json:"steps,omitzero"` // 0 for full trainings
+	Seeds     int    `json:"seeds"`          // that its figures are the means of
 	Formulas  int    `json:"formulas"`       // that have had a training of this length
 	Catalogue int    `json:"catalogue"`
 	Diverged  int    `json:"diverged"`
@@ -83,8 +84,11 @@ func (s *Search) places(l level) (places []Place) {
 
 func (s *Search) stage(name string, l level) Stage {
 	const leaders = 5
-	stage := Stage{Name: name}
-	if l != full {
+	stage := Stage{Name: name, Seeds: 1}
+	if l == repeated {
+		stage.Seeds += repeats
+	}
+	if l < full {
 		stage.Steps = s.steps(l)
 	}
 	for _, p := range s.places(l) {

@@ -73,7 +73,7 @@ func (s *Search) add(f space.Formula, origin Origin) space.Fault {
 // Run makes the search, and keeps its trainings in a folder. A shard always returns an error, usually [ErrShardDone].
 func (s *Search) Run(ctx context.Context, f *folder.Folder) (*Result, error) {
 	s.folder = f
-	for _, stage := range []func(context.Context) error{s.chooseRate, s.enumerate, s.breed, s.trainLonger, s.trainInFull} {
+	for _, stage := range []func(context.Context) error{s.chooseRate, s.enumerate, s.breed, s.trainLonger, s.trainInFull, s.repeat} {
 		if err := stage(ctx); err != nil {
 			return nil, err
 		}
@@ -256,10 +256,41 @@ func (s *Search) trainInFull(ctx context.Context) error {
 	return s.promote(ctx, full, count, count, fullEnds)
 }
 
+// repeat trains the best few of each league with more seeds. Otherwise a function that trains well only now and
+// then could become the baseline, and flatter every finalist. If the budget ends first, the full trainings decide.
+func (s *Search) repeat(ctx context.Context) error {
+	entries := slices.Concat(best(s.catalogue, full, DefaultFinalists+1, true), best(s.formulas, full, s.Finalists+1, true))
+	r := round[trial.Validated]{name: "repeated trainings", endsAt: repeatsEnd, train: func(i int) trial.Validated {
+		e := entries[i/repeats]
+		return s.holdout.Again(ctx, e.arm(), repeated.seed()+i%repeats, e.results[full].Rate)
+	}}
+	for i := range repeats * len(entries) {
+		r.keys = append(r.keys, fmt.Sprintf("%v %d %s", repeated, i%repeats, entries[i/repeats].Spec))
+	}
+	results, err := r.run(ctx, s)
+	if err != nil || len(results) < len(r.keys) {
+		return err
+	}
+	for i, e := range entries {
+		mean := *e.results[full]
+		for _, v := range results[i*repeats:][:repeats] {
+			mean.Loss, mean.Score, mean.Diverged = mean.Loss+v.Loss, mean.Score+v.Score, mean.Diverged || v.Diverged
+		}
+		mean.Loss, mean.Score = mean.Loss/(repeats+1), mean.Score/(repeats+1)
+		e.record(repeated, mean, s.holdout.GuessLoss())
+	}
+	s.endStage(r.name, repeated)
+	return nil
+}
+
 // finalTest compares the finalists with the best of the catalogue on the test examples, from new initial weights.
 func (s *Search) finalTest(ctx context.Context) (*Result, error) {
 	const fewestSeeds = 3 // that a budget leaves
-	entries := slices.Concat(best(s.catalogue, full, 1, false), best(s.formulas, full, s.Finalists, true))
+	last := repeated
+	if len(ranked(s.catalogue, repeated)) == 0 {
+		last = full
+	}
+	entries := slices.Concat(best(s.catalogue, last, 1, false), best(s.formulas, last, s.Finalists, true))
 	arms := make([]trial.Arm, len(entries))
 	for i, e := range entries {
 		arms[i] = e.arm()

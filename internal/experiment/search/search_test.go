@@ -138,8 +138,11 @@ func TestEveryWayOfRunningGivesOneResult(t *testing.T) {
 		}
 		check(t, dir, trained)
 	})
-	for name, passes := range map[string][]int{"a missing shard": {0, 2}, "shards that do it all": slices.Repeat([]int{1, 2, 3}, 12)} {
+	for name, passes := range map[string][]int{"a missing shard": {0, 2}, "shards that do it all": slices.Repeat([]int{1, 2, 3}, 13)} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && len(passes) > 2 {
+				t.Skip("it runs the search many times")
+			}
 			dir, trained, settings := t.TempDir(), int64(0), tinySettings
 			for _, index := range passes {
 				settings.Shard = Shard{index, 3}
@@ -227,6 +230,27 @@ func TestOperatorsAndStarts(t *testing.T) {
 		t.Errorf("the folder holds %v", paths)
 	} else if content, _ := os.ReadFile(paths[0]); !strings.Contains(string(content), `"key":"test 2 `) {
 		t.Error("the folder lacks the final test")
+	}
+}
+
+func TestOneLuckyTrainingDoesNotChooseTheBaseline(t *testing.T) {
+	e := tinyExperiment(t)
+	s, r := finish(t, e, tinySettings, "")
+	winner := r.Test.Baseline
+	lucky := ranked(s.catalogue, repeated)[2]
+	f, _ := folder.Open("", nil)
+	if err := f.Put(key(full, 0, lucky), trial.Validated{Loss: 0.9 * ranked(s.catalogue, full)[0].results[full].Loss, Rate: 1e-6}); err != nil {
+		t.Fatal(err)
+	}
+	s, err := New(e.Problem, e.Config.Config, tinySettings)
+	if err == nil {
+		r, err = s.Run(t.Context(), f)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if leader := ranked(s.catalogue, full)[0].Spec; leader != lucky.Spec || r.Test.Baseline != winner {
+		t.Errorf("%s led the full trainings and %s is the baseline; want %s and %s", leader, r.Test.Baseline, lucky.Spec, winner)
 	}
 }
 

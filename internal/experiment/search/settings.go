@@ -59,6 +59,8 @@ const (
 	longerFactor = 4
 	// One formula in longerShare gets a longer training, and one in fullShare a full one.
 	longerShare, fullShare = 16, 256
+	// The best few then train in full this many more times.
+	repeats = 2
 	// enumeratedShare is the most of the candidates that are enumerated. The rest are bred.
 	enumeratedShare = 0.8
 	// Those are divided between this many generations, unless that makes them too small.
@@ -71,7 +73,7 @@ const (
 )
 
 // The shares of a budget by which each stage ends. The final test has the rest.
-const enumerationEnds, breedingEnds, longerEnds, fullEnds = 0.35, 0.55, 0.7, 0.85
+const enumerationEnds, breedingEnds, longerEnds, fullEnds, repeatsEnd = 0.35, 0.55, 0.7, 0.82, 0.9
 
 // complete chooses the defaults that depend on the length of a full training and the cost of a step.
 func (s Settings) complete(fullSteps int, stepFlops float64) Settings {

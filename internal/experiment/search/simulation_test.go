@@ -28,6 +28,9 @@ var (
 )
 
 func TestRandomLabels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes thousands of steps")
+	}
 	count, better, led := max(*searches, 2), 0, 0
 	for seed := range uint64(count) {
 		rng := rand.New(rand.NewPCG(seed, 7))

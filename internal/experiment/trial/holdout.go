@@ -92,6 +92,19 @@ func (h *Holdout) Full(ctx context.Context, arm Arm, seed int) Validated {
 	return h.experiment().tune(ctx, arm, h.seeded(seed)).validated()
 }
 
+// Again trains in full at a rate that [Holdout.Full] chose. If that diverges with this seed, it chooses again.
+func (h *Holdout) Again(ctx context.Context, arm Arm, seed int, rate float64) Validated {
+	return h.again(ctx, arm, seed, rate).validated()
+}
+
+func (h *Holdout) again(ctx context.Context, arm Arm, seed int, rate float64) *training {
+	e, s := h.experiment(), h.seeded(seed)
+	if t := e.train(ctx, arm, s, rate); !t.diverged || e.Rate != 0 {
+		return t
+	}
+	return e.tune(ctx, arm, s)
+}
+
 // A Tested is a training with its outcome on the test examples, in a form that can be stored.
 type Tested struct {
 	Diverged  bool    `json:"diverged,omitzero"`
@@ -119,14 +132,9 @@ type TestedLayer struct {
 	Learned   []float64 `json:"learned,omitzero"`
 }
 
-// Test trains in full at a rate that [Holdout.Full] chose, and scores the network on the test examples.
-// If that rate diverges with this seed, it chooses again.
+// Test trains as [Holdout.Again] does, and scores the network on the test examples.
 func (h *Holdout) Test(ctx context.Context, arm Arm, seed int, rate float64) Tested {
-	e, s := h.experiment(), h.seeded(seed)
-	t := e.train(ctx, arm, s, rate)
-	if t.diverged && e.Rate == 0 {
-		t = e.tune(ctx, arm, s)
-	}
+	t := h.again(ctx, arm, seed, rate)
 	t.finish(ctx)
 	tested := Tested{
 		Diverged: t.diverged, CutShort: t.cutShort, Rate: t.rate, Seconds: t.seconds,
