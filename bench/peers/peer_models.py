@@ -29,8 +29,7 @@ def encoding(workload: Workload) -> Ways:
         return model(torch.from_numpy(ids), attention_mask=attention_mask).last_hidden_state
 
     # Padding all the texts to the longest would more than double the work.
-    sizes = [1] if workload.inputs[1].shape == [1] else [4, 8]
-    return {f"batches of {size}": in_batches(encode, workload, size) for size in sizes}
+    return {"batches of 4": in_batches(encode, workload, 4)}
 
 
 def decoding(workload: Workload, dtype: str) -> Call:
