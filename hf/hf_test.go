@@ -183,6 +183,7 @@ func TestAbsentBiasesAreZero(t *testing.T) {
 }
 
 func TestLargeTensorsAreReadWhole(t *testing.T) {
+	testkit.SkipUnderRace(t, "it is slow there")
 	const dim, hidden = 8, 300_001
 	weights := make([]float32, 2*dim*hidden)
 	for i := range weights {

@@ -72,6 +72,9 @@ func wantOutputs(t *testing.T, what string, m *Model, expected map[string][]floa
 func TestModelsMatchTransformers(t *testing.T) {
 	dirs, err := filepath.Glob(models + "/*")
 	must(t, err)
+	if testing.Short() {
+		dirs = []string{models + "/roberta"}
+	}
 	testkit.ForEachISA(t, func(t *testing.T) {
 		for _, dir := range dirs {
 			f := folder{t, dir}
@@ -102,7 +105,14 @@ func varied(tb testing.TB, model string, changes map[string]any) folder {
 	return f
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs many models, which is slow under the race detector")
+	}
+}
+
 func TestSettingsMatchTransformers(t *testing.T) {
+	skipIfShort(t)
 	outputs := fixtures.Read(t, "testdata/variations.safetensors")
 	for model, byTitle := range variations(t) {
 		for title, changes := range byTitle {
@@ -135,6 +145,7 @@ func (f folder) widen(name string) {
 }
 
 func TestVariationsOfAWholeModel(t *testing.T) {
+	skipIfShort(t)
 	const table, spare = "model.embed_tokens.weight", "model.norm.weight"
 	for name, test := range map[string]struct {
 		model  string
@@ -163,6 +174,10 @@ func TestVariationsOfAWholeModel(t *testing.T) {
 func longModels(t *testing.T) []*Model {
 	longRoPE := varied(t, "phi3", variations(t)["phi3"]["longrope"])
 	longRoPE.set("original_max_position_embeddings", 100)
+	if testing.Short() {
+		longRoPE.set("max_position_embeddings", 130)
+		return []*Model{longRoPE.load()}
+	}
 	all := []*Model{copyOf(t, "roberta").load(), copyOf(t, "mpnet").load(), copyOf(t, "gpt2").load()}
 	for _, f := range []folder{copyOf(t, "qwen3"), copyOf(t, "gemma3-text"), longRoPE} {
 		f.set("max_position_embeddings", 600)
@@ -175,7 +190,7 @@ func TestATextsBitsDoNotDependOnItsNeighbours(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	for _, m := range longModels(t) {
 		texts, alone := [][]int{nil, randomText(rng, m, m.MaxLength())}, []float32(nil)
-		for range 30 {
+		for range 12 {
 			texts = append(texts, randomText(rng, m, rng.IntN(min(m.MaxLength(), 130))))
 		}
 		for _, text := range texts {

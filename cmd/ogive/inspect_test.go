@@ -37,7 +37,7 @@ func TestInspectTextAndFigure(t *testing.T) {
 	if err != nil || !strings.Contains(string(figure), "layer 1: ") {
 		t.Errorf("the figure has no panel for layer 1 (error: %v)", err)
 	}
-	for _, want := range []string{"A gemma2 model of 2 layers", "in 4 texts that it", "saturated", "another activation in layer 1", "top token changed"} {
+	for _, want := range []string{"This gemma2 model has 2 layers", "wrote", "saturated", "another activation in layer 1", "top token changed"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}

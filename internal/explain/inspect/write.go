@@ -41,7 +41,7 @@ func (r *Report) summary() string {
 	if !r.sharesActivation() {
 		activation = "an activation whose parameters differ by layer"
 	}
-	text := fmt.Sprintf("A %s model of %s, each of %d %sunits with %s, on %s in %s%s.",
+	text := fmt.Sprintf("This %s model has %s, each of %d %sunits with %s. It ran on %s in %s%s.",
 		r.ModelType, counted(len(r.Layers), "layer"), first.Units, kind, activation, counted(r.Tokens, "token"), counted(r.Texts, "text"), source)
 	if r.Loss != nil {
 		text += fmt.Sprintf(" Its loss is %s nats per token.", console.Fixed(float64(*r.Loss), 4))
