@@ -87,6 +87,9 @@ func TestSearchOutput(t *testing.T) {
 }
 
 func TestSearchTakesEveryArchitecture(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes several searches")
+	}
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("book.txt", []byte(strings.Repeat("to be, or not to be: that is the question. ", 30)), 0o600); err != nil {
 		t.Fatal(err)
@@ -103,6 +106,9 @@ func TestSearchTakesEveryArchitecture(t *testing.T) {
 }
 
 func TestSearchFolder(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes several searches")
+	}
 	enterDirWithSearchTable(t, 1)
 	want := searchJSON(t, tinySearch)
 	if text := succeed(t, tinySearch+" --dir run --shard 0/2"); !strings.Contains(text, "without --shard") || strings.Contains(text, "Verdict") {

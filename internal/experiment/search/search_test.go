@@ -119,7 +119,7 @@ func TestEveryWayOfRunningGivesOneResult(t *testing.T) {
 	})
 	t.Run("interruptions", func(t *testing.T) {
 		dir, trained := t.TempDir(), int64(0)
-		for trained < trainings-12 {
+		for trained == 0 || trained < trainings-12 && !testing.Short() {
 			ctx, cancel := context.WithCancel(t.Context())
 			var models atomic.Int32
 			problem, interrupted := *e.Problem, *e
@@ -205,6 +205,9 @@ func TestASpentBudgetLeavesTheEssentials(t *testing.T) {
 }
 
 func TestOperatorsAndStarts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes several searches")
+	}
 	dir := t.TempDir()
 	settings := Settings{Candidates: 500, Finalists: 1, Operators: []string{"sin", "mul"}}
 	s, r := finish(t, tinyExperiment(t), settings, dir)
@@ -234,6 +237,9 @@ func TestOperatorsAndStarts(t *testing.T) {
 }
 
 func TestOneLuckyTrainingDoesNotChooseTheBaseline(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes several searches")
+	}
 	e := tinyExperiment(t)
 	s, r := finish(t, e, tinySettings, "")
 	winner := r.Test.Baseline
