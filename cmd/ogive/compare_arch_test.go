@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // enterDirWithText moves to a new directory that holds text.txt, a list of squares.
@@ -21,6 +23,7 @@ func enterDirWithText(t *testing.T) {
 }
 
 func TestEveryArchitectureReproducesItself(t *testing.T) {
+	testkit.SkipUnderRace(t, "this trains slowly under it; the experiment's own packages are tested for races")
 	enterDirWithText(t)
 	for _, flags := range []string{
 		"--hidden 8,12 --residual --norm rms --steps 6",

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 const tinySearch = "search table.csv --target y --hidden 8 --epochs 8 --seeds 3 --candidates 24"
@@ -57,6 +59,7 @@ func searchJSON(t *testing.T, line string) (out searchOutput) {
 }
 
 func TestSearchOutput(t *testing.T) {
+	testkit.SkipUnderRace(t, "this trains slowly under it; the experiment's own packages are tested for races")
 	enterDirWithSearchTable(t, 1)
 	const line = "search table.csv --target y --hidden 8 --epochs 8 --seeds 3 --candidates 3 --from snake,elu(2),x*tanh(x)"
 	out := searchJSON(t, line)
@@ -141,6 +144,7 @@ func TestSearchFolder(t *testing.T) {
 
 // The fixture is a finished search in format 1. Every later release must give its result without training.
 func TestSearchOpensAFolderOfFormat1(t *testing.T) {
+	testkit.SkipUnderRace(t, "this trains slowly under it; the experiment's own packages are tested for races")
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "search-format-1"))); err != nil {
 		t.Fatal(err)

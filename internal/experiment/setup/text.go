@@ -11,7 +11,8 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 )
 
-// A text is cut into three runs of bytes: one to train on, then one to validate, and the last tenth to test.
+// A text is cut into three runs of bytes: a short one to validate, one to train on, and the last tenth to test.
+// Validation comes first because the bytes just before the test are the most like it, and so the most worth training on.
 // An example is a window of Context bytes, each of whose targets is the byte after it. No window crosses a cut.
 const (
 	heldOutShare = 10 // one part in this many tests, and at most as much of the rest validates
@@ -72,8 +73,8 @@ func (e *textExperiment) cut() error {
 	} else if len(e.test) < leastTestWindows*window {
 		return fmt.Errorf("--test: the text has %d bytes, and a --context of %d needs at least %d", len(e.test), e.Config.Context, leastTestWindows*window)
 	}
-	at := len(rest) - min(len(rest)/heldOutShare, maxValidationBytes+1)
-	e.train, e.validation = rest[:at], rest[at:]
+	at := min(len(rest)/heldOutShare, maxValidationBytes+1)
+	e.validation, e.train = rest[:at], rest[at:]
 	return nil
 }
 
@@ -128,9 +129,9 @@ func (e *textExperiment) describeText(r *report.Report) {
 	}
 	r.Facts = []report.Fact{
 		{Label: "Text", Text: fmt.Sprintf("%q: %s bytes, of %d different values.", e.text.Name, report.Count(len(e.text.Tokens)), len(e.text.Vocabulary))},
-		{Label: "Split", Text: fmt.Sprintf("The first %s bytes train, the next %s validate, and %s tests, with %s. No training window overlaps the held-out text. "+
+		{Label: "Split", Text: fmt.Sprintf("The first %s bytes validate, the next %s train, and %s tests, with %s. No training window overlaps the held-out text. "+
 			"Each activation is trained on this split with --seeds %d.",
-			report.Count(len(e.train)), report.Count(len(e.validation)), source, report.Count(tested), c.Seeds)},
+			report.Count(len(e.validation)), report.Count(len(e.train)), source, report.Count(tested), c.Seeds)},
 	}
 	r.PartOfData = e.partOfData("bytes", c.Context)
 	if repeated, of := e.repeatedPassages(); 4*repeated >= of {

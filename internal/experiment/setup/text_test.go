@@ -58,7 +58,7 @@ func TestNoWindowOverlapsAnotherPartOfTheText(t *testing.T) {
 		content[i] = byte(i)
 	}
 	s, next := mustOnText(t, content, smallDecoder(t, "relu")).Problem.Split(0), float32(0)
-	for i, part := range []trial.Examples{s.Train, s.Validation, s.Test} {
+	for i, part := range []trial.Examples{s.Validation, s.Train, s.Test} {
 		var b trial.Batch
 		part.Encode(&b, part.IDs)
 		for k, x := range b.X {
@@ -66,7 +66,7 @@ func TestNoWindowOverlapsAnotherPartOfTheText(t *testing.T) {
 				t.Fatalf("the target of byte %g is byte %g", x, b.Y[k])
 			}
 		}
-		if slices.Min(b.X) < next || i == 2 && b.X[0] != 225 || i > 0 && !slices.IsSorted(b.Y) {
+		if slices.Min(b.X) < next || i == 2 && b.X[0] != 225 || i != 1 && !slices.IsSorted(b.Y) {
 			t.Errorf("part %d predicts the bytes %v, and the one before it ends at %g", i, b.Y, next)
 		}
 		next = slices.Max(b.Y) + 1
