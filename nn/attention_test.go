@@ -110,7 +110,6 @@ func TestAttentionsMemoryIsLinear(t *testing.T) {
 	const length = 4096
 	a := nn.NewMultiheadAttention(4, nn.AttentionConfig{Length: length, Heads: 1, Causal: true}, nn.LeCun, seeded(1))
 	x := standardNormal(length*4, 1)
-	testkit.SkipUnderRace(t, "sync.Pool drops items at random")
 	if bytes := allocatedBytes(func() { a.Forward(x, x) }); bytes > length*length/8 {
 		t.Errorf("%d tokens take %d bytes", length, bytes)
 	}
