@@ -9,13 +9,7 @@ import (
 )
 
 // ColumnSums sets each of sums to the sum of a column of x, whose rows are as long as sums.
-func ColumnSums(sums, x []float32) { sumColumns(sums, x, nil) }
-
-// ColumnDots is ColumnSums of the elementwise product x·y.
-func ColumnDots(sums, x, y []float32) { sumColumns(sums, x[:len(y)], y) }
-
-// sumColumns sums x·y, or x if y is nil.
-func sumColumns(sums, x, y []float32) {
+func ColumnSums(sums, x []float32) {
 	const bandRows = 64 // a few rows stream from memory better than many
 	scratch := memory.Borrow()
 	width, band := len(sums), memory.Take[float32](scratch, maxTileLines)
@@ -23,11 +17,7 @@ func sumColumns(sums, x, y []float32) {
 	for top := 0; top < len(x); top += bandRows * width {
 		for left := 0; left < width; left += maxTileLines {
 			lines := kernel.ColumnLines(min(maxTileLines, width-left), min(bandRows, (len(x)-top)/width), width, false)
-			if y == nil {
-				kernel.Sum(x[top+left:], band, lines)
-			} else {
-				kernel.Dot(x[top+left:], y[top+left:], band, lines)
-			}
+			kernel.Sum(x[top+left:], band, lines)
 			Accumulate(sums[left:][:lines.Count], band)
 		}
 	}
