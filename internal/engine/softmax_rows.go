@@ -41,7 +41,7 @@ func (j tinyRowsJob[T]) Run(task int) {
 }
 
 // pipelineLag returns how many rows each of softmax's passes stays behind the one before. Rows that
-// a kernel takes side by side must not depend on each other, and a lag of about 1,024 elements
+// a kernel takes side by side must not depend on each other, and a lag of 512 to 1,024 elements
 // lets each reduction finish long before its result is needed.
 func pipelineLag(length int) int {
 	if kernel.Rows(1, length, length, false).Layout == kernel.ShortRows {
