@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -94,7 +95,7 @@ func (c *Config) rowsPerBlock(length int) int {
 func (c *Config) work(queries span, length int) time.Duration {
 	const softmaxInProducts = 32 // the cost of the softmax of one score
 	keys := c.visible(span{queries.end - 1, queries.end}, length).count()
-	return gemm.Work(queries.count()*c.group(), roundUp(keys, keyUnit)*(2*c.HeadSize+softmaxInProducts)) * time.Duration(c.KeyValueHeads)
+	return gemm.Work(queries.count()*c.group(), intmath.RoundUp(keys, keyUnit)*(2*c.HeadSize+softmaxInProducts)) * time.Duration(c.KeyValueHeads)
 }
 
 // A block is some rows of queries, and the keys of one page that they see.
@@ -120,7 +121,7 @@ func (c *Config) meet(b *block, page span) bool {
 
 // lines describes the scores of b.
 func (b *block) lines() kernel.Lines {
-	return kernel.Lines{Count: b.rows, Length: roundUp(b.keys.count(), keyUnit), Stride: scoreStride}
+	return kernel.Lines{Count: b.rows, Length: intmath.RoundUp(b.keys.count(), keyUnit), Stride: scoreStride}
 }
 
 // A workspace holds what a task computes for one block.
@@ -177,7 +178,3 @@ func (c *Config) addBias(w *workspace, b *block) {
 		kernel.Combine(scores, scores, w.bias[b.rows-1-row:], 1, 1/c.Scale, false)
 	}
 }
-
-func pieces(n, size int) int { return (n + size - 1) / size }
-
-func roundUp(n, multiple int) int { return pieces(n, multiple) * multiple }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
@@ -37,9 +38,9 @@ func (c *Cache) page(position, head int) (panels, strips) {
 
 // Grow makes room for n more tokens, given one at a time.
 func (c *Cache) Grow(n int) {
-	pages := pieces(c.length+n, pageKeys) - c.dropped
+	pages := intmath.CeilDiv(c.length+n, pageKeys) - c.dropped
 	if window := c.config.Window; window > 0 && window < c.length+n {
-		pages = min(pages, pieces(window, pageKeys)+1)
+		pages = min(pages, intmath.CeilDiv(window, pageKeys)+1)
 	}
 	c.reserve(pages)
 }
@@ -58,10 +59,10 @@ func (c *Cache) Forward(out gemm.View, in Inputs, tokens int) {
 		oldest := c.pages[0]
 		c.pages[copy(c.pages, c.pages[1:])] = oldest
 	}
-	c.reserve(pieces(queries.end, pageKeys) - c.dropped)
+	c.reserve(intmath.CeilDiv(queries.end, pageKeys) - c.dropped)
 
 	scratch, most := memory.Borrow(), config.queriesPerTask(tokens)
-	j := forwardJob{Config: config, out: out, in: in, cache: c, parts: memory.Take[part](scratch, pieces(tokens, most))[:0]}
+	j := forwardJob{Config: config, out: out, in: in, cache: c, parts: memory.Take[part](scratch, intmath.CeilDiv(tokens, most))[:0]}
 	j.addText(-c.length, queries, most)
 	if len(j.parts) == 1 {
 		j.appends = true

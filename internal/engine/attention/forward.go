@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
@@ -37,9 +38,9 @@ func (c *Config) queriesPerTask(tokens int) int {
 	const mostRows, tasksPerThread = 12 * blockRows, 2
 	most := mostRows / c.group()
 	if threads := parallel.Threads(); threads > 1 {
-		most = min(most, tokens/pieces(tasksPerThread*threads, c.KeyValueHeads))
+		most = min(most, tokens/intmath.CeilDiv(tasksPerThread*threads, c.KeyValueHeads))
 	}
-	return roundUp(max(most, 1), blockRows)
+	return intmath.RoundUp(max(most, 1), blockRows)
 }
 
 // A part is a run of queries from one text.
@@ -67,7 +68,7 @@ func (j *forwardJob) addText(origin int, queries span, most int) {
 	if queries.count() == 0 {
 		return
 	}
-	size := roundUp(pieces(queries.count(), pieces(queries.count(), most)), blockRows)
+	size := intmath.RoundUp(intmath.CeilDiv(queries.count(), intmath.CeilDiv(queries.count(), most)), blockRows)
 	for first := queries.first; first < queries.end; first += size {
 		j.parts = append(j.parts, part{origin, span{first, first + size}.within(queries), queries.end})
 	}

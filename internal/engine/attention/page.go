@@ -3,6 +3,7 @@ package attention
 import (
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 )
 
@@ -33,7 +34,7 @@ func (p panels) fill(src gemm.View, count, size int) {
 // multiply sets a block of scores to the dot products of the rows of a with the vectors of b's keys.
 func (p panels) multiply(scores []float32, a gemm.View, b *block, size int, streams bool) {
 	product := gemm.Direct{M: b.rows, K: size, Streams: streams}
-	first, width := b.keys.first%pageKeys, roundUp(b.keys.count(), keyUnit)
+	first, width := b.keys.first%pageKeys, intmath.RoundUp(b.keys.count(), keyUnit)
 	for column := 0; column < width; column += product.N {
 		lane := (first + column) % panelWidth
 		product.N = min(panelWidth-lane, width-column)

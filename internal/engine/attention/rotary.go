@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
@@ -28,7 +29,7 @@ func (c *Config) Rotate(r Rotary, in Inputs, lengths []int, firstPosition int, t
 	}
 	const elementsPerNanosecond = 8
 	work := time.Duration(tokens * (c.Heads + c.KeyValueHeads) * 2 * len(r.Frequencies) / elementsPerNanosecond)
-	parallel.Do(rotaryJob{c, r, in, lengths, longest, firstPosition, transposed}, pieces(longest, rotaryPositions), work)
+	parallel.Do(rotaryJob{c, r, in, lengths, longest, firstPosition, transposed}, intmath.CeilDiv(longest, rotaryPositions), work)
 }
 
 const rotaryPositions = 16

@@ -3,6 +3,7 @@ package conv
 import (
 	"unsafe"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
@@ -28,7 +29,7 @@ func (s *source) terms() int { return s.vertical.size * s.runLength() }
 func (s *source) bandLines(unit int) int {
 	const bandSize = 1 << 15
 	most := max(bandSize/(s.lineSize()*s.vertical.stride), unit)
-	return roundUp(pieces(s.vertical.out, pieces(s.vertical.out, most)), unit)
+	return intmath.RoundUp(intmath.CeilDiv(s.vertical.out, intmath.CeilDiv(s.vertical.out, most)), unit)
 }
 
 // following returns a prefetcher of as much input as some lines of output take up, from the end of theirs.
@@ -82,7 +83,7 @@ func prefetcherOf(s []float32) prefetcher {
 
 func (p *prefetcher) spreadOver(calls int) {
 	const mostPerCall = 64 // more would stall the kernel
-	p.perCall = min(pieces(p.left, calls), mostPerCall)
+	p.perCall = min(intmath.CeilDiv(p.left, calls), mostPerCall)
 }
 
 // take returns the lines for one call.

@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
@@ -19,13 +20,13 @@ func (l Layer) AddGradients(dweight, dbias, dy, x []float32) {
 	if j.winograd {
 		j.windowRows = planes
 	}
-	j.bands = pieces(j.vertical.out, j.bandHeight)
+	j.bands = intmath.CeilDiv(j.vertical.out, j.bandHeight)
 	if len(x) == 0 {
 		return
 	}
 	// The groups decide the order of the sums, so their count must not depend on the threads.
 	j.groups = min(j.images()*j.bands, wantedTasks, max(mostPartials/j.groupSize(), 1))
-	j.panelSets = min(j.panels.count(), pieces(parallel.Threads()*4, j.groups))
+	j.panelSets = min(j.panels.count(), intmath.CeilDiv(parallel.Threads()*4, j.groups))
 
 	scratch := memory.Borrow()
 	j.partials = memory.Take[float32](scratch, j.groups*j.groupSize())
@@ -85,9 +86,9 @@ func gradientRows() int {
 func (j *gradientJob) addBand(scratch *memory.Scratch, group int, set span, image int, lines span) {
 	const slicePixels = 192 // every tile reads them, so their part of a panel of dy should stay in the L1 cache
 	b, width := j.band(scratch, image, lines), j.horizontal.out
-	slices, aLineStride := min(pieces(lines.count*width, slicePixels), lines.count), j.vertical.stride*b.lineStride
-	b.next.spreadOver(slices * set.count * j.vertical.size * pieces(j.runLength(), gradientRows()))
-	copied := memory.Take[float32](scratch, pieces(lines.count, slices)*width*j.panels.width)
+	slices, aLineStride := min(intmath.CeilDiv(lines.count*width, slicePixels), lines.count), j.vertical.stride*b.lineStride
+	b.next.spreadOver(slices * set.count * j.vertical.size * intmath.CeilDiv(j.runLength(), gradientRows()))
+	copied := memory.Take[float32](scratch, intmath.CeilDiv(lines.count, slices)*width*j.panels.width)
 	for some := range upTo(lines.count).shares(slices) {
 		for panel := set.first; panel < set.end(); panel++ {
 			sums := j.partial(group, panel)
@@ -131,7 +132,7 @@ type gradientKernels = [2 * kernel.TileRows][isa.Count]func(dst, a, b []float32,
 // addWindowRow adds to a panel's sums for one row of the window, whose input starts at a.
 func (j *gradientJob) addWindowRow(sums []float32, row int, a []float32, aLineStride int, dy *gradientPanel, next *prefetcher) {
 	microkernels, level, run := dy.microkernels(), isa.Current(), j.runLength()
-	for rows := range upTo(run).shares(pieces(run, gradientRows())) {
+	for rows := range upTo(run).shares(intmath.CeilDiv(run, gradientRows())) {
 		address, count := next.take()
 		microkernels[rows.count-1][level](sums[(row*run+rows.first)*dy.width:], a[rows.first:], dy.data,
 			dy.lines, j.horizontal.out, dy.width, j.horizontal.stride*j.channels, aLineStride, dy.stride, address, count)

@@ -1,5 +1,7 @@
 package conv
 
+import "github.com/ogive-go/ogive/internal/engine/intmath"
+
 // A Layer is a convolution. No output of its methods may overlap an input.
 type Layer struct {
 	Shape
@@ -48,9 +50,9 @@ type phase struct {
 
 func phaseOf(a axis, first int) phase {
 	lastWindow, firstTap := (first-a.origin)/a.stride, (first-a.origin)%a.stride
-	taps := pieces(a.size-firstTap, a.stride)
+	taps := intmath.CeilDiv(a.size-firstTap, a.stride)
 	return phase{
-		axis{in: a.out, out: pieces(a.in-first, a.stride), size: taps, stride: 1, origin: lastWindow - taps + 1},
+		axis{in: a.out, out: intmath.CeilDiv(a.in-first, a.stride), size: taps, stride: 1, origin: lastWindow - taps + 1},
 		firstTap + (taps-1)*a.stride,
 	}
 }

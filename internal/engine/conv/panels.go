@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
@@ -24,15 +25,15 @@ func panelsOf(channels int) panels {
 	return panels{channels, narrow}
 }
 
-func (p panels) count() int { return pieces(p.channels, p.width) }
+func (p panels) count() int { return intmath.CeilDiv(p.channels, p.width) }
 
 // paddedChannels returns the sum of the panels' widths.
-func (p panels) paddedChannels() int { return roundUp(p.channels, narrow) }
+func (p panels) paddedChannels() int { return intmath.RoundUp(p.channels, narrow) }
 
 // at returns the channels of panel i, and its width, which is their count rounded up.
 func (p panels) at(i int) (channels span, width int) {
 	channels = upTo(p.channels).part(i, p.width)
-	return channels, roundUp(channels.count, narrow)
+	return channels, intmath.RoundUp(channels.count, narrow)
 }
 
 // packingWork estimates how long it takes to rearrange this many weights.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
@@ -53,7 +54,7 @@ type tap struct {
 func (j *poolJob) pixels(count int) kernel.Lines {
 	const mostWaste = 4
 	stride := j.Stride * j.Channels
-	if j.Channels%narrow != 0 && stride <= mostWaste*roundUp(j.Channels, narrow) {
+	if j.Channels%narrow != 0 && stride <= mostWaste*intmath.RoundUp(j.Channels, narrow) {
 		return kernel.Rows(1, (count-1)*stride+j.Channels, 0, false)
 	}
 	return kernel.Rows(count, j.Channels, stride, false)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
@@ -75,13 +76,13 @@ func (j *productJob) cutIntoTasks(forThreads bool) {
 	if j.method == winograd {
 		unit, mostSets = 2*stripLines, 1
 	}
-	j.bandHeight, j.panelSets = j.bandLines(unit), min(pieces(len(j.weights), setSize), mostSets)
+	j.bandHeight, j.panelSets = j.bandLines(unit), min(intmath.CeilDiv(len(j.weights), setSize), mostSets)
 	if forThreads {
-		perImage := pieces(tasksPerCore*parallel.Threads(), j.images())
-		j.panelSets = max(j.panelSets, min(pieces(perImage, pieces(j.vertical.out, j.bandHeight)), mostSets))
-		j.bandHeight = min(j.bandHeight, roundUp(pieces(j.vertical.out, pieces(perImage, j.panelSets)), unit))
+		perImage := intmath.CeilDiv(tasksPerCore*parallel.Threads(), j.images())
+		j.panelSets = max(j.panelSets, min(intmath.CeilDiv(perImage, intmath.CeilDiv(j.vertical.out, j.bandHeight)), mostSets))
+		j.bandHeight = min(j.bandHeight, intmath.RoundUp(intmath.CeilDiv(j.vertical.out, intmath.CeilDiv(perImage, j.panelSets)), unit))
 	}
-	j.bands = pieces(j.vertical.out, j.bandHeight)
+	j.bands = intmath.CeilDiv(j.vertical.out, j.bandHeight)
 }
 
 func (j productJob) Run(task int) {
@@ -104,7 +105,7 @@ func (j productJob) Run(task int) {
 func (j *productJob) byLines(scratch *memory.Scratch, set span, image int, lines span) {
 	b := j.band(scratch, image, lines)
 	width, aLineStride := j.horizontal.out, j.vertical.stride*b.lineStride
-	b.next.spreadOver(set.count * pieces(lines.count, 2) * j.callsPerTwoLines())
+	b.next.spreadOver(set.count * intmath.CeilDiv(lines.count, 2) * j.callsPerTwoLines())
 	for i := set.first; i < set.end(); i++ {
 		channels, panelWidth := j.panels.at(i)
 		p := lineProduct{
@@ -138,9 +139,9 @@ type lineProduct struct {
 // callsPerTwoLines returns how often multiplyLines calls a microkernel for two lines.
 func (s *source) callsPerTwoLines() int {
 	if hasLargeTiles() {
-		return pieces(s.horizontal.out, len(kernel.WindowTwoLines16))
+		return intmath.CeilDiv(s.horizontal.out, len(kernel.WindowTwoLines16))
 	}
-	return 2 * pieces(s.horizontal.out, len(kernel.WindowLine16))
+	return 2 * intmath.CeilDiv(s.horizontal.out, len(kernel.WindowLine16))
 }
 
 func (s *source) multiplyLines(p *lineProduct, next *prefetcher) {
@@ -155,7 +156,7 @@ func (s *source) multiplyLines(p *lineProduct, next *prefetcher) {
 		}
 	}
 	level, depth := isa.Current(), s.runLength()
-	for pixels := range upTo(width).shares(pieces(width, len(microkernels))) {
+	for pixels := range upTo(width).shares(intmath.CeilDiv(width, len(microkernels))) {
 		for line := range passes {
 			address, count := next.take()
 			microkernels[pixels.count-1][level](p.dst[line*dstSecond+pixels.first*p.dstStride:], p.bias, p.a[line*aSecond+pixels.first*aStride:], p.weights,

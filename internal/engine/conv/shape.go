@@ -65,8 +65,3 @@ func (s span) shares(n int) iter.Seq[span] {
 		}
 	}
 }
-
-// pieces returns how many parts of the given size cover n.
-func pieces(n, size int) int { return (n + size - 1) / size }
-
-func roundUp(n, multiple int) int { return pieces(n, multiple) * multiple }

@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -26,8 +27,8 @@ func (s *source) stackWeights(dst, panel []float32, outChannels int) {
 func (j *productJob) byStackedRows(scratch *memory.Scratch, image int, lines span) {
 	b, width, channels, size := j.band(scratch, image, lines), j.horizontal.out, j.panels.channels, j.vertical.size
 	lineSize, inputLines := width*narrow, lines.count+size-1
-	b.next.spreadOver(pieces(inputLines, 2) * j.callsPerTwoLines())
-	ring := roundUp(size+1, 2) // of product lines: those of a window, and one more that is computed with them
+	b.next.spreadOver(intmath.CeilDiv(inputLines, 2) * j.callsPerTwoLines())
+	ring := intmath.RoundUp(size+1, 2) // of product lines: those of a window, and one more that is computed with them
 	products, sum := memory.Take[float32](scratch, ring*lineSize), memory.Take[float32](scratch, lineSize)[:lineSize-narrow+channels]
 	p := lineProduct{dstStride: narrow, dstLineStride: lineSize, aLineStride: b.lineStride, runs: 1, panelWidth: narrow, weights: j.weights, bias: j.bias}
 	multiplied := 0

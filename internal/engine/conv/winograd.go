@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -91,7 +92,7 @@ func (s *source) newInputBuffer(scratch *memory.Scratch, strips int) stripBuffer
 // transformInput fills b for some lines of an image's output. zeros is a line of them.
 func (s *source) transformInput(b *stripBuffer, image int, lines span, zeros []float32) {
 	inside, part := s.insideLine()
-	for strip := range pieces(lines.count, stripLines) {
+	for strip := range intmath.CeilDiv(lines.count, stripLines) {
 		var x [planes][]float32
 		for i := range x {
 			x[i] = zeros
@@ -111,7 +112,7 @@ func stripsInPlane(plane int, lines span) int {
 	if plane == planes-1 {
 		return lines.count / stripLines
 	}
-	return pieces(lines.count, stripLines)
+	return intmath.CeilDiv(lines.count, stripLines)
 }
 
 func zeroed(scratch *memory.Scratch, n int) []float32 {
@@ -136,11 +137,11 @@ func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
 	together := j.stripsTogether()
 	inputs, products := j.newInputBuffer(scratch, together), newStripBuffer(scratch, together, width*padded)
 	zeros := zeroed(scratch, max(j.lineSize(), padded))
-	callsPerPlane := pieces(j.panels.count()*j.callsPerTwoLines()*together, 2)
+	callsPerPlane := intmath.CeilDiv(j.panels.count()*j.callsPerTwoLines()*together, 2)
 
-	for step := range pieces(all.count, together*stripLines) {
+	for step := range intmath.CeilDiv(all.count, together*stripLines) {
 		lines := all.part(step, together*stripLines)
-		strips, dst := pieces(lines.count, stripLines), j.dst[image*j.imageStride+lines.first*j.lineStride:][:lines.count*j.lineStride]
+		strips, dst := intmath.CeilDiv(lines.count, stripLines), j.dst[image*j.imageStride+lines.first*j.lineStride:][:lines.count*j.lineStride]
 		j.transformInput(&inputs, image, lines, zeros)
 
 		// Half of the products prefetch the output, and half the next input.
@@ -178,7 +179,7 @@ func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
 
 // addStrips is addBand with a sum for each plane in place of each row of the window.
 func (j *gradientJob) addStrips(scratch *memory.Scratch, group int, set span, image int, lines span) {
-	width, strips := j.horizontal.out, pieces(lines.count, stripLines)
+	width, strips := j.horizontal.out, intmath.CeilDiv(lines.count, stripLines)
 	inputs, dproducts := j.newInputBuffer(scratch, strips), newStripBuffer(scratch, strips, width*j.panels.channels)
 	zeros, lineSize := zeroed(scratch, max(j.lineSize(), dproducts.lineSize)), dproducts.lineSize
 	j.transformInput(&inputs, image, lines, zeros)
@@ -196,7 +197,7 @@ func (j *gradientJob) addStrips(scratch *memory.Scratch, group int, set span, im
 	// Half of the products prefetch the next input, and half the next dy.
 	next := [2]prefetcher{j.following(image, lines), prefetcherOf(dy[lines.count*lineSize : min(2*lines.count*lineSize, len(dy))])}
 	for i := range next {
-		next[i].spreadOver(set.count * pieces(j.runLength(), gradientRows()) * planes / 2)
+		next[i].spreadOver(set.count * intmath.CeilDiv(j.runLength(), gradientRows()) * planes / 2)
 	}
 	copied := memory.Take[float32](scratch, strips*width*j.panels.width)
 	for plane := 0; plane < planes && stripsInPlane(plane, lines) > 0; plane++ {

@@ -1,6 +1,9 @@
 package gemm
 
-import "github.com/ogive-go/ogive/internal/engine/kernel"
+import (
+	"github.com/ogive-go/ogive/internal/engine/intmath"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+)
 
 // The gradient of a layer's weights is dyᵀ·x, where both factors have a row for each example. If
 // the layer is narrow, packing them would take a good part of the time, so they are read where they lie.
@@ -22,7 +25,7 @@ func (p *Product) isNarrowGradient() bool {
 
 // multiplyGradient is Product.multiply for a narrow gradient.
 func multiplyGradient(dst, x, w *Matrix, columns span, kStep int, accumulate bool) {
-	for step := range pieces(x.columns, kStep) {
+	for step := range intmath.CeilDiv(x.columns, kStep) {
 		ks := upTo(x.columns).part(step, kStep)
 		d := Direct{M: x.rows, K: ks.count, N: columns.count, Transposed: true, Accumulate: accumulate || step > 0}
 		d.Multiply(dst.view(), x.view().From(ks.first, 0), w.view().From(ks.first, columns.first))

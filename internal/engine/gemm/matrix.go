@@ -1,6 +1,9 @@
 package gemm
 
-import "github.com/ogive-go/ogive/internal/engine"
+import (
+	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
+)
 
 // A Matrix is a view of row-major data, or of its transpose.
 type Matrix struct {
@@ -34,14 +37,11 @@ func (s span) end() int { return s.first + s.count }
 // part returns part i of s, cut into the given size.
 func (s span) part(i, size int) span { return span{s.first + i*size, min(size, s.count-i*size)} }
 
-// pieces returns how many parts of the given size cover n.
-func pieces(n, size int) int { return (n + size - 1) / size }
-
-func roundUp(n, multiple int) int { return pieces(n, multiple) * multiple }
-
 // evenSize cuts n into as many parts as a size of limit would, but evenly. It returns their
 // size, rounded up to a multiple of unit.
-func evenSize(n, limit, unit int) int { return roundUp(pieces(n, pieces(n, limit)), unit) }
+func evenSize(n, limit, unit int) int {
+	return intmath.RoundUp(intmath.CeilDiv(n, intmath.CeilDiv(n, limit)), unit)
+}
 
 func (m Matrix) slice(rows, columns span) Matrix {
 	m.rows, m.columns = rows.count, columns.count

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
@@ -21,7 +22,7 @@ type Source[T engine.Float] struct {
 // Pack returns a packed copy of s. 16-bit types stay so, unless they are a single
 // column; the others become float32.
 func (s Source[T]) Pack() Weights {
-	w, width := Weights{source: Matrix{rows: s.Rows, columns: s.Columns}}, roundUp(s.Columns, panelWidth)
+	w, width := Weights{source: Matrix{rows: s.Rows, columns: s.Columns}}, intmath.RoundUp(s.Columns, panelWidth)
 	_, isBFloat16 := any(s.Data).([]engine.BFloat16)
 	_, isFloat16 := any(s.Data).([]engine.Float16)
 	switch {
@@ -32,7 +33,7 @@ func (s Source[T]) Pack() Weights {
 		engine.Convert(w.source.data, s.elements(scratch, upTo(s.Rows)))
 		return w
 	case isBFloat16:
-		w.pairs = memory.MakeHuge[float32](pieces(s.Rows, 2) * width)
+		w.pairs = memory.MakeHuge[float32](intmath.CeilDiv(s.Rows, 2) * width)
 	case isFloat16:
 		w.halves = memory.MakeHuge[engine.Float16](s.Rows * width)
 	default:
@@ -45,8 +46,8 @@ func (s Source[T]) Pack() Weights {
 // packedIn returns live weights packed in memory from scratch.
 func (w *Weights) packedIn(scratch *memory.Scratch) Weights {
 	m := w.source
-	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: memory.Take[float32](scratch, m.rows*roundUp(m.columns, panelWidth))}
-	parallel.Do(livePackJob{m, packed.floats}, pieces(m.columns, panelWidth)*pieces(m.rows, maxKStep), time.Duration(m.rows*m.columns/8))
+	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: memory.Take[float32](scratch, m.rows*intmath.RoundUp(m.columns, panelWidth))}
+	parallel.Do(livePackJob{m, packed.floats}, intmath.CeilDiv(m.columns, panelWidth)*intmath.CeilDiv(m.rows, maxKStep), time.Duration(m.rows*m.columns/8))
 	return packed
 }
 
@@ -57,7 +58,7 @@ type livePackJob struct {
 }
 
 func (j livePackJob) Run(task int) {
-	m, across := j.source, pieces(j.source.columns, panelWidth)
+	m, across := j.source, intmath.CeilDiv(j.source.columns, panelWidth)
 	rows, columns := upTo(m.rows).part(task/across, maxKStep), upTo(m.columns).part(task%across, panelWidth)
 	packPanel(j.panels[columns.first*m.rows+rows.first*panelWidth:], m.slice(rows, columns))
 }
@@ -81,7 +82,7 @@ func (s *Source[T]) stored() (height, width int) {
 
 func (s Source[T]) packInto(w Weights) {
 	height, width := s.stored()
-	parallel.Do(packJob[T]{s, w}, pieces(height, panelWidth), time.Duration(height*width/8))
+	parallel.Do(packJob[T]{s, w}, intmath.CeilDiv(height, panelWidth), time.Duration(height*width/8))
 }
 
 // A packJob has a task for each 64 stored rows of the source. What Read gives for a task stays in the cache until it is packed.
@@ -117,7 +118,7 @@ type storedRows struct {
 // packRows copies some stored rows into the panels, 64×64 at a time.
 func packRows[D, S engine.Float](panels []D, data []S, part storedRows, scratch *memory.Scratch) {
 	wide, packed := memory.Take[float32](scratch, panelWidth*panelWidth), memory.Take[float32](scratch, panelWidth*panelWidth)
-	for i := range pieces(part.width, panelWidth) {
+	for i := range intmath.CeilDiv(part.width, panelWidth) {
 		rows, columns := part.rows, upTo(part.width).part(i, panelWidth)
 		square := widened(wide, data, part.width, upTo(rows.count), columns)
 		if part.transposed {

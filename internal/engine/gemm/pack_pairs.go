@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
@@ -14,7 +15,7 @@ import (
 // The panels must start as zeros.
 // An odd last row is paired with itself.
 func packPairs(panels []float32, data []engine.BFloat16, part storedRows, scratch *memory.Scratch) {
-	pairRows := pieces(part.k, 2)
+	pairRows := intmath.CeilDiv(part.k, 2)
 	if start := unsafe.Pointer(&data[0]); part.transposed && part.k%2 == 0 && uintptr(start)%4 == 0 && !cpu.IsBigEndian {
 		// Checkpoints' usual layout has the pairs side by side already.
 		packRows(panels, unsafe.Slice((*float32)(start), len(data)/2), storedRows{part.rows, pairRows, pairRows, true}, scratch)
@@ -24,9 +25,9 @@ func packPairs(panels []float32, data []engine.BFloat16, part storedRows, scratc
 	if part.transposed {
 		rows, columns, rowStride, columnStride = columns, rows, 1, part.width
 	}
-	for p := range pieces(columns.count, panelWidth) {
+	for p := range intmath.CeilDiv(columns.count, panelWidth) {
 		panel, in := columns.part(p, panelWidth), data[p*panelWidth*columnStride:]
-		for i := range pieces(rows.count, 2) {
+		for i := range intmath.CeilDiv(rows.count, 2) {
 			low, high := in[2*i*rowStride:], in[min(2*i+1, rows.count-1)*rowStride:]
 			out := panels[panel.first*pairRows+(rows.first/2+i)*panelWidth:][:panel.count]
 			for j := range out {

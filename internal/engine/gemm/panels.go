@@ -3,6 +3,7 @@ package gemm
 import (
 	"unsafe"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -28,7 +29,7 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 	m, k := x.rows, x.columns
 	if m <= kernel.FewRows && columns.count > panelWidth && k > maxKStep {
 		// Finishing each panel before the next reads the weights in the order of memory.
-		for i := range pieces(columns.count, panelWidth) {
+		for i := range intmath.CeilDiv(columns.count, panelWidth) {
 			multiplyPanels(dst.slice(upTo(m), upTo(columns.count).part(i, panelWidth)), x, f, columns.part(i, panelWidth), kStep, accumulate)
 		}
 		return
@@ -42,7 +43,7 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 		xBuffer = memory.Take[float32](scratch, m*xStride)
 	}
 
-	for step := range pieces(k, kStep) {
+	for step := range intmath.CeilDiv(k, kStep) {
 		ks := upTo(k).part(step, kStep)
 		p := panelProduct{
 			x: x.slice(upTo(m), ks), accumulate: accumulate || step > 0, edgeBuffer: edgeBuffer,
@@ -51,7 +52,7 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 		if x.transposed {
 			p.x = p.x.copyTo(xBuffer, xStride)
 		}
-		for i := range pieces(columns.count, panelWidth) {
+		for i := range intmath.CeilDiv(columns.count, panelWidth) {
 			panel := columns.part(i, panelWidth)
 			out, bias := dst.slice(upTo(m), upTo(columns.count).part(i, panelWidth)), f.Bias[min(panel.first, len(f.Bias)):]
 			switch {
@@ -70,13 +71,13 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 
 			switch at := w.offset(ks.first, panel.first); {
 			case w.pairs != nil && m < widenFromM:
-				runMicrokernels(&p, &kernel.PairTile, panelWidth, out, w.pairs[at:][:pieces(ks.count, 2)*panelWidth], bias)
+				runMicrokernels(&p, &kernel.PairTile, panelWidth, out, w.pairs[at:][:intmath.CeilDiv(ks.count, 2)*panelWidth], bias)
 			case w.halves != nil && m < widenFromM:
 				runMicrokernels(&p, &kernel.Float16Tile, panelWidth, out, bitsOf(w.halves[at:][:ks.count*panelWidth]), bias)
 			case out.columns > maxNarrowN || out.columns > kernel.NarrowColumns && m <= kernel.FewRows:
 				runMicrokernels(&p, &kernel.Float32Tile, panelWidth, out, w.panel(panelBuffer, ks, panel), bias)
 			default:
-				runMicrokernels(&p, &kernel.NarrowTile, roundUp(out.columns, kernel.NarrowColumns), out, w.panel(panelBuffer, ks, panel), bias)
+				runMicrokernels(&p, &kernel.NarrowTile, intmath.RoundUp(out.columns, kernel.NarrowColumns), out, w.panel(panelBuffer, ks, panel), bias)
 			}
 		}
 	}
@@ -118,7 +119,7 @@ func (p *panelProduct) operands(out Matrix, bias []float32, width int) (dst, add
 func runMicrokernels[W any](p *panelProduct, microkernels *kernel.Tile[W], width int, out Matrix, panel []W, bias []float32) {
 	dst, addend := p.operands(out, bias, width)
 	m, k := p.x.rows, p.x.columns
-	tiles, panelRows := pieces(m, kernel.TileRows), pieces(len(panel), panelWidth)
+	tiles, panelRows := intmath.CeilDiv(m, kernel.TileRows), intmath.CeilDiv(len(panel), panelWidth)
 
 	// A microkernel prefetches once for every NarrowColumns weights that it reads, and moves on by step bytes.
 	next, step := p.next.address, uintptr(p.next.elementSize*kernel.NarrowColumns)
@@ -129,7 +130,7 @@ func runMicrokernels[W any](p *panelProduct, microkernels *kernel.Tile[W], width
 		next = uintptr(unsafe.Pointer(&p.x.data[0])) + prefetchDistance
 		step = uintptr(kernel.TileRows * floatSize * kernel.NarrowColumns / width)
 	default: // each tile prefetches its share of the next panel
-		step = uintptr(min(pieces(int(step), tiles), cacheLine*kernel.NarrowColumns/panelWidth))
+		step = uintptr(min(intmath.CeilDiv(int(step), tiles), cacheLine*kernel.NarrowColumns/panelWidth))
 	}
 
 	// The rows are shared out evenly, so the tiles differ in height by one at most.

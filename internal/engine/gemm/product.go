@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
@@ -112,12 +113,12 @@ func (p *Product) compute(dst Matrix) {
 	const tasksPerCore = 4
 	wanted := tasksPerCore * parallel.Threads()
 	for p.tasks() < wanted && p.block.n > panelWidth {
-		p.block.n = roundUp(p.block.n/2, panelWidth)
+		p.block.n = intmath.RoundUp(p.block.n/2, panelWidth)
 	}
-	if across := pieces(n, p.block.n); p.tasks() < wanted && (!p.Weights.IsLive() && m > BlockRows || p.isNarrowGradient()) {
+	if across := intmath.CeilDiv(n, p.block.n); p.tasks() < wanted && (!p.Weights.IsLive() && m > BlockRows || p.isNarrowGradient()) {
 		// No block packs these weights, so lower blocks cost little.
 		const leastRows = 2 * kernel.TileRows
-		p.block.m = min(p.block.m, max(roundUp(pieces(m, pieces(wanted, across)), kernel.TileRows), leastRows))
+		p.block.m = min(p.block.m, max(intmath.RoundUp(intmath.CeilDiv(m, intmath.CeilDiv(wanted, across)), kernel.TileRows), leastRows))
 	}
 	parallel.Do(productJob{*p}, p.tasks(), work)
 }
@@ -126,13 +127,13 @@ func (p *Product) compute(dst Matrix) {
 type productJob struct{ Product }
 
 func (p *Product) tasks() int {
-	return pieces(p.dst.rows, p.block.m) * pieces(p.dst.columns, p.block.n)
+	return intmath.CeilDiv(p.dst.rows, p.block.m) * intmath.CeilDiv(p.dst.columns, p.block.n)
 }
 
 func (j productJob) Run(task int) { j.computeBlock(task) }
 
 func (p *Product) computeBlock(task int) {
-	across := pieces(p.dst.columns, p.block.n)
+	across := intmath.CeilDiv(p.dst.columns, p.block.n)
 	rows, columns := upTo(p.dst.rows).part(task/across, p.block.m), upTo(p.dst.columns).part(task%across, p.block.n)
 	x, dst := p.X.slice(rows, upTo(p.X.columns)), p.dst.slice(rows, columns)
 	p.multiply(dst, x, &p.Affine, columns, p.accumulate)

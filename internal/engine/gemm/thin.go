@@ -3,6 +3,7 @@ package gemm
 import (
 	"unsafe"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -46,13 +47,13 @@ func multiplyThin(dst, x Matrix, f *Affine, columns span, kStep int, accumulate 
 		addend.data = memory.Take[float32](scratch, columns.count)
 		clear(addend.data)
 	}
-	for step := range pieces(k, kStep) {
+	for step := range intmath.CeilDiv(k, kStep) {
 		ks := upTo(k).part(step, kStep)
 		a, b := x.slice(upTo(m), ks), w.slice(ks, upTo(w.columns))
 		if a.transposed {
 			a = a.copyTo(xBuffer, kStep)
 		}
-		for i := range pieces(m, kernel.TileRows) {
+		for i := range intmath.CeilDiv(m, kernel.TileRows) {
 			multiplyRows(&dst, &addend, &a, &b, upTo(m).part(i, kernel.TileRows), edgeBuffer)
 		}
 		addend = dst
@@ -71,7 +72,7 @@ func multiplyRows(dst, addend, a, b *Matrix, rows span, edgeBuffer []float32) {
 	out, wide := dst.data[rows.first*dst.stride:], b.columns/panelWidth*panelWidth
 	multiply(&kernel.Float32Tile, out, dst.stride, 0, wide)
 
-	narrow := roundUp(b.columns-wide, kernel.NarrowColumns)
+	narrow := intmath.RoundUp(b.columns-wide, kernel.NarrowColumns)
 	switch first := b.columns - narrow; {
 	case narrow == 0:
 	case addend.stride == 0 || first == wide:

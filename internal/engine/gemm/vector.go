@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -31,7 +32,7 @@ func multiplyVector(dst, x Matrix, f *Affine, accumulate, large bool) {
 			dst.data[i*dst.stride] = bias[0]
 		}
 	}
-	for step := range pieces(k, kStep) {
+	for step := range intmath.CeilDiv(k, kStep) {
 		ks := upTo(k).part(step, kStep)
 		kernel.DotVector(x.data[ks.first:], vector.data[ks.first:], dots, kernel.Rows(m, ks.count, x.stride, large))
 		for i, dot := range dots {

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -38,7 +39,7 @@ func (w *Weights) rowMajor(scratch *memory.Scratch, columns span) Matrix {
 	}
 	m := Dense(memory.Take[float32](scratch, rows.count*columns.count), columns.count)
 	buffer := memory.Take[float32](scratch, rows.count*panelWidth)
-	for i := range pieces(columns.count, panelWidth) {
+	for i := range intmath.CeilDiv(columns.count, panelWidth) {
 		w.panelMatrix(buffer, columns.part(i, panelWidth)).copyTo(m.data[i*panelWidth:], m.stride)
 	}
 	return m
@@ -72,7 +73,7 @@ func (w *Weights) panel(buffer []float32, rows, columns span) []float32 {
 // offset returns where an element is stored. Among pairs, row must be even.
 func (w *Weights) offset(row, column int) int {
 	if w.pairs != nil {
-		return column*pieces(w.source.rows, 2) + row/2*panelWidth
+		return column*intmath.CeilDiv(w.source.rows, 2) + row/2*panelWidth
 	}
 	return column*w.source.rows + row*panelWidth
 }

@@ -3,6 +3,7 @@ package network
 import (
 	"math/rand/v2"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -13,8 +14,8 @@ type patches struct {
 	side  int
 }
 
-func (p patches) across() int   { return ceilDiv(p.image.Width, p.side) }
-func (p patches) count() int    { return ceilDiv(p.image.Height, p.side) * p.across() }
+func (p patches) across() int   { return intmath.CeilDiv(p.image.Width, p.side) }
+func (p patches) count() int    { return intmath.CeilDiv(p.image.Height, p.side) * p.across() }
 func (p patches) patchLen() int { return p.side * p.side * p.image.Channels }
 
 func (p patches) Dims() (in, out int)      { return p.image.Len(), p.count() * p.patchLen() }

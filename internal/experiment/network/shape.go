@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -145,7 +146,7 @@ func (s *Shape) Fit() error {
 	if s.Arch == Encoder {
 		const patchesOnASide = 4
 		longer := max(s.Image.Height, s.Image.Width)
-		if s.Patch = cmp.Or(s.Patch, ceilDiv(longer, patchesOnASide)); s.Patch > longer {
+		if s.Patch = cmp.Or(s.Patch, intmath.CeilDiv(longer, patchesOnASide)); s.Patch > longer {
 			return fmt.Errorf("--patch must be at most %d, the longer side of an image", longer)
 		}
 		if s.tokens() > MaxContext {
@@ -157,8 +158,6 @@ func (s *Shape) Fit() error {
 	}
 	return nil
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Describe says in a sentence or two how the network is built.
 func (s Shape) Describe() string { return s.architecture().describe(s) }

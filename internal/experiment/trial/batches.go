@@ -1,6 +1,10 @@
 package trial
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"github.com/ogive-go/ogive/internal/engine/intmath"
+)
 
 // batches deals out the training examples, in a new random order on each pass.
 type batches struct {
@@ -21,7 +25,7 @@ func newBatches(ids []int32, size int, onlyFull bool, rng *rand.Rand) *batches {
 	if rest := n % size; n > size && (onlyFull || rest == 1) {
 		n -= rest
 	}
-	return &batches{ids: ids, size: size, rng: rng, perPass: n, perEpoch: ceilDiv(n, size), dealt: n}
+	return &batches{ids: ids, size: size, rng: rng, perPass: n, perEpoch: intmath.CeilDiv(n, size), dealt: n}
 }
 
 // next returns the next batch, in the memory of dst.

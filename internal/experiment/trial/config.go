@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 )
 
 // The limits on an experiment.
@@ -86,7 +88,7 @@ func (c Config) For(examples int) Config {
 	}
 	c.Seeds, c.Batch = cmp.Or(c.Seeds, seeds), min(cmp.Or(c.Batch, batch), examples)
 	epochsFor := func(steps, fewest, most int) int {
-		return min(max(ceilDiv(steps, ceilDiv(examples, c.Batch)), fewest), most)
+		return min(max(intmath.CeilDiv(steps, intmath.CeilDiv(examples, c.Batch)), fewest), most)
 	}
 	switch {
 	case c.Steps > 0:
@@ -104,5 +106,3 @@ func (c Config) For(examples int) Config {
 func (c Config) StepsOfEpochs(examples int) int {
 	return int(min(int64(c.Epochs)*int64(max(examples/c.Batch, 1)), math.MaxInt32))
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,6 +1,10 @@
 package trial
 
-import "math"
+import (
+	"math"
+
+	"github.com/ogive-go/ogive/internal/engine/intmath"
+)
 
 // The schedules of the learning rate.
 const (
@@ -100,7 +104,7 @@ func (s *schedule) record(epoch int, trainLoss float64, v validation) (goOn bool
 	if trainLoss > stuckLoss*s.guessLoss {
 		steps = stuckSteps
 	}
-	patience := max(ceilDiv(steps, s.stepsPerEpoch), patienceEpochs, int(patienceShare*float64(epoch)))
+	patience := max(intmath.CeilDiv(steps, s.stepsPerEpoch), patienceEpochs, int(patienceShare*float64(epoch)))
 	onPlateau := epoch-max(s.improvedAt, s.cutAt) >= patience
 	switch {
 	case !s.decays:

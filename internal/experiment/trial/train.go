@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 )
@@ -83,7 +84,7 @@ func (e *experiment) train(ctx context.Context, arm Arm, s *drawnSplit, rate flo
 			optimizer.Step()
 		})
 		t.steps += pace.steps(round)
-		t.epochs = ceilDiv(t.steps, source.perEpoch)
+		t.epochs = intmath.CeilDiv(t.steps, source.perEpoch)
 		o := e.score(ctx, s.Split, s.Validation, nil, &t.batch, t.model.Predict)
 		t.curves.add(t.steps, loss, o)
 		t.diverged = !isFinite(loss + o.Loss)
