@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 )
 
 const (
@@ -24,6 +26,7 @@ const (
 var errInterrupted = errors.New("interrupted")
 
 func main() {
+	headroom.Enforce()
 	os.Exit(run(interruptible(), os.Args[1:], os.Stdout, os.Stderr))
 }
 

@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/experiment/report"
@@ -17,29 +17,17 @@ import (
 	"github.com/ogive-go/ogive/optim"
 )
 
-// availableMemory returns the bytes that an experiment may use: most of the machine's memory, or of its container's.
-func availableMemory() float64 {
-	const share = 0.8
-	limit := float64(math.MaxInt) // the address space
-	for _, source := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
-		if bytes, err := source(); err == nil {
-			limit = min(limit, float64(bytes))
-		}
-	}
-	return share * limit
-}
-
 // garbage is the factor by which the heap may grow beyond what is in use.
 const garbage = 1.3
 
 // sharedBytes estimates the memory of the program and the data.
 func (e *Experiment) sharedBytes() float64 {
 	const programBytes = 20e6
-	return programBytes + garbage*e.dataBytes
+	return programBytes + garbage*(e.dataBytes+e.splitBytes)
 }
 
 // fitInMemory sets how many networks may train at once, and refuses an experiment in which not even one can.
-func (e *Experiment) fitInMemory(available float64) error {
+func (e *Experiment) fitInMemory() error {
 	// A weight has a gradient, two moments, a packed copy and a saved one. A value has a gradient only while its layer
 	// needs it. The search for a learning rate keeps the best network so far beside the one that is training.
 	bytesPerWeight, bytesPerValue := 24.0, 6.0
@@ -49,11 +37,10 @@ func (e *Experiment) fitInMemory(available float64) error {
 	size, p := e.Config.Size(e.hasGatedArm()), e.Problem
 	inspected := float64(min(p.DiagnosticExamples, e.sizes.Train))
 	e.trainingBytes = garbage * (bytesPerWeight*size.Weights + size.Values*(bytesPerValue*float64(e.Config.Batch)+2*inspected))
-	if needed := e.sharedBytes() + e.trainingBytes; needed > available {
-		return fmt.Errorf("one training would need about %s of memory, and only %s can be spared: lower --batch, or make the network or its examples smaller",
-			report.Bytes(needed), report.Bytes(available))
+	if err := headroom.Check("one training", e.splitBytes+e.trainingBytes); err != nil {
+		return fmt.Errorf("%w: lower --batch, or make the network or the data smaller", err)
 	}
-	p.MaxWorkers = max(int(min((available-e.sharedBytes())/e.trainingBytes, network.MaxWeights/size.Weights)), 1)
+	p.MaxWorkers = max(int(min((headroom.Free()-e.splitBytes)/e.trainingBytes, network.MaxWeights/size.Weights)), 1)
 	return nil
 }
 

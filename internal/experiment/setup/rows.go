@@ -38,8 +38,8 @@ func New(data *dataset.Data, c Config) (*Experiment, error) {
 		e.Config.Image = nn.ImageShape{Channels: s.Channels, Height: s.Height, Width: s.Width}
 	}
 	e.Problem = &trial.Problem{Metric: m, Design: design, Split: e.drawSplit, LargeSplits: data.Rows() > LargeTable}
-	const bytesPerRow = 16 // its target, and its place in the splits
-	e.describe, e.dataBytes = e.describeRows, 4*float64(len(data.X))+bytesPerRow*float64(data.Rows())
+	const splitBytesPerRow = 12 // its place in a split, and in the order in which that is drawn and trained on
+	e.describe, e.dataBytes, e.splitBytes = e.describeRows, 4*float64(len(data.X)+len(data.Y)), splitBytesPerRow*float64(data.Rows())
 	e.content = func() []any { return []any{data.X, data.Y, e.testTable().X, e.testTable().Y} }
 	if data.Test != nil {
 		e.dataBytes += 4 * float64(len(data.Test.X))

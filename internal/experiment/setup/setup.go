@@ -28,8 +28,8 @@ type Experiment struct {
 	// content returns the slices that hold the data.
 	content func() []any
 	heldOut bool // see [Experiment.HoldOut]
-	// dataBytes and trainingBytes estimate the memory of the data, and of each training that is under way.
-	dataBytes, trainingBytes float64
+	// These estimate the memory of the data, of the splits that are yet to be drawn, and of each training that is under way.
+	dataBytes, splitBytes, trainingBytes float64
 }
 
 // Sizes counts the examples in each part of the first split. Those of other splits are about the same.
@@ -95,7 +95,7 @@ func (e *Experiment) addNetwork() error {
 	p.Flops = 6 * shape.Size(false).MultiplyAdds // two for each, once forward and twice backward
 	examplesWithin := func(values float64, most int) int { return min(max(int(values/shape.Size(false).Values), 1), most) }
 	p.ScoringExamples, p.DiagnosticExamples = examplesWithin(scoringValues, 128), examplesWithin(diagnosticValues, 1024)
-	return e.fitInMemory(availableMemory())
+	return e.fitInMemory()
 }
 
 // scoringValues and diagnosticValues limit the values in all layers, for the examples that are scored or inspected at once.

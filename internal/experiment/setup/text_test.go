@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/dataset"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
@@ -105,12 +107,16 @@ func TestWhatCannotFitInMemoryIsRefused(t *testing.T) {
 	c := smallDecoder(t, "gelu")
 	c.Layers, c.Width, c.Context, c.Batch = 12, 512, 256, trial.MaxBatch
 	content := prose(rand.New(rand.NewPCG(1, 1)), 80_000)
-	e := mustOnText(t, content, smallDecoder(t, "gelu"))
-	if err := e.fitInMemory(e.sharedBytes() + 2.5*e.trainingBytes); err != nil || e.Problem.MaxWorkers != 2 {
-		t.Errorf("%d networks at once, in the memory of two and a half: %v", e.Problem.MaxWorkers, err)
-	}
 	if _, err := onText(content, c); err == nil || !strings.Contains(err.Error(), "GB of memory") {
 		t.Errorf("got %v", err)
+	}
+	c.Layers, c.Batch = 1, 1
+	e := mustOnText(t, content, c)
+	const limit = 200e6
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(limit))
+	debug.SetMemoryLimit(int64(limit - headroom.Free() + 2.5*e.trainingBytes))
+	if err := e.fitInMemory(); err != nil || e.Problem.MaxWorkers != 2 {
+		t.Errorf("%d networks at once, in the memory of two and a half: %v", e.Problem.MaxWorkers, err)
 	}
 }
 

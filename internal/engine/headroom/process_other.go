@@ -1,0 +1,5 @@
+//go:build !linux
+
+package headroom
+
+func processLimits() []limit { return nil }
