@@ -44,12 +44,21 @@ func (e *Experiment) fitInMemory() error {
 	return nil
 }
 
-// Forecast times a few steps of the network, and estimates the time and the memory of the whole comparison.
+// Forecast estimates the time and the memory of the whole comparison.
 func (e *Experiment) Forecast() *report.Forecast {
-	c, runs := e.Config, len(e.Config.Arms)*e.Config.Seeds
-	workers := min(parallel.Threads(), runs, e.Problem.MaxWorkers)
+	runs := len(e.Config.Arms) * e.Config.Seeds
+	c := e.Costs(e.Config.Arms, runs)
+	return &report.Forecast{
+		Trainings: int(math.Round(c.Rates * float64(runs))), Workers: c.Workers, Bytes: c.Bytes,
+		Seconds: (c.Rates*c.Training + c.Test) * math.Ceil(float64(runs)/float64(c.Workers)),
+	}
+}
+
+// Costs times a few steps of the network with some of the arms, and estimates what trainings cost while at most runs of them go on at once.
+func (e *Experiment) Costs(arms []trial.Arm, runs int) trial.Costs {
+	c, workers := e.Config, min(parallel.Threads(), runs, e.Problem.MaxWorkers)
 	seconds := make([]float64, workers)
-	measure := func(i int) { seconds[i] = e.stepSeconds(c.Arms[i%len(c.Arms)].Activation()) }
+	measure := func(i int) { seconds[i] = e.stepSeconds(arms[i%len(arms)].Activation()) }
 	if workers == 1 {
 		measure(0)
 	} else {
@@ -71,11 +80,10 @@ func (e *Experiment) Forecast() *report.Forecast {
 	if c.Rate == 0 {
 		rates = usualRates
 	}
-	runSteps := rates*(steps+validations*scoringSteps(e.sizes.Validation)) + scoringSteps(e.sizes.Test+e.Problem.DiagnosticExamples)
-	return &report.Forecast{
-		Trainings: int(math.Round(rates * float64(runs))), Workers: workers,
-		Seconds: stat.Mean(seconds, nil) * runSteps * math.Ceil(float64(runs)/float64(workers)),
-		Bytes:   math.Round(e.sharedBytes() + float64(workers)*e.trainingBytes),
+	step := stat.Mean(seconds, nil)
+	return trial.Costs{
+		Step: step, Training: step * (steps + validations*scoringSteps(e.sizes.Validation)), Test: step * scoringSteps(e.sizes.Test+e.Problem.DiagnosticExamples),
+		Rates: rates, Workers: workers, Bytes: math.Round(e.sharedBytes() + float64(workers)*e.trainingBytes),
 	}
 }
 

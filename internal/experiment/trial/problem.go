@@ -32,6 +32,16 @@ type Problem struct {
 	DiagnosticExamples int
 }
 
+// Costs estimate what the trainings of a problem take. Times are in seconds, on one of the workers.
+type Costs struct {
+	Step     float64 // of learning from one batch
+	Training float64 // of a full training at one learning rate
+	Test     float64 // of scoring and inspecting a trained network
+	Rates    float64 // how many trainings it takes to choose a learning rate
+	Workers  int     // how many trainings go on at once
+	Bytes    float64 // the memory of them all, and of the data
+}
+
 // A Design says how the splits depend on each other, which decides how intervals are computed.
 type Design struct {
 	SharedTest bool    // every split has the same test examples
