@@ -13,8 +13,8 @@ func Softmax[T Float](dst, x []T, shape Shape) {
 		kernel.TinySoftmax(view[float32](dst), view[float32](x), kernel.Rows(1, len(x), len(x), false))
 	case tiny:
 		runTinyRows(kernel.TinySoftmax, dst, x, shape.Length)
-	case worthPipelining[T](shape):
-		softmaxPipelined(dst, x, shape.Length)
+	case worthPipelining(shape):
+		runPipelined(dst, x, nil, shape.Length)
 	default:
 		runAlongAxis(softmaxPasses, dst, x, nil, shape)
 	}
@@ -22,7 +22,11 @@ func Softmax[T Float](dst, x []T, shape Shape) {
 
 // SoftmaxBackward sets dx to y·(dy − Σ dy·y), where y is the output of Softmax.
 func SoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
-	runAlongAxis(softmaxBackwardPasses, dx, y, dy, shape)
+	if worthPipelining(shape) {
+		runPipelined(dx, y, dy, shape.Length)
+	} else {
+		runAlongAxis(softmaxBackwardPasses, dx, y, dy, shape)
+	}
 }
 
 // LogSoftmax sets dst to x − ln Σ exp(x) along the axis of shape.
@@ -47,12 +51,12 @@ func runAlongAxis[T Float](passes []pass, dst, x, y []T, d Shape) {
 	if len(x) == 0 {
 		return
 	}
-	switch {
-	case fasterTransposed[T](d):
-		runTransposed(passes, dst, x, y, d)
-		return
+	switch transposed := fasterTransposed[T](d); {
 	case isOneFloat32Row[T](d) && d.Length <= taskSize:
-		runOneRow(passes, view[float32](dst), view[float32](x), view[float32](y))
+		runOneRow(passes, view[float32](dst), view[float32](x), view[float32](y), transposed)
+		return
+	case transposed:
+		runTransposed(passes, dst, x, y, d)
 		return
 	}
 	j := softmaxJob[T]{passes: passes, operands: operands[T]{dst: dst, x: x, y: y, large: kernel.IsLarge(dst)}}
@@ -63,9 +67,13 @@ func runAlongAxis[T Float](passes []pass, dst, x, y []T, d Shape) {
 	}
 	j.tileLines = min(j.lines, linesPerTile(j.length, j.columns))
 	j.widens = sizeOf[T]() == 2 && (y == nil || isa.Current() == isa.Portable)
-	if j.columns && j.widens {
+	switch {
+	case j.columns && j.widens:
 		// A tile of columns is converted a row at a time, which is slow unless the rows are long.
 		j.tileLines = min(j.lines, columnsIn(1<<18, j.length))
+	case j.columns && j.large && j.lines <= maxTileLines:
+		// No tile would stay in the cache, and memory is fastest when whole rows are read in order.
+		j.tileLines = j.lines
 	}
 	j.tilesPerMatrix = pieces(j.lines, j.tileLines)
 	j.tilesPerTask = pieces(taskSize, j.tileLines*j.length)
@@ -76,14 +84,23 @@ func runAlongAxis[T Float](passes []pass, dst, x, y []T, d Shape) {
 // tiles and tasks would take longer than the work.
 func isOneFloat32Row[T Float](d Shape) bool { return d.Last && d.Outer == 1 && sizeOf[T]() == 4 }
 
-func runOneRow(passes []pass, dst, x, y []float32) {
+// runOneRow takes a row through the passes. If rows of its length are transposed when there are
+// many, it is summed as a column, to get the same bits.
+func runOneRow(passes []pass, dst, x, y []float32, sumAsColumn bool) {
 	scratch := memory.Borrow()
-	stats, row := &memory.Take[lineStats[float32]](scratch, 1)[0], kernel.Rows(1, len(x), len(x), false)
-	for _, s := range passes {
-		if s == dividePass {
+	stats := &memory.Take[lineStats[float32]](scratch, 1)[0]
+	for _, p := range passes {
+		if p == dividePass {
 			x = dst
 		}
-		callPass(s, dst, x, y, stats, row)
+		lines := kernel.Rows(1, len(x), len(x), false)
+		if sumAsColumn && p.sums() {
+			if p.stores() {
+				x = apartFrom(dst, x, len(x), scratch) // see operands.arguments
+			}
+			lines = kernel.ColumnLines(1, len(x), 1, false)
+		}
+		callPass(p, dst, x, y, stats, lines)
 	}
 	scratch.Release()
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// This file has the two ways to take a softmax along the last axis in a single kernel.
+// This file has the two ways to take a softmax, or its gradient, along the last axis in a single kernel.
 
 // hasTinyRows reports whether rows fit in registers. Tiny rows are summed in an order of their
 // own, so this must not depend on their count. Shorter ones are faster transposed.
@@ -51,47 +51,51 @@ func pipelineLag(length int) int {
 }
 
 // worthPipelining reports whether there are enough rows to fill the pipeline. Their bits are the same either way.
-func worthPipelining[T Float](d Shape) bool {
+func worthPipelining(d Shape) bool {
 	return d.Last && isa.Current() != isa.Portable && d.Outer > 3 &&
 		d.Length > kernel.TinyRow && d.Length <= taskSize && d.Outer >= 3*pipelineLag(d.Length)
 }
 
-func softmaxPipelined[T Float](dst, x []T, length int) {
+// runPipelined takes the softmax of x or, unless dy is nil, the backward pass from its output x.
+func runPipelined[T Float](dst, x, dy []T, length int) {
 	// Each task fills and drains the pipeline, so tasks are as long as the threads allow.
 	rows, size := len(x)/length, 4*taskSize
 	if threads := parallel.Threads(); threads > 1 {
 		size = min(max(len(x)/(2*threads), taskSize), size)
 	}
 	tasks := max(rows/max(size/length, 4*pipelineLag(length)), 1)
-	runJob(pipelinedJob[T]{dst, x, length, rows, tasks}, tasks, 2*len(x))
+	runJob(pipelinedJob[T]{dst, x, dy, length, rows, tasks}, tasks, 2*len(x))
 }
 
 // A pipelinedJob shares its rows evenly among its tasks.
 type pipelinedJob[T Float] struct {
-	dst, x              []T
+	dst, x, dy          []T
 	length, rows, tasks int
 }
 
 func (j pipelinedJob[T]) Run(task int) {
 	start := func(task int) int { return int(int64(j.rows)*int64(task)/int64(j.tasks)) * j.length }
-	dst, x, large := j.dst[start(task):start(task+1)], j.x[start(task):start(task+1)], kernel.IsLarge(j.dst)
-	if sizeOf[T]() == 8 {
-		pipelineRows(view[float64](dst), view[float64](x), j.length, large)
-		return
+	r, large := run{from: start(task), to: start(task + 1)}, kernel.IsLarge(j.dst)
+	dst, x, dy := part(j.dst, r), part(j.x, r), part(j.dy, r)
+	switch {
+	case dy != nil && sizeOf[T]() == 8:
+		pipelineBackward[float64](dst, x, dy, j.length, large)
+	case dy != nil:
+		pipelineBackward[float32](dst, x, dy, j.length, large)
+	case sizeOf[T]() == 8:
+		pipelineForward[float64](dst, x, j.length, large)
+	default:
+		pipelineForward[float32](dst, x, j.length, large)
 	}
-	scratch, buffer := memory.Borrow(), []float32(nil)
-	if sizeOf[T]() == 2 {
-		buffer, large = memory.Take[float32](scratch, len(x)), false
-	}
-	out := wideOutput(dst, buffer)
-	pipelineRows(out, widened(x, buffer), j.length, large)
-	storeOutput(dst, out)
-	scratch.Release()
 }
 
-// pipelineRows takes the softmax of at least twice pipelineLag rows.
-func pipelineRows[R kernel.Real](dst, x []R, length int, large bool) {
-	scratch := memory.Borrow()
+// pipelineForward takes the softmax of at least twice pipelineLag rows.
+func pipelineForward[R kernel.Real, T Float](out, in []T, length int, large bool) {
+	scratch, buffer := memory.Borrow(), []R(nil)
+	if sizeOf[T]() == 2 {
+		buffer, large = memory.Take[R](scratch, len(in)), false
+	}
+	dst, x := wideOutput(out, buffer), widened(in, buffer)
 	rows, lag := len(x)/length, pipelineLag(length)
 	rowMax, sum := memory.Take[R](scratch, rows), memory.Take[R](scratch, rows)
 	lines := func(count int) kernel.Lines { return kernel.Rows(count, length, length, large) }
@@ -105,5 +109,20 @@ func pipelineRows[R kernel.Real](dst, x []R, length int, large bool) {
 	kernel.SoftmaxExp(dst[first*length:], x[first*length:], rowMax[first:], sum[first:], lines(lag))
 	first -= lag
 	kernel.SoftmaxDivide(dst[first*length:], dst[first*length:], sum[first:], lines(2*lag))
+	storeOutput(out, dst)
+	scratch.Release()
+}
+
+// pipelineBackward takes the backward pass of at least pipelineLag rows.
+func pipelineBackward[R kernel.Real, T Float](dx, y, dy []T, length int, large bool) {
+	scratch := memory.Borrow()
+	rows, lag := len(y)/length, pipelineLag(length)
+	dot := memory.Take[R](scratch, rows)
+	lines := func(count int) kernel.Lines { return kernel.Rows(count, length, length, large) }
+
+	kernel.Dot(y, dy, dot, lines(lag))
+	kernel.SoftmaxBackwardPipelined(dx, y, dy, y[lag*length:], dy[lag*length:], dot, dot[lag:], lines(rows-lag))
+	first := rows - lag
+	kernel.SoftmaxBackward(dx[first*length:], y[first*length:], dy[first*length:], dot[first:], lines(lag))
 	scratch.Release()
 }

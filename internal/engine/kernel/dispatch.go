@@ -779,6 +779,21 @@ func SoftmaxBackward[T Float, R Real](dx, y, dy []T, dot []R, lines Lines) {
 	}
 }
 
+// SoftmaxBackwardPipelined is two passes in one loop, on different rows: Dot on those of nextY and nextDY, and
+// SoftmaxBackward.
+func SoftmaxBackwardPipelined[T Float, R Real](dx, y, dy, nextY, nextDY []T, dot, nextDot []R, lines Lines) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSoftmaxBackwardPipelinedF32[lines.Layout][isa.Current()](View[float32](dx), View[float32](y), View[float32](dy), View[float32](nextY), View[float32](nextDY), View[float32](dot), View[float32](nextDot), lines.Count, lines.Length, lines.Stride, lines.Large)
+	case sizeOf[T]() == 8:
+		formsOfSoftmaxBackwardPipelinedF64[lines.Layout][isa.Current()](View[float64](dx), View[float64](y), View[float64](dy), View[float64](nextY), View[float64](nextDY), View[float64](dot), View[float64](nextDot), lines.Count, lines.Length, lines.Stride, lines.Large)
+	case IsBFloat16[T]():
+		formsOfSoftmaxBackwardPipelinedBF16[lines.Layout][isa.Current()](View[uint16](dx), View[uint16](y), View[uint16](dy), View[uint16](nextY), View[uint16](nextDY), View[float32](dot), View[float32](nextDot), lines.Count, lines.Length, lines.Stride, lines.Large)
+	default:
+		formsOfSoftmaxBackwardPipelinedF16[lines.Layout][isa.Current()](View[uint16](dx), View[uint16](y), View[uint16](dy), View[uint16](nextY), View[uint16](nextDY), View[float32](dot), View[float32](nextDot), lines.Count, lines.Length, lines.Stride, lines.Large)
+	}
+}
+
 // LogSoftmaxSum sets ties to the count of x that equal rowMax, and sum to the sum of 2⁶⁴·exp(x − rowMax) over
 // the rest. It only prefetches dst.
 func LogSoftmaxSum[T Real](dst, x, rowMax, sum, ties []T, lines Lines) {

@@ -831,6 +831,26 @@ var formsOfSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []f
 	Columns:   {portableSoftmaxBackwardColumnsF16, avx2SoftmaxBackwardColumnsF16, avx512SoftmaxBackwardColumnsF16},
 }
 
+var formsOfSoftmaxBackwardPipelinedF32 = [...][isa.Count]func(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, avx2SoftmaxBackwardPipelinedLongRowsF32, avx512SoftmaxBackwardPipelinedLongRowsF32},
+	ShortRows: {nil, avx2SoftmaxBackwardPipelinedShortRowsF32, avx512SoftmaxBackwardPipelinedShortRowsF32},
+}
+
+var formsOfSoftmaxBackwardPipelinedF64 = [...][isa.Count]func(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool){
+	LongRows:  {nil, avx2SoftmaxBackwardPipelinedLongRowsF64, avx512SoftmaxBackwardPipelinedLongRowsF64},
+	ShortRows: {nil, avx2SoftmaxBackwardPipelinedShortRowsF64, avx512SoftmaxBackwardPipelinedShortRowsF64},
+}
+
+var formsOfSoftmaxBackwardPipelinedBF16 = [...][isa.Count]func(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, avx2SoftmaxBackwardPipelinedLongRowsBF16, avx512SoftmaxBackwardPipelinedLongRowsBF16},
+	ShortRows: {nil, avx2SoftmaxBackwardPipelinedShortRowsBF16, avx512SoftmaxBackwardPipelinedShortRowsBF16},
+}
+
+var formsOfSoftmaxBackwardPipelinedF16 = [...][isa.Count]func(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, avx2SoftmaxBackwardPipelinedLongRowsF16, avx512SoftmaxBackwardPipelinedLongRowsF16},
+	ShortRows: {nil, avx2SoftmaxBackwardPipelinedShortRowsF16, avx512SoftmaxBackwardPipelinedShortRowsF16},
+}
+
 var formsOfLogSoftmaxSumF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
 	LongRows:  {portableLogSoftmaxSumLongRowsF32, avx2LogSoftmaxSumLongRowsF32, avx512LogSoftmaxSumLongRowsF32},
 	ShortRows: {portableLogSoftmaxSumShortRowsF32, avx2LogSoftmaxSumShortRowsF32, avx512LogSoftmaxSumShortRowsF32},
@@ -1796,6 +1816,22 @@ func avx2SoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, l
 func avx512SoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 func avx2SoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 func avx512SoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedLongRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedLongRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedShortRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedShortRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedLongRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedLongRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedShortRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedShortRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedLongRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedLongRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedShortRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedShortRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedLongRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedLongRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardPipelinedShortRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardPipelinedShortRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
 func avx2LogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 func avx512LogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 func avx2LogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)

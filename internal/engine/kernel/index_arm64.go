@@ -831,6 +831,26 @@ var formsOfSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []f
 	Columns:   {portableSoftmaxBackwardColumnsF16, neonSoftmaxBackwardColumnsF16},
 }
 
+var formsOfSoftmaxBackwardPipelinedF32 = [...][isa.Count]func(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, neonSoftmaxBackwardPipelinedLongRowsF32},
+	ShortRows: {nil, neonSoftmaxBackwardPipelinedShortRowsF32},
+}
+
+var formsOfSoftmaxBackwardPipelinedF64 = [...][isa.Count]func(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool){
+	LongRows:  {nil, neonSoftmaxBackwardPipelinedLongRowsF64},
+	ShortRows: {nil, neonSoftmaxBackwardPipelinedShortRowsF64},
+}
+
+var formsOfSoftmaxBackwardPipelinedBF16 = [...][isa.Count]func(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, neonSoftmaxBackwardPipelinedLongRowsBF16},
+	ShortRows: {nil, neonSoftmaxBackwardPipelinedShortRowsBF16},
+}
+
+var formsOfSoftmaxBackwardPipelinedF16 = [...][isa.Count]func(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, neonSoftmaxBackwardPipelinedLongRowsF16},
+	ShortRows: {nil, neonSoftmaxBackwardPipelinedShortRowsF16},
+}
+
 var formsOfLogSoftmaxSumF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
 	LongRows:  {portableLogSoftmaxSumLongRowsF32, neonLogSoftmaxSumLongRowsF32},
 	ShortRows: {portableLogSoftmaxSumShortRowsF32, neonLogSoftmaxSumShortRowsF32},
@@ -1388,6 +1408,14 @@ func neonSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, le
 func neonSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 func neonSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 func neonSoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedLongRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedShortRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedLongRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedShortRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedLongRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedShortRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedLongRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardPipelinedShortRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
 func neonLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 func neonLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 func neonLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)

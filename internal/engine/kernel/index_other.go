@@ -831,6 +831,26 @@ var formsOfSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []f
 	Columns:   {portableSoftmaxBackwardColumnsF16},
 }
 
+var formsOfSoftmaxBackwardPipelinedF32 = [...][isa.Count]func(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil},
+	ShortRows: {nil},
+}
+
+var formsOfSoftmaxBackwardPipelinedF64 = [...][isa.Count]func(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool){
+	LongRows:  {nil},
+	ShortRows: {nil},
+}
+
+var formsOfSoftmaxBackwardPipelinedBF16 = [...][isa.Count]func(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil},
+	ShortRows: {nil},
+}
+
+var formsOfSoftmaxBackwardPipelinedF16 = [...][isa.Count]func(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool){
+	LongRows:  {nil},
+	ShortRows: {nil},
+}
+
 var formsOfLogSoftmaxSumF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
 	LongRows:  {portableLogSoftmaxSumLongRowsF32},
 	ShortRows: {portableLogSoftmaxSumShortRowsF32},

@@ -689,6 +689,7 @@ TEXT ·neonSoftmaxExpLongRowsF32(SB), NOSPLIT, $0-121
 	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -702,9 +703,10 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4eba1f58 // orr v24.16b, v26.16b, v26.16b
+	WORD $0x4e39d400 // fadd v0.4s, v0.4s, v25.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4eba1f57 // orr v23.16b, v26.16b, v26.16b
+	WORD $0x4eba1f56 // orr v22.16b, v26.16b, v26.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -715,80 +717,80 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
+	WORD $0x4eb8d463 // fsub v3.4s, v3.4s, v24.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021d3 // ld1 {v19.16b-v22.16b}, [x14]
-	WORD $0x4e3ecc13 // fmla v19.4s, v0.4s, v30.4s
-	WORD $0x4e3ecc34 // fmla v20.4s, v1.4s, v30.4s
-	WORD $0x4e3ecc55 // fmla v21.4s, v2.4s, v30.4s
-	WORD $0x4e3ecc76 // fmla v22.4s, v3.4s, v30.4s
-	WORD $0x4ebdd664 // fsub v4.4s, v19.4s, v29.4s
-	WORD $0x4ebdd685 // fsub v5.4s, v20.4s, v29.4s
-	WORD $0x4ebdd6a6 // fsub v6.4s, v21.4s, v29.4s
-	WORD $0x4ebdd6c7 // fsub v7.4s, v22.4s, v29.4s
+	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
+	WORD $0x4e3ecc12 // fmla v18.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc33 // fmla v19.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc54 // fmla v20.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc75 // fmla v21.4s, v3.4s, v30.4s
+	WORD $0x4ebdd644 // fsub v4.4s, v18.4s, v29.4s
+	WORD $0x4ebdd665 // fsub v5.4s, v19.4s, v29.4s
+	WORD $0x4ebdd686 // fsub v6.4s, v20.4s, v29.4s
+	WORD $0x4ebdd6a7 // fsub v7.4s, v21.4s, v29.4s
 	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
 	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
 	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
 	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
-	WORD $0x4e20cf6f // fmla v15.4s, v27.4s, v0.4s
-	WORD $0x4e21cf70 // fmla v16.4s, v27.4s, v1.4s
-	WORD $0x4e22cf71 // fmla v17.4s, v27.4s, v2.4s
-	WORD $0x4e23cf72 // fmla v18.4s, v27.4s, v3.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20cf6e // fmla v14.4s, v27.4s, v0.4s
+	WORD $0x4e21cf6f // fmla v15.4s, v27.4s, v1.4s
+	WORD $0x4e22cf70 // fmla v16.4s, v27.4s, v2.4s
+	WORD $0x4e23cf71 // fmla v17.4s, v27.4s, v3.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
-	WORD $0x4e20cdeb // fmla v11.4s, v15.4s, v0.4s
-	WORD $0x4e21ce0c // fmla v12.4s, v16.4s, v1.4s
-	WORD $0x4e22ce2d // fmla v13.4s, v17.4s, v2.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x4e23ce2d // fmla v13.4s, v17.4s, v3.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
-	WORD $0x4e20cd6f // fmla v15.4s, v11.4s, v0.4s
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20cd4e // fmla v14.4s, v10.4s, v0.4s
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0x4e23cdb1 // fmla v17.4s, v13.4s, v3.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021cb // ld1 {v11.16b-v14.16b}, [x14]
-	WORD $0x4e20cdeb // fmla v11.4s, v15.4s, v0.4s
-	WORD $0x4e21ce0c // fmla v12.4s, v16.4s, v1.4s
-	WORD $0x4e22ce2d // fmla v13.4s, v17.4s, v2.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
+	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
+	WORD $0x4e20cdca // fmla v10.4s, v14.4s, v0.4s
+	WORD $0x4e21cdeb // fmla v11.4s, v15.4s, v1.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x4e23ce2d // fmla v13.4s, v17.4s, v3.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021cf // ld1 {v15.16b-v18.16b}, [x14]
-	WORD $0x4e20cd6f // fmla v15.4s, v11.4s, v0.4s
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
-	WORD $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
+	WORD $0x4e20cd4e // fmla v14.4s, v10.4s, v0.4s
+	WORD $0x4e21cd6f // fmla v15.4s, v11.4s, v1.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0x4e23cdb1 // fmla v17.4s, v13.4s, v3.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0xad0040cf // stp q15, q16, [x6, #0]
-	WORD $0xad0148d1 // stp q17, q18, [x6, #32]
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e2fd700 // fadd v0.4s, v24.4s, v15.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d5ef // fsub v15.4s, v15.4s, v1.4s
-	WORD $0x4e2fd6ef // fadd v15.4s, v23.4s, v15.4s
-	WORD $0x4eaf1df7 // orr v23.16b, v15.16b, v15.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0xad003cce // stp q14, q15, [x6, #0]
+	WORD $0xad0144d0 // stp q16, q17, [x6, #32]
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e2ed6e0 // fadd v0.4s, v23.4s, v14.4s
+	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
+	WORD $0x4ea1d5ce // fsub v14.4s, v14.4s, v1.4s
+	WORD $0x4e2ed6ce // fadd v14.4s, v22.4s, v14.4s
+	WORD $0x4eae1dd6 // orr v22.16b, v14.16b, v14.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -800,7 +802,7 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
@@ -819,12 +821,12 @@ loop3:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4e22d6e0 // fadd v0.4s, v23.4s, v2.4s
+	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-4, R5
@@ -837,7 +839,7 @@ done3:
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
@@ -858,12 +860,12 @@ loop4:
 	WORD $0xbd0000c2 // str s2, [x6, #0]
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $-1, R5
@@ -872,9 +874,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
+	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
@@ -911,21 +913,29 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
@@ -950,48 +960,48 @@ loop2:
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	ADD $64, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e3dcc0d // fmla v13.4s, v0.4s, v29.4s
 	WORD $0x4e3dcc2e // fmla v14.4s, v1.4s, v29.4s
 	WORD $0x4e3dcc4f // fmla v15.4s, v2.4s, v29.4s
 	WORD $0x4e3dcc70 // fmla v16.4s, v3.4s, v29.4s
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
 	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
 	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
 	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
 	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
 	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	ADD $192, R13, R14
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	ADD $256, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
 	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
 	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
 	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
@@ -1059,48 +1069,48 @@ loop3:
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	ADD $64, R13, R14
+	ADD $128, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
 	WORD $0x4e3dcc0d // fmla v13.4s, v0.4s, v29.4s
 	WORD $0x4e3dcc2e // fmla v14.4s, v1.4s, v29.4s
 	WORD $0x4e3dcc4f // fmla v15.4s, v2.4s, v29.4s
 	WORD $0x4e3dcc70 // fmla v16.4s, v3.4s, v29.4s
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
 	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
 	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
 	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
 	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
 	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	ADD $192, R13, R14
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	ADD $256, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
 	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
 	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
 	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
@@ -1202,6 +1212,8 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
@@ -1217,22 +1229,22 @@ loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -1257,22 +1269,22 @@ loop6:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -1311,7 +1323,7 @@ done4:
 
 // func neonSoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpColumnsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>+1280(SB), R13
+	MOVD $pool<>+1344(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -1327,18 +1339,22 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
@@ -1359,52 +1375,53 @@ loop2:
 	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	ADD $64, R13, R14
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	ADD $128, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e3dcc0d // fmla v13.4s, v0.4s, v29.4s
-	WORD $0x4e3dcc2e // fmla v14.4s, v1.4s, v29.4s
-	WORD $0x4e3dcc4f // fmla v15.4s, v2.4s, v29.4s
-	WORD $0x4e3dcc70 // fmla v16.4s, v3.4s, v29.4s
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4e24cc0d // fmla v13.4s, v0.4s, v4.4s
+	WORD $0x4e24cc2e // fmla v14.4s, v1.4s, v4.4s
+	WORD $0x4e24cc4f // fmla v15.4s, v2.4s, v4.4s
+	WORD $0x4e24cc70 // fmla v16.4s, v3.4s, v4.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ea4d5a5 // fsub v5.4s, v13.4s, v4.4s
 	WORD $0x4ea4d5c6 // fsub v6.4s, v14.4s, v4.4s
 	WORD $0x4ea4d5e7 // fsub v7.4s, v15.4s, v4.4s
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
 	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
 	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
 	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	ADD $192, R13, R14
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	ADD $256, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
 	WORD $0x4e22cc8b // fmla v11.4s, v4.4s, v2.4s
 	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	ADD $256, R13, R14
+	ADD $320, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $320, R13, R14
+	ADD $384, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
 	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	ADD $384, R13, R14
+	ADD $448, R13, R14
 	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
 	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
 	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	ADD $448, R13, R14
+	ADD $512, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
 	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
@@ -1479,6 +1496,7 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
@@ -1493,26 +1511,27 @@ loop3:
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc09da1 // ldr q1, [x13, #624]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x3d8000c3 // str q3, [x6, #0]
 	WORD $0x4e23d760 // fadd v0.4s, v27.4s, v3.4s
 	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
@@ -1546,6 +1565,7 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
@@ -1561,26 +1581,27 @@ loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc085a2 // ldr q2, [x13, #528]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc09da1 // ldr q1, [x13, #624]
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0xbd0000c3 // str s3, [x6, #0]
 	WORD $0x4e23d760 // fadd v0.4s, v27.4s, v3.4s
 	WORD $0x4ebbd401 // fsub v1.4s, v0.4s, v27.4s
@@ -1610,7 +1631,7 @@ done5:
 
 // func neonSoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+1856(SB), R13
+	MOVD $pool<>+1984(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -1618,6 +1639,7 @@ TEXT ·neonSoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
 	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1631,9 +1653,10 @@ loop1:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4eb91f37 // orr v23.16b, v25.16b, v25.16b
+	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4eb91f36 // orr v22.16b, v25.16b, v25.16b
+	WORD $0x4eb91f35 // orr v21.16b, v25.16b, v25.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1644,27 +1667,27 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef8d421 // fsub v1.2d, v1.2d, v24.2d
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ef8d463 // fsub v3.2d, v3.2d, v24.2d
+	WORD $0x4ef7d463 // fsub v3.2d, v3.2d, v23.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	ADD $128, R13, R14
-	WORD $0x4c4021d2 // ld1 {v18.16b-v21.16b}, [x14]
-	WORD $0x4e7ecc12 // fmla v18.2d, v0.2d, v30.2d
-	WORD $0x4e7ecc33 // fmla v19.2d, v1.2d, v30.2d
-	WORD $0x4e7ecc54 // fmla v20.2d, v2.2d, v30.2d
-	WORD $0x4e7ecc75 // fmla v21.2d, v3.2d, v30.2d
-	WORD $0x4efdd644 // fsub v4.2d, v18.2d, v29.2d
-	WORD $0x4efdd665 // fsub v5.2d, v19.2d, v29.2d
-	WORD $0x4efdd686 // fsub v6.2d, v20.2d, v29.2d
-	WORD $0x4efdd6a7 // fsub v7.2d, v21.2d, v29.2d
+	ADD $192, R13, R14
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e7ecc11 // fmla v17.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc32 // fmla v18.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc53 // fmla v19.2d, v2.2d, v30.2d
+	WORD $0x4e7ecc74 // fmla v20.2d, v3.2d, v30.2d
+	WORD $0x4efdd624 // fsub v4.2d, v17.2d, v29.2d
+	WORD $0x4efdd645 // fsub v5.2d, v18.2d, v29.2d
+	WORD $0x4efdd666 // fsub v6.2d, v19.2d, v29.2d
+	WORD $0x4efdd687 // fsub v7.2d, v20.2d, v29.2d
 	WORD $0x4e7ccc80 // fmla v0.2d, v4.2d, v28.2d
 	WORD $0x4e7ccca1 // fmla v1.2d, v5.2d, v28.2d
 	WORD $0x4e7cccc2 // fmla v2.2d, v6.2d, v28.2d
@@ -1673,85 +1696,85 @@ loop2:
 	WORD $0x4e7bcca1 // fmla v1.2d, v5.2d, v27.2d
 	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
 	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
-	ADD $192, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e60cf4e // fmla v14.2d, v26.2d, v0.2d
-	WORD $0x4e61cf4f // fmla v15.2d, v26.2d, v1.2d
-	WORD $0x4e62cf50 // fmla v16.2d, v26.2d, v2.2d
-	WORD $0x4e63cf51 // fmla v17.2d, v26.2d, v3.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cf4d // fmla v13.2d, v26.2d, v0.2d
+	WORD $0x4e61cf4e // fmla v14.2d, v26.2d, v1.2d
+	WORD $0x4e62cf4f // fmla v15.2d, v26.2d, v2.2d
+	WORD $0x4e63cf50 // fmla v16.2d, v26.2d, v3.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
-	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
-	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
-	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
 	ADD $448, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
-	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
-	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
-	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
 	ADD $576, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
-	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
-	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
-	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
 	ADD $640, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
 	ADD $704, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
-	WORD $0x4e61cd6f // fmla v15.2d, v11.2d, v1.2d
-	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
-	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
 	ADD $768, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e60cdca // fmla v10.2d, v14.2d, v0.2d
-	WORD $0x4e61cdeb // fmla v11.2d, v15.2d, v1.2d
-	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	ADD $832, R13, R14
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
+	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	WORD $0x4e62cdeb // fmla v11.2d, v15.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
 	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
 	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
 	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
 	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
 	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
-	WORD $0xad002cca // stp q10, q11, [x6, #0]
-	WORD $0xad0134cc // stp q12, q13, [x6, #32]
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6ad6e0 // fadd v0.2d, v23.2d, v10.2d
-	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
-	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
-	WORD $0x4e6ad6ca // fadd v10.2d, v22.2d, v10.2d
-	WORD $0x4eaa1d56 // orr v22.16b, v10.16b, v10.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xad0130cb // stp q11, q12, [x6, #32]
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e69d6c0 // fadd v0.2d, v22.2d, v9.2d
+	WORD $0x4ef6d401 // fsub v1.2d, v0.2d, v22.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4e69d6a9 // fadd v9.2d, v21.2d, v9.2d
+	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -1763,23 +1786,15 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
 	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
 	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
@@ -1790,15 +1805,23 @@ loop3:
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
-	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
+	WORD $0x4e63d6c0 // fadd v0.2d, v22.2d, v3.2d
+	WORD $0x4ef6d401 // fsub v1.2d, v0.2d, v22.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e63d6a3 // fadd v3.2d, v21.2d, v3.2d
+	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-2, R5
@@ -1811,23 +1834,15 @@ done3:
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
 	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
 	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
@@ -1838,17 +1853,25 @@ loop4:
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e60d6e1 // fadd v1.2d, v23.2d, v0.2d
-	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
+	WORD $0x4e60d6c1 // fadd v1.2d, v22.2d, v0.2d
+	WORD $0x4ef6d422 // fsub v2.2d, v1.2d, v22.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e60d6a0 // fadd v0.2d, v21.2d, v0.2d
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $-1, R5
@@ -1857,9 +1880,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e75d6c0 // fadd v0.2d, v22.2d, v21.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e761c01 // bsl v1.16b, v0.16b, v22.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000a1 // str d1, [x5, #0]
@@ -1873,7 +1896,7 @@ done1:
 
 // func neonSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpShortRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+2816(SB), R13
+	MOVD $pool<>+3008(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -1894,21 +1917,29 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
@@ -2247,6 +2278,8 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
@@ -2378,7 +2411,7 @@ done4:
 
 // func neonSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpColumnsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+3840(SB), R13
+	MOVD $pool<>+4032(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -2394,18 +2427,22 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
@@ -2426,16 +2463,17 @@ loop2:
 	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4ef3d463 // fsub v3.2d, v3.2d, v19.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
 	ADD $128, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e7dcc0d // fmla v13.2d, v0.2d, v29.2d
-	WORD $0x4e7dcc2e // fmla v14.2d, v1.2d, v29.2d
-	WORD $0x4e7dcc4f // fmla v15.2d, v2.2d, v29.2d
-	WORD $0x4e7dcc70 // fmla v16.2d, v3.2d, v29.2d
+	WORD $0x4e64cc0d // fmla v13.2d, v0.2d, v4.2d
+	WORD $0x4e64cc2e // fmla v14.2d, v1.2d, v4.2d
+	WORD $0x4e64cc4f // fmla v15.2d, v2.2d, v4.2d
+	WORD $0x4e64cc70 // fmla v16.2d, v3.2d, v4.2d
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
 	WORD $0x4ee4d5a5 // fsub v5.2d, v13.2d, v4.2d
 	WORD $0x4ee4d5c6 // fsub v6.2d, v14.2d, v4.2d
@@ -2581,6 +2619,7 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
@@ -2595,44 +2634,45 @@ loop3:
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x4e62d760 // fadd v0.2d, v27.2d, v2.2d
-	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d742 // fadd v2.2d, v26.2d, v2.2d
-	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	WORD $0x4e61d760 // fadd v0.2d, v27.2d, v1.2d
+	WORD $0x4efbd402 // fsub v2.2d, v0.2d, v27.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d741 // fadd v1.2d, v26.2d, v1.2d
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
@@ -2660,6 +2700,7 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
@@ -2675,44 +2716,45 @@ loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc0fda2 // ldr q2, [x13, #1008]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc105a2 // ldr q2, [x13, #1040]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0xfd0000c2 // str d2, [x6, #0]
-	WORD $0x4e62d760 // fadd v0.2d, v27.2d, v2.2d
-	WORD $0x4efbd401 // fsub v1.2d, v0.2d, v27.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d742 // fadd v2.2d, v26.2d, v2.2d
-	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	WORD $0x4e61d760 // fadd v0.2d, v27.2d, v1.2d
+	WORD $0x4efbd402 // fsub v2.2d, v0.2d, v27.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d741 // fadd v1.2d, v26.2d, v1.2d
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
@@ -2736,7 +2778,7 @@ done5:
 
 // func neonSoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideLongRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>+4864(SB), R13
+	MOVD $pool<>+5056(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
@@ -2828,7 +2870,7 @@ done1:
 
 // func neonSoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideShortRowsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>+4864(SB), R13
+	MOVD $pool<>+5056(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
@@ -2995,7 +3037,7 @@ done5:
 
 // func neonSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideColumnsF32(SB), NOSPLIT, $0-97
-	MOVD $pool<>+4928(SB), R13
+	MOVD $pool<>+5120(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
@@ -3136,7 +3178,7 @@ done5:
 
 // func neonSoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideLongRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>+4928(SB), R13
+	MOVD $pool<>+5120(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
@@ -3228,7 +3270,7 @@ done1:
 
 // func neonSoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideShortRowsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>+4992(SB), R13
+	MOVD $pool<>+5184(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
@@ -3395,7 +3437,7 @@ done5:
 
 // func neonSoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideColumnsF64(SB), NOSPLIT, $0-97
-	MOVD $pool<>+4992(SB), R13
+	MOVD $pool<>+5184(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
@@ -3536,7 +3578,7 @@ done5:
 
 // func neonSoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedLongRowsF32(SB), NOSPLIT, $0-217
-	MOVD $pool<>+5056(SB), R13
+	MOVD $pool<>+5248(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -3546,6 +3588,7 @@ TEXT ·neonSoftmaxPipelinedLongRowsF32(SB), NOSPLIT, $0-217
 	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	WORD $0x3dc025b8 // ldr q24, [x13, #144]
 	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -3561,14 +3604,15 @@ loop1:
 	ADD R3, R6
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20fee0 // fdiv v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4eb91f34 // orr v20.16b, v25.16b, v25.16b
+	WORD $0x6e20fec0 // fdiv v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4eb91f33 // orr v19.16b, v25.16b, v25.16b
-	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
+	WORD $0x4eb91f32 // orr v18.16b, v25.16b, v25.16b
+	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
 	MOVD length+200(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD previous_base+24(FP), R7
@@ -3583,77 +3627,77 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0x3dc00902 // ldr q2, [x8, #32]
-	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb5d442 // fsub v2.4s, v2.4s, v21.4s
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
-	WORD $0x4eb6d463 // fsub v3.4s, v3.4s, v22.4s
+	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
 	ADD $192, R13, R14
-	WORD $0x4c4021ce // ld1 {v14.16b-v17.16b}, [x14]
-	WORD $0x4e3ecc0e // fmla v14.4s, v0.4s, v30.4s
-	WORD $0x4e3ecc2f // fmla v15.4s, v1.4s, v30.4s
-	WORD $0x4e3ecc50 // fmla v16.4s, v2.4s, v30.4s
-	WORD $0x4e3ecc71 // fmla v17.4s, v3.4s, v30.4s
-	WORD $0x4ebdd5c4 // fsub v4.4s, v14.4s, v29.4s
-	WORD $0x4ebdd5e5 // fsub v5.4s, v15.4s, v29.4s
-	WORD $0x4ebdd606 // fsub v6.4s, v16.4s, v29.4s
-	WORD $0x4ebdd627 // fsub v7.4s, v17.4s, v29.4s
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e3ecc0d // fmla v13.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc4f // fmla v15.4s, v2.4s, v30.4s
+	WORD $0x4e3ecc70 // fmla v16.4s, v3.4s, v30.4s
+	WORD $0x4ebdd5a4 // fsub v4.4s, v13.4s, v29.4s
+	WORD $0x4ebdd5c5 // fsub v5.4s, v14.4s, v29.4s
+	WORD $0x4ebdd5e6 // fsub v6.4s, v15.4s, v29.4s
+	WORD $0x4ebdd607 // fsub v7.4s, v16.4s, v29.4s
 	WORD $0x4e3ccc80 // fmla v0.4s, v4.4s, v28.4s
 	WORD $0x4e3ccca1 // fmla v1.4s, v5.4s, v28.4s
 	WORD $0x4e3cccc2 // fmla v2.4s, v6.4s, v28.4s
 	WORD $0x4e3ccce3 // fmla v3.4s, v7.4s, v28.4s
 	ADD $256, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e20cf6a // fmla v10.4s, v27.4s, v0.4s
-	WORD $0x4e21cf6b // fmla v11.4s, v27.4s, v1.4s
-	WORD $0x4e22cf6c // fmla v12.4s, v27.4s, v2.4s
-	WORD $0x4e23cf6d // fmla v13.4s, v27.4s, v3.4s
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cf69 // fmla v9.4s, v27.4s, v0.4s
+	WORD $0x4e21cf6a // fmla v10.4s, v27.4s, v1.4s
+	WORD $0x4e22cf6b // fmla v11.4s, v27.4s, v2.4s
+	WORD $0x4e23cf6c // fmla v12.4s, v27.4s, v3.4s
 	ADD $320, R13, R14
-	WORD $0x4c4021c6 // ld1 {v6.16b-v9.16b}, [x14]
-	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
-	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
-	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
-	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
 	ADD $384, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e20ccca // fmla v10.4s, v6.4s, v0.4s
-	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4e23cd2d // fmla v13.4s, v9.4s, v3.4s
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
 	ADD $448, R13, R14
-	WORD $0x4c4021c6 // ld1 {v6.16b-v9.16b}, [x14]
-	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
-	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
-	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
-	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
+	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
 	ADD $512, R13, R14
-	WORD $0x4c4021ca // ld1 {v10.16b-v13.16b}, [x14]
-	WORD $0x4e20ccca // fmla v10.4s, v6.4s, v0.4s
-	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4e23cd2d // fmla v13.4s, v9.4s, v3.4s
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x6e35dc42 // fmul v2.4s, v2.4s, v21.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
 	WORD $0x6ea0e744 // fcmgt v4.4s, v26.4s, v0.4s
 	WORD $0x6ea1e745 // fcmgt v5.4s, v26.4s, v1.4s
 	WORD $0x6ea2e746 // fcmgt v6.4s, v26.4s, v2.4s
@@ -3666,24 +3710,24 @@ loop2:
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
 	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0xad002cca // stp q10, q11, [x6, #0]
-	WORD $0xad0134cc // stp q12, q13, [x6, #32]
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xad0130cb // stp q11, q12, [x6, #32]
 	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
 	WORD $0xad011ce6 // stp q6, q7, [x7, #32]
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2ad684 // fadd v4.4s, v20.4s, v10.4s
-	WORD $0x4eb4d485 // fsub v5.4s, v4.4s, v20.4s
-	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	WORD $0x4e2ad66a // fadd v10.4s, v19.4s, v10.4s
-	WORD $0x4eaa1d53 // orr v19.16b, v10.16b, v10.16b
-	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e29d664 // fadd v4.4s, v19.4s, v9.4s
+	WORD $0x4eb3d485 // fsub v5.4s, v4.4s, v19.4s
+	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
+	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
-	WORD $0x4e20f640 // fmax v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e20f620 // fmax v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -3697,7 +3741,7 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
@@ -3711,25 +3755,25 @@ loop3:
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x6ea0e741 // fcmgt v1.4s, v26.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3d8000c2 // str q2, [x6, #0]
 	WORD $0x3d8000e1 // str q1, [x7, #0]
-	WORD $0x4e22d681 // fadd v1.4s, v20.4s, v2.4s
-	WORD $0x4eb4d423 // fsub v3.4s, v1.4s, v20.4s
+	WORD $0x4e22d661 // fadd v1.4s, v19.4s, v2.4s
+	WORD $0x4eb3d423 // fsub v3.4s, v1.4s, v19.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4e20f640 // fmax v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e20f620 // fmax v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -3744,7 +3788,7 @@ done3:
 loop4:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
@@ -3758,13 +3802,13 @@ loop4:
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x3dc09da3 // ldr q3, [x13, #624]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x6ea0e741 // fcmgt v1.4s, v26.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
@@ -3773,15 +3817,15 @@ loop4:
 	WORD $0xbd0000e1 // str s1, [x7, #0]
 	WORD $0x2f00e5e1 // movi d1, #0xffffffff
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e22d683 // fadd v3.4s, v20.4s, v2.4s
-	WORD $0x4eb4d464 // fsub v4.4s, v3.4s, v20.4s
+	WORD $0x4e22d663 // fadd v3.4s, v19.4s, v2.4s
+	WORD $0x4eb3d464 // fsub v4.4s, v3.4s, v19.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
 	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
-	WORD $0x4e21f641 // fmax v1.4s, v18.4s, v1.4s
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4e21f621 // fmax v1.4s, v17.4s, v1.4s
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
@@ -3794,11 +3838,11 @@ done4:
 	MOVD nextMax_base+168(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e33d680 // fadd v0.4s, v20.4s, v19.4s
+	WORD $0x4e32d660 // fadd v0.4s, v19.4s, v18.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e124242 // ext v2.16b, v18.16b, v18.16b, #8
-	WORD $0x6e741c01 // bsl v1.16b, v0.16b, v20.16b
-	WORD $0x4e22f642 // fmax v2.4s, v18.4s, v2.4s
+	WORD $0x6e114222 // ext v2.16b, v17.16b, v17.16b, #8
+	WORD $0x6e731c01 // bsl v1.16b, v0.16b, v19.16b
+	WORD $0x4e22f622 // fmax v2.4s, v17.4s, v2.4s
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
@@ -3817,7 +3861,7 @@ done1:
 
 // func neonSoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedShortRowsF32(SB), NOSPLIT, $0-217
-	MOVD $pool<>+5632(SB), R13
+	MOVD $pool<>+5824(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -3839,8 +3883,10 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -3850,8 +3896,10 @@ loop1:
 	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0xbd4004e1 // ldr s1, [x7, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -3861,8 +3909,10 @@ loop1:
 	WORD $0x4ebe1fd2 // orr v18.16b, v30.16b, v30.16b
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0xbd4008e1 // ldr s1, [x7, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -4179,8 +4229,10 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc021a0 // ldr q0, [x13, #128]
+	WORD $0x3dc025a0 // ldr q0, [x13, #144]
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -4219,7 +4271,7 @@ loop5:
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -4270,7 +4322,7 @@ loop6:
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -4330,7 +4382,7 @@ done4:
 
 // func neonSoftmaxPipelinedLongRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedLongRowsF64(SB), NOSPLIT, $0-217
-	MOVD $pool<>+6336(SB), R13
+	MOVD $pool<>+6528(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -4341,6 +4393,7 @@ TEXT ·neonSoftmaxPipelinedLongRowsF64(SB), NOSPLIT, $0-217
 	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	WORD $0x3dc029b6 // ldr q22, [x13, #160]
+	WORD $0x3dc02db5 // ldr q21, [x13, #176]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4356,14 +4409,15 @@ loop1:
 	ADD R3, R6
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e76d400 // fadd v0.2d, v0.2d, v22.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60fec0 // fdiv v0.2d, v22.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4eb81f13 // orr v19.16b, v24.16b, v24.16b
+	WORD $0x6e60fea0 // fdiv v0.2d, v21.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
-	WORD $0x4eb71ef1 // orr v17.16b, v23.16b, v23.16b
+	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
 	MOVD length+200(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD previous_base+24(FP), R7
@@ -4378,27 +4432,27 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
-	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
 	WORD $0x3dc00902 // ldr q2, [x8, #32]
-	WORD $0x4ef5d442 // fsub v2.2d, v2.2d, v21.2d
+	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
-	WORD $0x4ef5d463 // fsub v3.2d, v3.2d, v21.2d
+	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
 	ADD $192, R13, R14
-	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e7ecc0d // fmla v13.2d, v0.2d, v30.2d
-	WORD $0x4e7ecc2e // fmla v14.2d, v1.2d, v30.2d
-	WORD $0x4e7ecc4f // fmla v15.2d, v2.2d, v30.2d
-	WORD $0x4e7ecc70 // fmla v16.2d, v3.2d, v30.2d
-	WORD $0x4efdd5a4 // fsub v4.2d, v13.2d, v29.2d
-	WORD $0x4efdd5c5 // fsub v5.2d, v14.2d, v29.2d
-	WORD $0x4efdd5e6 // fsub v6.2d, v15.2d, v29.2d
-	WORD $0x4efdd607 // fsub v7.2d, v16.2d, v29.2d
+	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
+	WORD $0x4e7ecc0c // fmla v12.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc2d // fmla v13.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc4e // fmla v14.2d, v2.2d, v30.2d
+	WORD $0x4e7ecc6f // fmla v15.2d, v3.2d, v30.2d
+	WORD $0x4efdd584 // fsub v4.2d, v12.2d, v29.2d
+	WORD $0x4efdd5a5 // fsub v5.2d, v13.2d, v29.2d
+	WORD $0x4efdd5c6 // fsub v6.2d, v14.2d, v29.2d
+	WORD $0x4efdd5e7 // fsub v7.2d, v15.2d, v29.2d
 	WORD $0x4e7ccc80 // fmla v0.2d, v4.2d, v28.2d
 	WORD $0x4e7ccca1 // fmla v1.2d, v5.2d, v28.2d
 	WORD $0x4e7cccc2 // fmla v2.2d, v6.2d, v28.2d
@@ -4408,86 +4462,86 @@ loop2:
 	WORD $0x4e7bccc2 // fmla v2.2d, v6.2d, v27.2d
 	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60cf49 // fmla v9.2d, v26.2d, v0.2d
-	WORD $0x4e61cf4a // fmla v10.2d, v26.2d, v1.2d
-	WORD $0x4e62cf4b // fmla v11.2d, v26.2d, v2.2d
-	WORD $0x4e63cf4c // fmla v12.2d, v26.2d, v3.2d
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e60cf48 // fmla v8.2d, v26.2d, v0.2d
+	WORD $0x4e61cf49 // fmla v9.2d, v26.2d, v1.2d
+	WORD $0x4e62cf4a // fmla v10.2d, v26.2d, v2.2d
+	WORD $0x4e63cf4b // fmla v11.2d, v26.2d, v3.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
-	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
-	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4c4021c4 // ld1 {v4.16b-v7.16b}, [x14]
+	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
+	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
-	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
-	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
+	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
+	WORD $0x4e63cceb // fmla v11.2d, v7.2d, v3.2d
 	ADD $448, R13, R14
-	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
-	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
-	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4c4021c4 // ld1 {v4.16b-v7.16b}, [x14]
+	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
+	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
-	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
-	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
+	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
+	WORD $0x4e63cceb // fmla v11.2d, v7.2d, v3.2d
 	ADD $576, R13, R14
-	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
-	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
-	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4c4021c4 // ld1 {v4.16b-v7.16b}, [x14]
+	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
+	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
 	ADD $640, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
-	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
-	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
+	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
+	WORD $0x4e63cceb // fmla v11.2d, v7.2d, v3.2d
 	ADD $704, R13, R14
-	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
-	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
-	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4c4021c4 // ld1 {v4.16b-v7.16b}, [x14]
+	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
+	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
 	ADD $768, R13, R14
-	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
-	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
-	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
+	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
+	WORD $0x4e63cceb // fmla v11.2d, v7.2d, v3.2d
 	ADD $832, R13, R14
-	WORD $0x4c4021c5 // ld1 {v5.16b-v8.16b}, [x14]
-	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
-	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4c4021c4 // ld1 {v4.16b-v7.16b}, [x14]
+	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
+	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
 	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
+	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e73dc42 // fmul v2.2d, v2.2d, v19.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
-	WORD $0x6ee0e724 // fcmgt v4.2d, v25.2d, v0.2d
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	WORD $0x6ee0e728 // fcmgt v8.2d, v25.2d, v0.2d
 	WORD $0x6ee1e729 // fcmgt v9.2d, v25.2d, v1.2d
 	WORD $0x6ee2e72a // fcmgt v10.2d, v25.2d, v2.2d
 	WORD $0x6ee3e72b // fcmgt v11.2d, v25.2d, v3.2d
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
+	WORD $0x4e681c08 // bic v8.16b, v0.16b, v8.16b
 	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
 	WORD $0x4e6a1c4a // bic v10.16b, v2.16b, v10.16b
 	WORD $0x4e6b1c6b // bic v11.16b, v3.16b, v11.16b
@@ -4495,24 +4549,24 @@ loop2:
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
 	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0xad0018c5 // stp q5, q6, [x6, #0]
-	WORD $0xad0120c7 // stp q7, q8, [x6, #32]
-	WORD $0xad0024e4 // stp q4, q9, [x7, #0]
+	WORD $0xad0014c4 // stp q4, q5, [x6, #0]
+	WORD $0xad011cc6 // stp q6, q7, [x6, #32]
+	WORD $0xad0024e8 // stp q8, q9, [x7, #0]
 	WORD $0xad012cea // stp q10, q11, [x7, #32]
-	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x4e65d664 // fadd v4.2d, v19.2d, v5.2d
-	WORD $0x4ef3d486 // fsub v6.2d, v4.2d, v19.2d
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x4e65d645 // fadd v5.2d, v18.2d, v5.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e64d645 // fadd v5.2d, v18.2d, v4.2d
+	WORD $0x4ef2d4a6 // fsub v6.2d, v5.2d, v18.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4e64d624 // fadd v4.2d, v17.2d, v4.2d
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
 	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
-	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e60f620 // fmax v0.2d, v17.2d, v0.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e60f600 // fmax v0.2d, v16.2d, v0.2d
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -4526,7 +4580,7 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
@@ -4551,25 +4605,25 @@ loop3:
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
 	WORD $0x6ee0e721 // fcmgt v1.2d, v25.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3d8000c3 // str q3, [x6, #0]
 	WORD $0x3d8000e1 // str q1, [x7, #0]
-	WORD $0x4e63d661 // fadd v1.2d, v19.2d, v3.2d
-	WORD $0x4ef3d422 // fsub v2.2d, v1.2d, v19.2d
+	WORD $0x4e63d641 // fadd v1.2d, v18.2d, v3.2d
+	WORD $0x4ef2d422 // fsub v2.2d, v1.2d, v18.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x4e60f620 // fmax v0.2d, v17.2d, v0.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e63d623 // fadd v3.2d, v17.2d, v3.2d
+	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4e60f600 // fmax v0.2d, v16.2d, v0.2d
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -4584,7 +4638,7 @@ done3:
 loop4:
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00da1 // ldr q1, [x13, #48]
 	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
@@ -4609,13 +4663,13 @@ loop4:
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
 	WORD $0x6ee0e721 // fcmgt v1.2d, v25.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xfd400120 // ldr d0, [x9, #0]
@@ -4624,15 +4678,15 @@ loop4:
 	WORD $0xfd0000e1 // str d1, [x7, #0]
 	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0x4e63d662 // fadd v2.2d, v19.2d, v3.2d
-	WORD $0x4ef3d444 // fsub v4.2d, v2.2d, v19.2d
+	WORD $0x4e63d642 // fadd v2.2d, v18.2d, v3.2d
+	WORD $0x4ef2d444 // fsub v4.2d, v2.2d, v18.2d
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
+	WORD $0x4e63d623 // fadd v3.2d, v17.2d, v3.2d
+	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
 	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
-	WORD $0x4e61f621 // fmax v1.2d, v17.2d, v1.2d
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4e61f601 // fmax v1.2d, v16.2d, v1.2d
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
@@ -4645,12 +4699,12 @@ done4:
 	MOVD nextMax_base+168(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e72d660 // fadd v0.2d, v19.2d, v18.2d
+	WORD $0x4e71d640 // fadd v0.2d, v18.2d, v17.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e114222 // ext v2.16b, v17.16b, v17.16b, #8
-	WORD $0x6e731c01 // bsl v1.16b, v0.16b, v19.16b
+	WORD $0x6e104202 // ext v2.16b, v16.16b, v16.16b, #8
+	WORD $0x6e721c01 // bsl v1.16b, v0.16b, v18.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e62f622 // fmax v2.2d, v17.2d, v2.2d
+	WORD $0x4e62f602 // fmax v2.2d, v16.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000a1 // str d1, [x5, #0]
 	WORD $0xfd0000c2 // str d2, [x6, #0]
@@ -4664,7 +4718,7 @@ done1:
 
 // func neonSoftmaxPipelinedShortRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedShortRowsF64(SB), NOSPLIT, $0-217
-	MOVD $pool<>+7360(SB), R13
+	MOVD $pool<>+7552(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -4686,8 +4740,10 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -4697,8 +4753,10 @@ loop1:
 	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
 	WORD $0xfd4004c0 // ldr d0, [x6, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
 	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -4708,8 +4766,10 @@ loop1:
 	WORD $0x4ebe1fd2 // orr v18.16b, v30.16b, v30.16b
 	WORD $0xfd4008c0 // ldr d0, [x6, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
 	WORD $0xfd4008e1 // ldr d1, [x7, #16]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -5072,8 +5132,10 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x3dc019a0 // ldr q0, [x13, #96]
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -5124,7 +5186,7 @@ loop5:
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
@@ -5187,7 +5249,7 @@ loop6:
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
@@ -5243,7 +5305,7 @@ done4:
 
 // func neonSoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5338,7 +5400,7 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5511,7 +5573,7 @@ done5:
 
 // func neonSoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5612,7 +5674,7 @@ done1:
 
 // func neonSoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5707,7 +5769,7 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5880,7 +5942,7 @@ done5:
 
 // func neonSoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -5981,7 +6043,7 @@ done1:
 
 // func neonSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
@@ -6122,7 +6184,7 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8384(SB), R13
+	MOVD $pool<>+8576(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	SUB R2, R2
@@ -6367,7 +6429,7 @@ done5:
 
 // func neonSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8640(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
@@ -6514,7 +6576,7 @@ done1:
 
 // func neonSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8640(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6629,7 +6691,7 @@ done1:
 
 // func neonSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8640(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6832,7 +6894,7 @@ done5:
 
 // func neonSoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8640(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -6951,16 +7013,2283 @@ done4:
 done1:
 	RET
 
+// func neonSoftmaxBackwardPipelinedLongRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedLongRowsF32(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8640(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $2, R1
+	MOVD lines+168(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	MOVD dot_base+120(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	MOVD nextY_base+72(FP), R9
+	MOVD nextDY_base+96(FP), R10
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
+	BLT done2
+loop2:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4ebed463 // fsub v3.4s, v3.4s, v30.4s
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00525 // ldr q5, [x9, #16]
+	WORD $0x3dc00926 // ldr q6, [x9, #32]
+	WORD $0x3dc00d27 // ldr q7, [x9, #48]
+	WORD $0x3dc00148 // ldr q8, [x10, #0]
+	WORD $0x3dc00549 // ldr q9, [x10, #16]
+	WORD $0x3dc0094a // ldr q10, [x10, #32]
+	WORD $0x3dc00d4b // ldr q11, [x10, #48]
+	WORD $0xad0000c4 // stp q4, q0, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e23d7a0 // fadd v0.4s, v29.4s, v3.4s
+	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00142 // ldr q2, [x10, #0]
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400142 // ldr s2, [x10, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e21d7a0 // fadd v0.4s, v29.4s, v1.4s
+	WORD $0x4ebdd402 // fsub v2.4s, v0.4s, v29.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R5
+	ADD R3, R5
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxBackwardPipelinedShortRowsF32(dx, y, dy, nextY, nextDY, dot, nextDot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedShortRowsF32(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8704(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $2, R1
+	MOVD lines+168(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done2
+loop2:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $4, R7
+	BLT done3
+loop3:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
+	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3ce16920 // ldr q0, [x9, x1]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3ce56921 // ldr q1, [x9, x5]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x3ce66922 // ldr q2, [x9, x6]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc00163 // ldr q3, [x11, #0]
+	WORD $0x3ce16965 // ldr q5, [x11, x1]
+	WORD $0x3ce56966 // ldr q6, [x11, x5]
+	WORD $0x3ce66967 // ldr q7, [x11, x6]
+	WORD $0x3dc00188 // ldr q8, [x12, #0]
+	WORD $0x3ce16989 // ldr q9, [x12, x1]
+	WORD $0x3ce5698a // ldr q10, [x12, x5]
+	WORD $0x3ce6698b // ldr q11, [x12, x6]
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca16900 // str q0, [x8, x1]
+	WORD $0x3ca56901 // str q1, [x8, x5]
+	WORD $0x3ca66902 // str q2, [x8, x6]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e23d7a0 // fadd v0.4s, v29.4s, v3.4s
+	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e25d740 // fadd v0.4s, v26.4s, v5.4s
+	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4e26d6e0 // fadd v0.4s, v23.4s, v6.4s
+	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4e26d6c6 // fadd v6.4s, v22.4s, v6.4s
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e27d680 // fadd v0.4s, v20.4s, v7.4s
+	WORD $0x4eb4d401 // fsub v1.4s, v0.4s, v20.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4e27d667 // fadd v7.4s, v19.4s, v7.4s
+	WORD $0x4ea71cf3 // orr v19.16b, v7.16b, v7.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done4
+loop4:
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0xbc616941 // ldr s1, [x10, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
+	WORD $0xbc656942 // ldr s2, [x10, x5]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0xbc666943 // ldr s3, [x10, x6]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
+	WORD $0xbd400124 // ldr s4, [x9, #0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xbc616920 // ldr s0, [x9, x1]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbc656921 // ldr s1, [x9, x5]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xbc666922 // ldr s2, [x9, x6]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xbd400163 // ldr s3, [x11, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbc616965 // ldr s5, [x11, x1]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0xbc656966 // ldr s6, [x11, x5]
+	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0xbc666967 // ldr s7, [x11, x6]
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	WORD $0xbd400188 // ldr s8, [x12, #0]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0xbc616989 // ldr s9, [x12, x1]
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0xbc65698a // ldr s10, [x12, x5]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0xbc66698b // ldr s11, [x12, x6]
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	WORD $0xbd000104 // str s4, [x8, #0]
+	WORD $0xbc216900 // str s0, [x8, x1]
+	WORD $0xbc256901 // str s1, [x8, x5]
+	WORD $0xbc266902 // str s2, [x8, x6]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e23d7a1 // fadd v1.4s, v29.4s, v3.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e25d741 // fadd v1.4s, v26.4s, v5.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e26d6e1 // fadd v1.4s, v23.4s, v6.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4e26d6c6 // fadd v6.4s, v22.4s, v6.4s
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e20d681 // fadd v1.4s, v20.4s, v0.4s
+	WORD $0x4eb4d422 // fsub v2.4s, v1.4s, v20.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $4, R11
+	ADD $4, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
+	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
+	WORD $0x4e36d6e2 // fadd v2.4s, v23.4s, v22.4s
+	WORD $0x4e33d683 // fadd v3.4s, v20.4s, v19.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7d1c04 // bsl v4.16b, v0.16b, v29.16b
+	WORD $0x6e7a1c25 // bsl v5.16b, v1.16b, v26.16b
+	WORD $0x6e771c46 // bsl v6.16b, v2.16b, v23.16b
+	WORD $0x6e741c67 // bsl v7.16b, v3.16b, v20.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
+	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
+	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0xbd0000e4 // str s4, [x7, #0]
+	WORD $0xbd0004e5 // str s5, [x7, #4]
+	WORD $0xbd0008e6 // str s6, [x7, #8]
+	WORD $0xbd000ce7 // str s7, [x7, #12]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop2
+done2:
+skip1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $4, R7
+	BLT done6
+loop6:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x3dc00182 // ldr q2, [x12, #0]
+	WORD $0x3d800101 // str q1, [x8, #0]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0xbd400121 // ldr s1, [x9, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd400160 // ldr s0, [x11, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400182 // ldr s2, [x12, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0xbd000101 // str s1, [x8, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e21d7a0 // fadd v0.4s, v29.4s, v1.4s
+	WORD $0x4ebdd402 // fsub v2.4s, v0.4s, v29.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $4, R11
+	ADD $4, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd0000e1 // str s1, [x7, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
+// func neonSoftmaxBackwardPipelinedLongRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedLongRowsF64(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8704(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $3, R1
+	MOVD lines+168(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	MOVD dot_base+120(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	MOVD nextY_base+72(FP), R9
+	MOVD nextDY_base+96(FP), R10
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
+	BLT done2
+loop2:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4efed463 // fsub v3.2d, v3.2d, v30.2d
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00525 // ldr q5, [x9, #16]
+	WORD $0x3dc00926 // ldr q6, [x9, #32]
+	WORD $0x3dc00d27 // ldr q7, [x9, #48]
+	WORD $0x3dc00148 // ldr q8, [x10, #0]
+	WORD $0x3dc00549 // ldr q9, [x10, #16]
+	WORD $0x3dc0094a // ldr q10, [x10, #32]
+	WORD $0x3dc00d4b // ldr q11, [x10, #48]
+	WORD $0xad0000c4 // stp q4, q0, [x6, #0]
+	WORD $0xad0108c1 // stp q1, q2, [x6, #32]
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e63d7a0 // fadd v0.2d, v29.2d, v3.2d
+	WORD $0x4efdd401 // fsub v1.2d, v0.2d, v29.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4e63d783 // fadd v3.2d, v28.2d, v3.2d
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $-8, R5
+	CMP $8, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $2, R5
+	BLT done3
+loop3:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00142 // ldr q2, [x10, #0]
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d7a1 // fadd v1.2d, v29.2d, v0.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R5
+	CMP $2, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0xfd400142 // ldr d2, [x10, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e61d7a0 // fadd v0.2d, v29.2d, v1.2d
+	WORD $0x4efdd402 // fsub v2.2d, v0.2d, v29.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d781 // fadd v1.2d, v28.2d, v1.2d
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R5
+	ADD R3, R5
+	WORD $0x4e7cd7a0 // fadd v0.2d, v29.2d, v28.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxBackwardPipelinedShortRowsF64(dx, y, dy, nextY, nextDY, dot, nextDot []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedShortRowsF64(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8704(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $3, R1
+	MOVD lines+168(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done2
+loop2:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $2, R7
+	BLT done3
+loop3:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
+	WORD $0x4ef5d463 // fsub v3.2d, v3.2d, v21.2d
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x3ce16920 // ldr q0, [x9, x1]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x3ce56921 // ldr q1, [x9, x5]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x3ce66922 // ldr q2, [x9, x6]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc00163 // ldr q3, [x11, #0]
+	WORD $0x3ce16965 // ldr q5, [x11, x1]
+	WORD $0x3ce56966 // ldr q6, [x11, x5]
+	WORD $0x3ce66967 // ldr q7, [x11, x6]
+	WORD $0x3dc00188 // ldr q8, [x12, #0]
+	WORD $0x3ce16989 // ldr q9, [x12, x1]
+	WORD $0x3ce5698a // ldr q10, [x12, x5]
+	WORD $0x3ce6698b // ldr q11, [x12, x6]
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca16900 // str q0, [x8, x1]
+	WORD $0x3ca56901 // str q1, [x8, x5]
+	WORD $0x3ca66902 // str q2, [x8, x6]
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x4e63d7a0 // fadd v0.2d, v29.2d, v3.2d
+	WORD $0x4efdd401 // fsub v1.2d, v0.2d, v29.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4e63d783 // fadd v3.2d, v28.2d, v3.2d
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e65d740 // fadd v0.2d, v26.2d, v5.2d
+	WORD $0x4efad401 // fsub v1.2d, v0.2d, v26.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4e65d725 // fadd v5.2d, v25.2d, v5.2d
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x4e66d6e0 // fadd v0.2d, v23.2d, v6.2d
+	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e67d680 // fadd v0.2d, v20.2d, v7.2d
+	WORD $0x4ef4d401 // fsub v1.2d, v0.2d, v20.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4e67d667 // fadd v7.2d, v19.2d, v7.2d
+	WORD $0x4ea71cf3 // orr v19.16b, v7.16b, v7.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-2, R7
+	CMP $2, R7
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done4
+loop4:
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0xfc616941 // ldr d1, [x10, x1]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
+	WORD $0xfc656942 // ldr d2, [x10, x5]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0xfc666943 // ldr d3, [x10, x6]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0x4ef5d463 // fsub v3.2d, v3.2d, v21.2d
+	WORD $0xfd400124 // ldr d4, [x9, #0]
+	WORD $0x4e080484 // dup v4.2d, v4.d[0]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0xfc616920 // ldr d0, [x9, x1]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0xfc656921 // ldr d1, [x9, x5]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0xfc666922 // ldr d2, [x9, x6]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0xfd400163 // ldr d3, [x11, #0]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0xfc616965 // ldr d5, [x11, x1]
+	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
+	WORD $0xfc656966 // ldr d6, [x11, x5]
+	WORD $0x4e0804c6 // dup v6.2d, v6.d[0]
+	WORD $0xfc666967 // ldr d7, [x11, x6]
+	WORD $0x4e0804e7 // dup v7.2d, v7.d[0]
+	WORD $0xfd400188 // ldr d8, [x12, #0]
+	WORD $0x4e080508 // dup v8.2d, v8.d[0]
+	WORD $0xfc616989 // ldr d9, [x12, x1]
+	WORD $0x4e080529 // dup v9.2d, v9.d[0]
+	WORD $0xfc65698a // ldr d10, [x12, x5]
+	WORD $0x4e08054a // dup v10.2d, v10.d[0]
+	WORD $0xfc66698b // ldr d11, [x12, x6]
+	WORD $0x4e08056b // dup v11.2d, v11.d[0]
+	WORD $0xfd000104 // str d4, [x8, #0]
+	WORD $0xfc216900 // str d0, [x8, x1]
+	WORD $0xfc256901 // str d1, [x8, x5]
+	WORD $0xfc266902 // str d2, [x8, x6]
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e63d7a1 // fadd v1.2d, v29.2d, v3.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d783 // fadd v3.2d, v28.2d, v3.2d
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e65d741 // fadd v1.2d, v26.2d, v5.2d
+	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
+	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
+	WORD $0x4e65d725 // fadd v5.2d, v25.2d, v5.2d
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e66d6e1 // fadd v1.2d, v23.2d, v6.2d
+	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e60d681 // fadd v1.2d, v20.2d, v0.2d
+	WORD $0x4ef4d422 // fsub v2.2d, v1.2d, v20.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e7cd7a0 // fadd v0.2d, v29.2d, v28.2d
+	WORD $0x4e79d741 // fadd v1.2d, v26.2d, v25.2d
+	WORD $0x4e76d6e2 // fadd v2.2d, v23.2d, v22.2d
+	WORD $0x4e73d683 // fadd v3.2d, v20.2d, v19.2d
+	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
+	WORD $0x6e7d1c04 // bsl v4.16b, v0.16b, v29.16b
+	WORD $0x6e7a1c25 // bsl v5.16b, v1.16b, v26.16b
+	WORD $0x6e771c46 // bsl v6.16b, v2.16b, v23.16b
+	WORD $0x6e741c67 // bsl v7.16b, v3.16b, v20.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
+	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0xfd000ce7 // str d7, [x7, #24]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop2
+done2:
+skip1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $2, R7
+	BLT done6
+loop6:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
+	WORD $0x3dc00182 // ldr q2, [x12, #0]
+	WORD $0x3d800101 // str q1, [x8, #0]
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d7a1 // fadd v1.2d, v29.2d, v0.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-2, R7
+	CMP $2, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0xfd400121 // ldr d1, [x9, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0xfd400160 // ldr d0, [x11, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0xfd400182 // ldr d2, [x12, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0xfd000101 // str d1, [x8, #0]
+	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e61d7a0 // fadd v0.2d, v29.2d, v1.2d
+	WORD $0x4efdd402 // fsub v2.2d, v0.2d, v29.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d781 // fadd v1.2d, v28.2d, v1.2d
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e7cd7a0 // fadd v0.2d, v29.2d, v28.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
+// func neonSoftmaxBackwardPipelinedLongRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedLongRowsBF16(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8704(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $1, R1
+	MOVD lines+168(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	MOVD dot_base+120(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fbb // orr v27.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
+	MOVD length+176(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	MOVD nextY_base+72(FP), R9
+	MOVD nextDY_base+96(FP), R10
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0xfd4000e4 // ldr d4, [x7, #0]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd4008e1 // ldr d1, [x7, #16]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd400ce2 // ldr d2, [x7, #24]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
+	WORD $0x4ebf8405 // add v5.4s, v0.4s, v31.4s
+	WORD $0x4ebf8426 // add v6.4s, v1.4s, v31.4s
+	WORD $0x4ebf8447 // add v7.4s, v2.4s, v31.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0xfd400d24 // ldr d4, [x9, #24]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0xfd400148 // ldr d8, [x10, #0]
+	WORD $0x2e613908 // shll v8.4s, v8.4h, #16
+	WORD $0xfd400549 // ldr d9, [x10, #8]
+	WORD $0x2e613929 // shll v9.4s, v9.4h, #16
+	WORD $0xfd40094a // ldr d10, [x10, #16]
+	WORD $0x2e61394a // shll v10.4s, v10.4h, #16
+	WORD $0xfd400d4b // ldr d11, [x10, #24]
+	WORD $0x2e61396b // shll v11.4s, v11.4h, #16
+	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
+	WORD $0xfd0000c3 // str d3, [x6, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfd0004c5 // str d5, [x6, #8]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfd0008c6 // str d6, [x6, #16]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfd000cc7 // str d7, [x6, #24]
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $32, R10
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0xfd400121 // ldr d1, [x9, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfd400142 // ldr d2, [x10, #0]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d760 // fadd v0.4s, v27.4s, v1.4s
+	WORD $0x4ebbd402 // fsub v2.4s, v0.4s, v27.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x7d400121 // ldr h1, [x9, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d400142 // ldr h2, [x10, #0]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d0000c0 // str h0, [x6, #0]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $2, R10
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R5
+	ADD R3, R5
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxBackwardPipelinedShortRowsBF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedShortRowsBF16(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8768(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $1, R1
+	MOVD lines+168(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done2
+loop2:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $4, R7
+	BLT done3
+loop3:
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0xfc616941 // ldr d1, [x10, x1]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
+	WORD $0xfc656942 // ldr d2, [x10, x5]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0xfc666943 // ldr d3, [x10, x6]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
+	WORD $0xfd400124 // ldr d4, [x9, #0]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfc616920 // ldr d0, [x9, x1]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfc656921 // ldr d1, [x9, x5]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfc666922 // ldr d2, [x9, x6]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ebe8483 // add v3.4s, v4.4s, v30.4s
+	WORD $0x4ebe8405 // add v5.4s, v0.4s, v30.4s
+	WORD $0x4ebe8426 // add v6.4s, v1.4s, v30.4s
+	WORD $0x4ebe8447 // add v7.4s, v2.4s, v30.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
+	WORD $0xfd400160 // ldr d0, [x11, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfc616961 // ldr d1, [x11, x1]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfc656962 // ldr d2, [x11, x5]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0xfc666964 // ldr d4, [x11, x6]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0xfd400188 // ldr d8, [x12, #0]
+	WORD $0x2e613908 // shll v8.4s, v8.4h, #16
+	WORD $0xfc616989 // ldr d9, [x12, x1]
+	WORD $0x2e613929 // shll v9.4s, v9.4h, #16
+	WORD $0xfc65698a // ldr d10, [x12, x5]
+	WORD $0x2e61394a // shll v10.4s, v10.4h, #16
+	WORD $0xfc66698b // ldr d11, [x12, x6]
+	WORD $0x2e61396b // shll v11.4s, v11.4h, #16
+	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
+	WORD $0xfd000103 // str d3, [x8, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfc216905 // str d5, [x8, x1]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfc256906 // str d6, [x8, x5]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfc266907 // str d7, [x8, x6]
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e20d763 // fadd v3.4s, v27.4s, v0.4s
+	WORD $0x4ebbd465 // fsub v5.4s, v3.4s, v27.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4e21d700 // fadd v0.4s, v24.4s, v1.4s
+	WORD $0x4eb8d403 // fsub v3.4s, v0.4s, v24.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x4e22d6a0 // fadd v0.4s, v21.4s, v2.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x4e24d640 // fadd v0.4s, v18.4s, v4.4s
+	WORD $0x4eb2d401 // fsub v1.4s, v0.4s, v18.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4e24d624 // fadd v4.4s, v17.4s, v4.4s
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done4
+loop4:
+	WORD $0x7d400140 // ldr h0, [x10, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x7c616941 // ldr h1, [x10, x1]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
+	WORD $0x7c656942 // ldr h2, [x10, x5]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x7c666943 // ldr h3, [x10, x6]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
+	WORD $0x7d400124 // ldr h4, [x9, #0]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x7c616920 // ldr h0, [x9, x1]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x7c656921 // ldr h1, [x9, x5]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x7c666922 // ldr h2, [x9, x6]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ebe8483 // add v3.4s, v4.4s, v30.4s
+	WORD $0x4ebe8405 // add v5.4s, v0.4s, v30.4s
+	WORD $0x4ebe8426 // add v6.4s, v1.4s, v30.4s
+	WORD $0x4ebe8447 // add v7.4s, v2.4s, v30.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
+	WORD $0x7d400160 // ldr h0, [x11, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7c616961 // ldr h1, [x11, x1]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7c656962 // ldr h2, [x11, x5]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x7c666964 // ldr h4, [x11, x6]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x7d400188 // ldr h8, [x12, #0]
+	WORD $0x2e613908 // shll v8.4s, v8.4h, #16
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x7c616989 // ldr h9, [x12, x1]
+	WORD $0x2e613929 // shll v9.4s, v9.4h, #16
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x7c65698a // ldr h10, [x12, x5]
+	WORD $0x2e61394a // shll v10.4s, v10.4h, #16
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0x7c66698b // ldr h11, [x12, x6]
+	WORD $0x2e61396b // shll v11.4s, v11.4h, #16
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
+	WORD $0x7d000103 // str h3, [x8, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0x7c216905 // str h5, [x8, x1]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0x7c256906 // str h6, [x8, x5]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0x7c266907 // str h7, [x8, x6]
+	WORD $0x2f00e5e3 // movi d3, #0xffffffff
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e20d765 // fadd v5.4s, v27.4s, v0.4s
+	WORD $0x4ebbd4a6 // fsub v6.4s, v5.4s, v27.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	WORD $0x4e21d700 // fadd v0.4s, v24.4s, v1.4s
+	WORD $0x4eb8d405 // fsub v5.4s, v0.4s, v24.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x4e22d6a0 // fadd v0.4s, v21.4s, v2.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e23d640 // fadd v0.4s, v18.4s, v3.4s
+	WORD $0x4eb2d401 // fsub v1.4s, v0.4s, v18.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d623 // fadd v3.4s, v17.4s, v3.4s
+	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	ADD $2, R8
+	ADD $2, R9
+	ADD $2, R10
+	ADD $2, R11
+	ADD $2, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
+	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
+	WORD $0x4e31d643 // fadd v3.4s, v18.4s, v17.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7b1c04 // bsl v4.16b, v0.16b, v27.16b
+	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
+	WORD $0x6e751c46 // bsl v6.16b, v2.16b, v21.16b
+	WORD $0x6e721c67 // bsl v7.16b, v3.16b, v18.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
+	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
+	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0xbd0000e4 // str s4, [x7, #0]
+	WORD $0xbd0004e5 // str s5, [x7, #4]
+	WORD $0xbd0008e6 // str s6, [x7, #8]
+	WORD $0xbd000ce7 // str s7, [x7, #12]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop2
+done2:
+skip1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $4, R7
+	BLT done6
+loop6:
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0xfd400121 // ldr d1, [x9, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebe8420 // add v0.4s, v1.4s, v30.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0xfd400161 // ldr d1, [x11, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfd400182 // ldr d2, [x12, #0]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000100 // str d0, [x8, #0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d760 // fadd v0.4s, v27.4s, v1.4s
+	WORD $0x4ebbd402 // fsub v2.4s, v0.4s, v27.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0x7d400140 // ldr h0, [x10, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x7d400121 // ldr h1, [x9, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebe8420 // add v0.4s, v1.4s, v30.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x7d400161 // ldr h1, [x11, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d400182 // ldr h2, [x12, #0]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000100 // str h0, [x8, #0]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	ADD $2, R8
+	ADD $2, R9
+	ADD $2, R10
+	ADD $2, R11
+	ADD $2, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd0000e1 // str s1, [x7, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
+// func neonSoftmaxBackwardPipelinedLongRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedLongRowsF16(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8832(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $1, R1
+	MOVD lines+168(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	MOVD dot_base+120(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	MOVD nextY_base+72(FP), R9
+	MOVD nextDY_base+96(FP), R10
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4ebed463 // fsub v3.4s, v3.4s, v30.4s
+	WORD $0xfd4000e4 // ldr d4, [x7, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd4008e1 // ldr d1, [x7, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd400ce2 // ldr d2, [x7, #24]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0xfd400525 // ldr d5, [x9, #8]
+	WORD $0x0e2178a5 // fcvtl v5.4s, v5.4h
+	WORD $0xfd400926 // ldr d6, [x9, #16]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0xfd400d27 // ldr d7, [x9, #24]
+	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
+	WORD $0xfd400148 // ldr d8, [x10, #0]
+	WORD $0x0e217908 // fcvtl v8.4s, v8.4h
+	WORD $0xfd400549 // ldr d9, [x10, #8]
+	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
+	WORD $0xfd40094a // ldr d10, [x10, #16]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0xfd400d4b // ldr d11, [x10, #24]
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd0000c4 // str d4, [x6, #0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0004c0 // str d0, [x6, #8]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd0008c1 // str d1, [x6, #16]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000cc2 // str d2, [x6, #24]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e23d7a0 // fadd v0.4s, v29.4s, v3.4s
+	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $32, R10
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd400142 // ldr d2, [x10, #0]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d400142 // ldr h2, [x10, #0]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d0000c1 // str h1, [x6, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e21d7a0 // fadd v0.4s, v29.4s, v1.4s
+	WORD $0x4ebdd402 // fsub v2.4s, v0.4s, v29.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $2, R10
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R5
+	ADD R3, R5
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxBackwardPipelinedShortRowsF16(dx, y, dy, nextY, nextDY []uint16, dot, nextDot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardPipelinedShortRowsF16(SB), NOSPLIT, $0-193
+	MOVD $pool<>+8832(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+184(FP), R1
+	LSL $1, R1
+	MOVD lines+168(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done2
+loop2:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $4, R7
+	BLT done3
+loop3:
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0xfc616941 // ldr d1, [x10, x1]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
+	WORD $0xfc656942 // ldr d2, [x10, x5]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0xfc666943 // ldr d3, [x10, x6]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
+	WORD $0xfd400124 // ldr d4, [x9, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfc616920 // ldr d0, [x9, x1]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfc656921 // ldr d1, [x9, x5]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfc666922 // ldr d2, [x9, x6]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfd400163 // ldr d3, [x11, #0]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0xfc616965 // ldr d5, [x11, x1]
+	WORD $0x0e2178a5 // fcvtl v5.4s, v5.4h
+	WORD $0xfc656966 // ldr d6, [x11, x5]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0xfc666967 // ldr d7, [x11, x6]
+	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
+	WORD $0xfd400188 // ldr d8, [x12, #0]
+	WORD $0x0e217908 // fcvtl v8.4s, v8.4h
+	WORD $0xfc616989 // ldr d9, [x12, x1]
+	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
+	WORD $0xfc65698a // ldr d10, [x12, x5]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0xfc66698b // ldr d11, [x12, x6]
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000104 // str d4, [x8, #0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfc216900 // str d0, [x8, x1]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfc256901 // str d1, [x8, x5]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfc266902 // str d2, [x8, x6]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e23d7a0 // fadd v0.4s, v29.4s, v3.4s
+	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e25d740 // fadd v0.4s, v26.4s, v5.4s
+	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4e26d6e0 // fadd v0.4s, v23.4s, v6.4s
+	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4e26d6c6 // fadd v6.4s, v22.4s, v6.4s
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e27d680 // fadd v0.4s, v20.4s, v7.4s
+	WORD $0x4eb4d401 // fsub v1.4s, v0.4s, v20.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4e27d667 // fadd v7.4s, v19.4s, v7.4s
+	WORD $0x4ea71cf3 // orr v19.16b, v7.16b, v7.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done4
+loop4:
+	WORD $0x7d400140 // ldr h0, [x10, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x7c616941 // ldr h1, [x10, x1]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
+	WORD $0x7c656942 // ldr h2, [x10, x5]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0x7c666943 // ldr h3, [x10, x6]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
+	WORD $0x7d400124 // ldr h4, [x9, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x7c616920 // ldr h0, [x9, x1]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x7c656921 // ldr h1, [x9, x5]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x7c666922 // ldr h2, [x9, x6]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x7d400163 // ldr h3, [x11, #0]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x7c616965 // ldr h5, [x11, x1]
+	WORD $0x0e2178a5 // fcvtl v5.4s, v5.4h
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x7c656966 // ldr h6, [x11, x5]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0x7c666967 // ldr h7, [x11, x6]
+	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	WORD $0x7d400188 // ldr h8, [x12, #0]
+	WORD $0x0e217908 // fcvtl v8.4s, v8.4h
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x7c616989 // ldr h9, [x12, x1]
+	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x7c65698a // ldr h10, [x12, x5]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0x7c66698b // ldr h11, [x12, x6]
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0x7d000104 // str h4, [x8, #0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7c216900 // str h0, [x8, x1]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7c256901 // str h1, [x8, x5]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x7c266902 // str h2, [x8, x6]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e23d7a1 // fadd v1.4s, v29.4s, v3.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e25d741 // fadd v1.4s, v26.4s, v5.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e26d6e1 // fadd v1.4s, v23.4s, v6.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4e26d6c6 // fadd v6.4s, v22.4s, v6.4s
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e20d681 // fadd v1.4s, v20.4s, v0.4s
+	WORD $0x4eb4d422 // fsub v2.4s, v1.4s, v20.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	ADD $2, R8
+	ADD $2, R9
+	ADD $2, R10
+	ADD $2, R11
+	ADD $2, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop4
+done4:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
+	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
+	WORD $0x4e36d6e2 // fadd v2.4s, v23.4s, v22.4s
+	WORD $0x4e33d683 // fadd v3.4s, v20.4s, v19.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7d1c04 // bsl v4.16b, v0.16b, v29.16b
+	WORD $0x6e7a1c25 // bsl v5.16b, v1.16b, v26.16b
+	WORD $0x6e771c46 // bsl v6.16b, v2.16b, v23.16b
+	WORD $0x6e741c67 // bsl v7.16b, v3.16b, v20.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
+	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
+	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0xbd0000e4 // str s4, [x7, #0]
+	WORD $0xbd0004e5 // str s5, [x7, #4]
+	WORD $0xbd0008e6 // str s6, [x7, #8]
+	WORD $0xbd000ce7 // str s7, [x7, #12]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop2
+done2:
+skip1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD dot_base+120(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD length+176(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	MOVD nextY_base+72(FP), R11
+	MOVD nextDY_base+96(FP), R12
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	ADD R2, R11
+	ADD R2, R12
+	// One vector at a time.
+	CMP $4, R7
+	BLT done6
+loop6:
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0xfd400121 // ldr d1, [x9, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xfd400160 // ldr d0, [x11, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd400182 // ldr d2, [x12, #0]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000101 // str d1, [x8, #0]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0x7d400140 // ldr h0, [x10, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x7d400121 // ldr h1, [x9, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x7d400160 // ldr h0, [x11, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d400182 // ldr h2, [x12, #0]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d000101 // str h1, [x8, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e21d7a0 // fadd v0.4s, v29.4s, v1.4s
+	WORD $0x4ebdd402 // fsub v2.4s, v0.4s, v29.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD $2, R8
+	ADD $2, R9
+	ADD $2, R10
+	ADD $2, R11
+	ADD $2, R12
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	MOVD nextDot_base+144(FP), R7
+	ADD R3, R7
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd0000e1 // str s1, [x7, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
 // func neonLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumLongRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>+8448(SB), R13
+	MOVD $pool<>+8832(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	WORD $0x3dc025ba // ldr q26, [x13, #144]
-	WORD $0x3dc029b9 // ldr q25, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -6974,10 +9303,14 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -6988,61 +9321,65 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eb8d463 // fsub v3.4s, v3.4s, v24.4s
-	WORD $0x4e3ef404 // fmax v4.4s, v0.4s, v30.4s
-	WORD $0x4e3ef425 // fmax v5.4s, v1.4s, v30.4s
-	WORD $0x4e3ef446 // fmax v6.4s, v2.4s, v30.4s
-	WORD $0x4e3ef467 // fmax v7.4s, v3.4s, v30.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x3dc004e2 // ldr q2, [x7, #16]
+	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
+	WORD $0x3dc008e4 // ldr q4, [x7, #32]
+	WORD $0x4eb8d485 // fsub v5.4s, v4.4s, v24.4s
+	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
+	WORD $0x4eb8d4c7 // fsub v7.4s, v6.4s, v24.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
 	ADD $192, R13, R14
 	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
-	WORD $0x4e3dcc91 // fmla v17.4s, v4.4s, v29.4s
-	WORD $0x4e3dccb2 // fmla v18.4s, v5.4s, v29.4s
-	WORD $0x4e3dccd3 // fmla v19.4s, v6.4s, v29.4s
-	WORD $0x4e3dccf4 // fmla v20.4s, v7.4s, v29.4s
-	WORD $0x4ebcd628 // fsub v8.4s, v17.4s, v28.4s
-	WORD $0x4ebcd649 // fsub v9.4s, v18.4s, v28.4s
-	WORD $0x4ebcd66a // fsub v10.4s, v19.4s, v28.4s
-	WORD $0x4ebcd68b // fsub v11.4s, v20.4s, v28.4s
-	WORD $0x4e3bcd04 // fmla v4.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd25 // fmla v5.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd46 // fmla v6.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd67 // fmla v7.4s, v11.4s, v27.4s
+	WORD $0x4e3ecc31 // fmla v17.4s, v1.4s, v30.4s
+	WORD $0x4e3ecc72 // fmla v18.4s, v3.4s, v30.4s
+	WORD $0x4e3eccb3 // fmla v19.4s, v5.4s, v30.4s
+	WORD $0x4e3eccf4 // fmla v20.4s, v7.4s, v30.4s
+	WORD $0x4ebdd628 // fsub v8.4s, v17.4s, v29.4s
+	WORD $0x4ebdd649 // fsub v9.4s, v18.4s, v29.4s
+	WORD $0x4ebdd66a // fsub v10.4s, v19.4s, v29.4s
+	WORD $0x4ebdd68b // fsub v11.4s, v20.4s, v29.4s
+	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
 	ADD $256, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cf4d // fmla v13.4s, v26.4s, v4.4s
-	WORD $0x4e25cf4e // fmla v14.4s, v26.4s, v5.4s
-	WORD $0x4e26cf4f // fmla v15.4s, v26.4s, v6.4s
-	WORD $0x4e27cf50 // fmla v16.4s, v26.4s, v7.4s
+	WORD $0x4e21cf6d // fmla v13.4s, v27.4s, v1.4s
+	WORD $0x4e23cf6e // fmla v14.4s, v27.4s, v3.4s
+	WORD $0x4e25cf6f // fmla v15.4s, v27.4s, v5.4s
+	WORD $0x4e27cf70 // fmla v16.4s, v27.4s, v7.4s
 	ADD $320, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e24cda9 // fmla v9.4s, v13.4s, v4.4s
-	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
-	WORD $0x4e26cdeb // fmla v11.4s, v15.4s, v6.4s
+	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	WORD $0x4e25cdeb // fmla v11.4s, v15.4s, v5.4s
 	WORD $0x4e27ce0c // fmla v12.4s, v16.4s, v7.4s
 	ADD $384, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	WORD $0x4e25cd6f // fmla v15.4s, v11.4s, v5.4s
 	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
 	ADD $448, R13, R14
 	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
-	WORD $0x4e24cda9 // fmla v9.4s, v13.4s, v4.4s
-	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
-	WORD $0x4e26cdeb // fmla v11.4s, v15.4s, v6.4s
+	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
+	WORD $0x4e23cdca // fmla v10.4s, v14.4s, v3.4s
+	WORD $0x4e25cdeb // fmla v11.4s, v15.4s, v5.4s
 	WORD $0x4e27ce0c // fmla v12.4s, v16.4s, v7.4s
 	ADD $512, R13, R14
 	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
-	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
+	WORD $0x4e25cd6f // fmla v15.4s, v11.4s, v5.4s
 	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	WORD $0x4e39e400 // fcmeq v0.4s, v0.4s, v25.4s
+	WORD $0x4e39e442 // fcmeq v2.4s, v2.4s, v25.4s
+	WORD $0x4e39e484 // fcmeq v4.4s, v4.4s, v25.4s
+	WORD $0x4e39e4c6 // fcmeq v6.4s, v6.4s, v25.4s
 	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
@@ -7051,30 +9388,26 @@ loop2:
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
 	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
-	WORD $0x4e611dce // bic v14.16b, v14.16b, v1.16b
-	WORD $0x4e621def // bic v15.16b, v15.16b, v2.16b
-	WORD $0x4e631e10 // bic v16.16b, v16.16b, v3.16b
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
-	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
-	WORD $0x4e391c63 // and v3.16b, v3.16b, v25.16b
+	WORD $0x4e621dce // bic v14.16b, v14.16b, v2.16b
+	WORD $0x4e641def // bic v15.16b, v15.16b, v4.16b
+	WORD $0x4e661e10 // bic v16.16b, v16.16b, v6.16b
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4e3a1c42 // and v2.16b, v2.16b, v26.16b
+	WORD $0x4e3a1c84 // and v4.16b, v4.16b, v26.16b
+	WORD $0x4e3a1cc6 // and v6.16b, v6.16b, v26.16b
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2dd6e4 // fadd v4.4s, v23.4s, v13.4s
-	WORD $0x4eb7d485 // fsub v5.4s, v4.4s, v23.4s
-	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
+	WORD $0x4e2dd6e1 // fadd v1.4s, v23.4s, v13.4s
+	WORD $0x4eb7d423 // fsub v3.4s, v1.4s, v23.4s
+	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
 	WORD $0x4e2dd6cd // fadd v13.4s, v22.4s, v13.4s
 	WORD $0x4ead1db6 // orr v22.16b, v13.16b, v13.16b
-	WORD $0x4ea41c97 // orr v23.16b, v4.16b, v4.16b
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $64, R6
@@ -7088,27 +9421,27 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x4e21cf63 // fmla v3.4s, v27.4s, v1.4s
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e39e400 // fcmeq v0.4s, v0.4s, v25.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
 	WORD $0x4e23d6e1 // fadd v1.4s, v23.4s, v3.4s
 	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
@@ -7130,26 +9463,26 @@ loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
-	WORD $0x4e3ef422 // fmax v2.4s, v1.4s, v30.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
-	WORD $0x4ebcd464 // fsub v4.4s, v3.4s, v28.4s
-	WORD $0x4e3bcc82 // fmla v2.4s, v4.4s, v27.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e3ecc43 // fmla v3.4s, v2.4s, v30.4s
+	WORD $0x4ebdd464 // fsub v4.4s, v3.4s, v29.4s
+	WORD $0x4e3ccc82 // fmla v2.4s, v4.4s, v28.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
+	WORD $0x4e22cf64 // fmla v4.4s, v27.4s, v2.4s
 	WORD $0x3dc095a5 // ldr q5, [x13, #592]
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD $0x3dc099a4 // ldr q4, [x13, #608]
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x3dc09da5 // ldr q5, [x13, #624]
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e39e421 // fcmeq v1.4s, v1.4s, v25.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x4e391c22 // and v2.16b, v1.16b, v25.16b
+	WORD $0x4e3a1c22 // and v2.16b, v1.16b, v26.16b
 	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
@@ -7194,10 +9527,7 @@ done1:
 
 // func neonLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumShortRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>+9024(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	MOVD $pool<>+9408(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7213,22 +9543,34 @@ loop1:
 	ADD R3, R6
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -7239,93 +9581,95 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
-	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
-	WORD $0x4e3ef403 // fmax v3.4s, v0.4s, v30.4s
-	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
-	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
+	WORD $0x4ebed401 // fsub v1.4s, v0.4s, v30.4s
+	WORD $0x3ce16902 // ldr q2, [x8, x1]
+	WORD $0x4eb9d443 // fsub v3.4s, v2.4s, v25.4s
+	WORD $0x3ce56904 // ldr q4, [x8, x5]
+	WORD $0x4eb4d485 // fsub v5.4s, v4.4s, v20.4s
+	WORD $0x3dc019a6 // ldr q6, [x13, #96]
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x3dc01da6 // ldr q6, [x13, #112]
 	ADD $128, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e3dcc6e // fmla v14.4s, v3.4s, v29.4s
-	WORD $0x4e3dcc8f // fmla v15.4s, v4.4s, v29.4s
-	WORD $0x4e3dccb0 // fmla v16.4s, v5.4s, v29.4s
+	WORD $0x4e26cc2e // fmla v14.4s, v1.4s, v6.4s
+	WORD $0x4e26cc6f // fmla v15.4s, v3.4s, v6.4s
+	WORD $0x4e26ccb0 // fmla v16.4s, v5.4s, v6.4s
 	WORD $0x3dc031a6 // ldr q6, [x13, #192]
 	WORD $0x4ea6d5c7 // fsub v7.4s, v14.4s, v6.4s
 	WORD $0x4ea6d5e8 // fsub v8.4s, v15.4s, v6.4s
 	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
 	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
-	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	WORD $0x4e29cce1 // fmla v1.4s, v7.4s, v9.4s
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
 	WORD $0x4e29ccc5 // fmla v5.4s, v6.4s, v9.4s
 	WORD $0x3dc039a6 // ldr q6, [x13, #224]
 	ADD $256, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e23cccb // fmla v11.4s, v6.4s, v3.4s
-	WORD $0x4e24cccc // fmla v12.4s, v6.4s, v4.4s
+	WORD $0x4e21cccb // fmla v11.4s, v6.4s, v1.4s
+	WORD $0x4e23cccc // fmla v12.4s, v6.4s, v3.4s
 	WORD $0x4e25cccd // fmla v13.4s, v6.4s, v5.4s
 	ADD $320, R13, R14
 	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e23cd68 // fmla v8.4s, v11.4s, v3.4s
-	WORD $0x4e24cd89 // fmla v9.4s, v12.4s, v4.4s
+	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
+	WORD $0x4e23cd89 // fmla v9.4s, v12.4s, v3.4s
 	WORD $0x4e25cdaa // fmla v10.4s, v13.4s, v5.4s
 	ADD $384, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e23cd0b // fmla v11.4s, v8.4s, v3.4s
-	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
+	WORD $0x4e21cd0b // fmla v11.4s, v8.4s, v1.4s
+	WORD $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
 	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
 	ADD $448, R13, R14
 	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e23cd68 // fmla v8.4s, v11.4s, v3.4s
-	WORD $0x4e24cd89 // fmla v9.4s, v12.4s, v4.4s
+	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
+	WORD $0x4e23cd89 // fmla v9.4s, v12.4s, v3.4s
 	WORD $0x4e25cdaa // fmla v10.4s, v13.4s, v5.4s
 	ADD $512, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e23cd0b // fmla v11.4s, v8.4s, v3.4s
-	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
+	WORD $0x4e21cd0b // fmla v11.4s, v8.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
+	WORD $0x4e3ae442 // fcmeq v2.4s, v2.4s, v26.4s
 	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	WORD $0x4e35e484 // fcmeq v4.4s, v4.4s, v21.4s
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
 	WORD $0x4e601d6b // bic v11.16b, v11.16b, v0.16b
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e621dad // bic v13.16b, v13.16b, v2.16b
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e2bd763 // fadd v3.4s, v27.4s, v11.4s
-	WORD $0x4ebbd464 // fsub v4.4s, v3.4s, v27.4s
-	WORD $0x4ea4d56b // fsub v11.4s, v11.4s, v4.4s
-	WORD $0x4e2bd74b // fadd v11.4s, v26.4s, v11.4s
-	WORD $0x4eab1d7a // orr v26.16b, v11.16b, v11.16b
-	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e2cd6e0 // fadd v0.4s, v23.4s, v12.4s
-	WORD $0x4eb7d403 // fsub v3.4s, v0.4s, v23.4s
-	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
-	WORD $0x4e2cd6cc // fadd v12.4s, v22.4s, v12.4s
-	WORD $0x4eac1d96 // orr v22.16b, v12.16b, v12.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4e21d6a1 // fadd v1.4s, v21.4s, v1.4s
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e621d8c // bic v12.16b, v12.16b, v2.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e641dad // bic v13.16b, v13.16b, v4.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e2bd7a1 // fadd v1.4s, v29.4s, v11.4s
+	WORD $0x4ebdd423 // fsub v3.4s, v1.4s, v29.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4e2bd78b // fadd v11.4s, v28.4s, v11.4s
+	WORD $0x4eab1d7c // orr v28.16b, v11.16b, v11.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e2cd700 // fadd v0.4s, v24.4s, v12.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4e2cd6ec // fadd v12.4s, v23.4s, v12.4s
+	WORD $0x4eac1d97 // orr v23.16b, v12.16b, v12.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
 	WORD $0x4e2dd660 // fadd v0.4s, v19.4s, v13.4s
 	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
 	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
 	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e22d622 // fadd v2.4s, v17.4s, v2.4s
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
+	WORD $0x4e24d624 // fadd v4.4s, v17.4s, v4.4s
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R6
@@ -7339,98 +9683,100 @@ loop3:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0xbc616902 // ldr s2, [x8, x1]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0xbc656903 // ldr s3, [x8, x5]
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0xbc616903 // ldr s3, [x8, x1]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
-	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
-	WORD $0x4e3ef466 // fmax v6.4s, v3.4s, v30.4s
+	WORD $0x4eb9d464 // fsub v4.4s, v3.4s, v25.4s
+	WORD $0xbc656905 // ldr s5, [x8, x5]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x4eb4d4a6 // fsub v6.4s, v5.4s, v20.4s
+	WORD $0x3dc019a7 // ldr q7, [x13, #96]
+	WORD $0x4e27f442 // fmax v2.4s, v2.4s, v7.4s
+	WORD $0x4e27f484 // fmax v4.4s, v4.4s, v7.4s
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc01da7 // ldr q7, [x13, #112]
 	ADD $128, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e3dcc8e // fmla v14.4s, v4.4s, v29.4s
-	WORD $0x4e3dccaf // fmla v15.4s, v5.4s, v29.4s
-	WORD $0x4e3dccd0 // fmla v16.4s, v6.4s, v29.4s
+	WORD $0x4e27cc4e // fmla v14.4s, v2.4s, v7.4s
+	WORD $0x4e27cc8f // fmla v15.4s, v4.4s, v7.4s
+	WORD $0x4e27ccd0 // fmla v16.4s, v6.4s, v7.4s
 	WORD $0x3dc031a7 // ldr q7, [x13, #192]
 	WORD $0x4ea7d5c8 // fsub v8.4s, v14.4s, v7.4s
 	WORD $0x4ea7d5e9 // fsub v9.4s, v15.4s, v7.4s
 	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
 	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
-	WORD $0x4e2acd25 // fmla v5.4s, v9.4s, v10.4s
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
+	WORD $0x4e2acd24 // fmla v4.4s, v9.4s, v10.4s
 	WORD $0x4e2acce6 // fmla v6.4s, v7.4s, v10.4s
 	WORD $0x3dc039a7 // ldr q7, [x13, #224]
 	ADD $256, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e24cceb // fmla v11.4s, v7.4s, v4.4s
-	WORD $0x4e25ccec // fmla v12.4s, v7.4s, v5.4s
+	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
+	WORD $0x4e24ccec // fmla v12.4s, v7.4s, v4.4s
 	WORD $0x4e26cced // fmla v13.4s, v7.4s, v6.4s
 	ADD $320, R13, R14
 	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
-	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
+	WORD $0x4e22cd68 // fmla v8.4s, v11.4s, v2.4s
+	WORD $0x4e24cd89 // fmla v9.4s, v12.4s, v4.4s
 	WORD $0x4e26cdaa // fmla v10.4s, v13.4s, v6.4s
 	ADD $384, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
-	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
+	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
+	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
 	ADD $448, R13, R14
 	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
-	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
+	WORD $0x4e22cd68 // fmla v8.4s, v11.4s, v2.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e24cd89 // fmla v9.4s, v12.4s, v4.4s
+	WORD $0x4e3ae463 // fcmeq v3.4s, v3.4s, v26.4s
 	WORD $0x4e26cdaa // fmla v10.4s, v13.4s, v6.4s
+	WORD $0x4e35e4a5 // fcmeq v5.4s, v5.4s, v21.4s
 	ADD $512, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
+	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e221c24 // and v4.16b, v1.16b, v2.16b
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x4e221c66 // and v6.16b, v3.16b, v2.16b
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e241c25 // and v5.16b, v1.16b, v4.16b
-	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
-	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
 	WORD $0x4e611d61 // bic v1.16b, v11.16b, v1.16b
-	WORD $0x4e621d82 // bic v2.16b, v12.16b, v2.16b
-	WORD $0x4e631da3 // bic v3.16b, v13.16b, v3.16b
+	WORD $0x4e631d83 // bic v3.16b, v12.16b, v3.16b
+	WORD $0x4e651da5 // bic v5.16b, v13.16b, v5.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d764 // fadd v4.4s, v27.4s, v1.4s
-	WORD $0x4ebbd487 // fsub v7.4s, v4.4s, v27.4s
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e21d7a2 // fadd v2.4s, v29.4s, v1.4s
+	WORD $0x4ebdd447 // fsub v7.4s, v2.4s, v29.4s
 	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
 	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
-	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
-	WORD $0x4e22d6e1 // fadd v1.4s, v23.4s, v2.4s
-	WORD $0x4eb7d424 // fsub v4.4s, v1.4s, v23.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e26d6a6 // fadd v6.4s, v21.4s, v6.4s
-	WORD $0x4ea61cd5 // orr v21.16b, v6.16b, v6.16b
-	WORD $0x4e23d661 // fadd v1.4s, v19.4s, v3.4s
-	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
+	WORD $0x4e23d701 // fadd v1.4s, v24.4s, v3.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e26d6c6 // fadd v6.4s, v22.4s, v6.4s
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4e25d661 // fadd v1.4s, v19.4s, v5.4s
+	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
+	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
 	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
 	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
@@ -7444,19 +9790,19 @@ done3:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
+	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
 	WORD $0x4e32d662 // fadd v2.4s, v19.4s, v18.4s
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
-	WORD $0x6e194324 // ext v4.16b, v25.16b, v25.16b, #8
+	WORD $0x6e1b4364 // ext v4.16b, v27.16b, v27.16b, #8
 	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x6e1542a6 // ext v6.16b, v21.16b, v21.16b, #8
+	WORD $0x6e1642c6 // ext v6.16b, v22.16b, v22.16b, #8
 	WORD $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
 	WORD $0x6e114228 // ext v8.16b, v17.16b, v17.16b, #8
-	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
-	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
-	WORD $0x6e771c25 // bsl v5.16b, v1.16b, v23.16b
-	WORD $0x4e26d6a6 // fadd v6.4s, v21.4s, v6.4s
+	WORD $0x6e7d1c03 // bsl v3.16b, v0.16b, v29.16b
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
+	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
+	WORD $0x4e26d6c6 // fadd v6.4s, v22.4s, v6.4s
 	WORD $0x6e731c47 // bsl v7.16b, v2.16b, v19.16b
 	WORD $0x4e28d628 // fadd v8.4s, v17.4s, v8.4s
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
@@ -7498,10 +9844,14 @@ loop4:
 	ADD R3, R6
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -7512,39 +9862,41 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebed401 // fsub v1.4s, v0.4s, v30.4s
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
 	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
 	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e24d761 // fadd v1.4s, v27.4s, v4.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e24d7a1 // fadd v1.4s, v29.4s, v4.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
-	WORD $0x4ea41c9a // orr v26.16b, v4.16b, v4.16b
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e24d784 // fadd v4.4s, v28.4s, v4.4s
+	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R6
@@ -7558,41 +9910,43 @@ loop6:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e3ef422 // fmax v2.4s, v1.4s, v30.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
 	WORD $0x3dc09da5 // ldr q5, [x13, #624]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
 	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e21d7a2 // fadd v2.4s, v29.4s, v1.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R6
@@ -7603,11 +9957,11 @@ done6:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e194322 // ext v2.16b, v25.16b, v25.16b, #8
-	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x6e1b4362 // ext v2.16b, v27.16b, v27.16b, #8
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
@@ -7626,11 +9980,8 @@ done4:
 
 // func neonLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumColumnsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>+9664(SB), R13
+	MOVD $pool<>+10048(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7643,16 +9994,25 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
@@ -7667,92 +10027,95 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
-	WORD $0x4e3ef403 // fmax v3.4s, v0.4s, v30.4s
-	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
-	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
+	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
+	WORD $0x3dc004e2 // ldr q2, [x7, #16]
+	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
+	WORD $0x3dc008e4 // ldr q4, [x7, #32]
+	WORD $0x4eb3d485 // fsub v5.4s, v4.4s, v19.4s
+	WORD $0x3dc00da6 // ldr q6, [x13, #48]
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
 	ADD $128, R13, R14
 	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e3dcc6d // fmla v13.4s, v3.4s, v29.4s
-	WORD $0x4e3dcc8e // fmla v14.4s, v4.4s, v29.4s
-	WORD $0x4e3dccaf // fmla v15.4s, v5.4s, v29.4s
-	WORD $0x4ebcd5a6 // fsub v6.4s, v13.4s, v28.4s
-	WORD $0x4ebcd5c7 // fsub v7.4s, v14.4s, v28.4s
-	WORD $0x4ebcd5e8 // fsub v8.4s, v15.4s, v28.4s
-	WORD $0x3dc031a9 // ldr q9, [x13, #192]
-	WORD $0x4e29ccc3 // fmla v3.4s, v6.4s, v9.4s
-	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e26cc2d // fmla v13.4s, v1.4s, v6.4s
+	WORD $0x4e26cc6e // fmla v14.4s, v3.4s, v6.4s
+	WORD $0x4e26ccaf // fmla v15.4s, v5.4s, v6.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ea6d5a7 // fsub v7.4s, v13.4s, v6.4s
+	WORD $0x4ea6d5c8 // fsub v8.4s, v14.4s, v6.4s
+	WORD $0x4ea6d5e6 // fsub v6.4s, v15.4s, v6.4s
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e29cce1 // fmla v1.4s, v7.4s, v9.4s
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x4e29ccc5 // fmla v5.4s, v6.4s, v9.4s
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
 	ADD $256, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e23ccca // fmla v10.4s, v6.4s, v3.4s
-	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
+	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
+	WORD $0x4e23cccb // fmla v11.4s, v6.4s, v3.4s
 	WORD $0x4e25cccc // fmla v12.4s, v6.4s, v5.4s
 	ADD $320, R13, R14
 	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
-	WORD $0x4e23cd47 // fmla v7.4s, v10.4s, v3.4s
-	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
+	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
+	WORD $0x4e23cd68 // fmla v8.4s, v11.4s, v3.4s
 	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
 	ADD $384, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e23ccea // fmla v10.4s, v7.4s, v3.4s
-	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
+	WORD $0x4e21ccea // fmla v10.4s, v7.4s, v1.4s
+	WORD $0x4e23cd0b // fmla v11.4s, v8.4s, v3.4s
 	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
 	ADD $448, R13, R14
 	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
-	WORD $0x4e23cd47 // fmla v7.4s, v10.4s, v3.4s
-	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
+	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
+	WORD $0x4e23cd68 // fmla v8.4s, v11.4s, v3.4s
 	WORD $0x4e25cd89 // fmla v9.4s, v12.4s, v5.4s
 	ADD $512, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e23ccea // fmla v10.4s, v7.4s, v3.4s
-	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
+	WORD $0x4e21ccea // fmla v10.4s, v7.4s, v1.4s
+	WORD $0x4e3ee400 // fcmeq v0.4s, v0.4s, v30.4s
+	WORD $0x4e23cd0b // fmla v11.4s, v8.4s, v3.4s
+	WORD $0x4e39e442 // fcmeq v2.4s, v2.4s, v25.4s
 	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
+	WORD $0x4e34e484 // fcmeq v4.4s, v4.4s, v20.4s
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
 	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e621d8c // bic v12.16b, v12.16b, v2.16b
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e2ad743 // fadd v3.4s, v26.4s, v10.4s
-	WORD $0x4ebad464 // fsub v4.4s, v3.4s, v26.4s
-	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
-	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
-	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4e2bd6c0 // fadd v0.4s, v22.4s, v11.4s
-	WORD $0x4eb6d403 // fsub v3.4s, v0.4s, v22.4s
-	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
-	WORD $0x4e2bd6ab // fadd v11.4s, v21.4s, v11.4s
-	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e641d8c // bic v12.16b, v12.16b, v4.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e2ad781 // fadd v1.4s, v28.4s, v10.4s
+	WORD $0x4ebcd423 // fsub v3.4s, v1.4s, v28.4s
+	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
+	WORD $0x4e2ad76a // fadd v10.4s, v27.4s, v10.4s
+	WORD $0x4eaa1d5b // orr v27.16b, v10.16b, v10.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4e2bd6e0 // fadd v0.4s, v23.4s, v11.4s
+	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
+	WORD $0x4ea1d56b // fsub v11.4s, v11.4s, v1.4s
+	WORD $0x4e2bd6cb // fadd v11.4s, v22.4s, v11.4s
+	WORD $0x4eab1d76 // orr v22.16b, v11.16b, v11.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e22d6a2 // fadd v2.4s, v21.4s, v2.4s
+	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
 	WORD $0x4e2cd640 // fadd v0.4s, v18.4s, v12.4s
 	WORD $0x4eb2d401 // fsub v1.4s, v0.4s, v18.4s
 	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	WORD $0x4e2cd62c // fadd v12.4s, v17.4s, v12.4s
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
+	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -7763,19 +10126,19 @@ done2:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e39d740 // fadd v0.4s, v26.4s, v25.4s
-	WORD $0x4e35d6c1 // fadd v1.4s, v22.4s, v21.4s
+	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
+	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
 	WORD $0x4e31d642 // fadd v2.4s, v18.4s, v17.4s
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	WORD $0x6e7a1c03 // bsl v3.16b, v0.16b, v26.16b
-	WORD $0x6e761c24 // bsl v4.16b, v1.16b, v22.16b
+	WORD $0x6e7c1c03 // bsl v3.16b, v0.16b, v28.16b
+	WORD $0x6e771c24 // bsl v4.16b, v1.16b, v23.16b
 	WORD $0x6e721c45 // bsl v5.16b, v2.16b, v18.16b
 	WORD $0x3d8000a3 // str q3, [x5, #0]
-	WORD $0x3d8000d8 // str q24, [x6, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
 	WORD $0x3d8004a4 // str q4, [x5, #16]
-	WORD $0x3d8004d4 // str q20, [x6, #16]
+	WORD $0x3d8004d5 // str q21, [x6, #16]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
 	WORD $0x3d8008d0 // str q16, [x6, #32]
 	ADD $48, R2
@@ -7791,10 +10154,13 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -7805,38 +10171,41 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
 	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e3ee400 // fcmeq v0.4s, v0.4s, v30.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e24d741 // fadd v1.4s, v26.4s, v4.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4e24d781 // fadd v1.4s, v28.4s, v4.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
-	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
+	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -7847,11 +10216,11 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e39d740 // fadd v0.4s, v26.4s, v25.4s
+	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
+	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
-	WORD $0x3d8000d8 // str q24, [x6, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R4
@@ -7866,10 +10235,13 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -7881,38 +10253,41 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
 	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e3ee400 // fcmeq v0.4s, v0.4s, v30.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	WORD $0x3dc091a1 // ldr q1, [x13, #576]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e24d741 // fadd v1.4s, v26.4s, v4.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4e24d781 // fadd v1.4s, v28.4s, v4.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
-	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
+	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -7923,11 +10298,11 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e39d740 // fadd v0.4s, v26.4s, v25.4s
+	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
+	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
 	WORD $0xbd0000a1 // str s1, [x5, #0]
-	WORD $0xbd0000d8 // str s24, [x6, #0]
+	WORD $0xbd0000da // str s26, [x6, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -7938,15 +10313,13 @@ done5:
 
 // func neonLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumLongRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>+10304(SB), R13
+	MOVD $pool<>+10688(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	WORD $0x3dc015bb // ldr q27, [x13, #80]
 	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7960,10 +10333,14 @@ loop1:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc021a0 // ldr q0, [x13, #128]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -7974,129 +10351,130 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ef7d463 // fsub v3.2d, v3.2d, v23.2d
-	WORD $0x4e7ef404 // fmax v4.2d, v0.2d, v30.2d
-	WORD $0x4e7ef425 // fmax v5.2d, v1.2d, v30.2d
-	WORD $0x4e7ef446 // fmax v6.2d, v2.2d, v30.2d
-	WORD $0x4e7ef467 // fmax v7.2d, v3.2d, v30.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x3dc004e2 // ldr q2, [x7, #16]
+	WORD $0x4ef8d443 // fsub v3.2d, v2.2d, v24.2d
+	WORD $0x3dc008e4 // ldr q4, [x7, #32]
+	WORD $0x4ef8d485 // fsub v5.2d, v4.2d, v24.2d
+	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
+	WORD $0x4ef8d4c7 // fsub v7.2d, v6.2d, v24.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
+	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
 	ADD $192, R13, R14
-	WORD $0x4c4021d0 // ld1 {v16.16b-v19.16b}, [x14]
-	WORD $0x4e7dcc90 // fmla v16.2d, v4.2d, v29.2d
-	WORD $0x4e7dccb1 // fmla v17.2d, v5.2d, v29.2d
-	WORD $0x4e7dccd2 // fmla v18.2d, v6.2d, v29.2d
-	WORD $0x4e7dccf3 // fmla v19.2d, v7.2d, v29.2d
-	WORD $0x4efcd608 // fsub v8.2d, v16.2d, v28.2d
-	WORD $0x4efcd629 // fsub v9.2d, v17.2d, v28.2d
-	WORD $0x4efcd64a // fsub v10.2d, v18.2d, v28.2d
-	WORD $0x4efcd66b // fsub v11.2d, v19.2d, v28.2d
-	WORD $0x4e7bcd04 // fmla v4.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd25 // fmla v5.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd46 // fmla v6.2d, v10.2d, v27.2d
+	WORD $0x4c4021d1 // ld1 {v17.16b-v20.16b}, [x14]
+	WORD $0x4e7ecc31 // fmla v17.2d, v1.2d, v30.2d
+	WORD $0x4e7ecc72 // fmla v18.2d, v3.2d, v30.2d
+	WORD $0x4e7eccb3 // fmla v19.2d, v5.2d, v30.2d
+	WORD $0x4e7eccf4 // fmla v20.2d, v7.2d, v30.2d
+	WORD $0x4efdd628 // fsub v8.2d, v17.2d, v29.2d
+	WORD $0x4efdd649 // fsub v9.2d, v18.2d, v29.2d
+	WORD $0x4efdd66a // fsub v10.2d, v19.2d, v29.2d
+	WORD $0x4efdd68b // fsub v11.2d, v20.2d, v29.2d
+	WORD $0x4e7ccd01 // fmla v1.2d, v8.2d, v28.2d
+	WORD $0x4e7ccd23 // fmla v3.2d, v9.2d, v28.2d
+	WORD $0x4e7ccd45 // fmla v5.2d, v10.2d, v28.2d
+	WORD $0x4e7ccd67 // fmla v7.2d, v11.2d, v28.2d
+	WORD $0x4e7bcd01 // fmla v1.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd23 // fmla v3.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd45 // fmla v5.2d, v10.2d, v27.2d
 	WORD $0x4e7bcd67 // fmla v7.2d, v11.2d, v27.2d
-	WORD $0x4e7acd04 // fmla v4.2d, v8.2d, v26.2d
-	WORD $0x4e7acd25 // fmla v5.2d, v9.2d, v26.2d
-	WORD $0x4e7acd46 // fmla v6.2d, v10.2d, v26.2d
-	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
 	ADD $256, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e64cf2c // fmla v12.2d, v25.2d, v4.2d
-	WORD $0x4e65cf2d // fmla v13.2d, v25.2d, v5.2d
-	WORD $0x4e66cf2e // fmla v14.2d, v25.2d, v6.2d
-	WORD $0x4e67cf2f // fmla v15.2d, v25.2d, v7.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cf4d // fmla v13.2d, v26.2d, v1.2d
+	WORD $0x4e63cf4e // fmla v14.2d, v26.2d, v3.2d
+	WORD $0x4e65cf4f // fmla v15.2d, v26.2d, v5.2d
+	WORD $0x4e67cf50 // fmla v16.2d, v26.2d, v7.2d
 	ADD $320, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
-	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
-	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
-	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e63cdca // fmla v10.2d, v14.2d, v3.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $384, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
-	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
 	ADD $448, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
-	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
-	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
-	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e63cdca // fmla v10.2d, v14.2d, v3.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $512, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
-	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
 	ADD $576, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
-	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
-	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
-	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e63cdca // fmla v10.2d, v14.2d, v3.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $640, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
-	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
 	ADD $704, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
-	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
-	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
-	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e63cdca // fmla v10.2d, v14.2d, v3.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $768, R13, R14
-	WORD $0x4c4021cc // ld1 {v12.16b-v15.16b}, [x14]
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
-	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
+	WORD $0x4c4021cd // ld1 {v13.16b-v16.16b}, [x14]
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x4e79e400 // fcmeq v0.2d, v0.2d, v25.2d
+	WORD $0x4e79e442 // fcmeq v2.2d, v2.2d, v25.2d
+	WORD $0x4e79e484 // fcmeq v4.2d, v4.2d, v25.2d
+	WORD $0x4e79e4c6 // fcmeq v6.2d, v6.2d, v25.2d
 	ADD $832, R13, R14
-	WORD $0x4c4021c8 // ld1 {v8.16b-v11.16b}, [x14]
-	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
-	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
-	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
-	WORD $0x4e67cdeb // fmla v11.2d, v15.2d, v7.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4c4021c9 // ld1 {v9.16b-v12.16b}, [x14]
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e63cdca // fmla v10.2d, v14.2d, v3.2d
+	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
 	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
 	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
 	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
 	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
-	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	WORD $0x4e631d6b // bic v11.16b, v11.16b, v3.16b
-	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
-	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
-	WORD $0x4e381c42 // and v2.16b, v2.16b, v24.16b
-	WORD $0x4e381c63 // and v3.16b, v3.16b, v24.16b
-	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e68d6c4 // fadd v4.2d, v22.2d, v8.2d
-	WORD $0x4ef6d485 // fsub v5.2d, v4.2d, v22.2d
-	WORD $0x4ee5d508 // fsub v8.2d, v8.2d, v5.2d
-	WORD $0x4e68d6a8 // fadd v8.2d, v21.2d, v8.2d
-	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
-	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e641d6b // bic v11.16b, v11.16b, v4.16b
+	WORD $0x4e661d8c // bic v12.16b, v12.16b, v6.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e69d6e1 // fadd v1.2d, v23.2d, v9.2d
+	WORD $0x4ef7d423 // fsub v3.2d, v1.2d, v23.2d
+	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d6a0 // fadd v0.2d, v21.2d, v0.2d
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -8108,46 +10486,47 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
+	WORD $0x4efdd443 // fsub v3.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc61 // fmla v1.2d, v3.2d, v28.2d
 	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x4e61cf43 // fmla v3.2d, v26.2d, v1.2d
+	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
+	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
+	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4e79e400 // fcmeq v0.2d, v0.2d, v25.2d
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
-	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
-	WORD $0x4e64d6c1 // fadd v1.2d, v22.2d, v4.2d
-	WORD $0x4ef6d422 // fsub v2.2d, v1.2d, v22.2d
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e64d6e1 // fadd v1.2d, v23.2d, v4.2d
+	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
 	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
-	WORD $0x4e64d6a4 // fadd v4.2d, v21.2d, v4.2d
-	WORD $0x4ea41c95 // orr v21.16b, v4.16b, v4.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e64d6c4 // fadd v4.2d, v22.2d, v4.2d
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e60d6a0 // fadd v0.2d, v21.2d, v0.2d
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-2, R5
@@ -8161,48 +10540,49 @@ loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
-	WORD $0x4e7ef422 // fmax v2.2d, v1.2d, v30.2d
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x4e7dcc43 // fmla v3.2d, v2.2d, v29.2d
-	WORD $0x4efcd464 // fsub v4.2d, v3.2d, v28.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x4e7ecc43 // fmla v3.2d, v2.2d, v30.2d
+	WORD $0x4efdd464 // fsub v4.2d, v3.2d, v29.2d
+	WORD $0x4e7ccc82 // fmla v2.2d, v4.2d, v28.2d
 	WORD $0x4e7bcc82 // fmla v2.2d, v4.2d, v27.2d
-	WORD $0x4e7acc82 // fmla v2.2d, v4.2d, v26.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e62cf24 // fmla v4.2d, v25.2d, v2.2d
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x4e62cf44 // fmla v4.2d, v26.2d, v2.2d
+	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
+	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
+	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
+	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
+	WORD $0x3dc0f9a5 // ldr q5, [x13, #992]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0f9a4 // ldr q4, [x13, #992]
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0fda5 // ldr q5, [x13, #1008]
+	WORD $0x4e79e421 // fcmeq v1.2d, v1.2d, v25.2d
+	WORD $0x3dc101a5 // ldr q5, [x13, #1024]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x3dc101a4 // ldr q4, [x13, #1024]
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
+	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
 	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	WORD $0x4e381c22 // and v2.16b, v1.16b, v24.16b
 	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e61d6c2 // fadd v2.2d, v22.2d, v1.2d
-	WORD $0x4ef6d443 // fsub v3.2d, v2.2d, v22.2d
+	WORD $0x4e61d6e2 // fadd v2.2d, v23.2d, v1.2d
+	WORD $0x4ef7d443 // fsub v3.2d, v2.2d, v23.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d6a1 // fadd v1.2d, v21.2d, v1.2d
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e61d6c1 // fadd v1.2d, v22.2d, v1.2d
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4e60d6a0 // fadd v0.2d, v21.2d, v0.2d
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $-1, R5
@@ -8213,12 +10593,12 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e75d6c0 // fadd v0.2d, v22.2d, v21.2d
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e144282 // ext v2.16b, v20.16b, v20.16b, #8
-	WORD $0x6e761c01 // bsl v1.16b, v0.16b, v22.16b
+	WORD $0x6e1542a2 // ext v2.16b, v21.16b, v21.16b, #8
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e62d682 // fadd v2.2d, v20.2d, v2.2d
+	WORD $0x4e62d6a2 // fadd v2.2d, v21.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000a1 // str d1, [x5, #0]
 	WORD $0xfd0000c2 // str d2, [x6, #0]
@@ -8232,10 +10612,7 @@ done1:
 
 // func neonLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumShortRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>+11328(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	MOVD $pool<>+11712(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8251,22 +10628,34 @@ loop1:
 	ADD R3, R6
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xfd4004c0 // ldr d0, [x6, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xfd4008c0 // ldr d0, [x6, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -8277,85 +10666,87 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4ef8d421 // fsub v1.2d, v1.2d, v24.2d
-	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
-	WORD $0x4e7ef403 // fmax v3.2d, v0.2d, v30.2d
-	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
-	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
-	ADD $64, R13, R14
+	WORD $0x4efed401 // fsub v1.2d, v0.2d, v30.2d
+	WORD $0x3ce16902 // ldr q2, [x8, x1]
+	WORD $0x4ef9d443 // fsub v3.2d, v2.2d, v25.2d
+	WORD $0x3ce56904 // ldr q4, [x8, x5]
+	WORD $0x4ef4d485 // fsub v5.2d, v4.2d, v20.2d
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
+	WORD $0x4e66f421 // fmax v1.2d, v1.2d, v6.2d
+	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
+	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	ADD $128, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e7dcc6e // fmla v14.2d, v3.2d, v29.2d
-	WORD $0x4e7dcc8f // fmla v15.2d, v4.2d, v29.2d
-	WORD $0x4e7dccb0 // fmla v16.2d, v5.2d, v29.2d
-	WORD $0x3dc021a6 // ldr q6, [x13, #128]
+	WORD $0x4e66cc2e // fmla v14.2d, v1.2d, v6.2d
+	WORD $0x4e66cc6f // fmla v15.2d, v3.2d, v6.2d
+	WORD $0x4e66ccb0 // fmla v16.2d, v5.2d, v6.2d
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
 	WORD $0x4ee6d5c7 // fsub v7.2d, v14.2d, v6.2d
 	WORD $0x4ee6d5e8 // fsub v8.2d, v15.2d, v6.2d
 	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
-	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
+	WORD $0x4e69cd03 // fmla v3.2d, v8.2d, v9.2d
 	WORD $0x4e69ccc5 // fmla v5.2d, v6.2d, v9.2d
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
+	WORD $0x3dc039a9 // ldr q9, [x13, #224]
+	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
+	WORD $0x4e69cd03 // fmla v3.2d, v8.2d, v9.2d
 	WORD $0x4e69ccc5 // fmla v5.2d, v6.2d, v9.2d
-	WORD $0x3dc02da6 // ldr q6, [x13, #176]
-	ADD $192, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e63cccb // fmla v11.2d, v6.2d, v3.2d
-	WORD $0x4e64cccc // fmla v12.2d, v6.2d, v4.2d
-	WORD $0x4e65cccd // fmla v13.2d, v6.2d, v5.2d
+	WORD $0x3dc03da6 // ldr q6, [x13, #240]
 	ADD $256, R13, R14
-	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
-	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
-	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e61cccb // fmla v11.2d, v6.2d, v1.2d
+	WORD $0x4e63cccc // fmla v12.2d, v6.2d, v3.2d
+	WORD $0x4e65cccd // fmla v13.2d, v6.2d, v5.2d
 	ADD $320, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
-	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e61cd68 // fmla v8.2d, v11.2d, v1.2d
+	WORD $0x4e63cd89 // fmla v9.2d, v12.2d, v3.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
 	ADD $384, R13, R14
-	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
-	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
-	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e61cd0b // fmla v11.2d, v8.2d, v1.2d
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
 	ADD $448, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
-	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e61cd68 // fmla v8.2d, v11.2d, v1.2d
+	WORD $0x4e63cd89 // fmla v9.2d, v12.2d, v3.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
 	ADD $512, R13, R14
-	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
-	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
-	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e61cd0b // fmla v11.2d, v8.2d, v1.2d
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
 	ADD $576, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
-	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e61cd68 // fmla v8.2d, v11.2d, v1.2d
+	WORD $0x4e63cd89 // fmla v9.2d, v12.2d, v3.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
 	ADD $640, R13, R14
-	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
-	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
-	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
-	ADD $704, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
-	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x4e61cd0b // fmla v11.2d, v8.2d, v1.2d
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
 	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
-	ADD $768, R13, R14
+	ADD $704, R13, R14
 	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e61cd68 // fmla v8.2d, v11.2d, v1.2d
+	WORD $0x4e63cd89 // fmla v9.2d, v12.2d, v3.2d
 	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e61cd0b // fmla v11.2d, v8.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x4e7ae442 // fcmeq v2.2d, v2.2d, v26.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x4e75e484 // fcmeq v4.2d, v4.2d, v21.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e61cd68 // fmla v8.2d, v11.2d, v1.2d
+	WORD $0x4e63cd89 // fmla v9.2d, v12.2d, v3.2d
+	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
 	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
@@ -8363,36 +10754,36 @@ loop2:
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
 	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
 	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e68d763 // fadd v3.2d, v27.2d, v8.2d
-	WORD $0x4efbd464 // fsub v4.2d, v3.2d, v27.2d
-	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
-	WORD $0x4e68d748 // fadd v8.2d, v26.2d, v8.2d
-	WORD $0x4ea81d1a // orr v26.16b, v8.16b, v8.16b
-	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e69d6e0 // fadd v0.2d, v23.2d, v9.2d
-	WORD $0x4ef7d403 // fsub v3.2d, v0.2d, v23.2d
-	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
-	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
-	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4e61d6a1 // fadd v1.2d, v21.2d, v1.2d
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e641d4a // bic v10.16b, v10.16b, v4.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e68d7a1 // fadd v1.2d, v29.2d, v8.2d
+	WORD $0x4efdd423 // fsub v3.2d, v1.2d, v29.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4e68d788 // fadd v8.2d, v28.2d, v8.2d
+	WORD $0x4ea81d1c // orr v28.16b, v8.16b, v8.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e69d700 // fadd v0.2d, v24.2d, v9.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4e69d6e9 // fadd v9.2d, v23.2d, v9.2d
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
 	WORD $0x4e6ad660 // fadd v0.2d, v19.2d, v10.2d
 	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
 	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
 	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
 	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
+	WORD $0x4e64d624 // fadd v4.2d, v17.2d, v4.2d
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-2, R6
@@ -8406,127 +10797,129 @@ loop3:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0xfc616902 // ldr d2, [x8, x1]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
-	WORD $0xfc656903 // ldr d3, [x8, x5]
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
+	WORD $0xfc616903 // ldr d3, [x8, x1]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
-	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
-	WORD $0x4e7ef466 // fmax v6.2d, v3.2d, v30.2d
-	ADD $64, R13, R14
+	WORD $0x4ef9d464 // fsub v4.2d, v3.2d, v25.2d
+	WORD $0xfc656905 // ldr d5, [x8, x5]
+	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
+	WORD $0x4ef4d4a6 // fsub v6.2d, v5.2d, v20.2d
+	WORD $0x3dc011a7 // ldr q7, [x13, #64]
+	WORD $0x4e67f442 // fmax v2.2d, v2.2d, v7.2d
+	WORD $0x4e67f484 // fmax v4.2d, v4.2d, v7.2d
+	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
+	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	ADD $128, R13, R14
 	WORD $0x4c4061ce // ld1 {v14.16b-v16.16b}, [x14]
-	WORD $0x4e7dcc8e // fmla v14.2d, v4.2d, v29.2d
-	WORD $0x4e7dccaf // fmla v15.2d, v5.2d, v29.2d
-	WORD $0x4e7dccd0 // fmla v16.2d, v6.2d, v29.2d
-	WORD $0x3dc021a7 // ldr q7, [x13, #128]
+	WORD $0x4e67cc4e // fmla v14.2d, v2.2d, v7.2d
+	WORD $0x4e67cc8f // fmla v15.2d, v4.2d, v7.2d
+	WORD $0x4e67ccd0 // fmla v16.2d, v6.2d, v7.2d
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
 	WORD $0x4ee7d5c8 // fsub v8.2d, v14.2d, v7.2d
 	WORD $0x4ee7d5e9 // fsub v9.2d, v15.2d, v7.2d
 	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
-	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
-	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
+	WORD $0x4e6acd02 // fmla v2.2d, v8.2d, v10.2d
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
 	WORD $0x4e6acce6 // fmla v6.2d, v7.2d, v10.2d
-	WORD $0x3dc029aa // ldr q10, [x13, #160]
-	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
-	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	WORD $0x3dc039aa // ldr q10, [x13, #224]
+	WORD $0x4e6acd02 // fmla v2.2d, v8.2d, v10.2d
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
 	WORD $0x4e6acce6 // fmla v6.2d, v7.2d, v10.2d
-	WORD $0x3dc02da7 // ldr q7, [x13, #176]
-	ADD $192, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e64cceb // fmla v11.2d, v7.2d, v4.2d
-	WORD $0x4e65ccec // fmla v12.2d, v7.2d, v5.2d
-	WORD $0x4e66cced // fmla v13.2d, v7.2d, v6.2d
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
 	ADD $256, R13, R14
-	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
-	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD $0x4e64ccec // fmla v12.2d, v7.2d, v4.2d
+	WORD $0x4e66cced // fmla v13.2d, v7.2d, v6.2d
 	ADD $320, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e62cd68 // fmla v8.2d, v11.2d, v2.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
 	ADD $384, R13, R14
-	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
-	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e62cd0b // fmla v11.2d, v8.2d, v2.2d
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
 	ADD $448, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e62cd68 // fmla v8.2d, v11.2d, v2.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
 	ADD $512, R13, R14
-	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
-	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e62cd0b // fmla v11.2d, v8.2d, v2.2d
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
 	ADD $576, R13, R14
-	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
-	ADD $640, R13, R14
 	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	WORD $0x4e62cd68 // fmla v8.2d, v11.2d, v2.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
 	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
-	ADD $704, R13, R14
+	ADD $640, R13, R14
 	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x4e62cd0b // fmla v11.2d, v8.2d, v2.2d
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
 	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
-	ADD $768, R13, R14
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ae463 // fcmeq v3.2d, v3.2d, v26.2d
+	WORD $0x4e75e4a5 // fcmeq v5.2d, v5.2d, v21.2d
+	ADD $704, R13, R14
 	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
+	WORD $0x4e62cd68 // fmla v8.2d, v11.2d, v2.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
+	ADD $768, R13, R14
+	WORD $0x4c4061cb // ld1 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e62cd0b // fmla v11.2d, v8.2d, v2.2d
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	ADD $832, R13, R14
+	WORD $0x4c4061c8 // ld1 {v8.16b-v10.16b}, [x14]
+	WORD $0x4e62cd68 // fmla v8.2d, v11.2d, v2.2d
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
 	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
 	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4e221c24 // and v4.16b, v1.16b, v2.16b
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4e221c66 // and v6.16b, v3.16b, v2.16b
 	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
 	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e241c25 // and v5.16b, v1.16b, v4.16b
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x4e241c46 // and v6.16b, v2.16b, v4.16b
 	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
-	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
-	WORD $0x4e631d43 // bic v3.16b, v10.16b, v3.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e61d764 // fadd v4.2d, v27.2d, v1.2d
-	WORD $0x4efbd487 // fsub v7.2d, v4.2d, v27.2d
+	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e61d7a2 // fadd v2.2d, v29.2d, v1.2d
+	WORD $0x4efdd447 // fsub v7.2d, v2.2d, v29.2d
 	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
-	WORD $0x4e61d741 // fadd v1.2d, v26.2d, v1.2d
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e61d781 // fadd v1.2d, v28.2d, v1.2d
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0x4e64d764 // fadd v4.2d, v27.2d, v4.2d
 	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
-	WORD $0x4e65d725 // fadd v5.2d, v25.2d, v5.2d
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
-	WORD $0x4e62d6e1 // fadd v1.2d, v23.2d, v2.2d
-	WORD $0x4ef7d424 // fsub v4.2d, v1.2d, v23.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e66d6a6 // fadd v6.2d, v21.2d, v6.2d
-	WORD $0x4ea61cd5 // orr v21.16b, v6.16b, v6.16b
-	WORD $0x4e63d661 // fadd v1.2d, v19.2d, v3.2d
-	WORD $0x4ef3d422 // fsub v2.2d, v1.2d, v19.2d
+	WORD $0x4e63d701 // fadd v1.2d, v24.2d, v3.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4e65d661 // fadd v1.2d, v19.2d, v5.2d
+	WORD $0x4ef3d422 // fsub v2.2d, v1.2d, v19.2d
+	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
+	WORD $0x4e65d645 // fadd v5.2d, v18.2d, v5.2d
+	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
 	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
 	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
@@ -8540,22 +10933,22 @@ done3:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
-	WORD $0x4e76d6e1 // fadd v1.2d, v23.2d, v22.2d
+	WORD $0x4e7cd7a0 // fadd v0.2d, v29.2d, v28.2d
+	WORD $0x4e77d701 // fadd v1.2d, v24.2d, v23.2d
 	WORD $0x4e72d662 // fadd v2.2d, v19.2d, v18.2d
 	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
-	WORD $0x6e194324 // ext v4.16b, v25.16b, v25.16b, #8
+	WORD $0x6e1b4364 // ext v4.16b, v27.16b, v27.16b, #8
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD $0x6e1542a6 // ext v6.16b, v21.16b, v21.16b, #8
+	WORD $0x6e1642c6 // ext v6.16b, v22.16b, v22.16b, #8
 	WORD $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
 	WORD $0x6e114228 // ext v8.16b, v17.16b, v17.16b, #8
-	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
-	WORD $0x6e771c25 // bsl v5.16b, v1.16b, v23.16b
+	WORD $0x6e7d1c03 // bsl v3.16b, v0.16b, v29.16b
+	WORD $0x6e781c25 // bsl v5.16b, v1.16b, v24.16b
 	WORD $0x6e731c47 // bsl v7.16b, v2.16b, v19.16b
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
-	WORD $0x4e64d724 // fadd v4.2d, v25.2d, v4.2d
+	WORD $0x4e64d764 // fadd v4.2d, v27.2d, v4.2d
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x4e66d6a6 // fadd v6.2d, v21.2d, v6.2d
+	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
 	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
 	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
 	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
@@ -8582,10 +10975,14 @@ loop4:
 	ADD R3, R6
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -8596,51 +10993,53 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4efed401 // fsub v1.2d, v0.2d, v30.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
 	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e63d761 // fadd v1.2d, v27.2d, v3.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d743 // fadd v3.2d, v26.2d, v3.2d
-	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e62d7a1 // fadd v1.2d, v29.2d, v2.2d
+	WORD $0x4efdd423 // fsub v3.2d, v1.2d, v29.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d782 // fadd v2.2d, v28.2d, v2.2d
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-2, R6
@@ -8654,53 +11053,55 @@ loop6:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e7ef422 // fmax v2.2d, v1.2d, v30.2d
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4e7dcc43 // fmla v3.2d, v2.2d, v29.2d
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
 	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
 	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0f1a4 // ldr q4, [x13, #960]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
 	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc0fda5 // ldr q5, [x13, #1008]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e61d762 // fadd v2.2d, v27.2d, v1.2d
-	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
+	WORD $0x4e61d7a2 // fadd v2.2d, v29.2d, v1.2d
+	WORD $0x4efdd443 // fsub v3.2d, v2.2d, v29.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d741 // fadd v1.2d, v26.2d, v1.2d
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e61d781 // fadd v1.2d, v28.2d, v1.2d
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $-1, R6
@@ -8711,12 +11112,12 @@ done6:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
+	WORD $0x4e7cd7a0 // fadd v0.2d, v29.2d, v28.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e194322 // ext v2.16b, v25.16b, v25.16b, #8
-	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x6e1b4362 // ext v2.16b, v27.16b, v27.16b, #8
+	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
+	WORD $0x4e62d762 // fadd v2.2d, v27.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000c1 // str d1, [x6, #0]
 	WORD $0xfd0000e2 // str d2, [x7, #0]
@@ -8730,11 +11131,8 @@ done4:
 
 // func neonLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>+12288(SB), R13
+	MOVD $pool<>+12736(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8747,16 +11145,25 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
@@ -8771,84 +11178,87 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
-	WORD $0x4e7ef403 // fmax v3.2d, v0.2d, v30.2d
-	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
-	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
+	WORD $0x4efdd401 // fsub v1.2d, v0.2d, v29.2d
+	WORD $0x3dc004e2 // ldr q2, [x7, #16]
+	WORD $0x4ef8d443 // fsub v3.2d, v2.2d, v24.2d
+	WORD $0x3dc008e4 // ldr q4, [x7, #32]
+	WORD $0x4ef3d485 // fsub v5.2d, v4.2d, v19.2d
+	WORD $0x3dc011a6 // ldr q6, [x13, #64]
+	WORD $0x4e66f421 // fmax v1.2d, v1.2d, v6.2d
+	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
+	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
 	ADD $128, R13, R14
 	WORD $0x4c4061cd // ld1 {v13.16b-v15.16b}, [x14]
-	WORD $0x4e7dcc6d // fmla v13.2d, v3.2d, v29.2d
-	WORD $0x4e7dcc8e // fmla v14.2d, v4.2d, v29.2d
-	WORD $0x4e7dccaf // fmla v15.2d, v5.2d, v29.2d
-	WORD $0x4efcd5a6 // fsub v6.2d, v13.2d, v28.2d
-	WORD $0x4efcd5c7 // fsub v7.2d, v14.2d, v28.2d
-	WORD $0x4efcd5e8 // fsub v8.2d, v15.2d, v28.2d
-	WORD $0x3dc031a9 // ldr q9, [x13, #192]
-	WORD $0x4e69ccc3 // fmla v3.2d, v6.2d, v9.2d
-	WORD $0x4e69cce4 // fmla v4.2d, v7.2d, v9.2d
-	WORD $0x4e69cd05 // fmla v5.2d, v8.2d, v9.2d
+	WORD $0x4e66cc2d // fmla v13.2d, v1.2d, v6.2d
+	WORD $0x4e66cc6e // fmla v14.2d, v3.2d, v6.2d
+	WORD $0x4e66ccaf // fmla v15.2d, v5.2d, v6.2d
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4ee6d5a7 // fsub v7.2d, v13.2d, v6.2d
+	WORD $0x4ee6d5c8 // fsub v8.2d, v14.2d, v6.2d
+	WORD $0x4ee6d5e6 // fsub v6.2d, v15.2d, v6.2d
 	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4e69ccc3 // fmla v3.2d, v6.2d, v9.2d
-	WORD $0x4e69cce4 // fmla v4.2d, v7.2d, v9.2d
-	WORD $0x4e69cd05 // fmla v5.2d, v8.2d, v9.2d
-	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
+	WORD $0x4e69cd03 // fmla v3.2d, v8.2d, v9.2d
+	WORD $0x4e69ccc5 // fmla v5.2d, v6.2d, v9.2d
+	WORD $0x3dc039a9 // ldr q9, [x13, #224]
+	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
+	WORD $0x4e69cd03 // fmla v3.2d, v8.2d, v9.2d
+	WORD $0x4e69ccc5 // fmla v5.2d, v6.2d, v9.2d
+	WORD $0x3dc03da6 // ldr q6, [x13, #240]
 	ADD $256, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e63ccca // fmla v10.2d, v6.2d, v3.2d
-	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
+	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
+	WORD $0x4e63cccb // fmla v11.2d, v6.2d, v3.2d
 	WORD $0x4e65cccc // fmla v12.2d, v6.2d, v5.2d
 	ADD $320, R13, R14
 	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
-	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
 	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
 	ADD $384, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
 	ADD $448, R13, R14
 	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
-	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
 	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
 	ADD $512, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
 	ADD $576, R13, R14
 	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
-	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
 	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
 	ADD $640, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
 	ADD $704, R13, R14
 	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
-	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
 	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
 	ADD $768, R13, R14
 	WORD $0x4c4061ca // ld1 {v10.16b-v12.16b}, [x14]
-	WORD $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
+	WORD $0x4e7ee400 // fcmeq v0.2d, v0.2d, v30.2d
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
+	WORD $0x4e79e442 // fcmeq v2.2d, v2.2d, v25.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x4e74e484 // fcmeq v4.2d, v4.2d, v20.2d
 	ADD $832, R13, R14
 	WORD $0x4c4061c7 // ld1 {v7.16b-v9.16b}, [x14]
-	WORD $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
+	WORD $0x4e63cd68 // fmla v8.2d, v11.2d, v3.2d
 	WORD $0x4e65cd89 // fmla v9.2d, v12.2d, v5.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
 	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
 	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
@@ -8856,36 +11266,36 @@ loop2:
 	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
 	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e67d743 // fadd v3.2d, v26.2d, v7.2d
-	WORD $0x4efad464 // fsub v4.2d, v3.2d, v26.2d
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x4e67d727 // fadd v7.2d, v25.2d, v7.2d
-	WORD $0x4ea71cf9 // orr v25.16b, v7.16b, v7.16b
-	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
-	WORD $0x4e60d700 // fadd v0.2d, v24.2d, v0.2d
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4e68d6c0 // fadd v0.2d, v22.2d, v8.2d
-	WORD $0x4ef6d403 // fsub v3.2d, v0.2d, v22.2d
-	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
-	WORD $0x4e68d6a8 // fadd v8.2d, v21.2d, v8.2d
-	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e641d29 // bic v9.16b, v9.16b, v4.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e67d781 // fadd v1.2d, v28.2d, v7.2d
+	WORD $0x4efcd423 // fsub v3.2d, v1.2d, v28.2d
+	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
+	WORD $0x4e67d767 // fadd v7.2d, v27.2d, v7.2d
+	WORD $0x4ea71cfb // orr v27.16b, v7.16b, v7.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4e68d6e0 // fadd v0.2d, v23.2d, v8.2d
+	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4e68d6c8 // fadd v8.2d, v22.2d, v8.2d
+	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e62d6a2 // fadd v2.2d, v21.2d, v2.2d
+	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
 	WORD $0x4e69d640 // fadd v0.2d, v18.2d, v9.2d
 	WORD $0x4ef2d401 // fsub v1.2d, v0.2d, v18.2d
 	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
 	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
 	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e62d602 // fadd v2.2d, v16.2d, v2.2d
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
+	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8896,19 +11306,19 @@ done2:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e79d740 // fadd v0.2d, v26.2d, v25.2d
-	WORD $0x4e75d6c1 // fadd v1.2d, v22.2d, v21.2d
+	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
+	WORD $0x4e76d6e1 // fadd v1.2d, v23.2d, v22.2d
 	WORD $0x4e71d642 // fadd v2.2d, v18.2d, v17.2d
 	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
-	WORD $0x6e7a1c03 // bsl v3.16b, v0.16b, v26.16b
-	WORD $0x6e761c24 // bsl v4.16b, v1.16b, v22.16b
+	WORD $0x6e7c1c03 // bsl v3.16b, v0.16b, v28.16b
+	WORD $0x6e771c24 // bsl v4.16b, v1.16b, v23.16b
 	WORD $0x6e721c45 // bsl v5.16b, v2.16b, v18.16b
 	WORD $0x3d8000a3 // str q3, [x5, #0]
-	WORD $0x3d8000d8 // str q24, [x6, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
 	WORD $0x3d8004a4 // str q4, [x5, #16]
-	WORD $0x3d8004d4 // str q20, [x6, #16]
+	WORD $0x3d8004d5 // str q21, [x6, #16]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
 	WORD $0x3d8008d0 // str q16, [x6, #32]
 	ADD $48, R2
@@ -8924,10 +11334,13 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8938,50 +11351,53 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x4efdd401 // fsub v1.2d, v0.2d, v29.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
 	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
 	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4e7ee400 // fcmeq v0.2d, v0.2d, v30.2d
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e63d741 // fadd v1.2d, v26.2d, v3.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d723 // fadd v3.2d, v25.2d, v3.2d
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e60d700 // fadd v0.2d, v24.2d, v0.2d
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e62d781 // fadd v1.2d, v28.2d, v2.2d
+	WORD $0x4efcd423 // fsub v3.2d, v1.2d, v28.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d762 // fadd v2.2d, v27.2d, v2.2d
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8992,11 +11408,11 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e79d740 // fadd v0.2d, v26.2d, v25.2d
+	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
+	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
-	WORD $0x3d8000d8 // str q24, [x6, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R4
@@ -9011,10 +11427,13 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9026,50 +11445,53 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x4efdd401 // fsub v1.2d, v0.2d, v29.2d
+	WORD $0x3dc011a2 // ldr q2, [x13, #64]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
 	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
 	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0eda4 // ldr q4, [x13, #944]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0f5a4 // ldr q4, [x13, #976]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc0fda4 // ldr q4, [x13, #1008]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc101a3 // ldr q3, [x13, #1024]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc101a2 // ldr q2, [x13, #1024]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc105a4 // ldr q4, [x13, #1040]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4e7ee400 // fcmeq v0.2d, v0.2d, v30.2d
+	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e63d741 // fadd v1.2d, v26.2d, v3.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d723 // fadd v3.2d, v25.2d, v3.2d
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e60d700 // fadd v0.2d, v24.2d, v0.2d
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e62d781 // fadd v1.2d, v28.2d, v2.2d
+	WORD $0x4efcd423 // fsub v3.2d, v1.2d, v28.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d762 // fadd v2.2d, v27.2d, v2.2d
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9080,11 +11502,11 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e79d740 // fadd v0.2d, v26.2d, v25.2d
+	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7a1c01 // bsl v1.16b, v0.16b, v26.16b
+	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
 	WORD $0xfd0000a1 // str d1, [x5, #0]
-	WORD $0xfd0000d8 // str d24, [x6, #0]
+	WORD $0xfd0000da // str d26, [x6, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R4
@@ -9095,7 +11517,7 @@ done5:
 
 // func neonLogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractLongRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>+13312(SB), R13
+	MOVD $pool<>+13760(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -9122,39 +11544,41 @@ loop1:
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc041a0 // ldr q0, [x13, #256]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xbd4000c2 // ldr s2, [x6, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9223,7 +11647,7 @@ done1:
 
 // func neonLogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractShortRowsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>+13568(SB), R13
+	MOVD $pool<>+14016(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -9254,147 +11678,155 @@ loop1:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0xbd400520 // ldr s0, [x9, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd400501 // ldr s1, [x8, #4]
+	WORD $0xbd400521 // ldr s1, [x9, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xbd400502 // ldr s2, [x8, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0xbd400920 // ldr s0, [x9, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd400901 // ldr s1, [x8, #8]
+	WORD $0xbd400921 // ldr s1, [x9, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xbd400902 // ldr s2, [x8, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0xbd400d20 // ldr s0, [x9, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd400d01 // ldr s1, [x8, #12]
+	WORD $0xbd400d21 // ldr s1, [x9, #12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xbd400d02 // ldr s2, [x8, #12]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -9476,39 +11908,41 @@ loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -9553,7 +11987,7 @@ done4:
 
 // func neonLogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractColumnsF32(SB), NOSPLIT, $0-145
-	MOVD $pool<>+13760(SB), R13
+	MOVD $pool<>+14208(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -9579,136 +12013,144 @@ loop1:
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc041a0 // ldr q0, [x13, #256]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc049a0 // ldr q0, [x13, #288]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc004e0 // ldr q0, [x7, #16]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc041a0 // ldr q0, [x13, #256]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc049a0 // ldr q0, [x13, #288]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0x3dc004c2 // ldr q2, [x6, #16]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc008e0 // ldr q0, [x7, #32]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc008c1 // ldr q1, [x6, #32]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc041a0 // ldr q0, [x13, #256]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc049a0 // ldr q0, [x13, #288]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc041a0 // ldr q0, [x13, #256]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc049a0 // ldr q0, [x13, #288]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x3dc00ce1 // ldr q1, [x7, #48]
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00cc2 // ldr q2, [x6, #48]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9756,37 +12198,39 @@ loop3:
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc041a0 // ldr q0, [x13, #256]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc049a0 // ldr q0, [x13, #288]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9825,39 +12269,41 @@ loop5:
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
-	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
-	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
-	WORD $0x3dc031a0 // ldr q0, [x13, #192]
-	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc039a0 // ldr q0, [x13, #224]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc041a0 // ldr q0, [x13, #256]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x3dc049a0 // ldr q0, [x13, #288]
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xbd4000c2 // ldr s2, [x6, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ecc41 // fmla v1.4s, v2.4s, v30.4s
+	WORD $0x4e3fd422 // fadd v2.4s, v1.4s, v31.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6ea28762 // sub v2.4s, v27.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ebfd444 // fsub v4.4s, v2.4s, v31.4s
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x4e3af484 // fmax v4.4s, v4.4s, v26.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e24cf21 // fmla v1.4s, v25.4s, v4.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc03da2 // ldr q2, [x13, #240]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9888,7 +12334,7 @@ done5:
 
 // func neonLogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractLongRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>+14016(SB), R13
+	MOVD $pool<>+14464(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -9915,61 +12361,63 @@ loop1:
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0xfd4000c2 // ldr d2, [x6, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10038,7 +12486,7 @@ done1:
 
 // func neonLogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractShortRowsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>+14464(SB), R13
+	MOVD $pool<>+14912(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -10069,235 +12517,243 @@ loop1:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xfd400120 // ldr d0, [x9, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd400121 // ldr d1, [x9, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0xfd400102 // ldr d2, [x8, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0xfd400520 // ldr d0, [x9, #8]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0xfd400521 // ldr d1, [x9, #8]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0xfd400502 // ldr d2, [x8, #8]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0xfd400920 // ldr d0, [x9, #16]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0xfd400921 // ldr d1, [x9, #16]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0xfd400d20 // ldr d0, [x9, #24]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd400d01 // ldr d1, [x8, #24]
+	WORD $0xfd400d21 // ldr d1, [x9, #24]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -10379,61 +12835,63 @@ loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xfd400120 // ldr d0, [x9, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd400121 // ldr d1, [x9, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc025a0 // ldr q0, [x13, #144]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0xfd400102 // ldr d2, [x8, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc025a1 // ldr q1, [x13, #144]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -10478,7 +12936,7 @@ done4:
 
 // func neonLogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractColumnsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>+14848(SB), R13
+	MOVD $pool<>+15296(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -10504,224 +12962,232 @@ loop1:
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc004e0 // ldr q0, [x7, #16]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0x3dc004c2 // ldr q2, [x6, #16]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc008e0 // ldr q0, [x7, #32]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc008c1 // ldr q1, [x6, #32]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x3dc00ce1 // ldr q1, [x7, #48]
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00cc2 // ldr q2, [x6, #48]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10769,59 +13235,61 @@ loop3:
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10860,61 +13328,63 @@ loop5:
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
-	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
-	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
-	WORD $0x3dc02da0 // ldr q0, [x13, #176]
-	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc045a0 // ldr q0, [x13, #272]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc04da0 // ldr q0, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc055a0 // ldr q0, [x13, #336]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc05da0 // ldr q0, [x13, #368]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc06da0 // ldr q0, [x13, #432]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	WORD $0xfd4000c2 // ldr d2, [x6, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ecc41 // fmla v1.2d, v2.2d, v30.2d
+	WORD $0x4e7fd422 // fadd v2.2d, v1.2d, v31.2d
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x4ebd1c43 // orr v3.16b, v2.16b, v29.16b
+	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6ee28762 // sub v2.2d, v27.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4effd444 // fsub v4.2d, v2.2d, v31.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e64cf21 // fmla v1.2d, v25.2d, v4.2d
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc051a2 // ldr q2, [x13, #320]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc05da1 // ldr q1, [x13, #368]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc065a1 // ldr q1, [x13, #400]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e64cc44 // fmla v4.2d, v2.2d, v4.2d
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4ee0d400 // fsub v0.2d, v0.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10945,7 +13415,7 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>+15296(SB), R13
+	MOVD $pool<>+15744(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -11183,7 +13653,7 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>+15872(SB), R13
+	MOVD $pool<>+16320(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -11584,7 +14054,7 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
-	MOVD $pool<>+16448(SB), R13
+	MOVD $pool<>+16896(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -11870,7 +14340,7 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+17024(SB), R13
+	MOVD $pool<>+17472(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -12158,7 +14628,7 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+17984(SB), R13
+	MOVD $pool<>+18432(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -12639,7 +15109,7 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
-	MOVD $pool<>+19008(SB), R13
+	MOVD $pool<>+19456(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -12975,7 +15445,7 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+20032(SB), R13
+	MOVD $pool<>+20480(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -13259,7 +15729,7 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+20672(SB), R13
+	MOVD $pool<>+21120(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -13732,7 +16202,7 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+21312(SB), R13
+	MOVD $pool<>+21760(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -14064,7 +16534,7 @@ done5:
 
 // func neonLogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+21952(SB), R13
+	MOVD $pool<>+22400(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -14322,7 +16792,7 @@ done1:
 
 // func neonLogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+22528(SB), R13
+	MOVD $pool<>+22976(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -14753,7 +17223,7 @@ done4:
 
 // func neonLogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
-	MOVD $pool<>+23104(SB), R13
+	MOVD $pool<>+23552(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -15075,6 +17545,7 @@ REPEAT4(144, 4, $(1.25830390e+07))
 REPEAT4(160, 4, $(-6.93147182e-01))
 REPEAT4(176, 4, $(8.29027034e-03))
 REPEAT4(192, 4, $(0.00000000e+00))
+REPEAT4(208, 4, $(8.67361738e-19))
 REPEAT16(256, 4, $(1.25830390e+07))
 REPEAT16(320, 4, $(4.18988243e-02))
 REPEAT16(384, 4, $(1.66676417e-01))
@@ -15089,745 +17560,772 @@ REPEAT4(704, 4, $(1.00000000e+00))
 REPEAT4(720, 4, $(0.00000000e+00))
 REPEAT4(736, 4, $(-8.80296936e+01))
 REPEAT4(752, 4, $(1.44269502e+00))
-REPEAT16(768, 4, $(1.25830390e+07))
-REPEAT4(832, 4, $(1.25830390e+07))
-REPEAT4(848, 4, $(-6.93147182e-01))
-REPEAT4(864, 4, $(8.29027034e-03))
-REPEAT16(896, 4, $(4.18988243e-02))
-REPEAT16(960, 4, $(1.66676417e-01))
-REPEAT16(1024, 4, $(4.99991417e-01))
-REPEAT16(1088, 4, $(9.99999702e-01))
-REPEAT16(1152, 4, $(1.00000000e+00))
-REPEAT4(1216, 4, $(4.18988243e-02))
-REPEAT4(1232, 4, $(1.66676417e-01))
-REPEAT4(1248, 4, $(4.99991417e-01))
-REPEAT4(1264, 4, $(9.99999702e-01))
-REPEAT4(1280, 4, $(1.00000000e+00))
-REPEAT4(1296, 4, $(0.00000000e+00))
-REPEAT4(1312, 4, $(-8.80296936e+01))
-REPEAT4(1328, 4, $(1.44269502e+00))
-REPEAT16(1344, 4, $(1.25830390e+07))
-REPEAT4(1408, 4, $(1.25830390e+07))
-REPEAT4(1424, 4, $(-6.93147182e-01))
-REPEAT4(1440, 4, $(8.29027034e-03))
-REPEAT16(1472, 4, $(4.18988243e-02))
-REPEAT16(1536, 4, $(1.66676417e-01))
-REPEAT16(1600, 4, $(4.99991417e-01))
-REPEAT16(1664, 4, $(9.99999702e-01))
-REPEAT16(1728, 4, $(1.00000000e+00))
-REPEAT4(1792, 4, $(4.18988243e-02))
-REPEAT4(1808, 4, $(1.66676417e-01))
-REPEAT4(1824, 4, $(4.99991417e-01))
-REPEAT4(1840, 4, $(9.99999702e-01))
-REPEAT4(1856, 4, $(1.00000000e+00))
-REPEAT2(1872, 8, $(-7.090895657128241e+02))
-REPEAT2(1888, 8, $(1.4426950408889634e+00))
-REPEAT2(1904, 8, $(6.755399441056767e+15))
-REPEAT2(1920, 8, $(-6.931471805599453e-01))
-REPEAT2(1936, 8, $(-2.3190468138462996e-17))
-REPEAT2(1952, 8, $(2.7493545639064046e-07))
-REPEAT2(1968, 8, $(0e+00))
-REPEAT8(1984, 8, $(6.755399441056767e+15))
-REPEAT8(2048, 8, $(2.7639462089261677e-06))
-REPEAT8(2112, 8, $(2.4801895382419394e-05))
-REPEAT8(2176, 8, $(1.9841172438289192e-04))
-REPEAT8(2240, 8, $(1.3888888535534363e-03))
-REPEAT8(2304, 8, $(8.333333383457086e-03))
-REPEAT8(2368, 8, $(4.1666666668161025e-02))
-REPEAT8(2432, 8, $(1.6666666666563007e-01))
-REPEAT8(2496, 8, $(4.9999999999998085e-01))
-REPEAT8(2560, 8, $(1.0000000000000058e+00))
-REPEAT8(2624, 8, $(1e+00))
-REPEAT2(2688, 8, $(2.7639462089261677e-06))
-REPEAT2(2704, 8, $(2.4801895382419394e-05))
-REPEAT2(2720, 8, $(1.9841172438289192e-04))
-REPEAT2(2736, 8, $(1.3888888535534363e-03))
-REPEAT2(2752, 8, $(8.333333383457086e-03))
-REPEAT2(2768, 8, $(4.1666666668161025e-02))
-REPEAT2(2784, 8, $(1.6666666666563007e-01))
-REPEAT2(2800, 8, $(4.9999999999998085e-01))
-REPEAT2(2816, 8, $(1.0000000000000058e+00))
-REPEAT2(2832, 8, $(1e+00))
-REPEAT2(2848, 8, $(0e+00))
-REPEAT2(2864, 8, $(-7.090895657128241e+02))
-REPEAT2(2880, 8, $(1.4426950408889634e+00))
-REPEAT8(2944, 8, $(6.755399441056767e+15))
-REPEAT2(3008, 8, $(6.755399441056767e+15))
-REPEAT2(3024, 8, $(-6.931471805599453e-01))
-REPEAT2(3040, 8, $(-2.3190468138462996e-17))
-REPEAT2(3056, 8, $(2.7493545639064046e-07))
-REPEAT8(3072, 8, $(2.7639462089261677e-06))
-REPEAT8(3136, 8, $(2.4801895382419394e-05))
-REPEAT8(3200, 8, $(1.9841172438289192e-04))
-REPEAT8(3264, 8, $(1.3888888535534363e-03))
-REPEAT8(3328, 8, $(8.333333383457086e-03))
-REPEAT8(3392, 8, $(4.1666666668161025e-02))
-REPEAT8(3456, 8, $(1.6666666666563007e-01))
-REPEAT8(3520, 8, $(4.9999999999998085e-01))
-REPEAT8(3584, 8, $(1.0000000000000058e+00))
-REPEAT8(3648, 8, $(1e+00))
-REPEAT2(3712, 8, $(2.7639462089261677e-06))
-REPEAT2(3728, 8, $(2.4801895382419394e-05))
-REPEAT2(3744, 8, $(1.9841172438289192e-04))
-REPEAT2(3760, 8, $(1.3888888535534363e-03))
-REPEAT2(3776, 8, $(8.333333383457086e-03))
-REPEAT2(3792, 8, $(4.1666666668161025e-02))
-REPEAT2(3808, 8, $(1.6666666666563007e-01))
-REPEAT2(3824, 8, $(4.9999999999998085e-01))
-REPEAT2(3840, 8, $(1.0000000000000058e+00))
-REPEAT2(3856, 8, $(1e+00))
-REPEAT2(3872, 8, $(0e+00))
-REPEAT2(3888, 8, $(-7.090895657128241e+02))
-REPEAT2(3904, 8, $(1.4426950408889634e+00))
-REPEAT8(3968, 8, $(6.755399441056767e+15))
-REPEAT2(4032, 8, $(6.755399441056767e+15))
-REPEAT2(4048, 8, $(-6.931471805599453e-01))
-REPEAT2(4064, 8, $(-2.3190468138462996e-17))
-REPEAT2(4080, 8, $(2.7493545639064046e-07))
-REPEAT8(4096, 8, $(2.7639462089261677e-06))
-REPEAT8(4160, 8, $(2.4801895382419394e-05))
-REPEAT8(4224, 8, $(1.9841172438289192e-04))
-REPEAT8(4288, 8, $(1.3888888535534363e-03))
-REPEAT8(4352, 8, $(8.333333383457086e-03))
-REPEAT8(4416, 8, $(4.1666666668161025e-02))
-REPEAT8(4480, 8, $(1.6666666666563007e-01))
-REPEAT8(4544, 8, $(4.9999999999998085e-01))
-REPEAT8(4608, 8, $(1.0000000000000058e+00))
-REPEAT8(4672, 8, $(1e+00))
-REPEAT2(4736, 8, $(2.7639462089261677e-06))
-REPEAT2(4752, 8, $(2.4801895382419394e-05))
-REPEAT2(4768, 8, $(1.9841172438289192e-04))
-REPEAT2(4784, 8, $(1.3888888535534363e-03))
-REPEAT2(4800, 8, $(8.333333383457086e-03))
-REPEAT2(4816, 8, $(4.1666666668161025e-02))
-REPEAT2(4832, 8, $(1.6666666666563007e-01))
-REPEAT2(4848, 8, $(4.9999999999998085e-01))
-REPEAT2(4864, 8, $(1.0000000000000058e+00))
-REPEAT2(4880, 8, $(1e+00))
-REPEAT4(4896, 4, $(1.17549435e-38))
-REPEAT4(4912, 4, $(1.00000000e+00))
-REPEAT4(4928, 4, $(1.17549435e-38))
-REPEAT4(4944, 4, $(1.00000000e+00))
-REPEAT4(4960, 4, $(1.00000000e+00))
-REPEAT4(4976, 4, $(1.17549435e-38))
-REPEAT2(4992, 8, $(2.2250738585072014e-308))
-REPEAT2(5008, 8, $(1e+00))
-REPEAT2(5024, 8, $(2.2250738585072014e-308))
-REPEAT2(5040, 8, $(1e+00))
-REPEAT2(5056, 8, $(1e+00))
-REPEAT2(5072, 8, $(2.2250738585072014e-308))
-REPEAT4(5088, 4, $(-8.80296936e+01))
-REPEAT4(5104, 4, $(1.44269502e+00))
-REPEAT4(5120, 4, $(1.25830390e+07))
-REPEAT4(5136, 4, $(-6.93147182e-01))
-REPEAT4(5152, 4, $(8.29027034e-03))
+REPEAT4(768, 4, $(8.67361738e-19))
+REPEAT16(832, 4, $(1.25830390e+07))
+REPEAT4(896, 4, $(1.25830390e+07))
+REPEAT4(912, 4, $(-6.93147182e-01))
+REPEAT4(928, 4, $(8.29027034e-03))
+REPEAT16(960, 4, $(4.18988243e-02))
+REPEAT16(1024, 4, $(1.66676417e-01))
+REPEAT16(1088, 4, $(4.99991417e-01))
+REPEAT16(1152, 4, $(9.99999702e-01))
+REPEAT16(1216, 4, $(1.00000000e+00))
+REPEAT4(1280, 4, $(4.18988243e-02))
+REPEAT4(1296, 4, $(1.66676417e-01))
+REPEAT4(1312, 4, $(4.99991417e-01))
+REPEAT4(1328, 4, $(9.99999702e-01))
+REPEAT4(1344, 4, $(1.00000000e+00))
+REPEAT4(1360, 4, $(0.00000000e+00))
+REPEAT4(1376, 4, $(8.67361738e-19))
+REPEAT4(1392, 4, $(-8.80296936e+01))
+REPEAT4(1408, 4, $(1.44269502e+00))
+REPEAT16(1472, 4, $(1.25830390e+07))
+REPEAT4(1536, 4, $(1.25830390e+07))
+REPEAT4(1552, 4, $(-6.93147182e-01))
+REPEAT4(1568, 4, $(8.29027034e-03))
+REPEAT16(1600, 4, $(4.18988243e-02))
+REPEAT16(1664, 4, $(1.66676417e-01))
+REPEAT16(1728, 4, $(4.99991417e-01))
+REPEAT16(1792, 4, $(9.99999702e-01))
+REPEAT16(1856, 4, $(1.00000000e+00))
+REPEAT4(1920, 4, $(4.18988243e-02))
+REPEAT4(1936, 4, $(1.66676417e-01))
+REPEAT4(1952, 4, $(4.99991417e-01))
+REPEAT4(1968, 4, $(9.99999702e-01))
+REPEAT4(1984, 4, $(1.00000000e+00))
+REPEAT2(2000, 8, $(-7.090895657128241e+02))
+REPEAT2(2016, 8, $(1.4426950408889634e+00))
+REPEAT2(2032, 8, $(6.755399441056767e+15))
+REPEAT2(2048, 8, $(-6.931471805599453e-01))
+REPEAT2(2064, 8, $(-2.3190468138462996e-17))
+REPEAT2(2080, 8, $(2.7493545639064046e-07))
+REPEAT2(2096, 8, $(0e+00))
+REPEAT2(2112, 8, $(8.673617379884035e-19))
+REPEAT8(2176, 8, $(6.755399441056767e+15))
+REPEAT8(2240, 8, $(2.7639462089261677e-06))
+REPEAT8(2304, 8, $(2.4801895382419394e-05))
+REPEAT8(2368, 8, $(1.9841172438289192e-04))
+REPEAT8(2432, 8, $(1.3888888535534363e-03))
+REPEAT8(2496, 8, $(8.333333383457086e-03))
+REPEAT8(2560, 8, $(4.1666666668161025e-02))
+REPEAT8(2624, 8, $(1.6666666666563007e-01))
+REPEAT8(2688, 8, $(4.9999999999998085e-01))
+REPEAT8(2752, 8, $(1.0000000000000058e+00))
+REPEAT8(2816, 8, $(1e+00))
+REPEAT2(2880, 8, $(2.7639462089261677e-06))
+REPEAT2(2896, 8, $(2.4801895382419394e-05))
+REPEAT2(2912, 8, $(1.9841172438289192e-04))
+REPEAT2(2928, 8, $(1.3888888535534363e-03))
+REPEAT2(2944, 8, $(8.333333383457086e-03))
+REPEAT2(2960, 8, $(4.1666666668161025e-02))
+REPEAT2(2976, 8, $(1.6666666666563007e-01))
+REPEAT2(2992, 8, $(4.9999999999998085e-01))
+REPEAT2(3008, 8, $(1.0000000000000058e+00))
+REPEAT2(3024, 8, $(1e+00))
+REPEAT2(3040, 8, $(0e+00))
+REPEAT2(3056, 8, $(-7.090895657128241e+02))
+REPEAT2(3072, 8, $(1.4426950408889634e+00))
+REPEAT2(3088, 8, $(8.673617379884035e-19))
+REPEAT8(3136, 8, $(6.755399441056767e+15))
+REPEAT2(3200, 8, $(6.755399441056767e+15))
+REPEAT2(3216, 8, $(-6.931471805599453e-01))
+REPEAT2(3232, 8, $(-2.3190468138462996e-17))
+REPEAT2(3248, 8, $(2.7493545639064046e-07))
+REPEAT8(3264, 8, $(2.7639462089261677e-06))
+REPEAT8(3328, 8, $(2.4801895382419394e-05))
+REPEAT8(3392, 8, $(1.9841172438289192e-04))
+REPEAT8(3456, 8, $(1.3888888535534363e-03))
+REPEAT8(3520, 8, $(8.333333383457086e-03))
+REPEAT8(3584, 8, $(4.1666666668161025e-02))
+REPEAT8(3648, 8, $(1.6666666666563007e-01))
+REPEAT8(3712, 8, $(4.9999999999998085e-01))
+REPEAT8(3776, 8, $(1.0000000000000058e+00))
+REPEAT8(3840, 8, $(1e+00))
+REPEAT2(3904, 8, $(2.7639462089261677e-06))
+REPEAT2(3920, 8, $(2.4801895382419394e-05))
+REPEAT2(3936, 8, $(1.9841172438289192e-04))
+REPEAT2(3952, 8, $(1.3888888535534363e-03))
+REPEAT2(3968, 8, $(8.333333383457086e-03))
+REPEAT2(3984, 8, $(4.1666666668161025e-02))
+REPEAT2(4000, 8, $(1.6666666666563007e-01))
+REPEAT2(4016, 8, $(4.9999999999998085e-01))
+REPEAT2(4032, 8, $(1.0000000000000058e+00))
+REPEAT2(4048, 8, $(1e+00))
+REPEAT2(4064, 8, $(0e+00))
+REPEAT2(4080, 8, $(8.673617379884035e-19))
+REPEAT2(4096, 8, $(-7.090895657128241e+02))
+REPEAT2(4112, 8, $(1.4426950408889634e+00))
+REPEAT8(4160, 8, $(6.755399441056767e+15))
+REPEAT2(4224, 8, $(6.755399441056767e+15))
+REPEAT2(4240, 8, $(-6.931471805599453e-01))
+REPEAT2(4256, 8, $(-2.3190468138462996e-17))
+REPEAT2(4272, 8, $(2.7493545639064046e-07))
+REPEAT8(4288, 8, $(2.7639462089261677e-06))
+REPEAT8(4352, 8, $(2.4801895382419394e-05))
+REPEAT8(4416, 8, $(1.9841172438289192e-04))
+REPEAT8(4480, 8, $(1.3888888535534363e-03))
+REPEAT8(4544, 8, $(8.333333383457086e-03))
+REPEAT8(4608, 8, $(4.1666666668161025e-02))
+REPEAT8(4672, 8, $(1.6666666666563007e-01))
+REPEAT8(4736, 8, $(4.9999999999998085e-01))
+REPEAT8(4800, 8, $(1.0000000000000058e+00))
+REPEAT8(4864, 8, $(1e+00))
+REPEAT2(4928, 8, $(2.7639462089261677e-06))
+REPEAT2(4944, 8, $(2.4801895382419394e-05))
+REPEAT2(4960, 8, $(1.9841172438289192e-04))
+REPEAT2(4976, 8, $(1.3888888535534363e-03))
+REPEAT2(4992, 8, $(8.333333383457086e-03))
+REPEAT2(5008, 8, $(4.1666666668161025e-02))
+REPEAT2(5024, 8, $(1.6666666666563007e-01))
+REPEAT2(5040, 8, $(4.9999999999998085e-01))
+REPEAT2(5056, 8, $(1.0000000000000058e+00))
+REPEAT2(5072, 8, $(1e+00))
+REPEAT4(5088, 4, $(1.17549435e-38))
+REPEAT4(5104, 4, $(1.00000000e+00))
+REPEAT4(5120, 4, $(1.17549435e-38))
+REPEAT4(5136, 4, $(1.00000000e+00))
+REPEAT4(5152, 4, $(1.00000000e+00))
 REPEAT4(5168, 4, $(1.17549435e-38))
-REPEAT4(5184, 4, $(0.00000000e+00))
-REPEAT4(5200, 4, $0xff800000)
-REPEAT4(5216, 4, $(1.00000000e+00))
-REPEAT16(5248, 4, $(1.25830390e+07))
-REPEAT16(5312, 4, $(4.18988243e-02))
-REPEAT16(5376, 4, $(1.66676417e-01))
-REPEAT16(5440, 4, $(4.99991417e-01))
-REPEAT16(5504, 4, $(9.99999702e-01))
-REPEAT16(5568, 4, $(1.00000000e+00))
-REPEAT4(5632, 4, $(4.18988243e-02))
-REPEAT4(5648, 4, $(1.66676417e-01))
-REPEAT4(5664, 4, $(4.99991417e-01))
-REPEAT4(5680, 4, $(9.99999702e-01))
-REPEAT4(5696, 4, $(0.00000000e+00))
-REPEAT4(5712, 4, $0xff800000)
-REPEAT4(5728, 4, $(-8.80296936e+01))
-REPEAT4(5744, 4, $(1.44269502e+00))
-REPEAT4(5760, 4, $(1.00000000e+00))
-REPEAT16(5824, 4, $(1.25830390e+07))
-REPEAT4(5888, 4, $(1.25830390e+07))
-REPEAT4(5904, 4, $(-6.93147182e-01))
-REPEAT4(5920, 4, $(8.29027034e-03))
-REPEAT16(5952, 4, $(4.18988243e-02))
-REPEAT16(6016, 4, $(1.66676417e-01))
-REPEAT16(6080, 4, $(4.99991417e-01))
-REPEAT16(6144, 4, $(9.99999702e-01))
-REPEAT16(6208, 4, $(1.00000000e+00))
-REPEAT4(6272, 4, $(1.17549435e-38))
-REPEAT4(6288, 4, $(4.18988243e-02))
-REPEAT4(6304, 4, $(1.66676417e-01))
-REPEAT4(6320, 4, $(4.99991417e-01))
-REPEAT4(6336, 4, $(9.99999702e-01))
-REPEAT2(6352, 8, $(-7.090895657128241e+02))
-REPEAT2(6368, 8, $(1.4426950408889634e+00))
-REPEAT2(6384, 8, $(6.755399441056767e+15))
-REPEAT2(6400, 8, $(-6.931471805599453e-01))
-REPEAT2(6416, 8, $(-2.3190468138462996e-17))
-REPEAT2(6432, 8, $(2.7493545639064046e-07))
-REPEAT2(6448, 8, $(2.2250738585072014e-308))
-REPEAT2(6464, 8, $(0e+00))
-REPEAT2(6480, 8, $0xfff0000000000000)
-REPEAT2(6496, 8, $(1e+00))
-REPEAT8(6528, 8, $(6.755399441056767e+15))
-REPEAT8(6592, 8, $(2.7639462089261677e-06))
-REPEAT8(6656, 8, $(2.4801895382419394e-05))
-REPEAT8(6720, 8, $(1.9841172438289192e-04))
-REPEAT8(6784, 8, $(1.3888888535534363e-03))
-REPEAT8(6848, 8, $(8.333333383457086e-03))
-REPEAT8(6912, 8, $(4.1666666668161025e-02))
-REPEAT8(6976, 8, $(1.6666666666563007e-01))
-REPEAT8(7040, 8, $(4.9999999999998085e-01))
-REPEAT8(7104, 8, $(1.0000000000000058e+00))
-REPEAT8(7168, 8, $(1e+00))
-REPEAT2(7232, 8, $(2.7639462089261677e-06))
-REPEAT2(7248, 8, $(2.4801895382419394e-05))
-REPEAT2(7264, 8, $(1.9841172438289192e-04))
-REPEAT2(7280, 8, $(1.3888888535534363e-03))
-REPEAT2(7296, 8, $(8.333333383457086e-03))
-REPEAT2(7312, 8, $(4.1666666668161025e-02))
-REPEAT2(7328, 8, $(1.6666666666563007e-01))
-REPEAT2(7344, 8, $(4.9999999999998085e-01))
-REPEAT2(7360, 8, $(1.0000000000000058e+00))
-REPEAT2(7376, 8, $(0e+00))
-REPEAT2(7392, 8, $0xfff0000000000000)
-REPEAT2(7408, 8, $(-7.090895657128241e+02))
-REPEAT2(7424, 8, $(1.4426950408889634e+00))
-REPEAT2(7440, 8, $(1e+00))
-REPEAT8(7488, 8, $(6.755399441056767e+15))
-REPEAT2(7552, 8, $(6.755399441056767e+15))
-REPEAT2(7568, 8, $(-6.931471805599453e-01))
-REPEAT2(7584, 8, $(-2.3190468138462996e-17))
-REPEAT2(7600, 8, $(2.7493545639064046e-07))
-REPEAT8(7616, 8, $(2.7639462089261677e-06))
-REPEAT8(7680, 8, $(2.4801895382419394e-05))
-REPEAT8(7744, 8, $(1.9841172438289192e-04))
-REPEAT8(7808, 8, $(1.3888888535534363e-03))
-REPEAT8(7872, 8, $(8.333333383457086e-03))
-REPEAT8(7936, 8, $(4.1666666668161025e-02))
-REPEAT8(8000, 8, $(1.6666666666563007e-01))
-REPEAT8(8064, 8, $(4.9999999999998085e-01))
-REPEAT8(8128, 8, $(1.0000000000000058e+00))
-REPEAT8(8192, 8, $(1e+00))
-REPEAT2(8256, 8, $(2.2250738585072014e-308))
-REPEAT2(8272, 8, $(2.7639462089261677e-06))
-REPEAT2(8288, 8, $(2.4801895382419394e-05))
-REPEAT2(8304, 8, $(1.9841172438289192e-04))
-REPEAT2(8320, 8, $(1.3888888535534363e-03))
-REPEAT2(8336, 8, $(8.333333383457086e-03))
-REPEAT2(8352, 8, $(4.1666666668161025e-02))
-REPEAT2(8368, 8, $(1.6666666666563007e-01))
-REPEAT2(8384, 8, $(4.9999999999998085e-01))
-REPEAT2(8400, 8, $(1.0000000000000058e+00))
-REPEAT4(8416, 4, $0x7fff)
-REPEAT4(8432, 4, $0x1)
-REPEAT4(8448, 4, $0x7fff)
-REPEAT4(8464, 4, $0x1)
-REPEAT4(8480, 4, $0x7fff)
-REPEAT4(8496, 4, $0x1)
-REPEAT4(8512, 4, $(0.00000000e+00))
-REPEAT4(8528, 4, $(-1.32391113e+02))
-REPEAT4(8544, 4, $(1.44269502e+00))
-REPEAT4(8560, 4, $(1.25831030e+07))
-REPEAT4(8576, 4, $(-6.93147182e-01))
-REPEAT4(8592, 4, $(8.29027034e-03))
-REPEAT4(8608, 4, $(1.00000000e+00))
-REPEAT16(8640, 4, $(1.25831030e+07))
-REPEAT16(8704, 4, $(4.18988243e-02))
-REPEAT16(8768, 4, $(1.66676417e-01))
-REPEAT16(8832, 4, $(4.99991417e-01))
-REPEAT16(8896, 4, $(9.99999702e-01))
-REPEAT16(8960, 4, $(1.00000000e+00))
-REPEAT4(9024, 4, $(4.18988243e-02))
-REPEAT4(9040, 4, $(1.66676417e-01))
-REPEAT4(9056, 4, $(4.99991417e-01))
-REPEAT4(9072, 4, $(9.99999702e-01))
-REPEAT4(9088, 4, $(0.00000000e+00))
-REPEAT4(9104, 4, $(-1.32391113e+02))
-REPEAT4(9120, 4, $(1.44269502e+00))
-REPEAT16(9152, 4, $(1.25831030e+07))
-REPEAT4(9216, 4, $(1.25831030e+07))
-REPEAT4(9232, 4, $(-6.93147182e-01))
-REPEAT4(9248, 4, $(8.29027034e-03))
-REPEAT16(9280, 4, $(4.18988243e-02))
-REPEAT16(9344, 4, $(1.66676417e-01))
-REPEAT16(9408, 4, $(4.99991417e-01))
-REPEAT16(9472, 4, $(9.99999702e-01))
-REPEAT16(9536, 4, $(1.00000000e+00))
-REPEAT4(9600, 4, $(1.00000000e+00))
-REPEAT4(9616, 4, $(4.18988243e-02))
-REPEAT4(9632, 4, $(1.66676417e-01))
-REPEAT4(9648, 4, $(4.99991417e-01))
-REPEAT4(9664, 4, $(9.99999702e-01))
-REPEAT4(9680, 4, $(0.00000000e+00))
-REPEAT4(9696, 4, $(-1.32391113e+02))
-REPEAT4(9712, 4, $(1.44269502e+00))
-REPEAT4(9728, 4, $(1.25831030e+07))
-REPEAT16(9792, 4, $(1.25831030e+07))
-REPEAT4(9856, 4, $(-6.93147182e-01))
-REPEAT4(9872, 4, $(8.29027034e-03))
-REPEAT16(9920, 4, $(4.18988243e-02))
-REPEAT16(9984, 4, $(1.66676417e-01))
-REPEAT16(10048, 4, $(4.99991417e-01))
-REPEAT16(10112, 4, $(9.99999702e-01))
-REPEAT16(10176, 4, $(1.00000000e+00))
-REPEAT4(10240, 4, $(1.00000000e+00))
-REPEAT4(10256, 4, $(4.18988243e-02))
-REPEAT4(10272, 4, $(1.66676417e-01))
-REPEAT4(10288, 4, $(4.99991417e-01))
-REPEAT4(10304, 4, $(9.99999702e-01))
-REPEAT2(10320, 8, $(0e+00))
-REPEAT2(10336, 8, $(-7.534509852686606e+02))
-REPEAT2(10352, 8, $(1.4426950408889634e+00))
-REPEAT2(10368, 8, $(6.755399441056831e+15))
-REPEAT2(10384, 8, $(-6.931471805599453e-01))
-REPEAT2(10400, 8, $(-2.3190468138462996e-17))
-REPEAT2(10416, 8, $(2.7493545639064046e-07))
-REPEAT2(10432, 8, $(1e+00))
-REPEAT8(10496, 8, $(6.755399441056831e+15))
-REPEAT8(10560, 8, $(2.7639462089261677e-06))
-REPEAT8(10624, 8, $(2.4801895382419394e-05))
-REPEAT8(10688, 8, $(1.9841172438289192e-04))
-REPEAT8(10752, 8, $(1.3888888535534363e-03))
-REPEAT8(10816, 8, $(8.333333383457086e-03))
-REPEAT8(10880, 8, $(4.1666666668161025e-02))
-REPEAT8(10944, 8, $(1.6666666666563007e-01))
-REPEAT8(11008, 8, $(4.9999999999998085e-01))
-REPEAT8(11072, 8, $(1.0000000000000058e+00))
-REPEAT8(11136, 8, $(1e+00))
-REPEAT2(11200, 8, $(2.7639462089261677e-06))
-REPEAT2(11216, 8, $(2.4801895382419394e-05))
-REPEAT2(11232, 8, $(1.9841172438289192e-04))
-REPEAT2(11248, 8, $(1.3888888535534363e-03))
-REPEAT2(11264, 8, $(8.333333383457086e-03))
-REPEAT2(11280, 8, $(4.1666666668161025e-02))
-REPEAT2(11296, 8, $(1.6666666666563007e-01))
-REPEAT2(11312, 8, $(4.9999999999998085e-01))
-REPEAT2(11328, 8, $(1.0000000000000058e+00))
-REPEAT2(11344, 8, $(0e+00))
-REPEAT2(11360, 8, $(-7.534509852686606e+02))
-REPEAT2(11376, 8, $(1.4426950408889634e+00))
-REPEAT8(11392, 8, $(6.755399441056831e+15))
-REPEAT2(11456, 8, $(6.755399441056831e+15))
-REPEAT2(11472, 8, $(-6.931471805599453e-01))
-REPEAT2(11488, 8, $(-2.3190468138462996e-17))
-REPEAT2(11504, 8, $(2.7493545639064046e-07))
-REPEAT8(11520, 8, $(2.7639462089261677e-06))
-REPEAT8(11584, 8, $(2.4801895382419394e-05))
-REPEAT8(11648, 8, $(1.9841172438289192e-04))
-REPEAT8(11712, 8, $(1.3888888535534363e-03))
-REPEAT8(11776, 8, $(8.333333383457086e-03))
-REPEAT8(11840, 8, $(4.1666666668161025e-02))
-REPEAT8(11904, 8, $(1.6666666666563007e-01))
-REPEAT8(11968, 8, $(4.9999999999998085e-01))
-REPEAT8(12032, 8, $(1.0000000000000058e+00))
-REPEAT8(12096, 8, $(1e+00))
-REPEAT2(12160, 8, $(1e+00))
-REPEAT2(12176, 8, $(2.7639462089261677e-06))
-REPEAT2(12192, 8, $(2.4801895382419394e-05))
-REPEAT2(12208, 8, $(1.9841172438289192e-04))
-REPEAT2(12224, 8, $(1.3888888535534363e-03))
-REPEAT2(12240, 8, $(8.333333383457086e-03))
-REPEAT2(12256, 8, $(4.1666666668161025e-02))
-REPEAT2(12272, 8, $(1.6666666666563007e-01))
-REPEAT2(12288, 8, $(4.9999999999998085e-01))
-REPEAT2(12304, 8, $(1.0000000000000058e+00))
-REPEAT2(12320, 8, $(0e+00))
-REPEAT2(12336, 8, $(-7.534509852686606e+02))
-REPEAT2(12352, 8, $(1.4426950408889634e+00))
-REPEAT2(12368, 8, $(6.755399441056831e+15))
-REPEAT8(12416, 8, $(6.755399441056831e+15))
-REPEAT2(12480, 8, $(-6.931471805599453e-01))
-REPEAT2(12496, 8, $(-2.3190468138462996e-17))
-REPEAT2(12512, 8, $(2.7493545639064046e-07))
-REPEAT8(12544, 8, $(2.7639462089261677e-06))
-REPEAT8(12608, 8, $(2.4801895382419394e-05))
-REPEAT8(12672, 8, $(1.9841172438289192e-04))
-REPEAT8(12736, 8, $(1.3888888535534363e-03))
-REPEAT8(12800, 8, $(8.333333383457086e-03))
-REPEAT8(12864, 8, $(4.1666666668161025e-02))
-REPEAT8(12928, 8, $(1.6666666666563007e-01))
-REPEAT8(12992, 8, $(4.9999999999998085e-01))
-REPEAT8(13056, 8, $(1.0000000000000058e+00))
-REPEAT8(13120, 8, $(1e+00))
-REPEAT2(13184, 8, $(1e+00))
-REPEAT2(13200, 8, $(2.7639462089261677e-06))
-REPEAT2(13216, 8, $(2.4801895382419394e-05))
-REPEAT2(13232, 8, $(1.9841172438289192e-04))
-REPEAT2(13248, 8, $(1.3888888535534363e-03))
-REPEAT2(13264, 8, $(8.333333383457086e-03))
-REPEAT2(13280, 8, $(4.1666666668161025e-02))
-REPEAT2(13296, 8, $(1.6666666666563007e-01))
-REPEAT2(13312, 8, $(4.9999999999998085e-01))
-REPEAT2(13328, 8, $(1.0000000000000058e+00))
-REPEAT4(13344, 4, $(1.00000000e+00))
-REPEAT4(13360, 4, $(5.42101086e-20))
-REPEAT4(13376, 4, $0x4b400000)
-REPEAT4(13392, 4, $(1.25830390e+07))
-REPEAT4(13408, 4, $0xfe)
-REPEAT4(13424, 4, $(0.00000000e+00))
-REPEAT4(13440, 4, $(5.51927648e-03))
-REPEAT4(13456, 4, $(6.93147182e-01))
-REPEAT4(13472, 4, $(-3.06782369e-02))
-REPEAT4(13488, 4, $(8.01883191e-02))
-REPEAT4(13504, 4, $(-1.38357222e-01))
-REPEAT4(13520, 4, $(1.91911578e-01))
-REPEAT4(13536, 4, $(-2.48663515e-01))
-REPEAT4(13552, 4, $(3.33223909e-01))
-REPEAT4(13568, 4, $(-4.99996901e-01))
-REPEAT4(13584, 4, $(1.00000000e+00))
-REPEAT4(13600, 4, $(5.42101086e-20))
-REPEAT4(13616, 4, $0x4b400000)
-REPEAT4(13632, 4, $(1.25830390e+07))
-REPEAT4(13648, 4, $0xfe)
-REPEAT4(13664, 4, $(0.00000000e+00))
-REPEAT4(13680, 4, $(5.51927648e-03))
-REPEAT4(13696, 4, $(6.93147182e-01))
-REPEAT4(13712, 4, $(-3.06782369e-02))
-REPEAT4(13728, 4, $(8.01883191e-02))
-REPEAT4(13744, 4, $(-1.38357222e-01))
-REPEAT4(13760, 4, $(1.91911578e-01))
-REPEAT4(13776, 4, $(-2.48663515e-01))
-REPEAT4(13792, 4, $(3.33223909e-01))
-REPEAT4(13808, 4, $(-4.99996901e-01))
-REPEAT4(13824, 4, $(1.00000000e+00))
-REPEAT4(13840, 4, $(5.42101086e-20))
-REPEAT4(13856, 4, $0x4b400000)
-REPEAT4(13872, 4, $(1.25830390e+07))
-REPEAT4(13888, 4, $0xfe)
-REPEAT4(13904, 4, $(0.00000000e+00))
-REPEAT4(13920, 4, $(5.51927648e-03))
-REPEAT4(13936, 4, $(6.93147182e-01))
-REPEAT4(13952, 4, $(-3.06782369e-02))
-REPEAT4(13968, 4, $(8.01883191e-02))
-REPEAT4(13984, 4, $(-1.38357222e-01))
-REPEAT4(14000, 4, $(1.91911578e-01))
-REPEAT4(14016, 4, $(-2.48663515e-01))
-REPEAT4(14032, 4, $(3.33223909e-01))
-REPEAT4(14048, 4, $(-4.99996901e-01))
-REPEAT2(14064, 8, $(1e+00))
-REPEAT2(14080, 8, $(5.421010862427522e-20))
-REPEAT2(14096, 8, $0x4338000000000000)
-REPEAT2(14112, 8, $(6.755399441056767e+15))
-REPEAT2(14128, 8, $0x7fe)
-REPEAT2(14144, 8, $(0e+00))
-REPEAT2(14160, 8, $(-3.991935297457353e-05))
-REPEAT2(14176, 8, $(6.931471805599453e-01))
-REPEAT2(14192, 8, $(4.3815712421913384e-04))
-REPEAT2(14208, 8, $(-2.2798644509708092e-03))
-REPEAT2(14224, 8, $(7.527569815798755e-03))
-REPEAT2(14240, 8, $(-1.7869731895336857e-02))
-REPEAT2(14256, 8, $(3.291852897045719e-02))
-REPEAT2(14272, 8, $(-4.9897127108743576e-02))
-REPEAT2(14288, 8, $(6.557725253931287e-02))
-REPEAT2(14304, 8, $(-7.847542845027176e-02))
-REPEAT2(14320, 8, $(8.924329944607783e-02))
-REPEAT2(14336, 8, $(-9.954941991397571e-02))
-REPEAT2(14352, 8, $(1.1101667545944383e-01))
-REPEAT2(14368, 8, $(-1.2498500835071316e-01))
-REPEAT2(14384, 8, $(1.428553938270903e-01))
-REPEAT2(14400, 8, $(-1.6666652284095293e-01))
-REPEAT2(14416, 8, $(1.9999999215411182e-01))
-REPEAT2(14432, 8, $(-2.499999997416333e-01))
-REPEAT2(14448, 8, $(3.3333333332898035e-01))
-REPEAT2(14464, 8, $(-4.9999999999997413e-01))
-REPEAT2(14480, 8, $(1e+00))
-REPEAT2(14496, 8, $(5.421010862427522e-20))
-REPEAT2(14512, 8, $0x4338000000000000)
-REPEAT2(14528, 8, $(6.755399441056767e+15))
-REPEAT2(14544, 8, $0x7fe)
-REPEAT2(14560, 8, $(0e+00))
-REPEAT2(14576, 8, $(-3.991935297457353e-05))
-REPEAT2(14592, 8, $(6.931471805599453e-01))
-REPEAT2(14608, 8, $(4.3815712421913384e-04))
-REPEAT2(14624, 8, $(-2.2798644509708092e-03))
-REPEAT2(14640, 8, $(7.527569815798755e-03))
-REPEAT2(14656, 8, $(-1.7869731895336857e-02))
-REPEAT2(14672, 8, $(3.291852897045719e-02))
-REPEAT2(14688, 8, $(-4.9897127108743576e-02))
-REPEAT2(14704, 8, $(6.557725253931287e-02))
-REPEAT2(14720, 8, $(-7.847542845027176e-02))
-REPEAT2(14736, 8, $(8.924329944607783e-02))
-REPEAT2(14752, 8, $(-9.954941991397571e-02))
-REPEAT2(14768, 8, $(1.1101667545944383e-01))
-REPEAT2(14784, 8, $(-1.2498500835071316e-01))
-REPEAT2(14800, 8, $(1.428553938270903e-01))
-REPEAT2(14816, 8, $(-1.6666652284095293e-01))
-REPEAT2(14832, 8, $(1.9999999215411182e-01))
-REPEAT2(14848, 8, $(-2.499999997416333e-01))
-REPEAT2(14864, 8, $(3.3333333332898035e-01))
-REPEAT2(14880, 8, $(-4.9999999999997413e-01))
-REPEAT2(14896, 8, $(1e+00))
-REPEAT2(14912, 8, $(5.421010862427522e-20))
-REPEAT2(14928, 8, $0x4338000000000000)
-REPEAT2(14944, 8, $(6.755399441056767e+15))
-REPEAT2(14960, 8, $0x7fe)
-REPEAT2(14976, 8, $(0e+00))
-REPEAT2(14992, 8, $(-3.991935297457353e-05))
-REPEAT2(15008, 8, $(6.931471805599453e-01))
-REPEAT2(15024, 8, $(4.3815712421913384e-04))
-REPEAT2(15040, 8, $(-2.2798644509708092e-03))
-REPEAT2(15056, 8, $(7.527569815798755e-03))
-REPEAT2(15072, 8, $(-1.7869731895336857e-02))
-REPEAT2(15088, 8, $(3.291852897045719e-02))
-REPEAT2(15104, 8, $(-4.9897127108743576e-02))
-REPEAT2(15120, 8, $(6.557725253931287e-02))
-REPEAT2(15136, 8, $(-7.847542845027176e-02))
-REPEAT2(15152, 8, $(8.924329944607783e-02))
-REPEAT2(15168, 8, $(-9.954941991397571e-02))
-REPEAT2(15184, 8, $(1.1101667545944383e-01))
-REPEAT2(15200, 8, $(-1.2498500835071316e-01))
-REPEAT2(15216, 8, $(1.428553938270903e-01))
-REPEAT2(15232, 8, $(-1.6666652284095293e-01))
-REPEAT2(15248, 8, $(1.9999999215411182e-01))
-REPEAT2(15264, 8, $(-2.499999997416333e-01))
-REPEAT2(15280, 8, $(3.3333333332898035e-01))
-REPEAT2(15296, 8, $(-4.9999999999997413e-01))
-REPEAT4(15312, 4, $(-1.76059387e+02))
-REPEAT4(15328, 4, $(1.76059387e+02))
-REPEAT4(15344, 4, $(1.44269502e+00))
-REPEAT4(15360, 4, $(1.25831660e+07))
-REPEAT4(15376, 4, $(-6.93147182e-01))
-REPEAT4(15392, 4, $(1.90465421e-09))
-REPEAT4(15408, 4, $(1.38191343e-03))
-REPEAT16(15424, 4, $(1.25831660e+07))
-REPEAT16(15488, 4, $(8.36872216e-03))
-REPEAT16(15552, 4, $(4.16682847e-02))
-REPEAT16(15616, 4, $(1.66665211e-01))
-REPEAT16(15680, 4, $(4.99999940e-01))
-REPEAT16(15744, 4, $(1.00000000e+00))
-REPEAT4(15808, 4, $(8.36872216e-03))
-REPEAT4(15824, 4, $(4.16682847e-02))
-REPEAT4(15840, 4, $(1.66665211e-01))
-REPEAT4(15856, 4, $(4.99999940e-01))
-REPEAT4(15872, 4, $(1.00000000e+00))
-REPEAT4(15888, 4, $(-1.76059387e+02))
-REPEAT4(15904, 4, $(1.76059387e+02))
-REPEAT4(15920, 4, $(1.44269502e+00))
-REPEAT4(15936, 4, $(1.25831660e+07))
-REPEAT4(15952, 4, $(-6.93147182e-01))
-REPEAT4(15968, 4, $(1.90465421e-09))
-REPEAT4(15984, 4, $(1.38191343e-03))
-REPEAT16(16000, 4, $(1.25831660e+07))
-REPEAT16(16064, 4, $(8.36872216e-03))
-REPEAT16(16128, 4, $(4.16682847e-02))
-REPEAT16(16192, 4, $(1.66665211e-01))
-REPEAT16(16256, 4, $(4.99999940e-01))
-REPEAT16(16320, 4, $(1.00000000e+00))
-REPEAT4(16384, 4, $(8.36872216e-03))
-REPEAT4(16400, 4, $(4.16682847e-02))
-REPEAT4(16416, 4, $(1.66665211e-01))
-REPEAT4(16432, 4, $(4.99999940e-01))
-REPEAT4(16448, 4, $(1.00000000e+00))
-REPEAT4(16464, 4, $(-1.76059387e+02))
-REPEAT4(16480, 4, $(1.76059387e+02))
-REPEAT4(16496, 4, $(1.44269502e+00))
-REPEAT4(16512, 4, $(1.25831660e+07))
-REPEAT4(16528, 4, $(-6.93147182e-01))
-REPEAT4(16544, 4, $(1.90465421e-09))
-REPEAT4(16560, 4, $(1.38191343e-03))
-REPEAT16(16576, 4, $(1.25831660e+07))
-REPEAT16(16640, 4, $(8.36872216e-03))
-REPEAT16(16704, 4, $(4.16682847e-02))
-REPEAT16(16768, 4, $(1.66665211e-01))
-REPEAT16(16832, 4, $(4.99999940e-01))
-REPEAT16(16896, 4, $(1.00000000e+00))
-REPEAT4(16960, 4, $(8.36872216e-03))
-REPEAT4(16976, 4, $(4.16682847e-02))
-REPEAT4(16992, 4, $(1.66665211e-01))
-REPEAT4(17008, 4, $(4.99999940e-01))
-REPEAT4(17024, 4, $(1.00000000e+00))
-REPEAT2(17040, 8, $(-1.4181791314256482e+03))
-REPEAT2(17056, 8, $(1.4181791314256482e+03))
-REPEAT2(17072, 8, $(1.4426950408889634e+00))
-REPEAT2(17088, 8, $(6.75539944105779e+15))
-REPEAT2(17104, 8, $(-6.931471805599453e-01))
-REPEAT2(17120, 8, $(-2.3190468138462996e-17))
-REPEAT2(17136, 8, $(2.5003536593502875e-08))
-REPEAT8(17152, 8, $(6.75539944105779e+15))
-REPEAT8(17216, 8, $(2.763049112578726e-07))
-REPEAT8(17280, 8, $(2.7557573729337156e-06))
-REPEAT8(17344, 8, $(2.480149243777249e-05))
-REPEAT8(17408, 8, $(1.9841269524180482e-04))
-REPEAT8(17472, 8, $(1.3888888944279302e-03))
-REPEAT8(17536, 8, $(8.333333333483454e-03))
-REPEAT8(17600, 8, $(4.166666666652736e-02))
-REPEAT8(17664, 8, $(1.6666666666666438e-01))
-REPEAT8(17728, 8, $(5.000000000000011e-01))
-REPEAT8(17792, 8, $(1e+00))
-REPEAT2(17856, 8, $(2.763049112578726e-07))
-REPEAT2(17872, 8, $(2.7557573729337156e-06))
-REPEAT2(17888, 8, $(2.480149243777249e-05))
-REPEAT2(17904, 8, $(1.9841269524180482e-04))
-REPEAT2(17920, 8, $(1.3888888944279302e-03))
-REPEAT2(17936, 8, $(8.333333333483454e-03))
-REPEAT2(17952, 8, $(4.166666666652736e-02))
-REPEAT2(17968, 8, $(1.6666666666666438e-01))
-REPEAT2(17984, 8, $(5.000000000000011e-01))
-REPEAT2(18000, 8, $(1e+00))
-REPEAT2(18016, 8, $(-1.4181791314256482e+03))
-REPEAT2(18032, 8, $(1.4181791314256482e+03))
-REPEAT2(18048, 8, $(1.4426950408889634e+00))
-REPEAT2(18064, 8, $(6.75539944105779e+15))
-REPEAT2(18080, 8, $(-6.931471805599453e-01))
-REPEAT2(18096, 8, $(-2.3190468138462996e-17))
-REPEAT2(18112, 8, $(2.5003536593502875e-08))
-REPEAT8(18176, 8, $(6.75539944105779e+15))
-REPEAT8(18240, 8, $(2.763049112578726e-07))
-REPEAT8(18304, 8, $(2.7557573729337156e-06))
-REPEAT8(18368, 8, $(2.480149243777249e-05))
-REPEAT8(18432, 8, $(1.9841269524180482e-04))
-REPEAT8(18496, 8, $(1.3888888944279302e-03))
-REPEAT8(18560, 8, $(8.333333333483454e-03))
-REPEAT8(18624, 8, $(4.166666666652736e-02))
-REPEAT8(18688, 8, $(1.6666666666666438e-01))
-REPEAT8(18752, 8, $(5.000000000000011e-01))
-REPEAT8(18816, 8, $(1e+00))
-REPEAT2(18880, 8, $(2.763049112578726e-07))
-REPEAT2(18896, 8, $(2.7557573729337156e-06))
-REPEAT2(18912, 8, $(2.480149243777249e-05))
-REPEAT2(18928, 8, $(1.9841269524180482e-04))
-REPEAT2(18944, 8, $(1.3888888944279302e-03))
-REPEAT2(18960, 8, $(8.333333333483454e-03))
-REPEAT2(18976, 8, $(4.166666666652736e-02))
-REPEAT2(18992, 8, $(1.6666666666666438e-01))
-REPEAT2(19008, 8, $(5.000000000000011e-01))
-REPEAT2(19024, 8, $(1e+00))
-REPEAT2(19040, 8, $(-1.4181791314256482e+03))
-REPEAT2(19056, 8, $(1.4181791314256482e+03))
-REPEAT2(19072, 8, $(1.4426950408889634e+00))
-REPEAT2(19088, 8, $(6.75539944105779e+15))
-REPEAT2(19104, 8, $(-6.931471805599453e-01))
-REPEAT2(19120, 8, $(-2.3190468138462996e-17))
-REPEAT2(19136, 8, $(2.5003536593502875e-08))
-REPEAT8(19200, 8, $(6.75539944105779e+15))
-REPEAT8(19264, 8, $(2.763049112578726e-07))
-REPEAT8(19328, 8, $(2.7557573729337156e-06))
-REPEAT8(19392, 8, $(2.480149243777249e-05))
-REPEAT8(19456, 8, $(1.9841269524180482e-04))
-REPEAT8(19520, 8, $(1.3888888944279302e-03))
-REPEAT8(19584, 8, $(8.333333333483454e-03))
-REPEAT8(19648, 8, $(4.166666666652736e-02))
-REPEAT8(19712, 8, $(1.6666666666666438e-01))
-REPEAT8(19776, 8, $(5.000000000000011e-01))
-REPEAT8(19840, 8, $(1e+00))
-REPEAT2(19904, 8, $(2.763049112578726e-07))
-REPEAT2(19920, 8, $(2.7557573729337156e-06))
-REPEAT2(19936, 8, $(2.480149243777249e-05))
-REPEAT2(19952, 8, $(1.9841269524180482e-04))
-REPEAT2(19968, 8, $(1.3888888944279302e-03))
-REPEAT2(19984, 8, $(8.333333333483454e-03))
-REPEAT2(20000, 8, $(4.166666666652736e-02))
-REPEAT2(20016, 8, $(1.6666666666666438e-01))
-REPEAT2(20032, 8, $(5.000000000000011e-01))
-REPEAT2(20048, 8, $(1e+00))
-REPEAT4(20064, 4, $(-1.76059387e+02))
-REPEAT4(20080, 4, $(1.76059387e+02))
-REPEAT4(20096, 4, $(1.44269502e+00))
-REPEAT4(20112, 4, $(1.25831660e+07))
-REPEAT4(20128, 4, $(-6.93147182e-01))
-REPEAT4(20144, 4, $(1.90465421e-09))
-REPEAT4(20160, 4, $(1.38191343e-03))
-REPEAT4(20176, 4, $0x7fff)
-REPEAT4(20192, 4, $0x1)
-REPEAT16(20224, 4, $(1.25831660e+07))
-REPEAT16(20288, 4, $(8.36872216e-03))
-REPEAT16(20352, 4, $(4.16682847e-02))
-REPEAT16(20416, 4, $(1.66665211e-01))
-REPEAT16(20480, 4, $(4.99999940e-01))
-REPEAT16(20544, 4, $(1.00000000e+00))
-REPEAT4(20608, 4, $(8.36872216e-03))
-REPEAT4(20624, 4, $(4.16682847e-02))
-REPEAT4(20640, 4, $(1.66665211e-01))
-REPEAT4(20656, 4, $(4.99999940e-01))
-REPEAT4(20672, 4, $(1.00000000e+00))
-REPEAT4(20688, 4, $(-1.76059387e+02))
-REPEAT4(20704, 4, $(1.76059387e+02))
-REPEAT4(20720, 4, $(1.44269502e+00))
-REPEAT4(20736, 4, $(1.25831660e+07))
-REPEAT4(20752, 4, $(-6.93147182e-01))
-REPEAT4(20768, 4, $(1.90465421e-09))
-REPEAT4(20784, 4, $(1.38191343e-03))
-REPEAT4(20800, 4, $0x7fff)
-REPEAT4(20816, 4, $0x1)
-REPEAT16(20864, 4, $(1.25831660e+07))
-REPEAT16(20928, 4, $(8.36872216e-03))
-REPEAT16(20992, 4, $(4.16682847e-02))
-REPEAT16(21056, 4, $(1.66665211e-01))
-REPEAT16(21120, 4, $(4.99999940e-01))
-REPEAT16(21184, 4, $(1.00000000e+00))
-REPEAT4(21248, 4, $(8.36872216e-03))
-REPEAT4(21264, 4, $(4.16682847e-02))
-REPEAT4(21280, 4, $(1.66665211e-01))
-REPEAT4(21296, 4, $(4.99999940e-01))
-REPEAT4(21312, 4, $(1.00000000e+00))
-REPEAT4(21328, 4, $(-1.76059387e+02))
-REPEAT4(21344, 4, $(1.76059387e+02))
-REPEAT4(21360, 4, $(1.44269502e+00))
-REPEAT4(21376, 4, $(1.25831660e+07))
-REPEAT4(21392, 4, $(-6.93147182e-01))
-REPEAT4(21408, 4, $(1.90465421e-09))
-REPEAT4(21424, 4, $(1.38191343e-03))
-REPEAT4(21440, 4, $0x7fff)
-REPEAT4(21456, 4, $0x1)
-REPEAT16(21504, 4, $(1.25831660e+07))
-REPEAT16(21568, 4, $(8.36872216e-03))
-REPEAT16(21632, 4, $(4.16682847e-02))
-REPEAT16(21696, 4, $(1.66665211e-01))
-REPEAT16(21760, 4, $(4.99999940e-01))
-REPEAT16(21824, 4, $(1.00000000e+00))
-REPEAT4(21888, 4, $(8.36872216e-03))
-REPEAT4(21904, 4, $(4.16682847e-02))
-REPEAT4(21920, 4, $(1.66665211e-01))
-REPEAT4(21936, 4, $(4.99999940e-01))
-REPEAT4(21952, 4, $(1.00000000e+00))
-REPEAT4(21968, 4, $(-1.76059387e+02))
-REPEAT4(21984, 4, $(1.76059387e+02))
-REPEAT4(22000, 4, $(1.44269502e+00))
-REPEAT4(22016, 4, $(1.25831660e+07))
-REPEAT4(22032, 4, $(-6.93147182e-01))
-REPEAT4(22048, 4, $(1.90465421e-09))
-REPEAT4(22064, 4, $(1.38191343e-03))
-REPEAT16(22080, 4, $(1.25831660e+07))
-REPEAT16(22144, 4, $(8.36872216e-03))
-REPEAT16(22208, 4, $(4.16682847e-02))
-REPEAT16(22272, 4, $(1.66665211e-01))
-REPEAT16(22336, 4, $(4.99999940e-01))
-REPEAT16(22400, 4, $(1.00000000e+00))
-REPEAT4(22464, 4, $(8.36872216e-03))
-REPEAT4(22480, 4, $(4.16682847e-02))
-REPEAT4(22496, 4, $(1.66665211e-01))
-REPEAT4(22512, 4, $(4.99999940e-01))
-REPEAT4(22528, 4, $(1.00000000e+00))
-REPEAT4(22544, 4, $(-1.76059387e+02))
-REPEAT4(22560, 4, $(1.76059387e+02))
-REPEAT4(22576, 4, $(1.44269502e+00))
-REPEAT4(22592, 4, $(1.25831660e+07))
-REPEAT4(22608, 4, $(-6.93147182e-01))
-REPEAT4(22624, 4, $(1.90465421e-09))
-REPEAT4(22640, 4, $(1.38191343e-03))
-REPEAT16(22656, 4, $(1.25831660e+07))
-REPEAT16(22720, 4, $(8.36872216e-03))
-REPEAT16(22784, 4, $(4.16682847e-02))
-REPEAT16(22848, 4, $(1.66665211e-01))
-REPEAT16(22912, 4, $(4.99999940e-01))
-REPEAT16(22976, 4, $(1.00000000e+00))
-REPEAT4(23040, 4, $(8.36872216e-03))
-REPEAT4(23056, 4, $(4.16682847e-02))
-REPEAT4(23072, 4, $(1.66665211e-01))
-REPEAT4(23088, 4, $(4.99999940e-01))
-REPEAT4(23104, 4, $(1.00000000e+00))
-REPEAT4(23120, 4, $(-1.76059387e+02))
-REPEAT4(23136, 4, $(1.76059387e+02))
-REPEAT4(23152, 4, $(1.44269502e+00))
-REPEAT4(23168, 4, $(1.25831660e+07))
-REPEAT4(23184, 4, $(-6.93147182e-01))
-REPEAT4(23200, 4, $(1.90465421e-09))
-REPEAT4(23216, 4, $(1.38191343e-03))
-REPEAT16(23232, 4, $(1.25831660e+07))
-REPEAT16(23296, 4, $(8.36872216e-03))
-REPEAT16(23360, 4, $(4.16682847e-02))
-REPEAT16(23424, 4, $(1.66665211e-01))
-REPEAT16(23488, 4, $(4.99999940e-01))
-REPEAT16(23552, 4, $(1.00000000e+00))
-REPEAT4(23616, 4, $(8.36872216e-03))
-REPEAT4(23632, 4, $(4.16682847e-02))
-REPEAT4(23648, 4, $(1.66665211e-01))
-REPEAT4(23664, 4, $(4.99999940e-01))
-REPEAT4(23680, 4, $(1.00000000e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $23696
+REPEAT2(5184, 8, $(2.2250738585072014e-308))
+REPEAT2(5200, 8, $(1e+00))
+REPEAT2(5216, 8, $(2.2250738585072014e-308))
+REPEAT2(5232, 8, $(1e+00))
+REPEAT2(5248, 8, $(1e+00))
+REPEAT2(5264, 8, $(2.2250738585072014e-308))
+REPEAT4(5280, 4, $(-8.80296936e+01))
+REPEAT4(5296, 4, $(1.44269502e+00))
+REPEAT4(5312, 4, $(1.25830390e+07))
+REPEAT4(5328, 4, $(-6.93147182e-01))
+REPEAT4(5344, 4, $(8.29027034e-03))
+REPEAT4(5360, 4, $(1.17549435e-38))
+REPEAT4(5376, 4, $(0.00000000e+00))
+REPEAT4(5392, 4, $0xff800000)
+REPEAT4(5408, 4, $(8.67361738e-19))
+REPEAT4(5424, 4, $(1.00000000e+00))
+REPEAT16(5440, 4, $(1.25830390e+07))
+REPEAT16(5504, 4, $(4.18988243e-02))
+REPEAT16(5568, 4, $(1.66676417e-01))
+REPEAT16(5632, 4, $(4.99991417e-01))
+REPEAT16(5696, 4, $(9.99999702e-01))
+REPEAT16(5760, 4, $(1.00000000e+00))
+REPEAT4(5824, 4, $(4.18988243e-02))
+REPEAT4(5840, 4, $(1.66676417e-01))
+REPEAT4(5856, 4, $(4.99991417e-01))
+REPEAT4(5872, 4, $(9.99999702e-01))
+REPEAT4(5888, 4, $(0.00000000e+00))
+REPEAT4(5904, 4, $0xff800000)
+REPEAT4(5920, 4, $(-8.80296936e+01))
+REPEAT4(5936, 4, $(1.44269502e+00))
+REPEAT4(5952, 4, $(8.67361738e-19))
+REPEAT4(5968, 4, $(1.00000000e+00))
+REPEAT16(6016, 4, $(1.25830390e+07))
+REPEAT4(6080, 4, $(1.25830390e+07))
+REPEAT4(6096, 4, $(-6.93147182e-01))
+REPEAT4(6112, 4, $(8.29027034e-03))
+REPEAT16(6144, 4, $(4.18988243e-02))
+REPEAT16(6208, 4, $(1.66676417e-01))
+REPEAT16(6272, 4, $(4.99991417e-01))
+REPEAT16(6336, 4, $(9.99999702e-01))
+REPEAT16(6400, 4, $(1.00000000e+00))
+REPEAT4(6464, 4, $(1.17549435e-38))
+REPEAT4(6480, 4, $(4.18988243e-02))
+REPEAT4(6496, 4, $(1.66676417e-01))
+REPEAT4(6512, 4, $(4.99991417e-01))
+REPEAT4(6528, 4, $(9.99999702e-01))
+REPEAT2(6544, 8, $(-7.090895657128241e+02))
+REPEAT2(6560, 8, $(1.4426950408889634e+00))
+REPEAT2(6576, 8, $(6.755399441056767e+15))
+REPEAT2(6592, 8, $(-6.931471805599453e-01))
+REPEAT2(6608, 8, $(-2.3190468138462996e-17))
+REPEAT2(6624, 8, $(2.7493545639064046e-07))
+REPEAT2(6640, 8, $(2.2250738585072014e-308))
+REPEAT2(6656, 8, $(0e+00))
+REPEAT2(6672, 8, $0xfff0000000000000)
+REPEAT2(6688, 8, $(8.673617379884035e-19))
+REPEAT2(6704, 8, $(1e+00))
+REPEAT8(6720, 8, $(6.755399441056767e+15))
+REPEAT8(6784, 8, $(2.7639462089261677e-06))
+REPEAT8(6848, 8, $(2.4801895382419394e-05))
+REPEAT8(6912, 8, $(1.9841172438289192e-04))
+REPEAT8(6976, 8, $(1.3888888535534363e-03))
+REPEAT8(7040, 8, $(8.333333383457086e-03))
+REPEAT8(7104, 8, $(4.1666666668161025e-02))
+REPEAT8(7168, 8, $(1.6666666666563007e-01))
+REPEAT8(7232, 8, $(4.9999999999998085e-01))
+REPEAT8(7296, 8, $(1.0000000000000058e+00))
+REPEAT8(7360, 8, $(1e+00))
+REPEAT2(7424, 8, $(2.7639462089261677e-06))
+REPEAT2(7440, 8, $(2.4801895382419394e-05))
+REPEAT2(7456, 8, $(1.9841172438289192e-04))
+REPEAT2(7472, 8, $(1.3888888535534363e-03))
+REPEAT2(7488, 8, $(8.333333383457086e-03))
+REPEAT2(7504, 8, $(4.1666666668161025e-02))
+REPEAT2(7520, 8, $(1.6666666666563007e-01))
+REPEAT2(7536, 8, $(4.9999999999998085e-01))
+REPEAT2(7552, 8, $(1.0000000000000058e+00))
+REPEAT2(7568, 8, $(0e+00))
+REPEAT2(7584, 8, $0xfff0000000000000)
+REPEAT2(7600, 8, $(-7.090895657128241e+02))
+REPEAT2(7616, 8, $(1.4426950408889634e+00))
+REPEAT2(7632, 8, $(8.673617379884035e-19))
+REPEAT2(7648, 8, $(1e+00))
+REPEAT8(7680, 8, $(6.755399441056767e+15))
+REPEAT2(7744, 8, $(6.755399441056767e+15))
+REPEAT2(7760, 8, $(-6.931471805599453e-01))
+REPEAT2(7776, 8, $(-2.3190468138462996e-17))
+REPEAT2(7792, 8, $(2.7493545639064046e-07))
+REPEAT8(7808, 8, $(2.7639462089261677e-06))
+REPEAT8(7872, 8, $(2.4801895382419394e-05))
+REPEAT8(7936, 8, $(1.9841172438289192e-04))
+REPEAT8(8000, 8, $(1.3888888535534363e-03))
+REPEAT8(8064, 8, $(8.333333383457086e-03))
+REPEAT8(8128, 8, $(4.1666666668161025e-02))
+REPEAT8(8192, 8, $(1.6666666666563007e-01))
+REPEAT8(8256, 8, $(4.9999999999998085e-01))
+REPEAT8(8320, 8, $(1.0000000000000058e+00))
+REPEAT8(8384, 8, $(1e+00))
+REPEAT2(8448, 8, $(2.2250738585072014e-308))
+REPEAT2(8464, 8, $(2.7639462089261677e-06))
+REPEAT2(8480, 8, $(2.4801895382419394e-05))
+REPEAT2(8496, 8, $(1.9841172438289192e-04))
+REPEAT2(8512, 8, $(1.3888888535534363e-03))
+REPEAT2(8528, 8, $(8.333333383457086e-03))
+REPEAT2(8544, 8, $(4.1666666668161025e-02))
+REPEAT2(8560, 8, $(1.6666666666563007e-01))
+REPEAT2(8576, 8, $(4.9999999999998085e-01))
+REPEAT2(8592, 8, $(1.0000000000000058e+00))
+REPEAT4(8608, 4, $0x7fff)
+REPEAT4(8624, 4, $0x1)
+REPEAT4(8640, 4, $0x7fff)
+REPEAT4(8656, 4, $0x1)
+REPEAT4(8672, 4, $0x7fff)
+REPEAT4(8688, 4, $0x1)
+REPEAT4(8704, 4, $(0.00000000e+00))
+REPEAT4(8720, 4, $(0.00000000e+00))
+REPEAT2(8736, 8, $(0e+00))
+REPEAT2(8752, 8, $(0e+00))
+REPEAT4(8768, 4, $0x7fff)
+REPEAT4(8784, 4, $0x1)
+REPEAT4(8800, 4, $(0.00000000e+00))
+REPEAT4(8816, 4, $(0.00000000e+00))
+REPEAT4(8832, 4, $0x7fff)
+REPEAT4(8848, 4, $0x1)
+REPEAT4(8864, 4, $(0.00000000e+00))
+REPEAT4(8880, 4, $(0.00000000e+00))
+REPEAT4(8896, 4, $(-1.32391113e+02))
+REPEAT4(8912, 4, $(1.44269502e+00))
+REPEAT4(8928, 4, $(1.25831030e+07))
+REPEAT4(8944, 4, $(-6.93147182e-01))
+REPEAT4(8960, 4, $(8.29027034e-03))
+REPEAT4(8976, 4, $(1.00000000e+00))
+REPEAT4(8992, 4, $(8.67361738e-19))
+REPEAT4(9008, 4, $(0.00000000e+00))
+REPEAT16(9024, 4, $(1.25831030e+07))
+REPEAT16(9088, 4, $(4.18988243e-02))
+REPEAT16(9152, 4, $(1.66676417e-01))
+REPEAT16(9216, 4, $(4.99991417e-01))
+REPEAT16(9280, 4, $(9.99999702e-01))
+REPEAT16(9344, 4, $(1.00000000e+00))
+REPEAT4(9408, 4, $(4.18988243e-02))
+REPEAT4(9424, 4, $(1.66676417e-01))
+REPEAT4(9440, 4, $(4.99991417e-01))
+REPEAT4(9456, 4, $(9.99999702e-01))
+REPEAT4(9472, 4, $(8.67361738e-19))
+REPEAT4(9488, 4, $(0.00000000e+00))
+REPEAT4(9504, 4, $(-1.32391113e+02))
+REPEAT4(9520, 4, $(1.44269502e+00))
+REPEAT16(9536, 4, $(1.25831030e+07))
+REPEAT4(9600, 4, $(1.25831030e+07))
+REPEAT4(9616, 4, $(-6.93147182e-01))
+REPEAT4(9632, 4, $(8.29027034e-03))
+REPEAT16(9664, 4, $(4.18988243e-02))
+REPEAT16(9728, 4, $(1.66676417e-01))
+REPEAT16(9792, 4, $(4.99991417e-01))
+REPEAT16(9856, 4, $(9.99999702e-01))
+REPEAT16(9920, 4, $(1.00000000e+00))
+REPEAT4(9984, 4, $(1.00000000e+00))
+REPEAT4(10000, 4, $(4.18988243e-02))
+REPEAT4(10016, 4, $(1.66676417e-01))
+REPEAT4(10032, 4, $(4.99991417e-01))
+REPEAT4(10048, 4, $(9.99999702e-01))
+REPEAT4(10064, 4, $(0.00000000e+00))
+REPEAT4(10080, 4, $(8.67361738e-19))
+REPEAT4(10096, 4, $(-1.32391113e+02))
+REPEAT4(10112, 4, $(1.44269502e+00))
+REPEAT16(10176, 4, $(1.25831030e+07))
+REPEAT4(10240, 4, $(1.25831030e+07))
+REPEAT4(10256, 4, $(-6.93147182e-01))
+REPEAT4(10272, 4, $(8.29027034e-03))
+REPEAT16(10304, 4, $(4.18988243e-02))
+REPEAT16(10368, 4, $(1.66676417e-01))
+REPEAT16(10432, 4, $(4.99991417e-01))
+REPEAT16(10496, 4, $(9.99999702e-01))
+REPEAT16(10560, 4, $(1.00000000e+00))
+REPEAT4(10624, 4, $(1.00000000e+00))
+REPEAT4(10640, 4, $(4.18988243e-02))
+REPEAT4(10656, 4, $(1.66676417e-01))
+REPEAT4(10672, 4, $(4.99991417e-01))
+REPEAT4(10688, 4, $(9.99999702e-01))
+REPEAT2(10704, 8, $(-7.534509852686606e+02))
+REPEAT2(10720, 8, $(1.4426950408889634e+00))
+REPEAT2(10736, 8, $(6.755399441056831e+15))
+REPEAT2(10752, 8, $(-6.931471805599453e-01))
+REPEAT2(10768, 8, $(-2.3190468138462996e-17))
+REPEAT2(10784, 8, $(2.7493545639064046e-07))
+REPEAT2(10800, 8, $(8.673617379884035e-19))
+REPEAT2(10816, 8, $(0e+00))
+REPEAT8(10880, 8, $(6.755399441056831e+15))
+REPEAT8(10944, 8, $(2.7639462089261677e-06))
+REPEAT8(11008, 8, $(2.4801895382419394e-05))
+REPEAT8(11072, 8, $(1.9841172438289192e-04))
+REPEAT8(11136, 8, $(1.3888888535534363e-03))
+REPEAT8(11200, 8, $(8.333333383457086e-03))
+REPEAT8(11264, 8, $(4.1666666668161025e-02))
+REPEAT8(11328, 8, $(1.6666666666563007e-01))
+REPEAT8(11392, 8, $(4.9999999999998085e-01))
+REPEAT8(11456, 8, $(1.0000000000000058e+00))
+REPEAT8(11520, 8, $(1e+00))
+REPEAT2(11584, 8, $(1e+00))
+REPEAT2(11600, 8, $(2.7639462089261677e-06))
+REPEAT2(11616, 8, $(2.4801895382419394e-05))
+REPEAT2(11632, 8, $(1.9841172438289192e-04))
+REPEAT2(11648, 8, $(1.3888888535534363e-03))
+REPEAT2(11664, 8, $(8.333333383457086e-03))
+REPEAT2(11680, 8, $(4.1666666668161025e-02))
+REPEAT2(11696, 8, $(1.6666666666563007e-01))
+REPEAT2(11712, 8, $(4.9999999999998085e-01))
+REPEAT2(11728, 8, $(1.0000000000000058e+00))
+REPEAT2(11744, 8, $(8.673617379884035e-19))
+REPEAT2(11760, 8, $(0e+00))
+REPEAT2(11776, 8, $(-7.534509852686606e+02))
+REPEAT2(11792, 8, $(1.4426950408889634e+00))
+REPEAT8(11840, 8, $(6.755399441056831e+15))
+REPEAT2(11904, 8, $(6.755399441056831e+15))
+REPEAT2(11920, 8, $(-6.931471805599453e-01))
+REPEAT2(11936, 8, $(-2.3190468138462996e-17))
+REPEAT2(11952, 8, $(2.7493545639064046e-07))
+REPEAT8(11968, 8, $(2.7639462089261677e-06))
+REPEAT8(12032, 8, $(2.4801895382419394e-05))
+REPEAT8(12096, 8, $(1.9841172438289192e-04))
+REPEAT8(12160, 8, $(1.3888888535534363e-03))
+REPEAT8(12224, 8, $(8.333333383457086e-03))
+REPEAT8(12288, 8, $(4.1666666668161025e-02))
+REPEAT8(12352, 8, $(1.6666666666563007e-01))
+REPEAT8(12416, 8, $(4.9999999999998085e-01))
+REPEAT8(12480, 8, $(1.0000000000000058e+00))
+REPEAT8(12544, 8, $(1e+00))
+REPEAT2(12608, 8, $(1e+00))
+REPEAT2(12624, 8, $(2.7639462089261677e-06))
+REPEAT2(12640, 8, $(2.4801895382419394e-05))
+REPEAT2(12656, 8, $(1.9841172438289192e-04))
+REPEAT2(12672, 8, $(1.3888888535534363e-03))
+REPEAT2(12688, 8, $(8.333333383457086e-03))
+REPEAT2(12704, 8, $(4.1666666668161025e-02))
+REPEAT2(12720, 8, $(1.6666666666563007e-01))
+REPEAT2(12736, 8, $(4.9999999999998085e-01))
+REPEAT2(12752, 8, $(1.0000000000000058e+00))
+REPEAT2(12768, 8, $(0e+00))
+REPEAT2(12784, 8, $(8.673617379884035e-19))
+REPEAT2(12800, 8, $(-7.534509852686606e+02))
+REPEAT2(12816, 8, $(1.4426950408889634e+00))
+REPEAT8(12864, 8, $(6.755399441056831e+15))
+REPEAT2(12928, 8, $(6.755399441056831e+15))
+REPEAT2(12944, 8, $(-6.931471805599453e-01))
+REPEAT2(12960, 8, $(-2.3190468138462996e-17))
+REPEAT2(12976, 8, $(2.7493545639064046e-07))
+REPEAT8(12992, 8, $(2.7639462089261677e-06))
+REPEAT8(13056, 8, $(2.4801895382419394e-05))
+REPEAT8(13120, 8, $(1.9841172438289192e-04))
+REPEAT8(13184, 8, $(1.3888888535534363e-03))
+REPEAT8(13248, 8, $(8.333333383457086e-03))
+REPEAT8(13312, 8, $(4.1666666668161025e-02))
+REPEAT8(13376, 8, $(1.6666666666563007e-01))
+REPEAT8(13440, 8, $(4.9999999999998085e-01))
+REPEAT8(13504, 8, $(1.0000000000000058e+00))
+REPEAT8(13568, 8, $(1e+00))
+REPEAT2(13632, 8, $(1e+00))
+REPEAT2(13648, 8, $(2.7639462089261677e-06))
+REPEAT2(13664, 8, $(2.4801895382419394e-05))
+REPEAT2(13680, 8, $(1.9841172438289192e-04))
+REPEAT2(13696, 8, $(1.3888888535534363e-03))
+REPEAT2(13712, 8, $(8.333333383457086e-03))
+REPEAT2(13728, 8, $(4.1666666668161025e-02))
+REPEAT2(13744, 8, $(1.6666666666563007e-01))
+REPEAT2(13760, 8, $(4.9999999999998085e-01))
+REPEAT2(13776, 8, $(1.0000000000000058e+00))
+REPEAT4(13792, 4, $(1.00000000e+00))
+REPEAT4(13808, 4, $(5.42101086e-20))
+REPEAT4(13824, 4, $0x4b400000)
+REPEAT4(13840, 4, $(1.25830390e+07))
+REPEAT4(13856, 4, $0xfe)
+REPEAT4(13872, 4, $(0.00000000e+00))
+REPEAT4(13888, 4, $(5.51927648e-03))
+REPEAT4(13904, 4, $(6.93147182e-01))
+REPEAT4(13920, 4, $(-3.06782369e-02))
+REPEAT4(13936, 4, $(8.01883191e-02))
+REPEAT4(13952, 4, $(-1.38357222e-01))
+REPEAT4(13968, 4, $(1.91911578e-01))
+REPEAT4(13984, 4, $(-2.48663515e-01))
+REPEAT4(14000, 4, $(3.33223909e-01))
+REPEAT4(14016, 4, $(-4.99996901e-01))
+REPEAT4(14032, 4, $(1.00000000e+00))
+REPEAT4(14048, 4, $(5.42101086e-20))
+REPEAT4(14064, 4, $0x4b400000)
+REPEAT4(14080, 4, $(1.25830390e+07))
+REPEAT4(14096, 4, $0xfe)
+REPEAT4(14112, 4, $(0.00000000e+00))
+REPEAT4(14128, 4, $(5.51927648e-03))
+REPEAT4(14144, 4, $(6.93147182e-01))
+REPEAT4(14160, 4, $(-3.06782369e-02))
+REPEAT4(14176, 4, $(8.01883191e-02))
+REPEAT4(14192, 4, $(-1.38357222e-01))
+REPEAT4(14208, 4, $(1.91911578e-01))
+REPEAT4(14224, 4, $(-2.48663515e-01))
+REPEAT4(14240, 4, $(3.33223909e-01))
+REPEAT4(14256, 4, $(-4.99996901e-01))
+REPEAT4(14272, 4, $(1.00000000e+00))
+REPEAT4(14288, 4, $(5.42101086e-20))
+REPEAT4(14304, 4, $0x4b400000)
+REPEAT4(14320, 4, $(1.25830390e+07))
+REPEAT4(14336, 4, $0xfe)
+REPEAT4(14352, 4, $(0.00000000e+00))
+REPEAT4(14368, 4, $(5.51927648e-03))
+REPEAT4(14384, 4, $(6.93147182e-01))
+REPEAT4(14400, 4, $(-3.06782369e-02))
+REPEAT4(14416, 4, $(8.01883191e-02))
+REPEAT4(14432, 4, $(-1.38357222e-01))
+REPEAT4(14448, 4, $(1.91911578e-01))
+REPEAT4(14464, 4, $(-2.48663515e-01))
+REPEAT4(14480, 4, $(3.33223909e-01))
+REPEAT4(14496, 4, $(-4.99996901e-01))
+REPEAT2(14512, 8, $(1e+00))
+REPEAT2(14528, 8, $(5.421010862427522e-20))
+REPEAT2(14544, 8, $0x4338000000000000)
+REPEAT2(14560, 8, $(6.755399441056767e+15))
+REPEAT2(14576, 8, $0x7fe)
+REPEAT2(14592, 8, $(0e+00))
+REPEAT2(14608, 8, $(-3.991935297457353e-05))
+REPEAT2(14624, 8, $(6.931471805599453e-01))
+REPEAT2(14640, 8, $(4.3815712421913384e-04))
+REPEAT2(14656, 8, $(-2.2798644509708092e-03))
+REPEAT2(14672, 8, $(7.527569815798755e-03))
+REPEAT2(14688, 8, $(-1.7869731895336857e-02))
+REPEAT2(14704, 8, $(3.291852897045719e-02))
+REPEAT2(14720, 8, $(-4.9897127108743576e-02))
+REPEAT2(14736, 8, $(6.557725253931287e-02))
+REPEAT2(14752, 8, $(-7.847542845027176e-02))
+REPEAT2(14768, 8, $(8.924329944607783e-02))
+REPEAT2(14784, 8, $(-9.954941991397571e-02))
+REPEAT2(14800, 8, $(1.1101667545944383e-01))
+REPEAT2(14816, 8, $(-1.2498500835071316e-01))
+REPEAT2(14832, 8, $(1.428553938270903e-01))
+REPEAT2(14848, 8, $(-1.6666652284095293e-01))
+REPEAT2(14864, 8, $(1.9999999215411182e-01))
+REPEAT2(14880, 8, $(-2.499999997416333e-01))
+REPEAT2(14896, 8, $(3.3333333332898035e-01))
+REPEAT2(14912, 8, $(-4.9999999999997413e-01))
+REPEAT2(14928, 8, $(1e+00))
+REPEAT2(14944, 8, $(5.421010862427522e-20))
+REPEAT2(14960, 8, $0x4338000000000000)
+REPEAT2(14976, 8, $(6.755399441056767e+15))
+REPEAT2(14992, 8, $0x7fe)
+REPEAT2(15008, 8, $(0e+00))
+REPEAT2(15024, 8, $(-3.991935297457353e-05))
+REPEAT2(15040, 8, $(6.931471805599453e-01))
+REPEAT2(15056, 8, $(4.3815712421913384e-04))
+REPEAT2(15072, 8, $(-2.2798644509708092e-03))
+REPEAT2(15088, 8, $(7.527569815798755e-03))
+REPEAT2(15104, 8, $(-1.7869731895336857e-02))
+REPEAT2(15120, 8, $(3.291852897045719e-02))
+REPEAT2(15136, 8, $(-4.9897127108743576e-02))
+REPEAT2(15152, 8, $(6.557725253931287e-02))
+REPEAT2(15168, 8, $(-7.847542845027176e-02))
+REPEAT2(15184, 8, $(8.924329944607783e-02))
+REPEAT2(15200, 8, $(-9.954941991397571e-02))
+REPEAT2(15216, 8, $(1.1101667545944383e-01))
+REPEAT2(15232, 8, $(-1.2498500835071316e-01))
+REPEAT2(15248, 8, $(1.428553938270903e-01))
+REPEAT2(15264, 8, $(-1.6666652284095293e-01))
+REPEAT2(15280, 8, $(1.9999999215411182e-01))
+REPEAT2(15296, 8, $(-2.499999997416333e-01))
+REPEAT2(15312, 8, $(3.3333333332898035e-01))
+REPEAT2(15328, 8, $(-4.9999999999997413e-01))
+REPEAT2(15344, 8, $(1e+00))
+REPEAT2(15360, 8, $(5.421010862427522e-20))
+REPEAT2(15376, 8, $0x4338000000000000)
+REPEAT2(15392, 8, $(6.755399441056767e+15))
+REPEAT2(15408, 8, $0x7fe)
+REPEAT2(15424, 8, $(0e+00))
+REPEAT2(15440, 8, $(-3.991935297457353e-05))
+REPEAT2(15456, 8, $(6.931471805599453e-01))
+REPEAT2(15472, 8, $(4.3815712421913384e-04))
+REPEAT2(15488, 8, $(-2.2798644509708092e-03))
+REPEAT2(15504, 8, $(7.527569815798755e-03))
+REPEAT2(15520, 8, $(-1.7869731895336857e-02))
+REPEAT2(15536, 8, $(3.291852897045719e-02))
+REPEAT2(15552, 8, $(-4.9897127108743576e-02))
+REPEAT2(15568, 8, $(6.557725253931287e-02))
+REPEAT2(15584, 8, $(-7.847542845027176e-02))
+REPEAT2(15600, 8, $(8.924329944607783e-02))
+REPEAT2(15616, 8, $(-9.954941991397571e-02))
+REPEAT2(15632, 8, $(1.1101667545944383e-01))
+REPEAT2(15648, 8, $(-1.2498500835071316e-01))
+REPEAT2(15664, 8, $(1.428553938270903e-01))
+REPEAT2(15680, 8, $(-1.6666652284095293e-01))
+REPEAT2(15696, 8, $(1.9999999215411182e-01))
+REPEAT2(15712, 8, $(-2.499999997416333e-01))
+REPEAT2(15728, 8, $(3.3333333332898035e-01))
+REPEAT2(15744, 8, $(-4.9999999999997413e-01))
+REPEAT4(15760, 4, $(-1.76059387e+02))
+REPEAT4(15776, 4, $(1.76059387e+02))
+REPEAT4(15792, 4, $(1.44269502e+00))
+REPEAT4(15808, 4, $(1.25831660e+07))
+REPEAT4(15824, 4, $(-6.93147182e-01))
+REPEAT4(15840, 4, $(1.90465421e-09))
+REPEAT4(15856, 4, $(1.38191343e-03))
+REPEAT16(15872, 4, $(1.25831660e+07))
+REPEAT16(15936, 4, $(8.36872216e-03))
+REPEAT16(16000, 4, $(4.16682847e-02))
+REPEAT16(16064, 4, $(1.66665211e-01))
+REPEAT16(16128, 4, $(4.99999940e-01))
+REPEAT16(16192, 4, $(1.00000000e+00))
+REPEAT4(16256, 4, $(8.36872216e-03))
+REPEAT4(16272, 4, $(4.16682847e-02))
+REPEAT4(16288, 4, $(1.66665211e-01))
+REPEAT4(16304, 4, $(4.99999940e-01))
+REPEAT4(16320, 4, $(1.00000000e+00))
+REPEAT4(16336, 4, $(-1.76059387e+02))
+REPEAT4(16352, 4, $(1.76059387e+02))
+REPEAT4(16368, 4, $(1.44269502e+00))
+REPEAT4(16384, 4, $(1.25831660e+07))
+REPEAT4(16400, 4, $(-6.93147182e-01))
+REPEAT4(16416, 4, $(1.90465421e-09))
+REPEAT4(16432, 4, $(1.38191343e-03))
+REPEAT16(16448, 4, $(1.25831660e+07))
+REPEAT16(16512, 4, $(8.36872216e-03))
+REPEAT16(16576, 4, $(4.16682847e-02))
+REPEAT16(16640, 4, $(1.66665211e-01))
+REPEAT16(16704, 4, $(4.99999940e-01))
+REPEAT16(16768, 4, $(1.00000000e+00))
+REPEAT4(16832, 4, $(8.36872216e-03))
+REPEAT4(16848, 4, $(4.16682847e-02))
+REPEAT4(16864, 4, $(1.66665211e-01))
+REPEAT4(16880, 4, $(4.99999940e-01))
+REPEAT4(16896, 4, $(1.00000000e+00))
+REPEAT4(16912, 4, $(-1.76059387e+02))
+REPEAT4(16928, 4, $(1.76059387e+02))
+REPEAT4(16944, 4, $(1.44269502e+00))
+REPEAT4(16960, 4, $(1.25831660e+07))
+REPEAT4(16976, 4, $(-6.93147182e-01))
+REPEAT4(16992, 4, $(1.90465421e-09))
+REPEAT4(17008, 4, $(1.38191343e-03))
+REPEAT16(17024, 4, $(1.25831660e+07))
+REPEAT16(17088, 4, $(8.36872216e-03))
+REPEAT16(17152, 4, $(4.16682847e-02))
+REPEAT16(17216, 4, $(1.66665211e-01))
+REPEAT16(17280, 4, $(4.99999940e-01))
+REPEAT16(17344, 4, $(1.00000000e+00))
+REPEAT4(17408, 4, $(8.36872216e-03))
+REPEAT4(17424, 4, $(4.16682847e-02))
+REPEAT4(17440, 4, $(1.66665211e-01))
+REPEAT4(17456, 4, $(4.99999940e-01))
+REPEAT4(17472, 4, $(1.00000000e+00))
+REPEAT2(17488, 8, $(-1.4181791314256482e+03))
+REPEAT2(17504, 8, $(1.4181791314256482e+03))
+REPEAT2(17520, 8, $(1.4426950408889634e+00))
+REPEAT2(17536, 8, $(6.75539944105779e+15))
+REPEAT2(17552, 8, $(-6.931471805599453e-01))
+REPEAT2(17568, 8, $(-2.3190468138462996e-17))
+REPEAT2(17584, 8, $(2.5003536593502875e-08))
+REPEAT8(17600, 8, $(6.75539944105779e+15))
+REPEAT8(17664, 8, $(2.763049112578726e-07))
+REPEAT8(17728, 8, $(2.7557573729337156e-06))
+REPEAT8(17792, 8, $(2.480149243777249e-05))
+REPEAT8(17856, 8, $(1.9841269524180482e-04))
+REPEAT8(17920, 8, $(1.3888888944279302e-03))
+REPEAT8(17984, 8, $(8.333333333483454e-03))
+REPEAT8(18048, 8, $(4.166666666652736e-02))
+REPEAT8(18112, 8, $(1.6666666666666438e-01))
+REPEAT8(18176, 8, $(5.000000000000011e-01))
+REPEAT8(18240, 8, $(1e+00))
+REPEAT2(18304, 8, $(2.763049112578726e-07))
+REPEAT2(18320, 8, $(2.7557573729337156e-06))
+REPEAT2(18336, 8, $(2.480149243777249e-05))
+REPEAT2(18352, 8, $(1.9841269524180482e-04))
+REPEAT2(18368, 8, $(1.3888888944279302e-03))
+REPEAT2(18384, 8, $(8.333333333483454e-03))
+REPEAT2(18400, 8, $(4.166666666652736e-02))
+REPEAT2(18416, 8, $(1.6666666666666438e-01))
+REPEAT2(18432, 8, $(5.000000000000011e-01))
+REPEAT2(18448, 8, $(1e+00))
+REPEAT2(18464, 8, $(-1.4181791314256482e+03))
+REPEAT2(18480, 8, $(1.4181791314256482e+03))
+REPEAT2(18496, 8, $(1.4426950408889634e+00))
+REPEAT2(18512, 8, $(6.75539944105779e+15))
+REPEAT2(18528, 8, $(-6.931471805599453e-01))
+REPEAT2(18544, 8, $(-2.3190468138462996e-17))
+REPEAT2(18560, 8, $(2.5003536593502875e-08))
+REPEAT8(18624, 8, $(6.75539944105779e+15))
+REPEAT8(18688, 8, $(2.763049112578726e-07))
+REPEAT8(18752, 8, $(2.7557573729337156e-06))
+REPEAT8(18816, 8, $(2.480149243777249e-05))
+REPEAT8(18880, 8, $(1.9841269524180482e-04))
+REPEAT8(18944, 8, $(1.3888888944279302e-03))
+REPEAT8(19008, 8, $(8.333333333483454e-03))
+REPEAT8(19072, 8, $(4.166666666652736e-02))
+REPEAT8(19136, 8, $(1.6666666666666438e-01))
+REPEAT8(19200, 8, $(5.000000000000011e-01))
+REPEAT8(19264, 8, $(1e+00))
+REPEAT2(19328, 8, $(2.763049112578726e-07))
+REPEAT2(19344, 8, $(2.7557573729337156e-06))
+REPEAT2(19360, 8, $(2.480149243777249e-05))
+REPEAT2(19376, 8, $(1.9841269524180482e-04))
+REPEAT2(19392, 8, $(1.3888888944279302e-03))
+REPEAT2(19408, 8, $(8.333333333483454e-03))
+REPEAT2(19424, 8, $(4.166666666652736e-02))
+REPEAT2(19440, 8, $(1.6666666666666438e-01))
+REPEAT2(19456, 8, $(5.000000000000011e-01))
+REPEAT2(19472, 8, $(1e+00))
+REPEAT2(19488, 8, $(-1.4181791314256482e+03))
+REPEAT2(19504, 8, $(1.4181791314256482e+03))
+REPEAT2(19520, 8, $(1.4426950408889634e+00))
+REPEAT2(19536, 8, $(6.75539944105779e+15))
+REPEAT2(19552, 8, $(-6.931471805599453e-01))
+REPEAT2(19568, 8, $(-2.3190468138462996e-17))
+REPEAT2(19584, 8, $(2.5003536593502875e-08))
+REPEAT8(19648, 8, $(6.75539944105779e+15))
+REPEAT8(19712, 8, $(2.763049112578726e-07))
+REPEAT8(19776, 8, $(2.7557573729337156e-06))
+REPEAT8(19840, 8, $(2.480149243777249e-05))
+REPEAT8(19904, 8, $(1.9841269524180482e-04))
+REPEAT8(19968, 8, $(1.3888888944279302e-03))
+REPEAT8(20032, 8, $(8.333333333483454e-03))
+REPEAT8(20096, 8, $(4.166666666652736e-02))
+REPEAT8(20160, 8, $(1.6666666666666438e-01))
+REPEAT8(20224, 8, $(5.000000000000011e-01))
+REPEAT8(20288, 8, $(1e+00))
+REPEAT2(20352, 8, $(2.763049112578726e-07))
+REPEAT2(20368, 8, $(2.7557573729337156e-06))
+REPEAT2(20384, 8, $(2.480149243777249e-05))
+REPEAT2(20400, 8, $(1.9841269524180482e-04))
+REPEAT2(20416, 8, $(1.3888888944279302e-03))
+REPEAT2(20432, 8, $(8.333333333483454e-03))
+REPEAT2(20448, 8, $(4.166666666652736e-02))
+REPEAT2(20464, 8, $(1.6666666666666438e-01))
+REPEAT2(20480, 8, $(5.000000000000011e-01))
+REPEAT2(20496, 8, $(1e+00))
+REPEAT4(20512, 4, $(-1.76059387e+02))
+REPEAT4(20528, 4, $(1.76059387e+02))
+REPEAT4(20544, 4, $(1.44269502e+00))
+REPEAT4(20560, 4, $(1.25831660e+07))
+REPEAT4(20576, 4, $(-6.93147182e-01))
+REPEAT4(20592, 4, $(1.90465421e-09))
+REPEAT4(20608, 4, $(1.38191343e-03))
+REPEAT4(20624, 4, $0x7fff)
+REPEAT4(20640, 4, $0x1)
+REPEAT16(20672, 4, $(1.25831660e+07))
+REPEAT16(20736, 4, $(8.36872216e-03))
+REPEAT16(20800, 4, $(4.16682847e-02))
+REPEAT16(20864, 4, $(1.66665211e-01))
+REPEAT16(20928, 4, $(4.99999940e-01))
+REPEAT16(20992, 4, $(1.00000000e+00))
+REPEAT4(21056, 4, $(8.36872216e-03))
+REPEAT4(21072, 4, $(4.16682847e-02))
+REPEAT4(21088, 4, $(1.66665211e-01))
+REPEAT4(21104, 4, $(4.99999940e-01))
+REPEAT4(21120, 4, $(1.00000000e+00))
+REPEAT4(21136, 4, $(-1.76059387e+02))
+REPEAT4(21152, 4, $(1.76059387e+02))
+REPEAT4(21168, 4, $(1.44269502e+00))
+REPEAT4(21184, 4, $(1.25831660e+07))
+REPEAT4(21200, 4, $(-6.93147182e-01))
+REPEAT4(21216, 4, $(1.90465421e-09))
+REPEAT4(21232, 4, $(1.38191343e-03))
+REPEAT4(21248, 4, $0x7fff)
+REPEAT4(21264, 4, $0x1)
+REPEAT16(21312, 4, $(1.25831660e+07))
+REPEAT16(21376, 4, $(8.36872216e-03))
+REPEAT16(21440, 4, $(4.16682847e-02))
+REPEAT16(21504, 4, $(1.66665211e-01))
+REPEAT16(21568, 4, $(4.99999940e-01))
+REPEAT16(21632, 4, $(1.00000000e+00))
+REPEAT4(21696, 4, $(8.36872216e-03))
+REPEAT4(21712, 4, $(4.16682847e-02))
+REPEAT4(21728, 4, $(1.66665211e-01))
+REPEAT4(21744, 4, $(4.99999940e-01))
+REPEAT4(21760, 4, $(1.00000000e+00))
+REPEAT4(21776, 4, $(-1.76059387e+02))
+REPEAT4(21792, 4, $(1.76059387e+02))
+REPEAT4(21808, 4, $(1.44269502e+00))
+REPEAT4(21824, 4, $(1.25831660e+07))
+REPEAT4(21840, 4, $(-6.93147182e-01))
+REPEAT4(21856, 4, $(1.90465421e-09))
+REPEAT4(21872, 4, $(1.38191343e-03))
+REPEAT4(21888, 4, $0x7fff)
+REPEAT4(21904, 4, $0x1)
+REPEAT16(21952, 4, $(1.25831660e+07))
+REPEAT16(22016, 4, $(8.36872216e-03))
+REPEAT16(22080, 4, $(4.16682847e-02))
+REPEAT16(22144, 4, $(1.66665211e-01))
+REPEAT16(22208, 4, $(4.99999940e-01))
+REPEAT16(22272, 4, $(1.00000000e+00))
+REPEAT4(22336, 4, $(8.36872216e-03))
+REPEAT4(22352, 4, $(4.16682847e-02))
+REPEAT4(22368, 4, $(1.66665211e-01))
+REPEAT4(22384, 4, $(4.99999940e-01))
+REPEAT4(22400, 4, $(1.00000000e+00))
+REPEAT4(22416, 4, $(-1.76059387e+02))
+REPEAT4(22432, 4, $(1.76059387e+02))
+REPEAT4(22448, 4, $(1.44269502e+00))
+REPEAT4(22464, 4, $(1.25831660e+07))
+REPEAT4(22480, 4, $(-6.93147182e-01))
+REPEAT4(22496, 4, $(1.90465421e-09))
+REPEAT4(22512, 4, $(1.38191343e-03))
+REPEAT16(22528, 4, $(1.25831660e+07))
+REPEAT16(22592, 4, $(8.36872216e-03))
+REPEAT16(22656, 4, $(4.16682847e-02))
+REPEAT16(22720, 4, $(1.66665211e-01))
+REPEAT16(22784, 4, $(4.99999940e-01))
+REPEAT16(22848, 4, $(1.00000000e+00))
+REPEAT4(22912, 4, $(8.36872216e-03))
+REPEAT4(22928, 4, $(4.16682847e-02))
+REPEAT4(22944, 4, $(1.66665211e-01))
+REPEAT4(22960, 4, $(4.99999940e-01))
+REPEAT4(22976, 4, $(1.00000000e+00))
+REPEAT4(22992, 4, $(-1.76059387e+02))
+REPEAT4(23008, 4, $(1.76059387e+02))
+REPEAT4(23024, 4, $(1.44269502e+00))
+REPEAT4(23040, 4, $(1.25831660e+07))
+REPEAT4(23056, 4, $(-6.93147182e-01))
+REPEAT4(23072, 4, $(1.90465421e-09))
+REPEAT4(23088, 4, $(1.38191343e-03))
+REPEAT16(23104, 4, $(1.25831660e+07))
+REPEAT16(23168, 4, $(8.36872216e-03))
+REPEAT16(23232, 4, $(4.16682847e-02))
+REPEAT16(23296, 4, $(1.66665211e-01))
+REPEAT16(23360, 4, $(4.99999940e-01))
+REPEAT16(23424, 4, $(1.00000000e+00))
+REPEAT4(23488, 4, $(8.36872216e-03))
+REPEAT4(23504, 4, $(4.16682847e-02))
+REPEAT4(23520, 4, $(1.66665211e-01))
+REPEAT4(23536, 4, $(4.99999940e-01))
+REPEAT4(23552, 4, $(1.00000000e+00))
+REPEAT4(23568, 4, $(-1.76059387e+02))
+REPEAT4(23584, 4, $(1.76059387e+02))
+REPEAT4(23600, 4, $(1.44269502e+00))
+REPEAT4(23616, 4, $(1.25831660e+07))
+REPEAT4(23632, 4, $(-6.93147182e-01))
+REPEAT4(23648, 4, $(1.90465421e-09))
+REPEAT4(23664, 4, $(1.38191343e-03))
+REPEAT16(23680, 4, $(1.25831660e+07))
+REPEAT16(23744, 4, $(8.36872216e-03))
+REPEAT16(23808, 4, $(4.16682847e-02))
+REPEAT16(23872, 4, $(1.66665211e-01))
+REPEAT16(23936, 4, $(4.99999940e-01))
+REPEAT16(24000, 4, $(1.00000000e+00))
+REPEAT4(24064, 4, $(8.36872216e-03))
+REPEAT4(24080, 4, $(4.16682847e-02))
+REPEAT4(24096, 4, $(1.66665211e-01))
+REPEAT4(24112, 4, $(4.99999940e-01))
+REPEAT4(24128, 4, $(1.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $24144

@@ -85,192 +85,198 @@ func portableMaxColumnsF64(x, rowMax []float64, lines, length, stride int, large
 func portableSoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(rowMax[line])
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
+		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := float64(x[i])
-			v3 := v2 - v0
-			v4 := float64(v3*1.4426950408889634) + 1.05553116267519e+14
-			v5 := softmaxTable0[math.Float64bits(v4)&63]
-			v6 := v4 - 1.05553116267519e+14
-			v7 := float64(v6*-0.6931471805599453) + v3
-			v8 := float64(0.4999999975269167*v7) + 1.0000036775719845
-			v9 := float64(v7 * v8)
-			v10 := float64(v5*v9) + v5
-			v11 := math.Float64bits(v4) >> 6
-			v12 := v11 << 52
-			v13 := float64(v10 * math.Float64frombits(v12))
-			v14 := v3 < -87.3375213130531
-			v15 := choose[uint64](v14, 0, math.Float64bits(v13))
-			dst[i] = float32(math.Float64frombits(v15))
-			v16 := v1 + math.Float64frombits(v15)
-			v1 = v16
+			v3 := float64(x[i])
+			v4 := v3 - v1
+			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + v4
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := math.Float64bits(v5) >> 6
+			v13 := v12 << 52
+			v14 := float64(v11 * math.Float64frombits(v13))
+			v15 := v4 < -87.3375213130531
+			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
+			dst[i] = float32(math.Float64frombits(v16))
+			v17 := v2 + math.Float64frombits(v16)
+			v2 = v17
 		}
-		sum[line] = float32(v1)
+		sum[line] = float32(v2)
 	}
 }
 
 func portableSoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(rowMax[line])
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
+		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := float64(x[i])
-			v3 := v2 - v0
-			v4 := float64(v3*1.4426950408889634) + 1.05553116267519e+14
-			v5 := softmaxTable0[math.Float64bits(v4)&63]
-			v6 := v4 - 1.05553116267519e+14
-			v7 := float64(v6*-0.6931471805599453) + v3
-			v8 := float64(0.4999999975269167*v7) + 1.0000036775719845
-			v9 := float64(v7 * v8)
-			v10 := float64(v5*v9) + v5
-			v11 := math.Float64bits(v4) >> 6
-			v12 := v11 << 52
-			v13 := float64(v10 * math.Float64frombits(v12))
-			v14 := v3 < -87.3375213130531
-			v15 := choose[uint64](v14, 0, math.Float64bits(v13))
-			dst[i] = float32(math.Float64frombits(v15))
-			v16 := v1 + math.Float64frombits(v15)
-			v1 = v16
+			v3 := float64(x[i])
+			v4 := v3 - v1
+			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + v4
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := math.Float64bits(v5) >> 6
+			v13 := v12 << 52
+			v14 := float64(v11 * math.Float64frombits(v13))
+			v15 := v4 < -87.3375213130531
+			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
+			dst[i] = float32(math.Float64frombits(v16))
+			v17 := v2 + math.Float64frombits(v16)
+			v2 = v17
 		}
-		sum[line] = float32(v1)
+		sum[line] = float32(v2)
 	}
 }
 
 func portableSoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(rowMax[line])
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
+		v2 := float64(0)
 		for i := line; i < length*stride; i += stride {
-			v2 := float64(x[i])
-			v3 := v2 - v0
-			v4 := float64(v3*1.4426950408889634) + 1.05553116267519e+14
-			v5 := softmaxTable0[math.Float64bits(v4)&63]
-			v6 := v4 - 1.05553116267519e+14
-			v7 := float64(v6*-0.6931471805599453) + v3
-			v8 := float64(0.4999999975269167*v7) + 1.0000036775719845
-			v9 := float64(v7 * v8)
-			v10 := float64(v5*v9) + v5
-			v11 := math.Float64bits(v4) >> 6
-			v12 := v11 << 52
-			v13 := float64(v10 * math.Float64frombits(v12))
-			v14 := v3 < -87.3375213130531
-			v15 := choose[uint64](v14, 0, math.Float64bits(v13))
-			dst[i] = float32(math.Float64frombits(v15))
-			v16 := v1 + math.Float64frombits(v15)
-			v1 = v16
+			v3 := float64(x[i])
+			v4 := v3 - v1
+			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + v4
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := math.Float64bits(v5) >> 6
+			v13 := v12 << 52
+			v14 := float64(v11 * math.Float64frombits(v13))
+			v15 := v4 < -87.3375213130531
+			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
+			dst[i] = float32(math.Float64frombits(v16))
+			v17 := v2 + math.Float64frombits(v16)
+			v2 = v17
 		}
-		sum[line] = float32(v1)
+		sum[line] = float32(v2)
 	}
 }
 
 func portableSoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := rowMax[line]
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
+		v3 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v3 := x[i]
-			v4 := v3 - v0
-			v5 := saturate[uint64](math.Float64bits(v4), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
-			v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
-			v7 := softmaxTable0[math.Float64bits(v6)&63]
-			v8 := v6 - 1.05553116267519e+14
-			v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v5)
-			v10 := float64(v8*4.2009150726810846e-11) + v9
-			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-			v12 := float64(v11*v10) + 0.1666666666672038
-			v13 := float64(v12*v10) + 0.4999999999994816
-			v14 := float64(v13*v10) + 1
-			v15 := float64(v10 * v14)
-			v16 := float64(v7*v15) + v7
-			v17 := math.Float64bits(v6) >> 6
-			v18 := v17 << 52
-			v19 := float64(v16 * math.Float64frombits(v18))
-			dst[i] = v19
-			v20 := v1 + v19
-			v21 := v20 - v1
-			v22 := v19 - v21
-			v23 := v2 + v22
-			v1, v2 = v20, v23
+			v4 := x[i]
+			v5 := v4 - v1
+			v6 := saturate[uint64](math.Float64bits(v5), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
+			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267519e+14
+			v8 := softmaxTable0[math.Float64bits(v7)&63]
+			v9 := v7 - 1.05553116267519e+14
+			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
+			v11 := float64(v9*4.2009150726810846e-11) + v10
+			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
+			v13 := float64(v12*v11) + 0.1666666666672038
+			v14 := float64(v13*v11) + 0.4999999999994816
+			v15 := float64(v14*v11) + 1
+			v16 := float64(v11 * v15)
+			v17 := float64(v8*v16) + v8
+			v18 := math.Float64bits(v7) >> 6
+			v19 := v18 << 52
+			v20 := float64(v17 * math.Float64frombits(v19))
+			dst[i] = v20
+			v21 := v2 + v20
+			v22 := v21 - v2
+			v23 := v20 - v22
+			v24 := v3 + v23
+			v2, v3 = v21, v24
 		}
-		v24 := v1 + v2
-		v25 := isNumber(v24)
-		v26 := choose[uint64](v25, math.Float64bits(v24), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v26)
+		v25 := v2 + v3
+		v26 := isNumber(v25)
+		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v2))
+		sum[line] = math.Float64frombits(v27)
 	}
 }
 
 func portableSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := rowMax[line]
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
+		v3 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v3 := x[i]
-			v4 := v3 - v0
-			v5 := saturate[uint64](math.Float64bits(v4), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
-			v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
-			v7 := softmaxTable0[math.Float64bits(v6)&63]
-			v8 := v6 - 1.05553116267519e+14
-			v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v5)
-			v10 := float64(v8*4.2009150726810846e-11) + v9
-			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-			v12 := float64(v11*v10) + 0.1666666666672038
-			v13 := float64(v12*v10) + 0.4999999999994816
-			v14 := float64(v13*v10) + 1
-			v15 := float64(v10 * v14)
-			v16 := float64(v7*v15) + v7
-			v17 := math.Float64bits(v6) >> 6
-			v18 := v17 << 52
-			v19 := float64(v16 * math.Float64frombits(v18))
-			dst[i] = v19
-			v20 := v1 + v19
-			v21 := v20 - v1
-			v22 := v19 - v21
-			v23 := v2 + v22
-			v1, v2 = v20, v23
+			v4 := x[i]
+			v5 := v4 - v1
+			v6 := saturate[uint64](math.Float64bits(v5), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
+			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267519e+14
+			v8 := softmaxTable0[math.Float64bits(v7)&63]
+			v9 := v7 - 1.05553116267519e+14
+			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
+			v11 := float64(v9*4.2009150726810846e-11) + v10
+			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
+			v13 := float64(v12*v11) + 0.1666666666672038
+			v14 := float64(v13*v11) + 0.4999999999994816
+			v15 := float64(v14*v11) + 1
+			v16 := float64(v11 * v15)
+			v17 := float64(v8*v16) + v8
+			v18 := math.Float64bits(v7) >> 6
+			v19 := v18 << 52
+			v20 := float64(v17 * math.Float64frombits(v19))
+			dst[i] = v20
+			v21 := v2 + v20
+			v22 := v21 - v2
+			v23 := v20 - v22
+			v24 := v3 + v23
+			v2, v3 = v21, v24
 		}
-		v24 := v1 + v2
-		v25 := isNumber(v24)
-		v26 := choose[uint64](v25, math.Float64bits(v24), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v26)
+		v25 := v2 + v3
+		v26 := isNumber(v25)
+		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v2))
+		sum[line] = math.Float64frombits(v27)
 	}
 }
 
 func portableSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := rowMax[line]
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
+		v3 := float64(0)
 		for i := line; i < length*stride; i += stride {
-			v3 := x[i]
-			v4 := v3 - v0
-			v5 := saturate[uint64](math.Float64bits(v4), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
-			v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
-			v7 := softmaxTable0[math.Float64bits(v6)&63]
-			v8 := v6 - 1.05553116267519e+14
-			v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v5)
-			v10 := float64(v8*4.2009150726810846e-11) + v9
-			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-			v12 := float64(v11*v10) + 0.1666666666672038
-			v13 := float64(v12*v10) + 0.4999999999994816
-			v14 := float64(v13*v10) + 1
-			v15 := float64(v10 * v14)
-			v16 := float64(v7*v15) + v7
-			v17 := math.Float64bits(v6) >> 6
-			v18 := v17 << 52
-			v19 := float64(v16 * math.Float64frombits(v18))
-			dst[i] = v19
-			v20 := v1 + v19
-			v21 := v20 - v1
-			v22 := v19 - v21
-			v23 := v2 + v22
-			v1, v2 = v20, v23
+			v4 := x[i]
+			v5 := v4 - v1
+			v6 := saturate[uint64](math.Float64bits(v5), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
+			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267519e+14
+			v8 := softmaxTable0[math.Float64bits(v7)&63]
+			v9 := v7 - 1.05553116267519e+14
+			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
+			v11 := float64(v9*4.2009150726810846e-11) + v10
+			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
+			v13 := float64(v12*v11) + 0.1666666666672038
+			v14 := float64(v13*v11) + 0.4999999999994816
+			v15 := float64(v14*v11) + 1
+			v16 := float64(v11 * v15)
+			v17 := float64(v8*v16) + v8
+			v18 := math.Float64bits(v7) >> 6
+			v19 := v18 << 52
+			v20 := float64(v17 * math.Float64frombits(v19))
+			dst[i] = v20
+			v21 := v2 + v20
+			v22 := v21 - v2
+			v23 := v20 - v22
+			v24 := v3 + v23
+			v2, v3 = v21, v24
 		}
-		v24 := v1 + v2
-		v25 := isNumber(v24)
-		v26 := choose[uint64](v25, math.Float64bits(v24), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v26)
+		v25 := v2 + v3
+		v26 := isNumber(v25)
+		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v2))
+		sum[line] = math.Float64frombits(v27)
 	}
 }
 
@@ -517,228 +523,234 @@ func portableSoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines,
 func portableLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(rowMax[line])
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
+		v3 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v3 := float64(x[i])
-			v4 := v3 - v0
-			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
-			v6 := softmaxTable1[math.Float64bits(v5)&63]
-			v7 := v5 - 1.05553116267519e+14
-			v8 := float64(v7*-0.6931471805599453) + v4
-			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
-			v10 := float64(v8 * v9)
-			v11 := float64(v6*v10) + v6
-			v12 := math.Float64bits(v5) >> 6
-			v13 := v12 << 52
-			v14 := float64(v11 * math.Float64frombits(v13))
-			v15 := v4 < -131.69894086888962
-			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
-			v17 := v4 == 0
-			v18 := choose[uint64](v17, 0, v16)
-			v19 := v1 + math.Float64frombits(v18)
-			v1 = v19
-			v20 := choose[uint64](v17, 0x3ff0000000000000, 0)
-			v21 := v2 + math.Float64frombits(v20)
-			v2 = v21
+			v4 := float64(x[i])
+			v5 := v4 - v1
+			v6 := float64(v5*1.4426950408889634) + 1.05553116267519e+14
+			v7 := softmaxTable1[math.Float64bits(v6)&63]
+			v8 := v6 - 1.05553116267519e+14
+			v9 := float64(v8*-0.6931471805599453) + v5
+			v10 := float64(0.4999999975269167*v9) + 1.0000036775719845
+			v11 := float64(v9 * v10)
+			v12 := float64(v7*v11) + v7
+			v13 := math.Float64bits(v6) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v5 < -131.69894086888962
+			v17 := choose[uint64](v16, 0, math.Float64bits(v15))
+			v18 := v4 == v0
+			v19 := choose[uint64](v18, 0, v17)
+			v20 := v2 + math.Float64frombits(v19)
+			v2 = v20
+			v21 := choose[uint64](v18, 0x3ff0000000000000, 0)
+			v22 := v3 + math.Float64frombits(v21)
+			v3 = v22
 		}
-		sum[line] = float32(v1)
-		ties[line] = float32(v2)
+		sum[line] = float32(v2)
+		ties[line] = float32(v3)
 	}
 }
 
 func portableLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(rowMax[line])
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
+		v3 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v3 := float64(x[i])
-			v4 := v3 - v0
-			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
-			v6 := softmaxTable1[math.Float64bits(v5)&63]
-			v7 := v5 - 1.05553116267519e+14
-			v8 := float64(v7*-0.6931471805599453) + v4
-			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
-			v10 := float64(v8 * v9)
-			v11 := float64(v6*v10) + v6
-			v12 := math.Float64bits(v5) >> 6
-			v13 := v12 << 52
-			v14 := float64(v11 * math.Float64frombits(v13))
-			v15 := v4 < -131.69894086888962
-			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
-			v17 := v4 == 0
-			v18 := choose[uint64](v17, 0, v16)
-			v19 := v1 + math.Float64frombits(v18)
-			v1 = v19
-			v20 := choose[uint64](v17, 0x3ff0000000000000, 0)
-			v21 := v2 + math.Float64frombits(v20)
-			v2 = v21
+			v4 := float64(x[i])
+			v5 := v4 - v1
+			v6 := float64(v5*1.4426950408889634) + 1.05553116267519e+14
+			v7 := softmaxTable1[math.Float64bits(v6)&63]
+			v8 := v6 - 1.05553116267519e+14
+			v9 := float64(v8*-0.6931471805599453) + v5
+			v10 := float64(0.4999999975269167*v9) + 1.0000036775719845
+			v11 := float64(v9 * v10)
+			v12 := float64(v7*v11) + v7
+			v13 := math.Float64bits(v6) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v5 < -131.69894086888962
+			v17 := choose[uint64](v16, 0, math.Float64bits(v15))
+			v18 := v4 == v0
+			v19 := choose[uint64](v18, 0, v17)
+			v20 := v2 + math.Float64frombits(v19)
+			v2 = v20
+			v21 := choose[uint64](v18, 0x3ff0000000000000, 0)
+			v22 := v3 + math.Float64frombits(v21)
+			v3 = v22
 		}
-		sum[line] = float32(v1)
-		ties[line] = float32(v2)
+		sum[line] = float32(v2)
+		ties[line] = float32(v3)
 	}
 }
 
 func portableLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(rowMax[line])
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
+		v3 := float64(0)
 		for i := line; i < length*stride; i += stride {
-			v3 := float64(x[i])
-			v4 := v3 - v0
-			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
-			v6 := softmaxTable1[math.Float64bits(v5)&63]
-			v7 := v5 - 1.05553116267519e+14
-			v8 := float64(v7*-0.6931471805599453) + v4
-			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
-			v10 := float64(v8 * v9)
-			v11 := float64(v6*v10) + v6
-			v12 := math.Float64bits(v5) >> 6
-			v13 := v12 << 52
-			v14 := float64(v11 * math.Float64frombits(v13))
-			v15 := v4 < -131.69894086888962
-			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
-			v17 := v4 == 0
-			v18 := choose[uint64](v17, 0, v16)
-			v19 := v1 + math.Float64frombits(v18)
-			v1 = v19
-			v20 := choose[uint64](v17, 0x3ff0000000000000, 0)
-			v21 := v2 + math.Float64frombits(v20)
-			v2 = v21
+			v4 := float64(x[i])
+			v5 := v4 - v1
+			v6 := float64(v5*1.4426950408889634) + 1.05553116267519e+14
+			v7 := softmaxTable1[math.Float64bits(v6)&63]
+			v8 := v6 - 1.05553116267519e+14
+			v9 := float64(v8*-0.6931471805599453) + v5
+			v10 := float64(0.4999999975269167*v9) + 1.0000036775719845
+			v11 := float64(v9 * v10)
+			v12 := float64(v7*v11) + v7
+			v13 := math.Float64bits(v6) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v5 < -131.69894086888962
+			v17 := choose[uint64](v16, 0, math.Float64bits(v15))
+			v18 := v4 == v0
+			v19 := choose[uint64](v18, 0, v17)
+			v20 := v2 + math.Float64frombits(v19)
+			v2 = v20
+			v21 := choose[uint64](v18, 0x3ff0000000000000, 0)
+			v22 := v3 + math.Float64frombits(v21)
+			v3 = v22
 		}
-		sum[line] = float32(v1)
-		ties[line] = float32(v2)
+		sum[line] = float32(v2)
+		ties[line] = float32(v3)
 	}
 }
 
 func portableLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := rowMax[line]
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
 		v3 := float64(0)
+		v4 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v4 := x[i]
-			v5 := v4 - v0
-			v6 := saturate[uint64](math.Float64bits(v5), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
-			v8 := softmaxTable0[math.Float64bits(v7)&63]
-			v9 := v7 - 1.05553116267583e+14
-			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
-			v11 := float64(v9*4.2009150726810846e-11) + v10
-			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
-			v13 := float64(v12*v11) + 0.1666666666672038
-			v14 := float64(v13*v11) + 0.4999999999994816
-			v15 := float64(v14*v11) + 1
-			v16 := float64(v11 * v15)
-			v17 := float64(v8*v16) + v8
-			v18 := math.Float64bits(v7) >> 6
-			v19 := v18 << 52
-			v20 := float64(v17 * math.Float64frombits(v19))
-			v21 := v5 == 0
-			v22 := choose[uint64](v21, 0, math.Float64bits(v20))
-			v23 := v1 + math.Float64frombits(v22)
-			v24 := v23 - v1
-			v25 := math.Float64frombits(v22) - v24
-			v26 := v2 + v25
-			v1, v2 = v23, v26
-			v27 := choose[uint64](v21, 0x3ff0000000000000, 0)
-			v28 := v3 + math.Float64frombits(v27)
-			v3 = v28
+			v5 := x[i]
+			v6 := v5 - v1
+			v7 := saturate[uint64](math.Float64bits(v6), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+			v8 := float64(math.Float64frombits(v7)*1.4426950408889634) + 1.05553116267583e+14
+			v9 := softmaxTable0[math.Float64bits(v8)&63]
+			v10 := v8 - 1.05553116267583e+14
+			v11 := float64(v10*-0.6931471806019545) + math.Float64frombits(v7)
+			v12 := float64(v10*4.2009150726810846e-11) + v11
+			v13 := float64(0.008333323538506542*v12) + 0.04166672359466188
+			v14 := float64(v13*v12) + 0.1666666666672038
+			v15 := float64(v14*v12) + 0.4999999999994816
+			v16 := float64(v15*v12) + 1
+			v17 := float64(v12 * v16)
+			v18 := float64(v9*v17) + v9
+			v19 := math.Float64bits(v8) >> 6
+			v20 := v19 << 52
+			v21 := float64(v18 * math.Float64frombits(v20))
+			v22 := v5 == v0
+			v23 := choose[uint64](v22, 0, math.Float64bits(v21))
+			v24 := v2 + math.Float64frombits(v23)
+			v25 := v24 - v2
+			v26 := math.Float64frombits(v23) - v25
+			v27 := v3 + v26
+			v2, v3 = v24, v27
+			v28 := choose[uint64](v22, 0x3ff0000000000000, 0)
+			v29 := v4 + math.Float64frombits(v28)
+			v4 = v29
 		}
-		v29 := v1 + v2
-		v30 := isNumber(v29)
-		v31 := choose[uint64](v30, math.Float64bits(v29), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v31)
-		ties[line] = v3
+		v30 := v2 + v3
+		v31 := isNumber(v30)
+		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v2))
+		sum[line] = math.Float64frombits(v32)
+		ties[line] = v4
 	}
 }
 
 func portableLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := rowMax[line]
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
 		v3 := float64(0)
+		v4 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v4 := x[i]
-			v5 := v4 - v0
-			v6 := saturate[uint64](math.Float64bits(v5), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
-			v8 := softmaxTable0[math.Float64bits(v7)&63]
-			v9 := v7 - 1.05553116267583e+14
-			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
-			v11 := float64(v9*4.2009150726810846e-11) + v10
-			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
-			v13 := float64(v12*v11) + 0.1666666666672038
-			v14 := float64(v13*v11) + 0.4999999999994816
-			v15 := float64(v14*v11) + 1
-			v16 := float64(v11 * v15)
-			v17 := float64(v8*v16) + v8
-			v18 := math.Float64bits(v7) >> 6
-			v19 := v18 << 52
-			v20 := float64(v17 * math.Float64frombits(v19))
-			v21 := v5 == 0
-			v22 := choose[uint64](v21, 0, math.Float64bits(v20))
-			v23 := v1 + math.Float64frombits(v22)
-			v24 := v23 - v1
-			v25 := math.Float64frombits(v22) - v24
-			v26 := v2 + v25
-			v1, v2 = v23, v26
-			v27 := choose[uint64](v21, 0x3ff0000000000000, 0)
-			v28 := v3 + math.Float64frombits(v27)
-			v3 = v28
+			v5 := x[i]
+			v6 := v5 - v1
+			v7 := saturate[uint64](math.Float64bits(v6), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+			v8 := float64(math.Float64frombits(v7)*1.4426950408889634) + 1.05553116267583e+14
+			v9 := softmaxTable0[math.Float64bits(v8)&63]
+			v10 := v8 - 1.05553116267583e+14
+			v11 := float64(v10*-0.6931471806019545) + math.Float64frombits(v7)
+			v12 := float64(v10*4.2009150726810846e-11) + v11
+			v13 := float64(0.008333323538506542*v12) + 0.04166672359466188
+			v14 := float64(v13*v12) + 0.1666666666672038
+			v15 := float64(v14*v12) + 0.4999999999994816
+			v16 := float64(v15*v12) + 1
+			v17 := float64(v12 * v16)
+			v18 := float64(v9*v17) + v9
+			v19 := math.Float64bits(v8) >> 6
+			v20 := v19 << 52
+			v21 := float64(v18 * math.Float64frombits(v20))
+			v22 := v5 == v0
+			v23 := choose[uint64](v22, 0, math.Float64bits(v21))
+			v24 := v2 + math.Float64frombits(v23)
+			v25 := v24 - v2
+			v26 := math.Float64frombits(v23) - v25
+			v27 := v3 + v26
+			v2, v3 = v24, v27
+			v28 := choose[uint64](v22, 0x3ff0000000000000, 0)
+			v29 := v4 + math.Float64frombits(v28)
+			v4 = v29
 		}
-		v29 := v1 + v2
-		v30 := isNumber(v29)
-		v31 := choose[uint64](v30, math.Float64bits(v29), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v31)
-		ties[line] = v3
+		v30 := v2 + v3
+		v31 := isNumber(v30)
+		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v2))
+		sum[line] = math.Float64frombits(v32)
+		ties[line] = v4
 	}
 }
 
 func portableLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := rowMax[line]
-		v1 := float64(0)
+		v1 := v0 + 8.673617379884035e-19
 		v2 := float64(0)
 		v3 := float64(0)
+		v4 := float64(0)
 		for i := line; i < length*stride; i += stride {
-			v4 := x[i]
-			v5 := v4 - v0
-			v6 := saturate[uint64](math.Float64bits(v5), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
-			v8 := softmaxTable0[math.Float64bits(v7)&63]
-			v9 := v7 - 1.05553116267583e+14
-			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
-			v11 := float64(v9*4.2009150726810846e-11) + v10
-			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
-			v13 := float64(v12*v11) + 0.1666666666672038
-			v14 := float64(v13*v11) + 0.4999999999994816
-			v15 := float64(v14*v11) + 1
-			v16 := float64(v11 * v15)
-			v17 := float64(v8*v16) + v8
-			v18 := math.Float64bits(v7) >> 6
-			v19 := v18 << 52
-			v20 := float64(v17 * math.Float64frombits(v19))
-			v21 := v5 == 0
-			v22 := choose[uint64](v21, 0, math.Float64bits(v20))
-			v23 := v1 + math.Float64frombits(v22)
-			v24 := v23 - v1
-			v25 := math.Float64frombits(v22) - v24
-			v26 := v2 + v25
-			v1, v2 = v23, v26
-			v27 := choose[uint64](v21, 0x3ff0000000000000, 0)
-			v28 := v3 + math.Float64frombits(v27)
-			v3 = v28
+			v5 := x[i]
+			v6 := v5 - v1
+			v7 := saturate[uint64](math.Float64bits(v6), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+			v8 := float64(math.Float64frombits(v7)*1.4426950408889634) + 1.05553116267583e+14
+			v9 := softmaxTable0[math.Float64bits(v8)&63]
+			v10 := v8 - 1.05553116267583e+14
+			v11 := float64(v10*-0.6931471806019545) + math.Float64frombits(v7)
+			v12 := float64(v10*4.2009150726810846e-11) + v11
+			v13 := float64(0.008333323538506542*v12) + 0.04166672359466188
+			v14 := float64(v13*v12) + 0.1666666666672038
+			v15 := float64(v14*v12) + 0.4999999999994816
+			v16 := float64(v15*v12) + 1
+			v17 := float64(v12 * v16)
+			v18 := float64(v9*v17) + v9
+			v19 := math.Float64bits(v8) >> 6
+			v20 := v19 << 52
+			v21 := float64(v18 * math.Float64frombits(v20))
+			v22 := v5 == v0
+			v23 := choose[uint64](v22, 0, math.Float64bits(v21))
+			v24 := v2 + math.Float64frombits(v23)
+			v25 := v24 - v2
+			v26 := math.Float64frombits(v23) - v25
+			v27 := v3 + v26
+			v2, v3 = v24, v27
+			v28 := choose[uint64](v22, 0x3ff0000000000000, 0)
+			v29 := v4 + math.Float64frombits(v28)
+			v4 = v29
 		}
-		v29 := v1 + v2
-		v30 := isNumber(v29)
-		v31 := choose[uint64](v30, math.Float64bits(v29), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v31)
-		ties[line] = v3
+		v30 := v2 + v3
+		v31 := isNumber(v30)
+		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v2))
+		sum[line] = math.Float64frombits(v32)
+		ties[line] = v4
 	}
 }
 
@@ -767,11 +779,13 @@ func portableLogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, 
 		v20 := float64(math.Float64frombits(v13) * v19)
 		v21 := float64(v20*math.Float64frombits(v13)) + math.Float64frombits(v13)
 		v22 := float64(v8*0.6931471805599453) + v21
+		v23 := v0 - v0
+		v24 := v22 + v23
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v23 := float64(x[i])
-			v24 := v23 - v0
-			v25 := v24 - v22
-			dst[i] = float32(v25)
+			v25 := float64(x[i])
+			v26 := v25 - v0
+			v27 := v26 - v24
+			dst[i] = float32(v27)
 		}
 	}
 }
@@ -801,11 +815,13 @@ func portableLogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32,
 		v20 := float64(math.Float64frombits(v13) * v19)
 		v21 := float64(v20*math.Float64frombits(v13)) + math.Float64frombits(v13)
 		v22 := float64(v8*0.6931471805599453) + v21
+		v23 := v0 - v0
+		v24 := v22 + v23
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v23 := float64(x[i])
-			v24 := v23 - v0
-			v25 := v24 - v22
-			dst[i] = float32(v25)
+			v25 := float64(x[i])
+			v26 := v25 - v0
+			v27 := v26 - v24
+			dst[i] = float32(v27)
 		}
 	}
 }
@@ -835,11 +851,13 @@ func portableLogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, l
 		v20 := float64(math.Float64frombits(v13) * v19)
 		v21 := float64(v20*math.Float64frombits(v13)) + math.Float64frombits(v13)
 		v22 := float64(v8*0.6931471805599453) + v21
+		v23 := v0 - v0
+		v24 := v22 + v23
 		for i := line; i < length*stride; i += stride {
-			v23 := float64(x[i])
-			v24 := v23 - v0
-			v25 := v24 - v22
-			dst[i] = float32(v25)
+			v25 := float64(x[i])
+			v26 := v25 - v0
+			v27 := v26 - v24
+			dst[i] = float32(v27)
 		}
 	}
 }
@@ -881,11 +899,13 @@ func portableLogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, 
 		v32 := float64(math.Float64frombits(v13) * v31)
 		v33 := float64(v32*math.Float64frombits(v13)) + math.Float64frombits(v13)
 		v34 := float64(v8*0.6931471805599453) + v33
+		v35 := v0 - v0
+		v36 := v34 + v35
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v35 := x[i]
-			v36 := v35 - v0
-			v37 := v36 - v34
-			dst[i] = v37
+			v37 := x[i]
+			v38 := v37 - v0
+			v39 := v38 - v36
+			dst[i] = v39
 		}
 	}
 }
@@ -927,11 +947,13 @@ func portableLogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64,
 		v32 := float64(math.Float64frombits(v13) * v31)
 		v33 := float64(v32*math.Float64frombits(v13)) + math.Float64frombits(v13)
 		v34 := float64(v8*0.6931471805599453) + v33
+		v35 := v0 - v0
+		v36 := v34 + v35
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v35 := x[i]
-			v36 := v35 - v0
-			v37 := v36 - v34
-			dst[i] = v37
+			v37 := x[i]
+			v38 := v37 - v0
+			v39 := v38 - v36
+			dst[i] = v39
 		}
 	}
 }
@@ -973,11 +995,13 @@ func portableLogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, l
 		v32 := float64(math.Float64frombits(v13) * v31)
 		v33 := float64(v32*math.Float64frombits(v13)) + math.Float64frombits(v13)
 		v34 := float64(v8*0.6931471805599453) + v33
+		v35 := v0 - v0
+		v36 := v34 + v35
 		for i := line; i < length*stride; i += stride {
-			v35 := x[i]
-			v36 := v35 - v0
-			v37 := v36 - v34
-			dst[i] = v37
+			v37 := x[i]
+			v38 := v37 - v0
+			v39 := v38 - v36
+			dst[i] = v39
 		}
 	}
 }

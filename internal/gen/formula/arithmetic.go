@@ -27,7 +27,10 @@ var arithmeticKernels = []decl.Kernel{{
 }, {
 	Name: "Dot", Doc: "sets dot to the sum of x·y over each line",
 	Formats: decl.AllFormats, Layouts: decl.RowsAndColumns,
-	Define: func(k *decl.Body) { k.Sum("dot", Mul(k.Input("x"), k.Input("y"))) },
+	Define: func(k *decl.Body) {
+		k.Sum("dot", Mul(k.Input("x"), k.Input("y")))
+		k.FixedSums = true
+	},
 }, {
 	Name: "DotVector", Doc: "sets dot to the dot product of each row of x with one vector",
 	Formats: decl.Float32, Layouts: decl.Rows,

@@ -6,8 +6,12 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/primitive"
 )
 
+// belowMax is x − rowMax, as an argument of exp. In a row of tiny numbers that would be subnormal, which
+// processors multiply slowly. So rowMax is raised by an amount that is too small to change any exponential.
+func belowMax(x, rowMax Expr) Expr { return Sub(x, Add(rowMax, 0x1p-60)) }
+
 // softmaxExp is exp(x − rowMax). Below the smallest normal number it may be 0.
-func softmaxExp(x, rowMax Expr) Expr { return primitive.FlushedExp(Sub(x, rowMax)) }
+func softmaxExp(x, rowMax Expr) Expr { return primitive.FlushedExp(belowMax(x, rowMax)) }
 
 // softmaxQuotient is exp/sum, or 0 if that is subnormal.
 func softmaxQuotient(exp, sum Expr) Expr {
@@ -18,14 +22,15 @@ func softmaxQuotient(exp, sum Expr) Expr {
 // logSoftmaxTerms returns what x adds to each of two sums: 2⁶⁴·exp(x − rowMax) to one or, if it is a maximum,
 // 1 to the other. Counting the terms that are exactly 1 separately keeps the digits of ln(1 + tiny).
 func logSoftmaxTerms(x, rowMax Expr) (sum, ties Expr) {
-	shifted := Sub(x, rowMax)
-	isMax := Equal(shifted, 0)
-	return If(isMax, 0, primitive.ScaledExp(shifted)), If(isMax, 1, 0)
+	isMax := Equal(x, rowMax)
+	return If(isMax, 0, primitive.ScaledExp(belowMax(x, rowMax))), If(isMax, 1, 0)
 }
 
 // logSoftmax is x − rowMax − ln(sum/2⁶⁴ + ties).
 func logSoftmax(x, rowMax, sum, ties Expr) Expr {
-	return Sub(Sub(x, rowMax), primitive.Log1p(MulAdd(sum, 1/primitive.ExpScale, Sub(ties, 1))))
+	nanIfInfinite := Sub(rowMax, rowMax)
+	logSum := primitive.Log1p(MulAdd(sum, 1/primitive.ExpScale, Sub(ties, 1)))
+	return Sub(Sub(x, rowMax), Add(logSum, nanIfInfinite))
 }
 
 func defineSoftmaxExp(k *decl.Body) {
@@ -33,6 +38,10 @@ func defineSoftmaxExp(k *decl.Body) {
 	k.Store("dst", exp)
 	k.Sum("sum", exp)
 	k.FixedSums = true
+}
+
+func defineSoftmaxBackward(k *decl.Body) {
+	k.Store("dx", Mul(k.Input("y"), Sub(k.Input("dy"), k.PerLine("dot"))))
 }
 
 // softmaxKernels are the passes of softmax and log-softmax, forward and backward.
@@ -78,7 +87,16 @@ var softmaxKernels = []decl.Kernel{{
 }, {
 	Name: "SoftmaxBackward", Doc: "stores y·(dy − dot), where dot is Σ dy·y",
 	Formats: decl.AllFormats, Layouts: decl.RowsAndColumns,
-	Define: func(k *decl.Body) { k.Store("dx", Mul(k.Input("y"), Sub(k.Input("dy"), k.PerLine("dot")))) },
+	Define: defineSoftmaxBackward,
+}, {
+	Name: "SoftmaxBackwardPipelined", Doc: "is two passes in one loop, on different rows: Dot on those of nextY and nextDY, and SoftmaxBackward",
+	Formats: decl.AllFormats, Layouts: decl.Rows, VectorOnly: true,
+	Define: func(k *decl.Body) {
+		defineSoftmaxBackward(k)
+		k.Sum("nextDot", Mul(k.Input("nextY"), k.Input("nextDY")))
+		k.FixedSums = true
+		k.Cached("y", "dy")
+	},
 }, {
 	Name:    "LogSoftmaxSum",
 	Doc:     "sets ties to the count of x that equal rowMax, and sum to the sum of 2⁶⁴·exp(x − rowMax) over the rest. It only prefetches dst",

@@ -87,6 +87,7 @@ func hardRows[T ogive.Float](rng *rand.Rand, n int) [][]T {
 		each(func(i float64) float64 { return i / 4096 }), // every entry is a new maximum
 		among(-17, 0), among(-17, 0, 0), among(-60, 0.3), among(5), among(-3e38), among(3e38, -3e38), among(1e308, -1e308),
 		among(-87.3, 0), among(-87, 0, 0, 0), among(-95, 0), among(-708.3, 0), among(-720, 0),
+		normals[float64](rng, n, 1e-310), normals[float64](rng, n, 1e-39), normals[float64](rng, n, 1e-18),
 		normals[float64](rng, n, 1e-6), normals[float64](rng, n, 40), normals[float64](rng, n, 300),
 		each(func(float64) float64 { return 1e4 + rng.NormFloat64() }),
 		each(func(i float64) float64 { return -1e4 - i }),
