@@ -21,11 +21,11 @@ func TestParseMeanings(t *testing.T) {
 		specs  string // separated by " | "
 	}{
 		{"identity", nil, "linear | torch:Identity | keras:linear | jax:identity | onnx:Identity | onnx:Clip | hf:linear"},
-		{"sigmoid", nil, "expit | torch:Sigmoid | torch.special.expit | keras:sigmoid | jax:sigmoid | onnx:Sigmoid | hf:sigmoid"},
+		{"sigmoid", nil, "expit | 'sigmoid' | torch:Sigmoid | torch.special.expit | keras:sigmoid | jax:sigmoid | onnx:Sigmoid | hf:sigmoid"},
 		{"tanh", nil, "torch:Tanh | keras:tanh | jax:tanh | onnx:Tanh | hf:tanh"},
 		{"relu", nil, "ReLU() | ReLU(True) | ReLU(inplace=True) | torch:relu_ | torch:ReLU(True) | keras:relu | keras:ReLU | keras:RELU | " +
 			"keras:ReLU(max_value=None) | jax:relu | onnx:Relu | onnx:Clip(0) | hf:relu"},
-		{"leaky_relu", []float64{0.01}, "LeakyReLU | leaky-relu | torch:LeakyReLU | torch:leakyrelu | jax:leaky_relu | onnx:LeakyRelu | " +
+		{"leaky_relu", []float64{0.01}, "LeakyReLU | leaky-relu | Leaky ReLU | tf.keras.layers.LeakyReLU(0.01) | torch:LeakyReLU | torch:leakyrelu | jax:leaky_relu | onnx:LeakyRelu | " +
 			"hf:leaky_relu | LeakyReLU(inplace=True)"},
 		{"leaky_relu", []float64{0.2}, "leaky_relu(0.2) | leaky_relu( slope = .2 ) | LeakyReLU(negative_slope=0.2) | leaky_relu(alpha=2e-1) | " +
 			"torch:LeakyReLU(negative_slope=0.2, inplace=True) | keras:leaky_relu | KERAS:leaky_relu | keras:LeakyReLU(alpha=0.2) | " +
@@ -35,7 +35,7 @@ func TestParseMeanings(t *testing.T) {
 		{"elu", []float64{2}, "elu(2) | ELU(alpha=2.0) | torch:elu(2) | keras:ELU(alpha=2) | jax:elu(alpha=2) | onnx:Elu(alpha=2)"},
 		{"selu", nil, "torch:SELU | keras:selu | jax:selu | onnx:Selu"},
 		{"selu", []float64{2, 3}, "selu(scale=3,alpha=2) | onnx:Selu(gamma=3, alpha=2) | Selu(2, gamma=3)"},
-		{"gelu", nil, "GELU | gelu(approximate='none') | gelu(approximate=False) | torch:gelu | nn.GELU() | F.gelu | keras:gelu | " +
+		{"gelu", nil, "GELU | x·Φ(x) | x/2*(1 + erf(x/√2)) | gelu(approximate='none') | gelu(approximate=False) | torch:gelu | nn.GELU() | F.gelu | keras:gelu | " +
 			"jax:gelu(approximate=False) | onnx:Gelu | hf:gelu | hf:gelu_python | gelu_python"},
 		{"gelu_tanh", nil, `gelu(approximate='tanh') | GELU(approximate="tanh") | gelu(approximate=tanh) | gelu(approximate=True) | ` +
 			"torch:GELU('tanh') | torch.nn.functional.gelu(approximate='tanh') | keras:gelu(approximate=True) | keras:ops.gelu | " +

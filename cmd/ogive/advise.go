@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,12 +30,18 @@ layers of an architecture or for the output layer of a task.
 
   --arch  ` + strings.Join(guide.Archs[:4], ", ") + `,
           ` + strings.Join(guide.Archs[4:], ", ") + `
+          (lstm and gru mean rnn)
   --task  ` + strings.Join(guide.Tasks, ", "),
 		Example: `  ogive advise --arch transformer-decoder
   ogive advise --arch cnn --no-norm --dying
   ogive advise --layer output --task multilabel
   ogive advise --task bounded --bounds -1:1`,
-		Args:              cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usageError(cmd, errors.New("describe the layer with flags, such as --arch cnn or --task binary"))
+			}
+			return nil
+		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	choiceFlag(cmd, &situation.Layer, "layer", "hidden or output (default hidden, or output if there is a --task)", guide.Layers)

@@ -19,7 +19,7 @@ func specsTopic() *cobra.Command {
 		Long: `A SPEC is a name or a formula. Quote it for the shell if it is more than a word.
 
 A name may have parameters: gelu, "leaky_relu(0.2)", "hardtanh(min=0,max=1)".
-Case, hyphens and underscores do not matter. The catalogue's names are:
+Case, spaces, hyphens and underscores do not matter. The catalogue's names are:
 ` + wordLines(ogive.Names()) + `
 
 These names stand for formulas:

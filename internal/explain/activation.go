@@ -96,6 +96,7 @@ func Parse(text string) (Activation, error) {
 			return a, err
 		}
 	}
+	text = inputArguments.ReplaceAllString(text, "($1")
 	meaning, resolveErr := spec.Resolve(text, nil)
 	call, callErr := spec.ParseCall(text)
 	if cmp.Or(resolveErr, callErr) != nil {
@@ -117,6 +118,9 @@ func Parse(text string) (Activation, error) {
 	}
 	return Activation{}, err
 }
+
+// inputArguments matches the tensors in a framework's call, such as F.softmax(x, dim=1) or F.prelu(x, weight).
+var inputArguments = regexp.MustCompile(`\(\s*x(?:\s*,\s*weight)?\s*(?:,|(\)))`)
 
 // gatedCall matches gated(SPEC) or glu(SPEC). A formula's parameters may stand inside the brackets or after them.
 var gatedCall = regexp.MustCompile(`(?is)^\s*(gated|glu)\s*\(\s*(.*[a-z].*)\)\s*(;[^)]*)?$`)

@@ -12,6 +12,8 @@ func TestParse(t *testing.T) {
 		"jax:gelu":              {Elementwise, "gelu_tanh", ogive.MustParse("gelu_tanh"), 0},
 		"softmax":               {Softmax, "softmax", ogive.MustParse("sigmoid"), -1},
 		"torch:LogSoftmax(1)":   {LogSoftmax, "log_softmax", ogive.MustParse("log_sigmoid"), 1},
+		"F.softmax(x, dim=1)":   {Softmax, "softmax", ogive.MustParse("sigmoid"), 1},
+		"F.prelu(x, weight)":    {PReLU, "prelu(0.25)", ogive.MustParse("leaky_relu(0.25)"), 0},
 		"prelu":                 {PReLU, "prelu(0.25)", ogive.MustParse("leaky_relu(0.25)"), 0},
 		"prelu(0.1)":            {PReLU, "prelu(0.1)", ogive.MustParse("leaky_relu(0.1)"), 0},
 		"torch:PReLU(init=0.5)": {PReLU, "prelu(0.5)", ogive.MustParse("leaky_relu(0.5)"), 0},
@@ -25,7 +27,7 @@ func TestParse(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"softmax(0.5)": "not an axis", "torch:PReLU(3)": "initial slope", "gleu": "gelu",
+		"softmax(0.5)": "not an axis", "torch:PReLU(3)": "initial slope", "gleu": "gelu", "softmax(x+1)": "along an axis", "prelu(x-1)": "initial slope",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

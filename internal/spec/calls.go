@@ -44,10 +44,13 @@ func (p *parser) name(first token) *expr.Node {
 	case "e":
 		return &expr.Node{Op: expr.Number, Name: "e", Value: math.E}
 	}
-	switch _, err := resolveCall(callOf(path), ownRows()); {
+	_, err := resolveCall(callOf(path), ownRows())
+	switch isFunction := err == nil || signatureOf(mathName(path)) != ""; {
 	case path == "X":
 		p.fail(first, "the variable is x, in lower case")
-	case err == nil || signatureOf(mathName(path)) != "":
+	case isFunction && (p.peek().is("²") || p.peek().is("^")):
+		p.fail(first, "a power follows the argument: write %s(x)^2", path)
+	case isFunction:
 		p.fail(first, "%s is a function: write %[1]s(x)", path)
 	case len(path) > 1 && path[len(path)-1] == 'x' && p.definitionOf(path[:len(path)-1]) != nil:
 		p.fail(first, "%s is not defined: for a product, write %s*x", path, path[:len(path)-1])
@@ -116,6 +119,8 @@ func mathName(path string) string {
 		return "sign"
 	case "ln":
 		return "log"
+	case "Φ", "Phi":
+		return "ndtr"
 	}
 	return path
 }
@@ -131,7 +136,7 @@ func signatureOf(name string) string {
 		return "input, min=None, max=None"
 	case "where":
 		return "condition, input, other"
-	case "square", "rsqrt", "reciprocal", "zeros_like", "ones_like":
+	case "square", "rsqrt", "reciprocal", "ndtr", "zeros_like", "ones_like":
 		return "input"
 	}
 	if expr.Arity(name) == 1 {
@@ -183,6 +188,12 @@ func (p *parser) elementary(at token, name string, args []argument) *expr.Node {
 		return p.checked(at, expr.Apply(expr.Pow, nodes[0], expr.Num(-0.5)))
 	case "reciprocal":
 		return p.checked(at, expr.Apply(expr.Div, expr.Num(1), nodes[0]))
+	case "ndtr": // Φ, the distribution function of the standard normal
+		n, err := p.parse("(1 + erf(x/sqrt(2)))/2", nodes[0], nil)
+		if err != nil {
+			p.fail(at, "with Φ written out, the formula is too large")
+		}
+		return n
 	case "zeros_like":
 		return expr.Num(0)
 	case "ones_like":

@@ -29,7 +29,7 @@ const (
 //	product    = signed {("*" | "/") signed}
 //	signed     = ("+" | "-") signed | postfix ["^" signed]
 //	postfix    = operand {"²" | "³" | "." name arguments}
-//	operand    = number | name | "(" sum ")" | path arguments [arguments]
+//	operand    = number | name | "(" sum ")" | "√" operand | path arguments [arguments]
 //
 // It reports a mistake by panicking with a syntaxError, which parse recovers.
 type parser struct {
@@ -341,6 +341,8 @@ func (p *parser) operand() *expr.Node {
 		return expr.Num(v)
 	case t.kind == nameToken:
 		return p.name(t)
+	case t.is("√"):
+		return p.checked(t, expr.Function("sqrt", p.operand()))
 	case t.is("("):
 		n := p.sum()
 		p.closeParenthesis(t)
@@ -370,7 +372,7 @@ func (p *parser) endStatement() {
 // unexpected reports a token that cannot stand where it does, with the likeliest cure.
 func (p *parser) unexpected(t token) {
 	switch {
-	case t.kind == numberToken || t.kind == nameToken && t.text != "if" || t.is("("):
+	case t.kind == numberToken || t.kind == nameToken && t.text != "if" || t.is("(") || t.is("√"):
 		before := p.tokens[p.at-1]
 		p.fail(t, "an operator is missing: for a product, write %s*%s", p.text[before.start:before.end], p.text[t.start:t.end])
 	case operatorOf(t).IsComparison() || t.kind == nameToken || t.is("?"):
@@ -383,8 +385,6 @@ func (p *parser) unexpected(t token) {
 		p.fail(t, "this ) has no ( before it")
 	case t.is("|"):
 		p.fail(t, "for an absolute value, write abs(x)")
-	case t.is("√"):
-		p.fail(t, "for a square root, write sqrt(x)")
 	case t.kind == symbolToken && strings.Contains("[]{}", t.text):
 		p.fail(t, "use ( and ) for grouping")
 	case t.is(","):

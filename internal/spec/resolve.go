@@ -83,6 +83,9 @@ func (f *Framework) find(name string) []match {
 	if rest, ok := strings.CutPrefix(name, "F."); ok {
 		name = "functional." + rest
 	}
+	if rest, ok := strings.CutPrefix(name, "tf.keras."); ok {
+		name = "keras." + rest
+	}
 	name = "." + strings.Replace(name, "ops.nn.", "ops.", 1)
 	folded := fold(name)
 	var found []match

@@ -83,7 +83,7 @@ func ParseCall(text string) (Call, error) {
 	if len(Split(text)) > 1 {
 		return Call{}, errors.New("want one activation, not a list")
 	}
-	head, args, hasArgs := strings.Cut(strings.TrimSpace(text), "(")
+	head, args, hasArgs := strings.Cut(unquoted(strings.TrimSpace(text)), "(")
 	var call Call
 	if prefix, name, ok := strings.Cut(head, ":"); ok {
 		if call.Prefix, head = strings.TrimSpace(prefix), name; call.Prefix == "" {
@@ -135,19 +135,24 @@ func parseValue(text string) (Value, error) {
 	if number, err := strconv.ParseFloat(text, 64); err == nil || errors.Is(err, strconv.ErrRange) {
 		return Value{Number: number}, nil
 	}
-	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '\'' || text[0] == '"') {
-		text = text[1:last]
-	}
-	if text == "" {
+	if text = unquoted(text); text == "" {
 		return Value{}, errors.New("a parameter's value is missing")
 	}
 	return Value{Word: strings.ToLower(text)}, nil
 }
 
-// fold removes what does not matter in a name: case, hyphens and underscores.
+// unquoted returns the text of a Python string such as 'relu', and any other text as it is.
+func unquoted(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '\'' || text[0] == '"') {
+		return text[1:last]
+	}
+	return text
+}
+
+// fold removes what does not matter in a name: case, spaces, hyphens and underscores.
 func fold(name string) string {
 	return strings.Map(func(c rune) rune {
-		if c == '-' || c == '_' {
+		if c == ' ' || c == '-' || c == '_' {
 			return -1
 		}
 		return c

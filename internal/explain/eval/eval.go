@@ -21,7 +21,7 @@ var DTypes = []string{"float32", "float64", "bfloat16", "float16"}
 
 // Inputs are the numbers that a table is computed from. They are first rounded to DType.
 type Inputs struct {
-	X     []float64 // softmax takes them as one vector, and a gated unit as its gates
+	X     []float64 // softmax takes them as one vector, whatever its axis, and a gated unit as its gates
 	Up    float64   // the second input of a gated unit
 	DType string
 }
@@ -72,9 +72,6 @@ func tabulate[T ogive.Float](activations []explain.Activation, in Inputs) (Table
 	for _, a := range activations {
 		switch a.Kind {
 		case explain.Softmax, explain.LogSoftmax:
-			if a.Axis != 0 && a.Axis != -1 {
-				return Table{}, fmt.Errorf("the numbers are one vector, so %s has no axis %d", a.Name, a.Axis)
-			}
 			if a.Kind == explain.Softmax {
 				ogive.Softmax(value, x, []int{n}, 0)
 			} else {

@@ -20,6 +20,9 @@ func ParsePoints(texts []string) ([]float64, error) {
 			if _, notSpec := explain.Parse(text); notSpec == nil {
 				return nil, fmt.Errorf("%w: join activations with commas, as in gelu,relu", err)
 			}
+			if strings.Contains(text, ",") {
+				return nil, fmt.Errorf("%w: separate numbers with spaces, and write decimals with a point", err)
+			}
 			return nil, err
 		}
 	}

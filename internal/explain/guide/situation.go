@@ -52,6 +52,9 @@ func (s Situation) has(trait string) bool { return slices.Contains(s.Traits, tra
 
 // complete fills in what can be inferred, and refuses what makes no sense.
 func (s Situation) complete() (Situation, error) {
+	if s.Arch == "lstm" || s.Arch == "gru" {
+		s.Arch = rnn
+	}
 	if err := cmp.Or(oneOf("--layer", s.Layer, Layers), oneOf("--task", s.Task, Tasks), oneOf("--arch", s.Arch, Archs)); err != nil {
 		return s, err
 	}

@@ -33,6 +33,9 @@ func formulaPage(f ogive.Func) Page {
 	if i := slices.IndexFunc(spec.NamedFormulas, func(n spec.NamedFormula) bool { return n.Name == formula.Name }); i >= 0 {
 		page.Title, page.Notes = spec.NamedFormulas[i].Title, append(page.Notes, namedFormulaNotes(f, formula)...)
 	}
+	for _, g := range code.Synonyms(f) {
+		page.Notes = append(page.Notes, fmt.Sprintf("It has the same values as %v, although its derivative may differ exactly at a corner.", g))
+	}
 	if code.IsRewritten(formula) {
 		page.Notes = append(page.Notes, "ogive computes it as "+printable(formula.Simplified())+", and so does the code below.")
 	}

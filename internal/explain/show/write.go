@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/ogive-go/ogive/internal/explain/plot"
 	"github.com/ogive-go/ogive/internal/render/console"
@@ -30,7 +31,11 @@ func (r Report) WriteText(w io.Writer) error {
 }
 
 func (p Page) write(out *console.Page) {
-	out.Heading(p.Spec + ": " + p.Title)
+	if strings.HasPrefix(p.Spec, p.Title) { // mish has no longer name
+		out.Heading(p.Spec)
+	} else {
+		out.Heading(p.Spec + ": " + p.Title)
+	}
 	out.Field("  Formula", factIndent, p.Formula)
 	out.Field("  Derivative", factIndent, p.Derivative)
 	if p.Paper != nil {
