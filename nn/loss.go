@@ -126,26 +126,11 @@ func crossEntropyTile(j lossJob, probabilities []float32) (sum float64) {
 	return sum
 }
 
-// binaryCrossEntropyTile uses the form max(x, 0) − t·x − log σ(|x|), in which nothing cancels.
-func binaryCrossEntropyTile(j lossJob, buffer []float32) (sum float64) {
-	const signBit = 1 << 31
-	for i, x := range j.x {
-		bits := math.Float32bits(x)
-		buffer[i] = math.Float32frombits(bits &^ signBit)
-		if miss := float64(1-bits>>31) - float64(j.targets[i]); miss != 0 { // else x may be infinite
-			sum += miss * float64(x)
-		}
+func binaryCrossEntropyTile(j lossJob, buffer []float32) float64 {
+	if j.dx == nil {
+		j.dx = buffer
 	}
-	ogive.LogSigmoid(buffer, buffer)
-	for _, logSigmoid := range buffer {
-		sum -= float64(logSigmoid)
-	}
-	if j.dx != nil {
-		ogive.Sigmoid(buffer, j.x)
-		engine.Combine(buffer, buffer, j.targets, 1, -1)
-		engine.Affine(j.dx, buffer, j.scale, 0)
-	}
-	return sum
+	return engine.BinaryCrossEntropy(j.dx, j.x, j.targets, j.scale)
 }
 
 func squaredErrorTile(j lossJob, differences []float32) float64 {

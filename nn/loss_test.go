@@ -68,6 +68,18 @@ func TestLossesOfExtremeInputs(t *testing.T) {
 	}
 }
 
+func TestNaNGivesALossOfNaN(t *testing.T) {
+	nan := float32(math.NaN())
+	testkit.ForEachISA(t, func(t *testing.T) {
+		for _, c := range [][2]float32{{nan, 0}, {nan, 1}, {2, nan}} {
+			dx := make([]float32, 1)
+			if got := nn.BinaryCrossEntropy(dx, c[:1], c[1:]); !math.IsNaN(got) || !math.IsNaN(float64(dx[0])) {
+				t.Errorf("the logit %v and the target %v give %v and the gradient %v", c[0], c[1], got, dx[0])
+			}
+		}
+	})
+}
+
 func TestLossesRefuseWhatDoesNotFit(t *testing.T) {
 	x := make([]float32, 6)
 	for want, call := range map[string]func(){

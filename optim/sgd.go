@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -28,6 +29,15 @@ func (s *SGD) Step() {
 	gradScale := s.state.begin(&s.Settings)
 	s.state.update(func(b *block, weightDecay float64) {
 		step := engine.SGDStep{GradScale: float32(gradScale), L2: float32(weightDecay), Momentum: float32(s.Momentum), Rate: float32(s.Rate)}
-		step.Apply(b.value, b.grad, b.moments[0])
+		if s.Momentum != 0 {
+			step.Apply(b.value, b.grad, b.moments[0])
+			return
+		}
+		// As in PyTorch, the velocity is then left alone. A stand-in that is in the cache saves a third of the memory traffic.
+		scratch := memory.Borrow()
+		unused := memory.Take[float32](scratch, len(b.value))
+		clear(unused)
+		step.Apply(b.value, b.grad, unused)
+		scratch.Release()
 	})
 }

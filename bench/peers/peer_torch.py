@@ -6,6 +6,7 @@ import torch
 import torch_functions as functions
 import torch_images as images
 import torch_layers as layers
+import torch_steps as steps
 from worker import Tensor, Ways, Workload, serve, threads
 
 
@@ -23,6 +24,8 @@ def find_ways(workload: Workload) -> Ways:
             return {"copy_": partial(out.copy_, *inputs)}
         case ["Conv2d" | "MaxPool2d" | "AvgPool2d" as layer, *settings]:
             return images.find_ways(layer, settings, inputs)
+        case ["step", name]:
+            return steps.find_ways(name, out, *inputs)
         case ["prelu"]:
             return {"prelu": partial(functions.prelu, inputs[0], inputs[1], axis)}
         case ["prelu", "backward"]:

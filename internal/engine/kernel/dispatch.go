@@ -581,6 +581,12 @@ func Rational[T Real](dst, x []T, p0, p1, p2, p3, q0, q1, q2, q3 T) {
 	}
 }
 
+// BinaryCrossEntropy sets loss to −target·ln σ(x) − (1 − target)·ln σ(−x), and dx to scale times its
+// derivative.
+func BinaryCrossEntropy(loss, dx, x, target []float32, scale float32) {
+	formsOfBinaryCrossEntropy[isa.Current()](loss, dx, x, target, scale)
+}
+
 // Moments sums d and d² over each line, where d = x·scale − shift.
 func Moments(x, scale, shift, sum, sumOfSquares []float32, lines Lines) {
 	formsOfMoments[lines.Layout][isa.Current()](x, scale, shift, sum, sumOfSquares, lines.Count, lines.Length, lines.Stride, lines.Large)

@@ -676,6 +676,8 @@ var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q
 
 var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, avx2RationalF64, avx512RationalF64}
 
+var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, scale float32){portableBinaryCrossEntropy, avx2BinaryCrossEntropy, avx512BinaryCrossEntropy}
+
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows, avx2MomentsLongRows, avx512MomentsLongRows},
 	ShortRows: {portableMomentsShortRows, avx2MomentsShortRows, avx512MomentsShortRows},
@@ -1666,6 +1668,8 @@ func avx2RationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 func avx512RationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 func avx2RationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
 func avx512RationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
+func avx2BinaryCrossEntropy(loss, dx, x, target []float32, scale float32)
+func avx512BinaryCrossEntropy(loss, dx, x, target []float32, scale float32)
 func avx2MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx512MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)

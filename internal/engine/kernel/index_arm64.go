@@ -676,6 +676,8 @@ var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q
 
 var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, neonRationalF64}
 
+var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, scale float32){portableBinaryCrossEntropy, neonBinaryCrossEntropy}
+
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows, neonMomentsLongRows},
 	ShortRows: {portableMomentsShortRows, neonMomentsShortRows},
@@ -1335,6 +1337,7 @@ func neonCubicF32(dst, x []float32, p0, p1, p2, p3 float32)
 func neonCubicF64(dst, x []float64, p0, p1, p2, p3 float64)
 func neonRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 func neonRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
+func neonBinaryCrossEntropy(loss, dx, x, target []float32, scale float32)
 func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)

@@ -676,6 +676,8 @@ var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q
 
 var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64}
 
+var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, scale float32){portableBinaryCrossEntropy}
+
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows},
 	ShortRows: {portableMomentsShortRows},

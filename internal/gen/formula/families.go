@@ -14,6 +14,7 @@ var Families = []Family{
 	{"attention", attentionKernels},
 	{"convert", conversionKernels},
 	{"elementary", elementaryKernels},
+	{"loss", lossKernels},
 	{"norm", normKernels},
 	{"optimizer", optimizerKernels},
 	{"pooling", poolingKernels},
