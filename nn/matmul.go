@@ -78,7 +78,11 @@ func matMul(dst, a, b Matrix, accumulate bool) {
 		panic("ogive: the result of a matrix product overlaps a factor")
 	}
 	if dst.transposed {
-		dst, a, b = dst.T(), b.T(), a.T()
+		dst, a, b, m, n = dst.T(), b.T(), a.T(), n, m
+	}
+	// A product with a vector would spend its time transposing the matrix. The transposed product reads it as it lies.
+	if len(dst.data) == m*n && k > 0 && (n == 1 && m > 1 && a.transposed || m == 1 && n > 1 && b.transposed) {
+		dst, a, b = MatrixOf(dst.data, m), b.T(), a.T()
 	}
 	switch product := (gemm.Product{X: a.operand(), Affine: gemm.Affine{Weights: gemm.Live(b.operand())}}); {
 	case accumulate:

@@ -26,6 +26,9 @@ def find_ways(workload: Workload) -> Ways:
             return images.find_ways(layer, settings, inputs)
         case ["step", name]:
             return steps.find_ways(name, out, *inputs)
+        case ["matmul", layouts]:
+            factors = [x.T if how == "t" else x for x, how in zip(inputs, layouts, strict=True)]
+            return {"mm": partial(torch.mm, factors[0], factors[1], out=out)}
         case ["prelu"]:
             return {"prelu": partial(functions.prelu, inputs[0], inputs[1], axis)}
         case ["prelu", "backward"]:

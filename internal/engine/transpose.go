@@ -1,19 +1,42 @@
 package engine
 
-import "github.com/ogive-go/ogive/internal/engine/kernel"
+import (
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+)
 
 // Transpose writes the columns of src as the rows of dst. Both are row-major, and must not overlap.
 func Transpose[R kernel.Real](dst, src []R, rows, columns, dstStride, srcStride int) {
 	_, _ = dst[(columns-1)*dstStride+rows-1], src[(rows-1)*srcStride+columns-1]
-	if floats, ok := any(dst).([]float32); ok && min(rows, columns) >= kernel.Square {
-		transposeBySquares(floats, any(src).([]float32), rows, columns, dstStride, srcStride)
-		return
-	}
-	for i := range rows {
-		for j, v := range src[i*srcStride:][:columns] {
-			dst[j*dstStride+i] = v
+	switch short, long := min(rows, columns), max(rows, columns); {
+	case sizeOf[R]() == 4 && short >= kernel.Square:
+		transposeBySquares(view[float32](dst), view[float32](src), rows, columns, dstStride, srcStride)
+	case sizeOf[R]() == 4 && short >= 4 && long >= 4*kernel.Square:
+		transposePadded(view[float32](dst), view[float32](src), rows, columns, dstStride, srcStride)
+	default:
+		for i := range rows {
+			for j, v := range src[i*srcStride:][:columns] {
+				dst[j*dstStride+i] = v
+			}
 		}
 	}
+}
+
+// transposePadded takes a matrix that is narrower than a square, a strip at a time, through buffers of whole squares.
+func transposePadded(dst, src []float32, rows, columns, dstStride, srcStride int) {
+	const stripLength = 8 * kernel.Square
+	scratch := memory.Borrow()
+	in, out := memory.Take[float32](scratch, stripLength*kernel.Square), memory.Take[float32](scratch, stripLength*kernel.Square)
+	for top := 0; top < rows; top += stripLength {
+		for left := 0; left < columns; left += stripLength {
+			height, width := min(rows-top, stripLength), min(columns-left, stripLength)
+			paddedHeight, paddedWidth := pieces(height, kernel.Square)*kernel.Square, pieces(width, kernel.Square)*kernel.Square
+			CopyRows(in, src[top*srcStride+left:], height, width, paddedWidth, srcStride)
+			kernel.Transpose(out, in, paddedHeight, paddedWidth, paddedHeight, paddedWidth)
+			CopyRows(dst[left*dstStride+top:], out, width, height, dstStride, paddedHeight)
+		}
+	}
+	scratch.Release()
 }
 
 func transposeBySquares(dst, src []float32, rows, columns, dstStride, srcStride int) {

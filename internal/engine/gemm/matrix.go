@@ -65,9 +65,7 @@ func (m Matrix) copyTo(dst []float32, stride int) Matrix {
 	if m.transposed {
 		engine.Transpose(dst, m.data, m.columns, m.rows, stride, m.stride)
 	} else {
-		for i := range m.rows {
-			copy(dst[i*stride:], m.row(i))
-		}
+		engine.CopyRows(dst, m.data, m.rows, m.columns, stride, m.stride)
 	}
 	return Matrix{data: dst, rows: m.rows, columns: m.columns, stride: stride}
 }

@@ -22,7 +22,7 @@ func gapsSuite() measure.Suite {
 		rivals = append(rivals, peer.ONNXRuntime.LimitedTo(ogive.ISA()))
 	}
 	s := measure.Versus("gaps", "Every feature, from the worst ratio to the best",
-		slices.Concat(activationGaps(), softmaxGaps(), gatedGaps(), preluGaps(), convertGaps(), layerGaps(), layers.StepGaps(), hugeGaps()),
+		slices.Concat(activationGaps(), softmaxGaps(), gatedGaps(), preluGaps(), convertGaps(), layerGaps(), layers.StepGaps(), layers.MatMulGaps(), hugeGaps()),
 		measure.OneThread, rivals, measure.EachAtLeast(1))
 	s.Contenders = append(s.Contenders, measure.Copy)
 	s.Ranked, s.HalfRounds = true, true
