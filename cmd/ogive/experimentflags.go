@@ -11,6 +11,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/dataset"
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/network"
+	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/experiment/setup"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 )
@@ -122,4 +123,13 @@ func (flags *experimentFlags) open(cmd *cobra.Command, args []string) (*setup.Ex
 		debug.SetGCPercent(30) // a small heap would otherwise be collected too often
 	}
 	return experiment, err
+}
+
+// allowGarbage lets the heap of a small experiment grow to several times what is live.
+// Each training leaves a network behind, so the collector would otherwise run after nearly every one.
+func allowGarbage(f *report.Forecast) {
+	const small = 50e6
+	if f.Bytes < small {
+		debug.SetGCPercent(200)
+	}
 }

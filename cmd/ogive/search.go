@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -40,11 +39,12 @@ func searchCommand() *cobra.Command {
 		Use:   "search [FILE] [--target COLUMN | --arch ARCH]",
 		Short: "Search thousands of formulas for an activation that suits your data",
 		Long: `Give thousands of formulas a short training, and the best of them longer ones.
-A few finalists are then tested against the best function of the catalogue, on
+A few finalists are then tested against the best functions of the catalogue, on
 data that was set aside before the search. The verdict rests on that test alone.
 With no FILE it uses a built-in set of handwritten digits.
 
-With --dir, every finished training is kept, and the same command resumes.
+With --dir, every finished training is kept, and the same command resumes. With
+more --seeds, it adds to the final test.
 
 A formula is one or two units binary(unary(·), unary(·)). The unary operators are:
 ` + wordLines(unary) + `
@@ -92,7 +92,7 @@ func (flags *searchFlags) check(cmd *cobra.Command, args []string) (err error) {
 			return fmt.Errorf("--from: %w", err)
 		}
 	}
-	flags.search.KeepSign = flags.Arch == network.CNN
+	flags.search.KeepSign, flags.search.EverySeed = flags.Arch == network.CNN, cmd.Flags().Changed("seeds")
 	if err := flags.search.Check(); err != nil {
 		return err
 	}
@@ -114,9 +114,6 @@ func (flags *searchFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	// With a small heap, thousands of short trainings would spend an eighth of their time collecting garbage. This makes it larger.
-	ballast := make([]byte, 64<<20)
-	defer runtime.KeepAlive(ballast)
 	experiment.HoldOut()
 	s, err := search.New(experiment.Problem, experiment.Config.Config, flags.search)
 	if err != nil {
@@ -130,6 +127,10 @@ func (flags *searchFlags) run(cmd *cobra.Command, args []string) error {
 	plan := experiment.Report()
 	plan.Version, plan.Command = version(), commandLine(cmd, args, experiment.Config)
 	s.Describe(plan)
+	if plan.Forecast, err = s.Forecast(experiment.Costs, kept); err != nil {
+		return err
+	}
+	allowGarbage(plan.Forecast)
 	log := flags.log(cmd)
 	if err := plan.WritePlan(log); err != nil {
 		return err
@@ -184,14 +185,14 @@ func (flags *searchFlags) interrupted(s *search.Search, plan *report.Report, log
 }
 
 // identity returns all that decides the trainings in a folder: the data, and the flags that are set.
-// It leaves out the others, so that a later release may add flags.
+// It leaves out the others, so that a later release may add flags, and --seeds, which only lengthens the final test.
 func (flags *searchFlags) identity(cmd *cobra.Command, e *setup.Experiment) map[string]string {
 	if flags.dir == "" {
 		return nil
 	}
 	identity := map[string]string{folder.Data: e.Digest()}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if value := flag.Value.String(); value != flag.DefValue && !slices.Contains([]string{"dir", "shard", "json", "output", "test"}, flag.Name) {
+		if value := flag.Value.String(); value != flag.DefValue && !slices.Contains([]string{"dir", "shard", "json", "output", "test", "seeds"}, flag.Name) {
 			identity[flag.Name] = strings.Trim(value, "[]")
 		}
 	})

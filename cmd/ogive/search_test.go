@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ogive-go/ogive/internal/experiment/search/folder"
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
@@ -127,6 +128,11 @@ func TestSearchFolder(t *testing.T) {
 		t.Errorf("with a folder it gave %+v, and without %+v", got, want)
 	}
 
+	// More seeds, as a verdict may advise, add to the final test.
+	if got, want := searchJSON(t, tinySearch+" --dir run --seeds 4"), searchJSON(t, tinySearch+" --seeds 4"); !slices.Equal(got.Results, want.Results) {
+		t.Errorf("with a seed added to the folder it gave %+v, and without a folder %+v", got, want)
+	}
+
 	refuses := func(flags, want string) {
 		t.Helper()
 		if _, stderr, status := execute(t.Context(), tinySearch+" --dir run"+flags); status != exitFailure || !strings.Contains(stderr, want) {
@@ -142,11 +148,17 @@ func TestSearchFolder(t *testing.T) {
 	refuses("", "on other data")
 }
 
-// The fixture is a finished search in format 1. Every later release must give its result without training.
-func TestSearchOpensAFolderOfFormat1(t *testing.T) {
+// Each fixture is a finished search in one format. Every later release must give its result without training.
+func TestSearchOpensAFolderOfEveryFormat(t *testing.T) {
 	testkit.SkipUnderRace(t, "this trains slowly under it; the experiment's own packages are tested for races")
+	for format := 1; format <= folder.Version; format++ {
+		t.Run(fmt.Sprint(format), func(t *testing.T) { checkStoredSearch(t, fmt.Sprint("search-format-", format)) })
+	}
+}
+
+func checkStoredSearch(t *testing.T, fixture string) {
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "search-format-1"))); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", fixture))); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)

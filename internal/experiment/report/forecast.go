@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
@@ -13,16 +14,23 @@ type Forecast struct {
 	Bytes     float64 `json:"bytes"`
 	Trainings int     `json:"trainings"`
 	Workers   int     `json:"workers"` // how many run at once
+	// Shortcut is a sentence on how to make it quicker, if that is not by fixing the learning rate.
+	Shortcut string `json:"-"`
 }
 
 func (r *Report) describeForecast() string {
 	f := r.Forecast
-	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), Bytes(f.Bytes), plural(f.Trainings, "training"), f.Workers)
+	if f.Trainings == 0 {
+		return "Little or nothing is left to train."
+	}
+	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), headroom.Format(f.Bytes), plural(f.Trainings, "training"), f.Workers)
 	if r.Config.Schedule == trial.Plateau {
 		text += " The time is rough, since it depends on how soon each one stops improving."
 	}
 	const long = 15 * 60
-	if f.Seconds > long && r.Config.Rate == 0 {
+	if f.Seconds > long && f.Shortcut != "" {
+		text += " " + f.Shortcut
+	} else if f.Seconds > long && r.Config.Rate == 0 {
 		text += " A fixed --lr would save over half of the time."
 	}
 	return text

@@ -63,7 +63,8 @@ func (r *Report) number(x float64) string {
 	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
-func (r *Report) score(x float64) string {
+// Score writes a score with its unit.
+func (r *Report) Score(x float64) string {
 	if r.Metric.Percent {
 		return r.number(x) + "%"
 	}

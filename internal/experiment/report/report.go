@@ -126,6 +126,9 @@ func (r *Report) method() string {
 	if len(r.Config.Arms) > 2 {
 		text += " Differences are paired, and their intervals are widened so that they all hold together."
 	}
+	if len(r.Result.RunnersUp) > 0 {
+		text += fmt.Sprintf(" The baseline was the best of %d, and the intervals of differences hold whichever of those is truly the best.", len(r.Result.RunnersUp)+1)
+	}
 	if len(r.Config.Arms) > 1 {
 		text += fmt.Sprintf(" Equivalent means that the whole interval lies within %s.", r.margin())
 	}

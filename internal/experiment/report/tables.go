@@ -20,7 +20,7 @@ func (r *Report) ranking() (rows []rankingRow) {
 	for i, s := range r.Result.Arms {
 		row := rankingRow{Rank: strconv.Itoa(i + 1), Activation: s.Activation, Interval: interval(s.Interval, r.number), Finding: string(s.Finding)}
 		if s.Score != nil {
-			row.Score = r.score(*s.Score)
+			row.Score = r.Score(*s.Score)
 		}
 		if s.Difference != nil {
 			row.Difference, row.DifferenceInterval = r.signed(s.Difference.Mean), interval(s.Difference.Interval, r.signed)
@@ -32,7 +32,7 @@ func (r *Report) ranking() (rows []rankingRow) {
 	}
 	guess := r.Result.Guess
 	return append(rows, rankingRow{
-		Activation: "guessing", Score: r.score(guess.Mean), Interval: interval(guess.Interval, r.number), Finding: "always " + r.Metric.Guess,
+		Activation: "guessing", Score: r.Score(guess.Mean), Interval: interval(guess.Interval, r.number), Finding: "always " + r.Metric.Guess,
 	})
 }
 

@@ -31,18 +31,18 @@ func quoteFormula(name string) string {
 }
 
 func (r *Report) conclusion() string {
-	top, guess := r.Result.Arms[0], r.score(r.Result.Guess.Mean)
+	top, guess := r.Result.Arms[0], r.Score(r.Result.Guess.Mean)
 	switch {
 	case top.Diverged > 0:
 		return "training diverged with every activation. Try a lower --lr, or --clip 1."
 	case top.Interval == nil:
 		return fmt.Sprintf("one %s cannot tell a difference from luck. On it %s scored %s, against %s for guessing. Run it with --seeds 10.",
-			r.repeat(), top.Activation, r.score(*top.Score), guess)
+			r.repeat(), top.Activation, r.Score(*top.Score), guess)
 	case len(r.armsWhere(func(s trial.Standing) bool { return s.BeatsGuess && s.Diverged == 0 })) == 0:
 		return r.noneBeatsGuessing()
 	case len(r.armsWhere(func(s trial.Standing) bool { return s.Difference != nil })) == 0:
 		return fmt.Sprintf("%s scores %s, against %s for guessing, but there is no other activation to compare it with.",
-			top.Activation, r.score(*top.Score), guess)
+			top.Activation, r.Score(*top.Score), guess)
 	}
 	switch r.Result.Finding {
 	case trial.Better:
@@ -63,7 +63,7 @@ func (r *Report) conclusion() string {
 // noneBeatsGuessing tells an experiment that found nothing from one that was too small to show what it found.
 func (r *Report) noneBeatsGuessing() string {
 	top := r.Result.Arms[0]
-	scores := fmt.Sprintf("%s scores %s, against %s for always guessing %s", top.Activation, r.score(*top.Score), r.score(r.Result.Guess.Mean), r.Metric.Guess)
+	scores := fmt.Sprintf("%s scores %s, against %s for always guessing %s", top.Activation, r.Score(*top.Score), r.Score(r.Result.Guess.Mean), r.Metric.Guess)
 	if isAhead := r.Metric.Merit(*top.Score-r.Result.Guess.Mean) > r.Result.Margin; isAhead && r.Result.Splits < split.Folds {
 		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. Run it with --seeds 10.", scores, plural(r.Result.Splits, r.repeat()))
 	}

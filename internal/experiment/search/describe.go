@@ -25,7 +25,7 @@ func (s *Search) Describe(r *report.Report) {
 		extent = fmt.Sprintf("%s, or as many as %v allows,", extent, s.Budget)
 	}
 	text := fmt.Sprintf("%s and %d catalogue functions each train for %s steps. The best of them train for %s, and the best of those in full. "+
-		"Up to %d finalists are then tested against the best catalogue function, with --seeds %d.",
+		"Up to %d finalists are then tested against the leaders of the catalogue, with --seeds %d.",
 		extent, len(s.catalogue), report.Count(s.steps(short)), report.Count(s.steps(longer)), s.Finalists, s.config.Seeds)
 	r.Heading = "A search for an activation on"
 	r.Facts = append(r.Facts, report.Fact{Label: "Search", Text: strings.Join(append([]string{text}, s.leftOut...), " ")})
@@ -41,27 +41,40 @@ type Report struct {
 func (r *Result) Report(plan *report.Report) Report {
 	whole := *plan
 	whole.Result, whole.Config.Arms, whole.Config.Baseline = r.Test, r.arms, r.arms[0].Name
-	whole.Warnings = slices.Concat([]string{r.summary()}, plan.Warnings)
 	done := Report{&whole, r}
-	whole.Sections = done.sections()
+	whole.Warnings, whole.Sections = slices.Concat([]string{done.summary()}, plan.Warnings), done.sections()
 	return done
 }
 
 // summary says what the final test means for the search.
-func (r *Result) summary() string {
-	baseline, searched := r.arms[0].Name, report.Count(r.Searched)
+func (r Report) summary() string {
+	s := r.search
+	baseline, searched := s.arms[0].Name, report.Count(s.Searched)
 	switch {
-	case len(r.Finalists) == 0:
+	case len(s.Finalists) == 0:
 		return fmt.Sprintf("Nothing beat %s, the best catalogue function: none of the %s formulas trained without diverging.", baseline, searched)
-	case r.Test.Baseline != baseline:
-		return fmt.Sprintf("The best catalogue function, %s, could not be tested, so this does not show that a formula beats the catalogue.", baseline)
+	case s.Test.Baseline != baseline:
+		return fmt.Sprintf("The best catalogue function, %s, diverged in the test, so this does not show that a formula beats the catalogue.", baseline)
 	}
-	text := fmt.Sprintf("%s, the best catalogue function given the same care. The test data was set aside before the search, and used for %d of its %s formulas.",
-		baseline, len(r.Finalists), searched)
-	if r.Test.Finding == trial.Better {
-		return "The baseline is " + text
+	text := "Nothing beat "
+	if s.Test.Finding == trial.Better {
+		text = "The baseline is "
 	}
-	return "Nothing beat " + text
+	text += baseline + ", the best catalogue function given the same care"
+	var others []string
+	for _, other := range s.Test.RunnersUp {
+		outcome := "diverged"
+		if other.Diverged == 0 {
+			outcome = r.Score(*other.Score)
+		}
+		others = append(others, fmt.Sprintf("%s (%s)", other.Activation, outcome))
+	}
+	if others == nil {
+		text += ". It was the only one tested, so the differences may owe something to the luck that chose it"
+	} else {
+		text += ": in the test it came ahead of " + console.List(others)
+	}
+	return text + fmt.Sprintf(". The test data was set aside before the search, and used for %d of its %s formulas.", len(s.Finalists), searched)
 }
 
 // JSON returns the fields of compare's JSON and those of the [Result], as one object.

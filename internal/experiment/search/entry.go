@@ -47,10 +47,13 @@ type entry struct {
 	merits  [levels]float64 // what entries are ranked by
 }
 
-func (e *entry) arm() trial.Arm {
-	arms, err := trial.ParseArms([]string{e.Spec})
+func (e *entry) arm() trial.Arm { return mustParseArm(e.Spec) }
+
+// mustParseArm takes a spec that is known to parse, as those that pass the sieve do.
+func mustParseArm(spec string) trial.Arm {
+	arms, err := trial.ParseArms([]string{spec})
 	if err != nil {
-		panic(err) // the sieve has parsed it
+		panic(err)
 	}
 	return arms[0]
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine/parallel"
+	"github.com/ogive-go/ogive/internal/experiment/search/folder"
 )
 
 // ErrShardDone means that a shard has trained all that it can without results that other shards have yet to give.
@@ -18,6 +19,8 @@ type round[T any] struct {
 	name  string   // unique within a search
 	keys  []string // of the trainings in the folder
 	train func(i int) T
+	// isValid tells a stored result from a damaged one.
+	isValid func(i int, result T) bool
 	// observe is told of each result, by one goroutine at a time. It may be nil.
 	observe func(i int, result T)
 
@@ -33,14 +36,20 @@ func (r round[T]) run(ctx context.Context, s *Search) ([]T, error) {
 	if err := s.folder.Refresh(); err != nil {
 		return nil, err
 	}
-	count := len(r.keys)
-	wasCut := s.folder.Get("cut "+r.name, &count)
-	results := make([]T, min(max(count, min(r.essential, len(r.keys))), len(r.keys)))
+	count, wasCut := folder.Get(s.folder, "cut "+r.name, func(count int) bool { return s.Budget > 0 && count >= 0 })
+	if !wasCut {
+		count = len(r.keys)
+	}
+	results := make([]T, min(max(count, r.essential), len(r.keys)))
+	load := func(i int) (ok bool) {
+		results[i], ok = folder.Get(s.folder, r.keys[i], func(result T) bool { return r.isValid(i, result) })
+		return ok
+	}
 	s.Progress.begin(r.name, len(results))
 	var mine, others []int
 	for i := range results {
 		switch {
-		case s.folder.Get(r.keys[i], &results[i]):
+		case load(i):
 			r.finished(s, i, results[i])
 		case r.unshared || s.Shard.has(i):
 			mine = append(mine, i)
@@ -62,7 +71,7 @@ func (r round[T]) run(ctx context.Context, s *Search) ([]T, error) {
 		if err := s.folder.Refresh(); err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(others, func(i int) bool { return !s.folder.Get(r.keys[i], &results[i]) }) {
+		if slices.ContainsFunc(others, func(i int) bool { return !load(i) }) {
 			return nil, ErrShardDone
 		}
 	}

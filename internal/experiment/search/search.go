@@ -2,7 +2,7 @@
 //
 // Every candidate gets a short training, the best of them a longer one, and the best of those a full one. The catalogue
 // goes through the same stages in a league of its own. Only then are the test examples used, to compare
-// a few finalists with the best of the catalogue.
+// a few finalists with the leaders of the catalogue.
 //
 // What a search trains depends only on its settings and on the results of its earlier trainings, which it keeps in
 // a folder. So resuming, and finishing the work of shards, are both just running it again.
@@ -81,16 +81,25 @@ func (s *Search) Run(ctx context.Context, f *folder.Folder) (*Result, error) {
 	return s.finalTest(ctx)
 }
 
+// rateProbes returns how many trainings chooseRate makes.
+func (s *Search) rateProbes() int {
+	if rates := len(s.holdout.BriefRates()); rates > 1 {
+		return 2 * rates
+	}
+	return 0
+}
+
 // chooseRate finds the learning rate at which two usual activations, one unbounded and one bounded, do best in a short training.
 func (s *Search) chooseRate(ctx context.Context) error {
 	rates := s.holdout.BriefRates()
-	if s.rate = rates[0]; len(rates) == 1 {
+	if s.rate = rates[0]; s.rateProbes() == 0 {
 		return nil
 	}
 	probes := slices.DeleteFunc(slices.Clone(s.catalogue), func(e *entry) bool { return e.Spec != "silu" && e.Spec != "tanh" })
-	r := round[trial.Validated]{name: "learning rate", unshared: true, essential: len(rates) * len(probes), train: func(i int) trial.Validated {
+	r := round[trial.Validated]{name: "learning rate", unshared: true, essential: s.rateProbes(), isValid: isValid}
+	r.train = func(i int) trial.Validated {
 		return s.holdout.Brief(ctx, probes[i%len(probes)].arm(), short.seed(), s.ShortSteps, rates[i/len(probes)])
-	}}
+	}
 	for i := range r.essential {
 		r.keys = append(r.keys, key(short, rates[i/len(probes)], probes[i%len(probes)]))
 	}
@@ -103,6 +112,8 @@ func (s *Search) chooseRate(ctx context.Context) error {
 	}
 	return err
 }
+
+func isValid(_ int, v trial.Validated) bool { return v.IsValid() }
 
 // key names a training in the folder. A full training chooses its own rate.
 func key(l level, rate float64, e *entry) string {
@@ -122,7 +133,7 @@ func (s *Search) steps(l level) int {
 
 // train gives entries a training at a level, and reports whether the budget allowed them all one.
 func (s *Search) train(ctx context.Context, name string, l level, entries []*entry, essential int, endsAt float64) (all bool, err error) {
-	r := round[trial.Validated]{name: name, essential: essential, endsAt: endsAt}
+	r := round[trial.Validated]{name: name, essential: essential, endsAt: endsAt, isValid: isValid}
 	for _, e := range entries {
 		r.keys = append(r.keys, key(l, s.rate, e))
 	}
@@ -155,11 +166,15 @@ func (s *Search) train(ctx context.Context, name string, l level, entries []*ent
 // enumerate gives short trainings to the catalogue, the given formulas and the simplest of the small space.
 func (s *Search) enumerate(ctx context.Context) error {
 	given := len(s.formulas)
-	for _, f := range s.space.Small() {
-		if float64(len(s.formulas)) >= enumeratedShare*float64(s.Candidates) || ctx.Err() != nil {
-			break
+	if hasRoom := func() bool { return float64(len(s.formulas)) < enumeratedShare*float64(s.Candidates) }; hasRoom() {
+		for candidate, fault := range s.sieve.SiftEach(s.space.Small()) {
+			if fault == "" {
+				s.formulas = append(s.formulas, &entry{Candidate: candidate, origin: Enumerated})
+			}
+			if !hasRoom() || ctx.Err() != nil {
+				break
+			}
 		}
-		s.add(f, Enumerated)
 	}
 	essential := len(s.catalogue) + max(given, s.Finalists)
 	if _, err := s.train(ctx, "enumeration", short, slices.Concat(s.catalogue, s.formulas), essential, enumerationEnds); err != nil {
@@ -247,20 +262,20 @@ func (s *Search) promote(ctx context.Context, to level, formulas, catalogue int,
 
 // As many catalogue functions go on as formulas do, as far as the catalogue reaches.
 func (s *Search) trainLonger(ctx context.Context) error {
-	count := max(len(s.formulas)/longerShare, 2*s.Finalists)
+	count := s.longerCount(len(s.formulas))
 	return s.promote(ctx, longer, count, count, longerEnds)
 }
 
 func (s *Search) trainInFull(ctx context.Context) error {
-	count := max(len(s.formulas)/fullShare, s.Finalists+1)
+	count := s.fullCount(len(s.formulas))
 	return s.promote(ctx, full, count, count, fullEnds)
 }
 
 // repeat trains the best few of each league with more seeds. Otherwise a function that trains well only now and
-// then could become the baseline, and flatter every finalist. If the budget ends first, the full trainings decide.
+// then could keep a steady one out of the final test. If the budget ends first, the full trainings decide.
 func (s *Search) repeat(ctx context.Context) error {
-	entries := slices.Concat(best(s.catalogue, full, DefaultFinalists+1, true), best(s.formulas, full, s.Finalists+1, true))
-	r := round[trial.Validated]{name: "repeated trainings", endsAt: repeatsEnd, train: func(i int) trial.Validated {
+	entries := slices.Concat(best(s.catalogue, full, contenders+1, true), best(s.formulas, full, s.Finalists+1, true))
+	r := round[trial.Validated]{name: "repeated trainings", endsAt: repeatsEnd, isValid: isValid, train: func(i int) trial.Validated {
 		e := entries[i/repeats]
 		return s.holdout.Again(ctx, e.arm(), repeated.seed()+i%repeats, e.results[full].Rate)
 	}}
@@ -283,23 +298,30 @@ func (s *Search) repeat(ctx context.Context) error {
 	return nil
 }
 
-// finalTest compares the finalists with the best of the catalogue on the test examples, from new initial weights.
+// finalTest compares the finalists with the leaders of the catalogue on the test examples, from new initial weights.
+// The best of those leaders is the baseline. Any one of them might have been lucky so far, and would then flatter every finalist.
 func (s *Search) finalTest(ctx context.Context) (*Result, error) {
-	const fewestSeeds = 3 // that a budget leaves
 	last := repeated
 	if len(ranked(s.catalogue, repeated)) == 0 {
 		last = full
 	}
-	entries := slices.Concat(best(s.catalogue, last, 1, false), best(s.formulas, last, s.Finalists, true))
+	testKey := func(seed int, e *entry) string { return fmt.Sprintf("test %d %s", seed, e.Spec) }
+	leaders := best(s.catalogue, last, contenders, false)
+	if s.folder.HasInFormat(testKey(0, leaders[0]), 1) { // a test that was stored with one leader keeps its result
+		leaders = leaders[:1]
+	}
+	entries := slices.Concat(leaders, best(s.formulas, last, s.Finalists, true))
 	arms := make([]trial.Arm, len(entries))
 	for i, e := range entries {
 		arms[i] = e.arm()
 	}
-	r := round[trial.Tested]{name: "final test", essential: fewestSeeds * len(arms), endsAt: 1, train: func(i int) trial.Tested {
+	r := round[trial.Tested]{name: "final test", essential: s.essentialSeeds() * len(arms), endsAt: 1}
+	r.train = func(i int) trial.Tested {
 		return s.holdout.Test(ctx, arms[i%len(arms)], i/len(arms), entries[i%len(arms)].results[full].Rate)
-	}}
+	}
+	r.isValid = func(i int, t trial.Tested) bool { return s.holdout.IsValid(arms[i%len(arms)], t) }
 	for i := range s.config.Seeds * len(arms) {
-		r.keys = append(r.keys, fmt.Sprintf("test %d %s", i/len(arms), entries[i%len(arms)].Spec))
+		r.keys = append(r.keys, testKey(i/len(arms), entries[i%len(arms)]))
 	}
 	s.Progress.lead("")
 	tests, err := r.run(ctx, s)
@@ -309,7 +331,16 @@ func (s *Search) finalTest(ctx context.Context) (*Result, error) {
 	if s.Shard.Count > 0 {
 		return nil, ErrShardDone
 	}
-	test := s.holdout.Result(arms, tests)
+	test := s.holdout.Result(arms, len(leaders), tests)
 	test.Seconds = s.folder.Clock().Seconds()
-	return s.result(test, arms), nil
+	baseline := max(slices.IndexFunc(arms[:len(leaders)], func(a trial.Arm) bool { return a.Name == test.Baseline }), 0)
+	return s.result(test, slices.Concat(arms[baseline:baseline+1], arms[len(leaders):])), nil
+}
+
+// essentialSeeds returns how many seeds of the final test run even if the budget is spent.
+func (s *Search) essentialSeeds() int {
+	if s.EverySeed {
+		return s.config.Seeds
+	}
+	return min(fewestSeeds, s.config.Seeds)
 }

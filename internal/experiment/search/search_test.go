@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/experiment/dataset"
 	"github.com/ogive-go/ogive/internal/experiment/network"
+	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/experiment/search/folder"
 	"github.com/ogive-go/ogive/internal/experiment/setup"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
@@ -51,7 +53,7 @@ func heldOut(t testing.TB, data *dataset.Data, change func(*setup.Config)) *setu
 	return e
 }
 
-func tinyExperiment(t *testing.T) *setup.Experiment {
+func tinyExperiment(t testing.TB) *setup.Experiment {
 	data := table(120, 2, rand.New(rand.NewPCG(1, 1)), func(x []float64) float64 { return x[0] * x[1] })
 	return heldOut(t, data, func(c *setup.Config) { c.Hidden, c.Epochs, c.Seeds = []int{8}, 8, 3 })
 }
@@ -183,18 +185,27 @@ func TestOnlyTheFinalTestSeesTheTestRows(t *testing.T) {
 	if _, err := s.Run(t.Context(), f); err != nil {
 		t.Fatal(err)
 	}
-	const trainings = 3 * 3 // arms and seeds; guessing is scored too
+	const trainings = (contenders + 2) * 3 // arms and seeds; guessing is scored too
 	if want := int64((trainings + 1) * len(split.Test.IDs)); seen.Load() != want {
 		t.Errorf("%d test rows were read, want %d", seen.Load(), want)
 	}
 }
 
+func withSeeds(e *setup.Experiment, seeds int) *setup.Experiment {
+	other := *e
+	other.Config.Seeds = seeds
+	return &other
+}
+
 func TestASpentBudgetLeavesTheEssentials(t *testing.T) {
-	e, dir := tinyExperiment(t), t.TempDir()
+	e, dir := withSeeds(tinyExperiment(t), 5), t.TempDir()
 	settings := Settings{Candidates: 1000, Budget: time.Nanosecond, Finalists: 2, Operators: []string{"sin", "square", "scale"}}
 	_, first := finish(t, e, settings, dir)
 	if first.Searched != 2 || first.Test.Splits != 3 {
 		t.Errorf("it searched %d formulas, and tested with %d seeds", first.Searched, first.Test.Splits)
+	}
+	if _, second := finish(t, e, Settings{Candidates: 2, Budget: time.Nanosecond, Finalists: 2, EverySeed: true}, ""); second.Test.Splits != 5 {
+		t.Errorf("five seeds were asked for by name, and it tested with %d", second.Test.Splits)
 	}
 	// The folder says where the clock stopped each round, whatever the clock says now.
 	settings.Budget = time.Hour
@@ -257,6 +268,48 @@ func TestOneLuckyTrainingDoesNotChooseTheBaseline(t *testing.T) {
 	}
 	if leader := ranked(s.catalogue, full)[0].Spec; leader != lucky.Spec || r.Test.Baseline != winner {
 		t.Errorf("%s led the full trainings and %s is the baseline; want %s and %s", leader, r.Test.Baseline, lucky.Spec, winner)
+	}
+}
+
+// The leader of the catalogue is made to test badly, as one does that was lucky until then.
+func TestALuckyLeaderDoesNotFlatterTheFinalists(t *testing.T) {
+	e, dir := tinyExperiment(t), t.TempDir()
+	s, before := finish(t, e, tinySettings, dir)
+	lucky := ranked(s.catalogue, repeated)[0].Spec
+	scores := regexp.MustCompile(`("key":"test \d ` + regexp.QuoteMeta(lucky) + `".*?"score":)[^,]*`)
+	rewrite(t, dir, func(content []byte) []byte { return scores.ReplaceAll(content, []byte("${1}-5")) })
+	_, r := finish(t, e, tinySettings, dir)
+	if others := r.Test.RunnersUp; len(others) != 2 || others[1].Activation != lucky || len(r.Test.Arms) != 3 {
+		t.Fatalf("%s is the baseline, and %s should be the last of the runners-up: %+v", r.Test.Baseline, lucky, others)
+	}
+	for _, finalist := range r.Test.Arms {
+		if finalist.Difference != nil && (finalist.Difference.Mean > 1 || finalist.Finding == trial.Better && before.Test.Finding != trial.Better) {
+			t.Errorf("%s is %s, by %g", finalist.Activation, finalist.Finding, finalist.Difference.Mean)
+		}
+	}
+}
+
+func TestTheForecastCountsWhatIsLeft(t *testing.T) {
+	e, dir := tinyExperiment(t), t.TempDir()
+	forecast := func(settings Settings) (*report.Forecast, error) {
+		s, err := New(e.Problem, e.Config.Config, settings)
+		f, openErr := folder.Open(dir, nil)
+		if err := errors.Join(err, openErr); err != nil {
+			t.Fatal(err)
+		}
+		return s.Forecast(func([]trial.Arm, int) trial.Costs { return trial.Costs{Step: 1, Training: 100, Rates: 1, Workers: 2} }, f)
+	}
+	whole, _ := forecast(tinySettings)
+	if budgeted, _ := forecast(Settings{Budget: time.Hour, Finalists: 2}); budgeted.Seconds > 3600 || budgeted.Seconds < 2000 {
+		t.Errorf("a budget of an hour is forecast to take %g s", budgeted.Seconds)
+	}
+	s, _ := finish(t, e, tinySettings, dir)
+	if left, _ := forecast(tinySettings); math.Abs(float64(whole.Trainings)/float64(s.Progress.Trained.Load())-1) > 0.1 || left.Trainings != 0 || left.Seconds != 0 {
+		t.Errorf("it forecast %d trainings and made %d, after which %+v were left", whole.Trainings, s.Progress.Trained.Load(), left)
+	}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(200e6))
+	if _, err := forecast(Settings{Candidates: MaxCandidates, Finalists: 2}); err == nil || !strings.Contains(err.Error(), "fewer --candidates") {
+		t.Errorf("a million formulas in 200 MB gave %v", err)
 	}
 }
 

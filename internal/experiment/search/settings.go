@@ -26,7 +26,8 @@ type Settings struct {
 	Finalists  int           `json:"finalists"`
 	From       []string      `json:"from,omitzero"`
 	Operators  []string      `json:"operators,omitzero"`
-	KeepSign   bool          `json:"-"` // see [space.Sieve]
+	EverySeed  bool          `json:"-"` // the budget does not shorten the final test
+	KeepSign   bool          `json:"-"` // see [space.NewSieve]
 	Shard      Shard         `json:"-"`
 }
 
@@ -61,6 +62,8 @@ const (
 	longerShare, fullShare = 16, 256
 	// The best few then train in full this many more times.
 	repeats = 2
+	// This many catalogue functions contend to be the baseline in the final test, which a budget leaves at least fewestSeeds.
+	contenders, fewestSeeds = 3, 3
 	// enumeratedShare is the most of the candidates that are enumerated. The rest are bred.
 	enumeratedShare = 0.8
 	// Those are divided between this many generations, unless that makes them too small.
@@ -74,6 +77,10 @@ const (
 
 // The shares of a budget by which each stage ends. The final test has the rest.
 const enumerationEnds, breedingEnds, longerEnds, fullEnds, repeatsEnd = 0.35, 0.55, 0.7, 0.82, 0.9
+
+// longerCount and fullCount return how many of that many formulas go on to those trainings.
+func (s Settings) longerCount(formulas int) int { return max(formulas/longerShare, 2*s.Finalists) }
+func (s Settings) fullCount(formulas int) int   { return max(formulas/fullShare, s.Finalists+1) }
 
 // complete chooses the defaults that depend on the length of a full training and the cost of a step.
 func (s Settings) complete(fullSteps int, stepFlops float64) Settings {

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ogive-go/ogive/internal/experiment/metric"
@@ -10,27 +9,27 @@ import (
 
 // compare chooses the baseline, and sets every difference and finding. tests holds the outcomes of r.Arms.
 func (e *experiment) compare(r *Result, tests [][]metric.Outcome) {
-	baseline := slices.IndexFunc(r.Arms, func(s Standing) bool { return s.Activation == e.Baseline && s.Diverged == 0 })
-	if baseline < 0 {
-		baseline = max(slices.IndexFunc(r.Arms, func(s Standing) bool { return s.Diverged == 0 }), 0)
-	}
-	r.Baseline = r.Arms[baseline].Activation
-	family := len(e.Arms) - 1
+	baselines := e.baselines(r.Arms)
+	baseline := r.Arms[baselines[0]]
+	r.Baseline = baseline.Activation
 	for arm := range r.Arms {
 		switch s := &r.Arms[arm]; {
 		case s.Diverged > 0: // its other splits would flatter it
-		case arm == baseline:
+		case slices.Contains(baselines, arm):
 			s.Finding = IsBaseline
 		default:
-			differences := make([]metric.Outcome, r.Splits)
-			for split := range differences {
-				differences[split] = tests[arm][split].Minus(tests[baseline][split])
+			c := contrast{metric: e.problem.Metric, family: len(e.Arms) - max(e.contenders, 1)}
+			for _, other := range baselines {
+				differences := make([]metric.Outcome, r.Splits)
+				for split := range differences {
+					differences[split] = tests[arm][split].Minus(tests[other][split])
+				}
+				c.differences = append(c.differences, e.estimate(differences))
 			}
-			difference := e.estimate(differences)
-			s.Difference = &Estimate{difference.Mean, difference.Interval(family)}
-			s.Finding = judge(e.problem.Metric, *s, r.Arms[baseline], r.Margin)
-			if s.Finding == Inconclusive && (s.BeatsGuess || r.Arms[baseline].BeatsGuess) {
-				s.Needs = needs(difference, r.Splits, family, r.Margin)
+			s.Difference = &Estimate{c.differences[0].Mean, c.interval()}
+			s.Finding = judge(e.problem.Metric, *s, baseline, r.Margin)
+			if s.Finding == Inconclusive && (s.BeatsGuess || baseline.BeatsGuess) {
+				s.Needs = c.needs(r.Splits, r.Margin)
 			}
 		}
 	}
@@ -39,6 +38,21 @@ func (e *experiment) compare(r *Result, tests [][]metric.Outcome) {
 			r.Finding = finding
 		}
 	}
+}
+
+// baselines returns the indices of the arms that the others are compared with, best first.
+// If all that were meant for it diverged, the first arm that did not stands in.
+func (e *experiment) baselines(arms []Standing) (indices []int) {
+	for i, s := range arms {
+		if s.Diverged == 0 && (i < e.contenders || s.Activation == e.Baseline) {
+			indices = append(indices, i)
+		}
+	}
+	if indices == nil {
+		return []int{max(slices.IndexFunc(arms, func(s Standing) bool { return s.Diverged == 0 }), 0)}
+	}
+	slices.SortStableFunc(indices, func(i, j int) int { return e.bestFirst(arms[i], arms[j]) })
+	return indices
 }
 
 func judge(m *metric.Metric, s, baseline Standing, margin float64) Finding {
@@ -61,31 +75,6 @@ func judge(m *metric.Metric, s, baseline Standing, margin float64) Finding {
 func MeritRange(m *metric.Metric, i stats.Interval) (worst, best float64) {
 	a, b := m.Merit(i.Low), m.Merit(i.High)
 	return min(a, b), max(a, b)
-}
-
-// needs finds what would narrow an interval until it excludes 0 or lies within the margin.
-func needs(difference stats.Estimate, splits, family int, margin float64) *Needs {
-	const usualSplits = 10
-	if difference.Interval(family) == nil {
-		return &Needs{Seeds: usualSplits}
-	}
-	size := math.Abs(difference.Mean)
-	// tooWide returns the interval's width from that many splits, over the width that would do.
-	tooWide := func(splits int) float64 {
-		return (difference.WithSplits(splits).Interval(family).High - difference.Mean) / max(size, margin-size)
-	}
-	for _, seeds := range []int{usualSplits, 20, 30, 50, MaxSeeds} {
-		if seeds > splits && tooWide(seeds) < 1 {
-			return &Needs{Seeds: seeds}
-		}
-	}
-	// The width goes as one over the root of the amount of data. Round up to one digit.
-	factor := max(math.Pow(tooWide(max(splits, usualSplits)), 2), 2)
-	if !isFinite(factor) {
-		return nil
-	}
-	unit := math.Pow10(int(math.Log10(factor)))
-	return &Needs{DataFactor: math.Ceil(factor/unit) * unit}
 }
 
 // beatsGuess reports whether an arm's test outcomes are better than those of guessing by more than luck.

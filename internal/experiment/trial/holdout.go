@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -19,6 +20,16 @@ type Holdout struct {
 	split     *Split
 	guessLoss float64               // on the validation examples
 	guess     func() metric.Outcome // on the test examples
+	layers    func() int            // of weights, in the diagnostics
+
+	mu    sync.Mutex
+	brief briefSplit // of the latest brief training
+}
+
+// A briefSplit is what all the brief trainings with one seed and length share.
+type briefSplit struct {
+	*drawnSplit
+	steps int
 }
 
 // NewHoldout takes a problem whose design has a shared test set, and settings that [Config.For] has completed.
@@ -27,6 +38,9 @@ func NewHoldout(p *Problem, c Config) *Holdout {
 	e, s := h.experiment(), h.split
 	h.guessLoss = e.guess(context.Background(), s, s.Validation, nil).Loss
 	h.guess = sync.OnceValue(func() metric.Outcome { return e.guess(context.Background(), s, s.Test, s.TestParts) })
+	h.layers = sync.OnceValue(func() int {
+		return len(p.NewModel(c.Arms[0].activation, random(0, 0, forWeights)).GradientNorms())
+	})
 	return h
 }
 
@@ -66,6 +80,16 @@ type Validated struct {
 	Rate     float64 `json:"lr"`
 }
 
+// IsValid reports whether a training could have given v, which may have been read from a damaged file.
+func (v Validated) IsValid() bool {
+	return v.Rate > 0 && v.Loss >= 0 && areModest(v.Rate, v.Loss, v.Score)
+}
+
+// areModest reports whether values are small enough for their sums and variances to stay finite.
+func areModest(values ...float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) < 1e100) })
+}
+
 func (t *training) validated() Validated {
 	if t.diverged {
 		return Validated{Diverged: true, Rate: t.rate}
@@ -76,15 +100,26 @@ func (t *training) validated() Validated {
 }
 
 // Brief trains for a number of steps, with the cosine schedule.
-// It validates on an even sample, if all the validation examples would take long beside so few steps.
 func (h *Holdout) Brief(ctx context.Context, arm Arm, seed, steps int, rate float64) Validated {
-	const checkpoints, fewestExamples = 4, 64
-	e, s := h.experiment(), h.seeded(seed)
+	const checkpoints = 4
+	e := h.experiment()
 	e.Steps, e.Epochs, e.Schedule, e.checkpoints = steps, 0, Cosine, checkpoints
-	sampled := *h.split
-	sampled.Validation.IDs = evenSample(sampled.Validation.IDs, int(max(min(int64(steps)*int64(e.Batch)/4, 1<<30), fewestExamples)))
-	s.Split = &sampled
-	return e.train(ctx, arm, s, rate).validated()
+	return e.train(ctx, arm, h.briefSplit(e, seed), rate).validated()
+}
+
+// briefSplit returns the split of a brief experiment, whose batches are encoded once for all the trainings that follow.
+// It validates on an even sample, if all the validation examples would take long beside so few steps.
+func (h *Holdout) briefSplit(e *experiment, seed int) *drawnSplit {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.brief.steps != e.Steps || h.brief.index != seed {
+		const fewestExamples = 64
+		s, sampled := h.seeded(seed), *h.split
+		sampled.Validation.IDs = evenSample(sampled.Validation.IDs, int(max(min(int64(e.Steps)*int64(e.Batch)/4, 1<<30), fewestExamples)))
+		s.Split, s.recorded = &sampled, e.newBatches(s).record(e.Steps)
+		h.brief = briefSplit{s, e.Steps}
+	}
+	return h.brief.drawnSplit
 }
 
 // Full trains as an experiment does, which includes choosing a learning rate.
@@ -149,6 +184,25 @@ func (h *Holdout) Test(ctx context.Context, arm Arm, seed int, rate float64) Tes
 	return tested
 }
 
+// IsValid reports whether testing an arm could have given t, which may have been read from a damaged file.
+func (h *Holdout) IsValid(arm Arm, t Tested) bool {
+	if !(Validated{Loss: t.Loss, Score: t.Score, Rate: t.Rate}).IsValid() || !areModest(t.Seconds) {
+		return false
+	}
+	if t.Diverged {
+		return true
+	}
+	isList := func(values []float64, length int) bool { return len(values) == length && areModest(values...) }
+	isDamaged := func(l TestedLayer) bool {
+		return !isList(l.Learned, len(arm.activation.Learned())) || !areModest(l.Dead, l.Saturated)
+	}
+	c, points := t.Curves, len(t.Curves.Steps)
+	return points > 0 && c.Steps[0] > 0 && slices.IsSorted(c.Steps) &&
+		isList(c.TrainLoss, points) && isList(c.ValidationLoss, points) && isList(c.ValidationScore, points) &&
+		isList(t.Parts, len(h.guess().Parts)) && isList(t.Gradients, h.layers()) &&
+		len(t.Layers) == h.layers()-1 && !slices.ContainsFunc(t.Layers, isDamaged)
+}
+
 func (t Tested) run() *run {
 	r := &run{
 		diverged: t.Diverged, cutShort: t.CutShort, rate: t.Rate, seconds: t.Seconds,
@@ -161,10 +215,10 @@ func (t Tested) run() *run {
 	return r
 }
 
-// Result compares the other arms with the first. tests holds, for each seed in turn, a training of every arm.
-func (h *Holdout) Result(arms []Arm, tests []Tested) *Result {
+// Result compares the other arms with the best of the first few, the contenders. tests holds, for each seed in turn, a training of every arm.
+func (h *Holdout) Result(arms []Arm, contenders int, tests []Tested) *Result {
 	e := h.experiment()
-	e.Arms, e.Baseline, e.Seeds = arms, arms[0].Name, len(tests)/len(arms)
+	e.Arms, e.Baseline, e.contenders, e.Seeds = arms, arms[0].Name, contenders, len(tests)/len(arms)
 	e.runs, e.guesses = make([][]*run, len(arms)), slices.Repeat([]metric.Outcome{h.guess()}, e.Seeds)
 	for i, tested := range tests[:e.Seeds*len(arms)] {
 		e.runs[i%len(arms)] = append(e.runs[i%len(arms)], tested.run())

@@ -26,26 +26,36 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// A permutation is a random order of n things that takes no memory, so that concurrent
+// A permutation is a random order of n things that takes hardly any memory, so that concurrent
 // trainings do not each need a shuffled list of rows. It is a Feistel network with cycle walking.
 type permutation struct {
-	n, key   uint64
+	n        uint32
 	halfBits int
+	rounds   [][4]uint32 // what each of the four rounds makes of a half
 }
 
-func newPermutation(n int, rng *rand.Rand) permutation {
-	return permutation{uint64(n), rng.Uint64(), (bits.Len(uint(n-1)) + 1) / 2}
-}
-
-func (p permutation) at(i int) int {
-	const rounds = 4
-	x, mask := uint64(i), uint64(1)<<p.halfBits-1
-	for {
-		left, right := x>>p.halfBits, x&mask
-		for round := range uint64(rounds) {
-			left, right = right, left^mix(p.key+round<<32+right)&mask
+// shuffle draws a new order of n things.
+func (p *permutation) shuffle(n int, rng *rand.Rand) {
+	p.n, p.halfBits, p.rounds = uint32(n), (bits.Len(uint(n-1))+1)/2, p.rounds[:0]
+	key, halves := rng.Uint64(), uint64(1)<<p.halfBits
+	for half := range halves {
+		var values [4]uint32
+		for round := range values {
+			values[round] = uint32(mix(key+uint64(round)<<32+half) & (halves - 1))
 		}
-		if x = left<<p.halfBits | right; x < p.n {
+		p.rounds = append(p.rounds, values)
+	}
+}
+
+func (p *permutation) at(i int) int {
+	x, rounds, halfBits := uint32(i), p.rounds, p.halfBits&31
+	for {
+		left, right := x>>halfBits, x&(1<<halfBits-1)
+		left ^= rounds[right][0]
+		right ^= rounds[left][1]
+		left ^= rounds[right][2]
+		right ^= rounds[left][3]
+		if x = left<<halfBits | right; x < p.n {
 			return int(x)
 		}
 	}

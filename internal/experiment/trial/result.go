@@ -19,6 +19,8 @@ type Result struct {
 	Arms        []Standing `json:"results"` // best first, and then those that diverged
 	Guess       Estimate   `json:"guess"`   // the score of the best constant prediction
 	Seconds     float64    `json:"seconds"`
+	// RunnersUp are the other arms that might have been the baseline, if the test chose it. They are not among Arms.
+	RunnersUp []Standing `json:"runners_up,omitzero"`
 }
 
 // An Estimate is a mean, with an interval if there were two or more splits.

@@ -27,13 +27,24 @@ func (e *experiment) summarise() *Result {
 	r.Guess = e.scoreEstimate(e.guesses[:r.Splits])
 	r.Margin = cmp.Or(e.Margin, e.problem.Metric.Margin(r.Guess.Mean))
 	e.compare(r, tests)
-	slices.SortStableFunc(r.Arms, func(a, b Standing) int {
-		if a.Diverged != b.Diverged || a.Score == nil {
-			return cmp.Compare(a.Diverged, b.Diverged)
+	// One contender stays in the ranking: the baseline or, if they all diverged, the first.
+	kept := max(slices.IndexFunc(r.Arms[:e.contenders], func(s Standing) bool { return s.Activation == r.Baseline }), 0)
+	for i := e.contenders - 1; i >= 0; i-- {
+		if s := r.Arms[i]; i != kept {
+			r.Arms, r.RunnersUp = slices.Delete(r.Arms, i, i+1), append(r.RunnersUp, s)
 		}
-		return cmp.Compare(e.problem.Metric.Merit(*b.Score), e.problem.Metric.Merit(*a.Score))
-	})
+	}
+	slices.SortStableFunc(r.Arms, e.bestFirst)
+	slices.SortStableFunc(r.RunnersUp, e.bestFirst)
 	return r
+}
+
+// bestFirst orders arms by their scores, after which come those that diverged.
+func (e *experiment) bestFirst(a, b Standing) int {
+	if a.Diverged != b.Diverged || a.Score == nil {
+		return cmp.Compare(a.Diverged, b.Diverged)
+	}
+	return cmp.Compare(e.problem.Metric.Merit(*b.Score), e.problem.Metric.Merit(*a.Score))
 }
 
 // standing sums up an arm by itself, and returns its test outcomes on the splits where it did not diverge.

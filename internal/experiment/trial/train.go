@@ -36,7 +36,6 @@ type training struct {
 	split *Split
 	model Model
 	batch Batch
-	ids   []int32
 
 	gradientNorms [][]float64 // by round and layer
 }
@@ -69,10 +68,10 @@ func (e *experiment) train(ctx context.Context, arm Arm, s *drawnSplit, rate flo
 		return t
 	}
 	start := time.Now()
-	rng, order := random(e.Seed, s.index, forWeights+purpose(arm.repeat)), random(e.Seed, s.index, forBatches)
+	rng := random(e.Seed, s.index, forWeights+purpose(arm.repeat))
 	t.model = e.problem.NewModel(arm.activation, rng)
 	optimizer := newOptimizer(t.model.Parameters(), e.Config)
-	source := newBatches(s.Train.IDs, e.Batch, e.Steps > 0, order)
+	source := e.newBatches(s)
 	var pace pace = newSchedule(e.Config, source.perEpoch, s.guessLoss)
 	if e.Steps > 0 {
 		pace = newBudget(e.Config, len(s.Validation.IDs))
@@ -112,12 +111,11 @@ func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 // trainRound returns the mean loss of some steps, or NaN as soon as a loss is not finite or ctx ends.
 // It calls update after each batch.
 func (t *training) trainRound(ctx context.Context, source *batches, steps int, rng *rand.Rand, update func(step int)) float64 {
-	examples, total := 0.0, 0.0
+	targets, total := 0.0, 0.0
 	for step := range steps {
-		t.ids = source.next(t.ids)
-		t.split.Train.Encode(&t.batch, t.ids)
-		examples += float64(len(t.ids))
-		if total += float64(len(t.ids)) * t.model.Learn(t.batch.X, t.batch.Y, rng); !isFinite(total) || ctx.Err() != nil {
+		batch := source.next(&t.batch)
+		targets += float64(len(batch.Y))
+		if total += float64(len(batch.Y)) * t.model.Learn(batch.X, batch.Y, rng); !isFinite(total) || ctx.Err() != nil {
 			return math.NaN()
 		}
 		if step == 0 {
@@ -127,7 +125,7 @@ func (t *training) trainRound(ctx context.Context, source *batches, steps int, r
 			t.progress.Steps.Add(1)
 		}
 	}
-	return total / examples
+	return total / targets
 }
 
 // finish scores the best round's network on the test examples, and inspects its units on training examples.

@@ -28,6 +28,8 @@ type experiment struct {
 	Config
 	problem  *Problem
 	progress *Progress
+	// contenders is how many of the first arms may be the baseline, if it is the best of them on the test examples. Otherwise it is 0.
+	contenders int
 
 	unfinished sync.WaitGroup // jobs that have been sent
 
@@ -91,6 +93,7 @@ type drawnSplit struct {
 	index     int
 	guess     metric.Outcome // on the test examples
 	guessLoss float64        // on the validation examples
+	recorded  []Batch        // all the batches of a training, or nil to encode each as it is needed
 }
 
 // sendJobs goes split by split, so that few splits are in memory and an interruption leaves whole ones.
@@ -98,7 +101,7 @@ func (e *experiment) sendJobs(ctx context.Context, jobs chan<- job) {
 	defer close(jobs)
 	for index := 0; index < e.Seeds && ctx.Err() == nil; index++ {
 		s := e.problem.Split(index)
-		drawn := &drawnSplit{s, index, e.guess(ctx, s, s.Test, s.TestParts), e.guess(ctx, s, s.Validation, nil).Loss}
+		drawn := &drawnSplit{Split: s, index: index, guess: e.guess(ctx, s, s.Test, s.TestParts), guessLoss: e.guess(ctx, s, s.Validation, nil).Loss}
 		for arm := 0; arm < len(e.Arms) && ctx.Err() == nil; arm++ {
 			e.unfinished.Add(1)
 			jobs <- job{arm, drawn}

@@ -63,8 +63,37 @@ func TestNeeds(t *testing.T) {
 		want         Needs
 	}{{1.5, 0.1, Needs{Seeds: 10}}, {1.2, 0.1, Needs{Seeds: 20}}, {0.1, 1.3, Needs{Seeds: 20}}, {0.5, 0.1, Needs{DataFactor: 8}}} {
 		difference := stats.Resampled([]float64{test.mean - 1, test.mean, test.mean + 1}, 0.25, 0)
-		if got := needs(difference, 3, 1, test.margin); *got != test.want {
+		if got := (contrast{metric.R2, []stats.Estimate{difference}, 1}).needs(3, test.margin); *got != test.want {
 			t.Errorf("%+v: got %+v", test, *got)
+		}
+	}
+}
+
+// Three baselines are equally good, or one of them is best and is often unlucky. Whichever scores best in an
+// experiment, the interval must hold the true difference from the best one.
+func TestAContrastHoldsForTheBestBaseline(t *testing.T) {
+	const experiments, seeds, truth = 600, 5, 1.0
+	for _, m := range []*metric.Metric{metric.R2, metric.MAE} {
+		for _, baselines := range [][][2]float64{{{0, 1}, {0, 1}, {0, 1}}, {{0, 3}, {-1, 0.3}, {-9, 1}}} { // merits and deviations
+			rng, tooHigh, tooLow := rand.New(rand.NewPCG(1, 2)), 0, 0
+			for range experiments {
+				c := contrast{metric: m, family: 1}
+				for _, b := range baselines {
+					var differences []float64
+					for range seeds {
+						differences = append(differences, m.Merit(truth-b[0]-b[1]*rng.NormFloat64()))
+					}
+					c.differences = append(c.differences, stats.Resampled(differences, 0, 0))
+				}
+				if worst, best := MeritRange(m, *c.interval()); worst > truth {
+					tooHigh++
+				} else if best < truth {
+					tooLow++
+				}
+			}
+			if allowed := experiments * 4 / 100; tooHigh > allowed || tooLow > allowed { // 2.5% on each side, and luck
+				t.Errorf("%s against %v: of %d intervals, %d were too high and %d too low", m.Name, baselines, experiments, tooHigh, tooLow)
+			}
 		}
 	}
 }
@@ -126,7 +155,8 @@ func TestSearchRates(t *testing.T) {
 func TestPermutations(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, n := range []int{1, 2, 13, 64, 65, 1000} {
-		p, order, distance := newPermutation(n, rng), make([]int, n), 0.0
+		p, order, distance := new(permutation), make([]int, n), 0.0
+		p.shuffle(n, rng)
 		for i := range order {
 			order[i] = p.at(i)
 			distance += math.Abs(float64(p.at(i)-p.at(max(i-1, 0)))) / float64(n*n)

@@ -6,7 +6,7 @@
 package folder
 
 import (
-	"bytes"
+	"bufio"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -23,13 +23,17 @@ import (
 	"github.com/ogive-go/ogive/internal/file/regular"
 )
 
-// Version is that of the format. A later one must still read the folders of this one.
-const Version = 1
+// Version is that of the format. A later one must still read the folders of this one, and of those before it.
+// Format 2 has the lines of format 1, but its final test has several catalogue functions where that had one.
+const Version = 2
 
 const prefix, suffix = "trainings-", ".jsonl"
 
 // Data is the key of an identity that holds a digest of the data. Every other key is the name of a flag.
 const Data = "data"
+
+// seeds is a flag that may differ between the runs of one search. Format 1 counted it in the identity.
+const seeds = "seeds"
 
 type header struct {
 	Version  int               `json:"ogive_search"`
@@ -42,6 +46,18 @@ type record struct {
 	Clock float64         `json:"clock"` // the seconds that the search had taken, over all its runs
 }
 
+// A stored is a result, with the format of the file that it came from.
+type stored struct {
+	value  json.RawMessage
+	format int
+}
+
+// A cursor is how far a file has been read.
+type cursor struct {
+	offset int64 // the length of the whole lines
+	format int   // 0 until the first line has been read
+}
+
 // A Folder maps keys to results. It is safe for concurrent use.
 type Folder struct {
 	path     string
@@ -49,16 +65,17 @@ type Folder struct {
 	start    time.Time // moved back by the time that earlier runs took
 
 	mu     sync.Mutex
-	values map[string]json.RawMessage
-	read   map[string]int64 // the length of the whole lines that have been read, by file
-	file   io.WriteCloser   // nil until the first result
-	failed error            // of a write, after which the file may end in part of a line
+	values map[string][]stored // a key has several if the first was damaged, or if two processes made the same training
+	read   map[string]cursor   // by the name of the file
+	file   io.WriteCloser      // nil until the first result
+	own    string              // its name
+	failed error               // of a write, after which the file may end in part of a line
 }
 
 // Open reads a folder, which it creates if need be. It is an error if that holds a search with another identity.
 // If path is empty, results are kept only in memory.
 func Open(path string, identity map[string]string) (*Folder, error) {
-	f := &Folder{path: path, identity: identity, start: time.Now(), values: map[string]json.RawMessage{}, read: map[string]int64{}}
+	f := &Folder{path: path, identity: identity, start: time.Now(), values: map[string][]stored{}, read: map[string]cursor{}}
 	if path == "" {
 		return f, nil
 	}
@@ -91,8 +108,8 @@ func (f *Folder) readAll() (clock float64, err error) {
 		return 0, err
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) {
-			latest, err := f.readFile(filepath.Join(f.path, name))
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) && name != f.own {
+			latest, err := f.readFile(name)
 			if err != nil {
 				return 0, err
 			}
@@ -102,52 +119,55 @@ func (f *Folder) readAll() (clock float64, err error) {
 	return clock, nil
 }
 
-func (f *Folder) readFile(path string) (clock float64, err error) {
-	content, err := readFrom(path, f.read[path])
+// readFile reads the whole lines that have been added to a file.
+func (f *Folder) readFile(name string) (clock float64, err error) {
+	path, at := filepath.Join(f.path, name), f.read[name]
+	file, size, err := regular.Open(path)
 	if err != nil {
 		return 0, err
 	}
-	for line := range bytes.Lines(content[:bytes.LastIndexByte(content, '\n')+1]) {
+	defer func() { f.read[name], err = at, errors.Join(err, file.Close()) }()
+	for lines := bufio.NewReader(io.NewSectionReader(file, at.offset, max(size-at.offset, 0))); ; {
 		var r record
-		if f.read[path] == 0 {
-			if err := f.checkHeader(path, line); err != nil {
+		line, err := lines.ReadBytes('\n')
+		switch {
+		case errors.Is(err, io.EOF):
+			return clock, nil
+		case err != nil:
+			return 0, err
+		case at.format == 0:
+			if at.format, err = f.readHeader(path, line); err != nil {
 				return 0, err
 			}
-		} else if json.Unmarshal(line, &r) == nil && f.values[r.Key] == nil { // a damaged line only costs its training
-			f.values[r.Key], clock = r.Value, max(clock, r.Clock)
+		case json.Unmarshal(line, &r) == nil && r.Clock < maxClock: // a damaged line only costs its training
+			f.values[r.Key], clock = append(f.values[r.Key], stored{r.Value, at.format}), max(clock, r.Clock)
 		}
-		f.read[path] += int64(len(line))
+		at.offset += int64(len(line))
 	}
-	return clock, nil
 }
 
-func readFrom(path string, offset int64) (content []byte, err error) {
-	file, size, err := regular.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	return io.ReadAll(io.NewSectionReader(file, offset, max(size-offset, 0)))
-}
+// maxClock is longer than any search, and short enough for a [time.Duration].
+const maxClock = 1e9
 
-func (f *Folder) checkHeader(path string, line []byte) error {
+// readHeader returns the format of a file, or an error if it belongs to another search.
+func (f *Folder) readHeader(path string, line []byte) (format int, err error) {
 	var h header
 	switch err := json.Unmarshal(line, &h); {
 	case h.Version > Version:
-		return fmt.Errorf("%s has format %d, and this ogive reads up to %d: use a newer ogive", path, h.Version, Version)
+		return 0, fmt.Errorf("%s has format %d, and this ogive reads up to %d: use a newer ogive", path, h.Version, Version)
 	case err != nil || h.Version < 1:
-		return fmt.Errorf("%s does not start as the file of a search does: remove it, or use another --dir", path)
+		return 0, fmt.Errorf("%s does not start as the file of a search does: remove it, or use another --dir", path)
 	}
 	for _, flag := range slices.Concat(slices.Sorted(maps.Keys(h.Identity)), slices.Sorted(maps.Keys(f.identity))) {
-		if there, here := h.Identity[flag], f.identity[flag]; there != here && flag != Data {
-			return fmt.Errorf("%s holds a search with %s, and this one has %s: repeat its settings, or use another --dir",
+		if there, here := h.Identity[flag], f.identity[flag]; there != here && flag != Data && flag != seeds {
+			return 0, fmt.Errorf("%s holds a search with %s, and this one has %s: repeat its settings, or use another --dir",
 				f.path, setting(flag, there), setting(flag, here))
 		}
 	}
 	if h.Identity[Data] != f.identity[Data] { // last, since some flags change how the data is read
-		return fmt.Errorf("%s holds a search on other data: use another --dir", f.path)
+		return 0, fmt.Errorf("%s holds a search on other data: use another --dir", f.path)
 	}
-	return nil
+	return h.Version, nil
 }
 
 func setting(flag, value string) string {
@@ -157,11 +177,36 @@ func setting(flag, value string) string {
 	return "--" + flag + " " + value
 }
 
-// Get reads the result under a key into value, and reports whether there is one.
-func (f *Folder) Get(key string, value any) bool {
+// Get returns the first result under a key that is valid, and reports whether there is one.
+func Get[T any](f *Folder, key string, isValid func(T) bool) (result T, ok bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return json.Unmarshal(f.values[key], value) == nil
+	for _, s := range f.values[key] {
+		var value T
+		if json.Unmarshal(s.value, &value) == nil && isValid(value) {
+			return value, true
+		}
+	}
+	return result, false
+}
+
+// HasInFormat reports whether a file of the given format holds a result under a key.
+func (f *Folder) HasInFormat(key string, format int) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.ContainsFunc(f.values[key], func(s stored) bool { return s.format == format })
+}
+
+// Count returns how many keys start with a prefix.
+func (f *Folder) Count(prefix string) (count int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for key := range f.values {
+		if strings.HasPrefix(key, prefix) {
+			count++
+		}
+	}
+	return count
 }
 
 // Put stores a result. Once it has returned, the result survives the death of the process.
@@ -172,7 +217,7 @@ func (f *Folder) Put(key string, value any) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.values[key] = encoded
+	f.values[key] = append(f.values[key], stored{encoded, Version})
 	if f.path == "" || f.failed != nil {
 		return f.failed
 	}
@@ -184,7 +229,8 @@ func (f *Folder) Put(key string, value any) error {
 
 func (f *Folder) append(r record) error {
 	if f.file == nil {
-		file, err := os.OpenFile(filepath.Join(f.path, prefix+strings.ToLower(rand.Text()[:12])+suffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f.own = prefix + strings.ToLower(rand.Text()[:12]) + suffix
+		file, err := os.OpenFile(filepath.Join(f.path, f.own), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
 			return err
 		}

@@ -33,8 +33,7 @@ func put(t *testing.T, f *Folder, keys ...string) {
 // holds returns those of the letters a to d that a folder has as keys.
 func holds(f *Folder) (keys string) {
 	for _, key := range strings.Split("abcd", "") {
-		var value string
-		if f.Get(key, &value) {
+		if value, ok := Get(f, key, func(value string) bool { return value == key }); ok {
 			keys += value
 		}
 	}
@@ -97,12 +96,25 @@ func TestProcessesSeeEachOther(t *testing.T) {
 	}
 }
 
+func TestAGoodResultCountsWhereverADamagedOneLies(t *testing.T) {
+	dir := t.TempDir()
+	f := open(t, dir)
+	for _, value := range []any{nil, 7, "a", "damaged"} {
+		if err := f.Put("a", value); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := holds(open(t, dir)); got != "a" {
+		t.Errorf("the folder holds %q, want a", got)
+	}
+}
+
 func TestOtherSearchesAreRefused(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"ogive_search":1,"identity":{"data":"xyz","seed":"2"}}`:            "on other data",
 		`{"ogive_search":1,"identity":{"data":"abc"}}`:                       "with the default --seed, and this one has --seed 2",
 		`{"ogive_search":1,"identity":{"data":"abc","seed":"2","lr":"0.1"}}`: "with --lr 0.1, and this one has the default --lr",
-		`{"ogive_search":2,"identity":[]}`:                                   "use a newer ogive",
+		`{"ogive_search":3,"identity":[]}`:                                   "use a newer ogive",
 		`a,b,c`:                                                              "does not start as the file of a search does",
 	} {
 		dir := t.TempDir()

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/ogive-go/ogive"
 )
@@ -15,13 +16,13 @@ const probes = 48
 type curve [probes]float64
 
 // probePoints returns irregular points from 0.011 to 11.3 in size, in increasing order and symmetric about 0.
-func probePoints() (x curve) {
+var probePoints = sync.OnceValue(func() (x curve) {
 	for i := range probes / 2 {
 		size := 11.3 * math.Pow((float64(i)+0.7)/(probes/2-0.3), 1.97)
 		x[probes/2+i], x[probes/2-1-i] = size, -size
 	}
 	return x
-}
+})
 
 // curvesOf returns the curve of f, followed by its curves with each learned parameter moved up and down.
 // Those tell sin(a*x) from a*sin(x), which start as one function and do not stay so.
@@ -78,13 +79,17 @@ func fingerprint(curves []curve, keepSign bool) uint64 {
 			}
 		}
 	}
-	lowest := uint64(math.MaxUint64)
-	for variant := range 4 {
+	// The variants are f(x), f(−x), −f(x) and −f(−x).
+	lowest, variants := uint64(math.MaxUint64), 4
+	if keepSign {
+		variants = 2
+	}
+	for variant := range variants {
 		var hashes []int64
 		for _, values := range rounded {
 			hashes = append(hashes, int64(hash(values)))
 			slices.Reverse(values)
-			for j := 0; variant == 1 && !keepSign && j < probes; j++ {
+			for j := 0; variant == 1 && j < probes; j++ {
 				values[j] = -values[j]
 			}
 		}

@@ -2,11 +2,14 @@ package space
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
@@ -35,65 +38,97 @@ const (
 // It takes f(−x) for the same function as f(x). Initial weights are as likely to have one sign as the other,
 // so the two give the same networks. So does −f(x), if a linear layer comes next.
 type Sieve struct {
-	// KeepSign tells −f from f, for networks in which max pooling or a residual sum follows the activation.
-	KeepSign bool
-	Dropped  map[Fault]int
+	Dropped map[Fault]int
 
+	keepSign  bool
 	texts     map[string]bool
 	functions map[uint64]bool // by fingerprint
 }
 
-// NewSieve returns a sieve that has seen nothing.
+// NewSieve returns a sieve that has seen nothing. keepSign tells −f from f, for networks in which max pooling follows the activation.
 func NewSieve(keepSign bool) *Sieve {
-	return &Sieve{keepSign, map[Fault]int{}, map[string]bool{}, map[uint64]bool{}}
+	return &Sieve{map[Fault]int{}, keepSign, map[string]bool{}, map[uint64]bool{}}
 }
 
 // Sift returns the candidate of a formula, or else why it is not one. If anyShape is set, only a duplicate is refused.
 func (s *Sieve) Sift(formula Formula, anyShape bool) (Candidate, Fault) {
-	t := formula.tree()
-	text := cmp.Or(formula.seed, t.Text())
-	if s.texts[text] {
-		return Candidate{}, Duplicate // and counted already
-	}
-	s.texts[text] = true
-	f, key, fault := s.examine(t, text, anyShape)
-	if fault != "" {
-		s.Dropped[fault]++
-		return Candidate{}, fault
-	}
-	if usual := formula.withUsualStarts(); usual != formula {
-		if g, err := ogive.Parse(usual.tree().Text()); err == nil {
-			key = fingerprint(curvesOf(g), s.KeepSign)
-		}
-	}
-	return Candidate{formula, f.String(), complexity(t.Root), key}, ""
+	return s.admit(s.examine(formula, anyShape))
 }
 
-// examine returns the function of a tree, and its fingerprint.
-func (s *Sieve) examine(t *tree, text string, anyShape bool) (ogive.Func, uint64, Fault) {
+// SiftEach is [Sieve.Sift] for each formula in turn. It works a little ahead, on every core.
+func (s *Sieve) SiftEach(formulas []Formula) iter.Seq2[Candidate, Fault] {
+	const ahead, usualTime = 128, 100 * time.Microsecond
+	return func(yield func(Candidate, Fault) bool) {
+		for some := range slices.Chunk(formulas, ahead) {
+			findings := make([]finding, len(some))
+			parallel.For(len(some), usualTime*time.Duration(len(some)), func(i int) { findings[i] = s.examine(some[i], false) })
+			for _, f := range findings {
+				if !yield(s.admit(f)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A finding is what a formula is like by itself.
+type finding struct {
+	Candidate
+	text        string
+	fingerprint uint64
+	fault       Fault
+}
+
+// examine changes nothing, so several goroutines may call it at once.
+func (s *Sieve) examine(formula Formula, anyShape bool) finding {
+	t := formula.tree()
+	text := cmp.Or(formula.seed, t.Text())
+	refuse := func(fault Fault) finding { return finding{text: text, fault: fault} }
+	if s.texts[text] {
+		return refuse(Duplicate)
+	}
 	if !usesInput(t.Root) {
-		return ogive.Func{}, 0, Constant
+		return refuse(Constant)
 	}
 	f, err := ogive.Parse(text)
 	if err != nil { // a part that does not depend on x is not finite, or the formula has outgrown the language
-		return f, 0, NotFinite
+		return refuse(NotFinite)
+	}
+	if !anyShape && (!isFinite(f) || slices.ContainsFunc(t.divisors, t.hasZero)) {
+		return refuse(NotFinite)
 	}
 	curves := curvesOf(f)
 	switch {
 	case anyShape:
-	case !isFinite(f) || slices.ContainsFunc(t.divisors, t.hasZero):
-		return f, 0, NotFinite
 	case curves[0].isConstant():
-		return f, 0, Constant
+		return refuse(Constant)
 	case !slices.ContainsFunc(curves, func(c curve) bool { return !c.isLinear() }):
-		return f, 0, Linear
+		return refuse(Linear)
 	}
-	key := fingerprint(curves, s.KeepSign)
-	if s.functions[key] {
-		return f, 0, Duplicate
+	key := fingerprint(curves, s.keepSign)
+	form := key
+	if usual := formula.withUsualStarts(); usual != formula && !s.functions[key] {
+		if g, err := ogive.Parse(usual.tree().Text()); err == nil {
+			form = fingerprint(curvesOf(g), s.keepSign)
+		}
 	}
-	s.functions[key] = true
-	return f, key, ""
+	return finding{Candidate{formula, f.String(), complexity(t.Root), form}, text, key, ""}
+}
+
+// admit passes a formula that has no fault, unless an earlier one was the same function.
+func (s *Sieve) admit(f finding) (Candidate, Fault) {
+	if s.texts[f.text] {
+		return Candidate{}, Duplicate // and counted already
+	}
+	if s.texts[f.text] = true; f.fault == "" && s.functions[f.fingerprint] {
+		f.fault = Duplicate
+	}
+	if f.fault != "" {
+		s.Dropped[f.fault]++
+		return Candidate{}, f.fault
+	}
+	s.functions[f.fingerprint] = true
+	return f.Candidate, ""
 }
 
 func usesInput(root *expr.Node) bool {

@@ -1,0 +1,147 @@
+package search
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ogive-go/ogive/internal/experiment/search/folder"
+	"github.com/ogive-go/ogive/internal/experiment/search/space"
+	"github.com/ogive-go/ogive/internal/experiment/setup"
+	"github.com/ogive-go/ogive/internal/explain"
+)
+
+// rewrite changes each file of a folder.
+func rewrite(t testing.TB, dir string, change func(content []byte) []byte) {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err == nil {
+			err = os.WriteFile(path, change(content), 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// A process that is killed leaves its file cut at some byte. This cuts the files of shards and of whole runs, again and again.
+func TestASearchThatIsKilledAnywhereLosesNothing(t *testing.T) {
+	e := tinyExperiment(t)
+	whole, r := finish(t, e, tinySettings, "")
+	want, trainings := outcome(t, r), whole.Progress.Trained.Load()
+	rng, dir, kills := rand.New(rand.NewPCG(1, 2)), t.TempDir(), 6
+	if testing.Short() {
+		kills = 1
+	}
+	for kill := range kills {
+		settings := tinySettings
+		for index := range 3 {
+			settings.Shard = Shard{index, 3}
+			if _, _, err := runSearch(t.Context(), t, e, settings, dir); !errors.Is(err, ErrShardDone) {
+				t.Fatal(err)
+			}
+		}
+		kept := int64(0)
+		rewrite(t, dir, func(content []byte) []byte {
+			if rng.IntN(2) == 0 {
+				content = content[:rng.IntN(len(content)+1)]
+			}
+			kept += int64(max(bytes.Count(content, []byte("\n"))-1, 0))
+			return content
+		})
+		s, r := finish(t, e, tinySettings, dir)
+		if got := outcome(t, r); got != want {
+			t.Fatalf("after kill %d:\ngot  %s\nwant %s", kill, got, want)
+		}
+		if added := s.Progress.Trained.Load(); kept+added != trainings {
+			t.Fatalf("after kill %d, it added %d trainings to %d, and a search has %d", kill, added, kept, trainings)
+		}
+		rewrite(t, dir, func(content []byte) []byte { return content[:len(content)-rng.IntN(len(content)/4+1)] })
+	}
+}
+
+// writeEverything writes a result in each of its forms.
+func writeEverything(t *testing.T, e *setup.Experiment, r *Result) {
+	t.Helper()
+	report, page := r.Report(e.Report()), new(strings.Builder)
+	_, err := report.JSON()
+	if err = errors.Join(err, report.WriteText(io.Discard), report.WriteHTML(page)); err != nil || strings.Contains(page.String(), "NaN%") {
+		t.Fatalf("the report cannot be written: %v\n%s", err, page)
+	}
+}
+
+// FuzzFolder replaces one line of a finished search. Whatever that holds, the search must end with a report or refuse the folder.
+func FuzzFolder(f *testing.F) {
+	e, dir := tinyExperiment(f), f.TempDir()
+	settings := Settings{Candidates: 2, Finalists: 1, Operators: []string{"sin", "scale", "mul"}, From: []string{"sin(a*x); learn a=1"}}
+	finish(f, e, settings, dir)
+	var lines [][]byte
+	rewrite(f, dir, func(content []byte) []byte {
+		lines = bytes.SplitAfter(content, []byte("\n"))
+		return content
+	})
+	last := len(lines) - 2
+	for _, at := range []int{0, 1, last} {
+		f.Add(at, lines[at])
+	}
+	for _, change := range [][2]string{
+		{`"value":{`, `"value":null,"was":{`}, {`"parts":[`, `"parts":[1,`}, {`"steps":[`, `"steps":[],"was":[`}, {`"learned":[`, `"learned":[],"was":[`},
+		{`"gradient_norms":[`, `"gradient_norms":[1,`}, {`"score":`, `"score":1e308,"was":`}, {`"clock":`, `"clock":1e300,"was":`},
+	} {
+		f.Add(last, bytes.Replace(lines[last], []byte(change[0]), []byte(change[1]), 1))
+	}
+	f.Add(last, []byte(`{"key":"cut final test","value":-1}`+"\n"))
+	f.Fuzz(func(t *testing.T, at int, line []byte) {
+		at, dir := int(uint(at)%uint(len(lines))), t.TempDir()
+		content := bytes.Join([][]byte{bytes.Join(lines[:at], nil), line, bytes.Join(lines[at+1:], nil)}, nil)
+		if err := os.WriteFile(filepath.Join(dir, "trainings-1.jsonl"), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := folder.Open(dir, nil); err != nil {
+			if at > 0 {
+				t.Fatalf("a damaged training made the folder unreadable: %v", err)
+			}
+			return
+		}
+		_, r := finish(t, e, settings, dir)
+		writeEverything(t, e, r)
+	})
+}
+
+// FuzzFrom takes whatever --from accepts through the sieve and through breeding. Each candidate must then be fit to train and to draw.
+func FuzzFrom(f *testing.F) {
+	for _, from := range []string{
+		"snake,elu(2),prelu", "x*tanh(x), relu(x)^2", "where(x > 0, x, a*expm1(x)); learn a=1", "c*tanh(x/c); c=30", "torch:GELU", "swiglu", "1/x", "x*1e30*abs(x)",
+	} {
+		f.Add(from, uint64(1))
+	}
+	formulas, err := space.New(nil)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, from string, seed uint64) {
+		specs, _ := explain.Split([]string{from})
+		sieve, rng := space.NewSieve(false), rand.New(rand.NewPCG(seed, 0))
+		for _, spec := range specs {
+			start, err := parseStart(spec)
+			if err != nil {
+				continue
+			}
+			for _, formula := range []space.Formula{start.formula, formulas.Breed(start.formula, start.formula, rng)} {
+				if candidate, fault := sieve.Sift(formula, false); fault == "" {
+					if name := mustParseArm(candidate.Spec).Name; name != candidate.Spec {
+						t.Errorf("%s trains under the name %s", candidate.Spec, name)
+					}
+					finalistCharts(Finalist{Activation: candidate.Spec})
+				}
+			}
+		}
+	})
+}
