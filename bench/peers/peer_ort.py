@@ -6,10 +6,11 @@ import hide_avx512  # noqa: F401 - it must run before ONNX Runtime loads
 import numpy as np
 import onnx
 import onnxruntime as ort
-from worker import Call, Tensor, Ways, Workload, serve, threads
+import ort_images
+from ort_images import IR_VERSION, OPSET, as_array
+from worker import Call, Ways, Workload, serve, store_later, threads
 
-OPSETS = {"": 22, "com.microsoft": 1}
-IR_VERSION = 10
+OPSETS = {"": OPSET, "com.microsoft": 1}
 
 # The operators, with their attributes, that compute each function.
 OPERATORS: dict[str, dict[str, dict[str, object]]] = {
@@ -40,10 +41,6 @@ OPERATORS: dict[str, dict[str, dict[str, object]]] = {
     "PReLU": {"PRelu": {}},
     "RReLU": {"LeakyRelu": {"alpha": 0.25}},
 }
-
-
-def as_array(tensor: Tensor) -> np.ndarray:
-    return np.frombuffer(tensor.data, np.float32).reshape(tensor.shape)
 
 
 def one_node_graph(
@@ -126,6 +123,8 @@ def bind(graph: onnx.GraphProto, workload: Workload, options: ort.SessionOptions
 def find_ways(workload: Workload) -> Ways:
     if workload.output.dtype != "float32":
         return {}
+    if "2d_" in workload.op:
+        return ort_images.find_ways(workload)
     if workload.op == "block":
         return {"Gemm": bind_block(workload)}
     return {
@@ -137,4 +136,4 @@ def find_ways(workload: Workload) -> Ways:
 
 
 if __name__ == "__main__":
-    serve(f"ONNX Runtime {ort.__version__}", find_ways)
+    serve(f"ONNX Runtime {ort.__version__}", find_ways, store_later)

@@ -22,7 +22,7 @@ def find_ways(workload: Workload) -> Ways:
             return {}
         case ["convert"]:
             return {"copy_": partial(out.copy_, *inputs)}
-        case ["Conv2d" | "MaxPool2d" | "AvgPool2d" as layer, *settings]:
+        case [layer, *settings] if layer.endswith("2d"):
             return images.find_ways(layer, settings, inputs)
         case ["step", name]:
             return steps.find_ways(name, out, *inputs)

@@ -1,4 +1,4 @@
-"""PyTorch's ways to run a convolution or a pooling layer: with channels first, and last."""
+"""PyTorch's ways to run a layer on images: with channels first, and last."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,11 +10,17 @@ from torch_cnn import LAYOUTS, laid_out
 from worker import Call, Ways
 
 
-def find_layer(name: str, size: int, stride: int, padding: int) -> Callable[..., Tensor]:
-    if name == "Conv2d":
-        return partial(functional.conv2d, stride=stride, padding=padding)
-    pool = {"MaxPool2d": functional.max_pool2d, "AvgPool2d": functional.avg_pool2d}[name]
-    return partial(pool, kernel_size=size, stride=stride, padding=padding)  # type: ignore[arg-type,unused-ignore]
+def find_layer(name: str, settings: list[str], channels: int) -> Callable[..., Tensor]:
+    size, stride, padding = map(int, settings[:3])
+    mean, variance, trains = torch.zeros(channels), torch.ones(channels), settings[-1] == "train"
+    layers: dict[str, Callable[..., Tensor]] = {
+        "Conv2d": partial(functional.conv2d, stride=stride, padding=padding),
+        "MaxPool2d": lambda x: functional.max_pool2d(x, size, stride, padding),
+        "AvgPool2d": lambda x: functional.avg_pool2d(x, size, stride, padding),
+        "GlobalAvgPool2d": lambda x: functional.adaptive_avg_pool2d(x, 1),
+        "BatchNorm2d": lambda x, *affine: functional.batch_norm(x, mean, variance, *affine, trains),
+    }
+    return layers[name]
 
 
 def as_ogive_has_it(images: Tensor) -> Tensor:
@@ -41,10 +47,11 @@ def training(layer: Callable[..., Tensor], inputs: list[Tensor]) -> Call:
 
 def find_ways(name: str, settings: list[str], inputs: list[Tensor]) -> Ways:
     """Return the ways, for settings that are the size, stride and padding, and perhaps "train"."""
-    layer, trains = find_layer(name, *map(int, settings[:3])), settings[-1] == "train"
+    trains = settings[-1] == "train"
     for i in (0, -1) if trains else (0,):
         inputs[i] = inputs[i].permute(0, 3, 1, 2)
     with torch.inference_mode(False):
+        layer = find_layer(name, settings, inputs[0].shape[1])
         return {
             way: (training if trains else inference)(layer, [laid_out(t, layout) for t in inputs])
             for way, layout in LAYOUTS.items()

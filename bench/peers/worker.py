@@ -110,6 +110,12 @@ def in_place(find_ways: Callable[[Workload], Ways], workload: Workload) -> Ways:
     return {name: partial(run, call) for name, call in find_ways(workload).items()}
 
 
+def store_later(_: Tensor, result: Call | None) -> None:
+    """Be serve's store, for ways that may return a call that brings their result to the output."""
+    if result:
+        result()
+
+
 def send(reply: object) -> None:
     sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
 

@@ -52,8 +52,11 @@ func resultTable(s measure.Suite, rows []measure.Row, showWays bool) [][]string 
 	for _, r := range rows {
 		line := []string{r.Label}
 		for _, c := range s.Contenders {
-			result := r.Results[c.Name()]
-			cell := format(result.Cost)
+			result, ran := r.Results[c.Name()]
+			cell := ""
+			if ran {
+				cell = format(result.Cost)
+			}
 			if showWays && result.Way != "" {
 				cell = fmt.Sprintf("(%s) %s", result.Way, cell)
 			}

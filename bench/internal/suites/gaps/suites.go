@@ -177,7 +177,7 @@ func layerGaps() (cases []measure.Case) {
 			c.Units = int64(tensor.Elements(shape))
 			cases = append(cases, c)
 		}
-		for _, l := range layers.SlidingGaps {
+		for _, l := range layers.ImageGaps {
 			c := l.NewCase(training)
 			c.Units = int64(tensor.Elements(c.Shape))
 			cases = append(cases, c)
