@@ -77,14 +77,24 @@ func matMul(dst, a, b Matrix, accumulate bool) {
 	if dst.overlaps(a) || dst.overlaps(b) {
 		panic("ogive: the result of a matrix product overlaps a factor")
 	}
-	if dst.transposed {
-		dst, a, b, m, n = dst.T(), b.T(), a.T(), n, m
-	}
-	// A product with a vector would spend its time transposing the matrix. The transposed product reads it as it lies.
-	if len(dst.data) == m*n && k > 0 && (n == 1 && m > 1 && a.transposed || m == 1 && n > 1 && b.transposed) {
-		dst, a, b = MatrixOf(dst.data, m), b.T(), a.T()
-	}
-	switch product := (gemm.Product{X: a.operand(), Affine: gemm.Affine{Weights: gemm.Live(b.operand())}}); {
+	multiply(dst, a, b, accumulate)
+}
+
+// multiply is matMul after its checks. It rearranges the products that would spend their time transposing a factor.
+func multiply(dst, a, b Matrix, accumulate bool) {
+	const fewResults, longSum = 128, 256
+	m, k := a.Dims()
+	_, n := b.Dims()
+	product := gemm.Product{X: a.operand(), Affine: gemm.Affine{Weights: gemm.Live(b.operand())}}
+	switch {
+	case dst.transposed:
+		multiply(dst.T(), b.T(), a.T(), accumulate)
+	case len(dst.data) == m*n && (n == 1 && m > 1 && a.transposed || m == 1 && n > 1 && b.transposed):
+		multiply(MatrixOf(dst.data, m), b.T(), a.T(), accumulate) // a vector lies in memory as its transpose does
+	case b.transposed && !a.transposed && n > 1 && m <= fewResults/n && k >= longSum:
+		for j := range n { // each column is then a few dot products
+			multiply(dst.Slice(0, m, j, j+1), a, b.Slice(0, k, j, j+1), accumulate)
+		}
 	case accumulate:
 		product.AddToMatrix(dst.operand())
 	case k > 0:

@@ -19,8 +19,10 @@ func (p *Product) isNarrowGradient() bool {
 		pageFloats = 1024
 	)
 	x, w := &p.X, &p.Weights.source
-	return x.transposed && p.Weights.isRowMajor() && p.Bias == nil && x.rows > thinM && x.columns > thinK &&
-		min(x.rows, w.columns) <= mostWidth && w.columns%kernel.NarrowColumns == 0 && x.stride%pageFloats != 0 && w.stride%pageFloats != 0
+	// Direct takes the columns after its last whole strip through a padded result, which pays only if the whole result is tiny.
+	fitsStrips := w.columns%kernel.NarrowColumns == 0 && x.rows > thinM || max(x.rows, w.columns) < kernel.NarrowColumns
+	return x.transposed && p.Weights.isRowMajor() && p.Bias == nil && x.columns > thinK &&
+		min(x.rows, w.columns) <= mostWidth && fitsStrips && x.stride%pageFloats != 0 && w.stride%pageFloats != 0
 }
 
 // multiplyGradient is Product.multiply for a narrow gradient.
