@@ -22,7 +22,7 @@ type block struct {
 	residual     bool
 	steps        []nn.Layer  // the linear one first
 	activationAt int         // its index in steps
-	inputs       [][]float32 // of each step, kept for the backward pass
+	values       [][]float32 // the input of each step, and then the output
 }
 
 // projections returns how many inputs an activation takes for each output.
@@ -65,27 +65,37 @@ const (
 	undefined // the activation gave NaN for inputs of ordinary size
 )
 
-// forward returns the block's output and its measures.
-func (b *block) forward(x []float32, masks *rand.Rand) ([]float32, Layer, failure) {
-	var layer Layer
-	for i, step := range b.steps {
+// forward returns the block's output.
+func (b *block) forward(x []float32, masks *rand.Rand) []float32 {
+	b.values = [][]float32{x}
+	for _, step := range b.steps {
 		in, out := step.Dims()
 		y := make([]float32, len(x)/max(in, 1)*max(out, 1))
-		if step.Train(y, x, masks); b.residual && i == len(b.steps)-1 {
-			engine.Accumulate(y, b.inputs[0])
-		}
+		step.Train(y, x, masks)
+		b.values, x = append(b.values, y), y
+	}
+	if b.residual {
+		engine.Accumulate(x, b.values[0])
+	}
+	return x
+}
+
+// measure describes the forward pass.
+func (b *block) measure() (Layer, failure) {
+	var layer Layer
+	for i := range b.steps {
+		x, y := b.values[i], b.values[i+1]
 		if layer.Mean, layer.Variance = moments(y); math.IsNaN(layer.Variance) {
 			if i == b.activationAt && isUndefinedAtAny(b.activation.Func, b.gates(x)) {
-				return nil, Layer{}, undefined
+				return Layer{}, undefined
 			}
-			return nil, Layer{}, overflow
+			return Layer{}, overflow
 		}
 		if i == b.activationAt {
 			layer.Dead, layer.Saturated = health.Units(b.activation.Func, b.gates(x), b.units)
 		}
-		b.inputs, x = append(b.inputs, x), y
 	}
-	return x, layer, noFailure
+	return layer, noFailure
 }
 
 // gates returns the part of the activation's input that its function is applied
@@ -114,8 +124,8 @@ func isUndefinedAtAny(f ogive.Func, x []float32) bool {
 func (b *block) backward(dy []float32) []float32 {
 	shortcut := dy
 	for i, step := range slices.Backward(b.steps) {
-		dx := make([]float32, len(b.inputs[i]))
-		step.Backward(dx, dy, b.inputs[i])
+		dx := make([]float32, len(b.values[i]))
+		step.Backward(dx, dy, b.values[i])
 		dy = dx
 	}
 	if b.residual {

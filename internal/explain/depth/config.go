@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/properties"
@@ -39,7 +40,7 @@ const (
 	MaxDepth = 1000
 	MaxWidth = 4096
 	MaxRows  = 16384
-	// MaxSize limits depth × width × (width + rows), which keeps memory under 2 GB.
+	// MaxSize limits depth × width × (width + rows), and with it the time and the memory.
 	MaxSize = 50_000_000
 	MaxGain = 1e6
 )
@@ -98,7 +99,38 @@ func (c Config) check(a explain.Activation) error {
 	if c.Init == "auto" && c.Gain*properties.Gain(a.Func) > MaxGain*MaxGain {
 		return fmt.Errorf("%s passes almost no signal, so it has no gain of its own: choose an initialisation with --init", a.Name)
 	}
+	inputBytes := 4 * float64(c.Depth+1) * float64(c.Rows*c.Width) // of each block, and the gradient
+	if err := headroom.Check("the network", inputBytes+float64(c.keptBlocks(a))*c.blockBytes(a)); err != nil {
+		return fmt.Errorf("%w: lower --rows or --width", err)
+	}
 	return nil
+}
+
+// keptBytes limits the blocks that stay in memory. It is enough for all of the default network.
+var keptBytes = 128e6
+
+// keptBlocks returns how many blocks stay in memory between the two passes.
+func (c Config) keptBlocks(a explain.Activation) int {
+	return min(max(int(keptBytes/c.blockBytes(a)), 1), c.Depth)
+}
+
+// blockBytes estimates the memory of one block while it runs forward and backward.
+func (c Config) blockBytes(a explain.Activation) float64 {
+	matrices, tensors := projections(a), 5 // the outputs and the gradients of the linear layer and the activation, and scratch
+	if a.Kind == explain.Gated {
+		tensors = 13 // its input is twice as wide, and it keeps the halves apart
+	}
+	if c.Norm != "none" {
+		tensors += 2 * projections(a)
+	}
+	if c.Dropout > 0 || c.AlphaDropout > 0 {
+		tensors += 3 // with the mask
+	}
+	if c.Residual {
+		matrices, tensors = 2, tensors+2
+	}
+	const copies = 4 // of a matrix: its weights, their gradient, and packed copies for the two passes
+	return 4 * float64(c.Width) * float64(copies*matrices*c.Width+tensors*c.Rows)
 }
 
 // weights returns the initialisation for an activation, and its gain: the standard

@@ -6,6 +6,8 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 
 	"github.com/ogive-go/ogive/internal/explain"
 )
@@ -36,6 +38,13 @@ type Result struct {
 	Finding, Remedy string
 }
 
+// A checkpoint is all that it takes to build a block and run it. A large
+// network keeps only its last blocks, and the backward pass makes the others again.
+type checkpoint struct {
+	x              []float32
+	weights, masks rand.PCG
+}
+
 // Run builds the network that c describes around an activation, and measures it. With
 // the same seed, every elementwise activation gets the same inputs, and weights
 // that differ only in scale.
@@ -46,31 +55,51 @@ func Run(ctx context.Context, a explain.Activation, c Config) (Result, error) {
 	init, gain := c.weights(a)
 	r := Result{Activation: a, Gain: gain}
 	// Dropout has its own random stream, so that turning it on changes no weight.
-	rng, masks := rand.New(rand.NewPCG(c.Seed, 1)), rand.New(rand.NewPCG(c.Seed, 2))
-	x, dy := standardNormal(c.Rows*c.Width, rng), standardNormal(c.Rows*c.Width, rng)
+	at := checkpoint{weights: *rand.NewPCG(c.Seed, 1), masks: *rand.NewPCG(c.Seed, 2)}
+	rng := rand.New(&at.weights)
+	at.x = standardNormal(c.Rows*c.Width, rng)
+	dy := standardNormal(c.Rows*c.Width, rng)
+	// advance builds the block that starts at a checkpoint, and moves the checkpoint through it.
+	advance := func(at *checkpoint) *block {
+		if c.blockBytes(a) > 32e6 {
+			runtime.GC() // so that this block reuses the last one's memory
+		}
+		b := newBlock(a, c, init, rand.New(&at.weights))
+		at.x = b.forward(at.x, rand.New(&at.masks))
+		return b
+	}
 
-	var blocks []*block
-	for range c.Depth {
+	var starts []checkpoint
+	blocks, kept := make([]*block, c.Depth), c.keptBlocks(a)
+	for i := range c.Depth {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		b := newBlock(a, c, init, rng)
-		y, layer, failure := b.forward(x, masks)
+		if i >= kept {
+			blocks[i-kept] = nil
+		}
+		start := at
+		b := advance(&at)
+		layer, failure := b.measure()
 		if failure != noFailure {
+			at = start
 			r.Overflowed, r.Undefined = failure == overflow, failure == undefined
 			break
 		}
-		x, blocks, r.Layers = y, append(blocks, b), append(r.Layers, layer)
+		blocks[i], starts, r.Layers = b, append(starts, start), append(r.Layers, layer)
 	}
-	r.MedianVariance = medianVariance(x, c.Width)
+	r.MedianVariance = medianVariance(at.x, c.Width)
 
 	// The gradient may grow or shrink beyond float32's range. The backward pass is
 	// linear in it, so rescale it at each layer and multiply the factors in float64.
 	growth := 1.0
 	rescale(dy)
-	for i := len(blocks) - 1; i >= 0; i-- {
+	for i, start := range slices.Backward(starts) {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
+		}
+		if blocks[i] == nil {
+			blocks[i] = advance(&start)
 		}
 		dy = blocks[i].backward(dy)
 		if factor := rescale(dy); !math.IsInf(growth, 0) && growth != 0 {

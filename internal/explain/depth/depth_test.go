@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -233,5 +234,16 @@ func TestResidualConnectionsCarryAnyActivation(t *testing.T) {
 			variance < 1.1 || variance > 4 || gradient < 1 || gradient > 4 {
 			t.Errorf("%s is %s, and with residual connections %s. %s", spec, plain.Verdict, r.Verdict, r.Finding)
 		}
+	}
+}
+
+func TestBlocksThatAreMadeAgainGiveTheSameMeasures(t *testing.T) {
+	c := small
+	c.Norm, c.Dropout, c.Residual = "batch", 0.2, true
+	want := run(t, "swiglu", c)
+	defer func(bytes float64) { keptBytes = bytes }(keptBytes)
+	keptBytes = 3 * c.blockBytes(want.Activation)
+	if got := run(t, "swiglu", c); !slices.Equal(got.Layers, want.Layers) {
+		t.Errorf("got %v\nwant %v", got.Layers, want.Layers)
 	}
 }
