@@ -15,8 +15,8 @@ import (
 
 type evalFlags struct {
 	eval.Inputs
-	span      string
-	json, csv bool
+	span  string
+	print func(eval.Table) error
 }
 
 func evalCommand() *cobra.Command {
@@ -49,17 +49,14 @@ For SPEC, see "ogive help specs".`,
 	choiceFlag(cmd, &flags.DType, "dtype", "the `type` to compute in: "+strings.Join(eval.DTypes, ", "), eval.DTypes)
 	choiceFlag(cmd, &flags.span, "range", "evaluate at N evenly spaced points, both ends included: `FROM:TO:N`", nil)
 	cmd.Flags().Float64Var(&flags.Up, "up", 1, "the `number` that a gated unit multiplies its gate's function by")
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&flags.csv, "csv", false, "print CSV")
+	flags.print = addFormatFlags(cmd, eval.Table.WriteText,
+		format[eval.Table]{"json", "print JSON", eval.Table.WriteJSON}, format[eval.Table]{"csv", "print CSV", eval.Table.WriteCSV})
 	return cmd
 }
 
 func (flags *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return usageError(cmd, errors.New("name an activation, such as gelu"))
-	}
-	if flags.json && flags.csv {
-		return usageError(cmd, errors.New("choose --json or --csv, not both"))
 	}
 	activations, err := explain.ParseEach(spec.Split(strings.TrimSpace(args[0])))
 	if err != nil {
@@ -81,14 +78,8 @@ func (flags *evalFlags) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	table, err := eval.Tabulate(activations, flags.Inputs)
-	switch out := cmd.OutOrStdout(); {
-	case err != nil:
+	if err != nil {
 		return err
-	case flags.json:
-		return table.WriteJSON(out)
-	case flags.csv:
-		return table.WriteCSV(out)
-	default:
-		return table.WriteText(out)
 	}
+	return flags.print(table)
 }

@@ -137,7 +137,7 @@ func TestExplainErrors(t *testing.T) {
 		"list -q":                               "unknown shorthand flag",
 		"list softmax":                          "ogive show softmax",
 		"list swiglu":                           "list silu",
-		"list --csv --markdown":                 "only one of",
+		"list --csv --markdown":                 "not both",
 		"depth log_softmax":                     "hidden layer",
 		"eval gelu -2,-1,0":                     "separate numbers with spaces",
 		"advise cnn":                            "--arch cnn",

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive/internal/explain"
@@ -10,7 +8,7 @@ import (
 	"github.com/ogive-go/ogive/internal/spec"
 )
 
-type listFlags struct{ json, csv, markdown bool }
+type listFlags struct{ print func(list.Table) error }
 
 func listCommand() *cobra.Command {
 	var flags listFlags
@@ -29,31 +27,21 @@ For SPEC, see "ogive help specs".`,
 		ValidArgsFunction: completeSpecs(spec.PReLU),
 		RunE:              flags.run,
 	}
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&flags.csv, "csv", false, "print CSV, with unrounded numbers")
-	cmd.Flags().BoolVar(&flags.markdown, "markdown", false, "print a Markdown table")
+	flags.print = addFormatFlags(cmd, list.Table.WriteText,
+		format[list.Table]{"json", "print JSON", list.Table.WriteJSON},
+		format[list.Table]{"csv", "print CSV, with unrounded numbers", list.Table.WriteCSV},
+		format[list.Table]{"markdown", "print a Markdown table", list.Table.WriteMarkdown})
 	return cmd
 }
 
-func (flags *listFlags) run(cmd *cobra.Command, args []string) error {
-	if flags.json && flags.csv || flags.markdown && (flags.json || flags.csv) {
-		return usageError(cmd, errors.New("choose only one of --json, --csv and --markdown"))
-	}
+func (flags *listFlags) run(_ *cobra.Command, args []string) error {
 	activations, err := explain.ParseAll(args)
 	if err != nil {
 		return err
 	}
 	table, err := list.New(activations)
-	switch out := cmd.OutOrStdout(); {
-	case err != nil:
+	if err != nil {
 		return err
-	case flags.json:
-		return table.WriteJSON(out)
-	case flags.csv:
-		return table.WriteCSV(out)
-	case flags.markdown:
-		return table.WriteMarkdown(out)
-	default:
-		return table.WriteText(out)
 	}
+	return flags.print(table)
 }

@@ -69,30 +69,41 @@ func (t Table) WriteText(w io.Writer) error {
 // WriteCSV writes the table as CSV.
 func (t Table) WriteCSV(w io.Writer) error { return console.WriteCSV(w, t.rows()) }
 
-// WriteJSON writes the table as one line of JSON.
+// WriteJSON writes the table as one line of JSON. It streams the numbers, since
+// encoding/json would hold several copies of them, which for a million points is 300 MB.
 func (t Table) WriteJSON(w io.Writer) error {
-	type function struct {
-		Spec       string          `json:"spec"`
-		Value      json.RawMessage `json:"value"`
-		Derivative json.RawMessage `json:"derivative"`
+	out := bufio.NewWriter(w)
+	write := func(text string) { _, _ = out.WriteString(text) } // Flush returns any error
+	writeArray := func(key string, values []float64) {
+		write(`,"` + key + `":[`)
+		for i, x := range values {
+			if i > 0 {
+				write(",")
+			}
+			write(console.JSONNumber(x, t.bitSize()))
+		}
+		write("]")
 	}
-	var functions []function
-	for _, c := range t.Curves {
-		functions = append(functions, function{c.Name, t.jsonArray(c.Value), t.jsonArray(c.Derivative)})
+	write(`{"dtype":` + jsonString(t.DType))
+	writeArray("x", t.X)
+	write(`,"functions":[`)
+	for i, c := range t.Curves {
+		if i > 0 {
+			write(",")
+		}
+		write(`{"spec":` + jsonString(c.Name))
+		writeArray("value", c.Value)
+		writeArray("derivative", c.Derivative)
+		write("}")
 	}
-	out := json.NewEncoder(w)
-	out.SetEscapeHTML(false)
-	return out.Encode(struct {
-		DType     string          `json:"dtype"`
-		X         json.RawMessage `json:"x"`
-		Functions []function      `json:"functions"`
-	}{t.DType, t.jsonArray(t.X), functions})
+	write("]}\n")
+	return out.Flush()
 }
 
-func (t Table) jsonArray(values []float64) json.RawMessage {
-	items := make([]string, len(values))
-	for i, x := range values {
-		items[i] = console.JSONNumber(x, t.bitSize())
-	}
-	return json.RawMessage("[" + strings.Join(items, ",") + "]")
+func jsonString(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false) // for the < and > of formulas
+	_ = encoder.Encode(text)     // a string always can be
+	return strings.TrimSuffix(quoted.String(), "\n")
 }
