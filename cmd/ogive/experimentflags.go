@@ -117,10 +117,10 @@ func (flags *experimentFlags) open(cmd *cobra.Command, args []string) (*setup.Ex
 		}
 	}
 	// By default the heap may grow to twice what is live, which here is mostly the data.
-	debug.SetGCPercent(5)
+	debug.SetGCPercent(30)
 	experiment, err := setup.Open(cmd.Context(), path, flags.input, flags.Config)
-	if err == nil && !experiment.Problem.LargeSplits {
-		debug.SetGCPercent(30) // a small heap would otherwise be collected too often
+	if err == nil && experiment.Problem.LargeSplits {
+		debug.SetGCPercent(5) // which would be too often for a small heap
 	}
 	return experiment, err
 }

@@ -69,9 +69,11 @@ func (a *archive) survey(ctx context.Context, opt Options) (columns []*column, r
 		return nil, 0, err
 	}
 	chooseDateOrders(columns, opt.Dates)
-	return columns, rows, a.eachFeature(ctx, func(row, column int, value float64) error {
-		if !math.IsNaN(value) {
-			columns[column].addNumber(value, row+1)
+	return columns, rows, a.eachFeature(ctx, func(r run) error {
+		for i, value := range r.values {
+			if row, column := r.place(i); !math.IsNaN(value) {
+				columns[column].addNumber(value, row+1)
+			}
 		}
 		return nil
 	})
@@ -190,43 +192,56 @@ func (a *archive) eachLabel(ctx context.Context, f *zip.File, use func(text stri
 	})
 }
 
-// eachFeature calls use with each cell of the table's features.
-func (a *archive) eachFeature(ctx context.Context, use func(row, column int, value float64) error) error {
-	if !a.ofImages {
-		return a.eachValue(ctx, use)
+// A run is some elements of x that follow each other in the file: along a row or, in Fortran order, down a column.
+type run struct {
+	values      []float64
+	row, column int // of the first
+	down        bool
+}
+
+// place returns the row and the column of r.values[i].
+func (r run) place(i int) (row, column int) {
+	if r.down {
+		return r.row + i, r.column
 	}
+	return r.row, r.column + i
+}
+
+// eachFeature calls use with all the cells of the table's features.
+func (a *archive) eachFeature(ctx context.Context, use func(run) error) error {
+	if !a.ofImages {
+		return a.eachRun(ctx, use)
+	}
+	number := make([]float64, 1)
 	for row := range a.rows {
-		if err := use(row, 0, float64(row)); err != nil {
+		number[0] = float64(row)
+		if err := use(run{values: number, row: row}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// eachValue calls use with each element of x, in the file's order. Further axes are flattened in C order.
-func (a *archive) eachValue(ctx context.Context, use func(row, column int, value float64) error) error {
+// eachRun calls use with all the elements of x, in the file's order. Further axes are flattened in C order.
+func (a *archive) eachRun(ctx context.Context, use func(run) error) error {
 	return withArray(a.x, func(x *npy.Reader) error {
-		buffer, run := make([]float64, 4096), int(x.Len())/a.rows
-		var order []int
+		lines, length := a.rows, int(x.Len())/a.rows
+		var columnOf []int
 		if x.Fortran {
-			run, order = a.rows, fortranOrder(x.Shape[1:])
+			lines, length, columnOf = length, lines, fortranOrder(x.Shape[1:])
 		}
-		outer, inner := 0, 0
-		for left := int(x.Len()); left > 0; left -= len(buffer) {
-			buffer = buffer[:min(left, len(buffer))]
-			if err := cmp.Or(x.Numbers(buffer), ctx.Err()); err != nil {
-				return err
-			}
-			for _, value := range buffer {
-				row, column := outer, inner
+		buffer := make([]float64, min(length, 4096))
+		for line := range lines {
+			for from := 0; from < length; from += len(buffer) {
+				r := run{values: buffer[:min(len(buffer), length-from)], row: line, column: from}
 				if x.Fortran {
-					row, column = inner, order[outer]
+					r.row, r.column, r.down = from, columnOf[line], true
 				}
-				if err := use(row, column, value); err != nil {
+				if err := cmp.Or(x.Numbers(r.values), ctx.Err()); err != nil {
 					return err
 				}
-				if inner++; inner == run {
-					outer, inner = outer+1, 0
+				if err := use(r); err != nil {
+					return err
 				}
 			}
 		}
@@ -252,7 +267,7 @@ func fortranOrder(shape []int64) []int {
 func (a *archive) fill(ctx context.Context, p *plan, m *matrix) error {
 	rowAt := slices.Repeat([]int32{-1}, a.rows) // each row's place in the matrix
 	err := a.eachLabel(ctx, a.y, func(text string, row int) error {
-		kept, err := m.startRow(p.target, text, row+1)
+		kept, err := m.startRow(p.target, delimited.Cell{Text: text, Number: math.NaN()}, row+1)
 		if kept {
 			rowAt[row] = int32(m.Rows() - 1)
 		}
@@ -275,22 +290,25 @@ func (a *archive) fill(ctx context.Context, p *plan, m *matrix) error {
 	}
 	size := m.Rows() * len(p.features)
 	m.X = slices.Grow(m.X, size)[:size]
-	return a.eachFeature(ctx, func(row, column int, value float64) (err error) {
-		if rowAt[row] < 0 {
-			return nil
+	return a.eachFeature(ctx, func(r run) (err error) {
+		for i, value := range r.values {
+			row, column := r.place(i)
+			if rowAt[row] < 0 {
+				continue
+			}
+			if p.group != nil && p.group.index == column {
+				m.addGroup(strconv.FormatFloat(value, 'g', -1, 64))
+			}
+			if featureAt[column] < 0 {
+				continue
+			}
+			c, x := p.features[featureAt[column]], &m.X[int(rowAt[row])*len(p.features)+featureAt[column]]
+			if c.categorySet == nil {
+				*x = c.encodeNumber(value)
+			} else if *x, err = c.encodeCategory(strconv.FormatFloat(value, 'g', -1, 64), row+1); err != nil {
+				return err
+			}
 		}
-		if p.group != nil && p.group.index == column {
-			m.addGroup(strconv.FormatFloat(value, 'g', -1, 64))
-		}
-		if featureAt[column] < 0 {
-			return nil
-		}
-		c, x := p.features[featureAt[column]], &m.X[int(rowAt[row])*len(p.features)+featureAt[column]]
-		if c.categorySet == nil {
-			*x = c.encodeNumber(value)
-		} else {
-			*x, err = c.encodeCategory(strconv.FormatFloat(value, 'g', -1, 64), row+1)
-		}
-		return err
+		return nil
 	})
 }

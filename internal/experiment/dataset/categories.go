@@ -97,8 +97,11 @@ func (c *column) canonical(text string) string {
 }
 
 func (c *column) encodeCategory(text string, line int) (float32, error) {
-	text = c.canonical(text)
 	index, known := c.indexes[text]
+	if !known || c.byValue && c.mark == ',' { // otherwise it is canonical already
+		text = c.canonical(text)
+		index, known = c.indexes[text]
+	}
 	if !known && c.closed {
 		return c.encodeUnseen(text, line)
 	}

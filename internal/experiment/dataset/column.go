@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
+	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 )
 
 // A role is what a column is for, as the options or the file's layout say.
@@ -33,10 +34,11 @@ type column struct {
 	categorical, numeric bool // the options name it so
 
 	tally
-	mark       byte // its decimal mark; 0 if the file does not settle it
-	order      cell.Order
-	orderKnown bool
-	missingAs  quote // a target that is spelled out as missing, such as NA
+	mark        byte // its decimal mark; 0 if the file does not settle it
+	order       cell.Order
+	orderKnown  bool
+	serialDates bool  // its numbers are a spreadsheet's dates
+	missingAs   quote // a target that is spelled out as missing, such as NA
 
 	*coding
 }
@@ -119,7 +121,7 @@ func (c *column) observe(text string, line int) (kept bool) {
 
 // holdsDates reports whether the values are dates, with or without separators.
 func (c *column) holdsDates() bool {
-	return c.unit == dateUnit || c.values > 0 && c.compactDates == c.values && !c.numeric && c.role != targetRole
+	return c.unit == dateUnit || c.serialDates || c.values > 0 && c.compactDates == c.values && !c.numeric && c.role != targetRole
 }
 
 // place says where a cell is.
@@ -212,10 +214,13 @@ func (c *column) encode(text string, line int) (float32, error) {
 	}
 	var value float64
 	var ok bool
-	switch c.kind {
-	case dateUnit:
+	switch {
+	case c.serialDates:
+		value, ok = cell.Number(text, c.mark)
+		value = cell.SerialDate(value)
+	case c.kind == dateUnit:
 		value, ok = cell.Date(text, c.order)
-	case clockUnit:
+	case c.kind == clockUnit:
 		value, ok = cell.Clock(text)
 	default:
 		value, _, ok = cell.Quantity(text, c.mark)
@@ -227,6 +232,11 @@ func (c *column) encode(text string, line int) (float32, error) {
 		return nan, nil
 	}
 	return 0, errChanged
+}
+
+// isPlain reports whether a cell's number is its value in this column, so that encodeNumber does all that encode would.
+func (c *column) isPlain(in delimited.Cell) bool {
+	return !math.IsNaN(in.Number) && c.categorySet == nil && c.kind == "" && c.mark == '.'
 }
 
 func (c *column) encodeNumber(value float64) float32 {

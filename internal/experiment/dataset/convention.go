@@ -2,13 +2,14 @@ package dataset
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 )
 
-// This file settles what one cell cannot: the decimal mark in 1.234, and the day in 01/02/2024.
+// This file settles what one cell cannot: the decimal mark in 1.234, the day in 01/02/2024, and whether 45322 is a date.
 // A column's own cells decide first, and then the other columns.
 
 // chooseMarks gives each column its decimal mark, or leaves 0 where the file does not settle it.
@@ -114,6 +115,19 @@ func chooseDateOrders(columns []*column, given string) {
 			c.order, c.orderKnown = orders[0], true
 		case len(settled) == 1 && slices.Contains(orders, settled[0]):
 			c.order, c.orderKnown = settled[0], true
+		}
+	}
+}
+
+// dateName matches the names of columns that hold dates, in English and a few other languages.
+var dateName = regexp.MustCompile(`(?i:(^|[^\pL])(date|datetime|timestamp|day|when|dob|datum|fecha)([^\pL]|$)|[_ ](at|on)$)|\p{Ll}Date$`)
+
+// findSerialDates marks the columns in which a spreadsheet has saved dates as its own numbers, such as 45322.
+// Salaries and prices lie in the same range, so such a column must be named like a date, or else be recent and in order.
+func findSerialDates(columns []*column) {
+	for _, c := range columns {
+		if c.couldBeSerialDates(1910, 2099) && !c.numeric && !c.categorical && c.role != targetRole && !idName.MatchString(c.name) {
+			c.serialDates = dateName.MatchString(c.name) || c.couldBeSerialDates(1990, 2039) && !c.falls && c.low < c.high
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package dataset
 
 import (
-	"math"
+	"iter"
+	"maps"
 	"slices"
+
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // MinGroups is the fewest groups that can be split into training, validation and test rows.
@@ -25,16 +28,6 @@ const (
 	chanceRepeats // which are split freely
 )
 
-// A rowKey holds a hash in its high bits and a row in its low bits. Sorting such keys
-// brings equal hashes together, in less memory than a map would take.
-type rowKey uint64
-
-const rowBits = 24 // enough for MaxRows
-
-func newRowKey(hash uint64, row int) rowKey { return rowKey(hash<<rowBits | uint64(row)) }
-func (k rowKey) hash() uint64               { return uint64(k >> rowBits) }
-func (k rowKey) row() int32                 { return int32(k & (1<<rowBits - 1)) }
-
 func hashOf(features []float32) (hash uint64) {
 	for _, x := range features {
 		hash = (hash + uint64(sortKey(x))) * 0x9e3779b97f4a7c15
@@ -44,35 +37,66 @@ func hashOf(features []float32) (hash uint64) {
 }
 
 func sameFeatures(a, b []float32) bool {
-	return slices.EqualFunc(a, b, func(x, y float32) bool { return sortKey(x) == sortKey(y) })
+	for i := range a {
+		if a[i] != b[i] && sortKey(a[i]) != sortKey(b[i]) { // one NaN is the same as another
+			return false
+		}
+	}
+	return true
 }
 
-// firstOfEach sorts the keys, and returns for each row the first row that has the same hash and is the same.
-func firstOfEach(keys []rowKey, same func(a, b int32) bool) []int32 {
-	slices.Sort(keys)
-	first := make([]int32, len(keys))
-	var distinct []int32 // the rows that differ, of those with the current hash
-	for i, key := range keys {
-		if i > 0 && key.hash() != keys[i-1].hash() {
-			distinct = distinct[:0]
+// A rowSet is a hash table of rows, in five bytes a row where a map would take over twenty.
+// A slot holds some bits of a hash above 1 + the row, or 0 if it is free.
+type rowSet []uint32
+
+const rowBits = 24 // enough for MaxRows
+
+// home returns the slot at which the search for a hash starts.
+func (s rowSet) home(hash uint64) int { return int(hash >> 32 * uint64(len(s)) >> 32) }
+
+// find returns the row with that hash for which same holds or, if there is none, the free slot where it belongs.
+func (s rowSet) find(hash uint64, same func(row int32) bool) (row int32, free *uint32) {
+	for at := s.home(hash); ; at++ {
+		if at == len(s) {
+			at = 0
 		}
-		at := slices.IndexFunc(distinct, func(row int32) bool { return same(row, key.row()) })
-		if at < 0 {
-			at, distinct = len(distinct), append(distinct, key.row())
+		switch row := int32(s[at]&(1<<rowBits-1)) - 1; {
+		case s[at] == 0:
+			return 0, &s[at]
+		case s[at]>>rowBits == uint32(hash)>>rowBits && same(row):
+			return row, nil
 		}
-		first[key.row()] = distinct[at]
 	}
-	return first
+}
+
+// firstOfEach returns, for each of n rows, the first row that is the same. It also returns the set of those.
+func firstOfEach(n int, hashOfRow func(row int32) uint64, same func(a, b int32) bool) (first []int32, set rowSet) {
+	first, set = make([]int32, n), memory.MakeHuge[uint32](n+n/4+1)
+	var hashes [256]uint64
+	for from := 0; from < n; from += len(hashes) {
+		hashes := hashes[:min(len(hashes), n-from)]
+		for i := range hashes {
+			hashes[i] = hashOfRow(int32(from + i))
+		}
+		for i, hash := range hashes { // touching each slot first lets the cache misses overlap
+			first[from+i] = int32(set[set.home(hash)])
+		}
+		for i, hash := range hashes {
+			row := int32(from + i)
+			var free *uint32
+			if first[row], free = set.find(hash, func(other int32) bool { return same(row, other) }); free != nil {
+				first[row], *free = row, uint32(hash)>>rowBits<<rowBits|uint32(row+1)
+			}
+		}
+	}
+	return first, set
 }
 
 // findCopies sets Copies and TestCopies. If copies must stay together, it
 // returns the first row with each row's features.
-func (d *Data) findCopies() (first []int32) {
-	keys := make([]rowKey, d.Rows())
-	for row := range keys {
-		keys[row] = newRowKey(hashOf(d.row(int32(row))), row)
-	}
-	first = firstOfEach(keys, func(a, b int32) bool { return sameFeatures(d.row(a), d.row(b)) })
+func (d *Data) findCopies() []int32 {
+	first, set := firstOfEach(d.Rows(), func(row int32) uint64 { return hashOf(d.row(row)) },
+		func(a, b int32) bool { return sameFeatures(d.row(a), d.row(b)) })
 	d.Copies, d.TestCopies = 0, 0
 	for row, original := range first {
 		if int(original) != row {
@@ -80,7 +104,8 @@ func (d *Data) findCopies() (first []int32) {
 		}
 	}
 	for row := 0; d.Test != nil && row < d.Test.Rows(); row++ {
-		if d.holdsRow(keys, d.Test.row(int32(row))) {
+		features := d.Test.row(int32(row))
+		if _, free := set.find(hashOf(features), func(row int32) bool { return sameFeatures(d.row(row), features) }); free == nil {
 			d.TestCopies++
 		}
 	}
@@ -89,7 +114,7 @@ func (d *Data) findCopies() (first []int32) {
 		d.copyRule = noCopies
 	case d.Rows()-d.Copies < MinRows:
 		d.copyRule = tooFewDiffer
-	case d.Image == nil && 2*d.Copies > d.Rows() && d.repeatsByChance(keys): // with fewer, keeping them together costs nothing
+	case d.Image == nil && 2*d.Copies > d.Rows() && d.repeatsByChance(countEach(first, set)): // with fewer, keeping them together costs nothing
 		d.copyRule = chanceRepeats
 	default:
 		d.copyRule = keptTogether
@@ -98,56 +123,40 @@ func (d *Data) findCopies() (first []int32) {
 	return nil
 }
 
-// holdsRow reports whether a training row has these features, given the sorted keys of all.
-func (d *Data) holdsRow(keys []rowKey, features []float32) bool {
-	key := newRowKey(hashOf(features), 0)
-	for i, _ := slices.BinarySearch(keys, key); i < len(keys) && keys[i].hash() == key.hash(); i++ {
-		if sameFeatures(d.row(keys[i].row()), features) {
-			return true
-		}
+// countEach returns how often each of the different rows occurs. It overwrites the set.
+func countEach(first []int32, set rowSet) []uint32 {
+	clear(set)
+	for _, row := range first {
+		set[row]++
 	}
-	return false
+	return slices.DeleteFunc(set, func(count uint32) bool { return count == 0 })
 }
 
 // repeatsByChance reports whether rows repeat hardly more often than independent draws from each
 // column would. New data would then repeat these rows too, so it is fair to test on a repeat.
-func (d *Data) repeatsByChance(sorted []rowKey) bool {
-	observed := shareOfEqualPairs(sorted, rowKey.hash)
-	rows := sampleOf(d.Rows(), 1<<16)
-	values, expected := make([]uint32, len(rows)), 1.0
+func (d *Data) repeatsByChance(counts []uint32) bool {
+	observed := shareOfEqualPairs(slices.Values(counts))
+	rows, expected := sampleOf(d.Rows(), 1<<16), 1.0
 	const margin = 1.5
 	for column := 0; column < len(d.Features) && observed <= margin*expected; column++ {
-		for i, row := range rows {
-			values[i] = sortKey(d.row(row)[column])
+		valueCounts := map[uint32]uint32{}
+		for _, row := range rows {
+			valueCounts[sortKey(d.row(row)[column])]++
 		}
-		slices.Sort(values)
-		expected *= shareOfEqualPairs(values, func(v uint32) uint64 { return uint64(v) })
+		expected *= shareOfEqualPairs(maps.Values(valueCounts))
 	}
-	// With one column the two shares are always equal, but chance would not repeat every row equally often.
-	return observed <= margin*expected && (len(d.Features) > 1 || !repeatedEvenly(sorted))
+	// With one column the two shares are always equal, but chance would not repeat
+	// every row equally often, as pasting a table below itself does.
+	return observed <= margin*expected && (len(d.Features) > 1 || slices.Min(counts) < slices.Max(counts))
 }
 
-// repeatedEvenly reports whether every hash occurs equally often, as when a table is pasted below itself.
-func repeatedEvenly(sorted []rowKey) bool {
-	least, most, run := math.MaxInt, 0, 0
-	for i, key := range sorted {
-		if run++; i == len(sorted)-1 || sorted[i+1].hash() != key.hash() {
-			least, most, run = min(least, run), max(most, run), 0
-		}
+// shareOfEqualPairs returns the chance that two items are equal, given how often each different one occurs.
+func shareOfEqualPairs(counts iter.Seq[uint32]) float64 {
+	var items, pairs float64
+	for count := range counts {
+		items, pairs = items+float64(count), pairs+float64(count)*float64(count-1)
 	}
-	return least == most
-}
-
-// shareOfEqualPairs returns the chance that two of the items have the same key.
-func shareOfEqualPairs[T any](sorted []T, key func(T) uint64) float64 {
-	pairs, earlier := 0.0, 0.0 // earlier counts the items before this one with its key
-	for i := 1; i < len(sorted); i++ {
-		if earlier++; key(sorted[i]) != key(sorted[i-1]) {
-			earlier = 0
-		}
-		pairs += earlier
-	}
-	return 2 * pairs / (float64(len(sorted)) * float64(len(sorted)-1))
+	return pairs / (items * (items - 1))
 }
 
 // mergeGroups returns the smallest groups that keep each row with first[row], and each of the given groups whole.

@@ -5,7 +5,10 @@
 // The other files read tables, starting from load.go.
 package dataset
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
 // A Task is what a network learns to do with the target.
 type Task string
@@ -90,6 +93,7 @@ func (d *Data) Examine() {
 // examineRows is Examine without the order in time.
 func (d *Data) examineRows() {
 	first := d.findCopies()
+	d.collectIfLarge()
 	if d.findLeaks(first); first == nil {
 		return
 	}
@@ -100,9 +104,19 @@ func (d *Data) examineRows() {
 	}
 }
 
+// LargeTable is the number of rows above which a second list of them all would strain the bound on memory.
+const LargeTable = 1_000_000
+
+// collectIfLarge lets the next step reuse the working memory of the last one, which in a narrow table is as much as the table's.
+func (d *Data) collectIfLarge() {
+	if d.Rows() > LargeTable {
+		runtime.GC()
+	}
+}
+
 var nan = float32(math.NaN())
 
-func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
+func isNaN(x float32) bool { return x != x }
 
 // mix scrambles the bits of x, as the last step of SplitMix64 does.
 func mix(x uint64) uint64 {
@@ -122,13 +136,18 @@ func sampleOf(n, most int) []int32 {
 	return sample
 }
 
+// A rowKey holds a value's [sortKey] in its high half and a row in its low half, so sorting such keys orders the rows.
+type rowKey uint64
+
+func newRowKey(value uint32, row int) rowKey { return rowKey(value)<<32 | rowKey(row) }
+func (k rowKey) value() uint32               { return uint32(k >> 32) }
+func (k rowKey) row() int32                  { return int32(k) }
+
 // sortKey maps x to an integer that sorts as x does. Both zeros have one key, and every NaN has the last.
 func sortKey(x float32) uint32 {
-	switch {
-	case isNaN(x):
+	if isNaN(x) {
 		return math.MaxUint32
-	case x < 0:
-		return ^math.Float32bits(x)
 	}
-	return math.Float32bits(x) | 1<<31
+	bits := math.Float32bits(x + 0)                 // adding 0 turns −0 into 0
+	return bits ^ (uint32(int32(bits)>>31) | 1<<31) // a branch on the sign would often be mispredicted
 }

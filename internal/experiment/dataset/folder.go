@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
@@ -22,12 +23,6 @@ type listing struct {
 	classes  []string
 	pictures []picture
 	others   []string // files that are not pictures, or are in no class
-}
-
-type picture struct {
-	path, class string
-	size        image.Point
-	inColor     bool
 }
 
 func readFolder(ctx context.Context, path string, opt Options) (*Data, error) {
@@ -118,7 +113,7 @@ func listPictures(ctx context.Context, path string, least int) (*listing, error)
 	if len(l.pictures) < least {
 		return nil, fmt.Errorf("%s: its subfolders, one for each class, hold %s, and at least %d are needed", path, plural(len(l.pictures), "PNG or JPEG file"), least)
 	}
-	return l, eachPicture(ctx, l.pictures, func(i int) error { return l.pictures[i].readHeader() })
+	return l, eachPicture(ctx, l.pictures, parallel.Threads(), func(i int) error { return l.pictures[i].readHeader() })
 }
 
 func (l *listing) addClass(ctx context.Context, parent, class string) error {
@@ -143,16 +138,19 @@ func (l *listing) addClass(ctx context.Context, parent, class string) error {
 	return err
 }
 
-// eachPicture calls use for each picture, on all cores, and names the first one for which it fails.
-func eachPicture(ctx context.Context, pictures []picture, use func(i int) error) error {
-	const timeEach = 100 * time.Microsecond
+// eachPicture calls use for each picture, for up to workers at once, and names the first one for which it fails.
+func eachPicture(ctx context.Context, pictures []picture, workers int, use func(i int) error) error {
 	errs := make([]error, len(pictures))
-	var failedAt atomic.Int64
-	failedAt.Store(int64(len(pictures)))
-	parallel.For(len(pictures), time.Duration(len(pictures))*timeEach, func(i int) {
-		if ctx.Err() == nil && int64(i) < failedAt.Load() {
+	var next atomic.Int64
+	var failed atomic.Bool
+	parallel.For(workers, time.Hour, func(int) {
+		for ctx.Err() == nil && !failed.Load() {
+			i := int(next.Add(1) - 1)
+			if i >= len(pictures) {
+				return
+			}
 			if errs[i] = use(i); errs[i] != nil {
-				failedAt.Store(int64(i))
+				failed.Store(true)
 			}
 		}
 	})
@@ -181,10 +179,20 @@ func chooseShape(pictures []picture, maxSide int) ImageShape {
 
 // decodePictures sets d.Image and d.Table.
 func (d *Data) decodePictures(ctx context.Context, pictures []picture, shape ImageShape) error {
-	if err := checkImageSize(int64(len(pictures)), int64(shape.Len())); err != nil {
+	err := checkImageSize(int64(len(pictures)), int64(shape.Len()))
+	if d.Image = &shape; err == nil {
+		d.X, err = makeImages(len(pictures), shape)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w: shrink them with --size", d.Name, err)
 	}
-	d.Image, d.X = &shape, make([]float32, len(pictures)*shape.Len())
+	largest := slices.MaxFunc(pictures, func(a, b picture) int { return cmp.Compare(a.decodeBytes, b.decodeBytes) })
+	const scalingBytesPerPixel = 256 // of the result
+	workerBytes := largest.decodeBytes + scalingBytesPerPixel*float64(shape.Height*shape.Width)
+	if err := headroom.Check(fmt.Sprintf("decoding the %d×%d pixels of %q", largest.size.Y, largest.size.X, largest.path), workerBytes); err != nil {
+		return err
+	}
+	workers := max(int(min(headroom.Free()/workerBytes, float64(parallel.Threads()))), 1)
 	resized := 0
 	for _, p := range pictures {
 		d.Y = append(d.Y, float32(slices.Index(d.Target.Categories, p.class)))
@@ -195,7 +203,7 @@ func (d *Data) decodePictures(ctx context.Context, pictures []picture, shape Ima
 	if resized > 0 {
 		d.remark(imagesLabel, "%s had another size, and were scaled to that one; --size sets the longest side", plural(resized, "file"))
 	}
-	err := eachPicture(ctx, pictures, func(i int) error { return pictures[i].read(d.row(int32(i)), shape) })
+	err = eachPicture(ctx, pictures, workers, func(i int) error { return pictures[i].read(d.row(int32(i)), shape) })
 	if err == nil && shape.Channels == 3 {
 		d.mergeEqualChannels()
 	}
@@ -209,7 +217,10 @@ func (d *Data) mergeEqualChannels() {
 			return
 		}
 	}
-	gray := make([]float32, len(d.X)/3)
+	gray := d.X[:len(d.X)/3]
+	if headroom.Free() > 4*float64(len(gray)) { // a copy lets the other two thirds go
+		gray = make([]float32, len(gray))
+	}
 	for i := range gray {
 		gray[i] = d.X[3*i]
 	}

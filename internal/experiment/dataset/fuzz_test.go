@@ -5,12 +5,15 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 	"github.com/ogive-go/ogive/internal/verify/testkit"
@@ -113,13 +116,65 @@ func FuzzZip(f *testing.F) {
 }
 
 func FuzzNumber(f *testing.F) {
-	for _, text := range []string{"0.1", "-123456789.01234", "1e-7", "+.5", "1,234.5", "9007199254740993"} {
+	for _, text := range []string{"0.1", "-123456789.01234", "1e-7", "+.5", "1,234.5", "9007199254740993", "0.00012345678901234567", "9007199254740993.000", "-0.0"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, ok := cell.Number(text, '.')
-		if want, err := strconv.ParseFloat(strings.NewReplacer(",", "", " ", "", "'", "").Replace(text), 64); ok && (err != nil || got != want) {
+		if want, err := strconv.ParseFloat(strings.NewReplacer(",", "", " ", "", "'", "").Replace(text), 64); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
 			t.Errorf("%q read as %v, but strconv gives %v, %v", text, got, want, err)
+		}
+	})
+}
+
+// Numbers of 16 to 19 digits, as pandas writes them, have a division of their own.
+func TestLongNumbersAreRoundedAsStrconvRoundsThem(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for i := range 50_000 {
+		n := rng.Uint64N(1e19) >> rng.IntN(12)
+		digits, places := strconv.FormatUint(n, 10), rng.IntN(28)
+		if i%2 == 0 { // halfway between two float64, or just beside that
+			places = rng.IntN(4)
+			digits = strconv.FormatUint((n%(1<<52)*2+1<<53+1)*uint64(math.Pow(5, float64(places)))+uint64(i%3)-1, 10)
+		}
+		digits = strings.Repeat("0", max(places+1-len(digits), 0)) + digits
+		text := digits[:len(digits)-places] + "." + digits[len(digits)-places:]
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, length := cell.Leading(text, '.'); got != want || length != len(text) {
+			t.Fatalf("%s read as %v, from %d bytes; want %v", text, got, length, want)
+		}
+	}
+}
+
+// Dates and times that are all numbers are read without time.Parse, and must agree with it.
+func FuzzDate(f *testing.F) {
+	for _, text := range []string{"2024-02-29", "2023-02-29", "31-4-24", "1-2-68", "69-01-02", "9:30", "23:59:60"} {
+		f.Add(text)
+	}
+	layouts := map[cell.Order][]string{
+		cell.DayFirst: {"2-1-2006", "2-1-06"}, cell.MonthFirst: {"1-2-2006", "1-2-06"}, cell.YearFirst: {"06-01-02"},
+	}
+	isDay, isClock := regexp.MustCompile(`^\d+-\d+-\d+$`), regexp.MustCompile(`^\d+(:\d+)+$`)
+	parse := func(text string, layouts ...string) (time.Time, bool) {
+		for _, layout := range layouts {
+			if want, err := time.Parse(layout, text); err == nil {
+				return want, true
+			}
+		}
+		return time.Time{}, false
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for order := range layouts {
+			days, ok := cell.Date(text, order)
+			want, isValid := parse(text, append([]string{"2006-1-2"}, layouts[order]...)...)
+			if isDay.MatchString(text) && (ok != (isValid && want.Year() >= 1000) || ok && cell.FormatDate(days) != want.Format(time.DateOnly)) {
+				t.Errorf("%q in the order %s read as %v, %v; want %v", text, cell.OrderNames[order], days, ok, want)
+			}
+		}
+		hours, ok := cell.Clock(text)
+		want, isValid := parse(text, "15:04", "15:04:05")
+		if seconds := 3600*want.Hour() + 60*want.Minute() + want.Second(); isClock.MatchString(text) && (ok != isValid || ok && int(math.Round(3600*hours)) != seconds) {
+			t.Errorf("%q read as %v hours, %v; want %v", text, hours, ok, want)
 		}
 	})
 }

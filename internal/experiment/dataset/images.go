@@ -8,6 +8,9 @@ import (
 	"math"
 	"os"
 	"slices"
+
+	"github.com/ogive-go/ogive/internal/engine/headroom"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // The limits on images. All of a data set's values together are limited by [MaxCells].
@@ -141,20 +144,36 @@ func (a *archive) readPixels(ctx context.Context, data *Data, t *Table, layout s
 		rowOf[int(number)] = int32(row)
 	}
 	size, pixels := shape.Len(), shape.Height*shape.Width
-	t.X = make([]float32, t.Rows()*size)
-	return a.eachValue(ctx, func(number, at int, value float64) error {
-		if rowOf[number] < 0 {
-			return nil
+	if t.X, err = makeImages(t.Rows(), shape); err != nil {
+		return err
+	}
+	placeOf := make([]int32, size) // in an image, of each of its values in the array
+	for at := range placeOf {
+		if placeOf[at] = int32(at); first {
+			placeOf[at] = int32(at%pixels*shape.Channels + at/pixels)
 		}
-		if !(math.Abs(value) <= math.MaxFloat32/2) {
-			return fmt.Errorf("the image %s[%d] holds %g, which is not a pixel's value", arrayName(a.x), number, value)
+	}
+	return a.eachRun(ctx, func(r run) error {
+		for i, value := range r.values {
+			switch number, at := r.place(i); {
+			case rowOf[number] < 0:
+			case math.Abs(value) <= math.MaxFloat32/2:
+				t.X[int(rowOf[number])*size+int(placeOf[at])] = float32(value)
+			default:
+				return fmt.Errorf("the image %s[%d] holds %g, which is not a pixel's value", arrayName(a.x), number, value)
+			}
 		}
-		if first {
-			at = at%pixels*shape.Channels + at/pixels
-		}
-		t.X[int(rowOf[number])*size+at] = float32(value)
 		return nil
 	})
+}
+
+// makeImages allocates the values of some images, if they fit in memory.
+func makeImages(count int, shape ImageShape) ([]float32, error) {
+	job := fmt.Sprintf("a set of %s of %v", plural(count, "image"), shape)
+	if err := headroom.Check(job, float64(count)*float64(4*shape.Len()+checkBytesPerRow)); err != nil {
+		return nil, err
+	}
+	return memory.MakeHuge[float32](count * shape.Len()), nil
 }
 
 // fitChannels standardises each channel by its mean and deviation in a sample of the training images.

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -14,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // The test images have 6×5 pixels and 3 channels.
@@ -236,4 +239,30 @@ func FuzzPicture(f *testing.F) {
 			t.Errorf("got %v", values)
 		}
 	})
+}
+
+func TestLargePicturesShrinkToTheirMeansInLittleMemory(t *testing.T) {
+	// The top half has stripes of black and white, and the bottom half is red.
+	draw := func(height int) func(x, y int) color.Color {
+		return func(_, y int) color.Color {
+			if y >= height/2 {
+				return color.RGBA{200, 0, 0, 255}
+			}
+			return color.Gray{Y: uint8(255 * (y % 2))}
+		}
+	}
+	square, err := png.Decode(bytes.NewReader(pngOf(t, 320, 640, draw(640))))
+	var photo bytes.Buffer
+	if err := errors.Join(err, jpeg.Encode(&photo, square, &jpeg.Options{Quality: 95})); err != nil {
+		t.Fatal(err)
+	}
+	shape := ImageShape{Height: 8, Width: 64, Channels: 3}
+	for _, file := range [][]byte{photo.Bytes(), pngOf(t, 1, 64_000, draw(64_000))} {
+		values := make([]float32, shape.Len())
+		testkit.Bounded(t, 4<<20, func() { err = decodePixels(values, shape, bytes.NewReader(file)) })
+		got := slices.Concat(values[:3], values[len(values)-3:])
+		if err != nil || !slices.EqualFunc(got, []float32{127.5, 127.5, 127.5, 200, 0, 0}, func(a, b float32) bool { return max(a-b, b-a) < 2 }) {
+			t.Errorf("the first and the last pixel are %v: %v", got, err)
+		}
+	}
 }

@@ -3,6 +3,9 @@ package dataset
 import (
 	"cmp"
 	"slices"
+	"time"
+
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // A Leak is a column that predicts the target almost perfectly by itself.
@@ -47,26 +50,40 @@ func (d *Data) findLeaks(first []int32) {
 	if usual == 0 || d.Task == Classification && len(rows)-slices.Max(d.classCounts(targets)) < leastErrors {
 		return
 	}
-	keys, series := make([]rowKey, len(rows)), d.Time != nil && d.Time.Series
-	for column, c := range d.Features {
-		if series && (c.Dates || c.Name == d.Time.Column) {
-			continue // neighbours in time are alike, which the split takes care of
-		}
-		for i, row := range rows {
-			keys[i] = newRowKey(uint64(sortKey(d.row(row)[column])), i)
-		}
-		slices.Sort(keys)
-		distance := d.distanceToNeighbour(keys, targets, c.Categories != nil)
-		if series && distance > usual*(1-d.Time.Correlation)/2 {
-			continue // it does little better than the date, so it may only be rising with time
-		}
-		// Two neighbours differ when either is mispredicted, so the error rate is half of the distance.
-		if accuracy := 1 - distance/2; d.Task == Classification && accuracy >= 0.975 && distance <= usual/10 {
-			d.Leaks = append(d.Leaks, Leak{c.Name, accuracy})
-		} else if r2 := 1 - distance/usual; d.Task == Regression && r2 >= 0.99 {
-			d.Leaks = append(d.Leaks, Leak{c.Name, r2})
+	scores := make([]float64, len(d.Features))
+	const timeToSortCell = 50 * time.Nanosecond
+	parallel.For(len(scores), time.Duration(len(rows)*len(scores))*timeToSortCell, func(column int) {
+		scores[column] = d.leakScore(column, rows, targets, usual)
+	})
+	for column, score := range scores {
+		if score > 0 {
+			d.Leaks = append(d.Leaks, Leak{d.Features[column].Name, score})
 		}
 	}
+}
+
+// leakScore returns [Leak.Score] for a column that gives the targets of some rows away, and 0 for any other.
+// usual is the distance between two targets that are drawn at random.
+func (d *Data) leakScore(column int, rows []int32, targets []float32, usual float64) float64 {
+	c, series := d.Features[column], d.Time != nil && d.Time.Series
+	if series && (c.Dates || c.Name == d.Time.Column) {
+		return 0 // neighbours in time are alike, which the split takes care of
+	}
+	keys := make([]rowKey, len(rows))
+	for i, row := range rows {
+		keys[i] = newRowKey(sortKey(d.X[int(row)*len(d.Features)+column]), i)
+	}
+	slices.Sort(keys)
+	distance := d.distanceToNeighbour(keys, targets, c.Categories != nil)
+	// Two neighbours differ when either is mispredicted, so the error rate is half of the distance.
+	switch accuracy, r2 := 1-distance/2, 1-distance/usual; {
+	case series && distance > usual*(1-d.Time.Correlation)/2: // it does little better than the date, so it may only be rising with time
+	case d.Task == Classification && accuracy >= 0.975 && distance <= usual/10:
+		return accuracy
+	case d.Task == Regression && r2 >= 0.99:
+		return r2
+	}
+	return 0
 }
 
 // distanceToNeighbour returns the mean distance between the targets of rows that are adjacent in a column's order.
@@ -74,7 +91,7 @@ func (d *Data) distanceToNeighbour(sorted []rowKey, targets []float32, categoric
 	var tied, untied, ties float64 // the sums over neighbours with equal values and with different ones
 	for i := 1; i < len(sorted); i++ {
 		distance := d.distance(targets[sorted[i].row()], targets[sorted[i-1].row()])
-		if sorted[i].hash() == sorted[i-1].hash() {
+		if sorted[i].value() == sorted[i-1].value() {
 			tied, ties = tied+distance, ties+1
 		} else {
 			untied += distance

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"runtime"
 	"slices"
 
 	"golang.org/x/text/encoding"
@@ -192,9 +191,7 @@ func read(ctx context.Context, name string, file *io.SectionReader, opt Options)
 	if err != nil {
 		return nil, err
 	}
-	if data.examineRows(); data.Rows() > 1<<20 {
-		runtime.GC() // so that the splits reuse the memory of the sort keys, which in a narrow table is as much as the table's
-	}
+	data.examineRows()
 	return data, ctx.Err()
 }
 

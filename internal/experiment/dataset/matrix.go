@@ -6,7 +6,10 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
+	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 )
 
 // A matrix is a Table while the second pass fills it, and until what is of no use has been taken out.
@@ -21,18 +24,41 @@ type lineJump struct{ row, line int32 }
 
 // fill makes the second pass.
 func (p *plan) fill(ctx context.Context, src source) (*matrix, error) {
-	m := &matrix{Table: Table{X: make([]float32, 0, p.rows*len(p.features)), Y: make([]float32, 0, p.rows)}}
+	if err := headroom.Check(fmt.Sprintf("a table of %s and %s", plural(p.rows, "row"), plural(len(p.features)+1, "column")), p.bytes()); err != nil {
+		return nil, err
+	}
+	m := &matrix{Table: Table{X: memory.MakeHuge[float32](p.rows * len(p.features))[:0], Y: make([]float32, 0, p.rows)}}
 	if p.group != nil {
 		m.groups = make([]uint64, 0, p.rows)
 	}
 	return m, src.fill(ctx, p, m)
 }
 
+// checkBytesPerRow is the memory that finding copies, groups and the order in time takes at its peak.
+const checkBytesPerRow = 16
+
+// bytes estimates the memory that the second pass and the checks on the rows will take.
+func (p *plan) bytes() float64 {
+	perRow, categories := 4*(len(p.features)+1)+checkBytesPerRow, 0
+	if p.group != nil {
+		perRow += 8
+	}
+	for _, c := range p.features {
+		if c.categorySet != nil {
+			categories += min(c.capacity, len(c.texts)+c.values)
+		}
+	}
+	const bytesPerCategory = 128
+	return float64(p.rows)*float64(perRow) + bytesPerCategory*float64(categories)
+}
+
 // startRow adds a row's target, unless it is missing.
-func (m *matrix) startRow(target *column, text string, line int) (kept bool, err error) {
+func (m *matrix) startRow(target *column, c delimited.Cell, line int) (kept bool, err error) {
 	y := nan
-	if !target.isMissing(text) {
-		if y, err = target.encode(text, line); err != nil {
+	if target.isPlain(c) {
+		y = target.encodeNumber(c.Number)
+	} else if !target.isMissing(c.Text) {
+		if y, err = target.encode(c.Text, line); err != nil {
 			return false, err
 		}
 	}
@@ -131,7 +157,11 @@ func (p *plan) finish(data *Data, m *matrix) error {
 		p.describeFeatures(data, m)
 	}
 	for _, c := range p.features {
-		if c.kind == dateUnit && c.dates.differs.found() {
+		if c.serialDates && c.kind == dateUnit {
+			serial, _ := cell.Number(c.firstValue.text, c.mark)
+			data.remark("Dates", "In %.40q, %s is taken for a spreadsheet's date, %s; --numeric keeps the numbers",
+				c.name, c.firstValue.text, cell.FormatDate(cell.SerialDate(serial)))
+		} else if c.kind == dateUnit && c.dates.differs.found() {
 			days, _ := cell.Date(c.dates.differs.text, c.order)
 			data.remark("Dates", "In %.40q, %.40q is %s", c.name, c.dates.differs.text, cell.FormatDate(days))
 		}
@@ -251,11 +281,8 @@ func (p *plan) setGroups(data *Data, m *matrix) error {
 	if p.group == nil {
 		return nil
 	}
-	keys := make([]rowKey, m.Rows())
-	for row, hash := range m.groups {
-		keys[row] = newRowKey(hash, row)
-	}
-	data.Groups = mergeGroups(firstOfEach(keys, func(a, b int32) bool { return m.groups[a] == m.groups[b] }), nil)
+	first, _ := firstOfEach(m.Rows(), func(row int32) uint64 { return m.groups[row] }, func(a, b int32) bool { return m.groups[a] == m.groups[b] })
+	data.Groups = mergeGroups(first, nil)
 	if data.Groups.Column = p.group.name; data.Groups.Count < MinGroups {
 		return fmt.Errorf("--group: %.40q has %s, and at least %d are needed to train, validate and test on different ones",
 			p.group.name, plural(data.Groups.Count, "value"), MinGroups)

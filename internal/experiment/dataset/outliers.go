@@ -39,10 +39,16 @@ type extremes struct {
 	reach    float32   // a nearer value is not among them
 }
 
-const mostExtremes = 32
+const (
+	mostExtremes = 32
+	// An outlier is this many times as far from the centre as the other values. In a sparse column those are few, and say little.
+	usualGap, sparseGap, sentinelGap = 5, 50, 3
+)
 
-func (e *extremes) add(x, distance float32, row int) {
-	at := 0
+func (e *extremes) distance(x float32) float32 { return float32(math.Abs(float64(x - e.centre))) }
+
+func (e *extremes) add(x float32, row int) {
+	at, distance := 0, e.distance(x)
 	for ; at < len(e.farthest) && e.farthest[at].distance >= distance; at++ {
 		if e.farthest[at].value == x {
 			e.farthest[at].cells++
@@ -55,31 +61,52 @@ func (e *extremes) add(x, distance float32, row int) {
 	}
 }
 
-// findExtremes returns the extremes of each column of a matrix.
-func findExtremes(matrix []float32, width int) []extremes {
-	columns, sample := make([]extremes, width), sampleOf(len(matrix)/width, 256)
+// findExtremes returns the extremes of each column of a matrix that may have outliers, and none for the others.
+func findExtremes(matrix []float32, columns []*column) []extremes {
+	width := len(columns)
+	all, sample := make([]extremes, width), sampleOf(len(matrix)/width, 256)
 	var values []float32
-	for i := range columns {
-		e := &columns[i]
-		if values = sortedValues(values, matrix, width, i, sample); len(values) == 0 {
-			e.reach = math.MaxFloat32
+	var searched []int
+	for i, c := range columns {
+		if c.categorySet != nil || c.numeric {
 			continue
 		}
+		if values = sortedValues(values, matrix, width, i, sample); len(values) == 0 {
+			continue
+		}
+		e := &all[i]
 		for j, half := 0, len(values)/2; j+half < len(values); j++ {
 			e.sparse = e.sparse || values[j] == values[j+half]
 		}
 		// The median of the different values, since a sentinel may fill most of the cells.
 		different := slices.Compact(values)
-		e.centre = different[(len(different)-1)/2]
+		if e.centre = different[(len(different)-1)/2]; c.shifted || c.wild != nil || e.hasGap(append(different, float32(c.low), float32(c.high))) {
+			searched = append(searched, i)
+		}
 	}
 	for row := range len(matrix) / width {
-		for i, x := range matrix[row*width:][:width] {
-			if distance := float32(math.Abs(float64(x - columns[i].centre))); distance >= columns[i].reach {
-				columns[i].add(x, distance, row)
+		for _, i := range searched {
+			if x := matrix[row*width+i]; all[i].distance(x) >= all[i].reach {
+				all[i].add(x, row)
 			}
 		}
 	}
-	return columns
+	return all
+}
+
+// hasGap reports whether the farthest of some values have a gap between them that could set outliers apart. If they include
+// the column's lowest and highest, and have none, then the other cells can only narrow their gaps. It overwrites the values.
+func (e *extremes) hasGap(values []float32) bool {
+	for i, x := range values {
+		values[i] = e.distance(x)
+	}
+	slices.Sort(values)
+	for i := max(len(values)-mostExtremes-2, 1); i < len(values); i++ {
+		if values[i] > sentinelGap*values[i-1] {
+			return true
+		}
+	}
+	return false
 }
 
 // sentinel matches the numbers that often stand for "missing", such as 99, -999, 9999.9 and 9999-12-31.
@@ -89,9 +116,9 @@ var sentinel = regexp.MustCompile(`^-?99+(\.9+|-12-31)?$`)
 // has no such gap, so it is left to the encoder's clip.
 func (e *extremes) outliers(c *column, rows int) []extreme {
 	const leastOthers = 5 // different values, to show how far the column usually reaches
-	gap := float32(5)
+	gap := float32(usualGap)
 	if e.sparse {
-		gap = 50 // the few other values say little of that
+		gap = sparseGap
 	}
 	all, count, cells := e.farthest, 0, 0
 	for i := 0; i+1 < len(all); i++ {
@@ -101,7 +128,7 @@ func (e *extremes) outliers(c *column, rows int) []extreme {
 		// A target's rows would be lost, so a common value there, such as 0, stays unless it is negative.
 		few := cells <= max(2, rows/50) || i == 0 && (c.role != targetRole || cells <= rows/20 || all[i].value < 0)
 		isApart := len(others) >= leastOthers && all[i].distance > gap*others[0].distance && others[0].distance <= 4*others[2].distance
-		isSentinel := count == i && len(others) >= 2 && all[i].distance > 3*others[0].distance && sentinel.MatchString(c.spell(all[i].value))
+		isSentinel := count == i && len(others) >= 2 && all[i].distance > sentinelGap*others[0].distance && sentinel.MatchString(c.spell(all[i].value))
 		if few && isApart || isSentinel {
 			count = i + 1
 		}
@@ -127,11 +154,8 @@ func (p *plan) removeOutliers(data *Data, m *matrix, where string) []Outlier {
 }
 
 func (m *matrix) blankOutliers(matrix []float32, columns []*column, where string) (found []Outlier) {
-	for i, e := range findExtremes(matrix, len(columns)) {
+	for i, e := range findExtremes(matrix, columns) {
 		c := columns[i]
-		if c.categorySet != nil || c.numeric {
-			continue
-		}
 		var wild []extreme
 		if m.Rows() >= MinRows {
 			wild = e.outliers(c, m.Rows())

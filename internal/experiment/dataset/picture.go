@@ -15,6 +15,14 @@ import (
 	"github.com/ogive-go/ogive/internal/file/regular"
 )
 
+// A picture is a PNG or JPEG file.
+type picture struct {
+	path, class string
+	size        image.Point
+	inColor     bool
+	decodeBytes float64 // the most memory that decoding it may take
+}
+
 func (p *picture) withFile(use func(io.Reader) error) error {
 	file, _, err := regular.Open(p.path)
 	if err != nil {
@@ -36,6 +44,16 @@ func (p *picture) decodeHeader(file io.Reader) error {
 		return fmt.Errorf("it has %d×%d pixels, and the limit is %d", header.Height, header.Width, MaxFilePixels)
 	}
 	p.size, p.inColor = image.Pt(header.Width, header.Height), header.ColorModel != color.GrayModel && header.ColorModel != color.Gray16Model
+	// A progressive JPEG takes five bytes for each value, and an interlaced PNG twice its pixels. The header does not
+	// say whether a file is either. The PNG decoder also holds two rows.
+	bytesPerPixel := 8.0
+	switch header.ColorModel {
+	case color.YCbCrModel, color.Gray16Model, color.RGBA64Model, color.NRGBA64Model:
+		bytesPerPixel = 16
+	case color.CMYKModel:
+		bytesPerPixel = 24
+	}
+	p.decodeBytes = bytesPerPixel * float64(header.Width) * float64(header.Height+1)
 	return nil
 }
 
@@ -55,6 +73,7 @@ func decodePixels(dst []float32, shape ImageShape, file io.Reader) error {
 	if source.Bounds().Size() == canvas.Rect.Size() {
 		draw.Draw(canvas, canvas.Rect, source, source.Bounds().Min, draw.Over)
 	} else {
+		source = reduce(source, canvas.Rect.Size().Mul(2))
 		draw.BiLinear.Scale(canvas, canvas.Rect, source, source.Bounds(), draw.Over, nil)
 	}
 	const unit = 0xffff / 255
@@ -67,4 +86,48 @@ func decodePixels(dst []float32, shape ImageShape, file io.Reader) error {
 		}
 	}
 	return nil
+}
+
+// reduce shrinks a picture that is far larger than most to that size, by averaging boxes of pixels. The bilinear
+// filter would take several times as long on a photograph, and gigabytes on a picture of millions of rows.
+func reduce(picture image.Image, most image.Point) image.Image {
+	source, ok := picture.(image.RGBA64Image) // as every decoded picture is
+	from := picture.Bounds()
+	if !ok || from.Dx() <= 2*most.X && from.Dy() <= 2*most.Y {
+		return picture
+	}
+	reduced := image.NewRGBA64(image.Rect(0, 0, min(from.Dx(), most.X), min(from.Dy(), most.Y)))
+	corner := func(x, y int) image.Point {
+		scale := func(i, long, short int) int { return int(int64(i) * int64(long) / int64(short)) }
+		return from.Min.Add(image.Pt(scale(x, from.Dx(), reduced.Rect.Dx()), scale(y, from.Dy(), reduced.Rect.Dy())))
+	}
+	for y := range reduced.Rect.Dy() {
+		for x := range reduced.Rect.Dx() {
+			reduced.SetRGBA64(x, y, meanColor(source, image.Rectangle{Min: corner(x, y), Max: corner(x+1, y+1)}))
+		}
+	}
+	return reduced
+}
+
+func meanColor(source image.RGBA64Image, box image.Rectangle) color.RGBA64 {
+	n := uint64(box.Dx() * box.Dy())
+	if jpeg, ok := source.(*image.YCbCr); ok { // converting the mean is far quicker than converting each pixel
+		var luma, cb, cr uint64
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			for x := box.Min.X; x < box.Max.X; x++ {
+				at := jpeg.COffset(x, y)
+				luma, cb, cr = luma+uint64(jpeg.Y[jpeg.YOffset(x, y)]), cb+uint64(jpeg.Cb[at]), cr+uint64(jpeg.Cr[at])
+			}
+		}
+		mean := func(sum uint64) uint8 { return uint8((sum + n/2) / n) }
+		return color.RGBA64Model.Convert(color.YCbCr{Y: mean(luma), Cb: mean(cb), Cr: mean(cr)}).(color.RGBA64)
+	}
+	var r, g, b, a uint64
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		for x := box.Min.X; x < box.Max.X; x++ {
+			c := source.RGBA64At(x, y)
+			r, g, b, a = r+uint64(c.R), g+uint64(c.G), b+uint64(c.B), a+uint64(c.A)
+		}
+	}
+	return color.RGBA64{R: uint16(r / n), G: uint16(g / n), B: uint16(b / n), A: uint16(a / n)}
 }

@@ -201,6 +201,7 @@ func (p *plan) applyTo(columns []*column, rows int) (*plan, error) {
 // adopt makes a test file's column read its cells as the training file's column does.
 func (c *column) adopt(model *column) error {
 	c.coding, c.numeric = model.coding, model.numeric
+	c.serialDates = c.kind == dateUnit && c.couldBeSerialDates(1900, 2199)
 	// What the test file does not settle, the training file may.
 	if c.mark == 0 && (model.needsPoint.found() || model.needsComma.found() || model.eitherMark.found()) {
 		c.mark = model.mark

@@ -276,3 +276,33 @@ func TestEncodings(t *testing.T) {
 		t.Errorf("read as %+v", got)
 	}
 }
+
+// A sheet whose cells have lost their format holds 43831 for 2020-01-01.
+func TestSerialDatesAreDates(t *testing.T) {
+	walk := func(header string, date func(i int) string) string {
+		level := 0.0
+		return table(header+",a,y", 200, func(i int, rng *rand.Rand) string {
+			level += rng.NormFloat64()
+			return fmt.Sprintf("%s,%.3f,%.3f", date(i), rng.Float64(), level)
+		})
+	}
+	byY := Options{Target: "y"}
+	for name, dayOfRow := range map[string]func(int) int{
+		"closing":    func(i int) int { return i },
+		"created_at": func(i int) int { return 199 - i },
+		"StartDate":  func(i int) int { return i*7%200 - 9000 },
+	} {
+		written, serial := walk(name, func(i int) string { return day(dayOfRow(i)) }), walk(name, func(i int) string { return fmt.Sprint(43831 + dayOfRow(i)) })
+		want := mustParse(t, written, Options{Target: "y", Test: save(t, serial)})
+		got := mustParse(t, serial, Options{Target: "y", Test: save(t, written)})
+		if !slices.Equal(got.X, want.X) || !slices.Equal(got.Test.X, want.X) || !slices.Equal(want.Test.X, want.X) || !reflect.DeepEqual(got.Time, want.Time) {
+			t.Errorf("%s: read as %v", name, got.Notes())
+		}
+		wantNote(t, got, "a spreadsheet's date, "+day(dayOfRow(0)))
+	}
+	salaries := mustParse(t, walk("salary", func(i int) string { return fmt.Sprint(40000 + i*77%200*30) }), byY)
+	kept := mustParse(t, walk("date", func(i int) string { return fmt.Sprint(43831 + i) }), Options{Target: "y", Numeric: []string{"date"}})
+	if salaries.Features[1].Dates || kept.Features[1].Dates {
+		t.Errorf("read as %v and %v", salaries.Notes(), kept.Notes())
+	}
+}

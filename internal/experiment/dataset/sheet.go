@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 
@@ -30,18 +31,24 @@ func (s *sheet) survey(ctx context.Context, opt Options) (columns []*column, row
 	if err := s.checkNames(target, opt.Target); err != nil {
 		return nil, 0, err
 	}
-	texts := 0
+	texts, allRows := 0, int64(0)
 	var totals error // if the last row so far looks like one
-	err = s.EachRow(ctx, func(cells []string, line int) error {
-		if totals = nil; !target.admits(cells[target.index], line) {
+	err = s.EachRow(ctx, func(cells []delimited.Cell, line int) error {
+		allRows++
+		if err := checkSize(allRows, int64(len(columns))); err != nil {
+			return err
+		}
+		if totals = nil; !target.admits(cells[target.index].Text, line) {
 			return nil
 		}
 		rows++
 		for i, c := range columns {
-			if c.observe(cells[i], line) {
+			if text, number := cells[i].Text, cells[i].Number; !math.IsNaN(number) && c.learnsOnlyValue(text) {
+				c.addNumber(number, line)
+			} else if c.observe(text, line) {
 				texts++
-				if len(cells[i]) <= len("grand total:") && totalLabel.MatchString(cells[i]) {
-					totals = c.errorAt(quote{line, cells[i]}, "looks like a row of totals: remove it")
+				if len(text) <= len("grand total:") && totalLabel.MatchString(text) {
+					totals = c.errorAt(quote{line, text}, "looks like a row of totals: remove it")
 				}
 			}
 		}
@@ -52,6 +59,7 @@ func (s *sheet) survey(ctx context.Context, opt Options) (columns []*column, row
 	})
 	chooseMarks(columns, opt.Decimal, s.Separator)
 	chooseDateOrders(columns, opt.Dates)
+	findSerialDates(columns)
 	return columns, rows, cmp.Or(err, totals)
 }
 
@@ -65,7 +73,10 @@ func (s *sheet) open(ctx context.Context, opt Options) error {
 	if s.File, err = delimited.Open(ctx, s.content, delimited.Options{Target: opt.Target, Header: opt.Header, Encoding: encoding}); err != nil {
 		return err
 	}
-	return s.CountLines(ctx, func(lines int) error { return checkSize(int64(lines), int64(len(s.Names))) })
+	if s.content.Size() > MaxCells { // counting lines refuses too many much sooner than the first pass would
+		return s.CountLines(ctx, func(lines int) error { return checkSize(int64(lines), int64(len(s.Names))) })
+	}
+	return checkSize(0, int64(len(s.Names)))
 }
 
 // checkNames checks that the target was found, and that no name could mean two columns.
@@ -94,19 +105,23 @@ func (s *sheet) checkNames(target *column, name string) error {
 }
 
 func (s *sheet) fill(ctx context.Context, p *plan, m *matrix) error {
-	return s.EachRow(ctx, func(cells []string, line int) error {
+	return s.EachRow(ctx, func(cells []delimited.Cell, line int) error {
 		if kept, err := m.startRow(p.target, cells[p.target.index], line); !kept {
 			return err
 		}
 		for _, c := range p.features {
-			x, err := c.encode(cells[c.index], line)
+			if c.isPlain(cells[c.index]) {
+				m.X = append(m.X, c.encodeNumber(cells[c.index].Number))
+				continue
+			}
+			x, err := c.encode(cells[c.index].Text, line)
 			if err != nil {
 				return err
 			}
 			m.X = append(m.X, x)
 		}
 		if p.group != nil {
-			m.addGroup(cells[p.group.index])
+			m.addGroup(cells[p.group.index].Text)
 		}
 		return nil
 	})

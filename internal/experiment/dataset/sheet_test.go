@@ -12,12 +12,14 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 )
 
@@ -157,16 +159,15 @@ func TestWhatIsAmbiguousGetsAMessage(t *testing.T) {
 		`line 2, column 1 ("v"): "1,234" may have decimals or thousands`:         withColumn("v", cycle(`"1,234"`, "7")),
 		`line 2, column 1 ("v"): "0 kg" looks like a quantity`:                   withColumn("v", format("%d kg", square)),
 		`line 2, column 1 ("v"): "01/02/2000" could be one of several dates`:     withColumn("v", format("01/02/2%03d", square)),
-		`are all smaller than`:      withColumn("v", cycle("1e-40", "3e-40")),
-		`too few rows: 19`:          strings.Join(strings.Split(clean, "\n")[:20], "\n"),
-		`no column is left`:         rowsOf("id,label", func(i int) string { return fmt.Sprint(i, ",", i%2) }),
-		`the file is empty`:         "\n",
-		`found no table`:            "label\n1\n2\n",
-		`is not UTF-8 text`:         "l\x00a\x00b\x00",
-		`damaged or cut short`:      gzipped(clean)[:150],
-		`longer than 1 MiB`:         clean + strings.Repeat("x", delimited.MaxLineBytes+1),
-		`the limit is 20000`:        strings.Repeat("a,", MaxColumns) + "label\n",
-		`more than 250000000 cells`: wideHeader() + strings.Repeat("\n1", MaxCells/MaxColumns+1),
+		`are all smaller than`: withColumn("v", cycle("1e-40", "3e-40")),
+		`too few rows: 19`:     strings.Join(strings.Split(clean, "\n")[:20], "\n"),
+		`no column is left`:    rowsOf("id,label", func(i int) string { return fmt.Sprint(i, ",", i%2) }),
+		`the file is empty`:    "\n",
+		`found no table`:       "label\n1\n2\n",
+		`is not UTF-8 text`:    "l\x00a\x00b\x00",
+		`damaged or cut short`: gzipped(clean)[:150],
+		`longer than 1 MiB`:    clean + strings.Repeat("x", delimited.MaxLineBytes+1),
+		`the limit is 20000`:   strings.Repeat("a,", MaxColumns) + "label\n",
 	} {
 		if _, err := parse(t.Context(), file, byLabel); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v\nwant %s", err, want)
@@ -315,4 +316,20 @@ func withRowNames(file, separator string) string {
 		lines[i] = fmt.Sprintf(`"%d"%s%s`, i, separator, lines[i])
 	}
 	return strings.Join(lines, "\n")
+}
+
+func TestTooManyCellsAreRefusedBeforeTheyAreRead(t *testing.T) {
+	for rows, want := range map[int]string{MaxCells / MaxColumns: "but this row has 1", MaxCells/MaxColumns + 1: "more than 250000000 cells"} {
+		content := strings.NewReader(wideHeader() + strings.Repeat("\n\n1", rows))
+		if _, err := read(t.Context(), "t", io.NewSectionReader(content, 0, 2*MaxCells), byLabel); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%d rows: got %v, want %s", rows, err, want)
+		}
+	}
+}
+
+func TestATableThatCannotFitInMemoryIsRefused(t *testing.T) {
+	file := "a,label\n" + strings.Repeat("1.5,0\n2.5,1\n", 50_000)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100e6))
+	debug.SetMemoryLimit(int64(100e6 - headroom.Free() + 1e6))
+	wantError(t, file, byLabel, "a table of 100,000 rows and 2 columns needs about 2 MB of memory")
 }

@@ -41,7 +41,10 @@ func (q *quote) keep(line int, text string) {
 }
 
 // An occurrence says where a text first stands, and how often.
-type occurrence struct{ line, cells int }
+type occurrence struct {
+	line, cells int
+	isWord      bool
+}
 
 // A tally is what the first pass learns of a column. A cell that is not missing is a
 // value (a number, a date or a time), a placeholder such as "-", or else a word.
@@ -57,7 +60,8 @@ type tally struct {
 	dates                  orderTally
 	compactDates           int // whole numbers that are also dates, such as 20240131
 	low, high, sum, last   float64
-	fractional, unsorted   bool
+	fractional             bool
+	falls, repeats         bool      // some value is below the one before it, or equal to it
 	firstValues            []float64 // the different values, until there are more than fewValues
 
 	// Of the different texts: the words, and the values too if countsValues is set.
@@ -71,31 +75,38 @@ type tally struct {
 
 // add counts a tidy cell that is not missing, and reports whether it has kept a new text.
 func (t *tally) add(text string, line int) (kept bool) {
-	isValue := t.addValue(text, line)
+	var seen *occurrence
+	if t.words > 0 { // a word that is known need not be parsed again
+		seen = t.texts[text]
+	}
+	isValue := (seen == nil || !seen.isWord) && t.addValue(text, line)
+	isWord := !isValue && !cell.IsPlaceholder(text)
 	switch {
 	case isValue && !t.countsValues:
 		return false
-	case isValue:
-	case cell.IsPlaceholder(text):
-		t.placeholders++
-	default:
+	case isWord:
 		t.words++
 		t.firstWord.keep(line, text)
+	case !isValue:
+		t.placeholders++
 	}
 	if len(t.texts) >= mostTexts {
 		return false
 	}
 	t.textCells++
 	key := shorten(text)
-	if seen := t.texts[key]; seen != nil {
+	if seen == nil {
+		seen = t.texts[key]
+	}
+	if seen != nil {
 		seen.cells++
 		return false
 	}
 	if t.texts == nil {
 		t.texts = map[string]*occurrence{}
 	}
-	t.texts[strings.Clone(key)] = &occurrence{line, 1}
-	if !isValue && !cell.IsPlaceholder(text) {
+	t.texts[strings.Clone(key)] = &occurrence{line, 1, isWord}
+	if isWord {
 		t.differentWords++
 		if cell.LooksMeasured(key) {
 			t.measured++
@@ -105,6 +116,12 @@ func (t *tally) add(text string, line int) (kept bool) {
 		}
 	}
 	return true
+}
+
+// learnsOnlyValue reports whether a plain number has nothing to tell but its value, so that
+// addNumber does all that add would. That is so once the first rows have shown the column's form.
+func (t *tally) learnsOnlyValue(text string) bool {
+	return t.compactDates < t.values && t.unit == "" && (!t.countsValues || len(t.texts) >= mostTexts) && (t.needsPoint.found() || !hasMark(text))
 }
 
 // addValue counts a cell if it is a number, a date or a time, and reports whether it is.
@@ -174,16 +191,15 @@ const largest, smallest = 1e30, 1e-30
 
 func (t *tally) addNumber(value float64, line int) {
 	if t.values == 0 {
-		t.low, t.high = value, value
-	} else if value <= t.last {
-		t.unsorted = true
+		t.low, t.high, t.last = value, value, math.NaN()
 	}
+	t.falls, t.repeats = t.falls || value < t.last, t.repeats || value == t.last
 	if value < t.low {
 		t.low = value
 	} else if value > t.high {
 		t.high = value
 	}
-	if len(t.firstValues) <= fewValues && value != t.last && !slices.Contains(t.firstValues, value) || t.values == 0 {
+	if len(t.firstValues) <= fewValues && value != t.last && !slices.Contains(t.firstValues, value) {
 		t.firstValues = append(t.firstValues, value)
 	}
 	t.values, t.sum, t.last = t.values+1, t.sum+value, value
@@ -230,7 +246,13 @@ func (t *tally) looksLikeRowNumbers() bool {
 	if t.fractional || t.values < MinRows || t.words > 0 || t.unit != "" {
 		return false
 	}
-	return !t.unsorted && span <= 2*n || span == n && t.sum == n*(t.low+t.high)/2
+	return !t.falls && !t.repeats && span <= 2*n || span == n && t.sum == n*(t.low+t.high)/2
+}
+
+// couldBeSerialDates reports whether the values are plain numbers that a spreadsheet would show as dates within those years.
+func (t *tally) couldBeSerialDates(firstYear, lastYear float64) bool {
+	year := func(serial float64) float64 { return 1970 + math.Floor(cell.SerialDate(serial)/365.25) }
+	return t.values > 0 && t.unit == "" && year(t.low) >= firstYear && year(t.high) <= lastYear
 }
 
 // looksLikeYears reports whether the values lie where years do.

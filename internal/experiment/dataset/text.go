@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/ogive-go/ogive/internal/engine/headroom"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // MaxTextBytes limits a text file, which is held in memory whole.
@@ -44,7 +47,10 @@ func readText(path string) (content []byte, err error) {
 		case startsWith(file, "PK\x03\x04") || startsWith(file, "\x1f\x8b"):
 			return fmt.Errorf("%s: this is a zip, .npz or gzip file, not text: unpack it, or use another --arch", path)
 		}
-		content = make([]byte, file.Size())
+		if err := headroom.Check("the text", float64(file.Size())); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		content = memory.MakeHuge[byte](int(file.Size()))
 		_, err := io.ReadFull(file, content)
 		return err
 	})

@@ -38,6 +38,7 @@ func (d *Data) findTime() {
 			if t := d.timeOf(i); t != nil && (d.Time == nil || t.Series && (!d.Time.Series || t.Correlation > d.Time.Correlation)) {
 				d.Time = t
 			}
+			d.collectIfLarge()
 		}
 		if d.Time != nil && d.Time.Series {
 			return
@@ -61,7 +62,7 @@ func (d *Data) timeOf(column int) *Time {
 			}
 			last = sortKey(x)
 		}
-		keys[row] = newRowKey(uint64(last), row)
+		keys[row] = newRowKey(last, row)
 	}
 	// The dates may start again, as they do for each shop or each stock.
 	inOrder := 5*min(rises, falls) < max(rises, falls)
@@ -72,7 +73,7 @@ func (d *Data) timeOf(column int) *Time {
 	t := &Time{Column: d.Features[column].Name, Order: make([]int32, n)}
 	dates := 0
 	for i, key := range keys {
-		if t.Order[i] = key.row(); i == 0 || key.hash() != keys[i-1].hash() {
+		if t.Order[i] = key.row(); i == 0 || key.value() != keys[i-1].value() {
 			dates++
 		}
 	}
@@ -83,15 +84,15 @@ func (d *Data) timeOf(column int) *Time {
 	}
 
 	// Rows of one date are taken in random order, since the file may have sorted them by their target.
-	shuffled := shuffleTies(keys)
+	shuffled, usual := shuffleTies(keys), d.meanDistance(d.Y)
 	inTime := func(i int) int32 { return shuffled[i].row() }
-	t.Correlation = d.targetCorrelation(inTime, 1)
+	t.Correlation = d.targetCorrelation(inTime, 1, usual)
 	if inOrder && !d.sortedByTarget() {
 		// Several series in one file lie one after another, or else take turns within each date.
-		changes, adjacent := max(rises, falls), d.targetCorrelation(inFile, 1)
+		changes, adjacent := max(rises, falls), d.targetCorrelation(inFile, 1, usual)
 		if 2*changes > n {
 			t.Correlation = max(t.Correlation, adjacent)
-		} else if turns := d.targetCorrelation(inFile, (n+changes)/(changes+1)); turns > 2*adjacent { // else each date's rows are sorted
+		} else if turns := d.targetCorrelation(inFile, (n+changes)/(changes+1), usual); turns > 2*adjacent { // else each date's rows are sorted
 			t.Correlation = max(t.Correlation, turns)
 		}
 	}
@@ -122,11 +123,11 @@ func (d *Data) squaredCorrelation(column int) float64 {
 	return 0
 }
 
-// shuffleTies reorders each run of sorted keys with the same hash, always in the same way.
+// shuffleTies reorders each run of sorted keys with the same value, always in the same way.
 func shuffleTies(keys []rowKey) []rowKey {
 	start := 0
 	for i, key := range keys {
-		if key.hash() != keys[start].hash() {
+		if key.value() != keys[start].value() {
 			start = i
 		}
 		j := start + int(mix(uint64(i))%uint64(i-start+1))
@@ -151,15 +152,15 @@ func (d *Data) sortedByTarget() bool {
 }
 
 // targetCorrelation says how alike the targets of rows are that lie lag apart in an order: 0 if no more
-// than those of any two rows, and 1 if they are equal. Copies of a row do not count as its neighbours.
-func (d *Data) targetCorrelation(rowAt func(int) int32, lag int) float64 {
+// than those of any two rows, whose distance is usual, and 1 if they are equal. Copies of a row do not count as its neighbours.
+func (d *Data) targetCorrelation(rowAt func(int) int32, lag int, usual float64) float64 {
 	sum, pairs := 0.0, 0.0
-	for i := lag; i < d.Rows(); i++ {
-		if a, b := rowAt(i), rowAt(i-lag); !sameFeatures(d.row(a), d.row(b)) {
+	for _, i := range sampleOf(max(d.Rows()-lag, 0), 1<<16) {
+		if a, b := rowAt(int(i)+lag), rowAt(int(i)); !sameFeatures(d.row(a), d.row(b)) {
 			sum, pairs = sum+d.distance(d.Y[a], d.Y[b]), pairs+1
 		}
 	}
-	if usual := d.meanDistance(d.Y); pairs > 0 && usual > 0 {
+	if pairs > 0 && usual > 0 {
 		return 1 - sum/pairs/usual
 	}
 	return 0

@@ -37,7 +37,7 @@ func New(data *dataset.Data, c Config) (*Experiment, error) {
 	if s := data.Image; s != nil {
 		e.Config.Image = nn.ImageShape{Channels: s.Channels, Height: s.Height, Width: s.Width}
 	}
-	e.Problem = &trial.Problem{Metric: m, Design: design, Split: e.drawSplit, LargeSplits: data.Rows() > LargeTable}
+	e.Problem = &trial.Problem{Metric: m, Design: design, Split: e.drawSplit, LargeSplits: data.Rows() > dataset.LargeTable}
 	const splitBytesPerRow = 12 // its place in a split, and in the order in which that is drawn and trained on
 	e.describe, e.dataBytes, e.splitBytes = e.describeRows, 4*float64(len(data.X)+len(data.Y)), splitBytesPerRow*float64(data.Rows())
 	e.content = func() []any { return []any{data.X, data.Y, e.testTable().X, e.testTable().Y} }

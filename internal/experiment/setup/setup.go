@@ -63,8 +63,8 @@ func Open(ctx context.Context, path string, opt dataset.Options, c Config) (*Exp
 	if err != nil {
 		return nil, err
 	}
-	if data.Rows() > LargeTable {
-		debug.FreeOSMemory()
+	if data.Rows() > dataset.LargeTable {
+		debug.FreeOSMemory() // what reading has freed lies in pieces of other sizes than the splits need
 	}
 	return New(data, c)
 }

@@ -15,9 +15,6 @@ import (
 // timePieces is how many stretches of a time series count as independent.
 const timePieces = 10
 
-// LargeTable is the number of rows above which a second list of them all would strain the bound on memory.
-const LargeTable = 1_000_000
-
 // needsTimeSplit reports whether random splits would put near copies of the test rows among the training rows.
 // Groups that the user named, such as patients, usually span the same period, so they come before time.
 func needsTimeSplit(d *dataset.Data) bool {
@@ -42,7 +39,7 @@ func (e *rowExperiment) planSplits() trial.Design {
 	default:
 		plan.Strata = strata(d)
 	}
-	if d.Time != nil && d.Rows() <= LargeTable {
+	if d.Time != nil && d.Rows() <= dataset.LargeTable {
 		plan.TimeOrder = slices.Clone(plan.TimeOrder)
 	} else if d.Time != nil {
 		d.Time.Order = nil // the splitter takes it over, or does not need it

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/file/npy"
 	"github.com/ogive-go/ogive/internal/file/wholefile"
 	"github.com/ogive-go/ogive/internal/spec"
@@ -127,7 +128,18 @@ func (op Op) layout(h npy.Header, b budget) (layout, error) {
 	if limit := b.inElements(h.ItemSize).maxColumn; l.height > limit {
 		return layout{}, fmt.Errorf("axis %d has %d elements; for this dtype softmax takes at most %d", op.axis, l.height, limit)
 	}
-	return l, nil
+	return l, headroom.Check(fmt.Sprintf("softmax over %d elements", l.height), l.bytes(b, h.ItemSize))
+}
+
+// bytes estimates the memory of softmax: a matrix or, of a large one, a panel and two bands.
+func (l layout) bytes(b budget, itemSize int) float64 {
+	matrix, panel := l.height*l.width, b.inElements(itemSize).panel
+	held := min(matrix, max(l.height, panel))
+	bytes := int64(itemSize) * (held + 2*min(matrix-held, panel))
+	if itemSize == 2 { // which is computed in float32
+		bytes += 4 * held
+	}
+	return float64(bytes)
 }
 
 // compute applies op, in place, to a series of matrices of height × width.

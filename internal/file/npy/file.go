@@ -58,7 +58,7 @@ func Read[T Element](f *File, dst []T, index int64) error {
 	} else if err != nil {
 		return err
 	}
-	f.convertByteOrder(raw)
+	f.convertByteOrder(raw, f.ItemSize)
 	return nil
 }
 
@@ -66,7 +66,7 @@ func Read[T Element](f *File, dst []T, index int64) error {
 // machine's, it leaves src with its bytes swapped.
 func Write[T Element](f *File, src []T, index int64) error {
 	raw, offset := locate(f, src, index)
-	f.convertByteOrder(raw)
+	f.convertByteOrder(raw, f.ItemSize)
 	_, err := f.file.WriteAt(raw, offset)
 	return err
 }
@@ -80,13 +80,13 @@ func locate[T Element](f *File, data []T, index int64) (raw []byte, offset int64
 	return raw, f.start + index*int64(f.ItemSize)
 }
 
-// convertByteOrder converts raw in place between the file's byte order and the machine's.
-func (f *File) convertByteOrder(raw []byte) {
-	if f.BigEndian == hostIsBigEndian {
+// convertByteOrder converts words of the given size, in place, between the file's byte order and the machine's.
+func (h *Header) convertByteOrder(raw []byte, wordSize int) {
+	if h.BigEndian == hostIsBigEndian {
 		return
 	}
 	order := binary.LittleEndian // reversing the bytes works with either order
-	switch f.ItemSize {
+	switch wordSize {
 	case 2:
 		for ; len(raw) >= 2; raw = raw[2:] {
 			order.PutUint16(raw, bits.ReverseBytes16(order.Uint16(raw)))

@@ -2,14 +2,13 @@ package npy
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/ogive-go/ogive"
 )
@@ -20,6 +19,10 @@ type Reader struct {
 	Header
 	kind byte // NumPy's letter: f, i, u, b, U or S
 	in   *bufio.Reader
+
+	decode func(dst []float64, items []byte) // nil for strings
+	items  []byte                            // the elements that were read last
+	number [1]float64
 }
 
 // NewReader reads the header of a .npy file of the given size.
@@ -40,6 +43,7 @@ func NewReader(file io.Reader, size int64) (*Reader, error) {
 	if err := r.checkSize(size - start); err != nil {
 		return nil, err
 	}
+	r.decode, r.items = decoders[fmt.Sprintf("%c%d", r.kind, r.ItemSize)], make([]byte, max(1<<15, r.ItemSize))
 	_, err = r.in.Discard(int(start))
 	return r, err
 }
@@ -53,30 +57,28 @@ func (r *Reader) Text() (string, error) {
 	switch {
 	case err != nil || r.kind == 'S':
 		return strings.TrimRight(string(item), "\x00"), err
+	case r.kind == 'U':
+		return strings.TrimRight(string(viewAs[rune](item)), "\x00"), nil
 	case r.kind == 'i' && r.ItemSize == 8:
-		return strconv.FormatInt(int64(r.bits(item)), 10), nil
-	case r.kind == 'u':
-		return strconv.FormatUint(r.bits(item), 10), nil
-	case r.kind != 'U':
-		return strconv.FormatFloat(r.number(r.bits(item)), 'g', -1, 64), nil
+		return strconv.FormatInt(viewAs[int64](item)[0], 10), nil
+	case r.kind == 'u' && r.ItemSize == 8:
+		return strconv.FormatUint(viewAs[uint64](item)[0], 10), nil
 	}
-	var text []rune
-	for char := range slices.Chunk(item, 4) {
-		text = append(text, rune(r.bits(char)))
+	r.decode(r.number[:], item)
+	if r.kind != 'f' {
+		return strconv.FormatInt(int64(r.number[0]), 10), nil
 	}
-	return strings.TrimRight(string(text), "\x00"), nil
+	return strconv.FormatFloat(r.number[0], 'g', -1, 64), nil
 }
 
 // Numbers fills dst with the next elements of an array of numbers.
 func (r *Reader) Numbers(dst []float64) error {
-	for piece := range slices.Chunk(dst, r.in.Size()/r.ItemSize) {
+	for piece := range slices.Chunk(dst, len(r.items)/r.ItemSize) {
 		items, err := r.take(len(piece))
 		if err != nil {
 			return err
 		}
-		for i := range piece {
-			piece[i] = r.number(r.bits(items[i*r.ItemSize:][:r.ItemSize]))
-		}
+		r.decode(piece, items)
 	}
 	return nil
 }
@@ -90,43 +92,38 @@ func (r *Reader) End() error {
 	return errors.Join(errors.New("the array is damaged"), err)
 }
 
-// take returns the bytes of n elements, which are valid until the next call.
+// take returns the bytes of n elements, in the machine's byte order. They are valid until the next call.
 func (r *Reader) take(n int) ([]byte, error) {
-	items, err := r.in.Peek(n * r.ItemSize)
-	if err != nil {
+	items := r.items[:n*r.ItemSize]
+	if _, err := io.ReadFull(r.in, items); err != nil {
 		return nil, fmt.Errorf("the array is damaged: %w", err)
 	}
-	_, err = r.in.Discard(len(items))
-	return items, err
+	switch r.kind {
+	case 'S':
+	case 'U':
+		r.convertByteOrder(items, 4)
+	default:
+		r.convertByteOrder(items, r.ItemSize)
+	}
+	return items, nil
 }
 
-func (r *Reader) bits(item []byte) uint64 {
-	var order binary.ByteOrder = binary.LittleEndian
-	if r.BigEndian {
-		order = binary.BigEndian
-	}
-	switch len(item) {
-	case 1:
-		return uint64(item[0])
-	case 2:
-		return uint64(order.Uint16(item))
-	case 4:
-		return uint64(order.Uint32(item))
-	}
-	return order.Uint64(item)
+// decoders convert each type of number, by NumPy's code for it.
+var decoders = map[string]func(dst []float64, items []byte){
+	"f2": func(dst []float64, items []byte) { ogive.Convert(dst, viewAs[ogive.Float16](items)) },
+	"f4": decode[float32], "f8": decode[float64], "b1": decode[uint8],
+	"i1": decode[int8], "i2": decode[int16], "i4": decode[int32], "i8": decode[int64],
+	"u1": decode[uint8], "u2": decode[uint16], "u4": decode[uint32], "u8": decode[uint64],
 }
 
-func (r *Reader) number(bits uint64) float64 {
-	switch {
-	case r.kind == 'i':
-		unused := 64 - 8*r.ItemSize
-		return float64(int64(bits<<unused) >> unused)
-	case r.kind != 'f':
-		return float64(bits)
-	case r.ItemSize == 2:
-		return float64(ogive.Float16(bits).Float32())
-	case r.ItemSize == 4:
-		return float64(math.Float32frombits(uint32(bits)))
+func decode[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64](dst []float64, items []byte) {
+	for i, x := range viewAs[T](items)[:len(dst)] {
+		dst[i] = float64(x)
 	}
-	return math.Float64frombits(bits)
+}
+
+// viewAs returns the elements that lie in some bytes, which must be aligned for T.
+func viewAs[T any](items []byte) []T {
+	var element T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(items))), len(items)/int(unsafe.Sizeof(element)))
 }

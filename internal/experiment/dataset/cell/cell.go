@@ -37,7 +37,7 @@ func Fold(name string) string { return strings.ToLower(Tidy(name)) }
 
 // IsMissing reports whether text is empty, or a usual spelling of "no value".
 func IsMissing(text string) bool {
-	if text == "" || len(text) > 4 || isDigit(text[0]) {
+	if text == "" || len(text) > 4 || isDigit(text[0]) || isDigit(text[len(text)-1]) {
 		return text == ""
 	}
 	switch strings.ToLower(text) {

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"math"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -9,7 +10,7 @@ import (
 
 // Quantity reads a number that may carry a currency or percent sign, which it returns as the unit.
 func Quantity(text string, mark byte) (value float64, unit string, ok bool) {
-	if value, ok = Number(text, mark); ok || !strings.ContainsAny(text, "0123456789") {
+	if value, ok = Number(text, mark); ok || text == "" || isDigit(text[0]) && isDigit(text[len(text)-1]) {
 		return value, "", ok
 	}
 	for _, unit := range []string{"%", "$", "€", "£", "¥"} {
@@ -23,7 +24,7 @@ func Quantity(text string, mark byte) (value float64, unit string, ok bool) {
 
 // Number reads a number with the given decimal mark. Its thousands may be grouped: 1,234.5 or 1 234,5.
 func Number(text string, mark byte) (float64, bool) {
-	if value, ok := shortNumber(text, mark); ok {
+	if value, length := Leading(text, mark); length > 0 && length == len(text) {
 		return value, true
 	}
 	var buffer [32]byte
@@ -57,32 +58,58 @@ func Number(text string, mark byte) (float64, bool) {
 	return value, err == nil
 }
 
-// shortNumber is the fast path, for up to 15 digits without grouping or exponent. Both the digits and
-// the power of ten are then exact in float64, so their quotient is correctly rounded.
-func shortNumber(text string, mark byte) (float64, bool) {
-	digits, negative := strings.CutPrefix(text, "-")
-	if digits == "" || len(digits) > 15 || !isDigit(digits[0]) {
-		return 0, false
+// Leading reads the number at the start of text, and returns its length, or 0. It takes only the usual case: digits with no
+// grouping or exponent, of which up to 19 follow any leading zeros. It gives the same bits as strconv.ParseFloat, sooner.
+func Leading(text string, mark byte) (value float64, length int) {
+	if text == "" {
+		return 0, 0
 	}
-	whole, places := int64(0), -1
-	for i := range len(digits) {
-		switch c := digits[i]; {
-		case isDigit(c):
-			whole = 10*whole + int64(c-'0')
-		case c == mark && places < 0:
-			places = len(digits) - 1 - i
-		default:
-			return 0, false
+	start, whole, places := 0, uint64(0), 0
+	if text[0] == '-' {
+		start = 1
+	}
+	i := start
+	for ; i < len(text) && isDigit(text[i]) && whole < 1e18; i++ {
+		whole = 10*whole + uint64(text[i]-'0')
+	}
+	if i == start {
+		return 0, 0
+	}
+	if i < len(text) && text[i] == mark {
+		point := i
+		for i++; i < len(text) && isDigit(text[i]) && whole < 1e18; i++ {
+			whole = 10*whole + uint64(text[i]-'0')
+		}
+		if places = i - point - 1; places >= len(powersOfFive) {
+			return 0, 0
 		}
 	}
-	if negative {
-		whole = -whole
-	}
-	if places <= 0 {
-		return float64(whole), true
-	}
-	return float64(whole) / math.Pow10(places), true
+	return math.Float64frombits(uint64(start)<<63 | math.Float64bits(overPowerOfTen(whole, places))), i
 }
+
+var powersOfFive = func() (powers [28]uint64) { // as many as fit
+	powers[0] = 1
+	for i := 1; i < len(powers); i++ {
+		powers[i] = 5 * powers[i-1]
+	}
+	return powers
+}()
+
+// overPowerOfTen returns n/10ᵏ, which is n/5ᵏ·2⁻ᵏ, correctly rounded.
+func overPowerOfTen(n uint64, k int) float64 {
+	divisor := powersOfFive[k]
+	if n|divisor < 1<<53 { // both are exact in float64
+		return float64(int64(n)) / float64(int64(divisor)) * powerOfTwo(-k)
+	}
+	// With both shifted to the top, the quotient has 62 or 63 bits. Its last one can then
+	// record a remainder, which is all that rounding to 53 bits needs to know of it.
+	nShift, divisorShift := bits.LeadingZeros64(n), bits.LeadingZeros64(divisor)
+	n <<= nShift
+	quotient, remainder := bits.Div64(n>>2, n<<62, divisor<<divisorShift)
+	return float64(int64(quotient|min(remainder, 1))) * powerOfTwo(divisorShift-nShift-62-k)
+}
+
+func powerOfTwo(exponent int) float64 { return math.Float64frombits(uint64(1023+exponent) << 52) }
 
 var (
 	measurement = regexp.MustCompile(`^(?:(?:(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD) |\pL*\p{Sc} ?)?[-+(]?\d[\d.,' ]*[-)]? ?[\pL\p{Sc}°/²³]{0,8}` +
