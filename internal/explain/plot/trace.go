@@ -41,8 +41,6 @@ func inputs(span chart.Interval) []float64 {
 	return slices.DeleteFunc(x, func(x float64) bool { return x < span.Min || x > span.Max })
 }
 
-func isFinite(y float64) bool { return !math.IsInf(y, 0) && !math.IsNaN(y) }
-
 // Curve returns the graph of f over a span, and the range of y that shows it.
 func Curve(f ogive.Func, span chart.Interval) (chart.Curve, chart.Interval, error) {
 	return quantities[0].trace(f, span)
@@ -59,7 +57,7 @@ func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.I
 		}
 	}
 	add := func(p chart.Point) {
-		if isFinite(p.Y) {
+		if properties.IsFinite(p.Y) {
 			p.Y = min(max(p.Y, -2*maxHeight), 2*maxHeight) // so that scaling it to the page cannot overflow
 			piece = append(piece, p)
 		} else {
@@ -116,14 +114,14 @@ func markJump(curve *chart.Curve, left, right chart.Point, taken float64) {
 	filled := chart.Point{X: left.X, Y: taken}
 	for _, end := range []chart.Point{left, right} {
 		switch {
-		case !isFinite(end.Y):
-		case isFinite(taken) && math.Abs(end.Y-taken) <= 1e-6*max(math.Abs(taken), 1):
+		case !properties.IsFinite(end.Y):
+		case properties.IsFinite(taken) && math.Abs(end.Y-taken) <= 1e-6*max(math.Abs(taken), 1):
 			filled = end
 		default:
 			curve.HollowDots = append(curve.HollowDots, end)
 		}
 	}
-	if isFinite(taken) && (isFinite(left.Y) || isFinite(right.Y)) {
+	if properties.IsFinite(taken) && (properties.IsFinite(left.Y) || properties.IsFinite(right.Y)) {
 		curve.FilledDots = append(curve.FilledDots, filled)
 	}
 }
@@ -132,7 +130,7 @@ func markJump(curve *chart.Curve, left, right chart.Point, taken float64) {
 // is the y axis for a curve with a pole, where the curve then leaves the panel.
 func (q quantity) usualRange(f ogive.Func, span chart.Interval) chart.Interval {
 	y := q.at(f, floats.Span(make([]float64, evenPoints), span.Min, span.Max))
-	if y = slices.DeleteFunc(y, func(y float64) bool { return !isFinite(y) }); len(y) == 0 {
+	if y = slices.DeleteFunc(y, func(y float64) bool { return !properties.IsFinite(y) }); len(y) == 0 {
 		return chart.Interval{}
 	}
 	slices.Sort(y)

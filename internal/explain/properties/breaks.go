@@ -112,7 +112,7 @@ func (g *graph) formulaBreaks() []Break {
 	usualSize := min(largestFinite(g.derivatives([]float64{-2.1, -0.7, 0.6, 1.9})...), 1)
 	agree := func(sides [2]float64, tolerance float64) bool {
 		gap := math.Abs(sides[1] - sides[0])
-		return isFinite(gap) && gap <= tolerance*max(largestFinite(sides[:]...), usualSize)
+		return IsFinite(gap) && gap <= tolerance*max(largestFinite(sides[:]...), usualSize)
 	}
 	var breaks []Break
 	for i, at := range g.joints {
@@ -121,7 +121,7 @@ func (g *graph) formulaBreaks() []Break {
 		switch {
 		case b.EndsDomain && !slices.ContainsFunc(g.values([]float64{at - g.step(i), at + g.step(i)}), isNumber):
 			continue // it lies inside an interval where f is undefined
-		case !agree(b.Value, 1e-7), isFinite(taken) && !agree([2]float64{b.Value[0], taken}, 1e-6):
+		case !agree(b.Value, 1e-7), IsFinite(taken) && !agree([2]float64{b.Value[0], taken}, 1e-6):
 			b.Smoothness = Discontinuous
 		case !agree(b.Derivative, 1e-6):
 			b.Smoothness = C0
@@ -136,8 +136,6 @@ func (g *graph) formulaBreaks() []Break {
 	}
 	return breaks
 }
-
-func isNumber(y float64) bool { return !math.IsNaN(y) }
 
 // curvatures estimates f″ on each side of joint i, by differences of f′ over shrinking steps.
 func (g *graph) curvatures(i int) (sides [2]float64) {

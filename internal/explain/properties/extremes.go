@@ -47,7 +47,7 @@ func (g *graph) highest(c curve) Extreme {
 	approached := Extreme{Value: math.NaN()}
 	consider := func(l limit, at float64) {
 		isBetter := l.high > approached.Value || math.IsNaN(approached.Value) ||
-			l.high == approached.Value && isFinite(approached.From) && math.Abs(at) < math.Abs(approached.From)
+			l.high == approached.Value && IsFinite(approached.From) && math.Abs(at) < math.Abs(approached.From)
 		if isBetter && (!l.oscillates() || math.IsInf(l.high, 1)) {
 			approached = Extreme{l.high, at, at, false}
 		}
@@ -84,7 +84,7 @@ func (g *graph) highest(c curve) Extreme {
 		}
 	}
 	// exp(1/x) underflows to 0 well before it gets to the joint where that is its limit.
-	if l := (limit{approached.Value, approached.Value}); isFinite(approached.From) &&
+	if l := (limit{approached.Value, approached.Value}); IsFinite(approached.From) &&
 		roundsTo(l, best.Value) && roundsTo(l, c([]float64{(best.From + approached.From) / 2})[0]) {
 		best.From = approached.From
 	}
@@ -102,7 +102,7 @@ func (g *graph) highest(c curve) Extreme {
 	if math.Abs(best.Value) < noise {
 		best.Value = 0
 	}
-	best.Reached = best.Reached && isFinite(best.Value)
+	best.Reached = best.Reached && IsFinite(best.Value)
 	return best
 }
 
@@ -132,7 +132,7 @@ func (g *graph) bound(sign float64, pieces []piece) Extreme {
 		distance := max(p.from, -p.to, 0)
 		isExtreme := p.level == e.Value || math.Abs(p.level-e.Value) <= 1e-13*largestFinite(p.level)
 		if p.flat && isExtreme && distance < nearest {
-			e, nearest = Extreme{p.level + 0, p.from, p.to, isFinite(p.level)}, distance
+			e, nearest = Extreme{p.level + 0, p.from, p.to, IsFinite(p.level)}, distance
 		}
 	}
 	return e

@@ -1,9 +1,11 @@
 package properties
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -149,12 +151,34 @@ func TestRandomFormulasStayInTheirRange(t *testing.T) {
 		}
 		s := Describe(f)
 		for i, y := range Values(f, x) {
-			if slack := 1e-3 * max(math.Abs(y), 1); isFinite(y) && !(s.Min.Value <= y+slack && y-slack <= s.Max.Value) {
+			if slack := 1e-3 * max(math.Abs(y), 1); IsFinite(y) && !(s.Min.Value <= y+slack && y-slack <= s.Max.Value) {
 				t.Errorf("%v is %v at %v, outside its range %s", f, y, x[i], s.Range(5))
 				break
 			}
 		}
 	}
+}
+
+func FuzzDescribe(f *testing.F) {
+	for _, text := range []string{
+		"x*tanh(softplus(x))", "where(x > 1e-3, x^x, 1/sin(7*x))", "log(abs(x - 3e9))/clamp(x, -2, a); learn a=5", "sqrt(-x^2)*hardshrink(x, 2)",
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		activation, err := ogive.Parse(text)
+		if err != nil {
+			return
+		}
+		s, p := Describe(activation), Propagate(activation)
+		inOrder := slices.IsSortedFunc(s.Breaks, func(a, b Break) int { return cmp.Compare(a.X, b.X) })
+		if s.Min.Value > s.Max.Value || s.Steepest.Value < 0 || p.Gain <= 0 || len(s.Breaks) > MaxBreaks || !inOrder {
+			t.Errorf("%s: %s, with gain %v", text, summarise(s), p.Gain)
+		}
+		if gap, _ := Gaps(activation, activation); gap.Value > 0 {
+			t.Errorf("%s is %v away from itself", text, gap.Value)
+		}
+	})
 }
 
 func BenchmarkDescribeFormula(b *testing.B) {

@@ -136,13 +136,16 @@ func stretchOf(f *expr.Formula) float64 {
 	return min(stretch, 0x1p100)
 }
 
-func isFinite(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }
+// IsFinite reports whether x is neither infinite nor NaN.
+func IsFinite(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }
+
+func isNumber(x float64) bool { return !math.IsNaN(x) }
 
 // largestFinite returns the largest finite |y|, or 0.
 func largestFinite(y ...float64) float64 {
 	largest := 0.0
 	for _, v := range y {
-		if isFinite(v) {
+		if IsFinite(v) {
 			largest = max(largest, math.Abs(v))
 		}
 	}

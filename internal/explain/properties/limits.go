@@ -72,7 +72,7 @@ func approach(c curve, origin, step, ratio float64) (limit, trend) {
 	}
 
 	firstSpread, lastSpread := highs[0]-lows[0], highs[3]-lows[3]
-	if isFinite(lastSpread) && (lastSpread < 0.9*firstSpread || lastSpread <= 1e-6*max(math.Abs(starts[3]), 1)) {
+	if IsFinite(lastSpread) && (lastSpread < 0.9*firstSpread || lastSpread <= 1e-6*max(math.Abs(starts[3]), 1)) {
 		value := starts.converged()
 		if math.Abs(value) <= lastSpread { // this covers a fading oscillation too
 			value = 0
@@ -123,7 +123,7 @@ func (g *graph) limitAtInfinity(c curve, side float64) limit {
 		return estimate
 	}
 	// The value at infinity is exact, unless the curve is not heading there, as for (1 + 1/x)^x.
-	if math.Abs(t[3]-direct) <= 0.9*math.Abs(t[0]-direct) && isFinite(direct) || math.IsInf(direct, 0) && (t[3]-t[2])*direct > 0 {
+	if math.Abs(t[3]-direct) <= 0.9*math.Abs(t[0]-direct) && IsFinite(direct) || math.IsInf(direct, 0) && (t[3]-t[2])*direct > 0 {
 		return limit{direct, direct}
 	}
 	return estimate

@@ -32,7 +32,7 @@ func Propagate(f ogive.Func) Propagation {
 	rule := newNormalRule(f)
 	y, d := Values(f, rule.z), Derivatives(f, rule.z)
 	square := rule.expectSquare(y)
-	if !isFinite(square) {
+	if !IsFinite(square) {
 		return Propagation{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 	}
 	mean := rule.expect(func(i int) float64 { return y[i] })

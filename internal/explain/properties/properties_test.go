@@ -141,7 +141,7 @@ func FuzzAnyParameters(f *testing.F) {
 		s, y := Describe(fn), Values(fn, []float64{-2, 0.3, 7})
 		slack := 1e-12*floats.Norm(y, inf) + negligible
 		if floats.HasNaN([]float64{s.Min.Value, s.Max.Value, s.Steepest.Value, s.Left.Edge, s.Right.Edge}) ||
-			math.IsNaN(Gain(fn)) && isFinite(s.Steepest.Value) ||
+			math.IsNaN(Gain(fn)) && IsFinite(s.Steepest.Value) ||
 			s.Min.Value > slices.Min(y)+slack || s.Max.Value < slices.Max(y)-slack {
 			t.Errorf("%v: %+v, gain %v", fn, s, Gain(fn))
 		}

@@ -47,44 +47,63 @@ func compute[T float32 | float64](f ogive.Func, direction oracle.Direction, x []
 	return y
 }
 
-func measureAccuracy(f ogive.Func, direction oracle.Direction) *Accuracy {
-	x := float32Sample(f)
+// measureAccuracy measures the value or the derivative of f on a sample from [float32Sample].
+// The oracle is too slow for so many inputs, so it judges only the [suspects].
+func measureAccuracy(f ogive.Func, direction oracle.Direction, x []float64) *Accuracy {
 	y := compute[float32](f, direction, x)
+	var usual, far []float64
+	for _, at := range suspects(x, y, compute[float64](f, direction, x)) {
+		if math.Abs(at) <= usualReach {
+			usual = append(usual, at)
+		} else {
+			far = append(far, at)
+		}
+	}
 	a := &Accuracy{
-		Float32:     measureError[float32](f, oracle.Float32, direction, usualReach),
-		Float64:     measureError[float64](f, oracle.Float64, direction, usualReach),
-		Float32AnyX: measureError[float32](f, oracle.Float32, direction, math.MaxFloat32),
+		Float32:     judge[float32](f, oracle.Float32, direction, usual),
+		Float32AnyX: judge[float32](f, oracle.Float32, direction, far),
 		NotFinite:   notFiniteRanges(f, direction, x, y),
 	}
-	// The oracle is too slow for many inputs. Use float64 to find the worst of many
-	// more, and have the oracle judge just that one.
-	truth := oracle.NewFormulaCurve(engine.Func(f).Formula(), oracle.Float32, direction)
-	wide := compute[float64](f, direction, x)
-	refine := func(e *Error, reach float64) {
-		worst, worstULP := 0, 0.0
-		for i := range x {
-			if math.Abs(x[i]) <= reach && isFinite(y[i]) && math.Abs(wide[i]) >= 0x1p-126 {
-				if ulp := math.Abs(y[i]-wide[i]) / oracle.Float32.ULP(wide[i]); ulp > worstULP {
-					worst, worstULP = i, ulp
-				}
-			}
-		}
-		if ulp, ok := truth.At(x[worst]).ULPs(y[worst]); ok && worstULP > 0 && ulp > float64(e.ULP) {
-			e.ULP, e.At = console.JSONFloat(ulp), console.JSONFloat(x[worst])
-		}
-	}
-	refine(&a.Float32, usualReach)
-	refine(&a.Float32AnyX, math.MaxFloat32)
+	a.Float32AnyX.Absolute = max(a.Float32AnyX.Absolute, a.Float32.Absolute)
 	if a.Float32AnyX.ULP < a.Float32.ULP {
 		a.Float32AnyX.ULP, a.Float32AnyX.At = a.Float32.ULP, a.Float32.At
 	}
+
+	// A formula cancels at the same inputs in float64. Fill their low bits, or products of them would be exact.
+	for i := range usual {
+		usual[i] *= 1 - math.Phi*0x1p-30
+	}
+	a.Float64 = judge[float64](f, oracle.Float64, direction, usual)
 	return a
 }
 
-func measureError[T float32 | float64](f ogive.Func, format oracle.Format, direction oracle.Direction, reach float64) Error {
-	worst := oracle.MeasureFormula(engine.Func(f).Formula(), format, direction, -reach, reach, func(dst, x []float64) {
-		copy(dst, compute[T](f, direction, x))
-	})
+// suspects returns the inputs x at which the float32 results y are furthest from the float64
+// results precise: the worst in ULP of each of 256 stretches, and the worst in absolute terms.
+func suspects(x, y, precise []float64) []float64 {
+	const stretches = 256
+	worst := func(from, to int, unit func(precise float64) float64) float64 {
+		at, largest := x[from], 0.0
+		for i := from; i < to; i++ {
+			// A result below the smallest normal number may be flushed to 0.
+			if err := math.Abs(y[i]-precise[i]) / unit(precise[i]); err > largest && properties.IsFinite(err) && math.Abs(precise[i]) >= oracle.Float32.MinNormal() {
+				at, largest = x[i], err
+			}
+		}
+		return at
+	}
+	from, _ := slices.BinarySearch(x, -usualReach)
+	to, _ := slices.BinarySearch(x, usualReach)
+	atLeastOne := func(precise float64) float64 { return max(math.Abs(precise), 1) }
+	inputs := []float64{worst(from, to, atLeastOne), worst(from, to, oracle.Float32.ULP), worst(0, len(x), atLeastOne)}
+	for i := range stretches {
+		inputs = append(inputs, worst(i*len(x)/stretches, (i+1)*len(x)/stretches, oracle.Float32.ULP))
+	}
+	slices.Sort(inputs)
+	return slices.Compact(inputs)
+}
+
+func judge[T float32 | float64](f ogive.Func, format oracle.Format, direction oracle.Direction, x []float64) Error {
+	worst := oracle.JudgeFormula(engine.Func(f).Formula(), format, direction, x, compute[T](f, direction, x))
 	return Error{console.JSONFloat(worst.ULP), console.JSONFloat(worst.At), console.JSONFloat(worst.Absolute)}
 }
 
@@ -110,56 +129,21 @@ func float32Sample(f ogive.Func) []float64 {
 	x = append(append(x, 0), positive...)
 	for _, b := range properties.Describe(f).Breaks {
 		at := float64(float32(b.X))
-		if i, found := slices.BinarySearch(x, at); !found && isFinite(at) {
+		if i, found := slices.BinarySearch(x, at); !found && properties.IsFinite(at) {
 			x = slices.Insert(x, i, at)
 		}
 	}
 	return x
 }
 
-func isFinite(y float64) bool { return !math.IsInf(y, 0) && !math.IsNaN(y) }
-
-// notFiniteRanges finds the runs of y that are not finite, and their exact ends
-// between the samples x. It keeps the runs nearest to 0, as many as there may be breaks.
-func notFiniteRanges(f ogive.Func, direction oracle.Direction, x, y []float64) [][2]console.JSONFloat {
-	var runs [][2]int
-	for i := range y {
-		switch {
-		case isFinite(y[i]):
-		case i > 0 && !isFinite(y[i-1]):
-			runs[len(runs)-1][1] = i
-		default:
-			runs = append(runs, [2]int{i, i})
-		}
-	}
-	end := func(inside, outside int) console.JSONFloat {
-		bad, good := x[inside], x[min(max(outside, 0), len(x)-1)]
-		for {
-			middle := float64(float32((bad + good) / 2))
-			switch {
-			case middle == bad || middle == good:
-				return console.JSONFloat(bad)
-			case isFinite(compute[float32](f, direction, []float64{middle})[0]):
-				good = middle
-			default:
-				bad = middle
-			}
-		}
-	}
-	ranges := [][2]console.JSONFloat{}
-	for _, run := range properties.NearestToZero(runs, properties.MaxBreaks, func(run [2]int) float64 { return max(x[run[0]], -x[run[1]]) }) {
-		ranges = append(ranges, [2]console.JSONFloat{end(run[0], run[0]-1), end(run[1], run[1]+1)})
-	}
-	return ranges
-}
-
 func (a *Accuracy) errorText() string {
-	text := fmt.Sprintf("for |x| ≤ %d, the worst found is %s in float32 and %s ULP in float64", usualReach, a.Float32, ulpText(a.Float64.ULP))
-	if a.Float32.ULP > 16 {
-		text += fmt.Sprintf("; as a share of max(1, |true value|), it is %s in float32", console.Number(float64(a.Float32.Absolute), 2))
+	const manyULP = 16
+	text := fmt.Sprintf("the worst found for |x| ≤ %d is %s in float32, and %s ULP in float64", usualReach, a.Float32, ulpText(a.Float64.ULP))
+	if a.Float32.ULP > manyULP { // as it is wherever a curve crosses 0
+		text += fmt.Sprintf(". As a share of max(1, |true value|), the worst in float32 is %s", console.Number(float64(a.Float32.Absolute), 2))
 	}
 	if a.Float32AnyX.ULP > 2*a.Float32.ULP+2 {
-		text += fmt.Sprintf("; for larger x, it is %s in float32", a.Float32AnyX)
+		text += fmt.Sprintf(". For larger x it reaches %s", a.Float32AnyX)
 	}
 	return text
 }
@@ -173,33 +157,7 @@ func (e Error) String() string {
 	return fmt.Sprintf("%s ULP (at x = %s)", ulpText(e.ULP), console.Exact(float64(e.At), 32))
 }
 
-func (a *Accuracy) notFiniteText() string {
-	var intervals []properties.Interval
-	for _, r := range a.NotFinite {
-		interval := properties.Interval{From: float64(r[0]), To: float64(r[1])}
-		if interval.From == -math.MaxFloat32 {
-			interval.From = math.Inf(-1)
-		}
-		if interval.To == math.MaxFloat32 {
-			interval.To = math.Inf(1)
-		}
-		intervals = append(intervals, interval)
-	}
-	return properties.DescribeInputs(intervals)
-}
-
 // accuracyFacts puts the accuracy of a formula's value and derivative into words.
 func accuracyFacts(value, derivative *Accuracy) []fact {
-	notFinite := "nowhere: every finite float32 that was tried gives a finite value and derivative"
-	switch v, d := value.notFiniteText(), derivative.notFiniteText(); {
-	case v != "" && v == d:
-		notFinite = "in float32, the value and the derivative for " + v
-	case v != "" && d != "":
-		notFinite = "in float32, the value for " + v + "; the derivative for " + d
-	case v != "":
-		notFinite = "in float32, the value for " + v
-	case d != "":
-		notFinite = "in float32, the derivative for " + d
-	}
-	return []fact{{"Error of f", value.errorText()}, {"Error of f′", derivative.errorText()}, {"Not finite", notFinite}}
+	return []fact{{"Error of f", value.errorText()}, {"Error of f′", derivative.errorText()}, notFiniteFact(value, derivative)}
 }

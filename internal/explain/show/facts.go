@@ -86,7 +86,7 @@ func smoothness(s properties.Shape) string {
 		return "C∞: every derivative is continuous" + either(len(s.Undefined) > 0, " inside its domain", "")
 	}
 	jumps := "the value jumps"
-	if jump > 0 && isFinite(jump) {
+	if jump > 0 && properties.IsFinite(jump) {
 		jumps += either(len(roughest) > 1, " by up to ", " by ") + console.Number(jump, 3)
 	}
 	what := map[properties.Smoothness]string{
@@ -114,7 +114,7 @@ func mean(p properties.Propagation) string {
 func tail(s properties.Shape, t properties.Tail, side string) string {
 	fades := "f′ slowly fades to 0"
 	if !math.IsInf(t.Edge, 0) {
-		fades = fmt.Sprintf("%s x = %s, |f′| is under %s", side, console.Number(t.Edge, 3), either(isFinite(s.Steepest.Value), console.Percent(properties.FlatShare)+" of its largest", number(properties.FlatShare)))
+		fades = fmt.Sprintf("%s x = %s, |f′| is under %s", side, console.Number(t.Edge, 3), either(properties.IsFinite(s.Steepest.Value), console.Percent(properties.FlatShare)+" of its largest", number(properties.FlatShare)))
 	}
 	switch {
 	case t.Saturation == properties.OutOfDomain:
@@ -152,7 +152,7 @@ func variance(p properties.Propagation) string {
 
 func gradient(p properties.Propagation) string {
 	const layers = 50
-	if !isFinite(p.GradientFactor) {
+	if !properties.IsFinite(p.GradientFactor) {
 		return "explodes: the derivative has infinite variance"
 	}
 	total := math.Pow(p.GradientFactor, layers)

@@ -19,22 +19,26 @@ import (
 // formulaPage describes a function that is not in the catalogue.
 func formulaPage(f ogive.Func) Page {
 	formula, profile := engine.Func(f).Formula(), properties.Of(f)
+	sample := float32Sample(f)
 	page := Page{
 		Title: "a formula", Formula: formula.Text(), Derivative: printable(formula.Derivative()),
 		Paper:              papers.Origin(formula.Name),
 		Code:               code.Formula(f),
 		Profile:            &profile,
-		ValueAccuracy:      measureAccuracy(f, oracle.Value),
-		DerivativeAccuracy: measureAccuracy(f, oracle.Derivative),
+		ValueAccuracy:      measureAccuracy(f, oracle.Value, sample),
+		DerivativeAccuracy: measureAccuracy(f, oracle.Derivative, sample),
 	}
 	if strings.Contains(page.Derivative, "'") {
-		page.Notes = append(page.Notes, `A function with a ' is that function's derivative, which "ogive show" gives too.`)
+		page.Notes = append(page.Notes, `A ' after a name means its derivative, which "ogive show NAME" writes out.`)
 	}
 	if i := slices.IndexFunc(spec.NamedFormulas, func(n spec.NamedFormula) bool { return n.Name == formula.Name }); i >= 0 {
 		page.Title, page.Notes = spec.NamedFormulas[i].Title, append(page.Notes, namedFormulaNotes(f, formula)...)
 	}
-	for _, g := range code.Synonyms(f) {
-		page.Notes = append(page.Notes, fmt.Sprintf("It has the same values as %v, although its derivative may differ exactly at a corner.", g))
+	switch same := code.Synonyms(f); {
+	case len(same) > 0 && len(formula.Learned) > 0:
+		page.Notes = append(page.Notes, fmt.Sprintf("Before training, it has the same values as %v.", same[0]))
+	case len(same) > 0:
+		page.Notes = append(page.Notes, fmt.Sprintf("It has the same values as %v, although its derivative may differ exactly at a corner.", same[0]))
 	}
 	if code.IsRewritten(formula) {
 		page.Notes = append(page.Notes, "ogive computes it as "+printable(formula.Simplified())+", and so does the code below.")

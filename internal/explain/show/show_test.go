@@ -1,9 +1,11 @@
 package show
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/explain"
 )
 
@@ -105,5 +107,19 @@ func TestAccuracyShowsCancellation(t *testing.T) {
 	}
 	if bad := lookup(t, "x - sin(x)").ValueAccuracy; bad.Float32.ULP < 1e6 || bad.Float64.ULP < 1e6 || bad.Float32.Absolute > 1e-6 {
 		t.Errorf("x - sin(x): %+v", bad)
+	}
+}
+
+func BenchmarkFormulaPage(b *testing.B) {
+	for _, terms := range []int{1, 33} {
+		text := "x"
+		for k := range terms {
+			text += fmt.Sprintf(" + sin(%d*x)", k+2)
+		}
+		b.Run(fmt.Sprint(terms, " sines"), func(b *testing.B) {
+			for b.Loop() {
+				formulaPage(ogive.MustParse(text))
+			}
+		})
 	}
 }

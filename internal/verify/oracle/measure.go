@@ -78,7 +78,11 @@ func MeasureFormula(f *expr.Formula, format Format, direction Direction, lo, hi 
 	inputs := measuringPoints(format, lo, hi)
 	results := make([]float64, len(inputs))
 	compute(results, inputs)
+	return JudgeFormula(f, format, direction, inputs, results)
+}
 
+// JudgeFormula returns the worst errors among the results of f for some finite inputs, which are in order.
+func JudgeFormula(f *expr.Formula, format Format, direction Direction, inputs, results []float64) FormulaErrors {
 	var worst FormulaErrors
 	c, simplified := NewFormulaCurve(f, format, direction), f.Simplified()
 	for i, x := range inputs {
