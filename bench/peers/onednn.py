@@ -2,13 +2,13 @@
 
 import ctypes
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 from enum import IntEnum
 from functools import partial
 from pathlib import Path
 
-from worker import Call
+from worker import Call, Tensor
 
 # Values from dnnl_types.h and dnnl_common_types.h.
 CPU = 1
@@ -98,8 +98,24 @@ def implementation(descriptor: c_void_p) -> str:
     return (name.value or b"").decode()
 
 
-def bind(descriptor: c_void_p, memory: dict[Role, c_void_p]) -> Call:
+def bind(descriptor: c_void_p, memory: Mapping[Role, c_void_p] | Mapping[int, c_void_p]) -> Call:
     """Return a call that runs a primitive. On a CPU, execution is over when it returns."""
     arguments = (ExecArg * len(memory))(*(ExecArg(*pair) for pair in memory.items()))
     primitive = create("primitive_create", descriptor)
     return partial(call, "primitive_execute", primitive, stream, len(arguments), arguments)
+
+
+class Memory:
+    """Data in some layout, at an address or in a buffer of its own."""
+
+    def __init__(self, layout: c_void_p, address: int = 0) -> None:
+        if not address:
+            self.buffer = Tensor("float32", [dnnl.dnnl_memory_desc_get_size(layout) // 4 + 1], 0)
+            address = self.buffer.address
+        self.layout = layout
+        self.handle = create("memory_create", layout, engine, c_void_p(address))
+
+    def copier(self, target: "Memory") -> Call:
+        arguments = (self.layout, engine, target.layout, engine, None)
+        reorder = create("reorder_primitive_desc_create", *arguments)
+        return bind(reorder, {Role.SRC: self.handle, Role.DST: target.handle})

@@ -7,8 +7,8 @@ from ctypes import c_float, c_void_p
 from functools import partial
 
 import onednn
-from onednn import Role, create, dims, dnnl, engine
-from worker import Call, Tensor, Ways, Workload
+from onednn import Memory, Role, create, dims, dnnl, engine
+from worker import Call, Ways, Workload
 
 # Values from dnnl_types.h.
 AUTOMATIC_CONVOLUTION = 3
@@ -24,22 +24,6 @@ GRADIENTS = {
     Role.SCALE: Role.DIFF_SCALE,
     Role.SHIFT: Role.DIFF_SHIFT,
 }
-
-
-class Memory:
-    """Data in some layout, at an address or in a buffer of its own."""
-
-    def __init__(self, layout: c_void_p, address: int = 0) -> None:
-        if not address:
-            self.buffer = Tensor("float32", [dnnl.dnnl_memory_desc_get_size(layout) // 4 + 1], 0)
-            address = self.buffer.address
-        self.layout = layout
-        self.handle = create("memory_create", layout, engine, c_void_p(address))
-
-    def copier(self, target: "Memory") -> Call:
-        arguments = (self.layout, engine, target.layout, engine, None)
-        reorder = create("reorder_primitive_desc_create", *arguments)
-        return onednn.bind(reorder, {Role.SRC: self.handle, Role.DST: target.handle})
 
 
 def channels_last(shape: Sequence[int]) -> c_void_p:

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime as ort
-from peer_ort import IR_VERSION, OPSETS, external
+from ort_images import IR_VERSION
+from peer_ort import OPSETS, external
 from texts import in_batches, store_texts
 from worker import Ways, Workload, serve, threads
 

@@ -4,6 +4,7 @@ from ctypes import c_float, c_void_p
 
 import onednn
 import onednn_images
+import onednn_products
 from onednn import FORWARD_INFERENCE, FORWARD_TRAINING, TYPES, Role, create, engine
 from worker import Tensor, Ways, Workload, serve, store_later
 
@@ -60,8 +61,9 @@ def describe_primitive(workload: Workload) -> tuple[c_void_p, list[Role]]:
 def find_ways(workload: Workload) -> Ways:
     if "2d_" in workload.op:
         return onednn_images.find_ways(workload)
-    known = workload.op.removesuffix("_backward") in SOFTMAX | ELTWISE
-    if not known or workload.output.dtype not in TYPES:
+    if workload.op.removesuffix("_backward") not in SOFTMAX | ELTWISE:
+        return onednn_products.find_ways(workload)
+    if workload.output.dtype not in TYPES:
         return {}
     try:
         descriptor, roles = describe_primitive(workload)

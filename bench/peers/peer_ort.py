@@ -1,5 +1,6 @@
 """ONNX Runtime, running a graph on bound memory."""
 
+import contextlib
 from functools import partial
 
 import hide_avx512  # noqa: F401 - it must run before ONNX Runtime loads
@@ -7,10 +8,20 @@ import numpy as np
 import onnx
 import onnxruntime as ort
 import ort_images
+from onnxruntime.capi import onnxruntime_pybind11_state as errors
 from ort_images import IR_VERSION, OPSET, as_array
-from worker import Call, Ways, Workload, serve, store_later, threads
+from worker import Call, Tensor, Ways, Workload, serve, store_later, threads
 
 OPSETS = {"": OPSET, "com.microsoft": 1}
+
+TYPES = {
+    "float64": onnx.TensorProto.DOUBLE,
+    "float32": onnx.TensorProto.FLOAT,
+    "float16": onnx.TensorProto.FLOAT16,
+}
+
+# The other float64 operators have constants that were rounded to float32.
+RIGHT_IN_FLOAT64 = {"relu", "tanh", "sigmoid", "softmax", "log_softmax"}
 
 # The operators, with their attributes, that compute each function.
 OPERATORS: dict[str, dict[str, dict[str, object]]] = {
@@ -53,7 +64,8 @@ def one_node_graph(
         for i, tensor in enumerate(workload.inputs[1:])
     ]
     if name == "BiasGelu":
-        constants.append(onnx.numpy_helper.from_array(np.zeros(shape[-1], np.float32), "bias"))
+        zeros = np.zeros(shape[-1], workload.output.dtype)
+        constants.append(onnx.numpy_helper.from_array(zeros, "bias"))
     if name.endswith("Softmax"):
         attributes = {"axis": workload.axis}
     inputs = ["x", *(constant.name for constant in constants)]
@@ -97,14 +109,27 @@ def external(name: str, shape: tuple[int, ...]) -> onnx.TensorProto:
     return tensor
 
 
+def bind_product(workload: Workload, layouts: str) -> Call:
+    """Bind a product of two matrices that are not constants."""
+    first, second = (int(how == "t") for how in layouts)
+    node = onnx.helper.make_node("Gemm", ["x", "w"], ["y"], transA=first, transB=second)
+    return bind(make_graph([node], workload, []), workload, ort.SessionOptions())
+
+
+def variables(workload: Workload) -> dict[str, Tensor]:
+    """Name the inputs that are not constants."""
+    names = "xw" if workload.op.startswith("matmul") else "x"
+    return dict(zip(names, workload.inputs, strict=False))
+
+
 def make_graph(
     nodes: list[onnx.NodeProto], workload: Workload, constants: list[onnx.TensorProto]
 ) -> onnx.GraphProto:
-    x, y = (
-        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, tensor.shape)
-        for name, tensor in (("x", workload.inputs[0]), ("y", workload.output))
+    *inputs, y = (
+        onnx.helper.make_tensor_value_info(name, TYPES[tensor.dtype], tensor.shape)
+        for name, tensor in (*variables(workload).items(), ("y", workload.output))
     )
-    return onnx.helper.make_graph(nodes, workload.op, [x], [y], constants)
+    return onnx.helper.make_graph(nodes, workload.op, inputs, [y], constants)
 
 
 def bind(graph: onnx.GraphProto, workload: Workload, options: ort.SessionOptions) -> Call:
@@ -114,25 +139,30 @@ def bind(graph: onnx.GraphProto, workload: Workload, options: ort.SessionOptions
     options.intra_op_num_threads = threads()
     session = ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
     binding = session.io_binding()
-    x, y = workload.inputs[0], workload.output
-    binding.bind_input("x", "cpu", 0, np.dtype(x.dtype), x.shape, x.address)
+    for name, x in variables(workload).items():
+        binding.bind_input(name, "cpu", 0, np.dtype(x.dtype), x.shape, x.address)
+    y = workload.output
     binding.bind_output("y", "cpu", 0, np.dtype(y.dtype), y.shape, y.address)
     return partial(session.run_with_iobinding, binding)
 
 
 def find_ways(workload: Workload) -> Ways:
-    if workload.output.dtype != "float32":
+    dtype = workload.output.dtype
+    if dtype not in TYPES or (dtype == "float64" and workload.op not in RIGHT_IN_FLOAT64):
         return {}
     if "2d_" in workload.op:
         return ort_images.find_ways(workload)
+    if workload.op.startswith("matmul"):
+        return {"Gemm": bind_product(workload, workload.op.removeprefix("matmul_"))}
     if workload.op == "block":
         return {"Gemm": bind_block(workload)}
-    return {
-        operator: bind(
-            one_node_graph(workload, operator, attributes), workload, ort.SessionOptions()
-        )
-        for operator, attributes in OPERATORS.get(workload.op, {}).items()
-    }
+    ways: Ways = {}
+    for operator, attributes in OPERATORS.get(workload.op, {}).items():
+        # Many operators take only float32, or float16 through float32.
+        with contextlib.suppress(errors.NotImplemented, errors.InvalidGraph):
+            graph = one_node_graph(workload, operator, attributes)
+            ways[operator] = bind(graph, workload, ort.SessionOptions())
+    return ways
 
 
 if __name__ == "__main__":

@@ -65,6 +65,15 @@ func (t targets) backward() []measure.Target {
 	return []measure.Target{measure.MeanAtLeast(t.backwardMean), measure.EachAtLeast(1.5)}
 }
 
+// besideTheFastest adds other peers to a suite whose targets are set against PyTorch alone, and the speed-up over the fastest of them all.
+func besideTheFastest(s measure.Suite, others ...measure.Contender) measure.Suite {
+	overPyTorch := &s.Ratios[len(s.Ratios)-1]
+	overPyTorch.Title = "over PyTorch"
+	s.Contenders = append(s.Contenders, others...)
+	s.Ratios = append(s.Ratios, measure.NewRatio("over the fastest", slices.Concat(overPyTorch.Rivals, others), overPyTorch.Subject, measure.MeanAtLeast(2), measure.EachAtLeast(1)))
+	return s
+}
+
 func forwardSuite() measure.Suite {
 	return measure.Versus("forward", "Forward, float32, 64×1024",
 		Cases(Forward[float32], forwardFunctions, InL2),
@@ -72,9 +81,10 @@ func forwardSuite() measure.Suite {
 }
 
 func backwardSuite() measure.Suite {
-	return measure.Versus("backward", "Backward, float32, 64×1024",
+	s := measure.Versus("backward", "Backward, float32, 64×1024",
 		Cases(Backward, backwardFunctions, InL2),
 		measure.OneThread, measure.Against(peer.PyTorch), targetsOf(ogive.ISA()).backward()...)
+	return besideTheFastest(s, peer.OneDNN)
 }
 
 func copySuite() measure.Suite {
@@ -106,8 +116,9 @@ func avx2Suite() measure.Suite {
 }
 
 func avx2BackwardSuite() measure.Suite {
-	return onAVX2("avx2-backward", "Backward, float32, 64×1024, held to AVX2",
+	s := onAVX2("avx2-backward", "Backward, float32, 64×1024, held to AVX2",
 		Cases(Backward, backwardFunctions, InL2), measure.Against(peer.PyTorch.LimitedTo("avx2")), targetsOf("avx2").backward())
+	return besideTheFastest(s, peer.OneDNN.LimitedTo("avx2"))
 }
 
 func portableSuite() measure.Suite {
@@ -153,9 +164,10 @@ func valuesSuite() measure.Suite {
 
 func typeSuite[T ogive.Float](shape []int) measure.Suite {
 	name, _ := tensor.DescribeType[T]()
-	return measure.Versus(name, fmt.Sprintf("Forward, %s, %s", name, measure.FormatShape(shape)),
+	s := measure.Versus(name, fmt.Sprintf("Forward, %s, %s", name, measure.FormatShape(shape)),
 		Cases(Forward[T], forwardFunctions, shape),
 		measure.OneThread, measure.Against(peer.PyTorch), measure.MeanAtLeast(4), measure.EachAtLeast(1.3))
+	return besideTheFastest(s, peer.OneDNN, peer.ONNXRuntime)
 }
 
 func swiGLUSuite() measure.Suite {
@@ -170,7 +182,7 @@ func axesSuite() measure.Suite {
 		c.Label += fmt.Sprint(", axis ", axis)
 		return c
 	}
-	return measure.Versus("axes", "Softmax on other axes than the last, float32",
+	s := measure.Versus("axes", "Softmax on other axes than the last, float32",
 		[]measure.Case{
 			on(1, 1, 21, 56, 56),  // classes of a segmentation map
 			on(1, 4, 150, 64, 64), // the same, larger than L2
@@ -180,6 +192,7 @@ func axesSuite() measure.Suite {
 			on(0, 1024, 64),       // columns of a matrix
 		},
 		measure.OneThread, measure.Against(peer.PyTorch), measure.EachAtLeast(2))
+	return besideTheFastest(s, peer.OneDNN, peer.ONNXRuntime)
 }
 
 func rowsSuite() measure.Suite {
@@ -187,8 +200,9 @@ func rowsSuite() measure.Suite {
 	for _, width := range []int{2, 10, 16, 100, 128256} {
 		cases = append(cases, softmax[float32]([]int{max(tensor.Elements(InL2)/width, 1), width}, 1).WithShape())
 	}
-	return measure.Versus("rows", "Softmax on short and long rows, float32", cases, measure.OneThread, measure.Against(peer.PyTorch),
+	s := measure.Versus("rows", "Softmax on short and long rows, float32", cases, measure.OneThread, measure.Against(peer.PyTorch),
 		measure.EachAtLeast(2).Only("rows of 10", func(c measure.Case) bool { return c.Shape[1] == 10 }))
+	return besideTheFastest(s, peer.OneDNN, peer.ONNXRuntime)
 }
 
 func threadsSuite() measure.Suite {
@@ -214,7 +228,7 @@ func threadsSuite() measure.Suite {
 	if runtime.NumCPU() < 2 {
 		s.Skip = "it needs two CPUs"
 	}
-	return s
+	return besideTheFastest(s, peer.OneDNN.OnTwoThreads(), peer.ONNXRuntime.OnTwoThreads())
 }
 
 func catalogueSuite() measure.Suite {

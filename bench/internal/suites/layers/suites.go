@@ -26,15 +26,16 @@ var (
 
 // A lineup is the contenders that have the same number of threads.
 type lineup struct {
-	suffix                        string // of the titles of its ratios
-	ogive, torch, runtime, atPeak measure.Contender
+	suffix                                string // of the titles of its ratios
+	ogive, torch, oneDNN, runtime, atPeak measure.Contender
 }
 
 // lineups returns the lineups for one thread and, if this machine has the cores, for two.
 func lineups() []lineup {
 	return []lineup{
-		{"", measure.OneThread, peer.PyTorch, peer.ONNXRuntime, fmaPeak{"peak", 1}},
-		{measure.TwoThreadsSuffix, measure.TwoThreads, peer.PyTorch.OnTwoThreads(), peer.ONNXRuntime.OnTwoThreads(), fmaPeak{"peak" + measure.TwoThreadsSuffix, 2}},
+		{"", measure.OneThread, peer.PyTorch, peer.OneDNN, peer.ONNXRuntime, fmaPeak{"peak", 1}},
+		{measure.TwoThreadsSuffix, measure.TwoThreads, peer.PyTorch.OnTwoThreads(), peer.OneDNN.OnTwoThreads(), peer.ONNXRuntime.OnTwoThreads(),
+			fmaPeak{"peak" + measure.TwoThreadsSuffix, 2}},
 	}[:min(runtime.NumCPU(), 2)]
 }
 
@@ -48,10 +49,11 @@ func blockSuite() measure.Suite {
 		Cases: []measure.Case{smallBlock.Inference(3200), BERTBlock.Inference(3200), LlamaBlock.Inference(2048)},
 	}
 	for _, t := range lineups() {
-		s.Contenders = append(s.Contenders, t.ogive, t.torch, t.runtime, t.atPeak)
+		s.Contenders = append(s.Contenders, t.ogive, t.torch, t.oneDNN, t.runtime, t.atPeak)
 		s.Ratios = append(s.Ratios,
 			t.over("of peak", t.atPeak, measure.EachAtLeast(0.88)),
 			t.over("over PyTorch", t.torch, measure.EachAtLeast(2)),
+			t.over("over oneDNN", t.oneDNN, measure.EachAtLeast(1)),
 			t.over("over ONNX Runtime", t.runtime, measure.EachAtLeast(1.2)))
 	}
 	return s
@@ -72,9 +74,10 @@ func blockRowsSuite() measure.Suite {
 	isBFloat16 := func(c measure.Case) bool { return strings.HasSuffix(c.Label, suffix) }
 	ahead := measure.EachAtLeast(1).Only("float32", func(c measure.Case) bool { return !isBFloat16(c) })
 	for _, t := range lineups() {
-		s.Contenders = append(s.Contenders, t.ogive, t.torch, t.runtime)
+		s.Contenders = append(s.Contenders, t.ogive, t.torch, t.oneDNN, t.runtime)
 		s.Ratios = append(s.Ratios,
 			t.over("over PyTorch", t.torch, ahead),
+			t.over("over oneDNN", t.oneDNN, ahead),
 			t.over("over ONNX Runtime", t.runtime, ahead, measure.EachAtLeast(1.7).Only("bfloat16", isBFloat16)))
 	}
 	return s
