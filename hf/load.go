@@ -113,11 +113,6 @@ func (l *loader) queriesKeysAndValues(prefix string) []*nn.Linear {
 func (l *loader) embeddings() embeddings {
 	design := l.family.embeddings
 	e := embeddings{paddingID: l.paddingID, norm: l.norm(l.root, l.family.norms.embeddings, l.dim)}
-	tokens := l.root + design.tokens
-	if head := l.headName(); l.tied && head != "" && !l.c.has(tokens+".weight") {
-		tokens = head // tied weights may be saved under either name
-	}
-	e.tokens = l.embedding(tokens, l.vocabulary)
 	if design.positions != "" {
 		e.positions = l.embedding(l.root+design.positions, l.positionCount)
 	}
@@ -127,6 +122,11 @@ func (l *loader) embeddings() embeddings {
 	if design.scaled {
 		e.scale = float32(math.Sqrt(float64(l.dim)))
 	}
+	tokens := l.root + design.tokens
+	if head := l.headName(); l.tied && head != "" && !l.c.has(tokens+".weight") {
+		tokens = head // tied weights may be saved under either name
+	}
+	e.tokens = l.embedding(tokens, l.vocabulary) // the largest comes last, so that no huge page is left half empty
 	return e
 }
 

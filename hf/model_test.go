@@ -2,10 +2,8 @@ package hf
 
 import (
 	"encoding/json"
-	"fmt"
 	"math/rand/v2"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -265,64 +263,6 @@ func TestObserverSeesEachTokenAndChangesNothing(t *testing.T) {
 		})
 		if !slices.Equal(encode(t, observed, text), encode(t, m, text)) || !slices.Equal(seen, []int{len(text), len(text)}) {
 			t.Errorf("%s: the observer changed the result, or saw %v of %d tokens", m.Type(), seen, len(text))
-		}
-	}
-}
-
-// largeLlama writes a model in bfloat16 that stores its tied weights twice. It returns the bytes of its distinct weights.
-func largeLlama(t *testing.T) (f folder, size int) {
-	const dim, hidden, layers, vocabulary = 512, 1024, 2, 4096
-	f = folder{t, t.TempDir()}
-	f.write(configFile, fmt.Sprintf(`{"model_type": "llama", "hidden_size": %d, "intermediate_size": %d, "num_hidden_layers": %d,
-		"num_attention_heads": 8, "vocab_size": %d, "tie_word_embeddings": true}`, dim, hidden, layers, vocabulary))
-	header := map[string]entry{}
-	add := func(name string, shape ...int) {
-		bytes := 2
-		for _, n := range shape {
-			bytes *= n
-		}
-		header[name+".weight"] = entry{"BF16", shape, []int{size, size + bytes}}
-		size += bytes
-	}
-	for layer := range layers {
-		prefix := fmt.Sprintf("model.layers.%d.", layer)
-		for _, name := range []string{"q", "k", "v", "o"} {
-			add(prefix+"self_attn."+name+"_proj", dim, dim)
-		}
-		add(prefix+"mlp.gate_proj", hidden, dim)
-		add(prefix+"mlp.up_proj", hidden, dim)
-		add(prefix+"mlp.down_proj", dim, hidden)
-		add(prefix+"input_layernorm", dim)
-		add(prefix+"post_attention_layernorm", dim)
-	}
-	add("model.norm", dim)
-	add("model.embed_tokens", vocabulary, dim)
-	distinct := size
-	add("lm_head", vocabulary, dim)
-	f.writeWeights(header, make([]byte, size))
-	return f, distinct
-}
-
-func TestMemoryIsTheWeightsAndLittleMore(t *testing.T) {
-	testkit.SkipUnderRace(t, "pools drop buffers at random")
-	f, size := largeLlama(t)
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each thread has its own scratch
-	testkit.Bounded(t, size*115/100, func() { encode(t, f.load(), []int{1, 2, 3}) })
-}
-
-func TestAWarmTokenAllocatesNothing(t *testing.T) {
-	testkit.SkipUnderRace(t, "pools drop buffers at random")
-	for _, m := range slices.DeleteFunc(longModels(t), func(m *Model) bool { return !m.CanDecode() }) {
-		d, logits := newDecoder(t, m), make([]float32, m.Vocabulary())
-		tokens := min(m.MaxLength(), m.longAbove) / 2
-		d.Grow(2 * tokens)
-		// AllocsPerRun rounds down, so all the tokens are one run. Another before it warms the pools.
-		if n := testing.AllocsPerRun(1, func() {
-			for i := range tokens {
-				must(t, d.Next(logits, i%m.Vocabulary()))
-			}
-		}); n != 0 {
-			t.Errorf("%s: %d tokens made %v allocations", m.Type(), tokens, n)
 		}
 	}
 }

@@ -18,6 +18,7 @@ type MultiheadAttention struct {
 	Module
 	config AttentionConfig
 	heads  attention.Config
+	shares []attention.Config // see sharesOf
 	rotary attention.Rotary
 	in     []*Linear // one fused projection, or those of the queries, keys and values
 	norms  [2]Layer  // of the queries and the keys, or nil
@@ -32,7 +33,8 @@ type MultiheadAttention struct {
 // those of torch.nn.MultiheadAttention, "in_proj_weight", "in_proj_bias" and "out_proj.", unless norms need separate projections.
 func NewMultiheadAttention(dim int, config AttentionConfig, init Init, rng *rand.Rand) *MultiheadAttention {
 	config.complete(dim)
-	w := config.widths()
+	heads, _ := config.engine()
+	w := heads.Widths()
 	if config.QueryNorm != nil || config.KeyNorm != nil {
 		return AttentionFrom(NewLinear(dim, w[0], init, rng), NewLinear(dim, w[1], init, rng), NewLinear(dim, w[2], init, rng), NewLinear(w[0], dim, init, rng), config)
 	}
@@ -44,7 +46,7 @@ func NewMultiheadAttention(dim int, config AttentionConfig, init Init, rng *rand
 func AttentionFrom(query, key, value, out *Linear, config AttentionConfig) *MultiheadAttention {
 	a := newAttention([]*Linear{query, key, value}, out, config)
 	for i, name := range [...]string{"q_proj", "k_proj", "v_proj"} {
-		a.checkProjection(name, a.in[i], a.config.widths()[i])
+		a.checkProjection(name, a.in[i], a.heads.Widths()[i])
 		a.AddLayer(name, a.in[i])
 	}
 	a.AddLayer("o_proj", out)
@@ -75,11 +77,12 @@ func AttentionFromFused(in, out *Linear, config AttentionConfig) *MultiheadAtten
 
 func newAttention(in []*Linear, out *Linear, config AttentionConfig) *MultiheadAttention {
 	config.complete(out.in)
-	if out.in != config.widths()[0] {
-		panic(fmt.Sprintf("ogive: the output projection takes %d features, but %d heads of %d give %d", out.in, config.Heads, config.HeadSize, config.widths()[0]))
+	if width := config.Heads * config.HeadSize; out.in != width {
+		panic(fmt.Sprintf("ogive: the output projection takes %d features, but %d heads of %d give %d", out.in, config.Heads, config.HeadSize, width))
 	}
 	a := &MultiheadAttention{config: config, in: in, out: out, norms: [...]Layer{config.QueryNorm, config.KeyNorm}}
 	a.heads, a.rotary = config.engine()
+	a.shares = sharesOf(a.heads)
 	a.AddTemporaries(&a.projected, &a.attended, &a.stats)
 	return a
 }
@@ -119,7 +122,7 @@ func (a *MultiheadAttention) length() int {
 }
 
 func (a *MultiheadAttention) projectedWidth() int {
-	w := a.config.widths()
+	w := a.heads.Widths()
 	return w[0] + w[1] + w[2]
 }
 
@@ -128,7 +131,7 @@ func (a *MultiheadAttention) split(projected []float32) (outputs [3][]float32, i
 	tokens, fused := len(projected)/a.projectedWidth(), len(a.in) == 1
 	var views [3]gemm.View
 	rest := projected
-	for i, width := range a.config.widths() {
+	for i, width := range a.heads.Widths() {
 		if fused {
 			outputs[0], views[i], rest = projected, gemm.View{Data: rest, Stride: a.projectedWidth()}, rest[width:]
 		} else {
@@ -142,76 +145,6 @@ func (a *MultiheadAttention) split(projected []float32) (outputs [3][]float32, i
 // headsView returns the view of the heads' outputs, or of their gradient.
 func (a *MultiheadAttention) headsView(attended []float32) gemm.View {
 	return gemm.View{Data: attended, Stride: a.out.in}
-}
-
-// Forward computes whole examples of Length tokens each, in inference.
-func (a *MultiheadAttention) Forward(dst, x []float32) {
-	scratch := memory.Borrow()
-	lengths := memory.Take[int](scratch, sameRows(dst, x, a.length()*a.Dim()))
-	for i := range lengths {
-		lengths[i] = a.length()
-	}
-	a.forwardTexts(dst, x, lengths)
-	scratch.Release()
-}
-
-// ForwardTexts is Forward for texts of any lengths, whose tokens follow one another in x without padding.
-func (a *MultiheadAttention) ForwardTexts(dst, x []float32, lengths []int) {
-	tokens := sameRows(dst, x, a.Dim())
-	left := tokens
-	for _, length := range lengths {
-		if left -= length; length < 0 || left < 0 {
-			left = -1
-			break
-		}
-	}
-	if left != 0 {
-		panic(fmt.Sprintf("ogive: the lengths of the %d texts must add up to the %d tokens, and none may be negative", len(lengths), tokens))
-	}
-	a.forwardTexts(dst, x, lengths)
-}
-
-// groupTokens is the most tokens that go through the layer together in inference, unless one text is longer.
-const groupTokens = 4 * gemm.BlockRows
-
-func (a *MultiheadAttention) forwardTexts(dst, x []float32, lengths []int) {
-	for len(lengths) > 0 {
-		texts, tokens := 1, lengths[0]
-		for ; texts < len(lengths) && tokens+lengths[texts] <= groupTokens; texts++ {
-			tokens += lengths[texts]
-		}
-		size := tokens * a.Dim()
-		a.forward(dst[:size], x[:size], lengths[:texts], nil)
-		dst, x, lengths = dst[size:], x[size:], lengths[texts:]
-	}
-}
-
-// forward computes whole texts or, given a cache, the next tokens of one.
-func (a *MultiheadAttention) forward(dst, x []float32, lengths []int, cache *attention.Cache) {
-	tokens := len(x) / a.Dim()
-	if tokens == 0 {
-		return
-	}
-	scratch := memory.Borrow()
-	outputs, inputs := a.split(memory.Take[float32](scratch, tokens*a.projectedWidth()))
-	attended := memory.Take[float32](scratch, tokens*a.out.in)
-	for i, l := range a.in {
-		project(outputs[i], x, l.in, l.affine())
-	}
-	for i, norm := range a.norms {
-		if norm != nil {
-			norm.Forward(outputs[i], outputs[i])
-		}
-	}
-	if cache == nil {
-		a.heads.Rotate(a.rotary, inputs, lengths, 0, false)
-		a.heads.Forward(a.headsView(attended), nil, inputs, lengths)
-	} else {
-		a.heads.Rotate(a.rotary, inputs, lengths, cache.Len(), false)
-		cache.Forward(a.headsView(attended), inputs, tokens)
-	}
-	project(dst, attended, a.out.in, a.out.affine())
-	scratch.Release()
 }
 
 // Train is Forward, and keeps the queries, keys and values, and the heads' outputs.

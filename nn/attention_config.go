@@ -98,11 +98,6 @@ func (c AttentionConfig) clone() AttentionConfig {
 	return c
 }
 
-// widths returns the number of features in a token's queries, keys and values.
-func (c *AttentionConfig) widths() [3]int {
-	return [3]int{c.Heads * c.HeadSize, c.KeyValueHeads * c.HeadSize, c.KeyValueHeads * c.HeadSize}
-}
-
 func (c *AttentionConfig) engine() (attention.Config, attention.Rotary) {
 	return attention.Config{
 		Heads: c.Heads, KeyValueHeads: c.KeyValueHeads, HeadSize: c.HeadSize, Causal: c.Causal, Window: c.Window,

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
-	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -70,6 +70,33 @@ func TestCachedAttentionGivesTheBitsOfAWholeText(t *testing.T) {
 	}
 }
 
+// A cache takes all the heads at once, and a long text without one takes them in shares.
+func TestSharesOfHeadsChangeNoBits(t *testing.T) {
+	const dim, tokens = 20, 200
+	bias := slices.Collect(slices.Chunk(standardNormal(10*5, 2), 5))
+	half := func(in, out int) *nn.Linear {
+		weight := make([]ogive.BFloat16, in*out)
+		ogive.Convert(weight, standardNormal(in*out, uint64(out)))
+		return nn.LinearFrom(in, out, weight, standardNormal(out, 3))
+	}
+	fused := nn.AttentionConfig{Length: 1, Heads: 10, KeyValueHeads: 5, HeadSize: 64, Causal: true, PositionBias: bias}
+	normed := nn.AttentionConfig{Length: 1, Heads: 4, HeadSize: 32, Causal: true, Rotary: nn.RotaryFrequencies(32, 100), KeyNorm: nn.NewRMSNorm(32)}
+	for i, a := range []*nn.MultiheadAttention{
+		nn.NewMultiheadAttention(dim, fused, nn.LeCun, seeded(1)),
+		nn.AttentionFrom(half(dim, 128), half(dim, 128), half(dim, 128), half(128, dim), normed),
+	} {
+		x := standardNormal(tokens*dim, 1)
+		for _, form := range []string{"packed", "thawed"} {
+			got, want := unset(x), unset(x)
+			a.ForwardTexts(got, x, []int{tokens})
+			if a.ForwardCached(want, x, a.NewCache()); !slices.Equal(got, want) {
+				t.Errorf("layer %d, %s: the bits differ", i, form)
+			}
+			a.Train(got[:dim], x[:dim], nil)
+		}
+	}
+}
+
 func allocatedBytes(f func()) uint64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -79,7 +106,6 @@ func allocatedBytes(f func()) uint64 {
 }
 
 func TestACachedTokenAllocatesNothing(t *testing.T) {
-	testkit.SkipUnderRace(t, "sync.Pool drops items at random")
 	for _, name := range []string{"normed", "grouped_window"} {
 		a, x := attentionLayers()[name], standardNormal(fixtureDim, 1)
 		cache, y := a.NewCache(), unset(x)

@@ -8,9 +8,8 @@
 // # Inference
 //
 // Forward is PyTorch's eval mode. It is safe for concurrent use, allocates nothing
-// once warm unless it starts threads, and needs scratch memory that does not grow
-// with the batch. On one instruction set, a row's bits are the same alone, in any
-// batch and on any number of threads.
+// once warm, and needs scratch memory that does not grow with the batch. On one
+// instruction set, a row's bits are the same alone, in any batch and on any number of threads.
 //
 // # Training
 //

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -43,7 +42,6 @@ func TestEmbeddingOfEveryType(t *testing.T) {
 }
 
 func TestATiedTableIsHeldOnceAt16Bits(t *testing.T) {
-	testkit.SkipUnderRace(t, "sync.Pool drops items at random")
 	const count, dim = 1 << 14, 128
 	stored := make([]ogive.BFloat16, count*dim)
 	var network nn.Layer

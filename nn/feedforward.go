@@ -7,6 +7,7 @@ import (
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
@@ -94,11 +95,12 @@ func (f *FeedForward) PreActivations() []float32 {
 // Forward computes len(x)/Dim() rows, in inference. It is safe for concurrent use.
 func (f *FeedForward) Forward(dst, x []float32) {
 	rows := sameRows(dst, x, f.Dim())
-	blocks := (rows + gemm.BlockRows - 1) / gemm.BlockRows
+	// Lower blocks keep a narrow layer's hidden values small beside its weights, which are quick to read again.
+	blocks := intmath.CeilDiv(rows, min(max(f.Dim()/4, gemm.BlockRows/2), gemm.BlockRows))
 	work := gemm.Work(rows, 2*f.Dim()*f.Hidden())
 	if threads := parallel.Threads(); blocks >= threads {
 		// With blocks of their own, threads need not wait for each other between the products.
-		blocks = (blocks + threads - 1) / threads * threads
+		blocks = intmath.RoundUp(blocks, threads)
 	} else {
 		work = 0 // each product is spread over the threads instead
 	}

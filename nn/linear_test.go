@@ -139,7 +139,6 @@ func TestProjectionsServeManyGoroutines(t *testing.T) {
 }
 
 func TestProjectionsAllocateNothingForAnyBatch(t *testing.T) {
-	testkit.SkipUnderRace(t, "pools then drop what they are given")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	// The count is the whole process's, so the collector must have nothing left to do.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 	"weak"
 
+	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
@@ -121,14 +122,14 @@ func (l *loan) isUnchanged() bool {
 	return first != nil && !l.differsFrom(l.slice(first))
 }
 
-var flags = sync.Pool{New: func() any { return new(atomic.Bool) }}
-
 func (l *loan) differsFrom(plain []float32) bool {
-	differs := flags.Get().(*atomic.Bool) // from a pool, since Forward must not allocate
-	defer flags.Put(differs)
+	scratch := memory.Borrow()
+	defer scratch.Release()
+	differs := &memory.Take[atomic.Bool](scratch, 1)[0] // since Forward must not allocate
+	differs.Store(false)
 	const weightsPerNanosecond = 8
 	parallel.Do(checksumJob{plain[:l.count], l.checksums, differs}, len(l.checksums), time.Duration(l.count/weightsPerNanosecond))
-	return differs.Swap(false)
+	return differs.Load()
 }
 
 type checksumJob struct {

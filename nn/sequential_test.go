@@ -11,7 +11,6 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/verify/fixtures"
-	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -44,7 +43,6 @@ func TestSequentialGivesARowTheSameBitsAlone(t *testing.T) {
 }
 
 func TestSequentialForwardAllocatesNothing(t *testing.T) {
-	testkit.SkipUnderRace(t, "pools drop buffers at random")
 	chain, x, y := everyLayer(), standardNormal(300*chainIn, 2), make([]float32, 300*chainOut)
 	if n := testing.AllocsPerRun(30, func() { chain.Forward(y, x) }); n != 0 {
 		t.Errorf("%v allocations", n)

@@ -49,6 +49,21 @@ type Inputs struct{ Q, K, V gemm.View }
 // group returns how many heads of queries share one of keys and values.
 func (c *Config) group() int { return c.Heads / c.KeyValueHeads }
 
+// Widths returns the number of features in a token's queries, keys and values.
+func (c *Config) Widths() [3]int {
+	return [3]int{c.Heads * c.HeadSize, c.KeyValueHeads * c.HeadSize, c.KeyValueHeads * c.HeadSize}
+}
+
+// Only returns c for some of its heads of keys and values, and their queries.
+func (c *Config) Only(first, count int) Config {
+	some := *c
+	some.Heads, some.KeyValueHeads = count*c.group(), count
+	if c.Bias != nil {
+		some.Bias = c.Bias[first*c.group():][:some.Heads]
+	}
+	return some
+}
+
 // head returns the views of a head of keys and values, and of the first head of its group of queries, from a token on.
 func (c *Config) head(in Inputs, token, head int) Inputs {
 	column := head * c.HeadSize
@@ -131,9 +146,13 @@ type workspace struct {
 	bias   []float32
 }
 
-func newWorkspace(scratch *memory.Scratch) workspace {
+func (c *Config) newWorkspace(scratch *memory.Scratch) workspace {
 	const size = blockRows * scoreStride
-	return workspace{memory.Take[float32](scratch, size), memory.Take[float32](scratch, size), memory.Take[float32](scratch, blockRows+pageKeys)}
+	w := workspace{scores: memory.Take[float32](scratch, size), bias: memory.Take[float32](scratch, blockRows+pageKeys)}
+	if c.SoftCap != 0 {
+		w.slopes = memory.Take[float32](scratch, size)
+	}
+	return w
 }
 
 var masked = slices.Repeat([]float32{float32(math.Inf(-1))}, pageKeys)

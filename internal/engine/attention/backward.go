@@ -45,7 +45,7 @@ func (j backwardJob) Run(task int) {
 	scratch := memory.Borrow()
 	take := func(n int) []float32 { return memory.Take[float32](scratch, n) }
 	t := backwardTask{
-		Config: j.Config, workspace: newWorkspace(scratch), dscores: take(blockRows * scoreStride), dots: take(blockRows),
+		Config: j.Config, workspace: j.newWorkspace(scratch), dscores: take(blockRows * scoreStride), dots: take(blockRows),
 		keys: take(pageKeys * size), values: take(pageKeys * size), dkeys: grad.K, dvalues: grad.V,
 	}
 	keyBuffer := take(stripsSize(size))

@@ -18,8 +18,13 @@ type Cache struct {
 	pages   [][]float32 // each for all the heads; those past the length are spare
 }
 
-// NewCache returns an empty cache for c, which must be causal.
-func (c *Config) NewCache() Cache { return Cache{config: c} }
+// NewCache returns an empty cache for c, which must be causal. It also sets aside what the
+// threads need, so that no later token allocates.
+func (c *Config) NewCache() Cache {
+	memory.Reserve()
+	parallel.Reserve[forwardJob]()
+	return Cache{config: c}
+}
 
 // Len returns the number of tokens so far.
 func (c *Cache) Len() int { return c.length }

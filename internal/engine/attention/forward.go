@@ -99,9 +99,10 @@ func (j forwardJob) Run(task int) {
 	}
 	scratch := memory.Borrow()
 	t := newForwardTask(j.Config, scratch, group*count)
-	keyBuffer, valueBuffer := memory.Take[float32](scratch, pageKeys*size), memory.Take[float32](scratch, stripsSize(size))
-
-	if j.appends {
+	var keyBuffer, valueBuffer []float32
+	if j.cache == nil {
+		keyBuffer, valueBuffer = memory.Take[float32](scratch, pageKeys*size), memory.Take[float32](scratch, stripsSize(size))
+	} else if j.appends {
 		appendJob{j.cache, j.in, p.queries}.Run(head)
 	}
 	visible := j.visible(p.queries, p.length)
@@ -136,7 +137,7 @@ func (c *Config) statsOf(stats []float32, head, token int) (rowMax, sum []float3
 func newForwardTask(c *Config, scratch *memory.Scratch, rows int) forwardTask {
 	take := func(n int) []float32 { return memory.Take[float32](scratch, n) }
 	t := forwardTask{
-		Config: c, workspace: newWorkspace(scratch),
+		Config: c, workspace: c.newWorkspace(scratch),
 		rowMax: take(rows), sum: take(rows),
 		pageMax: take(blockRows), pageSum: take(blockRows), correction: take(blockRows),
 	}

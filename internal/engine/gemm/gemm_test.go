@@ -195,7 +195,7 @@ func testRowsKeepTheirBits(t *testing.T, depth, columns int) {
 // With more threads the blocks are narrower, and the last may be too narrow for multiplyThin.
 func TestThinGradientsKeepTheirBitsOnAnyThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	const depth, columns = 1500, 11*panelWidth + 5
+	const depth, columns = 1500, 11*PanelWidth + 5
 	rng := rand.New(rand.NewPCG(7, 8))
 	p := Product{X: Dense(random(rng, 2*depth), depth), Affine: Affine{Weights: Live(Dense(random(rng, depth*columns), columns))}}
 	var results [2][2 * columns]float32

@@ -22,7 +22,7 @@ type Source[T engine.Float] struct {
 // Pack returns a packed copy of s. 16-bit types stay so, unless they are a single
 // column; the others become float32.
 func (s Source[T]) Pack() Weights {
-	w, width := Weights{source: Matrix{rows: s.Rows, columns: s.Columns}}, intmath.RoundUp(s.Columns, panelWidth)
+	w, width := Weights{source: Matrix{rows: s.Rows, columns: s.Columns}}, intmath.RoundUp(s.Columns, PanelWidth)
 	_, isBFloat16 := any(s.Data).([]engine.BFloat16)
 	_, isFloat16 := any(s.Data).([]engine.Float16)
 	switch {
@@ -46,8 +46,8 @@ func (s Source[T]) Pack() Weights {
 // packedIn returns live weights packed in memory from scratch.
 func (w *Weights) packedIn(scratch *memory.Scratch) Weights {
 	m := w.source
-	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: memory.Take[float32](scratch, m.rows*intmath.RoundUp(m.columns, panelWidth))}
-	parallel.Do(livePackJob{m, packed.floats}, intmath.CeilDiv(m.columns, panelWidth)*intmath.CeilDiv(m.rows, maxKStep), time.Duration(m.rows*m.columns/8))
+	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: memory.Take[float32](scratch, m.rows*intmath.RoundUp(m.columns, PanelWidth))}
+	parallel.Do(livePackJob{m, packed.floats}, intmath.CeilDiv(m.columns, PanelWidth)*intmath.CeilDiv(m.rows, maxKStep), time.Duration(m.rows*m.columns/8))
 	return packed
 }
 
@@ -58,9 +58,9 @@ type livePackJob struct {
 }
 
 func (j livePackJob) Run(task int) {
-	m, across := j.source, intmath.CeilDiv(j.source.columns, panelWidth)
-	rows, columns := upTo(m.rows).part(task/across, maxKStep), upTo(m.columns).part(task%across, panelWidth)
-	packPanel(j.panels[columns.first*m.rows+rows.first*panelWidth:], m.slice(rows, columns))
+	m, across := j.source, intmath.CeilDiv(j.source.columns, PanelWidth)
+	rows, columns := upTo(m.rows).part(task/across, maxKStep), upTo(m.columns).part(task%across, PanelWidth)
+	packPanel(j.panels[columns.first*m.rows+rows.first*PanelWidth:], m.slice(rows, columns))
 }
 
 func (s *Source[T]) elements(scratch *memory.Scratch, which span) []T {
@@ -82,7 +82,7 @@ func (s *Source[T]) stored() (height, width int) {
 
 func (s Source[T]) packInto(w Weights) {
 	height, width := s.stored()
-	parallel.Do(packJob[T]{s, w}, intmath.CeilDiv(height, panelWidth), time.Duration(height*width/8))
+	parallel.Do(packJob[T]{s, w}, intmath.CeilDiv(height, PanelWidth), time.Duration(height*width/8))
 }
 
 // A packJob has a task for each 64 stored rows of the source. What Read gives for a task stays in the cache until it is packed.
@@ -94,7 +94,7 @@ type packJob[T engine.Float] struct {
 func (j packJob[T]) Run(task int) {
 	scratch := memory.Borrow()
 	height, width := j.stored()
-	rows := upTo(height).part(task, panelWidth)
+	rows := upTo(height).part(task, PanelWidth)
 	data, where := j.elements(scratch, span{rows.first * width, rows.count * width}), storedRows{rows, width, j.Rows, j.Transposed}
 	switch {
 	case j.into.pairs != nil:
@@ -117,14 +117,14 @@ type storedRows struct {
 
 // packRows copies some stored rows into the panels, 64×64 at a time.
 func packRows[D, S engine.Float](panels []D, data []S, part storedRows, scratch *memory.Scratch) {
-	wide, packed := memory.Take[float32](scratch, panelWidth*panelWidth), memory.Take[float32](scratch, panelWidth*panelWidth)
-	for i := range intmath.CeilDiv(part.width, panelWidth) {
-		rows, columns := part.rows, upTo(part.width).part(i, panelWidth)
+	wide, packed := memory.Take[float32](scratch, PanelWidth*PanelWidth), memory.Take[float32](scratch, PanelWidth*PanelWidth)
+	for i := range intmath.CeilDiv(part.width, PanelWidth) {
+		rows, columns := part.rows, upTo(part.width).part(i, PanelWidth)
 		square := widened(wide, data, part.width, upTo(rows.count), columns)
 		if part.transposed {
 			square, rows, columns = square.T(), columns, rows
 		}
-		dst := panels[columns.first*part.k+rows.first*panelWidth:][:rows.count*panelWidth]
+		dst := panels[columns.first*part.k+rows.first*PanelWidth:][:rows.count*PanelWidth]
 		if floats, ok := asFloats(dst); ok {
 			packPanel(floats, square)
 		} else {
@@ -155,8 +155,8 @@ func widened[T engine.Float](buffer []float32, data []T, stride int, rows, colum
 
 // packPanel copies m to dst as rows of a panel, padded with zeros.
 func packPanel(dst []float32, m Matrix) {
-	if m.columns < panelWidth {
-		clear(dst[:m.rows*panelWidth])
+	if m.columns < PanelWidth {
+		clear(dst[:m.rows*PanelWidth])
 	}
-	m.copyTo(dst, panelWidth)
+	m.copyTo(dst, PanelWidth)
 }

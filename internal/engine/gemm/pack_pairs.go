@@ -25,11 +25,11 @@ func packPairs(panels []float32, data []engine.BFloat16, part storedRows, scratc
 	if part.transposed {
 		rows, columns, rowStride, columnStride = columns, rows, 1, part.width
 	}
-	for p := range intmath.CeilDiv(columns.count, panelWidth) {
-		panel, in := columns.part(p, panelWidth), data[p*panelWidth*columnStride:]
+	for p := range intmath.CeilDiv(columns.count, PanelWidth) {
+		panel, in := columns.part(p, PanelWidth), data[p*PanelWidth*columnStride:]
 		for i := range intmath.CeilDiv(rows.count, 2) {
 			low, high := in[2*i*rowStride:], in[min(2*i+1, rows.count-1)*rowStride:]
-			out := panels[panel.first*pairRows+(rows.first/2+i)*panelWidth:][:panel.count]
+			out := panels[panel.first*pairRows+(rows.first/2+i)*PanelWidth:][:panel.count]
 			for j := range out {
 				out[j] = math.Float32frombits(uint32(low[j*columnStride]) | uint32(high[j*columnStride])<<16)
 			}

@@ -21,21 +21,21 @@ const (
 	cacheLine = 64
 )
 
-var zeroBias [panelWidth]float32
+var zeroBias [PanelWidth]float32
 
 // multiplyPanels is the general case of Product.multiply. It goes through K in steps of
 // kStep, and in each step through the panels that hold the given columns.
 func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulate bool) {
 	m, k := x.rows, x.columns
-	if m <= kernel.FewRows && columns.count > panelWidth && k > maxKStep {
+	if m <= kernel.FewRows && columns.count > PanelWidth && k > maxKStep {
 		// Finishing each panel before the next reads the weights in the order of memory.
-		for i := range intmath.CeilDiv(columns.count, panelWidth) {
-			multiplyPanels(dst.slice(upTo(m), upTo(columns.count).part(i, panelWidth)), x, f, columns.part(i, panelWidth), kStep, accumulate)
+		for i := range intmath.CeilDiv(columns.count, PanelWidth) {
+			multiplyPanels(dst.slice(upTo(m), upTo(columns.count).part(i, PanelWidth)), x, f, columns.part(i, PanelWidth), kStep, accumulate)
 		}
 		return
 	}
 	w, scratch := &f.Weights, memory.Borrow()
-	panelBuffer, edgeBuffer := memory.Take[float32](scratch, kStep*panelWidth), memory.Take[float32](scratch, (m+1)*panelWidth)
+	panelBuffer, edgeBuffer := memory.Take[float32](scratch, kStep*PanelWidth), memory.Take[float32](scratch, (m+1)*PanelWidth)
 	// A transposed X is copied to row-major order, with padding that keeps its rows out of each other's cache sets.
 	var xBuffer []float32
 	xStride := kStep + kernel.Square
@@ -47,14 +47,14 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 		ks := upTo(k).part(step, kStep)
 		p := panelProduct{
 			x: x.slice(upTo(m), ks), accumulate: accumulate || step > 0, edgeBuffer: edgeBuffer,
-			streamsX: w.source.columns <= panelWidth && x.stride == ks.count,
+			streamsX: w.source.columns <= PanelWidth && x.stride == ks.count,
 		}
 		if x.transposed {
 			p.x = p.x.copyTo(xBuffer, xStride)
 		}
-		for i := range intmath.CeilDiv(columns.count, panelWidth) {
-			panel := columns.part(i, panelWidth)
-			out, bias := dst.slice(upTo(m), upTo(columns.count).part(i, panelWidth)), f.Bias[min(panel.first, len(f.Bias)):]
+		for i := range intmath.CeilDiv(columns.count, PanelWidth) {
+			panel := columns.part(i, PanelWidth)
+			out, bias := dst.slice(upTo(m), upTo(columns.count).part(i, PanelWidth)), f.Bias[min(panel.first, len(f.Bias)):]
 			switch {
 			case m <= kernel.FewRows: // this very panel, a little ahead of the reads
 				p.next = w.prefetchFrom(ks.first, panel.first)
@@ -71,11 +71,11 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 
 			switch at := w.offset(ks.first, panel.first); {
 			case w.pairs != nil && m < widenFromM:
-				runMicrokernels(&p, &kernel.PairTile, panelWidth, out, w.pairs[at:][:intmath.CeilDiv(ks.count, 2)*panelWidth], bias)
+				runMicrokernels(&p, &kernel.PairTile, PanelWidth, out, w.pairs[at:][:intmath.CeilDiv(ks.count, 2)*PanelWidth], bias)
 			case w.halves != nil && m < widenFromM:
-				runMicrokernels(&p, &kernel.Float16Tile, panelWidth, out, bitsOf(w.halves[at:][:ks.count*panelWidth]), bias)
+				runMicrokernels(&p, &kernel.Float16Tile, PanelWidth, out, bitsOf(w.halves[at:][:ks.count*PanelWidth]), bias)
 			case out.columns > maxNarrowN || out.columns > kernel.NarrowColumns && m <= kernel.FewRows:
-				runMicrokernels(&p, &kernel.Float32Tile, panelWidth, out, w.panel(panelBuffer, ks, panel), bias)
+				runMicrokernels(&p, &kernel.Float32Tile, PanelWidth, out, w.panel(panelBuffer, ks, panel), bias)
 			default:
 				runMicrokernels(&p, &kernel.NarrowTile, intmath.RoundUp(out.columns, kernel.NarrowColumns), out, w.panel(panelBuffer, ks, panel), bias)
 			}
@@ -119,7 +119,7 @@ func (p *panelProduct) operands(out Matrix, bias []float32, width int) (dst, add
 func runMicrokernels[W any](p *panelProduct, microkernels *kernel.Tile[W], width int, out Matrix, panel []W, bias []float32) {
 	dst, addend := p.operands(out, bias, width)
 	m, k := p.x.rows, p.x.columns
-	tiles, panelRows := intmath.CeilDiv(m, kernel.TileRows), intmath.CeilDiv(len(panel), panelWidth)
+	tiles, panelRows := intmath.CeilDiv(m, kernel.TileRows), intmath.CeilDiv(len(panel), PanelWidth)
 
 	// A microkernel prefetches once for every NarrowColumns weights that it reads, and moves on by step bytes.
 	next, step := p.next.address, uintptr(p.next.elementSize*kernel.NarrowColumns)
@@ -130,7 +130,7 @@ func runMicrokernels[W any](p *panelProduct, microkernels *kernel.Tile[W], width
 		next = uintptr(unsafe.Pointer(&p.x.data[0])) + prefetchDistance
 		step = uintptr(kernel.TileRows * floatSize * kernel.NarrowColumns / width)
 	default: // each tile prefetches its share of the next panel
-		step = uintptr(min(intmath.CeilDiv(int(step), tiles), cacheLine*kernel.NarrowColumns/panelWidth))
+		step = uintptr(min(intmath.CeilDiv(int(step), tiles), cacheLine*kernel.NarrowColumns/PanelWidth))
 	}
 
 	// The rows are shared out evenly, so the tiles differ in height by one at most.
@@ -143,7 +143,7 @@ func runMicrokernels[W any](p *panelProduct, microkernels *kernel.Tile[W], width
 		microkernel := microkernels.For(group.height)
 		for range group.count {
 			microkernel(dst.data[row*dst.stride:], addend.data[row*addend.stride:], p.x.data[row*p.x.stride:], panel,
-				width, k, dst.stride, addend.stride, p.x.stride, panelWidth, next, step)
+				width, k, dst.stride, addend.stride, p.x.stride, PanelWidth, next, step)
 			next += step * uintptr(panelRows*width/kernel.NarrowColumns)
 			row += group.height
 		}

@@ -31,6 +31,25 @@ type Affine struct {
 	Bias    []float32
 }
 
+// Columns returns the map to some of the outputs. first must be a multiple of PanelWidth.
+func (f Affine) Columns(first, count int) Affine {
+	w, at := &f.Weights, f.Weights.offset(0, first)
+	switch {
+	case w.floats != nil:
+		w.floats = w.floats[at:]
+	case w.pairs != nil:
+		w.pairs = w.pairs[at:]
+	case w.halves != nil:
+		w.halves = w.halves[at:]
+	default:
+		w.source = w.source.slice(upTo(w.source.rows), span{first, count})
+	}
+	if w.source.columns = count; f.Bias != nil {
+		f.Bias = f.Bias[first:][:count]
+	}
+	return f
+}
+
 // A Product is Activation(Affine(X)) or, if there is a Gate, Activation(Gate(X))·Affine(X).
 type Product struct {
 	X Matrix
@@ -87,12 +106,12 @@ func (p *Product) compute(dst Matrix) {
 		return
 	}
 	p.dst = dst
-	p.block.m, p.block.n = evenSize(m, BlockRows, kernel.TileRows), evenSize(n, blockN, panelWidth)
+	p.block.m, p.block.n = evenSize(m, BlockRows, kernel.TileRows), evenSize(n, blockN, PanelWidth)
 	p.kStep = evenSize(k, maxKStep, kernel.Square)
 
 	switch {
 	case isThin(p.X, &p.Weights):
-		p.block.n, p.kStep = evenSize(n, thinBlockN, panelWidth), thinKStep(k, n)
+		p.block.n, p.kStep = evenSize(n, thinBlockN, PanelWidth), thinKStep(k, n)
 	case p.isNarrowGradient():
 		p.kStep = evenSize(k, gradientKStep, kernel.Square)
 	case p.Weights.IsLive() && m > 2*BlockRows && !isVector(p.X, &p.Weights):
@@ -112,8 +131,8 @@ func (p *Product) compute(dst Matrix) {
 	// Small tasks let a core that starts late, or runs slowly, hold up no other.
 	const tasksPerCore = 4
 	wanted := tasksPerCore * parallel.Threads()
-	for p.tasks() < wanted && p.block.n > panelWidth {
-		p.block.n = intmath.RoundUp(p.block.n/2, panelWidth)
+	for p.tasks() < wanted && p.block.n > PanelWidth {
+		p.block.n = intmath.RoundUp(p.block.n/2, PanelWidth)
 	}
 	if across := intmath.CeilDiv(n, p.block.n); p.tasks() < wanted && (!p.Weights.IsLive() && m > BlockRows || p.isNarrowGradient()) {
 		// No block packs these weights, so lower blocks cost little.
@@ -156,7 +175,7 @@ func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bo
 	switch {
 	case isVector(p.X, &f.Weights):
 		multiplyVector(dst, x, f, accumulate, kernel.IsLarge(p.X.data))
-	case isThin(p.X, &f.Weights) && columns.count >= panelWidth:
+	case isThin(p.X, &f.Weights) && columns.count >= PanelWidth:
 		multiplyThin(dst, x, f, columns, p.kStep, accumulate)
 	case f == &p.Affine && p.isNarrowGradient():
 		multiplyGradient(&dst, &x, &f.Weights.source, columns, p.kStep, accumulate)

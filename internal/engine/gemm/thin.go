@@ -22,9 +22,9 @@ const (
 // gradients are of that kind.
 func isThin(x Matrix, w *Weights) bool {
 	if x.rows <= thinM {
-		return w.source.columns >= panelWidth && w.isRowMajor()
+		return w.source.columns >= PanelWidth && w.isRowMajor()
 	}
-	return w.source.columns >= panelWidth && x.columns <= thinK
+	return w.source.columns >= PanelWidth && x.columns <= thinK
 }
 
 // thinKStep returns how many rows of the weights to read side by side: thinK, or as many as the L1 cache holds.
@@ -33,11 +33,11 @@ func thinKStep(k, n int) int {
 	return evenSize(k, max(weightsInCache/n, thinK), kernel.Square)
 }
 
-// multiplyThin is Product.multiply for a thin product, on at least panelWidth columns.
+// multiplyThin is Product.multiply for a thin product, on at least PanelWidth columns.
 func multiplyThin(dst, x Matrix, f *Affine, columns span, kStep int, accumulate bool) {
 	scratch, m, k := memory.Borrow(), x.rows, x.columns
 	w := f.Weights.rowMajor(scratch, columns)
-	xBuffer, edgeBuffer := memory.Take[float32](scratch, m*kStep), memory.Take[float32](scratch, kernel.TileRows*panelWidth)
+	xBuffer, edgeBuffer := memory.Take[float32](scratch, m*kStep), memory.Take[float32](scratch, kernel.TileRows*PanelWidth)
 
 	addend := Matrix{data: f.Bias[min(columns.first, len(f.Bias)):]}
 	switch {
@@ -69,7 +69,7 @@ func multiplyRows(dst, addend, a, b *Matrix, rows span, edgeBuffer []float32) {
 		microkernels.For(rows.count)(out, addend.data[rows.first*addend.stride+first:], a.data[rows.first*a.stride:], b.data[first:],
 			count, b.rows, stride, addend.stride, a.stride, b.stride, noPrefetch, 0)
 	}
-	out, wide := dst.data[rows.first*dst.stride:], b.columns/panelWidth*panelWidth
+	out, wide := dst.data[rows.first*dst.stride:], b.columns/PanelWidth*PanelWidth
 	multiply(&kernel.Float32Tile, out, dst.stride, 0, wide)
 
 	narrow := intmath.RoundUp(b.columns-wide, kernel.NarrowColumns)
@@ -78,7 +78,7 @@ func multiplyRows(dst, addend, a, b *Matrix, rows span, edgeBuffer []float32) {
 	case addend.stride == 0 || first == wide:
 		multiply(&kernel.NarrowTile, out[first:], dst.stride, first, narrow)
 	default: // the addend is dst, so the columns that both kinds of tile cover would get their products twice
-		multiply(&kernel.NarrowTile, edgeBuffer, panelWidth, first, narrow)
-		Matrix{data: edgeBuffer[wide-first:], rows: rows.count, columns: b.columns - wide, stride: panelWidth}.copyTo(out[wide:], dst.stride)
+		multiply(&kernel.NarrowTile, edgeBuffer, PanelWidth, first, narrow)
+		Matrix{data: edgeBuffer[wide-first:], rows: rows.count, columns: b.columns - wide, stride: PanelWidth}.copyTo(out[wide:], dst.stride)
 	}
 }

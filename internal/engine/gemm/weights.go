@@ -9,8 +9,8 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
-// panelWidth is how many columns lie together in packed weights. The last panel is padded.
-const panelWidth = kernel.TileColumns
+// PanelWidth is how many columns lie together in packed weights. The last panel is padded.
+const PanelWidth = kernel.TileColumns
 
 // Weights are the K×N right factor of a product. They are packed, or else live: a Matrix that
 // may change, and that each product therefore packs anew.
@@ -38,9 +38,9 @@ func (w *Weights) rowMajor(scratch *memory.Scratch, columns span) Matrix {
 		return w.source.slice(rows, columns)
 	}
 	m := Dense(memory.Take[float32](scratch, rows.count*columns.count), columns.count)
-	buffer := memory.Take[float32](scratch, rows.count*panelWidth)
-	for i := range intmath.CeilDiv(columns.count, panelWidth) {
-		w.panelMatrix(buffer, columns.part(i, panelWidth)).copyTo(m.data[i*panelWidth:], m.stride)
+	buffer := memory.Take[float32](scratch, rows.count*PanelWidth)
+	for i := range intmath.CeilDiv(columns.count, PanelWidth) {
+		w.panelMatrix(buffer, columns.part(i, PanelWidth)).copyTo(m.data[i*PanelWidth:], m.stride)
 	}
 	return m
 }
@@ -48,19 +48,19 @@ func (w *Weights) rowMajor(scratch *memory.Scratch, columns span) Matrix {
 // panelMatrix returns a whole panel as a float32 matrix, without its padding.
 func (w *Weights) panelMatrix(buffer []float32, columns span) Matrix {
 	rows := w.source.rows
-	return Matrix{data: w.panel(buffer, upTo(rows), columns), rows: rows, columns: columns.count, stride: panelWidth}
+	return Matrix{data: w.panel(buffer, upTo(rows), columns), rows: rows, columns: columns.count, stride: PanelWidth}
 }
 
 // panel returns some rows of a panel as packed float32, in buffer if they are not stored so.
 func (w *Weights) panel(buffer []float32, rows, columns span) []float32 {
-	at, size := w.offset(rows.first, columns.first), rows.count*panelWidth
+	at, size := w.offset(rows.first, columns.first), rows.count*PanelWidth
 	switch {
 	case w.floats != nil:
 		return w.floats[at:][:size]
 	case w.pairs != nil:
 		halves := [2]func(dst, x []float32, stream bool){kernel.LowOfPair, kernel.HighOfPair}
 		for i := range rows.count {
-			halves[i%2](buffer[i*panelWidth:][:panelWidth], w.pairs[at+i/2*panelWidth:][:panelWidth], false)
+			halves[i%2](buffer[i*PanelWidth:][:PanelWidth], w.pairs[at+i/2*PanelWidth:][:PanelWidth], false)
 		}
 	case w.halves != nil:
 		kernel.FromFloat16(buffer[:size], bitsOf(w.halves[at:][:size]), false)
@@ -73,9 +73,9 @@ func (w *Weights) panel(buffer []float32, rows, columns span) []float32 {
 // offset returns where an element is stored. Among pairs, row must be even.
 func (w *Weights) offset(row, column int) int {
 	if w.pairs != nil {
-		return column*intmath.CeilDiv(w.source.rows, 2) + row/2*panelWidth
+		return column*intmath.CeilDiv(w.source.rows, 2) + row/2*PanelWidth
 	}
-	return column*w.source.rows + row*panelWidth
+	return column*w.source.rows + row*PanelWidth
 }
 
 // prefetchFrom returns the address of an element, which may lie past the end. Live weights

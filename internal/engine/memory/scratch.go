@@ -1,31 +1,97 @@
 package memory
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
-// A Scratch hands out slices that are valid until Release.
+// A Scratch hands out slices that are valid until Release. Small ones come from 256 KiB of its own,
+// and the rest from the blocks that all share.
 type Scratch struct {
-	memory []cacheLine
-	used   int
-	large  *largeBlock // a list of those that it has taken
+	own, unused []cacheLine
+	blocks      *block // a list of those that it has taken
+	home        *shelf
+	next        *Scratch // on the shelf
 }
 
 type cacheLine [8]uint64
 
-var pool = sync.Pool{New: func() any { return new(Scratch) }}
+const (
+	ownLines = 4096
+	// mostOwnLines keeps larger slices in the blocks, or in time they would make every Scratch resident.
+	mostOwnLines = ownLines/2 + 2
+)
 
-// Borrow returns an empty Scratch.
-func Borrow() *Scratch { return pool.Get().(*Scratch) }
+// A shelf keeps the Scratches of one processor, so that they stay in its cache and no two cores wait for one lock.
+// A sync.Pool would do that too, but it allocates after every garbage collection.
+type shelf struct {
+	sync.Mutex
+	top   *Scratch
+	count int
+	_     cpu.CacheLinePad
+}
+
+// shelfSize is how many Scratches a shelf keeps for good. Few calls nest deeper.
+const shelfSize = 8
+
+var (
+	shelves [256]shelf
+	surplus = sync.Pool{New: func() any { return newScratch() }}
+)
+
+func newScratch() *Scratch { return &Scratch{own: make([]cacheLine, ownLines)} }
+
+// Borrow returns an empty Scratch. One that is never released, as after a panic, is only garbage.
+func Borrow() *Scratch {
+	s := &shelves[processor()%len(shelves)]
+	s.Lock()
+	b := s.top
+	if b != nil {
+		s.top, s.count = b.next, s.count-1
+	}
+	s.Unlock()
+	if b == nil {
+		b = surplus.Get().(*Scratch)
+	}
+	b.home, b.unused = s, b.own
+	return b
+}
 
 // Release gives b back.
 func (b *Scratch) Release() {
-	b.used = 0
-	if b.large != nil {
-		b.releaseLarge()
+	if b.blocks != nil {
+		spare.put(b.blocks)
+		b.blocks, b.unused = nil, nil
 	}
-	pool.Put(b)
+	if !b.home.put(b) {
+		b.next = nil
+		surplus.Put(b)
+	}
+}
+
+func (s *shelf) put(b *Scratch) (hadRoom bool) {
+	s.Lock()
+	if hadRoom = s.count < shelfSize; hadRoom {
+		s.top, b.next, s.count = b, s.top, s.count+1
+	}
+	s.Unlock()
+	return hadRoom
+}
+
+// Reserve fills every processor's shelf, so that Borrow allocates nothing wherever the scheduler moves a goroutine.
+func Reserve() {
+	for i := range min(runtime.GOMAXPROCS(0), len(shelves)) {
+		s := &shelves[i]
+		s.Lock()
+		missing := shelfSize - s.count
+		s.Unlock()
+		for range missing {
+			s.put(surplus.Get().(*Scratch))
+		}
+	}
 }
 
 // Take returns n elements with arbitrary contents. T must hold no pointers.
@@ -33,15 +99,22 @@ func Take[T any](b *Scratch, n int) []T {
 	var element T
 	const lineSize = int(unsafe.Sizeof(cacheLine{}))
 	lines := n*int(unsafe.Sizeof(element))/lineSize + 1
-	if b.used+lines > len(b.memory) {
-		if lines >= largeLines {
-			return unsafe.Slice((*T)(b.takeLarge(lines)), n)
-		}
-		// Earlier slices keep the old memory. Next time, all will fit in the new.
-		b.memory = make([]cacheLine, max(b.used+lines, minimumLines))
+	memory := b.unused
+	if lines <= min(len(memory), mostOwnLines) {
+		b.unused = memory[lines:]
+	} else {
+		memory = b.takeBlock(lines)
 	}
-	b.used += lines
-	return unsafe.Slice((*T)(unsafe.Pointer(&b.memory[b.used-lines])), n)
+	return unsafe.Slice((*T)(unsafe.Pointer(&memory[0])), n)
+}
+
+func (b *Scratch) takeBlock(lines int) []cacheLine {
+	taken := spare.take(max(lines, mostOwnLines), b.home)
+	taken.next, b.blocks = b.blocks, taken
+	if mostOwnLines-lines > len(b.unused) {
+		b.unused = taken.memory[lines:mostOwnLines]
+	}
+	return taken.memory
 }
 
 // Repeat returns n elements that are row over and over. A row that is nil or long enough is returned as it is.
@@ -55,6 +128,3 @@ func Repeat[T any](b *Scratch, row []T, n int) []T {
 	}
 	return all
 }
-
-// minimumLines covers most uses, and is enough for the allocator to align to a page.
-const minimumLines = 1024

@@ -4,15 +4,14 @@ import (
 	"slices"
 	"testing"
 	"unsafe"
-
-	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
-// sizes outgrow a new Scratch twice.
-var sizes = []int{0, 1, 15, 16, 17, 20_000, 3, 100_000, 5}
+// sizes outgrow a Scratch, by a small slice and by a large one.
+var sizes = []int{0, 1, 15, 16, 17, 60_000, 20_000, 3, 100_000, 5, 40_000, 40_000}
 
 func TestSlicesAreAlignedAndApart(t *testing.T) {
-	b := new(Scratch)
+	b := Borrow()
+	defer b.Release()
 	var taken [][]int32
 	for i, n := range sizes {
 		s := Take[int32](b, n)
@@ -32,7 +31,6 @@ func TestSlicesAreAlignedAndApart(t *testing.T) {
 }
 
 func TestWarmUseAllocatesNothing(t *testing.T) {
-	testkit.SkipUnderRace(t, "makes sync.Pool drop items")
 	allocations := testing.AllocsPerRun(20, func() {
 		b := Borrow()
 		defer b.Release()

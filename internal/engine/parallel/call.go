@@ -37,23 +37,12 @@ type failure struct{ value any }
 
 var (
 	lastSerial atomic.Uint64
-	// spareCalls is not a sync.Pool, which would keep a call near the helper that left it last.
-	spareCalls struct {
-		sync.Mutex
-		calls []*call
-	}
+	spareCalls spares[call]
 )
 
 // newCall returns a call whose one user is the caller.
-func newCall(n, workers int, job Job, spinCredit time.Duration) (c *call) {
-	spareCalls.Lock()
-	if last := len(spareCalls.calls) - 1; last >= 0 {
-		c, spareCalls.calls = spareCalls.calls[last], spareCalls.calls[:last]
-	} else {
-		c = new(call)
-	}
-	spareCalls.Unlock()
-
+func newCall(n, workers int, job Job, spinCredit time.Duration) *call {
+	c := spareCalls.get()
 	c.job, c.spinCredit = job, spinCredit
 	if cap(c.ranges) < workers {
 		c.ranges = make([]taskRange, workers)
@@ -86,9 +75,7 @@ func (c *call) leave() {
 	if c.users.Add(-1) == 0 {
 		c.job = nil
 		c.failure.Store(nil)
-		spareCalls.Lock()
-		spareCalls.calls = append(spareCalls.calls, c)
-		spareCalls.Unlock()
+		spareCalls.put(c)
 	}
 }
 

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"runtime"
 	"runtime/metrics"
 	"testing"
 )
@@ -18,5 +19,16 @@ func Bounded(tb testing.TB, limit int, read func()) {
 	read()
 	if used := allocated() - before; used > uint64(limit) {
 		tb.Errorf("allocated %d bytes; the limit is %d", used, limit)
+	}
+}
+
+// CollectIdleMemory collects garbage until the scratch memory that nothing is using has gone too.
+func CollectIdleMemory() {
+	// Finalizers drop that memory after two collections, and a third frees it. All run on one goroutine.
+	for range 4 {
+		finalized := make(chan struct{})
+		runtime.SetFinalizer(new([16]byte), func(*[16]byte) { close(finalized) })
+		runtime.GC()
+		<-finalized
 	}
 }

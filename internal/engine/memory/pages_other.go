@@ -3,3 +3,5 @@
 package memory
 
 func useHugePages([]byte) {}
+
+func returnToSystem([]cacheLine) {}

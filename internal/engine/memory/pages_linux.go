@@ -38,3 +38,11 @@ func useHugePages(zeroed []byte) {
 		parallel.For(pages, time.Duration(pages)*timeToZero, func(page int) { zeroed[page*hugePageSize] = 0 })
 	}
 }
+
+// returnToSystem frees the pages of garbage now, and not when the collector gets to it.
+func returnToSystem(garbage []cacheLine) {
+	all := unsafe.Slice((*byte)(unsafe.Pointer(&garbage[0])), uintptr(len(garbage))*unsafe.Sizeof(garbage[0]))
+	page := os.Getpagesize()
+	all = all[min(int(-uintptr(unsafe.Pointer(&all[0]))%uintptr(page)), len(all)):]
+	_ = syscall.Madvise(all[:len(all)/page*page], syscall.MADV_DONTNEED) // if it fails, they go later
+}
