@@ -1,4 +1,4 @@
-"""What a Python user would run in place of `ogive apply gelu`, hf.LoadFeedForward and training.
+"""What a Python user would run in place of `ogive apply gelu`, loading, saving and training.
 
 It does one job and exits, printing the milliseconds that the job took after the imports.
 """
@@ -53,6 +53,27 @@ def load(model: str, source: str, target: str, way: str) -> dict[str, float]:
     return spans
 
 
+def state(source: str, layers: str, width: str, target: str) -> dict[str, float]:
+    """Load a chain of Linear layers, run it on a row, and save it. As nn.Save does, it syncs."""
+    size, copy = int(width), Path("saved.safetensors")
+    chain = torch.nn.Sequential(*(torch.nn.Linear(size, size) for _ in range(int(layers))))
+    start = time.perf_counter()
+    chain.load_state_dict(safetensors.torch.load_file(source))
+    spans = {"loaded": milliseconds_since(start)}
+    with torch.inference_mode():
+        row = chain(torch.ones(size))
+    spans["to a result"] = milliseconds_since(start)
+
+    start = time.perf_counter()
+    safetensors.torch.save_file(chain.state_dict(), copy)
+    with copy.open("rb") as file:
+        os.fsync(file.fileno())
+    spans["saved"] = milliseconds_since(start)
+    copy.unlink()
+    np.save(target, row.numpy())
+    return spans
+
+
 def decoder(*sizes: str) -> dict[str, float]:
     start = time.perf_counter()
     fit_random(*map(int, sizes))
@@ -70,6 +91,7 @@ def main() -> None:
     jobs: dict[str, Callable[..., dict[str, float]]] = {
         "apply": apply,
         "load": load,
+        "state": state,
         "decoder": decoder,
         "cnn": cnn,
     }

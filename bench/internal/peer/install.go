@@ -104,5 +104,8 @@ func Build(folder, program string) error { return goBuild{}.build(folder, progra
 // LLVMMCA returns the path of LLVM's machine code analyser.
 func LLVMMCA() (string, error) { return llvmEnvironment.program("llvm-mca") }
 
+// TransformersPython returns the interpreter that has transformers.
+func TransformersPython() (string, error) { return transformersEnvironment.python() }
+
 // CommandsPython returns the interpreter for peers that run as whole processes. GNU time is in the same folder.
 func CommandsPython() (string, error) { return commandsEnvironment.python() }

@@ -87,7 +87,12 @@ func (s *Folder) AddOgive(title, arguments string) error {
 
 // AddPython adds a job of bench/peers/peer_commands.py.
 func (s *Folder) AddPython(title string, args ...string) {
-	s.processes = append(s.processes, process{title, peer.ScriptCommand(s.python, s.tools, "peer_commands.py", args...), true})
+	s.AddScript(title, s.python, "peer_commands.py", args...)
+}
+
+// AddScript adds a script of bench/peers that prints the times of its own spans.
+func (s *Folder) AddScript(title, python, script string, args ...string) {
+	s.processes = append(s.processes, process{title, peer.ScriptCommand(python, s.tools, script, args...), true})
 }
 
 // NewCase returns a case whose function prepare writes the input files and adds the processes.

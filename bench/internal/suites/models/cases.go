@@ -58,7 +58,10 @@ func encodeCase(s shape, lengths ...int) measure.Case {
 	}}
 }
 
-const promptLength = 16
+const (
+	promptLength      = 16
+	bfloat16Tolerance = 0.2 // PyTorch rounds every intermediate value to bfloat16
+)
 
 // decodeCase returns the case of one token after a context of the given length.
 //
@@ -83,8 +86,7 @@ func decodeCase(s shape, context int) measure.Case {
 		}
 		var output []float32
 		w.Output, output = tensor.New[float32]([]int{s.vocabulary})
-		const tolerance = 0.2 // PyTorch rounds every intermediate value to bfloat16
-		w.Output.Check = func(want []byte) error { return tensor.Compare(output, tensor.View[float32](want), tolerance) }
+		w.Output.Check = func(want []byte) error { return tensor.Compare(output, tensor.View[float32](want), bfloat16Tolerance) }
 		w.Run = func() { check(decoder.Next(logits, ids[0])) }
 		w.Store = func() { copy(output, afterPrompt) }
 		return w

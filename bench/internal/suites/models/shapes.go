@@ -14,7 +14,7 @@ import (
 	"github.com/ogive-go/ogive/internal/file/safetensors"
 )
 
-// A shape has the sizes of a published model, which is a BERT in float32 or a Qwen 3 in bfloat16.
+// A shape has the sizes of a published model, or of one that is made up to try an extreme. It is a BERT in float32 or a Qwen 3 in bfloat16.
 type shape struct {
 	name, modelType                string
 	dim, hidden, layers            int
@@ -26,12 +26,19 @@ var (
 	miniLM   = shape{"MiniLM", "bert", 384, 1536, 6, 12, 12, 32, 30522, 512}
 	bertBase = shape{"BERT-base", "bert", 768, 3072, 12, 12, 12, 64, 30522, 512}
 	qwen3    = shape{"Qwen3", "qwen3", 1024, 3072, 28, 16, 8, 128, 151936, 40960}
+	tiny     = shape{"Tiny", "qwen3", 64, 192, 4, 8, 4, 8, 512, 512}
+	deep     = shape{"Deep", "bert", 64, 128, 250, 2, 2, 32, 1000, 512}
 )
 
-// bytesPerToken returns what decoding a token must read: the matrices in bfloat16, and the keys and values in float32.
+// keysAndValues returns the bytes of a decoder's keys and values, which are float32.
+func (s shape) keysAndValues(tokens int) int {
+	return 4 * 2 * s.layers * s.keyValueHeads * s.headSize * tokens
+}
+
+// bytesPerToken returns what decoding a token must read: the matrices in bfloat16, and the keys and values.
 func (s shape) bytesPerToken(context int) int {
 	layer := s.dim * (2*(s.heads+s.keyValueHeads)*s.headSize + 3*s.hidden)
-	return 2*(s.layers*layer+s.vocabulary*s.dim) + 4*2*s.layers*s.keyValueHeads*s.headSize*context
+	return 2*(s.layers*layer+s.vocabulary*s.dim) + s.keysAndValues(context)
 }
 
 // latest is the last model that was loaded, which the next case probably needs too.
@@ -42,18 +49,23 @@ var latest struct {
 
 // load returns a model of this shape with random weights, and the folder from which the peers can read it.
 func (s shape) load() (*hf.Model, string) {
+	if dir := s.folder(); latest.dir != dir {
+		model, err := hf.Load(dir)
+		check(err)
+		latest.dir, latest.model = dir, model
+	}
+	return latest.model, latest.dir
+}
+
+// folder returns the folder of a model of this shape, which it writes on first use.
+func (s shape) folder() string {
 	temporary, err := peer.TempDir()
 	check(err)
 	dir := filepath.Join(temporary, s.name)
-	if latest.dir != dir {
-		if _, err := os.Stat(dir); err != nil {
-			check(s.write(dir))
-		}
-		latest.dir = dir
-		latest.model, err = hf.Load(dir)
-		check(err)
+	if _, err := os.Stat(dir); err != nil {
+		check(s.write(dir))
 	}
-	return latest.model, dir
+	return dir
 }
 
 func (s shape) write(dir string) error {

@@ -1,4 +1,4 @@
-// Package models has the suites of whole pretrained models: encoding, and decoding a token at a time.
+// Package models has the suites of whole pretrained models: encoding, decoding, their memory, and the time to load them.
 package models
 
 import (
@@ -9,7 +9,9 @@ import (
 )
 
 // Suites returns this package's suites, in the order in which they run.
-func Suites() []measure.Suite { return []measure.Suite{encodeSuite(), decodeSuite()} }
+func Suites() []measure.Suite {
+	return []measure.Suite{encodeSuite(), decodeSuite(), memorySuite(), loadSuite(), stateSuite(), inspectSuite()}
+}
 
 // A lineup is the contenders that have the same number of threads.
 type lineup struct {
