@@ -4,7 +4,7 @@ package ogive
 
 import "github.com/ogive-go/ogive/internal/engine"
 
-// Identity applies the identity to x, into dst:
+// Identity applies the identity. It sets dst to
 //
 //	x
 //
@@ -22,7 +22,7 @@ func IdentityBackward[T Float](dx, dy, x []T) {
 	backward(engine.Identity.Default, dx, dy, x)
 }
 
-// Sigmoid applies the logistic sigmoid to x, into dst:
+// Sigmoid applies the logistic sigmoid. It sets dst to
 //
 //	σ(x) = 1/(1 + exp(−x))
 //
@@ -40,7 +40,7 @@ func SigmoidBackward[T Float](dx, dy, x []T) {
 	backward(engine.Sigmoid.Default, dx, dy, x)
 }
 
-// Tanh applies the hyperbolic tangent to x, into dst:
+// Tanh applies the hyperbolic tangent. It sets dst to
 //
 //	tanh x
 //
@@ -58,7 +58,7 @@ func TanhBackward[T Float](dx, dy, x []T) {
 	backward(engine.Tanh.Default, dx, dy, x)
 }
 
-// ReLU applies the rectified linear unit to x, into dst:
+// ReLU applies the rectified linear unit. It sets dst to
 //
 //	max(x, 0)
 //
@@ -76,12 +76,12 @@ func ReLUBackward[T Float](dx, dy, x []T) {
 	backward(engine.ReLU.Default, dx, dy, x)
 }
 
-// LeakyReLU applies the leaky rectifier to x, into dst:
+// LeakyReLU applies the leaky rectifier. It sets dst to
 //
 //	x if x > 0, else slope·x
 //
-// Its range is (−∞, ∞) for a positive slope. The usual slope is 0.01. The error
-// is at most 4 ULP.
+// Its range is (−∞, ∞) for a positive slope. The usual choice is slope = 0.01.
+// The error is at most 4 ULP.
 func LeakyReLU[T Float](dst, x []T, slope float64) {
 	forward(engine.MustBind[T](&engine.LeakyReLU, slope, 0), dst, x)
 }
@@ -95,12 +95,12 @@ func LeakyReLUBackward[T Float](dx, dy, x []T, slope float64) {
 	backward(engine.MustBind[T](&engine.LeakyReLU, slope, 0), dx, dy, x)
 }
 
-// ELU applies the exponential linear unit to x, into dst:
+// ELU applies the exponential linear unit. It sets dst to
 //
 //	x if x > 0, else alpha·(exp(x) − 1)
 //
-// Its range is (−alpha, ∞) for a positive alpha. The usual alpha is 1. The
-// error is at most 4 ULP.
+// Its range is (−alpha, ∞) for a positive alpha. The usual choice is alpha = 1.
+// The error is at most 4 ULP.
 func ELU[T Float](dst, x []T, alpha float64) {
 	forward(engine.MustBind[T](&engine.ELU, alpha, 0), dst, x)
 }
@@ -114,11 +114,11 @@ func ELUBackward[T Float](dx, dy, x []T, alpha float64) {
 	backward(engine.MustBind[T](&engine.ELU, alpha, 0), dx, dy, x)
 }
 
-// SELU applies the scaled exponential linear unit to x, into dst:
+// SELU applies the scaled exponential linear unit. It sets dst to
 //
 //	scale·x if x > 0, else scale·alpha·(exp(x) − 1)
 //
-// Its range is (−1.7581, ∞). Its alpha is 1.6732632. Its scale is 1.050701. For
+// Its range is (−1.7581, ∞). It has alpha = 1.6732632 and scale = 1.050701. For
 // other values, make a [Func] with [New]. The error is at most 4 ULP.
 func SELU[T Float](dst, x []T) {
 	forward(engine.SELU.Default, dst, x)
@@ -128,18 +128,18 @@ func SELU[T Float](dst, x []T) {
 //
 //	scale if x > 0, else scale·alpha·exp(x)
 //
-// Its alpha is 1.6732632. Its scale is 1.050701. The derivative is within 8
+// It has alpha = 1.6732632 and scale = 1.050701. The derivative is within 8
 // ULP.
 func SELUBackward[T Float](dx, dy, x []T) {
 	backward(engine.SELU.Default, dx, dy, x)
 }
 
-// GELU applies the Gaussian error linear unit to x, into dst:
+// GELU applies the Gaussian error linear unit. It sets dst to
 //
 //	x·Φ(x) = x·(1 + erf(x/√2))/2
 //
-// Its range is [−0.16997, ∞). The error is at most 4 ULP; in float32 below x =
-// −0.5 it may instead be 2⁻²³ absolute.
+// Its range is [−0.16997, ∞). The error is at most 4 ULP or, in float32 and
+// where x < −0.5, an absolute 2⁻²³.
 func GELU[T Float](dst, x []T) {
 	forward(engine.GELU.Default, dst, x)
 }
@@ -148,18 +148,18 @@ func GELU[T Float](dst, x []T) {
 //
 //	Φ(x) + x·φ(x)
 //
-// The derivative is within 8 ULP, or a small absolute error around its negative
-// dip.
+// The derivative is within 8 ULP or, around its dip below zero, an absolute
+// 2⁻²³ (2⁻⁵⁰ in float64).
 func GELUBackward[T Float](dx, dy, x []T) {
 	backward(engine.GELU.Default, dx, dy, x)
 }
 
-// GELUTanh applies the tanh form of GELU to x, into dst:
+// GELUTanh applies the tanh form of GELU. It sets dst to
 //
 //	x·(1 + tanh u)/2, with u = √(2/π)·(x + 0.044715·x³)
 //
-// Its range is [−0.17004, ∞). The error is at most 4 ULP; in float32 below x =
-// −0.5 it may instead be 2⁻²³ absolute.
+// Its range is [−0.17004, ∞). The error is at most 4 ULP or, in float32 and
+// where x < −0.5, an absolute 2⁻²³.
 func GELUTanh[T Float](dst, x []T) {
 	forward(engine.GELUTanh.Default, dst, x)
 }
@@ -168,13 +168,13 @@ func GELUTanh[T Float](dst, x []T) {
 //
 //	(1 + tanh u)/2 + x·u′·(1 − tanh² u)/2, with u = √(2/π)·(x + 0.044715·x³)
 //
-// The derivative is within 8 ULP, or a small absolute error around its negative
-// dip.
+// The derivative is within 8 ULP or, around its dip below zero, an absolute
+// 2⁻²³ (2⁻⁵⁰ in float64).
 func GELUTanhBackward[T Float](dx, dy, x []T) {
 	backward(engine.GELUTanh.Default, dx, dy, x)
 }
 
-// SiLU applies the sigmoid linear unit to x, into dst:
+// SiLU applies the sigmoid linear unit. It sets dst to
 //
 //	x·σ(x) = x/(1 + exp(−x))
 //
@@ -187,18 +187,19 @@ func SiLU[T Float](dst, x []T) {
 //
 //	σ(x)·(1 + x·σ(−x))
 //
-// The derivative is within 8 ULP, or a small absolute error around its negative
-// dip.
+// The derivative is within 8 ULP or, around its dip below zero, an absolute
+// 2⁻²³ (2⁻⁵⁰ in float64).
 func SiLUBackward[T Float](dx, dy, x []T) {
 	backward(engine.SiLU.Default, dx, dy, x)
 }
 
-// Swish applies swish to x, into dst:
+// Swish applies swish. It sets dst to
 //
 //	x·σ(beta·x)
 //
-// Its range is [−0.27846/beta, ∞) for a positive beta. The usual beta is 1. The
-// error is at most 4 ULP, from the true value at an input within 1 ULP of x.
+// Its range is [−0.27846/beta, ∞) for a positive beta. The usual choice is beta
+// = 1. The error is at most 4 ULP, from the true value at an input within 1 ULP
+// of x.
 func Swish[T Float](dst, x []T, beta float64) {
 	forward(engine.MustBind[T](&engine.Swish, beta, 0), dst, x)
 }
@@ -207,13 +208,13 @@ func Swish[T Float](dst, x []T, beta float64) {
 //
 //	σ(z)·(1 + z·σ(−z)), with z = beta·x
 //
-// The derivative is within 8 ULP, or a small absolute error around its negative
-// dip.
+// The derivative is within 8 ULP or, around its dip below zero, an absolute
+// 2⁻²³ (2⁻⁵⁰ in float64).
 func SwishBackward[T Float](dx, dy, x []T, beta float64) {
 	backward(engine.MustBind[T](&engine.Swish, beta, 0), dx, dy, x)
 }
 
-// Mish applies mish to x, into dst:
+// Mish applies mish. It sets dst to
 //
 //	x·t, with t = tanh(ln(1 + exp(x)))
 //
@@ -226,19 +227,19 @@ func Mish[T Float](dst, x []T) {
 //
 //	t + x·σ(x)·(1 − t²), with t = tanh(ln(1 + exp(x)))
 //
-// The derivative is within 8 ULP, or a small absolute error around its negative
-// dip.
+// The derivative is within 8 ULP or, around its dip below zero, an absolute
+// 2⁻²³ (2⁻⁵⁰ in float64).
 func MishBackward[T Float](dx, dy, x []T) {
 	backward(engine.Mish.Default, dx, dy, x)
 }
 
-// Softplus applies softplus to x, into dst:
+// Softplus applies softplus. It sets dst to
 //
 //	ln(1 + exp(beta·x))/beta
 //
-// Its range is (0, ∞) for a positive beta. The usual beta is 1. The error is at
-// most 4 ULP; unless beta is 1, from the true value at an input within 1 ULP of
-// x.
+// Its range is (0, ∞) for a positive beta. The usual choice is beta = 1. The
+// error is at most 4 ULP; unless beta is 1, from the true value at an input
+// within 1 ULP of x.
 func Softplus[T Float](dst, x []T, beta float64) {
 	forward(engine.MustBind[T](&engine.Softplus, beta, 0), dst, x)
 }
@@ -252,7 +253,7 @@ func SoftplusBackward[T Float](dx, dy, x []T, beta float64) {
 	backward(engine.MustBind[T](&engine.Softplus, beta, 0), dx, dy, x)
 }
 
-// Hardswish applies hardswish to x, into dst:
+// Hardswish applies hardswish. It sets dst to
 //
 //	x·min(max(x + 3, 0), 6)/6
 //
@@ -270,11 +271,11 @@ func HardswishBackward[T Float](dx, dy, x []T) {
 	backward(engine.Hardswish.Default, dx, dy, x)
 }
 
-// Hardsigmoid applies the hard sigmoid to x, into dst:
+// Hardsigmoid applies the hard sigmoid. It sets dst to
 //
 //	min(max(slope·x + offset, 0), 1)
 //
-// Its range is [0, 1]. Its slope is 0.16666667. Its offset is 0.5. For other
+// Its range is [0, 1]. It has slope = 0.16666667 and offset = 0.5. For other
 // values, make a [Func] with [New]. The error is at most 4 ULP, from the true
 // value at an input within 1 ULP of x.
 func Hardsigmoid[T Float](dst, x []T) {
@@ -285,12 +286,12 @@ func Hardsigmoid[T Float](dst, x []T) {
 //
 //	slope strictly between the corners, else 0
 //
-// Its slope is 0.16666667. Its offset is 0.5. The derivative is within 8 ULP.
+// It has slope = 0.16666667 and offset = 0.5. The derivative is within 8 ULP.
 func HardsigmoidBackward[T Float](dx, dy, x []T) {
 	backward(engine.Hardsigmoid.Default, dx, dy, x)
 }
 
-// ReLU6 applies the rectifier capped at 6 to x, into dst:
+// ReLU6 applies the rectifier capped at 6. It sets dst to
 //
 //	min(max(x, 0), 6)
 //
@@ -308,7 +309,7 @@ func ReLU6Backward[T Float](dx, dy, x []T) {
 	backward(engine.ReLU6.Default, dx, dy, x)
 }
 
-// QuickGELU applies the sigmoid form of GELU to x, into dst:
+// QuickGELU applies the sigmoid form of GELU. It sets dst to
 //
 //	x·σ(1.702·x)
 //
@@ -322,13 +323,13 @@ func QuickGELU[T Float](dst, x []T) {
 //
 //	σ(z)·(1 + z·σ(−z)), with z = 1.702·x
 //
-// The derivative is within 8 ULP, or a small absolute error around its negative
-// dip.
+// The derivative is within 8 ULP or, around its dip below zero, an absolute
+// 2⁻²³ (2⁻⁵⁰ in float64).
 func QuickGELUBackward[T Float](dx, dy, x []T) {
 	backward(engine.QuickGELU.Default, dx, dy, x)
 }
 
-// ReLU2 applies the squared rectifier to x, into dst:
+// ReLU2 applies the squared rectifier. It sets dst to
 //
 //	max(x, 0)²
 //
@@ -346,12 +347,13 @@ func ReLU2Backward[T Float](dx, dy, x []T) {
 	backward(engine.ReLU2.Default, dx, dy, x)
 }
 
-// CELU applies the continuously differentiable ELU to x, into dst:
+// CELU applies the continuously differentiable ELU. It sets dst to
 //
 //	x if x > 0, else alpha·(exp(x/alpha) − 1)
 //
-// Its range is (−alpha, ∞) for a positive alpha. The usual alpha is 1. The
-// error is at most 4 ULP, from the true value at an input within 1 ULP of x.
+// Its range is (−alpha, ∞) for a positive alpha. The usual choice is alpha = 1.
+// The error is at most 4 ULP, from the true value at an input within 1 ULP of
+// x.
 func CELU[T Float](dst, x []T, alpha float64) {
 	forward(engine.MustBind[T](&engine.CELU, alpha, 0), dst, x)
 }
@@ -365,11 +367,11 @@ func CELUBackward[T Float](dx, dy, x []T, alpha float64) {
 	backward(engine.MustBind[T](&engine.CELU, alpha, 0), dx, dy, x)
 }
 
-// Hardtanh applies the hard tanh to x, into dst:
+// Hardtanh applies the hard tanh. It sets dst to
 //
 //	min(max(x, lo), hi)
 //
-// Its range is [lo, hi]. The usual lo is -1. The usual hi is 1. The result is
+// Its range is [lo, hi]. The usual choice is lo = -1 and hi = 1. The result is
 // exact.
 func Hardtanh[T Float](dst, x []T, lo, hi float64) {
 	forward(engine.MustBind[T](&engine.Hardtanh, lo, hi), dst, x)
@@ -384,7 +386,7 @@ func HardtanhBackward[T Float](dx, dy, x []T, lo, hi float64) {
 	backward(engine.MustBind[T](&engine.Hardtanh, lo, hi), dx, dy, x)
 }
 
-// LogSigmoid applies the logarithm of the sigmoid to x, into dst:
+// LogSigmoid applies the logarithm of the sigmoid. It sets dst to
 //
 //	−ln(1 + exp(−x))
 //
@@ -402,7 +404,7 @@ func LogSigmoidBackward[T Float](dx, dy, x []T) {
 	backward(engine.LogSigmoid.Default, dx, dy, x)
 }
 
-// Softsign applies softsign to x, into dst:
+// Softsign applies softsign. It sets dst to
 //
 //	x/(1 + |x|)
 //
@@ -420,12 +422,12 @@ func SoftsignBackward[T Float](dx, dy, x []T) {
 	backward(engine.Softsign.Default, dx, dy, x)
 }
 
-// Hardshrink applies hard shrinkage to x, into dst:
+// Hardshrink applies hard shrinkage. It sets dst to
 //
 //	x if |x| > lambda, else 0
 //
-// Its range is (−∞, −lambda) ∪ {0} ∪ (lambda, ∞). The usual lambda is 0.5. The
-// result is exact.
+// Its range is (−∞, −lambda) ∪ {0} ∪ (lambda, ∞). The usual choice is lambda =
+// 0.5. The result is exact.
 func Hardshrink[T Float](dst, x []T, lambda float64) {
 	forward(engine.MustBind[T](&engine.Hardshrink, lambda, 0), dst, x)
 }
@@ -439,11 +441,12 @@ func HardshrinkBackward[T Float](dx, dy, x []T, lambda float64) {
 	backward(engine.MustBind[T](&engine.Hardshrink, lambda, 0), dx, dy, x)
 }
 
-// Softshrink applies soft shrinkage to x, into dst:
+// Softshrink applies soft shrinkage. It sets dst to
 //
 //	sign(x)·max(|x| − lambda, 0)
 //
-// Its range is (−∞, ∞). The usual lambda is 0.5. The error is at most 4 ULP.
+// Its range is (−∞, ∞). The usual choice is lambda = 0.5. The error is at most
+// 4 ULP.
 func Softshrink[T Float](dst, x []T, lambda float64) {
 	forward(engine.MustBind[T](&engine.Softshrink, lambda, 0), dst, x)
 }
@@ -457,7 +460,7 @@ func SoftshrinkBackward[T Float](dx, dy, x []T, lambda float64) {
 	backward(engine.MustBind[T](&engine.Softshrink, lambda, 0), dx, dy, x)
 }
 
-// Tanhshrink applies tanh shrinkage to x, into dst:
+// Tanhshrink applies tanh shrinkage. It sets dst to
 //
 //	x − tanh x
 //
@@ -475,7 +478,7 @@ func TanhshrinkBackward[T Float](dx, dy, x []T) {
 	backward(engine.Tanhshrink.Default, dx, dy, x)
 }
 
-// Threshold applies a threshold to x, into dst:
+// Threshold applies a threshold. It sets dst to
 //
 //	x if x > threshold, else value
 //

@@ -1,12 +1,15 @@
 // Package ogive provides the activation functions of neural networks, forward
 // and backward, as vector code that needs only a plain go build.
 //
-// Each activation has a pair of functions, such as [GELU] and [GELUBackward]. A
-// [Func] is an activation chosen at run time, for [Forward], [Backward] and
-// [Gated]. [Softmax], [LogSoftmax] and [PReLU] work along an axis of row-major
-// data. All take float32, float64, [BFloat16] and [Float16].
+// Each built-in activation has a pair of functions, such as [GELU] and [GELUBackward].
+// A [Func] is an activation chosen at run time, for [Forward], [Backward] and [Gated]:
+// [Parse] makes one from a name, or from any formula such as "x + sin(x)^2".
+// [Softmax], [LogSoftmax] and [PReLU] work along an axis of row-major data. All take
+// float32, float64, [BFloat16] and [Float16].
 //
-// In formulas, σ is the logistic sigmoid, and Φ and φ are the standard normal
+// Package nn has the layers around them, optim the optimisers, and hf pretrained models.
+//
+// In these comments, σ is the logistic sigmoid, and Φ and φ are the standard normal
 // distribution and density.
 //
 // # Slices
@@ -23,10 +26,11 @@
 //
 // Errors are measured from the mathematical function, in units in the last place
 // (ULP): at most 4 for values and 8 for derivatives, for every float32 input,
-// except where a function names an absolute bound for its dip below zero. They count
-// from the true value at x, or at an input within 1 ULP of it if a parameter scales x,
-// and within 2 ULP in float64. The 16-bit types get the float32 result, rounded once.
-// Unless the data is float64, parameters are first rounded to float32.
+// except where a function names an absolute bound for its dip below zero. In float64,
+// and where a parameter scales x, the bound may hold for an input that is 1 or 2 ULP from x
+// instead. The 16-bit types get the float32 result, rounded once. Unless the data is
+// float64, parameters are first rounded to float32. In a formula, the bounds hold for
+// each operation, and not for the whole.
 //
 // NaN gives NaN, and ±Inf gives the function's limit. A result below the smallest
 // normal number may be 0. On one instruction set, a result depends on its input

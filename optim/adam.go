@@ -10,10 +10,10 @@ import (
 // Adam is torch.optim.Adam or torch.optim.AdamW, which differ only in how weights decay.
 type Adam struct {
 	Settings
-	// Beta1 and Beta2 are how much of the running means of the gradient and of its square
-	// each step keeps. They start at 0.9 and 0.999.
+	// Beta1 and Beta2 are the decay rates of the running means of the gradient and of its
+	// square. They default to 0.9 and 0.999.
 	Beta1, Beta2 float64
-	// Epsilon is added to the root of the mean square. It starts at 1e-8.
+	// Epsilon is added to the root of the mean square. It defaults to 1e-8.
 	Epsilon float64
 
 	state     state
@@ -21,7 +21,7 @@ type Adam struct {
 	steps     int
 }
 
-// NewAdam returns torch.optim.Adam. Its WeightDecay, 0 at first, adds that multiple
+// NewAdam returns torch.optim.Adam. Its WeightDecay, 0 by default, adds that multiple
 // of each parameter to its gradient.
 func NewAdam(parameters []nn.Parameter, rate float64) *Adam {
 	return &Adam{Settings: Settings{Rate: rate}, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, state: newState(parameters, 2)}

@@ -33,15 +33,15 @@ func StepDecay(first, factor float64, steps int) Schedule {
 	return func(step int) float64 { return first * math.Pow(factor, float64(step/steps)) }
 }
 
-// WarmUp returns a rate that rises for the given steps, in equal parts, towards the first
-// rate of then. After that it follows then, from its step 0.
-func WarmUp(steps int, then Schedule) Schedule {
+// WarmUp returns a rate that rises linearly for the given steps, towards the first rate of
+// schedule. After that it follows schedule, from its step 0.
+func WarmUp(steps int, schedule Schedule) Schedule {
 	checkSteps(steps, 0)
 	return func(step int) float64 {
 		if step < steps {
-			return then(0) * float64(step+1) / float64(steps+1)
+			return schedule(0) * float64(step+1) / float64(steps+1)
 		}
-		return then(step - steps)
+		return schedule(step - steps)
 	}
 }
 

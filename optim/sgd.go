@@ -8,7 +8,7 @@ import (
 	"github.com/ogive-go/ogive/nn"
 )
 
-// SGD is torch.optim.SGD. Its WeightDecay, 0 at first, adds that multiple of each
+// SGD is torch.optim.SGD. Its WeightDecay, 0 by default, adds that multiple of each
 // parameter to its gradient.
 type SGD struct {
 	Settings

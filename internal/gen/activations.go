@@ -31,33 +31,35 @@ func catalogueFile(set *kernelSet) string {
 }
 
 func writeFunctions(b *strings.Builder, a formula.Activation) {
-	var names, notes []string
+	var names, defaults, notes []string
 	for _, p := range a.Params {
 		name := cmp.Or(p.GoName, p.Name)
-		names = append(names, name)
-		switch {
-		case a.HideParams:
-			notes = append(notes, fmt.Sprintf("Its %s is %.8g.", name, p.Default))
-		case !p.Required:
-			notes = append(notes, fmt.Sprintf("The usual %s is %g.", name, p.Default))
+		if names = append(names, name); !p.Required {
+			defaults = append(defaults, fmt.Sprintf("%s = %.8g", name, p.Default))
 		}
 	}
-	signature, call, slopeNotes := "", "engine."+a.GoName+".Default", ""
+	switch values := strings.Join(defaults, " and "); {
+	case a.HideParams:
+		notes = append(notes, "It has "+values+".")
+	case values != "":
+		notes = append(notes, "The usual choice is "+values+".")
+	}
+	signature, call, backwardNotes := "", "engine."+a.GoName+".Default", ""
 	switch {
 	case a.HideParams:
-		slopeNotes = strings.Join(notes, " ")
+		backwardNotes = strings.Join(notes, " ")
 		notes = append(notes, "For other values, make a [Func] with [New].")
 	case len(names) > 0:
 		signature = ", " + strings.Join(names, ", ") + " float64"
 		call = fmt.Sprintf("engine.MustBind[T](&engine.%s, %s)", a.GoName, strings.Join(append(names, "0")[:2], ", "))
 	}
 
-	comment(b, fmt.Sprintf("%s applies %s to x, into dst:", a.GoName, a.Title), a.Value,
+	comment(b, fmt.Sprintf("%s applies %s. It sets dst to", a.GoName, a.Title), a.Value,
 		fmt.Sprintf("Its range is %s.", a.Range), strings.Join(notes, " "), cmp.Or(a.Accuracy, "The error is at most 4 ULP."))
 	fmt.Fprintf(b, "func %s[T Float](dst, x []T%s) {\nforward(%s, dst, x)\n}\n", a.GoName, signature, call)
 
 	comment(b, fmt.Sprintf("%sBackward sets dx to dy times the derivative of [%[1]s] at x:", a.GoName), a.StandaloneDerivative(),
-		slopeNotes, cmp.Or(a.DerivativeAccuracy, "The derivative is within 8 ULP."))
+		backwardNotes, cmp.Or(a.DerivativeAccuracy, "The derivative is within 8 ULP."))
 	fmt.Fprintf(b, "func %sBackward[T Float](dx, dy, x []T%s) {\nbackward(%s, dx, dy, x)\n}\n", a.GoName, signature, call)
 }
 

@@ -46,8 +46,8 @@ type Parameter struct {
 // Sentences on accuracy that several doc comments share.
 const (
 	exactResult     = "The result is exact."
-	valueInDip      = "The error is at most 4 ULP; in float32 below x = −0.5 it may instead be 2⁻²³ absolute."
-	derivativeInDip = "The derivative is within 8 ULP, or a small absolute error around its negative dip."
+	valueInDip      = "The error is at most 4 ULP or, in float32 and where x < −0.5, an absolute 2⁻²³."
+	derivativeInDip = "The derivative is within 8 ULP or, around its dip below zero, an absolute 2⁻²³ (2⁻⁵⁰ in float64)."
 	nearbyInput     = "The error is at most 4 ULP, from the true value at an input within 1 ULP of x."
 )
 
