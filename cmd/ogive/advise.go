@@ -44,9 +44,9 @@ layers of an architecture or for the output layer of a task.
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	choiceFlag(cmd, &situation.Layer, "layer", "hidden or output (default hidden, or output if there is a --task)", guide.Layers)
-	choiceFlag(cmd, &situation.Arch, "arch", "the architecture, for hidden layers (default mlp)", guide.Archs)
-	choiceFlag(cmd, &situation.Task, "task", "what the output layer predicts", guide.Tasks)
+	choiceFlag(cmd, &situation.Layer, "layer", "the `LAYER`: hidden or output (default hidden, or output if there is a --task)", guide.Layers)
+	choiceFlag(cmd, &situation.Arch, "arch", "the architecture `ARCH`, for hidden layers (default mlp)", guide.Archs)
+	choiceFlag(cmd, &situation.Task, "task", "the `TASK`, for the output layer", guide.Tasks)
 	choiceFlag(cmd, &situation.Bounds, "bounds", "the range of a bounded task, `LO:HI`; one may be inf", nil)
 	traits := make([]bool, len(traitFlags))
 	for i, flag := range traitFlags {

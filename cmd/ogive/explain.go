@@ -11,7 +11,7 @@ func explainCommands() []*cobra.Command {
 	return []*cobra.Command{listCommand(), showCommand(), plotCommand(), adviseCommand(), depthCommand()}
 }
 
-// choiceFlag adds a flag that takes one of a few words.
+// choiceFlag adds a flag of text that the shell completes with the choices, and never with a file's name.
 func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices []string) {
 	cmd.Flags().StringVar(value, name, *value, usage)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))

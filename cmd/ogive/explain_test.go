@@ -43,6 +43,7 @@ func TestExplanations(t *testing.T) {
 		"eval softmax,log_softmax 1 1":                  {"1 0.5 0.25 -0.6931472 0.5"},
 		"eval F.softmax(x,dim=1) 1 1":                   {"1 0.5 0.25"},
 		"advise --arch lstm":                            {"an LSTM or GRU"},
+		"show relu max(0,x)":                            {"Value none Derivative 0.5 at x = 0"},
 		"show mish max(0,x)":                            {"mish Formula", "the same values as relu"},
 		"eval reglu -1 2 --up -3":                       {"-1 0 0 2 -6 -3"},
 		"show swiglu":                                   {"torch.nn.functional.silu(gate) * up", "Shazeer"},

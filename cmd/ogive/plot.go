@@ -38,7 +38,7 @@ For SPEC, see "ogive help specs".`, plot.MaxOverlaid),
 	}
 	figureFlag(cmd, &flags.path)
 	cmd.Flags().BoolVar(&flags.grid, "grid", false, "give each activation its own panel; --grid=false overlays up to 12")
-	choiceFlag(cmd, &flags.span, "range", "the inputs to draw, `FROM:TO` (default -4:4, widened to show the corners)", nil)
+	choiceFlag(cmd, &flags.span, "range", "the inputs to draw, `FROM:TO` (default -4:4, widened to show every bend)", nil)
 	return cmd
 }
 

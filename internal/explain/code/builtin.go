@@ -17,8 +17,11 @@ type Snippet struct {
 	Text   string `json:"code"`
 }
 
-// Go is the target of the code that calls this library.
-const Go = "Go"
+// Two of the targets.
+const (
+	Go          = "Go" // code that calls this library
+	HuggingFace = "Hugging Face config"
+)
 
 // A target is a framework, or a part of one, with its own names for functions.
 type target struct {
@@ -37,7 +40,7 @@ var (
 		{"Keras", "keras", func(path string) bool { return !strings.Contains(path, ".ops.") }},
 		jaxFunctions,
 		{"ONNX", "onnx", func(string) bool { return true }},
-		{"Hugging Face config", "hf", func(string) bool { return true }},
+		{HuggingFace, "hf", func(string) bool { return true }},
 	}
 )
 

@@ -48,7 +48,7 @@ func (a *Advice) planTest(usual Pick, dropoutFlags string) {
 	switch {
 	case s.has(NoNorm):
 		a.Compare += " " + t.withoutNorm
-	case s.has(Normalised) && t.arguments == "": // the other networks are normalised by default
+	case s.has(Normalised) && t.arguments == mlpTest.arguments: // only an MLP has no normalisation by default
 		a.Compare += " --norm batch"
 	}
 	if dropoutFlags != "" {

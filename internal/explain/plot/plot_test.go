@@ -73,6 +73,14 @@ func TestAPeriodicFormulaKeepsTheUsualSpan(t *testing.T) {
 	}
 }
 
+func TestTheSpanShowsEveryBend(t *testing.T) {
+	for spec, want := range map[string]float64{"sigmoid": 4, "gelu": 4, "relu6": 8, "gelu_10": 13, "swish(0.1)": 32, "softcap": 82} {
+		if got := defaultSpan(ogive.MustParse(spec)); got.Max != want {
+			t.Errorf("%s: %v, want ±%v", spec, got, want)
+		}
+	}
+}
+
 func TestManyActivationsGetAGrid(t *testing.T) {
 	for _, c := range []struct {
 		count         int

@@ -36,12 +36,21 @@ func ParseSpan(text string) (chart.Interval, error) {
 	return chart.Interval{Min: from, Max: to}, nil
 }
 
-// defaultSpan is −4 to 4, widened to take in the corners of f and its dip.
+// defaultSpan is −4 to 4, widened to take in the corners of f, its dip, and where it levels off.
 func defaultSpan(f ogive.Func) chart.Interval {
+	const usualReach = 4.0
 	shape := properties.Describe(f)
 	var features []float64
-	if !shape.Monotonic && !math.IsNaN(shape.Left.Limit) && !math.IsNaN(shape.Right.Limit) { // a dip, and not a wave
-		features = []float64{2 * shape.Min.From, 2 * shape.Max.From}
+	isWave := math.IsNaN(shape.Left.Limit) || math.IsNaN(shape.Right.Limit)
+	for _, e := range []properties.Extreme{shape.Min, shape.Max} {
+		if !shape.Monotonic && !isWave && e.From == e.To {
+			features = append(features, 2*e.From)
+		}
+	}
+	for _, tail := range []properties.Tail{shape.Left, shape.Right} {
+		if shape.Monotonic && properties.IsFinite(tail.Limit) && math.Abs(tail.Edge) > 2*usualReach { // or softcap would look like x
+			features = append(features, tail.Edge)
+		}
 	}
 	const manyBreaks = 8 // as in a periodic formula, which needs no wider span
 	for _, b := range shape.Breaks {
@@ -49,7 +58,7 @@ func defaultSpan(f ogive.Func) chart.Interval {
 			features = append(features, b.X)
 		}
 	}
-	reach := 4.0
+	reach := usualReach
 	for _, x := range features {
 		if far := math.Ceil(1.25 * math.Abs(x)); far <= maxInput {
 			reach = max(reach, far)

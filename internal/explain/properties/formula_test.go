@@ -189,5 +189,11 @@ func BenchmarkDescribeFormula(b *testing.B) {
 				describe(f)
 			}
 		})
+		b.Run("gain of "+text, func(b *testing.B) {
+			f := ogive.MustParse(text)
+			for b.Loop() {
+				gain(f)
+			}
+		})
 	}
 }

@@ -52,7 +52,7 @@ const windowSize = 48
 // approach estimates the limit of c from four windows of inputs. Window k covers
 // one to two times step·ratioᵏ from origin. It also returns c at the start of each.
 func approach(c curve, origin, step, ratio float64) (limit, trend) {
-	var x []float64
+	x := make([]float64, 0, len(trend{})*windowSize)
 	for range len(trend{}) {
 		for i := range windowSize {
 			// Multiples of the golden ratio are never in step with a periodic curve.

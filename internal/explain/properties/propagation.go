@@ -11,7 +11,22 @@ import (
 //
 // It is +Inf if f is 0 wherever z is likely to fall. It is NaN if f(z) has no
 // finite variance, as for 1/x, or may be undefined, as for log(x).
-func Gain(f ogive.Func) float64 { return Propagate(f).Gain }
+func Gain(f ogive.Func) float64 { return gains.get(f, gain) }
+
+var gains cache[float64]
+
+// gain does no more than it must, because a search asks for thousands.
+func gain(f ogive.Func) float64 {
+	rule := newNormalRule(f)
+	return gainFor(rule.expectSquare(Values(f, rule.z)))
+}
+
+func gainFor(meanSquare float64) float64 {
+	if !IsFinite(meanSquare) {
+		return math.NaN()
+	}
+	return 1 / math.Sqrt(meanSquare)
+}
 
 // A Propagation says what f does to a standard normal input z, and to a signal
 // in a wide network whose weights have f's gain. If the gain is NaN, so is the rest.
@@ -42,7 +57,7 @@ func Propagate(f ogive.Func) Propagation {
 	// This is the derivative of E[f(z)²] by the variance of z. Differentiating the
 	// density rather than f gives the right answer even if f jumps.
 	squareSlope := rule.expect(func(i int) float64 { return y[i] * y[i] * (rule.z[i]*rule.z[i] - 1) / 2 })
-	return Propagation{mean, 1 / math.Sqrt(square), squareSlope / square, math.Sqrt(rule.expectSquare(d) / square)}
+	return Propagation{mean, gainFor(square), squareSlope / square, math.Sqrt(rule.expectSquare(d) / square)}
 }
 
 // BatchNormFactor is the GradientFactor when batch normalisation comes before

@@ -41,7 +41,7 @@ func newNormalRule(f ogive.Func) normalRule {
 	for x := 1.0 / 16; f.IsFormula() && x < rareNormal; x += 1.0 / 16 { // it may oscillate
 		edges = append(edges, -x, x)
 	}
-	for _, b := range Describe(f).Breaks {
+	for _, b := range newGraph(f).breaks() {
 		if math.Abs(b.X) < maxNormal {
 			edges = append(edges, b.X)
 		}
@@ -54,6 +54,7 @@ func newNormalRule(f ogive.Func) normalRule {
 	}
 	edges = sortedSet(edges)
 	nodes, shares := legendre()
+	rule.z, rule.weights = make([]float64, 0, panelNodes*len(edges)), make([]float64, 0, panelNodes*len(edges))
 	for i, from := range edges[:len(edges)-1] {
 		width := edges[i+1] - from
 		for j, node := range nodes {

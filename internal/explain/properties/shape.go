@@ -20,9 +20,12 @@ type Shape struct {
 	CanDie      bool // f′ is exactly 0 over an interval, where a unit gets no gradient
 }
 
+// IsEmpty reports whether the function has no value for any input.
+func (s Shape) IsEmpty() bool { return math.IsNaN(s.Min.Value) }
+
 // Range writes the interval of the function's values, rounded to that many digits.
 func (s Shape) Range(digits int) string {
-	if math.IsNaN(s.Min.Value) {
+	if s.IsEmpty() {
 		return "empty"
 	}
 	left, right := "(", ")"

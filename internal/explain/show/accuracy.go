@@ -137,6 +137,9 @@ func float32Sample(f ogive.Func) []float64 {
 }
 
 func (a *Accuracy) errorText() string {
+	if a.Float32AnyX.ULP == 0 && a.Float64.ULP == 0 {
+		return "none was found, in float32 or in float64"
+	}
 	const manyULP = 16
 	text := fmt.Sprintf("the worst found for |x| ≤ %d is %s in float32, and %s ULP in float64", usualReach, a.Float32, ulpText(a.Float64.ULP))
 	if a.Float32.ULP > manyULP { // as it is wherever a curve crosses 0

@@ -20,7 +20,7 @@ func facts(profile properties.Profile) []fact {
 	if len(s.Undefined) > 0 {
 		list = append(list, fact{"Undefined", "for " + properties.DescribeInputs(s.Undefined)})
 	}
-	if math.IsNaN(s.Min.Value) {
+	if s.IsEmpty() {
 		return list
 	}
 	list = append(list, []fact{
@@ -73,6 +73,14 @@ func describeExtreme(e properties.Extreme, digits int) string {
 	return value + " for x from " + from + " to " + to
 }
 
+// describeGap is [describeExtreme] for the largest distance between two curves.
+func describeGap(e properties.Extreme) string {
+	if e.Value == 0 {
+		return "none"
+	}
+	return describeExtreme(e, 2)
+}
+
 func smoothness(s properties.Shape) string {
 	var roughest []properties.Interval
 	onlyPoles, jump := true, 0.0
@@ -91,9 +99,9 @@ func smoothness(s properties.Shape) string {
 	}
 	what := map[properties.Smoothness]string{
 		properties.Discontinuous: either(onlyPoles, "it has a pole", jumps),
-		properties.C0:            "it is continuous, but its derivative is not",
-		properties.C1:            "the derivative is continuous, but the second derivative is not",
-		properties.C2:            "two derivatives are continuous, and higher ones may not be",
+		properties.C0:            "its derivative is not continuous",
+		properties.C1:            "its second derivative is not continuous",
+		properties.C2:            "its third derivative may not be continuous",
 	}
 	return fmt.Sprintf("%v: %s at %s", s.Smoothness, what[s.Smoothness], properties.DescribeInputs(roughest))
 }

@@ -88,10 +88,12 @@ func gatedPage(a explain.Activation) Page {
 		Code:    withGo(fmt.Sprintf("ogive.Gated(ogive.MustParse(%q), dst, gate, up)", gate), slices.DeleteFunc(snippets, func(s code.Snippet) bool { return s.Text == "" })),
 		caption: "With gate = x and up = 1, it is " + f + "(x):",
 	}
-	page.Warnings = []string{"In a Hugging Face config, hidden_act names only the gate's function. The model's type decides whether there is a gate."}
 	if a.Name == spec.Gated {
-		page.Warnings = slices.Insert(page.Warnings, 0, "torch.nn.GLU, keras.activations.glu and jax.nn.glu take up and gate joined in one tensor, "+
+		page.Warnings = append(page.Warnings, "torch.nn.GLU, keras.activations.glu and jax.nn.glu take up and gate joined in one tensor, "+
 			"with the gate as its second half. Phi-3's joined projection has the gate first.")
+	}
+	if slices.ContainsFunc(page.Code, func(s code.Snippet) bool { return s.Target == code.HuggingFace }) {
+		page.Warnings = append(page.Warnings, "In a Hugging Face config, hidden_act names only the gate's function. The model's type decides whether there is a gate.")
 	}
 	return page
 }

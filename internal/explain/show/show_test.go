@@ -83,7 +83,8 @@ func TestFormulaPages(t *testing.T) {
 		"x + log(1 + exp(x))": {"ogive computes it as x + softplus(x)"},
 		"snake":               {"learn alpha=1", "Ziyin", "snake(alpha=2)", "class Activation(keras.layers.Layer)"},
 		"squareplus":          {"built in as", "jax.nn.squareplus(x)"},
-		"sqrt(-1 - x^2)":      {"Undefined for every x"},
+		"sqrt(-1 - x^2)":      {"Undefined for every x Go:"},
+		"abs(x)":              {"C⁰: its derivative is not continuous at x = 0", "Error of f none was found"},
 	} {
 		var out strings.Builder
 		if err := (Report{Pages: []Page{lookup(t, text)}}).WriteText(&out); err != nil {

@@ -24,8 +24,8 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	for _, gap := range r.Gaps {
 		out.Heading(fmt.Sprintf("Largest gap between %s and %s", gap.Between[0], gap.Between[1]))
-		out.Field("  Value", factIndent, describeExtreme(gap.Value, 2))
-		out.Field("  Derivative", factIndent, describeExtreme(gap.Derivative, 2))
+		out.Field("  Value", factIndent, describeGap(gap.Value))
+		out.Field("  Derivative", factIndent, describeGap(gap.Derivative))
 	}
 	return out.Flush()
 }
@@ -49,7 +49,7 @@ func (p Page) write(out *console.Page) {
 	if p.Profile != nil {
 		writeFacts(out, facts(*p.Profile))
 	}
-	if p.ValueAccuracy != nil {
+	if p.ValueAccuracy != nil && !p.Profile.IsEmpty() {
 		writeFacts(out, accuracyFacts(p.ValueAccuracy, p.DerivativeAccuracy))
 	}
 	p.writeCode(out)
