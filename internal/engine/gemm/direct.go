@@ -35,7 +35,7 @@ var directTiles = [...]struct {
 	plain, transposed *kernel.Tile[float32]
 }{
 	{kernel.TileColumns, &kernel.Float32Tile, &kernel.TransposedFloat32Tile},
-	{2 * kernel.NarrowColumns, &kernel.MediumTile, &kernel.TransposedMediumTile},
+	{mediumColumns, &kernel.MediumTile, &kernel.TransposedMediumTile},
 	{kernel.NarrowColumns, &kernel.NarrowTile, &kernel.TransposedNarrowTile},
 }
 

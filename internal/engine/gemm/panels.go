@@ -18,7 +18,8 @@ const (
 	// maxNarrowN is the most columns that the narrow microkernel covers faster than the wide one.
 	maxNarrowN = 3 * kernel.NarrowColumns
 
-	cacheLine = 64
+	mediumColumns = 2 * kernel.NarrowColumns // the width of kernel.MediumTile
+	cacheLine     = 64
 )
 
 var zeroBias [PanelWidth]float32
@@ -74,6 +75,8 @@ func multiplyPanels(dst, x Matrix, f *Affine, columns span, kStep int, accumulat
 				runMicrokernels(&p, &kernel.PairTile, PanelWidth, out, w.pairs[at:][:intmath.CeilDiv(ks.count, 2)*PanelWidth], bias)
 			case w.halves != nil && m < widenFromM:
 				runMicrokernels(&p, &kernel.Float16Tile, PanelWidth, out, bitsOf(w.halves[at:][:ks.count*PanelWidth]), bias)
+			case kernel.NarrowColumns < out.columns && out.columns <= mediumColumns:
+				runMicrokernels(&p, &kernel.MediumTile, mediumColumns, out, w.panel(panelBuffer, ks, panel), bias)
 			case out.columns > maxNarrowN || out.columns > kernel.NarrowColumns && m <= kernel.FewRows:
 				runMicrokernels(&p, &kernel.Float32Tile, PanelWidth, out, w.panel(panelBuffer, ks, panel), bias)
 			default:

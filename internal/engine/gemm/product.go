@@ -112,8 +112,8 @@ func (p *Product) compute(dst Matrix) {
 	switch {
 	case isThin(p.X, &p.Weights):
 		p.block.n, p.kStep = evenSize(n, thinBlockN, PanelWidth), thinKStep(k, n)
-	case p.isNarrowGradient():
-		p.kStep = evenSize(k, gradientKStep, kernel.Square)
+	case p.isUnpacked():
+		p.kStep = evenSize(k, unpackedKStep, kernel.Square)
 	case p.Weights.IsLive() && m > 2*BlockRows && !isVector(p.X, &p.Weights):
 		// Several blocks read each panel, so it pays to pack them all beforehand.
 		scratch := memory.Borrow()
@@ -134,7 +134,7 @@ func (p *Product) compute(dst Matrix) {
 	for p.tasks() < wanted && p.block.n > PanelWidth {
 		p.block.n = intmath.RoundUp(p.block.n/2, PanelWidth)
 	}
-	if across := intmath.CeilDiv(n, p.block.n); p.tasks() < wanted && (!p.Weights.IsLive() && m > BlockRows || p.isNarrowGradient()) {
+	if across := intmath.CeilDiv(n, p.block.n); p.tasks() < wanted && (!p.Weights.IsLive() && m > BlockRows || p.isUnpacked()) {
 		// No block packs these weights, so lower blocks cost little.
 		const leastRows = 2 * kernel.TileRows
 		p.block.m = min(p.block.m, max(intmath.RoundUp(intmath.CeilDiv(m, intmath.CeilDiv(wanted, across)), kernel.TileRows), leastRows))
@@ -177,8 +177,8 @@ func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bo
 		multiplyVector(dst, x, f, accumulate, kernel.IsLarge(p.X.data))
 	case isThin(p.X, &f.Weights) && columns.count >= PanelWidth:
 		multiplyThin(dst, x, f, columns, p.kStep, accumulate)
-	case f == &p.Affine && p.isNarrowGradient():
-		multiplyGradient(&dst, &x, &f.Weights.source, columns, p.kStep, accumulate)
+	case f == &p.Affine && p.isUnpacked():
+		multiplyUnpacked(&dst, &x, &f.Weights.source, columns, p.kStep, accumulate)
 	default:
 		multiplyPanels(dst, x, f, columns, p.kStep, accumulate)
 	}
