@@ -58,7 +58,7 @@ func readActivation(c *checkpoint, module, name string) (ogive.Func, error) {
 		if err != nil {
 			return ogive.Func{}, err
 		}
-		value, err := t.floats(0, 1)
+		value, err := t.floats(1)
 		if err != nil {
 			return ogive.Func{}, err
 		}

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/ogive-go/ogive/internal/file/safetensors"
@@ -18,13 +20,18 @@ const (
 	indexFile  = singleFile + ".index.json"
 )
 
+// maxTensors bounds the memory that the headers of many shards can take.
+const maxTensors = 300_000
+
 // A checkpoint is the tensors of a folder. It opens a shard when one of its tensors is needed.
 type checkpoint struct {
 	dir     string
 	listing string                                   // the path of the index, or of the only file
 	shardOf map[string]string                        // the name of the shard, by tensor
+	names   []string                                 // those of shardOf in order, unless it has grown since
 	shards  map[string]map[string]safetensors.Tensor // the tensors of each open shard
 	files   []*os.File
+	opened  int             // the tensors in those
 	found   map[string]bool // the tensors that have been looked up
 }
 
@@ -45,6 +52,7 @@ func openCheckpoint(dir, name string) (c *checkpoint, err error) {
 		_, err = c.shard(name)
 	}
 	if err != nil {
+		c.close()
 		return nil, err
 	}
 	// PEFT puts this before the names of the tensors that it saves.
@@ -111,6 +119,9 @@ func (c *checkpoint) shard(name string) (map[string]safetensors.Tensor, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	c.shards[name], c.files = tensors, append(c.files, file)
+	if c.opened += len(tensors); c.opened > maxTensors {
+		return nil, fmt.Errorf("%s: the shards have over %d tensors, which is the limit", c.dir, maxTensors)
+	}
 	for tensor := range tensors { // transformers loads even those that the index leaves out
 		if !c.has(tensor) {
 			c.shardOf[tensor] = name
@@ -125,14 +136,13 @@ func (c *checkpoint) has(name string) bool {
 }
 
 // namesUnder returns the names of the tensors that start with prefix, in order.
-func (c *checkpoint) namesUnder(prefix string) (names []string) {
-	for name := range c.shardOf {
-		if strings.HasPrefix(name, prefix) {
-			names = append(names, name)
-		}
+func (c *checkpoint) namesUnder(prefix string) []string {
+	if len(c.names) != len(c.shardOf) {
+		c.names = slices.Sorted(maps.Keys(c.shardOf))
 	}
-	slices.Sort(names)
-	return names
+	first, _ := slices.BinarySearch(c.names, prefix)
+	rest := c.names[first:]
+	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })]
 }
 
 // tensor finds a tensor, and checks that it holds floats in the given shape.

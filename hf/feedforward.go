@@ -1,6 +1,7 @@
 package hf
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,35 +50,28 @@ func (f *feedForward) forwardObserved(dst, x []float32, layer int, observe Obser
 	}
 }
 
-// readFeedForward returns the feed-forward block of the layer whose tensors' names start with prefix.
-func (m config) readFeedForward(c *checkpoint, prefix string) (*feedForward, error) {
-	names := m.family.block
+// findFeedForward returns the projections of the layer whose tensors' names start with prefix, and its activation.
+func (m config) findFeedForward(c *checkpoint, prefix string) ([]projection, ogive.Func, error) {
 	// The index is checked first, since a quantised checkpoint lacks the weights that would be looked
 	// for next. Finding those opens shards, which may hold more tensors than the index lists.
 	if err := m.checkNoUnknownTensors(c, prefix); err != nil {
-		return nil, err
+		return nil, ogive.Func{}, err
 	}
 	projections, err := m.findProjections(c, prefix)
-	if err != nil {
-		return nil, err
+	if err := cmp.Or(err, m.checkNoUnknownTensors(c, prefix)); err != nil {
+		return nil, ogive.Func{}, err
 	}
-	if err := m.checkNoUnknownTensors(c, prefix); err != nil {
-		return nil, err
+	activation, err := readActivation(c, prefix+m.family.block.activation, m.activation)
+	return projections, activation, err
+}
+
+// newFeedForward returns a block on two projections or, if it is gated, on three.
+func newFeedForward(linears []*nn.Linear, activation ogive.Func) *feedForward {
+	f := feedForward{up: linears[len(linears)-2], down: linears[len(linears)-1]}
+	if len(linears) == 3 {
+		f.gate = linears[0]
 	}
-	activation, err := readActivation(c, prefix+names.activation, m.activation)
-	if err != nil {
-		return nil, err
-	}
-	linears := make([]*nn.Linear, len(projections))
-	for i, p := range projections {
-		if linears[i], err = p.read(); err != nil {
-			return nil, err
-		}
-	}
-	if names.gate == "" {
-		return feedForward{up: linears[0], down: linears[1]}.withActivation(activation), nil
-	}
-	return feedForward{gate: linears[0], up: linears[1], down: linears[2]}.withActivation(activation), nil
+	return f.withActivation(activation)
 }
 
 // linears returns the names of the block's linear modules.

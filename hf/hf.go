@@ -1,11 +1,11 @@
 // Package hf runs pretrained Transformers from Hugging Face model folders.
 //
 // [Load] reads a whole model, which encodes texts and, if it is a language model, continues
-// them. It knows BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
-// Mistral, Qwen2, Qwen3, Gemma 1 to 3 and Phi-3, saved with or without a task head. A text is
-// a list of token ids: the package has no tokenizer and no sampler.
+// them. It knows BERT and its relatives, GPT-2, Llama, Mistral, Qwen, Gemma, Phi-3 and Apertus,
+// saved with or without a task head: docs/models.md lists them. A text is a list of token ids.
+// The package has no tokenizer and no sampler.
 //
-// [LoadFeedForward] reads one feed-forward block, of those families or of Apertus, Qwen3-VL or Qwen3.5.
+// [LoadFeedForward] reads the feed-forward block of one layer.
 //
 // Neither guesses: a folder that ogive cannot compute exactly is an error that names the cause.
 package hf
@@ -22,11 +22,16 @@ import (
 // A setting or a tensor that would change the result, and that ogive does not implement, is
 // an error that names it. Task heads other than a language model's are not read.
 func Load(dir string) (*Model, error) {
-	m, err := load(dir)
-	if err != nil {
-		return nil, fmt.Errorf("ogive: %w", err)
-	}
-	return m, nil
+	l, err := openModel(dir)
+	return finish(l, err, (*loader).model)
+}
+
+// Size returns about how many bytes the model in dir takes once it is loaded. It does not read
+// the matrices, and gives the errors that Load would. Go cannot recover from running
+// out of memory, so a program that loads its users' models should ask first.
+func Size(dir string) (int64, error) {
+	l, err := openModel(dir)
+	return finish(l, err, func(l *loader) int64 { return l.size })
 }
 
 // LoadFeedForward returns the feed-forward block of a layer, counted from 0, of the
@@ -40,47 +45,28 @@ func Load(dir string) (*Model, error) {
 // A tensor inside the block that would not be applied is an error, and so is a PEFT
 // adapter in dir.
 func LoadFeedForward(dir string, layer int) (*nn.FeedForward, error) {
-	block, err := loadFeedForward(dir, layer)
+	l, err := openFeedForward(dir, layer)
+	block, err := finish(l, err, func(l *loader) *feedForward { return l.feedForward(layer) })
 	if err != nil {
-		return nil, fmt.Errorf("ogive: %w", err)
+		return nil, err
 	}
 	return block.FeedForward, nil
 }
 
-func loadFeedForward(dir string, layer int) (*feedForward, error) {
-	m, err := readConfig(dir)
-	if err != nil {
-		return nil, err
-	}
-	if layer < 0 || layer >= m.layers {
-		return nil, fmt.Errorf("%s: layer %d is out of range: the model has layers 0 to %d", dir, layer, m.layers-1)
-	}
-	c, err := openCheckpoint(dir, m.weightsFile)
-	if err != nil {
-		return nil, err
-	}
-	defer c.close()
-	prefix, err := m.layerPrefix(c, layer)
-	if err != nil {
-		return nil, err
-	}
-	return m.readFeedForward(c, prefix)
+// FeedForwardSize is [Size] for the block that LoadFeedForward returns.
+func FeedForwardSize(dir string, layer int) (int64, error) {
+	l, err := openFeedForward(dir, layer)
+	return finish(l, err, func(l *loader) int64 { return l.size })
 }
 
-// layerPrefix returns what the names of a layer's tensors start with.
-func (m config) layerPrefix(c *checkpoint, layer int) (string, error) {
-	var found []string
-	inModel := fmt.Sprintf("%s%d.", m.family.layerList, layer)
-	for _, root := range m.family.roots {
-		if len(c.namesUnder(root+inModel)) > 0 {
-			found = append(found, root+inModel)
+// finish takes a result from a loader and closes it, unless opening it gave the error err.
+func finish[T any](l *loader, err error, take func(*loader) T) (none T, _ error) {
+	if err == nil {
+		defer l.c.close()
+		if result := take(l); l.err == nil {
+			return result, nil
 		}
+		err = l.err
 	}
-	switch len(found) {
-	case 0:
-		return "", fmt.Errorf("%s has no tensor %s%s.weight, with any prefix that a %s model uses", c.listing, inModel, m.family.block.up, m.modelType)
-	case 1:
-		return found[0], nil
-	}
-	return "", fmt.Errorf("%s has layer %d twice, as %s* and as %s*", c.listing, layer, found[0], found[1])
+	return none, fmt.Errorf("ogive: %w", err)
 }

@@ -14,10 +14,12 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/ogive-go/ogive/internal/file/safetensors"
 )
 
 // maxJSON bounds the memory that a config or an index can take.
-const maxJSON = 100_000_000
+const maxJSON = safetensors.MaxHeader
 
 // An object is a JSON object. Its keys are case-sensitive, as in Python; those of a Go struct would not be.
 type object map[string]json.RawMessage

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -43,10 +45,16 @@ func joined(parts ...projection) (whole projection, ok bool) {
 	return whole, true
 }
 
+// size returns the bytes that the projection takes in memory, where its outputs are padded to whole panels.
+func (p projection) size() int64 {
+	const bytesPerBias = 8 // with its gradient
+	return int64(p.in+1)*int64(intmath.RoundUp(p.out, gemm.PanelWidth))*p.weights[0].heldSize() + int64(p.out)*bytesPerBias
+}
+
 func (p projection) read() (*nn.Linear, error) {
 	var bias []float32
 	for _, t := range p.biases {
-		values, err := t.floats(0, t.len())
+		values, err := t.floats(t.len())
 		if err != nil {
 			return nil, err
 		}

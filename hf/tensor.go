@@ -1,14 +1,12 @@
 package hf
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"unsafe"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/file/safetensors"
 	"github.com/ogive-go/ogive/nn"
 )
@@ -22,7 +20,6 @@ type tensor struct {
 // A dtype is a type in which tensors are stored, with the functions that read it.
 type dtype struct {
 	size          int64 // of an element, in bytes
-	readFloats    func(t *tensor, dst []float32, index int) error
 	readLinear    func(p projection, bias []float32) (*nn.Linear, error)
 	readEmbedding func(t *tensor) (*nn.Embedding, error)
 }
@@ -36,7 +33,7 @@ var dtypes = map[string]dtype{
 }
 
 func dtypeOf[T ogive.Float]() dtype {
-	return dtype{int64(unsafe.Sizeof(T(0))), readFloats[T], readLinear[T], readEmbedding[T]}
+	return dtype{int64(unsafe.Sizeof(T(0))), readLinear[T], readEmbedding[T]}
 }
 
 // maxElements bounds the memory that a tensor can take.
@@ -49,7 +46,7 @@ func (t *tensor) check(shape []int64) error {
 		return fmt.Errorf("%s has type %.20q, not BF16, F16, F32 or F64: the checkpoint is quantised or damaged", t.label, t.DType)
 	}
 	if !slices.Equal(t.Shape, shape) {
-		return fmt.Errorf("%s has shape %v, but config.json implies %v", t.label, t.Shape[:min(len(t.Shape), 8)], shape)
+		return fmt.Errorf("%s has shape %v, but config.json implies %v", t.label, t.Shape, shape)
 	}
 	elements := int64(1)
 	for _, n := range shape {
@@ -75,41 +72,25 @@ func (t *tensor) len() int {
 
 // read fills dst with the elements of t from index on.
 func read[T ogive.Float](t *tensor, dst []T, index int) error {
-	if err := safetensors.Read(t.Tensor, dst, int64(index)); err != nil {
+	return t.labelled(safetensors.Read(t.Tensor, dst, int64(index)))
+}
+
+// floats returns the first n elements of t, as float32.
+func (t *tensor) floats(n int) ([]float32, error) {
+	values := make([]float32, n)
+	return values, t.labelled(t.ReadFloats(values, 0))
+}
+
+func (t *tensor) labelled(err error) error {
+	if err != nil {
 		return fmt.Errorf("%s: %w", t.label, err)
 	}
 	return nil
-}
-
-// floats returns n elements of t from index on, as float32.
-func (t *tensor) floats(index, n int) ([]float32, error) {
-	values := make([]float32, n)
-	return values, dtypes[t.DType].readFloats(t, values, index)
-}
-
-func readFloats[T ogive.Float](t *tensor, dst []float32, index int) error {
-	scratch := memory.Borrow()
-	defer scratch.Release()
-	stored := memory.Take[T](scratch, len(dst))
-	err := read(t, stored, index)
-	ogive.Convert(dst, stored)
-	return err
 }
 
 func readEmbedding[T ogive.Float](t *tensor) (*nn.Embedding, error) {
 	return nn.ReadEmbedding(int(t.Shape[0]), int(t.Shape[1]), func(dst []T, first int) error { return read(t, dst, first) })
 }
 
-// equal reports whether two tensors of one shape hold the same values.
-func (t *tensor) equal(other *tensor) (bool, error) {
-	const step = 1 << 14
-	a, b, size := make([]float32, step), make([]float32, step), t.len()
-	for index := 0; index < size; index += min(step, size-index) {
-		a, b := a[:min(step, size-index)], b[:min(step, size-index)]
-		err := cmp.Or(dtypes[t.DType].readFloats(t, a, index), dtypes[other.DType].readFloats(other, b, index))
-		if err != nil || !slices.Equal(a, b) {
-			return false, err
-		}
-	}
-	return true, nil
-}
+// heldSize returns the bytes that an element of t takes in a model. float64 becomes float32.
+func (t *tensor) heldSize() int64 { return min(dtypes[t.DType].size, 4) }

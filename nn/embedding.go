@@ -9,6 +9,7 @@ import (
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
@@ -25,24 +26,37 @@ type Embedding struct {
 // a Linear from dim to count. PyTorch's default is [FixedNormal](1), and GPT-2's is FixedNormal(0.02).
 func NewEmbedding(count, dim int, init Init, rng *rand.Rand) *Embedding {
 	checkTableSize(count, dim)
-	return embeddingOn(NewLinear(dim, count, init, rng))
+	weight := make([]float32, count*dim)
+	init(weight, dim, count, rng)
+	return EmbeddingFrom(count, dim, weight)
 }
 
 // EmbeddingFrom returns an Embedding with a copy of weight, of shape [count, dim]. BFloat16
 // and Float16 weights stay at 16 bits unless training changes them.
 func EmbeddingFrom[T ogive.Float](count, dim int, weight []T) *Embedding {
 	checkTableSize(count, dim)
-	return embeddingOn(LinearFrom(dim, count, weight, nil))
+	if len(weight) != count*dim {
+		panic(fmt.Sprintf("ogive: %d weights for %d rows of %d", len(weight), count, dim))
+	}
+	return embeddingOn(newWeightsIn(rowLayout, gemm.Source[T]{Data: weight, Rows: dim, Columns: count, Transposed: true}))
 }
 
 // ReadEmbedding is [EmbeddingFrom] for a weight that is never whole in memory. read is as for [ReadLinear].
 func ReadEmbedding[T ogive.Float](count, dim int, read func(dst []T, first int) error) (*Embedding, error) {
 	checkTableSize(count, dim)
-	l, err := ReadLinear(dim, count, false, read, nil)
-	if err != nil {
+	readPart, failure := untilFailure(read)
+	table := newWeightsIn(rowLayout, gemm.Source[T]{Read: readPart, Rows: dim, Columns: count, Transposed: true})
+	if err := failure(); err != nil {
 		return nil, err
 	}
-	return embeddingOn(l), nil
+	return embeddingOn(table), nil
+}
+
+// TiedEmbedding returns an Embedding whose table is the weight of l, as [Embedding.TiedLinear] does the
+// other way round. For a large table it is the better way, since the weights need not be packed again.
+func (l *Linear) TiedEmbedding() *Embedding {
+	checkTableSize(l.out, l.in)
+	return embeddingOn(l.weight)
 }
 
 func checkTableSize(count, dim int) {
@@ -50,9 +64,8 @@ func checkTableSize(count, dim int) {
 	checkRange("the number of features", float64(dim), 1, float64(math.MaxInt/2/count))
 }
 
-// embeddingOn returns the Embedding to which l is the tied projection.
-func embeddingOn(l *Linear) *Embedding {
-	e := &Embedding{table: l.weight}
+func embeddingOn(table *weightMatrix) *Embedding {
+	e := &Embedding{table: table}
 	e.addWeights("weight", e.table, e.Count(), e.Dim())
 	return e
 }
@@ -65,7 +78,11 @@ func FixedNormal(deviation float64) Init {
 
 // TiedLinear returns a Linear without a bias, from Dim features to Count logits, whose weights
 // are the table itself. They are held once, and both layers add to their one gradient.
-func (e *Embedding) TiedLinear() *Linear { return linearOn(e.table, nil) }
+// The table is then packed for the product, which slows the lookups of a frozen Embedding.
+func (e *Embedding) TiedLinear() *Linear {
+	e.table.usePanels()
+	return linearOn(e.table, nil)
+}
 
 // Count returns the number of rows in the table.
 func (e *Embedding) Count() int { return e.table.out }
@@ -86,8 +103,8 @@ func (e *Embedding) Lookup(dst []float32, ids []int) {
 			e.refuse(id)
 		}
 	}
-	const elementsPerNanosecond = 2
-	parallel.Do(lookupJob{e.table.operand(), dst, ids, e.Dim()}, (len(ids)+idsPerTask-1)/idsPerTask, time.Duration(len(dst)/elementsPerNanosecond))
+	const elementsPerNanosecond = 8
+	parallel.Do(lookupJob{e.table.current(), dst, ids, e.Dim()}, intmath.CeilDiv(len(ids), idsPerTask), time.Duration(len(dst)/elementsPerNanosecond))
 }
 
 func (e *Embedding) refuse(id any) {
@@ -97,7 +114,7 @@ func (e *Embedding) refuse(id any) {
 const idsPerTask = 16
 
 type lookupJob struct {
-	table gemm.Weights // with a column for each id
+	table *form
 	dst   []float32
 	ids   []int
 	dim   int
@@ -105,7 +122,7 @@ type lookupJob struct {
 
 func (j lookupJob) Run(task int) {
 	for i := task * idsPerTask; i < min((task+1)*idsPerTask, len(j.ids)); i++ {
-		j.table.Column(j.dst[i*j.dim:][:j.dim], j.ids[i])
+		j.table.readRows(j.dst[i*j.dim:][:j.dim], j.ids[i], j.dim)
 	}
 }
 
@@ -128,7 +145,7 @@ func (e *Embedding) Forward(dst, x []float32) {
 	scratch.Release()
 }
 
-// Train is Forward, on a table that it thaws.
+// Train is Forward, and unpacks the table for training if it is frozen.
 func (e *Embedding) Train(dst, x []float32, _ *rand.Rand) {
 	rowsOf(dst, x, 1, e.Dim())
 	e.table.thaw()

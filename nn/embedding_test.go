@@ -2,6 +2,7 @@ package nn_test
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -22,9 +23,15 @@ func testLookup[T ogive.Float](t *testing.T) {
 		for _, id := range ids {
 			want = append(want, table[id*dim:][:dim]...)
 		}
-		got := unset(want)
-		if e.Lookup(got, ids); !slices.Equal(got, want) {
-			t.Errorf("wrong rows from %d×%d of %T", count, dim, stored[0])
+		got, loaded := unset(want), nn.NewEmbedding(count, dim, nn.LeCun, seeded(1))
+		if err := nn.Load(saved(t, e), loaded); err != nil {
+			t.Fatal(err)
+		}
+		for i, e := range []*nn.Embedding{e, loaded, nn.LinearFrom(dim, count, stored, nil).TiedEmbedding()} {
+			clear(got)
+			if e.Lookup(got, ids); !slices.Equal(got, want) {
+				t.Errorf("table %d: wrong rows from %d×%d of %T", i, count, dim, stored[0])
+			}
 		}
 		x := standardNormal(dim, 2)
 		e.TiedLinear().Forward(got[:count], x)
@@ -44,12 +51,11 @@ func TestEmbeddingOfEveryType(t *testing.T) {
 func TestATiedTableIsHeldOnceAt16Bits(t *testing.T) {
 	const count, dim = 1 << 14, 128
 	stored := make([]ogive.BFloat16, count*dim)
-	var network nn.Layer
-	bytes := allocatedBytes(func() {
-		e := nn.EmbeddingFrom(count, dim, stored)
-		network = nn.NewSequential(e, e.TiedLinear())
-		e.Lookup(make([]float32, dim), []int{5})
-	})
+	defer runtime.KeepAlive(stored)
+	before, e := liveHeap(), nn.EmbeddingFrom(count, dim, stored)
+	network := nn.NewSequential(e, e.TiedLinear())
+	e.Lookup(make([]float32, dim), []int{5})
+	bytes := liveHeap() - before
 	if bytes > 3*count*dim || nn.CountParameters(network) != count*dim {
 		t.Errorf("%d weights count as %d, and take %d bytes", count*dim, nn.CountParameters(network), bytes)
 	}

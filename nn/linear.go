@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"sync/atomic"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine"
@@ -48,28 +47,20 @@ func LinearFromTransposed[T ogive.Float](in, out int, weight []T, bias []float32
 // never whole in memory. read must fill dst with its elements from index first on, and is
 // called from several goroutines at once. ReadLinear returns the first error of those calls.
 func ReadLinear[T ogive.Float](in, out int, transposed bool, read func(dst []T, first int) error, bias []float32) (*Linear, error) {
-	var failure atomic.Pointer[error]
-	l := newLinear(gemm.Source[T]{Rows: in, Columns: out, Transposed: !transposed, Read: func(dst []T, first int) {
-		if failure.Load() != nil {
-			return
-		}
-		if err := read(dst, first); err != nil {
-			failure.CompareAndSwap(nil, &err)
-		}
-	}}, bias)
-	if err := failure.Load(); err != nil {
-		return nil, *err
+	readPart, failure := untilFailure(read)
+	l := newLinear(gemm.Source[T]{Rows: in, Columns: out, Transposed: !transposed, Read: readPart}, bias)
+	if err := failure(); err != nil {
+		return nil, err
 	}
 	return l, nil
 }
 
 func newLinear[T ogive.Float](weight gemm.Source[T], bias []float32) *Linear {
-	in, out := weight.Rows, weight.Columns
-	if count := weightCount(in, out); weight.Read == nil && len(weight.Data) != count {
-		panic(fmt.Sprintf("ogive: %d weights for %d inputs and %d outputs", len(weight.Data), in, out))
+	if count := weightCount(weight.Rows, weight.Columns); weight.Read == nil && len(weight.Data) != count {
+		panic(fmt.Sprintf("ogive: %d weights for %d inputs and %d outputs", len(weight.Data), weight.Rows, weight.Columns))
 	}
-	if bias != nil && len(bias) != out {
-		panic(fmt.Sprintf("ogive: %d biases for %d outputs", len(bias), out))
+	if bias != nil && len(bias) != weight.Columns {
+		panic(fmt.Sprintf("ogive: %d biases for %d outputs", len(bias), weight.Columns))
 	}
 	return linearOn(newWeightMatrix(weight), bias)
 }
@@ -129,7 +120,7 @@ func project(dst, x []float32, width int, f gemm.Affine) {
 	scratch.Release()
 }
 
-// Train is Forward, on a layer that it thaws.
+// Train is Forward, and unpacks the weights for training if the layer is frozen.
 func (l *Linear) Train(dst, x []float32, _ *rand.Rand) {
 	rowsOf(dst, x, l.in, l.out)
 	l.train(dst, l.BeginTrain(dst, x))

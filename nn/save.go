@@ -1,7 +1,7 @@
 package nn
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -66,11 +66,11 @@ func (t Tensor) fileShape() (shape []int64) {
 
 // Load sets the layer's [State] from a safetensors file that [Save] wrote, or that holds the
 // state_dict of the same network in PyTorch. Slices from Parameters stay valid, and a frozen
-// layer stays frozen. Nothing else may be using the layer.
+// layer stays frozen. No other goroutine may use the layer meanwhile.
 //
 // A file that is damaged, lacks a tensor, has one too many or has one of another shape is
-// an error, which leaves the layer as it was. Tied weights need stand under only one of
-// their names, and num_batches_tracked may be absent.
+// an error, which leaves the layer as it was. The file may have tied weights under just one
+// of their names, and may lack num_batches_tracked.
 func Load(path string, layer Layer) error {
 	file, size, err := regular.Open(path)
 	if err != nil {
@@ -87,41 +87,37 @@ func Load(path string, layer Layer) error {
 	return nil
 }
 
-// A replacement is the new contents of a tensor, read and checked.
-type replacement struct {
-	Tensor
-	dtype string
-	data  []byte
-}
-
 func load(layer Layer, stored map[string]safetensors.Tensor) error {
 	state := State(layer)
 	if err := checkNames(state, stored); err != nil {
 		return err
 	}
-	replacements := map[any]replacement{}
+	var replacements []func()
+	firstName := map[any]string{}
 	for _, t := range state {
 		s, ok := stored[t.Name]
 		if !ok {
 			continue
 		}
-		data, err := t.readStored(s)
+		if err := t.checkFits(s); err != nil {
+			return fmt.Errorf("tensor %q: %w", t.Name, err)
+		}
+		if tied, ok := firstName[t.identity()]; ok {
+			if equal, err := safetensors.Equal(stored[tied], s); !equal {
+				return cmp.Or(err, fmt.Errorf("tensors %q and %q differ, but the layer ties them", tied, t.Name))
+			}
+			continue
+		}
+		replace, err := t.readStored(s)
 		if err != nil {
 			return fmt.Errorf("tensor %q: %w", t.Name, err)
 		}
-		if tied, ok := replacements[t.identity()]; ok && !bytes.Equal(tied.data, data) {
-			return fmt.Errorf("tensors %q and %q differ, but the layer ties them", tied.Name, t.Name)
-		}
-		replacements[t.identity()] = replacement{t, s.DType, data}
+		replacements, firstName[t.identity()] = append(replacements, replace), t.Name
 	}
 
 	// Nothing below can fail.
-	for _, r := range replacements {
-		if r.counter != nil {
-			*r.counter = int64(binary.LittleEndian.Uint64(r.data))
-		} else {
-			r.write(safetensors.Decode(r.dtype, r.data), r.dtype)
-		}
+	for _, replace := range replacements {
+		replace()
 	}
 	if m := moduleOf(layer); m != nil {
 		m.eachModule(func(inner *Module) { inner.last.forget() })
@@ -171,19 +167,33 @@ func firstFew(names []string) string {
 	return list
 }
 
-// readStored returns the bytes of s, if it fits t.
-func (t Tensor) readStored(s safetensors.Tensor) ([]byte, error) {
+// checkFits returns an error unless s can replace t.
+func (t Tensor) checkFits(s safetensors.Tensor) error {
 	elements := 1.0 // which cannot wrap around
 	for _, n := range s.Shape {
 		elements *= float64(n)
 	}
 	switch {
 	case elements != float64(t.Len()) || !t.anyShape && !slices.Equal(s.Shape, t.fileShape()):
-		return nil, fmt.Errorf("its shape is %v in the file, but %v in the layer", s.Shape, t.Shape)
+		return fmt.Errorf("its shape is %v in the file, but %v in the layer", s.Shape, t.Shape)
 	case t.counter != nil && s.DType != safetensors.Int64:
-		return nil, fmt.Errorf("its type is %q, but must be I64", s.DType)
+		return fmt.Errorf("its type is %.20q, but must be I64", s.DType)
 	case t.counter == nil && !safetensors.IsFloat(s.DType):
-		return nil, fmt.Errorf("its type is %q, but must be F32, F64, F16 or BF16", s.DType)
+		return fmt.Errorf("its type is %.20q, but must be F32, F64, F16 or BF16", s.DType)
 	}
-	return s.ReadAll()
+	return s.CheckSize()
+}
+
+// readStored reads and checks s, and returns the function that replaces t with it.
+func (t Tensor) readStored(s safetensors.Tensor) (replace func(), err error) {
+	if t.matrix != nil {
+		if packed, err := t.matrix.readStored(s); packed != nil {
+			return func() { t.matrix.replace(packed) }, err
+		}
+	}
+	data, err := s.ReadAll()
+	if t.counter != nil {
+		return func() { *t.counter = int64(binary.LittleEndian.Uint64(data)) }, err
+	}
+	return func() { t.write(safetensors.Decode(s.DType, data), s.DType) }, err
 }

@@ -46,6 +46,10 @@ func appendState(state []Tensor, prefix string, layer Layer) []Tensor {
 // appendParameters appends the state of a layer that has no Module: its parameters, and
 // the other tensors of the modules that those come from.
 func appendParameters(state []Tensor, prefix string, parameters []Parameter) []Tensor {
+	lastOf := map[*Module]int{}
+	for i, p := range parameters {
+		lastOf[p.owner] = i
+	}
 	for i, p := range parameters {
 		t := Tensor{Name: p.Name, Shape: p.Shape, Learned: true, values: p.Value}
 		if p.Shape == nil || t.Len() != len(p.Value) {
@@ -53,7 +57,7 @@ func appendParameters(state []Tensor, prefix string, parameters []Parameter) []T
 		}
 		state = append(state, t.within(prefix))
 
-		if p.owner == nil || slices.ContainsFunc(parameters[i+1:], func(q Parameter) bool { return q.owner == p.owner }) {
+		if p.owner == nil || i < lastOf[p.owner] {
 			continue
 		}
 		ownerPrefix, ok := strings.CutSuffix(p.Name, p.localName)
@@ -121,7 +125,7 @@ func (t Tensor) Read(dst []float32) {
 	}
 }
 
-// Write replaces the elements, in a layer that is frozen or not. Nothing else may be using the layer.
+// Write replaces the elements, in a layer that is frozen or not. No other goroutine may use the layer meanwhile.
 func (t Tensor) Write(values []float32) {
 	t.checkLength(len(values))
 	t.write(values, safetensors.Float32)

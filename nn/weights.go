@@ -1,7 +1,6 @@
 package nn
 
 import (
-	"bytes"
 	"sync"
 	"sync/atomic"
 
@@ -12,7 +11,7 @@ import (
 
 // A weightMatrix holds learned weights of shape [out, in], in one of three forms:
 //
-//	packed   in panels for the matrix product, perhaps at 16 bits. It starts so, and Freeze returns to it.
+//	packed   in its layout for inference, perhaps at 16 bits. It starts so, and Freeze returns to it.
 //	lent     packed, with a plain copy that Parameters has handed out. See loan.go.
 //	thawed   plain only, so that each product packs it anew. Training needs this.
 //
@@ -23,54 +22,20 @@ type weightMatrix struct {
 
 	mutex     sync.Mutex // for changing the form, and for the fields below
 	dtype     string     // the type that it packs to, as long as that loses nothing
-	handedOut bool       // the caller may hold the plain copy
-	justLent  bool       // Parameters has been called since the last Freeze
-}
-
-type form struct {
-	weights gemm.Weights // Wᵀ, the right factor of x·Wᵀ
-	dtype   string       // of those weights
-	plain   []float32    // if thawed
-	loan    *loan        // if lent
-}
-
-// packers has a row for each type that weights can be held in, by its name in a safetensors
-// file. A packer reports false if some weight would have to be rounded.
-var packers = map[string]func(values []float32, in, out int) (gemm.Weights, bool){
-	safetensors.BFloat16: packNarrow[ogive.BFloat16],
-	safetensors.Float16:  packNarrow[ogive.Float16],
-	safetensors.Float32: func(values []float32, in, out int) (gemm.Weights, bool) {
-		return packRows(values, in, out), true
-	},
-}
-
-func packRows[T ogive.Float](values []T, in, out int) gemm.Weights {
-	return gemm.Source[T]{Data: values, Rows: in, Columns: out, Transposed: true}.Pack()
-}
-
-func packNarrow[T ogive.Float](values []float32, in, out int) (gemm.Weights, bool) {
-	narrow, widened := make([]T, len(values)), make([]float32, in)
-	for row := range out {
-		from, to := row*in, (row+1)*in
-		ogive.Convert(narrow[from:to], values[from:to])
-		ogive.Convert(widened, narrow[from:to])
-		if !bytes.Equal(bytesOf(widened), bytesOf(values[from:to])) {
-			return gemm.Weights{}, false
-		}
-	}
-	return packRows(narrow, in, out), true
+	layout    layout
+	handedOut bool // the caller may hold the plain copy
+	justLent  bool // Parameters has been called since the last Freeze
 }
 
 // newWeightMatrix packs source, which is Wᵀ.
 func newWeightMatrix[T ogive.Float](source gemm.Source[T]) *weightMatrix {
-	w := &weightMatrix{in: source.Rows, out: source.Columns, dtype: safetensors.Float32}
-	switch any(T(0)).(type) {
-	case ogive.BFloat16:
-		w.dtype = safetensors.BFloat16
-	case ogive.Float16:
-		w.dtype = safetensors.Float16
-	}
-	w.form.Store(&form{weights: source.Pack(), dtype: w.dtype})
+	return newWeightsIn(panelLayout, source)
+}
+
+func newWeightsIn[T ogive.Float](layout layout, source gemm.Source[T]) *weightMatrix {
+	f := formOf(layout, source)
+	w := &weightMatrix{in: source.Rows, out: source.Columns, dtype: f.dtype, layout: layout}
+	w.form.Store(&f)
 	return w
 }
 
@@ -94,12 +59,14 @@ func (w *weightMatrix) current() *form {
 // operand returns Wᵀ, for the product x·Wᵀ.
 func (w *weightMatrix) operand() gemm.Weights { return w.current().weights }
 
-// readRows fills dst with whole rows of W, from the given one on.
-func (f *form) readRows(dst []float32, first, in int) {
-	if f.plain != nil {
-		copy(dst, f.plain[first*in:])
-	} else {
-		f.weights.UnpackColumns(dst, first)
+// usePanels readies an embedding's table for matrix products.
+func (w *weightMatrix) usePanels() {
+	w.lock()
+	defer w.mutex.Unlock()
+	w.layout = panelLayout
+	if f := *w.form.Load(); f.rows != nil {
+		f.weights, f.rows = f.rows.packed(w.in, w.out), nil
+		w.form.Store(&f)
 	}
 }
 
@@ -142,13 +109,33 @@ func (w *weightMatrix) freeze() (newlyLent bool) {
 func (w *weightMatrix) write(values []float32, dtype string) {
 	plain := w.lock()
 	defer w.mutex.Unlock()
-	if packers[dtype] != nil && dtype != safetensors.Float32 {
+	if is16Bits(dtype) {
 		w.dtype = dtype
 	}
 	copy(plain, values)
 	if w.form.Load().plain == nil {
 		w.setPacked(w.pack(values), plain)
 	}
+}
+
+// readStored reads new weights straight into a packed form, for replace. It returns nil if
+// they must go through write: there is a plain copy, or they may yet fit in 16 bits.
+func (w *weightMatrix) readStored(stored safetensors.Tensor) (*form, error) {
+	plain := w.lock()
+	defer w.mutex.Unlock()
+	read := weightTypes[stored.DType].read
+	if plain != nil || read == nil || is16Bits(w.dtype) && !is16Bits(stored.DType) {
+		return nil, nil
+	}
+	f, err := read(w, stored)
+	return &f, err
+}
+
+func (w *weightMatrix) replace(f *form) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.dtype = f.dtype
+	w.form.Store(f)
 }
 
 // The functions below need the mutex.
@@ -161,10 +148,12 @@ func (w *weightMatrix) unpack() (plain []float32) {
 }
 
 func (w *weightMatrix) pack(values []float32) form {
-	if weights, exact := packers[w.dtype](values, w.in, w.out); exact {
-		return form{weights: weights, dtype: w.dtype}
+	if is16Bits(w.dtype) {
+		if f, exact := weightTypes[w.dtype].narrow(w, values); exact {
+			return f
+		}
 	}
-	return form{weights: packRows(values, w.in, w.out), dtype: safetensors.Float32}
+	return formOf(w.layout, sourceOf(w, values))
 }
 
 func (w *weightMatrix) setThawed(plain []float32) {

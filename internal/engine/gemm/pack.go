@@ -43,6 +43,24 @@ func (s Source[T]) Pack() Weights {
 	return w
 }
 
+// Copy returns the elements of s in their stored order, as the type D.
+func Copy[D, S engine.Float](s Source[S]) []D {
+	const partSize, elementsPerNanosecond = 1 << 15, 2
+	all := memory.MakeHuge[D](s.Rows * s.Columns)
+	parallel.For(intmath.CeilDiv(len(all), partSize), time.Duration(len(all)/elementsPerNanosecond), func(task int) {
+		part := upTo(len(all)).part(task, partSize)
+		dst := all[part.first:][:part.count]
+		if same, ok := any(dst).([]S); ok && s.Read != nil {
+			s.Read(same, part.first)
+			return
+		}
+		scratch := memory.Borrow()
+		engine.Convert(dst, s.elements(scratch, part))
+		scratch.Release()
+	})
+	return all
+}
+
 // packedIn returns live weights packed in memory from scratch.
 func (w *Weights) packedIn(scratch *memory.Scratch) Weights {
 	m := w.source

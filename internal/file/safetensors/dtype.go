@@ -35,21 +35,24 @@ var dtypes = map[string]dtype{
 
 func floatType[T ogive.Float]() dtype {
 	size := int(unsafe.Sizeof(T(0)))
-	view := func(data []byte) []T {
-		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/size)
-	}
 	return dtype{
 		size: size,
 		decode: func(dst []float32, data []byte) {
 			swapIfBigEndian(data, size)
-			ogive.Convert(dst, view(data))
+			ogive.Convert(dst, view[T](data))
 			swapIfBigEndian(data, size)
 		},
 		encode: func(data []byte, values []float32) {
-			ogive.Convert(view(data), values)
+			ogive.Convert(view[T](data), values)
 			swapIfBigEndian(data, size)
 		},
 	}
+}
+
+// view returns the memory of a slice as elements of another type.
+func view[D, S any](s []S) []D {
+	var d D
+	return unsafe.Slice((*D)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0])/unsafe.Sizeof(d))
 }
 
 // swapIfBigEndian converts elements between the file's byte order and the machine's.
@@ -64,9 +67,12 @@ func swapIfBigEndian(data []byte, size int) {
 // IsFloat reports whether Decode and Encode take the named type.
 func IsFloat(dtype string) bool { return dtypes[dtype].decode != nil }
 
-// Decode converts the bytes that [Tensor.ReadAll] returns to float32.
+// Decode converts the bytes that [Tensor.ReadAll] returns to float32. The result may share their memory.
 func Decode(dtype string, data []byte) []float32 {
 	t := dtypes[dtype]
+	if dtype == Float32 && !cpu.IsBigEndian {
+		return view[float32](data)
+	}
 	values := make([]float32, len(data)/t.size)
 	t.decode(values, data)
 	return values

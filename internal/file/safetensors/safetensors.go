@@ -8,33 +8,20 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
-	"maps"
 	"math"
 	"slices"
-	"strings"
-	"unsafe"
-
-	"github.com/ogive-go/ogive"
 )
 
-// maxHeader is the format's own limit.
-const maxHeader = 100_000_000
-
-// The header's entry metadataKey maps strings to strings. Write puts a tensor's checksum
-// there, under checksumPrefix and its name.
+// These limits bound the memory that a header can take. The first allows over 100,000 tensors.
 const (
-	metadataKey    = "__metadata__"
-	checksumPrefix = "ogive.crc32:"
+	MaxHeader = 16_000_000
+	maxAxes   = 32
 )
 
-// formatChecksum includes the type, so that the checksum lapses if a tool converts the tensor.
-func formatChecksum(dtype string, checksum uint32) string {
-	return fmt.Sprintf("%s:%08x", dtype, checksum)
-}
+// The header's entry metadataKey maps strings to strings.
+const metadataKey = "__metadata__"
 
 // A Tensor is an entry of the header.
 type Tensor struct {
@@ -43,7 +30,8 @@ type Tensor struct {
 	Offsets []int64 `json:"data_offsets"` // of its first byte and past its last
 
 	data     io.ReaderAt
-	checksum string // empty unless Write wrote the file
+	checksum string      // empty unless Write wrote the file
+	sum      *partialSum // see Summing
 }
 
 // Parse reads the header of a file of the given size, and checks that its tensors
@@ -58,8 +46,11 @@ func Parse(file io.ReaderAt, size int64) (map[string]Tensor, error) {
 		return nil, err
 	}
 	length := binary.LittleEndian.Uint64(prefix[:])
-	if length > uint64(min(maxHeader, size-start)) {
+	if length > uint64(size-start) {
 		return nil, fmt.Errorf("not a safetensors file, or a truncated one: it has %d bytes and claims a header of %d", size, length)
+	}
+	if length > MaxHeader {
+		return nil, fmt.Errorf("its header has %d bytes, and the limit is %d", length, MaxHeader)
 	}
 	header := make([]byte, length)
 	if _, err := io.ReadFull(io.NewSectionReader(file, start, size), header); err != nil {
@@ -75,14 +66,17 @@ func Parse(file io.ReaderAt, size int64) (map[string]Tensor, error) {
 
 	start += int64(length)
 	data := io.NewSectionReader(file, start, size-start)
-	tensors := make(map[string]Tensor, len(entries))
+	tensors := map[string]Tensor{}
 	for name, entry := range entries {
 		t := Tensor{data: data, checksum: metadata[checksumPrefix+name]}
 		if err := json.Unmarshal(entry, &t); err != nil {
-			return nil, fmt.Errorf("malformed entry for tensor %q: %w", name, err)
+			return nil, fmt.Errorf("malformed entry for tensor %.200q: %w", name, err)
 		}
 		if len(t.Offsets) != 2 || t.Offsets[0] < 0 || t.Offsets[1] < t.Offsets[0] {
-			return nil, fmt.Errorf("the offsets of tensor %q are not a range of bytes", name)
+			return nil, fmt.Errorf("the offsets of tensor %.200q are not a range of bytes", name)
+		}
+		if len(t.Shape) > maxAxes {
+			return nil, fmt.Errorf("tensor %.200q has %d axes, and the limit is %d", name, len(t.Shape), maxAxes)
 		}
 		tensors[name] = t
 	}
@@ -91,16 +85,24 @@ func Parse(file io.ReaderAt, size int64) (map[string]Tensor, error) {
 
 // checkCover catches a truncated file, and offsets that would read another tensor's bytes.
 func checkCover(tensors map[string]Tensor, size int64) error {
-	end := int64(0)
-	for _, name := range slices.SortedFunc(maps.Keys(tensors), func(a, b string) int {
-		return cmp.Or(slices.Compare(tensors[a].Offsets, tensors[b].Offsets), cmp.Compare(a, b))
-	}) {
-		offsets := tensors[name].Offsets
+	type extent struct {
+		name    string
+		offsets []int64
+	}
+	extents, end := make([]extent, 0, len(tensors)), int64(0)
+	for name, t := range tensors {
+		extents = append(extents, extent{name, t.Offsets})
+	}
+	slices.SortFunc(extents, func(a, b extent) int {
+		return cmp.Or(slices.Compare(a.offsets, b.offsets), cmp.Compare(a.name, b.name))
+	})
+	for _, e := range extents {
+		name, offsets := e.name, e.offsets
 		if offsets[1] > size {
-			return fmt.Errorf("tensor %q ends at offset %d, but the data has %d bytes: the file is truncated or damaged", name, offsets[1], size)
+			return fmt.Errorf("tensor %.200q ends at offset %d, but the data has %d bytes: the file is truncated or damaged", name, offsets[1], size)
 		}
 		if offsets[0] != end {
-			return fmt.Errorf("tensor %q starts at offset %d, but the data before it ends at %d", name, offsets[0], end)
+			return fmt.Errorf("tensor %.200q starts at offset %d, but the data before it ends at %d", name, offsets[0], end)
 		}
 		end = offsets[1]
 	}
@@ -128,34 +130,11 @@ func (t Tensor) sizeOfShape() (int64, error) {
 	return size, nil
 }
 
-// ReadAll returns the tensor's bytes. It checks them against its shape and, if it has one, its checksum.
-func (t Tensor) ReadAll() ([]byte, error) {
+// CheckSize returns an error unless the tensor has the bytes that its type and shape call for.
+func (t Tensor) CheckSize() error {
 	size, err := t.sizeOfShape()
-	if err != nil {
-		return nil, err
+	if err == nil && size != t.Bytes() {
+		return fmt.Errorf("it has %d bytes, but its shape %v needs %d", t.Bytes(), t.Shape, size)
 	}
-	if size != t.Bytes() {
-		return nil, fmt.Errorf("it has %d bytes, but its shape %v needs %d", t.Bytes(), t.Shape, size)
-	}
-	data := make([]byte, size)
-	if _, err := io.ReadFull(io.NewSectionReader(t.data, t.Offsets[0], size), data); err != nil {
-		return nil, err
-	}
-	if strings.HasPrefix(t.checksum, t.DType+":") && t.checksum != formatChecksum(t.DType, crc32.ChecksumIEEE(data)) {
-		return nil, errors.New("its bytes do not match their checksum: the file is damaged, or a tool changed it and kept the old metadata")
-	}
-	return data, nil
-}
-
-// Read fills dst with the elements from index on. T must be the tensor's type, and
-// they must lie within its Bytes.
-func Read[T ogive.Float](t Tensor, dst []T, index int64) error {
-	size := int(unsafe.Sizeof(dst[0]))
-	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), len(dst)*size)
-	_, err := io.NewSectionReader(t.data, t.Offsets[0], t.Bytes()).ReadAt(raw, index*int64(size))
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	swapIfBigEndian(raw, size)
 	return err
 }

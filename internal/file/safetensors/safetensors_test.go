@@ -75,6 +75,45 @@ func TestWriteIsAlignedAndReadsBack(t *testing.T) {
 	}
 }
 
+func TestLongTensorsAreSummedAndComparedWhole(t *testing.T) {
+	values := make([]float32, 3*partSize+5)
+	for i := range values {
+		values[i] = float32(i % 251)
+	}
+	entry := func(name, dtype string) Entry {
+		return Entry{name, dtype, []int64{int64(len(values))}, slices.Values([][]byte{Encode(nil, dtype, values)})}
+	}
+	file, err := written(t, entry("a", Float32), entry("b", Float32), entry("half", Float16))
+	tensors, parseErr := Parse(bytes.NewReader(file), int64(len(file)))
+	if err != nil || parseErr != nil {
+		t.Fatal(err, parseErr)
+	}
+	start := 8 + int(binary.LittleEndian.Uint64(file)) // of a
+	for _, damaged := range []int{-1, 0, partSize + 1, len(values) - 1} {
+		flip := func() { file[start+4*max(damaged, 0)] ^= byte(min(damaged+1, 1)) }
+		flip()
+		_, err := tensors["a"].ReadAll()
+		sameType, _ := Equal(tensors["b"], tensors["a"])
+		otherType, _ := Equal(tensors["half"], tensors["a"])
+		if whole := damaged < 0; (err == nil) != whole || sameType != whole || otherType != whole {
+			t.Errorf("with element %d damaged, ReadAll gave %v, and Equal %t and %t", damaged, err, sameType, otherType)
+		}
+		flip()
+	}
+}
+
+func TestLimitsOfTheHeader(t *testing.T) {
+	for want, header := range map[string]string{
+		"has 33 axes, and the limit is 32": `{"a":{"data_offsets":[0,0],"shape":[0` + strings.Repeat(",1", maxAxes) + "]}}",
+		"and the limit is 16000000":        strings.Repeat(" ", MaxHeader+1),
+	} {
+		file := fileOf(header, "")
+		if _, err := Parse(bytes.NewReader(file), int64(len(file))); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want one with %q", err, want)
+		}
+	}
+}
+
 func TestWriteRefusesBadEntries(t *testing.T) {
 	short := entryOf("a", Float32, 1)
 	short.Shape = []int64{2}
@@ -90,10 +129,14 @@ func TestWriteRefusesBadEntries(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(sample)
-	f.Add(fileOf(`{"a":null}`, ""))
-	f.Add([]byte("\xff\xff\xff\xff\xff\xff\xff\xff{}"))
-	f.Fuzz(func(t *testing.T, file []byte) {
+	end := 8 + binary.LittleEndian.Uint64(sample)
+	f.Add(int8(0), sample[8:end], sample[end:])
+	f.Add(int8(0), []byte(`{"a":null}`), []byte{})
+	f.Add(int8(-3), []byte("{}"), []byte{})
+	f.Add(int8(0), []byte(`{"__metadata__":{"ogive.crc32:a":"F16:41d912ff"},"a":{"dtype":"F16","shape":[1,1],"data_offsets":[0,2]}}`), []byte{0, 0})
+	// The length of the header follows from it, or nearly every change would fail the first check.
+	f.Fuzz(func(t *testing.T, lengthError int8, header, data []byte) {
+		file := slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header)+int(lengthError))), header, data)
 		var tensors map[string]Tensor
 		var err error
 		testkit.Bounded(t, 4<<20+200*len(file), func() { tensors, err = Parse(bytes.NewReader(file), int64(len(file))) })

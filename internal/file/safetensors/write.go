@@ -83,8 +83,8 @@ func encodeHeader(header map[string]any) ([]byte, error) {
 	for len(text)%8 != 0 {
 		text = append(text, ' ')
 	}
-	if len(text) > maxHeader {
-		return nil, fmt.Errorf("the header would take %d bytes, and the format allows %d", len(text), maxHeader)
+	if len(text) > MaxHeader {
+		return nil, fmt.Errorf("the header would take %d bytes, and the limit is %d", len(text), MaxHeader)
 	}
 	return append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...), nil
 }
