@@ -38,7 +38,7 @@ func TestEveryArchitectureReproducesItself(t *testing.T) {
 			t.Errorf("%s: got %+v, and then %+v", flags, first, again)
 		}
 		page, _ := os.ReadFile("page.html")
-		if !strings.Contains(out, "had a budget of") || !strings.Contains(out, `"estimate"`) || !strings.Contains(string(page), "<span>step</span>") {
+		if !strings.Contains(out, "had a budget of") || !strings.Contains(out, `"estimate"`) || !strings.Contains(string(page), ">step<") {
 			t.Errorf("%s: the budget or the estimate is missing from\n%s", flags, out)
 		}
 	}

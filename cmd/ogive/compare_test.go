@@ -70,7 +70,7 @@ func TestCompareReproducesItself(t *testing.T) {
 	if again := readComparison(t, succeed(t, line+" --json")); fmt.Sprint(again) != fmt.Sprint(first) {
 		t.Errorf("got %+v, and then %+v", first, again)
 	}
-	if page, err := os.ReadFile("page.html"); err != nil || !strings.Contains(string(page), "<polyline") {
+	if page, err := os.ReadFile("page.html"); err != nil || !strings.Contains(string(page), `<path class="solid" d="M`) {
 		t.Errorf("the page has no curves: %v", err)
 	}
 }

@@ -83,7 +83,7 @@ func TestSearchOutput(t *testing.T) {
 
 	text := succeed(t, line+" -o report.html")
 	page, err := os.ReadFile("report.html")
-	for _, want := range []string{"Enumeration", "Full trainings", "x*tanh(x)", "snake(", "derivative", "ns a value", "ogive.MustParse", "class Activation", "which is x*sigmoid(x)"} {
+	for _, want := range []string{"The simplest formulas", "Full trainings", "x*tanh(x)", "snake(", "Derivative", "ns a value", "ogive.MustParse", "class Activation", "silu (x*sigmoid(x)"} {
 		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) || !strings.Contains(string(page), want) {
 			t.Errorf("the text or the page lacks %q (%v):\n%s", want, err, text)
 		}

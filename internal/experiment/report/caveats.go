@@ -16,7 +16,7 @@ func (r *Report) divergence() string {
 	if len(diverged) == 0 || len(diverged) == len(r.Result.Arms) {
 		return ""
 	}
-	text := "Training diverged with " + names(diverged)
+	text := "Training diverged with " + r.names(diverged)
 	if slices.ContainsFunc(diverged, func(s trial.Standing) bool { return s.Activation == r.Config.Baseline }) {
 		text += ", so " + r.Result.Baseline + " stands in as the baseline"
 	}
@@ -42,7 +42,7 @@ func (r *Report) unhealthyUnits() string {
 			fault = fmt.Sprintf("%s of layer %d saturated", console.Percent(share), layer)
 		}
 		if fault != "" {
-			faults, anyBehind = append(faults, s.Activation+" has "+fault), anyBehind || isBehind
+			faults, anyBehind = append(faults, r.names([]trial.Standing{s})+" has "+fault), anyBehind || isBehind
 		}
 	}
 	if faults == nil {
@@ -51,7 +51,7 @@ func (r *Report) unhealthyUnits() string {
 	text := console.List(Abridge(faults)) + "."
 	switch {
 	case r.Config.Rate > 0:
-		text += fmt.Sprintf(" That suggests that --lr %g is too high: leave it out, so that each activation gets its own.", r.Config.Rate)
+		text += fmt.Sprintf(" That may mean that --lr %g is too high: leave it out, so that each activation gets its own.", r.Config.Rate)
 	case anyBehind:
 		text += " Such units hardly learn, which may be what holds the score back."
 	default:
@@ -71,16 +71,22 @@ func worstLayer(s trial.Standing, shareOf func(trial.Layer) float64) (layer int,
 }
 
 func (r *Report) cutShort() string {
-	arms, cut, all := r.armsWhere(func(s trial.Standing) bool { return s.CutShort > 0 }), 0, 0
-	if len(arms) == 0 {
+	var arms []trial.Standing
+	cut, all, sound := 0, 0, 0
+	for _, s := range slices.Concat(r.Result.Arms, r.Result.RunnersUp) {
+		if cut, all = cut+s.CutShort, all+len(s.Runs); s.CutShort > 0 {
+			arms = append(arms, s)
+		}
+		if s.Diverged == 0 {
+			sound++
+		}
+	}
+	if cut == 0 {
 		return ""
 	}
-	for _, s := range r.Result.Arms {
-		cut, all = cut+s.CutShort, all+len(s.Runs)
-	}
-	text := fmt.Sprintf("The limit of %s cut short %d of %s", plural(r.Config.Epochs, "epoch"), cut, plural(all, "training"))
-	if len(arms) < len(r.Result.Arms)-len(r.having(trial.Diverged)) {
-		text += " (with " + names(arms) + ")"
+	text := fmt.Sprintf("The limit of %s cut short %d of %s", Plural(r.Config.Epochs, "epoch"), cut, Plural(all, "training"))
+	if len(arms) < sound {
+		text += " (with " + r.names(arms) + ")"
 	}
 	text += " before the validation score had stopped improving, which favours activations that start fast."
 	if r.Config.Epochs < trial.MaxEpochs {
@@ -94,7 +100,7 @@ func (r *Report) stepBudget() string {
 		return ""
 	}
 	text := fmt.Sprintf("Every training had a budget of %s, so this compares the activations at that budget; longer training may rank them differently.",
-		plural(r.Config.Steps, "step"))
+		Plural(r.Config.Steps, "step"))
 	return strings.Join(append([]string{text}, r.PartOfData...), " ")
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
-	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Forecast estimates what an experiment will take, before it runs.
@@ -23,7 +22,7 @@ func (r *Report) describeForecast() string {
 	if f.Trainings == 0 {
 		return "Little or nothing is left to train."
 	}
-	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), headroom.Format(f.Bytes), plural(f.Trainings, "training"), f.Workers)
+	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), headroom.Format(f.Bytes), Plural(f.Trainings, "training"), f.Workers)
 	if r.Config.Schedule == trial.Plateau {
 		text += " The time is rough, since it depends on how soon each one stops improving."
 	}
@@ -47,13 +46,5 @@ func duration(seconds float64) string {
 	case seconds >= 2*minute:
 		unit, name = minute, "minute"
 	}
-	return plural(max(int(min(seconds/unit, 1e9)+0.5), 1), name)
-}
-
-// Bytes writes an amount of memory, roughly.
-func Bytes(n float64) string {
-	if n < 1e9 {
-		return fmt.Sprintf("%.0f MB", n/1e6)
-	}
-	return console.Fixed(n/1e9, 1) + " GB"
+	return Plural(max(int(min(seconds/unit, 1e9)+0.5), 1), name)
 }

@@ -28,7 +28,8 @@ func Abridge(items []string) []string {
 	return append(slices.Clone(items[:shown]), fmt.Sprintf("%d more", len(items)-shown))
 }
 
-func plural(n int, noun string) string {
+// Plural writes a count with its noun.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -2,138 +2,130 @@ package report
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"html/template"
 	"io"
-	"slices"
+	"regexp"
 	"strings"
-
-	"github.com/ogive-go/ogive/internal/experiment/stats"
-	"github.com/ogive-go/ogive/internal/experiment/trial"
-	"github.com/ogive-go/ogive/internal/render/console"
+	"unicode"
 )
 
-//go:embed page.html
-var pageSource string
+//go:embed page.html page.css
+var pageFiles embed.FS
+
+// A Section is a part of the web page. Any of its fields may be empty.
+type Section struct {
+	Title, Subtitle, Note string
+	// Places is a table whose first row holds the headings. Its first column is a rank, and its last an activation.
+	Places      [][]string
+	Charts      []Chart
+	Facts, Code []Fact
+}
 
 // WriteHTML writes one page that needs no other file, and no script. Its figures are
 // laid out in percentages, so that they fit any screen while their text keeps its size.
 func (r *Report) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Parse(pageSource + sectionsSource)
+	page, err := template.New("page.html").Funcs(template.FuncMap{"phrases": phrases, "placeTable": placeTable}).ParseFS(pageFiles, "*")
 	if err != nil {
 		return err
 	}
 	const everyLayer = 1000
+	differenceTitle := "Difference from the baseline"
+	if !isLong(r.Result.Baseline) {
+		differenceTitle = "Difference from " + r.Result.Baseline
+	}
+	if r.Metric.Percent {
+		differenceTitle += " (points)"
+	}
+	finding, verdict := capitalise(string(r.Result.Finding))+":", r.verdict()
 	return page.Execute(w, map[string]any{
-		"Name": strings.ToValidUTF8(r.Name, "?"), "Command": strings.SplitAfter(strings.ToValidUTF8(r.Command, "?"), " "), "Version": r.Version,
-		"Heading": cmp.Or(r.Heading, "Activations compared on"), "Sections": r.Sections, "Repeat": r.repeat(),
-		"Verdict": r.verdict(), "Method": r.method(), "Metric": r.Metric.Name, "Baseline": r.Result.Baseline,
-		"Ranking": r.rankingFigure(), "Curves": r.curvesFigure(), "Diagnostics": r.diagnostics(everyLayer), "Learned": r.learned(everyLayer),
-		"Facts": r.facts(), "Seconds": console.Number(r.Result.Seconds, 2),
+		"Heading": cmp.Or(r.Heading, "Activations compared on"), "Name": printable(r.Name), "Interrupted": r.Result.Interrupted,
+		"Finding": finding, "Conclusion": strings.TrimPrefix(verdict[0], finding), "Caveats": verdict[1:],
+		"ScoreTitle": r.scoreTitle(), "DifferenceTitle": differenceTitle, "LowerIsBetter": r.Metric.LowerIsBetter,
+		"Ranking": r.forest(), "Method": r.method(), "Sections": r.Sections,
+		"Curves": r.learningCurves(), "Repeat": r.repeat(), "Standardised": !r.Metric.ForClasses, "Compares": len(r.Result.Arms) > 1,
+		"Learned": r.learned(everyLayer).forPage(), "Diagnostics": r.diagnostics(everyLayer).forPage(),
+		"Facts": r.facts(), "Command": strings.SplitAfter(printable(r.Command), " "), "Version": r.Version, "Time": duration(r.Result.Seconds),
 	})
 }
 
-// A rankingFigure is the ranked table, with its intervals drawn on two axes.
-type rankingFigure struct {
-	Rows                        []drawnRow
-	ScoreTicks, DifferenceTicks []tick
+// scoreTitle names the metric on an axis.
+func (r *Report) scoreTitle() string {
+	if r.Metric.Percent {
+		return r.Metric.Name + " (%)"
+	}
+	return r.Metric.Name
 }
 
-type drawnRow struct {
-	rankingRow
-	Class                   string
-	ScoreBar, DifferenceBar *bar
-}
-
-// A bar is an estimate's place on an axis, and that of 0.
-type bar struct{ Low, Mean, High, Zero float64 }
-
-func (r *Report) rankingFigure() (f rankingFigure) {
-	rows := r.ranking()
-	scores, differences := make([]*trial.Estimate, len(rows)), make([]*trial.Estimate, len(rows))
-	for i, s := range r.Result.Arms {
-		if differences[i] = s.Difference; s.Diverged == 0 {
-			scores[i] = &trial.Estimate{Mean: *s.Score, Interval: s.Interval}
+// printable replaces stray bytes and control characters, which a file's name may hold. Some would reverse the text around them.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return unicode.ReplacementChar
 		}
-	}
-	scoreBars, scoreTicks := r.bars(scores)
-	differenceBars, differenceTicks := r.bars(differences, 0)
-	classes := map[trial.Finding]string{trial.Better: "better", trial.Worse: "worse"}
-	for i, row := range rows {
-		f.Rows = append(f.Rows, drawnRow{row, classes[trial.Finding(row.Finding)], scoreBars[i], differenceBars[i]})
-	}
-	f.ScoreTicks, f.DifferenceTicks = scoreTicks, differenceTicks
-	return f
+		return r
+	}, text)
 }
 
-// bars draws the estimates that are not nil on one axis, which also spans the extra values.
-func (r *Report) bars(estimates []*trial.Estimate, extra ...float64) ([]*bar, []tick) {
-	bars, values := make([]*bar, len(estimates)), []float64(nil)
-	for i, e := range estimates {
-		if e != nil {
-			ends := stats.Interval{Low: e.Mean, High: e.Mean}
-			if e.Interval != nil {
-				ends = *e.Interval
-			}
-			bars[i], values = &bar{Low: ends.Low, Mean: e.Mean, High: ends.High}, append(values, ends.Low, ends.High)
-		}
+// A phrase is some text, and the flag that follows it. The page keeps a flag on one line.
+type phrase struct{ Text, Flag string }
+
+var flagPattern = regexp.MustCompile(`\B--[a-z][a-z-]{1,14}\b`)
+
+func phrases(text string) (all []phrase) {
+	flags := append(flagPattern.FindAllString(text, -1), "")
+	for i, before := range flagPattern.Split(text, -1) {
+		all = append(all, phrase{before, flags[i]})
 	}
-	if values == nil {
-		return bars, nil
-	}
-	a := newAxis(append(values, extra...))
-	for _, b := range bars {
-		if b != nil {
-			*b = bar{a.at(b.Low), a.at(b.Mean), a.at(b.High), a.at(0)}
-		}
-	}
-	return bars, a.ticks(r.scale())
+	return all
 }
 
-// A curvesFigure holds a panel of learning curves for each arm, on axes that they all share.
-type curvesFigure struct {
-	Panels                []panel
-	ScoreTicks, LossTicks []tick
-	Points                int    // of the longest curve
-	Unit                  string // of the horizontal axis
-	First, Last           int    // its ends
+// A pageTable has a row for each activation. The figures by layer share one cell, in which they wrap, so that no table is wider than a phone.
+type pageTable struct {
+	Headings, GroupTitles []string
+	Rows                  []pageRow
+	Legend                string
+	RankChars             int // in the longest rank, if the rows have ranks
 }
 
-// A panel holds the points of an arm's curves, and of the baseline's.
-type panel struct {
-	Activation                              string
-	Score, BaselineScore                    string
-	TrainLoss, ValidationLoss, BaselineLoss string
+type pageRow struct {
+	Rank, Activation string
+	Cells            []string
+	Groups           [][]Fact // the figures of each layer, under its label
 }
 
-func (r *Report) curvesFigure() *curvesFigure {
-	var scores, losses []float64
-	var baseline trial.Curves
-	f, arms := new(curvesFigure), r.armsWhere(func(s trial.Standing) bool { return s.Score != nil })
-	if len(arms) == 0 {
+func (t *layerTable) forPage() *pageTable {
+	if t == nil {
 		return nil
 	}
-	for _, s := range arms {
-		// Fitting the axis to the first epochs too would squeeze the rest, where the arms differ, into a line.
-		epochs := len(s.Curves.ValidationScore)
-		scores, f.Points = append(scores, s.Curves.ValidationScore[epochs/16:]...), max(f.Points, epochs)
-		losses = slices.Concat(losses, logs(s.Curves.TrainLoss), logs(s.Curves.ValidationLoss))
-		if s.Activation == r.Result.Baseline {
-			baseline = s.Curves
+	plain := t.Groups[0].Columns
+	page := &pageTable{Headings: t.Rows[0][1:plain], Legend: t.Legend}
+	for _, g := range t.Groups[1:] {
+		page.GroupTitles = append(page.GroupTitles, g.Title)
+	}
+	for _, cells := range t.Rows[1:] {
+		row, column := pageRow{Activation: cells[0], Cells: cells[1:plain]}, plain
+		for _, g := range t.Groups[1:] {
+			var layers []Fact
+			for end := column + g.Columns; column < end; column++ {
+				if cells[column] != "" {
+					layers = append(layers, Fact{t.Rows[0][column], cells[column]})
+				}
+			}
+			row.Groups = append(row.Groups, layers)
 		}
+		page.Rows = append(page.Rows, row)
 	}
-	if f.Unit, f.First, f.Last = "epoch", 1, f.Points; r.Config.Steps > 0 {
-		f.Unit, f.First, f.Last = "step", arms[0].Curves.Steps[0], r.Config.Steps
+	return page
+}
+
+// placeTable lays out [Section.Places].
+func placeTable(rows [][]string) *pageTable {
+	last := len(rows[0]) - 1
+	page := &pageTable{Headings: rows[0][1:last]}
+	for _, cells := range rows[1:] {
+		page.Rows = append(page.Rows, pageRow{Rank: cells[0], Activation: cells[last], Cells: cells[1:last]})
+		page.RankChars = max(page.RankChars, len(cells[0]))
 	}
-	scoreAxis, lossAxis := newAxis(scores), newAxis(losses)
-	f.ScoreTicks, f.LossTicks = scoreAxis.ticks(r.scale()), lossAxis.logTicks()
-	score := func(curve []float64) string { return scoreAxis.points(curve, f.Points) }
-	loss := func(curve []float64) string { return lossAxis.points(logs(curve), f.Points) }
-	for _, s := range arms {
-		f.Panels = append(f.Panels, panel{
-			s.Activation, score(s.Curves.ValidationScore), score(baseline.ValidationScore),
-			loss(s.Curves.TrainLoss), loss(s.Curves.ValidationLoss), loss(baseline.ValidationLoss),
-		})
-	}
-	return f
+	return page
 }

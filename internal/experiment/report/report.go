@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/stats"
@@ -37,6 +38,20 @@ type Report struct {
 
 // A Fact is a labelled paragraph.
 type Fact struct{ Label, Text string }
+
+// isLong reports whether an activation's name is too long for a column of a terminal, or to be repeated in a sentence.
+func isLong(name string) bool {
+	const maxLength = 20
+	return utf8.RuneCountInString(strings.Trim(name, `"`)) > maxLength
+}
+
+// shortName returns an activation's name or, if that is long, one that gives its place in the ranking.
+func (r *Report) shortName(name string) string {
+	if i := slices.IndexFunc(r.Result.Arms, func(s trial.Standing) bool { return s.Activation == name }); i >= 0 && isLong(name) {
+		return fmt.Sprint("formula ", i+1)
+	}
+	return name
+}
 
 // renamed returns a copy of the report in which every activation has another name.
 func (r *Report) renamed(rename func(string) string) *Report {
@@ -79,13 +94,13 @@ func (r *Report) describeTraining() string {
 		if c.Schedule == trial.Constant {
 			course = "stays constant for"
 		}
-		text += fmt.Sprintf(". %s %s %s. Of the checkpoints on the way, the one with the best validation score is tested.", rate, course, plural(c.Steps, "step"))
+		text += fmt.Sprintf(". %s %s %s. Of the checkpoints on the way, the one with the best validation score is tested.", rate, course, Plural(c.Steps, "step"))
 		return strings.Join(append([]string{text}, r.PartOfData...), " ")
 	}
 	if c.Schedule == trial.Constant {
-		text += fmt.Sprintf(". %s stays constant for %s.", rate, plural(c.Epochs, "epoch"))
+		text += fmt.Sprintf(". %s stays constant for %s.", rate, Plural(c.Epochs, "epoch"))
 	} else {
-		text += fmt.Sprintf(". %s is cut whenever the validation score stops improving, until that no longer helps (at most %s).", rate, plural(c.Epochs, "epoch"))
+		text += fmt.Sprintf(". %s is cut whenever the validation score stops improving, until that no longer helps (at most %s).", rate, Plural(c.Epochs, "epoch"))
 	}
 	return text + " The epoch with the best validation score is the one tested."
 }
@@ -114,7 +129,7 @@ func (r *Report) repeat() string {
 
 // method says what the intervals and the findings mean.
 func (r *Report) method() string {
-	text := fmt.Sprintf("Scores are means on test data, over %s.", plural(r.Result.Splits, r.repeat()))
+	text := fmt.Sprintf("Scores are means on test data, over %s.", Plural(r.Result.Splits, r.repeat()))
 	if r.Result.Splits < 2 {
 		return text
 	}

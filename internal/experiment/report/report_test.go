@@ -21,7 +21,7 @@ func standing(name string, finding trial.Finding, difference, halfWidth float64)
 	score, curve := 0.9+difference, []float64{0.5, 0.1}
 	s.Score, s.Interval, s.BeatsGuess = &score, &stats.Interval{Low: score - 0.01, High: score + 0.01}, true
 	s.Layers = []trial.Layer{{Dead: 0.25, GradientNorm: 2}, {Saturated: 0.07, GradientNorm: 4}, {GradientNorm: 3}}
-	s.Curves = trial.Curves{TrainLoss: curve, ValidationLoss: curve, ValidationScore: curve}
+	s.Curves = trial.Curves{Steps: []int{10, 20}, TrainLoss: curve, ValidationLoss: curve, ValidationScore: curve}
 	if finding != trial.IsBaseline {
 		s.Difference = &trial.Estimate{Mean: difference, Interval: &stats.Interval{Low: difference - halfWidth, High: difference + halfWidth}}
 	}
@@ -72,7 +72,7 @@ func TestVerdicts(t *testing.T) {
 		"Equivalent: elu is within ±1 point of relu. tanh is worse than relu. Keep relu.":                                                     reportOf(trial.Equivalent, equivalent, relu, worse),
 		"Worse: tanh is worse than relu, by 5.00 points (4.00 to 6.00). Keep relu. Training diverged with relu2.":                             reportOf(trial.Worse, relu, worse, diverged),
 		"Inconclusive: selu leads relu by 10.00 points (-5.00 to 25.00), which shows neither a difference nor equivalence within ±1 point. " +
-			"--seeds 20 would probably settle that. relu has 82% of layer 2 dead. That suggests that --lr 0.1 is too high": dying,
+			"--seeds 20 would probably settle that. relu has 82% of layer 2 dead. That may mean that --lr 0.1 is too high": dying,
 		"Inconclusive: training diverged with every activation": reportOf(trial.Inconclusive, diverged),
 		"Inconclusive: nothing beats guessing":                  reportOf(trial.Inconclusive, useless),
 		"Inconclusive: relu scores 90.00%, against 50.00% for always guessing the commonest class, but 2 splits are too few": twoSplits,
@@ -96,7 +96,7 @@ func TestFiguresByLayerHaveHeadings(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, text)
 		}
 	}
-	for _, want := range []string{`<th colspan="2" scope="colgroup"><span>dead</span>`, `<th scope="col">L3</th>`, "<td>-0.3</td>"} {
+	for _, want := range []string{`dead</span><span class="layer"><small>L1</small> 25%`, "<small>L3</small> 3<", "<small>L2</small> -0.3<"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %s", want)
 		}

@@ -76,12 +76,12 @@ func (t *layerTable) addGroup(title string, count, limit int, cell func(row, lay
 }
 
 // diagnostics returns the table of how each activation trained, with at most limit columns in a group.
-func (r *Report) diagnostics(limit int) layerTable {
+func (r *Report) diagnostics(limit int) *layerTable {
 	unit, medians := "epochs", "The learning rate and the epochs are medians"
 	if r.Config.Steps > 0 {
 		unit, medians = "steps", "The learning rate is the median"
 	}
-	t := layerTable{
+	t := &layerTable{
 		Groups: []console.Group{{Columns: 4}}, Rows: [][]string{{"activation", "lr", unit, "time"}},
 		Legend: "L1 is the first layer. " + medians + " over the " + r.repeat() + "s, the time is that of one training, " +
 			"and the gradient is that of a layer's weights, averaged over training. " + health.Definitions,

@@ -1,11 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"io"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/render/console"
@@ -32,7 +29,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	r = r.withShortNames(page)
 	addLayerTable(page, r.diagnostics(diagnosticLayers))
 	if t := r.learned(learnedLayers); t != nil {
-		addLayerTable(page, *t)
+		addLayerTable(page, t)
 	}
 
 	page.Line("")
@@ -58,21 +55,16 @@ func (r *Report) WriteText(w io.Writer) error {
 
 // withShortNames replaces the names that would make the tables too wide with numbered ones, and adds a key to the page.
 func (r *Report) withShortNames(page *console.Page) *Report {
-	const maxLength = 20
-	short := map[string]string{}
-	for _, s := range r.Result.Arms {
-		if utf8.RuneCountInString(s.Activation) > maxLength {
-			if len(short) == 0 {
-				page.Line("")
-			}
-			short[s.Activation] = "formula " + strconv.Itoa(len(short)+1)
-			page.Field(page.Paint(console.Faint, short[s.Activation]), indent, s.Activation)
+	for i, s := range r.armsWhere(func(s trial.Standing) bool { return isLong(s.Activation) }) {
+		if i == 0 {
+			page.Line("")
 		}
+		page.Field(page.Paint(console.Faint, r.shortName(s.Activation)), indent, s.Activation)
 	}
-	return r.renamed(func(name string) string { return cmp.Or(short[name], name) })
+	return r.renamed(r.shortName)
 }
 
-func addLayerTable(page *console.Page, t layerTable) {
+func addLayerTable(page *console.Page, t *layerTable) {
 	page.Line("")
 	page.Table("l"+strings.Repeat("r", len(t.Rows[0])-1), t.Rows, t.Groups...)
 	page.Paragraph(t.Legend)

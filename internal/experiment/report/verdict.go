@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,9 +23,11 @@ func (r *Report) verdict() []string {
 	return slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
 }
 
-// quoteFormula puts quotes around a name that would otherwise run into the sentence around it.
+var formulaPattern = regexp.MustCompile(`\bx\b`)
+
+// quoteFormula puts quotes around a formula, which would otherwise run into the sentence around it.
 func quoteFormula(name string) string {
-	if spec, _, _ := strings.Cut(name, " #"); strings.ContainsAny(spec, " ;*/^") {
+	if formulaPattern.MatchString(name) {
 		return `"` + name + `"`
 	}
 	return name
@@ -52,9 +55,9 @@ func (r *Report) conclusion() string {
 		if len(worse) == 1 {
 			return fmt.Sprintf("%s is worse than %s, by %s. Keep %[2]s.", worse[0].Activation, r.Result.Baseline, r.gap(worse[0]))
 		}
-		return fmt.Sprintf("%s worse than %s. Keep %[2]s.", namesAre(worse), r.Result.Baseline)
+		return fmt.Sprintf("%s worse than %s. Keep %[2]s.", r.namesAre(worse), r.Result.Baseline)
 	case trial.Equivalent:
-		return fmt.Sprintf("%s within %s of %s.%s Keep %[3]s.", namesAre(r.having(trial.Equivalent)), r.margin(), r.Result.Baseline, r.also(trial.Worse))
+		return fmt.Sprintf("%s within %s of %s.%s Keep %[3]s.", r.namesAre(r.having(trial.Equivalent)), r.margin(), r.Result.Baseline, r.also(trial.Worse))
 	default:
 		return r.inconclusive() + r.also(trial.Equivalent) + r.also(trial.Worse)
 	}
@@ -65,7 +68,7 @@ func (r *Report) noneBeatsGuessing() string {
 	top := r.Result.Arms[0]
 	scores := fmt.Sprintf("%s scores %s, against %s for always guessing %s", top.Activation, r.Score(*top.Score), r.Score(r.Result.Guess.Mean), r.Metric.Guess)
 	if isAhead := r.Metric.Merit(*top.Score-r.Result.Guess.Mean) > r.Result.Margin; isAhead && r.Result.Splits < split.Folds {
-		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. Run it with --seeds 10.", scores, plural(r.Result.Splits, r.repeat()))
+		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. Run it with --seeds 10.", scores, Plural(r.Result.Splits, r.repeat()))
 	}
 	return fmt.Sprintf("nothing beats guessing by more than luck: at best, %s. It would take more data, or inputs that say more about the target, to rank activations.", scores)
 }
@@ -77,7 +80,7 @@ func (r *Report) better() string {
 		text += fmt.Sprintf(" The gain is real but small: it lies within the margin of %s.", r.margin())
 	}
 	if len(better) > 1 {
-		text += fmt.Sprintf(" %s also better than %s; the experiment does not test them against each other.", namesAre(better[1:]), r.Result.Baseline)
+		text += fmt.Sprintf(" %s also better than %s; the experiment does not test them against each other.", r.namesAre(better[1:]), r.Result.Baseline)
 	}
 	return text
 }
@@ -116,14 +119,21 @@ func (r *Report) inconclusive() string {
 	case n.Seeds > 0:
 		text += fmt.Sprintf(" --seeds %d would probably settle that.", n.Seeds)
 	case r.Design.SharedTest:
-		text += fmt.Sprintf(" It would take about %s times as much test data to settle that.", console.Number(n.DataFactor, 1))
+		text += fmt.Sprintf(" It would take about %s as much test data to settle that.", times(n.DataFactor))
 	default:
-		text += fmt.Sprintf(" It would take about %s times as much data to settle that; more seeds would not do.", console.Number(n.DataFactor, 1))
+		text += fmt.Sprintf(" It would take about %s as much data to settle that; more seeds would not do.", times(n.DataFactor))
 	}
 	if len(open) > 1 {
-		text += fmt.Sprintf(" %s not settled either.", namesAre(open[1:]))
+		text += fmt.Sprintf(" %s not settled either.", r.namesAre(open[1:]))
 	}
 	return text
+}
+
+func times(factor float64) string {
+	if factor == 2 {
+		return "twice"
+	}
+	return console.Number(factor, 1) + " times"
 }
 
 // also returns a sentence, after a space, about the arms that have a finding other than the main one.
@@ -133,9 +143,9 @@ func (r *Report) also(finding trial.Finding) string {
 	case len(arms) == 0:
 		return ""
 	case finding == trial.Equivalent:
-		return fmt.Sprintf(" %s equivalent to %s.", namesAre(arms), r.Result.Baseline)
+		return fmt.Sprintf(" %s equivalent to %s.", r.namesAre(arms), r.Result.Baseline)
 	}
-	return fmt.Sprintf(" %s %s than %s.", namesAre(arms), finding, r.Result.Baseline)
+	return fmt.Sprintf(" %s %s than %s.", r.namesAre(arms), finding, r.Result.Baseline)
 }
 
 func (r *Report) armsWhere(matches func(trial.Standing) bool) []trial.Standing {
@@ -146,18 +156,22 @@ func (r *Report) having(finding trial.Finding) []trial.Standing {
 	return r.armsWhere(func(s trial.Standing) bool { return s.Finding == finding })
 }
 
-func names(arms []trial.Standing) string {
+// names lists some arms. It calls a long formula by its rank, unless it has none.
+func (r *Report) names(arms []trial.Standing) string {
 	var list []string
 	for _, s := range arms {
+		if s.Diverged == 0 {
+			s.Activation = r.shortName(s.Activation)
+		}
 		list = append(list, s.Activation)
 	}
 	return console.List(Abridge(list))
 }
 
 // namesAre returns the arms' names with the verb that follows them: "relu is", "elu and gelu are".
-func namesAre(arms []trial.Standing) string {
+func (r *Report) namesAre(arms []trial.Standing) string {
 	if len(arms) == 1 {
-		return names(arms) + " is"
+		return r.names(arms) + " is"
 	}
-	return names(arms) + " are"
+	return r.names(arms) + " are"
 }

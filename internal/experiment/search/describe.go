@@ -3,15 +3,12 @@ package search
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/experiment/search/space"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
-	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
@@ -60,7 +57,7 @@ func (r Report) summary() string {
 	if s.Test.Finding == trial.Better {
 		text = "The baseline is "
 	}
-	text += baseline + ", the best catalogue function given the same care"
+	text += baseline + ", the best catalogue function"
 	var others []string
 	for _, other := range s.Test.RunnersUp {
 		outcome := "diverged"
@@ -72,9 +69,15 @@ func (r Report) summary() string {
 	if others == nil {
 		text += ". It was the only one tested, so the differences may owe something to the luck that chose it"
 	} else {
-		text += ": in the test it came ahead of " + console.List(others)
+		text += ", which in this test came ahead of " + console.List(others)
 	}
-	return text + fmt.Sprintf(". The test data was set aside before the search, and used for %d of its %s formulas.", len(s.Finalists), searched)
+	text += fmt.Sprintf(". The test data was set aside before the search, and used for %d of its %s formulas.", len(s.Finalists), searched)
+	for _, f := range s.Finalists {
+		if f.Rescales != "" {
+			text += fmt.Sprintf(" %q is only %s, so it has no new shape.", f.Activation, f.Rescales)
+		}
+	}
+	return text
 }
 
 // JSON returns the fields of compare's JSON and those of the [Result], as one object.
@@ -96,19 +99,27 @@ func (r Report) JSON() (map[string]json.RawMessage, error) {
 func (s Stage) describe() string {
 	length := "in full"
 	if s.Steps > 0 {
-		length = "for " + report.Count(s.Steps) + " steps"
+		length = "for " + report.Plural(s.Steps, "step")
 	}
 	if s.Seeds > 1 {
 		length += fmt.Sprintf(", with %d seeds each", s.Seeds)
 	}
-	text := fmt.Sprintf("Trained %s: %s formulas and %d of the catalogue.", length, report.Count(s.Formulas), s.Catalogue)
+	text := fmt.Sprintf("%s and %s trained %s", report.Plural(s.Formulas, "formula"), report.Plural(s.Catalogue, "catalogue function"), length)
 	if s.Diverged > 0 {
-		text += fmt.Sprintf(" %s diverged.", report.Count(s.Diverged))
+		text += fmt.Sprintf(", and %s diverged", report.Count(s.Diverged))
 	}
-	return text
+	return text + ". These are the best formulas, and the best of the catalogue."
 }
 
-func (s Stage) title() string { return strings.ToUpper(s.Name[:1]) + s.Name[1:] }
+func (s Stage) title() string {
+	switch s.Name {
+	case "enumeration":
+		return "The simplest formulas"
+	case "breeding":
+		return "With formulas bred from the best"
+	}
+	return strings.ToUpper(s.Name[:1]) + s.Name[1:]
+}
 
 // placeRows returns a table of places, under its headings.
 func placeRows(places []Place, r *report.Report) [][]string {
@@ -128,50 +139,42 @@ func placeRows(places []Place, r *report.Report) [][]string {
 
 // overview says what was searched, and where the starting points that a reader knows came.
 func (r *Result) overview() string {
-	c := r.Course
-	text := fmt.Sprintf("%s distinct formulas were trained, with %d generations of breeding. Left untrained were %s that repeat another function, "+
-		"%s constant, %s linear and %s not finite.", report.Count(r.Searched), c.Generations, report.Count(c.Dropped[space.Duplicate]),
-		report.Count(c.Dropped[space.Constant]), report.Count(c.Dropped[space.Linear]), report.Count(c.Dropped[space.NotFinite]))
-	var ranks []string
+	c, text := r.Course, report.Plural(r.Searched, "distinct formula")+" trained"
+	if c.Generations > 0 {
+		text += ", with " + report.Plural(c.Generations, "generation") + " of breeding"
+	}
+	var dropped, ranks []string
+	for _, reason := range []struct {
+		fault space.Fault
+		words string
+	}{{space.Duplicate, "as duplicates"}, {space.Constant, "as constant"}, {space.Linear, "as linear"}, {space.NotFinite, "as not finite"}} {
+		if count := c.Dropped[reason.fault]; count > 0 {
+			dropped = append(dropped, report.Count(count)+" "+reason.words)
+		}
+	}
+	if dropped != nil {
+		text += ". Others were skipped: " + console.List(dropped)
+	}
 	for _, p := range c.Starts {
 		if name := p.Activation; name == "silu" || name == "relu" || p.Origin == Given {
 			if name == "silu" {
-				name += ", which is x*sigmoid(x),"
+				name += " (x*sigmoid(x), which the search for Swish found)"
 			}
 			ranks = append(ranks, name+" at "+report.Count(p.Rank))
 		}
 	}
-	return text + " The short trainings ranked " + console.List(ranks) + "."
+	return text + ". The short trainings ranked " + console.List(report.Abridge(ranks)) + "."
 }
 
 // facts describes a finalist, apart from its curve and its code.
 func (r *Result) facts(f Finalist) (facts []report.Fact) {
-	for i, trained := range report.Abridge(f.Trained) {
+	const mostLayers = 8
+	for i, trained := range f.Trained[:min(len(f.Trained), mostLayers)] {
 		facts = append(facts, report.Fact{Label: fmt.Sprint("Layer ", i+1), Text: trained})
+	}
+	if f.Rescales != "" {
+		facts = append(facts, report.Fact{Label: "Equals", Text: f.Rescales})
 	}
 	cost := fmt.Sprintf("%s ns a value in the forward pass, against %s for %s.", console.Number(f.Cost, 2), console.Number(r.BaselineCost, 2), r.arms[0].Name)
 	return append(facts, report.Fact{Label: "Cost", Text: cost})
 }
-
-// curveReach is the size of the inputs over which a finalist is drawn.
-const curveReach = 4
-
-// curve returns many points of a spec's function, or of its derivative.
-func curve(spec string, of func(ogive.Func, []float64) []float64) (x, y []float64) {
-	const points = 320
-	for i := range points + 1 {
-		x = append(x, curveReach*(2*float64(i)/points-1))
-	}
-	y, finite := of(ogive.MustParse(spec), x), 0
-	for i := range x {
-		if math.Abs(y[i]) <= math.MaxFloat32 {
-			x[finite], y[finite], finite = x[i], y[i], finite+1
-		}
-	}
-	return x[:finite], y[:finite]
-}
-
-var curveKinds = []struct {
-	title string
-	of    func(ogive.Func, []float64) []float64
-}{{"value", properties.Values}, {"derivative", properties.Derivatives}}

@@ -70,9 +70,11 @@ type Finalist struct {
 	Origin     Origin          `json:"origin"`
 	Learned    []trial.Learned `json:"learned,omitzero"`
 	// Trained holds, for each layer, the spec with the values that it learned.
-	Trained []string       `json:"trained,omitzero"`
-	Cost    float64        `json:"ns_per_value"` // of the forward pass, on this machine
-	Code    []code.Snippet `json:"code"`
+	Trained []string `json:"trained,omitzero"`
+	// Rescales is a multiple of a catalogue function, perhaps plus a constant, if the finalist is no more than that.
+	Rescales string         `json:"rescales,omitzero"`
+	Cost     float64        `json:"ns_per_value"` // of the forward pass, on this machine
+	Code     []code.Snippet `json:"code"`
 }
 
 func (s *Search) places(l level) (places []Place) {
@@ -143,7 +145,7 @@ func (s *Search) result(test *trial.Result, arms []trial.Arm) *Result {
 
 func newFinalist(standing trial.Standing, origin Origin) Finalist {
 	f := ogive.MustParse(standing.Activation)
-	finalist := Finalist{Activation: standing.Activation, Origin: origin, Learned: standing.Learned, Cost: properties.Cost(f), Code: snippets(f)}
+	finalist := Finalist{Activation: standing.Activation, Origin: origin, Learned: standing.Learned, Rescales: rescales(f), Cost: properties.Cost(f), Code: snippets(f)}
 	for layer := 0; len(standing.Learned) > 0 && layer < len(standing.Learned[0].Layers); layer++ {
 		var values []float64
 		for _, parameter := range standing.Learned {

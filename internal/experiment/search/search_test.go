@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/experiment/dataset"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/experiment/report"
@@ -310,6 +311,16 @@ func TestTheForecastCountsWhatIsLeft(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(200e6))
 	if _, err := forecast(Settings{Candidates: MaxCandidates, Finalists: 2}); err == nil || !strings.Contains(err.Error(), "fewer --candidates") {
 		t.Errorf("a million formulas in 200 MB gave %v", err)
+	}
+}
+
+func TestARescaledCatalogueFunctionIsNamed(t *testing.T) {
+	for spec, want := range map[string]string{
+		"x + abs(x)": "2*relu(x)", "tanh(x) - 1": "tanh(x) - 1", "3*min(x, 0)": "-3*relu(-x)", "sin(x)": "", "x*tanh(x)": "", "a*relu(x); learn a=2": "",
+	} {
+		if got := rescales(ogive.MustParse(spec)); got != want {
+			t.Errorf("%s is called %q, want %q", spec, got, want)
+		}
 	}
 }
 

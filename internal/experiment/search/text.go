@@ -2,6 +2,7 @@ package search
 
 import (
 	"io"
+	"math"
 
 	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/render/chart"
@@ -33,9 +34,11 @@ func (r Report) WriteText(w io.Writer) error {
 		var panels []chart.Panel
 		for _, kind := range curveKinds {
 			var points []chart.Point
-			x, y := curve(f.Activation, kind.of)
+			x, y := kind.curve(f.Activation)
 			for i := range x {
-				points = append(points, chart.Point{X: x[i], Y: y[i]})
+				if !math.IsNaN(y[i]) {
+					points = append(points, chart.Point{X: x[i], Y: y[i]})
+				}
 			}
 			c := chart.Curve{Pieces: [][]chart.Point{points}}
 			panels = append(panels, chart.Panel{

@@ -49,24 +49,36 @@ func (a Axis) apply(to *plot.Axis) {
 	to.Tick.Marker, to.Tick.Label.Font, to.Tick.Length = a.Unit, sans(12), 4
 }
 
-// Ticks implements [plot.Ticker]. It marks multiples of 1, 2 or 5 times a power of ten.
-func (u Unit) Ticks(from, to float64) []plot.Tick {
+// Ticks implements [plot.Ticker].
+func (u Unit) Ticks(from, to float64) (ticks []plot.Tick) {
 	minStep := (to - from) / 8
 	if u == Count || u == Exponent {
 		minStep = max(minStep, 1)
 	}
-	power := math.Pow(10, math.Floor(math.Log10(minStep)))
-	step := 10 * power
-	for _, multiple := range []float64{5, 2, 1} {
-		if multiple*power >= minStep {
-			step = multiple * power
-		}
-	}
-	var ticks []plot.Tick
-	for i := math.Ceil(from / step); i*step <= to+1e-9*step; i++ {
-		ticks = append(ticks, plot.Tick{Value: i * step, Label: u.label(i * step)})
+	for _, value := range Multiples(RoundStep(minStep), from, to) {
+		ticks = append(ticks, plot.Tick{Value: value, Label: u.label(value)})
 	}
 	return ticks
+}
+
+// RoundStep returns the smallest step of at least the given size that is 1, 2 or 5 times a power of ten.
+func RoundStep(least float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, multiple := range []float64{1, 2, 5} {
+		if multiple*power >= least {
+			return multiple * power
+		}
+	}
+	return 10 * power
+}
+
+// Multiples returns the multiples of step within a range.
+func Multiples(step, from, to float64) (values []float64) {
+	const rounding = 1e-9
+	for i := math.Ceil(from/step - rounding); i*step <= to+rounding*step; i++ {
+		values = append(values, i*step)
+	}
+	return values
 }
 
 func (u Unit) label(value float64) string {
