@@ -49,20 +49,20 @@ estimates its time and memory first. Ctrl-C reports what has finished.
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
-	set.StringArrayVar(&flags.activations, "activations", nil, "`SPECS`: names, formulas, prelu, or gated units such as swiglu and gated(mish) (default "+
-		strings.Join(trial.DefaultActivations, ",")+" for an MLP, and fewer for the others)")
+	set.StringArrayVar(&flags.activations, "activations", nil, "the `SPECS` to compare: names, formulas, prelu, or gated units such as swiglu and gated(mish) (default "+
+		strings.Join(trial.DefaultActivations, ", ")+" for an MLP, and fewer for the others)")
 	set.StringVar(&flags.baseline, "baseline", "", "the `SPEC` that the others are compared with (default relu, or else the first)")
 	for _, name := range []string{"activations", "baseline"} {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, completeSpecs(spec.PReLU, "glu", "swiglu", "geglu", "reglu")))
 	}
-	flags.add(cmd)
+	flags.add(cmd, "Activations", "activations")
 	flags.addReportFlags(cmd)
 	return cmd
 }
 
 // check finds every error that can be found before the data is read.
 func (flags *compareFlags) check(cmd *cobra.Command, args []string) error {
-	if err := trial.CheckChoice("arch", flags.Arch, network.Archs); err != nil {
+	if err := console.CheckChoice("arch", flags.Arch, network.Archs); err != nil {
 		return err
 	}
 	if flags.activations == nil {

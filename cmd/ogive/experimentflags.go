@@ -42,24 +42,27 @@ type experimentFlags struct {
 	input dataset.Options
 }
 
-// add declares the flags.
-func (flags *experimentFlags) add(cmd *cobra.Command) {
+// add declares the flags. In the help they follow the command's own, which have the given title and start with the flag first.
+func (flags *experimentFlags) add(cmd *cobra.Command, title, first string) {
+	groupFlags(cmd, map[string]string{first: title, "target": "Data", "metric": "Testing", "arch": "Network", "epochs": "Training", "json": "Output"})
 	flags.Config = setup.Default()
 	set, c := cmd.Flags(), &flags.Config
-	choiceFlag(cmd, &c.Arch, "arch", "the network: "+strings.Join(network.Archs, ", "), network.Archs)
 	addTableFlags(cmd, &flags.input)
 	set.Var(&choiceValue{choices: dataset.ChannelOrders, use: func(s string) { flags.input.Layout = s }},
 		"layout", "of an array of images: channels-first or channels-last (default: from its shape)")
 	set.IntVar(&flags.input.Size, "size", 0, fmt.Sprintf("shrink a folder's images until no side has more `pixels` than this (default %d)", dataset.DefaultSide))
 	choiceFlag(cmd, &c.Metric, "metric", strings.Join(metric.Keys(), ", ")+" (default: chosen to suit the target)", metric.Keys())
-	set.Float64Var(&c.Margin, "margin", 0, "the `difference` in score that is too small to matter (default 0.01; for a loss, 1% of guessing's)")
+	set.Float64Var(&c.Margin, "margin", 0, "the `difference` in score that is too small to matter (default 0.01; for a loss, 1% of the loss of guessing)")
 	choiceFlag(cmd, &c.Split, "split", "hold out random rows, or whole blocks of time: random or time (default: time for a time series)", setup.Splits)
+	set.IntVar(&c.Seeds, "seeds", 0, "how often to repeat the experiment, with a new split and new weights (default 10 for mlp on under 10,000 rows, and otherwise 5)")
+	set.Uint64Var(&c.Seed, "seed", c.Seed, "the seed of the splits, the weights and the batches")
 	addNetworkFlags(cmd, &c.Shape)
 	addTrainingFlags(cmd, &c.Config)
 }
 
 func addNetworkFlags(cmd *cobra.Command, s *network.Shape) {
 	set := cmd.Flags()
+	choiceFlag(cmd, &s.Arch, "arch", "the network: "+strings.Join(network.Archs, ", "), network.Archs)
 	set.IntSliceVar(&s.Hidden, "hidden", nil, "mlp: the `WIDTHS` of the hidden layers (default 128,128)")
 	set.BoolVar(&s.Residual, "residual", false, "mlp: make each hidden layer a residual branch")
 	set.IntSliceVar(&s.Channels, "channels", nil, "cnn: the `COUNTS` of channels of the 3×3 convolutions; pooling follows each run of equal ones (default 16,16,32,32)")
@@ -85,8 +88,6 @@ func addTrainingFlags(cmd *cobra.Command, c *trial.Config) {
 		"over a fixed length; constant holds it (default plateau for mlp without --steps, and otherwise cosine)", trial.Schedules)
 	set.Float64Var(&c.WeightDecay, "weight-decay", 0, "the `strength` of weight decay, which with adam is AdamW's (default 0.1 for transformers, and otherwise 0)")
 	set.Float64Var(&c.Clip, "clip", 0, "limit the gradient to this `norm`; 0 sets no limit (default 1 for transformers, and otherwise 0)")
-	set.IntVar(&c.Seeds, "seeds", 0, "how many splits to train on (default 10 for mlp on under 10,000 rows, and otherwise 5)")
-	set.Uint64Var(&c.Seed, "seed", c.Seed, "the seed of the splits, the weights and the batches")
 }
 
 // complete applies the architecture's defaults, and finds every error that can be found before the data is read.

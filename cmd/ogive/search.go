@@ -34,7 +34,7 @@ type searchFlags struct {
 
 func searchCommand() *cobra.Command {
 	var flags searchFlags
-	unary, binary := space.OperatorNames()
+	unary, binary := space.Operators()
 	cmd := &cobra.Command{
 		Use:   "search [FILE] [--target COLUMN | --arch ARCH]",
 		Short: "Search thousands of formulas for an activation that suits your data",
@@ -46,11 +46,11 @@ With no FILE it uses a built-in set of handwritten digits.
 With --dir, every finished training is kept, and the same command resumes. With
 more --seeds, it adds to the final test.
 
-A formula is one or two units binary(unary(·), unary(·)). The unary operators are:
-` + wordLines(unary) + `
+Formulas are made of operators. Each layer learns its own value of a b in them.
+A unit applies a unary operator to each of two inputs, and joins them with a binary
+one. A formula is one unit on x, or a second unit that takes the first as an input.
 
-The binary operators are:
-` + wordLines(binary) + "\n\n" + experimentHelp,
+` + operatorTable(unary) + "\n" + operatorTable(binary) + "\n" + experimentHelp,
 		Example: `  ogive search data.csv --target y --dir run -o report.html
   ogive search data.csv --target y --budget 10m --from 'snake,x*tanh(x)'
   ogive search data.csv --target y --operators sin,cos,scale,add,mul
@@ -69,12 +69,27 @@ The binary operators are:
 	set.StringVar(&flags.dir, "dir", "", "keep every finished training in this `FOLDER`, and resume from it")
 	set.Var(&s.Shard, "shard", "train only share I of N into --dir; a run without --shard finishes the search")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("from", completeSpecs(spec.PReLU)))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("operators", cobra.FixedCompletions(slices.Concat(unary, binary), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("operators", cobra.FixedCompletions(space.Names(slices.Concat(unary, binary)), cobra.ShellCompDirectiveNoFileComp)))
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
-	flags.add(cmd)
+	flags.add(cmd, "Search", "candidates")
 	cmd.Flag("seeds").Usage = "how many trainings of each finalist to test (default 10 for mlp on under 10,000 rows, and otherwise 5)"
 	flags.addReportFlags(cmd)
 	return cmd
+}
+
+// operatorTable lists operators in three columns, each with its formula unless that only calls it.
+func operatorTable(operators []space.Definition) (text string) {
+	const columns, width = 3, 30
+	for row := range slices.Chunk(operators, columns) {
+		line := "  "
+		for i, o := range row {
+			if line = console.Pad(line, 2+i*width) + o.Name; o.Body != o.Name+"(x)" && o.Body != o.Name {
+				line += ": " + o.Body
+			}
+		}
+		text += line + "\n"
+	}
+	return text
 }
 
 // check finds every error that can be found before the data is read.

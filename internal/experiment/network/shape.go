@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive/internal/engine/intmath"
+	"github.com/ogive-go/ogive/internal/render/console"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -70,7 +71,7 @@ func (s Shape) architecture() *architecture { return architectures[cmp.Or(s.Arch
 // Complete returns the shape with its architecture's defaults in place of zeros, or an error if a setting is out of range.
 func (s Shape) Complete() (Shape, error) {
 	s.Arch = cmp.Or(s.Arch, MLP)
-	if err := checkChoice("arch", s.Arch, Archs); err != nil {
+	if err := console.CheckChoice("arch", s.Arch, Archs); err != nil {
 		return s, err
 	}
 	if err := s.checkFlagsApply(); err != nil {
@@ -118,7 +119,7 @@ func (s Shape) checkRanges() error {
 	err := cmp.Or(
 		list("hidden", s.Hidden), list("channels", s.Channels), number("layers", s.Layers, MaxLayers), number("width", s.Width, MaxWidth),
 		number("heads", s.Heads, MaxWidth), number("context", s.Context, MaxContext), number("patch", s.Patch, MaxWidth),
-		checkChoice("norm", s.Norm, s.architecture().norms), checkChoice("init", s.Init, Inits),
+		console.CheckChoice("norm", s.Norm, s.architecture().norms), console.CheckChoice("init", s.Init, Inits),
 	)
 	switch {
 	case err != nil:
@@ -129,13 +130,6 @@ func (s Shape) checkRanges() error {
 		return fmt.Errorf("--dropout must be at least 0 and below 1, not %g", s.Dropout)
 	}
 	return nil
-}
-
-func checkChoice(flag, value string, choices []string) error {
-	if slices.Contains(choices, value) {
-		return nil
-	}
-	return fmt.Errorf("--%s must be one of %s, not %.40q", flag, strings.Join(choices, ", "), value)
 }
 
 // TakesImages reports whether the architecture needs its examples to be images.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive/internal/experiment/stats"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
@@ -46,17 +47,35 @@ func (r *Report) scale() float64 {
 	return 1
 }
 
-// number writes a score or a difference without its unit. The decimals are the same for all, so that columns line up.
-func (r *Report) number(x float64) string {
+// decimals returns how many decimals every score and difference gets, so that columns line up.
+func (r *Report) decimals() int {
+	// digitsOf returns the decimals that show so many digits of x.
+	digitsOf := func(x float64, digits int) int { return max(digits-1-int(math.Floor(math.Log10(x))), 0) }
 	decimals := 4
 	switch guess := r.Result.Guess.Mean; {
 	case r.Metric.Percent:
 		decimals = 2
-	case r.Metric.LowerIsBetter && guess > 0: // a loss may have any scale, so show four digits of what guessing scores
-		decimals = max(3-int(math.Floor(math.Log10(guess))), 0)
+	case r.Metric.LowerIsBetter && guess > 0: // a loss may have any scale
+		decimals = digitsOf(guess, 4)
 	}
+	for _, s := range r.Result.Arms { // near a perfect score, a clear difference could round to 0
+		if s.Difference != nil && s.Finding != trial.Equivalent {
+			if i := ends(s.Difference); i.Low < i.High {
+				decimals = max(decimals, min(digitsOf(max(-i.Low, i.High)*r.scale(), 2), maxDecimals))
+			}
+		}
+	}
+	return decimals
+}
+
+// maxDecimals is the most that a number gets before it takes an exponent.
+const maxDecimals = 8
+
+// number writes a score or a difference without its unit.
+func (r *Report) number(x float64) string {
+	decimals := r.decimals()
 	switch x *= r.scale(); {
-	case math.Abs(x) >= 1e7 || decimals > 8:
+	case math.Abs(x) >= 1e7 || decimals > maxDecimals:
 		return console.Number(x, 4)
 	case math.Abs(x) < math.Pow10(-decimals)/2:
 		x = 0 // without a sign

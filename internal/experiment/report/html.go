@@ -42,7 +42,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		"Heading": cmp.Or(r.Heading, "Activations compared on"), "Name": printable(r.Name), "Interrupted": r.Result.Interrupted,
 		"Finding": finding, "Conclusion": strings.TrimPrefix(verdict[0], finding), "Caveats": verdict[1:],
 		"ScoreTitle": r.scoreTitle(), "DifferenceTitle": differenceTitle, "LowerIsBetter": r.Metric.LowerIsBetter,
-		"Ranking": r.forest(), "Method": r.method(), "Sections": r.Sections,
+		"Ranking": r.forest(), "Method": r.method(), "Margin": r.margin(), "Sections": r.Sections,
 		"Curves": r.learningCurves(), "Repeat": r.repeat(), "Standardised": !r.Metric.ForClasses, "Compares": len(r.Result.Arms) > 1,
 		"Learned": r.learned(everyLayer).forPage(), "Diagnostics": r.diagnostics(everyLayer).forPage(),
 		"Facts": r.facts(), "Command": strings.SplitAfter(printable(r.Command), " "), "Version": r.Version, "Time": duration(r.Result.Seconds),

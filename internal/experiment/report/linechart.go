@@ -47,7 +47,8 @@ type drawnLine struct {
 // Drawn lays the chart out, for the page's template.
 func (c Chart) Drawn() drawnChart {
 	d := drawnChart{Title: c.Title, Y: c.Y.upward()}
-	d.X = c.X.across(leastChartWidth - charWidth*float64(d.Y.Chars+1))
+	const usualChars = 5 // so that neighbouring charts mostly get the same ticks
+	d.X = c.X.across(leastChartWidth - charWidth*float64(max(d.Y.Chars, usualChars)+1))
 	for _, line := range c.Lines {
 		d.Lines = append(d.Lines, d.draw(line))
 	}

@@ -62,6 +62,8 @@ func TestVerdicts(t *testing.T) {
 	dying.Config.Rate = 0.1
 	twoSplits := reportOf(trial.Inconclusive, useless)
 	twoSplits.Result.Splits = 2
+	interrupted := reportOf(trial.Inconclusive, with(relu, func(s *trial.Standing) { s.Interval = nil }))
+	interrupted.Result.Interrupted, interrupted.Config.Seeds = true, 10
 	loss := reportOf(trial.Better, standing("gelu", trial.Better, -0.03, 0.01), relu)
 	loss.Metric = metric.LogLoss
 	for want, r := range map[string]*Report{
@@ -73,11 +75,13 @@ func TestVerdicts(t *testing.T) {
 		"Worse: tanh is worse than relu, by 5.00 points (4.00 to 6.00). Keep relu. Training diverged with relu2.":                             reportOf(trial.Worse, relu, worse, diverged),
 		"Inconclusive: selu leads relu by 10.00 points (-5.00 to 25.00), which shows neither a difference nor equivalence within ±1 point. " +
 			"--seeds 20 would probably settle that. relu has 82% of layer 2 dead. That may mean that --lr 0.1 is too high": dying,
-		"Inconclusive: training diverged with every activation": reportOf(trial.Inconclusive, diverged),
-		"Inconclusive: nothing beats guessing":                  reportOf(trial.Inconclusive, useless),
-		"Inconclusive: relu scores 90.00%, against 50.00% for always guessing the commonest class, but 2 splits are too few": twoSplits,
-		"Inconclusive: one split cannot tell a difference from luck. On it relu scored 90.00%":                               reportOf(trial.Inconclusive, with(relu, func(s *trial.Standing) { s.Interval = nil })),
-		"Inconclusive: relu scores 90.00%, against 50.00% for guessing, but there is no other":                               reportOf(trial.Inconclusive, relu),
+		"Better: gelu is better than relu, by 0.00030 points (0.00020 to 0.00040).":                                                            reportOf(trial.Better, standing("gelu", trial.Better, 3e-6, 1e-6), relu),
+		"Inconclusive: one split cannot tell a difference from luck. On it relu scored 90.00%, against 50.00% for guessing. Letting it finish": interrupted,
+		"Inconclusive: training diverged with every activation":                                                                                reportOf(trial.Inconclusive, diverged),
+		"Inconclusive: nothing beats guessing":                                                                                                 reportOf(trial.Inconclusive, useless),
+		"Inconclusive: relu scores 90.00%, against 50.00% for always guessing the commonest class, but 2 splits are too few":                   twoSplits,
+		"Inconclusive: one split cannot tell a difference from luck. On it relu scored 90.00%":                                                 reportOf(trial.Inconclusive, with(relu, func(s *trial.Standing) { s.Interval = nil })),
+		"Inconclusive: relu scores 90.00%, against 50.00% for guessing, but there is no other":                                                 reportOf(trial.Inconclusive, relu),
 	} {
 		if got := r.Verdict(); !strings.HasPrefix(got, want) {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -39,8 +39,8 @@ func (r *Report) conclusion() string {
 	case top.Diverged > 0:
 		return "training diverged with every activation. Try a lower --lr, or --clip 1."
 	case top.Interval == nil:
-		return fmt.Sprintf("one %s cannot tell a difference from luck. On it %s scored %s, against %s for guessing. Run it with --seeds 10.",
-			r.repeat(), top.Activation, r.Score(*top.Score), guess)
+		return fmt.Sprintf("one %s cannot tell a difference from luck. On it %s scored %s, against %s for guessing. %s would tell more.",
+			r.repeat(), top.Activation, r.Score(*top.Score), guess, r.moreSeeds(usualSeeds))
 	case len(r.armsWhere(func(s trial.Standing) bool { return s.BeatsGuess && s.Diverged == 0 })) == 0:
 		return r.noneBeatsGuessing()
 	case len(r.armsWhere(func(s trial.Standing) bool { return s.Difference != nil })) == 0:
@@ -68,7 +68,7 @@ func (r *Report) noneBeatsGuessing() string {
 	top := r.Result.Arms[0]
 	scores := fmt.Sprintf("%s scores %s, against %s for always guessing %s", top.Activation, r.Score(*top.Score), r.Score(r.Result.Guess.Mean), r.Metric.Guess)
 	if isAhead := r.Metric.Merit(*top.Score-r.Result.Guess.Mean) > r.Result.Margin; isAhead && r.Result.Splits < split.Folds {
-		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. Run it with --seeds 10.", scores, Plural(r.Result.Splits, r.repeat()))
+		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. %s would tell more.", scores, Plural(r.Result.Splits, r.repeat()), r.moreSeeds(usualSeeds))
 	}
 	return fmt.Sprintf("nothing beats guessing by more than luck: at best, %s. It would take more data, or inputs that say more about the target, to rank activations.", scores)
 }
@@ -117,7 +117,7 @@ func (r *Report) inconclusive() string {
 	case n.DataFactor > 100: // a forecast says little that far out
 		text += " It would take far more data to settle that; more seeds would not do."
 	case n.Seeds > 0:
-		text += fmt.Sprintf(" --seeds %d would probably settle that.", n.Seeds)
+		text += " " + r.moreSeeds(n.Seeds) + " would probably settle that."
 	case r.Design.SharedTest:
 		text += fmt.Sprintf(" It would take about %s as much test data to settle that.", times(n.DataFactor))
 	default:
@@ -127,6 +127,16 @@ func (r *Report) inconclusive() string {
 		text += fmt.Sprintf(" %s not settled either.", r.namesAre(open[1:]))
 	}
 	return text
+}
+
+const usualSeeds = 10
+
+// moreSeeds starts a sentence on how to get that many splits.
+func (r *Report) moreSeeds(seeds int) string {
+	if r.Result.Interrupted && seeds <= r.Config.Seeds {
+		return "Letting it finish"
+	}
+	return fmt.Sprint("--seeds ", seeds)
 }
 
 func times(factor float64) string {

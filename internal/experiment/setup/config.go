@@ -7,6 +7,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // The ways to split rows.
@@ -77,11 +78,11 @@ func (c Config) Complete() (_ Config, err error) {
 	case c.Norm == "batch" && c.Batch == 1:
 		return c, errors.New("--norm batch needs a --batch of at least 2")
 	case c.Metric != "" && metric.Named(c.Metric) == nil:
-		return c, trial.CheckChoice("metric", c.Metric, metric.Keys())
+		return c, console.CheckChoice("metric", c.Metric, metric.Keys())
 	case isText && c.Schedule == trial.Plateau:
 		return c, errors.New("text is trained for a count of --steps, so --schedule must be cosine or constant")
 	case isText && c.Split != "":
 		return c, errors.New("--split does not apply to text, whose last tenth is held out")
 	}
-	return c, cmp.Or(c.Check(), trial.CheckChoice("split", cmp.Or(c.Split, Random), Splits))
+	return c, cmp.Or(c.Check(), console.CheckChoice("split", cmp.Or(c.Split, Random), Splits))
 }

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/ogive-go/ogive/internal/engine/intmath"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // The limits on an experiment.
@@ -50,7 +49,7 @@ func (c Config) Check() error {
 		if value >= 0 && value <= limit {
 			return nil
 		}
-		return fmt.Errorf("--%s must be above 0 and at most %g, not %g", flag, limit, value)
+		return fmt.Errorf("--%s must be above 0 and at most %.12g, not %.12g", flag, limit, value)
 	}
 	switch {
 	case len(c.Arms) == 0:
@@ -64,16 +63,8 @@ func (c Config) Check() error {
 		positive("epochs", float64(c.Epochs), MaxEpochs), positive("steps", float64(c.Steps), MaxSteps), positive("batch", float64(c.Batch), MaxBatch),
 		positive("seeds", float64(c.Seeds), MaxSeeds), positive("lr", c.Rate, huge), positive("clip", c.Clip, huge),
 		positive("weight-decay", c.WeightDecay, huge), positive("margin", c.Margin, huge),
-		CheckChoice("optimizer", c.Optimizer, Optimizers), CheckChoice("schedule", c.Schedule, Schedules),
+		console.CheckChoice("optimizer", c.Optimizer, Optimizers), console.CheckChoice("schedule", c.Schedule, Schedules),
 	)
-}
-
-// CheckChoice returns an error unless a flag's value is one of its choices.
-func CheckChoice(flag, value string, choices []string) error {
-	if slices.Contains(choices, value) {
-		return nil
-	}
-	return fmt.Errorf("--%s must be one of %s, not %.40q", flag, strings.Join(choices, ", "), value)
 }
 
 // For chooses Seeds, Batch and Epochs, where they are 0, to suit the number of training examples.

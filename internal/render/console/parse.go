@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,4 +23,12 @@ func ParseNumber(text string) (float64, error) {
 		return 0, fmt.Errorf("%.40q is not a number", text)
 	}
 	return x, nil
+}
+
+// CheckChoice returns an error unless a flag's value is one of its choices. The flag is named without its dashes.
+func CheckChoice(flag, value string, choices []string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("--%s must be one of %s, not %.40q", flag, strings.Join(choices, ", "), value)
 }

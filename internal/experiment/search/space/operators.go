@@ -14,13 +14,13 @@ import (
 	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
-// A definition gives an operator as a function of x, and of y if it is binary. b is learned, starting from start.
-type definition struct {
-	name, body string
+// A Definition gives an operator as a function of x, and of y if it is binary. b is learned, starting from start.
+type Definition struct {
+	Name, Body string
 	start      float64
 }
 
-var unaryDefinitions = []definition{
+var unaryDefinitions = []Definition{
 	{"x", "x", 0}, {"neg", "-x", 0}, {"abs", "abs(x)", 0}, {"square", "x^2", 0}, {"cube", "x^3", 0}, {"sqrt", "sqrt(x)", 0},
 	{"scale", "b*x", 1}, {"shift", "x + b", 1}, {"log", "log(abs(x) + 0.01)", 0}, {"exp", "exp(x)", 0},
 	{"sin", "sin(x)", 0}, {"cos", "cos(x)", 0}, {"sinh", "sinh(x)", 0}, {"cosh", "cosh(x)", 0}, {"tanh", "tanh(x)", 0},
@@ -28,21 +28,23 @@ var unaryDefinitions = []definition{
 	{"sigmoid", "sigmoid(x)", 0}, {"softplus", "softplus(x)", 0}, {"gauss", "exp(-x^2)", 0}, {"erf", "erf(x)", 0}, {"const", "b", 1},
 }
 
-var binaryDefinitions = []definition{
+var binaryDefinitions = []Definition{
 	{"add", "x + y", 0}, {"mul", "x*y", 0}, {"sub", "x - y", 0}, {"div", "x/(y + 0.01)", 0},
 	{"max", "max(x, y)", 0}, {"min", "min(x, y)", 0}, {"gate", "sigmoid(x)*y", 0},
 	{"rbf", "exp(-b*(x - y)^2)", 1}, {"laplace", "exp(-b*abs(x - y))", 1}, {"mix", "b*x + (1 - b)*y", 0.5},
 }
 
-// OperatorNames lists the names that [New] takes.
-func OperatorNames() (unary, binary []string) {
-	names := func(definitions []definition) (list []string) {
-		for _, d := range definitions {
-			list = append(list, d.name)
-		}
-		return list
+// Operators returns the definitions of all the operators.
+func Operators() (unary, binary []Definition) {
+	return slices.Clone(unaryDefinitions), slices.Clone(binaryDefinitions)
+}
+
+// Names returns the names of some operators.
+func Names(definitions []Definition) (names []string) {
+	for _, d := range definitions {
+		names = append(names, d.Name)
 	}
-	return names(unaryDefinitions), names(binaryDefinitions)
+	return names
 }
 
 // An operator is a function of one or two inputs. A whole activation that a search starts from is a unary one.
@@ -55,9 +57,9 @@ type operator struct {
 	cost   int
 }
 
-func (d definition) parse(second string) *operator {
+func (d Definition) parse(second string) *operator {
 	// The language wants an x in every formula, and has no second variable.
-	text := "x + (" + d.body + ")"
+	text := "x + (" + d.Body + ")"
 	if second != "" {
 		text += "; learn " + second + "=1"
 	}
@@ -68,7 +70,7 @@ func (d definition) parse(second string) *operator {
 	if err != nil {
 		panic(err)
 	}
-	return newOperator(d.name, f.Root.Args[1], f.Learned, second)
+	return newOperator(d.Name, f.Root.Args[1], f.Learned, second)
 }
 
 func newOperator(name string, body *expr.Node, learned []expr.Param, second string) *operator {
@@ -106,17 +108,17 @@ type Space struct {
 // New returns the space of the named operators. If no unary operator is named it has them all, and likewise
 // for the binary ones. It always has x.
 func New(names []string) (*Space, error) {
-	unary, binary := OperatorNames()
+	unary, binary := Names(unaryDefinitions), Names(binaryDefinitions)
 	for _, name := range names {
 		if !slices.Contains(unary, name) && !slices.Contains(binary, name) {
 			return nil, fmt.Errorf("there is no operator %.40q; the unary ones are %s, and the binary ones %s",
 				name, strings.Join(unary, ", "), strings.Join(binary, ", "))
 		}
 	}
-	choose := func(definitions []definition, second string) (chosen []*operator) {
-		isNamed := func(d definition) bool { return slices.Contains(names, d.name) }
+	choose := func(definitions []Definition, second string) (chosen []*operator) {
+		isNamed := func(d Definition) bool { return slices.Contains(names, d.Name) }
 		for _, d := range definitions {
-			if d.name == "x" || isNamed(d) || !slices.ContainsFunc(definitions, isNamed) {
+			if d.Name == "x" || isNamed(d) || !slices.ContainsFunc(definitions, isNamed) {
 				chosen = append(chosen, d.parse(second))
 			}
 		}
