@@ -3,10 +3,11 @@ package engine
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
-	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/program"
 	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
@@ -14,24 +15,65 @@ import (
 // values, so the code for threads, 16-bit types, gated units and matrix products
 // runs it just as it runs the catalogue.
 type formula struct {
-	source *expr.Formula
-	text   string
+	source     *expr.Formula
+	simplified *expr.Node
+	text       string
 
 	forward, backward kernel.Activation
 
-	// Each is compiled when it is first run. Those for training read the learned
-	// parameters from slices; in the others they are constants.
-	value, gradient, trainingValue, trainingGradients lazyProgram
+	programs [program.Jobs][program.Formats][2]atomic.Pointer[program.Program] // by variant; each is compiled when it is first run
 }
 
-type lazyProgram struct {
-	once    sync.Once
-	program *program
+func (f *formula) program(v program.Variant) *program.Program {
+	slot := &f.programs[v.Job][v.Format][0]
+	if v.Stream {
+		slot = &f.programs[v.Job][v.Format][1]
+	}
+	p := slot.Load()
+	if p == nil { // goroutines that meet here compile equal programs
+		p = program.Compile(f.source, f.simplified, v, func(n *expr.Node) (forward, backward *kernel.Activation) {
+			k := mustFunc(n).Kernels()
+			return k.forward, k.backward
+		})
+		slot.Store(p)
+	}
+	return p
 }
 
-func (l *lazyProgram) get(compile func(*expr.Formula) *program, source *expr.Formula) *program {
-	l.once.Do(func() { l.program = compile(source) })
-	return l.program
+// A formulaRunner is [program.Program.Run] for any variant of a formula. It streams only if it is asked to and can.
+type formulaRunner func(v program.Variant, length int, output, secondOutput, x, dy, up *byte)
+
+func (f *formula) run(v program.Variant, length int, output, secondOutput, x, dy, up *byte) {
+	if length > 0 {
+		v.Stream = v.Stream && program.CanStream(output) && program.CanStream(secondOutput)
+		f.program(v).Run(length, output, secondOutput, x, dy, up)
+	}
+}
+
+// runGated runs one of a formula's programs for gated units on a run of the slices, and reports whether k is a formula.
+func runGated[T Float](k *kernel.Activation, job program.Job, r run, output, secondOutput, gate, dy, up []T) bool {
+	runFormula, isFormula := k.Formula.(formulaRunner)
+	if isFormula {
+		at := func(s []T) *byte { return program.Address(part(s, r)) }
+		v := program.Variant{Job: job, Format: program.FormatOf[T](), Stream: r.stream}
+		runFormula(v, r.to-r.from, at(output), at(secondOutput), at(gate), at(dy), at(up))
+	}
+	return isFormula
+}
+
+// formOf returns one of f's programs with the signature of an activation's kernel.
+func formOf[S any, R kernel.Real](f *formula, job program.Job, format program.Format) kernel.ActivationFunc[S, R] {
+	return func(dst, x, factor []S, _, _ R, stream bool) {
+		dyOrUp := program.Address(factor)
+		f.run(program.Variant{Job: job, Format: format, Stream: stream}, len(dst), program.Address(dst), nil, program.Address(x), dyOrUp, dyOrUp)
+	}
+}
+
+func (f *formula) activation(job program.Job) kernel.Activation {
+	return kernel.NewActivation(formulaRunner(f.run),
+		formOf[float32, float32](f, job, program.Float32), formOf[float32, float32](f, program.Gated, program.Float32),
+		formOf[float64, float64](f, job, program.Float64),
+		formOf[uint16, float32](f, job, program.BFloat16), formOf[uint16, float32](f, job, program.Float16))
 }
 
 // formulas maps the text of each formula in use to a weak pointer to it. Equal
@@ -50,16 +92,14 @@ func FormulaFunc(source *expr.Formula) Func {
 			return Func{formula: f}
 		}
 	}
-	simplified := fixedTree(source)
+	simplified := program.Simplify(source)
 	if name, params, ok := expr.AsActivation(simplified); ok && source.Name == "" && len(source.Learned) == 0 {
 		if f, err := NewFunc(name, params...); err == nil {
 			return f
 		}
 	}
-	f := &formula{source: source, text: text}
-	f.value.get(func(*expr.Formula) *program { return compileOutput(simplified) }, source)
-	f.forward = kernel.NewActivation(runner[float32](&f.value, nil, source), runner[float64](&f.value, nil, source))
-	f.backward = kernel.NewActivation(runner[float32](&f.gradient, compileGradient, source), runner[float64](&f.gradient, compileGradient, source))
+	f := &formula{source: source, simplified: simplified, text: text}
+	f.forward, f.backward = f.activation(program.Value), f.activation(program.Gradient)
 	return Func{formula: intern(f)}
 }
 
@@ -88,34 +128,5 @@ func intern(f *formula) *formula {
 			return other
 		}
 		formulas.CompareAndDelete(f.text, entry) // it was collected, and its cleanup has yet to run
-	}
-}
-
-// runner returns a function that runs a program with the signature of an activation's kernel.
-func runner[T kernel.Real](l *lazyProgram, compile func(*expr.Formula) *program, source *expr.Formula) kernel.ActivationFunc[T, T] {
-	return func(dst, x, dy []T, _, _ T, stream bool) {
-		if len(dst) == 0 {
-			return
-		}
-		p, scratch := l.get(compile, source), memory.Borrow()
-		block := p.blockLength(sizeOf[T]())
-		m := newMachine[T](p, scratch, min(block, len(dst)))
-		var results []T // of a block that is to be streamed, which most kernels cannot do themselves
-		if stream {
-			results = memory.Take[T](scratch, block)
-		}
-		m.run(p.setup)
-		for i := range pieces(len(dst), block) {
-			out := piece(dst, i, block)
-			if stream {
-				out = results[:len(out)]
-			}
-			m.point(out, piece(x, i, block), piece(dy, i, block))
-			m.run(p.body)
-			if stream {
-				kernel.Affine(piece(dst, i, block), out, 1, T(negativeZero()), true)
-			}
-		}
-		scratch.Release()
 	}
 }

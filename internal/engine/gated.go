@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/program"
 )
 
 // Gated sets dst to f(gate)·up.
@@ -18,6 +19,7 @@ type gatedJob[T Float] struct {
 func (j gatedJob[T]) run(r run) {
 	dst, gate, up := part(j.dst, r), part(j.gate, r), part(j.up, r)
 	switch fused := j.f.forward.Gated(); {
+	case runGated(j.f.forward, program.Gated, r, j.dst, nil, j.gate, nil, j.up):
 	case sizeOf[T]() == 8:
 		gatedInBlocks[float64](&j.f, dst, gate, up)
 	case sizeOf[T]() == 4 && fused != nil:
@@ -61,9 +63,11 @@ type gatedBackwardJob[T Float] struct {
 }
 
 func (j gatedBackwardJob[T]) run(r run) {
-	if sizeOf[T]() == 8 {
+	switch {
+	case runGated(j.f.forward, program.GatedGradients, r, j.dgate, j.dup, j.gate, j.dy, j.up):
+	case sizeOf[T]() == 8:
 		gatedBackwardInBlocks[float64](&j, r)
-	} else {
+	default:
 		gatedBackwardInBlocks[float32](&j, r)
 	}
 }

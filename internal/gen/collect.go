@@ -88,6 +88,7 @@ func collectKernels() *kernelSet {
 			s.addDeclared(family.Name, k)
 		}
 	}
+	s.addInterpreter()
 	s.addProducts()
 	s.addWindows()
 	return s

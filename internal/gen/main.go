@@ -31,6 +31,7 @@ func generate() map[string]string {
 	files["activations.go"] = activationsFile()
 	files[descriptionsPath] = descriptionsFile()
 	files["internal/engine/catalogue.go"] = catalogueFile(set)
+	files[kernelDir+"operations.go"] = operationsFile()
 	files[kernelDir+"angles.go"] = anglesFile()
 	for path, text := range files {
 		text = header + "\n" + text

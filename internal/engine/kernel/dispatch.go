@@ -231,36 +231,6 @@ func Log1p[T Real](dst, x []T) {
 	}
 }
 
-// Sqrt stores √x.
-func Sqrt[T Real](dst, x []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfSqrtF32[isa.Current()](View[float32](dst), View[float32](x))
-	default:
-		formsOfSqrtF64[isa.Current()](View[float64](dst), View[float64](x))
-	}
-}
-
-// Abs stores |x|.
-func Abs[T Real](dst, x []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfAbsF32[isa.Current()](View[float32](dst), View[float32](x))
-	default:
-		formsOfAbsF64[isa.Current()](View[float64](dst), View[float64](x))
-	}
-}
-
-// Sign stores −1, 0 or 1, or NaN for NaN.
-func Sign[T Real](dst, x []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfSignF32[isa.Current()](View[float32](dst), View[float32](x))
-	default:
-		formsOfSignF64[isa.Current()](View[float64](dst), View[float64](x))
-	}
-}
-
 // Sin stores sin x, for |x| up to LargestAngle.
 func Sin[T Real](dst, x []T) {
 	switch {
@@ -401,93 +371,13 @@ func Pow[T Real](dst, x, y, logHigh, logLow []T) {
 	}
 }
 
-// Divide stores x/y.
-func Divide[T Real](dst, x, y []T) {
+// Rational stores (p0 + p1·x + p2·x² + p3·x³)/(q0 + q1·x + q2·x² + q3·x³).
+func Rational[T Real](dst, x []T, p0, p1, p2, p3, q0, q1, q2, q3 T) {
 	switch {
 	case sizeOf[T]() == 4:
-		formsOfDivideF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
+		formsOfRationalF32[isa.Current()](View[float32](dst), View[float32](x), float32(p0), float32(p1), float32(p2), float32(p3), float32(q0), float32(q1), float32(q2), float32(q3))
 	default:
-		formsOfDivideF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
-	}
-}
-
-// Minimum stores the smaller of x and y, or NaN if either is.
-func Minimum[T Real](dst, x, y []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfMinimumF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
-	default:
-		formsOfMinimumF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
-	}
-}
-
-// Maximum stores the larger of x and y, or NaN if either is.
-func Maximum[T Real](dst, x, y []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfMaximumF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
-	default:
-		formsOfMaximumF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
-	}
-}
-
-// KeepNaN stores y, or NaN where x is.
-func KeepNaN[T Real](dst, x, y []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfKeepNaNF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
-	default:
-		formsOfKeepNaNF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
-	}
-}
-
-// ChainMultiply stores x·y, or 0 where either is 0.
-func ChainMultiply[T Real](dst, x, y []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfChainMultiplyF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
-	default:
-		formsOfChainMultiplyF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
-	}
-}
-
-// ChainDivide stores x/y, or 0 where x is 0.
-func ChainDivide[T Real](dst, x, y []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfChainDivideF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
-	default:
-		formsOfChainDivideF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
-	}
-}
-
-// WhereLess stores then where x < y, and otherwise elsewhere.
-func WhereLess[T Real](dst, x, y, then, otherwise []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfWhereLessF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](then), View[float32](otherwise))
-	default:
-		formsOfWhereLessF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](then), View[float64](otherwise))
-	}
-}
-
-// WhereLessEq stores then where x ≤ y, and otherwise elsewhere.
-func WhereLessEq[T Real](dst, x, y, then, otherwise []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfWhereLessEqF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](then), View[float32](otherwise))
-	default:
-		formsOfWhereLessEqF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](then), View[float64](otherwise))
-	}
-}
-
-// OfLarger stores then where x > y, otherwise where x < y, and their mean elsewhere.
-func OfLarger[T Real](dst, x, y, then, otherwise []T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfOfLargerF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](then), View[float32](otherwise))
-	default:
-		formsOfOfLargerF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](then), View[float64](otherwise))
+		formsOfRationalF64[isa.Current()](View[float64](dst), View[float64](x), float64(p0), float64(p1), float64(p2), float64(p3), float64(q0), float64(q1), float64(q2), float64(q3))
 	}
 }
 
@@ -501,36 +391,6 @@ func Fill[T Real](dst []T, value T) {
 	}
 }
 
-// ProductAffine stores scale·x·y + shift.
-func ProductAffine[T Real](dst, x, y []T, scale, shift T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfProductAffineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), float32(scale), float32(shift))
-	default:
-		formsOfProductAffineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), float64(scale), float64(shift))
-	}
-}
-
-// ProductCombine stores a·x·y + b·z.
-func ProductCombine[T Real](dst, x, y, z []T, a, b T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfProductCombineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](z), float32(a), float32(b))
-	default:
-		formsOfProductCombineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](z), float64(a), float64(b))
-	}
-}
-
-// Gradient stores scale·derivative·dy, or NaN where x is.
-func Gradient[T Real](dst, derivative, dy, x []T, scale T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfGradientF32[isa.Current()](View[float32](dst), View[float32](derivative), View[float32](dy), View[float32](x), float32(scale))
-	default:
-		formsOfGradientF64[isa.Current()](View[float64](dst), View[float64](derivative), View[float64](dy), View[float64](x), float64(scale))
-	}
-}
-
 // LargestMagnitude sets largest to the largest |x| of each row, or perhaps to NaN if there is one.
 func LargestMagnitude[T Real](x, largest []T, lines Lines) {
 	switch {
@@ -538,46 +398,6 @@ func LargestMagnitude[T Real](x, largest []T, lines Lines) {
 		formsOfLargestMagnitudeF32[isa.Current()](View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
 	default:
 		formsOfLargestMagnitudeF64[isa.Current()](View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
-	}
-}
-
-// RectifiedSquare stores scale·max(x, 0)² + shift.
-func RectifiedSquare[T Real](dst, x []T, scale, shift T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfRectifiedSquareF32[isa.Current()](View[float32](dst), View[float32](x), float32(scale), float32(shift))
-	default:
-		formsOfRectifiedSquareF64[isa.Current()](View[float64](dst), View[float64](x), float64(scale), float64(shift))
-	}
-}
-
-// RootCombine stores a·√(scale·x² + shift) + b·y.
-func RootCombine[T Real](dst, x, y []T, scale, shift, a, b T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfRootCombineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), float32(scale), float32(shift), float32(a), float32(b))
-	default:
-		formsOfRootCombineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), float64(scale), float64(shift), float64(a), float64(b))
-	}
-}
-
-// Cubic stores p0 + p1·x + p2·x² + p3·x³.
-func Cubic[T Real](dst, x []T, p0, p1, p2, p3 T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfCubicF32[isa.Current()](View[float32](dst), View[float32](x), float32(p0), float32(p1), float32(p2), float32(p3))
-	default:
-		formsOfCubicF64[isa.Current()](View[float64](dst), View[float64](x), float64(p0), float64(p1), float64(p2), float64(p3))
-	}
-}
-
-// Rational stores the Cubic with the coefficients p over that with q.
-func Rational[T Real](dst, x []T, p0, p1, p2, p3, q0, q1, q2, q3 T) {
-	switch {
-	case sizeOf[T]() == 4:
-		formsOfRationalF32[isa.Current()](View[float32](dst), View[float32](x), float32(p0), float32(p1), float32(p2), float32(p3), float32(q0), float32(q1), float32(q2), float32(q3))
-	default:
-		formsOfRationalF64[isa.Current()](View[float64](dst), View[float64](x), float64(p0), float64(p1), float64(p2), float64(p3), float64(q0), float64(q1), float64(q2), float64(q3))
 	}
 }
 
@@ -854,6 +674,18 @@ func WinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32) {
 // two are dy0 and dy3.
 func WinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32) {
 	formsOfWinogradOutputBackward[isa.Current()](dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3)
+}
+
+// Interpret runs steps on one strip after another, until it has covered length elements. The last step must be
+// one that repeats. It may read and write up to the next multiple of StripBytes, or of half that in 16-bit
+// data.
+func Interpret[T Real](steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfInterpretF32[isa.Current()](steps, length, output, secondOutput, x, dy, up, blocks, strips)
+	default:
+		formsOfInterpretF64[isa.Current()](steps, length, output, secondOutput, x, dy, up, blocks, strips)
+	}
 }
 
 // Transpose writes the columns of x as the rows of dst. Square must divide rows and columns.

@@ -2303,405 +2303,17 @@ loop4:
 done4:
 	RET
 
-// func neonSqrtF32(dst, x []float32)
-TEXT ·neonSqrtF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4800(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonSqrtF64(dst, x []float64)
-TEXT ·neonSqrtF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4800(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonAbsF32(dst, x []float32)
-TEXT ·neonAbsF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4800(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonAbsF64(dst, x []float64)
-TEXT ·neonAbsF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4800(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonSignF32(dst, x []float32)
-TEXT ·neonSignF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4864(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
-	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
-	WORD $0x4ea31fc3 // orr v3.16b, v30.16b, v3.16b
-	WORD $0x4ea51fc5 // orr v5.16b, v30.16b, v5.16b
-	WORD $0x4ea71fc7 // orr v7.16b, v30.16b, v7.16b
-	WORD $0x4e3d1c08 // and v8.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c49 // and v9.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c8a // and v10.16b, v4.16b, v29.16b
-	WORD $0x4e3d1ccb // and v11.16b, v6.16b, v29.16b
-	WORD $0x6ebce508 // fcmgt v8.4s, v8.4s, v28.4s
-	WORD $0x6ebce529 // fcmgt v9.4s, v9.4s, v28.4s
-	WORD $0x6ebce54a // fcmgt v10.4s, v10.4s, v28.4s
-	WORD $0x6ebce56b // fcmgt v11.4s, v11.4s, v28.4s
-	WORD $0x6e601c28 // bsl v8.16b, v1.16b, v0.16b
-	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
-	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
-	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0xad002448 // stp q8, q9, [x2, #0]
-	WORD $0xad012c4a // stp q10, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x6ebce442 // fcmgt v2.4s, v2.4s, v28.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x6ebce442 // fcmgt v2.4s, v2.4s, v28.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonSignF64(dst, x []float64)
-TEXT ·neonSignF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4928(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
-	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
-	WORD $0x4ea31fc3 // orr v3.16b, v30.16b, v3.16b
-	WORD $0x4ea51fc5 // orr v5.16b, v30.16b, v5.16b
-	WORD $0x4ea71fc7 // orr v7.16b, v30.16b, v7.16b
-	WORD $0x4e3d1c08 // and v8.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c49 // and v9.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c8a // and v10.16b, v4.16b, v29.16b
-	WORD $0x4e3d1ccb // and v11.16b, v6.16b, v29.16b
-	WORD $0x6efce508 // fcmgt v8.2d, v8.2d, v28.2d
-	WORD $0x6efce529 // fcmgt v9.2d, v9.2d, v28.2d
-	WORD $0x6efce54a // fcmgt v10.2d, v10.2d, v28.2d
-	WORD $0x6efce56b // fcmgt v11.2d, v11.2d, v28.2d
-	WORD $0x6e601c28 // bsl v8.16b, v1.16b, v0.16b
-	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
-	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
-	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0xad002448 // stp q8, q9, [x2, #0]
-	WORD $0xad012c4a // stp q10, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x6efce442 // fcmgt v2.2d, v2.2d, v28.2d
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x6efce442 // fcmgt v2.2d, v2.2d, v28.2d
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
 // func neonSinF32(dst, x []float32)
 TEXT ·neonSinF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+4992(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	MOVD $pool<>+4800(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x3dc029b8 // ldr q24, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2794,7 +2406,7 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
 	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
@@ -2826,7 +2438,7 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
 	WORD $0x4e3dcc40 // fmla v0.4s, v2.4s, v29.4s
@@ -2856,7 +2468,7 @@ done3:
 
 // func neonSinF64(dst, x []float64)
 TEXT ·neonSinF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+5440(SB), R13
+	MOVD $pool<>+5248(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -3059,7 +2671,7 @@ done3:
 
 // func neonCosF32(dst, x []float32)
 TEXT ·neonCosF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+6208(SB), R13
+	MOVD $pool<>+6016(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -3239,7 +2851,7 @@ done3:
 
 // func neonCosF64(dst, x []float64)
 TEXT ·neonCosF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+6720(SB), R13
+	MOVD $pool<>+6528(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -3433,7 +3045,7 @@ done3:
 
 // func neonSincF32(dst, x []float32)
 TEXT ·neonSincF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+7488(SB), R13
+	MOVD $pool<>+7296(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -3615,7 +3227,7 @@ done3:
 
 // func neonSincF64(dst, x []float64)
 TEXT ·neonSincF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+7872(SB), R13
+	MOVD $pool<>+7680(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -3837,7 +3449,7 @@ done3:
 
 // func neonSincSlopeF32(dst, x []float32)
 TEXT ·neonSincSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+8576(SB), R13
+	MOVD $pool<>+8384(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4192,7 +3804,7 @@ done3:
 
 // func neonSincSlopeF64(dst, x []float64)
 TEXT ·neonSincSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+9280(SB), R13
+	MOVD $pool<>+9088(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -4587,7 +4199,7 @@ done3:
 
 // func neonSinhF32(dst, x []float32)
 TEXT ·neonSinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+10688(SB), R13
+	MOVD $pool<>+10496(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -4864,7 +4476,7 @@ done3:
 
 // func neonSinhF64(dst, x []float64)
 TEXT ·neonSinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+11200(SB), R13
+	MOVD $pool<>+11008(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -5189,7 +4801,7 @@ done3:
 
 // func neonCoshF32(dst, x []float32)
 TEXT ·neonCoshF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+12160(SB), R13
+	MOVD $pool<>+11968(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -5530,7 +5142,7 @@ done3:
 
 // func neonCoshF64(dst, x []float64)
 TEXT ·neonCoshF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+12800(SB), R13
+	MOVD $pool<>+12608(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	WORD $0x3dc015bd // ldr q29, [x13, #80]
@@ -5951,7 +5563,7 @@ done3:
 
 // func neonAsinhF32(dst, x []float32)
 TEXT ·neonAsinhF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+13824(SB), R13
+	MOVD $pool<>+13632(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -6282,7 +5894,7 @@ done4:
 
 // func neonAsinhF64(dst, x []float64)
 TEXT ·neonAsinhF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14144(SB), R13
+	MOVD $pool<>+13952(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -6665,7 +6277,7 @@ done4:
 
 // func neonAsinhSlopeF32(dst, x []float32)
 TEXT ·neonAsinhSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14464(SB), R13
+	MOVD $pool<>+14272(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -6757,7 +6369,7 @@ done3:
 
 // func neonAsinhSlopeF64(dst, x []float64)
 TEXT ·neonAsinhSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14592(SB), R13
+	MOVD $pool<>+14400(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -6849,7 +6461,7 @@ done3:
 
 // func neonAtanF32(dst, x []float32)
 TEXT ·neonAtanF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+14720(SB), R13
+	MOVD $pool<>+14528(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -7025,7 +6637,7 @@ done3:
 
 // func neonAtanF64(dst, x []float64)
 TEXT ·neonAtanF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+15424(SB), R13
+	MOVD $pool<>+15232(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7487,7 +7099,7 @@ done4:
 
 // func neonErfF32(dst, x []float32)
 TEXT ·neonErfF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+17024(SB), R13
+	MOVD $pool<>+16832(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -7815,7 +7427,7 @@ done3:
 
 // func neonErfF64(dst, x []float64)
 TEXT ·neonErfF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+18496(SB), R13
+	MOVD $pool<>+18304(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8407,7 +8019,7 @@ done3:
 
 // func neonErfSlopeF32(dst, x []float32)
 TEXT ·neonErfSlopeF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+21760(SB), R13
+	MOVD $pool<>+21568(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
@@ -8762,7 +8374,7 @@ done4:
 
 // func neonErfSlopeF64(dst, x []float64)
 TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+22528(SB), R13
+	MOVD $pool<>+22336(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -9125,7 +8737,7 @@ done4:
 
 // func neonErfcF32(dst, x []float32)
 TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
-	MOVD $pool<>+23616(SB), R13
+	MOVD $pool<>+23424(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -9656,7 +9268,7 @@ done4:
 
 // func neonErfcF64(dst, x []float64)
 TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
-	MOVD $pool<>+24064(SB), R13
+	MOVD $pool<>+23872(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -10394,7 +10006,7 @@ done4:
 
 // func neonLogDoubleWordF32(high, low, x []float32)
 TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+24768(SB), R13
+	MOVD $pool<>+24576(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
@@ -10757,7 +10369,7 @@ done3:
 
 // func neonLogDoubleWordF64(high, low, x []float64)
 TEXT ·neonLogDoubleWordF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+25088(SB), R13
+	MOVD $pool<>+24896(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD high_len+8(FP), R1
 	MOVD high_base+0(FP), R2
@@ -11359,7 +10971,7 @@ done4:
 
 // func neonPowF32(dst, x, y, logHigh, logLow []float32)
 TEXT ·neonPowF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+25472(SB), R13
+	MOVD $pool<>+25280(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -11806,7 +11418,7 @@ done3:
 
 // func neonPowF64(dst, x, y, logHigh, logLow []float64)
 TEXT ·neonPowF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+26176(SB), R13
+	MOVD $pool<>+25984(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
@@ -12301,2937 +11913,9 @@ loop3:
 done3:
 	RET
 
-// func neonDivideF32(dst, x, y []float32)
-TEXT ·neonDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonDivideF64(dst, x, y []float64)
-TEXT ·neonDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonMinimumF32(dst, x, y []float32)
-TEXT ·neonMinimumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x3dc00c87 // ldr q7, [x4, #48]
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
-	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
-	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
-	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
-	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
-	WORD $0x6e611c08 // bsl v8.16b, v0.16b, v1.16b
-	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
-	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
-	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0xad002448 // stp q8, q9, [x2, #0]
-	WORD $0xad012c4a // stp q10, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonMinimumF64(dst, x, y []float64)
-TEXT ·neonMinimumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x4ee5f484 // fmin v4.2d, v4.2d, v5.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x3dc00c87 // ldr q7, [x4, #48]
-	WORD $0x4ee7f4c6 // fmin v6.2d, v6.2d, v7.2d
-	WORD $0x4e61e428 // fcmeq v8.2d, v1.2d, v1.2d
-	WORD $0x4e63e469 // fcmeq v9.2d, v3.2d, v3.2d
-	WORD $0x4e65e4aa // fcmeq v10.2d, v5.2d, v5.2d
-	WORD $0x4e67e4eb // fcmeq v11.2d, v7.2d, v7.2d
-	WORD $0x6e611c08 // bsl v8.16b, v0.16b, v1.16b
-	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
-	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
-	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0xad002448 // stp q8, q9, [x2, #0]
-	WORD $0xad012c4a // stp q10, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonMaximumF32(dst, x, y []float32)
-TEXT ·neonMaximumF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x3dc00c87 // ldr q7, [x4, #48]
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
-	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
-	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
-	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
-	WORD $0x6e611c08 // bsl v8.16b, v0.16b, v1.16b
-	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
-	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
-	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0xad002448 // stp q8, q9, [x2, #0]
-	WORD $0xad012c4a // stp q10, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonMaximumF64(dst, x, y []float64)
-TEXT ·neonMaximumF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x4e65f484 // fmax v4.2d, v4.2d, v5.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x3dc00c87 // ldr q7, [x4, #48]
-	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
-	WORD $0x4e61e428 // fcmeq v8.2d, v1.2d, v1.2d
-	WORD $0x4e63e469 // fcmeq v9.2d, v3.2d, v3.2d
-	WORD $0x4e65e4aa // fcmeq v10.2d, v5.2d, v5.2d
-	WORD $0x4e67e4eb // fcmeq v11.2d, v7.2d, v7.2d
-	WORD $0x6e611c08 // bsl v8.16b, v0.16b, v1.16b
-	WORD $0x6e631c49 // bsl v9.16b, v2.16b, v3.16b
-	WORD $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
-	WORD $0x6e671ccb // bsl v11.16b, v6.16b, v7.16b
-	WORD $0xad002448 // stp q8, q9, [x2, #0]
-	WORD $0xad012c4a // stp q10, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonKeepNaNF32(dst, x, y []float32)
-TEXT ·neonKeepNaNF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
-	WORD $0x3dc00088 // ldr q8, [x4, #0]
-	WORD $0x6e601d01 // bsl v1.16b, v8.16b, v0.16b
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e621c03 // bsl v3.16b, v0.16b, v2.16b
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e661c07 // bsl v7.16b, v0.16b, v6.16b
-	WORD $0xad000c41 // stp q1, q3, [x2, #0]
-	WORD $0xad011c45 // stp q5, q7, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0xbd400082 // ldr s2, [x4, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xbd000041 // str s1, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonKeepNaNF64(dst, x, y []float64)
-TEXT ·neonKeepNaNF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e66e4c7 // fcmeq v7.2d, v6.2d, v6.2d
-	WORD $0x3dc00088 // ldr q8, [x4, #0]
-	WORD $0x6e601d01 // bsl v1.16b, v8.16b, v0.16b
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e621c03 // bsl v3.16b, v0.16b, v2.16b
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e661c07 // bsl v7.16b, v0.16b, v6.16b
-	WORD $0xad000c41 // stp q1, q3, [x2, #0]
-	WORD $0xad011c45 // stp q5, q7, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0xfd400082 // ldr d2, [x4, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xfd000041 // str d1, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonChainMultiplyF32(dst, x, y []float32)
-TEXT ·neonChainMultiplyF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x3dc00887 // ldr q7, [x4, #32]
-	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x3dc00c8a // ldr q10, [x4, #48]
-	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e3fe484 // fcmeq v4.4s, v4.4s, v31.4s
-	WORD $0x4e3fe4e7 // fcmeq v7.4s, v7.4s, v31.4s
-	WORD $0x4e3fe54a // fcmeq v10.4s, v10.4s, v31.4s
-	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
-	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
-	WORD $0x4e671d07 // bic v7.16b, v8.16b, v7.16b
-	WORD $0x4e6a1d6a // bic v10.16b, v11.16b, v10.16b
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
-	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
-	WORD $0x4e3fe529 // fcmeq v9.4s, v9.4s, v31.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x4e631c83 // bic v3.16b, v4.16b, v3.16b
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
-	WORD $0xad000c40 // stp q0, q3, [x2, #0]
-	WORD $0xad012446 // stp q6, q9, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonChainMultiplyF64(dst, x, y []float64)
-TEXT ·neonChainMultiplyF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e64dc65 // fmul v5.2d, v3.2d, v4.2d
-	WORD $0x3dc00866 // ldr q6, [x3, #32]
-	WORD $0x3dc00887 // ldr q7, [x4, #32]
-	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
-	WORD $0x3dc00c69 // ldr q9, [x3, #48]
-	WORD $0x3dc00c8a // ldr q10, [x4, #48]
-	WORD $0x6e6add2b // fmul v11.2d, v9.2d, v10.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e7fe484 // fcmeq v4.2d, v4.2d, v31.2d
-	WORD $0x4e7fe4e7 // fcmeq v7.2d, v7.2d, v31.2d
-	WORD $0x4e7fe54a // fcmeq v10.2d, v10.2d, v31.2d
-	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
-	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
-	WORD $0x4e671d07 // bic v7.16b, v8.16b, v7.16b
-	WORD $0x4e6a1d6a // bic v10.16b, v11.16b, v10.16b
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
-	WORD $0x4e7fe4c6 // fcmeq v6.2d, v6.2d, v31.2d
-	WORD $0x4e7fe529 // fcmeq v9.2d, v9.2d, v31.2d
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x4e631c83 // bic v3.16b, v4.16b, v3.16b
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
-	WORD $0xad000c40 // stp q0, q3, [x2, #0]
-	WORD $0xad012446 // stp q6, q9, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonChainDivideF32(dst, x, y []float32)
-TEXT ·neonChainDivideF32(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x6e25fc85 // fdiv v5.4s, v4.4s, v5.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x3dc00c87 // ldr q7, [x4, #48]
-	WORD $0x6e27fcc7 // fdiv v7.4s, v6.4s, v7.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x4e3fe484 // fcmeq v4.4s, v4.4s, v31.4s
-	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
-	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0xad000840 // stp q0, q2, [x2, #0]
-	WORD $0xad011844 // stp q4, q6, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonChainDivideF64(dst, x, y []float64)
-TEXT ·neonChainDivideF64(SB), NOSPLIT, $0-72
-	MOVD $pool<>+27328(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x6e65fc85 // fdiv v5.2d, v4.2d, v5.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x3dc00c87 // ldr q7, [x4, #48]
-	WORD $0x6e67fcc7 // fdiv v7.2d, v6.2d, v7.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x4e7fe484 // fcmeq v4.2d, v4.2d, v31.2d
-	WORD $0x4e7fe4c6 // fcmeq v6.2d, v6.2d, v31.2d
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
-	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0xad000840 // stp q0, q2, [x2, #0]
-	WORD $0xad011844 // stp q4, q6, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonWhereLessF32(dst, x, y, then, otherwise []float32)
-TEXT ·neonWhereLessF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD then_base+72(FP), R5
-	MOVD otherwise_base+96(FP), R6
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x3dc000c5 // ldr q5, [x6, #0]
-	WORD $0x6e651c80 // bsl v0.16b, v4.16b, v5.16b
-	WORD $0x3dc004a4 // ldr q4, [x5, #16]
-	WORD $0x3dc004c5 // ldr q5, [x6, #16]
-	WORD $0x6e651c81 // bsl v1.16b, v4.16b, v5.16b
-	WORD $0x3dc008a4 // ldr q4, [x5, #32]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
-	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
-	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x3dc000c2 // ldr q2, [x6, #0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd4000c2 // ldr s2, [x6, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonWhereLessF64(dst, x, y, then, otherwise []float64)
-TEXT ·neonWhereLessF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD then_base+72(FP), R5
-	MOVD otherwise_base+96(FP), R6
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x3dc000c5 // ldr q5, [x6, #0]
-	WORD $0x6e651c80 // bsl v0.16b, v4.16b, v5.16b
-	WORD $0x3dc004a4 // ldr q4, [x5, #16]
-	WORD $0x3dc004c5 // ldr q5, [x6, #16]
-	WORD $0x6e651c81 // bsl v1.16b, v4.16b, v5.16b
-	WORD $0x3dc008a4 // ldr q4, [x5, #32]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
-	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
-	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x3dc000c2 // ldr q2, [x6, #0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfd4000c2 // ldr d2, [x6, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonWhereLessEqF32(dst, x, y, then, otherwise []float32)
-TEXT ·neonWhereLessEqF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD then_base+72(FP), R5
-	MOVD otherwise_base+96(FP), R6
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6e21e441 // fcmge v1.4s, v2.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e23e483 // fcmge v3.4s, v4.4s, v3.4s
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x3dc000c5 // ldr q5, [x6, #0]
-	WORD $0x6e651c80 // bsl v0.16b, v4.16b, v5.16b
-	WORD $0x3dc004a4 // ldr q4, [x5, #16]
-	WORD $0x3dc004c5 // ldr q5, [x6, #16]
-	WORD $0x6e651c81 // bsl v1.16b, v4.16b, v5.16b
-	WORD $0x3dc008a4 // ldr q4, [x5, #32]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
-	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
-	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x3dc000c2 // ldr q2, [x6, #0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd4000c2 // ldr s2, [x6, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonWhereLessEqF64(dst, x, y, then, otherwise []float64)
-TEXT ·neonWhereLessEqF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD then_base+72(FP), R5
-	MOVD otherwise_base+96(FP), R6
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e60e420 // fcmge v0.2d, v1.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x6e61e441 // fcmge v1.2d, v2.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6e62e462 // fcmge v2.2d, v3.2d, v2.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e63e483 // fcmge v3.2d, v4.2d, v3.2d
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x3dc000c5 // ldr q5, [x6, #0]
-	WORD $0x6e651c80 // bsl v0.16b, v4.16b, v5.16b
-	WORD $0x3dc004a4 // ldr q4, [x5, #16]
-	WORD $0x3dc004c5 // ldr q5, [x6, #16]
-	WORD $0x6e651c81 // bsl v1.16b, v4.16b, v5.16b
-	WORD $0x3dc008a4 // ldr q4, [x5, #32]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
-	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x3dc00ca4 // ldr q4, [x5, #48]
-	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0xad000440 // stp q0, q1, [x2, #0]
-	WORD $0xad010c42 // stp q2, q3, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e60e420 // fcmge v0.2d, v1.2d, v0.2d
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x3dc000c2 // ldr q2, [x6, #0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e60e420 // fcmge v0.2d, v1.2d, v0.2d
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfd4000c2 // ldr d2, [x6, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonOfLargerF32(dst, x, y, then, otherwise []float32)
-TEXT ·neonOfLargerF32(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27392(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD then_base+72(FP), R5
-	MOVD otherwise_base+96(FP), R6
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x3dc004a3 // ldr q3, [x5, #16]
-	WORD $0x3dc004c4 // ldr q4, [x6, #16]
-	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
-	WORD $0x3dc008a6 // ldr q6, [x5, #32]
-	WORD $0x3dc008c7 // ldr q7, [x6, #32]
-	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
-	WORD $0x3dc00ca9 // ldr q9, [x5, #48]
-	WORD $0x3dc00cca // ldr q10, [x6, #48]
-	WORD $0x4e2ad52b // fadd v11.4s, v9.4s, v10.4s
-	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
-	WORD $0x6e3fdca5 // fmul v5.4s, v5.4s, v31.4s
-	WORD $0x6e3fdd08 // fmul v8.4s, v8.4s, v31.4s
-	WORD $0x6e3fdd6b // fmul v11.4s, v11.4s, v31.4s
-	WORD $0x3dc0006c // ldr q12, [x3, #0]
-	WORD $0x3dc0008d // ldr q13, [x4, #0]
-	WORD $0x6eace5ae // fcmgt v14.4s, v13.4s, v12.4s
-	WORD $0x3dc0046f // ldr q15, [x3, #16]
-	WORD $0x3dc00490 // ldr q16, [x4, #16]
-	WORD $0x6eafe611 // fcmgt v17.4s, v16.4s, v15.4s
-	WORD $0x3dc00872 // ldr q18, [x3, #32]
-	WORD $0x3dc00893 // ldr q19, [x4, #32]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x3dc00c75 // ldr q21, [x3, #48]
-	WORD $0x3dc00c96 // ldr q22, [x4, #48]
-	WORD $0x6eb5e6d7 // fcmgt v23.4s, v22.4s, v21.4s
-	WORD $0x6e621c2e // bsl v14.16b, v1.16b, v2.16b
-	WORD $0x6e651c91 // bsl v17.16b, v4.16b, v5.16b
-	WORD $0x6e681cf4 // bsl v20.16b, v7.16b, v8.16b
-	WORD $0x6e6b1d57 // bsl v23.16b, v10.16b, v11.16b
-	WORD $0x6eade58d // fcmgt v13.4s, v12.4s, v13.4s
-	WORD $0x6eb0e5f0 // fcmgt v16.4s, v15.4s, v16.4s
-	WORD $0x6eb3e653 // fcmgt v19.4s, v18.4s, v19.4s
-	WORD $0x6eb6e6b6 // fcmgt v22.4s, v21.4s, v22.4s
-	WORD $0x6e6e1c0d // bsl v13.16b, v0.16b, v14.16b
-	WORD $0x6e711c70 // bsl v16.16b, v3.16b, v17.16b
-	WORD $0x6e741cd3 // bsl v19.16b, v6.16b, v20.16b
-	WORD $0x6e771d36 // bsl v22.16b, v9.16b, v23.16b
-	WORD $0xad00404d // stp q13, q16, [x2, #0]
-	WORD $0xad015853 // stp q19, q22, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
-	WORD $0x6e621c25 // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
-	WORD $0x6e651c04 // bsl v4.16b, v0.16b, v5.16b
-	WORD $0x3d800044 // str q4, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
-	WORD $0xbd400063 // ldr s3, [x3, #0]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0xbd400084 // ldr s4, [x4, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
-	WORD $0x6e621c25 // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
-	WORD $0x6e651c04 // bsl v4.16b, v0.16b, v5.16b
-	WORD $0xbd000044 // str s4, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonOfLargerF64(dst, x, y, then, otherwise []float64)
-TEXT ·neonOfLargerF64(SB), NOSPLIT, $0-120
-	MOVD $pool<>+27392(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD then_base+72(FP), R5
-	MOVD otherwise_base+96(FP), R6
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x3dc004a3 // ldr q3, [x5, #16]
-	WORD $0x3dc004c4 // ldr q4, [x6, #16]
-	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
-	WORD $0x3dc008a6 // ldr q6, [x5, #32]
-	WORD $0x3dc008c7 // ldr q7, [x6, #32]
-	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
-	WORD $0x3dc00ca9 // ldr q9, [x5, #48]
-	WORD $0x3dc00cca // ldr q10, [x6, #48]
-	WORD $0x4e6ad52b // fadd v11.2d, v9.2d, v10.2d
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	WORD $0x3dc0006c // ldr q12, [x3, #0]
-	WORD $0x3dc0008d // ldr q13, [x4, #0]
-	WORD $0x6eece5ae // fcmgt v14.2d, v13.2d, v12.2d
-	WORD $0x3dc0046f // ldr q15, [x3, #16]
-	WORD $0x3dc00490 // ldr q16, [x4, #16]
-	WORD $0x6eefe611 // fcmgt v17.2d, v16.2d, v15.2d
-	WORD $0x3dc00872 // ldr q18, [x3, #32]
-	WORD $0x3dc00893 // ldr q19, [x4, #32]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x3dc00c75 // ldr q21, [x3, #48]
-	WORD $0x3dc00c96 // ldr q22, [x4, #48]
-	WORD $0x6ef5e6d7 // fcmgt v23.2d, v22.2d, v21.2d
-	WORD $0x6e621c2e // bsl v14.16b, v1.16b, v2.16b
-	WORD $0x6e651c91 // bsl v17.16b, v4.16b, v5.16b
-	WORD $0x6e681cf4 // bsl v20.16b, v7.16b, v8.16b
-	WORD $0x6e6b1d57 // bsl v23.16b, v10.16b, v11.16b
-	WORD $0x6eede58d // fcmgt v13.2d, v12.2d, v13.2d
-	WORD $0x6ef0e5f0 // fcmgt v16.2d, v15.2d, v16.2d
-	WORD $0x6ef3e653 // fcmgt v19.2d, v18.2d, v19.2d
-	WORD $0x6ef6e6b6 // fcmgt v22.2d, v21.2d, v22.2d
-	WORD $0x6e6e1c0d // bsl v13.16b, v0.16b, v14.16b
-	WORD $0x6e711c70 // bsl v16.16b, v3.16b, v17.16b
-	WORD $0x6e741cd3 // bsl v19.16b, v6.16b, v20.16b
-	WORD $0x6e771d36 // bsl v22.16b, v9.16b, v23.16b
-	WORD $0xad00404d // stp q13, q16, [x2, #0]
-	WORD $0xad015853 // stp q19, q22, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6ee3e485 // fcmgt v5.2d, v4.2d, v3.2d
-	WORD $0x6e621c25 // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
-	WORD $0x6e651c04 // bsl v4.16b, v0.16b, v5.16b
-	WORD $0x3d800044 // str q4, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0xfd400063 // ldr d3, [x3, #0]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0xfd400084 // ldr d4, [x4, #0]
-	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0x6ee3e485 // fcmgt v5.2d, v4.2d, v3.2d
-	WORD $0x6e621c25 // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
-	WORD $0x6e651c04 // bsl v4.16b, v0.16b, v5.16b
-	WORD $0xfd000044 // str d4, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonFillF32(dst []float32, value float32)
-TEXT ·neonFillF32(SB), NOSPLIT, $0-28
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	FMOVS value+24(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0xad007c5f // stp q31, q31, [x2, #0]
-	WORD $0xad017c5f // stp q31, q31, [x2, #32]
-	ADD $64, R2
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3d80005f // str q31, [x2, #0]
-	ADD $16, R2
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd00005f // str s31, [x2, #0]
-	ADD $4, R2
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonFillF64(dst []float64, value float64)
-TEXT ·neonFillF64(SB), NOSPLIT, $0-32
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	FMOVD value+24(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0xad007c5f // stp q31, q31, [x2, #0]
-	WORD $0xad017c5f // stp q31, q31, [x2, #32]
-	ADD $64, R2
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3d80005f // str q31, [x2, #0]
-	ADD $16, R2
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd00005f // str d31, [x2, #0]
-	ADD $8, R2
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
-TEXT ·neonProductAffineF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS scale+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS shift+76(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21dfe1 // fmul v1.4s, v31.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22dfe2 // fmul v2.4s, v31.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
-	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0xad001045 // stp q5, q4, [x2, #0]
-	WORD $0xad010841 // stp q1, q2, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
-TEXT ·neonProductAffineF64(SB), NOSPLIT, $0-88
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD scale+72(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVD shift+80(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61dfe1 // fmul v1.2d, v31.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e62dfe2 // fmul v2.2d, v31.2d, v2.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
-	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0xad001045 // stp q5, q4, [x2, #0]
-	WORD $0xad010841 // stp q1, q2, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
-TEXT ·neonProductCombineF32(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD z_base+72(FP), R5
-	FMOVS a+96(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS b+100(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21dfe1 // fmul v1.4s, v31.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22dfe2 // fmul v2.4s, v31.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x6e24dfc4 // fmul v4.4s, v30.4s, v4.4s
-	WORD $0x3dc004a5 // ldr q5, [x5, #16]
-	WORD $0x6e25dfc5 // fmul v5.4s, v30.4s, v5.4s
-	WORD $0x3dc008a6 // ldr q6, [x5, #32]
-	WORD $0x6e26dfc6 // fmul v6.4s, v30.4s, v6.4s
-	WORD $0x3dc00ca7 // ldr q7, [x5, #48]
-	WORD $0x6e27dfc7 // fmul v7.4s, v30.4s, v7.4s
-	WORD $0x3dc00088 // ldr q8, [x4, #0]
-	WORD $0x4e28cc04 // fmla v4.4s, v0.4s, v8.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x4e20cc25 // fmla v5.4s, v1.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x4e20cc46 // fmla v6.4s, v2.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x4e20cc67 // fmla v7.4s, v3.4s, v0.4s
-	WORD $0xad001444 // stp q4, q5, [x2, #0]
-	WORD $0xad011c46 // stp q6, q7, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x6e21dfc1 // fmul v1.4s, v30.4s, v1.4s
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dfc1 // fmul v1.4s, v30.4s, v1.4s
-	WORD $0xbd400082 // ldr s2, [x4, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R5
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
-TEXT ·neonProductCombineF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	MOVD z_base+72(FP), R5
-	FMOVD a+96(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVD b+104(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61dfe1 // fmul v1.2d, v31.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e62dfe2 // fmul v2.2d, v31.2d, v2.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
-	WORD $0x3dc004a5 // ldr q5, [x5, #16]
-	WORD $0x6e65dfc5 // fmul v5.2d, v30.2d, v5.2d
-	WORD $0x3dc008a6 // ldr q6, [x5, #32]
-	WORD $0x6e66dfc6 // fmul v6.2d, v30.2d, v6.2d
-	WORD $0x3dc00ca7 // ldr q7, [x5, #48]
-	WORD $0x6e67dfc7 // fmul v7.2d, v30.2d, v7.2d
-	WORD $0x3dc00088 // ldr q8, [x4, #0]
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x4e60cc25 // fmla v5.2d, v1.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x4e60cc46 // fmla v6.2d, v2.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x4e60cc67 // fmla v7.2d, v3.2d, v0.2d
-	WORD $0xad001444 // stp q4, q5, [x2, #0]
-	WORD $0xad011c46 // stp q6, q7, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x6e61dfc1 // fmul v1.2d, v30.2d, v1.2d
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61dfc1 // fmul v1.2d, v30.2d, v1.2d
-	WORD $0xfd400082 // ldr d2, [x4, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonGradientF32(dst, derivative, dy, x []float32, scale float32)
-TEXT ·neonGradientF32(SB), NOSPLIT, $0-100
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD derivative_base+24(FP), R3
-	MOVD dy_base+48(FP), R4
-	MOVD x_base+72(FP), R5
-	FMOVS scale+96(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21dfe1 // fmul v1.4s, v31.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22dfe2 // fmul v2.4s, v31.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
-	WORD $0x3dc004a6 // ldr q6, [x5, #16]
-	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
-	WORD $0x3dc008a8 // ldr q8, [x5, #32]
-	WORD $0x4e28e509 // fcmeq v9.4s, v8.4s, v8.4s
-	WORD $0x3dc00caa // ldr q10, [x5, #48]
-	WORD $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
-	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
-	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
-	WORD $0x6e681c49 // bsl v9.16b, v2.16b, v8.16b
-	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
-	WORD $0xad001c45 // stp q5, q7, [x2, #0]
-	WORD $0xad012c49 // stp q9, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $4, R5
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonGradientF64(dst, derivative, dy, x []float64, scale float64)
-TEXT ·neonGradientF64(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27392(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD derivative_base+24(FP), R3
-	MOVD dy_base+48(FP), R4
-	MOVD x_base+72(FP), R5
-	FMOVD scale+96(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61dfe1 // fmul v1.2d, v31.2d, v1.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e62dfe2 // fmul v2.2d, v31.2d, v2.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
-	WORD $0x3dc004a6 // ldr q6, [x5, #16]
-	WORD $0x4e66e4c7 // fcmeq v7.2d, v6.2d, v6.2d
-	WORD $0x3dc008a8 // ldr q8, [x5, #32]
-	WORD $0x4e68e509 // fcmeq v9.2d, v8.2d, v8.2d
-	WORD $0x3dc00caa // ldr q10, [x5, #48]
-	WORD $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
-	WORD $0x6e641c05 // bsl v5.16b, v0.16b, v4.16b
-	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
-	WORD $0x6e681c49 // bsl v9.16b, v2.16b, v8.16b
-	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
-	WORD $0xad001c45 // stp q5, q7, [x2, #0]
-	WORD $0xad012c49 // stp q9, q11, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dfe0 // fmul v0.2d, v31.2d, v0.2d
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-TEXT ·neonLargestMagnitudeF32(SB), NOSPLIT, $0-73
-	MOVD $pool<>+27392(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+64(FP), R1
-	LSL $2, R1
-	MOVD lines+48(FP), R4
-	// One row at a time.
-	CMP $1, R4
-	BLT done1
-loop1:
-	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
-	MOVD length+56(FP), R5
-	MOVD x_base+0(FP), R6
-	ADD R2, R6
-	// 4 vectors at a time, interleaved.
-	CMP $16, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
-	WORD $0x4e21f7c1 // fmax v1.4s, v30.4s, v1.4s
-	WORD $0x4e22f7c2 // fmax v2.4s, v30.4s, v2.4s
-	WORD $0x4e23f7c3 // fmax v3.4s, v30.4s, v3.4s
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
-	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
-	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $64, R6
-	ADD $-16, R5
-	CMP $16, R5
-	BGE loop2
-done2:
-	// One vector at a time.
-	CMP $4, R5
-	BLT done3
-loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
-	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $16, R6
-	ADD $-4, R5
-	CMP $4, R5
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x4e21f7c1 // fmax v1.4s, v30.4s, v1.4s
-	WORD $0x6e7d1c20 // bsl v0.16b, v1.16b, v29.16b
-	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $4, R6
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+24(FP), R5
-	ADD R3, R5
-	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
-	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
-	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop1
-done1:
-	RET
-
-// func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-TEXT ·neonLargestMagnitudeF64(SB), NOSPLIT, $0-73
-	MOVD $pool<>+27456(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+64(FP), R1
-	LSL $3, R1
-	MOVD lines+48(FP), R4
-	// One row at a time.
-	CMP $1, R4
-	BLT done1
-loop1:
-	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
-	MOVD length+56(FP), R5
-	MOVD x_base+0(FP), R6
-	ADD R2, R6
-	// 4 vectors at a time, interleaved.
-	CMP $8, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
-	WORD $0x4e61f7c1 // fmax v1.2d, v30.2d, v1.2d
-	WORD $0x4e62f7c2 // fmax v2.2d, v30.2d, v2.2d
-	WORD $0x4e63f7c3 // fmax v3.2d, v30.2d, v3.2d
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $64, R6
-	ADD $-8, R5
-	CMP $8, R5
-	BGE loop2
-done2:
-	// One vector at a time.
-	CMP $2, R5
-	BLT done3
-loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
-	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $16, R6
-	ADD $-2, R5
-	CMP $2, R5
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x4e61f7c1 // fmax v1.2d, v30.2d, v1.2d
-	WORD $0x6e7d1c20 // bsl v0.16b, v1.16b, v29.16b
-	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $8, R6
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD largest_base+24(FP), R5
-	ADD R3, R5
-	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
-	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
-	WORD $0xfd0000a0 // str d0, [x5, #0]
-	ADD R1, R2
-	ADD $8, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop1
-done1:
-	RET
-
-// func neonRectifiedSquareF32(dst, x []float32, scale, shift float32)
-TEXT ·neonRectifiedSquareF32(SB), NOSPLIT, $0-56
-	MOVD $pool<>+27520(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	FMOVS scale+48(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVS shift+52(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x6e20dfc4 // fmul v4.4s, v30.4s, v0.4s
-	WORD $0x6e21dfc5 // fmul v5.4s, v30.4s, v1.4s
-	WORD $0x6e22dfc6 // fmul v6.4s, v30.4s, v2.4s
-	WORD $0x6e23dfc7 // fmul v7.4s, v30.4s, v3.4s
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
-	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
-	WORD $0x4e21cca0 // fmla v0.4s, v5.4s, v1.4s
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e23cce2 // fmla v2.4s, v7.4s, v3.4s
-	WORD $0xad000048 // stp q8, q0, [x2, #0]
-	WORD $0xad010841 // stp q1, q2, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0xbd000042 // str s2, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonRectifiedSquareF64(dst, x []float64, scale, shift float64)
-TEXT ·neonRectifiedSquareF64(SB), NOSPLIT, $0-64
-	MOVD $pool<>+27520(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	FMOVD scale+48(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVD shift+56(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x6e60dfc4 // fmul v4.2d, v30.2d, v0.2d
-	WORD $0x6e61dfc5 // fmul v5.2d, v30.2d, v1.2d
-	WORD $0x6e62dfc6 // fmul v6.2d, v30.2d, v2.2d
-	WORD $0x6e63dfc7 // fmul v7.2d, v30.2d, v3.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
-	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
-	WORD $0x4e61cca0 // fmla v0.2d, v5.2d, v1.2d
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e62ccc1 // fmla v1.2d, v6.2d, v2.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
-	WORD $0xad000048 // stp q8, q0, [x2, #0]
-	WORD $0xad010841 // stp q1, q2, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonRootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
-TEXT ·neonRootCombineF32(SB), NOSPLIT, $0-88
-	MOVD $pool<>+27520(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS a+80(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS scale+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVS shift+76(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	FMOVS b+84(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22dfc3 // fmul v3.4s, v30.4s, v2.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24dfc5 // fmul v5.4s, v30.4s, v4.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e26dfc7 // fmul v7.4s, v30.4s, v6.4s
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
-	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0x3dc00083 // ldr q3, [x4, #0]
-	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e24df84 // fmul v4.4s, v28.4s, v4.4s
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x6e25df85 // fmul v5.4s, v28.4s, v5.4s
-	WORD $0x3dc00c86 // ldr q6, [x4, #48]
-	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x4e28cfe3 // fmla v3.4s, v31.4s, v8.4s
-	WORD $0x4e20cfe4 // fmla v4.4s, v31.4s, v0.4s
-	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
-	WORD $0x4e22cfe6 // fmla v6.4s, v31.4s, v2.4s
-	WORD $0xad001043 // stp q3, q4, [x2, #0]
-	WORD $0xad011845 // stp q5, q6, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x4e22cfe0 // fmla v0.4s, v31.4s, v2.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0xbd400080 // ldr s0, [x4, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x4e22cfe0 // fmla v0.4s, v31.4s, v2.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonRootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
-TEXT ·neonRootCombineF64(SB), NOSPLIT, $0-104
-	MOVD $pool<>+27520(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD a+88(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVD scale+72(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVD shift+80(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	FMOVD b+96(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62dfc3 // fmul v3.2d, v30.2d, v2.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64dfc5 // fmul v5.2d, v30.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66dfc7 // fmul v7.2d, v30.2d, v6.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
-	WORD $0x4ebd1fa0 // orr v0.16b, v29.16b, v29.16b
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	WORD $0x6ee1f908 // fsqrt v8.2d, v8.2d
-	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
-	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	WORD $0x3dc00083 // ldr q3, [x4, #0]
-	WORD $0x6e63df83 // fmul v3.2d, v28.2d, v3.2d
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e64df84 // fmul v4.2d, v28.2d, v4.2d
-	WORD $0x3dc00885 // ldr q5, [x4, #32]
-	WORD $0x6e65df85 // fmul v5.2d, v28.2d, v5.2d
-	WORD $0x3dc00c86 // ldr q6, [x4, #48]
-	WORD $0x6e66df86 // fmul v6.2d, v28.2d, v6.2d
-	WORD $0x4e68cfe3 // fmla v3.2d, v31.2d, v8.2d
-	WORD $0x4e60cfe4 // fmla v4.2d, v31.2d, v0.2d
-	WORD $0x4e61cfe5 // fmla v5.2d, v31.2d, v1.2d
-	WORD $0x4e62cfe6 // fmla v6.2d, v31.2d, v2.2d
-	WORD $0xad001043 // stp q3, q4, [x2, #0]
-	WORD $0xad011845 // stp q5, q6, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60df80 // fmul v0.2d, v28.2d, v0.2d
-	WORD $0x4e62cfe0 // fmla v0.2d, v31.2d, v2.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	WORD $0xfd400080 // ldr d0, [x4, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60df80 // fmul v0.2d, v28.2d, v0.2d
-	WORD $0x4e62cfe0 // fmla v0.2d, v31.2d, v2.2d
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $8, R4
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonCubicF32(dst, x []float32, p0, p1, p2, p3 float32)
-TEXT ·neonCubicF32(SB), NOSPLIT, $0-64
-	MOVD $pool<>+27520(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	FMOVS p3+60(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS p2+56(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVS p1+52(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	FMOVS p0+48(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebe1fc3 // orr v3.16b, v30.16b, v30.16b
-	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
-	WORD $0x4e24cfe5 // fmla v5.4s, v31.4s, v4.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebe1fc7 // orr v7.16b, v30.16b, v30.16b
-	WORD $0x4e26cfe7 // fmla v7.4s, v31.4s, v6.4s
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
-	WORD $0x4ebc1f80 // orr v0.16b, v28.16b, v28.16b
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	WORD $0xad000047 // stp q7, q0, [x2, #0]
-	WORD $0xad010841 // stp q1, q2, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonCubicF64(dst, x []float64, p0, p1, p2, p3 float64)
-TEXT ·neonCubicF64(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27520(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	FMOVD p3+72(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVD p2+64(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVD p1+56(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	FMOVD p0+48(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebe1fc3 // orr v3.16b, v30.16b, v30.16b
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
-	WORD $0x4e64cfe5 // fmla v5.2d, v31.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebe1fc7 // orr v7.16b, v30.16b, v30.16b
-	WORD $0x4e66cfe7 // fmla v7.2d, v31.2d, v6.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	WORD $0x4ebc1f80 // orr v0.16b, v28.16b, v28.16b
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0xad000047 // stp q7, q0, [x2, #0]
-	WORD $0xad010841 // stp q1, q2, [x2, #32]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
 // func neonRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 TEXT ·neonRationalF32(SB), NOSPLIT, $0-80
-	MOVD $pool<>+27520(SB), R13
+	MOVD $pool<>+27136(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15382,7 +12066,7 @@ done3:
 
 // func neonRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
 TEXT ·neonRationalF64(SB), NOSPLIT, $0-112
-	MOVD $pool<>+27520(SB), R13
+	MOVD $pool<>+27136(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -15529,6 +12213,268 @@ loop3:
 	CMP $1, R1
 	BGE loop3
 done3:
+	RET
+
+// func neonFillF32(dst []float32, value float32)
+TEXT ·neonFillF32(SB), NOSPLIT, $0-28
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	FMOVS value+24(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xad007c5f // stp q31, q31, [x2, #0]
+	WORD $0xad017c5f // stp q31, q31, [x2, #32]
+	ADD $64, R2
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3d80005f // str q31, [x2, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd00005f // str s31, [x2, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonFillF64(dst []float64, value float64)
+TEXT ·neonFillF64(SB), NOSPLIT, $0-32
+	MOVD $pool<>+27136(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	FMOVD value+24(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0xad007c5f // stp q31, q31, [x2, #0]
+	WORD $0xad017c5f // stp q31, q31, [x2, #32]
+	ADD $64, R2
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3d80005f // str q31, [x2, #0]
+	ADD $16, R2
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd00005f // str d31, [x2, #0]
+	ADD $8, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+TEXT ·neonLargestMagnitudeF32(SB), NOSPLIT, $0-73
+	MOVD $pool<>+27136(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $2, R1
+	MOVD lines+48(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
+	WORD $0x4e21f7c1 // fmax v1.4s, v30.4s, v1.4s
+	WORD $0x4e22f7c2 // fmax v2.4s, v30.4s, v2.4s
+	WORD $0x4e23f7c3 // fmax v3.4s, v30.4s, v3.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $16, R6
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x4e21f7c1 // fmax v1.4s, v30.4s, v1.4s
+	WORD $0x6e7d1c20 // bsl v0.16b, v1.16b, v29.16b
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $4, R6
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD largest_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
+TEXT ·neonLargestMagnitudeF64(SB), NOSPLIT, $0-73
+	MOVD $pool<>+27136(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $3, R1
+	MOVD lines+48(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
+	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
+	WORD $0x4e61f7c1 // fmax v1.2d, v30.2d, v1.2d
+	WORD $0x4e62f7c2 // fmax v2.2d, v30.2d, v2.2d
+	WORD $0x4e63f7c3 // fmax v3.2d, v30.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $64, R6
+	ADD $-8, R5
+	CMP $8, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $2, R5
+	BLT done3
+loop3:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $16, R6
+	ADD $-2, R5
+	CMP $2, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0xfd4000c1 // ldr d1, [x6, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x4e61f7c1 // fmax v1.2d, v30.2d, v1.2d
+	WORD $0x6e7d1c20 // bsl v0.16b, v1.16b, v29.16b
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $8, R6
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD largest_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x6e1c4380 // ext v0.16b, v28.16b, v28.16b, #8
+	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
+	WORD $0xfd0000a0 // str d0, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
 	RET
 
 #define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
@@ -15709,764 +12655,746 @@ REPEAT8(4736, 8, $(6.666666666666735e-01))
 REPEAT2(4800, 8, $(1.5313827495362983e-01))
 REPEAT2(4816, 8, $(1.8183572500967965e-01))
 REPEAT2(4832, 8, $(2.2222198426816198e-01))
-REPEAT4(4848, 4, $0x7fffffff)
-REPEAT2(4864, 8, $0x7fffffffffffffff)
-REPEAT4(4880, 4, $0x80000000)
-REPEAT4(4896, 4, $(1.00000000e+00))
-REPEAT4(4912, 4, $0x7fffffff)
-REPEAT4(4928, 4, $(0.00000000e+00))
-REPEAT2(4944, 8, $0x8000000000000000)
-REPEAT2(4960, 8, $(1e+00))
-REPEAT2(4976, 8, $0x7fffffffffffffff)
-REPEAT2(4992, 8, $(0e+00))
-REPEAT4(5008, 4, $(3.18309873e-01))
-REPEAT4(5024, 4, $(1.25829120e+07))
-REPEAT4(5040, 4, $(-3.14159274e+00))
-REPEAT4(5056, 4, $(8.74227766e-08))
-REPEAT4(5072, 4, $(3.43024902e-15))
-REPEAT4(5088, 4, $(2.58211253e-06))
-REPEAT4(5104, 4, $(-1.00000000e+00))
-REPEAT4(5120, 4, $(1.00000000e+00))
-REPEAT16(5184, 4, $(1.25829120e+07))
-REPEAT16(5248, 4, $(-1.97987771e-04))
-REPEAT16(5312, 4, $(8.33291933e-03))
-REPEAT16(5376, 4, $(-1.66666523e-01))
-REPEAT4(5440, 4, $(-1.97987771e-04))
-REPEAT4(5456, 4, $(8.33291933e-03))
-REPEAT4(5472, 4, $(-1.66666523e-01))
-REPEAT2(5488, 8, $(3.183098861837907e-01))
-REPEAT2(5504, 8, $(6.755399441055744e+15))
-REPEAT2(5520, 8, $(-3.141592653589793e+00))
-REPEAT2(5536, 8, $(-1.2246467991473532e-16))
-REPEAT2(5552, 8, $(2.9947698097183397e-33))
-REPEAT2(5568, 8, $(2.723112381682912e-15))
-REPEAT2(5584, 8, $(-1e+00))
-REPEAT2(5600, 8, $(1e+00))
-REPEAT8(5632, 8, $(6.755399441055744e+15))
-REPEAT8(5696, 8, $(-7.643192624393345e-13))
-REPEAT8(5760, 8, $(1.6058948260098816e-10))
-REPEAT8(5824, 8, $(-2.5052107064235974e-08))
-REPEAT8(5888, 8, $(2.755731921354175e-06))
-REPEAT8(5952, 8, $(-1.9841269841225874e-04))
-REPEAT8(6016, 8, $(8.333333333333252e-03))
-REPEAT8(6080, 8, $(-1.6666666666666663e-01))
-REPEAT2(6144, 8, $(-7.643192624393345e-13))
-REPEAT2(6160, 8, $(1.6058948260098816e-10))
-REPEAT2(6176, 8, $(-2.5052107064235974e-08))
-REPEAT2(6192, 8, $(2.755731921354175e-06))
-REPEAT2(6208, 8, $(-1.9841269841225874e-04))
-REPEAT2(6224, 8, $(8.333333333333252e-03))
-REPEAT2(6240, 8, $(-1.6666666666666663e-01))
-REPEAT4(6256, 4, $(1.25829120e+07))
-REPEAT4(6272, 4, $(3.18309873e-01))
-REPEAT4(6288, 4, $(5.00000000e-01))
-REPEAT4(6304, 4, $(-3.14159274e+00))
-REPEAT4(6320, 4, $(8.74227766e-08))
-REPEAT4(6336, 4, $(3.43024902e-15))
-REPEAT4(6352, 4, $(2.58211253e-06))
-REPEAT16(6400, 4, $(5.00000000e-01))
-REPEAT16(6464, 4, $(-1.97987771e-04))
-REPEAT16(6528, 4, $(8.33291933e-03))
-REPEAT16(6592, 4, $(-1.66666523e-01))
-REPEAT4(6656, 4, $(-1.00000000e+00))
-REPEAT4(6672, 4, $(1.00000000e+00))
-REPEAT4(6688, 4, $(-1.97987771e-04))
-REPEAT4(6704, 4, $(8.33291933e-03))
-REPEAT4(6720, 4, $(-1.66666523e-01))
-REPEAT2(6736, 8, $(6.755399441055744e+15))
-REPEAT2(6752, 8, $(3.183098861837907e-01))
-REPEAT2(6768, 8, $(5e-01))
-REPEAT2(6784, 8, $(-3.141592653589793e+00))
-REPEAT2(6800, 8, $(-1.2246467991473532e-16))
-REPEAT2(6816, 8, $(2.9947698097183397e-33))
-REPEAT2(6832, 8, $(2.723112381682912e-15))
-REPEAT2(6848, 8, $(-1e+00))
-REPEAT2(6864, 8, $(1e+00))
-REPEAT8(6912, 8, $(5e-01))
-REPEAT8(6976, 8, $(-7.643192624393345e-13))
-REPEAT8(7040, 8, $(1.6058948260098816e-10))
-REPEAT8(7104, 8, $(-2.5052107064235974e-08))
-REPEAT8(7168, 8, $(2.755731921354175e-06))
-REPEAT8(7232, 8, $(-1.9841269841225874e-04))
-REPEAT8(7296, 8, $(8.333333333333252e-03))
-REPEAT8(7360, 8, $(-1.6666666666666663e-01))
-REPEAT2(7424, 8, $(-7.643192624393345e-13))
-REPEAT2(7440, 8, $(1.6058948260098816e-10))
-REPEAT2(7456, 8, $(-2.5052107064235974e-08))
-REPEAT2(7472, 8, $(2.755731921354175e-06))
-REPEAT2(7488, 8, $(-1.9841269841225874e-04))
-REPEAT2(7504, 8, $(8.333333333333252e-03))
-REPEAT2(7520, 8, $(-1.6666666666666663e-01))
-REPEAT4(7536, 4, $(8.38860800e+06))
-REPEAT4(7552, 4, $0x7fffffff)
-REPEAT4(7568, 4, $(1.67772160e+07))
-REPEAT4(7584, 4, $(2.47153491e-02))
-REPEAT4(7600, 4, $0x80000000)
-REPEAT4(7616, 4, $(0.00000000e+00))
-REPEAT4(7632, 4, $(1.00000000e+00))
-REPEAT16(7680, 4, $(-1.90443113e-01))
-REPEAT16(7744, 4, $(8.11715841e-01))
-REPEAT16(7808, 4, $(-1.64493334e+00))
-REPEAT4(7872, 4, $(-1.90443113e-01))
-REPEAT4(7888, 4, $(8.11715841e-01))
-REPEAT4(7904, 4, $(-1.64493334e+00))
-REPEAT2(7920, 8, $(4.503599627370496e+15))
-REPEAT2(7936, 8, $0x7fffffffffffffff)
-REPEAT2(7952, 8, $(9.007199254740992e+15))
-REPEAT2(7968, 8, $(2.4518320753493896e-07))
-REPEAT2(7984, 8, $0x8000000000000000)
-REPEAT2(8000, 8, $(0e+00))
-REPEAT2(8016, 8, $(1e+00))
-REPEAT8(8064, 8, $(-6.972267231437617e-06))
-REPEAT8(8128, 8, $(1.484279165478606e-04))
-REPEAT8(8192, 8, $(-2.346080913286746e-03))
-REPEAT8(8256, 8, $(2.6147847807942482e-02))
-REPEAT8(8320, 8, $(-1.9075182412167532e-01))
-REPEAT8(8384, 8, $(8.117424252833462e-01))
-REPEAT8(8448, 8, $(-1.6449340668482264e+00))
-REPEAT2(8512, 8, $(-6.972267231437617e-06))
-REPEAT2(8528, 8, $(1.484279165478606e-04))
-REPEAT2(8544, 8, $(-2.346080913286746e-03))
-REPEAT2(8560, 8, $(2.6147847807942482e-02))
-REPEAT2(8576, 8, $(-1.9075182412167532e-01))
-REPEAT2(8592, 8, $(8.117424252833462e-01))
-REPEAT2(8608, 8, $(-1.6449340668482264e+00))
-REPEAT4(8624, 4, $(1.52812607e-03))
-REPEAT16(8640, 4, $(-2.32214704e-02))
-REPEAT16(8704, 4, $(2.09080279e-01))
-REPEAT16(8768, 4, $(-1.14449108e+00))
-REPEAT16(8832, 4, $(3.24696827e+00))
-REPEAT16(8896, 4, $(-3.28986812e+00))
-REPEAT4(8960, 4, $0x7fffffff)
-REPEAT4(8976, 4, $(1.67772160e+07))
-REPEAT4(8992, 4, $(8.38860800e+06))
-REPEAT4(9008, 4, $(5.00000000e-01))
-REPEAT4(9024, 4, $(3.14159274e+00))
-REPEAT4(9040, 4, $(2.47153491e-02))
-REPEAT4(9056, 4, $(-1.90443113e-01))
-REPEAT4(9072, 4, $(8.11715841e-01))
-REPEAT4(9088, 4, $(-1.64493334e+00))
-REPEAT16(9152, 4, $(-1.90443113e-01))
-REPEAT4(9216, 4, $0x80000000)
-REPEAT4(9232, 4, $(7.50000000e-01))
-REPEAT4(9248, 4, $(-2.32214704e-02))
-REPEAT4(9264, 4, $(2.09080279e-01))
-REPEAT4(9280, 4, $(-1.14449108e+00))
-REPEAT4(9296, 4, $(3.24696827e+00))
-REPEAT4(9312, 4, $(-3.28986812e+00))
-REPEAT2(9328, 8, $0x7fffffffffffffff)
-REPEAT2(9344, 8, $(4.503599627370496e+15))
-REPEAT2(9360, 8, $(2.4518320753493896e-07))
-REPEAT2(9376, 8, $(-1.229674973971074e-07))
-REPEAT8(9408, 8, $(4.040946648043343e-06))
-REPEAT8(9472, 8, $(-9.765707034420486e-05))
-REPEAT8(9536, 8, $(1.7811437877400676e-03))
-REPEAT8(9600, 8, $(-2.3460810014440368e-02))
-REPEAT8(9664, 8, $(2.091827825037911e-01))
-REPEAT8(9728, 8, $(-1.1445109447304698e+00))
-REPEAT8(9792, 8, $(3.2469697011333745e+00))
-REPEAT8(9856, 8, $(-3.289868133696453e+00))
-REPEAT2(9920, 8, $(9.007199254740992e+15))
-REPEAT2(9936, 8, $(5e-01))
-REPEAT2(9952, 8, $(3.141592653589793e+00))
-REPEAT8(9984, 8, $(-6.972267231437617e-06))
-REPEAT8(10048, 8, $(1.484279165478606e-04))
-REPEAT8(10112, 8, $(-2.346080913286746e-03))
-REPEAT8(10176, 8, $(2.6147847807942482e-02))
-REPEAT8(10240, 8, $(-1.9075182412167532e-01))
-REPEAT8(10304, 8, $(8.117424252833462e-01))
-REPEAT8(10368, 8, $(-1.6449340668482264e+00))
-REPEAT2(10432, 8, $0x8000000000000000)
-REPEAT2(10448, 8, $(7.5e-01))
-REPEAT2(10464, 8, $(4.040946648043343e-06))
-REPEAT2(10480, 8, $(-9.765707034420486e-05))
-REPEAT2(10496, 8, $(1.7811437877400676e-03))
-REPEAT2(10512, 8, $(-2.3460810014440368e-02))
-REPEAT2(10528, 8, $(2.091827825037911e-01))
-REPEAT2(10544, 8, $(-1.1445109447304698e+00))
-REPEAT2(10560, 8, $(3.2469697011333745e+00))
-REPEAT2(10576, 8, $(-3.289868133696453e+00))
-REPEAT2(10592, 8, $(-6.972267231437617e-06))
-REPEAT2(10608, 8, $(1.484279165478606e-04))
-REPEAT2(10624, 8, $(-2.346080913286746e-03))
-REPEAT2(10640, 8, $(2.6147847807942482e-02))
-REPEAT2(10656, 8, $(-1.9075182412167532e-01))
-REPEAT2(10672, 8, $(8.117424252833462e-01))
-REPEAT2(10688, 8, $(-1.6449340668482264e+00))
-REPEAT4(10704, 4, $(5.00000000e-01))
-REPEAT4(10720, 4, $0x7fffffff)
-REPEAT4(10736, 4, $(-1.80218258e+01))
-REPEAT4(10752, 4, $(1.32391113e+02))
-REPEAT4(10768, 4, $(1.44269502e+00))
-REPEAT16(10816, 4, $(1.25830390e+07))
-REPEAT4(10880, 4, $(1.25830390e+07))
-REPEAT4(10896, 4, $(-6.93147182e-01))
-REPEAT4(10912, 4, $(1.90465421e-09))
-REPEAT4(10928, 4, $(8.36642273e-03))
-REPEAT16(10944, 4, $(4.16674651e-02))
-REPEAT4(11008, 4, $(1.38682872e-03))
-REPEAT4(11024, 4, $(1.66665450e-01))
-REPEAT16(11072, 4, $(4.99999970e-01))
-REPEAT4(11136, 4, $(1.25831030e+07))
-REPEAT4(11152, 4, $(1.00000000e+00))
-REPEAT4(11168, 4, $0x3f800000)
-REPEAT4(11184, 4, $(1.15292150e+18))
-REPEAT4(11200, 4, $0x80000000)
-REPEAT4(11216, 4, $(4.16674651e-02))
-REPEAT4(11232, 4, $(4.99999970e-01))
-REPEAT2(11248, 8, $(5e-01))
-REPEAT2(11264, 8, $0x7fffffffffffffff)
-REPEAT2(11280, 8, $(-3.8123094930796995e+01))
-REPEAT2(11296, 8, $(1.063980922159516e+03))
-REPEAT2(11312, 8, $(1.4426950408889634e+00))
-REPEAT8(11328, 8, $(6.755399441056767e+15))
-REPEAT2(11392, 8, $(6.755399441056767e+15))
-REPEAT2(11408, 8, $(-6.931471805599453e-01))
-REPEAT2(11424, 8, $(-2.3190468138462996e-17))
-REPEAT2(11440, 8, $(2.5061046804265963e-08))
-REPEAT8(11456, 8, $(2.762618306631178e-07))
-REPEAT2(11520, 8, $(2.7557381079562443e-06))
-REPEAT8(11584, 8, $(2.480150491315759e-05))
-REPEAT2(11648, 8, $(1.9841269754416145e-04))
-REPEAT8(11712, 8, $(1.3888888931909793e-03))
-REPEAT2(11776, 8, $(8.333333333369091e-03))
-REPEAT8(11840, 8, $(4.166666666657507e-02))
-REPEAT2(11904, 8, $(1.6666666666666632e-01))
-REPEAT8(11968, 8, $(5.000000000000006e-01))
-REPEAT2(12032, 8, $(6.755399441057279e+15))
-REPEAT2(12048, 8, $(1e+00))
-REPEAT2(12064, 8, $0x3ff0000000000000)
-REPEAT2(12080, 8, $(1.152921504606847e+18))
-REPEAT2(12096, 8, $0x8000000000000000)
-REPEAT2(12112, 8, $(2.762618306631178e-07))
-REPEAT2(12128, 8, $(2.480150491315759e-05))
-REPEAT2(12144, 8, $(1.3888888931909793e-03))
-REPEAT2(12160, 8, $(4.166666666657507e-02))
-REPEAT2(12176, 8, $(5.000000000000006e-01))
-REPEAT4(12192, 4, $0x7fffffff)
-REPEAT4(12208, 4, $(-1.76059387e+02))
-REPEAT4(12224, 4, $(1.76059387e+02))
-REPEAT4(12240, 4, $(1.44269502e+00))
-REPEAT16(12288, 4, $(1.25831660e+07))
-REPEAT4(12352, 4, $(1.25831660e+07))
-REPEAT4(12368, 4, $(-6.93147182e-01))
-REPEAT4(12384, 4, $(1.90465421e-09))
-REPEAT4(12400, 4, $(6.90956716e-04))
-REPEAT16(12416, 4, $(4.18436108e-03))
-REPEAT16(12480, 4, $(2.08341423e-02))
-REPEAT16(12544, 4, $(8.33326057e-02))
-REPEAT16(12608, 4, $(2.49999970e-01))
-REPEAT16(12672, 4, $(5.00000000e-01))
-REPEAT4(12736, 4, $(2.50000000e-01))
-REPEAT4(12752, 4, $(1.00000000e+00))
-REPEAT4(12768, 4, $(4.18436108e-03))
-REPEAT4(12784, 4, $(2.08341423e-02))
-REPEAT4(12800, 4, $(8.33326057e-02))
-REPEAT4(12816, 4, $(2.49999970e-01))
-REPEAT4(12832, 4, $(5.00000000e-01))
-REPEAT2(12848, 8, $0x7fffffffffffffff)
-REPEAT2(12864, 8, $(-1.4181791314256482e+03))
-REPEAT2(12880, 8, $(1.4181791314256482e+03))
-REPEAT2(12896, 8, $(1.4426950408889634e+00))
-REPEAT8(12928, 8, $(6.75539944105779e+15))
-REPEAT2(12992, 8, $(6.75539944105779e+15))
-REPEAT2(13008, 8, $(-6.931471805599453e-01))
-REPEAT2(13024, 8, $(-2.3190468138462996e-17))
-REPEAT2(13040, 8, $(1.2501768296751437e-08))
-REPEAT8(13056, 8, $(1.381524556289363e-07))
-REPEAT8(13120, 8, $(1.3778786864668578e-06))
-REPEAT8(13184, 8, $(1.2400746218886245e-05))
-REPEAT8(13248, 8, $(9.920634762090241e-05))
-REPEAT8(13312, 8, $(6.944444472139651e-04))
-REPEAT8(13376, 8, $(4.166666666741727e-03))
-REPEAT8(13440, 8, $(2.083333333326368e-02))
-REPEAT8(13504, 8, $(8.333333333333219e-02))
-REPEAT8(13568, 8, $(2.5000000000000056e-01))
-REPEAT8(13632, 8, $(5e-01))
-REPEAT2(13696, 8, $(2.5e-01))
-REPEAT2(13712, 8, $(1e+00))
-REPEAT2(13728, 8, $(1.381524556289363e-07))
-REPEAT2(13744, 8, $(1.3778786864668578e-06))
-REPEAT2(13760, 8, $(1.2400746218886245e-05))
-REPEAT2(13776, 8, $(9.920634762090241e-05))
-REPEAT2(13792, 8, $(6.944444472139651e-04))
-REPEAT2(13808, 8, $(4.166666666741727e-03))
-REPEAT2(13824, 8, $(2.083333333326368e-02))
-REPEAT2(13840, 8, $(8.333333333333219e-02))
-REPEAT2(13856, 8, $(2.5000000000000056e-01))
-REPEAT2(13872, 8, $(5e-01))
-REPEAT4(13888, 4, $(1.00000000e+00))
-REPEAT4(13904, 4, $(2.00000000e+00))
-REPEAT4(13920, 4, $0x7fffffff)
-REPEAT4(13936, 4, $(2.98710793e-01))
-REPEAT4(13952, 4, $(1.15292150e+18))
-REPEAT4(13968, 4, $0x4b400000)
-REPEAT4(13984, 4, $(1.25830390e+07))
-REPEAT4(14000, 4, $0x4afb0d)
-REPEAT4(14016, 4, $0x7f800000)
-REPEAT4(14032, 4, $(6.93147182e-01))
-REPEAT4(14048, 4, $0x3f800000)
-REPEAT4(14064, 4, $0x40800000)
-REPEAT4(14080, 4, $(2.50000000e-01))
-REPEAT4(14096, 4, $(-1.00000000e+00))
-REPEAT4(14112, 4, $(3.99775773e-01))
-REPEAT4(14128, 4, $(6.66667759e-01))
-REPEAT4(14144, 4, $0x80000000)
-REPEAT2(14160, 8, $(1e+00))
-REPEAT2(14176, 8, $0x7fffffffffffffff)
-REPEAT2(14192, 8, $(2e+00))
-REPEAT2(14208, 8, $(1.4798315588598687e-01))
-REPEAT2(14224, 8, $(1.152921504606847e+18))
-REPEAT2(14240, 8, $0x95f619980c433)
-REPEAT2(14256, 8, $0x4338000000000000)
-REPEAT2(14272, 8, $(6.755399441056767e+15))
-REPEAT2(14288, 8, $0x7ff0000000000000)
-REPEAT2(14304, 8, $0x3ff0000000000000)
-REPEAT2(14320, 8, $0x4010000000000000)
-REPEAT2(14336, 8, $(2.5e-01))
-REPEAT2(14352, 8, $(-1e+00))
-REPEAT2(14368, 8, $(1.5313827495362983e-01))
-REPEAT2(14384, 8, $(1.8183572500967965e-01))
-REPEAT2(14400, 8, $(2.2222198426816198e-01))
-REPEAT2(14416, 8, $(2.857142874370161e-01))
-REPEAT2(14432, 8, $(3.9999999999409314e-01))
-REPEAT2(14448, 8, $(6.666666666666735e-01))
-REPEAT2(14464, 8, $(6.931471805599453e-01))
-REPEAT2(14480, 8, $0x8000000000000000)
-REPEAT4(14496, 4, $0x7fffffff)
-REPEAT4(14512, 4, $(1.15292150e+18))
-REPEAT4(14528, 4, $(1.00000000e+00))
-REPEAT16(14592, 4, $(1.00000000e+00))
-REPEAT2(14656, 8, $0x7fffffffffffffff)
-REPEAT2(14672, 8, $(1.152921504606847e+18))
-REPEAT2(14688, 8, $(1e+00))
-REPEAT8(14720, 8, $(1e+00))
-REPEAT4(14784, 4, $(1.00000000e+00))
-REPEAT4(14800, 4, $0x7fffffff)
-REPEAT4(14816, 4, $(2.92073609e-03))
-REPEAT4(14832, 4, $(1.57079637e+00))
-REPEAT4(14848, 4, $0x80000000)
-REPEAT16(14912, 4, $(-1.63676981e-02))
-REPEAT16(14976, 4, $(4.32108156e-02))
-REPEAT16(15040, 4, $(-7.55206943e-02))
-REPEAT16(15104, 4, $(1.06659114e-01))
-REPEAT16(15168, 4, $(-1.42110258e-01))
-REPEAT16(15232, 4, $(1.99937686e-01))
-REPEAT16(15296, 4, $(-3.33331525e-01))
-REPEAT4(15360, 4, $(-1.63676981e-02))
-REPEAT4(15376, 4, $(4.32108156e-02))
-REPEAT4(15392, 4, $(-7.55206943e-02))
-REPEAT4(15408, 4, $(1.06659114e-01))
-REPEAT4(15424, 4, $(-1.42110258e-01))
-REPEAT4(15440, 4, $(1.99937686e-01))
-REPEAT4(15456, 4, $(-3.33331525e-01))
-REPEAT2(15472, 8, $0x7fffffffffffffff)
-REPEAT2(15488, 8, $(1e+00))
-REPEAT2(15504, 8, $(-2.0249288015211804e-05))
-REPEAT8(15552, 8, $(2.2293661692276794e-04))
-REPEAT8(15616, 8, $(-1.163706638131418e-03))
-REPEAT8(15680, 8, $(3.8550280086180745e-03))
-REPEAT8(15744, 8, $(-9.182887405473603e-03))
-REPEAT8(15808, 8, $(1.6975909259182104e-02))
-REPEAT8(15872, 8, $(-2.582478524889626e-02))
-REPEAT8(15936, 8, $(3.40663714367943e-02))
-REPEAT8(16000, 8, $(-4.0925596990227034e-02))
-REPEAT8(16064, 8, $(4.673916966512278e-02))
-REPEAT8(16128, 8, $(-5.2392227426452054e-02))
-REPEAT8(16192, 8, $(5.877305373929632e-02))
-REPEAT8(16256, 8, $(-6.66585995838061e-02))
-REPEAT8(16320, 8, $(7.692212883489397e-02))
-REPEAT8(16384, 8, $(-9.090901231947283e-02))
-REPEAT8(16448, 8, $(1.111111067862044e-01))
-REPEAT2(16512, 8, $(-1.4285714271334457e-01))
-REPEAT2(16528, 8, $(-1.163706638131418e-03))
-REPEAT2(16544, 8, $(1.9999999999755128e-01))
-REPEAT2(16560, 8, $(-3.333333333333186e-01))
-REPEAT2(16576, 8, $(3.8550280086180745e-03))
-REPEAT2(16592, 8, $(1.5707963267948966e+00))
-REPEAT2(16608, 8, $0x8000000000000000)
-REPEAT8(16640, 8, $(-1.4285714271334457e-01))
-REPEAT8(16704, 8, $(1.9999999999755128e-01))
-REPEAT8(16768, 8, $(-3.333333333333186e-01))
-REPEAT2(16832, 8, $(2.2293661692276794e-04))
-REPEAT2(16848, 8, $(-9.182887405473603e-03))
-REPEAT2(16864, 8, $(1.6975909259182104e-02))
-REPEAT2(16880, 8, $(-2.582478524889626e-02))
-REPEAT2(16896, 8, $(3.40663714367943e-02))
-REPEAT2(16912, 8, $(-4.0925596990227034e-02))
-REPEAT2(16928, 8, $(4.673916966512278e-02))
-REPEAT2(16944, 8, $(-5.2392227426452054e-02))
-REPEAT2(16960, 8, $(5.877305373929632e-02))
-REPEAT2(16976, 8, $(-6.66585995838061e-02))
-REPEAT2(16992, 8, $(7.692212883489397e-02))
-REPEAT2(17008, 8, $(-9.090901231947283e-02))
-REPEAT2(17024, 8, $(1.111111067862044e-01))
-REPEAT4(17040, 4, $(1.00000000e+00))
-REPEAT4(17056, 4, $0x7fffffff)
-REPEAT4(17072, 4, $(4.00000000e+00))
-REPEAT4(17088, 4, $(-1.15696120e-03))
-REPEAT4(17104, 4, $(1.44269502e+00))
-REPEAT4(17120, 4, $(1.25830390e+07))
-REPEAT4(17136, 4, $(-6.93147182e-01))
-REPEAT16(17152, 4, $(9.04630497e-03))
-REPEAT16(17216, 4, $(-4.10471447e-02))
-REPEAT16(17280, 4, $(-8.43218088e-01))
-REPEAT16(17344, 4, $(-2.63895988e+00))
-REPEAT16(17408, 4, $(-1.84960556e+00))
-REPEAT16(17472, 4, $(1.25830390e+07))
-REPEAT4(17536, 4, $(1.90465421e-09))
-REPEAT4(17552, 4, $(1.38191343e-03))
-REPEAT16(17600, 4, $(8.36872216e-03))
-REPEAT16(17664, 4, $(4.16682847e-02))
-REPEAT16(17728, 4, $(1.66665211e-01))
-REPEAT16(17792, 4, $(4.99999940e-01))
-REPEAT16(17856, 4, $(1.00000000e+00))
-REPEAT4(17920, 4, $0x80000000)
-REPEAT4(17936, 4, $(-5.59042208e-04))
-REPEAT16(17984, 4, $(4.90891095e-03))
-REPEAT16(18048, 4, $(-2.67052185e-02))
-REPEAT16(18112, 4, $(1.12800173e-01))
-REPEAT16(18176, 4, $(-3.76123130e-01))
-REPEAT16(18240, 4, $(1.28379121e-01))
-REPEAT4(18304, 4, $(9.04630497e-03))
-REPEAT4(18320, 4, $(-4.10471447e-02))
-REPEAT4(18336, 4, $(-8.43218088e-01))
-REPEAT4(18352, 4, $(-2.63895988e+00))
-REPEAT4(18368, 4, $(-1.84960556e+00))
-REPEAT4(18384, 4, $(8.36872216e-03))
-REPEAT4(18400, 4, $(4.16682847e-02))
-REPEAT4(18416, 4, $(1.66665211e-01))
-REPEAT4(18432, 4, $(4.99999940e-01))
-REPEAT4(18448, 4, $(4.90891095e-03))
-REPEAT4(18464, 4, $(-2.67052185e-02))
-REPEAT4(18480, 4, $(1.12800173e-01))
-REPEAT4(18496, 4, $(-3.76123130e-01))
-REPEAT4(18512, 4, $(1.28379121e-01))
-REPEAT2(18528, 8, $0x7fffffffffffffff)
-REPEAT2(18544, 8, $(6e+00))
-REPEAT2(18560, 8, $(1e+00))
-REPEAT2(18576, 8, $(1.6342264355098524e-11))
-REPEAT8(18624, 8, $(-3.432269230051001e-10))
-REPEAT8(18688, 8, $(3.0409444448857948e-09))
-REPEAT8(18752, 8, $(-1.3077817393833136e-08))
-REPEAT8(18816, 8, $(5.4611489444909e-09))
-REPEAT8(18880, 8, $(3.024463070743193e-07))
-REPEAT8(18944, 8, $(-2.264082655463252e-06))
-REPEAT8(19008, 8, $(9.802169071939278e-06))
-REPEAT8(19072, 8, $(-2.7293197254989697e-05))
-REPEAT8(19136, 8, $(2.63450884939171e-05))
-REPEAT8(19200, 8, $(2.3729871626099498e-04))
-REPEAT8(19264, 8, $(-1.9778968519968314e-03))
-REPEAT8(19328, 8, $(1.0033824488830993e-02))
-REPEAT8(19392, 8, $(-4.1561097960622746e-02))
-REPEAT8(19456, 8, $(-8.431072563624911e-01))
-REPEAT8(19520, 8, $(-2.6389675142347193e+00))
-REPEAT8(19584, 8, $(-1.8496055099332485e+00))
-REPEAT2(19648, 8, $(1.4426950408889634e+00))
-REPEAT8(19712, 8, $(6.755399441056767e+15))
-REPEAT2(19776, 8, $(6.755399441056767e+15))
-REPEAT2(19792, 8, $(-6.931471805599453e-01))
-REPEAT2(19808, 8, $(-2.3190468138462996e-17))
-REPEAT2(19824, 8, $(2.5003536593502875e-08))
-REPEAT8(19840, 8, $(2.763049112578726e-07))
-REPEAT8(19904, 8, $(2.7557573729337156e-06))
-REPEAT2(19968, 8, $(-7.56679401159106e-10))
-REPEAT8(20032, 8, $(1.3595833411092199e-08))
-REPEAT2(20096, 8, $(2.480149243777249e-05))
-REPEAT8(20160, 8, $(2.480149243777249e-05))
-REPEAT2(20224, 8, $(-1.617944601275609e-07))
-REPEAT8(20288, 8, $(-1.617944601275609e-07))
-REPEAT2(20352, 8, $(1.9841269524180482e-04))
-REPEAT2(20368, 8, $(1.64435968383937e-06))
-REPEAT2(20384, 8, $(1.3888888944279302e-03))
-REPEAT8(20416, 8, $(1.3888888944279302e-03))
-REPEAT2(20480, 8, $(-1.4924424302187028e-05))
-REPEAT8(20544, 8, $(-1.4924424302187028e-05))
-REPEAT2(20608, 8, $(8.333333333483454e-03))
-REPEAT8(20672, 8, $(8.333333333483454e-03))
-REPEAT2(20736, 8, $(1.2055278549107483e-04))
-REPEAT2(20752, 8, $(4.166666666652736e-02))
-REPEAT2(20768, 8, $(-8.548325427541515e-04))
-REPEAT8(20800, 8, $(-8.548325427541515e-04))
-REPEAT2(20864, 8, $(1.6666666666666438e-01))
-REPEAT8(20928, 8, $(1.6666666666666438e-01))
-REPEAT2(20992, 8, $(5.223977595718516e-03))
-REPEAT8(21056, 8, $(5.223977595718516e-03))
-REPEAT2(21120, 8, $(5.000000000000011e-01))
-REPEAT2(21136, 8, $(-2.686617064186045e-02))
-REPEAT2(21152, 8, $(1.1283791670936515e-01))
-REPEAT8(21184, 8, $(1e+00))
-REPEAT2(21248, 8, $(-3.761263890318334e-01))
-REPEAT8(21312, 8, $(-3.761263890318334e-01))
-REPEAT8(21376, 8, $(1.2837916709551256e-01))
-REPEAT2(21440, 8, $0x8000000000000000)
-REPEAT2(21456, 8, $(-3.432269230051001e-10))
-REPEAT2(21472, 8, $(3.0409444448857948e-09))
-REPEAT2(21488, 8, $(-1.3077817393833136e-08))
-REPEAT2(21504, 8, $(5.4611489444909e-09))
-REPEAT2(21520, 8, $(3.024463070743193e-07))
-REPEAT2(21536, 8, $(-2.264082655463252e-06))
-REPEAT2(21552, 8, $(9.802169071939278e-06))
-REPEAT2(21568, 8, $(-2.7293197254989697e-05))
-REPEAT2(21584, 8, $(2.63450884939171e-05))
-REPEAT2(21600, 8, $(2.3729871626099498e-04))
-REPEAT2(21616, 8, $(-1.9778968519968314e-03))
-REPEAT2(21632, 8, $(1.0033824488830993e-02))
-REPEAT2(21648, 8, $(-4.1561097960622746e-02))
-REPEAT2(21664, 8, $(-8.431072563624911e-01))
-REPEAT2(21680, 8, $(-2.6389675142347193e+00))
-REPEAT2(21696, 8, $(-1.8496055099332485e+00))
-REPEAT2(21712, 8, $(2.763049112578726e-07))
-REPEAT2(21728, 8, $(2.7557573729337156e-06))
-REPEAT2(21744, 8, $(1.3595833411092199e-08))
-REPEAT2(21760, 8, $(1.2837916709551256e-01))
-REPEAT4(21776, 4, $(1.25830710e+07))
-REPEAT4(21792, 4, $0x7fffffff)
-REPEAT4(21808, 4, $(-6.93147182e-01))
-REPEAT4(21824, 4, $(1.05000000e+01))
-REPEAT4(21840, 4, $(1.90465421e-09))
-REPEAT4(21856, 4, $0x80000000)
-REPEAT4(21872, 4, $(3.21751794e-13))
-REPEAT4(21888, 4, $(-1.12837923e+00))
-REPEAT16(21952, 4, $(1.12837923e+00))
-REPEAT4(22016, 4, $(-1.10210403e+02))
-REPEAT4(22032, 4, $(1.44269502e+00))
-REPEAT16(22080, 4, $(1.25830710e+07))
-REPEAT16(22144, 4, $(1.94849497e-12))
-REPEAT16(22208, 4, $(9.70165354e-12))
-REPEAT16(22272, 4, $(3.88047684e-11))
-REPEAT16(22336, 4, $(1.16415308e-10))
-REPEAT16(22400, 4, $(2.32830644e-10))
-REPEAT4(22464, 4, $(1.12837923e+00))
-REPEAT4(22480, 4, $(1.94849497e-12))
-REPEAT4(22496, 4, $(9.70165354e-12))
-REPEAT4(22512, 4, $(3.88047684e-11))
-REPEAT4(22528, 4, $(1.16415308e-10))
-REPEAT4(22544, 4, $(2.32830644e-10))
-REPEAT2(22560, 8, $(1.3554444347248313e-27))
-REPEAT2(22576, 8, $0x7fffffffffffffff)
-REPEAT2(22592, 8, $(2.75e+01))
-REPEAT2(22608, 8, $0x8000000000000000)
-REPEAT2(22624, 8, $(-1.1283791670955126e+00))
-REPEAT2(22640, 8, $(-7.534509852686606e+02))
-REPEAT2(22656, 8, $(1.4426950408889634e+00))
-REPEAT2(22672, 8, $(6.755399441056831e+15))
-REPEAT2(22688, 8, $(-6.931471805599453e-01))
-REPEAT2(22704, 8, $(-2.3190468138462996e-17))
-REPEAT8(22720, 8, $(1.1283791670955126e+00))
-REPEAT8(22784, 8, $(6.755399441056831e+15))
-REPEAT8(22848, 8, $(1.497851925271e-26))
-REPEAT8(22912, 8, $(1.4938990652888405e-25))
-REPEAT8(22976, 8, $(1.3444915990957871e-24))
-REPEAT8(23040, 8, $(1.0755973761493455e-23))
-REPEAT8(23104, 8, $(7.529181783398762e-23))
-REPEAT8(23168, 8, $(4.517509052104316e-22))
-REPEAT8(23232, 8, $(2.2587545260039157e-21))
-REPEAT8(23296, 8, $(9.035018104045746e-21))
-REPEAT8(23360, 8, $(2.710505431213767e-20))
-REPEAT8(23424, 8, $(5.421010862427522e-20))
-REPEAT2(23488, 8, $(5.421010862427522e-20))
-REPEAT2(23504, 8, $(1.1283791670955126e+00))
-REPEAT2(23520, 8, $(1.497851925271e-26))
-REPEAT2(23536, 8, $(1.4938990652888405e-25))
-REPEAT2(23552, 8, $(1.3444915990957871e-24))
-REPEAT2(23568, 8, $(1.0755973761493455e-23))
-REPEAT2(23584, 8, $(7.529181783398762e-23))
-REPEAT2(23600, 8, $(4.517509052104316e-22))
-REPEAT2(23616, 8, $(2.2587545260039157e-21))
-REPEAT2(23632, 8, $(9.035018104045746e-21))
-REPEAT2(23648, 8, $(2.710505431213767e-20))
-REPEAT4(23664, 4, $0x7fffffff)
-REPEAT4(23680, 4, $(1.05000000e+01))
-REPEAT4(23696, 4, $(3.50000000e+00))
-REPEAT4(23712, 4, $(1.00000000e+00))
-REPEAT4(23728, 4, $(5.00000000e-01))
-REPEAT4(23744, 4, $(4.95294899e-01))
-REPEAT4(23760, 4, $(-5.50402582e-01))
-REPEAT4(23776, 4, $(1.44269502e+00))
-REPEAT4(23792, 4, $(1.25831660e+07))
-REPEAT4(23808, 4, $(-8.31701696e-01))
-REPEAT4(23824, 4, $0x80000000)
-REPEAT4(23840, 4, $(2.87456822e+00))
-REPEAT4(23856, 4, $(-6.93147182e-01))
-REPEAT4(23872, 4, $(-4.55745792e+00))
-REPEAT4(23888, 4, $(1.90465421e-09))
-REPEAT4(23904, 4, $(5.09382534e+00))
-REPEAT4(23920, 4, $(1.38682872e-03))
-REPEAT4(23936, 4, $(8.36642273e-03))
-REPEAT4(23952, 4, $(-4.38855171e+00))
-REPEAT4(23968, 4, $(4.16674651e-02))
-REPEAT4(23984, 4, $(2.97442865e+00))
-REPEAT4(24000, 4, $(1.66665450e-01))
-REPEAT4(24016, 4, $(-1.52943361e+00))
-REPEAT4(24032, 4, $(4.99999970e-01))
-REPEAT4(24048, 4, $(4.84698474e-01))
-REPEAT4(24064, 4, $(2.00000000e+00))
-REPEAT4(24080, 4, $(0.00000000e+00))
-REPEAT2(24096, 8, $0x7fffffffffffffff)
-REPEAT2(24112, 8, $(2.75e+01))
-REPEAT2(24128, 8, $(3.5e+00))
-REPEAT2(24144, 8, $(5e-01))
-REPEAT2(24160, 8, $(1.0450685279340788e-02))
-REPEAT2(24176, 8, $(1.7099189998175248e-02))
-REPEAT2(24192, 8, $(-1.6892752848383142e-02))
-REPEAT2(24208, 8, $(-4.075673375010755e-02))
-REPEAT2(24224, 8, $(2.1652527998049387e-02))
-REPEAT2(24240, 8, $(1e+00))
-REPEAT2(24256, 8, $(6.799665932566006e-02))
-REPEAT2(24272, 8, $(-3.761950858625614e-02))
-REPEAT2(24288, 8, $(-1.0621324050868783e-01))
-REPEAT2(24304, 8, $(9.135195274811309e-02))
-REPEAT2(24320, 8, $(1.4426950408889634e+00))
-REPEAT2(24336, 8, $(6.75539944105779e+15))
-REPEAT2(24352, 8, $(1.5307390131964965e-01))
-REPEAT2(24368, 8, $0x8000000000000000)
-REPEAT2(24384, 8, $(-2.5178174483105165e-01))
-REPEAT2(24400, 8, $(-6.931471805599453e-01))
-REPEAT2(24416, 8, $(-1.2296692395160876e-01))
-REPEAT2(24432, 8, $(-2.3190468138462996e-17))
-REPEAT2(24448, 8, $(6.394136197255624e-01))
-REPEAT2(24464, 8, $(2.5061046804265963e-08))
-REPEAT2(24480, 8, $(2.762618306631178e-07))
-REPEAT2(24496, 8, $(-4.744679445934395e-01))
-REPEAT2(24512, 8, $(2.7557381079562443e-06))
-REPEAT2(24528, 8, $(-8.418111432858527e-01))
-REPEAT2(24544, 8, $(2.480150491315759e-05))
-REPEAT2(24560, 8, $(2.865619931700185e+00))
-REPEAT2(24576, 8, $(1.9841269754416145e-04))
-REPEAT2(24592, 8, $(-4.557502818409453e+00))
-REPEAT2(24608, 8, $(1.3888888931909793e-03))
-REPEAT2(24624, 8, $(5.094212331609944e+00))
-REPEAT2(24640, 8, $(8.333333333369091e-03))
-REPEAT2(24656, 8, $(-4.388539736372982e+00))
-REPEAT2(24672, 8, $(4.166666666657507e-02))
-REPEAT2(24688, 8, $(2.9744226294124885e+00))
-REPEAT2(24704, 8, $(1.6666666666666632e-01))
-REPEAT2(24720, 8, $(-1.5294337000350948e+00))
-REPEAT2(24736, 8, $(5.000000000000006e-01))
-REPEAT2(24752, 8, $(4.846984897423087e-01))
-REPEAT2(24768, 8, $(2e+00))
-REPEAT2(24784, 8, $(0e+00))
-REPEAT4(24800, 4, $0x80000000)
-REPEAT4(24816, 4, $(2.00000000e+00))
-REPEAT4(24832, 4, $(6.66666687e-01))
-REPEAT4(24848, 4, $0x7fffffff)
-REPEAT4(24864, 4, $(8.38860800e+06))
-REPEAT4(24880, 4, $(1.17549435e-38))
-REPEAT4(24896, 4, $0x4afb0d)
-REPEAT4(24912, 4, $0x4b400000)
-REPEAT4(24928, 4, $(1.25830390e+07))
-REPEAT4(24944, 4, $(2.30000000e+01))
-REPEAT4(24960, 4, $0x7f800000)
-REPEAT4(24976, 4, $0x3f800000)
-REPEAT4(24992, 4, $(1.00000000e+00))
-REPEAT4(25008, 4, $(2.34196737e-01))
-REPEAT4(25024, 4, $(2.85470903e-01))
-REPEAT4(25040, 4, $(4.00001526e-01))
-REPEAT4(25056, 4, $(-1.98682155e-08))
-REPEAT4(25072, 4, $(1.42860677e-06))
-REPEAT4(25088, 4, $(6.93145752e-01))
-REPEAT4(25104, 4, $(0.00000000e+00))
-REPEAT4(25120, 4, $0xff800000)
-REPEAT2(25136, 8, $0x8000000000000000)
-REPEAT2(25152, 8, $0x7fffffffffffffff)
-REPEAT2(25168, 8, $(4.503599627370496e+15))
-REPEAT2(25184, 8, $(2.2250738585072014e-308))
-REPEAT2(25200, 8, $0x95f619980c433)
-REPEAT2(25216, 8, $0x4338000000000000)
-REPEAT2(25232, 8, $(6.755399441056767e+15))
-REPEAT2(25248, 8, $(5.2e+01))
-REPEAT2(25264, 8, $0x7ff0000000000000)
-REPEAT2(25280, 8, $0x3ff0000000000000)
-REPEAT2(25296, 8, $(1e+00))
-REPEAT2(25312, 8, $(2e+00))
-REPEAT2(25328, 8, $(1.3196837572155498e-01))
-REPEAT2(25344, 8, $(1.325676440935063e-01))
-REPEAT2(25360, 8, $(1.5386759554576912e-01))
-REPEAT2(25376, 8, $(1.8181784320408645e-01))
-REPEAT2(25392, 8, $(2.2222222520437623e-01))
-REPEAT2(25408, 8, $(2.857142857009681e-01))
-REPEAT2(25424, 8, $(4.000000000000226e-01))
-REPEAT2(25440, 8, $(6.666666666666666e-01))
-REPEAT2(25456, 8, $(3.700743415417188e-17))
-REPEAT2(25472, 8, $(5.497923018708371e-14))
-REPEAT2(25488, 8, $(6.931471805598903e-01))
-REPEAT2(25504, 8, $(0e+00))
-REPEAT2(25520, 8, $0xfff0000000000000)
-REPEAT4(25536, 4, $(1.00000000e+00))
-REPEAT4(25552, 4, $(0.00000000e+00))
-REPEAT4(25568, 4, $(1.76059387e+02))
-REPEAT4(25584, 4, $(-1.84467441e+19))
-REPEAT4(25600, 4, $(1.84467441e+19))
-REPEAT4(25616, 4, $(-1.76059387e+02))
-REPEAT4(25632, 4, $(1.44269502e+00))
-REPEAT16(25664, 4, $(1.25831660e+07))
-REPEAT4(25728, 4, $(1.25831660e+07))
-REPEAT4(25744, 4, $0x80000000)
-REPEAT4(25760, 4, $(-6.93147182e-01))
-REPEAT4(25776, 4, $(1.90465421e-09))
-REPEAT4(25792, 4, $0x7fffffff)
-REPEAT4(25808, 4, $(1.38682872e-03))
-REPEAT16(25856, 4, $(8.36642273e-03))
-REPEAT16(25920, 4, $(4.16674651e-02))
-REPEAT16(25984, 4, $(1.66665450e-01))
-REPEAT16(26048, 4, $(4.99999970e-01))
-REPEAT4(26112, 4, $(1.67772160e+07))
-REPEAT4(26128, 4, $(8.38860800e+06))
-REPEAT4(26144, 4, $0xff800000)
-REPEAT4(26160, 4, $0x7fc00000)
-REPEAT4(26176, 4, $(8.36642273e-03))
-REPEAT4(26192, 4, $(4.16674651e-02))
-REPEAT4(26208, 4, $(1.66665450e-01))
-REPEAT4(26224, 4, $(4.99999970e-01))
-REPEAT2(26240, 8, $(1e+00))
-REPEAT2(26256, 8, $(0e+00))
-REPEAT2(26272, 8, $(1.4181791314256482e+03))
-REPEAT2(26288, 8, $(-1.8446744073709552e+19))
-REPEAT2(26304, 8, $(1.8446744073709552e+19))
-REPEAT2(26320, 8, $(-1.4181791314256482e+03))
-REPEAT2(26336, 8, $(1.4426950408889634e+00))
-REPEAT8(26368, 8, $(6.75539944105779e+15))
-REPEAT2(26432, 8, $(6.75539944105779e+15))
-REPEAT2(26448, 8, $0x8000000000000000)
-REPEAT2(26464, 8, $(-6.931471805599453e-01))
-REPEAT2(26480, 8, $(-2.3190468138462996e-17))
-REPEAT2(26496, 8, $0x7fffffffffffffff)
-REPEAT2(26512, 8, $(2.5061046804265963e-08))
-REPEAT8(26560, 8, $(2.762618306631178e-07))
-REPEAT8(26624, 8, $(2.7557381079562443e-06))
-REPEAT8(26688, 8, $(2.480150491315759e-05))
-REPEAT8(26752, 8, $(1.9841269754416145e-04))
-REPEAT8(26816, 8, $(1.3888888931909793e-03))
-REPEAT8(26880, 8, $(8.333333333369091e-03))
-REPEAT8(26944, 8, $(4.166666666657507e-02))
-REPEAT8(27008, 8, $(1.6666666666666632e-01))
-REPEAT8(27072, 8, $(5.000000000000006e-01))
-REPEAT2(27136, 8, $(9.007199254740992e+15))
-REPEAT2(27152, 8, $(4.503599627370496e+15))
-REPEAT2(27168, 8, $0xfff0000000000000)
-REPEAT2(27184, 8, $0x7ff8000000000000)
-REPEAT2(27200, 8, $(2.762618306631178e-07))
-REPEAT2(27216, 8, $(2.7557381079562443e-06))
-REPEAT2(27232, 8, $(2.480150491315759e-05))
-REPEAT2(27248, 8, $(1.9841269754416145e-04))
-REPEAT2(27264, 8, $(1.3888888931909793e-03))
-REPEAT2(27280, 8, $(8.333333333369091e-03))
-REPEAT2(27296, 8, $(4.166666666657507e-02))
-REPEAT2(27312, 8, $(1.6666666666666632e-01))
-REPEAT2(27328, 8, $(5.000000000000006e-01))
-REPEAT4(27344, 4, $(0.00000000e+00))
-REPEAT2(27360, 8, $(0e+00))
-REPEAT4(27376, 4, $(0.00000000e+00))
-REPEAT2(27392, 8, $(0e+00))
-REPEAT4(27408, 4, $(5.00000000e-01))
-REPEAT2(27424, 8, $(5e-01))
-REPEAT4(27440, 4, $0x7fffffff)
-REPEAT4(27456, 4, $(0.00000000e+00))
-REPEAT4(27472, 4, $0xff800000)
-REPEAT2(27488, 8, $0x7fffffffffffffff)
-REPEAT2(27504, 8, $(0e+00))
-REPEAT2(27520, 8, $0xfff0000000000000)
-REPEAT4(27536, 4, $(0.00000000e+00))
-REPEAT2(27552, 8, $(0e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $27568
+REPEAT4(4848, 4, $(3.18309873e-01))
+REPEAT4(4864, 4, $(1.25829120e+07))
+REPEAT4(4880, 4, $(-3.14159274e+00))
+REPEAT4(4896, 4, $(8.74227766e-08))
+REPEAT4(4912, 4, $(3.43024902e-15))
+REPEAT4(4928, 4, $(2.58211253e-06))
+REPEAT4(4944, 4, $(-1.00000000e+00))
+REPEAT4(4960, 4, $(1.00000000e+00))
+REPEAT16(4992, 4, $(1.25829120e+07))
+REPEAT16(5056, 4, $(-1.97987771e-04))
+REPEAT16(5120, 4, $(8.33291933e-03))
+REPEAT16(5184, 4, $(-1.66666523e-01))
+REPEAT4(5248, 4, $(-1.97987771e-04))
+REPEAT4(5264, 4, $(8.33291933e-03))
+REPEAT4(5280, 4, $(-1.66666523e-01))
+REPEAT2(5296, 8, $(3.183098861837907e-01))
+REPEAT2(5312, 8, $(6.755399441055744e+15))
+REPEAT2(5328, 8, $(-3.141592653589793e+00))
+REPEAT2(5344, 8, $(-1.2246467991473532e-16))
+REPEAT2(5360, 8, $(2.9947698097183397e-33))
+REPEAT2(5376, 8, $(2.723112381682912e-15))
+REPEAT2(5392, 8, $(-1e+00))
+REPEAT2(5408, 8, $(1e+00))
+REPEAT8(5440, 8, $(6.755399441055744e+15))
+REPEAT8(5504, 8, $(-7.643192624393345e-13))
+REPEAT8(5568, 8, $(1.6058948260098816e-10))
+REPEAT8(5632, 8, $(-2.5052107064235974e-08))
+REPEAT8(5696, 8, $(2.755731921354175e-06))
+REPEAT8(5760, 8, $(-1.9841269841225874e-04))
+REPEAT8(5824, 8, $(8.333333333333252e-03))
+REPEAT8(5888, 8, $(-1.6666666666666663e-01))
+REPEAT2(5952, 8, $(-7.643192624393345e-13))
+REPEAT2(5968, 8, $(1.6058948260098816e-10))
+REPEAT2(5984, 8, $(-2.5052107064235974e-08))
+REPEAT2(6000, 8, $(2.755731921354175e-06))
+REPEAT2(6016, 8, $(-1.9841269841225874e-04))
+REPEAT2(6032, 8, $(8.333333333333252e-03))
+REPEAT2(6048, 8, $(-1.6666666666666663e-01))
+REPEAT4(6064, 4, $(1.25829120e+07))
+REPEAT4(6080, 4, $(3.18309873e-01))
+REPEAT4(6096, 4, $(5.00000000e-01))
+REPEAT4(6112, 4, $(-3.14159274e+00))
+REPEAT4(6128, 4, $(8.74227766e-08))
+REPEAT4(6144, 4, $(3.43024902e-15))
+REPEAT4(6160, 4, $(2.58211253e-06))
+REPEAT16(6208, 4, $(5.00000000e-01))
+REPEAT16(6272, 4, $(-1.97987771e-04))
+REPEAT16(6336, 4, $(8.33291933e-03))
+REPEAT16(6400, 4, $(-1.66666523e-01))
+REPEAT4(6464, 4, $(-1.00000000e+00))
+REPEAT4(6480, 4, $(1.00000000e+00))
+REPEAT4(6496, 4, $(-1.97987771e-04))
+REPEAT4(6512, 4, $(8.33291933e-03))
+REPEAT4(6528, 4, $(-1.66666523e-01))
+REPEAT2(6544, 8, $(6.755399441055744e+15))
+REPEAT2(6560, 8, $(3.183098861837907e-01))
+REPEAT2(6576, 8, $(5e-01))
+REPEAT2(6592, 8, $(-3.141592653589793e+00))
+REPEAT2(6608, 8, $(-1.2246467991473532e-16))
+REPEAT2(6624, 8, $(2.9947698097183397e-33))
+REPEAT2(6640, 8, $(2.723112381682912e-15))
+REPEAT2(6656, 8, $(-1e+00))
+REPEAT2(6672, 8, $(1e+00))
+REPEAT8(6720, 8, $(5e-01))
+REPEAT8(6784, 8, $(-7.643192624393345e-13))
+REPEAT8(6848, 8, $(1.6058948260098816e-10))
+REPEAT8(6912, 8, $(-2.5052107064235974e-08))
+REPEAT8(6976, 8, $(2.755731921354175e-06))
+REPEAT8(7040, 8, $(-1.9841269841225874e-04))
+REPEAT8(7104, 8, $(8.333333333333252e-03))
+REPEAT8(7168, 8, $(-1.6666666666666663e-01))
+REPEAT2(7232, 8, $(-7.643192624393345e-13))
+REPEAT2(7248, 8, $(1.6058948260098816e-10))
+REPEAT2(7264, 8, $(-2.5052107064235974e-08))
+REPEAT2(7280, 8, $(2.755731921354175e-06))
+REPEAT2(7296, 8, $(-1.9841269841225874e-04))
+REPEAT2(7312, 8, $(8.333333333333252e-03))
+REPEAT2(7328, 8, $(-1.6666666666666663e-01))
+REPEAT4(7344, 4, $(8.38860800e+06))
+REPEAT4(7360, 4, $0x7fffffff)
+REPEAT4(7376, 4, $(1.67772160e+07))
+REPEAT4(7392, 4, $(2.47153491e-02))
+REPEAT4(7408, 4, $0x80000000)
+REPEAT4(7424, 4, $(0.00000000e+00))
+REPEAT4(7440, 4, $(1.00000000e+00))
+REPEAT16(7488, 4, $(-1.90443113e-01))
+REPEAT16(7552, 4, $(8.11715841e-01))
+REPEAT16(7616, 4, $(-1.64493334e+00))
+REPEAT4(7680, 4, $(-1.90443113e-01))
+REPEAT4(7696, 4, $(8.11715841e-01))
+REPEAT4(7712, 4, $(-1.64493334e+00))
+REPEAT2(7728, 8, $(4.503599627370496e+15))
+REPEAT2(7744, 8, $0x7fffffffffffffff)
+REPEAT2(7760, 8, $(9.007199254740992e+15))
+REPEAT2(7776, 8, $(2.4518320753493896e-07))
+REPEAT2(7792, 8, $0x8000000000000000)
+REPEAT2(7808, 8, $(0e+00))
+REPEAT2(7824, 8, $(1e+00))
+REPEAT8(7872, 8, $(-6.972267231437617e-06))
+REPEAT8(7936, 8, $(1.484279165478606e-04))
+REPEAT8(8000, 8, $(-2.346080913286746e-03))
+REPEAT8(8064, 8, $(2.6147847807942482e-02))
+REPEAT8(8128, 8, $(-1.9075182412167532e-01))
+REPEAT8(8192, 8, $(8.117424252833462e-01))
+REPEAT8(8256, 8, $(-1.6449340668482264e+00))
+REPEAT2(8320, 8, $(-6.972267231437617e-06))
+REPEAT2(8336, 8, $(1.484279165478606e-04))
+REPEAT2(8352, 8, $(-2.346080913286746e-03))
+REPEAT2(8368, 8, $(2.6147847807942482e-02))
+REPEAT2(8384, 8, $(-1.9075182412167532e-01))
+REPEAT2(8400, 8, $(8.117424252833462e-01))
+REPEAT2(8416, 8, $(-1.6449340668482264e+00))
+REPEAT4(8432, 4, $(1.52812607e-03))
+REPEAT16(8448, 4, $(-2.32214704e-02))
+REPEAT16(8512, 4, $(2.09080279e-01))
+REPEAT16(8576, 4, $(-1.14449108e+00))
+REPEAT16(8640, 4, $(3.24696827e+00))
+REPEAT16(8704, 4, $(-3.28986812e+00))
+REPEAT4(8768, 4, $0x7fffffff)
+REPEAT4(8784, 4, $(1.67772160e+07))
+REPEAT4(8800, 4, $(8.38860800e+06))
+REPEAT4(8816, 4, $(5.00000000e-01))
+REPEAT4(8832, 4, $(3.14159274e+00))
+REPEAT4(8848, 4, $(2.47153491e-02))
+REPEAT4(8864, 4, $(-1.90443113e-01))
+REPEAT4(8880, 4, $(8.11715841e-01))
+REPEAT4(8896, 4, $(-1.64493334e+00))
+REPEAT16(8960, 4, $(-1.90443113e-01))
+REPEAT4(9024, 4, $0x80000000)
+REPEAT4(9040, 4, $(7.50000000e-01))
+REPEAT4(9056, 4, $(-2.32214704e-02))
+REPEAT4(9072, 4, $(2.09080279e-01))
+REPEAT4(9088, 4, $(-1.14449108e+00))
+REPEAT4(9104, 4, $(3.24696827e+00))
+REPEAT4(9120, 4, $(-3.28986812e+00))
+REPEAT2(9136, 8, $0x7fffffffffffffff)
+REPEAT2(9152, 8, $(4.503599627370496e+15))
+REPEAT2(9168, 8, $(2.4518320753493896e-07))
+REPEAT2(9184, 8, $(-1.229674973971074e-07))
+REPEAT8(9216, 8, $(4.040946648043343e-06))
+REPEAT8(9280, 8, $(-9.765707034420486e-05))
+REPEAT8(9344, 8, $(1.7811437877400676e-03))
+REPEAT8(9408, 8, $(-2.3460810014440368e-02))
+REPEAT8(9472, 8, $(2.091827825037911e-01))
+REPEAT8(9536, 8, $(-1.1445109447304698e+00))
+REPEAT8(9600, 8, $(3.2469697011333745e+00))
+REPEAT8(9664, 8, $(-3.289868133696453e+00))
+REPEAT2(9728, 8, $(9.007199254740992e+15))
+REPEAT2(9744, 8, $(5e-01))
+REPEAT2(9760, 8, $(3.141592653589793e+00))
+REPEAT8(9792, 8, $(-6.972267231437617e-06))
+REPEAT8(9856, 8, $(1.484279165478606e-04))
+REPEAT8(9920, 8, $(-2.346080913286746e-03))
+REPEAT8(9984, 8, $(2.6147847807942482e-02))
+REPEAT8(10048, 8, $(-1.9075182412167532e-01))
+REPEAT8(10112, 8, $(8.117424252833462e-01))
+REPEAT8(10176, 8, $(-1.6449340668482264e+00))
+REPEAT2(10240, 8, $0x8000000000000000)
+REPEAT2(10256, 8, $(7.5e-01))
+REPEAT2(10272, 8, $(4.040946648043343e-06))
+REPEAT2(10288, 8, $(-9.765707034420486e-05))
+REPEAT2(10304, 8, $(1.7811437877400676e-03))
+REPEAT2(10320, 8, $(-2.3460810014440368e-02))
+REPEAT2(10336, 8, $(2.091827825037911e-01))
+REPEAT2(10352, 8, $(-1.1445109447304698e+00))
+REPEAT2(10368, 8, $(3.2469697011333745e+00))
+REPEAT2(10384, 8, $(-3.289868133696453e+00))
+REPEAT2(10400, 8, $(-6.972267231437617e-06))
+REPEAT2(10416, 8, $(1.484279165478606e-04))
+REPEAT2(10432, 8, $(-2.346080913286746e-03))
+REPEAT2(10448, 8, $(2.6147847807942482e-02))
+REPEAT2(10464, 8, $(-1.9075182412167532e-01))
+REPEAT2(10480, 8, $(8.117424252833462e-01))
+REPEAT2(10496, 8, $(-1.6449340668482264e+00))
+REPEAT4(10512, 4, $(5.00000000e-01))
+REPEAT4(10528, 4, $0x7fffffff)
+REPEAT4(10544, 4, $(-1.80218258e+01))
+REPEAT4(10560, 4, $(1.32391113e+02))
+REPEAT4(10576, 4, $(1.44269502e+00))
+REPEAT16(10624, 4, $(1.25830390e+07))
+REPEAT4(10688, 4, $(1.25830390e+07))
+REPEAT4(10704, 4, $(-6.93147182e-01))
+REPEAT4(10720, 4, $(1.90465421e-09))
+REPEAT4(10736, 4, $(8.36642273e-03))
+REPEAT16(10752, 4, $(4.16674651e-02))
+REPEAT4(10816, 4, $(1.38682872e-03))
+REPEAT4(10832, 4, $(1.66665450e-01))
+REPEAT16(10880, 4, $(4.99999970e-01))
+REPEAT4(10944, 4, $(1.25831030e+07))
+REPEAT4(10960, 4, $(1.00000000e+00))
+REPEAT4(10976, 4, $0x3f800000)
+REPEAT4(10992, 4, $(1.15292150e+18))
+REPEAT4(11008, 4, $0x80000000)
+REPEAT4(11024, 4, $(4.16674651e-02))
+REPEAT4(11040, 4, $(4.99999970e-01))
+REPEAT2(11056, 8, $(5e-01))
+REPEAT2(11072, 8, $0x7fffffffffffffff)
+REPEAT2(11088, 8, $(-3.8123094930796995e+01))
+REPEAT2(11104, 8, $(1.063980922159516e+03))
+REPEAT2(11120, 8, $(1.4426950408889634e+00))
+REPEAT8(11136, 8, $(6.755399441056767e+15))
+REPEAT2(11200, 8, $(6.755399441056767e+15))
+REPEAT2(11216, 8, $(-6.931471805599453e-01))
+REPEAT2(11232, 8, $(-2.3190468138462996e-17))
+REPEAT2(11248, 8, $(2.5061046804265963e-08))
+REPEAT8(11264, 8, $(2.762618306631178e-07))
+REPEAT2(11328, 8, $(2.7557381079562443e-06))
+REPEAT8(11392, 8, $(2.480150491315759e-05))
+REPEAT2(11456, 8, $(1.9841269754416145e-04))
+REPEAT8(11520, 8, $(1.3888888931909793e-03))
+REPEAT2(11584, 8, $(8.333333333369091e-03))
+REPEAT8(11648, 8, $(4.166666666657507e-02))
+REPEAT2(11712, 8, $(1.6666666666666632e-01))
+REPEAT8(11776, 8, $(5.000000000000006e-01))
+REPEAT2(11840, 8, $(6.755399441057279e+15))
+REPEAT2(11856, 8, $(1e+00))
+REPEAT2(11872, 8, $0x3ff0000000000000)
+REPEAT2(11888, 8, $(1.152921504606847e+18))
+REPEAT2(11904, 8, $0x8000000000000000)
+REPEAT2(11920, 8, $(2.762618306631178e-07))
+REPEAT2(11936, 8, $(2.480150491315759e-05))
+REPEAT2(11952, 8, $(1.3888888931909793e-03))
+REPEAT2(11968, 8, $(4.166666666657507e-02))
+REPEAT2(11984, 8, $(5.000000000000006e-01))
+REPEAT4(12000, 4, $0x7fffffff)
+REPEAT4(12016, 4, $(-1.76059387e+02))
+REPEAT4(12032, 4, $(1.76059387e+02))
+REPEAT4(12048, 4, $(1.44269502e+00))
+REPEAT16(12096, 4, $(1.25831660e+07))
+REPEAT4(12160, 4, $(1.25831660e+07))
+REPEAT4(12176, 4, $(-6.93147182e-01))
+REPEAT4(12192, 4, $(1.90465421e-09))
+REPEAT4(12208, 4, $(6.90956716e-04))
+REPEAT16(12224, 4, $(4.18436108e-03))
+REPEAT16(12288, 4, $(2.08341423e-02))
+REPEAT16(12352, 4, $(8.33326057e-02))
+REPEAT16(12416, 4, $(2.49999970e-01))
+REPEAT16(12480, 4, $(5.00000000e-01))
+REPEAT4(12544, 4, $(2.50000000e-01))
+REPEAT4(12560, 4, $(1.00000000e+00))
+REPEAT4(12576, 4, $(4.18436108e-03))
+REPEAT4(12592, 4, $(2.08341423e-02))
+REPEAT4(12608, 4, $(8.33326057e-02))
+REPEAT4(12624, 4, $(2.49999970e-01))
+REPEAT4(12640, 4, $(5.00000000e-01))
+REPEAT2(12656, 8, $0x7fffffffffffffff)
+REPEAT2(12672, 8, $(-1.4181791314256482e+03))
+REPEAT2(12688, 8, $(1.4181791314256482e+03))
+REPEAT2(12704, 8, $(1.4426950408889634e+00))
+REPEAT8(12736, 8, $(6.75539944105779e+15))
+REPEAT2(12800, 8, $(6.75539944105779e+15))
+REPEAT2(12816, 8, $(-6.931471805599453e-01))
+REPEAT2(12832, 8, $(-2.3190468138462996e-17))
+REPEAT2(12848, 8, $(1.2501768296751437e-08))
+REPEAT8(12864, 8, $(1.381524556289363e-07))
+REPEAT8(12928, 8, $(1.3778786864668578e-06))
+REPEAT8(12992, 8, $(1.2400746218886245e-05))
+REPEAT8(13056, 8, $(9.920634762090241e-05))
+REPEAT8(13120, 8, $(6.944444472139651e-04))
+REPEAT8(13184, 8, $(4.166666666741727e-03))
+REPEAT8(13248, 8, $(2.083333333326368e-02))
+REPEAT8(13312, 8, $(8.333333333333219e-02))
+REPEAT8(13376, 8, $(2.5000000000000056e-01))
+REPEAT8(13440, 8, $(5e-01))
+REPEAT2(13504, 8, $(2.5e-01))
+REPEAT2(13520, 8, $(1e+00))
+REPEAT2(13536, 8, $(1.381524556289363e-07))
+REPEAT2(13552, 8, $(1.3778786864668578e-06))
+REPEAT2(13568, 8, $(1.2400746218886245e-05))
+REPEAT2(13584, 8, $(9.920634762090241e-05))
+REPEAT2(13600, 8, $(6.944444472139651e-04))
+REPEAT2(13616, 8, $(4.166666666741727e-03))
+REPEAT2(13632, 8, $(2.083333333326368e-02))
+REPEAT2(13648, 8, $(8.333333333333219e-02))
+REPEAT2(13664, 8, $(2.5000000000000056e-01))
+REPEAT2(13680, 8, $(5e-01))
+REPEAT4(13696, 4, $(1.00000000e+00))
+REPEAT4(13712, 4, $(2.00000000e+00))
+REPEAT4(13728, 4, $0x7fffffff)
+REPEAT4(13744, 4, $(2.98710793e-01))
+REPEAT4(13760, 4, $(1.15292150e+18))
+REPEAT4(13776, 4, $0x4b400000)
+REPEAT4(13792, 4, $(1.25830390e+07))
+REPEAT4(13808, 4, $0x4afb0d)
+REPEAT4(13824, 4, $0x7f800000)
+REPEAT4(13840, 4, $(6.93147182e-01))
+REPEAT4(13856, 4, $0x3f800000)
+REPEAT4(13872, 4, $0x40800000)
+REPEAT4(13888, 4, $(2.50000000e-01))
+REPEAT4(13904, 4, $(-1.00000000e+00))
+REPEAT4(13920, 4, $(3.99775773e-01))
+REPEAT4(13936, 4, $(6.66667759e-01))
+REPEAT4(13952, 4, $0x80000000)
+REPEAT2(13968, 8, $(1e+00))
+REPEAT2(13984, 8, $0x7fffffffffffffff)
+REPEAT2(14000, 8, $(2e+00))
+REPEAT2(14016, 8, $(1.4798315588598687e-01))
+REPEAT2(14032, 8, $(1.152921504606847e+18))
+REPEAT2(14048, 8, $0x95f619980c433)
+REPEAT2(14064, 8, $0x4338000000000000)
+REPEAT2(14080, 8, $(6.755399441056767e+15))
+REPEAT2(14096, 8, $0x7ff0000000000000)
+REPEAT2(14112, 8, $0x3ff0000000000000)
+REPEAT2(14128, 8, $0x4010000000000000)
+REPEAT2(14144, 8, $(2.5e-01))
+REPEAT2(14160, 8, $(-1e+00))
+REPEAT2(14176, 8, $(1.5313827495362983e-01))
+REPEAT2(14192, 8, $(1.8183572500967965e-01))
+REPEAT2(14208, 8, $(2.2222198426816198e-01))
+REPEAT2(14224, 8, $(2.857142874370161e-01))
+REPEAT2(14240, 8, $(3.9999999999409314e-01))
+REPEAT2(14256, 8, $(6.666666666666735e-01))
+REPEAT2(14272, 8, $(6.931471805599453e-01))
+REPEAT2(14288, 8, $0x8000000000000000)
+REPEAT4(14304, 4, $0x7fffffff)
+REPEAT4(14320, 4, $(1.15292150e+18))
+REPEAT4(14336, 4, $(1.00000000e+00))
+REPEAT16(14400, 4, $(1.00000000e+00))
+REPEAT2(14464, 8, $0x7fffffffffffffff)
+REPEAT2(14480, 8, $(1.152921504606847e+18))
+REPEAT2(14496, 8, $(1e+00))
+REPEAT8(14528, 8, $(1e+00))
+REPEAT4(14592, 4, $(1.00000000e+00))
+REPEAT4(14608, 4, $0x7fffffff)
+REPEAT4(14624, 4, $(2.92073609e-03))
+REPEAT4(14640, 4, $(1.57079637e+00))
+REPEAT4(14656, 4, $0x80000000)
+REPEAT16(14720, 4, $(-1.63676981e-02))
+REPEAT16(14784, 4, $(4.32108156e-02))
+REPEAT16(14848, 4, $(-7.55206943e-02))
+REPEAT16(14912, 4, $(1.06659114e-01))
+REPEAT16(14976, 4, $(-1.42110258e-01))
+REPEAT16(15040, 4, $(1.99937686e-01))
+REPEAT16(15104, 4, $(-3.33331525e-01))
+REPEAT4(15168, 4, $(-1.63676981e-02))
+REPEAT4(15184, 4, $(4.32108156e-02))
+REPEAT4(15200, 4, $(-7.55206943e-02))
+REPEAT4(15216, 4, $(1.06659114e-01))
+REPEAT4(15232, 4, $(-1.42110258e-01))
+REPEAT4(15248, 4, $(1.99937686e-01))
+REPEAT4(15264, 4, $(-3.33331525e-01))
+REPEAT2(15280, 8, $0x7fffffffffffffff)
+REPEAT2(15296, 8, $(1e+00))
+REPEAT2(15312, 8, $(-2.0249288015211804e-05))
+REPEAT8(15360, 8, $(2.2293661692276794e-04))
+REPEAT8(15424, 8, $(-1.163706638131418e-03))
+REPEAT8(15488, 8, $(3.8550280086180745e-03))
+REPEAT8(15552, 8, $(-9.182887405473603e-03))
+REPEAT8(15616, 8, $(1.6975909259182104e-02))
+REPEAT8(15680, 8, $(-2.582478524889626e-02))
+REPEAT8(15744, 8, $(3.40663714367943e-02))
+REPEAT8(15808, 8, $(-4.0925596990227034e-02))
+REPEAT8(15872, 8, $(4.673916966512278e-02))
+REPEAT8(15936, 8, $(-5.2392227426452054e-02))
+REPEAT8(16000, 8, $(5.877305373929632e-02))
+REPEAT8(16064, 8, $(-6.66585995838061e-02))
+REPEAT8(16128, 8, $(7.692212883489397e-02))
+REPEAT8(16192, 8, $(-9.090901231947283e-02))
+REPEAT8(16256, 8, $(1.111111067862044e-01))
+REPEAT2(16320, 8, $(-1.4285714271334457e-01))
+REPEAT2(16336, 8, $(-1.163706638131418e-03))
+REPEAT2(16352, 8, $(1.9999999999755128e-01))
+REPEAT2(16368, 8, $(-3.333333333333186e-01))
+REPEAT2(16384, 8, $(3.8550280086180745e-03))
+REPEAT2(16400, 8, $(1.5707963267948966e+00))
+REPEAT2(16416, 8, $0x8000000000000000)
+REPEAT8(16448, 8, $(-1.4285714271334457e-01))
+REPEAT8(16512, 8, $(1.9999999999755128e-01))
+REPEAT8(16576, 8, $(-3.333333333333186e-01))
+REPEAT2(16640, 8, $(2.2293661692276794e-04))
+REPEAT2(16656, 8, $(-9.182887405473603e-03))
+REPEAT2(16672, 8, $(1.6975909259182104e-02))
+REPEAT2(16688, 8, $(-2.582478524889626e-02))
+REPEAT2(16704, 8, $(3.40663714367943e-02))
+REPEAT2(16720, 8, $(-4.0925596990227034e-02))
+REPEAT2(16736, 8, $(4.673916966512278e-02))
+REPEAT2(16752, 8, $(-5.2392227426452054e-02))
+REPEAT2(16768, 8, $(5.877305373929632e-02))
+REPEAT2(16784, 8, $(-6.66585995838061e-02))
+REPEAT2(16800, 8, $(7.692212883489397e-02))
+REPEAT2(16816, 8, $(-9.090901231947283e-02))
+REPEAT2(16832, 8, $(1.111111067862044e-01))
+REPEAT4(16848, 4, $(1.00000000e+00))
+REPEAT4(16864, 4, $0x7fffffff)
+REPEAT4(16880, 4, $(4.00000000e+00))
+REPEAT4(16896, 4, $(-1.15696120e-03))
+REPEAT4(16912, 4, $(1.44269502e+00))
+REPEAT4(16928, 4, $(1.25830390e+07))
+REPEAT4(16944, 4, $(-6.93147182e-01))
+REPEAT16(16960, 4, $(9.04630497e-03))
+REPEAT16(17024, 4, $(-4.10471447e-02))
+REPEAT16(17088, 4, $(-8.43218088e-01))
+REPEAT16(17152, 4, $(-2.63895988e+00))
+REPEAT16(17216, 4, $(-1.84960556e+00))
+REPEAT16(17280, 4, $(1.25830390e+07))
+REPEAT4(17344, 4, $(1.90465421e-09))
+REPEAT4(17360, 4, $(1.38191343e-03))
+REPEAT16(17408, 4, $(8.36872216e-03))
+REPEAT16(17472, 4, $(4.16682847e-02))
+REPEAT16(17536, 4, $(1.66665211e-01))
+REPEAT16(17600, 4, $(4.99999940e-01))
+REPEAT16(17664, 4, $(1.00000000e+00))
+REPEAT4(17728, 4, $0x80000000)
+REPEAT4(17744, 4, $(-5.59042208e-04))
+REPEAT16(17792, 4, $(4.90891095e-03))
+REPEAT16(17856, 4, $(-2.67052185e-02))
+REPEAT16(17920, 4, $(1.12800173e-01))
+REPEAT16(17984, 4, $(-3.76123130e-01))
+REPEAT16(18048, 4, $(1.28379121e-01))
+REPEAT4(18112, 4, $(9.04630497e-03))
+REPEAT4(18128, 4, $(-4.10471447e-02))
+REPEAT4(18144, 4, $(-8.43218088e-01))
+REPEAT4(18160, 4, $(-2.63895988e+00))
+REPEAT4(18176, 4, $(-1.84960556e+00))
+REPEAT4(18192, 4, $(8.36872216e-03))
+REPEAT4(18208, 4, $(4.16682847e-02))
+REPEAT4(18224, 4, $(1.66665211e-01))
+REPEAT4(18240, 4, $(4.99999940e-01))
+REPEAT4(18256, 4, $(4.90891095e-03))
+REPEAT4(18272, 4, $(-2.67052185e-02))
+REPEAT4(18288, 4, $(1.12800173e-01))
+REPEAT4(18304, 4, $(-3.76123130e-01))
+REPEAT4(18320, 4, $(1.28379121e-01))
+REPEAT2(18336, 8, $0x7fffffffffffffff)
+REPEAT2(18352, 8, $(6e+00))
+REPEAT2(18368, 8, $(1e+00))
+REPEAT2(18384, 8, $(1.6342264355098524e-11))
+REPEAT8(18432, 8, $(-3.432269230051001e-10))
+REPEAT8(18496, 8, $(3.0409444448857948e-09))
+REPEAT8(18560, 8, $(-1.3077817393833136e-08))
+REPEAT8(18624, 8, $(5.4611489444909e-09))
+REPEAT8(18688, 8, $(3.024463070743193e-07))
+REPEAT8(18752, 8, $(-2.264082655463252e-06))
+REPEAT8(18816, 8, $(9.802169071939278e-06))
+REPEAT8(18880, 8, $(-2.7293197254989697e-05))
+REPEAT8(18944, 8, $(2.63450884939171e-05))
+REPEAT8(19008, 8, $(2.3729871626099498e-04))
+REPEAT8(19072, 8, $(-1.9778968519968314e-03))
+REPEAT8(19136, 8, $(1.0033824488830993e-02))
+REPEAT8(19200, 8, $(-4.1561097960622746e-02))
+REPEAT8(19264, 8, $(-8.431072563624911e-01))
+REPEAT8(19328, 8, $(-2.6389675142347193e+00))
+REPEAT8(19392, 8, $(-1.8496055099332485e+00))
+REPEAT2(19456, 8, $(1.4426950408889634e+00))
+REPEAT8(19520, 8, $(6.755399441056767e+15))
+REPEAT2(19584, 8, $(6.755399441056767e+15))
+REPEAT2(19600, 8, $(-6.931471805599453e-01))
+REPEAT2(19616, 8, $(-2.3190468138462996e-17))
+REPEAT2(19632, 8, $(2.5003536593502875e-08))
+REPEAT8(19648, 8, $(2.763049112578726e-07))
+REPEAT8(19712, 8, $(2.7557573729337156e-06))
+REPEAT2(19776, 8, $(-7.56679401159106e-10))
+REPEAT8(19840, 8, $(1.3595833411092199e-08))
+REPEAT2(19904, 8, $(2.480149243777249e-05))
+REPEAT8(19968, 8, $(2.480149243777249e-05))
+REPEAT2(20032, 8, $(-1.617944601275609e-07))
+REPEAT8(20096, 8, $(-1.617944601275609e-07))
+REPEAT2(20160, 8, $(1.9841269524180482e-04))
+REPEAT2(20176, 8, $(1.64435968383937e-06))
+REPEAT2(20192, 8, $(1.3888888944279302e-03))
+REPEAT8(20224, 8, $(1.3888888944279302e-03))
+REPEAT2(20288, 8, $(-1.4924424302187028e-05))
+REPEAT8(20352, 8, $(-1.4924424302187028e-05))
+REPEAT2(20416, 8, $(8.333333333483454e-03))
+REPEAT8(20480, 8, $(8.333333333483454e-03))
+REPEAT2(20544, 8, $(1.2055278549107483e-04))
+REPEAT2(20560, 8, $(4.166666666652736e-02))
+REPEAT2(20576, 8, $(-8.548325427541515e-04))
+REPEAT8(20608, 8, $(-8.548325427541515e-04))
+REPEAT2(20672, 8, $(1.6666666666666438e-01))
+REPEAT8(20736, 8, $(1.6666666666666438e-01))
+REPEAT2(20800, 8, $(5.223977595718516e-03))
+REPEAT8(20864, 8, $(5.223977595718516e-03))
+REPEAT2(20928, 8, $(5.000000000000011e-01))
+REPEAT2(20944, 8, $(-2.686617064186045e-02))
+REPEAT2(20960, 8, $(1.1283791670936515e-01))
+REPEAT8(20992, 8, $(1e+00))
+REPEAT2(21056, 8, $(-3.761263890318334e-01))
+REPEAT8(21120, 8, $(-3.761263890318334e-01))
+REPEAT8(21184, 8, $(1.2837916709551256e-01))
+REPEAT2(21248, 8, $0x8000000000000000)
+REPEAT2(21264, 8, $(-3.432269230051001e-10))
+REPEAT2(21280, 8, $(3.0409444448857948e-09))
+REPEAT2(21296, 8, $(-1.3077817393833136e-08))
+REPEAT2(21312, 8, $(5.4611489444909e-09))
+REPEAT2(21328, 8, $(3.024463070743193e-07))
+REPEAT2(21344, 8, $(-2.264082655463252e-06))
+REPEAT2(21360, 8, $(9.802169071939278e-06))
+REPEAT2(21376, 8, $(-2.7293197254989697e-05))
+REPEAT2(21392, 8, $(2.63450884939171e-05))
+REPEAT2(21408, 8, $(2.3729871626099498e-04))
+REPEAT2(21424, 8, $(-1.9778968519968314e-03))
+REPEAT2(21440, 8, $(1.0033824488830993e-02))
+REPEAT2(21456, 8, $(-4.1561097960622746e-02))
+REPEAT2(21472, 8, $(-8.431072563624911e-01))
+REPEAT2(21488, 8, $(-2.6389675142347193e+00))
+REPEAT2(21504, 8, $(-1.8496055099332485e+00))
+REPEAT2(21520, 8, $(2.763049112578726e-07))
+REPEAT2(21536, 8, $(2.7557573729337156e-06))
+REPEAT2(21552, 8, $(1.3595833411092199e-08))
+REPEAT2(21568, 8, $(1.2837916709551256e-01))
+REPEAT4(21584, 4, $(1.25830710e+07))
+REPEAT4(21600, 4, $0x7fffffff)
+REPEAT4(21616, 4, $(-6.93147182e-01))
+REPEAT4(21632, 4, $(1.05000000e+01))
+REPEAT4(21648, 4, $(1.90465421e-09))
+REPEAT4(21664, 4, $0x80000000)
+REPEAT4(21680, 4, $(3.21751794e-13))
+REPEAT4(21696, 4, $(-1.12837923e+00))
+REPEAT16(21760, 4, $(1.12837923e+00))
+REPEAT4(21824, 4, $(-1.10210403e+02))
+REPEAT4(21840, 4, $(1.44269502e+00))
+REPEAT16(21888, 4, $(1.25830710e+07))
+REPEAT16(21952, 4, $(1.94849497e-12))
+REPEAT16(22016, 4, $(9.70165354e-12))
+REPEAT16(22080, 4, $(3.88047684e-11))
+REPEAT16(22144, 4, $(1.16415308e-10))
+REPEAT16(22208, 4, $(2.32830644e-10))
+REPEAT4(22272, 4, $(1.12837923e+00))
+REPEAT4(22288, 4, $(1.94849497e-12))
+REPEAT4(22304, 4, $(9.70165354e-12))
+REPEAT4(22320, 4, $(3.88047684e-11))
+REPEAT4(22336, 4, $(1.16415308e-10))
+REPEAT4(22352, 4, $(2.32830644e-10))
+REPEAT2(22368, 8, $(1.3554444347248313e-27))
+REPEAT2(22384, 8, $0x7fffffffffffffff)
+REPEAT2(22400, 8, $(2.75e+01))
+REPEAT2(22416, 8, $0x8000000000000000)
+REPEAT2(22432, 8, $(-1.1283791670955126e+00))
+REPEAT2(22448, 8, $(-7.534509852686606e+02))
+REPEAT2(22464, 8, $(1.4426950408889634e+00))
+REPEAT2(22480, 8, $(6.755399441056831e+15))
+REPEAT2(22496, 8, $(-6.931471805599453e-01))
+REPEAT2(22512, 8, $(-2.3190468138462996e-17))
+REPEAT8(22528, 8, $(1.1283791670955126e+00))
+REPEAT8(22592, 8, $(6.755399441056831e+15))
+REPEAT8(22656, 8, $(1.497851925271e-26))
+REPEAT8(22720, 8, $(1.4938990652888405e-25))
+REPEAT8(22784, 8, $(1.3444915990957871e-24))
+REPEAT8(22848, 8, $(1.0755973761493455e-23))
+REPEAT8(22912, 8, $(7.529181783398762e-23))
+REPEAT8(22976, 8, $(4.517509052104316e-22))
+REPEAT8(23040, 8, $(2.2587545260039157e-21))
+REPEAT8(23104, 8, $(9.035018104045746e-21))
+REPEAT8(23168, 8, $(2.710505431213767e-20))
+REPEAT8(23232, 8, $(5.421010862427522e-20))
+REPEAT2(23296, 8, $(5.421010862427522e-20))
+REPEAT2(23312, 8, $(1.1283791670955126e+00))
+REPEAT2(23328, 8, $(1.497851925271e-26))
+REPEAT2(23344, 8, $(1.4938990652888405e-25))
+REPEAT2(23360, 8, $(1.3444915990957871e-24))
+REPEAT2(23376, 8, $(1.0755973761493455e-23))
+REPEAT2(23392, 8, $(7.529181783398762e-23))
+REPEAT2(23408, 8, $(4.517509052104316e-22))
+REPEAT2(23424, 8, $(2.2587545260039157e-21))
+REPEAT2(23440, 8, $(9.035018104045746e-21))
+REPEAT2(23456, 8, $(2.710505431213767e-20))
+REPEAT4(23472, 4, $0x7fffffff)
+REPEAT4(23488, 4, $(1.05000000e+01))
+REPEAT4(23504, 4, $(3.50000000e+00))
+REPEAT4(23520, 4, $(1.00000000e+00))
+REPEAT4(23536, 4, $(5.00000000e-01))
+REPEAT4(23552, 4, $(4.95294899e-01))
+REPEAT4(23568, 4, $(-5.50402582e-01))
+REPEAT4(23584, 4, $(1.44269502e+00))
+REPEAT4(23600, 4, $(1.25831660e+07))
+REPEAT4(23616, 4, $(-8.31701696e-01))
+REPEAT4(23632, 4, $0x80000000)
+REPEAT4(23648, 4, $(2.87456822e+00))
+REPEAT4(23664, 4, $(-6.93147182e-01))
+REPEAT4(23680, 4, $(-4.55745792e+00))
+REPEAT4(23696, 4, $(1.90465421e-09))
+REPEAT4(23712, 4, $(5.09382534e+00))
+REPEAT4(23728, 4, $(1.38682872e-03))
+REPEAT4(23744, 4, $(8.36642273e-03))
+REPEAT4(23760, 4, $(-4.38855171e+00))
+REPEAT4(23776, 4, $(4.16674651e-02))
+REPEAT4(23792, 4, $(2.97442865e+00))
+REPEAT4(23808, 4, $(1.66665450e-01))
+REPEAT4(23824, 4, $(-1.52943361e+00))
+REPEAT4(23840, 4, $(4.99999970e-01))
+REPEAT4(23856, 4, $(4.84698474e-01))
+REPEAT4(23872, 4, $(2.00000000e+00))
+REPEAT4(23888, 4, $(0.00000000e+00))
+REPEAT2(23904, 8, $0x7fffffffffffffff)
+REPEAT2(23920, 8, $(2.75e+01))
+REPEAT2(23936, 8, $(3.5e+00))
+REPEAT2(23952, 8, $(5e-01))
+REPEAT2(23968, 8, $(1.0450685279340788e-02))
+REPEAT2(23984, 8, $(1.7099189998175248e-02))
+REPEAT2(24000, 8, $(-1.6892752848383142e-02))
+REPEAT2(24016, 8, $(-4.075673375010755e-02))
+REPEAT2(24032, 8, $(2.1652527998049387e-02))
+REPEAT2(24048, 8, $(1e+00))
+REPEAT2(24064, 8, $(6.799665932566006e-02))
+REPEAT2(24080, 8, $(-3.761950858625614e-02))
+REPEAT2(24096, 8, $(-1.0621324050868783e-01))
+REPEAT2(24112, 8, $(9.135195274811309e-02))
+REPEAT2(24128, 8, $(1.4426950408889634e+00))
+REPEAT2(24144, 8, $(6.75539944105779e+15))
+REPEAT2(24160, 8, $(1.5307390131964965e-01))
+REPEAT2(24176, 8, $0x8000000000000000)
+REPEAT2(24192, 8, $(-2.5178174483105165e-01))
+REPEAT2(24208, 8, $(-6.931471805599453e-01))
+REPEAT2(24224, 8, $(-1.2296692395160876e-01))
+REPEAT2(24240, 8, $(-2.3190468138462996e-17))
+REPEAT2(24256, 8, $(6.394136197255624e-01))
+REPEAT2(24272, 8, $(2.5061046804265963e-08))
+REPEAT2(24288, 8, $(2.762618306631178e-07))
+REPEAT2(24304, 8, $(-4.744679445934395e-01))
+REPEAT2(24320, 8, $(2.7557381079562443e-06))
+REPEAT2(24336, 8, $(-8.418111432858527e-01))
+REPEAT2(24352, 8, $(2.480150491315759e-05))
+REPEAT2(24368, 8, $(2.865619931700185e+00))
+REPEAT2(24384, 8, $(1.9841269754416145e-04))
+REPEAT2(24400, 8, $(-4.557502818409453e+00))
+REPEAT2(24416, 8, $(1.3888888931909793e-03))
+REPEAT2(24432, 8, $(5.094212331609944e+00))
+REPEAT2(24448, 8, $(8.333333333369091e-03))
+REPEAT2(24464, 8, $(-4.388539736372982e+00))
+REPEAT2(24480, 8, $(4.166666666657507e-02))
+REPEAT2(24496, 8, $(2.9744226294124885e+00))
+REPEAT2(24512, 8, $(1.6666666666666632e-01))
+REPEAT2(24528, 8, $(-1.5294337000350948e+00))
+REPEAT2(24544, 8, $(5.000000000000006e-01))
+REPEAT2(24560, 8, $(4.846984897423087e-01))
+REPEAT2(24576, 8, $(2e+00))
+REPEAT2(24592, 8, $(0e+00))
+REPEAT4(24608, 4, $0x80000000)
+REPEAT4(24624, 4, $(2.00000000e+00))
+REPEAT4(24640, 4, $(6.66666687e-01))
+REPEAT4(24656, 4, $0x7fffffff)
+REPEAT4(24672, 4, $(8.38860800e+06))
+REPEAT4(24688, 4, $(1.17549435e-38))
+REPEAT4(24704, 4, $0x4afb0d)
+REPEAT4(24720, 4, $0x4b400000)
+REPEAT4(24736, 4, $(1.25830390e+07))
+REPEAT4(24752, 4, $(2.30000000e+01))
+REPEAT4(24768, 4, $0x7f800000)
+REPEAT4(24784, 4, $0x3f800000)
+REPEAT4(24800, 4, $(1.00000000e+00))
+REPEAT4(24816, 4, $(2.34196737e-01))
+REPEAT4(24832, 4, $(2.85470903e-01))
+REPEAT4(24848, 4, $(4.00001526e-01))
+REPEAT4(24864, 4, $(-1.98682155e-08))
+REPEAT4(24880, 4, $(1.42860677e-06))
+REPEAT4(24896, 4, $(6.93145752e-01))
+REPEAT4(24912, 4, $(0.00000000e+00))
+REPEAT4(24928, 4, $0xff800000)
+REPEAT2(24944, 8, $0x8000000000000000)
+REPEAT2(24960, 8, $0x7fffffffffffffff)
+REPEAT2(24976, 8, $(4.503599627370496e+15))
+REPEAT2(24992, 8, $(2.2250738585072014e-308))
+REPEAT2(25008, 8, $0x95f619980c433)
+REPEAT2(25024, 8, $0x4338000000000000)
+REPEAT2(25040, 8, $(6.755399441056767e+15))
+REPEAT2(25056, 8, $(5.2e+01))
+REPEAT2(25072, 8, $0x7ff0000000000000)
+REPEAT2(25088, 8, $0x3ff0000000000000)
+REPEAT2(25104, 8, $(1e+00))
+REPEAT2(25120, 8, $(2e+00))
+REPEAT2(25136, 8, $(1.3196837572155498e-01))
+REPEAT2(25152, 8, $(1.325676440935063e-01))
+REPEAT2(25168, 8, $(1.5386759554576912e-01))
+REPEAT2(25184, 8, $(1.8181784320408645e-01))
+REPEAT2(25200, 8, $(2.2222222520437623e-01))
+REPEAT2(25216, 8, $(2.857142857009681e-01))
+REPEAT2(25232, 8, $(4.000000000000226e-01))
+REPEAT2(25248, 8, $(6.666666666666666e-01))
+REPEAT2(25264, 8, $(3.700743415417188e-17))
+REPEAT2(25280, 8, $(5.497923018708371e-14))
+REPEAT2(25296, 8, $(6.931471805598903e-01))
+REPEAT2(25312, 8, $(0e+00))
+REPEAT2(25328, 8, $0xfff0000000000000)
+REPEAT4(25344, 4, $(1.00000000e+00))
+REPEAT4(25360, 4, $(0.00000000e+00))
+REPEAT4(25376, 4, $(1.76059387e+02))
+REPEAT4(25392, 4, $(-1.84467441e+19))
+REPEAT4(25408, 4, $(1.84467441e+19))
+REPEAT4(25424, 4, $(-1.76059387e+02))
+REPEAT4(25440, 4, $(1.44269502e+00))
+REPEAT16(25472, 4, $(1.25831660e+07))
+REPEAT4(25536, 4, $(1.25831660e+07))
+REPEAT4(25552, 4, $0x80000000)
+REPEAT4(25568, 4, $(-6.93147182e-01))
+REPEAT4(25584, 4, $(1.90465421e-09))
+REPEAT4(25600, 4, $0x7fffffff)
+REPEAT4(25616, 4, $(1.38682872e-03))
+REPEAT16(25664, 4, $(8.36642273e-03))
+REPEAT16(25728, 4, $(4.16674651e-02))
+REPEAT16(25792, 4, $(1.66665450e-01))
+REPEAT16(25856, 4, $(4.99999970e-01))
+REPEAT4(25920, 4, $(1.67772160e+07))
+REPEAT4(25936, 4, $(8.38860800e+06))
+REPEAT4(25952, 4, $0xff800000)
+REPEAT4(25968, 4, $0x7fc00000)
+REPEAT4(25984, 4, $(8.36642273e-03))
+REPEAT4(26000, 4, $(4.16674651e-02))
+REPEAT4(26016, 4, $(1.66665450e-01))
+REPEAT4(26032, 4, $(4.99999970e-01))
+REPEAT2(26048, 8, $(1e+00))
+REPEAT2(26064, 8, $(0e+00))
+REPEAT2(26080, 8, $(1.4181791314256482e+03))
+REPEAT2(26096, 8, $(-1.8446744073709552e+19))
+REPEAT2(26112, 8, $(1.8446744073709552e+19))
+REPEAT2(26128, 8, $(-1.4181791314256482e+03))
+REPEAT2(26144, 8, $(1.4426950408889634e+00))
+REPEAT8(26176, 8, $(6.75539944105779e+15))
+REPEAT2(26240, 8, $(6.75539944105779e+15))
+REPEAT2(26256, 8, $0x8000000000000000)
+REPEAT2(26272, 8, $(-6.931471805599453e-01))
+REPEAT2(26288, 8, $(-2.3190468138462996e-17))
+REPEAT2(26304, 8, $0x7fffffffffffffff)
+REPEAT2(26320, 8, $(2.5061046804265963e-08))
+REPEAT8(26368, 8, $(2.762618306631178e-07))
+REPEAT8(26432, 8, $(2.7557381079562443e-06))
+REPEAT8(26496, 8, $(2.480150491315759e-05))
+REPEAT8(26560, 8, $(1.9841269754416145e-04))
+REPEAT8(26624, 8, $(1.3888888931909793e-03))
+REPEAT8(26688, 8, $(8.333333333369091e-03))
+REPEAT8(26752, 8, $(4.166666666657507e-02))
+REPEAT8(26816, 8, $(1.6666666666666632e-01))
+REPEAT8(26880, 8, $(5.000000000000006e-01))
+REPEAT2(26944, 8, $(9.007199254740992e+15))
+REPEAT2(26960, 8, $(4.503599627370496e+15))
+REPEAT2(26976, 8, $0xfff0000000000000)
+REPEAT2(26992, 8, $0x7ff8000000000000)
+REPEAT2(27008, 8, $(2.762618306631178e-07))
+REPEAT2(27024, 8, $(2.7557381079562443e-06))
+REPEAT2(27040, 8, $(2.480150491315759e-05))
+REPEAT2(27056, 8, $(1.9841269754416145e-04))
+REPEAT2(27072, 8, $(1.3888888931909793e-03))
+REPEAT2(27088, 8, $(8.333333333369091e-03))
+REPEAT2(27104, 8, $(4.166666666657507e-02))
+REPEAT2(27120, 8, $(1.6666666666666632e-01))
+REPEAT2(27136, 8, $(5.000000000000006e-01))
+REPEAT4(27152, 4, $0x7fffffff)
+REPEAT4(27168, 4, $(0.00000000e+00))
+REPEAT4(27184, 4, $0xff800000)
+REPEAT2(27200, 8, $0x7fffffffffffffff)
+REPEAT2(27216, 8, $(0e+00))
+REPEAT2(27232, 8, $0xfff0000000000000)
+GLOBL pool<>(SB), RODATA|NOPTR, $27248

@@ -256,68 +256,6 @@ func portableLog1pF64(dst, x []float64) {
 	}
 }
 
-func portableSqrtF32(dst, x []float32) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := float32(math.Sqrt(float64(v0)))
-		dst[i] = v1
-	}
-}
-
-func portableSqrtF64(dst, x []float64) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := float64(math.Sqrt(float64(v0)))
-		dst[i] = v1
-	}
-}
-
-func portableAbsF32(dst, x []float32) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := math.Float32bits(v0) & 0x7fffffff
-		dst[i] = math.Float32frombits(v1)
-	}
-}
-
-func portableAbsF64(dst, x []float64) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
-		dst[i] = math.Float64frombits(v1)
-	}
-}
-
-func portableSignF32(dst, x []float32) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := math.Float32bits(v0) & 0x80000000
-		v2 := 0x3f800000 | v1
-		v3 := math.Float32bits(v0) & 0x7fffffff
-		v4 := 0 < math.Float32frombits(v3)
-		v5 := choose[uint32](v4, v2, math.Float32bits(v0))
-		dst[i] = math.Float32frombits(v5)
-	}
-}
-
-func portableSignF64(dst, x []float64) {
-	x = x[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := math.Float64bits(v0) & 0x8000000000000000
-		v2 := 0x3ff0000000000000 | v1
-		v3 := math.Float64bits(v0) & 0x7fffffffffffffff
-		v4 := 0 < math.Float64frombits(v3)
-		v5 := choose[uint64](v4, v2, math.Float64bits(v0))
-		dst[i] = math.Float64frombits(v5)
-	}
-}
-
 func portableSinF32(dst, x []float32) {
 	x = x[:len(dst)]
 	for i := range dst {
@@ -1539,498 +1477,6 @@ func portablePowF64(dst, x, y, logHigh, logLow []float64) {
 	}
 }
 
-func portableDivideF32(dst, x, y []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := v0 / v1
-		dst[i] = v2
-	}
-}
-
-func portableDivideF64(dst, x, y []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := v0 / v1
-		dst[i] = v2
-	}
-}
-
-func portableMinimumF32(dst, x, y []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := min(v0, v1)
-		v3 := isNumber(v1)
-		v4 := choose[uint32](v3, math.Float32bits(v2), math.Float32bits(v1))
-		dst[i] = math.Float32frombits(v4)
-	}
-}
-
-func portableMinimumF64(dst, x, y []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := min(v0, v1)
-		v3 := isNumber(v1)
-		v4 := choose[uint64](v3, math.Float64bits(v2), math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v4)
-	}
-}
-
-func portableMaximumF32(dst, x, y []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := max(v0, v1)
-		v3 := isNumber(v1)
-		v4 := choose[uint32](v3, math.Float32bits(v2), math.Float32bits(v1))
-		dst[i] = math.Float32frombits(v4)
-	}
-}
-
-func portableMaximumF64(dst, x, y []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := max(v0, v1)
-		v3 := isNumber(v1)
-		v4 := choose[uint64](v3, math.Float64bits(v2), math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v4)
-	}
-}
-
-func portableKeepNaNF32(dst, x, y []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := isNumber(v0)
-		v3 := choose[uint32](v2, math.Float32bits(v1), math.Float32bits(v0))
-		dst[i] = math.Float32frombits(v3)
-	}
-}
-
-func portableKeepNaNF64(dst, x, y []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := isNumber(v0)
-		v3 := choose[uint64](v2, math.Float64bits(v1), math.Float64bits(v0))
-		dst[i] = math.Float64frombits(v3)
-	}
-}
-
-func portableChainMultiplyF32(dst, x, y []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := float32(v0 * v1)
-		v3 := v1 == 0
-		v4 := choose[uint32](v3, 0, math.Float32bits(v2))
-		v5 := v0 == 0
-		v6 := choose[uint32](v5, 0, v4)
-		dst[i] = math.Float32frombits(v6)
-	}
-}
-
-func portableChainMultiplyF64(dst, x, y []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := float64(v0 * v1)
-		v3 := v1 == 0
-		v4 := choose[uint64](v3, 0, math.Float64bits(v2))
-		v5 := v0 == 0
-		v6 := choose[uint64](v5, 0, v4)
-		dst[i] = math.Float64frombits(v6)
-	}
-}
-
-func portableChainDivideF32(dst, x, y []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := v0 / v1
-		v3 := v0 == 0
-		v4 := choose[uint32](v3, 0, math.Float32bits(v2))
-		dst[i] = math.Float32frombits(v4)
-	}
-}
-
-func portableChainDivideF64(dst, x, y []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := v0 / v1
-		v3 := v0 == 0
-		v4 := choose[uint64](v3, 0, math.Float64bits(v2))
-		dst[i] = math.Float64frombits(v4)
-	}
-}
-
-func portableWhereLessF32(dst, x, y, then, otherwise []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	then = then[:len(dst)]
-	otherwise = otherwise[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := then[i]
-		v3 := otherwise[i]
-		v4 := v0 < v1
-		v5 := choose[uint32](v4, math.Float32bits(v2), math.Float32bits(v3))
-		dst[i] = math.Float32frombits(v5)
-	}
-}
-
-func portableWhereLessF64(dst, x, y, then, otherwise []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	then = then[:len(dst)]
-	otherwise = otherwise[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := then[i]
-		v3 := otherwise[i]
-		v4 := v0 < v1
-		v5 := choose[uint64](v4, math.Float64bits(v2), math.Float64bits(v3))
-		dst[i] = math.Float64frombits(v5)
-	}
-}
-
-func portableWhereLessEqF32(dst, x, y, then, otherwise []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	then = then[:len(dst)]
-	otherwise = otherwise[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := then[i]
-		v3 := otherwise[i]
-		v4 := v0 <= v1
-		v5 := choose[uint32](v4, math.Float32bits(v2), math.Float32bits(v3))
-		dst[i] = math.Float32frombits(v5)
-	}
-}
-
-func portableWhereLessEqF64(dst, x, y, then, otherwise []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	then = then[:len(dst)]
-	otherwise = otherwise[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := then[i]
-		v3 := otherwise[i]
-		v4 := v0 <= v1
-		v5 := choose[uint64](v4, math.Float64bits(v2), math.Float64bits(v3))
-		dst[i] = math.Float64frombits(v5)
-	}
-}
-
-func portableOfLargerF32(dst, x, y, then, otherwise []float32) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	then = then[:len(dst)]
-	otherwise = otherwise[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := then[i]
-		v3 := otherwise[i]
-		v4 := v2 + v3
-		v5 := float32(v4 * 0.5)
-		v6 := v0 < v1
-		v7 := choose[uint32](v6, math.Float32bits(v3), math.Float32bits(v5))
-		v8 := v1 < v0
-		v9 := choose[uint32](v8, math.Float32bits(v2), v7)
-		dst[i] = math.Float32frombits(v9)
-	}
-}
-
-func portableOfLargerF64(dst, x, y, then, otherwise []float64) {
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	then = then[:len(dst)]
-	otherwise = otherwise[:len(dst)]
-	for i := range dst {
-		v0 := x[i]
-		v1 := y[i]
-		v2 := then[i]
-		v3 := otherwise[i]
-		v4 := v2 + v3
-		v5 := float64(v4 * 0.5)
-		v6 := v0 < v1
-		v7 := choose[uint64](v6, math.Float64bits(v3), math.Float64bits(v5))
-		v8 := v1 < v0
-		v9 := choose[uint64](v8, math.Float64bits(v2), v7)
-		dst[i] = math.Float64frombits(v9)
-	}
-}
-
-func portableFillF32(dst []float32, value float32) {
-	v0 := value
-	for i := range dst {
-		dst[i] = v0
-	}
-}
-
-func portableFillF64(dst []float64, value float64) {
-	v0 := value
-	for i := range dst {
-		dst[i] = v0
-	}
-}
-
-func portableProductAffineF32(dst, x, y []float32, scale, shift float32) {
-	v0 := float64(scale)
-	v1 := float64(shift)
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v2 := float64(x[i])
-		v3 := float64(y[i])
-		v4 := float64(v0 * v2)
-		v5 := float64(v4*v3) + v1
-		dst[i] = float32(v5)
-	}
-}
-
-func portableProductAffineF64(dst, x, y []float64, scale, shift float64) {
-	v0 := scale
-	v1 := shift
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v2 := x[i]
-		v3 := y[i]
-		v4 := float64(v0 * v2)
-		v5 := float64(v4*v3) + v1
-		dst[i] = v5
-	}
-}
-
-func portableProductCombineF32(dst, x, y, z []float32, a, b float32) {
-	v0 := float64(a)
-	v1 := float64(b)
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	z = z[:len(dst)]
-	for i := range dst {
-		v2 := float64(x[i])
-		v3 := float64(y[i])
-		v4 := float64(z[i])
-		v5 := float64(v0 * v2)
-		v6 := float64(v1 * v4)
-		v7 := float64(v5*v3) + v6
-		dst[i] = float32(v7)
-	}
-}
-
-func portableProductCombineF64(dst, x, y, z []float64, a, b float64) {
-	v0 := a
-	v1 := b
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	z = z[:len(dst)]
-	for i := range dst {
-		v2 := x[i]
-		v3 := y[i]
-		v4 := z[i]
-		v5 := float64(v0 * v2)
-		v6 := float64(v1 * v4)
-		v7 := float64(v5*v3) + v6
-		dst[i] = v7
-	}
-}
-
-func portableGradientF32(dst, derivative, dy, x []float32, scale float32) {
-	v0 := scale
-	derivative = derivative[:len(dst)]
-	dy = dy[:len(dst)]
-	x = x[:len(dst)]
-	for i := range dst {
-		v1 := derivative[i]
-		v2 := dy[i]
-		v3 := x[i]
-		v4 := float32(v0 * v1)
-		v5 := float32(v4 * v2)
-		v6 := isNumber(v3)
-		v7 := choose[uint32](v6, math.Float32bits(v5), math.Float32bits(v3))
-		dst[i] = math.Float32frombits(v7)
-	}
-}
-
-func portableGradientF64(dst, derivative, dy, x []float64, scale float64) {
-	v0 := scale
-	derivative = derivative[:len(dst)]
-	dy = dy[:len(dst)]
-	x = x[:len(dst)]
-	for i := range dst {
-		v1 := derivative[i]
-		v2 := dy[i]
-		v3 := x[i]
-		v4 := float64(v0 * v1)
-		v5 := float64(v4 * v2)
-		v6 := isNumber(v3)
-		v7 := choose[uint64](v6, math.Float64bits(v5), math.Float64bits(v3))
-		dst[i] = math.Float64frombits(v7)
-	}
-}
-
-func portableLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float32(math.Float32frombits(0xff800000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := math.Float32bits(v1) & 0x7fffffff
-			v3 := max(0, math.Float32frombits(v2))
-			if v3 > v0 {
-				v0 = v3
-			}
-		}
-		largest[line] = v0
-	}
-}
-
-func portableLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(math.Float64frombits(0xfff0000000000000))
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := math.Float64bits(v1) & 0x7fffffffffffffff
-			v3 := max(0, math.Float64frombits(v2))
-			if v3 > v0 {
-				v0 = v3
-			}
-		}
-		largest[line] = v0
-	}
-}
-
-func portableRectifiedSquareF32(dst, x []float32, scale, shift float32) {
-	v0 := float64(scale)
-	v1 := float64(shift)
-	x = x[:len(dst)]
-	for i := range dst {
-		v2 := float64(x[i])
-		v3 := saturate[uint64](math.Float64bits(v2), 0x8000000000000000, 0xfff0000000000000, 0x0)
-		v4 := float64(v0 * math.Float64frombits(v3))
-		v5 := float64(v4*math.Float64frombits(v3)) + v1
-		dst[i] = float32(v5)
-	}
-}
-
-func portableRectifiedSquareF64(dst, x []float64, scale, shift float64) {
-	v0 := scale
-	v1 := shift
-	x = x[:len(dst)]
-	for i := range dst {
-		v2 := x[i]
-		v3 := saturate[uint64](math.Float64bits(v2), 0x8000000000000000, 0xfff0000000000000, 0x0)
-		v4 := float64(v0 * math.Float64frombits(v3))
-		v5 := float64(v4*math.Float64frombits(v3)) + v1
-		dst[i] = v5
-	}
-}
-
-func portableRootCombineF32(dst, x, y []float32, scale, shift, a, b float32) {
-	v0 := float64(scale)
-	v1 := float64(shift)
-	v2 := float64(a)
-	v3 := float64(b)
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v4 := float64(x[i])
-		v5 := float64(y[i])
-		v6 := float64(v0 * v4)
-		v7 := float64(v6*v4) + v1
-		v8 := float64(math.Sqrt(float64(v7)))
-		v9 := float64(v3 * v5)
-		v10 := float64(v2*v8) + v9
-		dst[i] = float32(v10)
-	}
-}
-
-func portableRootCombineF64(dst, x, y []float64, scale, shift, a, b float64) {
-	v0 := scale
-	v1 := shift
-	v2 := a
-	v3 := b
-	x = x[:len(dst)]
-	y = y[:len(dst)]
-	for i := range dst {
-		v4 := x[i]
-		v5 := y[i]
-		v6 := float64(v0 * v4)
-		v7 := float64(v6*v4) + v1
-		v8 := float64(math.Sqrt(float64(v7)))
-		v9 := float64(v3 * v5)
-		v10 := float64(v2*v8) + v9
-		dst[i] = v10
-	}
-}
-
-func portableCubicF32(dst, x []float32, p0, p1, p2, p3 float32) {
-	v0 := float64(p0)
-	v1 := float64(p1)
-	v2 := float64(p2)
-	v3 := float64(p3)
-	x = x[:len(dst)]
-	for i := range dst {
-		v4 := float64(x[i])
-		v5 := float64(v3*v4) + v2
-		v6 := float64(v5*v4) + v1
-		v7 := float64(v6*v4) + v0
-		dst[i] = float32(v7)
-	}
-}
-
-func portableCubicF64(dst, x []float64, p0, p1, p2, p3 float64) {
-	v0 := p0
-	v1 := p1
-	v2 := p2
-	v3 := p3
-	x = x[:len(dst)]
-	for i := range dst {
-		v4 := x[i]
-		v5 := float64(v3*v4) + v2
-		v6 := float64(v5*v4) + v1
-		v7 := float64(v6*v4) + v0
-		dst[i] = v7
-	}
-}
-
 func portableRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32) {
 	v0 := float64(p0)
 	v1 := float64(p1)
@@ -2074,6 +1520,50 @@ func portableRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float6
 		v14 := float64(v13*v8) + v4
 		v15 := v11 / v14
 		dst[i] = v15
+	}
+}
+
+func portableFillF32(dst []float32, value float32) {
+	v0 := value
+	for i := range dst {
+		dst[i] = v0
+	}
+}
+
+func portableFillF64(dst []float64, value float64) {
+	v0 := value
+	for i := range dst {
+		dst[i] = v0
+	}
+}
+
+func portableLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float32(math.Float32frombits(0xff800000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := x[i]
+			v2 := math.Float32bits(v1) & 0x7fffffff
+			v3 := max(0, math.Float32frombits(v2))
+			if v3 > v0 {
+				v0 = v3
+			}
+		}
+		largest[line] = v0
+	}
+}
+
+func portableLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(math.Float64frombits(0xfff0000000000000))
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := x[i]
+			v2 := math.Float64bits(v1) & 0x7fffffffffffffff
+			v3 := max(0, math.Float64frombits(v2))
+			if v3 > v0 {
+				v0 = v3
+			}
+		}
+		largest[line] = v0
 	}
 }
 

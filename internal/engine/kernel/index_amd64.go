@@ -536,18 +536,6 @@ var formsOfLog1pF32 = [isa.Count]func(dst, x []float32){portableLog1pF32, avx2Lo
 
 var formsOfLog1pF64 = [isa.Count]func(dst, x []float64){portableLog1pF64, avx2Log1pF64, avx512Log1pF64}
 
-var formsOfSqrtF32 = [isa.Count]func(dst, x []float32){portableSqrtF32, avx2SqrtF32, avx512SqrtF32}
-
-var formsOfSqrtF64 = [isa.Count]func(dst, x []float64){portableSqrtF64, avx2SqrtF64, avx512SqrtF64}
-
-var formsOfAbsF32 = [isa.Count]func(dst, x []float32){portableAbsF32, avx2AbsF32, avx512AbsF32}
-
-var formsOfAbsF64 = [isa.Count]func(dst, x []float64){portableAbsF64, avx2AbsF64, avx512AbsF64}
-
-var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, avx2SignF32, avx512SignF32}
-
-var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, avx2SignF64, avx512SignF64}
-
 var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, avx2SinF32, avx512SinF32}
 
 var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, avx2SinF64, avx512SinF64}
@@ -604,77 +592,17 @@ var formsOfPowF32 = [isa.Count]func(dst, x, y, logHigh, logLow []float32){portab
 
 var formsOfPowF64 = [isa.Count]func(dst, x, y, logHigh, logLow []float64){portablePowF64, avx2PowF64, avx512PowF64}
 
-var formsOfDivideF32 = [isa.Count]func(dst, x, y []float32){portableDivideF32, avx2DivideF32, avx512DivideF32}
+var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32, avx2RationalF32, avx512RationalF32}
 
-var formsOfDivideF64 = [isa.Count]func(dst, x, y []float64){portableDivideF64, avx2DivideF64, avx512DivideF64}
-
-var formsOfMinimumF32 = [isa.Count]func(dst, x, y []float32){portableMinimumF32, avx2MinimumF32, avx512MinimumF32}
-
-var formsOfMinimumF64 = [isa.Count]func(dst, x, y []float64){portableMinimumF64, avx2MinimumF64, avx512MinimumF64}
-
-var formsOfMaximumF32 = [isa.Count]func(dst, x, y []float32){portableMaximumF32, avx2MaximumF32, avx512MaximumF32}
-
-var formsOfMaximumF64 = [isa.Count]func(dst, x, y []float64){portableMaximumF64, avx2MaximumF64, avx512MaximumF64}
-
-var formsOfKeepNaNF32 = [isa.Count]func(dst, x, y []float32){portableKeepNaNF32, avx2KeepNaNF32, avx512KeepNaNF32}
-
-var formsOfKeepNaNF64 = [isa.Count]func(dst, x, y []float64){portableKeepNaNF64, avx2KeepNaNF64, avx512KeepNaNF64}
-
-var formsOfChainMultiplyF32 = [isa.Count]func(dst, x, y []float32){portableChainMultiplyF32, avx2ChainMultiplyF32, avx512ChainMultiplyF32}
-
-var formsOfChainMultiplyF64 = [isa.Count]func(dst, x, y []float64){portableChainMultiplyF64, avx2ChainMultiplyF64, avx512ChainMultiplyF64}
-
-var formsOfChainDivideF32 = [isa.Count]func(dst, x, y []float32){portableChainDivideF32, avx2ChainDivideF32, avx512ChainDivideF32}
-
-var formsOfChainDivideF64 = [isa.Count]func(dst, x, y []float64){portableChainDivideF64, avx2ChainDivideF64, avx512ChainDivideF64}
-
-var formsOfWhereLessF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessF32, avx2WhereLessF32, avx512WhereLessF32}
-
-var formsOfWhereLessF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessF64, avx2WhereLessF64, avx512WhereLessF64}
-
-var formsOfWhereLessEqF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessEqF32, avx2WhereLessEqF32, avx512WhereLessEqF32}
-
-var formsOfWhereLessEqF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessEqF64, avx2WhereLessEqF64, avx512WhereLessEqF64}
-
-var formsOfOfLargerF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableOfLargerF32, avx2OfLargerF32, avx512OfLargerF32}
-
-var formsOfOfLargerF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableOfLargerF64, avx2OfLargerF64, avx512OfLargerF64}
+var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, avx2RationalF64, avx512RationalF64}
 
 var formsOfFillF32 = [isa.Count]func(dst []float32, value float32){portableFillF32, avx2FillF32, avx512FillF32}
 
 var formsOfFillF64 = [isa.Count]func(dst []float64, value float64){portableFillF64, avx2FillF64, avx512FillF64}
 
-var formsOfProductAffineF32 = [isa.Count]func(dst, x, y []float32, scale, shift float32){portableProductAffineF32, avx2ProductAffineF32, avx512ProductAffineF32}
-
-var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift float64){portableProductAffineF64, avx2ProductAffineF64, avx512ProductAffineF64}
-
-var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32, avx2ProductCombineF32, avx512ProductCombineF32}
-
-var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, avx2ProductCombineF64, avx512ProductCombineF64}
-
-var formsOfGradientF32 = [isa.Count]func(dst, derivative, dy, x []float32, scale float32){portableGradientF32, avx2GradientF32, avx512GradientF32}
-
-var formsOfGradientF64 = [isa.Count]func(dst, derivative, dy, x []float64, scale float64){portableGradientF64, avx2GradientF64, avx512GradientF64}
-
 var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, avx2LargestMagnitudeF32, avx512LargestMagnitudeF32}
 
 var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, avx2LargestMagnitudeF64, avx512LargestMagnitudeF64}
-
-var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32, avx2RectifiedSquareF32, avx512RectifiedSquareF32}
-
-var formsOfRectifiedSquareF64 = [isa.Count]func(dst, x []float64, scale, shift float64){portableRectifiedSquareF64, avx2RectifiedSquareF64, avx512RectifiedSquareF64}
-
-var formsOfRootCombineF32 = [isa.Count]func(dst, x, y []float32, scale, shift, a, b float32){portableRootCombineF32, avx2RootCombineF32, avx512RootCombineF32}
-
-var formsOfRootCombineF64 = [isa.Count]func(dst, x, y []float64, scale, shift, a, b float64){portableRootCombineF64, avx2RootCombineF64, avx512RootCombineF64}
-
-var formsOfCubicF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3 float32){portableCubicF32, avx2CubicF32, avx512CubicF32}
-
-var formsOfCubicF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3 float64){portableCubicF64, avx2CubicF64, avx512CubicF64}
-
-var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32, avx2RationalF32, avx512RationalF32}
-
-var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, avx2RationalF64, avx512RationalF64}
 
 var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, scale float32){portableBinaryCrossEntropy, avx2BinaryCrossEntropy, avx512BinaryCrossEntropy}
 
@@ -908,6 +836,10 @@ var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x
 var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput, avx2WinogradOutput, avx512WinogradOutput}
 
 var formsOfWinogradOutputBackward = [isa.Count]func(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32){portableWinogradOutputBackward, avx2WinogradOutputBackward, avx512WinogradOutputBackward}
+
+var formsOfInterpretF32 = [isa.Count]func(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte){portableInterpretF32, avx2InterpretF32, avx512InterpretF32}
+
+var formsOfInterpretF64 = [isa.Count]func(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte){portableInterpretF64, avx2InterpretF64, avx512InterpretF64}
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
@@ -1528,18 +1460,6 @@ func avx2Log1pF32(dst, x []float32)
 func avx512Log1pF32(dst, x []float32)
 func avx2Log1pF64(dst, x []float64)
 func avx512Log1pF64(dst, x []float64)
-func avx2SqrtF32(dst, x []float32)
-func avx512SqrtF32(dst, x []float32)
-func avx2SqrtF64(dst, x []float64)
-func avx512SqrtF64(dst, x []float64)
-func avx2AbsF32(dst, x []float32)
-func avx512AbsF32(dst, x []float32)
-func avx2AbsF64(dst, x []float64)
-func avx512AbsF64(dst, x []float64)
-func avx2SignF32(dst, x []float32)
-func avx512SignF32(dst, x []float32)
-func avx2SignF64(dst, x []float64)
-func avx512SignF64(dst, x []float64)
 func avx2SinF32(dst, x []float32)
 func avx512SinF32(dst, x []float32)
 func avx2SinF64(dst, x []float64)
@@ -1596,78 +1516,18 @@ func avx2PowF32(dst, x, y, logHigh, logLow []float32)
 func avx512PowF32(dst, x, y, logHigh, logLow []float32)
 func avx2PowF64(dst, x, y, logHigh, logLow []float64)
 func avx512PowF64(dst, x, y, logHigh, logLow []float64)
-func avx2DivideF32(dst, x, y []float32)
-func avx512DivideF32(dst, x, y []float32)
-func avx2DivideF64(dst, x, y []float64)
-func avx512DivideF64(dst, x, y []float64)
-func avx2MinimumF32(dst, x, y []float32)
-func avx512MinimumF32(dst, x, y []float32)
-func avx2MinimumF64(dst, x, y []float64)
-func avx512MinimumF64(dst, x, y []float64)
-func avx2MaximumF32(dst, x, y []float32)
-func avx512MaximumF32(dst, x, y []float32)
-func avx2MaximumF64(dst, x, y []float64)
-func avx512MaximumF64(dst, x, y []float64)
-func avx2KeepNaNF32(dst, x, y []float32)
-func avx512KeepNaNF32(dst, x, y []float32)
-func avx2KeepNaNF64(dst, x, y []float64)
-func avx512KeepNaNF64(dst, x, y []float64)
-func avx2ChainMultiplyF32(dst, x, y []float32)
-func avx512ChainMultiplyF32(dst, x, y []float32)
-func avx2ChainMultiplyF64(dst, x, y []float64)
-func avx512ChainMultiplyF64(dst, x, y []float64)
-func avx2ChainDivideF32(dst, x, y []float32)
-func avx512ChainDivideF32(dst, x, y []float32)
-func avx2ChainDivideF64(dst, x, y []float64)
-func avx512ChainDivideF64(dst, x, y []float64)
-func avx2WhereLessF32(dst, x, y, then, otherwise []float32)
-func avx512WhereLessF32(dst, x, y, then, otherwise []float32)
-func avx2WhereLessF64(dst, x, y, then, otherwise []float64)
-func avx512WhereLessF64(dst, x, y, then, otherwise []float64)
-func avx2WhereLessEqF32(dst, x, y, then, otherwise []float32)
-func avx512WhereLessEqF32(dst, x, y, then, otherwise []float32)
-func avx2WhereLessEqF64(dst, x, y, then, otherwise []float64)
-func avx512WhereLessEqF64(dst, x, y, then, otherwise []float64)
-func avx2OfLargerF32(dst, x, y, then, otherwise []float32)
-func avx512OfLargerF32(dst, x, y, then, otherwise []float32)
-func avx2OfLargerF64(dst, x, y, then, otherwise []float64)
-func avx512OfLargerF64(dst, x, y, then, otherwise []float64)
-func avx2FillF32(dst []float32, value float32)
-func avx512FillF32(dst []float32, value float32)
-func avx2FillF64(dst []float64, value float64)
-func avx512FillF64(dst []float64, value float64)
-func avx2ProductAffineF32(dst, x, y []float32, scale, shift float32)
-func avx512ProductAffineF32(dst, x, y []float32, scale, shift float32)
-func avx2ProductAffineF64(dst, x, y []float64, scale, shift float64)
-func avx512ProductAffineF64(dst, x, y []float64, scale, shift float64)
-func avx2ProductCombineF32(dst, x, y, z []float32, a, b float32)
-func avx512ProductCombineF32(dst, x, y, z []float32, a, b float32)
-func avx2ProductCombineF64(dst, x, y, z []float64, a, b float64)
-func avx512ProductCombineF64(dst, x, y, z []float64, a, b float64)
-func avx2GradientF32(dst, derivative, dy, x []float32, scale float32)
-func avx512GradientF32(dst, derivative, dy, x []float32, scale float32)
-func avx2GradientF64(dst, derivative, dy, x []float64, scale float64)
-func avx512GradientF64(dst, derivative, dy, x []float64, scale float64)
-func avx2LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-func avx512LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-func avx2LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-func avx512LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-func avx2RectifiedSquareF32(dst, x []float32, scale, shift float32)
-func avx512RectifiedSquareF32(dst, x []float32, scale, shift float32)
-func avx2RectifiedSquareF64(dst, x []float64, scale, shift float64)
-func avx512RectifiedSquareF64(dst, x []float64, scale, shift float64)
-func avx2RootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
-func avx512RootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
-func avx2RootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
-func avx512RootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
-func avx2CubicF32(dst, x []float32, p0, p1, p2, p3 float32)
-func avx512CubicF32(dst, x []float32, p0, p1, p2, p3 float32)
-func avx2CubicF64(dst, x []float64, p0, p1, p2, p3 float64)
-func avx512CubicF64(dst, x []float64, p0, p1, p2, p3 float64)
 func avx2RationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 func avx512RationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 func avx2RationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
 func avx512RationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
+func avx2FillF32(dst []float32, value float32)
+func avx512FillF32(dst []float32, value float32)
+func avx2FillF64(dst []float64, value float64)
+func avx512FillF64(dst []float64, value float64)
+func avx2LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func avx512LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func avx2LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
+func avx512LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 func avx2BinaryCrossEntropy(loss, dx, x, target []float32, scale float32)
 func avx512BinaryCrossEntropy(loss, dx, x, target []float32, scale float32)
 func avx2MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
@@ -1892,6 +1752,10 @@ func avx2WinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
 func avx512WinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
 func avx2WinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
 func avx512WinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
+func avx2InterpretF32(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte)
+func avx512InterpretF32(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte)
+func avx2InterpretF64(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte)
+func avx512InterpretF64(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte)
 func avx2Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)

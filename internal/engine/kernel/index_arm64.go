@@ -536,18 +536,6 @@ var formsOfLog1pF32 = [isa.Count]func(dst, x []float32){portableLog1pF32, neonLo
 
 var formsOfLog1pF64 = [isa.Count]func(dst, x []float64){portableLog1pF64, neonLog1pF64}
 
-var formsOfSqrtF32 = [isa.Count]func(dst, x []float32){portableSqrtF32, neonSqrtF32}
-
-var formsOfSqrtF64 = [isa.Count]func(dst, x []float64){portableSqrtF64, neonSqrtF64}
-
-var formsOfAbsF32 = [isa.Count]func(dst, x []float32){portableAbsF32, neonAbsF32}
-
-var formsOfAbsF64 = [isa.Count]func(dst, x []float64){portableAbsF64, neonAbsF64}
-
-var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, neonSignF32}
-
-var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, neonSignF64}
-
 var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, neonSinF32}
 
 var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, neonSinF64}
@@ -604,77 +592,17 @@ var formsOfPowF32 = [isa.Count]func(dst, x, y, logHigh, logLow []float32){portab
 
 var formsOfPowF64 = [isa.Count]func(dst, x, y, logHigh, logLow []float64){portablePowF64, neonPowF64}
 
-var formsOfDivideF32 = [isa.Count]func(dst, x, y []float32){portableDivideF32, neonDivideF32}
+var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32, neonRationalF32}
 
-var formsOfDivideF64 = [isa.Count]func(dst, x, y []float64){portableDivideF64, neonDivideF64}
-
-var formsOfMinimumF32 = [isa.Count]func(dst, x, y []float32){portableMinimumF32, neonMinimumF32}
-
-var formsOfMinimumF64 = [isa.Count]func(dst, x, y []float64){portableMinimumF64, neonMinimumF64}
-
-var formsOfMaximumF32 = [isa.Count]func(dst, x, y []float32){portableMaximumF32, neonMaximumF32}
-
-var formsOfMaximumF64 = [isa.Count]func(dst, x, y []float64){portableMaximumF64, neonMaximumF64}
-
-var formsOfKeepNaNF32 = [isa.Count]func(dst, x, y []float32){portableKeepNaNF32, neonKeepNaNF32}
-
-var formsOfKeepNaNF64 = [isa.Count]func(dst, x, y []float64){portableKeepNaNF64, neonKeepNaNF64}
-
-var formsOfChainMultiplyF32 = [isa.Count]func(dst, x, y []float32){portableChainMultiplyF32, neonChainMultiplyF32}
-
-var formsOfChainMultiplyF64 = [isa.Count]func(dst, x, y []float64){portableChainMultiplyF64, neonChainMultiplyF64}
-
-var formsOfChainDivideF32 = [isa.Count]func(dst, x, y []float32){portableChainDivideF32, neonChainDivideF32}
-
-var formsOfChainDivideF64 = [isa.Count]func(dst, x, y []float64){portableChainDivideF64, neonChainDivideF64}
-
-var formsOfWhereLessF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessF32, neonWhereLessF32}
-
-var formsOfWhereLessF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessF64, neonWhereLessF64}
-
-var formsOfWhereLessEqF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessEqF32, neonWhereLessEqF32}
-
-var formsOfWhereLessEqF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessEqF64, neonWhereLessEqF64}
-
-var formsOfOfLargerF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableOfLargerF32, neonOfLargerF32}
-
-var formsOfOfLargerF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableOfLargerF64, neonOfLargerF64}
+var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, neonRationalF64}
 
 var formsOfFillF32 = [isa.Count]func(dst []float32, value float32){portableFillF32, neonFillF32}
 
 var formsOfFillF64 = [isa.Count]func(dst []float64, value float64){portableFillF64, neonFillF64}
 
-var formsOfProductAffineF32 = [isa.Count]func(dst, x, y []float32, scale, shift float32){portableProductAffineF32, neonProductAffineF32}
-
-var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift float64){portableProductAffineF64, neonProductAffineF64}
-
-var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32, neonProductCombineF32}
-
-var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, neonProductCombineF64}
-
-var formsOfGradientF32 = [isa.Count]func(dst, derivative, dy, x []float32, scale float32){portableGradientF32, neonGradientF32}
-
-var formsOfGradientF64 = [isa.Count]func(dst, derivative, dy, x []float64, scale float64){portableGradientF64, neonGradientF64}
-
 var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, neonLargestMagnitudeF32}
 
 var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, neonLargestMagnitudeF64}
-
-var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32, neonRectifiedSquareF32}
-
-var formsOfRectifiedSquareF64 = [isa.Count]func(dst, x []float64, scale, shift float64){portableRectifiedSquareF64, neonRectifiedSquareF64}
-
-var formsOfRootCombineF32 = [isa.Count]func(dst, x, y []float32, scale, shift, a, b float32){portableRootCombineF32, neonRootCombineF32}
-
-var formsOfRootCombineF64 = [isa.Count]func(dst, x, y []float64, scale, shift, a, b float64){portableRootCombineF64, neonRootCombineF64}
-
-var formsOfCubicF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3 float32){portableCubicF32, neonCubicF32}
-
-var formsOfCubicF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3 float64){portableCubicF64, neonCubicF64}
-
-var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32, neonRationalF32}
-
-var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64, neonRationalF64}
 
 var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, scale float32){portableBinaryCrossEntropy, neonBinaryCrossEntropy}
 
@@ -908,6 +836,10 @@ var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x
 var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput, neonWinogradOutput}
 
 var formsOfWinogradOutputBackward = [isa.Count]func(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32){portableWinogradOutputBackward, neonWinogradOutputBackward}
+
+var formsOfInterpretF32 = [isa.Count]func(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte){portableInterpretF32, neonInterpretF32}
+
+var formsOfInterpretF64 = [isa.Count]func(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte){portableInterpretF64, neonInterpretF64}
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
@@ -1267,12 +1199,6 @@ func neonLogF32(dst, x []float32)
 func neonLogF64(dst, x []float64)
 func neonLog1pF32(dst, x []float32)
 func neonLog1pF64(dst, x []float64)
-func neonSqrtF32(dst, x []float32)
-func neonSqrtF64(dst, x []float64)
-func neonAbsF32(dst, x []float32)
-func neonAbsF64(dst, x []float64)
-func neonSignF32(dst, x []float32)
-func neonSignF64(dst, x []float64)
 func neonSinF32(dst, x []float32)
 func neonSinF64(dst, x []float64)
 func neonCosF32(dst, x []float32)
@@ -1301,42 +1227,12 @@ func neonLogDoubleWordF32(high, low, x []float32)
 func neonLogDoubleWordF64(high, low, x []float64)
 func neonPowF32(dst, x, y, logHigh, logLow []float32)
 func neonPowF64(dst, x, y, logHigh, logLow []float64)
-func neonDivideF32(dst, x, y []float32)
-func neonDivideF64(dst, x, y []float64)
-func neonMinimumF32(dst, x, y []float32)
-func neonMinimumF64(dst, x, y []float64)
-func neonMaximumF32(dst, x, y []float32)
-func neonMaximumF64(dst, x, y []float64)
-func neonKeepNaNF32(dst, x, y []float32)
-func neonKeepNaNF64(dst, x, y []float64)
-func neonChainMultiplyF32(dst, x, y []float32)
-func neonChainMultiplyF64(dst, x, y []float64)
-func neonChainDivideF32(dst, x, y []float32)
-func neonChainDivideF64(dst, x, y []float64)
-func neonWhereLessF32(dst, x, y, then, otherwise []float32)
-func neonWhereLessF64(dst, x, y, then, otherwise []float64)
-func neonWhereLessEqF32(dst, x, y, then, otherwise []float32)
-func neonWhereLessEqF64(dst, x, y, then, otherwise []float64)
-func neonOfLargerF32(dst, x, y, then, otherwise []float32)
-func neonOfLargerF64(dst, x, y, then, otherwise []float64)
-func neonFillF32(dst []float32, value float32)
-func neonFillF64(dst []float64, value float64)
-func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
-func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
-func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
-func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
-func neonGradientF32(dst, derivative, dy, x []float32, scale float32)
-func neonGradientF64(dst, derivative, dy, x []float64, scale float64)
-func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
-func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-func neonRectifiedSquareF32(dst, x []float32, scale, shift float32)
-func neonRectifiedSquareF64(dst, x []float64, scale, shift float64)
-func neonRootCombineF32(dst, x, y []float32, scale, shift, a, b float32)
-func neonRootCombineF64(dst, x, y []float64, scale, shift, a, b float64)
-func neonCubicF32(dst, x []float32, p0, p1, p2, p3 float32)
-func neonCubicF64(dst, x []float64, p0, p1, p2, p3 float64)
 func neonRationalF32(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32)
 func neonRationalF64(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64)
+func neonFillF32(dst []float32, value float32)
+func neonFillF64(dst []float64, value float64)
+func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 func neonBinaryCrossEntropy(loss, dx, x, target []float32, scale float32)
 func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
@@ -1447,6 +1343,8 @@ func neonCombineThree(dst, x, y, z []float32, a, b, c float32)
 func neonWinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
 func neonWinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
 func neonWinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
+func neonInterpretF32(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte)
+func neonInterpretF64(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte)
 func neonFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)

@@ -536,18 +536,6 @@ var formsOfLog1pF32 = [isa.Count]func(dst, x []float32){portableLog1pF32}
 
 var formsOfLog1pF64 = [isa.Count]func(dst, x []float64){portableLog1pF64}
 
-var formsOfSqrtF32 = [isa.Count]func(dst, x []float32){portableSqrtF32}
-
-var formsOfSqrtF64 = [isa.Count]func(dst, x []float64){portableSqrtF64}
-
-var formsOfAbsF32 = [isa.Count]func(dst, x []float32){portableAbsF32}
-
-var formsOfAbsF64 = [isa.Count]func(dst, x []float64){portableAbsF64}
-
-var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32}
-
-var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64}
-
 var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32}
 
 var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64}
@@ -604,77 +592,17 @@ var formsOfPowF32 = [isa.Count]func(dst, x, y, logHigh, logLow []float32){portab
 
 var formsOfPowF64 = [isa.Count]func(dst, x, y, logHigh, logLow []float64){portablePowF64}
 
-var formsOfDivideF32 = [isa.Count]func(dst, x, y []float32){portableDivideF32}
+var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32}
 
-var formsOfDivideF64 = [isa.Count]func(dst, x, y []float64){portableDivideF64}
-
-var formsOfMinimumF32 = [isa.Count]func(dst, x, y []float32){portableMinimumF32}
-
-var formsOfMinimumF64 = [isa.Count]func(dst, x, y []float64){portableMinimumF64}
-
-var formsOfMaximumF32 = [isa.Count]func(dst, x, y []float32){portableMaximumF32}
-
-var formsOfMaximumF64 = [isa.Count]func(dst, x, y []float64){portableMaximumF64}
-
-var formsOfKeepNaNF32 = [isa.Count]func(dst, x, y []float32){portableKeepNaNF32}
-
-var formsOfKeepNaNF64 = [isa.Count]func(dst, x, y []float64){portableKeepNaNF64}
-
-var formsOfChainMultiplyF32 = [isa.Count]func(dst, x, y []float32){portableChainMultiplyF32}
-
-var formsOfChainMultiplyF64 = [isa.Count]func(dst, x, y []float64){portableChainMultiplyF64}
-
-var formsOfChainDivideF32 = [isa.Count]func(dst, x, y []float32){portableChainDivideF32}
-
-var formsOfChainDivideF64 = [isa.Count]func(dst, x, y []float64){portableChainDivideF64}
-
-var formsOfWhereLessF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessF32}
-
-var formsOfWhereLessF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessF64}
-
-var formsOfWhereLessEqF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessEqF32}
-
-var formsOfWhereLessEqF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessEqF64}
-
-var formsOfOfLargerF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableOfLargerF32}
-
-var formsOfOfLargerF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableOfLargerF64}
+var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64}
 
 var formsOfFillF32 = [isa.Count]func(dst []float32, value float32){portableFillF32}
 
 var formsOfFillF64 = [isa.Count]func(dst []float64, value float64){portableFillF64}
 
-var formsOfProductAffineF32 = [isa.Count]func(dst, x, y []float32, scale, shift float32){portableProductAffineF32}
-
-var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift float64){portableProductAffineF64}
-
-var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32}
-
-var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64}
-
-var formsOfGradientF32 = [isa.Count]func(dst, derivative, dy, x []float32, scale float32){portableGradientF32}
-
-var formsOfGradientF64 = [isa.Count]func(dst, derivative, dy, x []float64, scale float64){portableGradientF64}
-
 var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32}
 
 var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64}
-
-var formsOfRectifiedSquareF32 = [isa.Count]func(dst, x []float32, scale, shift float32){portableRectifiedSquareF32}
-
-var formsOfRectifiedSquareF64 = [isa.Count]func(dst, x []float64, scale, shift float64){portableRectifiedSquareF64}
-
-var formsOfRootCombineF32 = [isa.Count]func(dst, x, y []float32, scale, shift, a, b float32){portableRootCombineF32}
-
-var formsOfRootCombineF64 = [isa.Count]func(dst, x, y []float64, scale, shift, a, b float64){portableRootCombineF64}
-
-var formsOfCubicF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3 float32){portableCubicF32}
-
-var formsOfCubicF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3 float64){portableCubicF64}
-
-var formsOfRationalF32 = [isa.Count]func(dst, x []float32, p0, p1, p2, p3, q0, q1, q2, q3 float32){portableRationalF32}
-
-var formsOfRationalF64 = [isa.Count]func(dst, x []float64, p0, p1, p2, p3, q0, q1, q2, q3 float64){portableRationalF64}
 
 var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, scale float32){portableBinaryCrossEntropy}
 
@@ -908,6 +836,10 @@ var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x
 var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput}
 
 var formsOfWinogradOutputBackward = [isa.Count]func(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32){portableWinogradOutputBackward}
+
+var formsOfInterpretF32 = [isa.Count]func(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte){portableInterpretF32}
+
+var formsOfInterpretF64 = [isa.Count]func(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte){portableInterpretF64}
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{

@@ -24,13 +24,16 @@ type Activation struct {
 	// Fused forms, which only some activations and instruction sets have.
 	gated     [isa.Count]ActivationFunc[float32, float32]
 	bf16, f16 [isa.Count]ActivationFunc[uint16, float32]
+
+	// Formula is nil in a generated Activation. In one that runs a formula, it is how the engine runs that formula's other programs.
+	Formula any
 }
 
-// NewActivation returns an Activation that has the same two forms on every instruction set, and no fused ones.
-func NewActivation(f32 ActivationFunc[float32, float32], f64 ActivationFunc[float64, float64]) Activation {
-	var k Activation
+// NewActivation returns the Activation of a formula, which has the same forms on every instruction set.
+func NewActivation(formula any, f32, gated ActivationFunc[float32, float32], f64 ActivationFunc[float64, float64], bf16, f16 ActivationFunc[uint16, float32]) Activation {
+	k := Activation{Formula: formula}
 	for level := range isa.Count {
-		k.f32[level], k.f64[level] = f32, f64
+		k.f32[level], k.gated[level], k.f64[level], k.bf16[level], k.f16[level] = f32, gated, f64, bf16, f16
 	}
 	return k
 }

@@ -19,6 +19,8 @@ const (
 	Int
 	Address
 	Flag
+	Steps  // the first of an Interpreter's steps
+	Memory // a pointer to data of any type
 )
 
 // IsSlice reports whether an argument of this kind is a slice.
@@ -58,7 +60,7 @@ func (s Signature) Go(number func(Arg) string) string {
 		case a.Kind == Scalar:
 			return number(a)
 		}
-		return [...]string{Int: "int", Address: "uintptr", Flag: "bool"}[a.Kind]
+		return [...]string{Int: "int", Address: "uintptr", Flag: "bool", Steps: "*Step", Memory: "*byte"}[a.Kind]
 	}
 	list := make([]string, len(s))
 	for i, a := range s {

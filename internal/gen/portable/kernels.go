@@ -22,6 +22,8 @@ func (f *File) Kernel(name string, k decl.Function) string {
 		w.windowBody(k)
 	case decl.Transpose:
 		w.transposeBody()
+	case decl.Interpreter:
+		w.interpreterBody(name, k)
 	case decl.Peak:
 		w.peakBody()
 	}

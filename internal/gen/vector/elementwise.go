@@ -19,6 +19,8 @@ func Kernel(isa *ISA, pool *Pool, name string, k decl.Function) string {
 		return window(isa, pool, name, k)
 	case decl.Transpose:
 		return transpose(isa, pool, name, k)
+	case decl.Interpreter:
+		return interpreter(isa, pool, name, k)
 	case decl.Peak:
 		return peak(isa, pool, name, k)
 	}

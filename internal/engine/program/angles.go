@@ -1,4 +1,4 @@
-package engine
+package program
 
 import (
 	"math"
@@ -8,8 +8,8 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 )
 
-// sine sets dst to sin(x + quarterTurns·π/2), for any x. spare is a buffer at least as long as x.
-func sine[T kernel.Real](dst, x, spare []T, quarterTurns uint64) {
+// Sine sets dst to sin(x + quarterTurns·π/2), for any x. spare is a buffer at least as long as x.
+func Sine[T kernel.Real](dst, x, spare []T, quarterTurns uint64) {
 	hasLarge := hasLargeAngle(x, spare)
 	if hasLarge { // x is read first, because dst may be x
 		for i, v := range x {

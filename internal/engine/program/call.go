@@ -1,0 +1,93 @@
+package program
+
+import (
+	"slices"
+
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+)
+
+// A function is heavy enough to have a kernel of its own.
+type function uint8
+
+const (
+	// These are in the order of functionNames.
+	callExp function = iota
+	callExpm1
+	callLog
+	callLog1p
+	callSin
+	callCos
+	callSinc
+	callSincSlope
+	callSinh
+	callCosh
+	callAsinh
+	callAsinhSlope
+	callAtan
+	callErf
+	callErfSlope
+	callErfc
+
+	callPow
+	callRational
+	callActivation
+)
+
+var functionNames = [...]string{
+	"exp", "expm1", "log", "log1p", "sin", "cos", "sinc", "sinc'", "sinh", "cosh", "asinh", "asinh'", "atan", "erf", "erf'", "erfc",
+}
+
+func functionNamed(name string) (f function, ok bool) {
+	i := slices.Index(functionNames[:], name)
+	return function(i), i >= 0
+}
+
+func (f function) needsSpare() bool { return f == callSin || f == callCos || f == callPow }
+
+// runCall runs an instruction that has no steps, on length elements.
+func runCall[T kernel.Real](in *instruction, m *Machine, length int) {
+	slice := func(o kernel.Operand) []T { return kernel.Slice[T](o, &m.bases, 0, length) }
+	switch dst, x := slice(in.dst), slice(in.x); in.function {
+	case callExp:
+		kernel.Exp(dst, x)
+	case callExpm1:
+		kernel.Expm1(dst, x)
+	case callLog:
+		kernel.Log(dst, x)
+	case callLog1p:
+		kernel.Log1p(dst, x)
+	case callSin:
+		Sine(dst, x, slice(m.spare[0]), 0)
+	case callCos:
+		Sine(dst, x, slice(m.spare[0]), 1)
+	case callSinc:
+		kernel.Sinc(dst, x)
+	case callSincSlope:
+		kernel.SincSlope(dst, x)
+	case callSinh:
+		kernel.Sinh(dst, x)
+	case callCosh:
+		kernel.Cosh(dst, x)
+	case callAsinh:
+		kernel.Asinh(dst, x)
+	case callAsinhSlope:
+		kernel.AsinhSlope(dst, x)
+	case callAtan:
+		kernel.Atan(dst, x)
+	case callErf:
+		kernel.Erf(dst, x)
+	case callErfSlope:
+		kernel.ErfSlope(dst, x)
+	case callErfc:
+		kernel.Erfc(dst, x)
+	case callPow:
+		high, low := slice(m.spare[0]), slice(m.spare[1])
+		kernel.LogDoubleWord(high, low, x)
+		kernel.Pow(dst, x, slice(in.y), high, low)
+	case callRational:
+		p, q := &in.cubics[0], &in.cubics[1]
+		kernel.Rational(dst, x, T(p[0]), T(p[1]), T(p[2]), T(p[3]), T(q[0]), T(q[1]), T(q[2]), T(q[3]))
+	case callActivation:
+		kernel.FormOf[T](in.activation)(dst, x, slice(in.y), T(in.p), T(in.q), false)
+	}
+}
