@@ -108,7 +108,7 @@ func TestMemoryCaps(t *testing.T) {
 		if option == "-d" { // which, unlike -v, leaves the same in every run: now 50 MB, in which these only just fit
 			kibibytes -= (freeMB - 50) * 1085
 		}
-		for _, line := range []string{train + "--hidden 900,900", "depth relu --depth 3 --width 100 --rows 5000"} {
+		for _, line := range []string{train + "--hidden 800,800", "depth relu --depth 3 --width 100 --rows 5000"} {
 			if stderr, status := runCapped(t, option, kibibytes, line); status != 0 {
 				t.Errorf("ulimit %s %d; ogive %s: status %d: %.300s", option, kibibytes, line, status, stderr)
 			}

@@ -17,11 +17,13 @@ func processLimits() (limits []limit) {
 	}
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
+	// The runtime will start more threads, and map more tables.
+	reserve := float64(runtime.GOMAXPROCS(0)+1)*threadBytes + 8<<20
 	add := func(resource int, pages, step float64, source string) {
 		if bytes, ok := resourceLimit(resource); ok {
 			// The collector's limit is soft, and free memory may lie in pieces that are too small to use.
 			const share = 0.9
-			left := bytes - pages*float64(os.Getpagesize()) - step - float64(runtime.GOMAXPROCS(0))*threadBytes
+			left := bytes - pages*float64(os.Getpagesize()) - step - reserve
 			limits = append(limits, limit{float64(m.Sys) + share*max(left, 0), source})
 		}
 	}

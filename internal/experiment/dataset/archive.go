@@ -50,7 +50,9 @@ func (a *archive) survey(ctx context.Context, opt Options) (columns []*column, r
 	if a.ofImages {
 		opt.Numeric = names[:1]
 	}
-	columns = newColumns(names, opt)
+	if columns, err = newColumns(names, opt); err != nil {
+		return nil, 0, err
+	}
 	for _, c := range columns {
 		c.inArray, c.mark = true, '.'
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 )
@@ -56,7 +57,11 @@ type coding struct {
 var idName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|index|idx|row|rownames|no|nr|number)\W*$|^unnamed: \d+$)|\p{Ll}I[dD]$`)
 
 // newColumns gives each name its column, and the role that the options give it.
-func newColumns(names []string, opt Options) []*column {
+func newColumns(names []string, opt Options) ([]*column, error) {
+	const bytesPerColumn = 1500 // its tally, and its part of a report
+	if err := headroom.Check("a table of "+plural(len(names), "column"), bytesPerColumn*float64(len(names))); err != nil {
+		return nil, err
+	}
 	columns := make([]*column, len(names))
 	for i, name := range names {
 		columns[i] = &column{name: cmp.Or(name, "unnamed "+strconv.Itoa(i+1)), index: i}
@@ -77,7 +82,7 @@ func newColumns(names []string, opt Options) []*column {
 	each(opt.Ignore, func(c *column) { c.role = ignored })
 	each([]string{opt.Group}, func(c *column) { c.role = groupRole })
 	each([]string{opt.Target}, func(c *column) { c.role, c.countsValues = targetRole, true })
-	return columns
+	return columns, nil
 }
 
 // find returns the column with that name, or else with that name in another case, or else with that number.

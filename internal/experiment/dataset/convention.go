@@ -120,7 +120,7 @@ func chooseDateOrders(columns []*column, given string) {
 }
 
 // dateName matches the names of columns that hold dates, in English and a few other languages.
-var dateName = regexp.MustCompile(`(?i:(^|[^\pL])(date|datetime|timestamp|day|when|dob|datum|fecha)([^\pL]|$)|[_ ](at|on)$)|\p{Ll}Date$`)
+var dateName = regexp.MustCompile(`(?i:(^|[^\pL])(date|datetime|timestamp|dob|datum|fecha)([^\pL]|$)|^(day|when)$|_at$)|\p{Ll}Date$`)
 
 // findSerialDates marks the columns in which a spreadsheet has saved dates as its own numbers, such as 45322.
 // Salaries and prices lie in the same range, so such a column must be named like a date, or else be recent and in order.

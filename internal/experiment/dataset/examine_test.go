@@ -194,3 +194,20 @@ func TestHeavyTailsAreNotOutliers(t *testing.T) {
 		t.Errorf("got %v", data.Outliers)
 	}
 }
+
+// A column is searched for outliers only if a sample and its range leave room for one.
+func TestAnOutlierIsFoundOutsideTheSample(t *testing.T) {
+	for wild, mark := range map[string]string{"70000": ".", "-70000": ".", "70.000": ","} {
+		file := table("a;y\r", 5000, func(i int, rng *rand.Rand) string {
+			if i == 0 {
+				return wild + ";0\r\r"
+			}
+			return strings.Replace(fmt.Sprintf("%.2f;%d\r\r", 100*rng.Float64(), i%2), ".", mark, 1)
+		})
+		file += strings.Replace(wild, "7", "9", 1) + ";1\n"
+		data := mustParse(t, file, Options{Target: "y"})
+		if len(data.Outliers) != 2 || data.Outliers[0].Place != "line 2" || data.Outliers[1].Place != "line 10002" {
+			t.Errorf("%s: found %v", wild, data.Outliers)
+		}
+	}
+}

@@ -80,6 +80,28 @@ func FuzzSheet(f *testing.F) {
 	})
 }
 
+// FuzzColumn repeats some cells down one column of a valid table, so that every mutation reaches the rules for columns.
+func FuzzColumn(f *testing.F) {
+	f.Add("v", "1.5|2|-3e2|7|11|12|13|9999", "1,5|NA")
+	f.Add("date", "45000|45001.5|45100", "2024-01-31|1/2/24 10:00")
+	f.Add("id", "A1|b2.|B2|4|NA|-", "a1|")
+	f.Add("time", "9:30|10:00:01|3:04 PM", "$1|20240131")
+	path := filepath.Join(f.TempDir(), "test")
+	f.Fuzz(func(t *testing.T, name, cells, testCells string) {
+		quoted := func(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
+		file := func(cells string) string {
+			return withColumn(quoted(name), func(i int) string { return quoted(cycle(strings.Split(cells, "|")...)(i)) })
+		}
+		if err := os.WriteFile(path, []byte(file(testCells)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		check(t, file(cells), byLabel)
+		check(t, file(cells), Options{Target: "label", Test: path})
+		check(t, file(cells), Options{Target: name, Test: path})
+		check(t, file(cells), Options{Target: "label", Test: path, Ignore: []string{name}})
+	})
+}
+
 // A test file is read by the plan of the training file, which it may not fit.
 func FuzzTestFile(f *testing.F) {
 	f.Add(clean)
@@ -99,7 +121,11 @@ func FuzzTestFile(f *testing.F) {
 func FuzzArchive(f *testing.F) {
 	f.Add(plainX, plainY)
 	f.Add(array("<f2", "24, 1, 2F", filled[int16](48, inC)), array(">U1", "24,", filled[int32](24, func(i int) int { return 'a' + i%2 })))
-	f.Fuzz(func(t *testing.T, x, y []byte) { check(t, npz(x, y), Options{}) })
+	f.Fuzz(func(t *testing.T, x, y []byte) {
+		check(t, npz(x, y), Options{})
+		check(t, npz(x, y), Options{Group: "x0", Categorical: []string{"x1"}})
+		check(t, archiveOf("x_train y_train x_test y_test", plainX, plainY, x, y), Options{})
+	})
 }
 
 // FuzzZip mutates the zip file itself: its sizes, offsets and compressed data.

@@ -2,8 +2,10 @@ package dataset
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/jpeg"
@@ -221,19 +223,31 @@ func FuzzImageArchive(f *testing.F) {
 	})
 }
 
+// withPNGChecksums corrects the checksums of a PNG file's chunks, which would stop nearly every mutation.
+func withPNGChecksums(file []byte) []byte {
+	file = slices.Clone(file)
+	for rest, isPNG := bytes.CutPrefix(file, []byte("\x89PNG\r\n\x1a\n")); isPNG && len(rest) >= 12; {
+		end := 8 + int(min(binary.BigEndian.Uint32(rest), uint32(len(rest)-12)))
+		binary.BigEndian.PutUint32(rest[end:], crc32.ChecksumIEEE(rest[4:end]))
+		rest = rest[end+4:]
+	}
+	return file
+}
+
 func FuzzPicture(f *testing.F) {
 	var file bytes.Buffer
-	if err := jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 9, 4)), nil); err != nil {
+	if err := jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 19, 4)), nil); err != nil {
 		f.Fatal(err)
 	}
 	f.Add(file.Bytes())
 	f.Add(pngOf(f, 2, 3, func(x, y int) color.Color { return color.NRGBA{255, uint8(x), uint8(y), 100} }))
 	f.Fuzz(func(t *testing.T, content []byte) {
+		content = withPNGChecksums(content)
 		var p picture
 		if p.decodeHeader(bytes.NewReader(content)) != nil || p.size.X*p.size.Y > 1<<16 { // a larger one would only slow the fuzzer
 			return
 		}
-		shape := chooseShape([]picture{p}, 4)
+		shape := chooseShape([]picture{p}, 2)
 		values := make([]float32, shape.Len())
 		if decodePixels(values, shape, bytes.NewReader(content)) == nil && (slices.Min(values) < 0 || slices.Max(values) > 255) {
 			t.Errorf("got %v", values)

@@ -16,11 +16,13 @@ import (
 type matrix struct {
 	Table
 	groups []uint64   // by row, a hash of its cell in the group column; nil without one
-	jumps  []lineJump // in order
+	spans  []lineSpan // in order
 }
 
-// A lineJump gives the line of a row that does not follow on the line after the previous row.
-type lineJump struct{ row, line int32 }
+// A lineSpan gives the lines of the rows from its first on, as long as they are evenly spaced.
+type lineSpan struct{ row, line, step int32 }
+
+func (s lineSpan) lineOf(row int) int { return int(s.line) + (row-int(s.row))*int(s.step) }
 
 // fill makes the second pass.
 func (p *plan) fill(ctx context.Context, src source) (*matrix, error) {
@@ -66,8 +68,10 @@ func (m *matrix) startRow(target *column, c delimited.Cell, line int) (kept bool
 		m.NoTarget++
 		return false, nil
 	}
-	if last := len(m.jumps) - 1; last < 0 || line-int(m.jumps[last].line) != m.Rows()-int(m.jumps[last].row) {
-		m.jumps = append(m.jumps, lineJump{int32(m.Rows()), int32(line)})
+	if last := len(m.spans) - 1; last >= 0 && m.spans[last].step == 0 { // this is its second row
+		m.spans[last].step = int32(line) - m.spans[last].line
+	} else if last < 0 || m.spans[last].lineOf(m.Rows()) != line {
+		m.spans = append(m.spans, lineSpan{row: int32(m.Rows()), line: int32(line)})
 	}
 	m.Y = append(m.Y, y)
 	return true, nil
@@ -75,8 +79,7 @@ func (m *matrix) startRow(target *column, c delimited.Cell, line int) (kept bool
 
 // line returns where a row stands in the file. It holds until rows are dropped.
 func (m *matrix) line(row int) int {
-	jump := m.jumps[sort.Search(len(m.jumps), func(i int) bool { return int(m.jumps[i].row) > row })-1]
-	return int(jump.line) + row - int(jump.row)
+	return m.spans[sort.Search(len(m.spans), func(i int) bool { return int(m.spans[i].row) > row })-1].lineOf(row)
 }
 
 // addGroup adds the next row's group. A row without one is a group by itself.

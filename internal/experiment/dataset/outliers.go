@@ -80,7 +80,9 @@ func findExtremes(matrix []float32, columns []*column) []extremes {
 		}
 		// The median of the different values, since a sentinel may fill most of the cells.
 		different := slices.Compact(values)
-		if e.centre = different[(len(different)-1)/2]; c.shifted || c.wild != nil || e.hasGap(append(different, float32(c.low), float32(c.high))) {
+		e.centre = different[(len(different)-1)/2]
+		knowsRange := !c.shifted && c.mark == '.' // the first pass read the numbers as they are now
+		if !knowsRange || c.wild != nil || e.hasGap(append(different, float32(c.low), float32(c.high))) {
 			searched = append(searched, i)
 		}
 	}

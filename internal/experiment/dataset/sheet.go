@@ -23,7 +23,9 @@ func (s *sheet) survey(ctx context.Context, opt Options) (columns []*column, row
 	if err := s.open(ctx, opt); err != nil {
 		return nil, 0, err
 	}
-	columns = newColumns(s.Names, opt)
+	if columns, err = newColumns(s.Names, opt); err != nil {
+		return nil, 0, err
+	}
 	if s.RowNames && columns[0].role == inferred {
 		columns[0].role = rowNames
 	}

@@ -11,14 +11,19 @@ import (
 
 	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
+	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/optim"
 )
 
-// garbage is the factor by which the heap may grow beyond what is in use.
-const garbage = 1.3
+const (
+	// garbage is the factor by which the heap may grow beyond what is in use.
+	garbage = 1.3
+	// margin allows for a network that is built before the last one has been collected, and for the holes that it leaves.
+	margin = 1.3
+)
 
 // sharedBytes estimates the memory of the program and the data.
 func (e *Experiment) sharedBytes() float64 {
@@ -34,13 +39,19 @@ func (e *Experiment) fitInMemory() error {
 	if e.Config.Rate == 0 {
 		bytesPerWeight, bytesPerValue = 36, 10
 	}
-	size, p := e.Config.Size(e.hasGatedArm()), e.Problem
+	c, size, p := e.Config, e.Config.Size(e.hasGatedArm()), e.Problem
+	outputs := float64(c.Outputs) * float64(max(c.Context, 1)) // of an example; their gradient is kept too
 	inspected := float64(min(p.DiagnosticExamples, e.sizes.Train))
-	e.trainingBytes = garbage * (bytesPerWeight*size.Weights + size.Values*(bytesPerValue*float64(e.Config.Batch)+2*inspected))
-	if err := headroom.Check("one training", e.splitBytes+e.trainingBytes); err != nil {
+	bytes := bytesPerWeight*size.Weights + bytesPerValue*(size.Values+outputs/2)*float64(c.Batch) + 2*size.Values*inspected
+	if p.Metric == metric.AUC {
+		const bytesPerPrediction = 12 // in slices that grow
+		bytes += bytesPerPrediction * float64(e.sizes.Test) * float64(c.Outputs-1)
+	}
+	e.trainingBytes = garbage * bytes
+	if err := headroom.Check("one training", e.splitBytes+margin*e.trainingBytes); err != nil {
 		return fmt.Errorf("%w: lower --batch, or make the network or the data smaller", err)
 	}
-	p.MaxWorkers = max(int(min((headroom.Free()-e.splitBytes)/e.trainingBytes, network.MaxWeights/size.Weights)), 1)
+	p.MaxWorkers = max(int(min((headroom.Free()-e.splitBytes)/(margin*e.trainingBytes), network.MaxWeights/size.Weights)), 1)
 	return nil
 }
 

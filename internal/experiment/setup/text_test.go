@@ -114,7 +114,7 @@ func TestWhatCannotFitInMemoryIsRefused(t *testing.T) {
 	e := mustOnText(t, content, c)
 	const limit = 200e6
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(limit))
-	debug.SetMemoryLimit(int64(limit - headroom.Free() + 2.5*e.trainingBytes))
+	debug.SetMemoryLimit(int64(limit - headroom.Free() + 2.5*margin*e.trainingBytes))
 	if err := e.fitInMemory(); err != nil || e.Problem.MaxWorkers != 2 {
 		t.Errorf("%d networks at once, in the memory of two and a half: %v", e.Problem.MaxWorkers, err)
 	}

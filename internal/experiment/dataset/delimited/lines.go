@@ -86,7 +86,7 @@ func (l *lines) next() ([]byte, error) {
 	case !scanned:
 		return nil, io.EOF
 	case !utf8.Valid(line):
-		return nil, errNotUTF8
+		return nil, fmt.Errorf("line %d: %w", l.count+1, errNotUTF8)
 	}
 	l.count, l.bytes = l.count+1, l.bytes+int64(len(line))
 	switch {
