@@ -159,7 +159,7 @@ func (flags *searchFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case errors.Is(err, search.ErrShardDone):
 		_, err = fmt.Fprintf(log, "\nShard %v added %s trainings to %s, and got as far as: %s.\nRun the same command without --shard to finish the search.\n",
-			&s.Shard, report.Count(int(s.Progress.Trained.Load())), flags.dir, s.Progress.Round())
+			&s.Shard, console.Count(int(s.Progress.Trained.Load())), flags.dir, s.Progress.Round())
 		return err
 	case errors.Is(err, context.Canceled):
 		return flags.interrupted(s, plan, log)

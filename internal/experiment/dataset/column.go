@@ -11,6 +11,7 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A role is what a column is for, as the options or the file's layout say.
@@ -59,7 +60,7 @@ var idName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|index|idx|row|rownames|n
 // newColumns gives each name its column, and the role that the options give it.
 func newColumns(names []string, opt Options) ([]*column, error) {
 	const bytesPerColumn = 1500 // its tally, and its part of a report
-	if err := headroom.Check("a table of "+plural(len(names), "column"), bytesPerColumn*float64(len(names))); err != nil {
+	if err := headroom.Check("a table of "+console.Plural(len(names), "column"), bytesPerColumn*float64(len(names))); err != nil {
 		return nil, err
 	}
 	columns := make([]*column, len(names))

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A listing holds the pictures of a folder that has a subfolder for each class.
@@ -53,7 +54,7 @@ func readFolder(ctx context.Context, path string, opt Options) (*Data, error) {
 		}
 	}
 	if others := slices.Concat(train.others, test.others); len(others) > 0 {
-		data.remark("Left out", "%s, not being PNG or JPEG files in a class's subfolder: %s", plural(len(others), "file"), List(others))
+		data.remark("Left out", "%s, not being PNG or JPEG files in a class's subfolder: %s", console.Plural(len(others), "file"), List(others))
 	}
 	pictures := slices.Concat(train.pictures, test.pictures)
 	if err := data.decodePictures(ctx, pictures, chooseShape(train.pictures, cmp.Or(opt.Size, DefaultSide))); err != nil {
@@ -111,7 +112,7 @@ func listPictures(ctx context.Context, path string, least int) (*listing, error)
 		}
 	}
 	if len(l.pictures) < least {
-		return nil, fmt.Errorf("%s: its subfolders, one for each class, hold %s, and at least %d are needed", path, plural(len(l.pictures), "PNG or JPEG file"), least)
+		return nil, fmt.Errorf("%s: its subfolders, one for each class, hold %s, and at least %d are needed", path, console.Plural(len(l.pictures), "PNG or JPEG file"), least)
 	}
 	return l, eachPicture(ctx, l.pictures, parallel.Threads(), func(i int) error { return l.pictures[i].readHeader() })
 }
@@ -201,7 +202,7 @@ func (d *Data) decodePictures(ctx context.Context, pictures []picture, shape Ima
 		}
 	}
 	if resized > 0 {
-		d.remark(imagesLabel, "%s had another size, and were scaled to that one; --size sets the longest side", plural(resized, "file"))
+		d.remark(imagesLabel, "%s had another size, and were scaled to that one; --size sets the longest side", console.Plural(resized, "file"))
 	}
 	err = eachPicture(ctx, pictures, workers, func(i int) error { return pictures[i].read(d.row(int32(i)), shape) })
 	if err == nil && shape.Channels == 3 {

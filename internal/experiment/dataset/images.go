@@ -11,6 +11,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // The limits on images. All of a data set's values together are limited by [MaxCells].
@@ -39,7 +40,7 @@ type ImageShape struct {
 func (s ImageShape) Len() int { return s.Height * s.Width * s.Channels }
 
 func (s ImageShape) String() string {
-	return fmt.Sprintf("%d×%d pixels with %s", s.Height, s.Width, plural(s.Channels, "channel"))
+	return fmt.Sprintf("%d×%d pixels with %s", s.Height, s.Width, console.Plural(s.Channels, "channel"))
 }
 
 // IsFolder reports whether path names a folder.
@@ -169,7 +170,7 @@ func (a *archive) readPixels(ctx context.Context, data *Data, t *Table, layout s
 
 // makeImages allocates the values of some images, if they fit in memory.
 func makeImages(count int, shape ImageShape) ([]float32, error) {
-	job := fmt.Sprintf("a set of %s of %v", plural(count, "image"), shape)
+	job := fmt.Sprintf("a set of %s of %v", console.Plural(count, "image"), shape)
 	if err := headroom.Check(job, float64(count)*float64(4*shape.Len()+checkBytesPerRow)); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A matrix is a Table while the second pass fills it, and until what is of no use has been taken out.
@@ -26,7 +27,7 @@ func (s lineSpan) lineOf(row int) int { return int(s.line) + (row-int(s.row))*in
 
 // fill makes the second pass.
 func (p *plan) fill(ctx context.Context, src source) (*matrix, error) {
-	if err := headroom.Check(fmt.Sprintf("a table of %s and %s", plural(p.rows, "row"), plural(len(p.features)+1, "column")), p.bytes()); err != nil {
+	if err := headroom.Check(fmt.Sprintf("a table of %s and %s", console.Plural(p.rows, "row"), console.Plural(len(p.features)+1, "column")), p.bytes()); err != nil {
 		return nil, err
 	}
 	m := &matrix{Table: Table{X: memory.MakeHuge[float32](p.rows * len(p.features))[:0], Y: make([]float32, 0, p.rows)}}
@@ -214,7 +215,7 @@ func (p *plan) dropLoneClasses(data *Data, m *matrix) error {
 			len(lone), m.Rows(), c.name, c.regressionRemedy())
 	}
 	if len(lone) > 0 {
-		data.remark("Target", "Left out %s, since a class of one row cannot be both learned and tested: %s", plural(len(lone), "row"), abridged(lone, ", "))
+		data.remark("Target", "Left out %s, since a class of one row cannot be both learned and tested: %s", console.Plural(len(lone), "row"), abridged(lone, ", "))
 		newIndexes := c.keepOnly(func(index int) bool { return c.categories[index].rows > 1 }, false)
 		for row, y := range m.Y {
 			if m.Y[row] = float32(newIndexes[int(y)]); m.Y[row] == leftOutClass {
@@ -288,7 +289,7 @@ func (p *plan) setGroups(data *Data, m *matrix) error {
 	data.Groups = mergeGroups(first, nil)
 	if data.Groups.Column = p.group.name; data.Groups.Count < MinGroups {
 		return fmt.Errorf("--group: %.40q has %s, and at least %d are needed to train, validate and test on different ones",
-			p.group.name, plural(data.Groups.Count, "value"), MinGroups)
+			p.group.name, console.Plural(data.Groups.Count, "value"), MinGroups)
 	}
 	return nil
 }

@@ -3,8 +3,9 @@ package dataset
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Note is a labelled paragraph on how the data was read.
@@ -37,12 +38,12 @@ func (d *Data) Notes() []Note {
 			notes = append(notes, Note{label, strings.Join(sentences, ". ") + "."})
 		}
 	}
-	label, table := "Table", fmt.Sprintf("%q: %s", d.Name, plural(d.Rows(), d.RowNoun()))
+	label, table := "Table", fmt.Sprintf("%q: %s", d.Name, console.Plural(d.Rows(), d.RowNoun()))
 	if d.Image != nil {
 		label, table = imagesLabel, fmt.Sprintf("%s of %v, standardised by channel", table, *d.Image)
 	}
 	if d.NoTarget > 0 {
-		table += fmt.Sprintf(", after leaving out %s without a target", plural(d.NoTarget, d.RowNoun()))
+		table += fmt.Sprintf(", after leaving out %s without a target", console.Plural(d.NoTarget, d.RowNoun()))
 	}
 	add(label, table, d.Credit)
 	target := fmt.Sprintf("%.40q: %s, %s", d.Target.Name, d.Task, d.Reason)
@@ -64,10 +65,10 @@ func (d *Data) Notes() []Note {
 			numbers = append(numbers, c.Name)
 		}
 		if c.Pooled > 0 {
-			pooled = append(pooled, fmt.Sprintf("%.40q (%s)", c.Name, plural(c.Pooled, "value")))
+			pooled = append(pooled, fmt.Sprintf("%.40q (%s)", c.Name, console.Plural(c.Pooled, "value")))
 		}
 		if c.Missing > 0 {
-			missing = append(missing, fmt.Sprintf("%.40q (%s)", c.Name, withCommas(c.Missing)))
+			missing = append(missing, fmt.Sprintf("%.40q (%s)", c.Name, console.Count(c.Missing)))
 		}
 	}
 	for _, c := range d.LeftOut {
@@ -76,30 +77,30 @@ func (d *Data) Notes() []Note {
 	for _, o := range d.Outliers {
 		outliers = append(outliers, o.String())
 	}
-	add("Numbers", ifAny(numbers, plural(len(numbers), "column")+": "+List(numbers)))
+	add("Numbers", ifAny(numbers, console.Plural(len(numbers), "column")+": "+List(numbers)))
 	add("Dates", ifAny(dates, "As numbers of days: "+List(dates)), ifAny(clocks, "As hours since midnight: "+List(clocks)))
 	add("Categories", ifAny(categories, "An input for each value of "+abridged(categories, ", ")),
 		ifAny(pooled, "Rare values share one input in "+abridged(pooled, ", ")))
 	add("Missing", ifAny(missing, fmt.Sprintf("%s imputed, a number by the training rows' mean and a category as one more value: %s",
-		plural(d.Missing, "cell"), abridged(missing, ", "))))
+		console.Plural(d.Missing, "cell"), abridged(missing, ", "))))
 	add("Outliers", ifAny(outliers, "Far from the rest of their columns, and so read as missing: "+abridged(outliers, "; ")+
 		". To keep such values, name the column in --numeric"))
 	add("Left out", abridged(leftOut, ", "))
 	add("Copies", d.copiesNote())
 	if g := d.Groups; g != nil && g.Column != "" {
-		add("Groups", fmt.Sprintf("%s, by %.40q. Each stays on one side of every split", plural(g.Count, "group"), g.Column))
+		add("Groups", fmt.Sprintf("%s, by %.40q. Each stays on one side of every split", console.Plural(g.Count, "group"), g.Column))
 	}
 	if t := d.Test; t != nil && d.Image != nil && t.NoTarget == 0 {
-		add("Test file", plural(t.Rows(), "image"), d.testCopiesNote())
+		add("Test file", console.Plural(t.Rows(), "image"), d.testCopiesNote())
 	} else if t != nil {
 		add("Test file", fmt.Sprintf("%s; %s left out without a target; %s imputed",
-			plural(t.Rows(), "row"), plural(t.NoTarget, "row"), plural(t.Missing, "cell")), d.testCopiesNote())
+			console.Plural(t.Rows(), "row"), console.Plural(t.NoTarget, "row"), console.Plural(t.Missing, "cell")), d.testCopiesNote())
 	}
 	return notes
 }
 
 func (d *Data) copiesNote() string {
-	repeats := fmt.Sprintf("%s with the same inputs as an earlier %s", plural(d.Copies, d.RowNoun()), d.RowNoun())
+	repeats := fmt.Sprintf("%s with the same inputs as an earlier %s", console.Plural(d.Copies, d.RowNoun()), d.RowNoun())
 	switch d.copyRule {
 	case noCopies:
 		return ""
@@ -115,7 +116,7 @@ func (d *Data) testCopiesNote() string {
 	if d.TestCopies == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The training %ss also hold %s of its %s, which may flatter the scores", d.RowNoun(), withCommas(d.TestCopies), plural(d.Test.Rows(), d.RowNoun()))
+	return fmt.Sprintf("The training %ss also hold %s of its %s, which may flatter the scores", d.RowNoun(), console.Count(d.TestCopies), console.Plural(d.Test.Rows(), d.RowNoun()))
 }
 
 // remark adds a sentence to the note with that label.
@@ -152,18 +153,4 @@ func abridged(items []string, separator string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
 	}
 	return strings.Join(items, separator)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return withCommas(n) + " " + noun + "s"
-}
-
-func withCommas(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", withCommas(n/1000), n%1000)
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
+
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // An Outlier is a value so far from the rest of its column that it was read as missing.
@@ -20,7 +22,7 @@ type Outlier struct {
 func (o Outlier) String() string {
 	text := fmt.Sprintf("%s in %.40q, on %s", o.Value, o.Column, o.Place)
 	if o.Cells > 1 {
-		text += " and " + withCommas(o.Cells-1) + " more"
+		text += " and " + console.Count(o.Cells-1) + " more"
 	}
 	return text
 }
@@ -150,7 +152,7 @@ func (p *plan) removeOutliers(data *Data, m *matrix, where string) []Outlier {
 		rows += o.Cells
 	}
 	if rows > 0 {
-		data.remark("Outliers", "Left out %s%s for an outlying target", plural(rows, "row"), where)
+		data.remark("Outliers", "Left out %s%s for an outlying target", console.Plural(rows, "row"), where)
 	}
 	return append(found, m.blankOutliers(m.X, p.features, where)...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A sheet is a table of delimited text.
@@ -134,6 +135,6 @@ func (s *sheet) remark(data *Data) {
 		data.remark("Table", "It has no header, so its columns go by number")
 	}
 	if s.Titles > 0 {
-		data.remark("Table", "Skipped %s above it", plural(s.Titles, "row"))
+		data.remark("Table", "Skipped %s above it", console.Plural(s.Titles, "row"))
 	}
 }

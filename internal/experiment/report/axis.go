@@ -135,7 +135,7 @@ func (a Axis) markedEvery(step float64) markedAxis {
 		case largest >= 1e6 || step < 1e-5 || value == 0:
 			return console.Number(value, max(power(largest)-power(step), 0)+1)
 		case a.Whole:
-			return Count(int(math.Round(value)))
+			return console.Count(int(math.Round(value)))
 		}
 		return strconv.FormatFloat(value, 'f', max(-power(step), 0), 64)
 	})

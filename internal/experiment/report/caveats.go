@@ -48,7 +48,7 @@ func (r *Report) unhealthyUnits() string {
 	if faults == nil {
 		return ""
 	}
-	text := console.List(Abridge(faults)) + "."
+	text := console.List(console.Abridge(faults)) + "."
 	switch {
 	case r.Config.Rate > 0:
 		text += fmt.Sprintf(" That may mean that --lr %g is too high: leave it out, so that each activation gets its own.", r.Config.Rate)
@@ -84,7 +84,7 @@ func (r *Report) cutShort() string {
 	if cut == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("The limit of %s cut short %d of %s", Plural(r.Config.Epochs, "epoch"), cut, Plural(all, "training"))
+	text := fmt.Sprintf("The limit of %s cut short %d of %s", console.Plural(r.Config.Epochs, "epoch"), cut, console.Plural(all, "training"))
 	if len(arms) < sound {
 		text += " (with " + r.names(arms) + ")"
 	}
@@ -100,7 +100,7 @@ func (r *Report) stepBudget() string {
 		return ""
 	}
 	text := fmt.Sprintf("Every training had a budget of %s, so this compares the activations at that budget; longer training may rank them differently.",
-		Plural(r.Config.Steps, "step"))
+		console.Plural(r.Config.Steps, "step"))
 	return strings.Join(append([]string{text}, r.PartOfData...), " ")
 }
 

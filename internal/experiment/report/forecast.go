@@ -5,6 +5,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Forecast estimates what an experiment will take, before it runs.
@@ -22,7 +23,7 @@ func (r *Report) describeForecast() string {
 	if f.Trainings == 0 {
 		return "Little or nothing is left to train."
 	}
-	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), headroom.Format(f.Bytes), Plural(f.Trainings, "training"), f.Workers)
+	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), headroom.Format(f.Bytes), console.Plural(f.Trainings, "training"), f.Workers)
 	if r.Config.Schedule == trial.Plateau {
 		text += " The time is rough, since it depends on how soon each one stops improving."
 	}
@@ -46,5 +47,5 @@ func duration(seconds float64) string {
 	case seconds >= 2*minute:
 		unit, name = minute, "minute"
 	}
-	return Plural(max(int(min(seconds/unit, 1e9)+0.5), 1), name)
+	return console.Plural(max(int(min(seconds/unit, 1e9)+0.5), 1), name)
 }

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,31 +9,6 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
-
-// Count writes a whole number with commas between its thousands.
-func Count(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", Count(n/1000), n%1000)
-}
-
-// Abridge replaces the end of a long list with a count of what is left out.
-func Abridge(items []string) []string {
-	const shown = 8
-	if len(items) <= shown+1 {
-		return items
-	}
-	return append(slices.Clone(items[:shown]), fmt.Sprintf("%d more", len(items)-shown))
-}
-
-// Plural writes a count with its noun.
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Count(n) + " " + noun + "s"
-}
 
 func capitalise(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 

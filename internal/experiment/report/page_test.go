@@ -20,6 +20,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/setup"
 	"github.com/ogive-go/ogive/internal/experiment/stats"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 var keepPages = flag.String("pages", "", "write the pages that are tested to this `folder`, to look at")
@@ -145,7 +146,7 @@ func TestPagesShowTheDataWhereTheAxesSay(t *testing.T) {
 		for _, width := range []int{wide, narrow} {
 			views, checks = append(views, view{page, width}), append(checks, func(l layout) {
 				if faults := inspect(r, l, width); faults != nil {
-					t.Errorf("%s, at a width of %d:\n%s", name, width, strings.Join(report.Abridge(faults), "\n"))
+					t.Errorf("%s, at a width of %d:\n%s", name, width, strings.Join(console.Abridge(faults), "\n"))
 				}
 			})
 		}

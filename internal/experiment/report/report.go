@@ -11,6 +11,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/stats"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Report describes an experiment. Everything but its result can be written before it runs.
@@ -94,13 +95,13 @@ func (r *Report) describeTraining() string {
 		if c.Schedule == trial.Constant {
 			course = "stays constant for"
 		}
-		text += fmt.Sprintf(". %s %s %s. Of the checkpoints on the way, the one with the best validation score is tested.", rate, course, Plural(c.Steps, "step"))
+		text += fmt.Sprintf(". %s %s %s. Of the checkpoints on the way, the one with the best validation score is tested.", rate, course, console.Plural(c.Steps, "step"))
 		return strings.Join(append([]string{text}, r.PartOfData...), " ")
 	}
 	if c.Schedule == trial.Constant {
-		text += fmt.Sprintf(". %s stays constant for %s.", rate, Plural(c.Epochs, "epoch"))
+		text += fmt.Sprintf(". %s stays constant for %s.", rate, console.Plural(c.Epochs, "epoch"))
 	} else {
-		text += fmt.Sprintf(". %s is cut whenever the validation score stops improving, until that no longer helps (at most %s).", rate, Plural(c.Epochs, "epoch"))
+		text += fmt.Sprintf(". %s is cut whenever the validation score stops improving, until that no longer helps (at most %s).", rate, console.Plural(c.Epochs, "epoch"))
 	}
 	return text + " The epoch with the best validation score is the one tested."
 }
@@ -129,7 +130,7 @@ func (r *Report) repeat() string {
 
 // method says what the intervals and the findings mean.
 func (r *Report) method() string {
-	text := fmt.Sprintf("Scores are means on test data, over %s.", Plural(r.Result.Splits, r.repeat()))
+	text := fmt.Sprintf("Scores are means on test data, over %s.", console.Plural(r.Result.Splits, r.repeat()))
 	if r.Result.Splits < 2 {
 		return text
 	}

@@ -68,7 +68,7 @@ func (r *Report) noneBeatsGuessing() string {
 	top := r.Result.Arms[0]
 	scores := fmt.Sprintf("%s scores %s, against %s for always guessing %s", top.Activation, r.Score(*top.Score), r.Score(r.Result.Guess.Mean), r.Metric.Guess)
 	if isAhead := r.Metric.Merit(*top.Score-r.Result.Guess.Mean) > r.Result.Margin; isAhead && r.Result.Splits < split.Folds {
-		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. %s would tell more.", scores, Plural(r.Result.Splits, r.repeat()), r.moreSeeds(usualSeeds))
+		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. %s would tell more.", scores, console.Plural(r.Result.Splits, r.repeat()), r.moreSeeds(usualSeeds))
 	}
 	return fmt.Sprintf("nothing beats guessing by more than luck: at best, %s. It would take more data, or inputs that say more about the target, to rank activations.", scores)
 }
@@ -175,7 +175,7 @@ func (r *Report) names(arms []trial.Standing) string {
 		}
 		list = append(list, s.Activation)
 	}
-	return console.List(Abridge(list))
+	return console.List(console.Abridge(list))
 }
 
 // namesAre returns the arms' names with the verb that follows them: "relu is", "elu and gelu are".

@@ -14,7 +14,7 @@ import (
 
 // Describe adds the plan of the search to the report of its experiment.
 func (s *Search) Describe(r *report.Report) {
-	extent := report.Count(s.Candidates) + " formulas"
+	extent := console.Count(s.Candidates) + " formulas"
 	switch {
 	case s.Budget > 0 && s.Candidates == MaxCandidates:
 		extent = fmt.Sprintf("As many formulas as %v allows,", s.Budget)
@@ -23,7 +23,7 @@ func (s *Search) Describe(r *report.Report) {
 	}
 	text := fmt.Sprintf("%s and %d catalogue functions each train for %s steps. The best of them train for %s, and the best of those in full. "+
 		"Up to %d finalists are then tested against the leaders of the catalogue, with --seeds %d.",
-		extent, len(s.catalogue), report.Count(s.steps(short)), report.Count(s.steps(longer)), s.Finalists, s.config.Seeds)
+		extent, len(s.catalogue), console.Count(s.steps(short)), console.Count(s.steps(longer)), s.Finalists, s.config.Seeds)
 	r.Heading = "A search for an activation on"
 	r.Facts = append(r.Facts, report.Fact{Label: "Search", Text: strings.Join(append([]string{text}, s.leftOut...), " ")})
 }
@@ -46,7 +46,7 @@ func (r *Result) Report(plan *report.Report) Report {
 // summary says what the final test means for the search.
 func (r Report) summary() string {
 	s := r.search
-	baseline, searched := s.arms[0].Name, report.Count(s.Searched)
+	baseline, searched := s.arms[0].Name, console.Count(s.Searched)
 	switch {
 	case len(s.Finalists) == 0:
 		return fmt.Sprintf("Nothing beat %s, the best catalogue function: none of the %s formulas trained without diverging.", baseline, searched)
@@ -99,14 +99,14 @@ func (r Report) JSON() (map[string]json.RawMessage, error) {
 func (s Stage) describe() string {
 	length := "in full"
 	if s.Steps > 0 {
-		length = "for " + report.Plural(s.Steps, "step")
+		length = "for " + console.Plural(s.Steps, "step")
 	}
 	if s.Seeds > 1 {
 		length += fmt.Sprintf(", with %d seeds each", s.Seeds)
 	}
-	text := fmt.Sprintf("%s and %s trained %s", report.Plural(s.Formulas, "formula"), report.Plural(s.Catalogue, "catalogue function"), length)
+	text := fmt.Sprintf("%s and %s trained %s", console.Plural(s.Formulas, "formula"), console.Plural(s.Catalogue, "catalogue function"), length)
 	if s.Diverged > 0 {
-		text += fmt.Sprintf(", and %s diverged", report.Count(s.Diverged))
+		text += fmt.Sprintf(", and %s diverged", console.Count(s.Diverged))
 	}
 	return text + ". These are the best formulas, and the best of the catalogue."
 }
@@ -132,16 +132,16 @@ func placeRows(places []Place, r *report.Report) [][]string {
 		if p.Diverged {
 			loss, score = "diverged", ""
 		}
-		rows = append(rows, []string{report.Count(p.Rank), loss, score, string(p.Origin), p.Activation})
+		rows = append(rows, []string{console.Count(p.Rank), loss, score, string(p.Origin), p.Activation})
 	}
 	return rows
 }
 
 // overview says what was searched, and where the starting points that a reader knows came.
 func (r *Result) overview() string {
-	c, text := r.Course, report.Plural(r.Searched, "distinct formula")+" trained"
+	c, text := r.Course, console.Plural(r.Searched, "distinct formula")+" trained"
 	if c.Generations > 0 {
-		text += ", with " + report.Plural(c.Generations, "generation") + " of breeding"
+		text += ", with " + console.Plural(c.Generations, "generation") + " of breeding"
 	}
 	var dropped, ranks []string
 	for _, reason := range []struct {
@@ -149,7 +149,7 @@ func (r *Result) overview() string {
 		words string
 	}{{space.Duplicate, "as duplicates"}, {space.Constant, "as constant"}, {space.Linear, "as linear"}, {space.NotFinite, "as not finite"}} {
 		if count := c.Dropped[reason.fault]; count > 0 {
-			dropped = append(dropped, report.Count(count)+" "+reason.words)
+			dropped = append(dropped, console.Count(count)+" "+reason.words)
 		}
 	}
 	if dropped != nil {
@@ -160,10 +160,10 @@ func (r *Result) overview() string {
 			if name == "silu" {
 				name += " (x*sigmoid(x), which the search for Swish found)"
 			}
-			ranks = append(ranks, name+" at "+report.Count(p.Rank))
+			ranks = append(ranks, name+" at "+console.Count(p.Rank))
 		}
 	}
-	return text + ". The short trainings ranked " + console.List(report.Abridge(ranks)) + "."
+	return text + ". The short trainings ranked " + console.List(console.Abridge(ranks)) + "."
 }
 
 // facts describes a finalist, apart from its curve and its code.

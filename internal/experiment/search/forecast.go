@@ -7,6 +7,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/experiment/search/folder"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // usualFormula costs about as much as the mean of those that a search trains.
@@ -60,7 +61,7 @@ func (s *Search) Forecast(measure func(arms []trial.Arm, runs int) trial.Costs, 
 		formulas = max(int(min(affordable, float64(formulas))), s.Finalists)
 	}
 	bytes := float64(formulas) * bytesPerCandidate
-	if err := headroom.Check("a search of "+report.Count(formulas)+" formulas", bytes); err != nil {
+	if err := headroom.Check("a search of "+console.Count(formulas)+" formulas", bytes); err != nil {
 		return nil, fmt.Errorf("%w: ask for fewer --candidates", err)
 	}
 	count, seconds := remaining(s.workloads(c, formulas, s.config.Seeds), kept)

@@ -25,7 +25,7 @@ func (e *rowExperiment) describeSplits() string {
 		count = "One, for every training:"
 	}
 	text := fmt.Sprintf("%s %s %ss to train, %s to validate and %s to test. ",
-		count, report.Count(e.sizes.Train), e.data.RowNoun(), report.Count(e.sizes.Validation), report.Count(e.sizes.Test))
+		count, console.Count(e.sizes.Train), e.data.RowNoun(), console.Count(e.sizes.Validation), console.Count(e.sizes.Test))
 	switch time := e.data.Time; {
 	case e.Config.Split == Time && time == nil:
 		return text + "Whole blocks of time are held out, taking the rows to be in time order."
@@ -48,14 +48,14 @@ func (e *rowExperiment) warnings() (sentences []string) {
 		}
 		subject, pronoun := "The column "+columns[0]+" gives", "it"
 		if len(columns) > 1 {
-			subject, pronoun = "The columns "+console.List(report.Abridge(columns))+" each give", "them"
+			subject, pronoun = "The columns "+console.List(console.Abridge(columns))+" each give", "them"
 		}
 		sentences = append(sentences, fmt.Sprintf("%s the target away, so the scores say little about activations. "+
 			"Unless you will really know %s when you predict, leave %[2]s out with --ignore.", subject, pronoun))
 	}
 	if d.TestCopies > 0 {
 		sentences = append(sentences, fmt.Sprintf("The training file also holds %s of the %s test %ss, so the scores may reward memorising.",
-			report.Count(d.TestCopies), report.Count(d.Test.Rows()), d.RowNoun()))
+			console.Count(d.TestCopies), console.Count(d.Test.Rows()), d.RowNoun()))
 	}
 	if needsTimeSplit(d) && e.Config.Split == Random && d.Test == nil {
 		sentences = append(sentences, fmt.Sprintf("Rows that are neighbours by %.40q have similar targets, so random splits flatter every score.", d.Time.Column))

@@ -115,7 +115,7 @@ func (e *Experiment) hasGatedArm() bool {
 
 func (e *Experiment) describeNetwork() string {
 	c := e.Config
-	text := fmt.Sprintf("%s It has %s weights.", c.Describe(), report.Count(int(c.Size(false).Weights)))
+	text := fmt.Sprintf("%s It has %s weights.", c.Describe(), console.Count(int(c.Size(false).Weights)))
 	if !e.hasGatedArm() {
 		return text
 	}
@@ -124,7 +124,7 @@ func (e *Experiment) describeNetwork() string {
 		widths = append(widths, fmt.Sprint(width))
 	}
 	return text + fmt.Sprintf(" A gated unit takes two projections, so its layers are narrowed to %s units, for %s weights.",
-		console.List(report.Abridge(widths)), report.Count(int(c.Size(true).Weights)))
+		console.List(console.Abridge(widths)), console.Count(int(c.Size(true).Weights)))
 }
 
 // partOfData returns a sentence if the budget of steps is too small to use all that there is to train on, and otherwise nothing.
@@ -135,5 +135,5 @@ func (e *Experiment) partOfData(noun string, perExample int) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("A training uses only part of the data: it draws %s of about %s training %s (%s). --epochs 1 draws as many as there are.",
-		report.Count(int(drawn)*perExample), report.Count(e.sizes.Train*perExample), noun, console.Percent(drawn/float64(e.sizes.Train)))}
+		console.Count(int(drawn)*perExample), console.Count(e.sizes.Train*perExample), noun, console.Percent(drawn/float64(e.sizes.Train)))}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A text is cut into three runs of bytes: a short one to validate, one to train on, and the last tenth to test.
@@ -128,10 +129,10 @@ func (e *textExperiment) describeText(r *report.Report) {
 		r.MetricReason = "in nats per byte"
 	}
 	r.Facts = []report.Fact{
-		{Label: "Text", Text: fmt.Sprintf("%q: %s bytes, of %d different values.", e.text.Name, report.Count(len(e.text.Tokens)), len(e.text.Vocabulary))},
+		{Label: "Text", Text: fmt.Sprintf("%q: %s bytes, of %d different values.", e.text.Name, console.Count(len(e.text.Tokens)), len(e.text.Vocabulary))},
 		{Label: "Split", Text: fmt.Sprintf("The first %s bytes validate, the next %s train, and %s tests, with %s. No training window overlaps the held-out text. "+
 			"Each activation is trained on this split with --seeds %d.",
-			report.Count(len(e.validation)), report.Count(len(e.train)), source, report.Count(tested), c.Seeds)},
+			console.Count(len(e.validation)), console.Count(len(e.train)), source, console.Count(tested), c.Seeds)},
 	}
 	r.PartOfData = e.partOfData("bytes", c.Context)
 	if repeated, of := e.repeatedPassages(); 4*repeated >= of {
