@@ -32,7 +32,8 @@ func NewAvgPool2d(in ImageShape, window Window) *AvgPool2d {
 // A pool is MaxPool2d or AvgPool2d.
 type pool struct {
 	imageLayer
-	engine conv.Pool
+	engine  conv.Pool
+	winners []float32 // of each maximum in the last Train
 }
 
 func (p *pool) init(in ImageShape, window Window, takesMax bool) {
@@ -42,28 +43,35 @@ func (p *pool) init(in ImageShape, window Window, takesMax bool) {
 	}
 	p.in, p.out = in, ImageShape{in.Channels, shape.OutHeight(), shape.OutWidth()}
 	p.engine = conv.Pool{Shape: shape, Max: takesMax}
+	p.AddTemporaries(&p.winners)
 }
 
 // Forward sets dst to the pooled images of x.
 func (p *pool) Forward(dst, x []float32) {
 	p.checkImages(dst, x)
 	scratch := memory.Borrow()
-	p.engine.Forward(dst, apartFrom(dst, x, scratch))
+	p.engine.Forward(dst, nil, apartFrom(dst, x, scratch))
 	scratch.Release()
 }
 
-// Train is Forward.
+// Train is Forward. A MaxPool2d keeps where each maximum was.
 func (p *pool) Train(dst, x []float32, _ *rand.Rand) {
 	p.checkImages(dst, x)
-	p.engine.Forward(dst, p.BeginTrain(dst, x))
+	if p.engine.Max {
+		p.winners = resized(p.winners, len(dst))
+	}
+	p.engine.Forward(dst, p.winners, p.BeginTrain(dst, x))
 }
 
 // Backward sets dx, unless it is nil, to the gradient of x.
 func (p *pool) Backward(dx, dy, x []float32) {
 	checkGradients(dx, dy, x, p.in.Len(), p.out.Len())
-	if x = p.inputForBackward(x); len(dx) > 0 {
+	if p.engine.Max {
+		p.BeginBackward(x)
+	}
+	if len(dx) > 0 {
 		scratch := memory.Borrow()
-		p.engine.Backward(dx, apartFrom(dx, dy, scratch), apartFrom(dx, x, scratch))
+		p.engine.Backward(dx, apartFrom(dx, dy, scratch), p.winners)
 		scratch.Release()
 	}
 }

@@ -1,30 +1,36 @@
 package engine
 
-import "github.com/ogive-go/ogive/internal/engine/kernel"
+import (
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+)
 
 // A Halving is max pooling of 2×2 pixels with a stride of 2, on images with their channels last whose height and width
-// are even. Its methods take any whole number of pairs of lines, and run on the caller's thread. buffer holds one line.
+// are even. Its methods take any whole number of pairs of lines, and run on the caller's thread.
 type Halving struct{ Width, Channels int }
 
 func (h Halving) lineSize() int { return h.Width * h.Channels }
 
-// windows describes the left pixel of each window in a line.
-func (h Halving) windows() kernel.Lines {
-	return kernel.Rows(h.Width/2, h.Channels, 2*h.Channels, false)
+// taps lists the four pixels of a window.
+func (h Halving) taps(scratch *memory.Scratch) []kernel.Tap {
+	taps := memory.Take[kernel.Tap](scratch, 4)
+	for i := range taps {
+		taps[i].Offset = (i/2*h.lineSize() + i%2*h.Channels) * sizeOf[float32]()
+	}
+	return taps
 }
 
-// Forward sets dst to the maximum of each window of x.
-func (h Halving) Forward(dst, x, buffer []float32) {
+// forward sets dst to the maximum of each window of x.
+func (h Halving) forward(dst, x []float32, taps []kernel.Tap) {
 	for line, c := h.lineSize(), h.Channels; len(x) > 0; dst, x = dst[line/2:], x[2*line:] {
-		kernel.MaxOfFour(buffer, x, x[c:], x[line:], x[line+c:], h.windows())
-		CopyRows(dst, buffer, h.Width/2, c, c, 2*c)
+		kernel.PoolMax(dst, x, taps, 1, h.Width/2, c, c, 2*c)
 	}
 }
 
-// Backward replaces x by its gradient.
-func (h Halving) Backward(x, dy, buffer []float32) {
+// backward replaces x by its gradient. buffer holds one line.
+func (h Halving) backward(x, dy, buffer []float32) {
 	for line, c := h.lineSize(), h.Channels; len(x) > 0; dy, x = dy[line/2:], x[2*line:] {
 		CopyRows(buffer, dy, h.Width/2, c, 2*c, c)
-		kernel.MaxOfFourBackward(x, x[c:], x[line:], x[line+c:], buffer, h.windows())
+		kernel.MaxOfFourBackward(x, x[c:], x[line:], x[line+c:], buffer, kernel.Rows(h.Width/2, c, 2*c, false))
 	}
 }

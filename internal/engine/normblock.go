@@ -56,7 +56,8 @@ func (b NormBlock) Backward(dx, dweight, dbias, dy, x, stats []float32) {
 type normBlockJob struct {
 	activation               Kernels
 	pool                     Halving
-	x, y                     []float32 // in Backward, y is the gradient of the output
+	taps                     []kernel.Tap // of its window
+	x, y                     []float32    // in Backward, y is the gradient of the output
 	scale, shift, gain, bias []float32
 
 	width               int // of a row for the kernels, which joins a few pixels so as to fill the vectors
@@ -76,7 +77,7 @@ func (b *NormBlock) newJob(scratch *memory.Scratch, x []float32, perColumn [5][]
 		joined -= channels
 	}
 	unit = max(unit, joined)
-	j := normBlockJob{activation: b.Activation.Kernels(), pool: b.Pool, x: x, width: joined, chunkSize: max(chunkSize/unit, 1) * unit}
+	j := normBlockJob{activation: b.Activation.Kernels(), pool: b.Pool, taps: b.Pool.taps(scratch), x: x, width: joined, chunkSize: max(chunkSize/unit, 1) * unit}
 	j.taskSize = pieces(chunksPerTask*chunkSize, j.chunkSize) * j.chunkSize
 	if perColumn[0] == nil {
 		perColumn[0] = ones[:1]
@@ -112,10 +113,10 @@ func (j normBlockJob) Run(task int) {
 			backward(j.dnormalized[at:][:len(x)], normalized, j.y[at:][:len(x)], p, q, false)
 		case !inBackward:
 			forward(activated, normalized, nil, p, q, false)
-			j.pool.Forward(j.y[at/4:], activated, line)
+			j.pool.forward(j.y[at/4:], activated, j.taps)
 		default:
 			forward(activated, normalized, nil, p, q, false)
-			j.pool.Backward(activated, j.y[at/4:], line)
+			j.pool.backward(activated, j.y[at/4:], line)
 			backward(j.dnormalized[at:][:len(x)], normalized, activated, p, q, false)
 		}
 	}

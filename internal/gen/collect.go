@@ -35,11 +35,11 @@ const (
 	vectorTargets          // all but portable Go
 	fusingTargets          // see vector.ISA.Fuse
 	maskingTargets         // see vector.ISA.CanMask
-	wideTargets            // those with 32 vectors of 16 lanes
+	roomyTargets           // those with 32 vector registers
 )
 
 func (t targets) include(isa *vector.ISA) bool {
-	return (t != fusingTargets || isa.Fuse) && (t != maskingTargets || isa.CanMask) && (t != wideTargets || isa.Bytes*isa.Vectors >= 64*32)
+	return (t != fusingTargets || isa.Fuse) && (t != maskingTargets || isa.CanMask) && (t != roomyTargets || isa.Vectors >= 32)
 }
 
 func targetsOf(k decl.Kernel) targets {
@@ -91,6 +91,7 @@ func collectKernels() *kernelSet {
 	s.addInterpreter()
 	s.addProducts()
 	s.addWindows()
+	s.addPoolings()
 	return s
 }
 

@@ -4,31 +4,41 @@ import (
 	"fmt"
 
 	"github.com/ogive-go/ogive/internal/gen/decl"
+	"github.com/ogive-go/ogive/internal/gen/formula"
+	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// addWindows adds the microkernels of convolutions. Every instruction set has those of up to
-// TileRows×NarrowColumns sums. The larger ones need the registers of AVX-512.
+// addWindows adds the microkernels of convolutions. An instruction set has the tiles whose sums fit its registers.
 func (s *kernelSet) addWindows() {
-	add := func(name, doc string, k decl.Window, mostRows int) {
-		t := table{name: name, doc: doc, family: "convolution", goType: fmt.Sprintf("[%d][isa.Count]func(%s)", mostRows, k.Signature())}
-		for k.Rows = 1; k.Rows <= mostRows; k.Rows++ {
-			e := entry{name: fmt.Sprint(name, "Rows", k.Rows), function: k}
-			if k.Lines > 1 || k.Rows > decl.TileRows || k.Columns > decl.NarrowColumns {
-				e.targets = wideTargets
+	const (
+		mostVectors, mostPortableRows = 4, 6
+		mostRows                      = 8 // each takes a general register
+	)
+	for vectors := 1; vectors <= mostVectors; vectors++ {
+		t := table{
+			name: fmt.Sprint("WindowOf", vectors, "Vectors"), doc: "holds the forms of decl.Window, by the count of rows less one",
+			family: "convolution", goType: fmt.Sprintf("[%d][isa.Count]func(%s)", mostRows, decl.Window{}.Signature()),
+		}
+		for rows := 1; rows <= mostRows; rows++ {
+			e := entry{name: fmt.Sprint("Window", rows, "By", vectors), function: decl.Window{Rows: rows, Vectors: vectors}}
+			switch registers := (rows+1)*vectors + 1; { // for the sums, a row of b and an element of a
+			case registers > 32:
+				continue
+			case registers > 16 || vectors == mostVectors:
+				e.targets = roomyTargets
+			case vectors > 1 || rows > mostPortableRows:
+				e.targets = vectorTargets
 			}
 			t.entries = append(t.entries, e)
 		}
 		s.tables = append(s.tables, t)
 	}
-	for _, columns := range []int{decl.NarrowColumns, 2 * decl.NarrowColumns} {
-		of := func(what string) string {
-			return fmt.Sprintf("computes %d channels of %s, by the count of rows less one. See decl.Window", columns, what)
-		}
-		if columns == decl.NarrowColumns {
-			add(fmt.Sprint("WindowLine", columns), of("some pixels of a line"), decl.Window{Lines: 1, Columns: columns}, decl.TileRows)
-		}
-		const mostPixels = 7 // which take every general register, and divide the usual widths of images
-		add(fmt.Sprint("WindowTwoLines", columns), of("some pixels of two lines"), decl.Window{Lines: 2, Columns: columns}, mostPixels)
-		add(fmt.Sprint("WindowGradient", columns), of("the gradient of some weights"), decl.Window{Lines: 1, Columns: columns, Transposed: true}, 2*decl.TileRows)
+}
+
+func (s *kernelSet) addPoolings() {
+	for _, k := range formula.Poolings {
+		t := table{name: "formsOf" + k.Name, family: "pooling", entries: []entry{{name: k.Name, function: k}}}
+		s.tables = append(s.tables, t)
+		s.dispatchers = append(s.dispatchers, dispatcher{name: k.Name, doc: k.Doc, forms: []form{{ir.Float32, t.name, k.Signature()}}})
 	}
 }

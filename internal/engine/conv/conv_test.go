@@ -57,6 +57,9 @@ func (s Shape) eachTap(images int, visit func(out, in, tap int)) {
 	}
 }
 
+// terms returns the count of weights for one output channel.
+func (l *Layer) terms() int { return l.Channels * l.Size * l.Size }
+
 func cases() int {
 	if testing.Short() {
 		return 12
@@ -183,8 +186,14 @@ func TestAvgPoolMatchesItsDefinition(t *testing.T) {
 func checkPool(t *testing.T, p Pool, x, dy, wantY, wantDx []float32) {
 	testkit.ForEachISA(t, func(t *testing.T) {
 		y, dx := unset(t, len(dy)), unset(t, len(x))
-		p.Forward(y, x)
-		p.Backward(dx, dy, x)
+		p.Forward(y, nil, x)
+		expectEqual(t, fmt.Sprintf("%+v: y", p), y, wantY)
+		var winners []float32
+		if p.Max {
+			y, winners = unset(t, len(dy)), unset(t, len(dy))
+			p.Forward(y, winners, x)
+		}
+		p.Backward(dx, dy, winners)
 		expectEqual(t, fmt.Sprintf("%+v: y", p), y, wantY)
 		expectEqual(t, fmt.Sprintf("%+v: dx", p), dx, wantDx)
 	})

@@ -3,177 +3,198 @@ package conv
 import (
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/intmath"
-	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // AddGradients adds to the gradient of the weights and, unless it is nil, to that of the bias.
-func (l Layer) AddGradients(dweight, dbias, dy, x []float32) {
-	const (
-		wantedTasks  = 16
-		mostPartials = 1 << 19 // elements, unless one group's sums are more
-	)
-	j := gradientJob{source: l.source(x), panels: panelsOf(l.OutChannels), dy: dy, withBias: dbias != nil}
-	j.winograd, j.windowRows, j.bandHeight = j.usesWinograd(l.OutChannels), l.Size, j.bandLines(stripLines)
-	if j.winograd {
-		j.windowRows = planes
-	}
-	j.bands = intmath.CeilDiv(j.vertical.out, j.bandHeight)
+func (l *Layer) AddGradients(dweight, dbias, dy, x []float32) {
 	if len(x) == 0 {
 		return
 	}
-	// The groups decide the order of the sums, so their count must not depend on the threads.
-	j.groups = min(j.images()*j.bands, wantedTasks, max(mostPartials/j.groupSize(), 1))
-	j.panelSets = min(j.panels.count(), intmath.CeilDiv(parallel.Threads()*4, j.groups))
-
 	scratch := memory.Borrow()
-	j.partials = memory.Take[float32](scratch, j.groups*j.groupSize())
-	parallel.Do(j, j.groups*j.panelSets, j.work(j.panels.paddedChannels()))
-	parallel.Do(totalJob{j, dweight, dbias}, j.panels.count(), packingWork(len(j.partials)))
+	j := gradientJob{product: l.forward(x), dy: dy, dweight: dweight}
+	const leastPixels = 128 // for Winograd's method to pay for its twice as many sums
+	j.winograd = j.winograd && len(dy) >= leastPixels*l.OutChannels
+	if j.cutIntoTasks(); j.winograd {
+		j.pixels, j.elements = j.stripTables(scratch, j.bands.images*intmath.CeilDiv(j.bands.lines, stripLines))
+	} else {
+		j.pixels, j.elements = j.tables(scratch, &j.bands)
+	}
+	j.sumRows = offsets(scratch, dimension{len(j.elements), j.panels.widest})
+	if dbias != nil {
+		j.biasSums = zeroed(scratch, j.groups*l.OutChannels)
+	}
+	if j.groups > 1 {
+		j.partials = memory.Take[float32](scratch, j.groups*j.panels.count*j.sumsPerPanel())
+	}
+	if parallel.Do(j, j.groups*j.panelSets, j.work()); j.groups > 1 {
+		parallel.Do(totalJob{j}, j.panels.count, packingWork(len(j.partials)))
+	}
+	if dbias != nil {
+		addPixels(dbias, j.biasSums)
+	}
 	scratch.Release()
 }
 
 // A gradientJob sums the gradient of the weights over groups of bands. A task covers one group and one set of panels.
 type gradientJob struct {
-	source
-	panels             panels
-	dy                 []float32
-	withBias, winograd bool
-	windowRows         int // or planes
+	product
+	dy, dweight []float32
 
-	bandHeight, bands, groups, panelSets int
-	partials                             []float32 // for each group, packed weights in which each panel ends with a row for the bias
+	bands             bands
+	groups, panelSets int
+
+	pixels, elements []int // the offsets of the windows of a band, and of the elements of a window
+	sumRows          []int // of the sums for those elements
+
+	partials []float32 // the sums of each group and panel, if there are several groups
+	biasSums []float32 // of each group, if there is a bias
 }
 
-func (j *gradientJob) partialRows() int { return j.windowRows*j.runLength() + 1 }
+func (j *gradientJob) cutIntoTasks() {
+	const (
+		mostGroups   = 16
+		mostPartials = 1 << 19 // elements
+		leastPixels  = 512     // for a group to pay for its own sums
+		setSize      = 1 << 16 // sums, which stay in the L2 cache from one band to the next
+		tasksPerCore = 4
+	)
+	lines, unit := j.bandLines()
+	j.bands = bandsOf(j.images(), j.vertical.out, lines, unit)
+	// The groups decide the order of the sums, so their count must not depend on the threads.
+	size, pixels := j.panels.count*j.sumsPerPanel(), j.images()*j.vertical.out*j.horizontal.out
+	j.groups = max(min(j.bands.count(), mostGroups, mostPartials/size, pixels/leastPixels), 1)
+	if j.panelSets = intmath.CeilDiv(size, setSize); parallel.Worthwhile(j.work()) {
+		j.panelSets = max(j.panelSets, intmath.CeilDiv(tasksPerCore*parallel.Threads(), j.groups))
+	}
+	j.panelSets = min(j.panelSets, j.panels.count)
+}
 
-func (j *gradientJob) groupSize() int { return j.partialRows() * j.panels.paddedChannels() }
-
-// partial returns the sums of a group for one panel.
-func (j *gradientJob) partial(group, panel int) []float32 {
-	channels, width := j.panels.at(panel)
-	return j.partials[group*j.groupSize()+channels.first*j.partialRows():][:j.partialRows()*width]
+// sumsPerPanel returns the size of a panel's sums. They lie as its packed weights do, but in rows as wide as the widest panel.
+func (j *gradientJob) sumsPerPanel() int {
+	if j.winograd {
+		return planes * j.termsPerRow() * j.panels.widest
+	}
+	return j.termCount() * j.panels.widest
 }
 
 func (j gradientJob) Run(task int) {
-	group, set := task/j.panelSets, upTo(j.panels.count()).share(task%j.panelSets, j.panelSets)
-	for panel := set.first; panel < set.end(); panel++ {
-		clear(j.partial(group, panel))
+	group, set := task/j.panelSets, upTo(j.panels.count).share(task%j.panelSets, j.panelSets)
+	scratch, size := memory.Borrow(), j.sumsPerPanel()
+	var sums []float32
+	if j.groups > 1 {
+		sums = j.partials[(group*j.panels.count+set.first)*size:][:set.count*size]
+	} else {
+		sums = memory.Take[float32](scratch, set.count*size)
 	}
-	units := upTo(j.images()*j.bands).share(group, j.groups)
-	for unit := units.first; unit < units.end(); unit++ {
-		scratch, image, lines := memory.Borrow(), unit/j.bands, upTo(j.vertical.out).part(unit%j.bands, j.bandHeight)
+	clear(sums)
+
+	bands := upTo(j.bands.count()).share(group, j.groups)
+	for i := bands.first; i < bands.end(); i++ {
+		b := j.bands.at(i)
 		if j.winograd {
-			j.addStrips(scratch, group, set, image, lines)
+			j.addStrips(sums, set, b)
 		} else {
-			j.addBand(scratch, group, set, image, lines)
+			j.addBand(sums, set, b)
 		}
-		scratch.Release()
-	}
-}
-
-// gradientRows returns the most rows in a tile of the gradient.
-func gradientRows() int {
-	if hasLargeTiles() {
-		return len(kernel.WindowGradient16)
-	}
-	return kernel.TileRows
-}
-
-// addBand adds the terms of some lines of an image to a group's sums for some panels.
-func (j *gradientJob) addBand(scratch *memory.Scratch, group int, set span, image int, lines span) {
-	const slicePixels = 192 // every tile reads them, so their part of a panel of dy should stay in the L1 cache
-	b, width := j.band(scratch, image, lines), j.horizontal.out
-	slices, aLineStride := min(intmath.CeilDiv(lines.count*width, slicePixels), lines.count), j.vertical.stride*b.lineStride
-	b.next.spreadOver(slices * set.count * j.vertical.size * intmath.CeilDiv(j.runLength(), gradientRows()))
-	copied := memory.Take[float32](scratch, intmath.CeilDiv(lines.count, slices)*width*j.panels.width)
-	for some := range upTo(lines.count).shares(slices) {
-		for panel := set.first; panel < set.end(); panel++ {
-			sums := j.partial(group, panel)
-			dy := j.panelOf(j.dy[(image*j.vertical.out+lines.first+some.first)*width*j.panels.channels:], panel, some.count, copied)
-			for row := range j.vertical.size {
-				j.addWindowRow(sums, row, b.data[some.first*aLineStride+row*b.lineStride:], aLineStride, &dy, &b.next)
-			}
-			j.addBias(sums, &dy)
+		if extent := b.extent(j.vertical.out, j.lineLength); j.biasSums != nil && set.first == 0 {
+			addPixels(j.biasSums[group*j.outChannels:][:j.outChannels], j.dy[extent.first:extent.end()])
 		}
 	}
-}
-
-// A gradientPanel is one panel of some lines of the output's gradient.
-type gradientPanel struct {
-	data                 []float32
-	lines, width, stride int
-}
-
-// panelOf returns a panel of the first lines of dy. It may be a copy in buffer.
-func (j *gradientJob) panelOf(dy []float32, panel, lines int, buffer []float32) gradientPanel {
-	const mostInPlace = 64 // channels; the rows of a panel of a wider dy would crowd into a few sets of the L1 cache
-	channels, width := j.panels.at(panel)
-	if channels.count < width {
-		clear(buffer)
-	} else if j.panels.channels <= mostInPlace {
-		return gradientPanel{dy[channels.first:], lines, width, j.panels.channels}
+	for i := 0; i < set.count && j.groups == 1; i++ {
+		j.addToGradient(set.first+i, sums[i*size:])
 	}
-	engine.CopyRows(buffer, dy[channels.first:], lines*j.horizontal.out, channels.count, width, j.panels.channels)
-	return gradientPanel{buffer, lines, width, width}
-}
-
-func (p *gradientPanel) microkernels() *gradientKernels {
-	if p.width > narrow {
-		return &kernel.WindowGradient32
-	}
-	return &kernel.WindowGradient16
-}
-
-type gradientKernels = [2 * kernel.TileRows][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-
-// addWindowRow adds to a panel's sums for one row of the window, whose input starts at a.
-func (j *gradientJob) addWindowRow(sums []float32, row int, a []float32, aLineStride int, dy *gradientPanel, next *prefetcher) {
-	microkernels, level, run := dy.microkernels(), isa.Current(), j.runLength()
-	for rows := range upTo(run).shares(intmath.CeilDiv(run, gradientRows())) {
-		address, count := next.take()
-		microkernels[rows.count-1][level](sums[(row*run+rows.first)*dy.width:], a[rows.first:], dy.data,
-			dy.lines, j.horizontal.out, dy.width, j.horizontal.stride*j.channels, aLineStride, dy.stride, address, count)
-	}
-}
-
-var one = []float32{1}
-
-// addBias adds to a panel's sums for the bias, which is the weight of an input that is always 1.
-func (j *gradientJob) addBias(sums []float32, dy *gradientPanel) {
-	if j.withBias {
-		dy.microkernels()[0][isa.Current()](sums[len(sums)-dy.width:], one, dy.data, 1, dy.lines*j.horizontal.out, 0, 0, 0, dy.stride, 0, 0)
-	}
-}
-
-// A totalJob adds the sums of all the groups to the gradients, with a task for each panel.
-type totalJob struct {
-	gradientJob
-	dweight, dbias []float32
-}
-
-func (j totalJob) Run(panel int) {
-	total := j.partial(0, panel)
-	for group := 1; group < j.groups; group++ {
-		kernel.Combine(total, total, j.partial(group, panel), 1, 1, false)
-	}
-	channels, width := j.panels.at(panel)
-	terms := j.terms()
-	if j.withBias {
-		dbias := j.dbias[channels.first:channels.end()]
-		kernel.Combine(dbias, dbias, total[len(total)-width:], 1, 1, false)
-	}
-	scratch := memory.Borrow()
-	byChannel := memory.Take[float32](scratch, terms*width)
-	if j.winograd {
-		transformWeightsBackward(byChannel, total)
-		copy(total, byChannel)
-	}
-	swapAxes(byChannel, total, terms/j.channels, j.channels, width)
-	engine.Transpose(total, byChannel, terms, channels.count, terms, width)
-	dweight := j.dweight[channels.first*terms : channels.end()*terms]
-	kernel.Combine(dweight, dweight, total, 1, 1, false)
 	scratch.Release()
 }
+
+// addBand adds the terms of a band to the sums of some panels.
+func (j *gradientJob) addBand(sums []float32, set span, b band) {
+	scratch, lines, columns := memory.Borrow(), b.images.count*b.lines.count, j.panels.columns
+	a, dy := j.read(scratch, b), j.dy[b.extent(j.vertical.out, j.lineLength).first:]
+	if wholeRows := j.horizontal.out * columns; wholeRows > j.lineLength {
+		padded := zeroed(scratch, lines*wholeRows)
+		engine.CopyRows(padded, dy, lines, j.lineLength, wholeRows, j.lineLength)
+		dy = padded
+	}
+	rows := lines * j.horizontal.out
+	next := prefetcherOf(j.following(b), j.tilesIn(len(j.elements), rows, set))
+	buffer := zeroed(scratch, min(rows, chunkTerms)*j.panels.widest)
+	for some := range upTo(rows).pieces(chunkTerms) {
+		for i := range set.count {
+			own, width := j.panels.at(set.first + i)
+			panel := dy[some.first*columns+own.first:]
+			if width != columns {
+				engine.CopyRows(buffer, panel, some.count, own.count, width, columns)
+				panel = buffer
+			}
+			j.addTerms(sums[i*j.sumsPerPanel():], a, panel, some, width, &next)
+		}
+	}
+	scratch.Release()
+}
+
+// addTerms adds the terms of some pixels to the sums of a panel. dy has that panel of those pixels.
+func (j *gradientJob) addTerms(sums, a, dy []float32, pixels span, width int, next *prefetcher) {
+	p := panelProduct{
+		dst: sums, addend: sums, a: a, b: dy, dstRows: j.sumRows, aRows: j.elements, terms: j.pixels[pixels.first:pixels.end()],
+		addendStride: j.panels.widest, width: width,
+	}
+	p.run(next)
+}
+
+// A totalJob adds the sums of all the groups to the gradient, with a task for each panel.
+type totalJob struct{ gradientJob }
+
+func (j totalJob) Run(panel int) {
+	size := j.sumsPerPanel()
+	total := j.partials[panel*size:][:size]
+	for group := 1; group < j.groups; group++ {
+		add(total, j.partials[(group*j.panels.count+panel)*size:])
+	}
+	j.addToGradient(panel, total)
+}
+
+// addToGradient adds a panel's sums to the gradient of the weights. It takes the steps of a packJob backwards.
+func (j *gradientJob) addToGradient(panel int, sums []float32) {
+	columns, _ := j.panels.at(panel)
+	outputs, width, taps, scratch := columns.within(j.outChannels), j.panels.widest, j.taps(), memory.Borrow()
+	most, channelSize := min(j.blockChannels(), j.channels), j.horizontal.size*width
+	byChannel, buffer := memory.Take[float32](scratch, most*taps*width), memory.Take[float32](scratch, most*taps*width)
+	rowStride := j.channels * channelSize
+
+	for i := range intmath.CeilDiv(j.channels, most) {
+		block := upTo(j.channels).part(i, most)
+		rows := sums[block.first*channelSize:]
+		if j.winograd {
+			foldPlanes(rows, rowStride, block.count*channelSize)
+		}
+		switch {
+		case j.joins > 1: // each tap has a sum for each pixel
+			clear(byChannel)
+			j.eachTap(width, rowStride, func(inPanel, inChannel int) {
+				for c := range block.count {
+					for k, sum := range rows[inPanel+c*channelSize:][:outputs.count] {
+						byChannel[inChannel+c*taps*width+k] += sum
+					}
+				}
+			})
+		case taps > 1:
+			j.eachTap(width, rowStride, func(inPanel, inChannel int) {
+				engine.CopyRows(byChannel[inChannel:], rows[inPanel:], block.count, outputs.count, taps*width, channelSize)
+			})
+		default:
+			byChannel = rows
+		}
+		terms := block.count * taps
+		engine.Transpose(buffer, byChannel, terms, outputs.count, terms, width)
+		for k := range outputs.count {
+			add(j.dweight[((outputs.first+k)*j.channels+block.first)*taps:][:terms], buffer[k*terms:])
+		}
+	}
+	scratch.Release()
+}
+
+// add adds x to sum, on the caller's thread.
+func add(sum, x []float32) { kernel.Combine(sum, sum, x, 1, 1, false) }

@@ -26,149 +26,191 @@ func (p Pool) Halving() engine.Halving {
 	return engine.Halving{}
 }
 
-// Forward sets dst to the pooled images of x.
-func (p Pool) Forward(dst, x []float32) { poolJob{Pool: p, x: x, y: dst}.start() }
+// Forward sets dst to the pooled images of x. Unless winners is nil, it
+// gets a code for the tap that had each maximum, or for the first of several.
+func (p Pool) Forward(dst, winners, x []float32) {
+	j := poolJob{Pool: p, dst: dst, src: x, winners: winners}
+	j.start(len(x), p.OutHeight())
+}
 
-// Backward sets dx to the gradient of x. Where several elements share a maximum, the first gets its gradient.
-func (p Pool) Backward(dx, dy, x []float32) { poolJob{Pool: p, x: x, y: dy, dx: dx}.start() }
+// Backward sets dx to the gradient of the input. For a maximum, it needs the winners from Forward.
+func (p Pool) Backward(dx, dy, winners []float32) {
+	j := poolJob{Pool: p, dst: dx, src: dy, winners: winners, backward: true}
+	j.start(len(dx), intmath.CeilDiv(p.Height, p.Stride))
+}
 
-// A poolJob has a task for each image.
+// A poolJob has a task for each band. Going backward, a band has its lines in each phase of the stride.
 type poolJob struct {
 	Pool
-	x, y, dx []float32 // with a dx, y is the gradient of the output
+	dst, src, winners []float32
+	backward          bool
+	bands             bands
 }
 
-func (j poolJob) start() {
-	parallel.Do(j, len(j.x)/j.imageSize(), time.Duration(len(j.y)/8*j.Size*j.Size))
-}
-
-// A tap is one position in the window, for those pixels of an output line in whose window it is not padding.
-type tap struct {
-	number          float32
-	input, buffered int // where the first of those pixels is
-	pixels          kernel.Lines
-}
-
-// pixels describes a tap's pixels to a kernel. Where a pixel is not whole vectors, it is faster to take them
-// as one row, together with those between them. Nothing reads the results for those, and their dy is 0.
-func (j *poolJob) pixels(count int) kernel.Lines {
-	const mostWaste = 4
-	stride := j.Stride * j.Channels
-	if j.Channels%narrow != 0 && stride <= mostWaste*intmath.RoundUp(j.Channels, narrow) {
-		return kernel.Rows(1, (count-1)*stride+j.Channels, 0, false)
+func (j *poolJob) start(inputs, height int) {
+	const bandSize = 1 << 14 // elements of the layer's input
+	if inputs > 0 {
+		j.bands = bandsOf(inputs/j.imageSize(), height, bandSize/(j.Width*j.Channels)/j.Stride, 1)
+		overlap := intmath.CeilDiv(j.Size, j.Stride)
+		parallel.Do(*j, j.bands.count(), time.Duration(inputs/16)*time.Duration(overlap))
 	}
-	return kernel.Rows(count, j.Channels, stride, false)
 }
 
-// taps lists the taps of an output line from the last to the first.
-func (j *poolJob) taps(list []tap, line, outWidth int) []tap {
-	top := line*j.Stride - j.Padding
-	rows := span{top, j.Size}.within(j.Height)
-	for row := rows.end() - 1; row >= rows.first; row-- {
-		for offset := j.Size - j.Padding - 1; offset >= -j.Padding; offset-- {
-			first, end := 0, outWidth
-			for first*j.Stride+offset < 0 {
-				first++
-			}
-			for end > first && (end-1)*j.Stride+offset >= j.Width {
-				end--
-			}
-			if first < end {
-				list = append(list, tap{
-					float32(len(list)), (row*j.Width + first*j.Stride + offset) * j.Channels, first * j.Stride * j.Channels,
-					j.pixels(end - first),
-				})
+func (j poolJob) Run(task int) {
+	b, v, h, scratch := j.bands.at(task), j.vertical(), j.horizontal(), memory.Borrow()
+	s := sweep{
+		job: &j, dst: j.dst, src: j.src, vertical: v, horizontal: h, scale: 1 / float32(j.Size*j.Size),
+		to: layoutOf(v.out, h.out, j.Channels), from: layoutOf(v.in, h.in, j.Channels),
+		taps: memory.Take[kernel.Tap](scratch, min(j.Size, j.Height+j.Padding)*min(j.Size, j.Width+j.Padding)),
+	}
+	if !j.backward {
+		s.separateOrRun(scratch, b)
+	} else {
+		s.to, s.from = layout{s.from.image, j.Stride * s.from.line, j.Stride * s.from.pixel}, s.to
+		for row := range min(j.Stride, j.Height) {
+			for column := range min(j.Stride, j.Width) {
+				s.dst, s.vertical, s.horizontal = j.dst[(row*j.Width+column)*j.Channels:], v.phase(row), h.phase(column)
+				s.separateOrRun(scratch, band{b.images, b.lines.within(s.vertical.out)})
 			}
 		}
-	}
-	return list
-}
-
-func (j poolJob) Run(image int) {
-	scratch, size := memory.Borrow(), j.imageSize()
-	switch halving, x := j.Halving(), j.x[image*size:][:size]; {
-	case halving.Width == 0:
-		j.byTaps(scratch, image)
-	case j.dx == nil:
-		halving.Forward(j.y[image*size/4:], x, memory.Take[float32](scratch, j.Width*j.Channels))
-	default:
-		dx := j.dx[image*size:][:size]
-		copy(dx, x)
-		halving.Backward(dx, j.y[image*size/4:], memory.Take[float32](scratch, j.Width*j.Channels))
 	}
 	scratch.Release()
 }
 
-// byTaps works on a line of output at a time, one tap of the window after another.
-// Its buffers have the pixels of that line as far apart as the windows are in the input.
-func (j *poolJob) byTaps(scratch *memory.Scratch, image int) {
-	height, width, stride := j.OutHeight(), j.OutWidth(), j.Stride*j.Channels
-	buffer := func() []float32 { return memory.Take[float32](scratch, (width-1)*stride+j.Channels) }
-	pooled, winner, spread, start := buffer(), buffer(), buffer(), buffer()
-	clear(spread)
-	if clear(start); j.Max {
-		start[0] = float32(math.Inf(-1))
-		start = memory.Repeat(scratch, start[:1], len(start))
-	}
-	list, share := memory.Take[tap](scratch, j.Size*j.Size), 1/float32(j.Size*j.Size)
-	x, cleared := j.x[image*j.imageSize():], 0
+// A layout has the strides of some images.
+type layout struct{ image, line, pixel int }
 
-	for line := range height {
-		taps, y := j.taps(list[:0], line, width), j.y[(image*height+line)*width*j.Channels:]
-		copy(pooled, start)
-		for _, t := range taps {
-			if j.Max {
-				kernel.PoolMax(pooled[t.buffered:], winner[t.buffered:], x[t.input:], t.number, t.pixels)
-			} else if j.dx == nil {
-				kernel.PoolAdd(pooled[t.buffered:], x[t.input:], share, t.pixels)
+func layoutOf(height, width, channels int) layout {
+	return layout{height * width * channels, width * channels, channels}
+}
+
+// A sweep combines each window of src into a pixel of dst.
+type sweep struct {
+	job                  *poolJob
+	dst, src             []float32
+	to, from             layout
+	toOrigin, fromOrigin int // where pixel (0, 0) of image 0 would be, in a buffer that has only a band
+	vertical, horizontal axis
+	scale                float32
+	taps                 []kernel.Tap // room for those of a window
+}
+
+// separateOrRun takes windows that overlap much in two sweeps, down the image and then across.
+func (s *sweep) separateOrRun(scratch *memory.Scratch, b band) {
+	const storeCost = 2 // in taps
+	v, h := s.vertical, s.horizontal
+	if s.job.winners != nil || v.size*h.stride+storeCost+h.size >= v.size*h.size {
+		s.run(scratch, b)
+		return
+	}
+	between := layoutOf(b.lines.count, h.in, s.job.Channels)
+	buffer, origin := memory.Take[float32](scratch, b.images.count*between.image), -b.images.first*between.image-b.lines.first*between.line
+	down, across := *s, *s
+	down.dst, down.to, down.toOrigin, down.horizontal, down.scale = buffer, between, origin, identity(h.in), 1
+	across.src, across.from, across.fromOrigin, across.vertical = buffer, between, origin, identity(v.out)
+	down.run(scratch, b)
+	across.run(scratch, b)
+}
+
+// identity returns the axis on which each output reads its own input.
+func identity(n int) axis { return axis{in: n, out: n, size: 1, stride: 1} }
+
+// A stretch is some windows that have the same taps, and lie the same distance apart.
+type stretch struct{ count, toStride, fromStride int }
+
+// run covers a band, in rectangles of windows that have the same taps.
+func (s *sweep) run(scratch *memory.Scratch, b band) {
+	v, h := &s.vertical, &s.horizontal
+	for lines, rows := range v.runs(b.lines) {
+		for pixels, columns := range h.runs(upTo(h.out)) {
+			to := s.toOrigin + b.images.first*s.to.image + lines.first*s.to.line + pixels.first*s.to.pixel
+			from := s.fromOrigin + b.images.first*s.from.image +
+				(v.reads(lines).first+rows.first)*s.from.line + (h.reads(pixels).first+columns.first)*s.from.pixel
+			s.rectangle(scratch, to, from, s.listTaps(rows, columns),
+				stretch{b.images.count, s.to.image, s.from.image}, stretch{lines.count, s.to.line, v.stride * s.from.line},
+				stretch{pixels.count, s.to.pixel, h.stride * s.from.pixel})
+		}
+	}
+}
+
+// listTaps lists some positions of the window from the last to the first, with offsets from the first.
+func (s *sweep) listTaps(rows, columns span) []kernel.Tap {
+	const leastNormal = 1 << 23 // a tap's number is the float32 that many steps above this one, so that all differ
+	taps := s.taps[:0]
+	for row := rows.count - 1; row >= 0; row-- {
+		for column := columns.count - 1; column >= 0; column-- {
+			number := s.vertical.tap(rows.first+row, 0)*s.job.Size + s.horizontal.tap(columns.first+column, 0)
+			taps = append(taps, kernel.Tap{Offset: (row*s.from.line + column*s.from.pixel) * floatSize, Number: math.Float32frombits(uint32(leastNormal + number))})
+		}
+	}
+	return taps
+}
+
+// rectangle runs the kernel along one of three stretches, for each combination of the other two.
+func (s *sweep) rectangle(scratch *memory.Scratch, to, from int, taps []kernel.Tap, images, lines, pixels stretch) {
+	const enoughWindows = 8
+	channels := s.job.Channels
+	switch {
+	case pixels.toStride == channels && pixels.fromStride == channels: // they are like the channels of one pixel
+		channels, pixels.count = channels*pixels.count, 1
+	case pixels.toStride == channels && 2*pixels.fromStride <= limits().lanes && pixels.count >= enoughWindows && !s.job.backward:
+		s.everyWindow(scratch, to, from, taps, images, lines, pixels)
+		return
+	}
+	// The kernel takes the last stretch, which reads memory in order, unless that is too short.
+	if pixels.count < min(lines.count, enoughWindows) && channels < enoughWindows*limits().lanes {
+		lines, pixels = pixels, lines
+	}
+	if pixels.count < min(images.count, enoughWindows) && channels < enoughWindows*limits().lanes {
+		images, pixels = pixels, images
+	}
+	for i := range images.count {
+		for k := range lines.count {
+			to, from := to+i*images.toStride+k*lines.toStride, from+i*images.fromStride+k*lines.fromStride
+			if len(taps) == 0 {
+				from = 0 // which is not read
+			}
+			winners := s.job.winners
+			if winners != nil && s.job.backward {
+				winners = winners[from:]
+			} else if winners != nil {
+				winners = winners[to:]
+			}
+			s.call(s.dst[to:], winners, s.src[from:], taps, pixels, channels)
+		}
+	}
+}
+
+// everyWindow is rectangle for pixels with so few channels that it is faster to fill
+// the vectors with the windows at every position of a line, and then to pick the wanted ones.
+func (s *sweep) everyWindow(scratch *memory.Scratch, to, from int, taps []kernel.Tap, images, lines, pixels stretch) {
+	channels := s.job.Channels
+	length := (pixels.count-1)*pixels.fromStride + channels
+	results, winners := memory.Take[float32](scratch, lines.count*length), s.job.winners
+	if winners != nil {
+		winners = memory.Take[float32](scratch, len(results))
+	}
+	for i := range images.count {
+		s.call(results, winners, s.src[from+i*images.fromStride:], taps, stretch{lines.count, length, lines.fromStride}, length)
+		for k := range lines.count {
+			at := to + i*images.toStride + k*lines.toStride
+			engine.CopyRows(s.dst[at:], results[k*length:], pixels.count, channels, channels, pixels.fromStride)
+			if winners != nil {
+				engine.CopyRows(s.job.winners[at:], winners[k*length:], pixels.count, channels, channels, pixels.fromStride)
 			}
 		}
-		if j.dx == nil {
-			engine.CopyRows(y, pooled, width, j.Channels, j.Channels, stride)
-			continue
-		}
-
-		// Each row of dx is cleared just before the first window reaches it.
-		dx, reached := j.dx[image*j.imageSize():], min(line*j.Stride-j.Padding+j.Size, j.Height)
-		if line == height-1 {
-			reached = j.Height
-		}
-		clear(dx[cleared : reached*j.Width*j.Channels])
-		cleared = reached * j.Width * j.Channels
-		engine.CopyRows(spread, y, width, j.Channels, stride, j.Channels)
-		for _, t := range taps {
-			if j.Max {
-				kernel.PoolMaxBackward(dx[t.input:], winner[t.buffered:], spread[t.buffered:], t.number, t.pixels)
-			} else {
-				kernel.PoolAdd(dx[t.input:], spread[t.buffered:], share, t.pixels)
-			}
-		}
 	}
 }
 
-// MeanOfPixels sets each row of dst, which has a number for each channel, to the mean of an image of x.
-func MeanOfPixels(dst, x []float32, channels, pixels int) {
-	parallel.Do(meanJob{dst, x, channels, pixels}, len(dst)/channels, time.Duration(len(x)/8))
-}
-
-type meanJob struct {
-	dst, x           []float32
-	channels, pixels int
-}
-
-func (j meanJob) Run(image int) {
-	mean := j.dst[image*j.channels:][:j.channels]
-	kernel.Sum(j.x[image*j.pixels*j.channels:], mean, kernel.ColumnLines(j.channels, j.pixels, j.channels, false))
-	kernel.Affine(mean, mean, 1/float32(j.pixels), 0, false)
-}
-
-// MeanOfPixelsBackward sets dx to the gradient of the input of MeanOfPixels.
-func MeanOfPixelsBackward(dx, dy []float32, channels, pixels int) {
-	for i := range len(dy) / channels {
-		image := dx[i*pixels*channels:][:pixels*channels]
-		kernel.Affine(image[:channels], dy[i*channels:], 1/float32(pixels), 0, false)
-		for filled := channels; filled < len(image); filled *= 2 {
-			copy(image[filled:], image[:filled])
-		}
+func (s *sweep) call(dst, winners, src []float32, taps []kernel.Tap, windows stretch, channels int) {
+	switch {
+	case !s.job.Max:
+		kernel.PoolSum(dst, src, taps, s.scale, windows.count, channels, windows.toStride, windows.fromStride)
+	case s.job.backward:
+		kernel.PoolMaxBackward(dst, src, winners, taps, 1, windows.count, channels, windows.toStride, windows.fromStride)
+	case winners == nil:
+		kernel.PoolMax(dst, src, taps, 1, windows.count, channels, windows.toStride, windows.fromStride)
+	default:
+		kernel.PoolArgmax(dst, winners, src, taps, 1, windows.count, channels, windows.toStride, windows.fromStride)
 	}
 }

@@ -3,164 +3,272 @@ package conv
 import (
 	"time"
 
-	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
 	"github.com/ogive-go/ogive/internal/engine/intmath"
-	"github.com/ogive-go/ogive/internal/engine/isa"
-	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// A productJob multiplies each window of a source by packed weights. A task covers one band and one set of panels.
-type productJob struct {
+// A product multiplies each window of a source by a filter.
+type product struct {
 	source
-	panels        panels
-	weights, bias []float32
-
-	dst                                  []float32
-	pixelStride, lineStride, imageStride int // of dst
-
-	method                       method
-	bandHeight, bands, panelSets int
+	filter
+	outChannels int
+	joins       int // the count of pixels in a row
+	lineLength  int // of the output, from a line's first row to its end
+	panels      panels
+	winograd    bool
 }
 
-// A method is a way to compute a product.
-type method uint8
+// termCount returns the count of elements in a window.
+func (p *product) termCount() int { return p.vertical.size * p.termsPerRow() }
+
+func (p *product) packedSize() int { return p.termCount() * p.panels.padded }
+
+// hasLargeWeights reports whether the weights would push a band out of the L2 cache, or be pushed out by it.
+func (p *product) hasLargeWeights() bool { return p.packedSize() > 1<<16 }
+
+// work estimates how long the product takes one core.
+func (p *product) work() time.Duration {
+	return gemm.Work(p.images()*p.vertical.out*p.horizontal.out, p.packedSize())
+}
+
+// bandLines returns how many lines a band should have, and what that must be a multiple of.
+func (p *product) bandLines() (lines, unit int) {
+	const (
+		bandSize  = 1 << 15 // elements of input or output, so that both stay in the L2 cache beside the next band's
+		mostRows  = 1024    // each of which has an entry in two tables
+		leastRows = 96      // for it to pay to read large weights
+	)
+	if unit = 1; p.winograd {
+		unit = stripLines
+	}
+	lines = min(bandSize/max(p.lineSize()*min(p.vertical.stride, p.vertical.size), p.lineLength), mostRows/p.horizontal.out)
+	if p.hasLargeWeights() {
+		lines = max(lines, unit*intmath.CeilDiv(leastRows, p.horizontal.out))
+	}
+	return lines, unit
+}
+
+// A productJob stores a product. A task covers one band and one set of panels.
+type productJob struct {
+	product
+	weights, bias []float32 // start packs the weights if they are nil. The bias may be nil
+	firstColumn   int       // of the weights
+	middlePlanes  []float32 // of small weights, for Winograd's method
+
+	dst                                []float32
+	rowStride, lineStride, imageStride int
+
+	bands     bands
+	panelSets int
+
+	dstRows, aRows, terms []int // the tables of a band or, by Winograd's method, of a step
+	sumRows               []int // of a buffer whose rows are as wide as the widest panel
+}
 
 const (
-	direct method = iota
-	winograd
-	stackedRows
+	// blockRows is the most rows that go through the panels together.
+	blockRows = 256
+	// chunkTerms is the most terms that the tiles of a block go through together, whose right factor then stays in the cache.
+	chunkTerms = 256
 )
 
-// weightRows returns the count of rows in a panel of j.weights.
-func (j *productJob) weightRows() int {
-	return j.runLength() * [...]int{direct: j.vertical.size, winograd: planes, stackedRows: 1}[j.method]
-}
-
-// work estimates how long one core takes to multiply each window by this many channels.
-func (s *source) work(channels int) time.Duration {
-	return gemm.Work(s.images()*s.vertical.out*s.horizontal.out, s.terms()*channels)
-}
-
-// multiply runs j with the weights that p packs. j.bias may be nil.
-func multiply[P packer](j productJob, p P) {
+func (j *productJob) start() {
 	if len(j.data) == 0 {
 		return
 	}
-	switch channels := j.panels.channels; {
-	case j.usesWinograd(channels) && j.pixelStride == channels:
-		j.method = winograd
-	case j.stacksRows(channels):
-		j.method = stackedRows
-	}
-	scratch, padded := memory.Borrow(), j.panels.paddedChannels()
-	bias := zeroed(scratch, padded)
-	copy(bias, j.bias)
-	j.bias, j.weights = bias, memory.Take[float32](scratch, j.weightRows()*padded)
-	parallel.Do(packJob[P]{j, p}, j.panels.count(), packingWork(len(j.weights)))
-
-	work := j.work(padded)
+	scratch := memory.Borrow()
+	work := j.work()
 	j.cutIntoTasks(parallel.Worthwhile(work))
-	parallel.Do(j, j.images()*j.bands*j.panelSets, work)
+	if j.weights == nil && !j.tasksPack() {
+		j.weights = memory.Take[float32](scratch, j.packedSize())
+		j.pack(j.weights)
+	}
+	bias := zeroed(scratch, j.panels.padded)
+	for pixel := range j.joins {
+		copy(bias[pixel*j.outChannels:], j.bias)
+	}
+	j.bias = bias
+
+	if j.winograd {
+		j.prepareStrips(scratch)
+	} else {
+		j.aRows, j.terms = j.tables(scratch, &j.bands)
+		j.dstRows = offsets(scratch, dimension{j.bands.images, j.imageStride}, dimension{j.bands.lines, j.lineStride}, dimension{j.horizontal.out, j.rowStride})
+	}
+	j.sumRows = offsets(scratch, dimension{min(len(j.aRows), blockRows), j.panels.widest})
+	parallel.Do(*j, j.bands.count()*j.panelSets, work)
 	scratch.Release()
 }
 
 func (j *productJob) cutIntoTasks(forThreads bool) {
 	const (
 		tasksPerCore = 4
-		setSize      = 1 << 16 // weights, which stay in the L2 cache from one band to the next
+		setSize      = 1 << 17 // weights, which stay in the L2 cache from one band to the next
 	)
-	unit, mostSets := 2, j.panels.count() // a tile may cover two lines
-	if j.method == winograd {
-		unit, mostSets = 2*stripLines, 1
+	lines, unit := j.bandLines()
+	j.bands, j.panelSets = bandsOf(j.images(), j.vertical.out, lines, unit), 1
+	if !j.winograd || j.tasksPack() { // by Winograd's method, each set transforms the input anew
+		j.panelSets = min(intmath.CeilDiv(j.packedSize(), setSize), j.panels.count)
 	}
-	j.bandHeight, j.panelSets = j.bandLines(unit), min(intmath.CeilDiv(len(j.weights), setSize), mostSets)
-	if forThreads {
-		perImage := intmath.CeilDiv(tasksPerCore*parallel.Threads(), j.images())
-		j.panelSets = max(j.panelSets, min(intmath.CeilDiv(perImage, intmath.CeilDiv(j.vertical.out, j.bandHeight)), mostSets))
-		j.bandHeight = min(j.bandHeight, intmath.RoundUp(intmath.CeilDiv(j.vertical.out, intmath.CeilDiv(perImage, j.panelSets)), unit))
+	if tasks := tasksPerCore * parallel.Threads(); forThreads && j.bands.count()*j.panelSets < tasks {
+		if j.hasLargeWeights() {
+			j.panelSets = min(intmath.CeilDiv(tasks, j.bands.count()), j.panels.count)
+		}
+		lines = min(lines, intmath.CeilDiv(j.images()*j.vertical.out*j.panelSets, tasks))
+		j.bands = bandsOf(j.images(), j.vertical.out, lines, unit)
 	}
-	j.bands = intmath.CeilDiv(j.vertical.out, j.bandHeight)
+}
+
+// tasksPack reports whether each task packs its own panels, which only one band reads. They then stay in the cache.
+func (j *productJob) tasksPack() bool {
+	return j.weights == nil && j.hasLargeWeights() && j.bands.count() == 1
+}
+
+// panelWeights returns the packed weights from a panel on.
+func (j *productJob) panelWeights(columns span) []float32 {
+	return j.weights[(columns.first-j.firstColumn)*j.termCount():]
 }
 
 func (j productJob) Run(task int) {
-	units := j.images() * j.bands
-	set, unit := upTo(j.panels.count()).share(task/units, j.panelSets), task%units
-	image, lines := unit/j.bands, upTo(j.vertical.out).part(unit%j.bands, j.bandHeight)
-	scratch := memory.Borrow()
-	switch j.method {
-	case direct:
-		j.byLines(scratch, set, image, lines)
-	case winograd:
-		j.byStrips(scratch, image, lines)
-	case stackedRows:
-		j.byStackedRows(scratch, image, lines)
+	bands, scratch := j.bands.count(), memory.Borrow()
+	set, b := upTo(j.panels.count).share(task/bands, j.panelSets), j.bands.at(task%bands)
+	if j.weights == nil {
+		j.firstColumn, j.weights = j.panels.columnsOf(set).first, memory.Take[float32](scratch, set.count*j.panels.widest*j.termCount())
+		for panel := set.first; panel < set.end(); panel++ {
+			columns, _ := j.panels.at(panel)
+			j.packPanel(j.panelWeights(columns), panel)
+		}
+	}
+	if j.winograd {
+		j.byStrips(scratch, set, b)
+	} else {
+		j.byDefinition(scratch, set, b)
 	}
 	scratch.Release()
 }
 
-// byLines computes some panels for some lines of an image, straight from the definition.
-func (j *productJob) byLines(scratch *memory.Scratch, set span, image int, lines span) {
-	b := j.band(scratch, image, lines)
-	width, aLineStride := j.horizontal.out, j.vertical.stride*b.lineStride
-	b.next.spreadOver(set.count * intmath.CeilDiv(lines.count, 2) * j.callsPerTwoLines())
-	for i := set.first; i < set.end(); i++ {
-		channels, panelWidth := j.panels.at(i)
-		p := lineProduct{
-			dstStride: j.pixelStride, dstLineStride: j.lineStride, aLineStride: aLineStride, aRunStride: b.lineStride, runs: j.vertical.size,
-			panelWidth: panelWidth, weights: j.weights[channels.first*j.terms():], bias: j.bias[channels.first:],
-		}
-		spills := channels.count < panelWidth // the panel is wider than what is left of a pixel
-		if spills {
-			p.dst, p.dstStride, p.dstLineStride = memory.Take[float32](scratch, 2*width*panelWidth), panelWidth, width*panelWidth
-		}
-		for line := 0; line < lines.count; line += 2 {
-			dst := j.dst[image*j.imageStride+(lines.first+line)*j.lineStride+channels.first:]
-			if p.a, p.lines = b.data[line*aLineStride:], min(lines.count-line, 2); !spills {
-				p.dst = dst
+// byDefinition computes some panels of a band.
+//
+// A microkernel stores whole vectors, so the last panel may spill past the end of its row. That does no
+// harm where this task goes on to store the next row there. Other rows go through a buffer.
+func (j *productJob) byDefinition(scratch *memory.Scratch, set span, b band) {
+	rows, last := b.images.count*b.lines.count*j.horizontal.out, j.panels.count-1
+	a, dst := j.read(scratch, b), j.dst[b.images.first*j.imageStride+b.lines.first*j.lineStride:]
+	sums, harmless := memory.Take[float32](scratch, len(j.sumRows)*j.panels.widest), j.harmlessRows(rows, set)
+	next := prefetcherOf(j.following(b), j.tilesIn(rows, len(j.terms), set))
+	for _, each := range j.blocks(scratch, b) {
+		block, terms := each.rows, each.terms
+		for k := range set.count {
+			panel := j.panels.inOrder(set, k)
+			columns, width := j.panels.at(panel)
+			p := panelProduct{addend: j.bias[columns.first:], a: a, b: j.panelWeights(columns)[terms.first*width:], terms: j.terms[terms.first:terms.end()], width: width}
+			inPlace := block
+			if panel == last {
+				inPlace.count = block.within(harmless).count
 			}
-			j.multiplyLines(&p, &b.next)
-			for k := 0; spills && k < p.lines; k++ {
-				engine.CopyRows(dst[k*j.lineStride:], p.dst[k*p.dstLineStride:], width, channels.count, j.pixelStride, panelWidth)
+			if inPlace.count > 0 {
+				p.dst, p.dstRows, p.aRows = dst[columns.first:], j.dstRows[block.first:], j.aRows[block.first:inPlace.end()]
+				j.multiply(p, sums, &next)
+			}
+			if rest := (span{inPlace.end(), block.count - inPlace.count}); rest.count > 0 {
+				p.dst, p.dstRows, p.aRows = sums, j.sumRows, j.aRows[rest.first:rest.end()]
+				j.multiply(p, sums, &next)
+				j.copyRows(dst, sums, rest, columns)
 			}
 		}
 	}
 }
 
-// A lineProduct is one panel of one or two lines of output. Its names are those of the microkernels' arguments.
-type lineProduct struct {
-	dst, a, weights, bias                             []float32
-	lines, runs, panelWidth                           int
-	dstStride, dstLineStride, aLineStride, aRunStride int
+// A block is some rows of a band, and the terms that they need.
+type block struct{ rows, terms span }
+
+// blocks cuts a band. Where much of the work would be on padding, the lines at the top and the bottom leave that out.
+func (j *productJob) blocks(scratch *memory.Scratch, b band) []block {
+	const leastRows, leastTerms, leastShare = 6, 64, 0.04
+	v, width, perRow, lines := &j.vertical, j.horizontal.out, j.termsPerRow(), b.images.count*b.lines.count
+	all := memory.Take[block](scratch, lines*intmath.CeilDiv(width, blockRows))[:0]
+	add := func(lines, windowRows span) {
+		for rows := range lines.times(width).pieces(blockRows) {
+			all = append(all, block{rows, windowRows.times(perRow)})
+		}
+	}
+	above := float64(max(-v.origin, 0)) // lines of padding, of which each lower window has a stride fewer
+	if width < leastRows || perRow < leastTerms || above*(above/float64(v.stride)+1) < leastShare*float64(v.out)*float64(v.size) {
+		add(upTo(lines), upTo(v.size))
+		return all
+	}
+	for image := range b.images.count {
+		for lines, windowRows := range v.runs(b.lines) {
+			if lines.first += image*b.lines.count - b.lines.first; windowRows.count == 0 {
+				windowRows = upTo(1) // of zeros, so that the bias is stored
+			}
+			add(lines, windowRows)
+		}
+	}
+	return all
 }
 
-// callsPerTwoLines returns how often multiplyLines calls a microkernel for two lines.
-func (s *source) callsPerTwoLines() int {
-	if hasLargeTiles() {
-		return intmath.CeilDiv(s.horizontal.out, len(kernel.WindowTwoLines16))
+// harmlessRows returns how many of a band's first rows can be stored in whole vectors.
+func (j *productJob) harmlessRows(rows int, set span) int {
+	switch {
+	case j.panels.padded == j.panels.columns && (j.horizontal.out-1)*j.rowStride+j.panels.columns <= j.lineLength:
+		return rows
+	case j.rowStride != j.panels.columns || j.lineStride != j.lineLength || set.count < j.panels.count:
+		return 0 // what follows a row is some other task's
 	}
-	return 2 * intmath.CeilDiv(s.horizontal.out, len(kernel.WindowLine16))
+	size := rows / j.horizontal.out * j.lineLength
+	for rows > 0 && j.dstRows[rows-1]/floatSize+j.panels.padded > size {
+		rows--
+	}
+	return rows - rows%j.panels.rowsInWidestTile
 }
 
-func (s *source) multiplyLines(p *lineProduct, next *prefetcher) {
-	width, aStride := s.horizontal.out, s.horizontal.stride*s.channels
-	microkernels, passes, dstSecond, aSecond := kernel.WindowLine16[:], p.lines, p.dstLineStride, p.aLineStride
-	if hasLargeTiles() {
-		if microkernels, passes = kernel.WindowTwoLines16[:], 1; p.panelWidth > narrow {
-			microkernels = kernel.WindowTwoLines32[:]
-		}
-		if p.lines == 1 { // its halves stand in for two lines, and may share a pixel
-			width, dstSecond, aSecond = width-width/2, width/2*p.dstStride, width/2*aStride
-		}
-	}
-	level, depth := isa.Current(), s.runLength()
-	for pixels := range upTo(width).shares(intmath.CeilDiv(width, len(microkernels))) {
-		for line := range passes {
-			address, count := next.take()
-			microkernels[pixels.count-1][level](p.dst[line*dstSecond+pixels.first*p.dstStride:], p.bias, p.a[line*aSecond+pixels.first*aStride:], p.weights,
-				p.runs, depth, p.dstStride, aStride, p.aRunStride, dstSecond, aSecond, address, count)
+// copyRows copies a panel of some rows from sums to their band.
+func (j *productJob) copyRows(dst, sums []float32, rows, columns span) {
+	inLine := rows.first % j.horizontal.out
+	for i, offset := range j.dstRows[rows.first:rows.end()] {
+		length := min(columns.count, j.lineLength-inLine*j.rowStride-columns.first)
+		copy(dst[offset/floatSize+columns.first:][:length], sums[i*j.panels.widest:])
+		if inLine++; inLine == j.horizontal.out {
+			inLine = 0
 		}
 	}
+}
+
+// tilesIn estimates how many tiles a product of some panels has.
+func (p *product) tilesIn(rows, terms int, set span) int {
+	return intmath.CeilDiv(rows, p.panels.rowsInWidestTile) * intmath.CeilDiv(terms, chunkTerms) * set.count
+}
+
+// multiply runs p on a chunk of its terms at a time.
+func (j *productJob) multiply(p panelProduct, sums []float32, next *prefetcher) {
+	for terms := range upTo(len(p.terms)).pieces(chunkTerms) {
+		chunk, weights := p, terms.times(p.width)
+		chunk.b = p.b[weights.first:]
+		if j.hasLargeWeights() {
+			*next = prefetcherOf(weights.after(p.b), intmath.CeilDiv(len(p.aRows), j.panels.rowsInWidestTile))
+		}
+		j.keepTerms(&chunk, terms, sums)
+		chunk.run(next)
+	}
+}
+
+// keepTerms limits p to some of its terms. The sums of earlier terms come from a buffer
+// of at most blockRows rows, and go there again unless these terms are the last.
+func (j *productJob) keepTerms(p *panelProduct, terms span, sums []float32) {
+	if terms.first > 0 {
+		p.addend, p.addendStride = sums, j.panels.widest
+	}
+	if terms.end() < len(p.terms) {
+		p.dst, p.dstRows = sums, j.sumRows
+	}
+	p.terms = p.terms[terms.first:terms.end()]
+}
+
+func zeroed(scratch *memory.Scratch, n int) []float32 {
+	zeros := memory.Take[float32](scratch, n)
+	clear(zeros)
+	return zeros
 }

@@ -14,60 +14,74 @@ import (
 // microkernels do them. Transforming along the lines too would save less than it costs with few channels.
 const stripLines, planes = 4, 6
 
-// usesWinograd reports whether the transforms pay, even for one image. It decides the bits, so the batch must have no say.
-func (s *source) usesWinograd(outChannels int) bool {
-	const leastChannels, leastLines, leastPixels = 10, 8, 144
-	v, h := s.vertical, s.horizontal
-	return v.size == 3 && h.size == 3 && v.stride == 1 &&
-		min(s.channels, outChannels) >= leastChannels && v.out >= leastLines && v.out*h.out >= leastPixels
+// suitsWinograd reports whether the transforms pay, even for one image. It decides the bits, so the batch must have no say.
+func (p *product) suitsWinograd() bool {
+	const leastChannels, leastLines, leastProducts = 10, 3, 3000 // products of one tap in a line
+	v, h := &p.vertical, &p.horizontal
+	return v.size == 3 && h.size == 3 && v.stride == 1 && v.out >= leastLines &&
+		min(p.channels, p.outChannels) >= leastChannels && int64(h.out)*int64(p.channels)*int64(p.outChannels) >= leastProducts
 }
 
-// weightTransform gives the weights of each plane from the three rows of the window.
-var weightTransform = [planes][3]float32{
-	{1. / 4, 0, 0}, {-1. / 6, -1. / 6, -1. / 6}, {-1. / 6, 1. / 6, -1. / 6}, {1. / 24, 1. / 12, 1. / 6}, {1. / 24, -1. / 12, 1. / 6}, {0, 0, 1},
-}
-
-// transformWeights sets dst to the weights of each plane, given a panel with the window's three rows.
-func transformWeights(dst, rows []float32) {
-	size := len(rows) / 3
-	for plane, g := range weightTransform {
-		kernel.CombineThree(dst[plane*size:][:size], rows, rows[size:], rows[2*size:], g[0], g[1], g[2])
+// planeWeights returns a panel's weights for each plane, for some terms of a row of the window. The middle four are
+// twice the size of the others. So those of large weights are made here, in buffer, and never have to come from memory.
+func (j *productJob) planeWeights(columns span, width int, terms span, buffer []float32) (weights [planes][]float32) {
+	rowSize, size := len(j.terms)*width, terms.count*width
+	g := j.panelWeights(columns)[terms.first*width:]
+	stride := size
+	if j.middlePlanes != nil {
+		buffer, stride = j.middlePlanes[4*columns.first*len(j.terms)+terms.first*width:], rowSize
 	}
+	weights = [planes][]float32{g, buffer[:size], buffer[stride:], buffer[2*stride:], buffer[3*stride:], g[2*rowSize:]}
+	if j.middlePlanes == nil {
+		kernel.WinogradWeights(weights[1], weights[2], weights[3], weights[4], g, g[rowSize:], g[2*rowSize:])
+	}
+	return weights
 }
 
-// transformWeightsBackward sets dst to the gradient of a panel's three rows, given that of its planes.
-func transformWeightsBackward(dst, dplanes []float32) {
-	size := len(dst) / 3
-	clear(dst)
-	for row := range 3 {
-		sum := dst[row*size:][:size]
-		for plane := 0; plane < planes; plane += 2 {
-			kernel.CombineThree(sum, sum, dplanes[plane*size:], dplanes[(plane+1)*size:], 1, weightTransform[plane][row], weightTransform[plane+1][row])
-		}
+// strips returns the count of strips in b.
+func (b band) strips() int { return b.images.count * intmath.CeilDiv(b.lines.count, stripLines) }
+
+// strip returns a strip of b. The first strips of all the images come first, so those with fewer than four lines come last.
+func (b band) strip(i int) (image int, lines span) {
+	return b.images.first + i%b.images.count, b.lines.part(i/b.images.count, stripLines)
+}
+
+// inPlane returns how many of some strips need a plane. Only a strip's fourth line takes the last one.
+func (b band) inPlane(plane int, strips span) int {
+	if plane == planes-1 {
+		return strips.within(b.images.count * (b.lines.count / stripLines)).count
 	}
+	return strips.count
 }
 
 // A stripBuffer holds the six planes of some strips. In a plane their lines follow each other.
 type stripBuffer struct {
-	data             []float32
-	strips, lineSize int
+	data                []float32
+	lineSize, planeSize int
 }
 
+// newStripBuffer leaves room for a vector to spill past each plane.
 func newStripBuffer(scratch *memory.Scratch, strips, lineSize int) stripBuffer {
-	return stripBuffer{memory.Take[float32](scratch, planes*strips*lineSize), strips, lineSize}
+	planeSize := intmath.RoundUp(strips*lineSize, kernel.Square) + kernel.Square
+	return stripBuffer{memory.Take[float32](scratch, planes*planeSize), lineSize, planeSize}
 }
 
-// from returns the buffer from a strip's line in a plane on.
-func (b *stripBuffer) from(plane, strip int) []float32 {
-	return b.data[(plane*b.strips+strip)*b.lineSize:]
-}
+// from returns the buffer from the start of a plane on.
+func (b *stripBuffer) from(plane int) []float32 { return b.data[plane*b.planeSize:] }
 
 // lines returns some elements of each of a strip's lines.
 func (b *stripBuffer) lines(strip int, part span) (lines [planes][]float32) {
 	for plane := range lines {
-		lines[plane] = b.from(plane, strip)[part.first:part.end()]
+		lines[plane] = b.from(plane)[strip*b.lineSize+part.first:][:part.count]
 	}
 	return lines
+}
+
+// stripTables is tables for a plane of the input buffer.
+func (s *source) stripTables(scratch *memory.Scratch, strips int) (windows, terms []int) {
+	width := s.horizontal.out
+	return offsets(scratch, dimension{strips, (width + 2) * s.channels}, dimension{width, s.channels}),
+		offsets(scratch, dimension{s.channels, 1}, dimension{3, s.channels})
 }
 
 // insideLine returns the columns of input that the windows read, and their elements in a line with its padding.
@@ -80,133 +94,208 @@ func (s *source) insideLine() (columns, elements span) {
 func (s *source) newInputBuffer(scratch *memory.Scratch, strips int) stripBuffer {
 	b := newStripBuffer(scratch, strips, (s.horizontal.out+2)*s.channels)
 	_, inside := s.insideLine()
-	filled := 0
-	for start := inside.first; start < len(b.data); start += b.lineSize {
-		clear(b.data[filled:start])
-		filled = start + inside.count
+	for plane := range planes {
+		lines, filled := b.from(plane)[:strips*b.lineSize], 0
+		for start := inside.first; start < len(lines); start += b.lineSize {
+			clear(lines[filled:start])
+			filled = start + inside.count
+		}
+		clear(lines[filled:])
 	}
-	clear(b.data[filled:])
 	return b
 }
 
-// transformInput fills b for some lines of an image's output. zeros is a line of them.
-func (s *source) transformInput(b *stripBuffer, image int, lines span, zeros []float32) {
+// transformInput fills a buffer with some strips of a band. zeros is a line of them.
+func (s *source) transformInput(buffer *stripBuffer, b band, strips span, zeros []float32) {
 	inside, part := s.insideLine()
-	for strip := range intmath.CeilDiv(lines.count, stripLines) {
+	for i := range strips.count {
+		image, lines := b.strip(strips.first + i)
 		var x [planes][]float32
-		for i := range x {
-			x[i] = zeros
-			if row := s.vertical.origin + lines.first + strip*stripLines + i; 0 <= row && row < s.vertical.in {
-				x[i] = s.data[image*s.imageSize()+row*s.lineSize()+inside.first*s.channels:]
+		for k := range x {
+			x[k] = zeros
+			if row := s.vertical.origin + lines.first + k; 0 <= row && row < s.vertical.in {
+				x[k] = s.data[(image*s.vertical.in+row)*s.lineSize()+inside.first*s.channels:]
 			}
 		}
-		v := b.lines(strip, part)
+		v := buffer.lines(i, part)
 		kernel.WinogradInput(v[1], v[2], v[3], v[4], x[1], x[2], x[3], x[4])
-		kernel.CombineThree(v[0], x[0], x[2], x[4], 4, -5, 1)
+		kernel.CombineThree(v[0], x[0], x[2], x[4], 1, -1.25, 0.25)
 		kernel.CombineThree(v[5], x[1], x[3], x[5], 4, -5, 1)
 	}
 }
 
-// stripsInPlane returns how many of the strips over some lines need a plane. Only a strip's fourth line takes the last plane.
-func stripsInPlane(plane int, lines span) int {
-	if plane == planes-1 {
-		return lines.count / stripLines
+// stepStrips returns the most strips in a step, which share a pass over the weights. The
+// buffers of a few are more likely to stay in the L1 cache, but large weights cost more to read.
+func (j *productJob) stepStrips() int {
+	rows := 24
+	if j.packedSize() > 1<<13 {
+		rows = 128
 	}
-	return intmath.CeilDiv(lines.count, stripLines)
+	return min(intmath.CeilDiv(rows, j.horizontal.out), j.bands.images*intmath.CeilDiv(j.bands.lines, stripLines))
 }
 
-func zeroed(scratch *memory.Scratch, n int) []float32 {
-	zeros := memory.Take[float32](scratch, n)
-	clear(zeros)
-	return zeros
-}
-
-// stripsTogether returns how many strips share a pass over the weights. The buffers
-// of a single one are more likely to stay in the L1 cache, but large weights cost more to read.
-func (j *productJob) stripsTogether() int {
-	const smallWeights = 1 << 15
-	if len(j.weights) <= smallWeights && j.horizontal.out >= 2*kernel.TileRows {
-		return 1
+// productsPerPixel returns the distance between the pixels in a plane of products, which has a set of panels.
+func (j *productJob) productsPerPixel() int {
+	if j.panelSets == 1 {
+		return j.outChannels
 	}
-	return 2
+	return intmath.CeilDiv(j.panels.count, j.panelSets) * j.panels.widest
 }
 
-// byStrips computes some lines of an image. The lines of dst must be contiguous.
-func (j *productJob) byStrips(scratch *memory.Scratch, image int, all span) {
-	width, padded := j.horizontal.out, j.panels.paddedChannels()
-	together := j.stripsTogether()
-	inputs, products := j.newInputBuffer(scratch, together), newStripBuffer(scratch, together, width*padded)
-	zeros := zeroed(scratch, max(j.lineSize(), padded))
-	callsPerPlane := intmath.CeilDiv(j.panels.count()*j.callsPerTwoLines()*together, 2)
+// prepareStrips makes what all the tasks share.
+func (j *productJob) prepareStrips(scratch *memory.Scratch) {
+	j.aRows, j.terms = j.stripTables(scratch, j.stepStrips())
+	j.dstRows = offsets(scratch, dimension{len(j.aRows), j.productsPerPixel()})
+	if !j.hasLargeWeights() {
+		all := memory.Take[float32](scratch, len(j.weights)/3*4)
+		for panel := range j.panels.count {
+			columns, width := j.panels.at(panel)
+			j.planeWeights(columns, width, upTo(len(j.terms)), all[4*columns.first*len(j.terms):])
+		}
+		j.middlePlanes = all
+	}
+}
 
-	for step := range intmath.CeilDiv(all.count, together*stripLines) {
-		lines := all.part(step, together*stripLines)
-		strips, dst := intmath.CeilDiv(lines.count, stripLines), j.dst[image*j.imageStride+lines.first*j.lineStride:][:lines.count*j.lineStride]
-		j.transformInput(&inputs, image, lines, zeros)
+// A stripTask computes some panels of a band, a step of some strips at a time.
+type stripTask struct {
+	productJob
+	band             band
+	channels         span // of the panels
+	inputs, products stripBuffer
+	sums             stripBuffer   // see keepTerms
+	buffer, zeros    []float32     // the buffer is for planeWeights
+	next             [3]prefetcher // each for two planes
+}
 
-		// Half of the products prefetch the output, and half the next input.
-		next := [2]prefetcher{prefetcherOf(dst), j.following(image, lines)}
-		next[0].spreadOver(callsPerPlane * planes / 2)
-		next[1].spreadOver(callsPerPlane * planes / 2)
-		for plane := 0; plane < planes && stripsInPlane(plane, lines) > 0; plane++ {
-			bias := zeros
+// byStrips computes some panels of a band. The lines of dst must be contiguous.
+func (j *productJob) byStrips(scratch *memory.Scratch, set span, b band) {
+	width, together := j.horizontal.out, j.stepStrips()
+	t := stripTask{
+		productJob: *j, band: b, channels: j.panels.columnsOf(set),
+		inputs: j.newInputBuffer(scratch, together), products: newStripBuffer(scratch, together, width*j.productsPerPixel()),
+		zeros: zeroed(scratch, max(j.lineSize(), j.panels.widest)),
+		sums:  newStripBuffer(scratch, len(j.sumRows), j.panels.widest), buffer: memory.Take[float32](scratch, 4*chunkTerms*j.panels.widest),
+	}
+	tiles := 2 * j.tilesIn(b.strips()*width, len(j.terms), set)
+	t.next[0], t.next[1] = prefetcherOf(j.following(b), tiles), prefetcherOf(b.extent(j.vertical.out, j.lineLength).after(j.dst), tiles)
+
+	for step := range upTo(b.strips()).pieces(together) {
+		j.transformInput(&t.inputs, b, step, t.zeros)
+		for block := range upTo(step.count * width).pieces(blockRows) {
+			for k := range set.count {
+				t.multiplyPlanes(j.panels.inOrder(set, k), step, block)
+			}
+		}
+		for i := range step.count {
+			image, lines := b.strip(step.first + i)
+			j.transformOutput(j.dst[image*j.imageStride+lines.first*j.lineStride:], t.products.lines(i, upTo(t.products.lineSize)), lines.count, t.channels)
+		}
+	}
+}
+
+// multiplyPlanes computes one panel of the products, for a block of a step's rows.
+func (t *stripTask) multiplyPlanes(panel int, step, block span) {
+	columns, width := t.panels.at(panel)
+	for terms := range upTo(len(t.terms)).pieces(chunkTerms) {
+		weights := t.planeWeights(columns, width, terms, t.buffer)
+		if t.hasLargeWeights() {
+			t.prefetchWeights(columns, width, terms, block)
+		}
+		for plane := range planes {
+			rows := block.within(t.band.inPlane(plane, step) * t.horizontal.out)
+			if rows.count == 0 {
+				continue
+			}
+			p := panelProduct{
+				dst: t.products.from(plane)[columns.first-t.channels.first:], addend: t.zeros, a: t.inputs.from(plane), b: weights[plane],
+				dstRows: t.dstRows[rows.first:], aRows: t.aRows[rows.first:rows.end()], terms: t.terms, width: width,
+			}
 			if plane == 1 { // the one that every line of output takes once
-				bias = j.bias
+				p.addend = t.bias[columns.first:]
 			}
-			for i := range j.panels.count() {
-				channels, panelWidth := j.panels.at(i)
-				j.multiplyLines(&lineProduct{
-					dst: products.from(plane, 0)[channels.first:], dstStride: padded, dstLineStride: products.lineSize,
-					a: inputs.from(plane, 0), aLineStride: inputs.lineSize, runs: 1, lines: stripsInPlane(plane, lines), panelWidth: panelWidth,
-					weights: j.weights[(channels.first*planes+plane*panelWidth)*j.runLength():], bias: bias[channels.first:],
-				}, &next[2*plane/planes])
-			}
-		}
-
-		for strip := range strips {
-			m := products.lines(strip, upTo(products.lineSize))
-			y, count := m, min(lines.count-strip*stripLines, stripLines) // a line that cannot go straight to dst replaces a product
-			for i := 0; i < count && padded == j.pixelStride; i++ {
-				y[i] = dst[(strip*stripLines+i)*j.lineStride:][:j.lineStride]
-			}
-			kernel.WinogradOutput(y[0], y[1], y[2], y[3], m[0], m[1], m[2], m[3], m[4], m[5])
-			for i := 0; i < count && padded != j.pixelStride; i++ {
-				engine.CopyRows(dst[(strip*stripLines+i)*j.lineStride:], y[i], width, j.pixelStride, j.pixelStride, padded)
-			}
+			t.keepTerms(&p, terms, t.sums.from(plane))
+			p.run(&t.next[plane/2])
 		}
 	}
 }
 
-// addStrips is addBand with a sum for each plane in place of each row of the window.
-func (j *gradientJob) addStrips(scratch *memory.Scratch, group int, set span, image int, lines span) {
-	width, strips := j.horizontal.out, intmath.CeilDiv(lines.count, stripLines)
-	inputs, dproducts := j.newInputBuffer(scratch, strips), newStripBuffer(scratch, strips, width*j.panels.channels)
-	zeros, lineSize := zeroed(scratch, max(j.lineSize(), dproducts.lineSize)), dproducts.lineSize
-	j.transformInput(&inputs, image, lines, zeros)
-	dy := j.dy[(image*j.vertical.out+lines.first)*lineSize:]
-	for strip := range strips {
-		dm, g := dproducts.lines(strip, upTo(lineSize)), [stripLines][]float32{zeros, zeros, zeros, zeros}
-		for i := range min(lines.count-strip*stripLines, stripLines) {
-			g[i] = dy[(strip*stripLines+i)*lineSize:]
+// prefetchWeights aims the prefetchers at the three rows of the weights that follow some terms.
+func (t *stripTask) prefetchWeights(columns span, width int, terms, block span) {
+	rowSize, tiles := len(t.terms)*width, 2*intmath.CeilDiv(block.count, t.panels.rowsInWidestTile)
+	current := terms.times(width)
+	if terms.end() == len(t.terms) {
+		current.first += 2 * rowSize // which the next panel follows
+	}
+	for row := range t.next {
+		t.next[row] = prefetcherOf(span{current.first + row*rowSize, current.count}.after(t.panelWeights(columns)), tiles)
+	}
+}
+
+// transformOutput stores some channels of a strip's lines, given its products, which it may overwrite.
+func (j *productJob) transformOutput(dst []float32, m [planes][]float32, lines int, channels span) {
+	y := m // a line that cannot go straight to dst replaces a product
+	for i := 0; i < lines && j.panelSets == 1; i++ {
+		y[i] = dst[i*j.lineStride:][:j.lineLength]
+	}
+	kernel.WinogradOutput(y[0], y[1], y[2], y[3], m[0], m[1], m[2], m[3], m[4], m[5])
+	for i := 0; i < lines && j.panelSets > 1; i++ {
+		engine.CopyRows(dst[i*j.lineStride+channels.first:], y[i], j.horizontal.out, channels.count, j.outChannels, j.productsPerPixel())
+	}
+}
+
+// addStrips is addBand with sums for each plane in place of each row of the window.
+func (j *gradientJob) addStrips(sums []float32, set span, b band) {
+	scratch, strips, width := memory.Borrow(), upTo(b.strips()), j.horizontal.out
+	inputs, dproducts := j.newInputBuffer(scratch, strips.count), newStripBuffer(scratch, strips.count, width*j.panels.widest)
+	zeros := zeroed(scratch, max(j.lineSize(), dproducts.lineSize))
+	j.transformInput(&inputs, b, strips, zeros)
+
+	// Half of the products prefetch the next band's input, and half its dy.
+	tiles := j.tilesIn(len(j.elements), strips.count*width, set) * planes / 2
+	next := [2]prefetcher{prefetcherOf(j.following(b), tiles), prefetcherOf(b.extent(j.vertical.out, j.lineLength).after(j.dy), tiles)}
+
+	for i := range set.count {
+		columns, panelWidth := j.panels.at(set.first + i)
+		dproducts.lineSize = width * panelWidth
+		j.transformGradient(&dproducts, b, columns, zeros)
+		for plane := range planes {
+			planeSums := sums[i*j.sumsPerPanel()+plane*len(j.elements)*j.panels.widest:]
+			for some := range upTo(b.inPlane(plane, strips) * width).pieces(chunkTerms) {
+				j.addTerms(planeSums, inputs.from(plane), dproducts.from(plane)[some.first*panelWidth:], some, panelWidth, &next[2*plane/planes])
+			}
+		}
+	}
+	scratch.Release()
+}
+
+// transformGradient fills a buffer with the gradient of a band's products, for one panel.
+func (j *gradientJob) transformGradient(buffer *stripBuffer, b band, columns span, zeros []float32) {
+	width := j.horizontal.out
+	panelWidth := buffer.lineSize / width
+	for strip := range b.strips() {
+		image, lines := b.strip(strip)
+		dm, g := buffer.lines(strip, upTo(buffer.lineSize)), [stripLines][]float32{zeros, zeros, zeros, zeros}
+		for i, place := range [][]float32{dm[0], dm[1], dm[2], dm[5]}[:lines.count] {
+			line := j.dy[(image*j.vertical.out+lines.first+i)*j.lineLength+columns.first:]
+			switch isPlane := i == 0 || i == stripLines-1; { // the first and the last line are planes as they are
+			case panelWidth != j.outChannels:
+				if columns.count < panelWidth {
+					clear(place)
+				}
+				engine.CopyRows(place, line, width, columns.count, panelWidth, j.outChannels)
+				line = place
+			case isPlane:
+				copy(place, line)
+			}
+			g[i] = line
 		}
 		kernel.WinogradOutputBackward(dm[1], dm[2], dm[3], dm[4], g[0], g[1], g[2], g[3])
-		copy(dm[0], g[0])
-		copy(dm[5], g[3])
 	}
+}
 
-	// Half of the products prefetch the next input, and half the next dy.
-	next := [2]prefetcher{j.following(image, lines), prefetcherOf(dy[lines.count*lineSize : min(2*lines.count*lineSize, len(dy))])}
-	for i := range next {
-		next[i].spreadOver(set.count * intmath.CeilDiv(j.runLength(), gradientRows()) * planes / 2)
-	}
-	copied := memory.Take[float32](scratch, strips*width*j.panels.width)
-	for plane := 0; plane < planes && stripsInPlane(plane, lines) > 0; plane++ {
-		for panel := set.first; panel < set.end(); panel++ {
-			sums, dm := j.partial(group, panel), j.panelOf(dproducts.from(plane, 0), panel, stripsInPlane(plane, lines), copied)
-			j.addWindowRow(sums, plane, inputs.from(plane, 0), inputs.lineSize, &dm, &next[2*plane/planes])
-			if plane == 1 {
-				j.addBias(sums, &dm)
-			}
-		}
-	}
+// foldPlanes turns some of a panel's sums for the six planes into those for the three rows of the window.
+func foldPlanes(sums []float32, stride, size int) {
+	plane := func(i int) []float32 { return sums[i*stride:][:size] }
+	kernel.WinogradWeightsBackward(plane(0), plane(1), plane(5), plane(2), plane(3), plane(4))
+	copy(plane(2), plane(5))
 }

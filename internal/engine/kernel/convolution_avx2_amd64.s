@@ -4,1805 +4,2458 @@
 
 #include "textflag.h"
 
-// func avx2WindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowLine16Rows1(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
+// func avx2Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window1By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
 	CMPQ CX, $1
 	JLT done1
 loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
 	PREFETCHT1 0(DX)
 	ADDQ $64, DX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	VMOVUPS 0(DX), Y0
-	VMOVAPS Y0, Y15
-	VMOVUPS 32(DX), Y0
-	VMOVAPS Y0, Y14
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
 	JLT done3
 loop3:
-	VBROADCASTSS 0(DI), Y0
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
 	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
+	VFMADD231PS Y1, Y0, Y14
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
 	VMOVUPS 32(AX), Y1
 	VFMADD231PS Y1, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window2By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	VADDPS 0(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 0(DI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window3By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	VADDPS 0(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 0(DI)
+	VMOVUPS Y12, 0(R8)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window4By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	VADDPS 0(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	ADDQ DX, AX
+	VADDPS 0(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 0(DI)
+	VMOVUPS Y12, 0(R8)
+	VMOVUPS Y11, 0(R9)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window5By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	VADDPS 0(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	ADDQ DX, AX
+	VADDPS 0(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 0(DI)
+	VMOVUPS Y12, 0(R8)
+	VMOVUPS Y11, 0(R9)
+	VMOVUPS Y10, 0(R10)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window6By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	VADDPS 0(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	ADDQ DX, AX
+	VADDPS 0(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	ADDQ DX, AX
+	VADDPS 0(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 0(DI)
+	VMOVUPS Y12, 0(R8)
+	VMOVUPS Y11, 0(R9)
+	VMOVUPS Y10, 0(R10)
+	VMOVUPS Y9, 0(R11)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window7By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	VMOVAPS Y15, Y8
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	VBROADCASTSS 0(R12)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	VBROADCASTSS 0(R12)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	VBROADCASTSS 0(R12)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	VADDPS 0(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	ADDQ DX, AX
+	VADDPS 0(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	ADDQ DX, AX
+	VADDPS 0(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	VADDPS 0(AX), Y8, Y0
+	VMOVAPS Y0, Y8
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 0(DI)
+	VMOVUPS Y12, 0(R8)
+	VMOVUPS Y11, 0(R9)
+	VMOVUPS Y10, 0(R10)
+	VMOVUPS Y9, 0(R11)
+	VMOVUPS Y8, 0(R12)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window8By1(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	VMOVAPS Y15, Y8
+	VMOVAPS Y15, Y7
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	VBROADCASTSS 0(R12)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VBROADCASTSS 0(R13)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y7
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	VBROADCASTSS 0(R12)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VBROADCASTSS 0(R13)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y7
+	ADDQ $16, BX
+	ADDQ $64, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y13
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y9
+	VBROADCASTSS 0(R12)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VBROADCASTSS 0(R13)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y7
+	ADDQ $8, BX
+	ADDQ $32, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, AX
+	VADDPS 0(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	ADDQ DX, AX
+	VADDPS 0(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	ADDQ DX, AX
+	VADDPS 0(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	VADDPS 0(AX), Y8, Y0
+	VMOVAPS Y0, Y8
+	ADDQ DX, AX
+	VADDPS 0(AX), Y7, Y0
+	VMOVAPS Y0, Y7
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 0(DI)
+	VMOVUPS Y12, 0(R8)
+	VMOVUPS Y11, 0(R9)
+	VMOVUPS Y10, 0(R10)
+	VMOVUPS Y9, 0(R11)
+	VMOVUPS Y8, 0(R12)
+	VMOVUPS Y7, 0(R13)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window1By2(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y13
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
 	VMOVUPS 64(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 96(AX), Y1
+	VFMADD231PS Y1, Y0, Y13
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y13
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 32(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window2By2(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 64(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 96(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 32(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	VADDPS 32(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 0(DI)
+	VMOVUPS Y11, 32(DI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window3By2(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 64(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 96(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 32(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	VADDPS 32(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	VADDPS 32(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 0(DI)
+	VMOVUPS Y11, 32(DI)
+	VMOVUPS Y10, 0(R8)
+	VMOVUPS Y9, 32(R8)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window4By2(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	VMOVAPS Y15, Y8
+	VMOVAPS Y15, Y7
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 64(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 96(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 32(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	VADDPS 32(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	VADDPS 32(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	VADDPS 0(AX), Y8, Y0
+	VMOVAPS Y0, Y8
+	VADDPS 32(AX), Y7, Y0
+	VMOVAPS Y0, Y7
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 0(DI)
+	VMOVUPS Y11, 32(DI)
+	VMOVUPS Y10, 0(R8)
+	VMOVUPS Y9, 32(R8)
+	VMOVUPS Y8, 0(R9)
+	VMOVUPS Y7, 32(R9)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window5By2(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	VMOVAPS Y15, Y8
+	VMOVAPS Y15, Y7
+	VMOVAPS Y15, Y6
+	VMOVAPS Y15, Y5
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 64(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 96(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 32(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	VADDPS 32(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	VADDPS 32(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	VADDPS 0(AX), Y8, Y0
+	VMOVAPS Y0, Y8
+	VADDPS 32(AX), Y7, Y0
+	VMOVAPS Y0, Y7
+	ADDQ DX, AX
+	VADDPS 0(AX), Y6, Y0
+	VMOVAPS Y0, Y6
+	VADDPS 32(AX), Y5, Y0
+	VMOVAPS Y0, Y5
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 0(DI)
+	VMOVUPS Y11, 32(DI)
+	VMOVUPS Y10, 0(R8)
+	VMOVUPS Y9, 32(R8)
+	VMOVUPS Y8, 0(R9)
+	VMOVUPS Y7, 32(R9)
+	VMOVUPS Y6, 0(R10)
+	VMOVUPS Y5, 32(R10)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window6By2(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	VMOVAPS Y15, Y8
+	VMOVAPS Y15, Y7
+	VMOVAPS Y15, Y6
+	VMOVAPS Y15, Y5
+	VMOVAPS Y15, Y4
+	VMOVAPS Y15, Y3
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y4
+	VFMADD231PS Y2, Y0, Y3
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 64(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 96(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y4
+	VFMADD231PS Y2, Y0, Y3
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y10
+	VFMADD231PS Y2, Y0, Y9
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	VBROADCASTSS 0(R11)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y4
+	VFMADD231PS Y2, Y0, Y3
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 32(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	VADDPS 32(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, AX
+	VADDPS 0(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	VADDPS 32(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	VADDPS 0(AX), Y8, Y0
+	VMOVAPS Y0, Y8
+	VADDPS 32(AX), Y7, Y0
+	VMOVAPS Y0, Y7
+	ADDQ DX, AX
+	VADDPS 0(AX), Y6, Y0
+	VMOVAPS Y0, Y6
+	VADDPS 32(AX), Y5, Y0
+	VMOVAPS Y0, Y5
+	ADDQ DX, AX
+	VADDPS 0(AX), Y4, Y0
+	VMOVAPS Y0, Y4
+	VADDPS 32(AX), Y3, Y0
+	VMOVAPS Y0, Y3
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 0(DI)
+	VMOVUPS Y11, 32(DI)
+	VMOVUPS Y10, 0(R8)
+	VMOVUPS Y9, 32(R8)
+	VMOVUPS Y8, 0(R9)
+	VMOVUPS Y7, 32(R9)
+	VMOVUPS Y6, 0(R10)
+	VMOVUPS Y5, 32(R10)
+	VMOVUPS Y4, 0(R11)
+	VMOVUPS Y3, 32(R11)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window1By3(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y1
+	VFMADD231PS Y1, Y0, Y13
+	VMOVUPS 64(AX), Y1
+	VFMADD231PS Y1, Y0, Y12
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
 	VMOVUPS 96(AX), Y1
 	VFMADD231PS Y1, Y0, Y14
-	VBROADCASTSS 8(DI), Y0
 	VMOVUPS 128(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
+	VFMADD231PS Y1, Y0, Y13
 	VMOVUPS 160(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	VBROADCASTSS 12(DI), Y0
-	VMOVUPS 192(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 224(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $-4, CX
-	CMPQ CX, $4
+	VFMADD231PS Y1, Y0, Y12
+	ADDQ $16, BX
+	ADDQ $192, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Along the run, in steps of 1.
+	// Through the terms, in steps of 1.
 	CMPQ CX, $1
 	JLT done4
 loop4:
-	VBROADCASTSS 0(DI), Y0
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
 	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
+	VFMADD231PS Y1, Y0, Y14
 	VMOVUPS 32(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	VMOVUPS Y15, 0(DI)
-	VMOVUPS Y14, 32(DI)
-	VZEROUPPER
-	RET
-
-// func avx2WindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowLine16Rows2(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	VMOVUPS 0(DX), Y0
-	VMOVAPS Y0, Y15
-	VMOVUPS 32(DX), Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y12
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
 	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 4(DI), Y0
 	VMOVUPS 64(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 96(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VMOVUPS 128(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 160(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 8(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 12(DI), Y0
-	VMOVUPS 192(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 224(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 12(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
+	VFMADD231PS Y1, Y0, Y12
+	ADDQ $8, BX
+	ADDQ $96, AX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop4
 done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
 	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	VMOVUPS Y15, 0(DI)
-	VMOVUPS Y14, 32(DI)
-	VMOVUPS Y13, 0(R8)
-	VMOVUPS Y12, 32(R8)
-	VZEROUPPER
-	RET
-
-// func avx2WindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowLine16Rows3(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	VMOVUPS 0(DX), Y0
-	VMOVAPS Y0, Y15
-	VMOVUPS 32(DX), Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y11
-	VMOVAPS Y1, Y10
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 4(DI), Y0
-	VMOVUPS 64(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 96(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 4(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 8(DI), Y0
-	VMOVUPS 128(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 160(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 8(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VMOVUPS 192(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 224(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 12(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 12(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	VMOVUPS Y15, 0(DI)
-	VMOVUPS Y14, 32(DI)
-	VMOVUPS Y13, 0(R8)
-	VMOVUPS Y12, 32(R8)
-	VMOVUPS Y11, 0(R9)
-	VMOVUPS Y10, 32(R9)
-	VZEROUPPER
-	RET
-
-// func avx2WindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowLine16Rows4(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	VMOVUPS 0(DX), Y0
-	VMOVAPS Y0, Y15
-	VMOVUPS 32(DX), Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y11
-	VMOVAPS Y1, Y10
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y8
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 0(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 4(DI), Y0
-	VMOVUPS 64(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 96(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 4(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 4(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 8(DI), Y0
-	VMOVUPS 128(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 160(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 8(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 8(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 12(DI), Y0
-	VMOVUPS 192(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 224(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 12(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 12(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 0(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	VMOVUPS Y15, 0(DI)
-	VMOVUPS Y14, 32(DI)
-	VMOVUPS Y13, 0(R8)
-	VMOVUPS Y12, 32(R8)
-	VMOVUPS Y11, 0(R9)
-	VMOVUPS Y10, 32(R9)
-	VMOVUPS Y9, 0(R10)
-	VMOVUPS Y8, 32(R10)
-	VZEROUPPER
-	RET
-
-// func avx2WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowLine16Rows5(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(R11)
-	VMOVUPS 0(DX), Y0
-	VMOVAPS Y0, Y15
-	VMOVUPS 32(DX), Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y11
-	VMOVAPS Y1, Y10
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y8
-	VMOVAPS Y0, Y7
-	VMOVAPS Y1, Y6
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 0(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 0(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 4(DI), Y0
-	VMOVUPS 64(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 96(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 4(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 4(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 4(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 8(DI), Y0
-	VMOVUPS 128(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 160(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 8(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 8(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 8(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 12(DI), Y0
-	VMOVUPS 192(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 224(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 12(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 12(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 12(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 0(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 0(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	VMOVUPS Y15, 0(DI)
-	VMOVUPS Y14, 32(DI)
-	VMOVUPS Y13, 0(R8)
-	VMOVUPS Y12, 32(R8)
-	VMOVUPS Y11, 0(R9)
-	VMOVUPS Y10, 32(R9)
-	VMOVUPS Y9, 0(R10)
-	VMOVUPS Y8, 32(R10)
-	VMOVUPS Y7, 0(R11)
-	VMOVUPS Y6, 32(R11)
-	VZEROUPPER
-	RET
-
-// func avx2WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowLine16Rows6(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 0(R12)
-	VMOVUPS 0(DX), Y0
-	VMOVAPS Y0, Y15
-	VMOVUPS 32(DX), Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y11
-	VMOVAPS Y1, Y10
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y8
-	VMOVAPS Y0, Y7
-	VMOVAPS Y1, Y6
-	VMOVAPS Y0, Y5
-	VMOVAPS Y1, Y4
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 0(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 0(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 0(R12), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	VBROADCASTSS 4(DI), Y0
-	VMOVUPS 64(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 96(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 4(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 4(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 4(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 4(R12), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	VBROADCASTSS 8(DI), Y0
-	VMOVUPS 128(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 160(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 8(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 8(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 8(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 8(R12), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	VBROADCASTSS 12(DI), Y0
-	VMOVUPS 192(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 224(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 12(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 12(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 12(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 12(R12), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $16, R12
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 0(R8), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 0(R9), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 0(R10), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 0(R11), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 0(R12), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $4, R12
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ DX, R12
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	VMOVUPS Y15, 0(DI)
-	VMOVUPS Y14, 32(DI)
-	VMOVUPS Y13, 0(R8)
-	VMOVUPS Y12, 32(R8)
-	VMOVUPS Y11, 0(R9)
-	VMOVUPS Y10, 32(R9)
-	VMOVUPS Y9, 0(R10)
-	VMOVUPS Y8, 32(R10)
-	VMOVUPS Y7, 0(R11)
-	VMOVUPS Y6, 32(R11)
-	VMOVUPS Y5, 0(R12)
-	VMOVUPS Y4, 32(R12)
-	VZEROUPPER
-	RET
-
-// func avx2WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowGradient16Rows1(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VXORPS X0, X0, X0
+	VADDPS 0(AX), Y14, Y0
 	VMOVAPS Y0, Y14
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y1
-	VFMADD231PS Y1, Y0, Y14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Y15, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y14, Y0
-	VMOVUPS Y0, 32(R10)
-	VZEROUPPER
-	RET
-
-// func avx2WindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowGradient16Rows2(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
+	VADDPS 32(AX), Y13, Y0
 	VMOVAPS Y0, Y13
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Y12, Y0
 	VMOVAPS Y0, Y12
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
 	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Y15, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y14, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y13, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y12, Y0
-	VMOVUPS Y0, 32(R10)
-	VZEROUPPER
-	RET
-
-// func avx2WindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowGradient16Rows3(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 64(SI)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VXORPS X0, X0, X0
+	VZEROUPPER
+	RET
+
+// func avx2Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window2By3(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VMOVUPS 64(AX), Y3
+	VFMADD231PS Y3, Y0, Y12
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VFMADD231PS Y2, Y0, Y10
+	VFMADD231PS Y3, Y0, Y9
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 96(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 128(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VMOVUPS 160(AX), Y3
+	VFMADD231PS Y3, Y0, Y12
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VFMADD231PS Y2, Y0, Y10
+	VFMADD231PS Y3, Y0, Y9
+	ADDQ $16, BX
+	ADDQ $192, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VMOVUPS 64(AX), Y3
+	VFMADD231PS Y3, Y0, Y12
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VFMADD231PS Y2, Y0, Y10
+	VFMADD231PS Y3, Y0, Y9
+	ADDQ $8, BX
+	ADDQ $96, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
 	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
+	VADDPS 32(AX), Y13, Y0
 	VMOVAPS Y0, Y13
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Y12, Y0
 	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Y11, Y0
 	VMOVAPS Y0, Y11
-	VXORPS X0, X0, X0
+	VADDPS 32(AX), Y10, Y0
 	VMOVAPS Y0, Y10
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	VADDPS 64(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
 	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Y15, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y14, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y13, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y12, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y11, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y10, Y0
-	VMOVUPS Y0, 32(R10)
-	VZEROUPPER
-	RET
-
-// func avx2WindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowGradient16Rows4(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 64(SI)
+	VMOVUPS Y11, 0(DI)
+	VMOVUPS Y10, 32(DI)
+	VMOVUPS Y9, 64(DI)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VXORPS X0, X0, X0
+	VZEROUPPER
+	RET
+
+// func avx2Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window3By3(SB), NOSPLIT, $0-200
+	VXORPS X15, X15, X15
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	VMOVAPS Y15, Y8
+	VMOVAPS Y15, Y7
+	VMOVAPS Y15, Y6
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VMOVUPS 64(AX), Y3
+	VFMADD231PS Y3, Y0, Y12
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VFMADD231PS Y2, Y0, Y10
+	VFMADD231PS Y3, Y0, Y9
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VFMADD231PS Y3, Y0, Y6
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 96(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 128(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VMOVUPS 160(AX), Y3
+	VFMADD231PS Y3, Y0, Y12
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VFMADD231PS Y2, Y0, Y10
+	VFMADD231PS Y3, Y0, Y9
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VFMADD231PS Y3, Y0, Y6
+	ADDQ $16, BX
+	ADDQ $192, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y1, Y0, Y14
+	VMOVUPS 32(AX), Y2
+	VFMADD231PS Y2, Y0, Y13
+	VMOVUPS 64(AX), Y3
+	VFMADD231PS Y3, Y0, Y12
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y11
+	VFMADD231PS Y2, Y0, Y10
+	VFMADD231PS Y3, Y0, Y9
+	VBROADCASTSS 0(R8)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y8
+	VFMADD231PS Y2, Y0, Y7
+	VFMADD231PS Y3, Y0, Y6
+	ADDQ $8, BX
+	ADDQ $96, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Y14, Y0
 	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
+	VADDPS 32(AX), Y13, Y0
 	VMOVAPS Y0, Y13
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Y12, Y0
 	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Y11, Y0
 	VMOVAPS Y0, Y11
-	VXORPS X0, X0, X0
+	VADDPS 32(AX), Y10, Y0
 	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Y9, Y0
 	VMOVAPS Y0, Y9
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Y8, Y0
 	VMOVAPS Y0, Y8
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Y15, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y14, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y13, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y12, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y11, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y10, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y9, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y8, Y0
-	VMOVUPS Y0, 32(R10)
-	VZEROUPPER
-	RET
-
-// func avx2WindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowGradient16Rows5(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y8
-	VXORPS X0, X0, X0
+	VADDPS 32(AX), Y7, Y0
 	VMOVAPS Y0, Y7
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Y6, Y0
 	VMOVAPS Y0, Y6
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
 	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Y15, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y14, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y13, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y12, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y11, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y10, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y9, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y8, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y7, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y6, Y0
-	VMOVUPS Y0, 32(R10)
-	VZEROUPPER
-	RET
-
-// func avx2WindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx2WindowGradient16Rows6(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 64(SI)
+	VMOVUPS Y11, 0(DI)
+	VMOVUPS Y10, 32(DI)
+	VMOVUPS Y9, 64(DI)
+	VMOVUPS Y8, 0(R8)
+	VMOVUPS Y7, 32(R8)
+	VMOVUPS Y6, 64(R8)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ a_base+24(FP), SI
+	VZEROUPPER
+	RET
+
+// func avx2Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2Window4By3(SB), NOSPLIT, $0-200
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
@@ -1827,181 +2480,150 @@ done1:
 	VMOVAPS Y0, Y5
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y4
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
 	JLT done3
 loop3:
-	VBROADCASTSS 0(DI), Y0
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
 	VMOVUPS 0(AX), Y1
 	VFMADD231PS Y1, Y0, Y15
 	VMOVUPS 32(AX), Y2
 	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
+	VMOVUPS 64(AX), Y3
+	VFMADD231PS Y3, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VFMADD231PS Y3, Y0, Y10
+	VBROADCASTSS 0(R8)(DX*1), Y0
 	VFMADD231PS Y1, Y0, Y9
 	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 20(DI), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
+	VFMADD231PS Y3, Y0, Y7
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	VFMADD231PS Y3, Y0, Y4
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
+	VMOVUPS 96(AX), Y1
 	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
+	VMOVUPS 128(AX), Y2
 	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
+	VMOVUPS 160(AX), Y3
+	VFMADD231PS Y3, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VFMADD231PS Y3, Y0, Y10
+	VBROADCASTSS 0(R8)(DX*1), Y0
 	VFMADD231PS Y1, Y0, Y9
 	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 20(DI), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 20(DI), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Y0
-	VMOVUPS 0(AX), Y1
-	VFMADD231PS Y1, Y0, Y15
-	VMOVUPS 32(AX), Y2
-	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
-	VFMADD231PS Y1, Y0, Y9
-	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 20(DI), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
+	VFMADD231PS Y3, Y0, Y7
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	VFMADD231PS Y3, Y0, Y4
+	ADDQ $16, BX
+	ADDQ $192, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Along the run, in steps of 1.
+	// Through the terms, in steps of 1.
 	CMPQ CX, $1
 	JLT done4
 loop4:
-	VBROADCASTSS 0(DI), Y0
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Y0
 	VMOVUPS 0(AX), Y1
 	VFMADD231PS Y1, Y0, Y15
 	VMOVUPS 32(AX), Y2
 	VFMADD231PS Y2, Y0, Y14
-	VBROADCASTSS 4(DI), Y0
-	VFMADD231PS Y1, Y0, Y13
-	VFMADD231PS Y2, Y0, Y12
-	VBROADCASTSS 8(DI), Y0
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y2, Y0, Y10
-	VBROADCASTSS 12(DI), Y0
+	VMOVUPS 64(AX), Y3
+	VFMADD231PS Y3, Y0, Y13
+	VBROADCASTSS 0(DI)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y12
+	VFMADD231PS Y2, Y0, Y11
+	VFMADD231PS Y3, Y0, Y10
+	VBROADCASTSS 0(R8)(DX*1), Y0
 	VFMADD231PS Y1, Y0, Y9
 	VFMADD231PS Y2, Y0, Y8
-	VBROADCASTSS 16(DI), Y0
-	VFMADD231PS Y1, Y0, Y7
-	VFMADD231PS Y2, Y0, Y6
-	VBROADCASTSS 20(DI), Y0
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y2, Y0, Y4
-	ADDQ R8, DI
-	ADDQ R9, AX
+	VFMADD231PS Y3, Y0, Y7
+	VBROADCASTSS 0(R9)(DX*1), Y0
+	VFMADD231PS Y1, Y0, Y6
+	VFMADD231PS Y2, Y0, Y5
+	VFMADD231PS Y3, Y0, Y4
+	ADDQ $8, BX
+	ADDQ $96, AX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop4
 done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
 	SHLQ $2, DX
-	VADDPS 0(R10), Y15, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y14, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y13, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y12, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y11, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y10, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y9, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y8, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y7, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y6, Y0
-	VMOVUPS Y0, 32(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Y5, Y0
-	VMOVUPS Y0, 0(R10)
-	VADDPS 32(R10), Y4, Y0
-	VMOVUPS Y0, 32(R10)
+	VADDPS 0(AX), Y15, Y0
+	VMOVAPS Y0, Y15
+	VADDPS 32(AX), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 64(AX), Y13, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, AX
+	VADDPS 0(AX), Y12, Y0
+	VMOVAPS Y0, Y12
+	VADDPS 32(AX), Y11, Y0
+	VMOVAPS Y0, Y11
+	VADDPS 64(AX), Y10, Y0
+	VMOVAPS Y0, Y10
+	ADDQ DX, AX
+	VADDPS 0(AX), Y9, Y0
+	VMOVAPS Y0, Y9
+	VADDPS 32(AX), Y8, Y0
+	VMOVAPS Y0, Y8
+	VADDPS 64(AX), Y7, Y0
+	VMOVAPS Y0, Y7
+	ADDQ DX, AX
+	VADDPS 0(AX), Y6, Y0
+	VMOVAPS Y0, Y6
+	VADDPS 32(AX), Y5, Y0
+	VMOVAPS Y0, Y5
+	VADDPS 64(AX), Y4, Y0
+	VMOVAPS Y0, Y4
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y14, 32(SI)
+	VMOVUPS Y13, 64(SI)
+	VMOVUPS Y12, 0(DI)
+	VMOVUPS Y11, 32(DI)
+	VMOVUPS Y10, 64(DI)
+	VMOVUPS Y9, 0(R8)
+	VMOVUPS Y8, 32(R8)
+	VMOVUPS Y7, 64(R8)
+	VMOVUPS Y6, 0(R9)
+	VMOVUPS Y5, 32(R9)
+	VMOVUPS Y4, 64(R9)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
 	VZEROUPPER
 	RET
 

@@ -4,8262 +4,5283 @@
 
 #include "textflag.h"
 
-// func avx512WindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowLine16Rows1(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
+// func avx512Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window1By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
 	CMPQ CX, $1
 	JLT done1
 loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
 	PREFETCHT1 0(DX)
 	ADDQ $64, DX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
 	JLT done3
 loop3:
+	MOVQ 0(BX), DX
 	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	MOVQ 8(BX), DX
 	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $-4, CX
-	CMPQ CX, $4
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Along the run, in steps of 1.
+	// Through the terms, in steps of 1.
 	CMPQ CX, $1
 	JLT done4
 loop4:
+	MOVQ 0(BX), DX
 	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	ADDQ $8, BX
 	ADDQ $64, AX
-	ADDQ $4, DI
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop4
 done4:
-	ADDQ DX, DI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
 	SHLQ $2, DX
-	VMOVUPS Z31, 0(DI)
-	VZEROUPPER
-	RET
-
-// func avx512WindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowLine16Rows2(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVAPS Z0, Z30
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
+	VZEROUPPER
+	RET
+
+// func avx512Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window2By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
 	JLT done2
 loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
 	JLT done3
 loop3:
+	MOVQ 0(BX), DX
 	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	MOVQ 8(BX), DX
 	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-4, CX
-	CMPQ CX, $4
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Along the run, in steps of 1.
+	// Through the terms, in steps of 1.
 	CMPQ CX, $1
 	JLT done4
 loop4:
+	MOVQ 0(BX), DX
 	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	ADDQ $8, BX
 	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop4
 done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
 	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VZEROUPPER
-	RET
-
-// func avx512WindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowLine16Rows3(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z29, Z0
 	VMOVAPS Z0, Z29
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
 	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VZEROUPPER
-	RET
-
-// func avx512WindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowLine16Rows4(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 0(DI)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
+	VZEROUPPER
+	RET
+
+// func avx512Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window3By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	MOVQ 8(BX), DX
+	VMOVUPS 64(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z29, Z0
 	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
 	VMOVAPS Z0, Z28
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(R10), Z0, Z28
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(R10), Z0, Z28
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(R10), Z0, Z28
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
 	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowLine16Rows5(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 0(DI)
+	VMOVUPS Z28, 0(R8)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
+	VZEROUPPER
+	RET
+
+// func avx512Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window4By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	MOVQ R8, R9
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(R11)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	MOVQ 8(BX), DX
+	VMOVUPS 64(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z29, Z0
 	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
 	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(R10), Z0, Z28
-	VFMADD231PS.BCST 4(R11), Z0, Z27
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(R10), Z0, Z28
-	VFMADD231PS.BCST 8(R11), Z0, Z27
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(R10), Z0, Z28
-	VFMADD231PS.BCST 12(R11), Z0, Z27
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
 	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(R10)
-	VMOVUPS Z27, 0(R11)
-	VZEROUPPER
-	RET
-
-// func avx512WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowLine16Rows6(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 0(DI)
+	VMOVUPS Z28, 0(R8)
+	VMOVUPS Z27, 0(R9)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
+	VZEROUPPER
+	RET
+
+// func avx512Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window5By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	MOVQ R8, R9
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
-	MOVQ R9, R10
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 0(R12)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
+	ADDQ $40, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	MOVQ 8(BX), DX
+	VMOVUPS 64(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z29, Z0
 	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
 	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
 	VMOVAPS Z0, Z26
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(R12), Z0, Z26
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(R10), Z0, Z28
-	VFMADD231PS.BCST 4(R11), Z0, Z27
-	VFMADD231PS.BCST 4(R12), Z0, Z26
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(R10), Z0, Z28
-	VFMADD231PS.BCST 8(R11), Z0, Z27
-	VFMADD231PS.BCST 8(R12), Z0, Z26
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(R10), Z0, Z28
-	VFMADD231PS.BCST 12(R11), Z0, Z27
-	VFMADD231PS.BCST 12(R12), Z0, Z26
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $16, R12
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(R12), Z0, Z26
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $4, R12
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
 	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ DX, R12
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(R10)
-	VMOVUPS Z27, 0(R11)
-	VMOVUPS Z26, 0(R12)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines16Rows1(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	ADDQ $40, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 0(DI)
+	VMOVUPS Z28, 0(R8)
+	VMOVUPS Z27, 0(R9)
+	VMOVUPS Z26, 0(R10)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(DI)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVAPS Z0, Z30
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z30
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI)(SI*1), Z0, Z30
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(DI)(SI*1), Z0, Z30
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(DI)(SI*1), Z0, Z30
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z30
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(DI)(SI*1)
 	VZEROUPPER
 	RET
 
-// func avx512WindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines16Rows2(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
+// func avx512Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window6By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
 	CMPQ CX, $1
 	JLT done1
 loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
 	PREFETCHT1 0(DX)
 	ADDQ $64, DX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	MOVQ 8(BX), DX
+	VMOVUPS 64(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z29, Z0
 	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
 	VMOVAPS Z0, Z28
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z29
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z28
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(DI)(SI*1), Z0, Z29
-	VFMADD231PS.BCST 4(R8)(SI*1), Z0, Z28
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(DI)(SI*1), Z0, Z29
-	VFMADD231PS.BCST 8(R8)(SI*1), Z0, Z28
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(DI)(SI*1), Z0, Z29
-	VFMADD231PS.BCST 12(R8)(SI*1), Z0, Z28
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z29
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z28
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(DI)(SI*1)
-	VMOVUPS Z28, 0(R8)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines16Rows3(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVAPS Z0, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
 	VMOVAPS Z0, Z26
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z28
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z26
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(DI)(SI*1), Z0, Z28
-	VFMADD231PS.BCST 4(R8)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 4(R9)(SI*1), Z0, Z26
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(DI)(SI*1), Z0, Z28
-	VFMADD231PS.BCST 8(R8)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 8(R9)(SI*1), Z0, Z26
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(DI)(SI*1), Z0, Z28
-	VFMADD231PS.BCST 12(R8)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 12(R9)(SI*1), Z0, Z26
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z28
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z26
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(DI)(SI*1)
-	VMOVUPS Z27, 0(R8)(SI*1)
-	VMOVUPS Z26, 0(R9)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines16Rows4(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVAPS Z0, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z0, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z25, Z0
 	VMOVAPS Z0, Z25
-	VMOVAPS Z0, Z24
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z24
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(R10), Z0, Z28
-	VFMADD231PS.BCST 4(DI)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 4(R8)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 4(R9)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 4(R10)(SI*1), Z0, Z24
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(R10), Z0, Z28
-	VFMADD231PS.BCST 8(DI)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 8(R8)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 8(R9)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 8(R10)(SI*1), Z0, Z24
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(R10), Z0, Z28
-	VFMADD231PS.BCST 12(DI)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 12(R8)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 12(R9)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 12(R10)(SI*1), Z0, Z24
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z27
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z24
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
 	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(R10)
-	VMOVUPS Z27, 0(DI)(SI*1)
-	VMOVUPS Z26, 0(R8)(SI*1)
-	VMOVUPS Z25, 0(R9)(SI*1)
-	VMOVUPS Z24, 0(R10)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines16Rows5(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 0(DI)
+	VMOVUPS Z28, 0(R8)
+	VMOVUPS Z27, 0(R9)
+	VMOVUPS Z26, 0(R10)
+	VMOVUPS Z25, 0(R11)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
+	VZEROUPPER
+	RET
+
+// func avx512Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window7By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	MOVQ R8, R9
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
-	MOVQ R9, R10
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	MOVQ R10, R11
+	MOVQ 40(BX), R11
 	ADDQ DX, R11
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	PREFETCHT0 0(R11)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	VFMADD231PS.BCST 0(R12)(DX*1), Z0, Z24
+	MOVQ 8(BX), DX
+	VMOVUPS 64(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	VFMADD231PS.BCST 0(R12)(DX*1), Z0, Z24
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	VFMADD231PS.BCST 0(R12)(DX*1), Z0, Z24
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z29, Z0
 	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
 	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
 	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z25, Z0
 	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
 	VMOVAPS Z0, Z24
-	VMOVAPS Z0, Z23
-	VMOVAPS Z0, Z22
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 0(R11)(SI*1), Z0, Z22
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(R10), Z0, Z28
-	VFMADD231PS.BCST 4(R11), Z0, Z27
-	VFMADD231PS.BCST 4(DI)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 4(R8)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 4(R9)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 4(R10)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 4(R11)(SI*1), Z0, Z22
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(R10), Z0, Z28
-	VFMADD231PS.BCST 8(R11), Z0, Z27
-	VFMADD231PS.BCST 8(DI)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 8(R8)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 8(R9)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 8(R10)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 8(R11)(SI*1), Z0, Z22
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(R10), Z0, Z28
-	VFMADD231PS.BCST 12(R11), Z0, Z27
-	VFMADD231PS.BCST 12(DI)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 12(R8)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 12(R9)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 12(R10)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 12(R11)(SI*1), Z0, Z22
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z26
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 0(R11)(SI*1), Z0, Z22
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
 	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
+	MOVQ 40(BX), R11
 	ADDQ DX, R11
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(R10)
-	VMOVUPS Z27, 0(R11)
-	VMOVUPS Z26, 0(DI)(SI*1)
-	VMOVUPS Z25, 0(R8)(SI*1)
-	VMOVUPS Z24, 0(R9)(SI*1)
-	VMOVUPS Z23, 0(R10)(SI*1)
-	VMOVUPS Z22, 0(R11)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines16Rows6(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 0(DI)
+	VMOVUPS Z28, 0(R8)
+	VMOVUPS Z27, 0(R9)
+	VMOVUPS Z26, 0(R10)
+	VMOVUPS Z25, 0(R11)
+	VMOVUPS Z24, 0(R12)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 0(R12)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	PREFETCHT0 0(R11)(SI*1)
-	PREFETCHT0 0(R12)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVAPS Z0, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z0, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z0, Z26
-	VMOVAPS Z0, Z25
-	VMOVAPS Z0, Z24
-	VMOVAPS Z0, Z23
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z21
-	VMOVAPS Z0, Z20
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(R12), Z0, Z26
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 0(R11)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 0(R12)(SI*1), Z0, Z20
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(R10), Z0, Z28
-	VFMADD231PS.BCST 4(R11), Z0, Z27
-	VFMADD231PS.BCST 4(R12), Z0, Z26
-	VFMADD231PS.BCST 4(DI)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 4(R8)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 4(R9)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 4(R10)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 4(R11)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 4(R12)(SI*1), Z0, Z20
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(R10), Z0, Z28
-	VFMADD231PS.BCST 8(R11), Z0, Z27
-	VFMADD231PS.BCST 8(R12), Z0, Z26
-	VFMADD231PS.BCST 8(DI)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 8(R8)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 8(R9)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 8(R10)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 8(R11)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 8(R12)(SI*1), Z0, Z20
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(R10), Z0, Z28
-	VFMADD231PS.BCST 12(R11), Z0, Z27
-	VFMADD231PS.BCST 12(R12), Z0, Z26
-	VFMADD231PS.BCST 12(DI)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 12(R8)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 12(R9)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 12(R10)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 12(R11)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 12(R12)(SI*1), Z0, Z20
-	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $16, R12
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(R12), Z0, Z26
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z25
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 0(R11)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 0(R12)(SI*1), Z0, Z20
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $4, R12
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ DX, R12
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(R10)
-	VMOVUPS Z27, 0(R11)
-	VMOVUPS Z26, 0(R12)
-	VMOVUPS Z25, 0(DI)(SI*1)
-	VMOVUPS Z24, 0(R8)(SI*1)
-	VMOVUPS Z23, 0(R9)(SI*1)
-	VMOVUPS Z22, 0(R10)(SI*1)
-	VMOVUPS Z21, 0(R11)(SI*1)
-	VMOVUPS Z20, 0(R12)(SI*1)
 	VZEROUPPER
 	RET
 
-// func avx512WindowTwoLines16Rows7(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines16Rows7(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
+// func avx512Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window8By1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
 	CMPQ CX, $1
 	JLT done1
 loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
 	PREFETCHT1 0(DX)
 	ADDQ $64, DX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	MOVQ R8, R9
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
-	MOVQ R9, R10
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	MOVQ R10, R11
+	MOVQ 40(BX), R11
 	ADDQ DX, R11
-	MOVQ R11, R12
+	MOVQ 48(BX), R12
 	ADDQ DX, R12
-	MOVQ R12, R13
+	MOVQ 56(BX), R13
 	ADDQ DX, R13
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 0(R12)
-	PREFETCHT0 0(R13)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	PREFETCHT0 0(R11)(SI*1)
-	PREFETCHT0 0(R12)(SI*1)
-	PREFETCHT0 0(R13)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
+	ADDQ $64, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	VFMADD231PS.BCST 0(R12)(DX*1), Z0, Z24
+	VFMADD231PS.BCST 0(R13)(DX*1), Z0, Z23
+	MOVQ 8(BX), DX
+	VMOVUPS 64(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	VFMADD231PS.BCST 0(R12)(DX*1), Z0, Z24
+	VFMADD231PS.BCST 0(R13)(DX*1), Z0, Z23
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VMOVUPS 0(AX), Z0
+	VFMADD231PS.BCST 0(SI)(DX*1), Z0, Z30
+	VFMADD231PS.BCST 0(DI)(DX*1), Z0, Z29
+	VFMADD231PS.BCST 0(R8)(DX*1), Z0, Z28
+	VFMADD231PS.BCST 0(R9)(DX*1), Z0, Z27
+	VFMADD231PS.BCST 0(R10)(DX*1), Z0, Z26
+	VFMADD231PS.BCST 0(R11)(DX*1), Z0, Z25
+	VFMADD231PS.BCST 0(R12)(DX*1), Z0, Z24
+	VFMADD231PS.BCST 0(R13)(DX*1), Z0, Z23
+	ADDQ $8, BX
+	ADDQ $64, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z29, Z0
 	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
 	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
 	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z25, Z0
 	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
 	VMOVAPS Z0, Z24
+	ADDQ DX, AX
+	VADDPS 0(AX), Z23, Z0
 	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 0(DI)
+	VMOVUPS Z28, 0(R8)
+	VMOVUPS Z27, 0(R9)
+	VMOVUPS Z26, 0(R10)
+	VMOVUPS Z25, 0(R11)
+	VMOVUPS Z24, 0(R12)
+	VMOVUPS Z23, 0(R13)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window1By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	ADDQ $16, BX
+	ADDQ $256, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	ADDQ $8, BX
+	ADDQ $128, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window2By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	ADDQ $16, BX
+	ADDQ $256, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	ADDQ $8, BX
+	ADDQ $128, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 64(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z27, 64(DI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window3By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	ADDQ $16, BX
+	ADDQ $256, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	ADDQ $8, BX
+	ADDQ $128, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 64(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z27, 64(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z25, 64(R8)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window4By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	ADDQ $16, BX
+	ADDQ $256, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	ADDQ $8, BX
+	ADDQ $128, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 64(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 64(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z27, 64(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z25, 64(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z23, 64(R9)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window5By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	ADDQ $16, BX
+	ADDQ $256, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	ADDQ $8, BX
+	ADDQ $128, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 64(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 64(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
 	VMOVAPS Z0, Z22
+	VADDPS 64(AX), Z21, Z0
 	VMOVAPS Z0, Z21
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z27, 64(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z25, 64(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z23, 64(R9)
+	VMOVUPS Z22, 0(R10)
+	VMOVUPS Z21, 64(R10)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window6By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	ADDQ $16, BX
+	ADDQ $256, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	ADDQ $8, BX
+	ADDQ $128, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 64(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 64(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	VADDPS 64(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	ADDQ DX, AX
+	VADDPS 0(AX), Z20, Z0
 	VMOVAPS Z0, Z20
+	VADDPS 64(AX), Z19, Z0
 	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z27, 64(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z25, 64(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z23, 64(R9)
+	VMOVUPS Z22, 0(R10)
+	VMOVUPS Z21, 64(R10)
+	VMOVUPS Z20, 0(R11)
+	VMOVUPS Z19, 64(R11)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window7By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	ADDQ $16, BX
+	ADDQ $256, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	ADDQ $8, BX
+	ADDQ $128, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 64(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 64(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	VADDPS 64(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	ADDQ DX, AX
+	VADDPS 0(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	VADDPS 64(AX), Z19, Z0
+	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
 	VMOVAPS Z0, Z18
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
+	VADDPS 64(AX), Z17, Z0
+	VMOVAPS Z0, Z17
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
 	ADDQ DX, R8
-	MOVQ R8, R9
+	MOVQ 24(BX), R9
 	ADDQ DX, R9
-	MOVQ R9, R10
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	MOVQ R10, R11
+	MOVQ 40(BX), R11
 	ADDQ DX, R11
-	MOVQ R11, R12
+	MOVQ 48(BX), R12
 	ADDQ DX, R12
-	MOVQ R12, R13
-	ADDQ DX, R13
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
+	ADDQ $56, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z27, 64(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z25, 64(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z23, 64(R9)
+	VMOVUPS Z22, 0(R10)
+	VMOVUPS Z21, 64(R10)
+	VMOVUPS Z20, 0(R11)
+	VMOVUPS Z19, 64(R11)
+	VMOVUPS Z18, 0(R12)
+	VMOVUPS Z17, 64(R12)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window8By2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
 	JLT done2
 loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
 	JLT done3
 loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(R12), Z0, Z26
-	VFMADD231PS.BCST 0(R13), Z0, Z25
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 0(R11)(SI*1), Z0, Z20
-	VFMADD231PS.BCST 0(R12)(SI*1), Z0, Z19
-	VFMADD231PS.BCST 0(R13)(SI*1), Z0, Z18
-	VMOVUPS 64(AX), Z0
-	VFMADD231PS.BCST 4(DI), Z0, Z31
-	VFMADD231PS.BCST 4(R8), Z0, Z30
-	VFMADD231PS.BCST 4(R9), Z0, Z29
-	VFMADD231PS.BCST 4(R10), Z0, Z28
-	VFMADD231PS.BCST 4(R11), Z0, Z27
-	VFMADD231PS.BCST 4(R12), Z0, Z26
-	VFMADD231PS.BCST 4(R13), Z0, Z25
-	VFMADD231PS.BCST 4(DI)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 4(R8)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 4(R9)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 4(R10)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 4(R11)(SI*1), Z0, Z20
-	VFMADD231PS.BCST 4(R12)(SI*1), Z0, Z19
-	VFMADD231PS.BCST 4(R13)(SI*1), Z0, Z18
-	VMOVUPS 128(AX), Z0
-	VFMADD231PS.BCST 8(DI), Z0, Z31
-	VFMADD231PS.BCST 8(R8), Z0, Z30
-	VFMADD231PS.BCST 8(R9), Z0, Z29
-	VFMADD231PS.BCST 8(R10), Z0, Z28
-	VFMADD231PS.BCST 8(R11), Z0, Z27
-	VFMADD231PS.BCST 8(R12), Z0, Z26
-	VFMADD231PS.BCST 8(R13), Z0, Z25
-	VFMADD231PS.BCST 8(DI)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 8(R8)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 8(R9)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 8(R10)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 8(R11)(SI*1), Z0, Z20
-	VFMADD231PS.BCST 8(R12)(SI*1), Z0, Z19
-	VFMADD231PS.BCST 8(R13)(SI*1), Z0, Z18
-	VMOVUPS 192(AX), Z0
-	VFMADD231PS.BCST 12(DI), Z0, Z31
-	VFMADD231PS.BCST 12(R8), Z0, Z30
-	VFMADD231PS.BCST 12(R9), Z0, Z29
-	VFMADD231PS.BCST 12(R10), Z0, Z28
-	VFMADD231PS.BCST 12(R11), Z0, Z27
-	VFMADD231PS.BCST 12(R12), Z0, Z26
-	VFMADD231PS.BCST 12(R13), Z0, Z25
-	VFMADD231PS.BCST 12(DI)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 12(R8)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 12(R9)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 12(R10)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 12(R11)(SI*1), Z0, Z20
-	VFMADD231PS.BCST 12(R12)(SI*1), Z0, Z19
-	VFMADD231PS.BCST 12(R13)(SI*1), Z0, Z18
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VBROADCASTSS 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z16
+	VFMADD231PS Z2, Z0, Z15
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VBROADCASTSS 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z16
+	VFMADD231PS Z2, Z0, Z15
+	ADDQ $16, BX
 	ADDQ $256, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $16, R12
-	ADDQ $16, R13
-	ADDQ $-4, CX
-	CMPQ CX, $4
+	ADDQ $-2, CX
+	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Along the run, in steps of 1.
+	// Through the terms, in steps of 1.
 	CMPQ CX, $1
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 0(R8), Z0, Z30
-	VFMADD231PS.BCST 0(R9), Z0, Z29
-	VFMADD231PS.BCST 0(R10), Z0, Z28
-	VFMADD231PS.BCST 0(R11), Z0, Z27
-	VFMADD231PS.BCST 0(R12), Z0, Z26
-	VFMADD231PS.BCST 0(R13), Z0, Z25
-	VFMADD231PS.BCST 0(DI)(SI*1), Z0, Z24
-	VFMADD231PS.BCST 0(R8)(SI*1), Z0, Z23
-	VFMADD231PS.BCST 0(R9)(SI*1), Z0, Z22
-	VFMADD231PS.BCST 0(R10)(SI*1), Z0, Z21
-	VFMADD231PS.BCST 0(R11)(SI*1), Z0, Z20
-	VFMADD231PS.BCST 0(R12)(SI*1), Z0, Z19
-	VFMADD231PS.BCST 0(R13)(SI*1), Z0, Z18
-	ADDQ $64, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $4, R12
-	ADDQ $4, R13
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VBROADCASTSS 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z16
+	VFMADD231PS Z2, Z0, Z15
+	ADDQ $8, BX
+	ADDQ $128, AX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop4
 done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ DX, R12
-	ADDQ DX, R13
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
 	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ R12, R13
-	ADDQ DX, R13
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 0(R8)
-	VMOVUPS Z29, 0(R9)
-	VMOVUPS Z28, 0(R10)
-	VMOVUPS Z27, 0(R11)
-	VMOVUPS Z26, 0(R12)
-	VMOVUPS Z25, 0(R13)
-	VMOVUPS Z24, 0(DI)(SI*1)
-	VMOVUPS Z23, 0(R8)(SI*1)
-	VMOVUPS Z22, 0(R9)(SI*1)
-	VMOVUPS Z21, 0(R10)(SI*1)
-	VMOVUPS Z20, 0(R11)(SI*1)
-	VMOVUPS Z19, 0(R12)(SI*1)
-	VMOVUPS Z18, 0(R13)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows1(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows2(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows3(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z29, Z0
 	VMOVAPS Z0, Z29
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows4(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
 	VMOVAPS Z0, Z28
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows5(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z27, Z0
 	VMOVAPS Z0, Z27
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows6(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
 	VMOVAPS Z0, Z26
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z26, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows7(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows7(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z25, Z0
 	VMOVAPS Z0, Z25
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z26, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows8(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows8(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
 	VMOVAPS Z0, Z24
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z26, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z24, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows9(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows9(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z23, Z0
 	VMOVAPS Z0, Z23
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z26, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z24, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows10(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows10(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
 	VMOVAPS Z0, Z22
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z26, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z24, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z22, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows11(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows11(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z21, Z0
 	VMOVAPS Z0, Z21
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z26, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z24, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z22, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient16Rows12(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient16Rows12(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z20, Z0
 	VMOVAPS Z0, Z20
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	VFMADD231PS.BCST 44(DI), Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	VFMADD231PS.BCST 44(DI), Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	VFMADD231PS.BCST 44(DI), Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	VFMADD231PS.BCST 44(DI), Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VMOVUPS 0(AX), Z0
-	VFMADD231PS.BCST 0(DI), Z0, Z31
-	VFMADD231PS.BCST 4(DI), Z0, Z30
-	VFMADD231PS.BCST 8(DI), Z0, Z29
-	VFMADD231PS.BCST 12(DI), Z0, Z28
-	VFMADD231PS.BCST 16(DI), Z0, Z27
-	VFMADD231PS.BCST 20(DI), Z0, Z26
-	VFMADD231PS.BCST 24(DI), Z0, Z25
-	VFMADD231PS.BCST 28(DI), Z0, Z24
-	VFMADD231PS.BCST 32(DI), Z0, Z23
-	VFMADD231PS.BCST 36(DI), Z0, Z22
-	VFMADD231PS.BCST 40(DI), Z0, Z21
-	VFMADD231PS.BCST 44(DI), Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z30, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z28, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z26, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z24, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z22, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z20, Z0
-	VMOVUPS Z0, 0(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines32Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines32Rows1(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 64(DI)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVUPS 64(DX), Z1
-	VMOVAPS Z1, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z28
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 4(DI), Z0
-	VMOVUPS 128(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 192(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VMOVUPS 256(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 320(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 8(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 12(DI), Z0
-	VMOVUPS 384(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 448(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 12(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	ADDQ $512, AX
-	ADDQ $16, DI
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	ADDQ $128, AX
-	ADDQ $4, DI
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 64(DI)
-	VMOVUPS Z29, 0(DI)(SI*1)
-	VMOVUPS Z28, 64(DI)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines32Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines32Rows2(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 64(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 64(R8)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVUPS 64(DX), Z1
-	VMOVAPS Z1, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z26
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z24
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 4(DI), Z0
-	VMOVUPS 128(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 192(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 4(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 4(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 8(DI), Z0
-	VMOVUPS 256(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 320(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 8(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 8(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 12(DI), Z0
-	VMOVUPS 384(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 448(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 12(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 12(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	ADDQ $512, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	ADDQ $128, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 64(DI)
-	VMOVUPS Z29, 0(R8)
-	VMOVUPS Z28, 64(R8)
-	VMOVUPS Z27, 0(DI)(SI*1)
-	VMOVUPS Z26, 64(DI)(SI*1)
-	VMOVUPS Z25, 0(R8)(SI*1)
-	VMOVUPS Z24, 64(R8)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines32Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines32Rows3(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 64(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 64(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 64(R9)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVUPS 64(DX), Z1
-	VMOVAPS Z1, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z26
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z24
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z22
-	VMOVAPS Z0, Z21
-	VMOVAPS Z1, Z20
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 4(DI), Z0
-	VMOVUPS 128(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 192(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 4(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 4(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 4(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 4(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 8(DI), Z0
-	VMOVUPS 256(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 320(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 8(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 8(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 8(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 8(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 12(DI), Z0
-	VMOVUPS 384(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 448(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 12(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 12(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 12(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 12(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	ADDQ $512, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	ADDQ $128, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 64(DI)
-	VMOVUPS Z29, 0(R8)
-	VMOVUPS Z28, 64(R8)
-	VMOVUPS Z27, 0(R9)
-	VMOVUPS Z26, 64(R9)
-	VMOVUPS Z25, 0(DI)(SI*1)
-	VMOVUPS Z24, 64(DI)(SI*1)
-	VMOVUPS Z23, 0(R8)(SI*1)
-	VMOVUPS Z22, 64(R8)(SI*1)
-	VMOVUPS Z21, 0(R9)(SI*1)
-	VMOVUPS Z20, 64(R9)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines32Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines32Rows4(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 64(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 64(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 64(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	PREFETCHT0 64(R10)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVUPS 64(DX), Z1
-	VMOVAPS Z1, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z26
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z24
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z22
-	VMOVAPS Z0, Z21
-	VMOVAPS Z1, Z20
+	VADDPS 64(AX), Z19, Z0
 	VMOVAPS Z0, Z19
-	VMOVAPS Z1, Z18
-	VMOVAPS Z0, Z17
-	VMOVAPS Z1, Z16
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 4(DI), Z0
-	VMOVUPS 128(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 192(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 4(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 4(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 4(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 4(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 4(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 4(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 8(DI), Z0
-	VMOVUPS 256(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 320(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 8(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 8(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 8(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 8(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 8(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 8(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 12(DI), Z0
-	VMOVUPS 384(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 448(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 12(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 12(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 12(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 12(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 12(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 12(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	ADDQ $512, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	ADDQ $128, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 64(DI)
-	VMOVUPS Z29, 0(R8)
-	VMOVUPS Z28, 64(R8)
-	VMOVUPS Z27, 0(R9)
-	VMOVUPS Z26, 64(R9)
-	VMOVUPS Z25, 0(R10)
-	VMOVUPS Z24, 64(R10)
-	VMOVUPS Z23, 0(DI)(SI*1)
-	VMOVUPS Z22, 64(DI)(SI*1)
-	VMOVUPS Z21, 0(R8)(SI*1)
-	VMOVUPS Z20, 64(R8)(SI*1)
-	VMOVUPS Z19, 0(R9)(SI*1)
-	VMOVUPS Z18, 64(R9)(SI*1)
-	VMOVUPS Z17, 0(R10)(SI*1)
-	VMOVUPS Z16, 64(R10)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines32Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines32Rows5(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 64(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 64(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 64(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	PREFETCHT0 64(R10)(SI*1)
-	PREFETCHT0 0(R11)(SI*1)
-	PREFETCHT0 64(R11)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVUPS 64(DX), Z1
-	VMOVAPS Z1, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z26
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z24
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z22
-	VMOVAPS Z0, Z21
-	VMOVAPS Z1, Z20
-	VMOVAPS Z0, Z19
-	VMOVAPS Z1, Z18
-	VMOVAPS Z0, Z17
-	VMOVAPS Z1, Z16
-	VMOVAPS Z0, Z15
-	VMOVAPS Z1, Z14
-	VMOVAPS Z0, Z13
-	VMOVAPS Z1, Z12
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 0(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 4(DI), Z0
-	VMOVUPS 128(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 192(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 4(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 4(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 4(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 4(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 4(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 4(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 4(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 4(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 8(DI), Z0
-	VMOVUPS 256(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 320(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 8(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 8(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 8(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 8(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 8(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 8(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 8(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 8(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 12(DI), Z0
-	VMOVUPS 384(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 448(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 12(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 12(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 12(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 12(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 12(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 12(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 12(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 12(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	ADDQ $512, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 0(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	ADDQ $128, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 64(DI)
-	VMOVUPS Z29, 0(R8)
-	VMOVUPS Z28, 64(R8)
-	VMOVUPS Z27, 0(R9)
-	VMOVUPS Z26, 64(R9)
-	VMOVUPS Z25, 0(R10)
-	VMOVUPS Z24, 64(R10)
-	VMOVUPS Z23, 0(R11)
-	VMOVUPS Z22, 64(R11)
-	VMOVUPS Z21, 0(DI)(SI*1)
-	VMOVUPS Z20, 64(DI)(SI*1)
-	VMOVUPS Z19, 0(R8)(SI*1)
-	VMOVUPS Z18, 64(R8)(SI*1)
-	VMOVUPS Z17, 0(R9)(SI*1)
-	VMOVUPS Z16, 64(R9)(SI*1)
-	VMOVUPS Z15, 0(R10)(SI*1)
-	VMOVUPS Z14, 64(R10)(SI*1)
-	VMOVUPS Z13, 0(R11)(SI*1)
-	VMOVUPS Z12, 64(R11)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines32Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines32Rows6(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 0(R12)
-	PREFETCHT0 64(R12)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 64(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 64(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 64(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	PREFETCHT0 64(R10)(SI*1)
-	PREFETCHT0 0(R11)(SI*1)
-	PREFETCHT0 64(R11)(SI*1)
-	PREFETCHT0 0(R12)(SI*1)
-	PREFETCHT0 64(R12)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVUPS 64(DX), Z1
-	VMOVAPS Z1, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z26
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z24
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z22
-	VMOVAPS Z0, Z21
-	VMOVAPS Z1, Z20
-	VMOVAPS Z0, Z19
-	VMOVAPS Z1, Z18
-	VMOVAPS Z0, Z17
-	VMOVAPS Z1, Z16
-	VMOVAPS Z0, Z15
-	VMOVAPS Z1, Z14
-	VMOVAPS Z0, Z13
-	VMOVAPS Z1, Z12
-	VMOVAPS Z0, Z11
-	VMOVAPS Z1, Z10
-	VMOVAPS Z0, Z9
-	VMOVAPS Z1, Z8
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 0(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 0(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 4(DI), Z0
-	VMOVUPS 128(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 192(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 4(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 4(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 4(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 4(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 4(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 4(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 4(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 4(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 4(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 4(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 8(DI), Z0
-	VMOVUPS 256(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 320(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 8(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 8(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 8(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 8(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 8(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 8(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 8(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 8(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 8(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 8(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 12(DI), Z0
-	VMOVUPS 384(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 448(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 12(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 12(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 12(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 12(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 12(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 12(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 12(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 12(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 12(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 12(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	ADDQ $512, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $16, R12
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 0(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 0(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	ADDQ $128, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $4, R12
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ DX, R12
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 64(DI)
-	VMOVUPS Z29, 0(R8)
-	VMOVUPS Z28, 64(R8)
-	VMOVUPS Z27, 0(R9)
-	VMOVUPS Z26, 64(R9)
-	VMOVUPS Z25, 0(R10)
-	VMOVUPS Z24, 64(R10)
-	VMOVUPS Z23, 0(R11)
-	VMOVUPS Z22, 64(R11)
-	VMOVUPS Z21, 0(R12)
-	VMOVUPS Z20, 64(R12)
-	VMOVUPS Z19, 0(DI)(SI*1)
-	VMOVUPS Z18, 64(DI)(SI*1)
-	VMOVUPS Z17, 0(R8)(SI*1)
-	VMOVUPS Z16, 64(R8)(SI*1)
-	VMOVUPS Z15, 0(R9)(SI*1)
-	VMOVUPS Z14, 64(R9)(SI*1)
-	VMOVUPS Z13, 0(R10)(SI*1)
-	VMOVUPS Z12, 64(R10)(SI*1)
-	VMOVUPS Z11, 0(R11)(SI*1)
-	VMOVUPS Z10, 64(R11)(SI*1)
-	VMOVUPS Z9, 0(R12)(SI*1)
-	VMOVUPS Z8, 64(R12)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowTwoLines32Rows7(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowTwoLines32Rows7(SB), NOSPLIT, $0-168
-	MOVQ b_base+72(FP), AX
-	MOVQ runs+96(FP), BX
-	MOVQ nextLines+160(FP), CX
-	MOVQ next+152(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ R12, R13
-	ADDQ DX, R13
-	MOVQ bias_base+24(FP), DX
-	PREFETCHT0 0(DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 0(R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 0(R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 0(R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 0(R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 0(R12)
-	PREFETCHT0 64(R12)
-	PREFETCHT0 0(R13)
-	PREFETCHT0 64(R13)
-	PREFETCHT0 0(DI)(SI*1)
-	PREFETCHT0 64(DI)(SI*1)
-	PREFETCHT0 0(R8)(SI*1)
-	PREFETCHT0 64(R8)(SI*1)
-	PREFETCHT0 0(R9)(SI*1)
-	PREFETCHT0 64(R9)(SI*1)
-	PREFETCHT0 0(R10)(SI*1)
-	PREFETCHT0 64(R10)(SI*1)
-	PREFETCHT0 0(R11)(SI*1)
-	PREFETCHT0 64(R11)(SI*1)
-	PREFETCHT0 0(R12)(SI*1)
-	PREFETCHT0 64(R12)(SI*1)
-	PREFETCHT0 0(R13)(SI*1)
-	PREFETCHT0 64(R13)(SI*1)
-	VMOVUPS 0(DX), Z0
-	VMOVAPS Z0, Z31
-	VMOVUPS 64(DX), Z1
-	VMOVAPS Z1, Z30
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z28
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z26
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z24
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z22
-	VMOVAPS Z0, Z21
-	VMOVAPS Z1, Z20
-	VMOVAPS Z0, Z19
-	VMOVAPS Z1, Z18
-	VMOVAPS Z0, Z17
-	VMOVAPS Z1, Z16
-	VMOVAPS Z0, Z15
-	VMOVAPS Z1, Z14
-	VMOVAPS Z0, Z13
-	VMOVAPS Z1, Z12
-	VMOVAPS Z0, Z11
-	VMOVAPS Z1, Z10
-	VMOVAPS Z0, Z9
-	VMOVAPS Z1, Z8
-	VMOVAPS Z0, Z7
-	VMOVAPS Z1, Z6
-	VMOVAPS Z0, Z5
-	VMOVAPS Z1, Z4
-	MOVQ a_base+48(FP), DI
-	MOVQ aLineStride+144(FP), SI
-	SHLQ $2, SI
-	MOVQ aStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ R12, R13
-	ADDQ DX, R13
-	MOVQ aRunStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ depth+104(FP), CX
-	SHLQ $2, CX
-	SUBQ CX, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ depth+104(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(R13), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 0(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 0(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z7
-	VFMADD231PS Z2, Z0, Z6
-	VBROADCASTSS 0(R13)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z2, Z0, Z4
-	VBROADCASTSS 4(DI), Z0
-	VMOVUPS 128(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 192(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 4(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 4(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 4(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 4(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 4(R13), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 4(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 4(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 4(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 4(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 4(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 4(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z7
-	VFMADD231PS Z2, Z0, Z6
-	VBROADCASTSS 4(R13)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z2, Z0, Z4
-	VBROADCASTSS 8(DI), Z0
-	VMOVUPS 256(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 320(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 8(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 8(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 8(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 8(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 8(R13), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 8(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 8(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 8(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 8(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 8(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 8(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z7
-	VFMADD231PS Z2, Z0, Z6
-	VBROADCASTSS 8(R13)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z2, Z0, Z4
-	VBROADCASTSS 12(DI), Z0
-	VMOVUPS 384(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 448(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 12(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 12(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 12(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 12(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 12(R13), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 12(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 12(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 12(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 12(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 12(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 12(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z7
-	VFMADD231PS Z2, Z0, Z6
-	VBROADCASTSS 12(R13)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z2, Z0, Z4
-	ADDQ $512, AX
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $16, R11
-	ADDQ $16, R12
-	ADDQ $16, R13
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 0(R8), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 0(R9), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 0(R10), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 0(R11), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 0(R12), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 0(R13), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 0(DI)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 0(R8)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 0(R9)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 0(R10)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 0(R11)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	VBROADCASTSS 0(R12)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z7
-	VFMADD231PS Z2, Z0, Z6
-	VBROADCASTSS 0(R13)(SI*1), Z0
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z2, Z0, Z4
-	ADDQ $128, AX
-	ADDQ $4, DI
-	ADDQ $4, R8
-	ADDQ $4, R9
-	ADDQ $4, R10
-	ADDQ $4, R11
-	ADDQ $4, R12
-	ADDQ $4, R13
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, DI
-	ADDQ DX, R8
-	ADDQ DX, R9
-	ADDQ DX, R10
-	ADDQ DX, R11
-	ADDQ DX, R12
-	ADDQ DX, R13
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), DI
-	MOVQ dstLineStride+136(FP), SI
-	SHLQ $2, SI
-	MOVQ dstStride+112(FP), DX
-	SHLQ $2, DX
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ R9, R10
-	ADDQ DX, R10
-	MOVQ R10, R11
-	ADDQ DX, R11
-	MOVQ R11, R12
-	ADDQ DX, R12
-	MOVQ R12, R13
-	ADDQ DX, R13
-	VMOVUPS Z31, 0(DI)
-	VMOVUPS Z30, 64(DI)
-	VMOVUPS Z29, 0(R8)
-	VMOVUPS Z28, 64(R8)
-	VMOVUPS Z27, 0(R9)
-	VMOVUPS Z26, 64(R9)
-	VMOVUPS Z25, 0(R10)
-	VMOVUPS Z24, 64(R10)
-	VMOVUPS Z23, 0(R11)
-	VMOVUPS Z22, 64(R11)
-	VMOVUPS Z21, 0(R12)
-	VMOVUPS Z20, 64(R12)
-	VMOVUPS Z19, 0(R13)
-	VMOVUPS Z18, 64(R13)
-	VMOVUPS Z17, 0(DI)(SI*1)
-	VMOVUPS Z16, 64(DI)(SI*1)
-	VMOVUPS Z15, 0(R8)(SI*1)
-	VMOVUPS Z14, 64(R8)(SI*1)
-	VMOVUPS Z13, 0(R9)(SI*1)
-	VMOVUPS Z12, 64(R9)(SI*1)
-	VMOVUPS Z11, 0(R10)(SI*1)
-	VMOVUPS Z10, 64(R10)(SI*1)
-	VMOVUPS Z9, 0(R11)(SI*1)
-	VMOVUPS Z8, 64(R11)(SI*1)
-	VMOVUPS Z7, 0(R12)(SI*1)
-	VMOVUPS Z6, 64(R12)(SI*1)
-	VMOVUPS Z5, 0(R13)(SI*1)
-	VMOVUPS Z4, 64(R13)(SI*1)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows1(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z1
-	VFMADD231PS Z1, Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z1
-	VFMADD231PS Z1, Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z1
-	VFMADD231PS Z1, Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z1
-	VFMADD231PS Z1, Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z1
-	VFMADD231PS Z1, Z0, Z30
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows2(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows3(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows4(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows5(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z22
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows6(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z20
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z20, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows7(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows7(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z20
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z19
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
 	VMOVAPS Z0, Z18
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z20, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z19, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z18, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows8(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows8(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z20
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z19
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z18
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z17, Z0
 	VMOVAPS Z0, Z17
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z16, Z0
 	VMOVAPS Z0, Z16
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	VADDPS 64(AX), Z15, Z0
+	VMOVAPS Z0, Z15
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
 	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z20, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z19, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z18, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z17, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z16, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows9(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows9(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z27, 64(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z25, 64(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z23, 64(R9)
+	VMOVUPS Z22, 0(R10)
+	VMOVUPS Z21, 64(R10)
+	VMOVUPS Z20, 0(R11)
+	VMOVUPS Z19, 64(R11)
+	VMOVUPS Z18, 0(R12)
+	VMOVUPS Z17, 64(R12)
+	VMOVUPS Z16, 0(R13)
+	VMOVUPS Z15, 64(R13)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
+	VZEROUPPER
+	RET
+
+// func avx512Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window1By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z28
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	VMOVUPS 320(AX), Z1
+	VFMADD231PS Z1, Z0, Z28
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z28
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z29, Z0
 	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z28, Z0
 	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window2By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 320(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z26, Z0
 	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z25, Z0
 	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 0(DI)
+	VMOVUPS Z26, 64(DI)
+	VMOVUPS Z25, 128(DI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window3By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 320(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	VADDPS 64(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 128(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
 	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z23, Z0
 	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z22, Z0
 	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 0(DI)
+	VMOVUPS Z26, 64(DI)
+	VMOVUPS Z25, 128(DI)
+	VMOVUPS Z24, 0(R8)
+	VMOVUPS Z23, 64(R8)
+	VMOVUPS Z22, 128(R8)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window4By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 320(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	VADDPS 64(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 128(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 64(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	VADDPS 128(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	ADDQ DX, AX
+	VADDPS 0(AX), Z21, Z0
 	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z20, Z0
 	VMOVAPS Z0, Z20
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z19, Z0
 	VMOVAPS Z0, Z19
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 0(DI)
+	VMOVUPS Z26, 64(DI)
+	VMOVUPS Z25, 128(DI)
+	VMOVUPS Z24, 0(R8)
+	VMOVUPS Z23, 64(R8)
+	VMOVUPS Z22, 128(R8)
+	VMOVUPS Z21, 0(R9)
+	VMOVUPS Z20, 64(R9)
+	VMOVUPS Z19, 128(R9)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window5By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 320(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	VADDPS 64(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 128(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 64(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	VADDPS 128(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	ADDQ DX, AX
+	VADDPS 0(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	VADDPS 64(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	VADDPS 128(AX), Z19, Z0
+	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
 	VMOVAPS Z0, Z18
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z17, Z0
 	VMOVAPS Z0, Z17
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z16, Z0
 	VMOVAPS Z0, Z16
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 0(DI)
+	VMOVUPS Z26, 64(DI)
+	VMOVUPS Z25, 128(DI)
+	VMOVUPS Z24, 0(R8)
+	VMOVUPS Z23, 64(R8)
+	VMOVUPS Z22, 128(R8)
+	VMOVUPS Z21, 0(R9)
+	VMOVUPS Z20, 64(R9)
+	VMOVUPS Z19, 128(R9)
+	VMOVUPS Z18, 0(R10)
+	VMOVUPS Z17, 64(R10)
+	VMOVUPS Z16, 128(R10)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window6By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	VMOVAPS Z31, Z14
+	VMOVAPS Z31, Z13
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 320(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	VADDPS 64(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 128(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 64(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	VADDPS 128(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	ADDQ DX, AX
+	VADDPS 0(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	VADDPS 64(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	VADDPS 128(AX), Z19, Z0
+	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
+	VMOVAPS Z0, Z18
+	VADDPS 64(AX), Z17, Z0
+	VMOVAPS Z0, Z17
+	VADDPS 128(AX), Z16, Z0
+	VMOVAPS Z0, Z16
+	ADDQ DX, AX
+	VADDPS 0(AX), Z15, Z0
 	VMOVAPS Z0, Z15
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z14, Z0
 	VMOVAPS Z0, Z14
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	VADDPS 128(AX), Z13, Z0
+	VMOVAPS Z0, Z13
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
 	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z20, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z19, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z18, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z17, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z16, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z15, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z14, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows10(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows10(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 0(DI)
+	VMOVUPS Z26, 64(DI)
+	VMOVUPS Z25, 128(DI)
+	VMOVUPS Z24, 0(R8)
+	VMOVUPS Z23, 64(R8)
+	VMOVUPS Z22, 128(R8)
+	VMOVUPS Z21, 0(R9)
+	VMOVUPS Z20, 64(R9)
+	VMOVUPS Z19, 128(R9)
+	VMOVUPS Z18, 0(R10)
+	VMOVUPS Z17, 64(R10)
+	VMOVUPS Z16, 128(R10)
+	VMOVUPS Z15, 0(R11)
+	VMOVUPS Z14, 64(R11)
+	VMOVUPS Z13, 128(R11)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
+	VZEROUPPER
+	RET
+
+// func avx512Window7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window7By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	VMOVAPS Z31, Z14
+	VMOVAPS Z31, Z13
+	VMOVAPS Z31, Z12
+	VMOVAPS Z31, Z11
+	VMOVAPS Z31, Z10
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z12
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z3, Z0, Z10
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 320(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z12
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z3, Z0, Z10
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z12
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z3, Z0, Z10
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z29, Z0
 	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z28, Z0
 	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z26, Z0
 	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z25, Z0
 	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
 	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z23, Z0
 	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z22, Z0
 	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z21, Z0
 	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z20, Z0
 	VMOVAPS Z0, Z20
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z19, Z0
 	VMOVAPS Z0, Z19
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
 	VMOVAPS Z0, Z18
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z17, Z0
 	VMOVAPS Z0, Z17
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z16, Z0
 	VMOVAPS Z0, Z16
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z15, Z0
 	VMOVAPS Z0, Z15
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z14, Z0
 	VMOVAPS Z0, Z14
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z13, Z0
 	VMOVAPS Z0, Z13
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z12, Z0
 	VMOVAPS Z0, Z12
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
-	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z20, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z19, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z18, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z17, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z16, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z15, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z14, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z13, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z12, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows11(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows11(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop1
-done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z20
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z19
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z18
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z17
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z16
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z15
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z14
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z13
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z12
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z11, Z0
 	VMOVAPS Z0, Z11
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z10, Z0
 	VMOVAPS Z0, Z10
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
-	JLT done3
-loop3:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
-	JGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMPQ CX, $1
-	JLT done4
-loop4:
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-1, CX
-	CMPQ CX, $1
-	JGE loop4
-done4:
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
 	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
-	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z20, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z19, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z18, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z17, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z16, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z15, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z14, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z13, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z12, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z11, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z10, Z0
-	VMOVUPS Z0, 64(R10)
-	VZEROUPPER
-	RET
-
-// func avx512WindowGradient32Rows12(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·avx512WindowGradient32Rows12(SB), NOSPLIT, $0-136
-	MOVQ b_base+48(FP), AX
-	MOVQ runs+72(FP), BX
-	MOVQ nextLines+128(FP), CX
-	MOVQ next+120(FP), DX
-	// Prefetch a part of the next image.
-	CMPQ CX, $1
-	JLT done1
-loop1:
-	PREFETCHT1 0(DX)
-	ADDQ $64, DX
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 0(DI)
+	VMOVUPS Z26, 64(DI)
+	VMOVUPS Z25, 128(DI)
+	VMOVUPS Z24, 0(R8)
+	VMOVUPS Z23, 64(R8)
+	VMOVUPS Z22, 128(R8)
+	VMOVUPS Z21, 0(R9)
+	VMOVUPS Z20, 64(R9)
+	VMOVUPS Z19, 128(R9)
+	VMOVUPS Z18, 0(R10)
+	VMOVUPS Z17, 64(R10)
+	VMOVUPS Z16, 128(R10)
+	VMOVUPS Z15, 0(R11)
+	VMOVUPS Z14, 64(R11)
+	VMOVUPS Z13, 128(R11)
+	VMOVUPS Z12, 0(R12)
+	VMOVUPS Z11, 64(R12)
+	VMOVUPS Z10, 128(R12)
+	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop1
 done1:
-	MOVQ a_base+24(FP), SI
-	VXORPS X0, X0, X0
-	VMOVAPS Z0, Z31
-	VXORPS X0, X0, X0
+	VZEROUPPER
+	RET
+
+// func avx512Window8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window8By3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	VMOVAPS Z31, Z14
+	VMOVAPS Z31, Z13
+	VMOVAPS Z31, Z12
+	VMOVAPS Z31, Z11
+	VMOVAPS Z31, Z10
+	VMOVAPS Z31, Z9
+	VMOVAPS Z31, Z8
+	VMOVAPS Z31, Z7
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z12
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z3, Z0, Z10
+	VBROADCASTSS 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z9
+	VFMADD231PS Z2, Z0, Z8
+	VFMADD231PS Z3, Z0, Z7
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 256(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 320(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z12
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z3, Z0, Z10
+	VBROADCASTSS 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z9
+	VFMADD231PS Z2, Z0, Z8
+	VFMADD231PS Z3, Z0, Z7
+	ADDQ $16, BX
+	ADDQ $384, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z27
+	VFMADD231PS Z2, Z0, Z26
+	VFMADD231PS Z3, Z0, Z25
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VFMADD231PS Z3, Z0, Z22
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z21
+	VFMADD231PS Z2, Z0, Z20
+	VFMADD231PS Z3, Z0, Z19
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z2, Z0, Z14
+	VFMADD231PS Z3, Z0, Z13
+	VBROADCASTSS 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z12
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z3, Z0, Z10
+	VBROADCASTSS 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z9
+	VFMADD231PS Z2, Z0, Z8
+	VFMADD231PS Z3, Z0, Z7
+	ADDQ $8, BX
+	ADDQ $192, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
 	VMOVAPS Z0, Z30
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z29, Z0
 	VMOVAPS Z0, Z29
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z28, Z0
 	VMOVAPS Z0, Z28
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z27, Z0
 	VMOVAPS Z0, Z27
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z26, Z0
 	VMOVAPS Z0, Z26
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z25, Z0
 	VMOVAPS Z0, Z25
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
 	VMOVAPS Z0, Z24
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z23, Z0
 	VMOVAPS Z0, Z23
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z22, Z0
 	VMOVAPS Z0, Z22
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z21, Z0
 	VMOVAPS Z0, Z21
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z20, Z0
 	VMOVAPS Z0, Z20
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z19, Z0
 	VMOVAPS Z0, Z19
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
 	VMOVAPS Z0, Z18
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z17, Z0
 	VMOVAPS Z0, Z17
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z16, Z0
 	VMOVAPS Z0, Z16
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z15, Z0
 	VMOVAPS Z0, Z15
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z14, Z0
 	VMOVAPS Z0, Z14
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z13, Z0
 	VMOVAPS Z0, Z13
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z12, Z0
 	VMOVAPS Z0, Z12
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z11, Z0
 	VMOVAPS Z0, Z11
-	VXORPS X0, X0, X0
+	VADDPS 128(AX), Z10, Z0
 	VMOVAPS Z0, Z10
-	VXORPS X0, X0, X0
+	ADDQ DX, AX
+	VADDPS 0(AX), Z9, Z0
 	VMOVAPS Z0, Z9
-	VXORPS X0, X0, X0
+	VADDPS 64(AX), Z8, Z0
 	VMOVAPS Z0, Z8
-	MOVQ aStride+96(FP), R8
-	SHLQ $2, R8
-	MOVQ bStride+112(FP), R9
-	SHLQ $2, R9
-	MOVQ aRunStride+104(FP), DX
-	SHLQ $2, DX
-	// One run of terms at a time.
-	CMPQ BX, $1
+	VADDPS 128(AX), Z7, Z0
+	VMOVAPS Z0, Z7
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 0(DI)
+	VMOVUPS Z26, 64(DI)
+	VMOVUPS Z25, 128(DI)
+	VMOVUPS Z24, 0(R8)
+	VMOVUPS Z23, 64(R8)
+	VMOVUPS Z22, 128(R8)
+	VMOVUPS Z21, 0(R9)
+	VMOVUPS Z20, 64(R9)
+	VMOVUPS Z19, 128(R9)
+	VMOVUPS Z18, 0(R10)
+	VMOVUPS Z17, 64(R10)
+	VMOVUPS Z16, 128(R10)
+	VMOVUPS Z15, 0(R11)
+	VMOVUPS Z14, 64(R11)
+	VMOVUPS Z13, 128(R11)
+	VMOVUPS Z12, 0(R12)
+	VMOVUPS Z11, 64(R12)
+	VMOVUPS Z10, 128(R12)
+	VMOVUPS Z9, 0(R13)
+	VMOVUPS Z8, 64(R13)
+	VMOVUPS Z7, 128(R13)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window1By4(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
 	JLT done2
 loop2:
-	MOVQ SI, DI
-	MOVQ depth+80(FP), CX
-	// Along the run, in steps of 4.
-	CMPQ CX, $4
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
 	JLT done3
 loop3:
-	VBROADCASTSS 0(DI), Z0
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
 	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
 	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z28
+	VMOVUPS 192(AX), Z1
 	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 44(DI), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 256(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 320(AX), Z1
 	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
+	VMOVUPS 384(AX), Z1
+	VFMADD231PS Z1, Z0, Z28
+	VMOVUPS 448(AX), Z1
 	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 44(DI), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 44(DI), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	VBROADCASTSS 0(DI), Z0
-	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
-	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
-	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 44(DI), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	ADDQ R8, DI
-	ADDQ R9, AX
-	ADDQ $-4, CX
-	CMPQ CX, $4
+	ADDQ $16, BX
+	ADDQ $512, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Along the run, in steps of 1.
+	// Through the terms, in steps of 1.
 	CMPQ CX, $1
 	JLT done4
 loop4:
-	VBROADCASTSS 0(DI), Z0
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
 	VMOVUPS 0(AX), Z1
-	VFMADD231PS Z1, Z0, Z31
-	VMOVUPS 64(AX), Z2
-	VFMADD231PS Z2, Z0, Z30
-	VBROADCASTSS 4(DI), Z0
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
 	VFMADD231PS Z1, Z0, Z29
-	VFMADD231PS Z2, Z0, Z28
-	VBROADCASTSS 8(DI), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z28
+	VMOVUPS 192(AX), Z1
 	VFMADD231PS Z1, Z0, Z27
-	VFMADD231PS Z2, Z0, Z26
-	VBROADCASTSS 12(DI), Z0
-	VFMADD231PS Z1, Z0, Z25
-	VFMADD231PS Z2, Z0, Z24
-	VBROADCASTSS 16(DI), Z0
-	VFMADD231PS Z1, Z0, Z23
-	VFMADD231PS Z2, Z0, Z22
-	VBROADCASTSS 20(DI), Z0
-	VFMADD231PS Z1, Z0, Z21
-	VFMADD231PS Z2, Z0, Z20
-	VBROADCASTSS 24(DI), Z0
-	VFMADD231PS Z1, Z0, Z19
-	VFMADD231PS Z2, Z0, Z18
-	VBROADCASTSS 28(DI), Z0
-	VFMADD231PS Z1, Z0, Z17
-	VFMADD231PS Z2, Z0, Z16
-	VBROADCASTSS 32(DI), Z0
-	VFMADD231PS Z1, Z0, Z15
-	VFMADD231PS Z2, Z0, Z14
-	VBROADCASTSS 36(DI), Z0
-	VFMADD231PS Z1, Z0, Z13
-	VFMADD231PS Z2, Z0, Z12
-	VBROADCASTSS 40(DI), Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z2, Z0, Z10
-	VBROADCASTSS 44(DI), Z0
-	VFMADD231PS Z1, Z0, Z9
-	VFMADD231PS Z2, Z0, Z8
-	ADDQ R8, DI
-	ADDQ R9, AX
+	ADDQ $8, BX
+	ADDQ $256, AX
 	ADDQ $-1, CX
 	CMPQ CX, $1
 	JGE loop4
 done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 192(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
 	ADDQ DX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 192(SI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window2By4(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
 	JGE loop2
 done2:
-	MOVQ dst_base+0(FP), R10
-	MOVQ dstStride+88(FP), DX
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 256(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 320(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 384(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 448(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	ADDQ $16, BX
+	ADDQ $512, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	ADDQ $8, BX
+	ADDQ $256, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
 	SHLQ $2, DX
-	VADDPS 0(R10), Z31, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z30, Z0
-	VMOVUPS Z0, 64(R10)
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 192(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	VADDPS 128(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 192(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 192(SI)
+	VMOVUPS Z26, 0(DI)
+	VMOVUPS Z25, 64(DI)
+	VMOVUPS Z24, 128(DI)
+	VMOVUPS Z23, 192(DI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window3By4(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 256(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 320(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 384(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 448(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	ADDQ $16, BX
+	ADDQ $512, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	ADDQ $8, BX
+	ADDQ $256, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 192(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	VADDPS 128(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 192(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	VADDPS 64(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	VADDPS 128(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	VADDPS 192(AX), Z19, Z0
+	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 192(SI)
+	VMOVUPS Z26, 0(DI)
+	VMOVUPS Z25, 64(DI)
+	VMOVUPS Z24, 128(DI)
+	VMOVUPS Z23, 192(DI)
+	VMOVUPS Z22, 0(R8)
+	VMOVUPS Z21, 64(R8)
+	VMOVUPS Z20, 128(R8)
+	VMOVUPS Z19, 192(R8)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window4By4(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 256(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 320(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 384(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 448(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	ADDQ $16, BX
+	ADDQ $512, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	ADDQ $8, BX
+	ADDQ $256, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 192(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	VADDPS 128(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 192(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	VADDPS 64(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	VADDPS 128(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	VADDPS 192(AX), Z19, Z0
+	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
+	VMOVAPS Z0, Z18
+	VADDPS 64(AX), Z17, Z0
+	VMOVAPS Z0, Z17
+	VADDPS 128(AX), Z16, Z0
+	VMOVAPS Z0, Z16
+	VADDPS 192(AX), Z15, Z0
+	VMOVAPS Z0, Z15
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 192(SI)
+	VMOVUPS Z26, 0(DI)
+	VMOVUPS Z25, 64(DI)
+	VMOVUPS Z24, 128(DI)
+	VMOVUPS Z23, 192(DI)
+	VMOVUPS Z22, 0(R8)
+	VMOVUPS Z21, 64(R8)
+	VMOVUPS Z20, 128(R8)
+	VMOVUPS Z19, 192(R8)
+	VMOVUPS Z18, 0(R9)
+	VMOVUPS Z17, 64(R9)
+	VMOVUPS Z16, 128(R9)
+	VMOVUPS Z15, 192(R9)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window5By4(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	VADDPS 0(R10), Z29, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z28, Z0
-	VMOVUPS Z0, 64(R10)
+	ADDQ $40, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	VMOVAPS Z31, Z14
+	VMOVAPS Z31, Z13
+	VMOVAPS Z31, Z12
+	VMOVAPS Z31, Z11
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z2, Z0, Z13
+	VFMADD231PS Z3, Z0, Z12
+	VFMADD231PS Z4, Z0, Z11
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 256(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 320(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 384(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 448(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z2, Z0, Z13
+	VFMADD231PS Z3, Z0, Z12
+	VFMADD231PS Z4, Z0, Z11
+	ADDQ $16, BX
+	ADDQ $512, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z2, Z0, Z13
+	VFMADD231PS Z3, Z0, Z12
+	VFMADD231PS Z4, Z0, Z11
+	ADDQ $8, BX
+	ADDQ $256, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 192(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	VADDPS 128(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 192(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	VADDPS 64(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	VADDPS 128(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	VADDPS 192(AX), Z19, Z0
+	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
+	VMOVAPS Z0, Z18
+	VADDPS 64(AX), Z17, Z0
+	VMOVAPS Z0, Z17
+	VADDPS 128(AX), Z16, Z0
+	VMOVAPS Z0, Z16
+	VADDPS 192(AX), Z15, Z0
+	VMOVAPS Z0, Z15
+	ADDQ DX, AX
+	VADDPS 0(AX), Z14, Z0
+	VMOVAPS Z0, Z14
+	VADDPS 64(AX), Z13, Z0
+	VMOVAPS Z0, Z13
+	VADDPS 128(AX), Z12, Z0
+	VMOVAPS Z0, Z12
+	VADDPS 192(AX), Z11, Z0
+	VMOVAPS Z0, Z11
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	VADDPS 0(R10), Z27, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z26, Z0
-	VMOVUPS Z0, 64(R10)
+	ADDQ $40, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 192(SI)
+	VMOVUPS Z26, 0(DI)
+	VMOVUPS Z25, 64(DI)
+	VMOVUPS Z24, 128(DI)
+	VMOVUPS Z23, 192(DI)
+	VMOVUPS Z22, 0(R8)
+	VMOVUPS Z21, 64(R8)
+	VMOVUPS Z20, 128(R8)
+	VMOVUPS Z19, 192(R8)
+	VMOVUPS Z18, 0(R9)
+	VMOVUPS Z17, 64(R9)
+	VMOVUPS Z16, 128(R9)
+	VMOVUPS Z15, 192(R9)
+	VMOVUPS Z14, 0(R10)
+	VMOVUPS Z13, 64(R10)
+	VMOVUPS Z12, 128(R10)
+	VMOVUPS Z11, 192(R10)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512Window6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512Window6By4(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	VADDPS 0(R10), Z25, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z24, Z0
-	VMOVUPS Z0, 64(R10)
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	VMOVAPS Z31, Z14
+	VMOVAPS Z31, Z13
+	VMOVAPS Z31, Z12
+	VMOVAPS Z31, Z11
+	VMOVAPS Z31, Z10
+	VMOVAPS Z31, Z9
+	VMOVAPS Z31, Z8
+	VMOVAPS Z31, Z7
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, in steps of 2.
+	CMPQ CX, $2
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z2, Z0, Z13
+	VFMADD231PS Z3, Z0, Z12
+	VFMADD231PS Z4, Z0, Z11
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z10
+	VFMADD231PS Z2, Z0, Z9
+	VFMADD231PS Z3, Z0, Z8
+	VFMADD231PS Z4, Z0, Z7
+	MOVQ 8(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 256(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 320(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 384(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 448(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z2, Z0, Z13
+	VFMADD231PS Z3, Z0, Z12
+	VFMADD231PS Z4, Z0, Z11
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z10
+	VFMADD231PS Z2, Z0, Z9
+	VFMADD231PS Z3, Z0, Z8
+	VFMADD231PS Z4, Z0, Z7
+	ADDQ $16, BX
+	ADDQ $512, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop3
+done3:
+	// Through the terms, in steps of 1.
+	CMPQ CX, $1
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSS 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VMOVUPS 128(AX), Z3
+	VFMADD231PS Z3, Z0, Z28
+	VMOVUPS 192(AX), Z4
+	VFMADD231PS Z4, Z0, Z27
+	VBROADCASTSS 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VFMADD231PS Z3, Z0, Z24
+	VFMADD231PS Z4, Z0, Z23
+	VBROADCASTSS 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VFMADD231PS Z3, Z0, Z20
+	VFMADD231PS Z4, Z0, Z19
+	VBROADCASTSS 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VFMADD231PS Z3, Z0, Z16
+	VFMADD231PS Z4, Z0, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z2, Z0, Z13
+	VFMADD231PS Z3, Z0, Z12
+	VFMADD231PS Z4, Z0, Z11
+	VBROADCASTSS 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z10
+	VFMADD231PS Z2, Z0, Z9
+	VFMADD231PS Z3, Z0, Z8
+	VFMADD231PS Z4, Z0, Z7
+	ADDQ $8, BX
+	ADDQ $256, AX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop4
+done4:
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 64(AX), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 128(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	VADDPS 192(AX), Z27, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	VADDPS 64(AX), Z25, Z0
+	VMOVAPS Z0, Z25
+	VADDPS 128(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	VADDPS 192(AX), Z23, Z0
+	VMOVAPS Z0, Z23
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	VADDPS 64(AX), Z21, Z0
+	VMOVAPS Z0, Z21
+	VADDPS 128(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	VADDPS 192(AX), Z19, Z0
+	VMOVAPS Z0, Z19
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
+	VMOVAPS Z0, Z18
+	VADDPS 64(AX), Z17, Z0
+	VMOVAPS Z0, Z17
+	VADDPS 128(AX), Z16, Z0
+	VMOVAPS Z0, Z16
+	VADDPS 192(AX), Z15, Z0
+	VMOVAPS Z0, Z15
+	ADDQ DX, AX
+	VADDPS 0(AX), Z14, Z0
+	VMOVAPS Z0, Z14
+	VADDPS 64(AX), Z13, Z0
+	VMOVAPS Z0, Z13
+	VADDPS 128(AX), Z12, Z0
+	VMOVAPS Z0, Z12
+	VADDPS 192(AX), Z11, Z0
+	VMOVAPS Z0, Z11
+	ADDQ DX, AX
+	VADDPS 0(AX), Z10, Z0
+	VMOVAPS Z0, Z10
+	VADDPS 64(AX), Z9, Z0
+	VMOVAPS Z0, Z9
+	VADDPS 128(AX), Z8, Z0
+	VMOVAPS Z0, Z8
+	VADDPS 192(AX), Z7, Z0
+	VMOVAPS Z0, Z7
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
 	ADDQ DX, R10
-	VADDPS 0(R10), Z23, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z22, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z21, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z20, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z19, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z18, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z17, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z16, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z15, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z14, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z13, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z12, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z11, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z10, Z0
-	VMOVUPS Z0, 64(R10)
-	ADDQ DX, R10
-	VADDPS 0(R10), Z9, Z0
-	VMOVUPS Z0, 0(R10)
-	VADDPS 64(R10), Z8, Z0
-	VMOVUPS Z0, 64(R10)
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 192(SI)
+	VMOVUPS Z26, 0(DI)
+	VMOVUPS Z25, 64(DI)
+	VMOVUPS Z24, 128(DI)
+	VMOVUPS Z23, 192(DI)
+	VMOVUPS Z22, 0(R8)
+	VMOVUPS Z21, 64(R8)
+	VMOVUPS Z20, 128(R8)
+	VMOVUPS Z19, 192(R8)
+	VMOVUPS Z18, 0(R9)
+	VMOVUPS Z17, 64(R9)
+	VMOVUPS Z16, 128(R9)
+	VMOVUPS Z15, 192(R9)
+	VMOVUPS Z14, 0(R10)
+	VMOVUPS Z13, 64(R10)
+	VMOVUPS Z12, 128(R10)
+	VMOVUPS Z11, 192(R10)
+	VMOVUPS Z10, 0(R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
 	VZEROUPPER
 	RET
 

@@ -4,3028 +4,5575 @@
 
 #include "textflag.h"
 
-// func neonWindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·neonWindowLine16Rows1(SB), NOSPLIT, $0-168
+// func neonWindow1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow1By1(SB), NOSPLIT, $0-200
 	MOVD $pool<>+0(SB), R13
-	MOVD b_base+72(FP), R1
-	MOVD runs+96(FP), R2
-	MOVD nextLines+160(FP), R3
-	MOVD next+152(FP), R4
-	// Prefetch a part of the next image.
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
 	CMP $1, R3
 	BLT done1
 loop1:
-	ADD $64, R4
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	MOVD tiles+168(FP), R3
 	ADD $-1, R3
 	CMP $1, R3
 	BGE loop1
 done1:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD bias_base+24(FP), R4
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD a_base+48(FP), R6
-	MOVD aLineStride+144(FP), R5
-	LSL $2, R5
-	MOVD aStride+120(FP), R4
-	LSL $2, R4
-	MOVD aRunStride+128(FP), R4
-	LSL $2, R4
-	MOVD depth+104(FP), R3
-	LSL $2, R3
-	SUB R3, R4
-	// One run of terms at a time.
-	CMP $1, R2
+	RET
+
+// func neonWindow2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow2By1(SB), NOSPLIT, $0-200
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
 	BLT done2
 loop2:
-	MOVD depth+104(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc00821 // ldr q1, [x1, #32]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc00c21 // ldr q1, [x1, #48]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000dd // str q29, [x6, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow3By1(SB), NOSPLIT, $0-200
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000dd // str q29, [x6, #0]
+	WORD $0x3d8000fc // str q28, [x7, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow4By1(SB), NOSPLIT, $0-200
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000dd // str q29, [x6, #0]
+	WORD $0x3d8000fc // str q28, [x7, #0]
+	WORD $0x3d80011b // str q27, [x8, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow5By1(SB), NOSPLIT, $0-200
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	ADD $40, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	ADD $40, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000dd // str q29, [x6, #0]
+	WORD $0x3d8000fc // str q28, [x7, #0]
+	WORD $0x3d80011b // str q27, [x8, #0]
+	WORD $0x3d80013a // str q26, [x9, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow6By1(SB), NOSPLIT, $0-200
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000dd // str q29, [x6, #0]
+	WORD $0x3d8000fc // str q28, [x7, #0]
+	WORD $0x3d80011b // str q27, [x8, #0]
+	WORD $0x3d80013a // str q26, [x9, #0]
+	WORD $0x3d800159 // str q25, [x10, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow7By1(SB), NOSPLIT, $0-200
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	ADD $56, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	ADD $56, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000dd // str q29, [x6, #0]
+	WORD $0x3d8000fc // str q28, [x7, #0]
+	WORD $0x3d80011b // str q27, [x8, #0]
+	WORD $0x3d80013a // str q26, [x9, #0]
+	WORD $0x3d800159 // str q25, [x10, #0]
+	WORD $0x3d800178 // str q24, [x11, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow8By1(SB), NOSPLIT, $0-200
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	MOVD 56(R2), R12
+	ADD R4, R12
+	ADD $64, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $32, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $16, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	MOVD 56(R2), R12
+	ADD R4, R12
+	ADD $64, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000dd // str q29, [x6, #0]
+	WORD $0x3d8000fc // str q28, [x7, #0]
+	WORD $0x3d80011b // str q27, [x8, #0]
+	WORD $0x3d80013a // str q26, [x9, #0]
+	WORD $0x3d800159 // str q25, [x10, #0]
+	WORD $0x3d800178 // str q24, [x11, #0]
+	WORD $0x3d800197 // str q23, [x12, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow1By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow2By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c22 // ldr q2, [x1, #48]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad006cdc // stp q28, q27, [x6, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow3By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c22 // ldr q2, [x1, #48]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad006cdc // stp q28, q27, [x6, #0]
+	WORD $0xad0064fa // stp q26, q25, [x7, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow4By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c22 // ldr q2, [x1, #48]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad006cdc // stp q28, q27, [x6, #0]
+	WORD $0xad0064fa // stp q26, q25, [x7, #0]
+	WORD $0xad005d18 // stp q24, q23, [x8, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow5By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	ADD $40, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c22 // ldr q2, [x1, #48]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	ADD $40, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad006cdc // stp q28, q27, [x6, #0]
+	WORD $0xad0064fa // stp q26, q25, [x7, #0]
+	WORD $0xad005d18 // stp q24, q23, [x8, #0]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow6By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c22 // ldr q2, [x1, #48]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad006cdc // stp q28, q27, [x6, #0]
+	WORD $0xad0064fa // stp q26, q25, [x7, #0]
+	WORD $0xad005d18 // stp q24, q23, [x8, #0]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad004d54 // stp q20, q19, [x10, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow7By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	ADD $56, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c22 // ldr q2, [x1, #48]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	ADD $56, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad006cdc // stp q28, q27, [x6, #0]
+	WORD $0xad0064fa // stp q26, q25, [x7, #0]
+	WORD $0xad005d18 // stp q24, q23, [x8, #0]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad004d54 // stp q20, q19, [x10, #0]
+	WORD $0xad004572 // stp q18, q17, [x11, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow8By2(SB), NOSPLIT, $0-200
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	MOVD 56(R2), R12
+	ADD R4, R12
+	ADD $64, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0f // fmla v15.4s, v0.4s, v2.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00c22 // ldr q2, [x1, #48]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0f // fmla v15.4s, v0.4s, v2.4s
+	ADD $16, R2
+	ADD $64, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1b // fmla v27.4s, v0.4s, v2.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e22cc13 // fmla v19.4s, v0.4s, v2.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0f // fmla v15.4s, v0.4s, v2.4s
+	ADD $8, R2
+	ADD $32, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	MOVD 56(R2), R12
+	ADD R4, R12
+	ADD $64, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad006cdc // stp q28, q27, [x6, #0]
+	WORD $0xad0064fa // stp q26, q25, [x7, #0]
+	WORD $0xad005d18 // stp q24, q23, [x8, #0]
+	WORD $0xad005536 // stp q22, q21, [x9, #0]
+	WORD $0xad004d54 // stp q20, q19, [x10, #0]
+	WORD $0xad004572 // stp q18, q17, [x11, #0]
+	WORD $0xad003d90 // stp q16, q15, [x12, #0]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow1By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0x3dc01021 // ldr q1, [x1, #64]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x3dc01421 // ldr q1, [x1, #80]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc01821 // ldr q1, [x1, #96]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc02021 // ldr q1, [x1, #128]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc02421 // ldr q1, [x1, #144]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc02821 // ldr q1, [x1, #160]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc02c21 // ldr q1, [x1, #176]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03021 // ldr q1, [x1, #192]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc03421 // ldr q1, [x1, #208]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc03821 // ldr q1, [x1, #224]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc03c21 // ldr q1, [x1, #240]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	ADD $256, R1
-	ADD $16, R6
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00421 // ldr q1, [x1, #16]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc00821 // ldr q1, [x1, #32]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc00c21 // ldr q1, [x1, #48]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	ADD $64, R1
-	ADD $4, R6
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R6
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
 	BGE loop2
 done2:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	WORD $0xad0078df // stp q31, q30, [x6, #0]
-	WORD $0xad0170dd // stp q29, q28, [x6, #32]
-	RET
-
-// func neonWindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·neonWindowLine16Rows2(SB), NOSPLIT, $0-168
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+72(FP), R1
-	MOVD runs+96(FP), R2
-	MOVD nextLines+160(FP), R3
-	MOVD next+152(FP), R4
-	// Prefetch a part of the next image.
+	// Through the terms, in steps of 1.
 	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop1
-done1:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD bias_base+24(FP), R4
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	MOVD a_base+48(FP), R6
-	MOVD aLineStride+144(FP), R5
-	LSL $2, R5
-	MOVD aStride+120(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD aRunStride+128(FP), R4
-	LSL $2, R4
-	MOVD depth+104(FP), R3
-	LSL $2, R3
-	SUB R3, R4
-	// One run of terms at a time.
-	CMP $1, R2
-	BLT done2
-loop2:
-	MOVD depth+104(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
 	BLT done3
 loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc01021 // ldr q1, [x1, #64]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc01422 // ldr q2, [x1, #80]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc01823 // ldr q3, [x1, #96]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc01c24 // ldr q4, [x1, #112]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc02021 // ldr q1, [x1, #128]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc02422 // ldr q2, [x1, #144]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc02823 // ldr q3, [x1, #160]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc02c24 // ldr q4, [x1, #176]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03021 // ldr q1, [x1, #192]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc03422 // ldr q2, [x1, #208]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc03823 // ldr q3, [x1, #224]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc03c24 // ldr q4, [x1, #240]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	ADD $256, R1
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	ADD $64, R1
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R6
-	ADD R4, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	WORD $0xad0078df // stp q31, q30, [x6, #0]
-	WORD $0xad0170dd // stp q29, q28, [x6, #32]
-	WORD $0xad0068fb // stp q27, q26, [x7, #0]
-	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
-	RET
-
-// func neonWindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·neonWindowLine16Rows3(SB), NOSPLIT, $0-168
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+72(FP), R1
-	MOVD runs+96(FP), R2
-	MOVD nextLines+160(FP), R3
-	MOVD next+152(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop1
-done1:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD bias_base+24(FP), R4
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	MOVD a_base+48(FP), R6
-	MOVD aLineStride+144(FP), R5
-	LSL $2, R5
-	MOVD aStride+120(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD aRunStride+128(FP), R4
-	LSL $2, R4
-	MOVD depth+104(FP), R3
-	LSL $2, R3
-	SUB R3, R4
-	// One run of terms at a time.
-	CMP $1, R2
-	BLT done2
-loop2:
-	MOVD depth+104(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc01021 // ldr q1, [x1, #64]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc01422 // ldr q2, [x1, #80]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc01823 // ldr q3, [x1, #96]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc01c24 // ldr q4, [x1, #112]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400500 // ldr s0, [x8, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc02021 // ldr q1, [x1, #128]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc02422 // ldr q2, [x1, #144]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc02823 // ldr q3, [x1, #160]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc02c24 // ldr q4, [x1, #176]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400900 // ldr s0, [x8, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03021 // ldr q1, [x1, #192]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc03422 // ldr q2, [x1, #208]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc03823 // ldr q3, [x1, #224]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc03c24 // ldr q4, [x1, #240]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	ADD $256, R1
-	ADD $16, R6
-	ADD $16, R7
-	ADD $16, R8
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	ADD $64, R1
-	ADD $4, R6
-	ADD $4, R7
-	ADD $4, R8
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R6
-	ADD R4, R7
-	ADD R4, R8
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	WORD $0xad0078df // stp q31, q30, [x6, #0]
-	WORD $0xad0170dd // stp q29, q28, [x6, #32]
-	WORD $0xad0068fb // stp q27, q26, [x7, #0]
-	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
-	WORD $0xad005917 // stp q23, q22, [x8, #0]
-	WORD $0xad015115 // stp q21, q20, [x8, #32]
-	RET
-
-// func neonWindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·neonWindowLine16Rows4(SB), NOSPLIT, $0-168
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+72(FP), R1
-	MOVD runs+96(FP), R2
-	MOVD nextLines+160(FP), R3
-	MOVD next+152(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop1
-done1:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD bias_base+24(FP), R4
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	MOVD a_base+48(FP), R6
-	MOVD aLineStride+144(FP), R5
-	LSL $2, R5
-	MOVD aStride+120(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD aRunStride+128(FP), R4
-	LSL $2, R4
-	MOVD depth+104(FP), R3
-	LSL $2, R3
-	SUB R3, R4
-	// One run of terms at a time.
-	CMP $1, R2
-	BLT done2
-loop2:
-	MOVD depth+104(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc01021 // ldr q1, [x1, #64]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc01422 // ldr q2, [x1, #80]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc01823 // ldr q3, [x1, #96]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc01c24 // ldr q4, [x1, #112]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400500 // ldr s0, [x8, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400520 // ldr s0, [x9, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc02021 // ldr q1, [x1, #128]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc02422 // ldr q2, [x1, #144]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc02823 // ldr q3, [x1, #160]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc02c24 // ldr q4, [x1, #176]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400900 // ldr s0, [x8, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400920 // ldr s0, [x9, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03021 // ldr q1, [x1, #192]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc03422 // ldr q2, [x1, #208]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc03823 // ldr q3, [x1, #224]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc03c24 // ldr q4, [x1, #240]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400d20 // ldr s0, [x9, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	ADD $256, R1
-	ADD $16, R6
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	ADD $64, R1
-	ADD $4, R6
-	ADD $4, R7
-	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R6
-	ADD R4, R7
-	ADD R4, R8
-	ADD R4, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	WORD $0xad0078df // stp q31, q30, [x6, #0]
-	WORD $0xad0170dd // stp q29, q28, [x6, #32]
-	WORD $0xad0068fb // stp q27, q26, [x7, #0]
-	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
-	WORD $0xad005917 // stp q23, q22, [x8, #0]
-	WORD $0xad015115 // stp q21, q20, [x8, #32]
-	WORD $0xad004933 // stp q19, q18, [x9, #0]
-	WORD $0xad014131 // stp q17, q16, [x9, #32]
-	RET
-
-// func neonWindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·neonWindowLine16Rows5(SB), NOSPLIT, $0-168
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+72(FP), R1
-	MOVD runs+96(FP), R2
-	MOVD nextLines+160(FP), R3
-	MOVD next+152(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop1
-done1:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD R9, R10
-	ADD R4, R10
-	MOVD bias_base+24(FP), R4
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
-	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	MOVD a_base+48(FP), R6
-	MOVD aLineStride+144(FP), R5
-	LSL $2, R5
-	MOVD aStride+120(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD R9, R10
-	ADD R4, R10
-	MOVD aRunStride+128(FP), R4
-	LSL $2, R4
-	MOVD depth+104(FP), R3
-	LSL $2, R3
-	SUB R3, R4
-	// One run of terms at a time.
-	CMP $1, R2
-	BLT done2
-loop2:
-	MOVD depth+104(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400140 // ldr s0, [x10, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc01021 // ldr q1, [x1, #64]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc01422 // ldr q2, [x1, #80]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc01823 // ldr q3, [x1, #96]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc01c24 // ldr q4, [x1, #112]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400500 // ldr s0, [x8, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400520 // ldr s0, [x9, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400540 // ldr s0, [x10, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc02021 // ldr q1, [x1, #128]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc02422 // ldr q2, [x1, #144]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc02823 // ldr q3, [x1, #160]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc02c24 // ldr q4, [x1, #176]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400900 // ldr s0, [x8, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400920 // ldr s0, [x9, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400940 // ldr s0, [x10, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03021 // ldr q1, [x1, #192]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc03422 // ldr q2, [x1, #208]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc03823 // ldr q3, [x1, #224]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc03c24 // ldr q4, [x1, #240]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400d20 // ldr s0, [x9, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400d40 // ldr s0, [x10, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	ADD $256, R1
-	ADD $16, R6
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400140 // ldr s0, [x10, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	ADD $64, R1
-	ADD $4, R6
-	ADD $4, R7
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R6
-	ADD R4, R7
-	ADD R4, R8
-	ADD R4, R9
-	ADD R4, R10
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD R9, R10
-	ADD R4, R10
-	WORD $0xad0078df // stp q31, q30, [x6, #0]
-	WORD $0xad0170dd // stp q29, q28, [x6, #32]
-	WORD $0xad0068fb // stp q27, q26, [x7, #0]
-	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
-	WORD $0xad005917 // stp q23, q22, [x8, #0]
-	WORD $0xad015115 // stp q21, q20, [x8, #32]
-	WORD $0xad004933 // stp q19, q18, [x9, #0]
-	WORD $0xad014131 // stp q17, q16, [x9, #32]
-	WORD $0xad00394f // stp q15, q14, [x10, #0]
-	WORD $0xad01314d // stp q13, q12, [x10, #32]
-	RET
-
-// func neonWindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-TEXT ·neonWindowLine16Rows6(SB), NOSPLIT, $0-168
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+72(FP), R1
-	MOVD runs+96(FP), R2
-	MOVD nextLines+160(FP), R3
-	MOVD next+152(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop1
-done1:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD R9, R10
-	ADD R4, R10
-	MOVD R10, R11
-	ADD R4, R11
-	MOVD bias_base+24(FP), R4
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
-	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
-	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	MOVD a_base+48(FP), R6
-	MOVD aLineStride+144(FP), R5
-	LSL $2, R5
-	MOVD aStride+120(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD R9, R10
-	ADD R4, R10
-	MOVD R10, R11
-	ADD R4, R11
-	MOVD aRunStride+128(FP), R4
-	LSL $2, R4
-	MOVD depth+104(FP), R3
-	LSL $2, R3
-	SUB R3, R4
-	// One run of terms at a time.
-	CMP $1, R2
-	BLT done2
-loop2:
-	MOVD depth+104(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400140 // ldr s0, [x10, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd400160 // ldr s0, [x11, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc01021 // ldr q1, [x1, #64]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc01422 // ldr q2, [x1, #80]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc01823 // ldr q3, [x1, #96]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc01c24 // ldr q4, [x1, #112]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400500 // ldr s0, [x8, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400520 // ldr s0, [x9, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400540 // ldr s0, [x10, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd400560 // ldr s0, [x11, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc02021 // ldr q1, [x1, #128]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc02422 // ldr q2, [x1, #144]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc02823 // ldr q3, [x1, #160]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc02c24 // ldr q4, [x1, #176]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400900 // ldr s0, [x8, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400920 // ldr s0, [x9, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400940 // ldr s0, [x10, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd400960 // ldr s0, [x11, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03021 // ldr q1, [x1, #192]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc03422 // ldr q2, [x1, #208]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc03823 // ldr q3, [x1, #224]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc03c24 // ldr q4, [x1, #240]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400d20 // ldr s0, [x9, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400d40 // ldr s0, [x10, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd400d60 // ldr s0, [x11, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	ADD $256, R1
-	ADD $16, R6
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd400140 // ldr s0, [x10, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd400160 // ldr s0, [x11, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	ADD $64, R1
-	ADD $4, R6
-	ADD $4, R7
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $4, R11
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R6
-	ADD R4, R7
-	ADD R4, R8
-	ADD R4, R9
-	ADD R4, R10
-	ADD R4, R11
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	MOVD dst_base+0(FP), R6
-	MOVD dstLineStride+136(FP), R5
-	LSL $2, R5
-	MOVD dstStride+112(FP), R4
-	LSL $2, R4
-	MOVD R6, R7
-	ADD R4, R7
-	MOVD R7, R8
-	ADD R4, R8
-	MOVD R8, R9
-	ADD R4, R9
-	MOVD R9, R10
-	ADD R4, R10
-	MOVD R10, R11
-	ADD R4, R11
-	WORD $0xad0078df // stp q31, q30, [x6, #0]
-	WORD $0xad0170dd // stp q29, q28, [x6, #32]
-	WORD $0xad0068fb // stp q27, q26, [x7, #0]
-	WORD $0xad0160f9 // stp q25, q24, [x7, #32]
-	WORD $0xad005917 // stp q23, q22, [x8, #0]
-	WORD $0xad015115 // stp q21, q20, [x8, #32]
-	WORD $0xad004933 // stp q19, q18, [x9, #0]
-	WORD $0xad014131 // stp q17, q16, [x9, #32]
-	WORD $0xad00394f // stp q15, q14, [x10, #0]
-	WORD $0xad01314d // stp q13, q12, [x10, #32]
-	WORD $0xad00296b // stp q11, q10, [x11, #0]
-	WORD $0xad012169 // stp q9, q8, [x11, #32]
-	RET
-
-// func neonWindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·neonWindowGradient16Rows1(SB), NOSPLIT, $0-136
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+48(FP), R1
-	MOVD runs+72(FP), R2
-	MOVD nextLines+128(FP), R3
-	MOVD next+120(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop1
-done1:
-	MOVD a_base+24(FP), R5
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD aStride+96(FP), R7
-	LSL $2, R7
-	MOVD bStride+112(FP), R8
-	LSL $2, R8
-	MOVD aRunStride+104(FP), R4
-	LSL $2, R4
-	// One run of terms at a time.
-	CMP $1, R2
-	BLT done2
-loop2:
-	MOVD R5, R6
-	MOVD depth+80(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc00821 // ldr q1, [x1, #32]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc00c21 // ldr q1, [x1, #48]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
 	WORD $0x3dc00421 // ldr q1, [x1, #16]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc00c21 // ldr q1, [x1, #48]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00421 // ldr q1, [x1, #16]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0x3dc00821 // ldr q1, [x1, #32]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00421 // ldr q1, [x1, #16]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc00821 // ldr q1, [x1, #32]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc00c21 // ldr q1, [x1, #48]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00421 // ldr q1, [x1, #16]
-	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc00821 // ldr q1, [x1, #32]
-	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc00c21 // ldr q1, [x1, #48]
-	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	ADD R7, R6
-	ADD R8, R1
+	ADD $8, R2
+	ADD $48, R1
 	ADD $-1, R3
 	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	MOVD dst_base+0(FP), R9
-	MOVD dstStride+88(FP), R4
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
 	LSL $2, R4
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	RET
-
-// func neonWindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·neonWindowGradient16Rows2(SB), NOSPLIT, $0-136
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+48(FP), R1
-	MOVD runs+72(FP), R2
-	MOVD nextLines+128(FP), R3
-	MOVD next+120(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	MOVD tiles+168(FP), R3
 	ADD $-1, R3
 	CMP $1, R3
 	BGE loop1
 done1:
-	MOVD a_base+24(FP), R5
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	MOVD aStride+96(FP), R7
-	LSL $2, R7
-	MOVD bStride+112(FP), R8
-	LSL $2, R8
-	MOVD aRunStride+104(FP), R4
-	LSL $2, R4
-	// One run of terms at a time.
-	CMP $1, R2
+	RET
+
+// func neonWindow2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow2By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
 	BLT done2
 loop2:
-	MOVD R5, R6
-	MOVD depth+80(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
 	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01022 // ldr q2, [x1, #64]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01423 // ldr q3, [x1, #80]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
 	BGE loop2
 done2:
-	MOVD dst_base+0(FP), R9
-	MOVD dstStride+88(FP), R4
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	ADD $8, R2
+	ADD $48, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
 	LSL $2, R4
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	RET
-
-// func neonWindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·neonWindowGradient16Rows3(SB), NOSPLIT, $0-136
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+48(FP), R1
-	MOVD runs+72(FP), R2
-	MOVD nextLines+128(FP), R3
-	MOVD next+120(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0xad0068db // stp q27, q26, [x6, #0]
+	WORD $0x3d8008d9 // str q25, [x6, #32]
+	MOVD tiles+168(FP), R3
 	ADD $-1, R3
 	CMP $1, R3
 	BGE loop1
 done1:
-	MOVD a_base+24(FP), R5
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	MOVD aStride+96(FP), R7
-	LSL $2, R7
-	MOVD bStride+112(FP), R8
-	LSL $2, R8
-	MOVD aRunStride+104(FP), R4
-	LSL $2, R4
-	// One run of terms at a time.
-	CMP $1, R2
+	RET
+
+// func neonWindow3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow3By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
 	BLT done2
 loop2:
-	MOVD R5, R6
-	MOVD depth+80(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
 	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01022 // ldr q2, [x1, #64]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01423 // ldr q3, [x1, #80]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
 	BGE loop2
 done2:
-	MOVD dst_base+0(FP), R9
-	MOVD dstStride+88(FP), R4
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	ADD $8, R2
+	ADD $48, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
 	LSL $2, R4
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
-	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	RET
-
-// func neonWindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·neonWindowGradient16Rows4(SB), NOSPLIT, $0-136
-	MOVD $pool<>+0(SB), R13
-	MOVD b_base+48(FP), R1
-	MOVD runs+72(FP), R2
-	MOVD nextLines+128(FP), R3
-	MOVD next+120(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0xad0068db // stp q27, q26, [x6, #0]
+	WORD $0x3d8008d9 // str q25, [x6, #32]
+	WORD $0xad005cf8 // stp q24, q23, [x7, #0]
+	WORD $0x3d8008f6 // str q22, [x7, #32]
+	MOVD tiles+168(FP), R3
 	ADD $-1, R3
 	CMP $1, R3
 	BGE loop1
 done1:
-	MOVD a_base+24(FP), R5
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	MOVD aStride+96(FP), R7
-	LSL $2, R7
-	MOVD bStride+112(FP), R8
-	LSL $2, R8
-	MOVD aRunStride+104(FP), R4
-	LSL $2, R4
-	// One run of terms at a time.
-	CMP $1, R2
+	RET
+
+// func neonWindow4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow4By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
 	BLT done2
 loop2:
-	MOVD R5, R6
-	MOVD depth+80(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
 	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01022 // ldr q2, [x1, #64]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01423 // ldr q3, [x1, #80]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
 	BGE loop2
 done2:
-	MOVD dst_base+0(FP), R9
-	MOVD dstStride+88(FP), R4
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	ADD $8, R2
+	ADD $48, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
 	LSL $2, R4
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
-	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
-	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	RET
-
-// func neonWindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·neonWindowGradient16Rows5(SB), NOSPLIT, $0-136
-	MOVD $pool<>+64(SB), R13
-	MOVD b_base+48(FP), R1
-	MOVD runs+72(FP), R2
-	MOVD nextLines+128(FP), R3
-	MOVD next+120(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0xad0068db // stp q27, q26, [x6, #0]
+	WORD $0x3d8008d9 // str q25, [x6, #32]
+	WORD $0xad005cf8 // stp q24, q23, [x7, #0]
+	WORD $0x3d8008f6 // str q22, [x7, #32]
+	WORD $0xad005115 // stp q21, q20, [x8, #0]
+	WORD $0x3d800913 // str q19, [x8, #32]
+	MOVD tiles+168(FP), R3
 	ADD $-1, R3
 	CMP $1, R3
 	BGE loop1
 done1:
-	MOVD a_base+24(FP), R5
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	MOVD aStride+96(FP), R7
-	LSL $2, R7
-	MOVD bStride+112(FP), R8
-	LSL $2, R8
-	MOVD aRunStride+104(FP), R4
-	LSL $2, R4
-	// One run of terms at a time.
-	CMP $1, R2
+	RET
+
+// func neonWindow5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow5By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	ADD $40, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
 	BLT done2
 loop2:
-	MOVD R5, R6
-	MOVD depth+80(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
 	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01022 // ldr q2, [x1, #64]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01423 // ldr q3, [x1, #80]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
 	BGE loop2
 done2:
-	MOVD dst_base+0(FP), R9
-	MOVD dstStride+88(FP), R4
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	ADD $8, R2
+	ADD $48, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
 	LSL $2, R4
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
 	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	ADD $40, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0xad0068db // stp q27, q26, [x6, #0]
+	WORD $0x3d8008d9 // str q25, [x6, #32]
+	WORD $0xad005cf8 // stp q24, q23, [x7, #0]
+	WORD $0x3d8008f6 // str q22, [x7, #32]
+	WORD $0xad005115 // stp q21, q20, [x8, #0]
+	WORD $0x3d800913 // str q19, [x8, #32]
+	WORD $0xad004532 // stp q18, q17, [x9, #0]
+	WORD $0x3d800930 // str q16, [x9, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow6By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01022 // ldr q2, [x1, #64]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01423 // ldr q3, [x1, #80]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
+	ADD $8, R2
+	ADD $48, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
-	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	RET
-
-// func neonWindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-TEXT ·neonWindowGradient16Rows6(SB), NOSPLIT, $0-136
-	MOVD $pool<>+64(SB), R13
-	MOVD b_base+48(FP), R1
-	MOVD runs+72(FP), R2
-	MOVD nextLines+128(FP), R3
-	MOVD next+120(FP), R4
-	// Prefetch a part of the next image.
-	CMP $1, R3
-	BLT done1
-loop1:
-	ADD $64, R4
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0xad0068db // stp q27, q26, [x6, #0]
+	WORD $0x3d8008d9 // str q25, [x6, #32]
+	WORD $0xad005cf8 // stp q24, q23, [x7, #0]
+	WORD $0x3d8008f6 // str q22, [x7, #32]
+	WORD $0xad005115 // stp q21, q20, [x8, #0]
+	WORD $0x3d800913 // str q19, [x8, #32]
+	WORD $0xad004532 // stp q18, q17, [x9, #0]
+	WORD $0x3d800930 // str q16, [x9, #32]
+	WORD $0xad00394f // stp q15, q14, [x10, #0]
+	WORD $0x3d80094d // str q13, [x10, #32]
+	MOVD tiles+168(FP), R3
 	ADD $-1, R3
 	CMP $1, R3
 	BGE loop1
 done1:
-	MOVD a_base+24(FP), R5
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
-	MOVD aStride+96(FP), R7
-	LSL $2, R7
-	MOVD bStride+112(FP), R8
-	LSL $2, R8
-	MOVD aRunStride+104(FP), R4
-	LSL $2, R4
-	// One run of terms at a time.
-	CMP $1, R2
+	RET
+
+// func neonWindow7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow7By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	ADD $56, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
 	BLT done2
 loop2:
-	MOVD R5, R6
-	MOVD depth+80(FP), R3
-	// Along the run, in steps of 4.
-	CMP $4, R3
-	BLT done3
-loop3:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
 	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
 	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd4014c0 // ldr s0, [x6, #20]
+	WORD $0xbc646960 // ldr s0, [x11, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0a // fmla v10.4s, v0.4s, v3.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01022 // ldr q2, [x1, #64]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01423 // ldr q3, [x1, #80]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
 	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd4014c0 // ldr s0, [x6, #20]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
 	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd4014c0 // ldr s0, [x6, #20]
+	WORD $0xbc646960 // ldr s0, [x11, x4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd4014c0 // ldr s0, [x6, #20]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-4, R3
-	CMP $4, R3
-	BGE loop3
-done3:
-	// Along the run, in steps of 1.
-	CMP $1, R3
-	BLT done4
-loop4:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
-	WORD $0x3dc00422 // ldr q2, [x1, #16]
-	WORD $0x4e22cc1e // fmla v30.4s, v0.4s, v2.4s
-	WORD $0x3dc00823 // ldr q3, [x1, #32]
-	WORD $0x4e23cc1d // fmla v29.4s, v0.4s, v3.4s
-	WORD $0x3dc00c24 // ldr q4, [x1, #48]
-	WORD $0x4e24cc1c // fmla v28.4s, v0.4s, v4.4s
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
-	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
-	WORD $0x4e24cc18 // fmla v24.4s, v0.4s, v4.4s
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x4e22cc16 // fmla v22.4s, v0.4s, v2.4s
-	WORD $0x4e23cc15 // fmla v21.4s, v0.4s, v3.4s
-	WORD $0x4e24cc14 // fmla v20.4s, v0.4s, v4.4s
-	WORD $0xbd400cc0 // ldr s0, [x6, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x4e22cc12 // fmla v18.4s, v0.4s, v2.4s
-	WORD $0x4e23cc11 // fmla v17.4s, v0.4s, v3.4s
-	WORD $0x4e24cc10 // fmla v16.4s, v0.4s, v4.4s
-	WORD $0xbd4010c0 // ldr s0, [x6, #16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
-	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
-	WORD $0x4e24cc0c // fmla v12.4s, v0.4s, v4.4s
-	WORD $0xbd4014c0 // ldr s0, [x6, #20]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
-	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	WORD $0x4e23cc09 // fmla v9.4s, v0.4s, v3.4s
-	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
-	ADD R7, R6
-	ADD R8, R1
-	ADD $-1, R3
-	CMP $1, R3
-	BGE loop4
-done4:
-	ADD R4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0a // fmla v10.4s, v0.4s, v3.4s
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
 	BGE loop2
 done2:
-	MOVD dst_base+0(FP), R9
-	MOVD dstStride+88(FP), R4
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0a // fmla v10.4s, v0.4s, v3.4s
+	ADD $8, R2
+	ADD $48, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
 	LSL $2, R4
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
-	ADD R4, R9
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
-	WORD $0x3d800120 // str q0, [x9, #0]
-	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
 	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
-	WORD $0x3d800520 // str q0, [x9, #16]
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	ADD $56, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0xad0068db // stp q27, q26, [x6, #0]
+	WORD $0x3d8008d9 // str q25, [x6, #32]
+	WORD $0xad005cf8 // stp q24, q23, [x7, #0]
+	WORD $0x3d8008f6 // str q22, [x7, #32]
+	WORD $0xad005115 // stp q21, q20, [x8, #0]
+	WORD $0x3d800913 // str q19, [x8, #32]
+	WORD $0xad004532 // stp q18, q17, [x9, #0]
+	WORD $0x3d800930 // str q16, [x9, #32]
+	WORD $0xad00394f // stp q15, q14, [x10, #0]
+	WORD $0x3d80094d // str q13, [x10, #32]
+	WORD $0xad002d6c // stp q12, q11, [x11, #0]
+	WORD $0x3d80096a // str q10, [x11, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow8By3(SB), NOSPLIT, $0-200
+	MOVD $pool<>+320(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	MOVD 56(R2), R12
+	ADD R4, R12
+	ADD $64, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0a // fmla v10.4s, v0.4s, v3.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e22cc08 // fmla v8.4s, v0.4s, v2.4s
+	WORD $0x4e23cc07 // fmla v7.4s, v0.4s, v3.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01022 // ldr q2, [x1, #64]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01423 // ldr q3, [x1, #80]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0a // fmla v10.4s, v0.4s, v3.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e22cc08 // fmla v8.4s, v0.4s, v2.4s
+	WORD $0x4e23cc07 // fmla v7.4s, v0.4s, v3.4s
+	ADD $16, R2
+	ADD $96, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	WORD $0x4e22cc1a // fmla v26.4s, v0.4s, v2.4s
+	WORD $0x4e23cc19 // fmla v25.4s, v0.4s, v3.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e22cc17 // fmla v23.4s, v0.4s, v2.4s
+	WORD $0x4e23cc16 // fmla v22.4s, v0.4s, v3.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e22cc14 // fmla v20.4s, v0.4s, v2.4s
+	WORD $0x4e23cc13 // fmla v19.4s, v0.4s, v3.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0e // fmla v14.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0d // fmla v13.4s, v0.4s, v3.4s
+	WORD $0xbc646960 // ldr s0, [x11, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0a // fmla v10.4s, v0.4s, v3.4s
+	WORD $0xbc646980 // ldr s0, [x12, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e22cc08 // fmla v8.4s, v0.4s, v2.4s
+	WORD $0x4e23cc07 // fmla v7.4s, v0.4s, v3.4s
+	ADD $8, R2
+	ADD $48, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
-	WORD $0x3d800920 // str q0, [x9, #32]
-	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
 	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
-	WORD $0x3d800d20 // str q0, [x9, #48]
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	MOVD 48(R2), R11
+	ADD R4, R11
+	MOVD 56(R2), R12
+	ADD R4, R12
+	ADD $64, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0xad0068db // stp q27, q26, [x6, #0]
+	WORD $0x3d8008d9 // str q25, [x6, #32]
+	WORD $0xad005cf8 // stp q24, q23, [x7, #0]
+	WORD $0x3d8008f6 // str q22, [x7, #32]
+	WORD $0xad005115 // stp q21, q20, [x8, #0]
+	WORD $0x3d800913 // str q19, [x8, #32]
+	WORD $0xad004532 // stp q18, q17, [x9, #0]
+	WORD $0x3d800930 // str q16, [x9, #32]
+	WORD $0xad00394f // stp q15, q14, [x10, #0]
+	WORD $0x3d80094d // str q13, [x10, #32]
+	WORD $0xad002d6c // stp q12, q11, [x11, #0]
+	WORD $0x3d80096a // str q10, [x11, #32]
+	WORD $0xad002189 // stp q9, q8, [x12, #0]
+	WORD $0x3d800987 // str q7, [x12, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow1By4(SB), NOSPLIT, $0-200
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD $16, R2
+	ADD $128, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD $8, R2
+	ADD $64, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	ADD $8, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow2By4(SB), NOSPLIT, $0-200
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01422 // ldr q2, [x1, #80]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01823 // ldr q3, [x1, #96]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc01c24 // ldr q4, [x1, #112]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	ADD $16, R2
+	ADD $128, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	ADD $8, R2
+	ADD $64, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	ADD $16, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	WORD $0xad0064da // stp q26, q25, [x6, #0]
+	WORD $0xad015cd8 // stp q24, q23, [x6, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow3By4(SB), NOSPLIT, $0-200
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01422 // ldr q2, [x1, #80]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01823 // ldr q3, [x1, #96]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc01c24 // ldr q4, [x1, #112]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	ADD $16, R2
+	ADD $128, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	ADD $8, R2
+	ADD $64, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	ADD $24, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	WORD $0xad0064da // stp q26, q25, [x6, #0]
+	WORD $0xad015cd8 // stp q24, q23, [x6, #32]
+	WORD $0xad0054f6 // stp q22, q21, [x7, #0]
+	WORD $0xad014cf4 // stp q20, q19, [x7, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow4By4(SB), NOSPLIT, $0-200
+	MOVD $pool<>+384(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01422 // ldr q2, [x1, #80]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01823 // ldr q3, [x1, #96]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc01c24 // ldr q4, [x1, #112]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD $16, R2
+	ADD $128, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD $8, R2
+	ADD $64, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	ADD $32, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	WORD $0xad0064da // stp q26, q25, [x6, #0]
+	WORD $0xad015cd8 // stp q24, q23, [x6, #32]
+	WORD $0xad0054f6 // stp q22, q21, [x7, #0]
+	WORD $0xad014cf4 // stp q20, q19, [x7, #32]
+	WORD $0xad004512 // stp q18, q17, [x8, #0]
+	WORD $0xad013d10 // stp q16, q15, [x8, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow5By4(SB), NOSPLIT, $0-200
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	ADD $40, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01422 // ldr q2, [x1, #80]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01823 // ldr q3, [x1, #96]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc01c24 // ldr q4, [x1, #112]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD $16, R2
+	ADD $128, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD $8, R2
+	ADD $64, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	ADD $40, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	WORD $0xad0064da // stp q26, q25, [x6, #0]
+	WORD $0xad015cd8 // stp q24, q23, [x6, #32]
+	WORD $0xad0054f6 // stp q22, q21, [x7, #0]
+	WORD $0xad014cf4 // stp q20, q19, [x7, #32]
+	WORD $0xad004512 // stp q18, q17, [x8, #0]
+	WORD $0xad013d10 // stp q16, q15, [x8, #32]
+	WORD $0xad00352e // stp q14, q13, [x9, #0]
+	WORD $0xad012d2c // stp q12, q11, [x9, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
+	RET
+
+// func neonWindow6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindow6By4(SB), NOSPLIT, $0-200
+	MOVD $pool<>+448(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD tiles+168(FP), R3
+	// One tile at a time.
+	CMP $1, R3
+	BLT done1
+loop1:
+	MOVD R3, tiles+168(FP)
+	MOVD aRows_base+120(FP), R2
+	MOVD a_base+48(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, aRows_base+120(FP)
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	MOVD b_base+72(FP), R1
+	MOVD terms_base+144(FP), R2
+	MOVD terms_len+152(FP), R3
+	// Through the terms, in steps of 2.
+	CMP $2, R3
+	BLT done2
+loop2:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	MOVD 8(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc01422 // ldr q2, [x1, #80]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc01823 // ldr q3, [x1, #96]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc01c24 // ldr q4, [x1, #112]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD $16, R2
+	ADD $128, R1
+	ADD $-2, R3
+	CMP $2, R3
+	BGE loop2
+done2:
+	// Through the terms, in steps of 1.
+	CMP $1, R3
+	BLT done3
+loop3:
+	MOVD 0(R2), R4
+	WORD $0xbc6468a0 // ldr s0, [x5, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
+	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
+	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
+	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
+	WORD $0xbc6468c0 // ldr s0, [x6, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
+	WORD $0x4e22cc19 // fmla v25.4s, v0.4s, v2.4s
+	WORD $0x4e23cc18 // fmla v24.4s, v0.4s, v3.4s
+	WORD $0x4e24cc17 // fmla v23.4s, v0.4s, v4.4s
+	WORD $0xbc6468e0 // ldr s0, [x7, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e22cc15 // fmla v21.4s, v0.4s, v2.4s
+	WORD $0x4e23cc14 // fmla v20.4s, v0.4s, v3.4s
+	WORD $0x4e24cc13 // fmla v19.4s, v0.4s, v4.4s
+	WORD $0xbc646900 // ldr s0, [x8, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
+	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	WORD $0xbc646920 // ldr s0, [x9, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
+	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
+	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	WORD $0xbc646940 // ldr s0, [x10, x4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
+	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD $8, R2
+	ADD $64, R1
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop3
+done3:
+	MOVD addend_base+24(FP), R1
+	MOVD addendStride+176(FP), R4
+	LSL $2, R4
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d620 // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	ADD R4, R1
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	ADD R4, R1
+	MOVD R1, addend_base+24(FP)
+	MOVD dstRows_base+96(FP), R2
+	MOVD dst_base+0(FP), R4
+	MOVD 0(R2), R5
+	ADD R4, R5
+	MOVD 8(R2), R6
+	ADD R4, R6
+	MOVD 16(R2), R7
+	ADD R4, R7
+	MOVD 24(R2), R8
+	ADD R4, R8
+	MOVD 32(R2), R9
+	ADD R4, R9
+	MOVD 40(R2), R10
+	ADD R4, R10
+	ADD $48, R2
+	MOVD R2, dstRows_base+96(FP)
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	WORD $0xad0064da // stp q26, q25, [x6, #0]
+	WORD $0xad015cd8 // stp q24, q23, [x6, #32]
+	WORD $0xad0054f6 // stp q22, q21, [x7, #0]
+	WORD $0xad014cf4 // stp q20, q19, [x7, #32]
+	WORD $0xad004512 // stp q18, q17, [x8, #0]
+	WORD $0xad013d10 // stp q16, q15, [x8, #32]
+	WORD $0xad00352e // stp q14, q13, [x9, #0]
+	WORD $0xad012d2c // stp q12, q11, [x9, #32]
+	WORD $0xad00254a // stp q10, q9, [x10, #0]
+	WORD $0xad011d48 // stp q8, q7, [x10, #32]
+	MOVD tiles+168(FP), R3
+	ADD $-1, R3
+	CMP $1, R3
+	BGE loop1
+done1:
 	RET
 
 #define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
@@ -3040,4 +5587,28 @@ REPEAT4(48, 4, $(0.00000000e+00))
 REPEAT4(64, 4, $(0.00000000e+00))
 REPEAT4(80, 4, $(0.00000000e+00))
 REPEAT4(96, 4, $(0.00000000e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $112
+REPEAT4(112, 4, $(0.00000000e+00))
+REPEAT4(128, 4, $(0.00000000e+00))
+REPEAT4(144, 4, $(0.00000000e+00))
+REPEAT4(160, 4, $(0.00000000e+00))
+REPEAT4(176, 4, $(0.00000000e+00))
+REPEAT4(192, 4, $(0.00000000e+00))
+REPEAT4(208, 4, $(0.00000000e+00))
+REPEAT4(224, 4, $(0.00000000e+00))
+REPEAT4(240, 4, $(0.00000000e+00))
+REPEAT4(256, 4, $(0.00000000e+00))
+REPEAT4(272, 4, $(0.00000000e+00))
+REPEAT4(288, 4, $(0.00000000e+00))
+REPEAT4(304, 4, $(0.00000000e+00))
+REPEAT4(320, 4, $(0.00000000e+00))
+REPEAT4(336, 4, $(0.00000000e+00))
+REPEAT4(352, 4, $(0.00000000e+00))
+REPEAT4(368, 4, $(0.00000000e+00))
+REPEAT4(384, 4, $(0.00000000e+00))
+REPEAT4(400, 4, $(0.00000000e+00))
+REPEAT4(416, 4, $(0.00000000e+00))
+REPEAT4(432, 4, $(0.00000000e+00))
+REPEAT4(448, 4, $(0.00000000e+00))
+REPEAT4(464, 4, $(0.00000000e+00))
+REPEAT4(480, 4, $(0.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $496

@@ -2,395 +2,230 @@
 
 package kernel
 
-func portableWindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		sum00 := bias[column+0]
-		sum01 := bias[column+1]
-		for run := range runs {
-			a0 := a[run*aRunStride+0*aStride:][:depth]
-			for k := range a0 {
-				y := (*[2]float32)(b[(run*depth+k)*16+column:])
-				sum00 += float32(a0[k] * y[0])
-				sum01 += float32(a0[k] * y[1])
+func portableWindow1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+	for row := 0; row < tiles*1; row += 1 {
+		a0 := aRows[row+0] >> 2
+		for column := 6; column >= 0; column -= 2 {
+			var sum01 float32
+			var sum00 float32
+			for k, term := range terms {
+				y := (*[2]float32)(b[k*8+column:])
+				x0 := a[a0+term>>2]
+				sum01 += float32(x0 * y[1])
+				sum00 += float32(x0 * y[0])
 			}
+			dst[dstRows[row+0]>>2+column+1] = sum01 + addend[(row+0)*addendStride+column+1]
+			dst[dstRows[row+0]>>2+column+0] = sum00 + addend[(row+0)*addendStride+column+0]
 		}
-		dst[0*dstStride+column+0] = sum00
-		dst[0*dstStride+column+1] = sum01
 	}
 }
 
-func portableWindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		sum00 := bias[column+0]
-		sum01 := bias[column+1]
-		sum10 := bias[column+0]
-		sum11 := bias[column+1]
-		for run := range runs {
-			a0 := a[run*aRunStride+0*aStride:][:depth]
-			a1 := a[run*aRunStride+1*aStride:][:depth]
-			for k := range a0 {
-				y := (*[2]float32)(b[(run*depth+k)*16+column:])
-				sum00 += float32(a0[k] * y[0])
-				sum01 += float32(a0[k] * y[1])
-				sum10 += float32(a1[k] * y[0])
-				sum11 += float32(a1[k] * y[1])
+func portableWindow2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+	for row := 0; row < tiles*2; row += 2 {
+		a0 := aRows[row+0] >> 2
+		a1 := aRows[row+1] >> 2
+		for column := 6; column >= 0; column -= 2 {
+			var sum01 float32
+			var sum00 float32
+			var sum11 float32
+			var sum10 float32
+			for k, term := range terms {
+				y := (*[2]float32)(b[k*8+column:])
+				x0 := a[a0+term>>2]
+				x1 := a[a1+term>>2]
+				sum01 += float32(x0 * y[1])
+				sum00 += float32(x0 * y[0])
+				sum11 += float32(x1 * y[1])
+				sum10 += float32(x1 * y[0])
 			}
+			dst[dstRows[row+0]>>2+column+1] = sum01 + addend[(row+0)*addendStride+column+1]
+			dst[dstRows[row+0]>>2+column+0] = sum00 + addend[(row+0)*addendStride+column+0]
+			dst[dstRows[row+1]>>2+column+1] = sum11 + addend[(row+1)*addendStride+column+1]
+			dst[dstRows[row+1]>>2+column+0] = sum10 + addend[(row+1)*addendStride+column+0]
 		}
-		dst[0*dstStride+column+0] = sum00
-		dst[0*dstStride+column+1] = sum01
-		dst[1*dstStride+column+0] = sum10
-		dst[1*dstStride+column+1] = sum11
 	}
 }
 
-func portableWindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		sum00 := bias[column+0]
-		sum01 := bias[column+1]
-		sum10 := bias[column+0]
-		sum11 := bias[column+1]
-		sum20 := bias[column+0]
-		sum21 := bias[column+1]
-		for run := range runs {
-			a0 := a[run*aRunStride+0*aStride:][:depth]
-			a1 := a[run*aRunStride+1*aStride:][:depth]
-			a2 := a[run*aRunStride+2*aStride:][:depth]
-			for k := range a0 {
-				y := (*[2]float32)(b[(run*depth+k)*16+column:])
-				sum00 += float32(a0[k] * y[0])
-				sum01 += float32(a0[k] * y[1])
-				sum10 += float32(a1[k] * y[0])
-				sum11 += float32(a1[k] * y[1])
-				sum20 += float32(a2[k] * y[0])
-				sum21 += float32(a2[k] * y[1])
+func portableWindow3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+	for row := 0; row < tiles*3; row += 3 {
+		a0 := aRows[row+0] >> 2
+		a1 := aRows[row+1] >> 2
+		a2 := aRows[row+2] >> 2
+		for column := 6; column >= 0; column -= 2 {
+			var sum01 float32
+			var sum00 float32
+			var sum11 float32
+			var sum10 float32
+			var sum21 float32
+			var sum20 float32
+			for k, term := range terms {
+				y := (*[2]float32)(b[k*8+column:])
+				x0 := a[a0+term>>2]
+				x1 := a[a1+term>>2]
+				x2 := a[a2+term>>2]
+				sum01 += float32(x0 * y[1])
+				sum00 += float32(x0 * y[0])
+				sum11 += float32(x1 * y[1])
+				sum10 += float32(x1 * y[0])
+				sum21 += float32(x2 * y[1])
+				sum20 += float32(x2 * y[0])
 			}
+			dst[dstRows[row+0]>>2+column+1] = sum01 + addend[(row+0)*addendStride+column+1]
+			dst[dstRows[row+0]>>2+column+0] = sum00 + addend[(row+0)*addendStride+column+0]
+			dst[dstRows[row+1]>>2+column+1] = sum11 + addend[(row+1)*addendStride+column+1]
+			dst[dstRows[row+1]>>2+column+0] = sum10 + addend[(row+1)*addendStride+column+0]
+			dst[dstRows[row+2]>>2+column+1] = sum21 + addend[(row+2)*addendStride+column+1]
+			dst[dstRows[row+2]>>2+column+0] = sum20 + addend[(row+2)*addendStride+column+0]
 		}
-		dst[0*dstStride+column+0] = sum00
-		dst[0*dstStride+column+1] = sum01
-		dst[1*dstStride+column+0] = sum10
-		dst[1*dstStride+column+1] = sum11
-		dst[2*dstStride+column+0] = sum20
-		dst[2*dstStride+column+1] = sum21
 	}
 }
 
-func portableWindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		sum00 := bias[column+0]
-		sum01 := bias[column+1]
-		sum10 := bias[column+0]
-		sum11 := bias[column+1]
-		sum20 := bias[column+0]
-		sum21 := bias[column+1]
-		sum30 := bias[column+0]
-		sum31 := bias[column+1]
-		for run := range runs {
-			a0 := a[run*aRunStride+0*aStride:][:depth]
-			a1 := a[run*aRunStride+1*aStride:][:depth]
-			a2 := a[run*aRunStride+2*aStride:][:depth]
-			a3 := a[run*aRunStride+3*aStride:][:depth]
-			for k := range a0 {
-				y := (*[2]float32)(b[(run*depth+k)*16+column:])
-				sum00 += float32(a0[k] * y[0])
-				sum01 += float32(a0[k] * y[1])
-				sum10 += float32(a1[k] * y[0])
-				sum11 += float32(a1[k] * y[1])
-				sum20 += float32(a2[k] * y[0])
-				sum21 += float32(a2[k] * y[1])
-				sum30 += float32(a3[k] * y[0])
-				sum31 += float32(a3[k] * y[1])
+func portableWindow4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+	for row := 0; row < tiles*4; row += 4 {
+		a0 := aRows[row+0] >> 2
+		a1 := aRows[row+1] >> 2
+		a2 := aRows[row+2] >> 2
+		a3 := aRows[row+3] >> 2
+		for column := 6; column >= 0; column -= 2 {
+			var sum01 float32
+			var sum00 float32
+			var sum11 float32
+			var sum10 float32
+			var sum21 float32
+			var sum20 float32
+			var sum31 float32
+			var sum30 float32
+			for k, term := range terms {
+				y := (*[2]float32)(b[k*8+column:])
+				x0 := a[a0+term>>2]
+				x1 := a[a1+term>>2]
+				x2 := a[a2+term>>2]
+				x3 := a[a3+term>>2]
+				sum01 += float32(x0 * y[1])
+				sum00 += float32(x0 * y[0])
+				sum11 += float32(x1 * y[1])
+				sum10 += float32(x1 * y[0])
+				sum21 += float32(x2 * y[1])
+				sum20 += float32(x2 * y[0])
+				sum31 += float32(x3 * y[1])
+				sum30 += float32(x3 * y[0])
 			}
+			dst[dstRows[row+0]>>2+column+1] = sum01 + addend[(row+0)*addendStride+column+1]
+			dst[dstRows[row+0]>>2+column+0] = sum00 + addend[(row+0)*addendStride+column+0]
+			dst[dstRows[row+1]>>2+column+1] = sum11 + addend[(row+1)*addendStride+column+1]
+			dst[dstRows[row+1]>>2+column+0] = sum10 + addend[(row+1)*addendStride+column+0]
+			dst[dstRows[row+2]>>2+column+1] = sum21 + addend[(row+2)*addendStride+column+1]
+			dst[dstRows[row+2]>>2+column+0] = sum20 + addend[(row+2)*addendStride+column+0]
+			dst[dstRows[row+3]>>2+column+1] = sum31 + addend[(row+3)*addendStride+column+1]
+			dst[dstRows[row+3]>>2+column+0] = sum30 + addend[(row+3)*addendStride+column+0]
 		}
-		dst[0*dstStride+column+0] = sum00
-		dst[0*dstStride+column+1] = sum01
-		dst[1*dstStride+column+0] = sum10
-		dst[1*dstStride+column+1] = sum11
-		dst[2*dstStride+column+0] = sum20
-		dst[2*dstStride+column+1] = sum21
-		dst[3*dstStride+column+0] = sum30
-		dst[3*dstStride+column+1] = sum31
 	}
 }
 
-func portableWindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		sum00 := bias[column+0]
-		sum01 := bias[column+1]
-		sum10 := bias[column+0]
-		sum11 := bias[column+1]
-		sum20 := bias[column+0]
-		sum21 := bias[column+1]
-		sum30 := bias[column+0]
-		sum31 := bias[column+1]
-		sum40 := bias[column+0]
-		sum41 := bias[column+1]
-		for run := range runs {
-			a0 := a[run*aRunStride+0*aStride:][:depth]
-			a1 := a[run*aRunStride+1*aStride:][:depth]
-			a2 := a[run*aRunStride+2*aStride:][:depth]
-			a3 := a[run*aRunStride+3*aStride:][:depth]
-			a4 := a[run*aRunStride+4*aStride:][:depth]
-			for k := range a0 {
-				y := (*[2]float32)(b[(run*depth+k)*16+column:])
-				sum00 += float32(a0[k] * y[0])
-				sum01 += float32(a0[k] * y[1])
-				sum10 += float32(a1[k] * y[0])
-				sum11 += float32(a1[k] * y[1])
-				sum20 += float32(a2[k] * y[0])
-				sum21 += float32(a2[k] * y[1])
-				sum30 += float32(a3[k] * y[0])
-				sum31 += float32(a3[k] * y[1])
-				sum40 += float32(a4[k] * y[0])
-				sum41 += float32(a4[k] * y[1])
+func portableWindow5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+	for row := 0; row < tiles*5; row += 5 {
+		a0 := aRows[row+0] >> 2
+		a1 := aRows[row+1] >> 2
+		a2 := aRows[row+2] >> 2
+		a3 := aRows[row+3] >> 2
+		a4 := aRows[row+4] >> 2
+		for column := 6; column >= 0; column -= 2 {
+			var sum01 float32
+			var sum00 float32
+			var sum11 float32
+			var sum10 float32
+			var sum21 float32
+			var sum20 float32
+			var sum31 float32
+			var sum30 float32
+			var sum41 float32
+			var sum40 float32
+			for k, term := range terms {
+				y := (*[2]float32)(b[k*8+column:])
+				x0 := a[a0+term>>2]
+				x1 := a[a1+term>>2]
+				x2 := a[a2+term>>2]
+				x3 := a[a3+term>>2]
+				x4 := a[a4+term>>2]
+				sum01 += float32(x0 * y[1])
+				sum00 += float32(x0 * y[0])
+				sum11 += float32(x1 * y[1])
+				sum10 += float32(x1 * y[0])
+				sum21 += float32(x2 * y[1])
+				sum20 += float32(x2 * y[0])
+				sum31 += float32(x3 * y[1])
+				sum30 += float32(x3 * y[0])
+				sum41 += float32(x4 * y[1])
+				sum40 += float32(x4 * y[0])
 			}
+			dst[dstRows[row+0]>>2+column+1] = sum01 + addend[(row+0)*addendStride+column+1]
+			dst[dstRows[row+0]>>2+column+0] = sum00 + addend[(row+0)*addendStride+column+0]
+			dst[dstRows[row+1]>>2+column+1] = sum11 + addend[(row+1)*addendStride+column+1]
+			dst[dstRows[row+1]>>2+column+0] = sum10 + addend[(row+1)*addendStride+column+0]
+			dst[dstRows[row+2]>>2+column+1] = sum21 + addend[(row+2)*addendStride+column+1]
+			dst[dstRows[row+2]>>2+column+0] = sum20 + addend[(row+2)*addendStride+column+0]
+			dst[dstRows[row+3]>>2+column+1] = sum31 + addend[(row+3)*addendStride+column+1]
+			dst[dstRows[row+3]>>2+column+0] = sum30 + addend[(row+3)*addendStride+column+0]
+			dst[dstRows[row+4]>>2+column+1] = sum41 + addend[(row+4)*addendStride+column+1]
+			dst[dstRows[row+4]>>2+column+0] = sum40 + addend[(row+4)*addendStride+column+0]
 		}
-		dst[0*dstStride+column+0] = sum00
-		dst[0*dstStride+column+1] = sum01
-		dst[1*dstStride+column+0] = sum10
-		dst[1*dstStride+column+1] = sum11
-		dst[2*dstStride+column+0] = sum20
-		dst[2*dstStride+column+1] = sum21
-		dst[3*dstStride+column+0] = sum30
-		dst[3*dstStride+column+1] = sum31
-		dst[4*dstStride+column+0] = sum40
-		dst[4*dstStride+column+1] = sum41
 	}
 }
 
-func portableWindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		sum00 := bias[column+0]
-		sum01 := bias[column+1]
-		sum10 := bias[column+0]
-		sum11 := bias[column+1]
-		sum20 := bias[column+0]
-		sum21 := bias[column+1]
-		sum30 := bias[column+0]
-		sum31 := bias[column+1]
-		sum40 := bias[column+0]
-		sum41 := bias[column+1]
-		sum50 := bias[column+0]
-		sum51 := bias[column+1]
-		for run := range runs {
-			a0 := a[run*aRunStride+0*aStride:][:depth]
-			a1 := a[run*aRunStride+1*aStride:][:depth]
-			a2 := a[run*aRunStride+2*aStride:][:depth]
-			a3 := a[run*aRunStride+3*aStride:][:depth]
-			a4 := a[run*aRunStride+4*aStride:][:depth]
-			a5 := a[run*aRunStride+5*aStride:][:depth]
-			for k := range a0 {
-				y := (*[2]float32)(b[(run*depth+k)*16+column:])
-				sum00 += float32(a0[k] * y[0])
-				sum01 += float32(a0[k] * y[1])
-				sum10 += float32(a1[k] * y[0])
-				sum11 += float32(a1[k] * y[1])
-				sum20 += float32(a2[k] * y[0])
-				sum21 += float32(a2[k] * y[1])
-				sum30 += float32(a3[k] * y[0])
-				sum31 += float32(a3[k] * y[1])
-				sum40 += float32(a4[k] * y[0])
-				sum41 += float32(a4[k] * y[1])
-				sum50 += float32(a5[k] * y[0])
-				sum51 += float32(a5[k] * y[1])
+func portableWindow6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+	for row := 0; row < tiles*6; row += 6 {
+		a0 := aRows[row+0] >> 2
+		a1 := aRows[row+1] >> 2
+		a2 := aRows[row+2] >> 2
+		a3 := aRows[row+3] >> 2
+		a4 := aRows[row+4] >> 2
+		a5 := aRows[row+5] >> 2
+		for column := 6; column >= 0; column -= 2 {
+			var sum01 float32
+			var sum00 float32
+			var sum11 float32
+			var sum10 float32
+			var sum21 float32
+			var sum20 float32
+			var sum31 float32
+			var sum30 float32
+			var sum41 float32
+			var sum40 float32
+			var sum51 float32
+			var sum50 float32
+			for k, term := range terms {
+				y := (*[2]float32)(b[k*8+column:])
+				x0 := a[a0+term>>2]
+				x1 := a[a1+term>>2]
+				x2 := a[a2+term>>2]
+				x3 := a[a3+term>>2]
+				x4 := a[a4+term>>2]
+				x5 := a[a5+term>>2]
+				sum01 += float32(x0 * y[1])
+				sum00 += float32(x0 * y[0])
+				sum11 += float32(x1 * y[1])
+				sum10 += float32(x1 * y[0])
+				sum21 += float32(x2 * y[1])
+				sum20 += float32(x2 * y[0])
+				sum31 += float32(x3 * y[1])
+				sum30 += float32(x3 * y[0])
+				sum41 += float32(x4 * y[1])
+				sum40 += float32(x4 * y[0])
+				sum51 += float32(x5 * y[1])
+				sum50 += float32(x5 * y[0])
 			}
+			dst[dstRows[row+0]>>2+column+1] = sum01 + addend[(row+0)*addendStride+column+1]
+			dst[dstRows[row+0]>>2+column+0] = sum00 + addend[(row+0)*addendStride+column+0]
+			dst[dstRows[row+1]>>2+column+1] = sum11 + addend[(row+1)*addendStride+column+1]
+			dst[dstRows[row+1]>>2+column+0] = sum10 + addend[(row+1)*addendStride+column+0]
+			dst[dstRows[row+2]>>2+column+1] = sum21 + addend[(row+2)*addendStride+column+1]
+			dst[dstRows[row+2]>>2+column+0] = sum20 + addend[(row+2)*addendStride+column+0]
+			dst[dstRows[row+3]>>2+column+1] = sum31 + addend[(row+3)*addendStride+column+1]
+			dst[dstRows[row+3]>>2+column+0] = sum30 + addend[(row+3)*addendStride+column+0]
+			dst[dstRows[row+4]>>2+column+1] = sum41 + addend[(row+4)*addendStride+column+1]
+			dst[dstRows[row+4]>>2+column+0] = sum40 + addend[(row+4)*addendStride+column+0]
+			dst[dstRows[row+5]>>2+column+1] = sum51 + addend[(row+5)*addendStride+column+1]
+			dst[dstRows[row+5]>>2+column+0] = sum50 + addend[(row+5)*addendStride+column+0]
 		}
-		dst[0*dstStride+column+0] = sum00
-		dst[0*dstStride+column+1] = sum01
-		dst[1*dstStride+column+0] = sum10
-		dst[1*dstStride+column+1] = sum11
-		dst[2*dstStride+column+0] = sum20
-		dst[2*dstStride+column+1] = sum21
-		dst[3*dstStride+column+0] = sum30
-		dst[3*dstStride+column+1] = sum31
-		dst[4*dstStride+column+0] = sum40
-		dst[4*dstStride+column+1] = sum41
-		dst[5*dstStride+column+0] = sum50
-		dst[5*dstStride+column+1] = sum51
-	}
-}
-
-func portableWindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		var sum00 float32
-		var sum01 float32
-		for run := range runs {
-			for k := range depth {
-				x, y := (*[1]float32)(a[run*aRunStride+k*aStride:]), (*[2]float32)(b[(run*depth+k)*bStride+column:])
-				sum00 += float32(x[0] * y[0])
-				sum01 += float32(x[0] * y[1])
-			}
-		}
-		dst[0*dstStride+column+0] += sum00
-		dst[0*dstStride+column+1] += sum01
-	}
-}
-
-func portableWindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		var sum00 float32
-		var sum01 float32
-		var sum10 float32
-		var sum11 float32
-		for run := range runs {
-			for k := range depth {
-				x, y := (*[2]float32)(a[run*aRunStride+k*aStride:]), (*[2]float32)(b[(run*depth+k)*bStride+column:])
-				sum00 += float32(x[0] * y[0])
-				sum01 += float32(x[0] * y[1])
-				sum10 += float32(x[1] * y[0])
-				sum11 += float32(x[1] * y[1])
-			}
-		}
-		dst[0*dstStride+column+0] += sum00
-		dst[0*dstStride+column+1] += sum01
-		dst[1*dstStride+column+0] += sum10
-		dst[1*dstStride+column+1] += sum11
-	}
-}
-
-func portableWindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		var sum00 float32
-		var sum01 float32
-		var sum10 float32
-		var sum11 float32
-		var sum20 float32
-		var sum21 float32
-		for run := range runs {
-			for k := range depth {
-				x, y := (*[3]float32)(a[run*aRunStride+k*aStride:]), (*[2]float32)(b[(run*depth+k)*bStride+column:])
-				sum00 += float32(x[0] * y[0])
-				sum01 += float32(x[0] * y[1])
-				sum10 += float32(x[1] * y[0])
-				sum11 += float32(x[1] * y[1])
-				sum20 += float32(x[2] * y[0])
-				sum21 += float32(x[2] * y[1])
-			}
-		}
-		dst[0*dstStride+column+0] += sum00
-		dst[0*dstStride+column+1] += sum01
-		dst[1*dstStride+column+0] += sum10
-		dst[1*dstStride+column+1] += sum11
-		dst[2*dstStride+column+0] += sum20
-		dst[2*dstStride+column+1] += sum21
-	}
-}
-
-func portableWindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		var sum00 float32
-		var sum01 float32
-		var sum10 float32
-		var sum11 float32
-		var sum20 float32
-		var sum21 float32
-		var sum30 float32
-		var sum31 float32
-		for run := range runs {
-			for k := range depth {
-				x, y := (*[4]float32)(a[run*aRunStride+k*aStride:]), (*[2]float32)(b[(run*depth+k)*bStride+column:])
-				sum00 += float32(x[0] * y[0])
-				sum01 += float32(x[0] * y[1])
-				sum10 += float32(x[1] * y[0])
-				sum11 += float32(x[1] * y[1])
-				sum20 += float32(x[2] * y[0])
-				sum21 += float32(x[2] * y[1])
-				sum30 += float32(x[3] * y[0])
-				sum31 += float32(x[3] * y[1])
-			}
-		}
-		dst[0*dstStride+column+0] += sum00
-		dst[0*dstStride+column+1] += sum01
-		dst[1*dstStride+column+0] += sum10
-		dst[1*dstStride+column+1] += sum11
-		dst[2*dstStride+column+0] += sum20
-		dst[2*dstStride+column+1] += sum21
-		dst[3*dstStride+column+0] += sum30
-		dst[3*dstStride+column+1] += sum31
-	}
-}
-
-func portableWindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		var sum00 float32
-		var sum01 float32
-		var sum10 float32
-		var sum11 float32
-		var sum20 float32
-		var sum21 float32
-		var sum30 float32
-		var sum31 float32
-		var sum40 float32
-		var sum41 float32
-		for run := range runs {
-			for k := range depth {
-				x, y := (*[5]float32)(a[run*aRunStride+k*aStride:]), (*[2]float32)(b[(run*depth+k)*bStride+column:])
-				sum00 += float32(x[0] * y[0])
-				sum01 += float32(x[0] * y[1])
-				sum10 += float32(x[1] * y[0])
-				sum11 += float32(x[1] * y[1])
-				sum20 += float32(x[2] * y[0])
-				sum21 += float32(x[2] * y[1])
-				sum30 += float32(x[3] * y[0])
-				sum31 += float32(x[3] * y[1])
-				sum40 += float32(x[4] * y[0])
-				sum41 += float32(x[4] * y[1])
-			}
-		}
-		dst[0*dstStride+column+0] += sum00
-		dst[0*dstStride+column+1] += sum01
-		dst[1*dstStride+column+0] += sum10
-		dst[1*dstStride+column+1] += sum11
-		dst[2*dstStride+column+0] += sum20
-		dst[2*dstStride+column+1] += sum21
-		dst[3*dstStride+column+0] += sum30
-		dst[3*dstStride+column+1] += sum31
-		dst[4*dstStride+column+0] += sum40
-		dst[4*dstStride+column+1] += sum41
-	}
-}
-
-func portableWindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int) {
-	for column := 0; column < 16; column += 2 {
-		var sum00 float32
-		var sum01 float32
-		var sum10 float32
-		var sum11 float32
-		var sum20 float32
-		var sum21 float32
-		var sum30 float32
-		var sum31 float32
-		var sum40 float32
-		var sum41 float32
-		var sum50 float32
-		var sum51 float32
-		for run := range runs {
-			for k := range depth {
-				x, y := (*[6]float32)(a[run*aRunStride+k*aStride:]), (*[2]float32)(b[(run*depth+k)*bStride+column:])
-				sum00 += float32(x[0] * y[0])
-				sum01 += float32(x[0] * y[1])
-				sum10 += float32(x[1] * y[0])
-				sum11 += float32(x[1] * y[1])
-				sum20 += float32(x[2] * y[0])
-				sum21 += float32(x[2] * y[1])
-				sum30 += float32(x[3] * y[0])
-				sum31 += float32(x[3] * y[1])
-				sum40 += float32(x[4] * y[0])
-				sum41 += float32(x[4] * y[1])
-				sum50 += float32(x[5] * y[0])
-				sum51 += float32(x[5] * y[1])
-			}
-		}
-		dst[0*dstStride+column+0] += sum00
-		dst[0*dstStride+column+1] += sum01
-		dst[1*dstStride+column+0] += sum10
-		dst[1*dstStride+column+1] += sum11
-		dst[2*dstStride+column+0] += sum20
-		dst[2*dstStride+column+1] += sum21
-		dst[3*dstStride+column+0] += sum30
-		dst[3*dstStride+column+1] += sum31
-		dst[4*dstStride+column+0] += sum40
-		dst[4*dstStride+column+1] += sum41
-		dst[5*dstStride+column+0] += sum50
-		dst[5*dstStride+column+1] += sum51
 	}
 }

@@ -480,26 +480,6 @@ func SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate flo
 	formsOfSGDStep[isa.Current()](weight, grad, velocity, gradScale, l2, momentum, rate)
 }
 
-// PoolMax replaces best by x, and winner by tap, where x is at least best or is NaN.
-func PoolMax(best, winner, x []float32, tap float32, lines Lines) {
-	formsOfPoolMax[isa.Current()](best, winner, x, tap, lines.Count, lines.Length, lines.Stride, lines.Large)
-}
-
-// PoolMaxBackward adds dy to dx where winner is tap.
-func PoolMaxBackward(dx, winner, dy []float32, tap float32, lines Lines) {
-	formsOfPoolMaxBackward[isa.Current()](dx, winner, dy, tap, lines.Count, lines.Length, lines.Stride, lines.Large)
-}
-
-// PoolAdd adds share·x to sum.
-func PoolAdd(sum, x []float32, share float32, lines Lines) {
-	formsOfPoolAdd[isa.Current()](sum, x, share, lines.Count, lines.Length, lines.Stride, lines.Large)
-}
-
-// MaxOfFour stores the largest of a, b, c and d, or NaN if there is one.
-func MaxOfFour(dst, a, b, c, d []float32, lines Lines) {
-	formsOfMaxOfFour[isa.Current()](dst, a, b, c, d, lines.Count, lines.Length, lines.Stride, lines.Large)
-}
-
 // MaxOfFourBackward replaces the first of a, b, c and d that is largest by dy, and the others by 0.
 func MaxOfFourBackward(a, b, c, d, dy []float32, lines Lines) {
 	formsOfMaxOfFourBackward[isa.Current()](a, b, c, d, dy, lines.Count, lines.Length, lines.Stride, lines.Large)
@@ -660,6 +640,17 @@ func CombineThree(dst, x, y, z []float32, a, b, c float32) {
 	formsOfCombineThree[isa.Current()](dst, x, y, z, a, b, c)
 }
 
+// WinogradWeights stores the middle four of the six transformed rows of weights. The other two are g0 and g2.
+func WinogradWeights(plane1, plane2, plane3, plane4, g0, g1, g2 []float32) {
+	formsOfWinogradWeights[isa.Current()](plane1, plane2, plane3, plane4, g0, g1, g2)
+}
+
+// WinogradWeightsBackward adds the gradients of WinogradWeights's planes to those of g0 and g2, and replaces
+// the first by that of g1.
+func WinogradWeightsBackward(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32) {
+	formsOfWinogradWeightsBackward[isa.Current()](dg0, dplane1, dg2, dplane2, dplane3, dplane4)
+}
+
 // WinogradInput stores the middle four of the six transformed lines of input.
 func WinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32) {
 	formsOfWinogradInput[isa.Current()](plane1, plane2, plane3, plane4, x1, x2, x3, x4)
@@ -696,4 +687,24 @@ func Transpose(dst, x []float32, rows, columns, dstStride, xStride int) {
 // Peak multiplies and adds as fast as a core can, and leaves a result in dst[0].
 func Peak(dst []float32, iterations int) {
 	formsOfPeak[isa.Current()](dst, iterations)
+}
+
+// PoolSum stores scale times the sum of each window.
+func PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	formsOfPoolSum[isa.Current()](dst, x, taps, scale, windows, channels, dstStride, srcStride)
+}
+
+// PoolMax stores the maximum of each window, or NaN if it has one.
+func PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	formsOfPoolMax[isa.Current()](dst, x, taps, scale, windows, channels, dstStride, srcStride)
+}
+
+// PoolArgmax is PoolMax that also stores the number of the last tap that has the result.
+func PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	formsOfPoolArgmax[isa.Current()](dst, winners, x, taps, scale, windows, channels, dstStride, srcStride)
+}
+
+// PoolMaxBackward stores the sum of dy over those taps whose number is the winner there.
+func PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	formsOfPoolMaxBackward[isa.Current()](dx, dy, winners, taps, scale, windows, channels, dstStride, srcStride)
 }

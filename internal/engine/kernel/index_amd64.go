@@ -645,14 +645,6 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, avx2SGDStep, avx512SGDStep}
 
-var formsOfPoolMax = [isa.Count]func(best, winner, x []float32, tap float32, lines, length, stride int, large bool){portablePoolMax, avx2PoolMax, avx512PoolMax}
-
-var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool){portablePoolMaxBackward, avx2PoolMaxBackward, avx512PoolMaxBackward}
-
-var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd, avx2PoolAdd, avx512PoolAdd}
-
-var formsOfMaxOfFour = [isa.Count]func(dst, a, b, c, d []float32, lines, length, stride int, large bool){portableMaxOfFour, avx2MaxOfFour, avx512MaxOfFour}
-
 var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward, avx2MaxOfFourBackward, avx512MaxOfFourBackward}
 
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, avx2PReLUByElementF32, avx512PReLUByElementF32}
@@ -831,6 +823,10 @@ var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum 
 
 var formsOfCombineThree = [isa.Count]func(dst, x, y, z []float32, a, b, c float32){portableCombineThree, avx2CombineThree, avx512CombineThree}
 
+var formsOfWinogradWeights = [isa.Count]func(plane1, plane2, plane3, plane4, g0, g1, g2 []float32){portableWinogradWeights, avx2WinogradWeights, avx512WinogradWeights}
+
+var formsOfWinogradWeightsBackward = [isa.Count]func(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32){portableWinogradWeightsBackward, avx2WinogradWeightsBackward, avx512WinogradWeightsBackward}
+
 var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32){portableWinogradInput, avx2WinogradInput, avx512WinogradInput}
 
 var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput, avx2WinogradOutput, avx512WinogradOutput}
@@ -925,69 +921,59 @@ var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStrid
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, avx2Peak, avx512Peak}
 
-// WindowLine16 computes 16 channels of some pixels of a line, by the count of rows less one. See decl.Window.
-var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{portableWindowLine16Rows1, avx2WindowLine16Rows1, avx512WindowLine16Rows1},
-	{portableWindowLine16Rows2, avx2WindowLine16Rows2, avx512WindowLine16Rows2},
-	{portableWindowLine16Rows3, avx2WindowLine16Rows3, avx512WindowLine16Rows3},
-	{portableWindowLine16Rows4, avx2WindowLine16Rows4, avx512WindowLine16Rows4},
-	{portableWindowLine16Rows5, avx2WindowLine16Rows5, avx512WindowLine16Rows5},
-	{portableWindowLine16Rows6, avx2WindowLine16Rows6, avx512WindowLine16Rows6},
+// WindowOf1Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf1Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{portableWindow1By1, avx2Window1By1, avx512Window1By1},
+	{portableWindow2By1, avx2Window2By1, avx512Window2By1},
+	{portableWindow3By1, avx2Window3By1, avx512Window3By1},
+	{portableWindow4By1, avx2Window4By1, avx512Window4By1},
+	{portableWindow5By1, avx2Window5By1, avx512Window5By1},
+	{portableWindow6By1, avx2Window6By1, avx512Window6By1},
+	{nil, avx2Window7By1, avx512Window7By1},
+	{nil, avx2Window8By1, avx512Window8By1},
 }
 
-// WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines16 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{nil, nil, avx512WindowTwoLines16Rows1},
-	{nil, nil, avx512WindowTwoLines16Rows2},
-	{nil, nil, avx512WindowTwoLines16Rows3},
-	{nil, nil, avx512WindowTwoLines16Rows4},
-	{nil, nil, avx512WindowTwoLines16Rows5},
-	{nil, nil, avx512WindowTwoLines16Rows6},
-	{nil, nil, avx512WindowTwoLines16Rows7},
+// WindowOf2Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf2Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, avx2Window1By2, avx512Window1By2},
+	{nil, avx2Window2By2, avx512Window2By2},
+	{nil, avx2Window3By2, avx512Window3By2},
+	{nil, avx2Window4By2, avx512Window4By2},
+	{nil, avx2Window5By2, avx512Window5By2},
+	{nil, avx2Window6By2, avx512Window6By2},
+	{nil, nil, avx512Window7By2},
+	{nil, nil, avx512Window8By2},
 }
 
-// WindowGradient16 computes 16 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
-var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
-	{portableWindowGradient16Rows1, avx2WindowGradient16Rows1, avx512WindowGradient16Rows1},
-	{portableWindowGradient16Rows2, avx2WindowGradient16Rows2, avx512WindowGradient16Rows2},
-	{portableWindowGradient16Rows3, avx2WindowGradient16Rows3, avx512WindowGradient16Rows3},
-	{portableWindowGradient16Rows4, avx2WindowGradient16Rows4, avx512WindowGradient16Rows4},
-	{portableWindowGradient16Rows5, avx2WindowGradient16Rows5, avx512WindowGradient16Rows5},
-	{portableWindowGradient16Rows6, avx2WindowGradient16Rows6, avx512WindowGradient16Rows6},
-	{nil, nil, avx512WindowGradient16Rows7},
-	{nil, nil, avx512WindowGradient16Rows8},
-	{nil, nil, avx512WindowGradient16Rows9},
-	{nil, nil, avx512WindowGradient16Rows10},
-	{nil, nil, avx512WindowGradient16Rows11},
-	{nil, nil, avx512WindowGradient16Rows12},
+// WindowOf3Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf3Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, avx2Window1By3, avx512Window1By3},
+	{nil, avx2Window2By3, avx512Window2By3},
+	{nil, avx2Window3By3, avx512Window3By3},
+	{nil, avx2Window4By3, avx512Window4By3},
+	{nil, nil, avx512Window5By3},
+	{nil, nil, avx512Window6By3},
+	{nil, nil, avx512Window7By3},
+	{nil, nil, avx512Window8By3},
 }
 
-// WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines32 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{nil, nil, avx512WindowTwoLines32Rows1},
-	{nil, nil, avx512WindowTwoLines32Rows2},
-	{nil, nil, avx512WindowTwoLines32Rows3},
-	{nil, nil, avx512WindowTwoLines32Rows4},
-	{nil, nil, avx512WindowTwoLines32Rows5},
-	{nil, nil, avx512WindowTwoLines32Rows6},
-	{nil, nil, avx512WindowTwoLines32Rows7},
+// WindowOf4Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, nil, avx512Window1By4},
+	{nil, nil, avx512Window2By4},
+	{nil, nil, avx512Window3By4},
+	{nil, nil, avx512Window4By4},
+	{nil, nil, avx512Window5By4},
+	{nil, nil, avx512Window6By4},
 }
 
-// WindowGradient32 computes 32 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
-var WindowGradient32 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
-	{nil, nil, avx512WindowGradient32Rows1},
-	{nil, nil, avx512WindowGradient32Rows2},
-	{nil, nil, avx512WindowGradient32Rows3},
-	{nil, nil, avx512WindowGradient32Rows4},
-	{nil, nil, avx512WindowGradient32Rows5},
-	{nil, nil, avx512WindowGradient32Rows6},
-	{nil, nil, avx512WindowGradient32Rows7},
-	{nil, nil, avx512WindowGradient32Rows8},
-	{nil, nil, avx512WindowGradient32Rows9},
-	{nil, nil, avx512WindowGradient32Rows10},
-	{nil, nil, avx512WindowGradient32Rows11},
-	{nil, nil, avx512WindowGradient32Rows12},
-}
+var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum, avx2PoolSum, avx512PoolSum}
+
+var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMax, avx2PoolMax, avx512PoolMax}
+
+var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolArgmax, avx2PoolArgmax, avx512PoolArgmax}
+
+var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, avx2PoolMaxBackward, avx512PoolMaxBackward}
 
 func avx2IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
@@ -1566,14 +1552,6 @@ func avx2AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1
 func avx512AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
 func avx2SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
 func avx512SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
-func avx2PoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
-func avx512PoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
-func avx2PoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
-func avx512PoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
-func avx2PoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
-func avx512PoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
-func avx2MaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool)
-func avx512MaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool)
 func avx2MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 func avx512MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 func avx2PReLUByElementF32(dst, x, slope []float32)
@@ -1746,6 +1724,10 @@ func avx2LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, 
 func avx512LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 func avx2CombineThree(dst, x, y, z []float32, a, b, c float32)
 func avx512CombineThree(dst, x, y, z []float32, a, b, c float32)
+func avx2WinogradWeights(plane1, plane2, plane3, plane4, g0, g1, g2 []float32)
+func avx512WinogradWeights(plane1, plane2, plane3, plane4, g0, g1, g2 []float32)
+func avx2WinogradWeightsBackward(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32)
+func avx512WinogradWeightsBackward(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32)
 func avx2WinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
 func avx512WinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
 func avx2WinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
@@ -1856,59 +1838,59 @@ func avx2Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx512Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx2Peak(dst []float32, iterations int)
 func avx512Peak(dst []float32, iterations int)
-func avx2WindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines16Rows7(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx2WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx2WindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx2WindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx2WindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx2WindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx2WindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows7(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows8(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows9(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows10(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows11(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient16Rows12(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines32Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines32Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines32Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines32Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines32Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines32Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowTwoLines32Rows7(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows7(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows8(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows9(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows10(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows11(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func avx512WindowGradient32Rows12(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func avx2Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512Window6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx512PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx2PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx512PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx2PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx512PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx2PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx512PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)

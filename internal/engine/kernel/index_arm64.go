@@ -645,14 +645,6 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, neonSGDStep}
 
-var formsOfPoolMax = [isa.Count]func(best, winner, x []float32, tap float32, lines, length, stride int, large bool){portablePoolMax, neonPoolMax}
-
-var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool){portablePoolMaxBackward, neonPoolMaxBackward}
-
-var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd, neonPoolAdd}
-
-var formsOfMaxOfFour = [isa.Count]func(dst, a, b, c, d []float32, lines, length, stride int, large bool){portableMaxOfFour, neonMaxOfFour}
-
 var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward, neonMaxOfFourBackward}
 
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, neonPReLUByElementF32}
@@ -831,6 +823,10 @@ var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum 
 
 var formsOfCombineThree = [isa.Count]func(dst, x, y, z []float32, a, b, c float32){portableCombineThree, neonCombineThree}
 
+var formsOfWinogradWeights = [isa.Count]func(plane1, plane2, plane3, plane4, g0, g1, g2 []float32){portableWinogradWeights, neonWinogradWeights}
+
+var formsOfWinogradWeightsBackward = [isa.Count]func(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32){portableWinogradWeightsBackward, neonWinogradWeightsBackward}
+
 var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32){portableWinogradInput, neonWinogradInput}
 
 var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput, neonWinogradOutput}
@@ -925,69 +921,59 @@ var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStrid
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, neonPeak}
 
-// WindowLine16 computes 16 channels of some pixels of a line, by the count of rows less one. See decl.Window.
-var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{portableWindowLine16Rows1, neonWindowLine16Rows1},
-	{portableWindowLine16Rows2, neonWindowLine16Rows2},
-	{portableWindowLine16Rows3, neonWindowLine16Rows3},
-	{portableWindowLine16Rows4, neonWindowLine16Rows4},
-	{portableWindowLine16Rows5, neonWindowLine16Rows5},
-	{portableWindowLine16Rows6, neonWindowLine16Rows6},
+// WindowOf1Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf1Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{portableWindow1By1, neonWindow1By1},
+	{portableWindow2By1, neonWindow2By1},
+	{portableWindow3By1, neonWindow3By1},
+	{portableWindow4By1, neonWindow4By1},
+	{portableWindow5By1, neonWindow5By1},
+	{portableWindow6By1, neonWindow6By1},
+	{nil, neonWindow7By1},
+	{nil, neonWindow8By1},
 }
 
-// WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines16 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
+// WindowOf2Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf2Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, neonWindow1By2},
+	{nil, neonWindow2By2},
+	{nil, neonWindow3By2},
+	{nil, neonWindow4By2},
+	{nil, neonWindow5By2},
+	{nil, neonWindow6By2},
+	{nil, neonWindow7By2},
+	{nil, neonWindow8By2},
 }
 
-// WindowGradient16 computes 16 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
-var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
-	{portableWindowGradient16Rows1, neonWindowGradient16Rows1},
-	{portableWindowGradient16Rows2, neonWindowGradient16Rows2},
-	{portableWindowGradient16Rows3, neonWindowGradient16Rows3},
-	{portableWindowGradient16Rows4, neonWindowGradient16Rows4},
-	{portableWindowGradient16Rows5, neonWindowGradient16Rows5},
-	{portableWindowGradient16Rows6, neonWindowGradient16Rows6},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
+// WindowOf3Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf3Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, neonWindow1By3},
+	{nil, neonWindow2By3},
+	{nil, neonWindow3By3},
+	{nil, neonWindow4By3},
+	{nil, neonWindow5By3},
+	{nil, neonWindow6By3},
+	{nil, neonWindow7By3},
+	{nil, neonWindow8By3},
 }
 
-// WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines32 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
+// WindowOf4Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, neonWindow1By4},
+	{nil, neonWindow2By4},
+	{nil, neonWindow3By4},
+	{nil, neonWindow4By4},
+	{nil, neonWindow5By4},
+	{nil, neonWindow6By4},
 }
 
-// WindowGradient32 computes 32 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
-var WindowGradient32 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-	{nil, nil},
-}
+var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum, neonPoolSum}
+
+var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMax, neonPoolMax}
+
+var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolArgmax, neonPoolArgmax}
+
+var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, neonPoolMaxBackward}
 
 func neonIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func neonIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1252,10 +1238,6 @@ func neonBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd,
 func neonBatchNormGain(gain, weight, variance []float32, epsilon float32)
 func neonAdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
 func neonSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
-func neonPoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
-func neonPoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
-func neonPoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
-func neonMaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool)
 func neonMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 func neonPReLUByElementF32(dst, x, slope []float32)
 func neonPReLUByElementF64(dst, x, slope []float64)
@@ -1340,6 +1322,8 @@ func neonLogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines,
 func neonLogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 func neonLogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
 func neonCombineThree(dst, x, y, z []float32, a, b, c float32)
+func neonWinogradWeights(plane1, plane2, plane3, plane4, g0, g1, g2 []float32)
+func neonWinogradWeightsBackward(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32)
 func neonWinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
 func neonWinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
 func neonWinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
@@ -1395,15 +1379,37 @@ func neonPairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, a
 func neonPairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonTranspose(dst, x []float32, rows, columns, dstStride, xStride int)
 func neonPeak(dst []float32, iterations int)
-func neonWindowLine16Rows1(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowLine16Rows2(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowLine16Rows3(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowLine16Rows4(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowLine16Rows5(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowLine16Rows6(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int)
-func neonWindowGradient16Rows1(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func neonWindowGradient16Rows2(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func neonWindowGradient16Rows3(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func neonWindowGradient16Rows4(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func neonWindowGradient16Rows5(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
-func neonWindowGradient16Rows6(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int)
+func neonWindow1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindow6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonPoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func neonPoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func neonPoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func neonPoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)

@@ -645,14 +645,6 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep}
 
-var formsOfPoolMax = [isa.Count]func(best, winner, x []float32, tap float32, lines, length, stride int, large bool){portablePoolMax}
-
-var formsOfPoolMaxBackward = [isa.Count]func(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool){portablePoolMaxBackward}
-
-var formsOfPoolAdd = [isa.Count]func(sum, x []float32, share float32, lines, length, stride int, large bool){portablePoolAdd}
-
-var formsOfMaxOfFour = [isa.Count]func(dst, a, b, c, d []float32, lines, length, stride int, large bool){portableMaxOfFour}
-
 var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward}
 
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32}
@@ -831,6 +823,10 @@ var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum 
 
 var formsOfCombineThree = [isa.Count]func(dst, x, y, z []float32, a, b, c float32){portableCombineThree}
 
+var formsOfWinogradWeights = [isa.Count]func(plane1, plane2, plane3, plane4, g0, g1, g2 []float32){portableWinogradWeights}
+
+var formsOfWinogradWeightsBackward = [isa.Count]func(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32){portableWinogradWeightsBackward}
+
 var formsOfWinogradInput = [isa.Count]func(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32){portableWinogradInput}
 
 var formsOfWinogradOutput = [isa.Count]func(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32){portableWinogradOutput}
@@ -925,45 +921,21 @@ var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStrid
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak}
 
-// WindowLine16 computes 16 channels of some pixels of a line, by the count of rows less one. See decl.Window.
-var WindowLine16 = [6][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{portableWindowLine16Rows1},
-	{portableWindowLine16Rows2},
-	{portableWindowLine16Rows3},
-	{portableWindowLine16Rows4},
-	{portableWindowLine16Rows5},
-	{portableWindowLine16Rows6},
-}
-
-// WindowTwoLines16 computes 16 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines16 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
+// WindowOf1Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf1Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{portableWindow1By1},
+	{portableWindow2By1},
+	{portableWindow3By1},
+	{portableWindow4By1},
+	{portableWindow5By1},
+	{portableWindow6By1},
 	{nil},
 	{nil},
 }
 
-// WindowGradient16 computes 16 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
-var WindowGradient16 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
-	{portableWindowGradient16Rows1},
-	{portableWindowGradient16Rows2},
-	{portableWindowGradient16Rows3},
-	{portableWindowGradient16Rows4},
-	{portableWindowGradient16Rows5},
-	{portableWindowGradient16Rows6},
+// WindowOf2Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf2Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
 	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-}
-
-// WindowTwoLines32 computes 32 channels of some pixels of two lines, by the count of rows less one. See decl.Window.
-var WindowTwoLines32 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth, dstStride, aStride, aRunStride, dstLineStride, aLineStride int, next uintptr, nextLines int){
 	{nil},
 	{nil},
 	{nil},
@@ -973,12 +945,8 @@ var WindowTwoLines32 = [7][isa.Count]func(dst, bias, a, b []float32, runs, depth
 	{nil},
 }
 
-// WindowGradient32 computes 32 channels of the gradient of some weights, by the count of rows less one. See decl.Window.
-var WindowGradient32 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dstStride, aStride, aRunStride, bStride int, next uintptr, nextLines int){
-	{nil},
-	{nil},
-	{nil},
-	{nil},
+// WindowOf3Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf3Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
 	{nil},
 	{nil},
 	{nil},
@@ -988,3 +956,21 @@ var WindowGradient32 = [12][isa.Count]func(dst, a, b []float32, runs, depth, dst
 	{nil},
 	{nil},
 }
+
+// WindowOf4Vectors holds the forms of decl.Window, by the count of rows less one.
+var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+}
+
+var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum}
+
+var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMax}
+
+var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolArgmax}
+
+var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMaxBackward}

@@ -86,6 +86,12 @@ func ColumnLines(count, length, stride int, large bool) Lines {
 	return Lines{count, length, stride, order{Columns, large}}
 }
 
+// A Tap is a position in the window of a pooling kernel.
+type Tap struct {
+	Offset int     // in bytes from the window's address
+	Number float32 // tells it from the other positions
+}
+
 // HasTinyRows reports whether the current instruction set has the passes over tiny rows.
 func HasTinyRows() bool { return formsOfTinySoftmax[isa.Current()] != nil }
 

@@ -4,849 +4,6 @@
 
 #include "textflag.h"
 
-// func neonPoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool)
-TEXT ·neonPoolMax(SB), NOSPLIT, $0-105
-	MOVD $pool<>+0(SB), R13
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+96(FP), R1
-	LSL $2, R1
-	FMOVS tap+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD lines+80(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
-	BLT done2
-loop2:
-	MOVD length+88(FP), R7
-	MOVD best_base+0(FP), R8
-	MOVD winner_base+24(FP), R9
-	MOVD x_base+48(FP), R10
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	// One vector at a time.
-	CMP $4, R7
-	BLT done3
-loop3:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x3ce16903 // ldr q3, [x8, x1]
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
-	WORD $0x3ce56906 // ldr q6, [x8, x5]
-	WORD $0x3ce56947 // ldr q7, [x10, x5]
-	WORD $0x6e26e4e8 // fcmge v8.4s, v7.4s, v6.4s
-	WORD $0x3ce66909 // ldr q9, [x8, x6]
-	WORD $0x3ce6694a // ldr q10, [x10, x6]
-	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x6ea51c83 // bit v3.16b, v4.16b, v5.16b
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	WORD $0x6eab1d49 // bit v9.16b, v10.16b, v11.16b
-	WORD $0x4e21e42c // fcmeq v12.4s, v1.4s, v1.4s
-	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
-	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
-	WORD $0x4e2ae54f // fcmeq v15.4s, v10.4s, v10.4s
-	WORD $0x6eec1c20 // bif v0.16b, v1.16b, v12.16b
-	WORD $0x6eed1c83 // bif v3.16b, v4.16b, v13.16b
-	WORD $0x6eee1ce6 // bif v6.16b, v7.16b, v14.16b
-	WORD $0x6eef1d49 // bif v9.16b, v10.16b, v15.16b
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x6e611fe5 // bsl v5.16b, v31.16b, v1.16b
-	WORD $0x3ce56921 // ldr q1, [x9, x5]
-	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
-	WORD $0x3ce66921 // ldr q1, [x9, x6]
-	WORD $0x6e611feb // bsl v11.16b, v31.16b, v1.16b
-	WORD $0x6e7f1c4c // bsl v12.16b, v2.16b, v31.16b
-	WORD $0x6e7f1cad // bsl v13.16b, v5.16b, v31.16b
-	WORD $0x6e7f1d0e // bsl v14.16b, v8.16b, v31.16b
-	WORD $0x6e7f1d6f // bsl v15.16b, v11.16b, v31.16b
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x3ca16903 // str q3, [x8, x1]
-	WORD $0x3ca56906 // str q6, [x8, x5]
-	WORD $0x3ca66909 // str q9, [x8, x6]
-	WORD $0x3d80012c // str q12, [x9, #0]
-	WORD $0x3ca1692d // str q13, [x9, x1]
-	WORD $0x3ca5692e // str q14, [x9, x5]
-	WORD $0x3ca6692f // str q15, [x9, x6]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done4
-loop4:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400141 // ldr s1, [x10, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0xbc616903 // ldr s3, [x8, x1]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0xbc616944 // ldr s4, [x10, x1]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
-	WORD $0xbc656906 // ldr s6, [x8, x5]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0xbc656947 // ldr s7, [x10, x5]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x6e26e4e8 // fcmge v8.4s, v7.4s, v6.4s
-	WORD $0xbc666909 // ldr s9, [x8, x6]
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
-	WORD $0xbc66694a // ldr s10, [x10, x6]
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x6ea51c83 // bit v3.16b, v4.16b, v5.16b
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	WORD $0x6eab1d49 // bit v9.16b, v10.16b, v11.16b
-	WORD $0x4e21e42c // fcmeq v12.4s, v1.4s, v1.4s
-	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
-	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
-	WORD $0x4e2ae54f // fcmeq v15.4s, v10.4s, v10.4s
-	WORD $0x6eec1c20 // bif v0.16b, v1.16b, v12.16b
-	WORD $0x6eed1c83 // bif v3.16b, v4.16b, v13.16b
-	WORD $0x6eee1ce6 // bif v6.16b, v7.16b, v14.16b
-	WORD $0x6eef1d49 // bif v9.16b, v10.16b, v15.16b
-	WORD $0xbd400121 // ldr s1, [x9, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0xbc616921 // ldr s1, [x9, x1]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e611fe5 // bsl v5.16b, v31.16b, v1.16b
-	WORD $0xbc656921 // ldr s1, [x9, x5]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
-	WORD $0xbc666921 // ldr s1, [x9, x6]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e611feb // bsl v11.16b, v31.16b, v1.16b
-	WORD $0x6e7f1c4c // bsl v12.16b, v2.16b, v31.16b
-	WORD $0x6e7f1cad // bsl v13.16b, v5.16b, v31.16b
-	WORD $0x6e7f1d0e // bsl v14.16b, v8.16b, v31.16b
-	WORD $0x6e7f1d6f // bsl v15.16b, v11.16b, v31.16b
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0xbc216903 // str s3, [x8, x1]
-	WORD $0xbc256906 // str s6, [x8, x5]
-	WORD $0xbc266909 // str s9, [x8, x6]
-	WORD $0xbd00012c // str s12, [x9, #0]
-	WORD $0xbc21692d // str s13, [x9, x1]
-	WORD $0xbc25692e // str s14, [x9, x5]
-	WORD $0xbc26692f // str s15, [x9, x6]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop4
-done4:
-	ADD R6, R2
-	ADD R1, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
-	BGE loop2
-done2:
-skip1:
-	// One row at a time.
-	CMP $1, R4
-	BLT done5
-loop5:
-	MOVD length+88(FP), R7
-	MOVD best_base+0(FP), R8
-	MOVD winner_base+24(FP), R9
-	MOVD x_base+48(FP), R10
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	// One vector at a time.
-	CMP $4, R7
-	BLT done6
-loop6:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6ee31c20 // bif v0.16b, v1.16b, v3.16b
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x6e7f1c43 // bsl v3.16b, v2.16b, v31.16b
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x3d800123 // str q3, [x9, #0]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop6
-done6:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done7
-loop7:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400141 // ldr s1, [x10, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6ee31c20 // bif v0.16b, v1.16b, v3.16b
-	WORD $0xbd400121 // ldr s1, [x9, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x6e7f1c43 // bsl v3.16b, v2.16b, v31.16b
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0xbd000123 // str s3, [x9, #0]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop7
-done7:
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	RET
-
-// func neonPoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool)
-TEXT ·neonPoolMaxBackward(SB), NOSPLIT, $0-105
-	MOVD $pool<>+0(SB), R13
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+96(FP), R1
-	LSL $2, R1
-	FMOVS tap+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD lines+80(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
-	BLT done2
-loop2:
-	MOVD length+88(FP), R7
-	MOVD dx_base+0(FP), R8
-	MOVD winner_base+24(FP), R9
-	MOVD dy_base+48(FP), R10
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	// One vector at a time.
-	CMP $4, R7
-	BLT done3
-loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
-	WORD $0x3dc00144 // ldr q4, [x10, #0]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x3ce56944 // ldr q4, [x10, x5]
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x3ce66944 // ldr q4, [x10, x6]
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x3ce16900 // ldr q0, [x8, x1]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3ce56901 // ldr q1, [x8, x5]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x3ce66902 // ldr q2, [x8, x6]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x3d800104 // str q4, [x8, #0]
-	WORD $0x3ca16900 // str q0, [x8, x1]
-	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca66902 // str q2, [x8, x6]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done4
-loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0xbc616921 // ldr s1, [x9, x1]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0xbc656922 // ldr s2, [x9, x5]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0xbc666923 // ldr s3, [x9, x6]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
-	WORD $0xbd400144 // ldr s4, [x10, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0xbc616944 // ldr s4, [x10, x1]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0xbc656944 // ldr s4, [x10, x5]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0xbc666944 // ldr s4, [x10, x6]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0xbd400104 // ldr s4, [x8, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0xbc616900 // ldr s0, [x8, x1]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xbc656901 // ldr s1, [x8, x5]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xbc666902 // ldr s2, [x8, x6]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0xbd000104 // str s4, [x8, #0]
-	WORD $0xbc216900 // str s0, [x8, x1]
-	WORD $0xbc256901 // str s1, [x8, x5]
-	WORD $0xbc266902 // str s2, [x8, x6]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop4
-done4:
-	ADD R6, R2
-	ADD R1, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
-	BGE loop2
-done2:
-skip1:
-	// One row at a time.
-	CMP $1, R4
-	BLT done5
-loop5:
-	MOVD length+88(FP), R7
-	MOVD dx_base+0(FP), R8
-	MOVD winner_base+24(FP), R9
-	MOVD dy_base+48(FP), R10
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	// One vector at a time.
-	CMP $4, R7
-	BLT done6
-loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x3d800101 // str q1, [x8, #0]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop6
-done6:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done7
-loop7:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0xbd400141 // ldr s1, [x10, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0xbd400101 // ldr s1, [x8, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd000101 // str s1, [x8, #0]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop7
-done7:
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	RET
-
-// func neonPoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool)
-TEXT ·neonPoolAdd(SB), NOSPLIT, $0-81
-	MOVD $pool<>+0(SB), R13
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+72(FP), R1
-	LSL $2, R1
-	FMOVS share+48(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD lines+56(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
-	BLT done2
-loop2:
-	MOVD length+64(FP), R7
-	MOVD sum_base+0(FP), R8
-	MOVD x_base+24(FP), R9
-	ADD R2, R8
-	ADD R2, R9
-	// One vector at a time.
-	CMP $4, R7
-	BLT done3
-loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
-	WORD $0x3ce16920 // ldr q0, [x9, x1]
-	WORD $0x3ce16902 // ldr q2, [x8, x1]
-	WORD $0x4e3fcc02 // fmla v2.4s, v0.4s, v31.4s
-	WORD $0x3ce56920 // ldr q0, [x9, x5]
-	WORD $0x3ce56903 // ldr q3, [x8, x5]
-	WORD $0x4e3fcc03 // fmla v3.4s, v0.4s, v31.4s
-	WORD $0x3ce66920 // ldr q0, [x9, x6]
-	WORD $0x3ce66904 // ldr q4, [x8, x6]
-	WORD $0x4e3fcc04 // fmla v4.4s, v0.4s, v31.4s
-	WORD $0x3d800101 // str q1, [x8, #0]
-	WORD $0x3ca16902 // str q2, [x8, x1]
-	WORD $0x3ca56903 // str q3, [x8, x5]
-	WORD $0x3ca66904 // str q4, [x8, x6]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done4
-loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400101 // ldr s1, [x8, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
-	WORD $0xbc616920 // ldr s0, [x9, x1]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbc616902 // ldr s2, [x8, x1]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e3fcc02 // fmla v2.4s, v0.4s, v31.4s
-	WORD $0xbc656920 // ldr s0, [x9, x5]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbc656903 // ldr s3, [x8, x5]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e3fcc03 // fmla v3.4s, v0.4s, v31.4s
-	WORD $0xbc666920 // ldr s0, [x9, x6]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbc666904 // ldr s4, [x8, x6]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e3fcc04 // fmla v4.4s, v0.4s, v31.4s
-	WORD $0xbd000101 // str s1, [x8, #0]
-	WORD $0xbc216902 // str s2, [x8, x1]
-	WORD $0xbc256903 // str s3, [x8, x5]
-	WORD $0xbc266904 // str s4, [x8, x6]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop4
-done4:
-	ADD R6, R2
-	ADD R1, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
-	BGE loop2
-done2:
-skip1:
-	// One row at a time.
-	CMP $1, R4
-	BLT done5
-loop5:
-	MOVD length+64(FP), R7
-	MOVD sum_base+0(FP), R8
-	MOVD x_base+24(FP), R9
-	ADD R2, R8
-	ADD R2, R9
-	// One vector at a time.
-	CMP $4, R7
-	BLT done6
-loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
-	WORD $0x3d800101 // str q1, [x8, #0]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop6
-done6:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done7
-loop7:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400101 // ldr s1, [x8, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc01 // fmla v1.4s, v0.4s, v31.4s
-	WORD $0xbd000101 // str s1, [x8, #0]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop7
-done7:
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	RET
-
-// func neonMaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool)
-TEXT ·neonMaxOfFour(SB), NOSPLIT, $0-145
-	MOVD $pool<>+0(SB), R13
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+136(FP), R1
-	LSL $2, R1
-	MOVD lines+120(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
-	BLT done2
-loop2:
-	MOVD length+128(FP), R7
-	MOVD dst_base+0(FP), R8
-	MOVD a_base+24(FP), R9
-	MOVD b_base+48(FP), R10
-	MOVD c_base+72(FP), R11
-	MOVD d_base+96(FP), R12
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	ADD R2, R11
-	ADD R2, R12
-	// One vector at a time.
-	CMP $4, R7
-	BLT done3
-loop3:
-	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x3ce16943 // ldr q3, [x10, x1]
-	WORD $0x3ce16924 // ldr q4, [x9, x1]
-	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
-	WORD $0x3ce56946 // ldr q6, [x10, x5]
-	WORD $0x3ce56927 // ldr q7, [x9, x5]
-	WORD $0x6e26e4e8 // fcmge v8.4s, v7.4s, v6.4s
-	WORD $0x3ce66949 // ldr q9, [x10, x6]
-	WORD $0x3ce6692a // ldr q10, [x9, x6]
-	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e661ce8 // bsl v8.16b, v7.16b, v6.16b
-	WORD $0x6e691d4b // bsl v11.16b, v10.16b, v9.16b
-	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
-	WORD $0x4e24e483 // fcmeq v3.4s, v4.4s, v4.4s
-	WORD $0x4e27e4e6 // fcmeq v6.4s, v7.4s, v7.4s
-	WORD $0x4e2ae549 // fcmeq v9.4s, v10.4s, v10.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
-	WORD $0x6e671d06 // bsl v6.16b, v8.16b, v7.16b
-	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
-	WORD $0x3dc00181 // ldr q1, [x12, #0]
-	WORD $0x3dc00162 // ldr q2, [x11, #0]
-	WORD $0x6e21e444 // fcmge v4.4s, v2.4s, v1.4s
-	WORD $0x3ce16985 // ldr q5, [x12, x1]
-	WORD $0x3ce16967 // ldr q7, [x11, x1]
-	WORD $0x6e25e4e8 // fcmge v8.4s, v7.4s, v5.4s
-	WORD $0x3ce5698a // ldr q10, [x12, x5]
-	WORD $0x3ce5696b // ldr q11, [x11, x5]
-	WORD $0x6e2ae56c // fcmge v12.4s, v11.4s, v10.4s
-	WORD $0x3ce6698d // ldr q13, [x12, x6]
-	WORD $0x3ce6696e // ldr q14, [x11, x6]
-	WORD $0x6e2de5cf // fcmge v15.4s, v14.4s, v13.4s
-	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
-	WORD $0x6e651ce8 // bsl v8.16b, v7.16b, v5.16b
-	WORD $0x6e6a1d6c // bsl v12.16b, v11.16b, v10.16b
-	WORD $0x6e6d1dcf // bsl v15.16b, v14.16b, v13.16b
-	WORD $0x4e22e441 // fcmeq v1.4s, v2.4s, v2.4s
-	WORD $0x4e27e4e5 // fcmeq v5.4s, v7.4s, v7.4s
-	WORD $0x4e2be56a // fcmeq v10.4s, v11.4s, v11.4s
-	WORD $0x4e2ee5cd // fcmeq v13.4s, v14.4s, v14.4s
-	WORD $0x6e621c81 // bsl v1.16b, v4.16b, v2.16b
-	WORD $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
-	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	WORD $0x6e6e1ded // bsl v13.16b, v15.16b, v14.16b
-	WORD $0x6e21e402 // fcmge v2.4s, v0.4s, v1.4s
-	WORD $0x6e25e464 // fcmge v4.4s, v3.4s, v5.4s
-	WORD $0x6e2ae4c7 // fcmge v7.4s, v6.4s, v10.4s
-	WORD $0x6e2de528 // fcmge v8.4s, v9.4s, v13.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
-	WORD $0x6e6a1cc7 // bsl v7.16b, v6.16b, v10.16b
-	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
-	WORD $0x4e29e52b // fcmeq v11.4s, v9.4s, v9.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e661cea // bsl v10.16b, v7.16b, v6.16b
-	WORD $0x6e691d0b // bsl v11.16b, v8.16b, v9.16b
-	WORD $0x3d800101 // str q1, [x8, #0]
-	WORD $0x3ca16905 // str q5, [x8, x1]
-	WORD $0x3ca5690a // str q10, [x8, x5]
-	WORD $0x3ca6690b // str q11, [x8, x6]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $16, R12
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done4
-loop4:
-	WORD $0xbd400140 // ldr s0, [x10, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400121 // ldr s1, [x9, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0xbc616943 // ldr s3, [x10, x1]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0xbc616924 // ldr s4, [x9, x1]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
-	WORD $0xbc656946 // ldr s6, [x10, x5]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0xbc656927 // ldr s7, [x9, x5]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x6e26e4e8 // fcmge v8.4s, v7.4s, v6.4s
-	WORD $0xbc666949 // ldr s9, [x10, x6]
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
-	WORD $0xbc66692a // ldr s10, [x9, x6]
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e661ce8 // bsl v8.16b, v7.16b, v6.16b
-	WORD $0x6e691d4b // bsl v11.16b, v10.16b, v9.16b
-	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
-	WORD $0x4e24e483 // fcmeq v3.4s, v4.4s, v4.4s
-	WORD $0x4e27e4e6 // fcmeq v6.4s, v7.4s, v7.4s
-	WORD $0x4e2ae549 // fcmeq v9.4s, v10.4s, v10.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
-	WORD $0x6e671d06 // bsl v6.16b, v8.16b, v7.16b
-	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
-	WORD $0xbd400181 // ldr s1, [x12, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd400162 // ldr s2, [x11, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e21e444 // fcmge v4.4s, v2.4s, v1.4s
-	WORD $0xbc616985 // ldr s5, [x12, x1]
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0xbc616967 // ldr s7, [x11, x1]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x6e25e4e8 // fcmge v8.4s, v7.4s, v5.4s
-	WORD $0xbc65698a // ldr s10, [x12, x5]
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	WORD $0xbc65696b // ldr s11, [x11, x5]
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	WORD $0x6e2ae56c // fcmge v12.4s, v11.4s, v10.4s
-	WORD $0xbc66698d // ldr s13, [x12, x6]
-	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
-	WORD $0xbc66696e // ldr s14, [x11, x6]
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e2de5cf // fcmge v15.4s, v14.4s, v13.4s
-	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
-	WORD $0x6e651ce8 // bsl v8.16b, v7.16b, v5.16b
-	WORD $0x6e6a1d6c // bsl v12.16b, v11.16b, v10.16b
-	WORD $0x6e6d1dcf // bsl v15.16b, v14.16b, v13.16b
-	WORD $0x4e22e441 // fcmeq v1.4s, v2.4s, v2.4s
-	WORD $0x4e27e4e5 // fcmeq v5.4s, v7.4s, v7.4s
-	WORD $0x4e2be56a // fcmeq v10.4s, v11.4s, v11.4s
-	WORD $0x4e2ee5cd // fcmeq v13.4s, v14.4s, v14.4s
-	WORD $0x6e621c81 // bsl v1.16b, v4.16b, v2.16b
-	WORD $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
-	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	WORD $0x6e6e1ded // bsl v13.16b, v15.16b, v14.16b
-	WORD $0x6e21e402 // fcmge v2.4s, v0.4s, v1.4s
-	WORD $0x6e25e464 // fcmge v4.4s, v3.4s, v5.4s
-	WORD $0x6e2ae4c7 // fcmge v7.4s, v6.4s, v10.4s
-	WORD $0x6e2de528 // fcmge v8.4s, v9.4s, v13.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
-	WORD $0x6e6a1cc7 // bsl v7.16b, v6.16b, v10.16b
-	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
-	WORD $0x4e29e52b // fcmeq v11.4s, v9.4s, v9.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e661cea // bsl v10.16b, v7.16b, v6.16b
-	WORD $0x6e691d0b // bsl v11.16b, v8.16b, v9.16b
-	WORD $0xbd000101 // str s1, [x8, #0]
-	WORD $0xbc216905 // str s5, [x8, x1]
-	WORD $0xbc25690a // str s10, [x8, x5]
-	WORD $0xbc26690b // str s11, [x8, x6]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $4, R11
-	ADD $4, R12
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop4
-done4:
-	ADD R6, R2
-	ADD R1, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
-	BGE loop2
-done2:
-skip1:
-	// One row at a time.
-	CMP $1, R4
-	BLT done5
-loop5:
-	MOVD length+128(FP), R7
-	MOVD dst_base+0(FP), R8
-	MOVD a_base+24(FP), R9
-	MOVD b_base+48(FP), R10
-	MOVD c_base+72(FP), R11
-	MOVD d_base+96(FP), R12
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	ADD R2, R11
-	ADD R2, R12
-	// One vector at a time.
-	CMP $4, R7
-	BLT done6
-loop6:
-	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0x3dc00181 // ldr q1, [x12, #0]
-	WORD $0x3dc00162 // ldr q2, [x11, #0]
-	WORD $0x6e21e443 // fcmge v3.4s, v2.4s, v1.4s
-	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
-	WORD $0x4e22e441 // fcmeq v1.4s, v2.4s, v2.4s
-	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	WORD $0x6e21e402 // fcmge v2.4s, v0.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d800101 // str q1, [x8, #0]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $16, R12
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop6
-done6:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done7
-loop7:
-	WORD $0xbd400140 // ldr s0, [x10, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400121 // ldr s1, [x9, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0xbd400181 // ldr s1, [x12, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd400162 // ldr s2, [x11, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e21e443 // fcmge v3.4s, v2.4s, v1.4s
-	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
-	WORD $0x4e22e441 // fcmeq v1.4s, v2.4s, v2.4s
-	WORD $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	WORD $0x6e21e402 // fcmge v2.4s, v0.4s, v1.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xbd000101 // str s1, [x8, #0]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $4, R11
-	ADD $4, R12
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop7
-done7:
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	RET
-
 // func neonMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 TEXT ·neonMaxOfFourBackward(SB), NOSPLIT, $0-145
 	MOVD $pool<>+0(SB), R13
@@ -1303,10 +460,1431 @@ done6:
 done4:
 	RET
 
+// func neonPoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolSum(SB), NOSPLIT, $0-112
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD windows+80(FP), R7
+	MOVD srcStride+104(FP), R8
+	LSL $2, R8
+	MOVD R8, R9
+	ADD R8, R9
+	MOVD R9, R10
+	ADD R8, R10
+	// The windows, 4 at a time.
+	CMP $4, R7
+	BLT done1
+loop1:
+	SUB R2, R2
+	MOVD channels+88(FP), R1
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done3
+loop3:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3ce868a0 // ldr q0, [x5, x8]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3ce968a0 // ldr q0, [x5, x9]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3cea68a0 // ldr q0, [x5, x10]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop3
+done3:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	ADD R4, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	ADD R4, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	ADD R4, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df60 // fmul v0.4s, v27.4s, v0.4s
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbc6868a0 // ldr s0, [x5, x8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbc6968a0 // ldr s0, [x5, x9]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbc6a68a0 // ldr s0, [x5, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R4, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R4, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R4, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df60 // fmul v0.4s, v27.4s, v0.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD x_base+24(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, x_base+24(FP)
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, dst_base+0(FP)
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop1
+done1:
+	// The windows, 1 at a time.
+	CMP $1, R7
+	BLT done6
+loop6:
+	SUB R2, R2
+	MOVD channels+88(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done7
+loop7:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done8
+loop8:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop8
+done8:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
+	WORD $0x3d8004a0 // str q0, [x5, #16]
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
+	WORD $0x3d8008a0 // str q0, [x5, #32]
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df60 // fmul v0.4s, v27.4s, v0.4s
+	WORD $0x3d800ca0 // str q0, [x5, #48]
+	ADD $64, R2
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop7
+done7:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done9
+loop9:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done10
+loop10:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop10
+done10:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop9
+done9:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done11
+loop11:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done12
+loop12:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop12
+done12:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop11
+done11:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD x_base+24(FP), R5
+	ADD R4, R5
+	MOVD R5, x_base+24(FP)
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R4, R5
+	MOVD R5, dst_base+0(FP)
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop6
+done6:
+	RET
+
+// func neonPoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolMax(SB), NOSPLIT, $0-112
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD windows+80(FP), R7
+	MOVD srcStride+104(FP), R8
+	LSL $2, R8
+	MOVD R8, R9
+	ADD R8, R9
+	MOVD R9, R10
+	ADD R8, R10
+	// The windows, 4 at a time.
+	CMP $4, R7
+	BLT done1
+loop1:
+	SUB R2, R2
+	MOVD channels+88(FP), R1
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done3
+loop3:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
+	WORD $0x3ce868a0 // ldr q0, [x5, x8]
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0x3ce968a0 // ldr q0, [x5, x9]
+	WORD $0x4e20f781 // fmax v1.4s, v28.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0x3cea68a0 // ldr q0, [x5, x10]
+	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop3
+done3:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000bd // str q29, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000bc // str q28, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000bb // str q27, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
+	WORD $0xbc6868a0 // ldr s0, [x5, x8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0xbc6968a0 // ldr s0, [x5, x9]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20f781 // fmax v1.4s, v28.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0xbc6a68a0 // ldr s0, [x5, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000be // str s30, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000bd // str s29, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000bc // str s28, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000bb // str s27, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD x_base+24(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, x_base+24(FP)
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, dst_base+0(FP)
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop1
+done1:
+	// The windows, 1 at a time.
+	CMP $1, R7
+	BLT done6
+loop6:
+	SUB R2, R2
+	MOVD channels+88(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done7
+loop7:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done8
+loop8:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4e20f781 // fmax v1.4s, v28.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop8
+done8:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	ADD $64, R2
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop7
+done7:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done9
+loop9:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done10
+loop10:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop10
+done10:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop9
+done9:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done11
+loop11:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	MOVD x_base+24(FP), R6
+	ADD R2, R6
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done12
+loop12:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop12
+done12:
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000be // str s30, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop11
+done11:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD x_base+24(FP), R5
+	ADD R4, R5
+	MOVD R5, x_base+24(FP)
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R4, R5
+	MOVD R5, dst_base+0(FP)
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop6
+done6:
+	RET
+
+// func neonPoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolArgmax(SB), NOSPLIT, $0-136
+	MOVD $pool<>+0(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	MOVD windows+104(FP), R7
+	MOVD srcStride+128(FP), R8
+	LSL $2, R8
+	MOVD R8, R9
+	ADD R8, R9
+	MOVD R9, R10
+	ADD R8, R10
+	// The windows, 4 at a time.
+	CMP $4, R7
+	BLT done1
+loop1:
+	SUB R2, R2
+	MOVD channels+112(FP), R1
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
+	MOVD x_base+48(FP), R6
+	ADD R2, R6
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done3
+loop3:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	WORD $0xbd400862 // ldr s2, [x3, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	WORD $0x3ce868a0 // ldr q0, [x5, x8]
+	WORD $0x6e3be401 // fcmge v1.4s, v0.4s, v27.4s
+	WORD $0x6e7a1c41 // bsl v1.16b, v2.16b, v26.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x3ce968a0 // ldr q0, [x5, x9]
+	WORD $0x6e39e401 // fcmge v1.4s, v0.4s, v25.4s
+	WORD $0x6e781c41 // bsl v1.16b, v2.16b, v24.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e20f721 // fmax v1.4s, v25.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x3cea68a0 // ldr q0, [x5, x10]
+	WORD $0x6e37e401 // fcmge v1.4s, v0.4s, v23.4s
+	WORD $0x6e761c41 // bsl v1.16b, v2.16b, v22.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4e20f6e1 // fmax v1.4s, v23.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop3
+done3:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000bd // str q29, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000bb // str q27, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000b9 // str q25, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000b7 // str q23, [x5, #0]
+	MOVD winners_base+24(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000bc // str q28, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000ba // str q26, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000b8 // str q24, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000b6 // str q22, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
+	MOVD x_base+48(FP), R6
+	ADD R2, R6
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	WORD $0xbd400862 // ldr s2, [x3, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	WORD $0xbc6868a0 // ldr s0, [x5, x8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3be401 // fcmge v1.4s, v0.4s, v27.4s
+	WORD $0x6e7a1c41 // bsl v1.16b, v2.16b, v26.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0xbc6968a0 // ldr s0, [x5, x9]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e39e401 // fcmge v1.4s, v0.4s, v25.4s
+	WORD $0x6e781c41 // bsl v1.16b, v2.16b, v24.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e20f721 // fmax v1.4s, v25.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0xbc6a68a0 // ldr s0, [x5, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e37e401 // fcmge v1.4s, v0.4s, v23.4s
+	WORD $0x6e761c41 // bsl v1.16b, v2.16b, v22.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4e20f6e1 // fmax v1.4s, v23.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000bd // str s29, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000bb // str s27, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000b9 // str s25, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000b7 // str s23, [x5, #0]
+	MOVD winners_base+24(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000bc // str s28, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000ba // str s26, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000b8 // str s24, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000b6 // str s22, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	MOVD srcStride+128(FP), R4
+	LSL $2, R4
+	MOVD x_base+48(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, x_base+48(FP)
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, dst_base+0(FP)
+	MOVD winners_base+24(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, winners_base+24(FP)
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop1
+done1:
+	// The windows, 1 at a time.
+	CMP $1, R7
+	BLT done6
+loop6:
+	SUB R2, R2
+	MOVD channels+112(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done7
+loop7:
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
+	MOVD x_base+48(FP), R6
+	ADD R2, R6
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done8
+loop8:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	WORD $0xbd400862 // ldr s2, [x3, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x6e3be401 // fcmge v1.4s, v0.4s, v27.4s
+	WORD $0x6e7a1c41 // bsl v1.16b, v2.16b, v26.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x6e39e401 // fcmge v1.4s, v0.4s, v25.4s
+	WORD $0x6e781c41 // bsl v1.16b, v2.16b, v24.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e20f721 // fmax v1.4s, v25.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x6e37e401 // fcmge v1.4s, v0.4s, v23.4s
+	WORD $0x6e761c41 // bsl v1.16b, v2.16b, v22.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4e20f6e1 // fmax v1.4s, v23.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop8
+done8:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xad006cbd // stp q29, q27, [x5, #0]
+	WORD $0xad015cb9 // stp q25, q23, [x5, #32]
+	MOVD winners_base+24(FP), R5
+	ADD R2, R5
+	WORD $0xad0068bc // stp q28, q26, [x5, #0]
+	WORD $0xad0158b8 // stp q24, q22, [x5, #32]
+	ADD $64, R2
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop7
+done7:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done9
+loop9:
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
+	MOVD x_base+48(FP), R6
+	ADD R2, R6
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done10
+loop10:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	WORD $0xbd400862 // ldr s2, [x3, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop10
+done10:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000bd // str q29, [x5, #0]
+	MOVD winners_base+24(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000bc // str q28, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop9
+done9:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done11
+loop11:
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
+	MOVD x_base+48(FP), R6
+	ADD R2, R6
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done12
+loop12:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	WORD $0xbd400862 // ldr s2, [x3, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop12
+done12:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000bd // str s29, [x5, #0]
+	MOVD winners_base+24(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000bc // str s28, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop11
+done11:
+	MOVD srcStride+128(FP), R4
+	LSL $2, R4
+	MOVD x_base+48(FP), R5
+	ADD R4, R5
+	MOVD R5, x_base+48(FP)
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dst_base+0(FP), R5
+	ADD R4, R5
+	MOVD R5, dst_base+0(FP)
+	MOVD winners_base+24(FP), R5
+	ADD R4, R5
+	MOVD R5, winners_base+24(FP)
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop6
+done6:
+	RET
+
+// func neonPoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolMaxBackward(SB), NOSPLIT, $0-136
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD windows+104(FP), R8
+	MOVD srcStride+128(FP), R9
+	LSL $2, R9
+	MOVD R9, R10
+	ADD R9, R10
+	MOVD R10, R11
+	ADD R9, R11
+	// The windows, 4 at a time.
+	CMP $4, R8
+	BLT done1
+loop1:
+	SUB R2, R2
+	MOVD channels+112(FP), R1
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD dy_base+24(FP), R6
+	ADD R2, R6
+	MOVD winners_base+48(FP), R7
+	ADD R2, R7
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done3
+loop3:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	MOVD 0(R3), R12
+	ADD R7, R12
+	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000a2 // ldr q2, [x5, #0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3ce96980 // ldr q0, [x12, x9]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3ce968a2 // ldr q2, [x5, x9]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3cea6980 // ldr q0, [x12, x10]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3cea68a2 // ldr q2, [x5, x10]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3ceb6980 // ldr q0, [x12, x11]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3ceb68a1 // ldr q1, [x5, x11]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop3
+done3:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000bd // str q29, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000bc // str q28, [x5, #0]
+	ADD R4, R5
+	WORD $0x3d8000bb // str q27, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD dy_base+24(FP), R6
+	ADD R2, R6
+	MOVD winners_base+48(FP), R7
+	ADD R2, R7
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	MOVD 0(R3), R12
+	ADD R7, R12
+	WORD $0xbd400180 // ldr s0, [x12, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbd4000a2 // ldr s2, [x5, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbc696980 // ldr s0, [x12, x9]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbc6968a2 // ldr s2, [x5, x9]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbc6a6980 // ldr s0, [x12, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbc6a68a2 // ldr s2, [x5, x10]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbc6b6980 // ldr s0, [x12, x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbc6b68a1 // ldr s1, [x5, x11]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000be // str s30, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000bd // str s29, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000bc // str s28, [x5, #0]
+	ADD R4, R5
+	WORD $0xbd0000bb // str s27, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	MOVD srcStride+128(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, dy_base+24(FP)
+	MOVD winners_base+48(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, winners_base+48(FP)
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	ADD R4, R5
+	MOVD R5, dx_base+0(FP)
+	ADD $-4, R8
+	CMP $4, R8
+	BGE loop1
+done1:
+	// The windows, 1 at a time.
+	CMP $1, R8
+	BLT done6
+loop6:
+	SUB R2, R2
+	MOVD channels+112(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done7
+loop7:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD dy_base+24(FP), R6
+	ADD R2, R6
+	MOVD winners_base+48(FP), R7
+	ADD R2, R7
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done8
+loop8:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	MOVD 0(R3), R12
+	ADD R7, R12
+	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000a2 // ldr q2, [x5, #0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00580 // ldr q0, [x12, #16]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc004a2 // ldr q2, [x5, #16]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00980 // ldr q0, [x12, #32]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc008a2 // ldr q2, [x5, #32]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00d80 // ldr q0, [x12, #48]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00ca1 // ldr q1, [x5, #48]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop8
+done8:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xad0074be // stp q30, q29, [x5, #0]
+	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	ADD $64, R2
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop7
+done7:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done9
+loop9:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	MOVD dy_base+24(FP), R6
+	ADD R2, R6
+	MOVD winners_base+48(FP), R7
+	ADD R2, R7
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done10
+loop10:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	MOVD 0(R3), R12
+	ADD R7, R12
+	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop10
+done10:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop9
+done9:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done11
+loop11:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	MOVD dy_base+24(FP), R6
+	ADD R2, R6
+	MOVD winners_base+48(FP), R7
+	ADD R2, R7
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done12
+loop12:
+	MOVD 0(R3), R5
+	ADD R6, R5
+	MOVD 0(R3), R12
+	ADD R7, R12
+	WORD $0xbd400180 // ldr s0, [x12, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop12
+done12:
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	WORD $0xbd0000be // str s30, [x5, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop11
+done11:
+	MOVD srcStride+128(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R5
+	ADD R4, R5
+	MOVD R5, dy_base+24(FP)
+	MOVD winners_base+48(FP), R5
+	ADD R4, R5
+	MOVD R5, winners_base+48(FP)
+	MOVD dstStride+120(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R5
+	ADD R4, R5
+	MOVD R5, dx_base+0(FP)
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop6
+done6:
+	RET
+
 #define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
 #define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
 #define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
 #define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
 
 DATA pool<>+0(SB)/4, $0
-GLOBL pool<>(SB), RODATA|NOPTR, $4
+REPEAT4(16, 4, $(0.00000000e+00))
+REPEAT4(32, 4, $0xff800000)
+REPEAT4(48, 4, $0xff800000)
+REPEAT4(64, 4, $(0.00000000e+00))
+REPEAT4(80, 4, $(0.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $96

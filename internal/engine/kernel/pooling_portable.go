@@ -4,75 +4,6 @@ package kernel
 
 import "math"
 
-func portablePoolMax(best, winner, x []float32, tap float32, lines, length, stride int, large bool) {
-	v0 := tap
-	for line := range lines {
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := best[i]
-			v2 := winner[i]
-			v3 := x[i]
-			v4 := v1 <= v3
-			v5 := choose[uint32](v4, math.Float32bits(v3), math.Float32bits(v1))
-			v6 := isNumber(v3)
-			v7 := choose[uint32](v6, v5, math.Float32bits(v3))
-			v8 := choose[uint32](v4, math.Float32bits(v0), math.Float32bits(v2))
-			v9 := choose[uint32](v6, v8, math.Float32bits(v0))
-			best[i], winner[i] = math.Float32frombits(v7), math.Float32frombits(v9)
-		}
-	}
-}
-
-func portablePoolMaxBackward(dx, winner, dy []float32, tap float32, lines, length, stride int, large bool) {
-	v0 := tap
-	for line := range lines {
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := dx[i]
-			v2 := winner[i]
-			v3 := dy[i]
-			v4 := v2 == v0
-			v5 := choose[uint32](v4, math.Float32bits(v3), 0)
-			v6 := v1 + math.Float32frombits(v5)
-			dx[i] = v6
-		}
-	}
-}
-
-func portablePoolAdd(sum, x []float32, share float32, lines, length, stride int, large bool) {
-	v0 := float64(share)
-	for line := range lines {
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(sum[i])
-			v2 := float64(x[i])
-			v3 := float64(v2*v0) + v1
-			sum[i] = float32(v3)
-		}
-	}
-}
-
-func portableMaxOfFour(dst, a, b, c, d []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v0 := a[i]
-			v1 := b[i]
-			v2 := c[i]
-			v3 := d[i]
-			v4 := v1 <= v0
-			v5 := choose[uint32](v4, math.Float32bits(v0), math.Float32bits(v1))
-			v6 := isNumber(v0)
-			v7 := choose[uint32](v6, v5, math.Float32bits(v0))
-			v8 := v3 <= v2
-			v9 := choose[uint32](v8, math.Float32bits(v2), math.Float32bits(v3))
-			v10 := isNumber(v2)
-			v11 := choose[uint32](v10, v9, math.Float32bits(v2))
-			v12 := math.Float32frombits(v11) <= math.Float32frombits(v7)
-			v13 := choose[uint32](v12, v7, v11)
-			v14 := isNumber(math.Float32frombits(v7))
-			v15 := choose[uint32](v14, v13, v7)
-			dst[i] = math.Float32frombits(v15)
-		}
-	}
-}
-
 func portableMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -104,6 +35,74 @@ func portableMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride i
 			v25 := choose[uint32](v5, 0, v22)
 			v26 := choose[uint32](v7, v25, 0)
 			a[i], b[i], c[i], d[i] = math.Float32frombits(v18), math.Float32frombits(v20), math.Float32frombits(v24), math.Float32frombits(v26)
+		}
+	}
+}
+
+func portablePoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	for window := range windows {
+		for channel := range channels {
+			v0 := float32(0)
+			for _, tap := range taps {
+				v1 := x[window*srcStride+channel+tap.Offset>>2]
+				v3 := v0 + v1
+				v0 = v3
+			}
+			dst[window*dstStride+channel] = v0 * scale
+		}
+	}
+}
+
+func portablePoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	for window := range windows {
+		for channel := range channels {
+			v0 := float32(math.Float32frombits(0xff800000))
+			for _, tap := range taps {
+				v1 := x[window*srcStride+channel+tap.Offset>>2]
+				v3 := max(v0, v1)
+				v4 := isNumber(v1)
+				v5 := choose[uint32](v4, math.Float32bits(v3), math.Float32bits(v1))
+				v0 = math.Float32frombits(v5)
+			}
+			dst[window*dstStride+channel] = v0
+		}
+	}
+}
+
+func portablePoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	for window := range windows {
+		for channel := range channels {
+			v0 := float32(math.Float32frombits(0xff800000))
+			v1 := float32(0)
+			for _, tap := range taps {
+				v2 := x[window*srcStride+channel+tap.Offset>>2]
+				v4 := max(v0, v2)
+				v5 := isNumber(v2)
+				v6 := choose[uint32](v5, math.Float32bits(v4), math.Float32bits(v2))
+				v7 := v0 <= v2
+				v8 := choose[uint32](v7, math.Float32bits(tap.Number), math.Float32bits(v1))
+				v9 := choose[uint32](v5, v8, math.Float32bits(tap.Number))
+				v0, v1 = math.Float32frombits(v6), math.Float32frombits(v9)
+			}
+			dst[window*dstStride+channel] = v0
+			winners[window*dstStride+channel] = v1
+		}
+	}
+}
+
+func portablePoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	for window := range windows {
+		for channel := range channels {
+			v0 := float32(0)
+			for _, tap := range taps {
+				v1 := dy[window*srcStride+channel+tap.Offset>>2]
+				v2 := winners[window*srcStride+channel+tap.Offset>>2]
+				v4 := v2 == tap.Number
+				v5 := choose[uint32](v4, math.Float32bits(v1), 0)
+				v6 := v0 + math.Float32frombits(v5)
+				v0 = v6
+			}
+			dx[window*dstStride+channel] = v0
 		}
 	}
 }

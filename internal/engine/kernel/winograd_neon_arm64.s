@@ -102,12 +102,357 @@ loop3:
 done3:
 	RET
 
-// func neonWinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
-TEXT ·neonWinogradInput(SB), NOSPLIT, $0-192
+// func neonWinogradWeights(plane1, plane2, plane3, plane4, g0, g1, g2 []float32)
+TEXT ·neonWinogradWeights(SB), NOSPLIT, $0-168
 	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	MOVD plane1_len+8(FP), R1
+	MOVD plane1_base+0(FP), R2
+	MOVD plane2_base+24(FP), R3
+	MOVD plane3_base+48(FP), R4
+	MOVD plane4_base+72(FP), R5
+	MOVD g0_base+96(FP), R6
+	MOVD g1_base+120(FP), R7
+	MOVD g2_base+144(FP), R8
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x3dc004c3 // ldr q3, [x6, #16]
+	WORD $0x3dc00504 // ldr q4, [x8, #16]
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x3dc008c6 // ldr q6, [x6, #32]
+	WORD $0x3dc00907 // ldr q7, [x8, #32]
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	WORD $0x3dc00cc9 // ldr q9, [x6, #48]
+	WORD $0x3dc00d0a // ldr q10, [x8, #48]
+	WORD $0x4e2ad52b // fadd v11.4s, v9.4s, v10.4s
+	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
+	WORD $0x6e3fdca5 // fmul v5.4s, v5.4s, v31.4s
+	WORD $0x6e3fdd08 // fmul v8.4s, v8.4s, v31.4s
+	WORD $0x6e3fdd6b // fmul v11.4s, v11.4s, v31.4s
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
+	WORD $0x4e3fcd8d // fmla v13.4s, v12.4s, v31.4s
+	WORD $0x3dc004ee // ldr q14, [x7, #16]
+	WORD $0x4ea51caf // orr v15.16b, v5.16b, v5.16b
+	WORD $0x4e3fcdcf // fmla v15.4s, v14.4s, v31.4s
+	WORD $0x3dc008f0 // ldr q16, [x7, #32]
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e3fce11 // fmla v17.4s, v16.4s, v31.4s
+	WORD $0x3dc00cf2 // ldr q18, [x7, #48]
+	WORD $0x4eab1d73 // orr v19.16b, v11.16b, v11.16b
+	WORD $0x4e3fce53 // fmla v19.4s, v18.4s, v31.4s
+	WORD $0x4e3ecd82 // fmla v2.4s, v12.4s, v30.4s
+	WORD $0x4e3ecdc5 // fmla v5.4s, v14.4s, v30.4s
+	WORD $0x4e3ece08 // fmla v8.4s, v16.4s, v30.4s
+	WORD $0x4e3ece4b // fmla v11.4s, v18.4s, v30.4s
+	WORD $0x4e3dcc20 // fmla v0.4s, v1.4s, v29.4s
+	WORD $0x4e3dcc83 // fmla v3.4s, v4.4s, v29.4s
+	WORD $0x4e3dcce6 // fmla v6.4s, v7.4s, v29.4s
+	WORD $0x4e3dcd49 // fmla v9.4s, v10.4s, v29.4s
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
+	WORD $0x6e3cdcc6 // fmul v6.4s, v6.4s, v28.4s
+	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e3bcd81 // fmla v1.4s, v12.4s, v27.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e3bcdc4 // fmla v4.4s, v14.4s, v27.4s
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0x4e3bce07 // fmla v7.4s, v16.4s, v27.4s
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e3bce4a // fmla v10.4s, v18.4s, v27.4s
+	WORD $0x4e3acd80 // fmla v0.4s, v12.4s, v26.4s
+	WORD $0x4e3acdc3 // fmla v3.4s, v14.4s, v26.4s
+	WORD $0x4e3ace06 // fmla v6.4s, v16.4s, v26.4s
+	WORD $0x4e3ace49 // fmla v9.4s, v18.4s, v26.4s
+	WORD $0xad003c4d // stp q13, q15, [x2, #0]
+	WORD $0xad014c51 // stp q17, q19, [x2, #32]
+	WORD $0xad001462 // stp q2, q5, [x3, #0]
+	WORD $0xad012c68 // stp q8, q11, [x3, #32]
+	WORD $0xad001081 // stp q1, q4, [x4, #0]
+	WORD $0xad012887 // stp q7, q10, [x4, #32]
+	WORD $0xad000ca0 // stp q0, q3, [x5, #0]
+	WORD $0xad0124a6 // stp q6, q9, [x5, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e3fcc64 // fmla v4.4s, v3.4s, v31.4s
+	WORD $0x4e3ecc62 // fmla v2.4s, v3.4s, v30.4s
+	WORD $0x4e3dcc20 // fmla v0.4s, v1.4s, v29.4s
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4e3acc60 // fmla v0.4s, v3.4s, v26.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800062 // str q2, [x3, #0]
+	WORD $0x3d800081 // str q1, [x4, #0]
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
+	WORD $0xbd4000e3 // ldr s3, [x7, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e3fcc64 // fmla v4.4s, v3.4s, v31.4s
+	WORD $0x4e3ecc62 // fmla v2.4s, v3.4s, v30.4s
+	WORD $0x4e3dcc20 // fmla v0.4s, v1.4s, v29.4s
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x4e3acc60 // fmla v0.4s, v3.4s, v26.4s
+	WORD $0xbd000044 // str s4, [x2, #0]
+	WORD $0xbd000062 // str s2, [x3, #0]
+	WORD $0xbd000081 // str s1, [x4, #0]
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonWinogradWeightsBackward(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32)
+TEXT ·neonWinogradWeightsBackward(SB), NOSPLIT, $0-144
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	MOVD dg0_len+8(FP), R1
+	MOVD dg0_base+0(FP), R2
+	MOVD dplane1_base+24(FP), R3
+	MOVD dg2_base+48(FP), R4
+	MOVD dplane2_base+72(FP), R5
+	MOVD dplane3_base+96(FP), R6
+	MOVD dplane4_base+120(FP), R7
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x3dc004a4 // ldr q4, [x5, #16]
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x3dc008a7 // ldr q7, [x5, #32]
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+	WORD $0x3dc00caa // ldr q10, [x5, #48]
+	WORD $0x4e2ad52b // fadd v11.4s, v9.4s, v10.4s
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x3dc000cc // ldr q12, [x6, #0]
+	WORD $0x3dc000ed // ldr q13, [x7, #0]
+	WORD $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD $0x3dc004cf // ldr q15, [x6, #16]
+	WORD $0x3dc004f0 // ldr q16, [x7, #16]
+	WORD $0x4eb0d5f1 // fsub v17.4s, v15.4s, v16.4s
+	WORD $0x3dc008d2 // ldr q18, [x6, #32]
+	WORD $0x3dc008f3 // ldr q19, [x7, #32]
+	WORD $0x4eb3d654 // fsub v20.4s, v18.4s, v19.4s
+	WORD $0x3dc00cd5 // ldr q21, [x6, #48]
+	WORD $0x3dc00cf6 // ldr q22, [x7, #48]
+	WORD $0x4eb6d6b7 // fsub v23.4s, v21.4s, v22.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
+	WORD $0x6e3dde31 // fmul v17.4s, v17.4s, v29.4s
+	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
+	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
+	WORD $0x4e3ccd8d // fmla v13.4s, v12.4s, v28.4s
+	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
+	WORD $0x4e3ccdf0 // fmla v16.4s, v15.4s, v28.4s
+	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
+	WORD $0x4e3cce53 // fmla v19.4s, v18.4s, v28.4s
+	WORD $0x4eab1d76 // orr v22.16b, v11.16b, v11.16b
+	WORD $0x4e3cceb6 // fmla v22.4s, v21.4s, v28.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
+	WORD $0x4e3fcd82 // fmla v2.4s, v12.4s, v31.4s
+	WORD $0x4e3fcde5 // fmla v5.4s, v15.4s, v31.4s
+	WORD $0x4e3fce48 // fmla v8.4s, v18.4s, v31.4s
+	WORD $0x4e3fceab // fmla v11.4s, v21.4s, v31.4s
+	WORD $0x4e3fcc2e // fmla v14.4s, v1.4s, v31.4s
+	WORD $0x4e3fcc91 // fmla v17.4s, v4.4s, v31.4s
+	WORD $0x4e3fccf4 // fmla v20.4s, v7.4s, v31.4s
+	WORD $0x4e3fcd57 // fmla v23.4s, v10.4s, v31.4s
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x3dc00843 // ldr q3, [x2, #32]
+	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	WORD $0x3dc00c44 // ldr q4, [x2, #48]
+	WORD $0x4e36d484 // fadd v4.4s, v4.4s, v22.4s
+	WORD $0x3dc00086 // ldr q6, [x4, #0]
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x3dc00885 // ldr q5, [x4, #32]
+	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	WORD $0x3dc00c87 // ldr q7, [x4, #48]
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0xad000440 // stp q0, q1, [x2, #0]
+	WORD $0xad011043 // stp q3, q4, [x2, #32]
+	WORD $0xad00446e // stp q14, q17, [x3, #0]
+	WORD $0xad015c74 // stp q20, q23, [x3, #32]
+	WORD $0xad000886 // stp q6, q2, [x4, #0]
+	WORD $0xad011c85 // stp q5, q7, [x4, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x3dc00047 // ldr q7, [x2, #0]
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x4e3fcc80 // fmla v0.4s, v4.4s, v31.4s
+	WORD $0x4e3fcc45 // fmla v5.4s, v2.4s, v31.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800060 // str q0, [x3, #0]
+	WORD $0x3d800081 // str q1, [x4, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0xbd400063 // ldr s3, [x3, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbd4000a4 // ldr s4, [x5, #0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0xbd400047 // ldr s7, [x2, #0]
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x4e3fcc80 // fmla v0.4s, v4.4s, v31.4s
+	WORD $0x4e3fcc45 // fmla v5.4s, v2.4s, v31.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xbd000047 // str s7, [x2, #0]
+	WORD $0xbd000060 // str s0, [x3, #0]
+	WORD $0xbd000081 // str s1, [x4, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonWinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32)
+TEXT ·neonWinogradInput(SB), NOSPLIT, $0-192
+	MOVD $pool<>+128(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
 	MOVD plane1_len+8(FP), R1
 	MOVD plane1_base+0(FP), R2
 	MOVD plane2_base+24(FP), R3
@@ -281,10 +626,10 @@ done3:
 
 // func neonWinogradOutput(y0, y1, y2, y3, m0, m1, m2, m3, m4, m5 []float32)
 TEXT ·neonWinogradOutput(SB), NOSPLIT, $0-240
-	MOVD $pool<>+0(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	MOVD y0_len+8(FP), R1
 	MOVD y0_base+0(FP), R2
 	MOVD y1_base+24(FP), R3
@@ -478,10 +823,10 @@ done3:
 
 // func neonWinogradOutputBackward(dm1, dm2, dm3, dm4, dy0, dy1, dy2, dy3 []float32)
 TEXT ·neonWinogradOutputBackward(SB), NOSPLIT, $0-192
-	MOVD $pool<>+64(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	MOVD dm1_len+8(FP), R1
 	MOVD dm1_base+0(FP), R2
 	MOVD dm2_base+24(FP), R3
@@ -645,13 +990,23 @@ done3:
 #define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
 
 DATA pool<>+0(SB)/4, $0
-REPEAT4(16, 4, $(-4.00000000e+00))
-REPEAT4(32, 4, $(2.00000000e+00))
-REPEAT4(48, 4, $(-2.00000000e+00))
-REPEAT4(64, 4, $(2.00000000e+00))
-REPEAT4(80, 4, $(4.00000000e+00))
-REPEAT4(96, 4, $(8.00000000e+00))
-REPEAT4(112, 4, $(4.00000000e+00))
-REPEAT4(128, 4, $(2.00000000e+00))
-REPEAT4(144, 4, $(-2.00000000e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $160
+REPEAT4(16, 4, $(-1.66666672e-01))
+REPEAT4(32, 4, $(1.66666672e-01))
+REPEAT4(48, 4, $(4.00000000e+00))
+REPEAT4(64, 4, $(4.16666679e-02))
+REPEAT4(80, 4, $(8.33333358e-02))
+REPEAT4(96, 4, $(-8.33333358e-02))
+REPEAT4(112, 4, $(1.66666672e-01))
+REPEAT4(128, 4, $(-1.66666672e-01))
+REPEAT4(144, 4, $(8.33333358e-02))
+REPEAT4(160, 4, $(4.16666679e-02))
+REPEAT4(176, 4, $(-4.00000000e+00))
+REPEAT4(192, 4, $(2.00000000e+00))
+REPEAT4(208, 4, $(-2.00000000e+00))
+REPEAT4(224, 4, $(2.00000000e+00))
+REPEAT4(240, 4, $(4.00000000e+00))
+REPEAT4(256, 4, $(8.00000000e+00))
+REPEAT4(272, 4, $(4.00000000e+00))
+REPEAT4(288, 4, $(2.00000000e+00))
+REPEAT4(304, 4, $(-2.00000000e+00))
+GLOBL pool<>(SB), RODATA|NOPTR, $320

@@ -20,6 +20,57 @@ func portableCombineThree(dst, x, y, z []float32, a, b, c float32) {
 	}
 }
 
+func portableWinogradWeights(plane1, plane2, plane3, plane4, g0, g1, g2 []float32) {
+	plane2 = plane2[:len(plane1)]
+	plane3 = plane3[:len(plane1)]
+	plane4 = plane4[:len(plane1)]
+	g0 = g0[:len(plane1)]
+	g1 = g1[:len(plane1)]
+	g2 = g2[:len(plane1)]
+	for i := range plane1 {
+		v0 := float64(g0[i])
+		v1 := float64(g1[i])
+		v2 := float64(g2[i])
+		v3 := v0 + v2
+		v4 := float64(v3 * -0.16666666666666666)
+		v5 := float64(v1*-0.16666666666666666) + v4
+		v6 := float64(v1*0.16666666666666666) + v4
+		v7 := float64(v2*4) + v0
+		v8 := float64(v7 * 0.041666666666666664)
+		v9 := float64(v1*0.08333333333333333) + v8
+		v10 := float64(v1*-0.08333333333333333) + v8
+		plane1[i], plane2[i], plane3[i], plane4[i] = float32(v5), float32(v6), float32(v9), float32(v10)
+	}
+}
+
+func portableWinogradWeightsBackward(dg0, dplane1, dg2, dplane2, dplane3, dplane4 []float32) {
+	dplane1 = dplane1[:len(dg0)]
+	dg2 = dg2[:len(dg0)]
+	dplane2 = dplane2[:len(dg0)]
+	dplane3 = dplane3[:len(dg0)]
+	dplane4 = dplane4[:len(dg0)]
+	for i := range dg0 {
+		v0 := float64(dg0[i])
+		v1 := float64(dplane1[i])
+		v2 := float64(dg2[i])
+		v3 := float64(dplane2[i])
+		v4 := float64(dplane3[i])
+		v5 := float64(dplane4[i])
+		v6 := v4 + v5
+		v7 := v1 + v3
+		v8 := float64(v7 * -0.16666666666666666)
+		v9 := float64(v6*0.041666666666666664) + v8
+		v10 := v0 + v9
+		v11 := v3 - v1
+		v12 := v4 - v5
+		v13 := float64(v12 * 0.08333333333333333)
+		v14 := float64(v11*0.16666666666666666) + v13
+		v15 := float64(v6*0.16666666666666666) + v8
+		v16 := v2 + v15
+		dg0[i], dplane1[i], dg2[i] = float32(v10), float32(v14), float32(v16)
+	}
+}
+
 func portableWinogradInput(plane1, plane2, plane3, plane4, x1, x2, x3, x4 []float32) {
 	plane2 = plane2[:len(plane1)]
 	plane3 = plane3[:len(plane1)]

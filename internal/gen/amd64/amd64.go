@@ -76,6 +76,12 @@ func (m *machine) Return() {
 func (m *machine) LoadArgument(dst vector.Reg, a vector.Argument) {
 	m.Op("MOVQ", frame(a), general(dst))
 }
+func (m *machine) StoreArgument(a vector.Argument, src vector.Reg) {
+	m.Op("MOVQ", general(src), frame(a))
+}
+func (m *machine) LoadWord(dst, base vector.Reg, offset int) {
+	m.Op("MOVQ", address(vector.Access{Base: base, Offset: offset}), general(dst))
+}
 func (m *machine) Move(dst, src vector.Reg)          { m.Op("MOVQ", general(src), general(dst)) }
 func (m *machine) Add(dst, src vector.Reg)           { m.Op("ADDQ", general(src), general(dst)) }
 func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUBQ", general(src), general(dst)) }

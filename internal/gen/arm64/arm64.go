@@ -59,6 +59,12 @@ func (m *machine) Return() { m.Op("RET") }
 func (m *machine) LoadArgument(dst vector.Reg, a vector.Argument) {
 	m.Op("MOVD", frame(a), general(dst))
 }
+func (m *machine) StoreArgument(a vector.Argument, src vector.Reg) {
+	m.Op("MOVD", general(src), frame(a))
+}
+func (m *machine) LoadWord(dst, base vector.Reg, offset int) {
+	m.Op("MOVD", fmt.Sprintf("%d(%s)", offset, general(base)), general(dst))
+}
 func (m *machine) Move(dst, src vector.Reg)          { m.Op("MOVD", general(src), general(dst)) }
 func (m *machine) Add(dst, src vector.Reg)           { m.Op("ADD", general(src), general(dst)) }
 func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUB", general(src), general(dst)) }

@@ -69,7 +69,7 @@ func (k Kernel) Body(format ir.Format) *Body {
 	return body
 }
 
-// A Function is one form of a kernel, which a target writes out: an Elementwise, a Pass, a Tile, a Window, a Transpose, an Interpreter or a Peak.
+// A Function is one form of a kernel, which a target writes out: an Elementwise, a Pass, a Tile, a Window, a Pooling, a Transpose, an Interpreter or a Peak.
 type Function interface{ Signature() Signature }
 
 // An Elementwise computes each element of its outputs from the same element of its inputs.

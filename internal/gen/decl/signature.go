@@ -15,6 +15,8 @@ const (
 	PerColumn             // a slice with an element for each column, which every row of a pass reads
 	PerLine               // a slice with a number that a pass reads for each line
 	Reduced               // a slice with a number that a pass writes for each line, and perhaps reads first
+	Offsets               // a slice of offsets in bytes
+	Taps                  // a slice of kernel.Tap
 	Scalar                // a number that is the same for the whole call
 	Int
 	Address
@@ -55,6 +57,10 @@ func (s Signature) String() string {
 func (s Signature) Go(number func(Arg) string) string {
 	goType := func(a Arg) string {
 		switch {
+		case a.Kind == Offsets:
+			return "[]int"
+		case a.Kind == Taps:
+			return "[]Tap"
 		case a.Kind.IsSlice():
 			return "[]" + number(a)
 		case a.Kind == Scalar:

@@ -6,32 +6,39 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// A Window is the microkernel of a convolution: a small matrix product whose left factor is read in place from an
-// image with its channels last. There the terms of a sum lie in several runs, such as one for each row of the window.
+// A Window is the microkernel of a convolution: a matrix product whose left factor is read in place, through two tables
+// of offsets in bytes. For each of tiles·Rows rows i, and each column j of Vectors vectors, it sets
 //
-// In the plain form, a row of the tile is a pixel of the output. With two Lines, it computes as many pixels of a
-// second line of the image. It sets
+//	dst[dstRows[i] + j] = addend[i·addendStride + j] + Σ a[aRows[i] + terms[k]]·b[k·columns + j]
 //
-//	dst[line·dstLineStride + i·dstStride + j] = bias[j] + Σ a[line·aLineStride + i·aStride + run·aRunStride + k]·b[(run·depth + k)·Columns + j]
-//
-// The Transposed form gives the gradient of the weights. A row of the tile is an element of the window, and a term is a pixel:
-//
-//	dst[i·dstStride + j] += Σ a[run·aRunStride + k·aStride + i]·b[(run·depth + k)·bStride + j]
-//
-// Each sum runs in order, so its bits do not depend on the shape of the tile. Both forms first
-// prefetch nextLines cache lines from the address next.
-type Window struct {
-	Rows, Lines, Columns int
-	Transposed           bool
-}
+// For an output, a row is a pixel and a term is an element of its window. For the gradient of the weights, it is the other
+// way round. Each sum runs in order, so its bits do not depend on the shape of the tile. Where two rows of dst
+// overlap, the later one wins. Before each tile, the kernel prefetches nextLines more cache lines from the address next on.
+type Window struct{ Rows, Vectors int }
+
+// PortableWindowLanes is how many columns stand for a vector in a portable Window.
+const PortableWindowLanes = 8
 
 // Signature is described in the doc comment of Window.
 func (k Window) Signature() Signature {
-	inputs, strides := []string{"bias", "a", "b"}, []string{"dstLineStride", "aLineStride"}
-	if k.Transposed {
-		inputs, strides = inputs[1:], []string{"bStride"}
-	}
-	return slices.Concat(args(Output, ir.Float32, "dst"), args(Input, ir.Float32, inputs...),
-		args(Int, 0, "runs", "depth", "dstStride", "aStride", "aRunStride"), args(Int, 0, strides...),
-		args(Address, 0, "next"), args(Int, 0, "nextLines"))
+	return slices.Concat(args(Output, ir.Float32, "dst"), args(Input, ir.Float32, "addend", "a", "b"), args(Offsets, 0, "dstRows", "aRows", "terms"),
+		args(Int, 0, "tiles", "addendStride"), args(Address, 0, "next"), args(Int, 0, "nextLines"))
+}
+
+// A Pooling combines the taps of some windows, for each channel. A tap has an offset in bytes from its window, and a number.
+// The windows lie srcStride apart in each input, and their results dstStride apart in each output.
+type Pooling struct {
+	Name, Doc       string
+	Outputs, Inputs []string
+
+	// Start has the first state of each output, which Step updates with each input's element at a tap.
+	Start  []float64
+	Step   func(states, elements []ir.Expr, number ir.Expr) []ir.Expr
+	Scaled bool // the results are multiplied by the argument scale
+}
+
+// Signature is the same for all kernels with as many outputs and inputs.
+func (k Pooling) Signature() Signature {
+	return slices.Concat(args(Output, ir.Float32, k.Outputs...), args(Input, ir.Float32, k.Inputs...), args(Taps, 0, "taps"),
+		args(Scalar, ir.Float32, "scale"), args(Int, 0, "windows", "channels", "dstStride", "srcStride"))
 }

@@ -1,39 +1,42 @@
 package formula
 
 import (
+	"math"
+
 	"github.com/ogive-go/ogive/internal/gen/decl"
 	. "github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// poolingKernels work on a line of output pixels, and a row holds a pixel's channels. Those
-// for any window take in one tap at a time, which is one position in the window.
+// Poolings are the kernels for any window.
+var Poolings = []decl.Pooling{{
+	Name: "PoolSum", Doc: "stores scale times the sum of each window",
+	Outputs: []string{"dst"}, Inputs: []string{"x"}, Start: []float64{0}, Scaled: true,
+	Step: func(sum, x []Expr, _ Expr) []Expr { return []Expr{Add(sum[0], x[0])} },
+}, {
+	Name: "PoolMax", Doc: "stores the maximum of each window, or NaN if it has one",
+	Outputs: []string{"dst"}, Inputs: []string{"x"}, Start: []float64{math.Inf(-1)},
+	Step: func(best, x []Expr, _ Expr) []Expr { return []Expr{raisedTo(best[0], x[0])} },
+}, {
+	Name: "PoolArgmax", Doc: "is PoolMax that also stores the number of the last tap that has the result",
+	Outputs: []string{"dst", "winners"}, Inputs: []string{"x"}, Start: []float64{math.Inf(-1), 0},
+	Step: func(states, x []Expr, number Expr) []Expr {
+		best, winner := states[0], states[1]
+		return []Expr{raisedTo(best, x[0]), ifFirstWins(x[0], best, number, winner)}
+	},
+}, {
+	Name: "PoolMaxBackward", Doc: "stores the sum of dy over those taps whose number is the winner there",
+	Outputs: []string{"dx"}, Inputs: []string{"dy", "winners"}, Start: []float64{0},
+	Step: func(sum, elements []Expr, number Expr) []Expr {
+		dy, winner := elements[0], elements[1]
+		return []Expr{Add(sum[0], If(Equal(winner, number), dy, 0))}
+	},
+}}
+
+// raisedTo returns the larger of best and x, or NaN if either is.
+func raisedTo(best, x Expr) Expr { return If(Equal(x, x), AtLeast(best, x), x) }
+
+// poolingKernels has the gradient of 2×2 max pooling in place, for which a row holds a pixel's channels.
 var poolingKernels = []decl.Kernel{{
-	Name: "PoolMax", Doc: "replaces best by x, and winner by tap, where x is at least best or is NaN",
-	Formats: decl.Float32, Layouts: shortRows,
-	Define: func(k *decl.Body) {
-		x, best, winner := k.Input("x"), k.Input("best"), k.Input("winner")
-		k.Store("best", larger(x, best))
-		k.Store("winner", ifFirstWins(x, best, k.Scalar("tap"), winner))
-		k.Cached("best", "winner")
-	},
-}, {
-	Name: "PoolMaxBackward", Doc: "adds dy to dx where winner is tap",
-	Formats: decl.Float32, Layouts: shortRows,
-	Define: func(k *decl.Body) {
-		k.Store("dx", Add(k.Input("dx"), If(Equal(k.Input("winner"), k.Scalar("tap")), k.Input("dy"), 0)))
-	},
-}, {
-	Name: "PoolAdd", Doc: "adds share·x to sum",
-	Formats: decl.Float32, Layouts: shortRows,
-	Define: func(k *decl.Body) { k.Store("sum", MulAdd(k.Input("x"), k.Scalar("share"), k.Input("sum"))) },
-}, {
-	Name: "MaxOfFour", Doc: "stores the largest of a, b, c and d, or NaN if there is one",
-	Formats: decl.Float32, Layouts: shortRows,
-	Define: func(k *decl.Body) {
-		k.Store("dst", larger(larger(k.Input("a"), k.Input("b")), larger(k.Input("c"), k.Input("d"))))
-		k.Cached("a", "b", "c", "d")
-	},
-}, {
 	Name: "MaxOfFourBackward", Doc: "replaces the first of a, b, c and d that is largest by dy, and the others by 0",
 	Formats: decl.Float32, Layouts: shortRows,
 	Define: func(k *decl.Body) {

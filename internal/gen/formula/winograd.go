@@ -14,6 +14,27 @@ var winogradKernels = []decl.Kernel{{
 		k.Store("dst", MulAdd(a, x, MulAdd(b, y, Mul(c, z))))
 	},
 }, {
+	Name: "WinogradWeights", Doc: "stores the middle four of the six transformed rows of weights. The other two are g0 and g2",
+	Formats: decl.Float32,
+	Define: func(k *decl.Body) {
+		g0, g1, g2 := k.Input("g0"), k.Input("g1"), k.Input("g2")
+		inner, outer := Mul(Add(g0, g2), -1./6), Mul(MulAdd(g2, 4, g0), 1./24)
+		k.Store("plane1", MulAdd(g1, -1./6, inner))
+		k.Store("plane2", MulAdd(g1, 1./6, inner))
+		k.Store("plane3", MulAdd(g1, 1./12, outer))
+		k.Store("plane4", MulAdd(g1, -1./12, outer))
+	},
+}, {
+	Name: "WinogradWeightsBackward", Doc: "adds the gradients of WinogradWeights's planes to those of g0 and g2, and replaces the first by that of g1",
+	Formats: decl.Float32,
+	Define: func(k *decl.Body) {
+		dg0, d1, dg2, d2, d3, d4 := k.Input("dg0"), k.Input("dplane1"), k.Input("dg2"), k.Input("dplane2"), k.Input("dplane3"), k.Input("dplane4")
+		inner, outer := Mul(Add(d1, d2), -1./6), Add(d3, d4)
+		k.Store("dg0", Add(dg0, MulAdd(outer, 1./24, inner)))
+		k.Store("dplane1", MulAdd(Sub(d2, d1), 1./6, Mul(Sub(d3, d4), 1./12)))
+		k.Store("dg2", Add(dg2, MulAdd(outer, 1./6, inner)))
+	},
+}, {
 	Name: "WinogradInput", Doc: "stores the middle four of the six transformed lines of input",
 	Formats: decl.Float32,
 	Define: func(k *decl.Body) {

@@ -20,6 +20,8 @@ func (f *File) Kernel(name string, k decl.Function) string {
 		w.tileBody(k)
 	case decl.Window:
 		w.windowBody(k)
+	case decl.Pooling:
+		w.poolingBody(k)
 	case decl.Transpose:
 		w.transposeBody()
 	case decl.Interpreter:

@@ -1,35 +1,68 @@
 package portable
 
-import "github.com/ogive-go/ogive/internal/gen/decl"
+import (
+	"strings"
 
-// windowBody writes a convolution's microkernel for one line, two columns at a time.
+	"github.com/ogive-go/ogive/internal/gen/decl"
+	"github.com/ogive-go/ogive/internal/gen/ir"
+)
+
+// windowBody writes a convolution's microkernel, two columns at a time. It starts
+// with the last columns, so that the later of two rows that overlap wins.
 func (w *writer) windowBody(k decl.Window) {
-	const width = 2
+	const width, columns = 2, decl.PortableWindowLanes
 	eachSum := func(format string) {
 		for i := range k.Rows {
-			for j := range width {
+			for j := width - 1; j >= 0; j-- {
 				w.line(format, i, j)
 			}
 		}
 	}
-	w.line("for column := 0; column < %d; column += %d {", k.Columns, width)
-	if k.Transposed {
-		eachSum("var sum%d%d float32")
-		w.line("for run := range runs {\nfor k := range depth {")
-		w.line("x, y := (*[%d]float32)(a[run*aRunStride+k*aStride:]), (*[%d]float32)(b[(run*depth+k)*bStride+column:])", k.Rows, width)
-		eachSum("sum%d%d += float32(x[%[1]d] * y[%[2]d])")
-		w.line("}\n}")
-		eachSum("dst[%d*dstStride+column+%d] += sum%[1]d%[2]d")
-	} else {
-		eachSum("sum%d%d := bias[column+%[2]d]")
-		w.line("for run := range runs {")
-		for i := range k.Rows {
-			w.line("a%d := a[run*aRunStride+%[1]d*aStride:][:depth]", i)
-		}
-		w.line("for k := range a0 {\ny := (*[%d]float32)(b[(run*depth+k)*%d+column:])", width, k.Columns)
-		eachSum("sum%d%d += float32(a%[1]d[k] * y[%[2]d])")
-		w.line("}\n}")
-		eachSum("dst[%d*dstStride+column+%d] = sum%[1]d%[2]d")
+	w.line("for row := 0; row < tiles*%d; row += %[1]d {", k.Rows)
+	for i := range k.Rows {
+		w.line("a%d := aRows[row+%[1]d] >> 2", i)
 	}
+	w.line("for column := %d; column >= 0; column -= %d {", columns-width, width)
+	eachSum("var sum%d%d float32")
+	w.line("for k, term := range terms {\ny := (*[%d]float32)(b[k*%d+column:])", width, columns)
+	for i := range k.Rows {
+		w.line("x%d := a[a%[1]d+term>>2]", i)
+	}
+	eachSum("sum%d%d += float32(x%[1]d * y[%[2]d])")
 	w.line("}")
+	eachSum("dst[dstRows[row+%d]>>2+column+%d] = sum%[1]d%[2]d + addend[(row+%[1]d)*addendStride+column+%[2]d]")
+	w.line("}\n}")
+}
+
+func (w *writer) poolingBody(k decl.Pooling) {
+	w.lane = ir.Float32
+	// Any node that the step does not make can stand for a Go variable.
+	variable := func(text string) ir.Expr {
+		v := ir.Make(ir.Node{Op: ir.FirstMachineOp, N: len(w.values)})
+		w.define(v, value{text: text})
+		return v
+	}
+	w.line("for window := range windows {\nfor channel := range channels {")
+	var states, elements []ir.Expr
+	for _, start := range k.Start {
+		states = append(states, variable("float32("+w.number(ir.Of(start))+")"))
+	}
+	w.line("for _, tap := range taps {")
+	for _, name := range k.Inputs {
+		elements = append(elements, variable(name+"[window*srcStride+channel+tap.Offset>>2]"))
+	}
+	number := ir.Param(0)
+	w.values[number] = value{text: "tap.Number"}
+	var names, values []string
+	for i, next := range k.Step(states, elements, number) {
+		names, values = append(names, w.number(states[i])), append(values, w.number(next))
+	}
+	w.line("%s = %s\n}", strings.Join(names, ", "), strings.Join(values, ", "))
+	for i, name := range k.Outputs {
+		if k.Scaled {
+			names[i] += " * scale"
+		}
+		w.line("%s[window*dstStride+channel] = %s", name, names[i])
+	}
+	w.line("}\n}")
 }

@@ -17,6 +17,8 @@ func Kernel(isa *ISA, pool *Pool, name string, k decl.Function) string {
 		return tile(isa, pool, name, k)
 	case decl.Window:
 		return window(isa, pool, name, k)
+	case decl.Pooling:
+		return pooling(isa, pool, name, k)
 	case decl.Transpose:
 		return transpose(isa, pool, name, k)
 	case decl.Interpreter:

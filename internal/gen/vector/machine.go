@@ -86,6 +86,8 @@ type Machine interface {
 	Return()
 
 	LoadArgument(dst Reg, a Argument)
+	StoreArgument(a Argument, src Reg)
+	LoadWord(dst, base Reg, offset int)
 	Move(dst, src Reg)
 	Add(dst, src Reg)
 	Subtract(dst, src Reg)

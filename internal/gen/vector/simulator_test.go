@@ -78,6 +78,12 @@ func (m recorder) Prefetch(Access) {}
 func (m recorder) LoadArgument(dst Reg, a Argument) {
 	m.record(func() { m.regs[dst] = m.arguments[a.Name] })
 }
+func (m recorder) StoreArgument(a Argument, src Reg) {
+	m.record(func() { m.arguments[a.Name] = m.regs[src] })
+}
+func (m recorder) LoadWord(dst, base Reg, offset int) {
+	m.record(func() { m.regs[dst] = int(m.memory[m.regs[base]+offset]) })
+}
 func (m recorder) Move(dst, src Reg)          { m.record(func() { m.regs[dst] = m.regs[src] }) }
 func (m recorder) Add(dst, src Reg)           { m.record(func() { m.regs[dst] += m.regs[src] }) }
 func (m recorder) Subtract(dst, src Reg)      { m.record(func() { m.regs[dst] -= m.regs[src] }) }

@@ -8,120 +8,108 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
+const wordSize = 8
+
 // A windowWriter writes the microkernel of a convolution, whose sums all stay in registers.
+// What it carries from tile to tile stays in its arguments, since the rows take most general registers.
 type windowWriter struct {
 	*Function
-	kernel         decl.Window
-	sums           [][]ir.Expr // by row of the first line and then of the second, and by vector
-	b, runs, count Reg
-	temp           Reg
+	sums                   [][]ir.Expr // by row and vector
+	rows                   []Reg
+	b, table, count, index Reg
 }
 
 func window(isa *ISA, pool *Pool, name string, k decl.Window) string {
-	return Assemble(isa, pool, name, ir.Float32, k.Signature(), 4, func(f *Function, unroll int) {
-		w := &windowWriter{Function: f, kernel: k, b: f.Word("b_base"), runs: f.Word("runs"), count: f.Word("nextLines"), temp: f.Word("next")}
-		for range k.Rows * k.Lines {
-			w.sums = append(w.sums, f.variables(k.Columns/f.Lanes))
+	return Assemble(isa, pool, name, ir.Float32, k.Signature(), 2, func(f *Function, unroll int) {
+		w := &windowWriter{Function: f, b: f.NewReg(), table: f.NewReg(), count: f.Word("tiles"), index: f.NewReg()}
+		for range k.Rows {
+			w.rows, w.sums = append(w.rows, f.NewReg()), append(w.sums, f.variables(k.Vectors))
 		}
-		prefetch := f.Prefetch
-		if s, ok := f.Machine.(Streamer); ok {
-			prefetch = s.PrefetchFar
-		}
-		f.Loop("Prefetch a part of the next image.", w.count, 1, 1, func() {
-			prefetch(Access{Base: w.temp})
-			f.AddConstant(w.temp, CacheLine)
+		f.Loop("One tile at a time.", w.count, 1, 1, func() {
+			f.StoreArgument(f.Argument("tiles"), w.count)
+			w.prefetchNext()
+			w.multiply(unroll)
+			w.addAddend()
+			w.pointAtRows("dst")
+			w.eachSum(func(sum ir.Expr, row, offset int) {
+				w.Block(nil, Store(Access{Base: w.rows[row], Offset: offset}, sum, ir.Expr{}))
+			})
+			f.LoadArgument(w.count, f.Argument("tiles"))
 		})
-		if k.Transposed {
-			w.transposed(unroll)
-		} else {
-			w.plain(unroll)
-		}
 	})
 }
 
-func (w *windowWriter) plain(unroll int) {
-	rows, secondLine := make([]Reg, w.kernel.Rows), w.NewReg()
-	for i := range rows {
-		rows[i] = w.NewReg()
+func (w *windowWriter) prefetchNext() {
+	streamer, ok := w.Machine.(Streamer)
+	if !ok {
+		return
 	}
-	// pointAt makes rows and secondLine lead to the pixels of the named image.
-	pointAt := func(name string) {
-		w.LoadArgument(rows[0], w.Argument(name+"_base"))
-		w.loadStride(secondLine, name+"LineStride", ir.Float32)
-		w.loadStride(w.temp, name+"Stride", ir.Float32)
-		for i, row := range rows[1:] {
-			w.Move(row, rows[i])
-			w.Add(row, w.temp)
-		}
-	}
-	pixel := func(i, offset int) Access {
-		if i < len(rows) {
-			return Access{Base: rows[i], Offset: offset}
-		}
-		return Access{Base: rows[i-len(rows)], Index: secondLine, Offset: offset}
-	}
-
-	pointAt("dst")
-	w.LoadArgument(w.temp, w.Argument("bias_base"))
-	var starts []ir.Expr
-	w.eachSum(func(sum ir.Expr, i, offset int) {
-		if offset%CacheLine == 0 {
-			w.Prefetch(pixel(i, offset))
-		}
-		starts = append(starts, Assign(sum, Load(Access{Base: w.temp, Offset: offset}, ir.Expr{})))
+	w.LoadArgument(w.index, w.Argument("next"))
+	w.LoadArgument(w.count, w.Argument("nextLines"))
+	w.Loop("Prefetch a part of what comes next.", w.count, 1, 1, func() {
+		streamer.PrefetchFar(Access{Base: w.index})
+		w.AddConstant(w.index, CacheLine)
 	})
-	w.Block(nil, starts...)
-
-	pointAt("a")
-	w.loadStride(w.temp, "aRunStride", ir.Float32)
-	w.loadStride(w.count, "depth", ir.Float32)
-	w.Subtract(w.temp, w.count) // from the end of a run to the start of the next
-	w.Loop("One run of terms at a time.", w.runs, 1, 1, func() {
-		w.alongRun(unroll, func(steps int) {
-			for k := range steps {
-				w.multiply(k*w.kernel.Columns*floatSize, func(i int) Access { return pixel(i, k*floatSize) })
-			}
-			w.AddConstant(w.b, steps*w.kernel.Columns*floatSize)
-			for _, row := range rows {
-				w.AddConstant(row, steps*floatSize)
-			}
-		})
-		for _, row := range rows {
-			w.Add(row, w.temp)
-		}
-	})
-
-	pointAt("dst")
-	w.eachSum(func(sum ir.Expr, i, offset int) { w.Block(nil, Store(pixel(i, offset), sum, ir.Expr{})) })
+	w.StoreArgument(w.Argument("next"), w.index)
 }
 
-func (w *windowWriter) transposed(unroll int) {
-	run, a, aStride, bStride := w.Word("a_base"), w.NewReg(), w.NewReg(), w.NewReg()
+// pointAtRows points the registers at the tile's rows of the named matrix, and moves on in its table.
+func (w *windowWriter) pointAtRows(name string) {
+	table := w.Argument(name + "Rows_base")
+	w.LoadArgument(w.table, table)
+	w.LoadArgument(w.index, w.Argument(name+"_base"))
+	for i, row := range w.rows {
+		w.LoadWord(row, w.table, i*wordSize)
+		w.Add(row, w.index)
+	}
+	w.AddConstant(w.table, len(w.rows)*wordSize)
+	w.StoreArgument(table, w.table)
+}
+
+func (w *windowWriter) multiply(unroll int) {
+	w.pointAtRows("a")
 	w.eachSum(func(sum ir.Expr, _, _ int) { w.Block(nil, Assign(sum, ir.Of(0))) })
-	w.loadStride(aStride, "aStride", ir.Float32)
-	w.loadStride(bStride, "bStride", ir.Float32)
-	w.loadStride(w.temp, "aRunStride", ir.Float32)
-	w.Loop("One run of terms at a time.", w.runs, 1, 1, func() {
-		w.Move(a, run)
-		w.alongRun(unroll, func(steps int) {
-			for range steps {
-				w.multiply(0, func(i int) Access { return Access{Base: a, Offset: i * floatSize} })
-				w.Add(a, aStride)
-				w.Add(w.b, bStride)
+	w.LoadArgument(w.b, w.Argument("b_base"))
+	w.LoadArgument(w.table, w.Argument("terms_base"))
+	w.LoadArgument(w.count, w.Argument("terms_len"))
+	rowSize := len(w.sums[0]) * w.ISA.Bytes
+	for _, steps := range slices.Compact([]int{unroll, 1}) {
+		w.Loop(fmt.Sprintf("Through the terms, in steps of %d.", steps), w.count, steps, steps, func() {
+			for k := range steps {
+				w.LoadWord(w.index, w.table, k*wordSize)
+				w.addTerm(k * rowSize)
 			}
+			w.AddConstant(w.table, steps*wordSize)
+			w.AddConstant(w.b, steps*rowSize)
 		})
-		w.Add(run, w.temp)
-	})
+	}
+}
 
-	dst := w.Word("dst_base")
-	w.loadStride(w.temp, "dstStride", ir.Float32)
-	w.eachSum(func(sum ir.Expr, i, offset int) {
-		if i > 0 && offset == 0 {
-			w.Add(dst, w.temp)
+// addTerm adds to each sum its row's element of a, times its part of the row of b at the given offset.
+func (w *windowWriter) addTerm(bOffset int) {
+	var products []ir.Expr
+	w.eachSum(func(sum ir.Expr, row, offset int) {
+		a, b := Access{Base: w.rows[row], Index: w.index, Mode: One}, Load(Access{Base: w.b, Offset: bOffset + offset}, ir.Expr{})
+		if len(w.sums[row]) == 1 && w.ISA.Broadcasts { // a is used once, so it need not have a register
+			products = append(products, ir.Make(ir.Node{Op: OpAccumulateOne, Ref: a, Args: [3]ir.Expr{b, sum}}))
+		} else {
+			products = append(products, Accumulate(sum, Load(a, ir.Expr{}), b))
 		}
-		at := Access{Base: dst, Offset: offset}
-		w.Block(nil, Store(at, ir.Add(sum, Load(at, ir.Expr{})), ir.Expr{}))
 	})
+	w.Block(nil, products...)
+}
+
+func (w *windowWriter) addAddend() {
+	addend, stride := w.b, w.index
+	w.LoadArgument(addend, w.Argument("addend_base"))
+	w.loadStride(stride, "addendStride", ir.Float32)
+	for _, sums := range w.sums {
+		for j, sum := range sums {
+			w.Block(nil, Assign(sum, ir.Add(sum, Load(Access{Base: addend, Offset: j * w.ISA.Bytes}, ir.Expr{}))))
+		}
+		w.Add(addend, stride)
+	}
+	w.StoreArgument(w.Argument("addend_base"), addend)
 }
 
 // eachSum visits the sums, with their row and their offset in it in bytes.
@@ -131,27 +119,4 @@ func (w *windowWriter) eachSum(visit func(sum ir.Expr, row, offset int)) {
 			visit(sum, i, j*w.ISA.Bytes)
 		}
 	}
-}
-
-// alongRun writes the loops over the terms of one run. body takes in some of them.
-func (w *windowWriter) alongRun(unroll int, body func(steps int)) {
-	w.LoadArgument(w.count, w.Argument("depth"))
-	for _, steps := range slices.Compact([]int{unroll, 1}) {
-		w.Loop(fmt.Sprintf("Along the run, in steps of %d.", steps), w.count, steps, steps, func() { body(steps) })
-	}
-}
-
-// multiply adds one term to each sum: its row's element of a, times its part of the row of b at the given offset.
-func (w *windowWriter) multiply(bOffset int, element func(row int) Access) {
-	var products []ir.Expr
-	w.eachSum(func(sum ir.Expr, i, offset int) {
-		a, b := element(i), Load(Access{Base: w.b, Offset: bOffset + offset}, ir.Expr{})
-		a.Mode = One
-		if len(w.sums[i]) == 1 && w.ISA.Broadcasts { // a is used once, so it need not have a register
-			products = append(products, ir.Make(ir.Node{Op: OpAccumulateOne, Ref: a, Args: [3]ir.Expr{b, sum}}))
-		} else {
-			products = append(products, Accumulate(sum, Load(a, ir.Expr{}), b))
-		}
-	})
-	w.Block(nil, products...)
 }

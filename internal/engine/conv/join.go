@@ -1,0 +1,33 @@
+package conv
+
+import "github.com/ogive-go/ogive/internal/engine/intmath"
+
+// A few channels of output would leave most lanes of a vector idle. So a row of the product may join some neighbouring pixels,
+// whose channels follow each other in memory. Its window covers those of all its pixels, and each
+// pixel has weights of 0 for the positions that are not its own. The last row of a line may have fewer pixels than the others.
+
+// joined returns the axis of rows that join this many outputs of a.
+func (a *axis) joined(pixels int) axis {
+	j := *a
+	j.out, j.size, j.stride, j.tapShift = intmath.CeilDiv(a.out, pixels), a.size+(pixels-1)*a.stride, pixels*a.stride, -a.stride
+	return j
+}
+
+// lineCost estimates the time of a line of output, given how many terms each position of the window has.
+func (a *axis) lineCost(columns, termsPerPosition int) float64 {
+	const termsPerStore, oneVectorCost = 4, 1.15 // a tile of one vector is bound by its loads
+	vectors := max(float64(intmath.CeilDiv(columns, limits().lanes)), oneVectorCost)
+	return float64(a.out) * vectors * float64(a.size*termsPerPosition+termsPerStore)
+}
+
+// pixelsToJoin returns the multiple of unit for which the cost is clearly less than separate, or else 0. A joined row is one panel.
+func pixelsToJoin(channels, unit int, separate float64, cost func(pixels int) float64) (best int) {
+	const clearly = 0.94
+	least := clearly * separate
+	for pixels := max(unit, 2); pixels*channels <= limits().mostVectors*limits().lanes; pixels += unit {
+		if c := cost(pixels); c < least {
+			best, least = pixels, c
+		}
+	}
+	return best
+}
