@@ -9,6 +9,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/depth"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 type depthFlags struct {
@@ -25,14 +26,17 @@ func depthCommand() *cobra.Command {
 		Use:   "depth [SPEC...]",
 		Short: "See whether a signal and a gradient survive a deep network",
 		Long: fmt.Sprintf(`Send standard normal inputs forward and a random gradient back through an untrained
-network, and measure each layer. The verdict is stable, marginal, vanishing or
-exploding. With no SPEC it runs %s.
+network, and measure each layer. The verdict is stable, marginal, vanishing,
+exploding or, if a formula gives NaN, undefined. With no SPEC it runs
+%s.
 
 --init auto gives each activation the gain that "ogive show" prints for it.
 --gain multiplies the weights that --init draws. Without --init, it is the whole gain.
 
 The limits are depth %d, width %d, %d rows, and %d million for
-depth × width × (width + rows).`, strings.Join(depthSpecs, ", "), depth.MaxDepth, depth.MaxWidth, depth.MaxRows, depth.MaxSize/1_000_000),
+depth × width × (width + rows).
+
+For SPEC, see "ogive help specs".`, console.List(depthSpecs), depth.MaxDepth, depth.MaxWidth, depth.MaxRows, depth.MaxSize/1_000_000),
 		Example: `  ogive depth -o depth.svg
   ogive depth relu --init he --gain 1.414
   ogive depth gelu --init he --norm layer
@@ -48,7 +52,7 @@ depth × width × (width + rows).`, strings.Join(depthSpecs, ", "), depth.MaxDep
 	choiceFlag(cmd, &flags.Init, "init", "how to draw the weights: "+strings.Join(depth.Inits, ", "), depth.Inits)
 	set.Float64Var(&flags.Gain, "gain", flags.Gain, "multiply the weights by this")
 	choiceFlag(cmd, &flags.Norm, "norm", "the normalisation before each activation: "+strings.Join(network.Norms, ", "), network.Norms)
-	set.BoolVar(&flags.Residual, "residual", false, "end each layer in a second linear layer, and add its input to that")
+	set.BoolVar(&flags.Residual, "residual", false, "make each layer a residual block, x + linear(activation(linear(x)))")
 	set.Float64Var(&flags.Dropout, "dropout", 0, "the `rate` of dropout after each activation")
 	set.Float64Var(&flags.AlphaDropout, "alpha-dropout", 0, "the `rate` of SELU's alpha dropout, instead of --dropout")
 	set.Uint64Var(&flags.Seed, "seed", flags.Seed, "the seed of the weights and the data")

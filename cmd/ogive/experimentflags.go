@@ -48,9 +48,6 @@ func (flags *experimentFlags) add(cmd *cobra.Command, title, first string) {
 	flags.Config = setup.Default()
 	set, c := cmd.Flags(), &flags.Config
 	addTableFlags(cmd, &flags.input)
-	set.Var(&choiceValue{choices: dataset.ChannelOrders, use: func(s string) { flags.input.Layout = s }},
-		"layout", "of an array of images: channels-first or channels-last (default: from its shape)")
-	set.IntVar(&flags.input.Size, "size", 0, fmt.Sprintf("shrink a folder's images until no side has more `pixels` than this (default %d)", dataset.DefaultSide))
 	choiceFlag(cmd, &c.Metric, "metric", strings.Join(metric.Keys(), ", ")+" (default: chosen to suit the target)", metric.Keys())
 	set.Float64Var(&c.Margin, "margin", 0, "the `difference` in score that is too small to matter (default 0.01; for a loss, 1% of the loss of guessing)")
 	choiceFlag(cmd, &c.Split, "split", "hold out random rows, or whole blocks of time: random or time (default: time for a time series)", setup.Splits)

@@ -6,11 +6,6 @@ import (
 	"github.com/ogive-go/ogive/internal/render/chart"
 )
 
-// explainCommands returns the commands that explain activations and help to choose one.
-func explainCommands() []*cobra.Command {
-	return []*cobra.Command{listCommand(), showCommand(), plotCommand(), adviseCommand(), depthCommand()}
-}
-
 // choiceFlag adds a flag of text that the shell completes with the choices, and never with a file's name.
 func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices []string) {
 	cmd.Flags().StringVar(value, name, *value, usage)

@@ -25,6 +25,8 @@ const (
 // results. A command that has written nothing returns its context's error instead.
 var errInterrupted = errors.New("interrupted")
 
+func init() { cobra.EnableCommandSorting = false }
+
 func main() {
 	headroom.Enforce()
 	os.Exit(run(interruptible(), os.Args[1:], os.Stdout, os.Stderr))
@@ -54,8 +56,9 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ogive",
 		Short: "Explain, choose and apply neural-network activation functions",
-		Example: `  ogive eval gelu -2 -1 0 1 2
-  ogive apply softmax logits.npy probabilities.npy
+		Example: `  ogive show gelu
+  ogive eval gelu -2 -1 0 1 2
+  ogive compare
   ogive help specs`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -63,8 +66,17 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(explainCommands()...)
-	root.AddCommand(evalCommand(), applyCommand(), ffnCommand(), inspectCommand(), compareCommand(), searchCommand(), versionCommand(), specsTopic())
+	addGroup := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	addGroup("Explain activations:", listCommand(), showCommand(), plotCommand(), evalCommand(), adviseCommand(), depthCommand())
+	addGroup("Test them on your data:", compareCommand(), searchCommand())
+	addGroup("Run them on models and files:", inspectCommand(), applyCommand(), ffnCommand())
+	root.AddCommand(versionCommand(), specsTopic())
 	return root
 }
 

@@ -19,7 +19,7 @@ ids and names are left out. The output starts with how each column was read.
 The limits are %d million rows, %d columns and %d million cells.`,
 	dataset.MaxRows/1_000_000, dataset.MaxColumns, dataset.MaxCells/1_000_000)
 
-// addTableFlags declares the flags that say how to read a table.
+// addTableFlags declares the flags that say how to read a table or images.
 func addTableFlags(cmd *cobra.Command, opt *dataset.Options) {
 	set := cmd.Flags()
 	oneOf := func(name, usage string, choices []string, use func(string)) {
@@ -39,6 +39,9 @@ func addTableFlags(cmd *cobra.Command, opt *dataset.Options) {
 	oneOf("decimal", `the decimal mark, "." or "," (default: from the file)`, []string{".", ","}, func(s string) { opt.Decimal = s[0] })
 	oneOf("dates", "the order in 01/02/03: dmy, mdy or ymd (default: from the file)", dataset.DateOrders, func(s string) { opt.Dates = s })
 	set.StringVar(&opt.Encoding, "encoding", "", "the text's encoding, by a `NAME` such as windows-1252 (default utf-8)")
+	oneOf("layout", "of an array of images: channels-first or channels-last (default: from its shape)",
+		dataset.ChannelOrders, func(s string) { opt.Layout = s })
+	set.IntVar(&opt.Size, "size", 0, fmt.Sprintf("shrink a folder's images until no side has more `pixels` than this (default %d)", dataset.DefaultSide))
 }
 
 // A choiceValue is a flag's value that must be one of a few words.

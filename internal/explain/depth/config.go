@@ -47,7 +47,7 @@ const (
 
 // String describes the network in words.
 func (c Config) String() string {
-	text := fmt.Sprintf("%d layers of %d units, on %d rows, with %s initialisation", c.Depth, c.Width, c.Rows, c.Init)
+	text := fmt.Sprintf("%d layers of %d units, on %d rows, with --init %s", c.Depth, c.Width, c.Rows, c.Init)
 	if c.Gain != 1 {
 		text += fmt.Sprintf(" times %v", c.Gain)
 	}

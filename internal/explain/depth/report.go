@@ -37,23 +37,20 @@ func RunAll(ctx context.Context, activations []explain.Activation, c Config) (Re
 }
 
 var legend = [][2]string{
-	{"output", "The mean and variance of each layer's output. The network's input has mean 0 and variance 1."},
+	{"output", "The mean and variance of each layer's output. The network's input is standard normal."},
 	{"gradient", "The norm of the gradient at each layer's input. It is 1 after the last layer and flows backwards, so read this column from the bottom up."},
 	{"units", health.Definitions},
 	{"one sign", "The share of a unit's weight gradients that have the same sign. At 50% they are independent. " +
 		"Near 100% its weights can only all rise or all fall, so training zigzags."},
 }
 
-// WriteText writes a table and a verdict for each activation. The tables hold
+// WriteText writes a table and a verdict for each activation, and then the verdicts together. The tables hold
 // about ten evenly spaced layers, unless allLayers is set.
 func (r Report) WriteText(w io.Writer, allLayers bool) error {
 	const indent = 11
 	out := console.NewPage(w)
 	out.Paragraph(r.Config.String() + ".")
-	out.Line("")
-	for _, entry := range legend {
-		out.Field(out.Paint(console.Faint, entry[0]), indent, entry[1])
-	}
+	summary := [][]string{{"activation", "last variance", "first gradient", "verdict"}}
 	for _, result := range r.Results {
 		out.Heading(fmt.Sprintf("%s, with weights of gain %s", result.Activation.Name, console.Number(result.Gain, 4)))
 		if len(result.Layers) > 0 {
@@ -67,8 +64,24 @@ func (r Report) WriteText(w io.Writer, allLayers bool) error {
 		if result.Remedy != "" {
 			out.Field("Remedy", indent, result.Remedy)
 		}
+		summary = append(summary, result.summary())
+	}
+	out.Line("")
+	for _, entry := range legend {
+		out.Field(out.Paint(console.Faint, entry[0]), indent, entry[1])
+	}
+	if len(r.Results) > 1 {
+		out.Heading("Verdicts")
+		out.Table("lrrl", summary)
 	}
 	return out.Flush()
+}
+
+func (r Result) summary() []string {
+	if r.Overflowed || r.Undefined {
+		return []string{r.Activation.Name, "", "", string(r.Verdict)}
+	}
+	return []string{r.Activation.Name, console.Number(r.last().Variance, 2), console.Number(r.Layers[0].Gradient, 2), string(r.Verdict)}
 }
 
 func (r Result) table(allLayers bool) [][]string {
