@@ -122,7 +122,7 @@ func (a *archive) findArrays(target, groups string) error {
 		a.hasTestArrays = xTest != nil && yTest != nil
 	}
 	if a.x == nil || a.y == nil || a.x == a.y {
-		return fmt.Errorf("want the arrays x and %.40s, or x_train and %.40[1]s_train, but it holds %s", stem, List(names))
+		return fmt.Errorf("want the arrays x and %.40s, or x_train and %.40[1]s_train, but it holds %s", stem, quotedList(names))
 	}
 	if a.groups = array(groups); groups == "" || a.groups == a.y {
 		a.groups = nil

@@ -2,7 +2,8 @@
 //
 // Some files apply to any rows of numbers with targets: this one, copies.go, timeorder.go, leaks.go,
 // encoder.go and notes.go. Images are read by images.go, folder.go and picture.go, and text by text.go.
-// The other files read tables, starting from load.go.
+// The other files read tables: load.go starts the two passes over a sheet or an archive, tally.go is what the
+// first learns, plan.go decides how to read each column, matrix.go is what the second fills, and finish.go cleans that.
 package dataset
 
 import (
@@ -36,7 +37,7 @@ type Data struct {
 	Outliers []Outlier
 	remarks  []Note
 
-	// What Examine finds.
+	// What the checks on the rows find.
 	Groups     *Groups // nil if the rows may be split freely
 	Copies     int     // rows whose features repeat those of an earlier row
 	TestCopies int     // rows of Test whose features are those of a training row
@@ -81,16 +82,7 @@ func (t *Table) row(i int32) []float32 {
 	return t.X[int(i)*width:][:width]
 }
 
-// Examine finds the copies, the order in time and the leaks of data that was built in memory.
-// Load, Parse and Digits do that themselves. Any Groups that the data has are merged with the copies.
-func (d *Data) Examine() {
-	if d.Time == nil {
-		d.findTime()
-	}
-	d.examineRows()
-}
-
-// examineRows is Examine without the order in time.
+// examineRows finds the copies and the leaks, and merges the copies with any Groups that the data has.
 func (d *Data) examineRows() {
 	first := d.findCopies()
 	d.collectIfLarge()

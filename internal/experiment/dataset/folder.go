@@ -54,7 +54,7 @@ func readFolder(ctx context.Context, path string, opt Options) (*Data, error) {
 		}
 	}
 	if others := slices.Concat(train.others, test.others); len(others) > 0 {
-		data.remark("Left out", "%s, not being PNG or JPEG files in a class's subfolder: %s", console.Plural(len(others), "file"), List(others))
+		data.remark("Left out", "%s, not being PNG or JPEG files in a class's subfolder: %s", console.Plural(len(others), "file"), quotedList(others))
 	}
 	pictures := slices.Concat(train.pictures, test.pictures)
 	if err := data.decodePictures(ctx, pictures, chooseShape(train.pictures, cmp.Or(opt.Size, DefaultSide))); err != nil {

@@ -7,13 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-
-	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 	"github.com/ogive-go/ogive/internal/file/regular"
 )
@@ -27,60 +21,6 @@ const (
 	MinRows       = 20
 	MinTestRows   = 5
 )
-
-// Options say how to read a table. A column is given by its name, in any case, or by its number from 1.
-// What is left empty is inferred from the file.
-type Options struct {
-	Target      string
-	Task        Task
-	Test        string   // a file of test rows, with the same columns
-	Group       string   // a column whose equal values must stay on one side of a split
-	Ignore      []string // columns to leave out
-	Categorical []string // columns to read as categories, spelled as they are
-	Numeric     []string // columns to read as numbers, even if they look like row numbers, dates or outliers
-	Decimal     byte     // the decimal mark
-	Dates       string   // the order in 01/02/03: one of DateOrders
-	Header      *bool    // whether the first row names the columns
-	Encoding    string   // a WHATWG label such as windows-1252; the default is UTF-8
-	Layout      string   // of an array of images: one of ChannelOrders
-	Size        int      // the longest side to which the pictures of a folder are shrunk; the default is DefaultSide
-
-	images bool            // the rows of an archive are images
-	needed map[string]bool // for a test file, the folded names of the features; other columns are ignored
-}
-
-// DateOrders are the values of Options.Dates.
-var DateOrders = cell.OrderNames[:]
-
-// CheckUsedOnly returns an error if an option is set, other than the allowed ones, which are named as their flags are.
-// input describes what is being read.
-func (opt Options) CheckUsedOnly(input string, allowed ...string) error {
-	isSet := map[string]bool{
-		"target": opt.Target != "", "task": opt.Task != "", "test": opt.Test != "", "group": opt.Group != "",
-		"ignore": opt.Ignore != nil, "categorical": opt.Categorical != nil, "numeric": opt.Numeric != nil, "decimal": opt.Decimal != 0,
-		"dates": opt.Dates != "", "header": opt.Header != nil, "encoding": opt.Encoding != "", "layout": opt.Layout != "", "size": opt.Size != 0,
-	}
-	for _, flag := range slices.Sorted(maps.Keys(isSet)) {
-		if isSet[flag] && !slices.Contains(allowed, flag) {
-			return fmt.Errorf("--%s does not apply to %s", flag, input)
-		}
-	}
-	if opt.Size < 0 || opt.Size > MaxSide {
-		return fmt.Errorf("--size must be from 1 to %d", MaxSide)
-	}
-	return nil
-}
-
-func (opt Options) encoding() (encoding.Encoding, error) {
-	if opt.Encoding == "" {
-		return nil, nil
-	}
-	e, err := htmlindex.Get(opt.Encoding)
-	if err != nil {
-		return nil, fmt.Errorf("unknown encoding %.40q: use a name such as windows-1252, iso-8859-2, utf-16le, shift_jis or gbk", opt.Encoding)
-	}
-	return e, nil
-}
 
 //go:embed digits.csv
 var digits []byte
@@ -118,9 +58,6 @@ func withFile(path string, use func(*io.SectionReader) error) error {
 	if err != nil {
 		return err
 	}
-	if size > delimited.MaxFileBytes {
-		return errors.Join(fmt.Errorf("%s: %w", path, delimited.ErrTooLarge), file.Close())
-	}
 	return errors.Join(use(io.NewSectionReader(file, 0, size)), file.Close())
 }
 
@@ -137,6 +74,8 @@ type source interface {
 
 func newSource(file *io.SectionReader, forTest, ofImages bool) (source, error) {
 	switch {
+	case file.Size() > delimited.MaxFileBytes:
+		return nil, delimited.ErrTooLarge
 	case startsWith(file, "PK\x03\x04"):
 		return &archive{file: file, forTest: forTest, ofImages: ofImages}, nil
 	case ofImages:
@@ -156,14 +95,8 @@ func startsWith(file io.ReaderAt, magic string) bool {
 }
 
 func read(ctx context.Context, name string, file *io.SectionReader, opt Options) (*Data, error) {
-	if _, err := opt.encoding(); err != nil {
+	if err := opt.check(); err != nil {
 		return nil, err
-	}
-	if opt.Dates != "" && !slices.Contains(DateOrders, opt.Dates) {
-		return nil, fmt.Errorf("--dates must be dmy, mdy or ymd, not %.40q", opt.Dates)
-	}
-	if !opt.images && (opt.Layout != "" || opt.Size != 0) {
-		return nil, errors.New("--layout and --size apply only to images, as --arch cnn reads them")
 	}
 	src, err := newSource(file, false, opt.images)
 	if err != nil {

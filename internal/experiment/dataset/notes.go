@@ -48,7 +48,7 @@ func (d *Data) Notes() []Note {
 	add(label, table, d.Credit)
 	target := fmt.Sprintf("%.40q: %s, %s", d.Target.Name, d.Task, d.Reason)
 	if classes := d.Target.Categories; classes != nil {
-		target += fmt.Sprintf(". %d classes: %s", len(classes), List(slices.Sorted(slices.Values(classes))))
+		target += fmt.Sprintf(". %d classes: %s", len(classes), quotedList(slices.Sorted(slices.Values(classes))))
 	}
 	add("Target", target)
 
@@ -77,8 +77,8 @@ func (d *Data) Notes() []Note {
 	for _, o := range d.Outliers {
 		outliers = append(outliers, o.String())
 	}
-	add("Numbers", ifAny(numbers, console.Plural(len(numbers), "column")+": "+List(numbers)))
-	add("Dates", ifAny(dates, "As numbers of days: "+List(dates)), ifAny(clocks, "As hours since midnight: "+List(clocks)))
+	add("Numbers", ifAny(numbers, console.Plural(len(numbers), "column")+": "+quotedList(numbers)))
+	add("Dates", ifAny(dates, "As numbers of days: "+quotedList(dates)), ifAny(clocks, "As hours since midnight: "+quotedList(clocks)))
 	add("Categories", ifAny(categories, "An input for each value of "+abridged(categories, ", ")),
 		ifAny(pooled, "Rare values share one input in "+abridged(pooled, ", ")))
 	add("Missing", ifAny(missing, fmt.Sprintf("%s imputed, a number by the training rows' mean and a category as one more value: %s",
@@ -131,8 +131,8 @@ func ifAny(items []string, text string) string {
 	return text
 }
 
-// List quotes the first few names and the last, for a message.
-func List(names []string) string {
+// quotedList quotes the first few names and the last, for a message.
+func quotedList(names []string) string {
 	const most = 8
 	text := ""
 	for i, name := range names {

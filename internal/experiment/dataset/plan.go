@@ -93,7 +93,7 @@ func columnNames(columns []*column) string {
 	for i, c := range columns {
 		names[i] = c.name
 	}
-	return List(names)
+	return quotedList(names)
 }
 
 // checkMeasured refuses to take many measurements or unreadable dates for as many categories or names.

@@ -1,8 +1,10 @@
 package dataset
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -304,5 +306,34 @@ func TestSerialDatesAreDates(t *testing.T) {
 	kept := mustParse(t, walk("date", func(i int) string { return fmt.Sprint(43831 + i) }), Options{Target: "y", Numeric: []string{"date"}})
 	if salaries.Features[1].Dates || kept.Features[1].Dates {
 		t.Errorf("read as %v and %v", salaries.Notes(), kept.Notes())
+	}
+}
+
+func TestBracketsMakeAnAmountNegative(t *testing.T) {
+	for _, cells := range [][]string{{"12.5", "(3.25)", `"(1,000.5)"`}, {"$12.50", "($3.25)", `"$ (1,000.50)"`}} {
+		_, got := feature(t, mustParse(t, withColumn("v", cycle(cells...)), Options{Target: "label", Numeric: []string{"v"}}), "v")
+		if want := []float32{12.5, -3.25, -1000.5}; !slices.Equal(got[:3], want) {
+			t.Errorf("%v read as %v", cells, got[:3])
+		}
+	}
+	for _, text := range []string{"(-3)", "2(3)", "3 (4)", "n (3)"} {
+		wantError(t, withColumn("v", cycle("1.5", "2.5", "3.5", text)), byLabel, "is not a number")
+	}
+}
+
+// BenchmarkLoad times the files and folders that follow -args. A table's target must be named y, and a .npz of images must have that word in its name.
+func BenchmarkLoad(b *testing.B) {
+	for _, path := range flag.Args() {
+		load, opt := Load, Options{Target: "y"}
+		if IsFolder(path) || strings.Contains(filepath.Base(path), "images") {
+			load, opt = LoadImages, Options{}
+		}
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := load(b.Context(), path, opt); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

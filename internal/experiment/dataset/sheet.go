@@ -76,7 +76,7 @@ func (s *sheet) open(ctx context.Context, opt Options) error {
 	if s.File, err = delimited.Open(ctx, s.content, delimited.Options{Target: opt.Target, Header: opt.Header, Encoding: encoding}); err != nil {
 		return err
 	}
-	if s.content.Size() > MaxCells { // counting lines refuses too many much sooner than the first pass would
+	if s.content.Size() > MaxCells { // it may have too many cells, which counting its lines shows far sooner than reading them
 		return s.CountLines(ctx, func(lines int) error { return checkSize(int64(lines), int64(len(s.Names))) })
 	}
 	return checkSize(0, int64(len(s.Names)))
@@ -84,7 +84,7 @@ func (s *sheet) open(ctx context.Context, opt Options) error {
 
 // checkNames checks that the target was found, and that no name could mean two columns.
 func (s *sheet) checkNames(target *column, name string) error {
-	columns := fmt.Sprintf("line %d names the columns %s", s.HeaderLine, List(s.Names))
+	columns := fmt.Sprintf("line %d names the columns %s", s.HeaderLine, quotedList(s.Names))
 	if s.HeaderLine == 0 {
 		columns = fmt.Sprintf("the table starts with data, not a header, so give a column's number, from 1 to %d", len(s.Names))
 	}

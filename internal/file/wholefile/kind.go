@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,7 +23,6 @@ var (
 	PDF         = Kind{"a PDF document", func(r *bufio.Reader) bool { return startsWith(r, "%PDF-") }}
 	SVG         = Kind{"an SVG image", func(r *bufio.Reader) bool { return isMarkup(r, "svg") }}
 	HTML        = Kind{"an HTML page", func(r *bufio.Reader) bool { return isMarkup(r, "html") }}
-	JSON        = Kind{"a JSON object", isJSONObject}
 	Safetensors = Kind{"a safetensors file", isSafetensors}
 )
 
@@ -48,13 +46,6 @@ func startsWith(r *bufio.Reader, magic string) bool {
 func isSafetensors(r *bufio.Reader) bool {
 	start, err := r.Peek(9)
 	return err == nil && binary.LittleEndian.Uint64(start) <= 100_000_000 && start[8] == '{'
-}
-
-// isJSONObject reads the whole file, because a table in JSON Lines starts like a single object.
-func isJSONObject(r *bufio.Reader) bool {
-	var object struct{}
-	decoder := json.NewDecoder(r)
-	return decoder.Decode(&object) == nil && errors.Is(decoder.Decode(&object), io.EOF)
 }
 
 // isMarkup reports whether the document type or the first element has the given name.

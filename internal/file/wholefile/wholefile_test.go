@@ -88,7 +88,7 @@ func TestReplacesOnlyItsOwnKind(t *testing.T) {
 		"<?xml version=\"1.0\"?>\n<!-- <html> -->\n<svg>": &SVG,
 		"<!doctype html>\n<svg>":                          &HTML,
 		"\uFEFF\n<HTML>":                                  &HTML,
-		" {\"a\": [1]}\n":                                 &JSON,
+		" {\"a\": [1]}\n":                                 nil,
 		"\x02\x00\x00\x00\x00\x00\x00\x00{}":              &Safetensors,
 		"{\"a\": 1}\n{\"a\": 2}\n":                        nil,
 		"x,label,{y}\n1,<html>,2\n":                       nil,
@@ -96,7 +96,7 @@ func TestReplacesOnlyItsOwnKind(t *testing.T) {
 		"<!-- never closed":                               nil,
 	}
 	path := oldFile(t)
-	for _, kind := range []*Kind{&NPY, &PNG, &PDF, &SVG, &HTML, &JSON, &Safetensors} {
+	for _, kind := range []*Kind{&NPY, &PNG, &PDF, &SVG, &HTML, &Safetensors} {
 		o := Output{Path: path, Kind: *kind}
 		for content, itsKind := range samples {
 			must(t, os.WriteFile(path, []byte(content), 0o600))

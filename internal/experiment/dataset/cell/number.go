@@ -9,9 +9,16 @@ import (
 )
 
 // Quantity reads a number that may carry a currency or percent sign, which it returns as the unit.
+// Brackets make it negative, as accountants write: (12.50), ($12.50) or $(12.50).
 func Quantity(text string, mark byte) (value float64, unit string, ok bool) {
 	if value, ok = Number(text, mark); ok || text == "" || isDigit(text[0]) && isDigit(text[len(text)-1]) {
 		return value, "", ok
+	}
+	if sign, inside, found := strings.Cut(text, "("); found && strings.HasSuffix(inside, ")") && !strings.ContainsAny(sign, "0123456789") {
+		text = "-" + sign + strings.TrimSuffix(inside, ")")
+		if value, ok = Number(text, mark); ok {
+			return value, "", true
+		}
 	}
 	for _, unit := range []string{"%", "$", "€", "£", "¥"} {
 		if before, after, found := strings.Cut(text, unit); found && (before == "" || before == "-" || after == "") {
@@ -120,7 +127,7 @@ var (
 )
 
 // LooksMeasured reports whether text, which could not be read as a value, was probably meant as one:
-// 12 kg, (3.5), 3.5-, 31/31/2024, 3 mars 2024 or 75:30.
+// 12 kg, 3.5-, 31/31/2024, 3 mars 2024 or 75:30.
 func LooksMeasured(text string) bool {
 	return measurement.MatchString(text) && !numberAndLetter.MatchString(text)
 }

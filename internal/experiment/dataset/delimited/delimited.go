@@ -19,7 +19,7 @@ const (
 )
 
 // ErrTooLarge reports a file of more than MaxFileBytes.
-var ErrTooLarge = fmt.Errorf("the table is larger than %d GiB, which is the limit", MaxFileBytes>>30)
+var ErrTooLarge = fmt.Errorf("the data is larger than %d GiB, which is the limit", MaxFileBytes>>30)
 
 // Options say what the caller knows of a file.
 type Options struct {
