@@ -15,6 +15,7 @@ import safetensors
 import safetensors.torch
 import torch
 import torch_cnn
+import torch_compare
 from torch.nn import functional
 from torch_decoder import fit_random
 
@@ -86,6 +87,13 @@ def cnn(steps: str) -> dict[str, float]:
     return {"training": milliseconds_since(start)}
 
 
+def compare(path: str, *sizes: str) -> dict[str, float]:
+    torch.optim.Adam([torch.zeros(1)]).step()  # the first optimiser imports much more of PyTorch
+    start = time.perf_counter()
+    torch_compare.compare(path, *map(int, sizes))
+    return {"after imports": milliseconds_since(start)}
+
+
 def main() -> None:
     job, *arguments = sys.argv[1:]
     jobs: dict[str, Callable[..., dict[str, float]]] = {
@@ -94,6 +102,7 @@ def main() -> None:
         "state": state,
         "decoder": decoder,
         "cnn": cnn,
+        "compare": compare,
     }
     spans = jobs[job](*arguments)
     version = f"NumPy {np.__version__}, safetensors {safetensors.__version__}"

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -85,22 +84,4 @@ func WriteModel[T float32 | ogive.BFloat16](s *Folder, dim, hidden int) error {
 	config := fmt.Appendf(nil, `{"model_type": "llama", "hidden_size": %d, "intermediate_size": %d}`, dim, hidden)
 	return errors.Join(err, s.writeFile("config.json", config),
 		s.writeFile("model.safetensors", slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, data)))
-}
-
-// WriteTable writes a CSV file of 20 standard normal columns, and a class y that depends on two of them.
-func (s *Folder) WriteTable(name string, rows int) error {
-	var text []byte
-	values, random := make([]float64, 20), rand.New(rand.NewPCG(0, 0))
-	for column := range values {
-		text = fmt.Appendf(text, "x%d,", column)
-	}
-	text = append(text, "y\n"...)
-	for range rows {
-		for column := range values {
-			values[column] = random.NormFloat64()
-			text = fmt.Appendf(text, "%.4f,", values[column])
-		}
-		text = fmt.Appendln(text, math.Signbit(values[0]*values[1]))
-	}
-	return s.writeFile(name, text)
 }

@@ -14,6 +14,8 @@ type Forecast struct {
 	Bytes     float64 `json:"bytes"`
 	Trainings int     `json:"trainings"`
 	Workers   int     `json:"workers"` // how many run at once
+	// FixedSeconds is the part of the time that does not depend on how soon trainings reach a plateau.
+	FixedSeconds float64 `json:"-"`
 	// Shortcut is a sentence on how to make it quicker, if that is not by fixing the learning rate.
 	Shortcut string `json:"-"`
 }
@@ -24,8 +26,11 @@ func (r *Report) describeForecast() string {
 		return "Little or nothing is left to train."
 	}
 	text := fmt.Sprintf("About %s and %s of memory, for about %s, %d at a time.", duration(f.Seconds), headroom.Format(f.Bytes), console.Plural(f.Trainings, "training"), f.Workers)
-	if r.Config.Schedule == trial.Plateau {
-		text += " The time is rough, since it depends on how soon each one stops improving."
+	// On a smooth target with little noise, a training can take ten times its usual length to reach a plateau.
+	const slowFactor, fewEpochs = 10, 25
+	slow := f.FixedSeconds + slowFactor*(f.Seconds-f.FixedSeconds)
+	if r.Config.Schedule == trial.Plateau && r.Config.Epochs > fewEpochs && duration(slow) != duration(f.Seconds) {
+		text += " If they are slow to stop improving, it may take " + duration(slow) + "."
 	}
 	const long = 15 * 60
 	if f.Seconds > long && f.Shortcut != "" {

@@ -65,13 +65,16 @@ func (s *Search) Forecast(measure func(arms []trial.Arm, runs int) trial.Costs, 
 		return nil, fmt.Errorf("%w: ask for fewer --candidates", err)
 	}
 	count, seconds := remaining(s.workloads(c, formulas, s.config.Seeds), kept)
+	_, fixed := remaining(s.workloads(trial.Costs{Step: c.Step}, formulas, s.config.Seeds), kept)
 	if s.Budget > 0 {
 		_, least := remaining(s.workloads(c, s.Finalists, s.essentialSeeds()), kept)
 		seconds = max(min(seconds, (s.Budget-kept.Clock()).Seconds()*workers), least)
+		fixed = seconds
 	}
 	shards := max(s.Shard.Count, 1)
 	return &report.Forecast{
-		Seconds: seconds / workers / float64(shards), Bytes: c.Bytes + bytes, Trainings: count / shards, Workers: c.Workers,
+		Seconds: seconds / workers / float64(shards), FixedSeconds: fixed / workers / float64(shards),
+		Bytes: c.Bytes + bytes, Trainings: count / shards, Workers: c.Workers,
 		Shortcut: "Fewer --candidates, a smaller network or a --budget would shorten it.",
 	}, nil
 }

@@ -14,7 +14,7 @@ import (
 
 // Suites returns the tables of the suite "commands".
 func Suites() []measure.Suite {
-	return []measure.Suite{defaultsSuite(), applySuite(), growthSuite(), loadSuite()}
+	return []measure.Suite{defaultsSuite(), applySuite(), compareSuite(), searchSuite(), growthSuite(), loadSuite()}
 }
 
 // commandSuite returns one of the tables that share the name "commands".
@@ -106,9 +106,10 @@ func growthSuite() measure.Suite {
 			// The defaults of these flags fall as a table grows, which would hide its cost.
 			const fixed = " --target y --activations relu,gelu --epochs 3 --batch 128 --seeds 5 --lr 0.001"
 			in := fmt.Sprint(rows, ".csv")
-			return "compare " + in + fixed, s.WriteTable(in, rows)
+			return "compare " + in + fixed, s.WriteTable(in, rows, 20)
 		}),
 	}
+	cases = append(cases, experimentGrowthCases()...)
 	aboutTen := []measure.Target{measure.EachUnder(11)}
 	return commandSuite("Ten times the input", cases,
 		[]measure.Contender{process.WallTime("1×"), process.WallTime("10×"), process.PeakMemory("1×"), process.PeakMemory("10×")},
