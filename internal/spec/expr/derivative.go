@@ -107,11 +107,14 @@ func (d differentiator) chain(u, v *Node) *Node {
 	if u.equals(0) || v.equals(0) {
 		return d.zero
 	}
-	if u.Op == Number || v.Op == Number || max(u.magnitude, v.magnitude) < unlimited {
+	if u.Op == Number || v.Op == Number || max(u.magnitude, v.magnitude) <= linear {
 		return d.mul(u, v)
 	}
 	j, u := splitFactor(u)
 	k, v := splitFactor(v)
+	if (u.Op == Input || v.Op == Input) && max(u.magnitude, v.magnitude) == polynomial { // which is finite where x is 0
+		return d.scale(j*k, d.mul(u, v))
+	}
 	return d.scale(j*k, d.node(ChainMul, "", u, v))
 }
 
@@ -130,45 +133,4 @@ func (d differentiator) over(u, v *Node) *Node {
 		}
 	}
 	return d.scale(k, d.node(ChainDiv, "", u, v))
-}
-
-// A magnitude says how large a value can be, for a finite x. Values that cannot
-// be infinite need no ChainMul, and an ordinary product can merge with other operations.
-type magnitude uint8
-
-const (
-	bounded   magnitude = iota // whatever x is
-	linear                     // at most a multiple of |x|
-	unlimited                  // it may overflow, or have a pole
-)
-
-func magnitudeOf(n *Node) magnitude {
-	largest := bounded
-	for _, arg := range n.Args {
-		largest = max(largest, arg.magnitude)
-	}
-	switch n.Op {
-	case Input:
-		return linear
-	case Number, Learned:
-		return bounded
-	case Mul, ChainMul:
-		return min(n.Args[0].magnitude+n.Args[1].magnitude, unlimited)
-	case Pow, Div, ChainDiv:
-		if n.Args[1].Op == Number && (n.Op == Div || largest == bounded && n.Args[1].Value > 0) {
-			return largest
-		}
-		return unlimited
-	case Slope:
-		if n.Name != "relu2" && n.Name != "celu" {
-			return bounded
-		}
-	}
-	switch n.Name {
-	case "sigmoid", "tanh", "softsign", "hardsigmoid", "hardtanh", "relu6", "sin", "cos", "sinc", "atan", "erf", "erfc", "sign":
-		return bounded
-	case "exp", "expm1", "log", "log1p", "sqrt", "sinh", "cosh", "relu2", "celu":
-		return unlimited
-	}
-	return largest
 }

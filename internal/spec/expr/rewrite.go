@@ -3,7 +3,6 @@ package expr
 import (
 	"cmp"
 	"math"
-	"slices"
 )
 
 // The identities here replace a form that overflows or cancels by one that does
@@ -102,6 +101,8 @@ func (b *Builder) mergeWithConstant(k float64, f *Node, c float64) *Node {
 		return b.scale(-c, b.activation("tanh", b.scale(0.5, u))) // 2σ(u) − 1
 	case f.is("cos") && ratio == -1:
 		return b.scale(2*c, b.pow(b.call("sin", b.scale(0.5, u)), b.number(2))) // 1 − cos u
+	case f.is("cosh") && ratio == -1:
+		return b.scale(2*k, b.pow(b.call("sinh", b.scale(0.5, u)), b.number(2))) // cosh u − 1
 	}
 	return nil
 }
@@ -193,6 +194,11 @@ func (b *Builder) rewriteQuotient(u, v *Node) *Node {
 		return b.scale(1/(k*c), b.mul(u, b.activation("sigmoid", b.scale(-1, w.Args[0]))))
 	case w != nil && w.is("abs") && w.Args[0] == dividend:
 		return b.scale(j/(k*c), b.activation("softsign", dividend))
+	case dividend.is("exp") && divisor.Op == Add && divisor.Args[1].Op == Number:
+		if weight, term := splitFactor(divisor.Args[0]); term == dividend { // eᵘ/(c + eᵘ) = 1/(c·e⁻ᵘ + 1)
+			decay := b.mul(divisor.Args[1], b.call("exp", b.scale(-1, dividend.Args[0])))
+			return b.div(b.number(j/k), b.add(decay, b.number(weight)))
+		}
 	case divisor.Op == Pow && divisor.Args[1].equals(2):
 		if _, w := onePlus(divisor.Args[0]); w != nil && w.is("exp") {
 			return b.scale(1/k, b.div(b.div(u, divisor.Args[0]), divisor.Args[0]))
@@ -209,25 +215,6 @@ func onePlus(n *Node) (c float64, w *Node) {
 		}
 	}
 	return 0, nil
-}
-
-func (b *Builder) rewriteLogarithm(name string, u *Node) *Node {
-	switch {
-	case name == "log1p" && u.is("exp"):
-		return b.activation("softplus", u.Args[0], 1)
-	case name != "log":
-	case u.is("exp"):
-		return u.Args[0]
-	case u.is("sigmoid"):
-		return b.activation("log_sigmoid", u.Args[0])
-	case u.Op == Add:
-		terms := flatten(nil, Add, u)
-		if i := slices.IndexFunc(terms, func(term *Node) bool { return term.equals(1) }); i >= 0 {
-			terms[i] = nil
-			return b.call("log1p", regroup(Add, u, &terms, b.add))
-		}
-	}
-	return nil
 }
 
 // rewriteWhere finds the rectifiers of x itself. Any other argument might be NaN,
@@ -251,53 +238,4 @@ func (b *Builder) rewriteWhere(condition, above, below *Node) *Node {
 		return b.activation("elu", u, k)
 	}
 	return nil
-}
-
-// A cubic holds the coefficients of a polynomial, constant term first.
-type cubic [4]float64
-
-// cubicIn returns n as a polynomial in u. If it is none of degree 3 or less, some coefficient is NaN.
-func cubicIn(u, n *Node) cubic {
-	k, rest := splitFactor(n)
-	switch {
-	case n == u:
-		return cubic{0, 1}
-	case n.Op == Number:
-		return cubic{n.Value}
-	case rest != n:
-		return cubicIn(u, rest).times(cubic{k})
-	case n.Op == Add:
-		p, q := cubicIn(u, n.Args[0]), cubicIn(u, n.Args[1])
-		return cubic{p[0] + q[0], p[1] + q[1], p[2] + q[2], p[3] + q[3]}
-	case n.Op == Mul:
-		return cubicIn(u, n.Args[0]).times(cubicIn(u, n.Args[1]))
-	case n.Op == Pow && n.Args[0] == u && n.Args[1].equals(2):
-		return cubic{2: 1}
-	case n.Op == Pow && n.Args[0] == u && n.Args[1].equals(3):
-		return cubic{3: 1}
-	}
-	return cubic{math.NaN()}
-}
-
-func (p cubic) times(q cubic) (product cubic) {
-	for i := range p {
-		for j := range q {
-			if term := float64(p[i] * q[j]); i+j < len(product) {
-				product[i+j] += term
-			} else if term != 0 {
-				return cubic{math.NaN()}
-			}
-		}
-	}
-	return product
-}
-
-// isNear reports whether p and q differ only by the rounding of a few float64 operations.
-func (p cubic) isNear(q cubic) bool {
-	for i := range p {
-		if math.IsNaN(p[i]) || math.Abs(p[i]-q[i]) > 0x1p-50*math.Abs(q[i]) {
-			return false
-		}
-	}
-	return true
 }

@@ -40,14 +40,15 @@ func randomFormula(rng *rand.Rand, depth int) string {
 	}
 	shape := choose([...]string{
 		"U + V | U - V | U*V | U*V | U/V | -U | 3*U + 0.5 | U/3 | (U + V)/2 | U*V - W | 0.7*U*V + 1 | U*U | U/pi | 2*relu(U)^2 - 1 | " +
-			"(V - sqrt(U^2 + 4))/2 | U^3/5 - 2*U + 0.3*U^2 + 1 | (U + 0.1*U^3)/(1 + U^2/2) | U/(U^3 - 2)",
-		"U^2 | U^3 | U^4 | U^-1 | U^5 | abs(U)^1.5 | 2^U | abs(U)^V | min(U, V) | max(U, V) | clamp(U, -1, 2) | clamp(U, min=0) | clamp(U, max=0.5) | " +
+			"(V - sqrt(U^2 + 4))/2 | U^3/5 - 2*U + 0.3*U^2 + 1 | (U + 0.1*U^3)/(1 + U^2/2) | U/(U^3 - 2) | U - U^3/6 + U^5/120 - 2e-4*U^7 | (U*V + 1)*V - 2",
+		"U^2 | U^3 | U^4 | U^6 | U^-1 | U^5 | abs(U)^1.5 | 2^U | abs(U)^V | min(U, V) | max(U, V) | clamp(U, -1, 2) | clamp(U, min=0) | clamp(U, max=0.5) | " +
 			"clamp(U, V, W) | where(x > 0, U, V) | where(U <= V, W, x) | where(U >= 1, V, 0) | where(U < 0, V, W)",
 		strings.ReplaceAll("exp expm1 log log1p sqrt abs sign sin cos sinc sinh cosh asinh atan erf erfc", " ", "(U) | ") + "(U)",
 		strings.Join(slices.DeleteFunc(ogive.Names(), func(name string) bool { return name == "threshold" }), "(U) | ") + "(U) | threshold(U, 0.5, 2)",
 		"log(1 + exp(U)) | exp(U) - 1 | 1 + V - exp(U) | V/(1 + exp(-U)) | exp(U)/(1 + exp(U)) | 1 - sigmoid(U) | 1 + erf(U) | 1 - tanh(U) | " +
 			"2*sigmoid(U) - 1 | 1 - cos(U) | log(sigmoid(U)) | log(1 + U + V) | U*V*sigmoid(2*U) | U*tanh(softplus(U)) | U/(2 + 2*abs(U)) | " +
 			"U - tanh(U) | (exp(U) - exp(-U))/(exp(-U) + exp(U)) | (exp(U) - 1)/(exp(U) + 1) | V*exp(U) - V | U*relu6(U + 3) | sin(U)*cos(U) | " +
+			"log(cosh(U)) | log(2 + exp(U)) | log(3*exp(U) + sin(V)) | log(exp(U) + exp(V)) | exp(U)/(3 + exp(U)) | cosh(U) - 1 | " +
 			"V/(1 + exp(U))^2 | U*exp(U)/(1 + exp(U)) | U*expm1(U)/(1 + exp(U)) | sin(a*U)/a | swish(U, a) | leaky_relu(U, b) | celu(U, a) | softplus(U, b) | softshrink(U, a) | softcap(U, 2)",
 	}[rng.IntN(5)])
 	var operands []string
@@ -190,7 +191,8 @@ func measure(t *testing.T, text string, format oracle.Format, d oracle.Direction
 }
 
 func TestRewrittenFormsNeitherOverflowNorCancel(t *testing.T) {
-	texts := []string{"3*log(1 + exp(2*x))", "1 - exp(-abs(x))", "3/(1 + exp(-x/2))", "exp(2*x)/(1 + exp(2*x))", "1 + erf(x)", "1 + tanh(x)", "squareplus", "sqrtsoftplus"}
+	texts := []string{"3*log(1 + exp(2*x))", "1 - exp(-abs(x))", "3/(1 + exp(-x/2))", "exp(2*x)/(1 + exp(2*x))", "1 + erf(x)", "1 + tanh(x)", "squareplus", "sqrtsoftplus",
+		"log(cosh(x))", "log(2 + 3*exp(x))", "log(exp(x) + exp(-x))", "exp(x)/(2 + exp(x))"}
 	for _, text := range texts[:sized(len(texts), 2)] {
 		for _, format := range realFormats {
 			for _, d := range oracle.Directions {
