@@ -3,6 +3,7 @@
 from functools import partial
 
 import torch
+import torch_formulas as formulas
 import torch_functions as functions
 import torch_images as images
 import torch_layers as layers
@@ -20,6 +21,8 @@ def find_ways(workload: Workload) -> Ways:
     match op.split("_"):
         case ["identity", *_]:  # it returns its input, where ogive copies it
             return {}
+        case ["formula", *_]:
+            return formulas.find_ways("eager", formulas.formula_of, op, *inputs)
         case ["convert"]:
             return {"copy_": partial(out.copy_, *inputs)}
         case [layer, *settings] if layer.endswith("2d"):

@@ -9,7 +9,6 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/measure"
 	"github.com/ogive-go/ogive/bench/internal/peer"
 	"github.com/ogive-go/ogive/bench/internal/tensor"
-	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 // A formula is written once as a spec, and once as a PyTorch user would write it.
@@ -32,13 +31,14 @@ var formulas = []formula{
 	{"rational", "(x+x^3/8)/(1+x^2/2)", "(x + x**3/8)/(1 + x**2/2)"},
 }
 
+// Compiled returns torch.compile as a rival on formulas.
+func Compiled() measure.Contender {
+	return peer.PyTorch.WithScript("peer_formulas_compiled.py").Titled("torch.compile").LimitedTo(ogive.ISA())
+}
+
 // Suites returns this package's suites, in the order in which they run.
 func Suites() []measure.Suite {
-	level := isa.Current().String()
-	rivals := measure.Against(
-		peer.PyTorch.WithScript("peer_formulas.py").LimitedTo(level),
-		peer.PyTorch.WithScript("peer_formulas_compiled.py").Titled("torch.compile").LimitedTo(level),
-	)
+	rivals := measure.Against(peer.PyTorch.LimitedTo(ogive.ISA()), Compiled())
 	shape := []int{64, 1024}
 	forward := measure.Versus("formulas", "Formulas, forward, float32, 64×1024",
 		cases(shape, forwardWorkload), measure.OneThread, rivals, measure.MeanAtLeast(2), measure.EachAtLeast(1))
@@ -67,23 +67,17 @@ func cases(shape []int, build func(formula, []int) *measure.Workload) []measure.
 }
 
 func forwardWorkload(f formula, shape []int) *measure.Workload {
-	w, activation := &measure.Workload{Op: f.python}, ogive.MustParse(f.spec)
-	x := w.AddInput(shape, (*rand.Rand).NormFloat64)
-	var y []float32
-	w.Output, y = tensor.New[float32](shape)
-	w.Run = func() { ogive.Forward(activation, y, x) }
-	return w
+	return checked(elementwise[float32](f, false, shape))
+}
+func trainWorkload(f formula, shape []int) *measure.Workload {
+	return checked(elementwise[float32](f, true, shape))
 }
 
-// trainWorkload has the values and then the gradients as its output.
-func trainWorkload(f formula, shape []int) *measure.Workload {
-	w, activation := &measure.Workload{Op: f.python}, ogive.MustParse(f.spec)
-	x, dy := w.AddInput(shape, (*rand.Rand).NormFloat64), w.AddInput(shape, (*rand.Rand).NormFloat64)
-	var out []float32
-	w.Output, out = tensor.New[float32]([]int{2 * len(x)})
-	w.Run = func() {
-		ogive.Forward(activation, out[:len(x)], x)
-		ogive.Backward(activation, out[len(x):], dy, x)
+// checked has every element of w's output compared, which these short formulas allow.
+func checked(w *measure.Workload) *measure.Workload {
+	_, tolerance := tensor.DescribeType[float32]()
+	w.Output.Check = func(want []byte) error {
+		return tensor.Compare(tensor.View[float32](w.Output.Bytes), tensor.View[float32](want), tolerance)
 	}
 	return w
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/bench/internal/measure"
 	"github.com/ogive-go/ogive/bench/internal/peer"
+	"github.com/ogive-go/ogive/bench/internal/suites/formulas"
 	"github.com/ogive-go/ogive/bench/internal/suites/layers"
 	"github.com/ogive-go/ogive/bench/internal/tensor"
 )
@@ -17,12 +18,12 @@ func Suites() []measure.Suite { return []measure.Suite{gapsSuite(), fromInputSui
 // gapsSuite looks for anything that is slow. It covers each feature in each type, and
 // cycles through the sizes, layouts and interfaces, since all combinations would take too long.
 func gapsSuite() measure.Suite {
-	rivals := measure.Against(peer.PyTorch.LimitedTo(ogive.ISA()), peer.OneDNN.LimitedTo(ogive.ISA()))
+	rivals := measure.Against(peer.PyTorch.LimitedTo(ogive.ISA()), peer.OneDNN.LimitedTo(ogive.ISA()), formulas.Compiled())
 	if ogive.ISA() != "portable" { // ONNX Runtime cannot be lowered towards scalar code, as the others can
 		rivals = append(rivals, peer.ONNXRuntime.LimitedTo(ogive.ISA()))
 	}
 	s := measure.Versus("gaps", "Every feature, from the worst ratio to the best",
-		slices.Concat(activationGaps(), softmaxGaps(), gatedGaps(), preluGaps(), convertGaps(), layerGaps(), layers.StepGaps(), layers.MatMulGaps(), hugeGaps()),
+		slices.Concat(activationGaps(), softmaxGaps(), gatedGaps(), preluGaps(), convertGaps(), layerGaps(), layers.StepGaps(), layers.MatMulGaps(), formulas.Gaps(), hugeGaps()),
 		measure.OneThread, rivals, measure.EachAtLeast(1))
 	s.Contenders = append(s.Contenders, measure.Copy)
 	s.Ranked, s.HalfRounds = true, true
