@@ -4,8 +4,11 @@ import (
 	"time"
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/intmath"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
@@ -110,9 +113,13 @@ type packJob[T engine.Float] struct {
 }
 
 func (j packJob[T]) Run(task int) {
-	scratch := memory.Borrow()
 	height, width := j.stored()
 	rows := upTo(height).part(task, PanelWidth)
+	if panels := j.panelsOfWords(); panels != nil {
+		j.transposeWords(panels, rows)
+		return
+	}
+	scratch := memory.Borrow()
 	data, where := j.elements(scratch, span{rows.first * width, rows.count * width}), storedRows{rows, width, j.Rows, j.Transposed}
 	switch {
 	case j.into.pairs != nil:
@@ -123,6 +130,33 @@ func (j packJob[T]) Run(task int) {
 		packRows(j.into.floats, data, where, scratch)
 	}
 	scratch.Release()
+}
+
+// panelsOfWords returns the panels if they are the plain transpose of the stored rows, taken as 32-bit words. So it
+// is for checkpoints' usual layout in float32, and in BFloat16, whose pairs lie side by side already.
+func (j *packJob[T]) panelsOfWords() []float32 {
+	switch {
+	case !j.Transposed:
+	case unsafe.Sizeof(T(0)) == 4:
+		return j.into.floats
+	case j.Rows%2 == 0 && uintptr(unsafe.Pointer(unsafe.SliceData(j.Data)))%4 == 0 && !cpu.IsBigEndian:
+		return j.into.pairs
+	}
+	return nil
+}
+
+// transposeWords fills one panel. It reads long rows a few at a time, so that they stay in the cache.
+func (j *packJob[T]) transposeWords(panels []float32, rows span) {
+	const wordsInCache = 1 << 15
+	words := j.Rows * int(unsafe.Sizeof(T(0))) / 4
+	step := max(wordsInCache/words/kernel.Square, 1) * kernel.Square
+	for i := range intmath.CeilDiv(rows.count, step) {
+		scratch, part := memory.Borrow(), rows.part(i, step)
+		data := j.elements(scratch, span{part.first * j.Rows, part.count * j.Rows})
+		stored := unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), part.count*words)
+		engine.Transpose(panels[rows.first*words+i*step:], stored, part.count, words, PanelWidth, words)
+		scratch.Release()
+	}
 }
 
 // storedRows says which part of a source a task has.

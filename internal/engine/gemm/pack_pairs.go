@@ -2,9 +2,6 @@ package gemm
 
 import (
 	"math"
-	"unsafe"
-
-	"golang.org/x/sys/cpu"
 
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/intmath"
@@ -16,11 +13,6 @@ import (
 // An odd last row is paired with itself.
 func packPairs(panels []float32, data []engine.BFloat16, part storedRows, scratch *memory.Scratch) {
 	pairRows := intmath.CeilDiv(part.k, 2)
-	if start := unsafe.Pointer(&data[0]); part.transposed && part.k%2 == 0 && uintptr(start)%4 == 0 && !cpu.IsBigEndian {
-		// Checkpoints' usual layout has the pairs side by side already.
-		packRows(panels, unsafe.Slice((*float32)(start), len(data)/2), storedRows{part.rows, pairRows, pairRows, true}, scratch)
-		return
-	}
 	rows, columns, rowStride, columnStride := part.rows, upTo(part.width), part.width, 1
 	if part.transposed {
 		rows, columns, rowStride, columnStride = columns, rows, 1, part.width

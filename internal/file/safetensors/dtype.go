@@ -79,7 +79,11 @@ func Decode(dtype string, data []byte) []float32 {
 }
 
 // Encode returns values as the bytes of the named type, in the memory of buffer if they fit.
+// If they are of that type already, it may return their own memory.
 func Encode(buffer []byte, dtype string, values []float32) []byte {
+	if dtype == Float32 && !cpu.IsBigEndian {
+		return view[byte](values)
+	}
 	t := dtypes[dtype]
 	data := slices.Grow(buffer[:0], len(values)*t.size)[:len(values)*t.size]
 	t.encode(data, values)
