@@ -26,14 +26,6 @@ func Load(dir string) (*Model, error) {
 	return finish(l, err, (*loader).model)
 }
 
-// Size returns about how many bytes the model in dir takes once it is loaded. It does not read
-// the matrices, and gives the errors that Load would. Go cannot recover from running
-// out of memory, so a program that loads its users' models should ask first.
-func Size(dir string) (int64, error) {
-	l, err := openModel(dir)
-	return finish(l, err, func(l *loader) int64 { return l.size })
-}
-
 // LoadFeedForward returns the feed-forward block of a layer, counted from 0, of the
 // model in dir. It reads config.json, and from model.safetensors or its shards only
 // the tensors of that block. 16-bit weights stay at 16 bits.
@@ -51,12 +43,6 @@ func LoadFeedForward(dir string, layer int) (*nn.FeedForward, error) {
 		return nil, err
 	}
 	return block.FeedForward, nil
-}
-
-// FeedForwardSize is [Size] for the block that LoadFeedForward returns.
-func FeedForwardSize(dir string, layer int) (int64, error) {
-	l, err := openFeedForward(dir, layer)
-	return finish(l, err, func(l *loader) int64 { return l.size })
 }
 
 // finish takes a result from a loader and closes it, unless opening it gave the error err.

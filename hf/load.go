@@ -154,7 +154,7 @@ func (l *loader) norm(prefix, name string, features int) (norm nn.Layer) {
 		tensors = append(tensors, l.tensor(stored, features))
 	}
 	if l.err != nil || l.dryRun {
-		l.size += int64(features) * 4 * 4 // a weight and a bias, with their gradients
+		l.size += int64(features) * 4 * floatSize // a weight and a bias, with their gradients
 		return nil
 	}
 	if l.family.norms.rms {

@@ -57,6 +57,25 @@ func TestWeightsStayAt16BitsAndAreHeldOnce(t *testing.T) {
 	testkit.Bounded(t, size*115/100, func() { encode(t, f.load(), []int{1, 2, 3}) })
 }
 
+func TestSizesAreThoseOfTheMemory(t *testing.T) {
+	skipIfShort(t)
+	f, weights := llamaShape{dim: 256, hidden: 1024, layers: 2, vocabulary: 1024}.write(t)
+	whole, err := Size(f.dir)
+	must(t, err)
+	block, err := FeedForwardSize(f.dir, 1)
+	must(t, err)
+	for got, want := range map[int64]int64{whole: int64(weights), block: 3 * 256 * 1024 * 2} {
+		if got < want || got > want*105/100 {
+			t.Errorf("weights of %d bytes have a size of %d", want, got)
+		}
+	}
+	const tokens, threadsOwn = 600, 1 << 20
+	m, hidden := f.load(), make([]float32, tokens*256)
+	d := newDecoder(t, m)
+	testkit.Bounded(t, int(m.DecoderSize(tokens))*105/100, func() { d.Grow(tokens) })
+	testkit.Bounded(t, int(m.WorkingSize(tokens))+threadsOwn, func() { must(t, m.Encode(hidden, make([]int, tokens))) })
+}
+
 // statusBytes returns a size from /proc/self/status.
 func statusBytes(t *testing.T, field string) (bytes int) {
 	status, err := os.ReadFile("/proc/self/status")

@@ -93,4 +93,4 @@ func readEmbedding[T ogive.Float](t *tensor) (*nn.Embedding, error) {
 }
 
 // heldSize returns the bytes that an element of t takes in a model. float64 becomes float32.
-func (t *tensor) heldSize() int64 { return min(dtypes[t.DType].size, 4) }
+func (t *tensor) heldSize() int64 { return min(dtypes[t.DType].size, floatSize) }

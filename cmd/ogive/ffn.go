@@ -1,13 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive/hf"
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/file/apply"
+	"github.com/ogive-go/ogive/nn"
 )
 
 func ffnCommand() *cobra.Command {
@@ -17,8 +21,7 @@ func ffnCommand() *cobra.Command {
 		Short: "Run a feed-forward block of a Hugging Face model on a NumPy file",
 		Long: `Run the feed-forward block of one layer of a Hugging Face model, without the
 residual and the norm. DIR holds config.json and safetensors, single or sharded,
-of BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
-Mistral, Qwen2, Qwen3, Qwen3-VL, Qwen3.5, Gemma 1 to 3, Phi-3 or Apertus.
+of BERT or a relative, GPT-2, Llama, Mistral, Qwen, Gemma, Phi-3 or Apertus.
 
 IN is float16, float32 or float64, and its last axis is the model's hidden size.
 It is streamed, so it may be larger than memory. OUT is float32, with the same
@@ -39,7 +42,7 @@ file, but never replaces a file of any other kind.`,
 			if err := apply.Output(args[2]).Check(); err != nil { // before the model is loaded
 				return err
 			}
-			block, err := hf.LoadFeedForward(args[0], layer)
+			block, err := loadFeedForward(args[0], layer)
 			if err != nil {
 				return err
 			}
@@ -49,6 +52,20 @@ file, but never replaces a file of any other kind.`,
 	cmd.Flags().IntVar(&layer, "layer", 0, "the layer, counted from 0 (required)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("layer", cobra.NoFileCompletions))
 	return cmd
+}
+
+// loadFeedForward is hf.LoadFeedForward, for a block that there is the memory to load and to run.
+func loadFeedForward(dir string, layer int) (*nn.FeedForward, error) {
+	size, err := hf.FeedForwardSize(dir, layer)
+	if err := cmp.Or(err, headroom.Check("the block", float64(size))); err != nil {
+		return nil, err
+	}
+	block, err := hf.LoadFeedForward(dir, layer)
+	if err != nil {
+		return nil, err
+	}
+	const bytesPerFeature, bytesPerUnit = 24 << 10, 1 << 10 // in a batch of rows, and on each thread
+	return block, headroom.Check("running the block", bytesPerFeature*float64(block.Dim())+bytesPerUnit*float64(block.Hidden()*runtime.GOMAXPROCS(0)))
 }
 
 func completeFFN(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

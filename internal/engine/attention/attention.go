@@ -24,13 +24,14 @@ import (
 )
 
 const (
-	pageKeys   = 256
+	// PageKeys is the number of keys in a page, and so the step by which a Cache grows.
+	PageKeys   = 256
 	blockRows  = 48
 	panelWidth = kernel.TileColumns
 	// keyUnit divides the width of every block of scores. The keys that pad it are masked.
 	keyUnit = kernel.NarrowColumns
 	// scoreStride keeps the rows of a block out of each other's cache sets.
-	scoreStride = pageKeys + keyUnit
+	scoreStride = PageKeys + keyUnit
 )
 
 // A Config describes the heads and what each query sees.
@@ -100,7 +101,7 @@ func (c *Config) reach(length int) int {
 // rowsPerBlock returns the height of a text's blocks. Low ones keep their scores in the L1 cache, and compute
 // fewer that are then masked. Tall ones pay only where a page is large.
 func (c *Config) rowsPerBlock(length int) int {
-	if c.HeadSize > panelWidth && length > pageKeys {
+	if c.HeadSize > panelWidth && length > PageKeys {
 		return blockRows
 	}
 	return blockRows / 2
@@ -148,14 +149,14 @@ type workspace struct {
 
 func (c *Config) newWorkspace(scratch *memory.Scratch) workspace {
 	const size = blockRows * scoreStride
-	w := workspace{scores: memory.Take[float32](scratch, size), bias: memory.Take[float32](scratch, blockRows+pageKeys)}
+	w := workspace{scores: memory.Take[float32](scratch, size), bias: memory.Take[float32](scratch, blockRows+PageKeys)}
 	if c.SoftCap != 0 {
 		w.slopes = memory.Take[float32](scratch, size)
 	}
 	return w
 }
 
-var masked = slices.Repeat([]float32{float32(math.Inf(-1))}, pageKeys)
+var masked = slices.Repeat([]float32{float32(math.Inf(-1))}, PageKeys)
 
 // score sets the scores of b, with their cap, bias and mask.
 func (c *Config) score(w *workspace, b *block, keys panels, streams bool) {

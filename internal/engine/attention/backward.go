@@ -46,12 +46,12 @@ func (j backwardJob) Run(task int) {
 	take := func(n int) []float32 { return memory.Take[float32](scratch, n) }
 	t := backwardTask{
 		Config: j.Config, workspace: j.newWorkspace(scratch), dscores: take(blockRows * scoreStride), dots: take(blockRows),
-		keys: take(pageKeys * size), values: take(pageKeys * size), dkeys: grad.K, dvalues: grad.V,
+		keys: take(PageKeys * size), values: take(PageKeys * size), dkeys: grad.K, dvalues: grad.V,
 	}
 	keyBuffer := take(stripsSize(size))
 
-	for first := 0; first < j.length; first += pageKeys {
-		page := span{first, min(first+pageKeys, j.length)}
+	for first := 0; first < j.length; first += PageKeys {
+		page := span{first, min(first+PageKeys, j.length)}
 		t.keys.fill(in.K.From(first, 0), page.count(), size)
 		t.values.fill(in.V.From(first, 0), page.count(), size)
 		t.keyRows = stripsOf(keyBuffer, in.K.From(first, 0), page.count(), size, group*j.length)

@@ -33,19 +33,19 @@ func (c *Cache) Len() int { return c.length }
 func (c *Cache) Reset() { c.length, c.dropped = 0, 0 }
 
 // headSize returns the room for one head's page.
-func (c *Cache) headSize() int { return pageKeys*c.config.HeadSize + stripsSize(c.config.HeadSize) }
+func (c *Cache) headSize() int { return PageKeys*c.config.HeadSize + stripsSize(c.config.HeadSize) }
 
 func (c *Cache) page(position, head int) (panels, strips) {
-	data := c.pages[position/pageKeys-c.dropped][head*c.headSize():][:c.headSize()]
-	keys := pageKeys * c.config.HeadSize
+	data := c.pages[position/PageKeys-c.dropped][head*c.headSize():][:c.headSize()]
+	keys := PageKeys * c.config.HeadSize
 	return data[:keys], packedStrips(data[keys:])
 }
 
 // Grow makes room for n more tokens, given one at a time.
 func (c *Cache) Grow(n int) {
-	pages := intmath.CeilDiv(c.length+n, pageKeys) - c.dropped
+	pages := intmath.CeilDiv(c.length+n, PageKeys) - c.dropped
 	if window := c.config.Window; window > 0 && window < c.length+n {
-		pages = min(pages, intmath.CeilDiv(window, pageKeys)+1)
+		pages = min(pages, intmath.CeilDiv(window, PageKeys)+1)
 	}
 	c.reserve(pages)
 }
@@ -60,11 +60,11 @@ func (c *Cache) reserve(pages int) {
 // Forward appends the keys and values of some tokens, and sets out to the attention of their queries.
 func (c *Cache) Forward(out gemm.View, in Inputs, tokens int) {
 	config, queries := c.config, span{c.length, c.length + tokens}
-	for ; (c.dropped+1)*pageKeys <= config.visible(queries, queries.end).first; c.dropped++ {
+	for ; (c.dropped+1)*PageKeys <= config.visible(queries, queries.end).first; c.dropped++ {
 		oldest := c.pages[0]
 		c.pages[copy(c.pages, c.pages[1:])] = oldest
 	}
-	c.reserve(intmath.CeilDiv(queries.end, pageKeys) - c.dropped)
+	c.reserve(intmath.CeilDiv(queries.end, PageKeys) - c.dropped)
 
 	scratch, most := memory.Borrow(), config.queriesPerTask(tokens)
 	j := forwardJob{Config: config, out: out, in: in, cache: c, parts: memory.Take[part](scratch, intmath.CeilDiv(tokens, most))[:0]}
@@ -90,8 +90,8 @@ type appendJob struct {
 func (j appendJob) Run(head int) {
 	config := j.cache.config
 	for position := j.tokens.first; position < j.tokens.end; {
-		at, in := position%pageKeys, config.head(j.in, position-j.tokens.first, head)
-		count := min(pageKeys-at, j.tokens.end-position)
+		at, in := position%PageKeys, config.head(j.in, position-j.tokens.first, head)
+		count := min(PageKeys-at, j.tokens.end-position)
 		keys, values := j.cache.page(position, head)
 		keys.put(in.K, at, count, config.HeadSize)
 		values.put(in.V, at, count, config.HeadSize)

@@ -101,13 +101,13 @@ func (j forwardJob) Run(task int) {
 	t := newForwardTask(j.Config, scratch, group*count)
 	var keyBuffer, valueBuffer []float32
 	if j.cache == nil {
-		keyBuffer, valueBuffer = memory.Take[float32](scratch, pageKeys*size), memory.Take[float32](scratch, stripsSize(size))
+		keyBuffer, valueBuffer = memory.Take[float32](scratch, PageKeys*size), memory.Take[float32](scratch, stripsSize(size))
 	} else if j.appends {
 		appendJob{j.cache, j.in, p.queries}.Run(head)
 	}
 	visible := j.visible(p.queries, p.length)
-	for first := visible.first / pageKeys * pageKeys; first < visible.end; first += pageKeys {
-		page := span{first, min(first+pageKeys, visible.end)}
+	for first := visible.first / PageKeys * PageKeys; first < visible.end; first += PageKeys {
+		page := span{first, min(first+PageKeys, visible.end)}
 		if j.cache != nil {
 			t.keys, t.values = j.cache.page(first, head)
 			t.streams = count < keyUnit

@@ -34,7 +34,7 @@ func (p panels) fill(src gemm.View, count, size int) {
 // multiply sets a block of scores to the dot products of the rows of a with the vectors of b's keys.
 func (p panels) multiply(scores []float32, a gemm.View, b *block, size int, streams bool) {
 	product := gemm.Direct{M: b.rows, K: size, Streams: streams}
-	first, width := b.keys.first%pageKeys, intmath.RoundUp(b.keys.count(), keyUnit)
+	first, width := b.keys.first%PageKeys, intmath.RoundUp(b.keys.count(), keyUnit)
 	for column := 0; column < width; column += product.N {
 		lane := (first + column) % panelWidth
 		product.N = min(panelWidth-lane, width-column)
@@ -52,7 +52,7 @@ type strips struct {
 // strip returns the strip that starts at a column, of vectors of the given size.
 func (s strips) strip(column, size int) gemm.View {
 	if s.packed {
-		return gemm.View{Data: s.Data[column*pageKeys:], Stride: min(panelWidth, size-column)}
+		return gemm.View{Data: s.Data[column*PageKeys:], Stride: min(panelWidth, size-column)}
 	}
 	return s.From(0, column)
 }
@@ -81,13 +81,13 @@ func stripsOf(buffer []float32, src gemm.View, count, size, readers int) strips 
 func packedStrips(data []float32) strips { return strips{gemm.View{Data: data}, true} }
 
 // stripsSize returns the room that packed strips take. A microkernel may read a little past the last row.
-func stripsSize(size int) int { return pageKeys*size + kernel.NarrowColumns }
+func stripsSize(size int) int { return PageKeys*size + kernel.NarrowColumns }
 
 // combine sets each row of dst to the sum of b's vectors times a row of weights. After b's first page it adds to dst.
 func (s strips) combine(dst gemm.View, weights []float32, b *block, size int, streams bool) {
 	product := gemm.Direct{M: b.rows, K: b.keys.count(), Accumulate: !b.first, Streams: streams}
 	for column := 0; column < size; column += panelWidth {
 		product.N = min(panelWidth, size-column)
-		product.Multiply(dst.From(0, column), gemm.View{Data: weights, Stride: scoreStride}, s.strip(column, size).From(b.keys.first%pageKeys, 0))
+		product.Multiply(dst.From(0, column), gemm.View{Data: weights, Stride: scoreStride}, s.strip(column, size).From(b.keys.first%PageKeys, 0))
 	}
 }

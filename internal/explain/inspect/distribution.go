@@ -14,11 +14,11 @@ const sign = 1 << 15
 
 // rank numbers the cells from the most negative to the most positive.
 func rank(x float32) int {
-	cell := int(math.Float32bits(x) >> 16)
-	if x < 0 {
-		return 2*sign - 1 - cell
-	}
-	return cell | sign
+	const minusZero, minusInfinity = 0x80000000, 0xff800000
+	bits := math.Float32bits(x)
+	// All ones if x < 0. A branch on the sign would be mispredicted half the time.
+	negative := (int64(bits-(minusZero+1)) - (minusInfinity - minusZero)) >> 63
+	return int(uint16(bits>>16|sign) ^ uint16(negative))
 }
 
 // edge returns the lower end of the cell of a rank.
@@ -39,13 +39,19 @@ func (d *distribution) add(values []float32) {
 	d.total += int64(len(values))
 }
 
-func (d *distribution) shareBelow(x float64) float64 {
-	cell, below := rank(float32(x)), int64(0)
-	for _, count := range d.counts[:cell] {
-		below += count
+func (d *distribution) shareBelow(x float64) float64 { return d.sharesBelow([]float64{x})[0] }
+
+// sharesBelow is shareBelow for each of some rising values.
+func (d *distribution) sharesBelow(values []float64) (shares []float64) {
+	cell, below := 0, int64(0)
+	for _, x := range values {
+		for end := rank(float32(x)); cell < end; cell++ {
+			below += d.counts[cell]
+		}
+		within := min(max((x-edge(cell))/(edge(cell+1)-edge(cell)), 0), 1)
+		shares = append(shares, (float64(below)+within*float64(d.counts[cell]))/float64(d.total))
 	}
-	within := min(max((x-edge(cell))/(edge(cell+1)-edge(cell)), 0), 1)
-	return (float64(below) + within*float64(d.counts[cell])) / float64(d.total)
+	return shares
 }
 
 // bulk returns a range that holds all but at most 0.1% of the values at each end, and at least −1 to 1.
@@ -61,10 +67,13 @@ func (d *distribution) bulk() (from, to float64) {
 }
 
 func (d *distribution) histogram(from, to float64, bins int) Histogram {
-	h, below := Histogram{from, to, make([]float64, bins)}, d.shareBelow(from)
+	edges := make([]float64, bins+1)
+	for i := range edges {
+		edges[i] = from + (to-from)*float64(i)/float64(bins)
+	}
+	h, below := Histogram{from, to, make([]float64, bins)}, d.sharesBelow(edges)
 	for i := range h.Shares {
-		next := d.shareBelow(from + (to-from)*float64(i+1)/float64(bins))
-		h.Shares[i], below = next-below, next
+		h.Shares[i] = below[i+1] - below[i]
 	}
 	return h
 }

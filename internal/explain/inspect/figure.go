@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/explain/plot"
 	"github.com/ogive-go/ogive/internal/render/chart"
 )
@@ -34,13 +35,17 @@ func swapStyle(i int) int {
 
 // Figure has a panel for each layer, with the histogram of its activation's inputs under the curve, and the curves of any swaps.
 func (r *Report) Figure() (chart.Figure, error) {
+	const bytesPerPanel = 3 << 20 // as pixels
+	if err := headroom.Check("a figure of "+counted(len(r.Layers), "layer"), float64(len(r.Layers))*bytesPerPanel); err != nil {
+		return chart.Figure{}, err
+	}
 	name := r.Layers[0].Activation
 	if !r.sharesActivation() {
 		name = "the layer's activation"
 	}
-	keys := []chart.Key{{Label: name, Style: activationStyle}, {Label: "histogram of its inputs", Style: histogramStyle}}
+	keys := []chart.Key{{Label: name, Style: activationStyle}, {Label: "its inputs, scaled to fit", Style: histogramStyle}}
 	for i, s := range r.Swaps {
-		keys = append(keys, chart.Key{Label: s.Activation, Style: swapStyle(i)})
+		keys = append(keys, chart.Key{Label: s.label(i), Style: swapStyle(i)})
 	}
 	var span chart.Interval // the same in every panel, so that layers can be compared
 	for _, l := range r.Layers {

@@ -14,7 +14,6 @@ import (
 	"github.com/ogive-go/ogive/hf"
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/render/console"
-	"github.com/ogive-go/ogive/nn"
 )
 
 type float = console.JSONFloat
@@ -86,7 +85,7 @@ func (q Request) run(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 	}
-	model, err := hf.Load(q.Dir)
+	model, err := load(q.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +104,9 @@ func (q Request) run(ctx context.Context) (*Report, error) {
 		r.Written = texts
 	} else if err := model.Check(texts...); err != nil {
 		return nil, fmt.Errorf("%s: %s", q.IDsPath, strings.TrimPrefix(err.Error(), "ogive: "))
+	}
+	if err := checkMemory(model, texts); err != nil {
+		return nil, err
 	}
 	if err := r.measure(ctx, model, runs, texts); err != nil {
 		return nil, err
@@ -127,24 +129,30 @@ func (q Request) newRuns(model *hf.Model, layers []int) ([]*run, error) {
 	return runs, nil
 }
 
-// measure takes each text through the original model, and then through each swap.
+// measure takes each batch of texts through the original model, and then through each swap.
 func (r *Report) measure(ctx context.Context, model *hf.Model, swaps []*run, texts [][]int) error {
 	meters := make([]*meter, model.Layers())
 	for i := range meters {
 		meters[i] = newMeter(model.FeedForward(i))
 	}
 	original := &run{model: model.WithObserver(func(layer int, inputs, outputs []float32) { meters[layer].add(inputs, outputs) })}
-	for _, text := range texts {
-		if err := errors.Join(ctx.Err(), original.add(text)); err != nil {
+	b := &batch{logits: make([]float32, logitRows(model)*model.Vocabulary())}
+	var buffer []float32
+	for rest := texts; len(rest) > 0; {
+		rest = b.take(rest)
+		size := len(b.next) * model.Dim()
+		buffer = slices.Grow(buffer[:0], 2*size)[:2*size]
+		before, after := buffer[:size], buffer[size:]
+		if err := errors.Join(ctx.Err(), original.add(before, b)); err != nil {
 			return err
 		}
 		for _, swap := range swaps {
-			if err := errors.Join(ctx.Err(), swap.add(text)); err != nil {
+			if err := errors.Join(ctx.Err(), swap.add(after, b)); err != nil {
 				return err
 			}
-			swap.compareWith(original)
+			swap.compare(after, before, original.top)
 		}
-		r.Texts, r.Tokens = r.Texts+1, r.Tokens+len(text)
+		r.Texts, r.Tokens = r.Texts+len(b.texts), r.Tokens+len(b.next)
 	}
 
 	r.Loss = original.loss()
@@ -159,63 +167,4 @@ func (r *Report) measure(ctx context.Context, model *hf.Model, swaps []*run, tex
 		r.Swaps = append(r.Swaps, swap)
 	}
 	return nil
-}
-
-// A run is one version of the model, with its outputs for the latest text and its sums over all.
-type run struct {
-	model      *hf.Model
-	activation explain.Activation
-	hidden     []float32
-	top        []int // the likeliest token after each, or −1 if the logits hold NaN
-
-	lossSum        float64
-	predictions    int
-	distance, norm float64 // squared: from the original's hidden states, and of those
-	topChanged     int
-}
-
-func (r *run) add(text []int) error {
-	dim, vocabulary := r.model.Dim(), r.model.Vocabulary()
-	r.hidden, r.top = make([]float32, len(text)*dim), nil
-	if err := r.model.Encode(r.hidden, text); err != nil || !r.model.CanDecode() {
-		return err
-	}
-	const rowsAtATime = 48 // the logits of a whole text can take gigabytes
-	buffer := make([]float32, min(rowsAtATime, len(text))*vocabulary)
-	for first := 0; first < len(text); first += rowsAtATime {
-		end := min(first+rowsAtATime, len(text))
-		logits := buffer[:(end-first)*vocabulary]
-		if err := r.model.Logits(logits, r.hidden[first*dim:end*dim]); err != nil {
-			return err
-		}
-		for row := range slices.Chunk(logits, vocabulary) {
-			r.top = append(r.top, slices.Index(row, slices.Max(row)))
-		}
-		if next := text[first+1 : min(end+1, len(text))]; len(next) > 0 {
-			r.lossSum += float64(len(next)) * nn.CrossEntropy(nil, logits[:len(next)*vocabulary], next)
-			r.predictions += len(next)
-		}
-	}
-	return nil
-}
-
-func (r *run) compareWith(original *run) {
-	for i, x := range original.hidden {
-		difference := float64(r.hidden[i]) - float64(x)
-		r.distance, r.norm = r.distance+difference*difference, r.norm+float64(x)*float64(x)
-	}
-	for i, top := range original.top {
-		if r.top[i] != top {
-			r.topChanged++
-		}
-	}
-	r.hidden = nil
-}
-
-// loss returns the mean cross-entropy, or nil if no token was predicted.
-func (r *run) loss() *float {
-	if r.predictions == 0 {
-		return nil
-	}
-	return new(float(r.lossSum / float64(r.predictions)))
 }

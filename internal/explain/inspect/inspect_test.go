@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -9,14 +10,17 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/hf"
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/file/npy"
 	"github.com/ogive-go/ogive/internal/verify/fixtures"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -158,6 +162,63 @@ func TestSwapInSomeLayers(t *testing.T) {
 	if all := change(""); change("0-1") != all || change("1, 0") != all || change("0") == all || change("1") == all || change("1") == 0 {
 		t.Error("--layers picks the wrong layers")
 	}
+}
+
+// A batch ends inside the list of texts, and the rows of logits end inside a text.
+func TestTheLossIsTheMeanOverAllTexts(t *testing.T) {
+	ids := fixtures.Read(t, models+"mistral/expected.safetensors")["ids"][:7]
+	report := func(copies int) *Report {
+		path := idsFile(t, shape(int64(copies), 7), slices.Repeat(ids, copies)...)
+		r, err := Run(t.Context(), Request{Dir: models + "mistral", IDsPath: path, Swaps: swaps(t, "tanh")})
+		must(t, err)
+		return r
+	}
+	one, many := report(1), report(batchTokens/7+5)
+	near(t, "the loss", *many.Loss, float64(*one.Loss), 1e-6)
+	near(t, "the change", many.Swaps[0].Change, float64(one.Swaps[0].Change), 1e-9)
+	near(t, "the share of other top tokens", *many.Swaps[0].TopChanged, float64(*one.Swaps[0].TopChanged), 1e-9)
+	if !slices.Equal(many.Layers[1].Largest, one.Layers[1].Largest) {
+		t.Errorf("the largest values are %v, want %v", many.Layers[1].Largest, one.Layers[1].Largest)
+	}
+}
+
+func TestWhatCannotFitIsRefused(t *testing.T) {
+	model, err := hf.Load(models + "mistral")
+	must(t, err)
+	long, path := make([]int, 1<<20), idsFile(t, shape(1<<20), make([]float32, 1<<20)...)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(16 << 20))
+	_, err = readTexts(path)
+	for want, err := range map[string]error{"reading its ids needs": err, "2 layers on a text of 1048576 tokens needs": checkMemory(model, [][]int{{1}, long})} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %q, want one with %q", err, want)
+		}
+	}
+}
+
+// FuzzIDs takes the header's text apart from the data, so that its length stays right.
+func FuzzIDs(f *testing.F) {
+	f.Add("{'descr': '<i2', 'fortran_order': False, 'shape': (2, 2)}", []byte{1, 0, 2, 0, 3, 0, 0x9c, 0xff})
+	f.Add("{'descr': '|u1', 'fortran_order': True, 'shape': (3, 2)}", []byte{1, 2, 3, 4, 5, 6})
+	f.Add("{'descr': '>f4', 'fortran_order': False, 'shape': (1,)}", []byte{0x40, 0, 0, 0})
+	model, err := hf.Load(models + "mistral")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, header string, data []byte) {
+		file := slices.Concat(binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(header))), []byte(header), data)
+		var texts [][]int
+		testkit.Bounded(t, 4<<20+200*len(file), func() {
+			if array, err := npy.NewReader(bytes.NewReader(file), int64(len(file))); err == nil {
+				texts, _ = textsOf(array)
+			}
+		})
+		if paddingNotes(texts); len(texts) > 0 && model.Check(texts...) == nil {
+			for b, r := (&batch{logits: make([]float32, 3*model.Vocabulary())}), (&run{model: model}); len(texts) > 0; {
+				texts = b.take(texts)
+				must(t, r.add(make([]float32, len(b.next)*model.Dim()), b))
+			}
+		}
+	})
 }
 
 func TestErrors(t *testing.T) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 	"github.com/ogive-go/ogive/internal/explain/health"
 	"github.com/ogive-go/ogive/nn"
 )
@@ -65,14 +67,15 @@ type meter struct {
 	sum, squares float64
 	least, most  float32
 	tokens       int
-	small        int64   // the outputs that were negligible
-	largest      []Place // of each unit; Position counts the tokens of all texts
+	small        int64    // the outputs that were negligible
+	largest      []Place  // of each unit; Position counts the tokens of all texts
+	peaks        []uint32 // the bits of their sizes
 }
 
 func newMeter(block *nn.FeedForward) *meter {
 	m := &meter{
 		block: block, health: health.NewMeter(block.Activation(), block.Hidden()), inputs: new(distribution),
-		least: float32(math.Inf(1)), most: float32(math.Inf(-1)), largest: make([]Place, block.Hidden()),
+		least: float32(math.Inf(1)), most: float32(math.Inf(-1)), largest: make([]Place, block.Hidden()), peaks: make([]uint32, block.Hidden()),
 	}
 	for unit := range m.largest {
 		m.largest[unit].Unit = unit
@@ -81,24 +84,48 @@ func newMeter(block *nn.FeedForward) *meter {
 }
 
 func (m *meter) add(inputs, outputs []float32) {
-	m.health.Add(inputs)
-	m.inputs.add(inputs)
-	m.least, m.most = min(m.least, slices.Min(inputs)), max(m.most, slices.Max(inputs))
-	for _, x := range inputs {
-		m.sum, m.squares = m.sum+float64(x), m.squares+float64(x)*float64(x)
+	const nanosecondsPerValue = 3
+	tasks := [...]func(){
+		func() { m.addOutputs(outputs) },
+		func() { m.health.Add(inputs) },
+		func() { m.addMoments(inputs) },
+		func() { m.inputs.add(inputs) },
 	}
-	for row := range slices.Chunk(outputs, m.block.Hidden()) {
-		limit := negligible * float64(max(slices.Max(row), -slices.Min(row)))
+	parallel.For(len(tasks), time.Duration(len(inputs))*nanosecondsPerValue, func(i int) { tasks[i]() })
+}
+
+func (m *meter) addMoments(inputs []float32) {
+	least, most, sum, squares := m.least, m.most, 0.0, 0.0
+	for _, x := range inputs {
+		if !(least <= x && x <= most) { // which is rare, and min and max are slow
+			least, most = min(least, x), max(most, x)
+		}
+		sum, squares = sum+float64(x), squares+float64(x)*float64(x)
+	}
+	m.least, m.most, m.sum, m.squares = least, most, m.sum+sum, m.squares+squares
+}
+
+// addOutputs compares sizes by their bits, which are in the same order. NaN comes after infinity.
+func (m *meter) addOutputs(outputs []float32) {
+	const infinity = 0x7f800000
+	sizeBits := func(y float32) uint32 { return math.Float32bits(y) &^ (1 << 31) }
+	for row := range slices.Chunk(outputs, len(m.largest)) {
+		peak, small, peaks := uint32(0), int64(0), m.peaks[:len(row)]
 		for unit, y := range row {
-			size, largest := math.Abs(float64(y)), &m.largest[unit]
-			if size <= limit {
-				m.small++
-			}
-			if size > largest.size() {
-				largest.Value, largest.Position = float(y), m.tokens
+			size := sizeBits(y)
+			if peak = max(peak, size); size > peaks[unit] && size <= infinity {
+				peaks[unit], m.largest[unit].Value, m.largest[unit].Position = size, float(y), m.tokens
 			}
 		}
-		m.tokens++
+		limit := sizeBits(negligible * math.Float32frombits(peak))
+		for _, y := range row {
+			if sizeBits(y) <= limit {
+				small++
+			}
+		}
+		if m.tokens++; peak <= infinity {
+			m.small += small
+		}
 	}
 }
 

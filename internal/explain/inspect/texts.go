@@ -10,6 +10,7 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/hf"
+	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/file/npy"
 	"github.com/ogive-go/ogive/internal/file/regular"
 	"github.com/ogive-go/ogive/nn"
@@ -49,18 +50,22 @@ func textsOf(array *npy.Reader) ([][]int, error) {
 	case array.Len() > MaxIDs:
 		return nil, fmt.Errorf("it has %d ids, and the limit is %d", array.Len(), MaxIDs)
 	}
+	const bytesPerID, bytesPerText = 16, 24
+	length := int(array.Shape[len(array.Shape)-1])
+	if err := headroom.Check("reading its ids", float64(array.Len())*(bytesPerID+bytesPerText/float64(length))); err != nil {
+		return nil, err
+	}
 	values := make([]float64, array.Len())
 	if err := array.Numbers(values); err != nil {
 		return nil, err
 	}
-	length := int(array.Shape[len(array.Shape)-1])
-	texts := make([][]int, len(values)/length)
+	ids, texts := make([]int, len(values)), make([][]int, len(values)/length)
 	rowStride, columnStride := length, 1
 	if array.Fortran {
 		rowStride, columnStride = 1, len(texts)
 	}
 	for i := range texts {
-		text := make([]int, length)
+		text := ids[i*length:][:length]
 		for j := range text {
 			id := values[i*rowStride+j*columnStride]
 			if id != math.Trunc(id) || math.Abs(id) > math.MaxInt32 {
@@ -121,6 +126,9 @@ func writeTexts(ctx context.Context, model *hf.Model, seed uint64) ([][]int, err
 	} else if !ok {
 		begin = ends[0] // in training, a text followed the end of another
 	}
+	if err := headroom.Check("writing texts", float64(model.DecoderSize(WrittenLength)+model.WorkingSize(1))+4*float64(model.Vocabulary())); err != nil {
+		return nil, err
+	}
 	rng, logits := rand.New(rand.NewPCG(seed, 0)), make([]float32, model.Vocabulary())
 	texts := make([][]int, WrittenTexts)
 	for i := range texts {
@@ -147,5 +155,5 @@ func draw(logits []float32, rng *rand.Rand) int {
 			return id
 		}
 	}
-	return max(slices.Index(logits, slices.Max(logits)), 0) // rounding left the sum a little below 1
+	return max(likeliest(logits), 0) // rounding left the sum a little below 1
 }

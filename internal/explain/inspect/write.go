@@ -97,6 +97,15 @@ func barsOf(shares []float64) string {
 	return line
 }
 
+// label names swap i in a table or a legend, where a long formula would not fit.
+func (s *Swap) label(i int) string {
+	const longest = 40
+	if len(s.Activation) > longest {
+		return fmt.Sprint("swap ", i+1)
+	}
+	return s.Activation
+}
+
 func (r *Report) writeSwaps(out *console.Page) {
 	where := "every layer"
 	if r.SwappedLayers != nil {
@@ -113,8 +122,8 @@ func (r *Report) writeSwaps(out *console.Page) {
 	if r.Loss != nil {
 		table[0] = append(table[0], "loss", "rise in loss", "top token changed")
 	}
-	for _, s := range r.Swaps {
-		row := []string{s.Activation, console.Number(float64(s.Change), 4)}
+	for i, s := range r.Swaps {
+		row := []string{s.label(i), console.Number(float64(s.Change), 4)}
 		if r.Loss != nil {
 			row = append(row, console.Fixed(float64(*s.Loss), 4), console.Size(float64(*s.Loss-*r.Loss), 4), percent(*s.TopChanged))
 		}
@@ -122,6 +131,11 @@ func (r *Report) writeSwaps(out *console.Page) {
 	}
 	out.Table("lrrrr"[:len(table[0])], table)
 	out.Line("")
+	for i, s := range r.Swaps {
+		if s.label(i) != s.Activation {
+			out.Field(out.Paint(console.Faint, s.label(i)), legendIndent, s.Activation)
+		}
+	}
 	out.Field(out.Paint(console.Faint, "change"), legendIndent, "The norm of the change in the last hidden state, over the norm of that state. "+
 		"The weights stay as they are, so this does not say how well a model would train with that activation.")
 }

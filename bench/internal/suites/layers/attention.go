@@ -27,12 +27,49 @@ func attentionSuite() measure.Suite {
 			s.Cases = append(s.Cases, Attention(shape, true, training))
 		}
 	}
+	for _, shape := range [][]int{{1, 1, 8, 64}, {1, 17, 12, 8}, {1, 100, 12, 64}, {1, 1000, 5, 40}, {1, 2049, 8, 128}, {1, 4096, 8, 16}, {1, 4096, 2, 256}} {
+		s.Cases = append(s.Cases, CachedAttention(shape))
+	}
 	for _, t := range lineups() {
-		torch := t.torch.(peer.Peer).LimitedTo(isa.Current().String())
-		s.Contenders = append(s.Contenders, t.ogive, torch, t.atPeak)
-		s.Ratios = append(s.Ratios, t.over("over PyTorch", torch, measure.EachAtLeast(1)), t.over("of peak", t.atPeak))
+		torch, runtime := t.torch.(peer.Peer).LimitedTo(isa.Current().String()), t.runtime.(peer.Peer).LimitedTo(isa.Current().String())
+		s.Contenders = append(s.Contenders, t.ogive, torch, runtime, t.atPeak)
+		s.Ratios = append(s.Ratios,
+			measure.NewRatio("over the faster"+t.suffix, measure.Against(torch, runtime), t.ogive, measure.EachAtLeast(1)), t.over("of peak", t.atPeak))
 	}
 	return s
+}
+
+// CachedAttention returns the case of the last token of one text, whose other keys and values are in a cache.
+// ogive also puts that token's in the cache, and the peers find them there already.
+func CachedAttention(shape []int) measure.Case {
+	flops := 4 * int64(tensor.Elements(shape))
+	return measure.Case{
+		Function: "Attention", Label: fmt.Sprintf("CachedAttention %s, one token", measure.FormatShape(shape)), Shape: shape, Units: flops,
+		OverheadShape: []int{1, 1, 1, 1}, KeepOverhead: flops < 20*measure.KeepOverheadBelow,
+		Build: func(shape []int) *measure.Workload {
+			w, config, length, width := &measure.Workload{Op: "CachedAttention"}, headsOf(shape, true), shape[1], shape[2]*shape[3]
+			input := func(tokens int) gemm.View {
+				return gemm.View{Data: w.AddInput([]int{1, tokens, shape[2], shape[3]}, (*rand.Rand).NormFloat64), Stride: width}
+			}
+			q, k, v, cache, out := input(1), input(length), input(length), config.NewCache(), gemm.View{Stride: width}
+			w.Output, out.Data = tensor.NewProduct([]int{1, 1, shape[2], shape[3]})
+			if length > 1 {
+				cache.Forward(gemm.View{Data: make([]float32, len(k.Data)), Stride: width}, attention.Inputs{Q: k, K: k, V: v}, length-1)
+			}
+			cache.Grow(1)
+			before := cache
+			w.Run = func() {
+				cache = before
+				cache.Forward(out, attention.Inputs{Q: q, K: k.From(length-1, 0), V: v.From(length-1, 0)}, 1)
+			}
+			return w
+		},
+	}
+}
+
+func headsOf(shape []int, causal bool) *attention.Config {
+	heads, size := shape[2], shape[3]
+	return &attention.Config{Heads: heads, KeyValueHeads: heads, HeadSize: size, Causal: causal, Scale: float32(1 / math.Sqrt(float64(size)))}
 }
 
 // Attention returns the case of scaled_dot_product_attention on a shape of texts, tokens, heads and head size.
@@ -56,7 +93,7 @@ func Attention(shape []int, causal, training bool) measure.Case {
 
 func attentionWorkload(op string, shape []int, causal, training bool) *measure.Workload {
 	texts, length, heads, size := shape[0], shape[1], shape[2], shape[3]
-	config := attention.Config{Heads: heads, KeyValueHeads: heads, HeadSize: size, Causal: causal, Scale: float32(1 / math.Sqrt(float64(size)))}
+	config := headsOf(shape, causal)
 	w, lengths := &measure.Workload{Op: op}, slices.Repeat([]int{length}, texts)
 	input := func() gemm.View {
 		return gemm.View{Data: w.AddInput(shape, (*rand.Rand).NormFloat64), Stride: heads * size}
