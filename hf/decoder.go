@@ -88,12 +88,13 @@ func (d *Decoder) Next(logits []float32, ids ...int) error {
 
 func (d *Decoder) extend(logits []float32, ids []int) (err error) {
 	m, scratch, most := d.model, memory.Borrow(), min(len(ids), passTokens)
+	hidden, buffer := memory.TakeRows(scratch, most, m.Dim()), memory.TakeRows(scratch, most, m.Dim())
 	// The ids are copied so that the caller's stay on its stack.
-	hidden, copied, lengths := memory.Take[float32](scratch, most*m.Dim()), memory.Take[int](scratch, most), memory.Take[int](scratch, 1)
+	copied, lengths := memory.Take[int](scratch, most), memory.Take[int](scratch, 1)
 	for len(ids) > 0 {
 		n := copy(copied, ids)
 		hidden, lengths[0] = hidden[:n*m.Dim()], n
-		m.forward(hidden, &pass{ids: copied[:n], lengths: lengths, caches: d.caches, start: d.length, long: d.long})
+		m.forward(hidden, buffer[:len(hidden)], &pass{ids: copied[:n], lengths: lengths, caches: d.caches, start: d.length, long: d.long})
 		ids, d.length = ids[n:], d.length+n
 	}
 	if logits != nil {

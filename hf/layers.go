@@ -18,9 +18,8 @@ type pass struct {
 }
 
 // forward sets x to the last hidden states of the tokens of p.
-func (m *Model) forward(x []float32, p *pass) {
-	scratch := memory.Borrow()
-	y := memory.Take[float32](scratch, len(x))
+// y is a buffer of the same length.
+func (m *Model) forward(x, y []float32, p *pass) {
 	m.embeddings.forward(x, y, p)
 	for i := range m.layers {
 		l := &m.layers[i]
@@ -39,7 +38,6 @@ func (m *Model) forward(x []float32, p *pass) {
 		l.feedForwardNorms.after(x, y)
 	}
 	normalise(m.finalNorm, x)
-	scratch.Release()
 }
 
 // A layer is attention and a feed-forward block, each with a residual connection.

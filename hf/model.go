@@ -103,7 +103,7 @@ func (m *Model) encode(dst []float32, texts [][]int) {
 	for i, text := range texts {
 		p.ids, p.lengths[i] = append(p.ids, text...), len(text)
 	}
-	m.forward(dst, &p)
+	m.forward(dst, memory.TakeRows(scratch, len(p.ids), m.Dim()), &p)
 	scratch.Release()
 }
 

@@ -58,25 +58,33 @@ func (a *MultiheadAttention) forward(dst, x []float32, lengths []int, cache *att
 		return
 	}
 	scratch := memory.Borrow()
-	attended := memory.Take[float32](scratch, tokens*a.out.in)
+	var attended []float32
 	if cache == nil && a.shares != nil && tokens > max(gemm.BlockRows, a.Dim()/2) {
-		a.attendByShares(attended, x, lengths)
+		attended = a.attendByShares(scratch, dst, x, lengths)
 	} else {
-		outputs, inputs := a.split(memory.Take[float32](scratch, tokens*a.projectedWidth()))
-		for i, l := range a.in {
-			project(outputs[i], x, l.in, l.affine())
-		}
-		a.applyNorms(outputs)
-		if cache == nil {
-			a.heads.Rotate(a.rotary, inputs, lengths, 0, false)
-			a.heads.Forward(a.headsView(attended), nil, inputs, lengths)
-		} else {
-			a.heads.Rotate(a.rotary, inputs, lengths, cache.Len(), false)
-			cache.Forward(a.headsView(attended), inputs, tokens)
-		}
+		attended = a.attend(scratch, x, lengths, cache)
 	}
 	project(dst, attended, a.out.in, a.out.affine())
 	scratch.Release()
+}
+
+// attend returns the outputs of the heads.
+func (a *MultiheadAttention) attend(scratch *memory.Scratch, x []float32, lengths []int, cache *attention.Cache) []float32 {
+	tokens := len(x) / a.Dim()
+	outputs, inputs := a.split(memory.TakeRows(scratch, tokens, a.projectedWidth()))
+	attended := memory.TakeRows(scratch, tokens, a.out.in)
+	for i, l := range a.in {
+		project(outputs[i], x, l.in, l.affine())
+	}
+	a.applyNorms(outputs)
+	if cache == nil {
+		a.heads.Rotate(a.rotary, inputs, lengths, 0, false)
+		a.heads.Forward(a.headsView(attended), nil, inputs, lengths)
+	} else {
+		a.heads.Rotate(a.rotary, inputs, lengths, cache.Len(), false)
+		cache.Forward(a.headsView(attended), inputs, tokens)
+	}
+	return attended
 }
 
 func (a *MultiheadAttention) applyNorms(outputs [3][]float32) {
@@ -104,7 +112,8 @@ func sharesOf(all attention.Config) (shares []attention.Config) {
 	return shares
 }
 
-func (a *MultiheadAttention) attendByShares(attended, x []float32, lengths []int) {
+// attendByShares is attend for one share of the heads at a time. It may overwrite dst, unless that is x.
+func (a *MultiheadAttention) attendByShares(scratch *memory.Scratch, dst, x []float32, lengths []int) []float32 {
 	var maps [3]gemm.Affine // to the queries, the keys and the values
 	var next [3]int         // the first output of each that is still to do
 	for i, l := range a.in {
@@ -113,14 +122,17 @@ func (a *MultiheadAttention) attendByShares(attended, x []float32, lengths []int
 	if widths := a.heads.Widths(); len(a.in) == 1 {
 		maps[1], maps[2], next[1], next[2] = maps[0], maps[0], widths[0], widths[0]+widths[1]
 	}
+	tokens, widest := len(x)/a.Dim(), a.shares[0].Widths()
+	buffer, attended := memory.TakeRows(scratch, tokens, max(widest[0]+widest[1]+widest[2], a.out.in)), dst
+	if a.out.in != a.Dim() || sameSlice(dst, x) {
+		attended = memory.TakeRows(scratch, tokens, a.out.in)
+	}
 	for i := range a.shares {
-		heads, scratch, tokens := &a.shares[i], memory.Borrow(), len(x)/a.Dim()
-		widths, out := heads.Widths(), a.headsView(attended).From(0, next[0])
-		buffer := memory.Take[float32](scratch, tokens*(widths[0]+widths[1]+widths[2]))
+		heads, out, rest := &a.shares[i], a.headsView(attended).From(0, next[0]), buffer
 		var outputs [3][]float32
 		var views [3]gemm.View
-		for i, width := range widths {
-			outputs[i], buffer = buffer[:tokens*width], buffer[tokens*width:]
+		for i, width := range heads.Widths() {
+			outputs[i], rest = rest[:tokens*width], rest[tokens*width:]
 			project(outputs[i], x, a.Dim(), maps[i].Columns(next[i], width))
 			views[i], next[i] = gemm.View{Data: outputs[i], Stride: width}, next[i]+width
 		}
@@ -128,6 +140,9 @@ func (a *MultiheadAttention) attendByShares(attended, x []float32, lengths []int
 		inputs := attention.Inputs{Q: views[0], K: views[1], V: views[2]}
 		heads.Rotate(a.rotary, inputs, lengths, 0, false)
 		heads.Forward(out, nil, inputs, lengths)
-		scratch.Release()
 	}
+	if sameSlice(attended, dst) {
+		return buffer[:copy(buffer, dst)]
+	}
+	return attended
 }

@@ -72,7 +72,7 @@ func TestCachedAttentionGivesTheBitsOfAWholeText(t *testing.T) {
 
 // A cache takes all the heads at once, and a long text without one takes them in shares.
 func TestSharesOfHeadsChangeNoBits(t *testing.T) {
-	const dim, tokens = 20, 200
+	const dim, tokens = 128, 200
 	bias := slices.Collect(slices.Chunk(standardNormal(10*5, 2), 5))
 	half := func(in, out int) *nn.Linear {
 		weight := make([]ogive.BFloat16, in*out)

@@ -126,7 +126,7 @@ func (j feedForwardJob) Run(i int) {
 	dst, x := j.dst[start(i):start(i+1)], j.x[start(i):start(i+1)]
 
 	scratch := memory.Borrow()
-	hidden := memory.Take[float32](scratch, len(x)/f.Dim()*f.Hidden())
+	hidden := memory.TakeRows(scratch, len(x)/f.Dim(), f.Hidden())
 	switch rows := gemm.Dense(x, f.Dim()); {
 	case !f.activation.learns(): // it is the product's epilogue
 		gemm.Product{X: rows, Affine: j.up, Gate: j.gate, Activation: engine.Func(f.activation.f)}.Store(hidden)

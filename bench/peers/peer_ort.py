@@ -116,9 +116,34 @@ def bind_product(workload: Workload, layouts: str) -> Call:
     return bind(make_graph([node], workload, []), workload, ort.SessionOptions())
 
 
+def bind_attention(workload: Workload) -> Call:
+    """Bind attention without projections. A cache keeps each head's keys and values together."""
+    heads = workload.output.shape[2]
+    names = dict(zip("qkv", workload.inputs, strict=True), y=workload.output)
+    for name, tensor in names.items():
+        texts, tokens, _, size = tensor.shape
+        if workload.op == "CachedAttention" and name in "kv":
+            array = as_array(tensor)
+            array.flat = array.transpose(0, 2, 1, 3).flatten()
+            tensor.shape = [texts, heads, tokens, size]
+        else:
+            tensor.shape = [texts, tokens, heads * size]
+    node = onnx.helper.make_node(
+        "MultiHeadAttention",
+        ["q", "k", "v"],
+        ["y"],
+        domain="com.microsoft",
+        num_heads=heads,
+        unidirectional=int(workload.op == "CausalAttention"),
+    )
+    return bind(make_graph([node], workload, []), workload, ort.SessionOptions())
+
+
 def variables(workload: Workload) -> dict[str, Tensor]:
     """Name the inputs that are not constants."""
     names = "xw" if workload.op.startswith("matmul") else "x"
+    if workload.op.endswith("Attention"):
+        names = "qkv"
     return dict(zip(names, workload.inputs, strict=False))
 
 
@@ -154,6 +179,8 @@ def find_ways(workload: Workload) -> Ways:
         return ort_images.find_ways(workload)
     if workload.op.startswith("matmul"):
         return {"Gemm": bind_product(workload, workload.op.removeprefix("matmul_"))}
+    if workload.op.endswith("Attention"):
+        return {"MultiHeadAttention": bind_attention(workload)}
     if workload.op == "block":
         return {"Gemm": bind_block(workload)}
     ways: Ways = {}

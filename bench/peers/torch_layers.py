@@ -53,6 +53,9 @@ def find_layer(name: str, width: int, training: bool) -> Callable[..., Tensor] |
 
 
 def infer(name: str, x: Tensor, *parameters: Tensor) -> Ways:
+    if name == "CachedAttention":  # a cache keeps each head's keys and values together
+        cached = (p.transpose(1, 2).contiguous().transpose(1, 2) for p in parameters)
+        return {"eager": partial(attention, x, *cached, causal=False)}
     layer = find_layer(name, x.shape[-1], False)
     return {"eager": partial(layer, x, *parameters)} if layer else {}
 

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// A Scratch hands out slices that are valid until Release. Small ones come from 256 KiB of its own,
-// and the rest from the blocks that all share.
+// A Scratch hands out slices that are valid until Release. They come from 256 KiB of its own,
+// and after that from the blocks that all share.
 type Scratch struct {
 	own, unused []cacheLine
 	blocks      *block // a list of those that it has taken
@@ -19,11 +19,7 @@ type Scratch struct {
 
 type cacheLine [8]uint64
 
-const (
-	ownLines = 4096
-	// mostOwnLines keeps larger slices in the blocks, or in time they would make every Scratch resident.
-	mostOwnLines = ownLines/2 + 2
-)
+const ownLines = 4096
 
 // A shelf keeps the Scratches of one processor, so that they stay in its cache and no two cores wait for one lock.
 // A sync.Pool would do that too, but it allocates after every garbage collection.
@@ -95,7 +91,18 @@ func Reserve() {
 }
 
 // Take returns n elements with arbitrary contents. T must hold no pointers.
-func Take[T any](b *Scratch, n int) []T {
+func Take[T any](b *Scratch, n int) []T { return take[T](b, n, ownLines) }
+
+// TakeRows is Take for the rows that a layer keeps while it calls others. More than a few come from the shared
+// blocks. Otherwise, texts of many lengths would fill a Scratch for each level of calls on each processor.
+func TakeRows(b *Scratch, rows, width int) []float32 {
+	if rows == 1 {
+		return Take[float32](b, width)
+	}
+	return take[float32](b, rows*width, ownLines/8)
+}
+
+func take[T any](b *Scratch, n, mostOwnLines int) []T {
 	var element T
 	const lineSize = int(unsafe.Sizeof(cacheLine{}))
 	lines := n*int(unsafe.Sizeof(element))/lineSize + 1
@@ -108,11 +115,13 @@ func Take[T any](b *Scratch, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(&memory[0])), n)
 }
 
+// takeBlock takes at least this many lines. If they are few, later slices get the rest of the block.
 func (b *Scratch) takeBlock(lines int) []cacheLine {
-	taken := spare.take(max(lines, mostOwnLines), b.home)
+	const leastLines = ownLines / 2
+	taken := spare.take(max(lines, leastLines), b.home)
 	taken.next, b.blocks = b.blocks, taken
-	if mostOwnLines-lines > len(b.unused) {
-		b.unused = taken.memory[lines:mostOwnLines]
+	if leastLines-lines > len(b.unused) {
+		b.unused = taken.memory[lines:leastLines]
 	}
 	return taken.memory
 }
