@@ -18,6 +18,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/engine/headroom"
 	"github.com/ogive-go/ogive/internal/file/npy"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // TestCappedCommand is the child process of TestMemoryCaps.
@@ -78,8 +79,9 @@ func writeLargeInputs(t *testing.T) {
 // A job that is within the stated limits and too large for the process is refused in a sentence. Go's own report is a trace.
 func TestMemoryCaps(t *testing.T) {
 	if testing.Short() {
-		t.Skip("starts processes, which the race detector and emulators make larger")
+		t.Skip("starts processes, which an emulator cannot")
 	}
+	testkit.SkipUnderRace(t, "the race detector reserves terabytes of addresses")
 	t.Chdir(t.TempDir())
 	writeLargeInputs(t)
 	const train = "compare --activations relu,gelu --seeds 2 --steps 2 --lr 0.001 "

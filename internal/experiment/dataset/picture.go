@@ -67,22 +67,26 @@ func decodePixels(dst []float32, shape ImageShape, file io.Reader) error {
 	if err != nil {
 		return err
 	}
-	// Grey shows through where a picture is transparent, so that both black and white drawings stay visible.
 	canvas := image.NewRGBA64(image.Rect(0, 0, shape.Width, shape.Height))
-	draw.Draw(canvas, canvas.Rect, image.NewUniform(color.Gray{Y: 128}), image.Point{}, draw.Src)
 	if source.Bounds().Size() == canvas.Rect.Size() {
-		draw.Draw(canvas, canvas.Rect, source, source.Bounds().Min, draw.Over)
+		draw.Draw(canvas, canvas.Rect, source, source.Bounds().Min, draw.Src)
 	} else {
 		source = reduce(source, canvas.Rect.Size().Mul(2))
-		draw.BiLinear.Scale(canvas, canvas.Rect, source, source.Bounds(), draw.Over, nil)
+		draw.BiLinear.Scale(canvas, canvas.Rect, source, source.Bounds(), draw.Src, nil)
 	}
 	const unit = 0xffff / 255
-	for i := range shape.Height * shape.Width {
-		c := canvas.RGBA64At(i%shape.Width, i/shape.Width)
-		if shape.Channels == 1 {
-			dst[i] = float32(color.Gray16Model.Convert(c).(color.Gray16).Y) / unit
-		} else {
-			dst[3*i], dst[3*i+1], dst[3*i+2] = float32(c.R)/unit, float32(c.G)/unit, float32(c.B)/unit
+	for y := range shape.Height {
+		for x := range shape.Width {
+			// Grey shows through where a picture is transparent, so that both black and white drawings stay visible.
+			c := canvas.RGBA64At(x, y)
+			grey := uint32(0xffff-c.A) * 128 / 255
+			r, g, b := uint32(c.R)+grey, uint32(c.G)+grey, uint32(c.B)+grey
+			if shape.Channels == 1 {
+				dst[0] = float32((299*r+587*g+114*b)/1000) / unit // the luma of BT.601
+			} else {
+				dst[0], dst[1], dst[2] = float32(r)/unit, float32(g)/unit, float32(b)/unit
+			}
+			dst = dst[shape.Channels:]
 		}
 	}
 	return nil
