@@ -4,8 +4,9 @@ package metric
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Metric is a way to score predictions.
@@ -86,8 +87,7 @@ func (m *Metric) Margin(guess float64) float64 {
 	if !m.LowerIsBetter {
 		return 0.01
 	}
-	margin, _ := strconv.ParseFloat(strconv.FormatFloat(guess/100, 'e', 1, 64), 64) // a formatted number always parses
-	return margin
+	return console.Round(guess/100, 2)
 }
 
 // Discrete reports whether the score counts right answers, and so moves in steps of about one over their number.

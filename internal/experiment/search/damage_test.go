@@ -2,17 +2,20 @@ package search
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ogive-go/ogive/internal/experiment/search/folder"
 	"github.com/ogive-go/ogive/internal/experiment/search/space"
 	"github.com/ogive-go/ogive/internal/experiment/setup"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/explain"
 )
 
@@ -112,6 +115,31 @@ func FuzzFolder(f *testing.F) {
 		}
 		_, r := finish(t, e, settings, dir)
 		writeEverything(t, e, r)
+	})
+}
+
+// FuzzTested replaces one stored training of a final test. If that counts as valid, it must give a report.
+func FuzzTested(f *testing.F) {
+	e := tinyExperiment(f)
+	holdout, plan := trial.NewHoldout(e.Problem, e.Config.Config), e.Report()
+	arms := []trial.Arm{mustParseArm("relu"), mustParseArm("prelu")}
+	var tests []trial.Tested
+	for i := range 2 * len(arms) {
+		tests = append(tests, holdout.Test(f.Context(), arms[i%2], i/2, 0.01))
+	}
+	stored, _ := json.Marshal(tests[1])
+	f.Add(stored)
+	f.Add([]byte(`{"diverged":true,"lr":1}`))
+	f.Fuzz(func(t *testing.T, stored []byte) {
+		tests := slices.Clone(tests)
+		if tests[1] = (trial.Tested{}); json.Unmarshal(stored, &tests[1]) != nil || !holdout.IsValid(arms[1], tests[1]) {
+			return
+		}
+		plan.Result = holdout.Result(arms, 1, tests)
+		_, err := json.Marshal(plan.JSON())
+		if err = errors.Join(err, plan.WriteText(io.Discard), plan.WriteHTML(io.Discard)); err != nil {
+			t.Fatal(err)
+		}
 	})
 }
 

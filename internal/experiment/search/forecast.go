@@ -27,14 +27,14 @@ type workload struct {
 func (s *Search) workloads(c trial.Costs, formulas, seeds int) []workload {
 	const validation = 1.1 // what its checkpoints add to a brief training
 	brief := func(l level) float64 { return validation * c.Step * float64(s.steps(l)) }
-	leagues := func(count int) int { return min(count, formulas) + min(count, len(s.catalogue)) }
+	withCatalogue := func(count int) int { return min(count, formulas) + min(count, len(s.catalogue)) }
 	catalogue := func(count int) int { return min(count, s.fullCount(formulas)) } // of those that trained in full
 	return []workload{
 		{short.String(), s.rateProbes() + len(s.catalogue) + formulas, brief(short)},
-		{longer.String(), leagues(s.longerCount(formulas)), brief(longer)},
-		{full.String(), leagues(s.fullCount(formulas)), c.Rates * c.Training},
+		{longer.String(), withCatalogue(s.longerCount(formulas)), brief(longer)},
+		{full.String(), withCatalogue(s.fullCount(formulas)), c.Rates * c.Training},
 		{repeated.String(), repeats * (catalogue(contenders+1) + s.Finalists + 1), c.Training},
-		{"test", seeds * (catalogue(contenders) + s.Finalists), c.Training + c.Test},
+		{tested, seeds * (catalogue(contenders) + s.Finalists), c.Training + c.Test},
 	}
 }
 

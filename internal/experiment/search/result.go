@@ -2,7 +2,6 @@ package search
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/experiment/search/space"
@@ -10,6 +9,7 @@ import (
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/code"
 	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Result is what a search found.
@@ -149,19 +149,13 @@ func newFinalist(standing trial.Standing, origin Origin) Finalist {
 	for layer := 0; len(standing.Learned) > 0 && layer < len(standing.Learned[0].Layers); layer++ {
 		var values []float64
 		for _, parameter := range standing.Learned {
-			values = append(values, rounded(parameter.Layers[layer]))
+			values = append(values, console.Round(parameter.Layers[layer], 3))
 		}
 		if trained, err := f.WithLearned(values...); err == nil {
 			finalist.Trained = append(finalist.Trained, trained.String())
 		}
 	}
 	return finalist
-}
-
-func rounded(x float64) float64 {
-	const digits = 3
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64) // a formatted number always parses
-	return x
 }
 
 // snippets returns the code for Go and for PyTorch.

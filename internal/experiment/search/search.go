@@ -1,7 +1,7 @@
 // Package search looks for an activation that suits a [trial.Problem] better than any of the catalogue.
 //
 // Every candidate gets a short training, the best of them a longer one, and the best of those a full one. The catalogue
-// goes through the same stages in a league of its own. Only then are the test examples used, to compare
+// goes through the same stages, ranked apart from the formulas. Only then are the test examples used, to compare
 // a few finalists with the leaders of the catalogue.
 //
 // What a search trains depends only on its settings and on the results of its earlier trainings, which it keeps in
@@ -180,14 +180,19 @@ func (s *Search) enumerate(ctx context.Context) error {
 	if _, err := s.train(ctx, "enumeration", short, slices.Concat(s.catalogue, s.formulas), essential, enumerationEnds); err != nil {
 		return err
 	}
+	s.dropUntrained()
 	s.endStage("enumeration", short)
 	return nil
+}
+
+// dropUntrained forgets the formulas that the budget did not reach.
+func (s *Search) dropUntrained() {
+	s.formulas = slices.DeleteFunc(s.formulas, func(e *entry) bool { return e.results[short] == nil })
 }
 
 // breed adds generations of children of the best formulas so far, until there are enough candidates.
 func (s *Search) breed(ctx context.Context) error {
 	for {
-		s.formulas = slices.DeleteFunc(s.formulas, func(e *entry) bool { return e.results[short] == nil })
 		before := len(s.formulas)
 		size := (s.Candidates - before) / max(generations-s.generations, 1)
 		if s.Budget > 0 {
@@ -202,8 +207,7 @@ func (s *Search) breed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !all {
-			s.formulas = slices.DeleteFunc(s.formulas, func(e *entry) bool { return e.results[short] == nil })
+		if s.dropUntrained(); !all {
 			break
 		}
 	}
@@ -242,12 +246,12 @@ func (s *Search) addChildren(ctx context.Context, total int) {
 // promote trains the best formulas and catalogue functions of one level at the next.
 // They take turns, so that a budget cuts both short alike.
 func (s *Search) promote(ctx context.Context, to level, formulas, catalogue int, endsAt float64) error {
-	leagues := [][]*entry{best(s.catalogue, to-1, catalogue, false), best(s.formulas, to-1, formulas, true)}
+	lists := [][]*entry{best(s.catalogue, to-1, catalogue, false), best(s.formulas, to-1, formulas, true)}
 	var entries []*entry
 	for i := range max(formulas, catalogue) {
-		for _, league := range leagues {
-			if i < len(league) {
-				entries = append(entries, league[i])
+		for _, list := range lists {
+			if i < len(list) {
+				entries = append(entries, list[i])
 			}
 		}
 	}
@@ -271,7 +275,7 @@ func (s *Search) trainInFull(ctx context.Context) error {
 	return s.promote(ctx, full, count, count, fullEnds)
 }
 
-// repeat trains the best few of each league with more seeds. Otherwise a function that trains well only now and
+// repeat trains the best few formulas and catalogue functions with more seeds. Otherwise a function that trains well only now and
 // then could keep a steady one out of the final test. If the budget ends first, the full trainings decide.
 func (s *Search) repeat(ctx context.Context) error {
 	entries := slices.Concat(best(s.catalogue, full, contenders+1, true), best(s.formulas, full, s.Finalists+1, true))
@@ -296,51 +300,4 @@ func (s *Search) repeat(ctx context.Context) error {
 	}
 	s.endStage(r.name, repeated)
 	return nil
-}
-
-// finalTest compares the finalists with the leaders of the catalogue on the test examples, from new initial weights.
-// The best of those leaders is the baseline. Any one of them might have been lucky so far, and would then flatter every finalist.
-func (s *Search) finalTest(ctx context.Context) (*Result, error) {
-	last := repeated
-	if len(ranked(s.catalogue, repeated)) == 0 {
-		last = full
-	}
-	testKey := func(seed int, e *entry) string { return fmt.Sprintf("test %d %s", seed, e.Spec) }
-	leaders := best(s.catalogue, last, contenders, false)
-	if s.folder.HasInFormat(testKey(0, leaders[0]), 1) { // a test that was stored with one leader keeps its result
-		leaders = leaders[:1]
-	}
-	entries := slices.Concat(leaders, best(s.formulas, last, s.Finalists, true))
-	arms := make([]trial.Arm, len(entries))
-	for i, e := range entries {
-		arms[i] = e.arm()
-	}
-	r := round[trial.Tested]{name: "final test", essential: s.essentialSeeds() * len(arms), endsAt: 1}
-	r.train = func(i int) trial.Tested {
-		return s.holdout.Test(ctx, arms[i%len(arms)], i/len(arms), entries[i%len(arms)].results[full].Rate)
-	}
-	r.isValid = func(i int, t trial.Tested) bool { return s.holdout.IsValid(arms[i%len(arms)], t) }
-	for i := range s.config.Seeds * len(arms) {
-		r.keys = append(r.keys, testKey(i/len(arms), entries[i%len(arms)]))
-	}
-	s.Progress.lead("")
-	tests, err := r.run(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	if s.Shard.Count > 0 {
-		return nil, ErrShardDone
-	}
-	test := s.holdout.Result(arms, len(leaders), tests)
-	test.Seconds = s.folder.Clock().Seconds()
-	baseline := max(slices.IndexFunc(arms[:len(leaders)], func(a trial.Arm) bool { return a.Name == test.Baseline }), 0)
-	return s.result(test, slices.Concat(arms[baseline:baseline+1], arms[len(leaders):])), nil
-}
-
-// essentialSeeds returns how many seeds of the final test run even if the budget is spent.
-func (s *Search) essentialSeeds() int {
-	if s.EverySeed {
-		return s.config.Seeds
-	}
-	return min(fewestSeeds, s.config.Seeds)
 }

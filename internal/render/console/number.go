@@ -19,8 +19,7 @@ func Number(x float64, digits int) string {
 	case math.IsNaN(x):
 		return "-"
 	case size >= 1e-3 && size < 1e4:
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64) // cannot fail on FormatFloat's output
-		return strconv.FormatFloat(rounded, 'f', -1, 64)
+		return strconv.FormatFloat(Round(x, digits), 'f', -1, 64)
 	}
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', digits-1, 64), "e")
 	if strings.Contains(mantissa, ".") {
@@ -28,6 +27,12 @@ func Number(x float64, digits int) string {
 	}
 	power, _ := strconv.Atoi(exponent)
 	return mantissa + "e" + strconv.Itoa(power)
+}
+
+// Round rounds x to a number of significant digits.
+func Round(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64) // cannot fail on FormatFloat's output
+	return rounded
 }
 
 // Exact gives the fewest digits that read back as x in a float of bitSize bits.

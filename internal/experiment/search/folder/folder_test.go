@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 var identity = map[string]string{Data: "abc", "seed": "2"}
@@ -125,4 +126,28 @@ func TestOtherSearchesAreRefused(t *testing.T) {
 			t.Errorf("%s gave %v, want %q", line, err, want)
 		}
 	}
+}
+
+// Whatever a file holds, it is refused by its name or its folder's, or else it spoils no other file's results.
+func FuzzOpen(f *testing.F) {
+	const header = `{"ogive_search":2,"identity":{"data":"abc","seed":"2"}}` + "\n"
+	for _, content := range []string{"", header, header + `{"key":"a","value":"x","clock":1e300}` + "\n", header + `{"key":"b","value":"b","clock":2}` + "\n{", "\x00\n"} {
+		f.Add(content)
+	}
+	dir := f.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, prefix+"2"+suffix), []byte(header+`{"key":"a","value":"a","clock":1}`+"\n"), 0o600); err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		if err := os.WriteFile(filepath.Join(dir, prefix+"1"+suffix), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		folder, err := Open(dir, identity)
+		if err != nil && (!strings.HasPrefix(err.Error(), dir) || strings.HasPrefix(content, header)) {
+			t.Fatal(err)
+		}
+		if err == nil && (!strings.HasPrefix(holds(folder), "a") || folder.Clock() < time.Second) {
+			t.Fatalf("the folder holds %q, after %v", holds(folder), folder.Clock())
+		}
+	})
 }
