@@ -123,11 +123,12 @@ func (flags *experimentFlags) open(cmd *cobra.Command, args []string) (*setup.Ex
 	return experiment, err
 }
 
-// allowGarbage lets the heap of a small experiment grow to several times what is live.
+// allowGarbage lets the heap of a small experiment grow to three times what is live, and raises its forecast to match.
 // Each training leaves a network behind, so the collector would otherwise run after nearly every one.
 func allowGarbage(f *report.Forecast) {
 	const small = 50e6
 	if f.Bytes < small {
 		debug.SetGCPercent(200)
+		f.Bytes *= 1.5
 	}
 }

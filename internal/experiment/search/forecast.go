@@ -74,7 +74,7 @@ func (s *Search) Forecast(measure func(arms []trial.Arm, runs int) trial.Costs, 
 	shards := max(s.Shard.Count, 1)
 	return &report.Forecast{
 		Seconds: seconds / workers / float64(shards), FixedSeconds: fixed / workers / float64(shards),
-		Bytes: c.Bytes + bytes, Trainings: count / shards, Workers: c.Workers,
+		Bytes: c.Bytes + bytes + trial.MaxSharedBytes, Trainings: count / shards, Workers: c.Workers,
 		Shortcut: "Fewer --candidates, a smaller network or a --budget would shorten it.",
 	}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/stat"
@@ -128,5 +129,6 @@ func (e *Experiment) stepSeconds(a network.Activation) float64 {
 	for start := time.Now(); len(times) == 0 || len(times) < mostSteps && time.Since(start) < enough; {
 		times = append(times, step())
 	}
-	return stat.Mean(times, nil)
+	slices.Sort(times)
+	return times[len(times)/2] // since the system may pause one step for longer than all the others take
 }

@@ -52,13 +52,15 @@ func (b *batches) next(buffer *Batch) *Batch {
 	return buffer
 }
 
+// MaxSharedBytes limits the memory of the batches that brief trainings share.
+const MaxSharedBytes = 16 << 20
+
 // record returns the next count batches, for many trainings to share, or nil if they would take much memory.
 func (b *batches) record(count int) (recorded []Batch) {
-	const maxValues = 4 << 20
 	var buffer Batch
 	for range count {
 		batch := b.next(&buffer)
-		if len(batch.X)+len(batch.Y) > maxValues/count {
+		if 4*(len(batch.X)+len(batch.Y)) > MaxSharedBytes/count {
 			return nil
 		}
 		recorded = append(recorded, Batch{slices.Clone(batch.X), slices.Clone(batch.Y)})
