@@ -42,6 +42,16 @@ func (j backwardJob) Run(task int) {
 	origin, head := task/j.KeyValueHeads*j.length, task%j.KeyValueHeads
 	group, size, height := j.group(), j.HeadSize, j.rowsPerBlock(j.length)
 	in, grad := j.head(j.in, origin, head), j.head(j.grad, origin, head)
+	if j.length == 1 { // the output is the value, whatever the query and the key are
+		dvalue := grad.V.Data[:size]
+		clear(grad.Q.Data[:group*size])
+		clear(grad.K.Data[:size])
+		clear(dvalue)
+		for member := range group {
+			kernel.Combine(dvalue, dvalue, j.dout.From(origin, (head*group+member)*size).Data, 1, 1, false)
+		}
+		return
+	}
 	scratch := memory.Borrow()
 	take := func(n int) []float32 { return memory.Take[float32](scratch, n) }
 	t := backwardTask{

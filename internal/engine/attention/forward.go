@@ -91,7 +91,7 @@ func (j forwardJob) Run(task int) {
 	p, head := j.parts[task/j.KeyValueHeads], task%j.KeyValueHeads
 	group, size, count := j.group(), j.HeadSize, p.queries.count()
 	q, out := j.in.Q.From(p.origin+p.queries.first, head*group*size), j.out.From(p.origin+p.queries.first, head*group*size)
-	if p.length == 1 && j.cache == nil && j.stats == nil { // the softmax of a single score is 1
+	if p.length == 1 && j.cache == nil { // the softmax of a single score is 1, and Backward needs no statistics
 		for member := range group {
 			copy(out.Data[member*size:][:size], j.in.V.From(p.origin, head*size).Data)
 		}

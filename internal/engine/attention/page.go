@@ -4,7 +4,6 @@ import (
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
 	"github.com/ogive-go/ogive/internal/engine/intmath"
-	"github.com/ogive-go/ogive/internal/engine/kernel"
 )
 
 // panels hold a page of vectors transposed, panelWidth vectors to a panel, so that each has a lane of its own.
@@ -81,7 +80,7 @@ func stripsOf(buffer []float32, src gemm.View, count, size, readers int) strips 
 func packedStrips(data []float32) strips { return strips{gemm.View{Data: data}, true} }
 
 // stripsSize returns the room that packed strips take. A microkernel may read a little past the last row.
-func stripsSize(size int) int { return PageKeys*size + kernel.NarrowColumns }
+func stripsSize(size int) int { return PageKeys*size + panelWidth/2 }
 
 // combine sets each row of dst to the sum of b's vectors times a row of weights. After b's first page it adds to dst.
 func (s strips) combine(dst gemm.View, weights []float32, b *block, size int, streams bool) {

@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
@@ -40,12 +41,12 @@ var directTiles = [...]struct {
 }
 
 // Multiply sets dst to a·b, or adds that to it. Where b.Data allows, it reads each row of b up
-// to a multiple of kernel.NarrowColumns, so nothing may be writing there.
+// to a multiple of kernel.TileColumns, and discards what it gets from there.
 func (d *Direct) Multiply(dst, a, b View) {
-	column := 0
+	column, edge := 0, d.edgeColumns()
 	for i := range directTiles {
 		kind := &directTiles[i]
-		for ; column+kind.width <= d.N; column += kind.width {
+		for ; column+kind.width <= d.N-edge; column += kind.width {
 			if d.Transposed {
 				d.multiplyStrip(kind.transposed, kind.width, dst.From(0, column), a, 1, b.From(0, column))
 			} else {
@@ -58,11 +59,23 @@ func (d *Direct) Multiply(dst, a, b View) {
 	}
 }
 
+// edgeColumns returns how many of the last columns are best computed by one microkernel that is wider than they are.
+func (d *Direct) edgeColumns() int {
+	const narrow, medium, fewRows = kernel.NarrowColumns, 2 * kernel.NarrowColumns, 2
+	switch rest := d.N % kernel.TileColumns; {
+	case rest > medium+narrow, rest > medium && d.M <= fewRows: // a low tile waits for its sums, and takes as long at any width
+		return rest
+	case rest%narrow != 0:
+		return rest % medium
+	}
+	return 0
+}
+
 // multiplyStrip computes as many columns as the microkernels are wide.
 func (d *Direct) multiplyStrip(microkernels *kernel.Tile[float32], width int, dst, a View, aRowStride int, b View) {
 	next, step := uintptr(unsafe.Pointer(&b.Data[0])), uintptr(0)
 	if d.Streams {
-		next, step = next+streamDistance, cacheLine
+		next, step = next+streamDistance, uintptr(cacheLine*min(b.Stride, width)/width) // it prefetches once for each line of its width
 	}
 	for row := 0; row < d.M; step = 0 {
 		rows := tileHeight(d.M - row)
@@ -83,16 +96,17 @@ func tileHeight(left int) int {
 	return min(left, kernel.TileRows)
 }
 
-// multiplyEdge computes fewer columns than any microkernel does, through a padded result.
+// multiplyEdge computes fewer columns than a microkernel does, through a padded result.
 func (d *Direct) multiplyEdge(dst, a, b View, columns int) {
-	const width = kernel.NarrowColumns
+	width := max(1<<bits.Len(uint(columns-1)), kernel.NarrowColumns)
 	scratch, padded := memory.Borrow(), *d
 	padded.N = width
 	if len(b.Data) < (d.K-1)*b.Stride+width {
 		b = View{Strided(b.Data, d.K, columns, b.Stride).copyTo(zeros(scratch, d.K*width), width).data, width}
 	}
-	out := View{zeros(scratch, d.M*width), width}
+	out := View{memory.Take[float32](scratch, d.M*width), width}
 	if d.Accumulate {
+		clear(out.Data)
 		Strided(dst.Data, d.M, columns, dst.Stride).copyTo(out.Data, width)
 	}
 	padded.Multiply(out, a, b)

@@ -22,7 +22,7 @@ func (f *freeList) sizes() (lines []int) {
 func TestBlocksAreReplacedAndNotAdded(t *testing.T) {
 	var f freeList
 	for lines := ownLines; lines < 5*ownLines; lines += 100 {
-		small, large := f.take(lines, nil), f.take(3*lines, nil)
+		small, large := f.take(lines, 0), f.take(3*lines, 0)
 		if len(small.memory) < lines || len(large.memory) < 3*lines || 4*len(large.memory) > 5*3*lines {
 			t.Fatalf("asked for %d lines and three times that, got %d and %d", lines, len(small.memory), len(large.memory))
 		}
@@ -35,15 +35,15 @@ func TestBlocksAreReplacedAndNotAdded(t *testing.T) {
 
 func TestIdleAndOversizedBlocksGo(t *testing.T) {
 	var f freeList
-	f.put(f.take(8*ownLines, nil))
+	f.put(f.take(8*ownLines, 0))
 	for range 3 {
-		f.put(f.take(ownLines, nil))
+		f.put(f.take(ownLines, 0))
 		f.dropIdle()
 	}
 	if sizes := f.sizes(); slices.Contains(sizes, 8*ownLines) {
 		t.Errorf("small slices keep blocks of %v lines alive", sizes)
 	}
-	f.put(f.take(ownLines, nil))
+	f.put(f.take(ownLines, 0))
 	if testkit.CollectIdleMemory(); len(f.sizes()) > 0 {
 		t.Errorf("blocks of %v lines outlast the collector", f.sizes())
 	}

@@ -1,58 +1,29 @@
 package memory
 
 import (
-	"runtime"
-	"sync"
 	"unsafe"
-
-	"golang.org/x/sys/cpu"
 )
 
 // A Scratch hands out slices that are valid until Release. They come from 256 KiB of its own,
 // and after that from the blocks that all share.
 type Scratch struct {
 	own, unused []cacheLine
-	blocks      *block // a list of those that it has taken
-	home        *shelf
-	next        *Scratch // on the shelf
+	blocks      *block   // a list of those that it has taken
+	processor   int      // that it was borrowed on
+	next        *Scratch // in a stack
 }
 
 type cacheLine [8]uint64
 
 const ownLines = 4096
 
-// A shelf keeps the Scratches of one processor, so that they stay in its cache and no two cores wait for one lock.
-// A sync.Pool would do that too, but it allocates after every garbage collection.
-type shelf struct {
-	sync.Mutex
-	top   *Scratch
-	count int
-	_     cpu.CacheLinePad
-}
-
-// shelfSize is how many Scratches a shelf keeps for good. Few calls nest deeper.
-const shelfSize = 8
-
-var (
-	shelves [256]shelf
-	surplus = sync.Pool{New: func() any { return newScratch() }}
-)
-
-func newScratch() *Scratch { return &Scratch{own: make([]cacheLine, ownLines)} }
-
 // Borrow returns an empty Scratch. One that is never released, as after a panic, is only garbage.
 func Borrow() *Scratch {
-	s := &shelves[processor()%len(shelves)]
-	s.Lock()
-	b := s.top
-	if b != nil {
-		s.top, s.count = b.next, s.count-1
-	}
-	s.Unlock()
+	b, processor := fromShelf()
 	if b == nil {
-		b = surplus.Get().(*Scratch)
+		b = surplus.get()
 	}
-	b.home, b.unused = s, b.own
+	b.unused, b.processor = b.own, processor
 	return b
 }
 
@@ -62,31 +33,8 @@ func (b *Scratch) Release() {
 		spare.put(b.blocks)
 		b.blocks, b.unused = nil, nil
 	}
-	if !b.home.put(b) {
-		b.next = nil
-		surplus.Put(b)
-	}
-}
-
-func (s *shelf) put(b *Scratch) (hadRoom bool) {
-	s.Lock()
-	if hadRoom = s.count < shelfSize; hadRoom {
-		s.top, b.next, s.count = b, s.top, s.count+1
-	}
-	s.Unlock()
-	return hadRoom
-}
-
-// Reserve fills every processor's shelf, so that Borrow allocates nothing wherever the scheduler moves a goroutine.
-func Reserve() {
-	for i := range min(runtime.GOMAXPROCS(0), len(shelves)) {
-		s := &shelves[i]
-		s.Lock()
-		missing := shelfSize - s.count
-		s.Unlock()
-		for range missing {
-			s.put(surplus.Get().(*Scratch))
-		}
+	if !toShelf(b) {
+		surplus.put(b)
 	}
 }
 
@@ -118,7 +66,7 @@ func take[T any](b *Scratch, n, mostOwnLines int) []T {
 // takeBlock takes at least this many lines. If they are few, later slices get the rest of the block.
 func (b *Scratch) takeBlock(lines int) []cacheLine {
 	const leastLines = ownLines / 2
-	taken := spare.take(max(lines, leastLines), b.home)
+	taken := spare.take(max(lines, leastLines), b.processor)
 	taken.next, b.blocks = b.blocks, taken
 	if leastLines-lines > len(b.unused) {
 		b.unused = taken.memory[lines:leastLines]
