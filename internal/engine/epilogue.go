@@ -14,22 +14,32 @@ type Block struct {
 	Rows, Columns, Stride int
 }
 
-func (b *Block) row(i int) []float32 { return b.Data[i*b.Stride:][:b.Columns] }
+// rows returns up to count rows, from row i on. More than one must have no gaps between them.
+func (b *Block) rows(i, count int) []float32 { return b.Data[i*b.Stride:][:min(count, b.Rows-i)*b.Columns] }
+
+// rowsAtOnce returns how many rows a kernel can take in one call: several if they are short and have no gaps between them.
+func (b *Block) rowsAtOnce() int {
+	if b.Stride != b.Columns {
+		return 1
+	}
+	return max(taskSize/max(b.Columns, 1), 1)
+}
 
 // ForwardEpilogue replaces each element of c by f of it.
 func ForwardEpilogue(f Kernels, c Block) {
-	forward := kernel.FormOf[float32](f.forward)
-	for i := range c.Rows {
-		forward(c.row(i), c.row(i), nil, float32(f.p), float32(f.q), false)
+	forward, step := kernel.FormOf[float32](f.forward), c.rowsAtOnce()
+	for i := 0; i < c.Rows; i += step {
+		rows := c.rows(i, step)
+		forward(rows, rows, nil, float32(f.p), float32(f.q), false)
 	}
 }
 
 // GatedEpilogue multiplies each element of c by f of the same element of gate.
 func GatedEpilogue(f Kernels, c, gate Block) {
-	scratch := memory.Borrow()
-	activated := memory.Take[float32](scratch, c.Columns)
-	for i := range c.Rows {
-		gatedBlock(&f, c.row(i), gate.row(i), c.row(i), activated)
+	scratch, step := memory.Borrow(), min(c.rowsAtOnce(), gate.rowsAtOnce())
+	activated := memory.Take[float32](scratch, step*c.Columns)
+	for i := 0; i < c.Rows; i += step {
+		gatedBlock(&f, c.rows(i, step), gate.rows(i, step), c.rows(i, step), activated)
 	}
 	scratch.Release()
 }

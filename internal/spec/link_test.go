@@ -27,7 +27,7 @@ func TestAProgramThatCallsGELULinksLittleElse(t *testing.T) {
 		t.Skip("runs the go command")
 	}
 	program := build(t, "noparse")
-	for what, mark := range map[string]string{"the frameworks' names": "gelu_pytorch_tanh", "another activation's kernel": "portableMish", "the compiler of formulas": "compileGradient"} {
+	for what, mark := range map[string]string{"the frameworks' names": "gelu_pytorch_tanh", "another activation's kernel": "portableMish", "the compiler of formulas": "cheapestForm"} {
 		if bytes.Contains(program, []byte(mark)) {
 			t.Errorf("the program holds %s", what)
 		}

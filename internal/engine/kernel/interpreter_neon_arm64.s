@@ -121,31 +121,6 @@ TEXT neonInterpretF32AddAM<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
-TEXT neonInterpretF32AddAN<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xbd4010b0 // ldr s16, [x5, #16]
-	WORD $0x4e040610 // dup v16.4s, v16.s[0]
-	WORD $0x4eb01e17 // orr v23.16b, v16.16b, v16.16b
-	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
-	WORD $0x4e37d421 // fadd v1.4s, v1.4s, v23.4s
-	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
-	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
-	WORD $0x4e37d484 // fadd v4.4s, v4.4s, v23.4s
-	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
-	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
-	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	WORD $0x4e37d508 // fadd v8.4s, v8.4s, v23.4s
-	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
-	WORD $0x4e37d54a // fadd v10.4s, v10.4s, v23.4s
-	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
-	WORD $0x4e37d58c // fadd v12.4s, v12.4s, v23.4s
-	WORD $0x4e37d5ad // fadd v13.4s, v13.4s, v23.4s
-	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
-	WORD $0x4e37d5ef // fadd v15.4s, v15.4s, v23.4s
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
 TEXT neonInterpretF32MultiplyAM<>(SB), NOSPLIT|NOFRAME, $0
 	MOVWU 16(R5), R8
 	MOVWU 20(R5), R9
@@ -184,31 +159,6 @@ TEXT neonInterpretF32MultiplyAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x3dc03d30 // ldr q16, [x9, #240]
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
-TEXT neonInterpretF32MultiplyAN<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xbd4010b0 // ldr s16, [x5, #16]
-	WORD $0x4e040610 // dup v16.4s, v16.s[0]
-	WORD $0x4eb01e17 // orr v23.16b, v16.16b, v16.16b
-	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
-	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e37dc42 // fmul v2.4s, v2.4s, v23.4s
-	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
-	WORD $0x6e37dc84 // fmul v4.4s, v4.4s, v23.4s
-	WORD $0x6e37dca5 // fmul v5.4s, v5.4s, v23.4s
-	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
-	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
-	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
-	WORD $0x6e37dd29 // fmul v9.4s, v9.4s, v23.4s
-	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
-	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
-	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	WORD $0x6e37ddad // fmul v13.4s, v13.4s, v23.4s
-	WORD $0x6e37ddce // fmul v14.4s, v14.4s, v23.4s
-	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
 	ADD $40, R5
 	MOVWU 0(R5), R8
 	MOVD (R6)(R8<<3), R14
@@ -1348,6 +1298,87 @@ TEXT neonInterpretF32DivideByNumberANNN<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
+TEXT neonInterpretF32DivideByNumberMNNN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xbd4018a0 // ldr s0, [x5, #24]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd4020a0 // ldr s0, [x5, #32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x6e36dc01 // fmul v1.4s, v0.4s, v22.4s
+	WORD $0x4e37cc01 // fmla v1.4s, v0.4s, v23.4s
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x6e36dc02 // fmul v2.4s, v0.4s, v22.4s
+	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x6e36dc03 // fmul v3.4s, v0.4s, v22.4s
+	WORD $0x4e37cc03 // fmla v3.4s, v0.4s, v23.4s
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x6e36dc04 // fmul v4.4s, v0.4s, v22.4s
+	WORD $0x4e37cc04 // fmla v4.4s, v0.4s, v23.4s
+	WORD $0x3dc01120 // ldr q0, [x9, #64]
+	WORD $0x6e36dc05 // fmul v5.4s, v0.4s, v22.4s
+	WORD $0x4e37cc05 // fmla v5.4s, v0.4s, v23.4s
+	WORD $0x3dc01520 // ldr q0, [x9, #80]
+	WORD $0x6e36dc06 // fmul v6.4s, v0.4s, v22.4s
+	WORD $0x4e37cc06 // fmla v6.4s, v0.4s, v23.4s
+	WORD $0x3dc01920 // ldr q0, [x9, #96]
+	WORD $0x6e36dc07 // fmul v7.4s, v0.4s, v22.4s
+	WORD $0x4e37cc07 // fmla v7.4s, v0.4s, v23.4s
+	WORD $0x3dc01d20 // ldr q0, [x9, #112]
+	WORD $0x6e36dc08 // fmul v8.4s, v0.4s, v22.4s
+	WORD $0x4e37cc08 // fmla v8.4s, v0.4s, v23.4s
+	WORD $0x3dc02120 // ldr q0, [x9, #128]
+	WORD $0x6e36dc09 // fmul v9.4s, v0.4s, v22.4s
+	WORD $0x4e37cc09 // fmla v9.4s, v0.4s, v23.4s
+	WORD $0x3dc02520 // ldr q0, [x9, #144]
+	WORD $0x6e36dc0a // fmul v10.4s, v0.4s, v22.4s
+	WORD $0x4e37cc0a // fmla v10.4s, v0.4s, v23.4s
+	WORD $0x3dc02920 // ldr q0, [x9, #160]
+	WORD $0x6e36dc0b // fmul v11.4s, v0.4s, v22.4s
+	WORD $0x4e37cc0b // fmla v11.4s, v0.4s, v23.4s
+	WORD $0x3dc02d20 // ldr q0, [x9, #176]
+	WORD $0x6e36dc0c // fmul v12.4s, v0.4s, v22.4s
+	WORD $0x4e37cc0c // fmla v12.4s, v0.4s, v23.4s
+	WORD $0x3dc03120 // ldr q0, [x9, #192]
+	WORD $0x6e36dc0d // fmul v13.4s, v0.4s, v22.4s
+	WORD $0x4e37cc0d // fmla v13.4s, v0.4s, v23.4s
+	WORD $0x3dc03520 // ldr q0, [x9, #208]
+	WORD $0x6e36dc0e // fmul v14.4s, v0.4s, v22.4s
+	WORD $0x4e37cc0e // fmla v14.4s, v0.4s, v23.4s
+	WORD $0x3dc03920 // ldr q0, [x9, #224]
+	WORD $0x6e36dc0f // fmul v15.4s, v0.4s, v22.4s
+	WORD $0x4e37cc0f // fmla v15.4s, v0.4s, v23.4s
+	WORD $0x3dc03d20 // ldr q0, [x9, #240]
+	WORD $0x6e36dc10 // fmul v16.4s, v0.4s, v22.4s
+	WORD $0x4e37cc10 // fmla v16.4s, v0.4s, v23.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
+	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
+	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
+	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4eab1d6a // orr v10.16b, v11.16b, v11.16b
+	WORD $0x4eac1d8b // orr v11.16b, v12.16b, v12.16b
+	WORD $0x4ead1dac // orr v12.16b, v13.16b, v13.16b
+	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
+	WORD $0x4eaf1dee // orr v14.16b, v15.16b, v15.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
 TEXT neonInterpretF32SqrtA<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
@@ -1392,83 +1423,233 @@ TEXT neonInterpretF32AbsA<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
+TEXT neonInterpretF32AbsM<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e3d1d08 // and v8.16b, v8.16b, v29.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e3d1d29 // and v9.16b, v9.16b, v29.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e3d1d6b // and v11.16b, v11.16b, v29.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e3d1d8c // and v12.16b, v12.16b, v29.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
 TEXT neonInterpretF32SignA<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0x4e3b1c10 // and v16.16b, v0.16b, v27.16b
+	WORD $0x4e3c1c10 // and v16.16b, v0.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c11 // and v17.16b, v0.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e00 // bit v0.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c30 // and v16.16b, v1.16b, v27.16b
+	WORD $0x4e3c1c30 // and v16.16b, v1.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c31 // and v17.16b, v1.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e01 // bit v1.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c50 // and v16.16b, v2.16b, v27.16b
+	WORD $0x4e3c1c50 // and v16.16b, v2.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c51 // and v17.16b, v2.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e02 // bit v2.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c70 // and v16.16b, v3.16b, v27.16b
+	WORD $0x4e3c1c70 // and v16.16b, v3.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c71 // and v17.16b, v3.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e03 // bit v3.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c90 // and v16.16b, v4.16b, v27.16b
+	WORD $0x4e3c1c90 // and v16.16b, v4.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c91 // and v17.16b, v4.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e04 // bit v4.16b, v16.16b, v17.16b
-	WORD $0x4e3b1cb0 // and v16.16b, v5.16b, v27.16b
+	WORD $0x4e3c1cb0 // and v16.16b, v5.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1cb1 // and v17.16b, v5.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e05 // bit v5.16b, v16.16b, v17.16b
-	WORD $0x4e3b1cd0 // and v16.16b, v6.16b, v27.16b
+	WORD $0x4e3c1cd0 // and v16.16b, v6.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1cd1 // and v17.16b, v6.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e06 // bit v6.16b, v16.16b, v17.16b
-	WORD $0x4e3b1cf0 // and v16.16b, v7.16b, v27.16b
+	WORD $0x4e3c1cf0 // and v16.16b, v7.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1cf1 // and v17.16b, v7.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e07 // bit v7.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d10 // and v16.16b, v8.16b, v27.16b
+	WORD $0x4e3c1d10 // and v16.16b, v8.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d11 // and v17.16b, v8.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e08 // bit v8.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d30 // and v16.16b, v9.16b, v27.16b
+	WORD $0x4e3c1d30 // and v16.16b, v9.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d31 // and v17.16b, v9.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e09 // bit v9.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d50 // and v16.16b, v10.16b, v27.16b
+	WORD $0x4e3c1d50 // and v16.16b, v10.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d51 // and v17.16b, v10.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e0a // bit v10.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d70 // and v16.16b, v11.16b, v27.16b
+	WORD $0x4e3c1d70 // and v16.16b, v11.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d71 // and v17.16b, v11.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e0b // bit v11.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d90 // and v16.16b, v12.16b, v27.16b
+	WORD $0x4e3c1d90 // and v16.16b, v12.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d91 // and v17.16b, v12.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e0c // bit v12.16b, v16.16b, v17.16b
-	WORD $0x4e3b1db0 // and v16.16b, v13.16b, v27.16b
+	WORD $0x4e3c1db0 // and v16.16b, v13.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1db1 // and v17.16b, v13.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e0d // bit v13.16b, v16.16b, v17.16b
-	WORD $0x4e3b1dd0 // and v16.16b, v14.16b, v27.16b
+	WORD $0x4e3c1dd0 // and v16.16b, v14.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1dd1 // and v17.16b, v14.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
 	WORD $0x6eb11e0e // bit v14.16b, v16.16b, v17.16b
-	WORD $0x4e3b1df0 // and v16.16b, v15.16b, v27.16b
+	WORD $0x4e3c1df0 // and v16.16b, v15.16b, v28.16b
+	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
+	WORD $0x4e3d1df1 // and v17.16b, v15.16b, v29.16b
+	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
+	WORD $0x6eb11e0f // bit v15.16b, v16.16b, v17.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF32SignM<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
+	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x6ebfe442 // fcmgt v2.4s, v2.4s, v31.4s
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e3c1c22 // and v2.16b, v1.16b, v28.16b
+	WORD $0x4ea21fc2 // orr v2.16b, v30.16b, v2.16b
+	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
+	WORD $0x6ebfe463 // fcmgt v3.4s, v3.4s, v31.4s
+	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e3c1c43 // and v3.16b, v2.16b, v28.16b
+	WORD $0x4ea31fc3 // orr v3.16b, v30.16b, v3.16b
+	WORD $0x4e3d1c44 // and v4.16b, v2.16b, v29.16b
+	WORD $0x6ebfe484 // fcmgt v4.4s, v4.4s, v31.4s
+	WORD $0x6ea41c62 // bit v2.16b, v3.16b, v4.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e3c1c64 // and v4.16b, v3.16b, v28.16b
+	WORD $0x4ea41fc4 // orr v4.16b, v30.16b, v4.16b
+	WORD $0x4e3d1c65 // and v5.16b, v3.16b, v29.16b
+	WORD $0x6ebfe4a5 // fcmgt v5.4s, v5.4s, v31.4s
+	WORD $0x6ea51c83 // bit v3.16b, v4.16b, v5.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e3c1c85 // and v5.16b, v4.16b, v28.16b
+	WORD $0x4ea51fc5 // orr v5.16b, v30.16b, v5.16b
+	WORD $0x4e3d1c86 // and v6.16b, v4.16b, v29.16b
+	WORD $0x6ebfe4c6 // fcmgt v6.4s, v6.4s, v31.4s
+	WORD $0x6ea61ca4 // bit v4.16b, v5.16b, v6.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e3c1ca6 // and v6.16b, v5.16b, v28.16b
+	WORD $0x4ea61fc6 // orr v6.16b, v30.16b, v6.16b
+	WORD $0x4e3d1ca7 // and v7.16b, v5.16b, v29.16b
+	WORD $0x6ebfe4e7 // fcmgt v7.4s, v7.4s, v31.4s
+	WORD $0x6ea71cc5 // bit v5.16b, v6.16b, v7.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e3c1cc7 // and v7.16b, v6.16b, v28.16b
+	WORD $0x4ea71fc7 // orr v7.16b, v30.16b, v7.16b
+	WORD $0x4e3d1cc8 // and v8.16b, v6.16b, v29.16b
+	WORD $0x6ebfe508 // fcmgt v8.4s, v8.4s, v31.4s
+	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e3c1ce8 // and v8.16b, v7.16b, v28.16b
+	WORD $0x4ea81fc8 // orr v8.16b, v30.16b, v8.16b
+	WORD $0x4e3d1ce9 // and v9.16b, v7.16b, v29.16b
+	WORD $0x6ebfe529 // fcmgt v9.4s, v9.4s, v31.4s
+	WORD $0x6ea91d07 // bit v7.16b, v8.16b, v9.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e3c1d09 // and v9.16b, v8.16b, v28.16b
+	WORD $0x4ea91fc9 // orr v9.16b, v30.16b, v9.16b
+	WORD $0x4e3d1d0a // and v10.16b, v8.16b, v29.16b
+	WORD $0x6ebfe54a // fcmgt v10.4s, v10.4s, v31.4s
+	WORD $0x6eaa1d28 // bit v8.16b, v9.16b, v10.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e3c1d2a // and v10.16b, v9.16b, v28.16b
+	WORD $0x4eaa1fca // orr v10.16b, v30.16b, v10.16b
+	WORD $0x4e3d1d2b // and v11.16b, v9.16b, v29.16b
+	WORD $0x6ebfe56b // fcmgt v11.4s, v11.4s, v31.4s
+	WORD $0x6eab1d49 // bit v9.16b, v10.16b, v11.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e3c1d4b // and v11.16b, v10.16b, v28.16b
+	WORD $0x4eab1fcb // orr v11.16b, v30.16b, v11.16b
+	WORD $0x4e3d1d4c // and v12.16b, v10.16b, v29.16b
+	WORD $0x6ebfe58c // fcmgt v12.4s, v12.4s, v31.4s
+	WORD $0x6eac1d6a // bit v10.16b, v11.16b, v12.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e3c1d6c // and v12.16b, v11.16b, v28.16b
+	WORD $0x4eac1fcc // orr v12.16b, v30.16b, v12.16b
+	WORD $0x4e3d1d6d // and v13.16b, v11.16b, v29.16b
+	WORD $0x6ebfe5ad // fcmgt v13.4s, v13.4s, v31.4s
+	WORD $0x6ead1d8b // bit v11.16b, v12.16b, v13.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e3c1d8d // and v13.16b, v12.16b, v28.16b
+	WORD $0x4ead1fcd // orr v13.16b, v30.16b, v13.16b
+	WORD $0x4e3d1d8e // and v14.16b, v12.16b, v29.16b
+	WORD $0x6ebfe5ce // fcmgt v14.4s, v14.4s, v31.4s
+	WORD $0x6eae1dac // bit v12.16b, v13.16b, v14.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e3c1dae // and v14.16b, v13.16b, v28.16b
+	WORD $0x4eae1fce // orr v14.16b, v30.16b, v14.16b
+	WORD $0x4e3d1daf // and v15.16b, v13.16b, v29.16b
+	WORD $0x6ebfe5ef // fcmgt v15.4s, v15.4s, v31.4s
+	WORD $0x6eaf1dcd // bit v13.16b, v14.16b, v15.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e3c1dcf // and v15.16b, v14.16b, v28.16b
+	WORD $0x4eaf1fcf // orr v15.16b, v30.16b, v15.16b
+	WORD $0x4e3d1dd0 // and v16.16b, v14.16b, v29.16b
+	WORD $0x6ebfe610 // fcmgt v16.4s, v16.4s, v31.4s
+	WORD $0x6eb01dee // bit v14.16b, v15.16b, v16.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e3c1df0 // and v16.16b, v15.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1df1 // and v17.16b, v15.16b, v29.16b
 	WORD $0x6ebfe631 // fcmgt v17.4s, v17.4s, v31.4s
@@ -1503,26 +1684,156 @@ TEXT neonInterpretF32AtLeastAN<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
-TEXT neonInterpretF32AtMostAN<>(SB), NOSPLIT|NOFRAME, $0
+TEXT neonInterpretF32AtLeastMN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xbd4010a0 // ldr s0, [x5, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e37f400 // fmax v0.4s, v0.4s, v23.4s
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e37f421 // fmax v1.4s, v1.4s, v23.4s
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e37f442 // fmax v2.4s, v2.4s, v23.4s
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e37f463 // fmax v3.4s, v3.4s, v23.4s
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e37f484 // fmax v4.4s, v4.4s, v23.4s
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e37f4a5 // fmax v5.4s, v5.4s, v23.4s
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e37f4c6 // fmax v6.4s, v6.4s, v23.4s
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e37f4e7 // fmax v7.4s, v7.4s, v23.4s
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e37f508 // fmax v8.4s, v8.4s, v23.4s
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e37f529 // fmax v9.4s, v9.4s, v23.4s
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e37f54a // fmax v10.4s, v10.4s, v23.4s
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e37f56b // fmax v11.4s, v11.4s, v23.4s
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e37f58c // fmax v12.4s, v12.4s, v23.4s
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e37f5ad // fmax v13.4s, v13.4s, v23.4s
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e37f5ce // fmax v14.4s, v14.4s, v23.4s
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e37f5ef // fmax v15.4s, v15.4s, v23.4s
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF32ClampANN<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0xbd4010b0 // ldr s16, [x5, #16]
 	WORD $0x4e040610 // dup v16.4s, v16.s[0]
 	WORD $0x4eb01e17 // orr v23.16b, v16.16b, v16.16b
-	WORD $0x4eb7f400 // fmin v0.4s, v0.4s, v23.4s
-	WORD $0x4eb7f421 // fmin v1.4s, v1.4s, v23.4s
-	WORD $0x4eb7f442 // fmin v2.4s, v2.4s, v23.4s
-	WORD $0x4eb7f463 // fmin v3.4s, v3.4s, v23.4s
-	WORD $0x4eb7f484 // fmin v4.4s, v4.4s, v23.4s
-	WORD $0x4eb7f4a5 // fmin v5.4s, v5.4s, v23.4s
-	WORD $0x4eb7f4c6 // fmin v6.4s, v6.4s, v23.4s
-	WORD $0x4eb7f4e7 // fmin v7.4s, v7.4s, v23.4s
-	WORD $0x4eb7f508 // fmin v8.4s, v8.4s, v23.4s
-	WORD $0x4eb7f529 // fmin v9.4s, v9.4s, v23.4s
-	WORD $0x4eb7f54a // fmin v10.4s, v10.4s, v23.4s
-	WORD $0x4eb7f56b // fmin v11.4s, v11.4s, v23.4s
-	WORD $0x4eb7f58c // fmin v12.4s, v12.4s, v23.4s
-	WORD $0x4eb7f5ad // fmin v13.4s, v13.4s, v23.4s
-	WORD $0x4eb7f5ce // fmin v14.4s, v14.4s, v23.4s
-	WORD $0x4eb7f5ef // fmin v15.4s, v15.4s, v23.4s
+	WORD $0xbd4018b0 // ldr s16, [x5, #24]
+	WORD $0x4e040610 // dup v16.4s, v16.s[0]
+	WORD $0x4eb01e16 // orr v22.16b, v16.16b, v16.16b
+	WORD $0x4e37f400 // fmax v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6f400 // fmin v0.4s, v0.4s, v22.4s
+	WORD $0x4e37f421 // fmax v1.4s, v1.4s, v23.4s
+	WORD $0x4eb6f421 // fmin v1.4s, v1.4s, v22.4s
+	WORD $0x4e37f442 // fmax v2.4s, v2.4s, v23.4s
+	WORD $0x4eb6f442 // fmin v2.4s, v2.4s, v22.4s
+	WORD $0x4e37f463 // fmax v3.4s, v3.4s, v23.4s
+	WORD $0x4eb6f463 // fmin v3.4s, v3.4s, v22.4s
+	WORD $0x4e37f484 // fmax v4.4s, v4.4s, v23.4s
+	WORD $0x4eb6f484 // fmin v4.4s, v4.4s, v22.4s
+	WORD $0x4e37f4a5 // fmax v5.4s, v5.4s, v23.4s
+	WORD $0x4eb6f4a5 // fmin v5.4s, v5.4s, v22.4s
+	WORD $0x4e37f4c6 // fmax v6.4s, v6.4s, v23.4s
+	WORD $0x4eb6f4c6 // fmin v6.4s, v6.4s, v22.4s
+	WORD $0x4e37f4e7 // fmax v7.4s, v7.4s, v23.4s
+	WORD $0x4eb6f4e7 // fmin v7.4s, v7.4s, v22.4s
+	WORD $0x4e37f508 // fmax v8.4s, v8.4s, v23.4s
+	WORD $0x4eb6f508 // fmin v8.4s, v8.4s, v22.4s
+	WORD $0x4e37f529 // fmax v9.4s, v9.4s, v23.4s
+	WORD $0x4eb6f529 // fmin v9.4s, v9.4s, v22.4s
+	WORD $0x4e37f54a // fmax v10.4s, v10.4s, v23.4s
+	WORD $0x4eb6f54a // fmin v10.4s, v10.4s, v22.4s
+	WORD $0x4e37f56b // fmax v11.4s, v11.4s, v23.4s
+	WORD $0x4eb6f56b // fmin v11.4s, v11.4s, v22.4s
+	WORD $0x4e37f58c // fmax v12.4s, v12.4s, v23.4s
+	WORD $0x4eb6f58c // fmin v12.4s, v12.4s, v22.4s
+	WORD $0x4e37f5ad // fmax v13.4s, v13.4s, v23.4s
+	WORD $0x4eb6f5ad // fmin v13.4s, v13.4s, v22.4s
+	WORD $0x4e37f5ce // fmax v14.4s, v14.4s, v23.4s
+	WORD $0x4eb6f5ce // fmin v14.4s, v14.4s, v22.4s
+	WORD $0x4e37f5ef // fmax v15.4s, v15.4s, v23.4s
+	WORD $0x4eb6f5ef // fmin v15.4s, v15.4s, v22.4s
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF32ClampMNN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xbd4010a0 // ldr s0, [x5, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd4018a0 // ldr s0, [x5, #24]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e37f400 // fmax v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6f400 // fmin v0.4s, v0.4s, v22.4s
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e37f421 // fmax v1.4s, v1.4s, v23.4s
+	WORD $0x4eb6f421 // fmin v1.4s, v1.4s, v22.4s
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e37f442 // fmax v2.4s, v2.4s, v23.4s
+	WORD $0x4eb6f442 // fmin v2.4s, v2.4s, v22.4s
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e37f463 // fmax v3.4s, v3.4s, v23.4s
+	WORD $0x4eb6f463 // fmin v3.4s, v3.4s, v22.4s
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e37f484 // fmax v4.4s, v4.4s, v23.4s
+	WORD $0x4eb6f484 // fmin v4.4s, v4.4s, v22.4s
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e37f4a5 // fmax v5.4s, v5.4s, v23.4s
+	WORD $0x4eb6f4a5 // fmin v5.4s, v5.4s, v22.4s
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e37f4c6 // fmax v6.4s, v6.4s, v23.4s
+	WORD $0x4eb6f4c6 // fmin v6.4s, v6.4s, v22.4s
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e37f4e7 // fmax v7.4s, v7.4s, v23.4s
+	WORD $0x4eb6f4e7 // fmin v7.4s, v7.4s, v22.4s
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e37f508 // fmax v8.4s, v8.4s, v23.4s
+	WORD $0x4eb6f508 // fmin v8.4s, v8.4s, v22.4s
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e37f529 // fmax v9.4s, v9.4s, v23.4s
+	WORD $0x4eb6f529 // fmin v9.4s, v9.4s, v22.4s
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e37f54a // fmax v10.4s, v10.4s, v23.4s
+	WORD $0x4eb6f54a // fmin v10.4s, v10.4s, v22.4s
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e37f56b // fmax v11.4s, v11.4s, v23.4s
+	WORD $0x4eb6f56b // fmin v11.4s, v11.4s, v22.4s
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e37f58c // fmax v12.4s, v12.4s, v23.4s
+	WORD $0x4eb6f58c // fmin v12.4s, v12.4s, v22.4s
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e37f5ad // fmax v13.4s, v13.4s, v23.4s
+	WORD $0x4eb6f5ad // fmin v13.4s, v13.4s, v22.4s
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e37f5ce // fmax v14.4s, v14.4s, v23.4s
+	WORD $0x4eb6f5ce // fmin v14.4s, v14.4s, v22.4s
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e37f5ef // fmax v15.4s, v15.4s, v23.4s
+	WORD $0x4eb6f5ef // fmin v15.4s, v15.4s, v22.4s
 	ADD $40, R5
 	MOVWU 0(R5), R8
 	MOVD (R6)(R8<<3), R14
@@ -2582,7 +2893,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	ADD R14, R11
 	WORD $0x3dc00170 // ldr q16, [x11, #0]
 	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc00132 // ldr q18, [x9, #0]
 	WORD $0x3dc00153 // ldr q19, [x10, #0]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2591,7 +2902,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e80 // bif v0.16b, v20.16b, v19.16b
 	WORD $0x3dc00570 // ldr q16, [x11, #16]
 	WORD $0x4e30d431 // fadd v17.4s, v1.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc00532 // ldr q18, [x9, #16]
 	WORD $0x3dc00553 // ldr q19, [x10, #16]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2600,7 +2911,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e81 // bif v1.16b, v20.16b, v19.16b
 	WORD $0x3dc00970 // ldr q16, [x11, #32]
 	WORD $0x4e30d451 // fadd v17.4s, v2.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc00932 // ldr q18, [x9, #32]
 	WORD $0x3dc00953 // ldr q19, [x10, #32]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2609,7 +2920,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e82 // bif v2.16b, v20.16b, v19.16b
 	WORD $0x3dc00d70 // ldr q16, [x11, #48]
 	WORD $0x4e30d471 // fadd v17.4s, v3.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc00d32 // ldr q18, [x9, #48]
 	WORD $0x3dc00d53 // ldr q19, [x10, #48]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2618,7 +2929,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e83 // bif v3.16b, v20.16b, v19.16b
 	WORD $0x3dc01170 // ldr q16, [x11, #64]
 	WORD $0x4e30d491 // fadd v17.4s, v4.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc01132 // ldr q18, [x9, #64]
 	WORD $0x3dc01153 // ldr q19, [x10, #64]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2627,7 +2938,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e84 // bif v4.16b, v20.16b, v19.16b
 	WORD $0x3dc01570 // ldr q16, [x11, #80]
 	WORD $0x4e30d4b1 // fadd v17.4s, v5.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc01532 // ldr q18, [x9, #80]
 	WORD $0x3dc01553 // ldr q19, [x10, #80]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2636,7 +2947,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e85 // bif v5.16b, v20.16b, v19.16b
 	WORD $0x3dc01970 // ldr q16, [x11, #96]
 	WORD $0x4e30d4d1 // fadd v17.4s, v6.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc01932 // ldr q18, [x9, #96]
 	WORD $0x3dc01953 // ldr q19, [x10, #96]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2645,7 +2956,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e86 // bif v6.16b, v20.16b, v19.16b
 	WORD $0x3dc01d70 // ldr q16, [x11, #112]
 	WORD $0x4e30d4f1 // fadd v17.4s, v7.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc01d32 // ldr q18, [x9, #112]
 	WORD $0x3dc01d53 // ldr q19, [x10, #112]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2654,7 +2965,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e87 // bif v7.16b, v20.16b, v19.16b
 	WORD $0x3dc02170 // ldr q16, [x11, #128]
 	WORD $0x4e30d511 // fadd v17.4s, v8.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc02132 // ldr q18, [x9, #128]
 	WORD $0x3dc02153 // ldr q19, [x10, #128]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2663,7 +2974,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e88 // bif v8.16b, v20.16b, v19.16b
 	WORD $0x3dc02570 // ldr q16, [x11, #144]
 	WORD $0x4e30d531 // fadd v17.4s, v9.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc02532 // ldr q18, [x9, #144]
 	WORD $0x3dc02553 // ldr q19, [x10, #144]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2672,7 +2983,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e89 // bif v9.16b, v20.16b, v19.16b
 	WORD $0x3dc02970 // ldr q16, [x11, #160]
 	WORD $0x4e30d551 // fadd v17.4s, v10.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc02932 // ldr q18, [x9, #160]
 	WORD $0x3dc02953 // ldr q19, [x10, #160]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2681,7 +2992,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8a // bif v10.16b, v20.16b, v19.16b
 	WORD $0x3dc02d70 // ldr q16, [x11, #176]
 	WORD $0x4e30d571 // fadd v17.4s, v11.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc02d32 // ldr q18, [x9, #176]
 	WORD $0x3dc02d53 // ldr q19, [x10, #176]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2690,7 +3001,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8b // bif v11.16b, v20.16b, v19.16b
 	WORD $0x3dc03170 // ldr q16, [x11, #192]
 	WORD $0x4e30d591 // fadd v17.4s, v12.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc03132 // ldr q18, [x9, #192]
 	WORD $0x3dc03153 // ldr q19, [x10, #192]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2699,7 +3010,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8c // bif v12.16b, v20.16b, v19.16b
 	WORD $0x3dc03570 // ldr q16, [x11, #208]
 	WORD $0x4e30d5b1 // fadd v17.4s, v13.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc03532 // ldr q18, [x9, #208]
 	WORD $0x3dc03553 // ldr q19, [x10, #208]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2708,7 +3019,7 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8d // bif v13.16b, v20.16b, v19.16b
 	WORD $0x3dc03970 // ldr q16, [x11, #224]
 	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc03932 // ldr q18, [x9, #224]
 	WORD $0x3dc03953 // ldr q19, [x10, #224]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
@@ -2717,178 +3028,13 @@ TEXT neonInterpretF32OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8e // bif v14.16b, v20.16b, v19.16b
 	WORD $0x3dc03d70 // ldr q16, [x11, #240]
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
 	WORD $0x3dc03d32 // ldr q18, [x9, #240]
 	WORD $0x3dc03d53 // ldr q19, [x10, #240]
 	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
 	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
 	WORD $0x6eb3e653 // fcmgt v19.4s, v18.4s, v19.4s
 	WORD $0x6ef31e8f // bif v15.16b, v20.16b, v19.16b
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
-TEXT neonInterpretF32OfLargerMMMA<>(SB), NOSPLIT|NOFRAME, $0
-	MOVWU 8(R5), R8
-	MOVWU 12(R5), R9
-	ADD R3, R9
-	MOVD (R7)(R8<<3), R14
-	ADD R14, R9
-	MOVWU 16(R5), R8
-	MOVWU 20(R5), R10
-	ADD R3, R10
-	MOVD (R7)(R8<<3), R14
-	ADD R14, R10
-	MOVWU 24(R5), R8
-	MOVWU 28(R5), R11
-	ADD R3, R11
-	MOVD (R7)(R8<<3), R14
-	ADD R14, R11
-	WORD $0x3dc00170 // ldr q16, [x11, #0]
-	WORD $0x4e20d611 // fadd v17.4s, v16.4s, v0.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc00132 // ldr q18, [x9, #0]
-	WORD $0x3dc00153 // ldr q19, [x10, #0]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711c14 // bsl v20.16b, v0.16b, v17.16b
-	WORD $0x6eb3e640 // fcmgt v0.4s, v18.4s, v19.4s
-	WORD $0x6e741e00 // bsl v0.16b, v16.16b, v20.16b
-	WORD $0x3dc00570 // ldr q16, [x11, #16]
-	WORD $0x4e21d611 // fadd v17.4s, v16.4s, v1.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc00532 // ldr q18, [x9, #16]
-	WORD $0x3dc00553 // ldr q19, [x10, #16]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711c34 // bsl v20.16b, v1.16b, v17.16b
-	WORD $0x6eb3e641 // fcmgt v1.4s, v18.4s, v19.4s
-	WORD $0x6e741e01 // bsl v1.16b, v16.16b, v20.16b
-	WORD $0x3dc00970 // ldr q16, [x11, #32]
-	WORD $0x4e22d611 // fadd v17.4s, v16.4s, v2.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc00932 // ldr q18, [x9, #32]
-	WORD $0x3dc00953 // ldr q19, [x10, #32]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711c54 // bsl v20.16b, v2.16b, v17.16b
-	WORD $0x6eb3e642 // fcmgt v2.4s, v18.4s, v19.4s
-	WORD $0x6e741e02 // bsl v2.16b, v16.16b, v20.16b
-	WORD $0x3dc00d70 // ldr q16, [x11, #48]
-	WORD $0x4e23d611 // fadd v17.4s, v16.4s, v3.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc00d32 // ldr q18, [x9, #48]
-	WORD $0x3dc00d53 // ldr q19, [x10, #48]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711c74 // bsl v20.16b, v3.16b, v17.16b
-	WORD $0x6eb3e643 // fcmgt v3.4s, v18.4s, v19.4s
-	WORD $0x6e741e03 // bsl v3.16b, v16.16b, v20.16b
-	WORD $0x3dc01170 // ldr q16, [x11, #64]
-	WORD $0x4e24d611 // fadd v17.4s, v16.4s, v4.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc01132 // ldr q18, [x9, #64]
-	WORD $0x3dc01153 // ldr q19, [x10, #64]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711c94 // bsl v20.16b, v4.16b, v17.16b
-	WORD $0x6eb3e644 // fcmgt v4.4s, v18.4s, v19.4s
-	WORD $0x6e741e04 // bsl v4.16b, v16.16b, v20.16b
-	WORD $0x3dc01570 // ldr q16, [x11, #80]
-	WORD $0x4e25d611 // fadd v17.4s, v16.4s, v5.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc01532 // ldr q18, [x9, #80]
-	WORD $0x3dc01553 // ldr q19, [x10, #80]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711cb4 // bsl v20.16b, v5.16b, v17.16b
-	WORD $0x6eb3e645 // fcmgt v5.4s, v18.4s, v19.4s
-	WORD $0x6e741e05 // bsl v5.16b, v16.16b, v20.16b
-	WORD $0x3dc01970 // ldr q16, [x11, #96]
-	WORD $0x4e26d611 // fadd v17.4s, v16.4s, v6.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc01932 // ldr q18, [x9, #96]
-	WORD $0x3dc01953 // ldr q19, [x10, #96]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711cd4 // bsl v20.16b, v6.16b, v17.16b
-	WORD $0x6eb3e646 // fcmgt v6.4s, v18.4s, v19.4s
-	WORD $0x6e741e06 // bsl v6.16b, v16.16b, v20.16b
-	WORD $0x3dc01d70 // ldr q16, [x11, #112]
-	WORD $0x4e27d611 // fadd v17.4s, v16.4s, v7.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc01d32 // ldr q18, [x9, #112]
-	WORD $0x3dc01d53 // ldr q19, [x10, #112]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711cf4 // bsl v20.16b, v7.16b, v17.16b
-	WORD $0x6eb3e647 // fcmgt v7.4s, v18.4s, v19.4s
-	WORD $0x6e741e07 // bsl v7.16b, v16.16b, v20.16b
-	WORD $0x3dc02170 // ldr q16, [x11, #128]
-	WORD $0x4e28d611 // fadd v17.4s, v16.4s, v8.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc02132 // ldr q18, [x9, #128]
-	WORD $0x3dc02153 // ldr q19, [x10, #128]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711d14 // bsl v20.16b, v8.16b, v17.16b
-	WORD $0x6eb3e648 // fcmgt v8.4s, v18.4s, v19.4s
-	WORD $0x6e741e08 // bsl v8.16b, v16.16b, v20.16b
-	WORD $0x3dc02570 // ldr q16, [x11, #144]
-	WORD $0x4e29d611 // fadd v17.4s, v16.4s, v9.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc02532 // ldr q18, [x9, #144]
-	WORD $0x3dc02553 // ldr q19, [x10, #144]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711d34 // bsl v20.16b, v9.16b, v17.16b
-	WORD $0x6eb3e649 // fcmgt v9.4s, v18.4s, v19.4s
-	WORD $0x6e741e09 // bsl v9.16b, v16.16b, v20.16b
-	WORD $0x3dc02970 // ldr q16, [x11, #160]
-	WORD $0x4e2ad611 // fadd v17.4s, v16.4s, v10.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc02932 // ldr q18, [x9, #160]
-	WORD $0x3dc02953 // ldr q19, [x10, #160]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711d54 // bsl v20.16b, v10.16b, v17.16b
-	WORD $0x6eb3e64a // fcmgt v10.4s, v18.4s, v19.4s
-	WORD $0x6e741e0a // bsl v10.16b, v16.16b, v20.16b
-	WORD $0x3dc02d70 // ldr q16, [x11, #176]
-	WORD $0x4e2bd611 // fadd v17.4s, v16.4s, v11.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc02d32 // ldr q18, [x9, #176]
-	WORD $0x3dc02d53 // ldr q19, [x10, #176]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711d74 // bsl v20.16b, v11.16b, v17.16b
-	WORD $0x6eb3e64b // fcmgt v11.4s, v18.4s, v19.4s
-	WORD $0x6e741e0b // bsl v11.16b, v16.16b, v20.16b
-	WORD $0x3dc03170 // ldr q16, [x11, #192]
-	WORD $0x4e2cd611 // fadd v17.4s, v16.4s, v12.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc03132 // ldr q18, [x9, #192]
-	WORD $0x3dc03153 // ldr q19, [x10, #192]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711d94 // bsl v20.16b, v12.16b, v17.16b
-	WORD $0x6eb3e64c // fcmgt v12.4s, v18.4s, v19.4s
-	WORD $0x6e741e0c // bsl v12.16b, v16.16b, v20.16b
-	WORD $0x3dc03570 // ldr q16, [x11, #208]
-	WORD $0x4e2dd611 // fadd v17.4s, v16.4s, v13.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc03532 // ldr q18, [x9, #208]
-	WORD $0x3dc03553 // ldr q19, [x10, #208]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711db4 // bsl v20.16b, v13.16b, v17.16b
-	WORD $0x6eb3e64d // fcmgt v13.4s, v18.4s, v19.4s
-	WORD $0x6e741e0d // bsl v13.16b, v16.16b, v20.16b
-	WORD $0x3dc03970 // ldr q16, [x11, #224]
-	WORD $0x4e2ed611 // fadd v17.4s, v16.4s, v14.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc03932 // ldr q18, [x9, #224]
-	WORD $0x3dc03953 // ldr q19, [x10, #224]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711dd4 // bsl v20.16b, v14.16b, v17.16b
-	WORD $0x6eb3e64e // fcmgt v14.4s, v18.4s, v19.4s
-	WORD $0x6e741e0e // bsl v14.16b, v16.16b, v20.16b
-	WORD $0x3dc03d70 // ldr q16, [x11, #240]
-	WORD $0x4e2fd611 // fadd v17.4s, v16.4s, v15.4s
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	WORD $0x3dc03d32 // ldr q18, [x9, #240]
-	WORD $0x3dc03d53 // ldr q19, [x10, #240]
-	WORD $0x6eb2e674 // fcmgt v20.4s, v19.4s, v18.4s
-	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
-	WORD $0x6eb3e64f // fcmgt v15.4s, v18.4s, v19.4s
-	WORD $0x6e741e0f // bsl v15.16b, v16.16b, v20.16b
 	ADD $40, R5
 	MOVWU 0(R5), R8
 	MOVD (R6)(R8<<3), R14
@@ -3041,50 +3187,6 @@ TEXT neonInterpretF32LeakyReLUSlopeAN<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
-TEXT neonInterpretF32ThresholdANN<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xbd4010b0 // ldr s16, [x5, #16]
-	WORD $0x4e040610 // dup v16.4s, v16.s[0]
-	WORD $0x4eb01e17 // orr v23.16b, v16.16b, v16.16b
-	WORD $0xbd4018b0 // ldr s16, [x5, #24]
-	WORD $0x4e040610 // dup v16.4s, v16.s[0]
-	WORD $0x4eb01e16 // orr v22.16b, v16.16b, v16.16b
-	WORD $0x6e20e6f0 // fcmge v16.4s, v23.4s, v0.4s
-	WORD $0x6eb01ec0 // bit v0.16b, v22.16b, v16.16b
-	WORD $0x6e21e6f0 // fcmge v16.4s, v23.4s, v1.4s
-	WORD $0x6eb01ec1 // bit v1.16b, v22.16b, v16.16b
-	WORD $0x6e22e6f0 // fcmge v16.4s, v23.4s, v2.4s
-	WORD $0x6eb01ec2 // bit v2.16b, v22.16b, v16.16b
-	WORD $0x6e23e6f0 // fcmge v16.4s, v23.4s, v3.4s
-	WORD $0x6eb01ec3 // bit v3.16b, v22.16b, v16.16b
-	WORD $0x6e24e6f0 // fcmge v16.4s, v23.4s, v4.4s
-	WORD $0x6eb01ec4 // bit v4.16b, v22.16b, v16.16b
-	WORD $0x6e25e6f0 // fcmge v16.4s, v23.4s, v5.4s
-	WORD $0x6eb01ec5 // bit v5.16b, v22.16b, v16.16b
-	WORD $0x6e26e6f0 // fcmge v16.4s, v23.4s, v6.4s
-	WORD $0x6eb01ec6 // bit v6.16b, v22.16b, v16.16b
-	WORD $0x6e27e6f0 // fcmge v16.4s, v23.4s, v7.4s
-	WORD $0x6eb01ec7 // bit v7.16b, v22.16b, v16.16b
-	WORD $0x6e28e6f0 // fcmge v16.4s, v23.4s, v8.4s
-	WORD $0x6eb01ec8 // bit v8.16b, v22.16b, v16.16b
-	WORD $0x6e29e6f0 // fcmge v16.4s, v23.4s, v9.4s
-	WORD $0x6eb01ec9 // bit v9.16b, v22.16b, v16.16b
-	WORD $0x6e2ae6f0 // fcmge v16.4s, v23.4s, v10.4s
-	WORD $0x6eb01eca // bit v10.16b, v22.16b, v16.16b
-	WORD $0x6e2be6f0 // fcmge v16.4s, v23.4s, v11.4s
-	WORD $0x6eb01ecb // bit v11.16b, v22.16b, v16.16b
-	WORD $0x6e2ce6f0 // fcmge v16.4s, v23.4s, v12.4s
-	WORD $0x6eb01ecc // bit v12.16b, v22.16b, v16.16b
-	WORD $0x6e2de6f0 // fcmge v16.4s, v23.4s, v13.4s
-	WORD $0x6eb01ecd // bit v13.16b, v22.16b, v16.16b
-	WORD $0x6e2ee6f0 // fcmge v16.4s, v23.4s, v14.4s
-	WORD $0x6eb01ece // bit v14.16b, v22.16b, v16.16b
-	WORD $0x6e2fe6f0 // fcmge v16.4s, v23.4s, v15.4s
-	WORD $0x6eb01ecf // bit v15.16b, v22.16b, v16.16b
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
 TEXT neonInterpretF32ThresholdSlopeAN<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0xbd4010b0 // ldr s16, [x5, #16]
 	WORD $0x4e040610 // dup v16.4s, v16.s[0]
@@ -3149,6 +3251,100 @@ TEXT neonInterpretF32ThresholdSlopeAN<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6e6e1fd0 // bsl v16.16b, v30.16b, v14.16b
 	WORD $0x6e2ee6ee // fcmge v14.4s, v23.4s, v14.4s
 	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
+	WORD $0x6e6f1fd0 // bsl v16.16b, v30.16b, v15.16b
+	WORD $0x6e2fe6ef // fcmge v15.4s, v23.4s, v15.4s
+	WORD $0x4e6f1e0f // bic v15.16b, v16.16b, v15.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF32ThresholdSlopeMN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xbd4010a0 // ldr s0, [x5, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x6e20e6e0 // fcmge v0.4s, v23.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x6e611fc2 // bsl v2.16b, v30.16b, v1.16b
+	WORD $0x6e21e6e1 // fcmge v1.4s, v23.4s, v1.4s
+	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
+	WORD $0x6e22e6e2 // fcmge v2.4s, v23.4s, v2.4s
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x6e631fc4 // bsl v4.16b, v30.16b, v3.16b
+	WORD $0x6e23e6e3 // fcmge v3.4s, v23.4s, v3.4s
+	WORD $0x4e631c83 // bic v3.16b, v4.16b, v3.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
+	WORD $0x6e24e6e4 // fcmge v4.4s, v23.4s, v4.4s
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	WORD $0x6e651fc6 // bsl v6.16b, v30.16b, v5.16b
+	WORD $0x6e25e6e5 // fcmge v5.4s, v23.4s, v5.4s
+	WORD $0x4e651cc5 // bic v5.16b, v6.16b, v5.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
+	WORD $0x6e26e6e6 // fcmge v6.4s, v23.4s, v6.4s
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
+	WORD $0x6e671fc8 // bsl v8.16b, v30.16b, v7.16b
+	WORD $0x6e27e6e7 // fcmge v7.4s, v23.4s, v7.4s
+	WORD $0x4e671d07 // bic v7.16b, v8.16b, v7.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e28e509 // fcmeq v9.4s, v8.4s, v8.4s
+	WORD $0x6e681fc9 // bsl v9.16b, v30.16b, v8.16b
+	WORD $0x6e28e6e8 // fcmge v8.4s, v23.4s, v8.4s
+	WORD $0x4e681d28 // bic v8.16b, v9.16b, v8.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e29e52a // fcmeq v10.4s, v9.4s, v9.4s
+	WORD $0x6e691fca // bsl v10.16b, v30.16b, v9.16b
+	WORD $0x6e29e6e9 // fcmge v9.4s, v23.4s, v9.4s
+	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
+	WORD $0x6e6a1fcb // bsl v11.16b, v30.16b, v10.16b
+	WORD $0x6e2ae6ea // fcmge v10.4s, v23.4s, v10.4s
+	WORD $0x4e6a1d6a // bic v10.16b, v11.16b, v10.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e2be56c // fcmeq v12.4s, v11.4s, v11.4s
+	WORD $0x6e6b1fcc // bsl v12.16b, v30.16b, v11.16b
+	WORD $0x6e2be6eb // fcmge v11.4s, v23.4s, v11.4s
+	WORD $0x4e6b1d8b // bic v11.16b, v12.16b, v11.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e2ce58d // fcmeq v13.4s, v12.4s, v12.4s
+	WORD $0x6e6c1fcd // bsl v13.16b, v30.16b, v12.16b
+	WORD $0x6e2ce6ec // fcmge v12.4s, v23.4s, v12.4s
+	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e2de5ae // fcmeq v14.4s, v13.4s, v13.4s
+	WORD $0x6e6d1fce // bsl v14.16b, v30.16b, v13.16b
+	WORD $0x6e2de6ed // fcmge v13.4s, v23.4s, v13.4s
+	WORD $0x4e6d1dcd // bic v13.16b, v14.16b, v13.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e2ee5cf // fcmeq v15.4s, v14.4s, v14.4s
+	WORD $0x6e6e1fcf // bsl v15.16b, v30.16b, v14.16b
+	WORD $0x6e2ee6ee // fcmge v14.4s, v23.4s, v14.4s
+	WORD $0x4e6e1dee // bic v14.16b, v15.16b, v14.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
 	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
 	WORD $0x6e6f1fd0 // bsl v16.16b, v30.16b, v15.16b
 	WORD $0x6e2fe6ef // fcmge v15.4s, v23.4s, v15.4s
@@ -3255,6 +3451,135 @@ TEXT neonInterpretF32HardtanhSlopeANN<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e711e11 // bic v17.16b, v16.16b, v17.16b
 	WORD $0x6e2ee6ee // fcmge v14.4s, v23.4s, v14.4s
 	WORD $0x4e6e1e2e // bic v14.16b, v17.16b, v14.16b
+	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
+	WORD $0x6e6f1fd0 // bsl v16.16b, v30.16b, v15.16b
+	WORD $0x6e36e5f1 // fcmge v17.4s, v15.4s, v22.4s
+	WORD $0x4e711e11 // bic v17.16b, v16.16b, v17.16b
+	WORD $0x6e2fe6ef // fcmge v15.4s, v23.4s, v15.4s
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF32HardtanhSlopeMNN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xbd4010a0 // ldr s0, [x5, #16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd4018a0 // ldr s0, [x5, #24]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x6e36e402 // fcmge v2.4s, v0.4s, v22.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e6e0 // fcmge v0.4s, v23.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x6e611fc2 // bsl v2.16b, v30.16b, v1.16b
+	WORD $0x6e36e423 // fcmge v3.4s, v1.4s, v22.4s
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x6e21e6e1 // fcmge v1.4s, v23.4s, v1.4s
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
+	WORD $0x6e36e444 // fcmge v4.4s, v2.4s, v22.4s
+	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
+	WORD $0x6e22e6e2 // fcmge v2.4s, v23.4s, v2.4s
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x6e631fc4 // bsl v4.16b, v30.16b, v3.16b
+	WORD $0x6e36e465 // fcmge v5.4s, v3.4s, v22.4s
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x6e23e6e3 // fcmge v3.4s, v23.4s, v3.4s
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
+	WORD $0x6e36e486 // fcmge v6.4s, v4.4s, v22.4s
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x6e24e6e4 // fcmge v4.4s, v23.4s, v4.4s
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	WORD $0x6e651fc6 // bsl v6.16b, v30.16b, v5.16b
+	WORD $0x6e36e4a7 // fcmge v7.4s, v5.4s, v22.4s
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x6e25e6e5 // fcmge v5.4s, v23.4s, v5.4s
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
+	WORD $0x6e36e4c8 // fcmge v8.4s, v6.4s, v22.4s
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	WORD $0x6e26e6e6 // fcmge v6.4s, v23.4s, v6.4s
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
+	WORD $0x6e671fc8 // bsl v8.16b, v30.16b, v7.16b
+	WORD $0x6e36e4e9 // fcmge v9.4s, v7.4s, v22.4s
+	WORD $0x4e691d09 // bic v9.16b, v8.16b, v9.16b
+	WORD $0x6e27e6e7 // fcmge v7.4s, v23.4s, v7.4s
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e28e509 // fcmeq v9.4s, v8.4s, v8.4s
+	WORD $0x6e681fc9 // bsl v9.16b, v30.16b, v8.16b
+	WORD $0x6e36e50a // fcmge v10.4s, v8.4s, v22.4s
+	WORD $0x4e6a1d2a // bic v10.16b, v9.16b, v10.16b
+	WORD $0x6e28e6e8 // fcmge v8.4s, v23.4s, v8.4s
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e29e52a // fcmeq v10.4s, v9.4s, v9.4s
+	WORD $0x6e691fca // bsl v10.16b, v30.16b, v9.16b
+	WORD $0x6e36e52b // fcmge v11.4s, v9.4s, v22.4s
+	WORD $0x4e6b1d4b // bic v11.16b, v10.16b, v11.16b
+	WORD $0x6e29e6e9 // fcmge v9.4s, v23.4s, v9.4s
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
+	WORD $0x6e6a1fcb // bsl v11.16b, v30.16b, v10.16b
+	WORD $0x6e36e54c // fcmge v12.4s, v10.4s, v22.4s
+	WORD $0x4e6c1d6c // bic v12.16b, v11.16b, v12.16b
+	WORD $0x6e2ae6ea // fcmge v10.4s, v23.4s, v10.4s
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e2be56c // fcmeq v12.4s, v11.4s, v11.4s
+	WORD $0x6e6b1fcc // bsl v12.16b, v30.16b, v11.16b
+	WORD $0x6e36e56d // fcmge v13.4s, v11.4s, v22.4s
+	WORD $0x4e6d1d8d // bic v13.16b, v12.16b, v13.16b
+	WORD $0x6e2be6eb // fcmge v11.4s, v23.4s, v11.4s
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e2ce58d // fcmeq v13.4s, v12.4s, v12.4s
+	WORD $0x6e6c1fcd // bsl v13.16b, v30.16b, v12.16b
+	WORD $0x6e36e58e // fcmge v14.4s, v12.4s, v22.4s
+	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
+	WORD $0x6e2ce6ec // fcmge v12.4s, v23.4s, v12.4s
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e2de5ae // fcmeq v14.4s, v13.4s, v13.4s
+	WORD $0x6e6d1fce // bsl v14.16b, v30.16b, v13.16b
+	WORD $0x6e36e5af // fcmge v15.4s, v13.4s, v22.4s
+	WORD $0x4e6f1dcf // bic v15.16b, v14.16b, v15.16b
+	WORD $0x6e2de6ed // fcmge v13.4s, v23.4s, v13.4s
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e2ee5cf // fcmeq v15.4s, v14.4s, v14.4s
+	WORD $0x6e6e1fcf // bsl v15.16b, v30.16b, v14.16b
+	WORD $0x6e36e5d0 // fcmge v16.4s, v14.4s, v22.4s
+	WORD $0x4e701df0 // bic v16.16b, v15.16b, v16.16b
+	WORD $0x6e2ee6ee // fcmge v14.4s, v23.4s, v14.4s
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
 	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
 	WORD $0x6e6f1fd0 // bsl v16.16b, v30.16b, v15.16b
 	WORD $0x6e36e5f1 // fcmge v17.4s, v15.4s, v22.4s
@@ -3756,65 +4081,68 @@ skip2:
 DATA neonInterpretF32Handlers<>+0(SB)/8, $neonInterpretF32LoadM<>(SB)
 DATA neonInterpretF32Handlers<>+8(SB)/8, $neonInterpretF32LoadN<>(SB)
 DATA neonInterpretF32Handlers<>+16(SB)/8, $neonInterpretF32AddAM<>(SB)
-DATA neonInterpretF32Handlers<>+24(SB)/8, $neonInterpretF32AddAN<>(SB)
-DATA neonInterpretF32Handlers<>+32(SB)/8, $neonInterpretF32MultiplyAM<>(SB)
-DATA neonInterpretF32Handlers<>+40(SB)/8, $neonInterpretF32MultiplyAN<>(SB)
-DATA neonInterpretF32Handlers<>+48(SB)/8, $neonInterpretF32MultiplyMM<>(SB)
-DATA neonInterpretF32Handlers<>+56(SB)/8, $neonInterpretF32MulAddAMM<>(SB)
-DATA neonInterpretF32Handlers<>+64(SB)/8, $neonInterpretF32MulAddAMN<>(SB)
-DATA neonInterpretF32Handlers<>+72(SB)/8, $neonInterpretF32MulAddANM<>(SB)
-DATA neonInterpretF32Handlers<>+80(SB)/8, $neonInterpretF32MulAddANN<>(SB)
-DATA neonInterpretF32Handlers<>+88(SB)/8, $neonInterpretF32MulAddMMA<>(SB)
-DATA neonInterpretF32Handlers<>+96(SB)/8, $neonInterpretF32MulAddMNA<>(SB)
-DATA neonInterpretF32Handlers<>+104(SB)/8, $neonInterpretF32MulAddMNN<>(SB)
-DATA neonInterpretF32Handlers<>+112(SB)/8, $neonInterpretF32SquareAddAN<>(SB)
-DATA neonInterpretF32Handlers<>+120(SB)/8, $neonInterpretF32SquareAddMN<>(SB)
-DATA neonInterpretF32Handlers<>+128(SB)/8, $neonInterpretF32SquareAddMM<>(SB)
-DATA neonInterpretF32Handlers<>+136(SB)/8, $neonInterpretF32HornerAMNN<>(SB)
-DATA neonInterpretF32Handlers<>+144(SB)/8, $neonInterpretF32HornerNMNN<>(SB)
-DATA neonInterpretF32Handlers<>+152(SB)/8, $neonInterpretF32DivideAM<>(SB)
-DATA neonInterpretF32Handlers<>+160(SB)/8, $neonInterpretF32DivideMA<>(SB)
-DATA neonInterpretF32Handlers<>+168(SB)/8, $neonInterpretF32DivideNA<>(SB)
-DATA neonInterpretF32Handlers<>+176(SB)/8, $neonInterpretF32DivideByNumberANNN<>(SB)
-DATA neonInterpretF32Handlers<>+184(SB)/8, $neonInterpretF32SqrtA<>(SB)
-DATA neonInterpretF32Handlers<>+192(SB)/8, $neonInterpretF32AbsA<>(SB)
+DATA neonInterpretF32Handlers<>+24(SB)/8, $neonInterpretF32MultiplyAM<>(SB)
+DATA neonInterpretF32Handlers<>+32(SB)/8, $neonInterpretF32MultiplyMM<>(SB)
+DATA neonInterpretF32Handlers<>+40(SB)/8, $neonInterpretF32MulAddAMM<>(SB)
+DATA neonInterpretF32Handlers<>+48(SB)/8, $neonInterpretF32MulAddAMN<>(SB)
+DATA neonInterpretF32Handlers<>+56(SB)/8, $neonInterpretF32MulAddANM<>(SB)
+DATA neonInterpretF32Handlers<>+64(SB)/8, $neonInterpretF32MulAddANN<>(SB)
+DATA neonInterpretF32Handlers<>+72(SB)/8, $neonInterpretF32MulAddMMA<>(SB)
+DATA neonInterpretF32Handlers<>+80(SB)/8, $neonInterpretF32MulAddMNA<>(SB)
+DATA neonInterpretF32Handlers<>+88(SB)/8, $neonInterpretF32MulAddMNN<>(SB)
+DATA neonInterpretF32Handlers<>+96(SB)/8, $neonInterpretF32SquareAddAN<>(SB)
+DATA neonInterpretF32Handlers<>+104(SB)/8, $neonInterpretF32SquareAddMN<>(SB)
+DATA neonInterpretF32Handlers<>+112(SB)/8, $neonInterpretF32SquareAddMM<>(SB)
+DATA neonInterpretF32Handlers<>+120(SB)/8, $neonInterpretF32HornerAMNN<>(SB)
+DATA neonInterpretF32Handlers<>+128(SB)/8, $neonInterpretF32HornerNMNN<>(SB)
+DATA neonInterpretF32Handlers<>+136(SB)/8, $neonInterpretF32DivideAM<>(SB)
+DATA neonInterpretF32Handlers<>+144(SB)/8, $neonInterpretF32DivideMA<>(SB)
+DATA neonInterpretF32Handlers<>+152(SB)/8, $neonInterpretF32DivideNA<>(SB)
+DATA neonInterpretF32Handlers<>+160(SB)/8, $neonInterpretF32DivideByNumberANNN<>(SB)
+DATA neonInterpretF32Handlers<>+168(SB)/8, $neonInterpretF32DivideByNumberMNNN<>(SB)
+DATA neonInterpretF32Handlers<>+176(SB)/8, $neonInterpretF32SqrtA<>(SB)
+DATA neonInterpretF32Handlers<>+184(SB)/8, $neonInterpretF32AbsA<>(SB)
+DATA neonInterpretF32Handlers<>+192(SB)/8, $neonInterpretF32AbsM<>(SB)
 DATA neonInterpretF32Handlers<>+200(SB)/8, $neonInterpretF32SignA<>(SB)
-DATA neonInterpretF32Handlers<>+208(SB)/8, $neonInterpretF32AtLeastAN<>(SB)
-DATA neonInterpretF32Handlers<>+216(SB)/8, $neonInterpretF32AtMostAN<>(SB)
-DATA neonInterpretF32Handlers<>+224(SB)/8, $neonInterpretF32MaximumAM<>(SB)
-DATA neonInterpretF32Handlers<>+232(SB)/8, $neonInterpretF32MinimumAM<>(SB)
-DATA neonInterpretF32Handlers<>+240(SB)/8, $neonInterpretF32KeepNaNMA<>(SB)
-DATA neonInterpretF32Handlers<>+248(SB)/8, $neonInterpretF32ChainMultiplyAM<>(SB)
-DATA neonInterpretF32Handlers<>+256(SB)/8, $neonInterpretF32ChainDivideAM<>(SB)
-DATA neonInterpretF32Handlers<>+264(SB)/8, $neonInterpretF32ChainDivideMA<>(SB)
-DATA neonInterpretF32Handlers<>+272(SB)/8, $neonInterpretF32WhereLessMMAM<>(SB)
-DATA neonInterpretF32Handlers<>+280(SB)/8, $neonInterpretF32WhereLessMMMA<>(SB)
-DATA neonInterpretF32Handlers<>+288(SB)/8, $neonInterpretF32WhereLessNMAM<>(SB)
-DATA neonInterpretF32Handlers<>+296(SB)/8, $neonInterpretF32WhereLessNMMA<>(SB)
-DATA neonInterpretF32Handlers<>+304(SB)/8, $neonInterpretF32WhereLessEqMMAM<>(SB)
-DATA neonInterpretF32Handlers<>+312(SB)/8, $neonInterpretF32WhereLessEqMMMA<>(SB)
-DATA neonInterpretF32Handlers<>+320(SB)/8, $neonInterpretF32OfLargerMMAM<>(SB)
-DATA neonInterpretF32Handlers<>+328(SB)/8, $neonInterpretF32OfLargerMMMA<>(SB)
-DATA neonInterpretF32Handlers<>+336(SB)/8, $neonInterpretF32LeakyReLUAN<>(SB)
-DATA neonInterpretF32Handlers<>+344(SB)/8, $neonInterpretF32LeakyReLUSlopeAN<>(SB)
-DATA neonInterpretF32Handlers<>+352(SB)/8, $neonInterpretF32ThresholdANN<>(SB)
-DATA neonInterpretF32Handlers<>+360(SB)/8, $neonInterpretF32ThresholdSlopeAN<>(SB)
-DATA neonInterpretF32Handlers<>+368(SB)/8, $neonInterpretF32HardtanhSlopeANN<>(SB)
-DATA neonInterpretF32Handlers<>+376(SB)/8, $neonInterpretF32LoadBFloat16M<>(SB)
-DATA neonInterpretF32Handlers<>+384(SB)/8, $neonInterpretF32LoadFloat16M<>(SB)
-DATA neonInterpretF32Handlers<>+392(SB)/8, $neonInterpretF32RoundToBFloat16A<>(SB)
-DATA neonInterpretF32Handlers<>+400(SB)/8, $neonInterpretF32StoreAM<>(SB)
-DATA neonInterpretF32Handlers<>+408(SB)/8, $neonInterpretF32StoreBFloat16AM<>(SB)
-DATA neonInterpretF32Handlers<>+416(SB)/8, $neonInterpretF32StoreFloat16AM<>(SB)
-DATA neonInterpretF32Handlers<>+424(SB)/8, $neonInterpretF32StreamAM<>(SB)
-DATA neonInterpretF32Handlers<>+432(SB)/8, $neonInterpretF32StreamBFloat16AM<>(SB)
-DATA neonInterpretF32Handlers<>+440(SB)/8, $neonInterpretF32StreamFloat16AM<>(SB)
-DATA neonInterpretF32Handlers<>+448(SB)/8, $neonInterpretF32PrefetchM<>(SB)
-DATA neonInterpretF32Handlers<>+456(SB)/8, $neonInterpretF32PrefetchHalfM<>(SB)
-DATA neonInterpretF32Handlers<>+464(SB)/8, $neonInterpretF32Fence<>(SB)
-DATA neonInterpretF32Handlers<>+472(SB)/8, $neonInterpretF32StoreAndRepeatAM<>(SB)
-DATA neonInterpretF32Handlers<>+480(SB)/8, $neonInterpretF32Repeat<>(SB)
-GLOBL neonInterpretF32Handlers<>(SB), RODATA|NOPTR, $488
+DATA neonInterpretF32Handlers<>+208(SB)/8, $neonInterpretF32SignM<>(SB)
+DATA neonInterpretF32Handlers<>+216(SB)/8, $neonInterpretF32AtLeastAN<>(SB)
+DATA neonInterpretF32Handlers<>+224(SB)/8, $neonInterpretF32AtLeastMN<>(SB)
+DATA neonInterpretF32Handlers<>+232(SB)/8, $neonInterpretF32ClampANN<>(SB)
+DATA neonInterpretF32Handlers<>+240(SB)/8, $neonInterpretF32ClampMNN<>(SB)
+DATA neonInterpretF32Handlers<>+248(SB)/8, $neonInterpretF32MaximumAM<>(SB)
+DATA neonInterpretF32Handlers<>+256(SB)/8, $neonInterpretF32MinimumAM<>(SB)
+DATA neonInterpretF32Handlers<>+264(SB)/8, $neonInterpretF32KeepNaNMA<>(SB)
+DATA neonInterpretF32Handlers<>+272(SB)/8, $neonInterpretF32ChainMultiplyAM<>(SB)
+DATA neonInterpretF32Handlers<>+280(SB)/8, $neonInterpretF32ChainDivideAM<>(SB)
+DATA neonInterpretF32Handlers<>+288(SB)/8, $neonInterpretF32ChainDivideMA<>(SB)
+DATA neonInterpretF32Handlers<>+296(SB)/8, $neonInterpretF32WhereLessMMAM<>(SB)
+DATA neonInterpretF32Handlers<>+304(SB)/8, $neonInterpretF32WhereLessMMMA<>(SB)
+DATA neonInterpretF32Handlers<>+312(SB)/8, $neonInterpretF32WhereLessNMAM<>(SB)
+DATA neonInterpretF32Handlers<>+320(SB)/8, $neonInterpretF32WhereLessNMMA<>(SB)
+DATA neonInterpretF32Handlers<>+328(SB)/8, $neonInterpretF32WhereLessEqMMAM<>(SB)
+DATA neonInterpretF32Handlers<>+336(SB)/8, $neonInterpretF32WhereLessEqMMMA<>(SB)
+DATA neonInterpretF32Handlers<>+344(SB)/8, $neonInterpretF32OfLargerMMAM<>(SB)
+DATA neonInterpretF32Handlers<>+352(SB)/8, $neonInterpretF32LeakyReLUAN<>(SB)
+DATA neonInterpretF32Handlers<>+360(SB)/8, $neonInterpretF32LeakyReLUSlopeAN<>(SB)
+DATA neonInterpretF32Handlers<>+368(SB)/8, $neonInterpretF32ThresholdSlopeAN<>(SB)
+DATA neonInterpretF32Handlers<>+376(SB)/8, $neonInterpretF32ThresholdSlopeMN<>(SB)
+DATA neonInterpretF32Handlers<>+384(SB)/8, $neonInterpretF32HardtanhSlopeANN<>(SB)
+DATA neonInterpretF32Handlers<>+392(SB)/8, $neonInterpretF32HardtanhSlopeMNN<>(SB)
+DATA neonInterpretF32Handlers<>+400(SB)/8, $neonInterpretF32LoadBFloat16M<>(SB)
+DATA neonInterpretF32Handlers<>+408(SB)/8, $neonInterpretF32LoadFloat16M<>(SB)
+DATA neonInterpretF32Handlers<>+416(SB)/8, $neonInterpretF32RoundToBFloat16A<>(SB)
+DATA neonInterpretF32Handlers<>+424(SB)/8, $neonInterpretF32StoreAM<>(SB)
+DATA neonInterpretF32Handlers<>+432(SB)/8, $neonInterpretF32StoreBFloat16AM<>(SB)
+DATA neonInterpretF32Handlers<>+440(SB)/8, $neonInterpretF32StoreFloat16AM<>(SB)
+DATA neonInterpretF32Handlers<>+448(SB)/8, $neonInterpretF32StreamAM<>(SB)
+DATA neonInterpretF32Handlers<>+456(SB)/8, $neonInterpretF32StreamBFloat16AM<>(SB)
+DATA neonInterpretF32Handlers<>+464(SB)/8, $neonInterpretF32StreamFloat16AM<>(SB)
+DATA neonInterpretF32Handlers<>+472(SB)/8, $neonInterpretF32PrefetchM<>(SB)
+DATA neonInterpretF32Handlers<>+480(SB)/8, $neonInterpretF32PrefetchHalfM<>(SB)
+DATA neonInterpretF32Handlers<>+488(SB)/8, $neonInterpretF32Fence<>(SB)
+DATA neonInterpretF32Handlers<>+496(SB)/8, $neonInterpretF32StoreAndRepeatAM<>(SB)
+DATA neonInterpretF32Handlers<>+504(SB)/8, $neonInterpretF32Repeat<>(SB)
+GLOBL neonInterpretF32Handlers<>(SB), RODATA|NOPTR, $512
 
 // func neonInterpretF64(steps *Step, length int, output, secondOutput, x, dy, up, blocks, strips *byte)
 TEXT ·neonInterpretF64(SB), NOSPLIT, $0-72
@@ -3930,31 +4258,6 @@ TEXT neonInterpretF64AddAM<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
-TEXT neonInterpretF64AddAN<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xfd4008b0 // ldr d16, [x5, #16]
-	WORD $0x4e080610 // dup v16.2d, v16.d[0]
-	WORD $0x4eb01e1a // orr v26.16b, v16.16b, v16.16b
-	WORD $0x4e7ad400 // fadd v0.2d, v0.2d, v26.2d
-	WORD $0x4e7ad421 // fadd v1.2d, v1.2d, v26.2d
-	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
-	WORD $0x4e7ad463 // fadd v3.2d, v3.2d, v26.2d
-	WORD $0x4e7ad484 // fadd v4.2d, v4.2d, v26.2d
-	WORD $0x4e7ad4a5 // fadd v5.2d, v5.2d, v26.2d
-	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
-	WORD $0x4e7ad4e7 // fadd v7.2d, v7.2d, v26.2d
-	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
-	WORD $0x4e7ad529 // fadd v9.2d, v9.2d, v26.2d
-	WORD $0x4e7ad54a // fadd v10.2d, v10.2d, v26.2d
-	WORD $0x4e7ad56b // fadd v11.2d, v11.2d, v26.2d
-	WORD $0x4e7ad58c // fadd v12.2d, v12.2d, v26.2d
-	WORD $0x4e7ad5ad // fadd v13.2d, v13.2d, v26.2d
-	WORD $0x4e7ad5ce // fadd v14.2d, v14.2d, v26.2d
-	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
 TEXT neonInterpretF64MultiplyAM<>(SB), NOSPLIT|NOFRAME, $0
 	MOVWU 16(R5), R8
 	MOVWU 20(R5), R9
@@ -3993,31 +4296,6 @@ TEXT neonInterpretF64MultiplyAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x3dc03d30 // ldr q16, [x9, #240]
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
-TEXT neonInterpretF64MultiplyAN<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xfd4008b0 // ldr d16, [x5, #16]
-	WORD $0x4e080610 // dup v16.2d, v16.d[0]
-	WORD $0x4eb01e1a // orr v26.16b, v16.16b, v16.16b
-	WORD $0x6e7adc00 // fmul v0.2d, v0.2d, v26.2d
-	WORD $0x6e7adc21 // fmul v1.2d, v1.2d, v26.2d
-	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
-	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
-	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
-	WORD $0x6e7adca5 // fmul v5.2d, v5.2d, v26.2d
-	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
-	WORD $0x6e7adce7 // fmul v7.2d, v7.2d, v26.2d
-	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
-	WORD $0x6e7add29 // fmul v9.2d, v9.2d, v26.2d
-	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
-	WORD $0x6e7add6b // fmul v11.2d, v11.2d, v26.2d
-	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
-	WORD $0x6e7addad // fmul v13.2d, v13.2d, v26.2d
-	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
-	WORD $0x6e7addef // fmul v15.2d, v15.2d, v26.2d
 	ADD $40, R5
 	MOVWU 0(R5), R8
 	MOVD (R6)(R8<<3), R14
@@ -5157,6 +5435,87 @@ TEXT neonInterpretF64DivideByNumberANNN<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
+TEXT neonInterpretF64DivideByNumberMNNN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xfd400ca0 // ldr d0, [x5, #24]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0xfd4010a0 // ldr d0, [x5, #32]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x6e79dc01 // fmul v1.2d, v0.2d, v25.2d
+	WORD $0x4e7acc01 // fmla v1.2d, v0.2d, v26.2d
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x6e79dc02 // fmul v2.2d, v0.2d, v25.2d
+	WORD $0x4e7acc02 // fmla v2.2d, v0.2d, v26.2d
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x6e79dc03 // fmul v3.2d, v0.2d, v25.2d
+	WORD $0x4e7acc03 // fmla v3.2d, v0.2d, v26.2d
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x6e79dc04 // fmul v4.2d, v0.2d, v25.2d
+	WORD $0x4e7acc04 // fmla v4.2d, v0.2d, v26.2d
+	WORD $0x3dc01120 // ldr q0, [x9, #64]
+	WORD $0x6e79dc05 // fmul v5.2d, v0.2d, v25.2d
+	WORD $0x4e7acc05 // fmla v5.2d, v0.2d, v26.2d
+	WORD $0x3dc01520 // ldr q0, [x9, #80]
+	WORD $0x6e79dc06 // fmul v6.2d, v0.2d, v25.2d
+	WORD $0x4e7acc06 // fmla v6.2d, v0.2d, v26.2d
+	WORD $0x3dc01920 // ldr q0, [x9, #96]
+	WORD $0x6e79dc07 // fmul v7.2d, v0.2d, v25.2d
+	WORD $0x4e7acc07 // fmla v7.2d, v0.2d, v26.2d
+	WORD $0x3dc01d20 // ldr q0, [x9, #112]
+	WORD $0x6e79dc08 // fmul v8.2d, v0.2d, v25.2d
+	WORD $0x4e7acc08 // fmla v8.2d, v0.2d, v26.2d
+	WORD $0x3dc02120 // ldr q0, [x9, #128]
+	WORD $0x6e79dc09 // fmul v9.2d, v0.2d, v25.2d
+	WORD $0x4e7acc09 // fmla v9.2d, v0.2d, v26.2d
+	WORD $0x3dc02520 // ldr q0, [x9, #144]
+	WORD $0x6e79dc0a // fmul v10.2d, v0.2d, v25.2d
+	WORD $0x4e7acc0a // fmla v10.2d, v0.2d, v26.2d
+	WORD $0x3dc02920 // ldr q0, [x9, #160]
+	WORD $0x6e79dc0b // fmul v11.2d, v0.2d, v25.2d
+	WORD $0x4e7acc0b // fmla v11.2d, v0.2d, v26.2d
+	WORD $0x3dc02d20 // ldr q0, [x9, #176]
+	WORD $0x6e79dc0c // fmul v12.2d, v0.2d, v25.2d
+	WORD $0x4e7acc0c // fmla v12.2d, v0.2d, v26.2d
+	WORD $0x3dc03120 // ldr q0, [x9, #192]
+	WORD $0x6e79dc0d // fmul v13.2d, v0.2d, v25.2d
+	WORD $0x4e7acc0d // fmla v13.2d, v0.2d, v26.2d
+	WORD $0x3dc03520 // ldr q0, [x9, #208]
+	WORD $0x6e79dc0e // fmul v14.2d, v0.2d, v25.2d
+	WORD $0x4e7acc0e // fmla v14.2d, v0.2d, v26.2d
+	WORD $0x3dc03920 // ldr q0, [x9, #224]
+	WORD $0x6e79dc0f // fmul v15.2d, v0.2d, v25.2d
+	WORD $0x4e7acc0f // fmla v15.2d, v0.2d, v26.2d
+	WORD $0x3dc03d20 // ldr q0, [x9, #240]
+	WORD $0x6e79dc10 // fmul v16.2d, v0.2d, v25.2d
+	WORD $0x4e7acc10 // fmla v16.2d, v0.2d, v26.2d
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
+	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
+	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
+	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4eab1d6a // orr v10.16b, v11.16b, v11.16b
+	WORD $0x4eac1d8b // orr v11.16b, v12.16b, v12.16b
+	WORD $0x4ead1dac // orr v12.16b, v13.16b, v13.16b
+	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
+	WORD $0x4eaf1dee // orr v14.16b, v15.16b, v15.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
 TEXT neonInterpretF64SqrtA<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
@@ -5201,83 +5560,233 @@ TEXT neonInterpretF64AbsA<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
+TEXT neonInterpretF64AbsM<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e3d1d08 // and v8.16b, v8.16b, v29.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e3d1d29 // and v9.16b, v9.16b, v29.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e3d1d6b // and v11.16b, v11.16b, v29.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e3d1d8c // and v12.16b, v12.16b, v29.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
 TEXT neonInterpretF64SignA<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0x4e3b1c10 // and v16.16b, v0.16b, v27.16b
+	WORD $0x4e3c1c10 // and v16.16b, v0.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c11 // and v17.16b, v0.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e00 // bit v0.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c30 // and v16.16b, v1.16b, v27.16b
+	WORD $0x4e3c1c30 // and v16.16b, v1.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c31 // and v17.16b, v1.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e01 // bit v1.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c50 // and v16.16b, v2.16b, v27.16b
+	WORD $0x4e3c1c50 // and v16.16b, v2.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c51 // and v17.16b, v2.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e02 // bit v2.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c70 // and v16.16b, v3.16b, v27.16b
+	WORD $0x4e3c1c70 // and v16.16b, v3.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c71 // and v17.16b, v3.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e03 // bit v3.16b, v16.16b, v17.16b
-	WORD $0x4e3b1c90 // and v16.16b, v4.16b, v27.16b
+	WORD $0x4e3c1c90 // and v16.16b, v4.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1c91 // and v17.16b, v4.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e04 // bit v4.16b, v16.16b, v17.16b
-	WORD $0x4e3b1cb0 // and v16.16b, v5.16b, v27.16b
+	WORD $0x4e3c1cb0 // and v16.16b, v5.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1cb1 // and v17.16b, v5.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e05 // bit v5.16b, v16.16b, v17.16b
-	WORD $0x4e3b1cd0 // and v16.16b, v6.16b, v27.16b
+	WORD $0x4e3c1cd0 // and v16.16b, v6.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1cd1 // and v17.16b, v6.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e06 // bit v6.16b, v16.16b, v17.16b
-	WORD $0x4e3b1cf0 // and v16.16b, v7.16b, v27.16b
+	WORD $0x4e3c1cf0 // and v16.16b, v7.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1cf1 // and v17.16b, v7.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e07 // bit v7.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d10 // and v16.16b, v8.16b, v27.16b
+	WORD $0x4e3c1d10 // and v16.16b, v8.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d11 // and v17.16b, v8.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e08 // bit v8.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d30 // and v16.16b, v9.16b, v27.16b
+	WORD $0x4e3c1d30 // and v16.16b, v9.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d31 // and v17.16b, v9.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e09 // bit v9.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d50 // and v16.16b, v10.16b, v27.16b
+	WORD $0x4e3c1d50 // and v16.16b, v10.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d51 // and v17.16b, v10.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e0a // bit v10.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d70 // and v16.16b, v11.16b, v27.16b
+	WORD $0x4e3c1d70 // and v16.16b, v11.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d71 // and v17.16b, v11.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e0b // bit v11.16b, v16.16b, v17.16b
-	WORD $0x4e3b1d90 // and v16.16b, v12.16b, v27.16b
+	WORD $0x4e3c1d90 // and v16.16b, v12.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1d91 // and v17.16b, v12.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e0c // bit v12.16b, v16.16b, v17.16b
-	WORD $0x4e3b1db0 // and v16.16b, v13.16b, v27.16b
+	WORD $0x4e3c1db0 // and v16.16b, v13.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1db1 // and v17.16b, v13.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e0d // bit v13.16b, v16.16b, v17.16b
-	WORD $0x4e3b1dd0 // and v16.16b, v14.16b, v27.16b
+	WORD $0x4e3c1dd0 // and v16.16b, v14.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1dd1 // and v17.16b, v14.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
 	WORD $0x6eb11e0e // bit v14.16b, v16.16b, v17.16b
-	WORD $0x4e3b1df0 // and v16.16b, v15.16b, v27.16b
+	WORD $0x4e3c1df0 // and v16.16b, v15.16b, v28.16b
+	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
+	WORD $0x4e3d1df1 // and v17.16b, v15.16b, v29.16b
+	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
+	WORD $0x6eb11e0f // bit v15.16b, v16.16b, v17.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF64SignM<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
+	WORD $0x4ea11fc1 // orr v1.16b, v30.16b, v1.16b
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x6effe442 // fcmgt v2.2d, v2.2d, v31.2d
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e3c1c22 // and v2.16b, v1.16b, v28.16b
+	WORD $0x4ea21fc2 // orr v2.16b, v30.16b, v2.16b
+	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
+	WORD $0x6effe463 // fcmgt v3.2d, v3.2d, v31.2d
+	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e3c1c43 // and v3.16b, v2.16b, v28.16b
+	WORD $0x4ea31fc3 // orr v3.16b, v30.16b, v3.16b
+	WORD $0x4e3d1c44 // and v4.16b, v2.16b, v29.16b
+	WORD $0x6effe484 // fcmgt v4.2d, v4.2d, v31.2d
+	WORD $0x6ea41c62 // bit v2.16b, v3.16b, v4.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e3c1c64 // and v4.16b, v3.16b, v28.16b
+	WORD $0x4ea41fc4 // orr v4.16b, v30.16b, v4.16b
+	WORD $0x4e3d1c65 // and v5.16b, v3.16b, v29.16b
+	WORD $0x6effe4a5 // fcmgt v5.2d, v5.2d, v31.2d
+	WORD $0x6ea51c83 // bit v3.16b, v4.16b, v5.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e3c1c85 // and v5.16b, v4.16b, v28.16b
+	WORD $0x4ea51fc5 // orr v5.16b, v30.16b, v5.16b
+	WORD $0x4e3d1c86 // and v6.16b, v4.16b, v29.16b
+	WORD $0x6effe4c6 // fcmgt v6.2d, v6.2d, v31.2d
+	WORD $0x6ea61ca4 // bit v4.16b, v5.16b, v6.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e3c1ca6 // and v6.16b, v5.16b, v28.16b
+	WORD $0x4ea61fc6 // orr v6.16b, v30.16b, v6.16b
+	WORD $0x4e3d1ca7 // and v7.16b, v5.16b, v29.16b
+	WORD $0x6effe4e7 // fcmgt v7.2d, v7.2d, v31.2d
+	WORD $0x6ea71cc5 // bit v5.16b, v6.16b, v7.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e3c1cc7 // and v7.16b, v6.16b, v28.16b
+	WORD $0x4ea71fc7 // orr v7.16b, v30.16b, v7.16b
+	WORD $0x4e3d1cc8 // and v8.16b, v6.16b, v29.16b
+	WORD $0x6effe508 // fcmgt v8.2d, v8.2d, v31.2d
+	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e3c1ce8 // and v8.16b, v7.16b, v28.16b
+	WORD $0x4ea81fc8 // orr v8.16b, v30.16b, v8.16b
+	WORD $0x4e3d1ce9 // and v9.16b, v7.16b, v29.16b
+	WORD $0x6effe529 // fcmgt v9.2d, v9.2d, v31.2d
+	WORD $0x6ea91d07 // bit v7.16b, v8.16b, v9.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e3c1d09 // and v9.16b, v8.16b, v28.16b
+	WORD $0x4ea91fc9 // orr v9.16b, v30.16b, v9.16b
+	WORD $0x4e3d1d0a // and v10.16b, v8.16b, v29.16b
+	WORD $0x6effe54a // fcmgt v10.2d, v10.2d, v31.2d
+	WORD $0x6eaa1d28 // bit v8.16b, v9.16b, v10.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e3c1d2a // and v10.16b, v9.16b, v28.16b
+	WORD $0x4eaa1fca // orr v10.16b, v30.16b, v10.16b
+	WORD $0x4e3d1d2b // and v11.16b, v9.16b, v29.16b
+	WORD $0x6effe56b // fcmgt v11.2d, v11.2d, v31.2d
+	WORD $0x6eab1d49 // bit v9.16b, v10.16b, v11.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e3c1d4b // and v11.16b, v10.16b, v28.16b
+	WORD $0x4eab1fcb // orr v11.16b, v30.16b, v11.16b
+	WORD $0x4e3d1d4c // and v12.16b, v10.16b, v29.16b
+	WORD $0x6effe58c // fcmgt v12.2d, v12.2d, v31.2d
+	WORD $0x6eac1d6a // bit v10.16b, v11.16b, v12.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e3c1d6c // and v12.16b, v11.16b, v28.16b
+	WORD $0x4eac1fcc // orr v12.16b, v30.16b, v12.16b
+	WORD $0x4e3d1d6d // and v13.16b, v11.16b, v29.16b
+	WORD $0x6effe5ad // fcmgt v13.2d, v13.2d, v31.2d
+	WORD $0x6ead1d8b // bit v11.16b, v12.16b, v13.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e3c1d8d // and v13.16b, v12.16b, v28.16b
+	WORD $0x4ead1fcd // orr v13.16b, v30.16b, v13.16b
+	WORD $0x4e3d1d8e // and v14.16b, v12.16b, v29.16b
+	WORD $0x6effe5ce // fcmgt v14.2d, v14.2d, v31.2d
+	WORD $0x6eae1dac // bit v12.16b, v13.16b, v14.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e3c1dae // and v14.16b, v13.16b, v28.16b
+	WORD $0x4eae1fce // orr v14.16b, v30.16b, v14.16b
+	WORD $0x4e3d1daf // and v15.16b, v13.16b, v29.16b
+	WORD $0x6effe5ef // fcmgt v15.2d, v15.2d, v31.2d
+	WORD $0x6eaf1dcd // bit v13.16b, v14.16b, v15.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e3c1dcf // and v15.16b, v14.16b, v28.16b
+	WORD $0x4eaf1fcf // orr v15.16b, v30.16b, v15.16b
+	WORD $0x4e3d1dd0 // and v16.16b, v14.16b, v29.16b
+	WORD $0x6effe610 // fcmgt v16.2d, v16.2d, v31.2d
+	WORD $0x6eb01dee // bit v14.16b, v15.16b, v16.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e3c1df0 // and v16.16b, v15.16b, v28.16b
 	WORD $0x4eb01fd0 // orr v16.16b, v30.16b, v16.16b
 	WORD $0x4e3d1df1 // and v17.16b, v15.16b, v29.16b
 	WORD $0x6effe631 // fcmgt v17.2d, v17.2d, v31.2d
@@ -5312,26 +5821,156 @@ TEXT neonInterpretF64AtLeastAN<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
-TEXT neonInterpretF64AtMostAN<>(SB), NOSPLIT|NOFRAME, $0
+TEXT neonInterpretF64AtLeastMN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xfd4008a0 // ldr d0, [x5, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e7af442 // fmax v2.2d, v2.2d, v26.2d
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e7af4a5 // fmax v5.2d, v5.2d, v26.2d
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e7af4c6 // fmax v6.2d, v6.2d, v26.2d
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e7af4e7 // fmax v7.2d, v7.2d, v26.2d
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e7af508 // fmax v8.2d, v8.2d, v26.2d
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e7af54a // fmax v10.2d, v10.2d, v26.2d
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e7af56b // fmax v11.2d, v11.2d, v26.2d
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e7af58c // fmax v12.2d, v12.2d, v26.2d
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e7af5ce // fmax v14.2d, v14.2d, v26.2d
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e7af5ef // fmax v15.2d, v15.2d, v26.2d
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF64ClampANN<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0xfd4008b0 // ldr d16, [x5, #16]
 	WORD $0x4e080610 // dup v16.2d, v16.d[0]
 	WORD $0x4eb01e1a // orr v26.16b, v16.16b, v16.16b
-	WORD $0x4efaf400 // fmin v0.2d, v0.2d, v26.2d
-	WORD $0x4efaf421 // fmin v1.2d, v1.2d, v26.2d
-	WORD $0x4efaf442 // fmin v2.2d, v2.2d, v26.2d
-	WORD $0x4efaf463 // fmin v3.2d, v3.2d, v26.2d
-	WORD $0x4efaf484 // fmin v4.2d, v4.2d, v26.2d
-	WORD $0x4efaf4a5 // fmin v5.2d, v5.2d, v26.2d
-	WORD $0x4efaf4c6 // fmin v6.2d, v6.2d, v26.2d
-	WORD $0x4efaf4e7 // fmin v7.2d, v7.2d, v26.2d
-	WORD $0x4efaf508 // fmin v8.2d, v8.2d, v26.2d
-	WORD $0x4efaf529 // fmin v9.2d, v9.2d, v26.2d
-	WORD $0x4efaf54a // fmin v10.2d, v10.2d, v26.2d
-	WORD $0x4efaf56b // fmin v11.2d, v11.2d, v26.2d
-	WORD $0x4efaf58c // fmin v12.2d, v12.2d, v26.2d
-	WORD $0x4efaf5ad // fmin v13.2d, v13.2d, v26.2d
-	WORD $0x4efaf5ce // fmin v14.2d, v14.2d, v26.2d
-	WORD $0x4efaf5ef // fmin v15.2d, v15.2d, v26.2d
+	WORD $0xfd400cb0 // ldr d16, [x5, #24]
+	WORD $0x4e080610 // dup v16.2d, v16.d[0]
+	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
+	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
+	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
+	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
+	WORD $0x4ef9f421 // fmin v1.2d, v1.2d, v25.2d
+	WORD $0x4e7af442 // fmax v2.2d, v2.2d, v26.2d
+	WORD $0x4ef9f442 // fmin v2.2d, v2.2d, v25.2d
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x4ef9f463 // fmin v3.2d, v3.2d, v25.2d
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x4ef9f484 // fmin v4.2d, v4.2d, v25.2d
+	WORD $0x4e7af4a5 // fmax v5.2d, v5.2d, v26.2d
+	WORD $0x4ef9f4a5 // fmin v5.2d, v5.2d, v25.2d
+	WORD $0x4e7af4c6 // fmax v6.2d, v6.2d, v26.2d
+	WORD $0x4ef9f4c6 // fmin v6.2d, v6.2d, v25.2d
+	WORD $0x4e7af4e7 // fmax v7.2d, v7.2d, v26.2d
+	WORD $0x4ef9f4e7 // fmin v7.2d, v7.2d, v25.2d
+	WORD $0x4e7af508 // fmax v8.2d, v8.2d, v26.2d
+	WORD $0x4ef9f508 // fmin v8.2d, v8.2d, v25.2d
+	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
+	WORD $0x4ef9f529 // fmin v9.2d, v9.2d, v25.2d
+	WORD $0x4e7af54a // fmax v10.2d, v10.2d, v26.2d
+	WORD $0x4ef9f54a // fmin v10.2d, v10.2d, v25.2d
+	WORD $0x4e7af56b // fmax v11.2d, v11.2d, v26.2d
+	WORD $0x4ef9f56b // fmin v11.2d, v11.2d, v25.2d
+	WORD $0x4e7af58c // fmax v12.2d, v12.2d, v26.2d
+	WORD $0x4ef9f58c // fmin v12.2d, v12.2d, v25.2d
+	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
+	WORD $0x4ef9f5ad // fmin v13.2d, v13.2d, v25.2d
+	WORD $0x4e7af5ce // fmax v14.2d, v14.2d, v26.2d
+	WORD $0x4ef9f5ce // fmin v14.2d, v14.2d, v25.2d
+	WORD $0x4e7af5ef // fmax v15.2d, v15.2d, v26.2d
+	WORD $0x4ef9f5ef // fmin v15.2d, v15.2d, v25.2d
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF64ClampMNN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xfd4008a0 // ldr d0, [x5, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0xfd400ca0 // ldr d0, [x5, #24]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
+	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e7af421 // fmax v1.2d, v1.2d, v26.2d
+	WORD $0x4ef9f421 // fmin v1.2d, v1.2d, v25.2d
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e7af442 // fmax v2.2d, v2.2d, v26.2d
+	WORD $0x4ef9f442 // fmin v2.2d, v2.2d, v25.2d
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x4ef9f463 // fmin v3.2d, v3.2d, v25.2d
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
+	WORD $0x4ef9f484 // fmin v4.2d, v4.2d, v25.2d
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e7af4a5 // fmax v5.2d, v5.2d, v26.2d
+	WORD $0x4ef9f4a5 // fmin v5.2d, v5.2d, v25.2d
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e7af4c6 // fmax v6.2d, v6.2d, v26.2d
+	WORD $0x4ef9f4c6 // fmin v6.2d, v6.2d, v25.2d
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e7af4e7 // fmax v7.2d, v7.2d, v26.2d
+	WORD $0x4ef9f4e7 // fmin v7.2d, v7.2d, v25.2d
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e7af508 // fmax v8.2d, v8.2d, v26.2d
+	WORD $0x4ef9f508 // fmin v8.2d, v8.2d, v25.2d
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
+	WORD $0x4ef9f529 // fmin v9.2d, v9.2d, v25.2d
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e7af54a // fmax v10.2d, v10.2d, v26.2d
+	WORD $0x4ef9f54a // fmin v10.2d, v10.2d, v25.2d
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e7af56b // fmax v11.2d, v11.2d, v26.2d
+	WORD $0x4ef9f56b // fmin v11.2d, v11.2d, v25.2d
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e7af58c // fmax v12.2d, v12.2d, v26.2d
+	WORD $0x4ef9f58c // fmin v12.2d, v12.2d, v25.2d
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
+	WORD $0x4ef9f5ad // fmin v13.2d, v13.2d, v25.2d
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e7af5ce // fmax v14.2d, v14.2d, v26.2d
+	WORD $0x4ef9f5ce // fmin v14.2d, v14.2d, v25.2d
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e7af5ef // fmax v15.2d, v15.2d, v26.2d
+	WORD $0x4ef9f5ef // fmin v15.2d, v15.2d, v25.2d
 	ADD $40, R5
 	MOVWU 0(R5), R8
 	MOVD (R6)(R8<<3), R14
@@ -6391,7 +7030,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	ADD R14, R11
 	WORD $0x3dc00170 // ldr q16, [x11, #0]
 	WORD $0x4e70d411 // fadd v17.2d, v0.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc00132 // ldr q18, [x9, #0]
 	WORD $0x3dc00153 // ldr q19, [x10, #0]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6400,7 +7039,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e80 // bif v0.16b, v20.16b, v19.16b
 	WORD $0x3dc00570 // ldr q16, [x11, #16]
 	WORD $0x4e70d431 // fadd v17.2d, v1.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc00532 // ldr q18, [x9, #16]
 	WORD $0x3dc00553 // ldr q19, [x10, #16]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6409,7 +7048,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e81 // bif v1.16b, v20.16b, v19.16b
 	WORD $0x3dc00970 // ldr q16, [x11, #32]
 	WORD $0x4e70d451 // fadd v17.2d, v2.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc00932 // ldr q18, [x9, #32]
 	WORD $0x3dc00953 // ldr q19, [x10, #32]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6418,7 +7057,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e82 // bif v2.16b, v20.16b, v19.16b
 	WORD $0x3dc00d70 // ldr q16, [x11, #48]
 	WORD $0x4e70d471 // fadd v17.2d, v3.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc00d32 // ldr q18, [x9, #48]
 	WORD $0x3dc00d53 // ldr q19, [x10, #48]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6427,7 +7066,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e83 // bif v3.16b, v20.16b, v19.16b
 	WORD $0x3dc01170 // ldr q16, [x11, #64]
 	WORD $0x4e70d491 // fadd v17.2d, v4.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc01132 // ldr q18, [x9, #64]
 	WORD $0x3dc01153 // ldr q19, [x10, #64]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6436,7 +7075,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e84 // bif v4.16b, v20.16b, v19.16b
 	WORD $0x3dc01570 // ldr q16, [x11, #80]
 	WORD $0x4e70d4b1 // fadd v17.2d, v5.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc01532 // ldr q18, [x9, #80]
 	WORD $0x3dc01553 // ldr q19, [x10, #80]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6445,7 +7084,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e85 // bif v5.16b, v20.16b, v19.16b
 	WORD $0x3dc01970 // ldr q16, [x11, #96]
 	WORD $0x4e70d4d1 // fadd v17.2d, v6.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc01932 // ldr q18, [x9, #96]
 	WORD $0x3dc01953 // ldr q19, [x10, #96]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6454,7 +7093,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e86 // bif v6.16b, v20.16b, v19.16b
 	WORD $0x3dc01d70 // ldr q16, [x11, #112]
 	WORD $0x4e70d4f1 // fadd v17.2d, v7.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc01d32 // ldr q18, [x9, #112]
 	WORD $0x3dc01d53 // ldr q19, [x10, #112]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6463,7 +7102,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e87 // bif v7.16b, v20.16b, v19.16b
 	WORD $0x3dc02170 // ldr q16, [x11, #128]
 	WORD $0x4e70d511 // fadd v17.2d, v8.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc02132 // ldr q18, [x9, #128]
 	WORD $0x3dc02153 // ldr q19, [x10, #128]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6472,7 +7111,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e88 // bif v8.16b, v20.16b, v19.16b
 	WORD $0x3dc02570 // ldr q16, [x11, #144]
 	WORD $0x4e70d531 // fadd v17.2d, v9.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc02532 // ldr q18, [x9, #144]
 	WORD $0x3dc02553 // ldr q19, [x10, #144]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6481,7 +7120,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e89 // bif v9.16b, v20.16b, v19.16b
 	WORD $0x3dc02970 // ldr q16, [x11, #160]
 	WORD $0x4e70d551 // fadd v17.2d, v10.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc02932 // ldr q18, [x9, #160]
 	WORD $0x3dc02953 // ldr q19, [x10, #160]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6490,7 +7129,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8a // bif v10.16b, v20.16b, v19.16b
 	WORD $0x3dc02d70 // ldr q16, [x11, #176]
 	WORD $0x4e70d571 // fadd v17.2d, v11.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc02d32 // ldr q18, [x9, #176]
 	WORD $0x3dc02d53 // ldr q19, [x10, #176]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6499,7 +7138,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8b // bif v11.16b, v20.16b, v19.16b
 	WORD $0x3dc03170 // ldr q16, [x11, #192]
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc03132 // ldr q18, [x9, #192]
 	WORD $0x3dc03153 // ldr q19, [x10, #192]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6508,7 +7147,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8c // bif v12.16b, v20.16b, v19.16b
 	WORD $0x3dc03570 // ldr q16, [x11, #208]
 	WORD $0x4e70d5b1 // fadd v17.2d, v13.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc03532 // ldr q18, [x9, #208]
 	WORD $0x3dc03553 // ldr q19, [x10, #208]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6517,7 +7156,7 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8d // bif v13.16b, v20.16b, v19.16b
 	WORD $0x3dc03970 // ldr q16, [x11, #224]
 	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc03932 // ldr q18, [x9, #224]
 	WORD $0x3dc03953 // ldr q19, [x10, #224]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
@@ -6526,178 +7165,13 @@ TEXT neonInterpretF64OfLargerMMAM<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6ef31e8e // bif v14.16b, v20.16b, v19.16b
 	WORD $0x3dc03d70 // ldr q16, [x11, #240]
 	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
 	WORD $0x3dc03d32 // ldr q18, [x9, #240]
 	WORD $0x3dc03d53 // ldr q19, [x10, #240]
 	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
 	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
 	WORD $0x6ef3e653 // fcmgt v19.2d, v18.2d, v19.2d
 	WORD $0x6ef31e8f // bif v15.16b, v20.16b, v19.16b
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
-TEXT neonInterpretF64OfLargerMMMA<>(SB), NOSPLIT|NOFRAME, $0
-	MOVWU 8(R5), R8
-	MOVWU 12(R5), R9
-	ADD R3, R9
-	MOVD (R7)(R8<<3), R14
-	ADD R14, R9
-	MOVWU 16(R5), R8
-	MOVWU 20(R5), R10
-	ADD R3, R10
-	MOVD (R7)(R8<<3), R14
-	ADD R14, R10
-	MOVWU 24(R5), R8
-	MOVWU 28(R5), R11
-	ADD R3, R11
-	MOVD (R7)(R8<<3), R14
-	ADD R14, R11
-	WORD $0x3dc00170 // ldr q16, [x11, #0]
-	WORD $0x4e60d611 // fadd v17.2d, v16.2d, v0.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc00132 // ldr q18, [x9, #0]
-	WORD $0x3dc00153 // ldr q19, [x10, #0]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711c14 // bsl v20.16b, v0.16b, v17.16b
-	WORD $0x6ef3e640 // fcmgt v0.2d, v18.2d, v19.2d
-	WORD $0x6e741e00 // bsl v0.16b, v16.16b, v20.16b
-	WORD $0x3dc00570 // ldr q16, [x11, #16]
-	WORD $0x4e61d611 // fadd v17.2d, v16.2d, v1.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc00532 // ldr q18, [x9, #16]
-	WORD $0x3dc00553 // ldr q19, [x10, #16]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711c34 // bsl v20.16b, v1.16b, v17.16b
-	WORD $0x6ef3e641 // fcmgt v1.2d, v18.2d, v19.2d
-	WORD $0x6e741e01 // bsl v1.16b, v16.16b, v20.16b
-	WORD $0x3dc00970 // ldr q16, [x11, #32]
-	WORD $0x4e62d611 // fadd v17.2d, v16.2d, v2.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc00932 // ldr q18, [x9, #32]
-	WORD $0x3dc00953 // ldr q19, [x10, #32]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711c54 // bsl v20.16b, v2.16b, v17.16b
-	WORD $0x6ef3e642 // fcmgt v2.2d, v18.2d, v19.2d
-	WORD $0x6e741e02 // bsl v2.16b, v16.16b, v20.16b
-	WORD $0x3dc00d70 // ldr q16, [x11, #48]
-	WORD $0x4e63d611 // fadd v17.2d, v16.2d, v3.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc00d32 // ldr q18, [x9, #48]
-	WORD $0x3dc00d53 // ldr q19, [x10, #48]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711c74 // bsl v20.16b, v3.16b, v17.16b
-	WORD $0x6ef3e643 // fcmgt v3.2d, v18.2d, v19.2d
-	WORD $0x6e741e03 // bsl v3.16b, v16.16b, v20.16b
-	WORD $0x3dc01170 // ldr q16, [x11, #64]
-	WORD $0x4e64d611 // fadd v17.2d, v16.2d, v4.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc01132 // ldr q18, [x9, #64]
-	WORD $0x3dc01153 // ldr q19, [x10, #64]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711c94 // bsl v20.16b, v4.16b, v17.16b
-	WORD $0x6ef3e644 // fcmgt v4.2d, v18.2d, v19.2d
-	WORD $0x6e741e04 // bsl v4.16b, v16.16b, v20.16b
-	WORD $0x3dc01570 // ldr q16, [x11, #80]
-	WORD $0x4e65d611 // fadd v17.2d, v16.2d, v5.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc01532 // ldr q18, [x9, #80]
-	WORD $0x3dc01553 // ldr q19, [x10, #80]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711cb4 // bsl v20.16b, v5.16b, v17.16b
-	WORD $0x6ef3e645 // fcmgt v5.2d, v18.2d, v19.2d
-	WORD $0x6e741e05 // bsl v5.16b, v16.16b, v20.16b
-	WORD $0x3dc01970 // ldr q16, [x11, #96]
-	WORD $0x4e66d611 // fadd v17.2d, v16.2d, v6.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc01932 // ldr q18, [x9, #96]
-	WORD $0x3dc01953 // ldr q19, [x10, #96]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711cd4 // bsl v20.16b, v6.16b, v17.16b
-	WORD $0x6ef3e646 // fcmgt v6.2d, v18.2d, v19.2d
-	WORD $0x6e741e06 // bsl v6.16b, v16.16b, v20.16b
-	WORD $0x3dc01d70 // ldr q16, [x11, #112]
-	WORD $0x4e67d611 // fadd v17.2d, v16.2d, v7.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc01d32 // ldr q18, [x9, #112]
-	WORD $0x3dc01d53 // ldr q19, [x10, #112]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711cf4 // bsl v20.16b, v7.16b, v17.16b
-	WORD $0x6ef3e647 // fcmgt v7.2d, v18.2d, v19.2d
-	WORD $0x6e741e07 // bsl v7.16b, v16.16b, v20.16b
-	WORD $0x3dc02170 // ldr q16, [x11, #128]
-	WORD $0x4e68d611 // fadd v17.2d, v16.2d, v8.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc02132 // ldr q18, [x9, #128]
-	WORD $0x3dc02153 // ldr q19, [x10, #128]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711d14 // bsl v20.16b, v8.16b, v17.16b
-	WORD $0x6ef3e648 // fcmgt v8.2d, v18.2d, v19.2d
-	WORD $0x6e741e08 // bsl v8.16b, v16.16b, v20.16b
-	WORD $0x3dc02570 // ldr q16, [x11, #144]
-	WORD $0x4e69d611 // fadd v17.2d, v16.2d, v9.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc02532 // ldr q18, [x9, #144]
-	WORD $0x3dc02553 // ldr q19, [x10, #144]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711d34 // bsl v20.16b, v9.16b, v17.16b
-	WORD $0x6ef3e649 // fcmgt v9.2d, v18.2d, v19.2d
-	WORD $0x6e741e09 // bsl v9.16b, v16.16b, v20.16b
-	WORD $0x3dc02970 // ldr q16, [x11, #160]
-	WORD $0x4e6ad611 // fadd v17.2d, v16.2d, v10.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc02932 // ldr q18, [x9, #160]
-	WORD $0x3dc02953 // ldr q19, [x10, #160]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711d54 // bsl v20.16b, v10.16b, v17.16b
-	WORD $0x6ef3e64a // fcmgt v10.2d, v18.2d, v19.2d
-	WORD $0x6e741e0a // bsl v10.16b, v16.16b, v20.16b
-	WORD $0x3dc02d70 // ldr q16, [x11, #176]
-	WORD $0x4e6bd611 // fadd v17.2d, v16.2d, v11.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc02d32 // ldr q18, [x9, #176]
-	WORD $0x3dc02d53 // ldr q19, [x10, #176]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711d74 // bsl v20.16b, v11.16b, v17.16b
-	WORD $0x6ef3e64b // fcmgt v11.2d, v18.2d, v19.2d
-	WORD $0x6e741e0b // bsl v11.16b, v16.16b, v20.16b
-	WORD $0x3dc03170 // ldr q16, [x11, #192]
-	WORD $0x4e6cd611 // fadd v17.2d, v16.2d, v12.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc03132 // ldr q18, [x9, #192]
-	WORD $0x3dc03153 // ldr q19, [x10, #192]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711d94 // bsl v20.16b, v12.16b, v17.16b
-	WORD $0x6ef3e64c // fcmgt v12.2d, v18.2d, v19.2d
-	WORD $0x6e741e0c // bsl v12.16b, v16.16b, v20.16b
-	WORD $0x3dc03570 // ldr q16, [x11, #208]
-	WORD $0x4e6dd611 // fadd v17.2d, v16.2d, v13.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc03532 // ldr q18, [x9, #208]
-	WORD $0x3dc03553 // ldr q19, [x10, #208]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711db4 // bsl v20.16b, v13.16b, v17.16b
-	WORD $0x6ef3e64d // fcmgt v13.2d, v18.2d, v19.2d
-	WORD $0x6e741e0d // bsl v13.16b, v16.16b, v20.16b
-	WORD $0x3dc03970 // ldr q16, [x11, #224]
-	WORD $0x4e6ed611 // fadd v17.2d, v16.2d, v14.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc03932 // ldr q18, [x9, #224]
-	WORD $0x3dc03953 // ldr q19, [x10, #224]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711dd4 // bsl v20.16b, v14.16b, v17.16b
-	WORD $0x6ef3e64e // fcmgt v14.2d, v18.2d, v19.2d
-	WORD $0x6e741e0e // bsl v14.16b, v16.16b, v20.16b
-	WORD $0x3dc03d70 // ldr q16, [x11, #240]
-	WORD $0x4e6fd611 // fadd v17.2d, v16.2d, v15.2d
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	WORD $0x3dc03d32 // ldr q18, [x9, #240]
-	WORD $0x3dc03d53 // ldr q19, [x10, #240]
-	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
-	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
-	WORD $0x6ef3e64f // fcmgt v15.2d, v18.2d, v19.2d
-	WORD $0x6e741e0f // bsl v15.16b, v16.16b, v20.16b
 	ADD $40, R5
 	MOVWU 0(R5), R8
 	MOVD (R6)(R8<<3), R14
@@ -6850,50 +7324,6 @@ TEXT neonInterpretF64LeakyReLUSlopeAN<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
-TEXT neonInterpretF64ThresholdANN<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xfd4008b0 // ldr d16, [x5, #16]
-	WORD $0x4e080610 // dup v16.2d, v16.d[0]
-	WORD $0x4eb01e1a // orr v26.16b, v16.16b, v16.16b
-	WORD $0xfd400cb0 // ldr d16, [x5, #24]
-	WORD $0x4e080610 // dup v16.2d, v16.d[0]
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x6e60e750 // fcmge v16.2d, v26.2d, v0.2d
-	WORD $0x6eb01f20 // bit v0.16b, v25.16b, v16.16b
-	WORD $0x6e61e750 // fcmge v16.2d, v26.2d, v1.2d
-	WORD $0x6eb01f21 // bit v1.16b, v25.16b, v16.16b
-	WORD $0x6e62e750 // fcmge v16.2d, v26.2d, v2.2d
-	WORD $0x6eb01f22 // bit v2.16b, v25.16b, v16.16b
-	WORD $0x6e63e750 // fcmge v16.2d, v26.2d, v3.2d
-	WORD $0x6eb01f23 // bit v3.16b, v25.16b, v16.16b
-	WORD $0x6e64e750 // fcmge v16.2d, v26.2d, v4.2d
-	WORD $0x6eb01f24 // bit v4.16b, v25.16b, v16.16b
-	WORD $0x6e65e750 // fcmge v16.2d, v26.2d, v5.2d
-	WORD $0x6eb01f25 // bit v5.16b, v25.16b, v16.16b
-	WORD $0x6e66e750 // fcmge v16.2d, v26.2d, v6.2d
-	WORD $0x6eb01f26 // bit v6.16b, v25.16b, v16.16b
-	WORD $0x6e67e750 // fcmge v16.2d, v26.2d, v7.2d
-	WORD $0x6eb01f27 // bit v7.16b, v25.16b, v16.16b
-	WORD $0x6e68e750 // fcmge v16.2d, v26.2d, v8.2d
-	WORD $0x6eb01f28 // bit v8.16b, v25.16b, v16.16b
-	WORD $0x6e69e750 // fcmge v16.2d, v26.2d, v9.2d
-	WORD $0x6eb01f29 // bit v9.16b, v25.16b, v16.16b
-	WORD $0x6e6ae750 // fcmge v16.2d, v26.2d, v10.2d
-	WORD $0x6eb01f2a // bit v10.16b, v25.16b, v16.16b
-	WORD $0x6e6be750 // fcmge v16.2d, v26.2d, v11.2d
-	WORD $0x6eb01f2b // bit v11.16b, v25.16b, v16.16b
-	WORD $0x6e6ce750 // fcmge v16.2d, v26.2d, v12.2d
-	WORD $0x6eb01f2c // bit v12.16b, v25.16b, v16.16b
-	WORD $0x6e6de750 // fcmge v16.2d, v26.2d, v13.2d
-	WORD $0x6eb01f2d // bit v13.16b, v25.16b, v16.16b
-	WORD $0x6e6ee750 // fcmge v16.2d, v26.2d, v14.2d
-	WORD $0x6eb01f2e // bit v14.16b, v25.16b, v16.16b
-	WORD $0x6e6fe750 // fcmge v16.2d, v26.2d, v15.2d
-	WORD $0x6eb01f2f // bit v15.16b, v25.16b, v16.16b
-	ADD $40, R5
-	MOVWU 0(R5), R8
-	MOVD (R6)(R8<<3), R14
-	JMP (R14)
-
 TEXT neonInterpretF64ThresholdSlopeAN<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0xfd4008b0 // ldr d16, [x5, #16]
 	WORD $0x4e080610 // dup v16.2d, v16.d[0]
@@ -6958,6 +7388,100 @@ TEXT neonInterpretF64ThresholdSlopeAN<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6e6e1fd0 // bsl v16.16b, v30.16b, v14.16b
 	WORD $0x6e6ee74e // fcmge v14.2d, v26.2d, v14.2d
 	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4e6fe5f0 // fcmeq v16.2d, v15.2d, v15.2d
+	WORD $0x6e6f1fd0 // bsl v16.16b, v30.16b, v15.16b
+	WORD $0x6e6fe74f // fcmge v15.2d, v26.2d, v15.2d
+	WORD $0x4e6f1e0f // bic v15.16b, v16.16b, v15.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
+TEXT neonInterpretF64ThresholdSlopeMN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xfd4008a0 // ldr d0, [x5, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x6e60e740 // fcmge v0.2d, v26.2d, v0.2d
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x6e611fc2 // bsl v2.16b, v30.16b, v1.16b
+	WORD $0x6e61e741 // fcmge v1.2d, v26.2d, v1.2d
+	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
+	WORD $0x6e62e742 // fcmge v2.2d, v26.2d, v2.2d
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
+	WORD $0x6e631fc4 // bsl v4.16b, v30.16b, v3.16b
+	WORD $0x6e63e743 // fcmge v3.2d, v26.2d, v3.2d
+	WORD $0x4e631c83 // bic v3.16b, v4.16b, v3.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
+	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
+	WORD $0x6e64e744 // fcmge v4.2d, v26.2d, v4.2d
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
+	WORD $0x6e651fc6 // bsl v6.16b, v30.16b, v5.16b
+	WORD $0x6e65e745 // fcmge v5.2d, v26.2d, v5.2d
+	WORD $0x4e651cc5 // bic v5.16b, v6.16b, v5.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e66e4c7 // fcmeq v7.2d, v6.2d, v6.2d
+	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
+	WORD $0x6e66e746 // fcmge v6.2d, v26.2d, v6.2d
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
+	WORD $0x6e671fc8 // bsl v8.16b, v30.16b, v7.16b
+	WORD $0x6e67e747 // fcmge v7.2d, v26.2d, v7.2d
+	WORD $0x4e671d07 // bic v7.16b, v8.16b, v7.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e68e509 // fcmeq v9.2d, v8.2d, v8.2d
+	WORD $0x6e681fc9 // bsl v9.16b, v30.16b, v8.16b
+	WORD $0x6e68e748 // fcmge v8.2d, v26.2d, v8.2d
+	WORD $0x4e681d28 // bic v8.16b, v9.16b, v8.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e69e52a // fcmeq v10.2d, v9.2d, v9.2d
+	WORD $0x6e691fca // bsl v10.16b, v30.16b, v9.16b
+	WORD $0x6e69e749 // fcmge v9.2d, v26.2d, v9.2d
+	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
+	WORD $0x6e6a1fcb // bsl v11.16b, v30.16b, v10.16b
+	WORD $0x6e6ae74a // fcmge v10.2d, v26.2d, v10.2d
+	WORD $0x4e6a1d6a // bic v10.16b, v11.16b, v10.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e6be56c // fcmeq v12.2d, v11.2d, v11.2d
+	WORD $0x6e6b1fcc // bsl v12.16b, v30.16b, v11.16b
+	WORD $0x6e6be74b // fcmge v11.2d, v26.2d, v11.2d
+	WORD $0x4e6b1d8b // bic v11.16b, v12.16b, v11.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e6ce58d // fcmeq v13.2d, v12.2d, v12.2d
+	WORD $0x6e6c1fcd // bsl v13.16b, v30.16b, v12.16b
+	WORD $0x6e6ce74c // fcmge v12.2d, v26.2d, v12.2d
+	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e6de5ae // fcmeq v14.2d, v13.2d, v13.2d
+	WORD $0x6e6d1fce // bsl v14.16b, v30.16b, v13.16b
+	WORD $0x6e6de74d // fcmge v13.2d, v26.2d, v13.2d
+	WORD $0x4e6d1dcd // bic v13.16b, v14.16b, v13.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e6ee5cf // fcmeq v15.2d, v14.2d, v14.2d
+	WORD $0x6e6e1fcf // bsl v15.16b, v30.16b, v14.16b
+	WORD $0x6e6ee74e // fcmge v14.2d, v26.2d, v14.2d
+	WORD $0x4e6e1dee // bic v14.16b, v15.16b, v14.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
 	WORD $0x4e6fe5f0 // fcmeq v16.2d, v15.2d, v15.2d
 	WORD $0x6e6f1fd0 // bsl v16.16b, v30.16b, v15.16b
 	WORD $0x6e6fe74f // fcmge v15.2d, v26.2d, v15.2d
@@ -7075,6 +7599,135 @@ TEXT neonInterpretF64HardtanhSlopeANN<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD (R6)(R8<<3), R14
 	JMP (R14)
 
+TEXT neonInterpretF64HardtanhSlopeMNN<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWU 8(R5), R8
+	MOVWU 12(R5), R9
+	ADD R3, R9
+	MOVD (R7)(R8<<3), R14
+	ADD R14, R9
+	WORD $0xfd4008a0 // ldr d0, [x5, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0xfd400ca0 // ldr d0, [x5, #24]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x6e79e402 // fcmge v2.2d, v0.2d, v25.2d
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e60e740 // fcmge v0.2d, v26.2d, v0.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x6e611fc2 // bsl v2.16b, v30.16b, v1.16b
+	WORD $0x6e79e423 // fcmge v3.2d, v1.2d, v25.2d
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x6e61e741 // fcmge v1.2d, v26.2d, v1.2d
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
+	WORD $0x6e79e444 // fcmge v4.2d, v2.2d, v25.2d
+	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
+	WORD $0x6e62e742 // fcmge v2.2d, v26.2d, v2.2d
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
+	WORD $0x6e631fc4 // bsl v4.16b, v30.16b, v3.16b
+	WORD $0x6e79e465 // fcmge v5.2d, v3.2d, v25.2d
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x6e63e743 // fcmge v3.2d, v26.2d, v3.2d
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x3dc01124 // ldr q4, [x9, #64]
+	WORD $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
+	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
+	WORD $0x6e79e486 // fcmge v6.2d, v4.2d, v25.2d
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x6e64e744 // fcmge v4.2d, v26.2d, v4.2d
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x3dc01525 // ldr q5, [x9, #80]
+	WORD $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
+	WORD $0x6e651fc6 // bsl v6.16b, v30.16b, v5.16b
+	WORD $0x6e79e4a7 // fcmge v7.2d, v5.2d, v25.2d
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x6e65e745 // fcmge v5.2d, v26.2d, v5.2d
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x3dc01926 // ldr q6, [x9, #96]
+	WORD $0x4e66e4c7 // fcmeq v7.2d, v6.2d, v6.2d
+	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
+	WORD $0x6e79e4c8 // fcmge v8.2d, v6.2d, v25.2d
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	WORD $0x6e66e746 // fcmge v6.2d, v26.2d, v6.2d
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x3dc01d27 // ldr q7, [x9, #112]
+	WORD $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
+	WORD $0x6e671fc8 // bsl v8.16b, v30.16b, v7.16b
+	WORD $0x6e79e4e9 // fcmge v9.2d, v7.2d, v25.2d
+	WORD $0x4e691d09 // bic v9.16b, v8.16b, v9.16b
+	WORD $0x6e67e747 // fcmge v7.2d, v26.2d, v7.2d
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x3dc02128 // ldr q8, [x9, #128]
+	WORD $0x4e68e509 // fcmeq v9.2d, v8.2d, v8.2d
+	WORD $0x6e681fc9 // bsl v9.16b, v30.16b, v8.16b
+	WORD $0x6e79e50a // fcmge v10.2d, v8.2d, v25.2d
+	WORD $0x4e6a1d2a // bic v10.16b, v9.16b, v10.16b
+	WORD $0x6e68e748 // fcmge v8.2d, v26.2d, v8.2d
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x3dc02529 // ldr q9, [x9, #144]
+	WORD $0x4e69e52a // fcmeq v10.2d, v9.2d, v9.2d
+	WORD $0x6e691fca // bsl v10.16b, v30.16b, v9.16b
+	WORD $0x6e79e52b // fcmge v11.2d, v9.2d, v25.2d
+	WORD $0x4e6b1d4b // bic v11.16b, v10.16b, v11.16b
+	WORD $0x6e69e749 // fcmge v9.2d, v26.2d, v9.2d
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x3dc0292a // ldr q10, [x9, #160]
+	WORD $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
+	WORD $0x6e6a1fcb // bsl v11.16b, v30.16b, v10.16b
+	WORD $0x6e79e54c // fcmge v12.2d, v10.2d, v25.2d
+	WORD $0x4e6c1d6c // bic v12.16b, v11.16b, v12.16b
+	WORD $0x6e6ae74a // fcmge v10.2d, v26.2d, v10.2d
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x3dc02d2b // ldr q11, [x9, #176]
+	WORD $0x4e6be56c // fcmeq v12.2d, v11.2d, v11.2d
+	WORD $0x6e6b1fcc // bsl v12.16b, v30.16b, v11.16b
+	WORD $0x6e79e56d // fcmge v13.2d, v11.2d, v25.2d
+	WORD $0x4e6d1d8d // bic v13.16b, v12.16b, v13.16b
+	WORD $0x6e6be74b // fcmge v11.2d, v26.2d, v11.2d
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x3dc0312c // ldr q12, [x9, #192]
+	WORD $0x4e6ce58d // fcmeq v13.2d, v12.2d, v12.2d
+	WORD $0x6e6c1fcd // bsl v13.16b, v30.16b, v12.16b
+	WORD $0x6e79e58e // fcmge v14.2d, v12.2d, v25.2d
+	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
+	WORD $0x6e6ce74c // fcmge v12.2d, v26.2d, v12.2d
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x3dc0352d // ldr q13, [x9, #208]
+	WORD $0x4e6de5ae // fcmeq v14.2d, v13.2d, v13.2d
+	WORD $0x6e6d1fce // bsl v14.16b, v30.16b, v13.16b
+	WORD $0x6e79e5af // fcmge v15.2d, v13.2d, v25.2d
+	WORD $0x4e6f1dcf // bic v15.16b, v14.16b, v15.16b
+	WORD $0x6e6de74d // fcmge v13.2d, v26.2d, v13.2d
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x3dc0392e // ldr q14, [x9, #224]
+	WORD $0x4e6ee5cf // fcmeq v15.2d, v14.2d, v14.2d
+	WORD $0x6e6e1fcf // bsl v15.16b, v30.16b, v14.16b
+	WORD $0x6e79e5d0 // fcmge v16.2d, v14.2d, v25.2d
+	WORD $0x4e701df0 // bic v16.16b, v15.16b, v16.16b
+	WORD $0x6e6ee74e // fcmge v14.2d, v26.2d, v14.2d
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x3dc03d2f // ldr q15, [x9, #240]
+	WORD $0x4e6fe5f0 // fcmeq v16.2d, v15.2d, v15.2d
+	WORD $0x6e6f1fd0 // bsl v16.16b, v30.16b, v15.16b
+	WORD $0x6e79e5f1 // fcmge v17.2d, v15.2d, v25.2d
+	WORD $0x4e711e11 // bic v17.16b, v16.16b, v17.16b
+	WORD $0x6e6fe74f // fcmge v15.2d, v26.2d, v15.2d
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	ADD $40, R5
+	MOVWU 0(R5), R8
+	MOVD (R6)(R8<<3), R14
+	JMP (R14)
+
 TEXT neonInterpretF64StoreAM<>(SB), NOSPLIT|NOFRAME, $0
 	MOVWU 16(R5), R8
 	MOVWU 20(R5), R9
@@ -7178,57 +7831,60 @@ skip2:
 DATA neonInterpretF64Handlers<>+0(SB)/8, $neonInterpretF64LoadM<>(SB)
 DATA neonInterpretF64Handlers<>+8(SB)/8, $neonInterpretF64LoadN<>(SB)
 DATA neonInterpretF64Handlers<>+16(SB)/8, $neonInterpretF64AddAM<>(SB)
-DATA neonInterpretF64Handlers<>+24(SB)/8, $neonInterpretF64AddAN<>(SB)
-DATA neonInterpretF64Handlers<>+32(SB)/8, $neonInterpretF64MultiplyAM<>(SB)
-DATA neonInterpretF64Handlers<>+40(SB)/8, $neonInterpretF64MultiplyAN<>(SB)
-DATA neonInterpretF64Handlers<>+48(SB)/8, $neonInterpretF64MultiplyMM<>(SB)
-DATA neonInterpretF64Handlers<>+56(SB)/8, $neonInterpretF64MulAddAMM<>(SB)
-DATA neonInterpretF64Handlers<>+64(SB)/8, $neonInterpretF64MulAddAMN<>(SB)
-DATA neonInterpretF64Handlers<>+72(SB)/8, $neonInterpretF64MulAddANM<>(SB)
-DATA neonInterpretF64Handlers<>+80(SB)/8, $neonInterpretF64MulAddANN<>(SB)
-DATA neonInterpretF64Handlers<>+88(SB)/8, $neonInterpretF64MulAddMMA<>(SB)
-DATA neonInterpretF64Handlers<>+96(SB)/8, $neonInterpretF64MulAddMNA<>(SB)
-DATA neonInterpretF64Handlers<>+104(SB)/8, $neonInterpretF64MulAddMNN<>(SB)
-DATA neonInterpretF64Handlers<>+112(SB)/8, $neonInterpretF64SquareAddAN<>(SB)
-DATA neonInterpretF64Handlers<>+120(SB)/8, $neonInterpretF64SquareAddMN<>(SB)
-DATA neonInterpretF64Handlers<>+128(SB)/8, $neonInterpretF64SquareAddMM<>(SB)
-DATA neonInterpretF64Handlers<>+136(SB)/8, $neonInterpretF64HornerAMNN<>(SB)
-DATA neonInterpretF64Handlers<>+144(SB)/8, $neonInterpretF64HornerNMNN<>(SB)
-DATA neonInterpretF64Handlers<>+152(SB)/8, $neonInterpretF64DivideAM<>(SB)
-DATA neonInterpretF64Handlers<>+160(SB)/8, $neonInterpretF64DivideMA<>(SB)
-DATA neonInterpretF64Handlers<>+168(SB)/8, $neonInterpretF64DivideNA<>(SB)
-DATA neonInterpretF64Handlers<>+176(SB)/8, $neonInterpretF64DivideByNumberANNN<>(SB)
-DATA neonInterpretF64Handlers<>+184(SB)/8, $neonInterpretF64SqrtA<>(SB)
-DATA neonInterpretF64Handlers<>+192(SB)/8, $neonInterpretF64AbsA<>(SB)
+DATA neonInterpretF64Handlers<>+24(SB)/8, $neonInterpretF64MultiplyAM<>(SB)
+DATA neonInterpretF64Handlers<>+32(SB)/8, $neonInterpretF64MultiplyMM<>(SB)
+DATA neonInterpretF64Handlers<>+40(SB)/8, $neonInterpretF64MulAddAMM<>(SB)
+DATA neonInterpretF64Handlers<>+48(SB)/8, $neonInterpretF64MulAddAMN<>(SB)
+DATA neonInterpretF64Handlers<>+56(SB)/8, $neonInterpretF64MulAddANM<>(SB)
+DATA neonInterpretF64Handlers<>+64(SB)/8, $neonInterpretF64MulAddANN<>(SB)
+DATA neonInterpretF64Handlers<>+72(SB)/8, $neonInterpretF64MulAddMMA<>(SB)
+DATA neonInterpretF64Handlers<>+80(SB)/8, $neonInterpretF64MulAddMNA<>(SB)
+DATA neonInterpretF64Handlers<>+88(SB)/8, $neonInterpretF64MulAddMNN<>(SB)
+DATA neonInterpretF64Handlers<>+96(SB)/8, $neonInterpretF64SquareAddAN<>(SB)
+DATA neonInterpretF64Handlers<>+104(SB)/8, $neonInterpretF64SquareAddMN<>(SB)
+DATA neonInterpretF64Handlers<>+112(SB)/8, $neonInterpretF64SquareAddMM<>(SB)
+DATA neonInterpretF64Handlers<>+120(SB)/8, $neonInterpretF64HornerAMNN<>(SB)
+DATA neonInterpretF64Handlers<>+128(SB)/8, $neonInterpretF64HornerNMNN<>(SB)
+DATA neonInterpretF64Handlers<>+136(SB)/8, $neonInterpretF64DivideAM<>(SB)
+DATA neonInterpretF64Handlers<>+144(SB)/8, $neonInterpretF64DivideMA<>(SB)
+DATA neonInterpretF64Handlers<>+152(SB)/8, $neonInterpretF64DivideNA<>(SB)
+DATA neonInterpretF64Handlers<>+160(SB)/8, $neonInterpretF64DivideByNumberANNN<>(SB)
+DATA neonInterpretF64Handlers<>+168(SB)/8, $neonInterpretF64DivideByNumberMNNN<>(SB)
+DATA neonInterpretF64Handlers<>+176(SB)/8, $neonInterpretF64SqrtA<>(SB)
+DATA neonInterpretF64Handlers<>+184(SB)/8, $neonInterpretF64AbsA<>(SB)
+DATA neonInterpretF64Handlers<>+192(SB)/8, $neonInterpretF64AbsM<>(SB)
 DATA neonInterpretF64Handlers<>+200(SB)/8, $neonInterpretF64SignA<>(SB)
-DATA neonInterpretF64Handlers<>+208(SB)/8, $neonInterpretF64AtLeastAN<>(SB)
-DATA neonInterpretF64Handlers<>+216(SB)/8, $neonInterpretF64AtMostAN<>(SB)
-DATA neonInterpretF64Handlers<>+224(SB)/8, $neonInterpretF64MaximumAM<>(SB)
-DATA neonInterpretF64Handlers<>+232(SB)/8, $neonInterpretF64MinimumAM<>(SB)
-DATA neonInterpretF64Handlers<>+240(SB)/8, $neonInterpretF64KeepNaNMA<>(SB)
-DATA neonInterpretF64Handlers<>+248(SB)/8, $neonInterpretF64ChainMultiplyAM<>(SB)
-DATA neonInterpretF64Handlers<>+256(SB)/8, $neonInterpretF64ChainDivideAM<>(SB)
-DATA neonInterpretF64Handlers<>+264(SB)/8, $neonInterpretF64ChainDivideMA<>(SB)
-DATA neonInterpretF64Handlers<>+272(SB)/8, $neonInterpretF64WhereLessMMAM<>(SB)
-DATA neonInterpretF64Handlers<>+280(SB)/8, $neonInterpretF64WhereLessMMMA<>(SB)
-DATA neonInterpretF64Handlers<>+288(SB)/8, $neonInterpretF64WhereLessNMAM<>(SB)
-DATA neonInterpretF64Handlers<>+296(SB)/8, $neonInterpretF64WhereLessNMMA<>(SB)
-DATA neonInterpretF64Handlers<>+304(SB)/8, $neonInterpretF64WhereLessEqMMAM<>(SB)
-DATA neonInterpretF64Handlers<>+312(SB)/8, $neonInterpretF64WhereLessEqMMMA<>(SB)
-DATA neonInterpretF64Handlers<>+320(SB)/8, $neonInterpretF64OfLargerMMAM<>(SB)
-DATA neonInterpretF64Handlers<>+328(SB)/8, $neonInterpretF64OfLargerMMMA<>(SB)
-DATA neonInterpretF64Handlers<>+336(SB)/8, $neonInterpretF64LeakyReLUAN<>(SB)
-DATA neonInterpretF64Handlers<>+344(SB)/8, $neonInterpretF64LeakyReLUSlopeAN<>(SB)
-DATA neonInterpretF64Handlers<>+352(SB)/8, $neonInterpretF64ThresholdANN<>(SB)
-DATA neonInterpretF64Handlers<>+360(SB)/8, $neonInterpretF64ThresholdSlopeAN<>(SB)
-DATA neonInterpretF64Handlers<>+368(SB)/8, $neonInterpretF64HardtanhSlopeANN<>(SB)
-DATA neonInterpretF64Handlers<>+400(SB)/8, $neonInterpretF64StoreAM<>(SB)
-DATA neonInterpretF64Handlers<>+424(SB)/8, $neonInterpretF64StreamAM<>(SB)
-DATA neonInterpretF64Handlers<>+448(SB)/8, $neonInterpretF64PrefetchM<>(SB)
-DATA neonInterpretF64Handlers<>+464(SB)/8, $neonInterpretF64Fence<>(SB)
-DATA neonInterpretF64Handlers<>+472(SB)/8, $neonInterpretF64StoreAndRepeatAM<>(SB)
-DATA neonInterpretF64Handlers<>+480(SB)/8, $neonInterpretF64Repeat<>(SB)
-GLOBL neonInterpretF64Handlers<>(SB), RODATA|NOPTR, $488
+DATA neonInterpretF64Handlers<>+208(SB)/8, $neonInterpretF64SignM<>(SB)
+DATA neonInterpretF64Handlers<>+216(SB)/8, $neonInterpretF64AtLeastAN<>(SB)
+DATA neonInterpretF64Handlers<>+224(SB)/8, $neonInterpretF64AtLeastMN<>(SB)
+DATA neonInterpretF64Handlers<>+232(SB)/8, $neonInterpretF64ClampANN<>(SB)
+DATA neonInterpretF64Handlers<>+240(SB)/8, $neonInterpretF64ClampMNN<>(SB)
+DATA neonInterpretF64Handlers<>+248(SB)/8, $neonInterpretF64MaximumAM<>(SB)
+DATA neonInterpretF64Handlers<>+256(SB)/8, $neonInterpretF64MinimumAM<>(SB)
+DATA neonInterpretF64Handlers<>+264(SB)/8, $neonInterpretF64KeepNaNMA<>(SB)
+DATA neonInterpretF64Handlers<>+272(SB)/8, $neonInterpretF64ChainMultiplyAM<>(SB)
+DATA neonInterpretF64Handlers<>+280(SB)/8, $neonInterpretF64ChainDivideAM<>(SB)
+DATA neonInterpretF64Handlers<>+288(SB)/8, $neonInterpretF64ChainDivideMA<>(SB)
+DATA neonInterpretF64Handlers<>+296(SB)/8, $neonInterpretF64WhereLessMMAM<>(SB)
+DATA neonInterpretF64Handlers<>+304(SB)/8, $neonInterpretF64WhereLessMMMA<>(SB)
+DATA neonInterpretF64Handlers<>+312(SB)/8, $neonInterpretF64WhereLessNMAM<>(SB)
+DATA neonInterpretF64Handlers<>+320(SB)/8, $neonInterpretF64WhereLessNMMA<>(SB)
+DATA neonInterpretF64Handlers<>+328(SB)/8, $neonInterpretF64WhereLessEqMMAM<>(SB)
+DATA neonInterpretF64Handlers<>+336(SB)/8, $neonInterpretF64WhereLessEqMMMA<>(SB)
+DATA neonInterpretF64Handlers<>+344(SB)/8, $neonInterpretF64OfLargerMMAM<>(SB)
+DATA neonInterpretF64Handlers<>+352(SB)/8, $neonInterpretF64LeakyReLUAN<>(SB)
+DATA neonInterpretF64Handlers<>+360(SB)/8, $neonInterpretF64LeakyReLUSlopeAN<>(SB)
+DATA neonInterpretF64Handlers<>+368(SB)/8, $neonInterpretF64ThresholdSlopeAN<>(SB)
+DATA neonInterpretF64Handlers<>+376(SB)/8, $neonInterpretF64ThresholdSlopeMN<>(SB)
+DATA neonInterpretF64Handlers<>+384(SB)/8, $neonInterpretF64HardtanhSlopeANN<>(SB)
+DATA neonInterpretF64Handlers<>+392(SB)/8, $neonInterpretF64HardtanhSlopeMNN<>(SB)
+DATA neonInterpretF64Handlers<>+424(SB)/8, $neonInterpretF64StoreAM<>(SB)
+DATA neonInterpretF64Handlers<>+448(SB)/8, $neonInterpretF64StreamAM<>(SB)
+DATA neonInterpretF64Handlers<>+472(SB)/8, $neonInterpretF64PrefetchM<>(SB)
+DATA neonInterpretF64Handlers<>+488(SB)/8, $neonInterpretF64Fence<>(SB)
+DATA neonInterpretF64Handlers<>+496(SB)/8, $neonInterpretF64StoreAndRepeatAM<>(SB)
+DATA neonInterpretF64Handlers<>+504(SB)/8, $neonInterpretF64Repeat<>(SB)
+GLOBL neonInterpretF64Handlers<>(SB), RODATA|NOPTR, $512
 
 #define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
 #define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
@@ -7239,14 +7895,14 @@ DATA pool<>+0(SB)/4, $0
 REPEAT4(16, 4, $(0.00000000e+00))
 REPEAT4(32, 4, $(1.00000000e+00))
 REPEAT4(48, 4, $0x7fffffff)
-REPEAT4(64, 4, $(5.00000000e-01))
-REPEAT4(80, 4, $0x80000000)
+REPEAT4(64, 4, $0x80000000)
+REPEAT4(80, 4, $(5.00000000e-01))
 REPEAT4(96, 4, $0x7fff)
 REPEAT4(112, 4, $0x1)
 REPEAT4(128, 4, $0x400000)
 REPEAT2(144, 8, $(0e+00))
 REPEAT2(160, 8, $(1e+00))
 REPEAT2(176, 8, $0x7fffffffffffffff)
-REPEAT2(192, 8, $(5e-01))
-REPEAT2(208, 8, $0x8000000000000000)
+REPEAT2(192, 8, $0x8000000000000000)
+REPEAT2(208, 8, $(5e-01))
 GLOBL pool<>(SB), RODATA|NOPTR, $224

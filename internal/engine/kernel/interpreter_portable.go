@@ -37,17 +37,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	3: func(a []float32, s strip) bool { // AddAN
-		v := numberOperand[float32](s, 1)
-		v0 := v
-		for i := range a {
-			v1 := a[i]
-			v2 := v1 + v0
-			a[i] = v2
-		}
-		return false
-	},
-	4: func(a []float32, s strip) bool { // MultiplyAM
+	3: func(a []float32, s strip) bool { // MultiplyAM
 		v := memoryOperand[float32](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -58,17 +48,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	5: func(a []float32, s strip) bool { // MultiplyAN
-		v := numberOperand[float32](s, 1)
-		v0 := v
-		for i := range a {
-			v1 := a[i]
-			v2 := float32(v1 * v0)
-			a[i] = v2
-		}
-		return false
-	},
-	6: func(a []float32, s strip) bool { // MultiplyMM
+	4: func(a []float32, s strip) bool { // MultiplyMM
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		u = u[:len(a)]
@@ -81,7 +61,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	7: func(a []float32, s strip) bool { // MulAddAMM
+	5: func(a []float32, s strip) bool { // MulAddAMM
 		v := memoryOperand[float32](s, 1, len(a))
 		w := memoryOperand[float32](s, 2, len(a))
 		v = v[:len(a)]
@@ -95,7 +75,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	8: func(a []float32, s strip) bool { // MulAddAMN
+	6: func(a []float32, s strip) bool { // MulAddAMN
 		v := memoryOperand[float32](s, 1, len(a))
 		w := numberOperand[float32](s, 2)
 		v0 := float64(w)
@@ -108,7 +88,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	9: func(a []float32, s strip) bool { // MulAddANM
+	7: func(a []float32, s strip) bool { // MulAddANM
 		v := numberOperand[float32](s, 1)
 		w := memoryOperand[float32](s, 2, len(a))
 		v0 := float64(v)
@@ -121,7 +101,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	10: func(a []float32, s strip) bool { // MulAddANN
+	8: func(a []float32, s strip) bool { // MulAddANN
 		v := numberOperand[float32](s, 1)
 		w := numberOperand[float32](s, 2)
 		v0 := float64(v)
@@ -133,7 +113,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	11: func(a []float32, s strip) bool { // MulAddMMA
+	9: func(a []float32, s strip) bool { // MulAddMMA
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		u = u[:len(a)]
@@ -147,7 +127,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	12: func(a []float32, s strip) bool { // MulAddMNA
+	10: func(a []float32, s strip) bool { // MulAddMNA
 		u := memoryOperand[float32](s, 0, len(a))
 		v := numberOperand[float32](s, 1)
 		v0 := float64(v)
@@ -160,7 +140,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	13: func(a []float32, s strip) bool { // MulAddMNN
+	11: func(a []float32, s strip) bool { // MulAddMNN
 		u := memoryOperand[float32](s, 0, len(a))
 		v := numberOperand[float32](s, 1)
 		w := numberOperand[float32](s, 2)
@@ -174,7 +154,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	14: func(a []float32, s strip) bool { // SquareAddAN
+	12: func(a []float32, s strip) bool { // SquareAddAN
 		v := numberOperand[float32](s, 1)
 		v0 := float64(v)
 		for i := range a {
@@ -184,7 +164,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	15: func(a []float32, s strip) bool { // SquareAddMN
+	13: func(a []float32, s strip) bool { // SquareAddMN
 		u := memoryOperand[float32](s, 0, len(a))
 		v := numberOperand[float32](s, 1)
 		v0 := float64(v)
@@ -196,7 +176,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	16: func(a []float32, s strip) bool { // SquareAddMM
+	14: func(a []float32, s strip) bool { // SquareAddMM
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		u = u[:len(a)]
@@ -209,7 +189,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	17: func(a []float32, s strip) bool { // HornerAMNN
+	15: func(a []float32, s strip) bool { // HornerAMNN
 		v := memoryOperand[float32](s, 1, len(a))
 		w := numberOperand[float32](s, 2)
 		z := numberOperand[float32](s, 3)
@@ -225,7 +205,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	18: func(a []float32, s strip) bool { // HornerNMNN
+	16: func(a []float32, s strip) bool { // HornerNMNN
 		u := numberOperand[float32](s, 0)
 		v := memoryOperand[float32](s, 1, len(a))
 		w := numberOperand[float32](s, 2)
@@ -242,7 +222,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	19: func(a []float32, s strip) bool { // DivideAM
+	17: func(a []float32, s strip) bool { // DivideAM
 		v := memoryOperand[float32](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -253,7 +233,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	20: func(a []float32, s strip) bool { // DivideMA
+	18: func(a []float32, s strip) bool { // DivideMA
 		u := memoryOperand[float32](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -264,7 +244,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	21: func(a []float32, s strip) bool { // DivideNA
+	19: func(a []float32, s strip) bool { // DivideNA
 		u := numberOperand[float32](s, 0)
 		v0 := u
 		for i := range a {
@@ -274,7 +254,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	22: func(a []float32, s strip) bool { // DivideByNumberANNN
+	20: func(a []float32, s strip) bool { // DivideByNumberANNN
 		v := numberOperand[float32](s, 1)
 		v0 := float64(v)
 		for i := range a {
@@ -284,7 +264,19 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	23: func(a []float32, s strip) bool { // SqrtA
+	21: func(a []float32, s strip) bool { // DivideByNumberMNNN
+		u := memoryOperand[float32](s, 0, len(a))
+		v := numberOperand[float32](s, 1)
+		v0 := float64(v)
+		u = u[:len(a)]
+		for i := range a {
+			v1 := float64(u[i])
+			v2 := v1 / v0
+			a[i] = float32(v2)
+		}
+		return false
+	},
+	22: func(a []float32, s strip) bool { // SqrtA
 		for i := range a {
 			v0 := a[i]
 			v1 := float32(math.Sqrt(float64(v0)))
@@ -292,9 +284,19 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	24: func(a []float32, s strip) bool { // AbsA
+	23: func(a []float32, s strip) bool { // AbsA
 		for i := range a {
 			v0 := a[i]
+			v1 := math.Float32bits(v0) & 0x7fffffff
+			a[i] = math.Float32frombits(v1)
+		}
+		return false
+	},
+	24: func(a []float32, s strip) bool { // AbsM
+		u := memoryOperand[float32](s, 0, len(a))
+		u = u[:len(a)]
+		for i := range a {
+			v0 := u[i]
 			v1 := math.Float32bits(v0) & 0x7fffffff
 			a[i] = math.Float32frombits(v1)
 		}
@@ -312,7 +314,21 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	26: func(a []float32, s strip) bool { // AtLeastAN
+	26: func(a []float32, s strip) bool { // SignM
+		u := memoryOperand[float32](s, 0, len(a))
+		u = u[:len(a)]
+		for i := range a {
+			v0 := u[i]
+			v1 := math.Float32bits(v0) & 0x80000000
+			v2 := 0x3f800000 | v1
+			v3 := math.Float32bits(v0) & 0x7fffffff
+			v4 := 0 < math.Float32frombits(v3)
+			v5 := choose[uint32](v4, v2, math.Float32bits(v0))
+			a[i] = math.Float32frombits(v5)
+		}
+		return false
+	},
+	27: func(a []float32, s strip) bool { // AtLeastAN
 		v := numberOperand[float32](s, 1)
 		v0 := v
 		for i := range a {
@@ -322,17 +338,47 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	27: func(a []float32, s strip) bool { // AtMostAN
+	28: func(a []float32, s strip) bool { // AtLeastMN
+		u := memoryOperand[float32](s, 0, len(a))
 		v := numberOperand[float32](s, 1)
 		v0 := v
+		u = u[:len(a)]
 		for i := range a {
-			v1 := a[i]
-			v2 := min(v1, v0)
+			v1 := u[i]
+			v2 := max(v1, v0)
 			a[i] = v2
 		}
 		return false
 	},
-	28: func(a []float32, s strip) bool { // MaximumAM
+	29: func(a []float32, s strip) bool { // ClampANN
+		v := numberOperand[float32](s, 1)
+		w := numberOperand[float32](s, 2)
+		v0 := v
+		v1 := w
+		for i := range a {
+			v2 := a[i]
+			v3 := max(v2, v0)
+			v4 := min(v3, v1)
+			a[i] = v4
+		}
+		return false
+	},
+	30: func(a []float32, s strip) bool { // ClampMNN
+		u := memoryOperand[float32](s, 0, len(a))
+		v := numberOperand[float32](s, 1)
+		w := numberOperand[float32](s, 2)
+		v0 := v
+		v1 := w
+		u = u[:len(a)]
+		for i := range a {
+			v2 := u[i]
+			v3 := max(v2, v0)
+			v4 := min(v3, v1)
+			a[i] = v4
+		}
+		return false
+	},
+	31: func(a []float32, s strip) bool { // MaximumAM
 		v := memoryOperand[float32](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -345,7 +391,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	29: func(a []float32, s strip) bool { // MinimumAM
+	32: func(a []float32, s strip) bool { // MinimumAM
 		v := memoryOperand[float32](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -358,7 +404,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	30: func(a []float32, s strip) bool { // KeepNaNMA
+	33: func(a []float32, s strip) bool { // KeepNaNMA
 		u := memoryOperand[float32](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -370,7 +416,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	31: func(a []float32, s strip) bool { // ChainMultiplyAM
+	34: func(a []float32, s strip) bool { // ChainMultiplyAM
 		v := memoryOperand[float32](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -385,7 +431,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	32: func(a []float32, s strip) bool { // ChainDivideAM
+	35: func(a []float32, s strip) bool { // ChainDivideAM
 		v := memoryOperand[float32](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -398,7 +444,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	33: func(a []float32, s strip) bool { // ChainDivideMA
+	36: func(a []float32, s strip) bool { // ChainDivideMA
 		u := memoryOperand[float32](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -411,7 +457,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	34: func(a []float32, s strip) bool { // WhereLessMMAM
+	37: func(a []float32, s strip) bool { // WhereLessMMAM
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		z := memoryOperand[float32](s, 3, len(a))
@@ -429,7 +475,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	35: func(a []float32, s strip) bool { // WhereLessMMMA
+	38: func(a []float32, s strip) bool { // WhereLessMMMA
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		w := memoryOperand[float32](s, 2, len(a))
@@ -447,7 +493,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	36: func(a []float32, s strip) bool { // WhereLessNMAM
+	39: func(a []float32, s strip) bool { // WhereLessNMAM
 		u := numberOperand[float32](s, 0)
 		v := memoryOperand[float32](s, 1, len(a))
 		z := memoryOperand[float32](s, 3, len(a))
@@ -464,7 +510,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	37: func(a []float32, s strip) bool { // WhereLessNMMA
+	40: func(a []float32, s strip) bool { // WhereLessNMMA
 		u := numberOperand[float32](s, 0)
 		v := memoryOperand[float32](s, 1, len(a))
 		w := memoryOperand[float32](s, 2, len(a))
@@ -481,7 +527,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	38: func(a []float32, s strip) bool { // WhereLessEqMMAM
+	41: func(a []float32, s strip) bool { // WhereLessEqMMAM
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		z := memoryOperand[float32](s, 3, len(a))
@@ -499,7 +545,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	39: func(a []float32, s strip) bool { // WhereLessEqMMMA
+	42: func(a []float32, s strip) bool { // WhereLessEqMMMA
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		w := memoryOperand[float32](s, 2, len(a))
@@ -517,7 +563,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	40: func(a []float32, s strip) bool { // OfLargerMMAM
+	43: func(a []float32, s strip) bool { // OfLargerMMAM
 		u := memoryOperand[float32](s, 0, len(a))
 		v := memoryOperand[float32](s, 1, len(a))
 		z := memoryOperand[float32](s, 3, len(a))
@@ -539,29 +585,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	41: func(a []float32, s strip) bool { // OfLargerMMMA
-		u := memoryOperand[float32](s, 0, len(a))
-		v := memoryOperand[float32](s, 1, len(a))
-		w := memoryOperand[float32](s, 2, len(a))
-		u = u[:len(a)]
-		v = v[:len(a)]
-		w = w[:len(a)]
-		for i := range a {
-			v0 := a[i]
-			v1 := u[i]
-			v2 := v[i]
-			v3 := w[i]
-			v4 := v3 + v0
-			v5 := float32(v4 * 0.5)
-			v6 := v1 < v2
-			v7 := choose[uint32](v6, math.Float32bits(v0), math.Float32bits(v5))
-			v8 := v2 < v1
-			v9 := choose[uint32](v8, math.Float32bits(v3), v7)
-			a[i] = math.Float32frombits(v9)
-		}
-		return false
-	},
-	42: func(a []float32, s strip) bool { // LeakyReLUAN
+	44: func(a []float32, s strip) bool { // LeakyReLUAN
 		v := numberOperand[float32](s, 1)
 		v0 := v
 		for i := range a {
@@ -575,7 +599,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	43: func(a []float32, s strip) bool { // LeakyReLUSlopeAN
+	45: func(a []float32, s strip) bool { // LeakyReLUSlopeAN
 		v := numberOperand[float32](s, 1)
 		v0 := v
 		for i := range a {
@@ -588,20 +612,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	44: func(a []float32, s strip) bool { // ThresholdANN
-		v := numberOperand[float32](s, 1)
-		w := numberOperand[float32](s, 2)
-		v0 := v
-		v1 := w
-		for i := range a {
-			v2 := a[i]
-			v3 := v2 <= v0
-			v4 := choose[uint32](v3, math.Float32bits(v1), math.Float32bits(v2))
-			a[i] = math.Float32frombits(v4)
-		}
-		return false
-	},
-	45: func(a []float32, s strip) bool { // ThresholdSlopeAN
+	46: func(a []float32, s strip) bool { // ThresholdSlopeAN
 		v := numberOperand[float32](s, 1)
 		v0 := v
 		for i := range a {
@@ -614,7 +625,22 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	46: func(a []float32, s strip) bool { // HardtanhSlopeANN
+	47: func(a []float32, s strip) bool { // ThresholdSlopeMN
+		u := memoryOperand[float32](s, 0, len(a))
+		v := numberOperand[float32](s, 1)
+		v0 := v
+		u = u[:len(a)]
+		for i := range a {
+			v1 := u[i]
+			v2 := isNumber(v1)
+			v3 := choose[uint32](v2, 0x3f800000, math.Float32bits(v1))
+			v4 := v1 <= v0
+			v5 := choose[uint32](v4, 0, v3)
+			a[i] = math.Float32frombits(v5)
+		}
+		return false
+	},
+	48: func(a []float32, s strip) bool { // HardtanhSlopeANN
 		v := numberOperand[float32](s, 1)
 		w := numberOperand[float32](s, 2)
 		v0 := v
@@ -631,7 +657,26 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	47: func(a []float32, s strip) bool { // LoadBFloat16M
+	49: func(a []float32, s strip) bool { // HardtanhSlopeMNN
+		u := memoryOperand[float32](s, 0, len(a))
+		v := numberOperand[float32](s, 1)
+		w := numberOperand[float32](s, 2)
+		v0 := v
+		v1 := w
+		u = u[:len(a)]
+		for i := range a {
+			v2 := u[i]
+			v3 := isNumber(v2)
+			v4 := choose[uint32](v3, 0x3f800000, math.Float32bits(v2))
+			v5 := v1 <= v2
+			v6 := choose[uint32](v5, 0, v4)
+			v7 := v2 <= v0
+			v8 := choose[uint32](v7, 0, v6)
+			a[i] = math.Float32frombits(v8)
+		}
+		return false
+	},
+	50: func(a []float32, s strip) bool { // LoadBFloat16M
 		u := memoryOperand[uint16](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -640,7 +685,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	48: func(a []float32, s strip) bool { // LoadFloat16M
+	51: func(a []float32, s strip) bool { // LoadFloat16M
 		u := memoryOperand[uint16](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -649,7 +694,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	49: func(a []float32, s strip) bool { // RoundToBFloat16A
+	52: func(a []float32, s strip) bool { // RoundToBFloat16A
 		for i := range a {
 			v0 := a[i]
 			v1 := math.Float32bits(v0) + 0x7fff
@@ -663,7 +708,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	50: func(a []float32, s strip) bool { // StoreAM
+	53: func(a []float32, s strip) bool { // StoreAM
 		v := memoryOperand[float32](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -672,7 +717,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	51: func(a []float32, s strip) bool { // StoreBFloat16AM
+	54: func(a []float32, s strip) bool { // StoreBFloat16AM
 		v := memoryOperand[uint16](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -681,7 +726,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	52: func(a []float32, s strip) bool { // StoreFloat16AM
+	55: func(a []float32, s strip) bool { // StoreFloat16AM
 		v := memoryOperand[uint16](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -690,7 +735,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	53: func(a []float32, s strip) bool { // StreamAM
+	56: func(a []float32, s strip) bool { // StreamAM
 		v := memoryOperand[float32](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -699,7 +744,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	54: func(a []float32, s strip) bool { // StreamBFloat16AM
+	57: func(a []float32, s strip) bool { // StreamBFloat16AM
 		v := memoryOperand[uint16](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -708,7 +753,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	55: func(a []float32, s strip) bool { // StreamFloat16AM
+	58: func(a []float32, s strip) bool { // StreamFloat16AM
 		v := memoryOperand[uint16](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -717,16 +762,16 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return false
 	},
-	56: func(a []float32, s strip) bool { // PrefetchM
+	59: func(a []float32, s strip) bool { // PrefetchM
 		return false
 	},
-	57: func(a []float32, s strip) bool { // PrefetchHalfM
+	60: func(a []float32, s strip) bool { // PrefetchHalfM
 		return false
 	},
-	58: func(a []float32, s strip) bool { // Fence
+	61: func(a []float32, s strip) bool { // Fence
 		return false
 	},
-	59: func(a []float32, s strip) bool { // StoreAndRepeatAM
+	62: func(a []float32, s strip) bool { // StoreAndRepeatAM
 		v := memoryOperand[float32](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -735,7 +780,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 		}
 		return true
 	},
-	60: func(a []float32, s strip) bool { // Repeat
+	63: func(a []float32, s strip) bool { // Repeat
 		return true
 	},
 }
@@ -773,17 +818,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	3: func(a []float64, s strip) bool { // AddAN
-		v := numberOperand[float64](s, 1)
-		v0 := v
-		for i := range a {
-			v1 := a[i]
-			v2 := v1 + v0
-			a[i] = v2
-		}
-		return false
-	},
-	4: func(a []float64, s strip) bool { // MultiplyAM
+	3: func(a []float64, s strip) bool { // MultiplyAM
 		v := memoryOperand[float64](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -794,17 +829,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	5: func(a []float64, s strip) bool { // MultiplyAN
-		v := numberOperand[float64](s, 1)
-		v0 := v
-		for i := range a {
-			v1 := a[i]
-			v2 := float64(v1 * v0)
-			a[i] = v2
-		}
-		return false
-	},
-	6: func(a []float64, s strip) bool { // MultiplyMM
+	4: func(a []float64, s strip) bool { // MultiplyMM
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		u = u[:len(a)]
@@ -817,7 +842,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	7: func(a []float64, s strip) bool { // MulAddAMM
+	5: func(a []float64, s strip) bool { // MulAddAMM
 		v := memoryOperand[float64](s, 1, len(a))
 		w := memoryOperand[float64](s, 2, len(a))
 		v = v[:len(a)]
@@ -831,7 +856,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	8: func(a []float64, s strip) bool { // MulAddAMN
+	6: func(a []float64, s strip) bool { // MulAddAMN
 		v := memoryOperand[float64](s, 1, len(a))
 		w := numberOperand[float64](s, 2)
 		v0 := w
@@ -844,7 +869,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	9: func(a []float64, s strip) bool { // MulAddANM
+	7: func(a []float64, s strip) bool { // MulAddANM
 		v := numberOperand[float64](s, 1)
 		w := memoryOperand[float64](s, 2, len(a))
 		v0 := v
@@ -857,7 +882,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	10: func(a []float64, s strip) bool { // MulAddANN
+	8: func(a []float64, s strip) bool { // MulAddANN
 		v := numberOperand[float64](s, 1)
 		w := numberOperand[float64](s, 2)
 		v0 := v
@@ -869,7 +894,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	11: func(a []float64, s strip) bool { // MulAddMMA
+	9: func(a []float64, s strip) bool { // MulAddMMA
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		u = u[:len(a)]
@@ -883,7 +908,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	12: func(a []float64, s strip) bool { // MulAddMNA
+	10: func(a []float64, s strip) bool { // MulAddMNA
 		u := memoryOperand[float64](s, 0, len(a))
 		v := numberOperand[float64](s, 1)
 		v0 := v
@@ -896,7 +921,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	13: func(a []float64, s strip) bool { // MulAddMNN
+	11: func(a []float64, s strip) bool { // MulAddMNN
 		u := memoryOperand[float64](s, 0, len(a))
 		v := numberOperand[float64](s, 1)
 		w := numberOperand[float64](s, 2)
@@ -910,7 +935,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	14: func(a []float64, s strip) bool { // SquareAddAN
+	12: func(a []float64, s strip) bool { // SquareAddAN
 		v := numberOperand[float64](s, 1)
 		v0 := v
 		for i := range a {
@@ -920,7 +945,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	15: func(a []float64, s strip) bool { // SquareAddMN
+	13: func(a []float64, s strip) bool { // SquareAddMN
 		u := memoryOperand[float64](s, 0, len(a))
 		v := numberOperand[float64](s, 1)
 		v0 := v
@@ -932,7 +957,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	16: func(a []float64, s strip) bool { // SquareAddMM
+	14: func(a []float64, s strip) bool { // SquareAddMM
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		u = u[:len(a)]
@@ -945,7 +970,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	17: func(a []float64, s strip) bool { // HornerAMNN
+	15: func(a []float64, s strip) bool { // HornerAMNN
 		v := memoryOperand[float64](s, 1, len(a))
 		w := numberOperand[float64](s, 2)
 		z := numberOperand[float64](s, 3)
@@ -961,7 +986,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	18: func(a []float64, s strip) bool { // HornerNMNN
+	16: func(a []float64, s strip) bool { // HornerNMNN
 		u := numberOperand[float64](s, 0)
 		v := memoryOperand[float64](s, 1, len(a))
 		w := numberOperand[float64](s, 2)
@@ -978,7 +1003,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	19: func(a []float64, s strip) bool { // DivideAM
+	17: func(a []float64, s strip) bool { // DivideAM
 		v := memoryOperand[float64](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -989,7 +1014,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	20: func(a []float64, s strip) bool { // DivideMA
+	18: func(a []float64, s strip) bool { // DivideMA
 		u := memoryOperand[float64](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -1000,7 +1025,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	21: func(a []float64, s strip) bool { // DivideNA
+	19: func(a []float64, s strip) bool { // DivideNA
 		u := numberOperand[float64](s, 0)
 		v0 := u
 		for i := range a {
@@ -1010,7 +1035,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	22: func(a []float64, s strip) bool { // DivideByNumberANNN
+	20: func(a []float64, s strip) bool { // DivideByNumberANNN
 		v := numberOperand[float64](s, 1)
 		v0 := v
 		for i := range a {
@@ -1020,7 +1045,19 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	23: func(a []float64, s strip) bool { // SqrtA
+	21: func(a []float64, s strip) bool { // DivideByNumberMNNN
+		u := memoryOperand[float64](s, 0, len(a))
+		v := numberOperand[float64](s, 1)
+		v0 := v
+		u = u[:len(a)]
+		for i := range a {
+			v1 := u[i]
+			v2 := v1 / v0
+			a[i] = v2
+		}
+		return false
+	},
+	22: func(a []float64, s strip) bool { // SqrtA
 		for i := range a {
 			v0 := a[i]
 			v1 := float64(math.Sqrt(float64(v0)))
@@ -1028,9 +1065,19 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	24: func(a []float64, s strip) bool { // AbsA
+	23: func(a []float64, s strip) bool { // AbsA
 		for i := range a {
 			v0 := a[i]
+			v1 := math.Float64bits(v0) & 0x7fffffffffffffff
+			a[i] = math.Float64frombits(v1)
+		}
+		return false
+	},
+	24: func(a []float64, s strip) bool { // AbsM
+		u := memoryOperand[float64](s, 0, len(a))
+		u = u[:len(a)]
+		for i := range a {
+			v0 := u[i]
 			v1 := math.Float64bits(v0) & 0x7fffffffffffffff
 			a[i] = math.Float64frombits(v1)
 		}
@@ -1048,7 +1095,21 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	26: func(a []float64, s strip) bool { // AtLeastAN
+	26: func(a []float64, s strip) bool { // SignM
+		u := memoryOperand[float64](s, 0, len(a))
+		u = u[:len(a)]
+		for i := range a {
+			v0 := u[i]
+			v1 := math.Float64bits(v0) & 0x8000000000000000
+			v2 := 0x3ff0000000000000 | v1
+			v3 := math.Float64bits(v0) & 0x7fffffffffffffff
+			v4 := 0 < math.Float64frombits(v3)
+			v5 := choose[uint64](v4, v2, math.Float64bits(v0))
+			a[i] = math.Float64frombits(v5)
+		}
+		return false
+	},
+	27: func(a []float64, s strip) bool { // AtLeastAN
 		v := numberOperand[float64](s, 1)
 		v0 := v
 		for i := range a {
@@ -1058,17 +1119,47 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	27: func(a []float64, s strip) bool { // AtMostAN
+	28: func(a []float64, s strip) bool { // AtLeastMN
+		u := memoryOperand[float64](s, 0, len(a))
 		v := numberOperand[float64](s, 1)
 		v0 := v
+		u = u[:len(a)]
 		for i := range a {
-			v1 := a[i]
-			v2 := min(v1, v0)
+			v1 := u[i]
+			v2 := max(v1, v0)
 			a[i] = v2
 		}
 		return false
 	},
-	28: func(a []float64, s strip) bool { // MaximumAM
+	29: func(a []float64, s strip) bool { // ClampANN
+		v := numberOperand[float64](s, 1)
+		w := numberOperand[float64](s, 2)
+		v0 := v
+		v1 := w
+		for i := range a {
+			v2 := a[i]
+			v3 := max(v2, v0)
+			v4 := min(v3, v1)
+			a[i] = v4
+		}
+		return false
+	},
+	30: func(a []float64, s strip) bool { // ClampMNN
+		u := memoryOperand[float64](s, 0, len(a))
+		v := numberOperand[float64](s, 1)
+		w := numberOperand[float64](s, 2)
+		v0 := v
+		v1 := w
+		u = u[:len(a)]
+		for i := range a {
+			v2 := u[i]
+			v3 := max(v2, v0)
+			v4 := min(v3, v1)
+			a[i] = v4
+		}
+		return false
+	},
+	31: func(a []float64, s strip) bool { // MaximumAM
 		v := memoryOperand[float64](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -1081,7 +1172,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	29: func(a []float64, s strip) bool { // MinimumAM
+	32: func(a []float64, s strip) bool { // MinimumAM
 		v := memoryOperand[float64](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -1094,7 +1185,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	30: func(a []float64, s strip) bool { // KeepNaNMA
+	33: func(a []float64, s strip) bool { // KeepNaNMA
 		u := memoryOperand[float64](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -1106,7 +1197,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	31: func(a []float64, s strip) bool { // ChainMultiplyAM
+	34: func(a []float64, s strip) bool { // ChainMultiplyAM
 		v := memoryOperand[float64](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -1121,7 +1212,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	32: func(a []float64, s strip) bool { // ChainDivideAM
+	35: func(a []float64, s strip) bool { // ChainDivideAM
 		v := memoryOperand[float64](s, 1, len(a))
 		v = v[:len(a)]
 		for i := range a {
@@ -1134,7 +1225,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	33: func(a []float64, s strip) bool { // ChainDivideMA
+	36: func(a []float64, s strip) bool { // ChainDivideMA
 		u := memoryOperand[float64](s, 0, len(a))
 		u = u[:len(a)]
 		for i := range a {
@@ -1147,7 +1238,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	34: func(a []float64, s strip) bool { // WhereLessMMAM
+	37: func(a []float64, s strip) bool { // WhereLessMMAM
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		z := memoryOperand[float64](s, 3, len(a))
@@ -1165,7 +1256,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	35: func(a []float64, s strip) bool { // WhereLessMMMA
+	38: func(a []float64, s strip) bool { // WhereLessMMMA
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		w := memoryOperand[float64](s, 2, len(a))
@@ -1183,7 +1274,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	36: func(a []float64, s strip) bool { // WhereLessNMAM
+	39: func(a []float64, s strip) bool { // WhereLessNMAM
 		u := numberOperand[float64](s, 0)
 		v := memoryOperand[float64](s, 1, len(a))
 		z := memoryOperand[float64](s, 3, len(a))
@@ -1200,7 +1291,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	37: func(a []float64, s strip) bool { // WhereLessNMMA
+	40: func(a []float64, s strip) bool { // WhereLessNMMA
 		u := numberOperand[float64](s, 0)
 		v := memoryOperand[float64](s, 1, len(a))
 		w := memoryOperand[float64](s, 2, len(a))
@@ -1217,7 +1308,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	38: func(a []float64, s strip) bool { // WhereLessEqMMAM
+	41: func(a []float64, s strip) bool { // WhereLessEqMMAM
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		z := memoryOperand[float64](s, 3, len(a))
@@ -1235,7 +1326,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	39: func(a []float64, s strip) bool { // WhereLessEqMMMA
+	42: func(a []float64, s strip) bool { // WhereLessEqMMMA
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		w := memoryOperand[float64](s, 2, len(a))
@@ -1253,7 +1344,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	40: func(a []float64, s strip) bool { // OfLargerMMAM
+	43: func(a []float64, s strip) bool { // OfLargerMMAM
 		u := memoryOperand[float64](s, 0, len(a))
 		v := memoryOperand[float64](s, 1, len(a))
 		z := memoryOperand[float64](s, 3, len(a))
@@ -1275,29 +1366,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	41: func(a []float64, s strip) bool { // OfLargerMMMA
-		u := memoryOperand[float64](s, 0, len(a))
-		v := memoryOperand[float64](s, 1, len(a))
-		w := memoryOperand[float64](s, 2, len(a))
-		u = u[:len(a)]
-		v = v[:len(a)]
-		w = w[:len(a)]
-		for i := range a {
-			v0 := a[i]
-			v1 := u[i]
-			v2 := v[i]
-			v3 := w[i]
-			v4 := v3 + v0
-			v5 := float64(v4 * 0.5)
-			v6 := v1 < v2
-			v7 := choose[uint64](v6, math.Float64bits(v0), math.Float64bits(v5))
-			v8 := v2 < v1
-			v9 := choose[uint64](v8, math.Float64bits(v3), v7)
-			a[i] = math.Float64frombits(v9)
-		}
-		return false
-	},
-	42: func(a []float64, s strip) bool { // LeakyReLUAN
+	44: func(a []float64, s strip) bool { // LeakyReLUAN
 		v := numberOperand[float64](s, 1)
 		v0 := v
 		for i := range a {
@@ -1311,7 +1380,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	43: func(a []float64, s strip) bool { // LeakyReLUSlopeAN
+	45: func(a []float64, s strip) bool { // LeakyReLUSlopeAN
 		v := numberOperand[float64](s, 1)
 		v0 := v
 		for i := range a {
@@ -1324,20 +1393,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	44: func(a []float64, s strip) bool { // ThresholdANN
-		v := numberOperand[float64](s, 1)
-		w := numberOperand[float64](s, 2)
-		v0 := v
-		v1 := w
-		for i := range a {
-			v2 := a[i]
-			v3 := v2 <= v0
-			v4 := choose[uint64](v3, math.Float64bits(v1), math.Float64bits(v2))
-			a[i] = math.Float64frombits(v4)
-		}
-		return false
-	},
-	45: func(a []float64, s strip) bool { // ThresholdSlopeAN
+	46: func(a []float64, s strip) bool { // ThresholdSlopeAN
 		v := numberOperand[float64](s, 1)
 		v0 := v
 		for i := range a {
@@ -1350,7 +1406,22 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	46: func(a []float64, s strip) bool { // HardtanhSlopeANN
+	47: func(a []float64, s strip) bool { // ThresholdSlopeMN
+		u := memoryOperand[float64](s, 0, len(a))
+		v := numberOperand[float64](s, 1)
+		v0 := v
+		u = u[:len(a)]
+		for i := range a {
+			v1 := u[i]
+			v2 := isNumber(v1)
+			v3 := choose[uint64](v2, 0x3ff0000000000000, math.Float64bits(v1))
+			v4 := v1 <= v0
+			v5 := choose[uint64](v4, 0, v3)
+			a[i] = math.Float64frombits(v5)
+		}
+		return false
+	},
+	48: func(a []float64, s strip) bool { // HardtanhSlopeANN
 		v := numberOperand[float64](s, 1)
 		w := numberOperand[float64](s, 2)
 		v0 := v
@@ -1367,7 +1438,26 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	50: func(a []float64, s strip) bool { // StoreAM
+	49: func(a []float64, s strip) bool { // HardtanhSlopeMNN
+		u := memoryOperand[float64](s, 0, len(a))
+		v := numberOperand[float64](s, 1)
+		w := numberOperand[float64](s, 2)
+		v0 := v
+		v1 := w
+		u = u[:len(a)]
+		for i := range a {
+			v2 := u[i]
+			v3 := isNumber(v2)
+			v4 := choose[uint64](v3, 0x3ff0000000000000, math.Float64bits(v2))
+			v5 := v1 <= v2
+			v6 := choose[uint64](v5, 0, v4)
+			v7 := v2 <= v0
+			v8 := choose[uint64](v7, 0, v6)
+			a[i] = math.Float64frombits(v8)
+		}
+		return false
+	},
+	53: func(a []float64, s strip) bool { // StoreAM
 		v := memoryOperand[float64](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -1376,7 +1466,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	53: func(a []float64, s strip) bool { // StreamAM
+	56: func(a []float64, s strip) bool { // StreamAM
 		v := memoryOperand[float64](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -1385,13 +1475,13 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return false
 	},
-	56: func(a []float64, s strip) bool { // PrefetchM
+	59: func(a []float64, s strip) bool { // PrefetchM
 		return false
 	},
-	58: func(a []float64, s strip) bool { // Fence
+	61: func(a []float64, s strip) bool { // Fence
 		return false
 	},
-	59: func(a []float64, s strip) bool { // StoreAndRepeatAM
+	62: func(a []float64, s strip) bool { // StoreAndRepeatAM
 		v := memoryOperand[float64](s, 1, len(a))
 		a = a[:len(v)]
 		for i := range v {
@@ -1400,7 +1490,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 		}
 		return true
 	},
-	60: func(a []float64, s strip) bool { // Repeat
+	63: func(a []float64, s strip) bool { // Repeat
 		return true
 	},
 }

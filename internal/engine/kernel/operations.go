@@ -33,7 +33,7 @@ const (
 	OpAbs             Operation = 9  // is |u|
 	OpSign            Operation = 10 // is −1, 0 or 1, or NaN for NaN
 	OpAtLeast         Operation = 11 // is the larger of u and v, or NaN if u is
-	OpAtMost          Operation = 12 // is the smaller of u and v, or NaN if u is
+	OpClamp           Operation = 12 // is u limited to [v, w], or NaN if u is
 	OpMaximum         Operation = 13 // is the larger of u and v, or NaN if either is
 	OpMinimum         Operation = 14 // is the smaller of u and v, or NaN if either is
 	OpKeepNaN         Operation = 15 // is v, or NaN where u is
@@ -44,65 +44,63 @@ const (
 	OpOfLarger        Operation = 20 // is w where u > v, z where u < v, and otherwise their mean
 	OpLeakyReLU       Operation = 21 // is leaky_relu(u, v)
 	OpLeakyReLUSlope  Operation = 22 // is the derivative of leaky_relu(u, v)
-	OpThreshold       Operation = 23 // is threshold(u, v, w)
-	OpThresholdSlope  Operation = 24 // is the derivative of a threshold at v
-	OpHardtanhSlope   Operation = 25 // is the derivative of hardtanh(u, v, w)
-	OpLoadBFloat16    Operation = 26 // is u
-	OpLoadFloat16     Operation = 27 // is u
-	OpRoundToBFloat16 Operation = 28 // is u, with its upper half rounded
-	OpStore           Operation = 29 // writes u to v
-	OpStoreBFloat16   Operation = 30 // writes the upper half of u to v
-	OpStoreFloat16    Operation = 31 // rounds u into v
-	OpStream          Operation = 32 // is Store past the caches, to memory that starts a cache line
-	OpStreamBFloat16  Operation = 33 // is StoreBFloat16 past the caches
-	OpStreamFloat16   Operation = 34 // is StoreFloat16 past the caches
-	OpPrefetch        Operation = 35 // fetches u into the caches
-	OpPrefetchHalf    Operation = 36 // is Prefetch for 16-bit data
-	OpFence           Operation = 37 // orders what was streamed before all later stores
-	OpStoreAndRepeat  Operation = 38 // is Store and then Repeat
-	OpRepeat          Operation = 39 // goes back to the first step, with the next strip
+	OpThresholdSlope  Operation = 23 // is the derivative of a threshold at v
+	OpHardtanhSlope   Operation = 24 // is the derivative of hardtanh(u, v, w)
+	OpLoadBFloat16    Operation = 25 // is u
+	OpLoadFloat16     Operation = 26 // is u
+	OpRoundToBFloat16 Operation = 27 // is u, with its upper half rounded
+	OpStore           Operation = 28 // writes u to v
+	OpStoreBFloat16   Operation = 29 // writes the upper half of u to v
+	OpStoreFloat16    Operation = 30 // rounds u into v
+	OpStream          Operation = 31 // is Store past the caches, to memory that starts a cache line
+	OpStreamBFloat16  Operation = 32 // is StoreBFloat16 past the caches
+	OpStreamFloat16   Operation = 33 // is StoreFloat16 past the caches
+	OpPrefetch        Operation = 34 // fetches u into the caches
+	OpPrefetchHalf    Operation = 35 // is Prefetch for 16-bit data
+	OpFence           Operation = 36 // orders what was streamed before all later stores
+	OpStoreAndRepeat  Operation = 37 // is Store and then Repeat
+	OpRepeat          Operation = 38 // goes back to the first step, with the next strip
 )
 
 // Forms lists the forms of each Operation.
 var Forms = [...][]Form{
 	OpLoad:            {{0, "m", false}, {1, "n", false}},
-	OpAdd:             {{2, "am", false}, {2, "am", true}, {3, "an", false}, {3, "an", true}},
-	OpMultiply:        {{4, "am", false}, {4, "am", true}, {5, "an", false}, {5, "an", true}, {6, "mm", false}},
-	OpMulAdd:          {{7, "amm", false}, {7, "amm", true}, {8, "amn", false}, {8, "amn", true}, {9, "anm", false}, {9, "anm", true}, {10, "ann", false}, {10, "ann", true}, {11, "mma", false}, {12, "mna", false}, {12, "mna", true}, {13, "mnn", false}, {13, "mnn", true}},
-	OpSquareAdd:       {{14, "an", false}, {15, "mn", false}, {16, "mm", false}},
-	OpHorner:          {{17, "amnn", false}, {18, "nmnn", false}},
-	OpDivide:          {{19, "am", false}, {20, "ma", false}, {21, "na", false}},
-	OpDivideByNumber:  {{22, "annn", false}},
-	OpSqrt:            {{23, "a", false}},
-	OpAbs:             {{24, "a", false}},
-	OpSign:            {{25, "a", false}},
-	OpAtLeast:         {{26, "an", false}},
-	OpAtMost:          {{27, "an", false}},
-	OpMaximum:         {{28, "am", false}, {28, "am", true}},
-	OpMinimum:         {{29, "am", false}, {29, "am", true}},
-	OpKeepNaN:         {{30, "ma", false}},
-	OpChainMultiply:   {{31, "am", false}, {31, "am", true}},
-	OpChainDivide:     {{32, "am", false}, {33, "ma", false}},
-	OpWhereLess:       {{34, "mmam", false}, {35, "mmma", false}, {36, "nmam", false}, {37, "nmma", false}},
-	OpWhereLessEq:     {{38, "mmam", false}, {39, "mmma", false}},
-	OpOfLarger:        {{40, "mmam", false}, {41, "mmma", false}},
-	OpLeakyReLU:       {{42, "an", false}},
-	OpLeakyReLUSlope:  {{43, "an", false}},
-	OpThreshold:       {{44, "ann", false}},
-	OpThresholdSlope:  {{45, "an", false}},
-	OpHardtanhSlope:   {{46, "ann", false}},
-	OpLoadBFloat16:    {{47, "m", false}},
-	OpLoadFloat16:     {{48, "m", false}},
-	OpRoundToBFloat16: {{49, "a", false}},
-	OpStore:           {{50, "am", false}},
-	OpStoreBFloat16:   {{51, "am", false}},
-	OpStoreFloat16:    {{52, "am", false}},
-	OpStream:          {{53, "am", false}},
-	OpStreamBFloat16:  {{54, "am", false}},
-	OpStreamFloat16:   {{55, "am", false}},
-	OpPrefetch:        {{56, "m", false}},
-	OpPrefetchHalf:    {{57, "m", false}},
-	OpFence:           {{58, "", false}},
-	OpStoreAndRepeat:  {{59, "am", false}},
-	OpRepeat:          {{60, "", false}},
+	OpAdd:             {{2, "am", false}, {2, "am", true}},
+	OpMultiply:        {{3, "am", false}, {3, "am", true}, {4, "mm", false}},
+	OpMulAdd:          {{5, "amm", false}, {5, "amm", true}, {6, "amn", false}, {6, "amn", true}, {7, "anm", false}, {7, "anm", true}, {8, "ann", false}, {8, "ann", true}, {9, "mma", false}, {10, "mna", false}, {10, "mna", true}, {11, "mnn", false}, {11, "mnn", true}},
+	OpSquareAdd:       {{12, "an", false}, {13, "mn", false}, {14, "mm", false}},
+	OpHorner:          {{15, "amnn", false}, {16, "nmnn", false}},
+	OpDivide:          {{17, "am", false}, {18, "ma", false}, {19, "na", false}},
+	OpDivideByNumber:  {{20, "annn", false}, {21, "mnnn", false}},
+	OpSqrt:            {{22, "a", false}},
+	OpAbs:             {{23, "a", false}, {24, "m", false}},
+	OpSign:            {{25, "a", false}, {26, "m", false}},
+	OpAtLeast:         {{27, "an", false}, {28, "mn", false}},
+	OpClamp:           {{29, "ann", false}, {30, "mnn", false}},
+	OpMaximum:         {{31, "am", false}, {31, "am", true}},
+	OpMinimum:         {{32, "am", false}, {32, "am", true}},
+	OpKeepNaN:         {{33, "ma", false}},
+	OpChainMultiply:   {{34, "am", false}, {34, "am", true}},
+	OpChainDivide:     {{35, "am", false}, {36, "ma", false}},
+	OpWhereLess:       {{37, "mmam", false}, {38, "mmma", false}, {39, "nmam", false}, {40, "nmma", false}},
+	OpWhereLessEq:     {{41, "mmam", false}, {42, "mmma", false}},
+	OpOfLarger:        {{43, "mmam", false}},
+	OpLeakyReLU:       {{44, "an", false}},
+	OpLeakyReLUSlope:  {{45, "an", false}},
+	OpThresholdSlope:  {{46, "an", false}, {47, "mn", false}},
+	OpHardtanhSlope:   {{48, "ann", false}, {49, "mnn", false}},
+	OpLoadBFloat16:    {{50, "m", false}},
+	OpLoadFloat16:     {{51, "m", false}},
+	OpRoundToBFloat16: {{52, "a", false}},
+	OpStore:           {{53, "am", false}},
+	OpStoreBFloat16:   {{54, "am", false}},
+	OpStoreFloat16:    {{55, "am", false}},
+	OpStream:          {{56, "am", false}},
+	OpStreamBFloat16:  {{57, "am", false}},
+	OpStreamFloat16:   {{58, "am", false}},
+	OpPrefetch:        {{59, "m", false}},
+	OpPrefetchHalf:    {{60, "m", false}},
+	OpFence:           {{61, "", false}},
+	OpStoreAndRepeat:  {{62, "am", false}},
+	OpRepeat:          {{63, "", false}},
 }

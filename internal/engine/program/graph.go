@@ -120,7 +120,10 @@ func (g *graph) multiply(u, v *node) *node {
 }
 
 func (g *graph) add(u, v *node) *node {
-	if v.kind == aNumber {
+	switch {
+	case u == v:
+		return g.multiply(u, g.number(2))
+	case v.kind == aNumber:
 		return g.mulAdd(u, g.number(1), v)
 	}
 	return g.step(kernel.OpAdd, u, v)

@@ -134,7 +134,11 @@ func (l lowering) translate(n *expr.Node) *node {
 	case expr.ChainDiv:
 		return l.stepOn(kernel.OpChainDivide, n.Args...)
 	case expr.OfLarger:
-		return l.stepOn(kernel.OpOfLarger, n.Args...)
+		u, v, ofU, ofV := n.Args[0], n.Args[1], n.Args[2], n.Args[3]
+		if l.lower(ofU).height < l.lower(ofV).height { // only the third operand can be the accumulator
+			u, v, ofU, ofV = v, u, ofV, ofU
+		}
+		return l.stepOn(kernel.OpOfLarger, u, v, ofU, ofV)
 	case expr.Activation:
 		return l.activation(n)
 	case expr.Slope:
@@ -228,10 +232,8 @@ func (l lowering) elementary(n *expr.Node) *node {
 		return l.stepOn(kernel.OpAbs, n.Args...)
 	case "sign":
 		return l.stepOn(kernel.OpSign, n.Args...)
-	case "min":
-		return l.extreme(kernel.OpMinimum, kernel.OpAtMost, n.Args[0], n.Args[1])
-	case "max":
-		return l.extreme(kernel.OpMaximum, kernel.OpAtLeast, n.Args[0], n.Args[1])
+	case "min", "max":
+		return l.extreme(n.Name == "max", n.Args[0], n.Args[1])
 	case "where":
 		condition, where := n.Args[0], kernel.OpWhereLess
 		if condition.Op == expr.LessEq {
@@ -244,14 +246,19 @@ func (l lowering) elementary(n *expr.Node) *node {
 }
 
 // extreme returns a minimum or a maximum. With a number for one side, that takes less care over NaN.
-func (l lowering) extreme(general, withNumber kernel.Operation, u, v *expr.Node) *node {
+func (l lowering) extreme(isMaximum bool, u, v *expr.Node) *node {
 	if u.Op == expr.Number {
 		u, v = v, u
 	}
-	if v.Op == expr.Number && !math.IsNaN(v.Value) {
-		return l.stepOn(withNumber, u, v)
+	switch hasNumber := v.Op == expr.Number && !math.IsNaN(v.Value); {
+	case hasNumber && isMaximum:
+		return l.stepOn(kernel.OpAtLeast, u, v)
+	case hasNumber:
+		return l.step(kernel.OpClamp, l.lower(u), l.number(math.Inf(-1)), l.lower(v))
+	case isMaximum:
+		return l.stepOn(kernel.OpMaximum, u, v)
 	}
-	return l.stepOn(general, u, v)
+	return l.stepOn(kernel.OpMinimum, u, v)
 }
 
 func (l lowering) relu(u *expr.Node) *node { return l.step(kernel.OpAtLeast, l.lower(u), l.number(0)) }
@@ -262,13 +269,15 @@ func (l lowering) activation(n *expr.Node) *node {
 	case "relu":
 		return l.relu(u)
 	case "relu6":
-		return l.step(kernel.OpAtMost, l.relu(u), l.number(6))
+		return l.step(kernel.OpClamp, l.lower(u), l.number(0), l.number(6))
 	case "hardtanh":
-		return l.step(kernel.OpAtMost, l.stepOn(kernel.OpAtLeast, u, n.Args[1]), l.lower(n.Args[2]))
+		return l.stepOn(kernel.OpClamp, n.Args...)
 	case "leaky_relu":
 		return l.stepOn(kernel.OpLeakyReLU, n.Args...)
 	case "threshold":
-		return l.stepOn(kernel.OpThreshold, n.Args...)
+		if n.Args[1] == n.Args[2] { // as clamp with only a minimum is
+			return l.stepOn(kernel.OpAtLeast, u, n.Args[1])
+		}
 	}
 	forward, _ := l.catalogue(n)
 	return l.callCatalogue(forward, n, nil)

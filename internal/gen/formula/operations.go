@@ -9,8 +9,8 @@ import (
 // form in its place is first stored or loaded, so a further form saves time but costs assembly.
 var Operations = []decl.Operation{
 	{Name: "Load", Doc: "is u", Places: "m n", Value: ofOne(unchanged)},
-	{Name: "Add", Doc: "is u + v", Places: "am an", Commutes: true, Value: ofTwo(Add[Expr, Expr])},
-	{Name: "Multiply", Doc: "is u·v", Places: "am an mm", Commutes: true, Value: ofTwo(Mul[Expr, Expr])},
+	{Name: "Add", Doc: "is u + v", Places: "am", Commutes: true, Value: ofTwo(Add[Expr, Expr])},
+	{Name: "Multiply", Doc: "is u·v", Places: "am mm", Commutes: true, Value: ofTwo(Mul[Expr, Expr])},
 	{Name: "MulAdd", Doc: "is u·v + w", Places: "amm amn anm ann mma mna mnn", Commutes: true, Value: func(u, v, w, _ Expr) Expr {
 		return MulAdd(u, v, w)
 	}},
@@ -18,15 +18,15 @@ var Operations = []decl.Operation{
 	{Name: "SquareAdd", Doc: "is u² + v", Places: "an mn mm", Value: ofTwo(func(u, v Expr) Expr { return MulAdd(u, u, v) })},
 	{Name: "Horner", Doc: "is (u·v + w)·v + z", Places: "amnn nmnn", Value: func(u, v, w, z Expr) Expr { return Polynomial(v, z, w, u) }},
 	{Name: "Divide", Doc: "is u/v", Places: "am ma na", Value: ofTwo(Div[Expr, Expr])},
-	{Name: "DivideByNumber", Doc: "is u/v, where 1/v is w + z, and those have the same sign", Places: "annn", Value: func(u, v, w, z Expr) Expr {
+	{Name: "DivideByNumber", Doc: "is u/v, where 1/v is w + z, and those have the same sign", Places: "annn mnnn", Value: func(u, v, w, z Expr) Expr {
 		// With a fused multiply-add this is exact where the quotient is, and several times quicker than dividing.
 		return ifFused.Call(MulAdd(u, w, Mul(u, z)), Div(u, v))
 	}},
 	{Name: "Sqrt", Doc: "is √u", Places: "a", Value: ofOne(Sqrt)},
-	{Name: "Abs", Doc: "is |u|", Places: "a", Value: ofOne(Abs)},
-	{Name: "Sign", Doc: "is −1, 0 or 1, or NaN for NaN", Places: "a", Value: ofOne(func(u Expr) Expr { return If(Less(0, Abs(u)), WithSign(Of(1), u), u) })},
-	{Name: "AtLeast", Doc: "is the larger of u and v, or NaN if u is", Places: "an", Value: ofTwo(AtLeast[Expr])},
-	{Name: "AtMost", Doc: "is the smaller of u and v, or NaN if u is", Places: "an", Value: ofTwo(AtMost[Expr])},
+	{Name: "Abs", Doc: "is |u|", Places: "a m", Value: ofOne(Abs)},
+	{Name: "Sign", Doc: "is −1, 0 or 1, or NaN for NaN", Places: "a m", Value: ofOne(func(u Expr) Expr { return If(Less(0, Abs(u)), WithSign(Of(1), u), u) })},
+	{Name: "AtLeast", Doc: "is the larger of u and v, or NaN if u is", Places: "an mn", Value: ofTwo(AtLeast[Expr])},
+	{Name: "Clamp", Doc: "is u limited to [v, w], or NaN if u is", Places: "ann mnn", Value: valueOf(hardtanh)},
 	{Name: "Maximum", Doc: "is the larger of u and v, or NaN if either is", Places: "am", Commutes: true, Value: ofTwo(func(u, v Expr) Expr {
 		return keepNaN(u, AtLeast(v, u))
 	})},
@@ -45,16 +45,15 @@ var Operations = []decl.Operation{
 	{Name: "WhereLessEq", Doc: "is w where u ≤ v, and otherwise z", Places: "mmam mmma", Value: func(u, v, w, z Expr) Expr {
 		return If(LessEq(u, v), w, z)
 	}},
-	{Name: "OfLarger", Doc: "is w where u > v, z where u < v, and otherwise their mean", Places: "mmam mmma", Value: func(u, v, w, z Expr) Expr {
+	{Name: "OfLarger", Doc: "is w where u > v, z where u < v, and otherwise their mean", Places: "mmam", Value: func(u, v, w, z Expr) Expr {
 		return If(Less(v, u), w, If(Less(u, v), z, Mul(Add(w, z), 0.5)))
 	}},
 
 	// The commonest functions of the catalogue are so light that a call of their kernels would be most of their time.
 	{Name: "LeakyReLU", Doc: "is leaky_relu(u, v)", Places: "an", Value: valueOf(leakyReLU)},
 	{Name: "LeakyReLUSlope", Doc: "is the derivative of leaky_relu(u, v)", Places: "an", Value: slopeOf(leakyReLU)},
-	{Name: "Threshold", Doc: "is threshold(u, v, w)", Places: "ann", Value: valueOf(threshold)},
-	{Name: "ThresholdSlope", Doc: "is the derivative of a threshold at v", Places: "an", Value: slopeOf(func(u, v, _ Expr) (Expr, Expr) { return threshold(u, v, v) })},
-	{Name: "HardtanhSlope", Doc: "is the derivative of hardtanh(u, v, w)", Places: "ann", Value: slopeOf(hardtanh)},
+	{Name: "ThresholdSlope", Doc: "is the derivative of a threshold at v", Places: "an mn", Value: slopeOf(func(u, v, _ Expr) (Expr, Expr) { return threshold(u, v, v) })},
+	{Name: "HardtanhSlope", Doc: "is the derivative of hardtanh(u, v, w)", Places: "ann mnn", Value: slopeOf(hardtanh)},
 
 	{Name: "LoadBFloat16", Doc: "is u", Places: "m", Half: BFloat16, Value: ofOne(unchanged)},
 	{Name: "LoadFloat16", Doc: "is u", Places: "m", Half: Float16, Value: ofOne(unchanged)},

@@ -132,6 +132,9 @@ func (b *Builder) rebuild(n, u, v, w *Node) *Node {
 	}
 	switch n.Name {
 	case "min", "max":
+		if u == v {
+			return u
+		}
 		return b.node(Call, n.Name, u, v)
 	case "where":
 		return b.where(u, v, w)
