@@ -173,11 +173,7 @@ func layerGaps() (cases []measure.Case) {
 				cases = append(cases, layers.Relabel(c, name, training))
 			}
 		}
-		for i, shape := range [][]int{{1, 3, 2, 8}, {5, 33, 3, 20}, {2, 257, 2, 96}, {1, 1000, 1, 256}} {
-			c := layers.Attention(shape, i%2 == 1, training)
-			c.Units = int64(tensor.Elements(shape))
-			cases = append(cases, c)
-		}
+		cases = append(cases, layers.AttentionGaps(training)...)
 		for _, l := range layers.ImageGaps {
 			c := l.NewCase(training)
 			c.Units = int64(tensor.Elements(c.Shape))

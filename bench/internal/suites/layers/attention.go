@@ -21,14 +21,14 @@ func attentionSuite() measure.Suite {
 	}
 	for _, training := range []bool{false, true} {
 		for _, shape := range [][]int{{256, 1, 8, 64}, {1, 16, 12, 32}, {1, 128, 12, 64}, {1, 512, 12, 32}, {1, 512, 12, 64}, {8, 197, 6, 80}, {1, 2048, 4, 8}} {
-			s.Cases = append(s.Cases, Attention(shape, false, training))
+			s.Cases = append(s.Cases, attentionCase(shape, false, training))
 		}
 		for _, shape := range [][]int{{32, 7, 4, 24}, {12, 64, 4, 16}, {12, 64, 4, 32}, {4, 300, 8, 8}, {1, 1024, 8, 128}, {1, 1024, 4, 256}, {1, 4096, 2, 64}} {
-			s.Cases = append(s.Cases, Attention(shape, true, training))
+			s.Cases = append(s.Cases, attentionCase(shape, true, training))
 		}
 	}
 	for _, shape := range [][]int{{1, 1, 8, 64}, {1, 17, 12, 8}, {1, 100, 12, 64}, {1, 1000, 5, 40}, {1, 2049, 8, 128}, {1, 4096, 8, 16}, {1, 4096, 2, 256}} {
-		s.Cases = append(s.Cases, CachedAttention(shape))
+		s.Cases = append(s.Cases, cachedAttentionCase(shape))
 	}
 	for _, t := range lineups() {
 		torch, runtime := t.torch.(peer.Peer).LimitedTo(isa.Current().String()), t.runtime.(peer.Peer).LimitedTo(isa.Current().String())
@@ -39,9 +39,27 @@ func attentionSuite() measure.Suite {
 	return s
 }
 
-// CachedAttention returns the case of the last token of one text, whose other keys and values are in a cache.
+// AttentionGaps returns the cases for the suite gaps, in shapes that nothing was tuned to.
+func AttentionGaps(training bool) (cases []measure.Case) {
+	for i, shape := range [][]int{
+		{1, 3, 2, 8}, {5, 33, 3, 20}, {2, 257, 2, 96}, {1, 1000, 1, 256}, {100, 1, 3, 48}, {1, 4096, 1, 12}, {1, 1500, 1, 160}, {40, 9, 2, 128},
+	} {
+		cases = append(cases, attentionCase(shape, i%2 == 1, training))
+	}
+	if !training {
+		for _, shape := range [][]int{{1, 1, 3, 128}, {1, 300, 6, 8}, {1, 777, 4, 96}, {1, 4096, 3, 64}} {
+			cases = append(cases, cachedAttentionCase(shape))
+		}
+	}
+	for i := range cases {
+		cases[i].Units = int64(tensor.Elements(cases[i].Shape))
+	}
+	return cases
+}
+
+// cachedAttentionCase returns the case of the last token of one text, whose other keys and values are in a cache.
 // ogive also puts that token's in the cache, and the peers find them there already.
-func CachedAttention(shape []int) measure.Case {
+func cachedAttentionCase(shape []int) measure.Case {
 	flops := 4 * int64(tensor.Elements(shape))
 	return measure.Case{
 		Function: "Attention", Label: fmt.Sprintf("CachedAttention %s, one token", measure.FormatShape(shape)), Shape: shape, Units: flops,
@@ -72,9 +90,9 @@ func headsOf(shape []int, causal bool) *attention.Config {
 	return &attention.Config{Heads: heads, KeyValueHeads: heads, HeadSize: size, Causal: causal, Scale: float32(1 / math.Sqrt(float64(size)))}
 }
 
-// Attention returns the case of scaled_dot_product_attention on a shape of texts, tokens, heads and head size.
+// attentionCase returns the case of scaled_dot_product_attention on a shape of texts, tokens, heads and head size.
 // Its operations are those of the scores that are not masked, and training counts as three forward passes.
-func Attention(shape []int, causal, training bool) measure.Case {
+func attentionCase(shape []int, causal, training bool) measure.Case {
 	name, length := "Attention", shape[1]
 	flops := 4 * int64(tensor.Elements(shape)) * int64(length)
 	if causal {
