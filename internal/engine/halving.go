@@ -23,7 +23,7 @@ func (h Halving) taps(scratch *memory.Scratch) []kernel.Tap {
 // forward sets dst to the maximum of each window of x.
 func (h Halving) forward(dst, x []float32, taps []kernel.Tap) {
 	for line, c := h.lineSize(), h.Channels; len(x) > 0; dst, x = dst[line/2:], x[2*line:] {
-		kernel.PoolMax(dst, x, taps, 1, h.Width/2, c, c, 2*c)
+		kernel.PoolMax(dst, x, taps, h.Width/2, c, c, 2*c)
 	}
 }
 

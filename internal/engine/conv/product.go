@@ -157,7 +157,11 @@ func (j *productJob) byDefinition(scratch *memory.Scratch, set span, b band) {
 	rows, last := b.images.count*b.lines.count*j.horizontal.out, j.panels.count-1
 	a, dst := j.read(scratch, b), j.dst[b.images.first*j.imageStride+b.lines.first*j.lineStride:]
 	sums, harmless := memory.Take[float32](scratch, len(j.sumRows)*j.panels.widest), j.harmlessRows(rows, set)
-	next := prefetcherOf(j.following(b), j.tilesIn(rows, len(j.terms), set))
+	larger := j.following(b) // of the next band's input and output
+	if extent := b.extent(j.vertical.out, j.lineStride); extent.count > len(larger) && j.lineStride == j.lineLength {
+		larger = extent.after(j.dst)
+	}
+	next := prefetcherOf(larger, j.tilesIn(rows, len(j.terms), set))
 	for _, each := range j.blocks(scratch, b) {
 		block, terms := each.rows, each.terms
 		for k := range set.count {

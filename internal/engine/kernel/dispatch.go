@@ -695,16 +695,17 @@ func PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dst
 }
 
 // PoolMax stores the maximum of each window, or NaN if it has one.
-func PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
-	formsOfPoolMax[isa.Current()](dst, x, taps, scale, windows, channels, dstStride, srcStride)
+func PoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
+	formsOfPoolMax[isa.Current()](dst, x, taps, windows, channels, dstStride, srcStride)
 }
 
-// PoolArgmax is PoolMax that also stores the number of the last tap that has the result.
-func PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
-	formsOfPoolArgmax[isa.Current()](dst, winners, x, taps, scale, windows, channels, dstStride, srcStride)
+// PoolArgmax is PoolMax that also stores the number of the first tap with the maximum, or of the last with a
+// NaN.
+func PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
+	formsOfPoolArgmax[isa.Current()](dst, winners, x, taps, windows, channels, dstStride, srcStride)
 }
 
 // PoolMaxBackward stores the sum of dy over those taps whose number is the winner there.
-func PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
-	formsOfPoolMaxBackward[isa.Current()](dx, dy, winners, taps, scale, windows, channels, dstStride, srcStride)
+func PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
+	formsOfPoolMaxBackward[isa.Current()](dx, dy, winners, taps, windows, channels, dstStride, srcStride)
 }

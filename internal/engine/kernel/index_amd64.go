@@ -969,11 +969,11 @@ var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, 
 
 var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum, avx2PoolSum, avx512PoolSum}
 
-var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMax, avx2PoolMax, avx512PoolMax}
+var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMax, avx2PoolMax, avx512PoolMax}
 
-var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolArgmax, avx2PoolArgmax, avx512PoolArgmax}
+var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolArgmax, avx2PoolArgmax, avx512PoolArgmax}
 
-var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, avx2PoolMaxBackward, avx512PoolMaxBackward}
+var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, avx2PoolMaxBackward, avx512PoolMaxBackward}
 
 func avx2IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
@@ -1888,9 +1888,9 @@ func avx512Window5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, 
 func avx512Window6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
 func avx2PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 func avx512PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func avx2PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func avx512PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func avx2PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func avx512PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func avx2PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func avx512PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx2PoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func avx512PoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func avx2PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func avx512PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func avx2PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func avx512PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)

@@ -969,11 +969,11 @@ var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, 
 
 var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum, neonPoolSum}
 
-var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMax, neonPoolMax}
+var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMax, neonPoolMax}
 
-var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolArgmax, neonPoolArgmax}
+var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolArgmax, neonPoolArgmax}
 
-var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, neonPoolMaxBackward}
+var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, neonPoolMaxBackward}
 
 func neonIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func neonIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
@@ -1410,6 +1410,6 @@ func neonWindow4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, ti
 func neonWindow5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
 func neonWindow6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
 func neonPoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func neonPoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func neonPoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-func neonPoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func neonPoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func neonPoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func neonPoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)

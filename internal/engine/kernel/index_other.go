@@ -969,8 +969,8 @@ var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, 
 
 var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum}
 
-var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMax}
+var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMax}
 
-var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolArgmax}
+var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolArgmax}
 
-var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolMaxBackward}
+var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMaxBackward}

@@ -138,7 +138,6 @@ done1:
 
 // func avx2PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 TEXT ·avx2PoolSum(SB), NOSPLIT, $0-112
-	VXORPS X15, X15, X15
 	MOVQ windows+80(FP), R8
 	MOVQ srcStride+104(FP), R9
 	SHLQ $2, R9
@@ -146,669 +145,754 @@ TEXT ·avx2PoolSum(SB), NOSPLIT, $0-112
 	ADDQ R9, R10
 	MOVQ R10, R11
 	ADDQ R9, R11
-	// The windows, 4 at a time.
+	MOVQ channels+88(FP), AX
+	CMPQ AX, $32
+	JGE skip1
+	// 4 narrow windows at a time.
 	CMPQ R8, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	SUBQ BX, BX
 	MOVQ channels+88(FP), AX
 	// One vector at a time.
 	CMPQ AX, $8
-	JLT done2
-loop2:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done3
 loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VADDPS 0(SI), Y14, Y0
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMOVAPS Y0, Y15
+	VMOVUPS 0(DI)(R9*1), Y0
 	VMOVAPS Y0, Y14
-	VADDPS 0(SI)(R9*1), Y13, Y0
+	VMOVUPS 0(DI)(R10*1), Y0
 	VMOVAPS Y0, Y13
-	VADDPS 0(SI)(R10*1), Y12, Y0
+	VMOVUPS 0(DI)(R11*1), Y0
 	VMOVAPS Y0, Y12
-	VADDPS 0(SI)(R11*1), Y11, Y0
-	VMOVAPS Y0, Y11
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VADDPS 0(DI), Y15, Y0
+	VMOVAPS Y0, Y15
+	VADDPS 0(DI)(R9*1), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 0(DI)(R10*1), Y13, Y0
+	VMOVAPS Y0, Y13
+	VADDPS 0(DI)(R11*1), Y12, Y0
+	VMOVAPS Y0, Y12
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
+	CMPQ DX, $2
+	JGE loop4
+done4:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y15, Y0
+	VMOVUPS Y0, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y14, Y0
-	VMOVUPS Y0, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Y0, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y13, Y0
-	VMOVUPS Y0, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Y0, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y12, Y0
-	VMOVUPS Y0, 0(SI)
-	ADDQ DX, SI
-	VBROADCASTSS scale+72(FP), Y0
-	VMULPS Y0, Y11, Y0
-	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done5
 loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMOVAPS Y1, Y15
+	VMASKMOVPS 0(DI)(R9*1), Y0, Y1
+	VMOVAPS Y1, Y14
+	VMASKMOVPS 0(DI)(R10*1), Y0, Y1
+	VMOVAPS Y1, Y13
+	VMASKMOVPS 0(DI)(R11*1), Y0, Y1
+	VMOVAPS Y1, Y12
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VADDPS Y1, Y15, Y1
+	VMOVAPS Y1, Y15
+	VMASKMOVPS 0(DI)(R9*1), Y0, Y1
 	VADDPS Y1, Y14, Y1
 	VMOVAPS Y1, Y14
-	VMASKMOVPS 0(SI)(R9*1), Y0, Y1
+	VMASKMOVPS 0(DI)(R10*1), Y0, Y1
 	VADDPS Y1, Y13, Y1
 	VMOVAPS Y1, Y13
-	VMASKMOVPS 0(SI)(R10*1), Y0, Y1
+	VMASKMOVPS 0(DI)(R11*1), Y0, Y1
 	VADDPS Y1, Y12, Y1
 	VMOVAPS Y1, Y12
-	VMASKMOVPS 0(SI)(R11*1), Y0, Y1
-	VADDPS Y1, Y11, Y1
-	VMOVAPS Y1, Y11
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
+	CMPQ DX, $2
+	JGE loop6
+done6:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y15, Y0
+	VMOVQ AX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD pool<>+0(SB), Y1, Y1
+	VMASKMOVPS Y0, Y1, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y14, Y0
 	VMOVQ AX, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD pool<>+0(SB), Y1, Y1
-	VMASKMOVPS Y0, Y1, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y0, Y1, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y13, Y0
 	VMOVQ AX, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD pool<>+0(SB), Y1, Y1
-	VMASKMOVPS Y0, Y1, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y0, Y1, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y12, Y0
 	VMOVQ AX, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD pool<>+0(SB), Y1, Y1
-	VMASKMOVPS Y0, Y1, 0(SI)
-	ADDQ DX, SI
-	VBROADCASTSS scale+72(FP), Y0
-	VMULPS Y0, Y11, Y0
-	VMOVQ AX, X1
-	VPBROADCASTD X1, Y1
-	VPCMPGTD pool<>+0(SB), Y1, Y1
-	VMASKMOVPS Y0, Y1, 0(SI)
+	VMASKMOVPS Y0, Y1, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done4:
+done5:
 	MOVQ srcStride+104(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
 	CMPQ R8, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	SUBQ BX, BX
 	MOVQ channels+88(FP), AX
 	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
-	JLT done7
-loop7:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done8
 loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VADDPS 0(SI), Y14, Y0
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMOVAPS Y0, Y15
+	VMOVUPS 32(DI), Y0
 	VMOVAPS Y0, Y14
-	VADDPS 32(SI), Y13, Y0
+	VMOVUPS 64(DI), Y0
 	VMOVAPS Y0, Y13
-	VADDPS 64(SI), Y12, Y0
+	VMOVUPS 96(DI), Y0
 	VMOVAPS Y0, Y12
-	VADDPS 96(SI), Y11, Y0
-	VMOVAPS Y0, Y11
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VADDPS 0(DI), Y15, Y0
+	VMOVAPS Y0, Y15
+	VADDPS 32(DI), Y14, Y0
+	VMOVAPS Y0, Y14
+	VADDPS 64(DI), Y13, Y0
+	VMOVAPS Y0, Y13
+	VADDPS 96(DI), Y12, Y0
+	VMOVAPS Y0, Y12
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
+	CMPQ DX, $2
+	JGE loop9
+done9:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y15, Y0
+	VMOVUPS Y0, 0(CX)
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y14, Y0
-	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y0, 32(CX)
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y13, Y0
-	VMOVUPS Y0, 32(SI)
+	VMOVUPS Y0, 64(CX)
 	VBROADCASTSS scale+72(FP), Y0
 	VMULPS Y0, Y12, Y0
-	VMOVUPS Y0, 64(SI)
-	VBROADCASTSS scale+72(FP), Y0
-	VMULPS Y0, Y11, Y0
-	VMOVUPS Y0, 96(SI)
+	VMOVUPS Y0, 96(CX)
 	ADDQ $128, BX
 	ADDQ $-32, AX
 	CMPQ AX, $32
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $8
-	JLT done9
-loop9:
-	VMOVAPS Y15, Y14
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done10
 loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VADDPS 0(SI), Y14, Y0
-	VMOVAPS Y0, Y14
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMOVAPS Y0, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VADDPS 0(DI), Y15, Y0
+	VMOVAPS Y0, Y15
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
+	CMPQ DX, $2
+	JGE loop11
+done11:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VBROADCASTSS scale+72(FP), Y0
-	VMULPS Y0, Y14, Y0
-	VMOVUPS Y0, 0(SI)
+	VMULPS Y0, Y15, Y0
+	VMOVUPS Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Y15, Y14
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done12
 loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMOVAPS Y1, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VADDPS Y1, Y15, Y1
+	VMOVAPS Y1, Y15
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
+	CMPQ DX, $2
+	JGE loop13
+done13:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VBROADCASTSS scale+72(FP), Y0
-	VMULPS Y0, Y14, Y0
+	VMULPS Y0, Y15, Y0
 	VMOVQ AX, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD pool<>+0(SB), Y1, Y1
-	VMASKMOVPS Y0, Y1, 0(SI)
+	VMASKMOVPS Y0, Y1, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done11:
+done12:
 	MOVQ srcStride+104(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·avx2PoolMax(SB), NOSPLIT, $0-112
-	VBROADCASTSS pool<>+32(SB), Y15
-	MOVQ windows+80(FP), R8
-	MOVQ srcStride+104(FP), R9
+// func avx2PoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx2PoolMax(SB), NOSPLIT, $0-104
+	MOVQ windows+72(FP), R8
+	MOVQ srcStride+96(FP), R9
 	SHLQ $2, R9
 	MOVQ R9, R10
 	ADDQ R9, R10
 	MOVQ R10, R11
 	ADDQ R9, R11
-	// The windows, 4 at a time.
+	MOVQ channels+80(FP), AX
+	CMPQ AX, $32
+	JGE skip1
+	// 4 narrow windows at a time.
 	CMPQ R8, $4
-	JLT done1
-loop1:
-	SUBQ BX, BX
-	MOVQ channels+88(FP), AX
-	// One vector at a time.
-	CMPQ AX, $8
 	JLT done2
 loop2:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
+	SUBQ BX, BX
+	MOVQ channels+80(FP), AX
+	// One vector at a time.
+	CMPQ AX, $8
 	JLT done3
 loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Y0
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMOVAPS Y0, Y15
+	VMOVUPS 0(DI)(R9*1), Y0
+	VMOVAPS Y0, Y14
+	VMOVUPS 0(DI)(R10*1), Y0
+	VMOVAPS Y0, Y13
+	VMOVUPS 0(DI)(R11*1), Y0
+	VMOVAPS Y0, Y12
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMAXPS Y15, Y0, Y1
+	VCMPPS $0, Y0, Y0, Y2
+	VBLENDVPS Y2, Y1, Y0, Y2
+	VMOVAPS Y2, Y15
+	VMOVUPS 0(DI)(R9*1), Y0
 	VMAXPS Y14, Y0, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VBLENDVPS Y2, Y1, Y0, Y2
 	VMOVAPS Y2, Y14
-	VMOVUPS 0(SI)(R9*1), Y0
+	VMOVUPS 0(DI)(R10*1), Y0
 	VMAXPS Y13, Y0, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VBLENDVPS Y2, Y1, Y0, Y2
 	VMOVAPS Y2, Y13
-	VMOVUPS 0(SI)(R10*1), Y0
+	VMOVUPS 0(DI)(R11*1), Y0
 	VMAXPS Y12, Y0, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VBLENDVPS Y2, Y1, Y0, Y2
 	VMOVAPS Y2, Y12
-	VMOVUPS 0(SI)(R11*1), Y0
-	VMAXPS Y11, Y0, Y1
-	VCMPPS $0, Y0, Y0, Y2
-	VBLENDVPS Y2, Y1, Y0, Y2
-	VMOVAPS Y2, Y11
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
-	MOVQ dstStride+96(FP), DX
+	CMPQ DX, $2
+	JGE loop4
+done4:
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y14, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y13, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y12, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y11, 0(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y14, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y13, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y12, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done5
 loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMOVAPS Y1, Y15
+	VMASKMOVPS 0(DI)(R9*1), Y0, Y1
+	VMOVAPS Y1, Y14
+	VMASKMOVPS 0(DI)(R10*1), Y0, Y1
+	VMOVAPS Y1, Y13
+	VMASKMOVPS 0(DI)(R11*1), Y0, Y1
+	VMOVAPS Y1, Y12
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMAXPS Y15, Y1, Y2
+	VCMPPS $0, Y1, Y1, Y3
+	VBLENDVPS Y3, Y2, Y1, Y3
+	VMOVAPS Y3, Y15
+	VMASKMOVPS 0(DI)(R9*1), Y0, Y1
 	VMAXPS Y14, Y1, Y2
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y3, Y2, Y1, Y3
 	VMOVAPS Y3, Y14
-	VMASKMOVPS 0(SI)(R9*1), Y0, Y1
+	VMASKMOVPS 0(DI)(R10*1), Y0, Y1
 	VMAXPS Y13, Y1, Y2
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y3, Y2, Y1, Y3
 	VMOVAPS Y3, Y13
-	VMASKMOVPS 0(SI)(R10*1), Y0, Y1
-	VMAXPS Y12, Y1, Y2
-	VCMPPS $0, Y1, Y1, Y3
-	VBLENDVPS Y3, Y2, Y1, Y3
-	VMOVAPS Y3, Y12
-	VMASKMOVPS 0(SI)(R11*1), Y0, Y1
-	VMAXPS Y11, Y1, Y0
+	VMASKMOVPS 0(DI)(R11*1), Y0, Y1
+	VMAXPS Y12, Y1, Y0
 	VCMPPS $0, Y1, Y1, Y2
 	VBLENDVPS Y2, Y0, Y1, Y2
-	VMOVAPS Y2, Y11
-	ADDQ $16, CX
+	VMOVAPS Y2, Y12
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
-	MOVQ dstStride+96(FP), DX
+	CMPQ DX, $2
+	JGE loop6
+done6:
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y14, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y15, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y13, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y14, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y12, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y13, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y11, Y0, 0(SI)
+	VMASKMOVPS Y12, Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done4:
-	MOVQ srcStride+104(FP), DX
+done5:
+	MOVQ srcStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
-	MOVQ dstStride+96(FP), DX
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
 	CMPQ R8, $1
-	JLT done6
-loop6:
-	SUBQ BX, BX
-	MOVQ channels+88(FP), AX
-	// 4 vectors at a time, interleaved.
-	CMPQ AX, $32
 	JLT done7
 loop7:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
+	SUBQ BX, BX
+	MOVQ channels+80(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $32
 	JLT done8
 loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Y0
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMOVAPS Y0, Y15
+	VMOVUPS 32(DI), Y0
+	VMOVAPS Y0, Y14
+	VMOVUPS 64(DI), Y0
+	VMOVAPS Y0, Y13
+	VMOVUPS 96(DI), Y0
+	VMOVAPS Y0, Y12
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMAXPS Y15, Y0, Y1
+	VCMPPS $0, Y0, Y0, Y2
+	VBLENDVPS Y2, Y1, Y0, Y2
+	VMOVAPS Y2, Y15
+	VMOVUPS 32(DI), Y0
 	VMAXPS Y14, Y0, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VBLENDVPS Y2, Y1, Y0, Y2
 	VMOVAPS Y2, Y14
-	VMOVUPS 32(SI), Y0
+	VMOVUPS 64(DI), Y0
 	VMAXPS Y13, Y0, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VBLENDVPS Y2, Y1, Y0, Y2
 	VMOVAPS Y2, Y13
-	VMOVUPS 64(SI), Y0
+	VMOVUPS 96(DI), Y0
 	VMAXPS Y12, Y0, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VBLENDVPS Y2, Y1, Y0, Y2
 	VMOVAPS Y2, Y12
-	VMOVUPS 96(SI), Y0
-	VMAXPS Y11, Y0, Y1
-	VCMPPS $0, Y0, Y0, Y2
-	VBLENDVPS Y2, Y1, Y0, Y2
-	VMOVAPS Y2, Y11
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
-	MOVQ dstStride+96(FP), DX
+	CMPQ DX, $2
+	JGE loop9
+done9:
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y14, 0(SI)
-	VMOVUPS Y13, 32(SI)
-	VMOVUPS Y12, 64(SI)
-	VMOVUPS Y11, 96(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
+	VMOVUPS Y14, 32(CX)
+	VMOVUPS Y13, 64(CX)
+	VMOVUPS Y12, 96(CX)
 	ADDQ $128, BX
 	ADDQ $-32, AX
 	CMPQ AX, $32
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $8
-	JLT done9
-loop9:
-	VMOVAPS Y15, Y14
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done10
 loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Y0
-	VMAXPS Y14, Y0, Y1
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMOVAPS Y0, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VMAXPS Y15, Y0, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VBLENDVPS Y2, Y1, Y0, Y2
-	VMOVAPS Y2, Y14
-	ADDQ $16, CX
+	VMOVAPS Y2, Y15
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
-	MOVQ dstStride+96(FP), DX
+	CMPQ DX, $2
+	JGE loop11
+done11:
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y14, 0(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Y15, Y14
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done12
 loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VMAXPS Y14, Y1, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMOVAPS Y1, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMAXPS Y15, Y1, Y0
 	VCMPPS $0, Y1, Y1, Y2
 	VBLENDVPS Y2, Y0, Y1, Y2
-	VMOVAPS Y2, Y14
-	ADDQ $16, CX
+	VMOVAPS Y2, Y15
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
-	MOVQ dstStride+96(FP), DX
+	CMPQ DX, $2
+	JGE loop13
+done13:
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y14, Y0, 0(SI)
+	VMASKMOVPS Y15, Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done11:
-	MOVQ srcStride+104(FP), DX
+done12:
+	MOVQ srcStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
-	MOVQ dstStride+96(FP), DX
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·avx2PoolArgmax(SB), NOSPLIT, $0-136
-	VBROADCASTSS pool<>+32(SB), Y15
-	VXORPS X14, X14, X14
-	MOVQ windows+104(FP), R8
-	MOVQ srcStride+128(FP), R9
+// func avx2PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx2PoolArgmax(SB), NOSPLIT, $0-128
+	MOVQ windows+96(FP), R8
+	MOVQ srcStride+120(FP), R9
 	SHLQ $2, R9
 	MOVQ R9, R10
 	ADDQ R9, R10
 	MOVQ R10, R11
 	ADDQ R9, R11
-	// The windows, 4 at a time.
+	MOVQ channels+104(FP), AX
+	CMPQ AX, $32
+	JGE skip1
+	// 4 narrow windows at a time.
 	CMPQ R8, $4
-	JLT done1
-loop1:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// One vector at a time.
-	CMPQ AX, $8
 	JLT done2
 loop2:
-	VMOVAPS Y15, Y13
-	VMOVAPS Y14, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y14, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y14, Y8
-	VMOVAPS Y15, Y7
-	VMOVAPS Y14, Y6
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// One vector at a time.
+	CMPQ AX, $8
 	JLT done3
 loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Y0
-	VCMPPS $18, Y0, Y13, Y1
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VMOVAPS Y0, Y14
+	VMOVUPS 0(DI), Y1
+	VMOVAPS Y1, Y15
+	VMOVAPS Y0, Y12
+	VMOVUPS 0(DI)(R9*1), Y1
+	VMOVAPS Y1, Y13
+	VMOVAPS Y0, Y10
+	VMOVUPS 0(DI)(R10*1), Y1
+	VMOVAPS Y1, Y11
+	VMOVAPS Y0, Y8
+	VMOVUPS 0(DI)(R11*1), Y0
+	VMOVAPS Y0, Y9
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VCMPPS $17, Y0, Y15, Y1
 	VBROADCASTSS 8(CX), Y2
+	VBLENDVPS Y1, Y2, Y14, Y1
+	VCMPPS $0, Y0, Y0, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
+	VMOVAPS Y1, Y14
+	VMAXPS Y15, Y0, Y1
+	VBLENDVPS Y3, Y1, Y0, Y3
+	VMOVAPS Y3, Y15
+	VMOVUPS 0(DI)(R9*1), Y0
+	VCMPPS $17, Y0, Y13, Y1
 	VBLENDVPS Y1, Y2, Y12, Y1
 	VCMPPS $0, Y0, Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
@@ -816,8 +900,8 @@ loop3:
 	VMAXPS Y13, Y0, Y1
 	VBLENDVPS Y3, Y1, Y0, Y3
 	VMOVAPS Y3, Y13
-	VMOVUPS 0(SI)(R9*1), Y0
-	VCMPPS $18, Y0, Y11, Y1
+	VMOVUPS 0(DI)(R10*1), Y0
+	VCMPPS $17, Y0, Y11, Y1
 	VBLENDVPS Y1, Y2, Y10, Y1
 	VCMPPS $0, Y0, Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
@@ -825,8 +909,8 @@ loop3:
 	VMAXPS Y11, Y0, Y1
 	VBLENDVPS Y3, Y1, Y0, Y3
 	VMOVAPS Y3, Y11
-	VMOVUPS 0(SI)(R10*1), Y0
-	VCMPPS $18, Y0, Y9, Y1
+	VMOVUPS 0(DI)(R11*1), Y0
+	VCMPPS $17, Y0, Y9, Y1
 	VBLENDVPS Y1, Y2, Y8, Y1
 	VCMPPS $0, Y0, Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
@@ -834,73 +918,83 @@ loop3:
 	VMAXPS Y9, Y0, Y1
 	VBLENDVPS Y3, Y1, Y0, Y3
 	VMOVAPS Y3, Y9
-	VMOVUPS 0(SI)(R11*1), Y0
-	VCMPPS $18, Y0, Y7, Y1
-	VBLENDVPS Y1, Y2, Y6, Y1
-	VCMPPS $0, Y0, Y0, Y3
-	VBLENDVPS Y3, Y1, Y2, Y1
-	VMOVAPS Y1, Y6
-	VMAXPS Y7, Y0, Y1
-	VBLENDVPS Y3, Y1, Y0, Y3
-	VMOVAPS Y3, Y7
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop4
+done4:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y13, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y11, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y9, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y7, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y12, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y10, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y8, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y6, 0(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y13, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y11, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y9, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y14, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y12, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y10, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y8, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Y15, Y13
-	VMOVAPS Y14, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y14, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y14, Y8
-	VMOVAPS Y15, Y7
-	VMOVAPS Y14, Y6
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done5
 loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VMOVAPS Y0, Y14
+	VMOVQ AX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD pool<>+0(SB), Y1, Y1
+	VMASKMOVPS 0(DI), Y1, Y2
+	VMOVAPS Y2, Y15
+	VMOVAPS Y0, Y12
+	VMASKMOVPS 0(DI)(R9*1), Y1, Y2
+	VMOVAPS Y2, Y13
+	VMOVAPS Y0, Y10
+	VMASKMOVPS 0(DI)(R10*1), Y1, Y2
+	VMOVAPS Y2, Y11
+	VMOVAPS Y0, Y8
+	VMASKMOVPS 0(DI)(R11*1), Y1, Y0
+	VMOVAPS Y0, Y9
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VCMPPS $18, Y1, Y13, Y2
+	VMASKMOVPS 0(DI), Y0, Y1
+	VCMPPS $17, Y1, Y15, Y2
 	VBROADCASTSS 8(CX), Y3
+	VBLENDVPS Y2, Y3, Y14, Y2
+	VCMPPS $0, Y1, Y1, Y4
+	VBLENDVPS Y4, Y2, Y3, Y2
+	VMOVAPS Y2, Y14
+	VMAXPS Y15, Y1, Y2
+	VBLENDVPS Y4, Y2, Y1, Y4
+	VMOVAPS Y4, Y15
+	VMASKMOVPS 0(DI)(R9*1), Y0, Y1
+	VCMPPS $17, Y1, Y13, Y2
 	VBLENDVPS Y2, Y3, Y12, Y2
 	VCMPPS $0, Y1, Y1, Y4
 	VBLENDVPS Y4, Y2, Y3, Y2
@@ -908,8 +1002,8 @@ loop5:
 	VMAXPS Y13, Y1, Y2
 	VBLENDVPS Y4, Y2, Y1, Y4
 	VMOVAPS Y4, Y13
-	VMASKMOVPS 0(SI)(R9*1), Y0, Y1
-	VCMPPS $18, Y1, Y11, Y2
+	VMASKMOVPS 0(DI)(R10*1), Y0, Y1
+	VCMPPS $17, Y1, Y11, Y2
 	VBLENDVPS Y2, Y3, Y10, Y2
 	VCMPPS $0, Y1, Y1, Y4
 	VBLENDVPS Y4, Y2, Y3, Y2
@@ -917,133 +1011,141 @@ loop5:
 	VMAXPS Y11, Y1, Y2
 	VBLENDVPS Y4, Y2, Y1, Y4
 	VMOVAPS Y4, Y11
-	VMASKMOVPS 0(SI)(R10*1), Y0, Y1
-	VCMPPS $18, Y1, Y9, Y2
-	VBLENDVPS Y2, Y3, Y8, Y2
-	VCMPPS $0, Y1, Y1, Y4
-	VBLENDVPS Y4, Y2, Y3, Y2
-	VMOVAPS Y2, Y8
-	VMAXPS Y9, Y1, Y2
-	VBLENDVPS Y4, Y2, Y1, Y4
-	VMOVAPS Y4, Y9
-	VMASKMOVPS 0(SI)(R11*1), Y0, Y1
-	VCMPPS $18, Y1, Y7, Y0
-	VBLENDVPS Y0, Y3, Y6, Y0
+	VMASKMOVPS 0(DI)(R11*1), Y0, Y1
+	VCMPPS $17, Y1, Y9, Y0
+	VBLENDVPS Y0, Y3, Y8, Y0
 	VCMPPS $0, Y1, Y1, Y2
 	VBLENDVPS Y2, Y0, Y3, Y0
-	VMOVAPS Y0, Y6
-	VMAXPS Y7, Y1, Y0
+	VMOVAPS Y0, Y8
+	VMAXPS Y9, Y1, Y0
 	VBLENDVPS Y2, Y0, Y1, Y2
-	VMOVAPS Y2, Y7
-	ADDQ $16, CX
+	VMOVAPS Y2, Y9
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop6
+done6:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y13, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y15, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y11, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y13, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y9, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y11, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y7, Y0, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
+	VMASKMOVPS Y9, Y0, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y12, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y14, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y10, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y12, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y8, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y10, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y6, Y0, 0(SI)
+	VMASKMOVPS Y8, Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done4:
-	MOVQ srcStride+128(FP), DX
+done5:
+	MOVQ srcStride+120(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+48(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+48(FP)
-	MOVQ dstStride+120(FP), DX
+	MOVQ x_base+48(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+48(FP)
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
-	MOVQ winners_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+24(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
+	MOVQ winners_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+24(FP)
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
 	CMPQ R8, $1
-	JLT done6
-loop6:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// 4 vectors at a time, interleaved.
-	CMPQ AX, $32
 	JLT done7
 loop7:
-	VMOVAPS Y15, Y13
-	VMOVAPS Y14, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y14, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y14, Y8
-	VMOVAPS Y15, Y7
-	VMOVAPS Y14, Y6
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $32
 	JLT done8
 loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Y0
-	VCMPPS $18, Y0, Y13, Y1
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VMOVAPS Y0, Y14
+	VMOVUPS 0(DI), Y1
+	VMOVAPS Y1, Y15
+	VMOVAPS Y0, Y12
+	VMOVUPS 32(DI), Y1
+	VMOVAPS Y1, Y13
+	VMOVAPS Y0, Y10
+	VMOVUPS 64(DI), Y1
+	VMOVAPS Y1, Y11
+	VMOVAPS Y0, Y8
+	VMOVUPS 96(DI), Y0
+	VMOVAPS Y0, Y9
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VCMPPS $17, Y0, Y15, Y1
 	VBROADCASTSS 8(CX), Y2
+	VBLENDVPS Y1, Y2, Y14, Y1
+	VCMPPS $0, Y0, Y0, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
+	VMOVAPS Y1, Y14
+	VMAXPS Y15, Y0, Y1
+	VBLENDVPS Y3, Y1, Y0, Y3
+	VMOVAPS Y3, Y15
+	VMOVUPS 32(DI), Y0
+	VCMPPS $17, Y0, Y13, Y1
 	VBLENDVPS Y1, Y2, Y12, Y1
 	VCMPPS $0, Y0, Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
@@ -1051,8 +1153,8 @@ loop8:
 	VMAXPS Y13, Y0, Y1
 	VBLENDVPS Y3, Y1, Y0, Y3
 	VMOVAPS Y3, Y13
-	VMOVUPS 32(SI), Y0
-	VCMPPS $18, Y0, Y11, Y1
+	VMOVUPS 64(DI), Y0
+	VCMPPS $17, Y0, Y11, Y1
 	VBLENDVPS Y1, Y2, Y10, Y1
 	VCMPPS $0, Y0, Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
@@ -1060,8 +1162,8 @@ loop8:
 	VMAXPS Y11, Y0, Y1
 	VBLENDVPS Y3, Y1, Y0, Y3
 	VMOVAPS Y3, Y11
-	VMOVUPS 64(SI), Y0
-	VCMPPS $18, Y0, Y9, Y1
+	VMOVUPS 96(DI), Y0
+	VCMPPS $17, Y0, Y9, Y1
 	VBLENDVPS Y1, Y2, Y8, Y1
 	VCMPPS $0, Y0, Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
@@ -1069,501 +1171,574 @@ loop8:
 	VMAXPS Y9, Y0, Y1
 	VBLENDVPS Y3, Y1, Y0, Y3
 	VMOVAPS Y3, Y9
-	VMOVUPS 96(SI), Y0
-	VCMPPS $18, Y0, Y7, Y1
-	VBLENDVPS Y1, Y2, Y6, Y1
-	VCMPPS $0, Y0, Y0, Y3
-	VBLENDVPS Y3, Y1, Y2, Y1
-	VMOVAPS Y1, Y6
-	VMAXPS Y7, Y0, Y1
-	VBLENDVPS Y3, Y1, Y0, Y3
-	VMOVAPS Y3, Y7
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop9
+done9:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y13, 0(SI)
-	VMOVUPS Y11, 32(SI)
-	VMOVUPS Y9, 64(SI)
-	VMOVUPS Y7, 96(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y12, 0(SI)
-	VMOVUPS Y10, 32(SI)
-	VMOVUPS Y8, 64(SI)
-	VMOVUPS Y6, 96(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
+	VMOVUPS Y13, 32(CX)
+	VMOVUPS Y11, 64(CX)
+	VMOVUPS Y9, 96(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y14, 0(CX)
+	VMOVUPS Y12, 32(CX)
+	VMOVUPS Y10, 64(CX)
+	VMOVUPS Y8, 96(CX)
 	ADDQ $128, BX
 	ADDQ $-32, AX
 	CMPQ AX, $32
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $8
-	JLT done9
-loop9:
-	VMOVAPS Y15, Y13
-	VMOVAPS Y14, Y12
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done10
 loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Y0
-	VCMPPS $18, Y0, Y13, Y1
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VMOVAPS Y0, Y14
+	VMOVUPS 0(DI), Y0
+	VMOVAPS Y0, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Y0
+	VCMPPS $17, Y0, Y15, Y1
 	VBROADCASTSS 8(CX), Y2
-	VBLENDVPS Y1, Y2, Y12, Y1
+	VBLENDVPS Y1, Y2, Y14, Y1
 	VCMPPS $0, Y0, Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
-	VMOVAPS Y1, Y12
-	VMAXPS Y13, Y0, Y1
+	VMOVAPS Y1, Y14
+	VMAXPS Y15, Y0, Y1
 	VBLENDVPS Y3, Y1, Y0, Y3
-	VMOVAPS Y3, Y13
-	ADDQ $16, CX
+	VMOVAPS Y3, Y15
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop11
+done11:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y13, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y12, 0(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y14, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Y15, Y13
-	VMOVAPS Y14, Y12
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done12
 loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VMOVAPS Y0, Y14
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VCMPPS $18, Y1, Y13, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMOVAPS Y1, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VCMPPS $17, Y1, Y15, Y0
 	VBROADCASTSS 8(CX), Y2
-	VBLENDVPS Y0, Y2, Y12, Y0
+	VBLENDVPS Y0, Y2, Y14, Y0
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y3, Y0, Y2, Y0
-	VMOVAPS Y0, Y12
-	VMAXPS Y13, Y1, Y0
+	VMOVAPS Y0, Y14
+	VMAXPS Y15, Y1, Y0
 	VBLENDVPS Y3, Y0, Y1, Y3
-	VMOVAPS Y3, Y13
-	ADDQ $16, CX
+	VMOVAPS Y3, Y15
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop13
+done13:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y13, Y0, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
+	VMASKMOVPS Y15, Y0, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y12, Y0, 0(SI)
+	VMASKMOVPS Y14, Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done11:
-	MOVQ srcStride+128(FP), DX
+done12:
+	MOVQ srcStride+120(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+48(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+48(FP)
-	MOVQ dstStride+120(FP), DX
+	MOVQ x_base+48(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+48(FP)
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
-	MOVQ winners_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+24(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
+	MOVQ winners_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+24(FP)
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·avx2PoolMaxBackward(SB), NOSPLIT, $0-136
-	VXORPS X15, X15, X15
-	MOVQ windows+104(FP), R9
-	MOVQ srcStride+128(FP), R10
-	SHLQ $2, R10
-	MOVQ R10, R11
-	ADDQ R10, R11
+// func avx2PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx2PoolMaxBackward(SB), NOSPLIT, $0-128
+	MOVQ windows+96(FP), R10
+	MOVQ srcStride+120(FP), R11
+	SHLQ $2, R11
 	MOVQ R11, R12
-	ADDQ R10, R12
-	// The windows, 4 at a time.
-	CMPQ R9, $4
-	JLT done1
-loop1:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// One vector at a time.
-	CMPQ AX, $8
+	ADDQ R11, R12
+	MOVQ R12, R13
+	ADDQ R11, R13
+	MOVQ channels+104(FP), AX
+	CMPQ AX, $32
+	JGE skip1
+	// 4 narrow windows at a time.
+	CMPQ R10, $4
 	JLT done2
 loop2:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done3
+loop3:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done3
-loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VBROADCASTSS 8(CX), Y0
-	VCMPPS $0, 0(R13), Y0, Y1
-	VANDPS 0(SI), Y1, Y1
+	VCMPPS $0, 0(R9), Y0, Y1
+	VANDPS 0(DI), Y1, Y1
+	VMOVAPS Y1, Y15
+	VCMPPS $0, 0(R9)(R11*1), Y0, Y1
+	VANDPS 0(DI)(R11*1), Y1, Y1
+	VMOVAPS Y1, Y14
+	VCMPPS $0, 0(R9)(R12*1), Y0, Y1
+	VANDPS 0(DI)(R12*1), Y1, Y1
+	VMOVAPS Y1, Y13
+	VCMPPS $0, 0(R9)(R13*1), Y0, Y0
+	VANDPS 0(DI)(R13*1), Y0, Y0
+	VMOVAPS Y0, Y12
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, 0(R9), Y0, Y1
+	VANDPS 0(DI), Y1, Y1
+	VADDPS Y1, Y15, Y1
+	VMOVAPS Y1, Y15
+	VCMPPS $0, 0(R9)(R11*1), Y0, Y1
+	VANDPS 0(DI)(R11*1), Y1, Y1
 	VADDPS Y1, Y14, Y1
 	VMOVAPS Y1, Y14
-	VCMPPS $0, 0(R13)(R10*1), Y0, Y1
-	VANDPS 0(SI)(R10*1), Y1, Y1
+	VCMPPS $0, 0(R9)(R12*1), Y0, Y1
+	VANDPS 0(DI)(R12*1), Y1, Y1
 	VADDPS Y1, Y13, Y1
 	VMOVAPS Y1, Y13
-	VCMPPS $0, 0(R13)(R11*1), Y0, Y1
-	VANDPS 0(SI)(R11*1), Y1, Y1
-	VADDPS Y1, Y12, Y1
-	VMOVAPS Y1, Y12
-	VCMPPS $0, 0(R13)(R12*1), Y0, Y0
-	VANDPS 0(SI)(R12*1), Y0, Y0
-	VADDPS Y0, Y11, Y0
-	VMOVAPS Y0, Y11
-	ADDQ $16, CX
+	VCMPPS $0, 0(R9)(R13*1), Y0, Y0
+	VANDPS 0(DI)(R13*1), Y0, Y0
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop4
+done4:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y14, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y13, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y12, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Y11, 0(SI)
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y14, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y13, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Y12, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	JLT done5
+loop5:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done5
-loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VMASKMOVPS 0(R13), Y0, Y2
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y2
 	VBROADCASTSS 8(CX), Y3
+	VCMPPS $0, Y3, Y2, Y2
+	VANDPS Y1, Y2, Y2
+	VMOVAPS Y2, Y15
+	VMASKMOVPS 0(DI)(R11*1), Y0, Y1
+	VMASKMOVPS 0(R9)(R11*1), Y0, Y2
+	VCMPPS $0, Y3, Y2, Y2
+	VANDPS Y1, Y2, Y2
+	VMOVAPS Y2, Y14
+	VMASKMOVPS 0(DI)(R12*1), Y0, Y1
+	VMASKMOVPS 0(R9)(R12*1), Y0, Y2
+	VCMPPS $0, Y3, Y2, Y2
+	VANDPS Y1, Y2, Y2
+	VMOVAPS Y2, Y13
+	VMASKMOVPS 0(DI)(R13*1), Y0, Y1
+	VMASKMOVPS 0(R9)(R13*1), Y0, Y2
+	VCMPPS $0, Y3, Y2, Y2
+	VANDPS Y1, Y2, Y2
+	VMOVAPS Y2, Y12
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y2
+	VBROADCASTSS 8(CX), Y3
+	VCMPPS $0, Y3, Y2, Y2
+	VANDPS Y1, Y2, Y2
+	VADDPS Y2, Y15, Y2
+	VMOVAPS Y2, Y15
+	VMASKMOVPS 0(DI)(R11*1), Y0, Y1
+	VMASKMOVPS 0(R9)(R11*1), Y0, Y2
 	VCMPPS $0, Y3, Y2, Y2
 	VANDPS Y1, Y2, Y2
 	VADDPS Y2, Y14, Y2
 	VMOVAPS Y2, Y14
-	VMASKMOVPS 0(SI)(R10*1), Y0, Y1
-	VMASKMOVPS 0(R13)(R10*1), Y0, Y2
+	VMASKMOVPS 0(DI)(R12*1), Y0, Y1
+	VMASKMOVPS 0(R9)(R12*1), Y0, Y2
 	VCMPPS $0, Y3, Y2, Y2
 	VANDPS Y1, Y2, Y2
 	VADDPS Y2, Y13, Y2
 	VMOVAPS Y2, Y13
-	VMASKMOVPS 0(SI)(R11*1), Y0, Y1
-	VMASKMOVPS 0(R13)(R11*1), Y0, Y2
+	VMASKMOVPS 0(DI)(R13*1), Y0, Y1
+	VMASKMOVPS 0(R9)(R13*1), Y0, Y2
 	VCMPPS $0, Y3, Y2, Y2
 	VANDPS Y1, Y2, Y2
 	VADDPS Y2, Y12, Y2
 	VMOVAPS Y2, Y12
-	VMASKMOVPS 0(SI)(R12*1), Y0, Y1
-	VMASKMOVPS 0(R13)(R12*1), Y0, Y2
-	VCMPPS $0, Y3, Y2, Y2
-	VANDPS Y1, Y2, Y2
-	VADDPS Y2, Y11, Y2
-	VMOVAPS Y2, Y11
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop6
+done6:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y14, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y15, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y13, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y14, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y12, Y0, 0(SI)
-	ADDQ DX, SI
+	VMASKMOVPS Y13, Y0, 0(CX)
+	ADDQ DX, CX
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y11, Y0, 0(SI)
+	VMASKMOVPS Y12, Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done4:
-	MOVQ srcStride+128(FP), DX
+done5:
+	MOVQ srcStride+120(FP), DX
 	SHLQ $2, DX
-	MOVQ dy_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dy_base+24(FP)
-	MOVQ winners_base+48(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+48(FP)
-	MOVQ dstStride+120(FP), DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dx_base+0(FP)
-	ADDQ $-4, R9
-	CMPQ R9, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// 4 vectors at a time, interleaved.
-	CMPQ AX, $32
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R10, $1
 	JLT done7
 loop7:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $32
+	JLT done8
+loop8:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done8
-loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VBROADCASTSS 8(CX), Y0
-	VCMPPS $0, 0(R13), Y0, Y1
-	VANDPS 0(SI), Y1, Y1
+	VCMPPS $0, 0(R9), Y0, Y1
+	VANDPS 0(DI), Y1, Y1
+	VMOVAPS Y1, Y15
+	VCMPPS $0, 32(R9), Y0, Y1
+	VANDPS 32(DI), Y1, Y1
+	VMOVAPS Y1, Y14
+	VCMPPS $0, 64(R9), Y0, Y1
+	VANDPS 64(DI), Y1, Y1
+	VMOVAPS Y1, Y13
+	VCMPPS $0, 96(R9), Y0, Y0
+	VANDPS 96(DI), Y0, Y0
+	VMOVAPS Y0, Y12
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, 0(R9), Y0, Y1
+	VANDPS 0(DI), Y1, Y1
+	VADDPS Y1, Y15, Y1
+	VMOVAPS Y1, Y15
+	VCMPPS $0, 32(R9), Y0, Y1
+	VANDPS 32(DI), Y1, Y1
 	VADDPS Y1, Y14, Y1
 	VMOVAPS Y1, Y14
-	VCMPPS $0, 32(R13), Y0, Y1
-	VANDPS 32(SI), Y1, Y1
+	VCMPPS $0, 64(R9), Y0, Y1
+	VANDPS 64(DI), Y1, Y1
 	VADDPS Y1, Y13, Y1
 	VMOVAPS Y1, Y13
-	VCMPPS $0, 64(R13), Y0, Y1
-	VANDPS 64(SI), Y1, Y1
-	VADDPS Y1, Y12, Y1
-	VMOVAPS Y1, Y12
-	VCMPPS $0, 96(R13), Y0, Y0
-	VANDPS 96(SI), Y0, Y0
-	VADDPS Y0, Y11, Y0
-	VMOVAPS Y0, Y11
-	ADDQ $16, CX
+	VCMPPS $0, 96(R9), Y0, Y0
+	VANDPS 96(DI), Y0, Y0
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop9
+done9:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y14, 0(SI)
-	VMOVUPS Y13, 32(SI)
-	VMOVUPS Y12, 64(SI)
-	VMOVUPS Y11, 96(SI)
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
+	VMOVUPS Y14, 32(CX)
+	VMOVUPS Y13, 64(CX)
+	VMOVUPS Y12, 96(CX)
 	ADDQ $128, BX
 	ADDQ $-32, AX
 	CMPQ AX, $32
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $8
-	JLT done9
-loop9:
-	VMOVAPS Y15, Y14
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	JLT done10
+loop10:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done10
-loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VBROADCASTSS 8(CX), Y0
-	VCMPPS $0, 0(R13), Y0, Y0
-	VANDPS 0(SI), Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
+	VCMPPS $0, 0(R9), Y0, Y0
+	VANDPS 0(DI), Y0, Y0
+	VMOVAPS Y0, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, 0(R9), Y0, Y0
+	VANDPS 0(DI), Y0, Y0
+	VADDPS Y0, Y15, Y0
+	VMOVAPS Y0, Y15
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop11
+done11:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Y14, 0(SI)
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Y15, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
 	CMPQ AX, $8
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Y15, Y14
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	JLT done12
+loop12:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done12
-loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VMASKMOVPS 0(R13), Y0, Y2
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y2
 	VBROADCASTSS 8(CX), Y0
 	VCMPPS $0, Y0, Y2, Y2
 	VANDPS Y1, Y2, Y2
-	VADDPS Y2, Y14, Y2
-	VMOVAPS Y2, Y14
+	VMOVAPS Y2, Y15
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
 	ADDQ $16, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
-	MOVQ dstStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y14, Y0, 0(SI)
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y2
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, Y0, Y2, Y2
+	VANDPS Y1, Y2, Y2
+	VADDPS Y2, Y15, Y2
+	VMOVAPS Y2, Y15
+	ADDQ $-1, DX
+	CMPQ DX, $2
+	JGE loop13
+done13:
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS Y15, Y0, 0(CX)
 	ADDQ $32, BX
 	ADDQ $-8, AX
-done11:
-	MOVQ srcStride+128(FP), DX
+done12:
+	MOVQ srcStride+120(FP), DX
 	SHLQ $2, DX
-	MOVQ dy_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dy_base+24(FP)
-	MOVQ winners_base+48(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+48(FP)
-	MOVQ dstStride+120(FP), DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dx_base+0(FP)
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop6
-done6:
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
@@ -1580,5 +1755,4 @@ DATA pool<>+16(SB)/4, $4
 DATA pool<>+20(SB)/4, $5
 DATA pool<>+24(SB)/4, $6
 DATA pool<>+28(SB)/4, $7
-DATA pool<>+32(SB)/4, $0xff800000
-GLOBL pool<>(SB), RODATA|NOPTR, $36
+GLOBL pool<>(SB), RODATA|NOPTR, $32

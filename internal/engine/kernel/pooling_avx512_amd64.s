@@ -138,7 +138,6 @@ done1:
 
 // func avx512PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 TEXT ·avx512PoolSum(SB), NOSPLIT, $0-112
-	VXORPS X31, X31, X31
 	MOVQ windows+80(FP), R8
 	MOVQ srcStride+104(FP), R9
 	SHLQ $2, R9
@@ -146,1412 +145,1590 @@ TEXT ·avx512PoolSum(SB), NOSPLIT, $0-112
 	ADDQ R9, R10
 	MOVQ R10, R11
 	ADDQ R9, R11
-	// The windows, 4 at a time.
+	MOVQ channels+88(FP), AX
+	CMPQ AX, $64
+	JGE skip1
+	// 4 narrow windows at a time.
 	CMPQ R8, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	SUBQ BX, BX
 	MOVQ channels+88(FP), AX
 	// One vector at a time.
 	CMPQ AX, $16
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done3
 loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VADDPS 0(SI), Z30, Z0
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 0(DI)(R9*1), Z0
 	VMOVAPS Z0, Z30
-	VADDPS 0(SI)(R9*1), Z29, Z0
+	VMOVUPS 0(DI)(R10*1), Z0
 	VMOVAPS Z0, Z29
-	VADDPS 0(SI)(R10*1), Z28, Z0
+	VMOVUPS 0(DI)(R11*1), Z0
 	VMOVAPS Z0, Z28
-	VADDPS 0(SI)(R11*1), Z27, Z0
-	VMOVAPS Z0, Z27
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VADDPS 0(DI), Z31, Z0
+	VMOVAPS Z0, Z31
+	VADDPS 0(DI)(R9*1), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 0(DI)(R10*1), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 0(DI)(R11*1), Z28, Z0
+	VMOVAPS Z0, Z28
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
+	CMPQ DX, $2
+	JGE loop4
+done4:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS Z0, Z31, Z0
+	VMOVUPS Z0, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z30, Z0
-	VMOVUPS Z0, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Z0, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z29, Z0
-	VMOVUPS Z0, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Z0, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z28, Z0
-	VMOVUPS Z0, 0(SI)
-	ADDQ DX, SI
-	VBROADCASTSS scale+72(FP), Z0
-	VMULPS Z0, Z27, Z0
-	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z0, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done5
 loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS.Z 0(DI)(R9*1), K1, Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS.Z 0(DI)(R10*1), K1, Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
+	VMOVAPS Z0, Z28
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VADDPS Z0, Z31, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS.Z 0(DI)(R9*1), K1, Z0
 	VADDPS Z0, Z30, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPS.Z 0(SI)(R9*1), K1, Z0
+	VMOVUPS.Z 0(DI)(R10*1), K1, Z0
 	VADDPS Z0, Z29, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS.Z 0(SI)(R10*1), K1, Z0
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
 	VADDPS Z0, Z28, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPS.Z 0(SI)(R11*1), K1, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
+	CMPQ DX, $2
+	JGE loop6
+done6:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS Z0, Z31, Z0
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z0, K1, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z30, Z0
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z0, K1, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Z0, K1, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z29, Z0
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z0, K1, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Z0, K1, 0(CX)
+	ADDQ DX, CX
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z28, Z0
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z0, K1, 0(SI)
-	ADDQ DX, SI
-	VBROADCASTSS scale+72(FP), Z0
-	VMULPS Z0, Z27, Z0
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z0, K1, 0(SI)
+	VMOVUPS Z0, K1, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
-done4:
+done5:
 	MOVQ srcStride+104(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
 	CMPQ R8, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	SUBQ BX, BX
 	MOVQ channels+88(FP), AX
 	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done8
 loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VADDPS 0(SI), Z30, Z0
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 64(DI), Z0
 	VMOVAPS Z0, Z30
-	VADDPS 64(SI), Z29, Z0
+	VMOVUPS 128(DI), Z0
 	VMOVAPS Z0, Z29
-	VADDPS 128(SI), Z28, Z0
+	VMOVUPS 192(DI), Z0
 	VMOVAPS Z0, Z28
-	VADDPS 192(SI), Z27, Z0
-	VMOVAPS Z0, Z27
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VADDPS 0(DI), Z31, Z0
+	VMOVAPS Z0, Z31
+	VADDPS 64(DI), Z30, Z0
+	VMOVAPS Z0, Z30
+	VADDPS 128(DI), Z29, Z0
+	VMOVAPS Z0, Z29
+	VADDPS 192(DI), Z28, Z0
+	VMOVAPS Z0, Z28
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
+	CMPQ DX, $2
+	JGE loop9
+done9:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS Z0, Z31, Z0
+	VMOVUPS Z0, 0(CX)
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z30, Z0
-	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z0, 64(CX)
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z29, Z0
-	VMOVUPS Z0, 64(SI)
+	VMOVUPS Z0, 128(CX)
 	VBROADCASTSS scale+72(FP), Z0
 	VMULPS Z0, Z28, Z0
-	VMOVUPS Z0, 128(SI)
-	VBROADCASTSS scale+72(FP), Z0
-	VMULPS Z0, Z27, Z0
-	VMOVUPS Z0, 192(SI)
+	VMOVUPS Z0, 192(CX)
 	ADDQ $256, BX
 	ADDQ $-64, AX
 	CMPQ AX, $64
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $16
-	JLT done9
-loop9:
-	VMOVAPS Z31, Z30
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done10
 loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VADDPS 0(SI), Z30, Z0
-	VMOVAPS Z0, Z30
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VADDPS 0(DI), Z31, Z0
+	VMOVAPS Z0, Z31
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
+	CMPQ DX, $2
+	JGE loop11
+done11:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VBROADCASTSS scale+72(FP), Z0
-	VMULPS Z0, Z30, Z0
-	VMOVUPS Z0, 0(SI)
+	VMULPS Z0, Z31, Z0
+	VMOVUPS Z0, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Z31, Z30
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done12
 loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VADDPS Z0, Z30, Z0
-	VMOVAPS Z0, Z30
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VADDPS Z0, Z31, Z0
+	VMOVAPS Z0, Z31
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
+	CMPQ DX, $2
+	JGE loop13
+done13:
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	VBROADCASTSS scale+72(FP), Z0
-	VMULPS Z0, Z30, Z0
+	VMULPS Z0, Z31, Z0
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z0, K1, 0(SI)
+	VMOVUPS Z0, K1, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
-done11:
+done12:
 	MOVQ srcStride+104(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
 	MOVQ dstStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512PoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·avx512PoolMax(SB), NOSPLIT, $0-112
-	VBROADCASTSS pool<>+0(SB), Z31
-	MOVQ windows+80(FP), R8
-	MOVQ srcStride+104(FP), R9
+// func avx512PoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx512PoolMax(SB), NOSPLIT, $0-104
+	MOVQ windows+72(FP), R8
+	MOVQ srcStride+96(FP), R9
 	SHLQ $2, R9
 	MOVQ R9, R10
 	ADDQ R9, R10
 	MOVQ R10, R11
 	ADDQ R9, R11
-	// The windows, 4 at a time.
+	MOVQ channels+80(FP), AX
+	CMPQ AX, $64
+	JGE skip1
+	// 4 narrow windows at a time.
 	CMPQ R8, $4
-	JLT done1
-loop1:
-	SUBQ BX, BX
-	MOVQ channels+88(FP), AX
-	// One vector at a time.
-	CMPQ AX, $16
 	JLT done2
 loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
+	SUBQ BX, BX
+	MOVQ channels+80(FP), AX
+	// One vector at a time.
+	CMPQ AX, $16
 	JLT done3
 loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Z0
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 0(DI)(R9*1), Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 0(DI)(R10*1), Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS 0(DI)(R11*1), Z0
+	VMOVAPS Z0, Z28
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VCMPPS $0, Z0, Z0, K1
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 0(DI)(R9*1), Z0
 	VCMPPS $0, Z0, Z0, K1
 	VMAXPS Z30, Z0, K1, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPS 0(SI)(R9*1), Z0
+	VMOVUPS 0(DI)(R10*1), Z0
 	VCMPPS $0, Z0, Z0, K1
 	VMAXPS Z29, Z0, K1, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS 0(SI)(R10*1), Z0
+	VMOVUPS 0(DI)(R11*1), Z0
 	VCMPPS $0, Z0, Z0, K1
 	VMAXPS Z28, Z0, K1, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPS 0(SI)(R11*1), Z0
-	VCMPPS $0, Z0, Z0, K1
-	VMAXPS Z27, Z0, K1, Z0
-	VMOVAPS Z0, Z27
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
-	MOVQ dstStride+96(FP), DX
+	CMPQ DX, $2
+	JGE loop4
+done4:
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z30, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z29, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z28, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z27, 0(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z30, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z29, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z28, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done5
 loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+24(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS.Z 0(DI)(R9*1), K1, Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS.Z 0(DI)(R10*1), K1, Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
+	VMOVAPS Z0, Z28
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VCMPPS $0, Z0, Z0, K2
+	VMAXPS Z31, Z0, K2, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS.Z 0(DI)(R9*1), K1, Z0
 	VCMPPS $0, Z0, Z0, K2
 	VMAXPS Z30, Z0, K2, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPS.Z 0(SI)(R9*1), K1, Z0
+	VMOVUPS.Z 0(DI)(R10*1), K1, Z0
 	VCMPPS $0, Z0, Z0, K2
 	VMAXPS Z29, Z0, K2, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS.Z 0(SI)(R10*1), K1, Z0
-	VCMPPS $0, Z0, Z0, K2
-	VMAXPS Z28, Z0, K2, Z0
-	VMOVAPS Z0, Z28
-	VMOVUPS.Z 0(SI)(R11*1), K1, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VMAXPS Z27, Z0, K1, Z0
-	VMOVAPS Z0, Z27
-	ADDQ $16, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
-	MOVQ dstStride+96(FP), DX
-	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z30, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z29, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z28, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z27, K1, 0(SI)
-	ADDQ $64, BX
-	ADDQ $-16, AX
-done4:
-	MOVQ srcStride+104(FP), DX
-	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
-	MOVQ dstStride+96(FP), DX
-	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
-	ADDQ $-4, R8
-	CMPQ R8, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
-	CMPQ R8, $1
-	JLT done6
-loop6:
-	SUBQ BX, BX
-	MOVQ channels+88(FP), AX
-	// 4 vectors at a time, interleaved.
-	CMPQ AX, $64
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done8
-loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Z0
-	VCMPPS $0, Z0, Z0, K1
-	VMAXPS Z30, Z0, K1, Z0
-	VMOVAPS Z0, Z30
-	VMOVUPS 64(SI), Z0
-	VCMPPS $0, Z0, Z0, K1
-	VMAXPS Z29, Z0, K1, Z0
-	VMOVAPS Z0, Z29
-	VMOVUPS 128(SI), Z0
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VMAXPS Z28, Z0, K1, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPS 192(SI), Z0
-	VCMPPS $0, Z0, Z0, K1
-	VMAXPS Z27, Z0, K1, Z0
-	VMOVAPS Z0, Z27
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
-	MOVQ dstStride+96(FP), DX
+	CMPQ DX, $2
+	JGE loop6
+done6:
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z31, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z30, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z29, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z28, K1, 0(CX)
+	ADDQ $64, BX
+	ADDQ $-16, AX
+done5:
+	MOVQ srcStride+96(FP), DX
+	SHLQ $2, DX
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
+	MOVQ dstStride+88(FP), DX
+	SHLQ $2, DX
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R8, $1
+	JLT done7
+loop7:
+	SUBQ BX, BX
+	MOVQ channels+80(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $64
+	JLT done8
+loop8:
+	MOVQ x_base+24(FP), SI
 	ADDQ BX, SI
-	VMOVUPS Z30, 0(SI)
-	VMOVUPS Z29, 64(SI)
-	VMOVUPS Z28, 128(SI)
-	VMOVUPS Z27, 192(SI)
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 64(DI), Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 128(DI), Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS 192(DI), Z0
+	VMOVAPS Z0, Z28
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VCMPPS $0, Z0, Z0, K1
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 64(DI), Z0
+	VCMPPS $0, Z0, Z0, K1
+	VMAXPS Z30, Z0, K1, Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 128(DI), Z0
+	VCMPPS $0, Z0, Z0, K1
+	VMAXPS Z29, Z0, K1, Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS 192(DI), Z0
+	VCMPPS $0, Z0, Z0, K1
+	VMAXPS Z28, Z0, K1, Z0
+	VMOVAPS Z0, Z28
+	ADDQ $-1, DX
+	CMPQ DX, $2
+	JGE loop9
+done9:
+	MOVQ dstStride+88(FP), DX
+	SHLQ $2, DX
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
+	VMOVUPS Z30, 64(CX)
+	VMOVUPS Z29, 128(CX)
+	VMOVUPS Z28, 192(CX)
 	ADDQ $256, BX
 	ADDQ $-64, AX
 	CMPQ AX, $64
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $16
-	JLT done9
-loop9:
-	VMOVAPS Z31, Z30
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done10
 loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Z0
-	VCMPPS $0, Z0, Z0, K1
-	VMAXPS Z30, Z0, K1, Z0
-	VMOVAPS Z0, Z30
-	ADDQ $16, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
-	MOVQ dstStride+96(FP), DX
-	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
+	MOVQ x_base+24(FP), SI
 	ADDQ BX, SI
-	VMOVUPS Z30, 0(SI)
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VCMPPS $0, Z0, Z0, K1
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
+	ADDQ $-1, DX
+	CMPQ DX, $2
+	JGE loop11
+done11:
+	MOVQ dstStride+88(FP), DX
+	SHLQ $2, DX
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Z31, Z30
-	MOVQ x_base+24(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+48(FP), CX
-	MOVQ taps_len+56(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done12
 loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VMAXPS Z30, Z0, K1, Z0
-	VMOVAPS Z0, Z30
-	ADDQ $16, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
-	MOVQ dstStride+96(FP), DX
-	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
+	MOVQ x_base+24(FP), SI
 	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z30, K1, 0(SI)
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
+	ADDQ $-1, DX
+	CMPQ DX, $2
+	JGE loop13
+done13:
+	MOVQ dstStride+88(FP), DX
+	SHLQ $2, DX
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z31, K1, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
-done11:
-	MOVQ srcStride+104(FP), DX
+done12:
+	MOVQ srcStride+96(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+24(FP)
-	MOVQ dstStride+96(FP), DX
+	MOVQ x_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+24(FP)
+	MOVQ dstStride+88(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512PoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·avx512PoolArgmax(SB), NOSPLIT, $0-136
-	VBROADCASTSS pool<>+0(SB), Z31
-	VXORPS X30, X30, X30
-	MOVQ windows+104(FP), R8
-	MOVQ srcStride+128(FP), R9
+// func avx512PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx512PoolArgmax(SB), NOSPLIT, $0-128
+	MOVQ windows+96(FP), R8
+	MOVQ srcStride+120(FP), R9
 	SHLQ $2, R9
 	MOVQ R9, R10
 	ADDQ R9, R10
 	MOVQ R10, R11
 	ADDQ R9, R11
-	// The windows, 4 at a time.
+	MOVQ channels+104(FP), AX
+	CMPQ AX, $64
+	JGE skip1
+	// 4 narrow windows at a time.
 	CMPQ R8, $4
-	JLT done1
-loop1:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// One vector at a time.
-	CMPQ AX, $16
 	JLT done2
 loop2:
-	VMOVAPS Z31, Z29
-	VMOVAPS Z30, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z30, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z30, Z24
-	VMOVAPS Z31, Z23
-	VMOVAPS Z30, Z22
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// One vector at a time.
+	CMPQ AX, $16
 	JLT done3
 loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Z0
-	VCMPPS $18, Z0, Z29, K1
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 0(DI), Z1
+	VMOVAPS Z1, Z31
+	VMOVAPS Z0, Z28
+	VMOVUPS 0(DI)(R9*1), Z1
+	VMOVAPS Z1, Z29
+	VMOVAPS Z0, Z26
+	VMOVUPS 0(DI)(R10*1), Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z24
+	VMOVUPS 0(DI)(R11*1), Z0
+	VMOVAPS Z0, Z25
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VCMPPS $17, Z0, Z31, K1
 	VBROADCASTSS 8(CX), Z1
+	VBLENDMPS Z1, Z30, K1, Z2
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVAPS Z2, Z30
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 0(DI)(R9*1), Z0
+	VCMPPS $17, Z0, Z29, K1
 	VBLENDMPS Z1, Z28, K1, Z2
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z2, Z1, K1, Z2
 	VMOVAPS Z2, Z28
 	VMAXPS Z29, Z0, K1, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS 0(SI)(R9*1), Z0
-	VCMPPS $18, Z0, Z27, K1
+	VMOVUPS 0(DI)(R10*1), Z0
+	VCMPPS $17, Z0, Z27, K1
 	VBLENDMPS Z1, Z26, K1, Z2
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z2, Z1, K1, Z2
 	VMOVAPS Z2, Z26
 	VMAXPS Z27, Z0, K1, Z0
 	VMOVAPS Z0, Z27
-	VMOVUPS 0(SI)(R10*1), Z0
-	VCMPPS $18, Z0, Z25, K1
+	VMOVUPS 0(DI)(R11*1), Z0
+	VCMPPS $17, Z0, Z25, K1
 	VBLENDMPS Z1, Z24, K1, Z2
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z2, Z1, K1, Z2
 	VMOVAPS Z2, Z24
 	VMAXPS Z25, Z0, K1, Z0
 	VMOVAPS Z0, Z25
-	VMOVUPS 0(SI)(R11*1), Z0
-	VCMPPS $18, Z0, Z23, K1
-	VBLENDMPS Z1, Z22, K1, Z2
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVAPS Z2, Z22
-	VMAXPS Z23, Z0, K1, Z0
-	VMOVAPS Z0, Z23
-	ADDQ $16, CX
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop4
+done4:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z29, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z27, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z25, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z23, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z28, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z26, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z24, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z22, 0(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z29, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z27, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z25, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z30, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z28, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z26, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z24, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z29
-	VMOVAPS Z30, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z30, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z30, Z24
-	VMOVAPS Z31, Z23
-	VMOVAPS Z30, Z22
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done5
 loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VMOVAPS Z0, Z30
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VCMPPS $18, Z0, Z29, K2
+	VMOVUPS.Z 0(DI), K1, Z1
+	VMOVAPS Z1, Z31
+	VMOVAPS Z0, Z28
+	VMOVUPS.Z 0(DI)(R9*1), K1, Z1
+	VMOVAPS Z1, Z29
+	VMOVAPS Z0, Z26
+	VMOVUPS.Z 0(DI)(R10*1), K1, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z24
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
+	VMOVAPS Z0, Z25
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VCMPPS $17, Z0, Z31, K2
 	VBROADCASTSS 8(CX), Z1
+	VBLENDMPS Z1, Z30, K2, Z2
+	VCMPPS $0, Z0, Z0, K2
+	VBLENDMPS Z2, Z1, K2, Z2
+	VMOVAPS Z2, Z30
+	VMAXPS Z31, Z0, K2, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS.Z 0(DI)(R9*1), K1, Z0
+	VCMPPS $17, Z0, Z29, K2
 	VBLENDMPS Z1, Z28, K2, Z2
 	VCMPPS $0, Z0, Z0, K2
 	VBLENDMPS Z2, Z1, K2, Z2
 	VMOVAPS Z2, Z28
 	VMAXPS Z29, Z0, K2, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS.Z 0(SI)(R9*1), K1, Z0
-	VCMPPS $18, Z0, Z27, K2
+	VMOVUPS.Z 0(DI)(R10*1), K1, Z0
+	VCMPPS $17, Z0, Z27, K2
 	VBLENDMPS Z1, Z26, K2, Z2
 	VCMPPS $0, Z0, Z0, K2
 	VBLENDMPS Z2, Z1, K2, Z2
 	VMOVAPS Z2, Z26
 	VMAXPS Z27, Z0, K2, Z0
 	VMOVAPS Z0, Z27
-	VMOVUPS.Z 0(SI)(R10*1), K1, Z0
-	VCMPPS $18, Z0, Z25, K2
-	VBLENDMPS Z1, Z24, K2, Z2
-	VCMPPS $0, Z0, Z0, K2
-	VBLENDMPS Z2, Z1, K2, Z2
-	VMOVAPS Z2, Z24
-	VMAXPS Z25, Z0, K2, Z0
-	VMOVAPS Z0, Z25
-	VMOVUPS.Z 0(SI)(R11*1), K1, Z0
-	VCMPPS $18, Z0, Z23, K1
-	VBLENDMPS Z1, Z22, K1, Z2
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVAPS Z2, Z22
-	VMAXPS Z23, Z0, K1, Z0
-	VMOVAPS Z0, Z23
-	ADDQ $16, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
-	MOVQ dstStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z29, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z27, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z25, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z23, K1, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z28, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z26, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z24, K1, 0(SI)
-	ADDQ DX, SI
-	MOVL $-1, R14
-	BZHIL AX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z22, K1, 0(SI)
-	ADDQ $64, BX
-	ADDQ $-16, AX
-done4:
-	MOVQ srcStride+128(FP), DX
-	SHLQ $2, DX
-	MOVQ x_base+48(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+48(FP)
-	MOVQ dstStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
-	MOVQ winners_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+24(FP)
-	ADDQ $-4, R8
-	CMPQ R8, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
-	CMPQ R8, $1
-	JLT done6
-loop6:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// 4 vectors at a time, interleaved.
-	CMPQ AX, $64
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z29
-	VMOVAPS Z30, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z30, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z30, Z24
-	VMOVAPS Z31, Z23
-	VMOVAPS Z30, Z22
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done8
-loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Z0
-	VCMPPS $18, Z0, Z29, K1
-	VBROADCASTSS 8(CX), Z1
-	VBLENDMPS Z1, Z28, K1, Z2
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVAPS Z2, Z28
-	VMAXPS Z29, Z0, K1, Z0
-	VMOVAPS Z0, Z29
-	VMOVUPS 64(SI), Z0
-	VCMPPS $18, Z0, Z27, K1
-	VBLENDMPS Z1, Z26, K1, Z2
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVAPS Z2, Z26
-	VMAXPS Z27, Z0, K1, Z0
-	VMOVAPS Z0, Z27
-	VMOVUPS 128(SI), Z0
-	VCMPPS $18, Z0, Z25, K1
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
+	VCMPPS $17, Z0, Z25, K1
 	VBLENDMPS Z1, Z24, K1, Z2
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z2, Z1, K1, Z2
 	VMOVAPS Z2, Z24
 	VMAXPS Z25, Z0, K1, Z0
 	VMOVAPS Z0, Z25
-	VMOVUPS 192(SI), Z0
-	VCMPPS $18, Z0, Z23, K1
-	VBLENDMPS Z1, Z22, K1, Z2
+	ADDQ $-1, DX
+	CMPQ DX, $2
+	JGE loop6
+done6:
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z31, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z29, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z27, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z25, K1, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z30, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z28, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z26, K1, 0(CX)
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z24, K1, 0(CX)
+	ADDQ $64, BX
+	ADDQ $-16, AX
+done5:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ x_base+48(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+48(FP)
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
+	MOVQ winners_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+24(FP)
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R8, $1
+	JLT done7
+loop7:
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $64
+	JLT done8
+loop8:
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 0(DI), Z1
+	VMOVAPS Z1, Z31
+	VMOVAPS Z0, Z28
+	VMOVUPS 64(DI), Z1
+	VMOVAPS Z1, Z29
+	VMOVAPS Z0, Z26
+	VMOVUPS 128(DI), Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z24
+	VMOVUPS 192(DI), Z0
+	VMOVAPS Z0, Z25
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VCMPPS $17, Z0, Z31, K1
+	VBROADCASTSS 8(CX), Z1
+	VBLENDMPS Z1, Z30, K1, Z2
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVAPS Z2, Z22
-	VMAXPS Z23, Z0, K1, Z0
-	VMOVAPS Z0, Z23
-	ADDQ $16, CX
+	VMOVAPS Z2, Z30
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 64(DI), Z0
+	VCMPPS $17, Z0, Z29, K1
+	VBLENDMPS Z1, Z28, K1, Z2
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVAPS Z2, Z28
+	VMAXPS Z29, Z0, K1, Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS 128(DI), Z0
+	VCMPPS $17, Z0, Z27, K1
+	VBLENDMPS Z1, Z26, K1, Z2
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVAPS Z2, Z26
+	VMAXPS Z27, Z0, K1, Z0
+	VMOVAPS Z0, Z27
+	VMOVUPS 192(DI), Z0
+	VCMPPS $17, Z0, Z25, K1
+	VBLENDMPS Z1, Z24, K1, Z2
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVAPS Z2, Z24
+	VMAXPS Z25, Z0, K1, Z0
+	VMOVAPS Z0, Z25
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop9
+done9:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z29, 0(SI)
-	VMOVUPS Z27, 64(SI)
-	VMOVUPS Z25, 128(SI)
-	VMOVUPS Z23, 192(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z28, 0(SI)
-	VMOVUPS Z26, 64(SI)
-	VMOVUPS Z24, 128(SI)
-	VMOVUPS Z22, 192(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
+	VMOVUPS Z29, 64(CX)
+	VMOVUPS Z27, 128(CX)
+	VMOVUPS Z25, 192(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z30, 0(CX)
+	VMOVUPS Z28, 64(CX)
+	VMOVUPS Z26, 128(CX)
+	VMOVUPS Z24, 192(CX)
 	ADDQ $256, BX
 	ADDQ $-64, AX
 	CMPQ AX, $64
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $16
-	JLT done9
-loop9:
-	VMOVAPS Z31, Z29
-	VMOVAPS Z30, Z28
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done10
 loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	VMOVUPS 0(SI), Z0
-	VCMPPS $18, Z0, Z29, K1
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 0(DI), Z0
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS 0(DI), Z0
+	VCMPPS $17, Z0, Z31, K1
 	VBROADCASTSS 8(CX), Z1
-	VBLENDMPS Z1, Z28, K1, Z2
+	VBLENDMPS Z1, Z30, K1, Z2
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVAPS Z2, Z28
-	VMAXPS Z29, Z0, K1, Z0
-	VMOVAPS Z0, Z29
-	ADDQ $16, CX
+	VMOVAPS Z2, Z30
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop11
+done11:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z29, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z28, 0(SI)
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z30, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Z31, Z29
-	VMOVAPS Z30, Z28
-	MOVQ x_base+48(FP), DI
-	ADDQ BX, DI
-	MOVQ taps_base+72(FP), CX
-	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
 	JLT done12
 loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
+	MOVQ x_base+48(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VMOVAPS Z0, Z30
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VCMPPS $18, Z0, Z29, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VCMPPS $17, Z0, Z31, K1
 	VBROADCASTSS 8(CX), Z1
-	VBLENDMPS Z1, Z28, K1, Z2
+	VBLENDMPS Z1, Z30, K1, Z2
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVAPS Z2, Z28
-	VMAXPS Z29, Z0, K1, Z0
-	VMOVAPS Z0, Z29
-	ADDQ $16, CX
+	VMOVAPS Z2, Z30
+	VMAXPS Z31, Z0, K1, Z0
+	VMOVAPS Z0, Z31
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop13
+done13:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dst_base+0(FP), CX
+	ADDQ BX, CX
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z29, K1, 0(SI)
-	MOVQ winners_base+24(FP), SI
-	ADDQ BX, SI
+	VMOVUPS Z31, K1, 0(CX)
+	MOVQ winners_base+24(FP), CX
+	ADDQ BX, CX
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z28, K1, 0(SI)
+	VMOVUPS Z30, K1, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
-done11:
-	MOVQ srcStride+128(FP), DX
+done12:
+	MOVQ srcStride+120(FP), DX
 	SHLQ $2, DX
-	MOVQ x_base+48(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, x_base+48(FP)
-	MOVQ dstStride+120(FP), DX
+	MOVQ x_base+48(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, x_base+48(FP)
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dst_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dst_base+0(FP)
-	MOVQ winners_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+24(FP)
+	MOVQ dst_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dst_base+0(FP)
+	MOVQ winners_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+24(FP)
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512PoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·avx512PoolMaxBackward(SB), NOSPLIT, $0-136
-	VXORPS X31, X31, X31
-	MOVQ windows+104(FP), R9
-	MOVQ srcStride+128(FP), R10
-	SHLQ $2, R10
-	MOVQ R10, R11
-	ADDQ R10, R11
+// func avx512PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx512PoolMaxBackward(SB), NOSPLIT, $0-128
+	MOVQ windows+96(FP), R10
+	MOVQ srcStride+120(FP), R11
+	SHLQ $2, R11
 	MOVQ R11, R12
-	ADDQ R10, R12
-	// The windows, 4 at a time.
-	CMPQ R9, $4
-	JLT done1
-loop1:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// One vector at a time.
-	CMPQ AX, $16
+	ADDQ R11, R12
+	MOVQ R12, R13
+	ADDQ R11, R13
+	MOVQ channels+104(FP), AX
+	CMPQ AX, $64
+	JGE skip1
+	// 4 narrow windows at a time.
+	CMPQ R10, $4
 	JLT done2
 loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// One vector at a time.
+	CMPQ AX, $16
+	JLT done3
+loop3:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done3
-loop3:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VBROADCASTSS 8(CX), Z0
-	VCMPPS $0, 0(R13), Z0, K1
-	VMOVUPS 0(SI), Z1
+	VCMPPS $0, 0(R9), Z0, K1
+	VMOVUPS 0(DI), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS Z1, Z31
+	VCMPPS $0, 0(R9)(R11*1), Z0, K1
+	VMOVUPS 0(DI)(R11*1), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS Z1, Z30
+	VCMPPS $0, 0(R9)(R12*1), Z0, K1
+	VMOVUPS 0(DI)(R12*1), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS Z1, Z29
+	VCMPPS $0, 0(R9)(R13*1), Z0, K1
+	VMOVUPS 0(DI)(R13*1), Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVAPS Z0, Z28
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done4
+loop4:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, 0(R9), Z0, K1
+	VMOVUPS 0(DI), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VADDPS Z1, Z31, Z1
+	VMOVAPS Z1, Z31
+	VCMPPS $0, 0(R9)(R11*1), Z0, K1
+	VMOVUPS 0(DI)(R11*1), Z1
 	VMOVAPS.Z Z1, K1, Z1
 	VADDPS Z1, Z30, Z1
 	VMOVAPS Z1, Z30
-	VCMPPS $0, 0(R13)(R10*1), Z0, K1
-	VMOVUPS 0(SI)(R10*1), Z1
+	VCMPPS $0, 0(R9)(R12*1), Z0, K1
+	VMOVUPS 0(DI)(R12*1), Z1
 	VMOVAPS.Z Z1, K1, Z1
 	VADDPS Z1, Z29, Z1
 	VMOVAPS Z1, Z29
-	VCMPPS $0, 0(R13)(R11*1), Z0, K1
-	VMOVUPS 0(SI)(R11*1), Z1
-	VMOVAPS.Z Z1, K1, Z1
-	VADDPS Z1, Z28, Z1
-	VMOVAPS Z1, Z28
-	VCMPPS $0, 0(R13)(R12*1), Z0, K1
-	VMOVUPS 0(SI)(R12*1), Z0
+	VCMPPS $0, 0(R9)(R13*1), Z0, K1
+	VMOVUPS 0(DI)(R13*1), Z0
 	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	ADDQ $16, CX
+	VADDPS Z0, Z28, Z0
+	VMOVAPS Z0, Z28
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop3
-done3:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop4
+done4:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z30, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z29, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z28, 0(SI)
-	ADDQ DX, SI
-	VMOVUPS Z27, 0(SI)
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z30, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z29, 0(CX)
+	ADDQ DX, CX
+	VMOVUPS Z28, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	JLT done5
+loop5:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done5
-loop5:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(R13), K1, Z1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z1
 	VBROADCASTSS 8(CX), Z2
+	VCMPPS $0, Z2, Z1, K2
+	VMOVAPS.Z Z0, K2, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
+	VMOVUPS.Z 0(R9)(R11*1), K1, Z1
+	VCMPPS $0, Z2, Z1, K2
+	VMOVAPS.Z Z0, K2, Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS.Z 0(DI)(R12*1), K1, Z0
+	VMOVUPS.Z 0(R9)(R12*1), K1, Z1
+	VCMPPS $0, Z2, Z1, K2
+	VMOVAPS.Z Z0, K2, Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS.Z 0(DI)(R13*1), K1, Z0
+	VMOVUPS.Z 0(R9)(R13*1), K1, Z1
+	VCMPPS $0, Z2, Z1, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVAPS Z0, Z28
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done6
+loop6:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z1
+	VBROADCASTSS 8(CX), Z2
+	VCMPPS $0, Z2, Z1, K2
+	VMOVAPS.Z Z0, K2, Z0
+	VADDPS Z0, Z31, Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS.Z 0(DI)(R11*1), K1, Z0
+	VMOVUPS.Z 0(R9)(R11*1), K1, Z1
 	VCMPPS $0, Z2, Z1, K2
 	VMOVAPS.Z Z0, K2, Z0
 	VADDPS Z0, Z30, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPS.Z 0(SI)(R10*1), K1, Z0
-	VMOVUPS.Z 0(R13)(R10*1), K1, Z1
+	VMOVUPS.Z 0(DI)(R12*1), K1, Z0
+	VMOVUPS.Z 0(R9)(R12*1), K1, Z1
 	VCMPPS $0, Z2, Z1, K2
 	VMOVAPS.Z Z0, K2, Z0
 	VADDPS Z0, Z29, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS.Z 0(SI)(R11*1), K1, Z0
-	VMOVUPS.Z 0(R13)(R11*1), K1, Z1
-	VCMPPS $0, Z2, Z1, K2
-	VMOVAPS.Z Z0, K2, Z0
-	VADDPS Z0, Z28, Z0
-	VMOVAPS Z0, Z28
-	VMOVUPS.Z 0(SI)(R12*1), K1, Z0
-	VMOVUPS.Z 0(R13)(R12*1), K1, Z1
+	VMOVUPS.Z 0(DI)(R13*1), K1, Z0
+	VMOVUPS.Z 0(R9)(R13*1), K1, Z1
 	VCMPPS $0, Z2, Z1, K1
 	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	ADDQ $16, CX
+	VADDPS Z0, Z28, Z0
+	VMOVAPS Z0, Z28
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop5
-done5:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop6
+done6:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z30, K1, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Z31, K1, 0(CX)
+	ADDQ DX, CX
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z29, K1, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Z30, K1, 0(CX)
+	ADDQ DX, CX
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z28, K1, 0(SI)
-	ADDQ DX, SI
+	VMOVUPS Z29, K1, 0(CX)
+	ADDQ DX, CX
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z27, K1, 0(SI)
+	VMOVUPS Z28, K1, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
-done4:
-	MOVQ srcStride+128(FP), DX
+done5:
+	MOVQ srcStride+120(FP), DX
 	SHLQ $2, DX
-	MOVQ dy_base+24(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dy_base+24(FP)
-	MOVQ winners_base+48(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+48(FP)
-	MOVQ dstStride+120(FP), DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
-	MOVQ SI, dx_base+0(FP)
-	ADDQ $-4, R9
-	CMPQ R9, $4
-	JGE loop1
-done1:
-	// The windows, 1 at a time.
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	SUBQ BX, BX
-	MOVQ channels+112(FP), AX
-	// 4 vectors at a time, interleaved.
-	CMPQ AX, $64
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R10, $1
 	JLT done7
 loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $64
+	JLT done8
+loop8:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done8
-loop8:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VBROADCASTSS 8(CX), Z0
-	VCMPPS $0, 0(R13), Z0, K1
-	VMOVUPS 0(SI), Z1
+	VCMPPS $0, 0(R9), Z0, K1
+	VMOVUPS 0(DI), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS Z1, Z31
+	VCMPPS $0, 64(R9), Z0, K1
+	VMOVUPS 64(DI), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS Z1, Z30
+	VCMPPS $0, 128(R9), Z0, K1
+	VMOVUPS 128(DI), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS Z1, Z29
+	VCMPPS $0, 192(R9), Z0, K1
+	VMOVUPS 192(DI), Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVAPS Z0, Z28
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done9
+loop9:
+	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, 0(R9), Z0, K1
+	VMOVUPS 0(DI), Z1
+	VMOVAPS.Z Z1, K1, Z1
+	VADDPS Z1, Z31, Z1
+	VMOVAPS Z1, Z31
+	VCMPPS $0, 64(R9), Z0, K1
+	VMOVUPS 64(DI), Z1
 	VMOVAPS.Z Z1, K1, Z1
 	VADDPS Z1, Z30, Z1
 	VMOVAPS Z1, Z30
-	VCMPPS $0, 64(R13), Z0, K1
-	VMOVUPS 64(SI), Z1
+	VCMPPS $0, 128(R9), Z0, K1
+	VMOVUPS 128(DI), Z1
 	VMOVAPS.Z Z1, K1, Z1
 	VADDPS Z1, Z29, Z1
 	VMOVAPS Z1, Z29
-	VCMPPS $0, 128(R13), Z0, K1
-	VMOVUPS 128(SI), Z1
-	VMOVAPS.Z Z1, K1, Z1
-	VADDPS Z1, Z28, Z1
-	VMOVAPS Z1, Z28
-	VCMPPS $0, 192(R13), Z0, K1
-	VMOVUPS 192(SI), Z0
+	VCMPPS $0, 192(R9), Z0, K1
+	VMOVUPS 192(DI), Z0
 	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	ADDQ $16, CX
+	VADDPS Z0, Z28, Z0
+	VMOVAPS Z0, Z28
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop8
-done8:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop9
+done9:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z30, 0(SI)
-	VMOVUPS Z29, 64(SI)
-	VMOVUPS Z28, 128(SI)
-	VMOVUPS Z27, 192(SI)
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
+	VMOVUPS Z30, 64(CX)
+	VMOVUPS Z29, 128(CX)
+	VMOVUPS Z28, 192(CX)
 	ADDQ $256, BX
 	ADDQ $-64, AX
 	CMPQ AX, $64
-	JGE loop7
-done7:
+	JGE loop8
+done8:
 	// One vector at a time.
 	CMPQ AX, $16
-	JLT done9
-loop9:
-	VMOVAPS Z31, Z30
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	JLT done10
+loop10:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done10
-loop10:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	VBROADCASTSS 8(CX), Z0
-	VCMPPS $0, 0(R13), Z0, K1
-	VMOVUPS 0(SI), Z0
+	VCMPPS $0, 0(R9), Z0, K1
+	VMOVUPS 0(DI), Z0
 	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z0
-	VMOVAPS Z0, Z30
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done11
+loop11:
 	ADDQ $16, CX
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, 0(R9), Z0, K1
+	VMOVUPS 0(DI), Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z31, Z0
+	VMOVAPS Z0, Z31
 	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop10
-done10:
-	MOVQ dstStride+120(FP), DX
+	CMPQ DX, $2
+	JGE loop11
+done11:
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
-	VMOVUPS Z30, 0(SI)
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	VMOVUPS Z31, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop9
-done9:
+	JGE loop10
+done10:
 	// The last, partial vector, under a mask.
 	CMPQ AX, $1
-	JLT done11
-loop11:
-	VMOVAPS Z31, Z30
-	MOVQ dy_base+24(FP), DI
-	ADDQ BX, DI
+	JLT done12
+loop12:
+	MOVQ dy_base+24(FP), SI
+	ADDQ BX, SI
 	MOVQ winners_base+48(FP), R8
 	ADDQ BX, R8
 	MOVQ taps_base+72(FP), CX
 	MOVQ taps_len+80(FP), DX
-	// One tap at a time.
-	CMPQ DX, $1
-	JLT done12
-loop12:
-	MOVQ 0(CX), SI
-	ADDQ DI, SI
-	MOVQ 0(CX), R13
-	ADDQ R8, R13
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(R13), K1, Z1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z1
 	VBROADCASTSS 8(CX), Z2
 	VCMPPS $0, Z2, Z1, K1
 	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z0
-	VMOVAPS Z0, Z30
+	VMOVAPS Z0, Z31
+	// One more tap at a time.
+	CMPQ DX, $2
+	JLT done13
+loop13:
 	ADDQ $16, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop12
-done12:
-	MOVQ dstStride+120(FP), DX
-	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ BX, SI
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVQ 0(CX), R9
+	ADDQ R8, R9
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z30, K1, 0(SI)
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z1
+	VBROADCASTSS 8(CX), Z2
+	VCMPPS $0, Z2, Z1, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z31, Z0
+	VMOVAPS Z0, Z31
+	ADDQ $-1, DX
+	CMPQ DX, $2
+	JGE loop13
+done13:
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z31, K1, 0(CX)
 	ADDQ $64, BX
 	ADDQ $-16, AX
-done11:
-	MOVQ srcStride+128(FP), DX
+done12:
+	MOVQ srcStride+120(FP), DX
 	SHLQ $2, DX
-	MOVQ dy_base+24(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dy_base+24(FP)
-	MOVQ winners_base+48(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, winners_base+48(FP)
-	MOVQ dstStride+120(FP), DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
 	SHLQ $2, DX
-	MOVQ dx_base+0(FP), SI
-	ADDQ DX, SI
-	MOVQ SI, dx_base+0(FP)
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop6
-done6:
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-#define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
-#define REPEAT4(at, size, value) REPEAT2(at, size, value); REPEAT2(at+2*size, size, value)
-#define REPEAT8(at, size, value) REPEAT4(at, size, value); REPEAT4(at+4*size, size, value)
-#define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
-
-DATA pool<>+0(SB)/4, $0xff800000
-GLOBL pool<>(SB), RODATA|NOPTR, $4

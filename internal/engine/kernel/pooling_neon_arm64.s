@@ -463,7 +463,6 @@ done4:
 // func neonPoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 TEXT ·neonPoolSum(SB), NOSPLIT, $0-112
 	MOVD $pool<>+0(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD windows+80(FP), R7
 	MOVD srcStride+104(FP), R8
 	LSL $2, R8
@@ -471,667 +470,751 @@ TEXT ·neonPoolSum(SB), NOSPLIT, $0-112
 	ADD R8, R9
 	MOVD R9, R10
 	ADD R8, R10
-	// The windows, 4 at a time.
+	MOVD channels+88(FP), R1
+	CMP $16, R1
+	BGE skip1
+	// 4 narrow windows at a time.
 	CMP $4, R7
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	SUB R2, R2
 	MOVD channels+88(FP), R1
 	// One vector at a time.
 	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done3
 loop3:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3ce868c0 // ldr q0, [x6, x8]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3ce968c0 // ldr q0, [x6, x9]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3cea68c0 // ldr q0, [x6, x10]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done4
+loop4:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3ce868c0 // ldr q0, [x6, x8]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3ce868a0 // ldr q0, [x5, x8]
+	WORD $0x3ce968c0 // ldr q0, [x6, x9]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3ce968a0 // ldr q0, [x5, x9]
+	WORD $0x3cea68c0 // ldr q0, [x6, x10]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3cea68a0 // ldr q0, [x5, x10]
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop3
-done3:
+	CMP $2, R4
+	BGE loop4
+done4:
 	MOVD dstStride+96(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0x3d800060 // str q0, [x3, #0]
+	ADD R4, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
-	WORD $0x3d8000a0 // str q0, [x5, #0]
-	ADD R4, R5
+	WORD $0x3d800060 // str q0, [x3, #0]
+	ADD R4, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
-	WORD $0x3d8000a0 // str q0, [x5, #0]
-	ADD R4, R5
+	WORD $0x3d800060 // str q0, [x3, #0]
+	ADD R4, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x3d8000a0 // str q0, [x5, #0]
-	ADD R4, R5
-	FMOVS scale+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df60 // fmul v0.4s, v27.4s, v0.4s
-	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x3d800060 // str q0, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0xbc6868c0 // ldr s0, [x6, x8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbc6968c0 // ldr s0, [x6, x9]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbc6a68c0 // ldr s0, [x6, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done6
+loop6:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0xbc6868c0 // ldr s0, [x6, x8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbc6868a0 // ldr s0, [x5, x8]
+	WORD $0xbc6968c0 // ldr s0, [x6, x9]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbc6968a0 // ldr s0, [x5, x9]
+	WORD $0xbc6a68c0 // ldr s0, [x6, x10]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbc6a68a0 // ldr s0, [x5, x10]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
+	CMP $2, R4
+	BGE loop6
+done6:
 	MOVD dstStride+96(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0xbd000060 // str s0, [x3, #0]
+	ADD R4, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
-	ADD R4, R5
+	WORD $0xbd000060 // str s0, [x3, #0]
+	ADD R4, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
-	ADD R4, R5
+	WORD $0xbd000060 // str s0, [x3, #0]
+	ADD R4, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
-	ADD R4, R5
-	FMOVS scale+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df60 // fmul v0.4s, v27.4s, v0.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
+	WORD $0xbd000060 // str s0, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	MOVD srcStride+104(FP), R4
 	LSL $2, R4
-	MOVD x_base+24(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, x_base+24(FP)
+	MOVD x_base+24(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, x_base+24(FP)
 	MOVD dstStride+96(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, dst_base+0(FP)
+	MOVD dst_base+0(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dst_base+0(FP)
 	ADD $-4, R7
 	CMP $4, R7
-	BGE loop1
-done1:
-	// The windows, 1 at a time.
+	BGE loop2
+done2:
+skip1:
+	// One window at a time.
 	CMP $1, R7
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	SUB R2, R2
 	MOVD channels+88(FP), R1
 	// 4 vectors at a time, interleaved.
 	CMP $16, R1
-	BLT done7
-loop7:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done8
 loop8:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done9
+loop9:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop8
-done8:
+	CMP $2, R4
+	BGE loop9
+done9:
 	MOVD dstStride+96(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0x3d800060 // str q0, [x3, #0]
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
-	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x3d800460 // str q0, [x3, #16]
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfa0 // fmul v0.4s, v29.4s, v0.4s
-	WORD $0x3d8004a0 // str q0, [x5, #16]
+	WORD $0x3d800860 // str q0, [x3, #32]
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x3d8008a0 // str q0, [x5, #32]
-	FMOVS scale+72(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df60 // fmul v0.4s, v27.4s, v0.4s
-	WORD $0x3d800ca0 // str q0, [x5, #48]
+	WORD $0x3d800c60 // str q0, [x3, #48]
 	ADD $64, R2
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop7
-done7:
+	BGE loop8
+done8:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done9
-loop9:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done10
 loop10:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done11
+loop11:
 	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop10
-done10:
+	CMP $2, R4
+	BGE loop11
+done11:
 	MOVD dstStride+96(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
-	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0x3d800060 // str q0, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop9
-done9:
+	BGE loop10
+done10:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done11
-loop11:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done12
 loop12:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done13
+loop13:
 	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop12
-done12:
+	CMP $2, R4
+	BGE loop13
+done13:
 	MOVD dstStride+96(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
 	FMOVS scale+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
-	WORD $0xbd0000a0 // str s0, [x5, #0]
+	WORD $0x6e20dfe0 // fmul v0.4s, v31.4s, v0.4s
+	WORD $0xbd000060 // str s0, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop11
-done11:
+	BGE loop12
+done12:
 	MOVD srcStride+104(FP), R4
 	LSL $2, R4
-	MOVD x_base+24(FP), R5
-	ADD R4, R5
-	MOVD R5, x_base+24(FP)
+	MOVD x_base+24(FP), R3
+	ADD R4, R3
+	MOVD R3, x_base+24(FP)
 	MOVD dstStride+96(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R4, R5
-	MOVD R5, dst_base+0(FP)
+	MOVD dst_base+0(FP), R3
+	ADD R4, R3
+	MOVD R3, dst_base+0(FP)
 	ADD $-1, R7
 	CMP $1, R7
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	RET
 
-// func neonPoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·neonPoolMax(SB), NOSPLIT, $0-112
+// func neonPoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolMax(SB), NOSPLIT, $0-104
 	MOVD $pool<>+0(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD windows+80(FP), R7
-	MOVD srcStride+104(FP), R8
+	MOVD windows+72(FP), R7
+	MOVD srcStride+96(FP), R8
 	LSL $2, R8
 	MOVD R8, R9
 	ADD R8, R9
 	MOVD R9, R10
 	ADD R8, R10
-	// The windows, 4 at a time.
+	MOVD channels+80(FP), R1
+	CMP $16, R1
+	BGE skip1
+	// 4 narrow windows at a time.
 	CMP $4, R7
-	BLT done1
-loop1:
-	SUB R2, R2
-	MOVD channels+88(FP), R1
-	// One vector at a time.
-	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
+	SUB R2, R2
+	MOVD channels+80(FP), R1
+	// One vector at a time.
+	CMP $4, R1
 	BLT done3
 loop3:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3ce868c0 // ldr q0, [x6, x8]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3ce968c0 // ldr q0, [x6, x9]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3cea68c0 // ldr q0, [x6, x10]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done4
+loop4:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5f // orr v31.16b, v2.16b, v2.16b
+	WORD $0x3ce868c0 // ldr q0, [x6, x8]
 	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
-	WORD $0x3ce868a0 // ldr q0, [x5, x8]
+	WORD $0x3ce968c0 // ldr q0, [x6, x9]
 	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3ce968a0 // ldr q0, [x5, x9]
+	WORD $0x3cea68c0 // ldr q0, [x6, x10]
 	WORD $0x4e20f781 // fmax v1.4s, v28.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
-	WORD $0x3cea68a0 // ldr q0, [x5, x10]
-	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop3
-done3:
-	MOVD dstStride+96(FP), R4
+	CMP $2, R4
+	BGE loop4
+done4:
+	MOVD dstStride+88(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000be // str q30, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000bd // str q29, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000bc // str q28, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000bb // str q27, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007f // str q31, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007e // str q30, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007d // str q29, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007c // str q28, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0xbc6868c0 // ldr s0, [x6, x8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbc6968c0 // ldr s0, [x6, x9]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbc6a68c0 // ldr s0, [x6, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done6
+loop6:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5f // orr v31.16b, v2.16b, v2.16b
+	WORD $0xbc6868c0 // ldr s0, [x6, x8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
-	WORD $0xbc6868a0 // ldr s0, [x5, x8]
+	WORD $0xbc6968c0 // ldr s0, [x6, x9]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0xbc6968a0 // ldr s0, [x5, x9]
+	WORD $0xbc6a68c0 // ldr s0, [x6, x10]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20f781 // fmax v1.4s, v28.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
-	WORD $0xbc6a68a0 // ldr s0, [x5, x10]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	MOVD dstStride+96(FP), R4
+	CMP $2, R4
+	BGE loop6
+done6:
+	MOVD dstStride+88(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000be // str s30, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000bd // str s29, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000bc // str s28, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000bb // str s27, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007f // str s31, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007e // str s30, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007d // str s29, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007c // str s28, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
-	MOVD srcStride+104(FP), R4
+	BGE loop5
+done5:
+	MOVD srcStride+96(FP), R4
 	LSL $2, R4
-	MOVD x_base+24(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, x_base+24(FP)
-	MOVD dstStride+96(FP), R4
+	MOVD x_base+24(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, x_base+24(FP)
+	MOVD dstStride+88(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, dst_base+0(FP)
+	MOVD dst_base+0(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dst_base+0(FP)
 	ADD $-4, R7
 	CMP $4, R7
-	BGE loop1
-done1:
-	// The windows, 1 at a time.
+	BGE loop2
+done2:
+skip1:
+	// One window at a time.
 	CMP $1, R7
-	BLT done6
-loop6:
-	SUB R2, R2
-	MOVD channels+88(FP), R1
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
 	BLT done7
 loop7:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
+	SUB R2, R2
+	MOVD channels+80(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done8
 loop8:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done9
+loop9:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4ea21c5f // orr v31.16b, v2.16b, v2.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
 	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
 	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
 	WORD $0x4e20f781 // fmax v1.4s, v28.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop8
-done8:
-	MOVD dstStride+96(FP), R4
+	CMP $2, R4
+	BGE loop9
+done9:
+	MOVD dstStride+88(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xad0074be // stp q30, q29, [x5, #0]
-	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xad00787f // stp q31, q30, [x3, #0]
+	WORD $0xad01707d // stp q29, q28, [x3, #32]
 	ADD $64, R2
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop7
-done7:
+	BGE loop8
+done8:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done9
-loop9:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done10
 loop10:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done11
+loop11:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
-	ADD $16, R3
+	WORD $0x4ea21c5f // orr v31.16b, v2.16b, v2.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop10
-done10:
-	MOVD dstStride+96(FP), R4
+	CMP $2, R4
+	BGE loop11
+done11:
+	MOVD dstStride+88(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000be // str q30, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007f // str q31, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop9
-done9:
+	BGE loop10
+done10:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done11
-loop11:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD x_base+24(FP), R6
-	ADD R2, R6
-	MOVD taps_base+48(FP), R3
-	MOVD taps_len+56(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done12
 loop12:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD x_base+24(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20f7c1 // fmax v1.4s, v30.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done13
+loop13:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
-	ADD $16, R3
+	WORD $0x4ea21c5f // orr v31.16b, v2.16b, v2.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop12
-done12:
-	MOVD dstStride+96(FP), R4
+	CMP $2, R4
+	BGE loop13
+done13:
+	MOVD dstStride+88(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000be // str s30, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007f // str s31, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop11
-done11:
-	MOVD srcStride+104(FP), R4
+	BGE loop12
+done12:
+	MOVD srcStride+96(FP), R4
 	LSL $2, R4
-	MOVD x_base+24(FP), R5
-	ADD R4, R5
-	MOVD R5, x_base+24(FP)
-	MOVD dstStride+96(FP), R4
+	MOVD x_base+24(FP), R3
+	ADD R4, R3
+	MOVD R3, x_base+24(FP)
+	MOVD dstStride+88(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R4, R5
-	MOVD R5, dst_base+0(FP)
+	MOVD dst_base+0(FP), R3
+	ADD R4, R3
+	MOVD R3, dst_base+0(FP)
 	ADD $-1, R7
 	CMP $1, R7
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	RET
 
-// func neonPoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·neonPoolArgmax(SB), NOSPLIT, $0-136
+// func neonPoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolArgmax(SB), NOSPLIT, $0-128
 	MOVD $pool<>+0(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	MOVD windows+104(FP), R7
-	MOVD srcStride+128(FP), R8
+	MOVD windows+96(FP), R7
+	MOVD srcStride+120(FP), R8
 	LSL $2, R8
 	MOVD R8, R9
 	ADD R8, R9
 	MOVD R9, R10
 	ADD R8, R10
-	// The windows, 4 at a time.
+	MOVD channels+104(FP), R1
+	CMP $16, R1
+	BGE skip1
+	// 4 narrow windows at a time.
 	CMP $4, R7
-	BLT done1
-loop1:
-	SUB R2, R2
-	MOVD channels+112(FP), R1
-	// One vector at a time.
-	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
-	MOVD x_base+48(FP), R6
-	ADD R2, R6
-	MOVD taps_base+72(FP), R3
-	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
+	SUB R2, R2
+	MOVD channels+104(FP), R1
+	// One vector at a time.
+	CMP $4, R1
 	BLT done3
 loop3:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	MOVD x_base+48(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3ce868c1 // ldr q1, [x6, x8]
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3ce968c1 // ldr q1, [x6, x9]
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3cea68c0 // ldr q0, [x6, x10]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done4
+loop4:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6ebfe401 // fcmgt v1.4s, v0.4s, v31.4s
 	WORD $0xbd400862 // ldr s2, [x3, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7e1c41 // bsl v1.16b, v2.16b, v30.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7f // orr v31.16b, v3.16b, v3.16b
+	WORD $0x3ce868c0 // ldr q0, [x6, x8]
+	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
 	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1139,8 +1222,8 @@ loop3:
 	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0x3ce868a0 // ldr q0, [x5, x8]
-	WORD $0x6e3be401 // fcmge v1.4s, v0.4s, v27.4s
+	WORD $0x3ce968c0 // ldr q0, [x6, x9]
+	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
 	WORD $0x6e7a1c41 // bsl v1.16b, v2.16b, v26.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1148,8 +1231,8 @@ loop3:
 	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	WORD $0x3ce968a0 // ldr q0, [x5, x9]
-	WORD $0x6e39e401 // fcmge v1.4s, v0.4s, v25.4s
+	WORD $0x3cea68c0 // ldr q0, [x6, x10]
+	WORD $0x6eb9e401 // fcmgt v1.4s, v0.4s, v25.4s
 	WORD $0x6e781c41 // bsl v1.16b, v2.16b, v24.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1157,72 +1240,85 @@ loop3:
 	WORD $0x4e20f721 // fmax v1.4s, v25.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x3cea68a0 // ldr q0, [x5, x10]
-	WORD $0x6e37e401 // fcmge v1.4s, v0.4s, v23.4s
-	WORD $0x6e761c41 // bsl v1.16b, v2.16b, v22.16b
-	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
-	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4e20f6e1 // fmax v1.4s, v23.4s, v0.4s
-	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop3
-done3:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop4
+done4:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000bd // str q29, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000bb // str q27, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000b9 // str q25, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000b7 // str q23, [x5, #0]
-	MOVD winners_base+24(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000bc // str q28, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000ba // str q26, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000b8 // str q24, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000b6 // str q22, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007f // str q31, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007d // str q29, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007b // str q27, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d800079 // str q25, [x3, #0]
+	MOVD winners_base+24(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007e // str q30, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007c // str q28, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007a // str q26, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d800078 // str q24, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
-	MOVD x_base+48(FP), R6
-	ADD R2, R6
-	MOVD taps_base+72(FP), R3
-	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD x_base+48(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbc6868c1 // ldr s1, [x6, x8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0xbc6968c1 // ldr s1, [x6, x9]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0xbc6a68c0 // ldr s0, [x6, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done6
+loop6:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6ebfe401 // fcmgt v1.4s, v0.4s, v31.4s
 	WORD $0xbd400862 // ldr s2, [x3, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7e1c41 // bsl v1.16b, v2.16b, v30.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7f // orr v31.16b, v3.16b, v3.16b
+	WORD $0xbc6868c0 // ldr s0, [x6, x8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
 	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1230,9 +1326,9 @@ loop5:
 	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0xbc6868a0 // ldr s0, [x5, x8]
+	WORD $0xbc6968c0 // ldr s0, [x6, x9]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3be401 // fcmge v1.4s, v0.4s, v27.4s
+	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
 	WORD $0x6e7a1c41 // bsl v1.16b, v2.16b, v26.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1240,9 +1336,9 @@ loop5:
 	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	WORD $0xbc6968a0 // ldr s0, [x5, x9]
+	WORD $0xbc6a68c0 // ldr s0, [x6, x10]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e39e401 // fcmge v1.4s, v0.4s, v25.4s
+	WORD $0x6eb9e401 // fcmgt v1.4s, v0.4s, v25.4s
 	WORD $0x6e781c41 // bsl v1.16b, v2.16b, v24.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1250,104 +1346,112 @@ loop5:
 	WORD $0x4e20f721 // fmax v1.4s, v25.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0xbc6a68a0 // ldr s0, [x5, x10]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e37e401 // fcmge v1.4s, v0.4s, v23.4s
-	WORD $0x6e761c41 // bsl v1.16b, v2.16b, v22.16b
-	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
-	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4e20f6e1 // fmax v1.4s, v23.4s, v0.4s
-	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop6
+done6:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000bd // str s29, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000bb // str s27, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000b9 // str s25, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000b7 // str s23, [x5, #0]
-	MOVD winners_base+24(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000bc // str s28, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000ba // str s26, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000b8 // str s24, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000b6 // str s22, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007f // str s31, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007d // str s29, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007b // str s27, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd000079 // str s25, [x3, #0]
+	MOVD winners_base+24(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007e // str s30, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007c // str s28, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007a // str s26, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd000078 // str s24, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
-	MOVD srcStride+128(FP), R4
+	BGE loop5
+done5:
+	MOVD srcStride+120(FP), R4
 	LSL $2, R4
-	MOVD x_base+48(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, x_base+48(FP)
-	MOVD dstStride+120(FP), R4
+	MOVD x_base+48(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, x_base+48(FP)
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, dst_base+0(FP)
-	MOVD winners_base+24(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, winners_base+24(FP)
+	MOVD dst_base+0(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dst_base+0(FP)
+	MOVD winners_base+24(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, winners_base+24(FP)
 	ADD $-4, R7
 	CMP $4, R7
-	BGE loop1
-done1:
-	// The windows, 1 at a time.
+	BGE loop2
+done2:
+skip1:
+	// One window at a time.
 	CMP $1, R7
-	BLT done6
-loop6:
-	SUB R2, R2
-	MOVD channels+112(FP), R1
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
 	BLT done7
 loop7:
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
-	MOVD x_base+48(FP), R6
-	ADD R2, R6
-	MOVD taps_base+72(FP), R3
-	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
+	SUB R2, R2
+	MOVD channels+104(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done8
 loop8:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	MOVD x_base+48(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc008c1 // ldr q1, [x6, #32]
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done9
+loop9:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6ebfe401 // fcmgt v1.4s, v0.4s, v31.4s
 	WORD $0xbd400862 // ldr s2, [x3, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e7e1c41 // bsl v1.16b, v2.16b, v30.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x4ea31c7f // orr v31.16b, v3.16b, v3.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x6ebde401 // fcmgt v1.4s, v0.4s, v29.4s
 	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1355,8 +1459,8 @@ loop8:
 	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x6e3be401 // fcmge v1.4s, v0.4s, v27.4s
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x6ebbe401 // fcmgt v1.4s, v0.4s, v27.4s
 	WORD $0x6e7a1c41 // bsl v1.16b, v2.16b, v26.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1364,8 +1468,8 @@ loop8:
 	WORD $0x4e20f761 // fmax v1.4s, v27.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x6e39e401 // fcmge v1.4s, v0.4s, v25.4s
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x6eb9e401 // fcmgt v1.4s, v0.4s, v25.4s
 	WORD $0x6e781c41 // bsl v1.16b, v2.16b, v24.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
@@ -1373,507 +1477,607 @@ loop8:
 	WORD $0x4e20f721 // fmax v1.4s, v25.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x6e37e401 // fcmge v1.4s, v0.4s, v23.4s
-	WORD $0x6e761c41 // bsl v1.16b, v2.16b, v22.16b
-	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
-	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4e20f6e1 // fmax v1.4s, v23.4s, v0.4s
-	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop8
-done8:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop9
+done9:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xad006cbd // stp q29, q27, [x5, #0]
-	WORD $0xad015cb9 // stp q25, q23, [x5, #32]
-	MOVD winners_base+24(FP), R5
-	ADD R2, R5
-	WORD $0xad0068bc // stp q28, q26, [x5, #0]
-	WORD $0xad0158b8 // stp q24, q22, [x5, #32]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xad00747f // stp q31, q29, [x3, #0]
+	WORD $0xad01647b // stp q27, q25, [x3, #32]
+	MOVD winners_base+24(FP), R3
+	ADD R2, R3
+	WORD $0xad00707e // stp q30, q28, [x3, #0]
+	WORD $0xad01607a // stp q26, q24, [x3, #32]
 	ADD $64, R2
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop7
-done7:
+	BGE loop8
+done8:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done9
-loop9:
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
-	MOVD x_base+48(FP), R6
-	ADD R2, R6
-	MOVD taps_base+72(FP), R3
-	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done10
 loop10:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	MOVD x_base+48(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done11
+loop11:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6ebfe401 // fcmgt v1.4s, v0.4s, v31.4s
 	WORD $0xbd400862 // ldr s2, [x3, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
+	WORD $0x6e7e1c41 // bsl v1.16b, v2.16b, v30.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	ADD $16, R3
+	WORD $0x4ea31c7f // orr v31.16b, v3.16b, v3.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop10
-done10:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop11
+done11:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000bd // str q29, [x5, #0]
-	MOVD winners_base+24(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000bc // str q28, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007f // str q31, [x3, #0]
+	MOVD winners_base+24(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007e // str q30, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop9
-done9:
+	BGE loop10
+done10:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done11
-loop11:
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
-	MOVD x_base+48(FP), R6
-	ADD R2, R6
-	MOVD taps_base+72(FP), R3
-	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
 	BLT done12
 loop12:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD x_base+48(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3de401 // fcmge v1.4s, v0.4s, v29.4s
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done13
+loop13:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6ebfe401 // fcmgt v1.4s, v0.4s, v31.4s
 	WORD $0xbd400862 // ldr s2, [x3, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e7c1c41 // bsl v1.16b, v2.16b, v28.16b
+	WORD $0x6e7e1c41 // bsl v1.16b, v2.16b, v30.16b
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e20f7a1 // fmax v1.4s, v29.4s, v0.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20f7e1 // fmax v1.4s, v31.4s, v0.4s
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	ADD $16, R3
+	WORD $0x4ea31c7f // orr v31.16b, v3.16b, v3.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop12
-done12:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop13
+done13:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000bd // str s29, [x5, #0]
-	MOVD winners_base+24(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000bc // str s28, [x5, #0]
+	MOVD dst_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007f // str s31, [x3, #0]
+	MOVD winners_base+24(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007e // str s30, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop11
-done11:
-	MOVD srcStride+128(FP), R4
+	BGE loop12
+done12:
+	MOVD srcStride+120(FP), R4
 	LSL $2, R4
-	MOVD x_base+48(FP), R5
-	ADD R4, R5
-	MOVD R5, x_base+48(FP)
-	MOVD dstStride+120(FP), R4
+	MOVD x_base+48(FP), R3
+	ADD R4, R3
+	MOVD R3, x_base+48(FP)
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dst_base+0(FP), R5
-	ADD R4, R5
-	MOVD R5, dst_base+0(FP)
-	MOVD winners_base+24(FP), R5
-	ADD R4, R5
-	MOVD R5, winners_base+24(FP)
+	MOVD dst_base+0(FP), R3
+	ADD R4, R3
+	MOVD R3, dst_base+0(FP)
+	MOVD winners_base+24(FP), R3
+	ADD R4, R3
+	MOVD R3, winners_base+24(FP)
 	ADD $-1, R7
 	CMP $1, R7
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	RET
 
-// func neonPoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
-TEXT ·neonPoolMaxBackward(SB), NOSPLIT, $0-136
-	MOVD $pool<>+64(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD windows+104(FP), R8
-	MOVD srcStride+128(FP), R9
-	LSL $2, R9
-	MOVD R9, R10
-	ADD R9, R10
+// func neonPoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolMaxBackward(SB), NOSPLIT, $0-128
+	MOVD $pool<>+0(SB), R13
+	MOVD windows+96(FP), R9
+	MOVD srcStride+120(FP), R10
+	LSL $2, R10
 	MOVD R10, R11
-	ADD R9, R11
-	// The windows, 4 at a time.
-	CMP $4, R8
-	BLT done1
-loop1:
-	SUB R2, R2
-	MOVD channels+112(FP), R1
-	// One vector at a time.
-	CMP $4, R1
+	ADD R10, R11
+	MOVD R11, R12
+	ADD R10, R12
+	MOVD channels+104(FP), R1
+	CMP $16, R1
+	BGE skip1
+	// 4 narrow windows at a time.
+	CMP $4, R9
 	BLT done2
 loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD dy_base+24(FP), R6
-	ADD R2, R6
+	SUB R2, R2
+	MOVD channels+104(FP), R1
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
+	MOVD dy_base+24(FP), R5
+	ADD R2, R5
 	MOVD winners_base+48(FP), R7
 	ADD R2, R7
 	MOVD taps_base+72(FP), R3
 	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
-	BLT done3
-loop3:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	MOVD 0(R3), R12
-	ADD R7, R12
-	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0xbd400861 // ldr s1, [x3, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3dc000a2 // ldr q2, [x5, #0]
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3cea6900 // ldr q0, [x8, x10]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3cea68c2 // ldr q2, [x6, x10]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3ceb6900 // ldr q0, [x8, x11]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3ceb68c2 // ldr q2, [x6, x11]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3cec6900 // ldr q0, [x8, x12]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3cec68c1 // ldr q1, [x6, x12]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done4
+loop4:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3cea6900 // ldr q0, [x8, x10]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3cea68c2 // ldr q2, [x6, x10]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3ce96980 // ldr q0, [x12, x9]
+	WORD $0x3ceb6900 // ldr q0, [x8, x11]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3ce968a2 // ldr q2, [x5, x9]
+	WORD $0x3ceb68c2 // ldr q2, [x6, x11]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3cea6980 // ldr q0, [x12, x10]
+	WORD $0x3cec6900 // ldr q0, [x8, x12]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3cea68a2 // ldr q2, [x5, x10]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x3cec68c1 // ldr q1, [x6, x12]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3ceb6980 // ldr q0, [x12, x11]
-	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3ceb68a1 // ldr q1, [x5, x11]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop3
-done3:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop4
+done4:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dx_base+0(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000be // str q30, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000bd // str q29, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000bc // str q28, [x5, #0]
-	ADD R4, R5
-	WORD $0x3d8000bb // str q27, [x5, #0]
+	MOVD dx_base+0(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007f // str q31, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007e // str q30, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007d // str q29, [x3, #0]
+	ADD R4, R3
+	WORD $0x3d80007c // str q28, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done4
-loop4:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD dy_base+24(FP), R6
-	ADD R2, R6
+	BLT done5
+loop5:
+	MOVD dy_base+24(FP), R5
+	ADD R2, R5
 	MOVD winners_base+48(FP), R7
 	ADD R2, R7
 	MOVD taps_base+72(FP), R3
 	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
-	BLT done5
-loop5:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	MOVD 0(R3), R12
-	ADD R7, R12
-	WORD $0xbd400180 // ldr s0, [x12, #0]
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400861 // ldr s1, [x3, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0xbd4000a2 // ldr s2, [x5, #0]
+	WORD $0xbd4000c2 // ldr s2, [x6, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0xbc6a6900 // ldr s0, [x8, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbc6a68c2 // ldr s2, [x6, x10]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbc6b6900 // ldr s0, [x8, x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbc6b68c2 // ldr s2, [x6, x11]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbc6c6900 // ldr s0, [x8, x12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbc6c68c1 // ldr s1, [x6, x12]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done6
+loop6:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbd4000c2 // ldr s2, [x6, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0xbc6a6900 // ldr s0, [x8, x10]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbc6a68c2 // ldr s2, [x6, x10]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbc696980 // ldr s0, [x12, x9]
+	WORD $0xbc6b6900 // ldr s0, [x8, x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0xbc6968a2 // ldr s2, [x5, x9]
+	WORD $0xbc6b68c2 // ldr s2, [x6, x11]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbc6a6980 // ldr s0, [x12, x10]
+	WORD $0xbc6c6900 // ldr s0, [x8, x12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0xbc6a68a2 // ldr s2, [x5, x10]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbc6b6980 // ldr s0, [x12, x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0xbc6b68a1 // ldr s1, [x5, x11]
+	WORD $0xbc6c68c1 // ldr s1, [x6, x12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R3
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop6
+done6:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dx_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000be // str s30, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000bd // str s29, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000bc // str s28, [x5, #0]
-	ADD R4, R5
-	WORD $0xbd0000bb // str s27, [x5, #0]
+	MOVD dx_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007f // str s31, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007e // str s30, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007d // str s29, [x3, #0]
+	ADD R4, R3
+	WORD $0xbd00007c // str s28, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop4
-done4:
-	MOVD srcStride+128(FP), R4
+	BGE loop5
+done5:
+	MOVD srcStride+120(FP), R4
 	LSL $2, R4
-	MOVD dy_base+24(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, dy_base+24(FP)
-	MOVD winners_base+48(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, winners_base+48(FP)
-	MOVD dstStride+120(FP), R4
+	MOVD dy_base+24(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dy_base+24(FP)
+	MOVD winners_base+48(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, winners_base+48(FP)
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dx_base+0(FP), R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	ADD R4, R5
-	MOVD R5, dx_base+0(FP)
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop1
-done1:
-	// The windows, 1 at a time.
-	CMP $1, R8
-	BLT done6
-loop6:
-	SUB R2, R2
-	MOVD channels+112(FP), R1
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
+	MOVD dx_base+0(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dx_base+0(FP)
+	ADD $-4, R9
+	CMP $4, R9
+	BGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMP $1, R9
 	BLT done7
 loop7:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD dy_base+24(FP), R6
-	ADD R2, R6
+	SUB R2, R2
+	MOVD channels+104(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done8
+loop8:
+	MOVD dy_base+24(FP), R5
+	ADD R2, R5
 	MOVD winners_base+48(FP), R7
 	ADD R2, R7
 	MOVD taps_base+72(FP), R3
 	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
-	BLT done8
-loop8:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	MOVD 0(R3), R12
-	ADD R7, R12
-	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0xbd400861 // ldr s1, [x3, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3dc000a2 // ldr q2, [x5, #0]
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc004c2 // ldr q2, [x6, #16]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done9
+loop9:
+	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc004c2 // ldr q2, [x6, #16]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc00580 // ldr q0, [x12, #16]
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3dc004a2 // ldr q2, [x5, #16]
+	WORD $0x3dc008c2 // ldr q2, [x6, #32]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc00980 // ldr q0, [x12, #32]
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3dc008a2 // ldr q2, [x5, #32]
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00d80 // ldr q0, [x12, #48]
-	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00ca1 // ldr q1, [x5, #48]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R3
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop8
-done8:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop9
+done9:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dx_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xad0074be // stp q30, q29, [x5, #0]
-	WORD $0xad016cbc // stp q28, q27, [x5, #32]
+	MOVD dx_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xad00787f // stp q31, q30, [x3, #0]
+	WORD $0xad01707d // stp q29, q28, [x3, #32]
 	ADD $64, R2
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop7
-done7:
+	BGE loop8
+done8:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done9
-loop9:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD dy_base+24(FP), R6
-	ADD R2, R6
+	BLT done10
+loop10:
+	MOVD dy_base+24(FP), R5
+	ADD R2, R5
 	MOVD winners_base+48(FP), R7
 	ADD R2, R7
 	MOVD taps_base+72(FP), R3
 	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
-	BLT done10
-loop10:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	MOVD 0(R3), R12
-	ADD R7, R12
-	WORD $0x3dc00180 // ldr q0, [x12, #0]
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0xbd400861 // ldr s1, [x3, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done11
+loop11:
 	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop10
-done10:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop11
+done11:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dx_base+0(FP), R5
-	ADD R2, R5
-	WORD $0x3d8000be // str q30, [x5, #0]
+	MOVD dx_base+0(FP), R3
+	ADD R2, R3
+	WORD $0x3d80007f // str q31, [x3, #0]
 	ADD $16, R2
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop9
-done9:
+	BGE loop10
+done10:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done11
-loop11:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD dy_base+24(FP), R6
-	ADD R2, R6
+	BLT done12
+loop12:
+	MOVD dy_base+24(FP), R5
+	ADD R2, R5
 	MOVD winners_base+48(FP), R7
 	ADD R2, R7
 	MOVD taps_base+72(FP), R3
 	MOVD taps_len+80(FP), R4
-	// One tap at a time.
-	CMP $1, R4
-	BLT done12
-loop12:
-	MOVD 0(R3), R5
-	ADD R6, R5
-	MOVD 0(R3), R12
-	ADD R7, R12
-	WORD $0xbd400180 // ldr s0, [x12, #0]
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400861 // ldr s1, [x3, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// One more tap at a time.
+	CMP $2, R4
+	BLT done13
+loop13:
 	ADD $16, R3
+	MOVD 0(R3), R6
+	ADD R5, R6
+	MOVD 0(R3), R8
+	ADD R7, R8
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400861 // ldr s1, [x3, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	ADD $-1, R4
-	CMP $1, R4
-	BGE loop12
-done12:
-	MOVD dstStride+120(FP), R4
+	CMP $2, R4
+	BGE loop13
+done13:
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dx_base+0(FP), R5
-	ADD R2, R5
-	WORD $0xbd0000be // str s30, [x5, #0]
+	MOVD dx_base+0(FP), R3
+	ADD R2, R3
+	WORD $0xbd00007f // str s31, [x3, #0]
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop11
-done11:
-	MOVD srcStride+128(FP), R4
+	BGE loop12
+done12:
+	MOVD srcStride+120(FP), R4
 	LSL $2, R4
-	MOVD dy_base+24(FP), R5
-	ADD R4, R5
-	MOVD R5, dy_base+24(FP)
-	MOVD winners_base+48(FP), R5
-	ADD R4, R5
-	MOVD R5, winners_base+48(FP)
-	MOVD dstStride+120(FP), R4
+	MOVD dy_base+24(FP), R3
+	ADD R4, R3
+	MOVD R3, dy_base+24(FP)
+	MOVD winners_base+48(FP), R3
+	ADD R4, R3
+	MOVD R3, winners_base+48(FP)
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
-	MOVD dx_base+0(FP), R5
-	ADD R4, R5
-	MOVD R5, dx_base+0(FP)
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop6
-done6:
+	MOVD dx_base+0(FP), R3
+	ADD R4, R3
+	MOVD R3, dx_base+0(FP)
+	ADD $-1, R9
+	CMP $1, R9
+	BGE loop7
+done7:
 	RET
 
 #define REPEAT2(at, size, value) DATA pool<>+(at)(SB)/size, value; DATA pool<>+(at+size)(SB)/size, value
@@ -1882,9 +2086,4 @@ done6:
 #define REPEAT16(at, size, value) REPEAT8(at, size, value); REPEAT8(at+8*size, size, value)
 
 DATA pool<>+0(SB)/4, $0
-REPEAT4(16, 4, $(0.00000000e+00))
-REPEAT4(32, 4, $0xff800000)
-REPEAT4(48, 4, $0xff800000)
-REPEAT4(64, 4, $(0.00000000e+00))
-REPEAT4(80, 4, $(0.00000000e+00))
-GLOBL pool<>(SB), RODATA|NOPTR, $96
+GLOBL pool<>(SB), RODATA|NOPTR, $4

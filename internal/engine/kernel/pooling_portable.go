@@ -42,67 +42,74 @@ func portableMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride i
 func portablePoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
 		for channel := range channels {
-			v0 := float32(0)
-			for _, tap := range taps {
-				v1 := x[window*srcStride+channel+tap.Offset>>2]
-				v3 := v0 + v1
-				v0 = v3
+			v0 := x[window*srcStride+channel+taps[0].Offset>>2]
+			v2 := v0
+			for _, tap := range taps[1:] {
+				v3 := x[window*srcStride+channel+tap.Offset>>2]
+				v5 := v2 + v3
+				v2 = v5
 			}
-			dst[window*dstStride+channel] = v0 * scale
+			dst[window*dstStride+channel] = v2 * scale
 		}
 	}
 }
 
-func portablePoolMax(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+func portablePoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
 		for channel := range channels {
-			v0 := float32(math.Float32frombits(0xff800000))
-			for _, tap := range taps {
-				v1 := x[window*srcStride+channel+tap.Offset>>2]
-				v3 := max(v0, v1)
-				v4 := isNumber(v1)
-				v5 := choose[uint32](v4, math.Float32bits(v3), math.Float32bits(v1))
-				v0 = math.Float32frombits(v5)
+			v0 := x[window*srcStride+channel+taps[0].Offset>>2]
+			v2 := v0
+			for _, tap := range taps[1:] {
+				v3 := x[window*srcStride+channel+tap.Offset>>2]
+				v5 := max(v2, v3)
+				v6 := isNumber(v3)
+				v7 := choose[uint32](v6, math.Float32bits(v5), math.Float32bits(v3))
+				v2 = math.Float32frombits(v7)
 			}
-			dst[window*dstStride+channel] = v0
+			dst[window*dstStride+channel] = v2
 		}
 	}
 }
 
-func portablePoolArgmax(dst, winners, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+func portablePoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
 		for channel := range channels {
-			v0 := float32(math.Float32frombits(0xff800000))
-			v1 := float32(0)
-			for _, tap := range taps {
-				v2 := x[window*srcStride+channel+tap.Offset>>2]
-				v4 := max(v0, v2)
-				v5 := isNumber(v2)
-				v6 := choose[uint32](v5, math.Float32bits(v4), math.Float32bits(v2))
-				v7 := v0 <= v2
-				v8 := choose[uint32](v7, math.Float32bits(tap.Number), math.Float32bits(v1))
-				v9 := choose[uint32](v5, v8, math.Float32bits(tap.Number))
-				v0, v1 = math.Float32frombits(v6), math.Float32frombits(v9)
+			v0 := x[window*srcStride+channel+taps[0].Offset>>2]
+			v2 := v0
+			v3 := taps[0].Number
+			for _, tap := range taps[1:] {
+				v4 := x[window*srcStride+channel+tap.Offset>>2]
+				v6 := max(v2, v4)
+				v7 := isNumber(v4)
+				v8 := choose[uint32](v7, math.Float32bits(v6), math.Float32bits(v4))
+				v9 := v2 < v4
+				v10 := choose[uint32](v9, math.Float32bits(tap.Number), math.Float32bits(v3))
+				v11 := choose[uint32](v7, v10, math.Float32bits(tap.Number))
+				v2, v3 = math.Float32frombits(v8), math.Float32frombits(v11)
 			}
-			dst[window*dstStride+channel] = v0
-			winners[window*dstStride+channel] = v1
+			dst[window*dstStride+channel] = v2
+			winners[window*dstStride+channel] = v3
 		}
 	}
 }
 
-func portablePoolMaxBackward(dx, dy, winners []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+func portablePoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
 		for channel := range channels {
-			v0 := float32(0)
-			for _, tap := range taps {
-				v1 := dy[window*srcStride+channel+tap.Offset>>2]
-				v2 := winners[window*srcStride+channel+tap.Offset>>2]
-				v4 := v2 == tap.Number
-				v5 := choose[uint32](v4, math.Float32bits(v1), 0)
-				v6 := v0 + math.Float32frombits(v5)
-				v0 = v6
+			v0 := dy[window*srcStride+channel+taps[0].Offset>>2]
+			v1 := winners[window*srcStride+channel+taps[0].Offset>>2]
+			v3 := v1 == taps[0].Number
+			v4 := choose[uint32](v3, math.Float32bits(v0), 0)
+			v5 := math.Float32frombits(v4)
+			for _, tap := range taps[1:] {
+				v6 := dy[window*srcStride+channel+tap.Offset>>2]
+				v7 := winners[window*srcStride+channel+tap.Offset>>2]
+				v9 := v7 == tap.Number
+				v10 := choose[uint32](v9, math.Float32bits(v6), 0)
+				v11 := v5 + math.Float32frombits(v10)
+				v5 = v11
 			}
-			dx[window*dstStride+channel] = v0
+			dx[window*dstStride+channel] = v5
 		}
 	}
 }

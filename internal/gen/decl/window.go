@@ -26,19 +26,22 @@ func (k Window) Signature() Signature {
 }
 
 // A Pooling combines the taps of some windows, for each channel. A tap has an offset in bytes from its window, and a number.
-// The windows lie srcStride apart in each input, and their results dstStride apart in each output.
+// There is at least one. The windows lie srcStride apart in each input, and their results dstStride apart in each output.
 type Pooling struct {
 	Name, Doc       string
 	Outputs, Inputs []string
 
-	// Start has the first state of each output, which Step updates with each input's element at a tap.
-	Start  []float64
+	// Start gives the state of each output from each input's element at the first tap, and Step updates them at each further tap.
+	Start  func(elements []ir.Expr, number ir.Expr) []ir.Expr
 	Step   func(states, elements []ir.Expr, number ir.Expr) []ir.Expr
 	Scaled bool // the results are multiplied by the argument scale
 }
 
-// Signature is the same for all kernels with as many outputs and inputs.
+// Signature is described in the doc comment of Pooling.
 func (k Pooling) Signature() Signature {
-	return slices.Concat(args(Output, ir.Float32, k.Outputs...), args(Input, ir.Float32, k.Inputs...), args(Taps, 0, "taps"),
-		args(Scalar, ir.Float32, "scale"), args(Int, 0, "windows", "channels", "dstStride", "srcStride"))
+	s := slices.Concat(args(Output, ir.Float32, k.Outputs...), args(Input, ir.Float32, k.Inputs...), args(Taps, 0, "taps"))
+	if k.Scaled {
+		s = append(s, args(Scalar, ir.Float32, "scale")...)
+	}
+	return append(s, args(Int, 0, "windows", "channels", "dstStride", "srcStride")...)
 }

@@ -1,8 +1,6 @@
 package formula
 
 import (
-	"math"
-
 	"github.com/ogive-go/ogive/internal/gen/decl"
 	. "github.com/ogive-go/ogive/internal/gen/ir"
 )
@@ -10,27 +8,35 @@ import (
 // Poolings are the kernels for any window.
 var Poolings = []decl.Pooling{{
 	Name: "PoolSum", Doc: "stores scale times the sum of each window",
-	Outputs: []string{"dst"}, Inputs: []string{"x"}, Start: []float64{0}, Scaled: true,
-	Step: func(sum, x []Expr, _ Expr) []Expr { return []Expr{Add(sum[0], x[0])} },
+	Outputs: []string{"dst"}, Inputs: []string{"x"}, Scaled: true,
+	Start: func(x []Expr, _ Expr) []Expr { return x },
+	Step:  func(sum, x []Expr, _ Expr) []Expr { return []Expr{Add(sum[0], x[0])} },
 }, {
 	Name: "PoolMax", Doc: "stores the maximum of each window, or NaN if it has one",
-	Outputs: []string{"dst"}, Inputs: []string{"x"}, Start: []float64{math.Inf(-1)},
-	Step: func(best, x []Expr, _ Expr) []Expr { return []Expr{raisedTo(best[0], x[0])} },
+	Outputs: []string{"dst"}, Inputs: []string{"x"},
+	Start: func(x []Expr, _ Expr) []Expr { return x },
+	Step:  func(best, x []Expr, _ Expr) []Expr { return []Expr{raisedTo(best[0], x[0])} },
 }, {
-	Name: "PoolArgmax", Doc: "is PoolMax that also stores the number of the last tap that has the result",
-	Outputs: []string{"dst", "winners"}, Inputs: []string{"x"}, Start: []float64{math.Inf(-1), 0},
-	Step: func(states, x []Expr, number Expr) []Expr {
-		best, winner := states[0], states[1]
-		return []Expr{raisedTo(best, x[0]), ifFirstWins(x[0], best, number, winner)}
+	Name: "PoolArgmax", Doc: "is PoolMax that also stores the number of the first tap with the maximum, or of the last with a NaN",
+	Outputs: []string{"dst", "winners"}, Inputs: []string{"x"},
+	Start: func(x []Expr, number Expr) []Expr { return []Expr{x[0], number} },
+	Step: func(states, elements []Expr, number Expr) []Expr {
+		best, winner, x := states[0], states[1], elements[0]
+		return []Expr{raisedTo(best, x), If(Equal(x, x), If(Less(best, x), number, winner), number)}
 	},
 }, {
 	Name: "PoolMaxBackward", Doc: "stores the sum of dy over those taps whose number is the winner there",
-	Outputs: []string{"dx"}, Inputs: []string{"dy", "winners"}, Start: []float64{0},
+	Outputs: []string{"dx"}, Inputs: []string{"dy", "winners"},
+	Start: func(elements []Expr, number Expr) []Expr { return []Expr{winnersShare(elements, number)} },
 	Step: func(sum, elements []Expr, number Expr) []Expr {
-		dy, winner := elements[0], elements[1]
-		return []Expr{Add(sum[0], If(Equal(winner, number), dy, 0))}
+		return []Expr{Add(sum[0], winnersShare(elements, number))}
 	},
 }}
+
+func winnersShare(elements []Expr, number Expr) Expr {
+	dy, winner := elements[0], elements[1]
+	return If(Equal(winner, number), dy, 0)
+}
 
 // raisedTo returns the larger of best and x, or NaN if either is.
 func raisedTo(best, x Expr) Expr { return If(Equal(x, x), AtLeast(best, x), x) }

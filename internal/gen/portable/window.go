@@ -42,18 +42,22 @@ func (w *writer) poolingBody(k decl.Pooling) {
 		w.define(v, value{text: text})
 		return v
 	}
+	elementsAt := func(tap string) (elements []ir.Expr, number ir.Expr) {
+		for _, name := range k.Inputs {
+			elements = append(elements, variable(name+"[window*srcStride+channel+"+tap+".Offset>>2]"))
+		}
+		number = ir.Param(len(w.values))
+		w.values[number] = value{text: tap + ".Number"}
+		return elements, number
+	}
 	w.line("for window := range windows {\nfor channel := range channels {")
-	var states, elements []ir.Expr
-	for _, start := range k.Start {
-		states = append(states, variable("float32("+w.number(ir.Of(start))+")"))
+	var states []ir.Expr
+	for _, start := range k.Start(elementsAt("taps[0]")) {
+		states = append(states, variable(w.number(start)))
 	}
-	w.line("for _, tap := range taps {")
-	for _, name := range k.Inputs {
-		elements = append(elements, variable(name+"[window*srcStride+channel+tap.Offset>>2]"))
-	}
-	number := ir.Param(0)
-	w.values[number] = value{text: "tap.Number"}
+	w.line("for _, tap := range taps[1:] {")
 	var names, values []string
+	elements, number := elementsAt("tap")
 	for i, next := range k.Step(states, elements, number) {
 		names, values = append(names, w.number(states[i])), append(values, w.number(next))
 	}

@@ -11,8 +11,8 @@ import (
 // The layout of a kernel.Tap.
 const tapSize, tapNumberOffset = 2 * wordSize, wordSize
 
-// A poolingWriter writes a pooling kernel. It works on a vector from each of a few windows at once,
-// and then on a few vectors of each window that is left. Its slice arguments move on from window to window.
+// A poolingWriter writes a pooling kernel. It works on a few vectors at once: of one window or,
+// if that has too few channels, of several. Its slice arguments move on from window to window.
 type poolingWriter struct {
 	*Function
 	kernel      decl.Pooling
@@ -20,23 +20,24 @@ type poolingWriter struct {
 	done        Reg // bytes of channels before the current ones
 	table, left Reg
 	inputs      []Reg // at the current channels
-	pointer     Reg
+	pointers    []Reg // at the current tap of those
 }
 
 func pooling(isa *ISA, pool *Pool, name string, k decl.Pooling) string {
 	return Assemble(isa, pool, name, ir.Float32, k.Signature(), groupLimit, func(f *Function, unroll int) {
-		w := &poolingWriter{Function: f, kernel: k, channels: f.NewReg(), done: f.NewReg(), table: f.NewReg(), left: f.NewReg(), pointer: f.NewReg()}
+		w := &poolingWriter{Function: f, kernel: k, channels: f.NewReg(), done: f.NewReg(), table: f.NewReg(), left: f.NewReg()}
 		for range k.Inputs {
-			w.inputs = append(w.inputs, f.NewReg())
+			w.inputs, w.pointers = append(w.inputs, f.NewReg()), append(w.pointers, f.NewReg())
 		}
 		windows, stride := f.Word("windows"), f.NewReg()
 		f.loadStride(stride, "srcStride", ir.Float32)
 		multiples := f.multiplesOf(stride, unroll)
-		for _, together := range slices.Compact([]int{unroll, 1}) {
-			f.Loop(fmt.Sprintf("The windows, %d at a time.", together), windows, together, together, func() {
-				w.group(multiples[:together], unroll/together)
-			})
-		}
+		f.skippable(func(end string) {
+			f.LoadArgument(w.channels, f.Argument("channels"))
+			f.JumpIfAtLeast(w.channels, unroll*f.Lanes, end)
+			f.Loop(fmt.Sprintf("%d narrow windows at a time.", unroll), windows, unroll, unroll, func() { w.group(multiples[:unroll], 1) })
+		})
+		f.Loop("One window at a time.", windows, 1, 1, func() { w.group(multiples[:1], unroll) })
 	})
 }
 
@@ -61,31 +62,24 @@ func (w *poolingWriter) group(distances []Reg, unroll int) {
 // combine goes through the taps, and returns the states at each place.
 func (w *poolingWriter) combine(places []place) (states [][]ir.Expr) {
 	for range places {
-		own := w.variables(len(w.kernel.Start))
-		for i, start := range w.kernel.Start {
-			w.Block(nil, Assign(own[i], ir.Of(start)))
-		}
-		states = append(states, own)
+		states = append(states, w.variables(len(w.kernel.Outputs)))
 	}
 	for i, name := range w.kernel.Inputs {
 		w.pointAt(w.inputs[i], name)
 	}
 	w.LoadArgument(w.table, w.Argument("taps_base"))
 	w.LoadArgument(w.left, w.Argument("taps_len"))
-	w.Loop("One tap at a time.", w.left, 1, 1, func() {
-		w.borrowRegs(func() { w.takeIn(places, states) })
+	w.takeIn(places, states, func(_, elements []ir.Expr, number ir.Expr) []ir.Expr { return w.kernel.Start(elements, number) })
+	w.Loop("One more tap at a time.", w.left, 2, 1, func() {
 		w.AddConstant(w.table, tapSize)
+		w.takeIn(places, states, w.kernel.Step)
 	})
 	return states
 }
 
 // takeIn updates the states with the current tap.
-func (w *poolingWriter) takeIn(places []place, states [][]ir.Expr) {
-	pointers := []Reg{w.pointer}
-	if len(w.inputs) > 1 {
-		pointers = append(pointers, w.NewReg())
-	}
-	for i, pointer := range pointers {
+func (w *poolingWriter) takeIn(places []place, states [][]ir.Expr, update func(states, elements []ir.Expr, number ir.Expr) []ir.Expr) {
+	for i, pointer := range w.pointers {
 		w.LoadWord(pointer, w.table, 0)
 		w.Add(pointer, w.inputs[i])
 	}
@@ -93,11 +87,11 @@ func (w *poolingWriter) takeIn(places []place, states [][]ir.Expr) {
 	var statements []ir.Expr
 	for i, at := range places {
 		var elements []ir.Expr
-		for _, pointer := range pointers {
+		for _, pointer := range w.pointers {
 			elements = append(elements, Load(at.access(cursor{reg: pointer}), at.active))
 		}
 		// The last state is assigned first, because it may need the old value of the one before.
-		for j, next := range slices.Backward(w.kernel.Step(states[i], elements, number)) {
+		for j, next := range slices.Backward(update(states[i], elements, number)) {
 			statements = append(statements, Assign(states[i][j], ir.Lower(next, w.ISA.Target(w.Lane))))
 		}
 	}
@@ -105,20 +99,20 @@ func (w *poolingWriter) takeIn(places []place, states [][]ir.Expr) {
 }
 
 func (w *poolingWriter) store(places []place, states [][]ir.Expr) {
-	stride := w.left
+	pointer, stride := w.table, w.left
 	w.loadStride(stride, "dstStride", ir.Float32)
 	for j, name := range w.kernel.Outputs {
-		w.pointAt(w.pointer, name)
+		w.pointAt(pointer, name)
 		for i, at := range places {
 			if at.index != 0 {
-				w.Add(w.pointer, stride)
+				w.Add(pointer, stride)
 				at.index = 0
 			}
 			result := states[i][j]
 			if w.kernel.Scaled {
 				result = ir.Mul(result, ir.Make(ir.Node{Op: OpArgument, Ref: w.Argument("scale")}))
 			}
-			w.Block(nil, Store(at.access(cursor{reg: w.pointer}), result, at.active))
+			w.Block(nil, Store(at.access(cursor{reg: pointer}), result, at.active))
 		}
 	}
 }
@@ -131,13 +125,13 @@ func (w *poolingWriter) pointAt(r Reg, name string) {
 
 // moveOn moves the named slices on by some windows.
 func (w *poolingWriter) moveOn(names []string, strideName string, windows int) {
-	stride := w.left
+	pointer, stride := w.table, w.left
 	w.loadStride(stride, strideName, ir.Float32)
 	for _, name := range names {
-		w.LoadArgument(w.pointer, w.Argument(name+"_base"))
+		w.LoadArgument(pointer, w.Argument(name+"_base"))
 		for range windows {
-			w.Add(w.pointer, stride)
+			w.Add(pointer, stride)
 		}
-		w.StoreArgument(w.Argument(name+"_base"), w.pointer)
+		w.StoreArgument(w.Argument(name+"_base"), pointer)
 	}
 }

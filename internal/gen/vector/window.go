@@ -39,18 +39,20 @@ func window(isa *ISA, pool *Pool, name string, k decl.Window) string {
 	})
 }
 
+// prefetchNext prefetches nextLines cache lines from the argument next on, and moves that past them.
 func (w *windowWriter) prefetchNext() {
+	address, lines := w.index, w.count
 	streamer, ok := w.Machine.(Streamer)
 	if !ok {
 		return
 	}
-	w.LoadArgument(w.index, w.Argument("next"))
-	w.LoadArgument(w.count, w.Argument("nextLines"))
-	w.Loop("Prefetch a part of what comes next.", w.count, 1, 1, func() {
-		streamer.PrefetchFar(Access{Base: w.index})
-		w.AddConstant(w.index, CacheLine)
+	w.LoadArgument(address, w.Argument("next"))
+	w.LoadArgument(lines, w.Argument("nextLines"))
+	w.Loop("Prefetch a part of what comes next.", lines, 1, 1, func() {
+		streamer.PrefetchFar(Access{Base: address})
+		w.AddConstant(address, CacheLine)
 	})
-	w.StoreArgument(w.Argument("next"), w.index)
+	w.StoreArgument(w.Argument("next"), address)
 }
 
 // pointAtRows points the registers at the tile's rows of the named matrix, and moves on in its table.
