@@ -56,24 +56,24 @@ func (b BatchNorm) Forward(dst, x []float32) {
 	scratch.Release()
 }
 
-// inferenceMap returns the scale, shift, gain and bias with which kernel.BatchNorm normalises by the running statistics.
-func (b *BatchNorm) inferenceMap(scratch *memory.Scratch) [5][]float32 {
+// inferenceMap returns the numbers with which kernel.BatchNorm normalises by the running statistics.
+func (b *BatchNorm) inferenceMap(scratch *memory.Scratch) columnNumbers {
 	width := len(b.Weight)
 	gain := memory.Take[float32](scratch, width)
 	kernel.BatchNormGain(gain, b.Weight, b.Running.Variance[:width], float32(b.Epsilon))
 	for c := range b.Running.huge {
 		gain[c] = float32(float64(b.Weight[c]) / math.Sqrt(b.Running.variance(c)+b.Epsilon))
 	}
-	return [5][]float32{nil, b.Running.Mean, gain, b.Bias}
+	return columnNumbers{shift: b.Running.Mean, gain: gain, bias: b.Bias}
 }
 
 // trainingMap is inferenceMap for the statistics of a batch.
-func (b *BatchNorm) trainingMap(scratch *memory.Scratch, stats []float32) [5][]float32 {
+func (b *BatchNorm) trainingMap(scratch *memory.Scratch, stats []float32) columnNumbers {
 	s, gain, bias := normStatsIn(stats), memory.Take[float32](scratch, len(b.Weight)), memory.Take[float32](scratch, len(b.Weight))
 	Multiply(gain, s.rstd, b.Weight)
 	Multiply(bias, s.offset, b.Weight)
 	Accumulate(bias, b.Bias)
-	return [5][]float32{s.scale, s.shift, gain, bias}
+	return columnNumbers{scale: s.scale, shift: s.shift, gain: gain, bias: bias}
 }
 
 // Train normalises at least two rows by their own statistics, and updates the running ones.
@@ -103,7 +103,7 @@ func (b *BatchNorm) measure(scratch *memory.Scratch, x, stats []float32) {
 				}
 			}
 		}
-		if job.perColumn[0], job.perColumn[1] = s.scale, s.shift; again {
+		if job.perColumn.scale, job.perColumn.shift = s.scale, s.shift; again {
 			job.start(scratch, sum, squares)
 		}
 	}
@@ -114,7 +114,7 @@ func (b *BatchNorm) measure(scratch *memory.Scratch, x, stats []float32) {
 func (b BatchNorm) Backward(dx, dweight, dbias, dy, x, stats []float32) {
 	scratch, width, s := memory.Borrow(), len(b.Weight), normStatsIn(stats)
 	sum, dot := memory.Take[float32](scratch, width), memory.Take[float32](scratch, width)
-	columnJob{pass: sumGradients, x: x, dy: dy, columns: width, perColumn: [5][]float32{s.scale, s.shift}}.start(scratch, sum, dot)
+	columnJob{pass: sumGradients, x: x, dy: dy, columns: width, perColumn: columnNumbers{scale: s.scale, shift: s.shift}}.start(scratch, sum, dot)
 	b.backwardFromSums(scratch, dx, dweight, dbias, dy, x, stats, sum, dot)
 	scratch.Release()
 }
@@ -126,7 +126,8 @@ func (b *BatchNorm) backwardFromSums(scratch *memory.Scratch, dx, dweight, dbias
 	slope, intercept, gain := dot, sum, memory.Take[float32](scratch, width)
 	kernel.BatchNormSlopes(dweight[:width], slope, intercept, gain, sum, dot, s.scale, s.rstd, s.offset, b.Weight, 1/float32(len(x)/width))
 	if dx != nil {
-		columnJob{pass: inputGradient, dst: dx, x: x, dy: dy, columns: width, perColumn: [5][]float32{s.scale, s.shift, slope, intercept, gain}}.start(scratch, nil, nil)
+		numbers := columnNumbers{scale: s.scale, shift: s.shift, gain: gain, bias: intercept, slope: slope}
+		columnJob{pass: inputGradient, dst: dx, x: x, dy: dy, columns: width, perColumn: numbers}.start(scratch, nil, nil)
 	}
 }
 
@@ -140,13 +141,44 @@ const (
 	inputGradient
 )
 
+// columnNumbers are the arguments of a pass that have a number for each column. A nil scale
+// is 1, and a nil shift 0. For the input's gradient, bias is the kernel's intercept.
+type columnNumbers struct{ scale, shift, gain, bias, slope []float32 }
+
+func (c *columnNumbers) all() [5]*[]float32 {
+	return [...]*[]float32{&c.scale, &c.shift, &c.gain, &c.bias, &c.slope}
+}
+
+// repeat makes them fit rows of the given width, which join several rows of the matrix.
+func (c *columnNumbers) repeat(scratch *memory.Scratch, width int) {
+	for _, numbers := range c.all() {
+		*numbers = memory.Repeat(scratch, *numbers, width)
+	}
+}
+
+// part returns the numbers of at most blockColumns columns.
+func (c columnNumbers) part(first, count int) columnNumbers {
+	for _, numbers := range c.all() {
+		if *numbers != nil {
+			*numbers = (*numbers)[first:][:count]
+		}
+	}
+	if c.scale == nil {
+		c.scale = ones
+	}
+	if c.shift == nil {
+		c.shift = zeros
+	}
+	return c
+}
+
 // A columnJob runs a pass over the columns of a matrix, with a task for each block of it.
 // Narrow rows would waste lanes, so several of them are joined into one.
 type columnJob struct {
 	pass       columnPass
 	dst, x, dy []float32
 	columns    int
-	perColumn  [5][]float32 // the kernel's per-line arguments; a nil scale or shift, the first two, means none
+	perColumn  columnNumbers
 
 	width, blockRows int          // in joined rows
 	sums             [2][]float32 // for each row of blocks, a joined row
@@ -162,9 +194,7 @@ func (j columnJob) start(scratch *memory.Scratch, first, second []float32) {
 	if j.width = columns; len(j.x) > taskSize || columns < kernel.Square {
 		j.width *= max(leastWidth/columns, 1)
 	}
-	for i, values := range j.perColumn {
-		j.perColumn[i] = memory.Repeat(scratch, values, j.width)
-	}
+	j.perColumn.repeat(scratch, j.width)
 	j.blockRows = max(blockSize/j.width, leastRows)
 	// The rows that are left over from joining make a last row of blocks.
 	blocksDown := pieces(len(j.x)/j.width, j.blockRows) + min(len(j.x)%j.width, 1)
@@ -191,22 +221,42 @@ func (j columnJob) Run(task int) {
 	if rows <= 0 {
 		top, columns, rows = wholeRows, len(j.x)%j.width, 1
 	}
-	at, lines := top*j.width+left, kernel.ColumnLines(columns, rows, j.width, kernel.IsLarge(j.x))
-	p := func(i int) []float32 {
-		if j.perColumn[i] == nil {
-			return [...][]float32{ones, zeros}[i]
+	own := j.perColumn.part(left, columns)
+	var sums [2][]float32
+	for i := 0; i < len(sums) && j.sums[i] != nil; i++ {
+		sums[i] = j.sums[i][down*j.width+left:][:columns]
+	}
+	j.pass.run(j.dst, j.dy, j.x, top*j.width+left, &own, sums, kernel.ColumnLines(columns, rows, j.width, kernel.IsLarge(j.x)))
+}
+
+// run takes a pass over some columns of the matrices, which start at the given element. It sets sums, if the pass has any.
+// A kernel goes down a few vectors of columns at a time, so it gets only as many rows as stay in the L1 cache.
+// The sums of so few need no compensation.
+func (pass columnPass) run(dst, dy, x []float32, at int, c *columnNumbers, sums [2][]float32, lines kernel.Lines) {
+	const cachedSize, leastRows, mostRows = 4096, 8, 64
+	scratch, rows := memory.Borrow(), lines.Length
+	step, first, second := min(max(cachedSize/lines.Count, leastRows), mostRows), sums[0], sums[1]
+	if sums[0] != nil {
+		step = max(step, 2*leastRows) // to pay for adding up the sums
+	}
+	for top := 0; top < rows; top, at = top+step, at+step*lines.Stride {
+		if lines.Length = min(step, rows-top); top == step && sums[0] != nil {
+			first, second = memory.Take[float32](scratch, lines.Count), memory.Take[float32](scratch, lines.Count)
 		}
-		return j.perColumn[i][left:][:columns]
+		switch pass {
+		case sumMoments:
+			kernel.BatchNormMoments(x[at:], c.scale, c.shift, first, second, lines)
+		case normalizeColumns:
+			kernel.BatchNorm(dst[at:], x[at:], c.scale, c.shift, c.gain, c.bias, lines)
+		case sumGradients:
+			kernel.BatchNormSums(dy[at:], x[at:], c.scale, c.shift, first, second, lines)
+		case inputGradient:
+			kernel.BatchNormBackward(dst[at:], dy[at:], x[at:], c.scale, c.shift, c.slope, c.bias, c.gain, lines)
+		}
+		if top > 0 && sums[0] != nil {
+			kernel.Combine(sums[0], sums[0], first, 1, 1, false)
+			kernel.Combine(sums[1], sums[1], second, 1, 1, false)
+		}
 	}
-	sum := func(i int) []float32 { return j.sums[i][down*j.width+left:][:columns] }
-	switch j.pass {
-	case sumMoments:
-		kernel.Moments(j.x[at:], p(0), p(1), sum(0), sum(1), lines)
-	case normalizeColumns:
-		kernel.BatchNorm(j.dst[at:len(j.x)], j.x[at:], p(0), p(1), p(2), p(3), lines)
-	case sumGradients:
-		kernel.BatchNormSums(j.dy[at:len(j.x)], j.x[at:], p(0), p(1), sum(0), sum(1), lines)
-	case inputGradient:
-		kernel.BatchNormBackward(j.dst[at:len(j.x)], j.dy[at:len(j.x)], j.x[at:], p(0), p(1), p(2), p(3), p(4), lines)
-	}
+	scratch.Release()
 }

@@ -54,11 +54,11 @@ func (b NormBlock) Backward(dx, dweight, dbias, dy, x, stats []float32) {
 
 // A normBlockJob cuts x into tasks, and those into chunks for the L1 cache.
 type normBlockJob struct {
-	activation               Kernels
-	pool                     Halving
-	taps                     []kernel.Tap // of its window
-	x, y                     []float32    // in Backward, y is the gradient of the output
-	scale, shift, gain, bias []float32
+	activation Kernels
+	pool       Halving
+	taps       []kernel.Tap // of its window
+	x, y       []float32    // in Backward, y is the gradient of the output
+	perColumn  columnNumbers
 
 	width               int // of a row for the kernels, which joins a few pixels so as to fill the vectors
 	chunkSize, taskSize int
@@ -66,7 +66,7 @@ type normBlockJob struct {
 	dnormalized, sums, dots []float32 // what Backward sets: the gradient of the norm's output, and a row of its sums for each task
 }
 
-func (b *NormBlock) newJob(scratch *memory.Scratch, x []float32, perColumn [5][]float32) normBlockJob {
+func (b *NormBlock) newJob(scratch *memory.Scratch, x []float32, perColumn columnNumbers) normBlockJob {
 	const widestJoin, chunkSize, chunksPerTask = 64, 1024, 24
 	channels, unit := len(b.Norm.Weight), 2*b.Pool.lineSize() // a chunk is whole units
 	joined := max(widestJoin/channels, 1) * channels
@@ -79,11 +79,10 @@ func (b *NormBlock) newJob(scratch *memory.Scratch, x []float32, perColumn [5][]
 	unit = max(unit, joined)
 	j := normBlockJob{activation: b.Activation.Kernels(), pool: b.Pool, taps: b.Pool.taps(scratch), x: x, width: joined, chunkSize: max(chunkSize/unit, 1) * unit}
 	j.taskSize = pieces(chunksPerTask*chunkSize, j.chunkSize) * j.chunkSize
-	if perColumn[0] == nil {
-		perColumn[0] = ones[:1]
+	if j.perColumn = perColumn; perColumn.scale == nil {
+		j.perColumn.scale = ones[:1]
 	}
-	repeated := func(i int) []float32 { return memory.Repeat(scratch, perColumn[i], joined) }
-	j.scale, j.shift, j.gain, j.bias = repeated(0), repeated(1), repeated(2), repeated(3)
+	j.perColumn.repeat(scratch, joined)
 	return j
 }
 
@@ -101,11 +100,11 @@ func (j normBlockJob) Run(task int) {
 	forward, backward := kernel.FormOf[float32](j.activation.forward), kernel.FormOf[float32](j.activation.backward)
 	p, q, pools, inBackward := float32(j.activation.p), float32(j.activation.q), j.pool.Width > 0, j.dnormalized != nil
 
-	all := piece(j.x, task, j.taskSize)
+	all, c := piece(j.x, task, j.taskSize), &j.perColumn
 	for i := range pieces(len(all), j.chunkSize) {
 		x, at := piece(all, i, j.chunkSize), task*j.taskSize+i*j.chunkSize
 		normalized, activated := buffer[:len(x)], otherBuffer[:len(x)]
-		kernel.BatchNorm(normalized, x, j.scale, j.shift, j.gain, j.bias, j.rows(x))
+		kernel.BatchNorm(normalized, x, c.scale, c.shift, c.gain, c.bias, j.rows(x))
 		switch {
 		case !pools && !inBackward:
 			forward(j.y[at:][:len(x)], normalized, nil, p, q, false)
@@ -121,7 +120,8 @@ func (j normBlockJob) Run(task int) {
 		}
 	}
 	if inBackward {
-		kernel.BatchNormSums(j.dnormalized[task*j.taskSize:], all, j.scale, j.shift, j.sums[task*j.width:], j.dots[task*j.width:], j.rows(all))
+		sums := [2][]float32{piece(j.sums, task, j.width), piece(j.dots, task, j.width)}
+		sumGradients.run(nil, j.dnormalized, j.x, task*j.taskSize, c, sums, j.rows(all))
 	}
 	scratch.Release()
 }

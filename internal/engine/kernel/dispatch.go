@@ -407,7 +407,7 @@ func BinaryCrossEntropy(loss, dx, x, target []float32, scale float32) {
 	formsOfBinaryCrossEntropy[isa.Current()](loss, dx, x, target, scale)
 }
 
-// Moments sums d and d² over each line, where d = x·scale − shift.
+// Moments sums d and d² over each row, where d = x·scale − shift.
 func Moments(x, scale, shift, sum, sumOfSquares []float32, lines Lines) {
 	formsOfMoments[lines.Layout][isa.Current()](x, scale, shift, sum, sumOfSquares, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
@@ -445,7 +445,12 @@ func BatchNorm(dst, x, scale, shift, gain, bias []float32, lines Lines) {
 	formsOfBatchNorm[isa.Current()](dst, x, scale, shift, gain, bias, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// BatchNormSums sums dy and dy·(x·scale − shift) over each column.
+// BatchNormMoments is Moments for columns that are too short to need compensation.
+func BatchNormMoments(x, scale, shift, sum, sumOfSquares []float32, lines Lines) {
+	formsOfBatchNormMoments[isa.Current()](x, scale, shift, sum, sumOfSquares, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// BatchNormSums sums dy and dy·(x·scale − shift) over such columns.
 func BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines Lines) {
 	formsOfBatchNormSums[isa.Current()](dy, x, scale, shift, sum, dot, lines.Count, lines.Length, lines.Stride, lines.Large)
 }

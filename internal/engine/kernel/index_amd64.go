@@ -609,7 +609,6 @@ var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, s
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows, avx2MomentsLongRows, avx512MomentsLongRows},
 	ShortRows: {portableMomentsShortRows, avx2MomentsShortRows, avx512MomentsShortRows},
-	Columns:   {portableMomentsColumns, avx2MomentsColumns, avx512MomentsColumns},
 }
 
 var formsOfShortMoments = [isa.Count]func(x, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableShortMoments, avx2ShortMoments, avx512ShortMoments}
@@ -632,6 +631,8 @@ var formsOfLayerNormBackward = [...][isa.Count]func(dx, dy, x, weight, scale, sh
 }
 
 var formsOfBatchNorm = [isa.Count]func(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool){portableBatchNorm, avx2BatchNorm, avx512BatchNorm}
+
+var formsOfBatchNormMoments = [isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableBatchNormMoments, avx2BatchNormMoments, avx512BatchNormMoments}
 
 var formsOfBatchNormSums = [isa.Count]func(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool){portableBatchNormSums, avx2BatchNormSums, avx512BatchNormSums}
 
@@ -1520,8 +1521,6 @@ func avx2MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, le
 func avx512MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx512MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
-func avx2MomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
-func avx512MomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2ShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx512ShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2NormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
@@ -1540,6 +1539,8 @@ func avx2LayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offse
 func avx512LayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
 func avx2BatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
 func avx512BatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
+func avx2BatchNormMoments(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx512BatchNormMoments(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func avx2BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
 func avx512BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
 func avx2BatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool)

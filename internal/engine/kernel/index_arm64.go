@@ -609,7 +609,6 @@ var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, s
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows, neonMomentsLongRows},
 	ShortRows: {portableMomentsShortRows, neonMomentsShortRows},
-	Columns:   {portableMomentsColumns, neonMomentsColumns},
 }
 
 var formsOfShortMoments = [isa.Count]func(x, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableShortMoments, neonShortMoments}
@@ -632,6 +631,8 @@ var formsOfLayerNormBackward = [...][isa.Count]func(dx, dy, x, weight, scale, sh
 }
 
 var formsOfBatchNorm = [isa.Count]func(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool){portableBatchNorm, neonBatchNorm}
+
+var formsOfBatchNormMoments = [isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableBatchNormMoments, neonBatchNormMoments}
 
 var formsOfBatchNormSums = [isa.Count]func(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool){portableBatchNormSums, neonBatchNormSums}
 
@@ -1222,7 +1223,6 @@ func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, la
 func neonBinaryCrossEntropy(loss, dx, x, target []float32, scale float32)
 func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
-func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
 func neonLayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
@@ -1232,6 +1232,7 @@ func neonLayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, 
 func neonLayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
 func neonLayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
 func neonBatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
+func neonBatchNormMoments(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 func neonBatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
 func neonBatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool)
 func neonBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32)

@@ -609,7 +609,6 @@ var formsOfBinaryCrossEntropy = [isa.Count]func(loss, dx, x, target []float32, s
 var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
 	LongRows:  {portableMomentsLongRows},
 	ShortRows: {portableMomentsShortRows},
-	Columns:   {portableMomentsColumns},
 }
 
 var formsOfShortMoments = [isa.Count]func(x, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableShortMoments}
@@ -632,6 +631,8 @@ var formsOfLayerNormBackward = [...][isa.Count]func(dx, dy, x, weight, scale, sh
 }
 
 var formsOfBatchNorm = [isa.Count]func(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool){portableBatchNorm}
+
+var formsOfBatchNormMoments = [isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){portableBatchNormMoments}
 
 var formsOfBatchNormSums = [isa.Count]func(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool){portableBatchNormSums}
 

@@ -290,148 +290,6 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2MomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
-TEXT ·avx2MomentsColumns(SB), NOSPLIT, $0-145
-	VXORPS X15, X15, X15
-	VBROADCASTSS pool<>+0(SB), Y14
-	SUBQ BX, BX
-	SUBQ CX, CX
-	MOVQ stride+136(FP), AX
-	SHLQ $2, AX
-	MOVQ lines+120(FP), DX
-	// One vector at a time.
-	CMPQ DX, $8
-	JLT done1
-loop1:
-	MOVQ scale_base+24(FP), SI
-	MOVQ shift_base+48(FP), DI
-	ADDQ CX, SI
-	ADDQ CX, DI
-	VMOVUPS 0(SI), Y0
-	VMOVAPS Y0, Y13
-	VXORPS 0(DI), Y14, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y15, Y8
-	MOVQ length+128(FP), SI
-	MOVQ x_base+0(FP), DI
-	ADDQ BX, DI
-	// Down these columns, one row at a time.
-	CMPQ SI, $1
-	JLT done2
-loop2:
-	VMOVUPS 0(DI), Y0
-	VFMADD213PS Y12, Y13, Y0
-	VMULPS Y0, Y0, Y1
-	VADDPS Y0, Y11, Y2
-	VSUBPS Y11, Y2, Y3
-	VSUBPS Y3, Y0, Y0
-	VADDPS Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y2, Y11
-	VADDPS Y1, Y9, Y0
-	VSUBPS Y9, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y8, Y1
-	VMOVAPS Y1, Y8
-	VMOVAPS Y0, Y9
-	ADDQ AX, DI
-	ADDQ $-1, SI
-	CMPQ SI, $1
-	JGE loop2
-done2:
-	MOVQ sum_base+72(FP), SI
-	MOVQ sumOfSquares_base+96(FP), DI
-	ADDQ CX, SI
-	ADDQ CX, DI
-	VADDPS Y10, Y11, Y0
-	VADDPS Y8, Y9, Y1
-	VCMPPS $0, Y0, Y0, Y2
-	VCMPPS $0, Y1, Y1, Y3
-	VBLENDVPS Y2, Y0, Y11, Y2
-	VBLENDVPS Y3, Y1, Y9, Y3
-	VMOVUPS Y2, 0(SI)
-	VMOVUPS Y3, 0(DI)
-	ADDQ $32, BX
-	ADDQ $32, CX
-	ADDQ $-8, DX
-	CMPQ DX, $8
-	JGE loop1
-done1:
-	// The last, partial vector, under a mask.
-	CMPQ DX, $1
-	JLT done3
-loop3:
-	MOVQ scale_base+24(FP), SI
-	MOVQ shift_base+48(FP), DI
-	ADDQ CX, SI
-	ADDQ CX, DI
-	VMOVQ DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VMOVAPS Y1, Y13
-	VMASKMOVPS 0(DI), Y0, Y1
-	VXORPS Y14, Y1, Y1
-	VMOVAPS Y1, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y15, Y8
-	MOVQ length+128(FP), SI
-	MOVQ x_base+0(FP), DI
-	ADDQ BX, DI
-	// Down these columns, one row at a time.
-	CMPQ SI, $1
-	JLT done4
-loop4:
-	VMOVQ DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(DI), Y0, Y1
-	VFMADD213PS Y12, Y13, Y1
-	VMULPS Y1, Y1, Y0
-	VADDPS Y1, Y11, Y2
-	VSUBPS Y11, Y2, Y3
-	VSUBPS Y3, Y1, Y1
-	VADDPS Y1, Y10, Y1
-	VMOVAPS Y1, Y10
-	VMOVAPS Y2, Y11
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ AX, DI
-	ADDQ $-1, SI
-	CMPQ SI, $1
-	JGE loop4
-done4:
-	MOVQ sum_base+72(FP), SI
-	MOVQ sumOfSquares_base+96(FP), DI
-	ADDQ CX, SI
-	ADDQ CX, DI
-	VADDPS Y10, Y11, Y0
-	VADDPS Y8, Y9, Y1
-	VCMPPS $0, Y0, Y0, Y2
-	VCMPPS $0, Y1, Y1, Y3
-	VBLENDVPS Y2, Y0, Y11, Y2
-	VBLENDVPS Y3, Y1, Y9, Y3
-	VMOVQ DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y2, Y0, 0(SI)
-	VMASKMOVPS Y3, Y0, 0(DI)
-	ADDQ $32, BX
-	ADDQ $32, CX
-	ADDQ $-8, DX
-done3:
-	VZEROUPPER
-	RET
-
 // func avx2ShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 TEXT ·avx2ShortMoments(SB), NOSPLIT, $0-97
 	VXORPS X15, X15, X15
@@ -1976,21 +1834,21 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
-TEXT ·avx2BatchNormSums(SB), NOSPLIT, $0-169
+// func avx2BatchNormMoments(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+TEXT ·avx2BatchNormMoments(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+0(SB), Y14
 	SUBQ BX, BX
 	SUBQ CX, CX
-	MOVQ stride+160(FP), AX
+	MOVQ stride+136(FP), AX
 	SHLQ $2, AX
-	MOVQ lines+144(FP), DX
-	// One vector at a time.
-	CMPQ DX, $8
+	MOVQ lines+120(FP), DX
+	// 2 vectors at a time, interleaved.
+	CMPQ DX, $16
 	JLT done1
 loop1:
-	MOVQ scale_base+48(FP), SI
-	MOVQ shift_base+72(FP), DI
+	MOVQ scale_base+24(FP), SI
+	MOVQ shift_base+48(FP), DI
 	ADDQ CX, SI
 	ADDQ CX, DI
 	VMOVUPS 0(SI), Y0
@@ -1999,63 +1857,107 @@ loop1:
 	VMOVAPS Y0, Y12
 	VMOVAPS Y15, Y11
 	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y15, Y8
-	MOVQ length+152(FP), SI
-	MOVQ dy_base+0(FP), DI
-	MOVQ x_base+24(FP), R8
+	VMOVUPS 32(SI), Y0
+	VMOVAPS Y0, Y9
+	VXORPS 32(DI), Y14, Y0
+	VMOVAPS Y0, Y8
+	VMOVAPS Y15, Y7
+	VMOVAPS Y15, Y6
+	MOVQ length+128(FP), SI
+	MOVQ x_base+0(FP), DI
 	ADDQ BX, DI
-	ADDQ BX, R8
 	// Down these columns, one row at a time.
 	CMPQ SI, $1
 	JLT done2
 loop2:
-	VMOVUPS 0(R8), Y0
+	CMPQ AX, $4096
+	JLT skip3
+	PREFETCHT1 256(DI)
+skip3:
+	VMOVUPS 0(DI), Y0
 	VFMADD213PS Y12, Y13, Y0
-	VMOVUPS 0(DI), Y1
-	VMULPS Y0, Y1, Y0
-	VADDPS Y1, Y11, Y2
-	VSUBPS Y11, Y2, Y3
-	VSUBPS Y3, Y1, Y1
-	VADDPS Y1, Y10, Y1
-	VMOVAPS Y1, Y10
-	VMOVAPS Y2, Y11
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
+	VMOVUPS 32(DI), Y1
+	VFMADD213PS Y8, Y9, Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y3
+	VADDPS Y0, Y11, Y0
+	VMOVAPS Y0, Y11
+	VADDPS Y2, Y10, Y2
+	VMOVAPS Y2, Y10
+	VADDPS Y1, Y7, Y1
+	VMOVAPS Y1, Y7
+	VADDPS Y3, Y6, Y3
+	VMOVAPS Y3, Y6
 	ADDQ AX, DI
-	ADDQ AX, R8
 	ADDQ $-1, SI
 	CMPQ SI, $1
 	JGE loop2
 done2:
-	MOVQ sum_base+96(FP), SI
-	MOVQ dot_base+120(FP), DI
+	MOVQ sum_base+72(FP), SI
+	MOVQ sumOfSquares_base+96(FP), DI
 	ADDQ CX, SI
 	ADDQ CX, DI
-	VADDPS Y10, Y11, Y0
-	VADDPS Y8, Y9, Y1
-	VCMPPS $0, Y0, Y0, Y2
-	VCMPPS $0, Y1, Y1, Y3
-	VBLENDVPS Y2, Y0, Y11, Y2
-	VBLENDVPS Y3, Y1, Y9, Y3
-	VMOVUPS Y2, 0(SI)
-	VMOVUPS Y3, 0(DI)
+	VMOVUPS Y11, 0(SI)
+	VMOVUPS Y10, 0(DI)
+	VMOVUPS Y7, 32(SI)
+	VMOVUPS Y6, 32(DI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
+	JGE loop1
+done1:
+	// One vector at a time.
+	CMPQ DX, $8
+	JLT done4
+loop4:
+	MOVQ scale_base+24(FP), SI
+	MOVQ shift_base+48(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVAPS Y0, Y13
+	VXORPS 0(DI), Y14, Y0
+	VMOVAPS Y0, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	MOVQ length+128(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
+	JLT done5
+loop5:
+	VMOVUPS 0(DI), Y0
+	VFMADD213PS Y12, Y13, Y0
+	VMULPS Y0, Y0, Y1
+	VADDPS Y0, Y11, Y0
+	VMOVAPS Y0, Y11
+	VADDPS Y1, Y10, Y1
+	VMOVAPS Y1, Y10
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
+	JGE loop5
+done5:
+	MOVQ sum_base+72(FP), SI
+	MOVQ sumOfSquares_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS Y11, 0(SI)
+	VMOVUPS Y10, 0(DI)
 	ADDQ $32, BX
 	ADDQ $32, CX
 	ADDQ $-8, DX
 	CMPQ DX, $8
-	JGE loop1
-done1:
+	JGE loop4
+done4:
 	// The last, partial vector, under a mask.
 	CMPQ DX, $1
-	JLT done3
-loop3:
-	MOVQ scale_base+48(FP), SI
-	MOVQ shift_base+72(FP), DI
+	JLT done6
+loop6:
+	MOVQ scale_base+24(FP), SI
+	MOVQ shift_base+48(FP), DI
 	ADDQ CX, SI
 	ADDQ CX, DI
 	VMOVQ DX, X0
@@ -2068,8 +1970,83 @@ loop3:
 	VMOVAPS Y1, Y12
 	VMOVAPS Y15, Y11
 	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y15, Y8
+	MOVQ length+128(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
+	JLT done7
+loop7:
+	VMOVQ DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS 0(DI), Y0, Y1
+	VFMADD213PS Y12, Y13, Y1
+	VMULPS Y1, Y1, Y0
+	VADDPS Y1, Y11, Y1
+	VMOVAPS Y1, Y11
+	VADDPS Y0, Y10, Y0
+	VMOVAPS Y0, Y10
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
+	JGE loop7
+done7:
+	MOVQ sum_base+72(FP), SI
+	MOVQ sumOfSquares_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVQ DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS Y11, Y0, 0(SI)
+	VMASKMOVPS Y10, Y0, 0(DI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2BatchNormSums(SB), NOSPLIT, $0-169
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+160(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+144(FP), DX
+	// 3 vectors at a time, interleaved.
+	CMPQ DX, $24
+	JLT done1
+loop1:
+	MOVQ scale_base+48(FP), SI
+	MOVQ shift_base+72(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVAPS Y0, Y15
+	VBROADCASTSS pool<>+0(SB), Y0
+	VXORPS 0(DI), Y0, Y0
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	VMOVUPS 32(SI), Y0
+	VMOVAPS Y0, Y11
+	VBROADCASTSS pool<>+0(SB), Y0
+	VXORPS 32(DI), Y0, Y0
+	VMOVAPS Y0, Y10
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y0, Y8
+	VMOVUPS 64(SI), Y0
+	VMOVAPS Y0, Y7
+	VBROADCASTSS pool<>+0(SB), Y0
+	VXORPS 64(DI), Y0, Y0
+	VMOVAPS Y0, Y6
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y4
 	MOVQ length+152(FP), SI
 	MOVQ dy_base+0(FP), DI
 	MOVQ x_base+24(FP), R8
@@ -2077,52 +2054,168 @@ loop3:
 	ADDQ BX, R8
 	// Down these columns, one row at a time.
 	CMPQ SI, $1
+	JLT done2
+loop2:
+	CMPQ AX, $4096
+	JLT skip3
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+skip3:
+	VMOVUPS 0(R8), Y0
+	VFMADD213PS Y14, Y15, Y0
+	VMOVUPS 32(R8), Y1
+	VFMADD213PS Y10, Y11, Y1
+	VMOVUPS 64(R8), Y2
+	VFMADD213PS Y6, Y7, Y2
+	VMOVUPS 0(DI), Y3
+	VMULPS Y0, Y3, Y0
+	VMULPS 32(DI), Y1, Y1
+	VMULPS 64(DI), Y2, Y2
+	VADDPS Y3, Y13, Y3
+	VMOVAPS Y3, Y13
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
+	VADDPS 32(DI), Y9, Y0
+	VMOVAPS Y0, Y9
+	VADDPS Y1, Y8, Y1
+	VMOVAPS Y1, Y8
+	VADDPS 64(DI), Y5, Y0
+	VMOVAPS Y0, Y5
+	VADDPS Y2, Y4, Y2
+	VMOVAPS Y2, Y4
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
+	JGE loop2
+done2:
+	MOVQ sum_base+96(FP), SI
+	MOVQ dot_base+120(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS Y13, 0(SI)
+	VMOVUPS Y12, 0(DI)
+	VMOVUPS Y9, 32(SI)
+	VMOVUPS Y8, 32(DI)
+	VMOVUPS Y5, 64(SI)
+	VMOVUPS Y4, 64(DI)
+	ADDQ $96, BX
+	ADDQ $96, CX
+	ADDQ $-24, DX
+	CMPQ DX, $24
+	JGE loop1
+done1:
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
+	MOVQ scale_base+48(FP), SI
+	MOVQ shift_base+72(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVAPS Y0, Y15
+	VBROADCASTSS pool<>+0(SB), Y0
+	VXORPS 0(DI), Y0, Y0
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	MOVQ length+152(FP), SI
+	MOVQ dy_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
+	JLT done5
+loop5:
+	VMOVUPS 0(R8), Y0
+	VFMADD213PS Y14, Y15, Y0
+	VMOVUPS 0(DI), Y1
+	VMULPS Y0, Y1, Y0
+	VADDPS Y1, Y13, Y1
+	VMOVAPS Y1, Y13
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
+	JGE loop5
+done5:
+	MOVQ sum_base+96(FP), SI
+	MOVQ dot_base+120(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS Y13, 0(SI)
+	VMOVUPS Y12, 0(DI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
+	JGE loop4
+done4:
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
+	JLT done6
+loop6:
+	MOVQ scale_base+48(FP), SI
+	MOVQ shift_base+72(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVQ DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS 0(SI), Y0, Y1
+	VMOVAPS Y1, Y15
+	VMASKMOVPS 0(DI), Y0, Y1
+	VXORPS pool<>+96(SB), Y1, Y1
+	VMOVAPS Y1, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	MOVQ length+152(FP), SI
+	MOVQ dy_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
+	JLT done7
+loop7:
 	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(DI), Y0, Y1
 	VMASKMOVPS 0(R8), Y0, Y2
-	VFMADD213PS Y12, Y13, Y2
+	VFMADD213PS Y14, Y15, Y2
 	VMULPS Y2, Y1, Y2
-	VADDPS Y1, Y11, Y0
-	VSUBPS Y11, Y0, Y3
-	VSUBPS Y3, Y1, Y1
-	VADDPS Y1, Y10, Y1
-	VMOVAPS Y1, Y10
-	VMOVAPS Y0, Y11
-	VADDPS Y2, Y9, Y0
-	VSUBPS Y9, Y0, Y1
-	VSUBPS Y1, Y2, Y2
-	VADDPS Y2, Y8, Y2
-	VMOVAPS Y2, Y8
-	VMOVAPS Y0, Y9
+	VADDPS Y1, Y13, Y1
+	VMOVAPS Y1, Y13
+	VADDPS Y2, Y12, Y2
+	VMOVAPS Y2, Y12
 	ADDQ AX, DI
 	ADDQ AX, R8
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	MOVQ sum_base+96(FP), SI
 	MOVQ dot_base+120(FP), DI
 	ADDQ CX, SI
 	ADDQ CX, DI
-	VADDPS Y10, Y11, Y0
-	VADDPS Y8, Y9, Y1
-	VCMPPS $0, Y0, Y0, Y2
-	VCMPPS $0, Y1, Y1, Y3
-	VBLENDVPS Y2, Y0, Y11, Y2
-	VBLENDVPS Y3, Y1, Y9, Y3
 	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y2, Y0, 0(SI)
-	VMASKMOVPS Y3, Y0, 0(DI)
+	VMASKMOVPS Y13, Y0, 0(SI)
+	VMASKMOVPS Y12, Y0, 0(DI)
 	ADDQ $32, BX
 	ADDQ $32, CX
 	ADDQ $-8, DX
-done3:
+done6:
 	VZEROUPPER
 	RET
 

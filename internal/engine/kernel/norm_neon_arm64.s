@@ -505,280 +505,10 @@ done7:
 done5:
 	RET
 
-// func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
-TEXT ·neonMomentsColumns(SB), NOSPLIT, $0-145
-	MOVD $pool<>+64(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+136(FP), R1
-	LSL $2, R1
-	MOVD lines+120(FP), R4
-	// 3 vectors at a time, interleaved.
-	CMP $12, R4
-	BLT done1
-loop1:
-	MOVD scale_base+24(FP), R5
-	MOVD shift_base+48(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc004c0 // ldr q0, [x6, #16]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc008c0 // ldr q0, [x6, #32]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD x_base+0(FP), R6
-	ADD R2, R6
-	// Down these columns, one row at a time.
-	CMP $1, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x3dc004c0 // ldr q0, [x6, #16]
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
-	WORD $0x3dc008c0 // ldr q0, [x6, #32]
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
-	WORD $0x4e31cc03 // fmla v3.4s, v0.4s, v17.4s
-	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
-	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
-	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
-	WORD $0x4e21d766 // fadd v6.4s, v27.4s, v1.4s
-	WORD $0x4ebbd4c7 // fsub v7.4s, v6.4s, v27.4s
-	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
-	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
-	WORD $0x4eb9d426 // fsub v6.4s, v1.4s, v25.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	WORD $0x4e22d6a0 // fadd v0.4s, v21.4s, v2.4s
-	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e24d660 // fadd v0.4s, v19.4s, v4.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e23d5e0 // fadd v0.4s, v15.4s, v3.4s
-	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
-	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e25d5a0 // fadd v0.4s, v13.4s, v5.4s
-	WORD $0x4eadd401 // fsub v1.4s, v0.4s, v13.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	ADD R1, R6
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop2
-done2:
-	MOVD sum_base+72(FP), R5
-	MOVD sumOfSquares_base+96(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
-	WORD $0x4e32d663 // fadd v3.4s, v19.4s, v18.4s
-	WORD $0x4e2ed5e4 // fadd v4.4s, v15.4s, v14.4s
-	WORD $0x4e2cd5a5 // fadd v5.4s, v13.4s, v12.4s
-	WORD $0x4e20e406 // fcmeq v6.4s, v0.4s, v0.4s
-	WORD $0x4e21e427 // fcmeq v7.4s, v1.4s, v1.4s
-	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
-	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
-	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
-	WORD $0x4e25e4ab // fcmeq v11.4s, v5.4s, v5.4s
-	WORD $0x6e7b1c06 // bsl v6.16b, v0.16b, v27.16b
-	WORD $0x6e791c27 // bsl v7.16b, v1.16b, v25.16b
-	WORD $0x6e751c48 // bsl v8.16b, v2.16b, v21.16b
-	WORD $0x6e731c69 // bsl v9.16b, v3.16b, v19.16b
-	WORD $0x6e6f1c8a // bsl v10.16b, v4.16b, v15.16b
-	WORD $0x6e6d1cab // bsl v11.16b, v5.16b, v13.16b
-	WORD $0x3d8000a6 // str q6, [x5, #0]
-	WORD $0x3d8000c7 // str q7, [x6, #0]
-	WORD $0x3d8004a8 // str q8, [x5, #16]
-	WORD $0x3d8004c9 // str q9, [x6, #16]
-	WORD $0x3d8008aa // str q10, [x5, #32]
-	WORD $0x3d8008cb // str q11, [x6, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-12, R4
-	CMP $12, R4
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R4
-	BLT done3
-loop3:
-	MOVD scale_base+24(FP), R5
-	MOVD shift_base+48(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD x_base+0(FP), R6
-	ADD R2, R6
-	// Down these columns, one row at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
-	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
-	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	ADD R1, R6
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop4
-done4:
-	MOVD sum_base+72(FP), R5
-	MOVD sumOfSquares_base+96(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
-	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
-	WORD $0x3d8000a2 // str q2, [x5, #0]
-	WORD $0x3d8000c3 // str q3, [x6, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R4
-	BLT done5
-loop5:
-	MOVD scale_base+24(FP), R5
-	MOVD shift_base+48(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD x_base+0(FP), R6
-	ADD R2, R6
-	// Down these columns, one row at a time.
-	CMP $1, R5
-	BLT done6
-loop6:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
-	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
-	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	ADD R1, R6
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop6
-done6:
-	MOVD sum_base+72(FP), R5
-	MOVD sumOfSquares_base+96(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
-	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
-	WORD $0xbd0000a2 // str s2, [x5, #0]
-	WORD $0xbd0000c3 // str s3, [x6, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop5
-done5:
-	RET
-
 // func neonShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool)
 TEXT ·neonShortMoments(SB), NOSPLIT, $0-97
 	MOVD $pool<>+64(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -1002,8 +732,8 @@ done5:
 // func neonNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
 TEXT ·neonNormStats(SB), NOSPLIT, $0-184
 	MOVD $pool<>+64(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD scale_len+8(FP), R1
 	MOVD scale_base+0(FP), R2
 	MOVD shift_base+24(FP), R3
@@ -1167,8 +897,8 @@ done3:
 
 // func neonLayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormLongRows(SB), NOSPLIT, $0-217
-	MOVD $pool<>+128(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+64(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -1308,7 +1038,7 @@ done1:
 // func neonLayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormShortRows(SB), NOSPLIT, $0-217
 	MOVD $pool<>+128(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -1584,8 +1314,8 @@ done5:
 // func neonLayerNormSumsLongRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormSumsLongRows(SB), NOSPLIT, $0-289
 	MOVD $pool<>+128(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+280(FP), R1
@@ -1803,7 +1533,7 @@ done1:
 
 // func neonLayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormSumsShortRows(SB), NOSPLIT, $0-289
-	MOVD $pool<>+192(SB), R13
+	MOVD $pool<>+128(SB), R13
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+280(FP), R1
@@ -1828,7 +1558,7 @@ loop2:
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
@@ -1837,7 +1567,7 @@ loop2:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
@@ -1845,7 +1575,7 @@ loop2:
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0xbd400500 // ldr s0, [x8, #4]
@@ -1854,7 +1584,7 @@ loop2:
 	WORD $0xbd400520 // ldr s0, [x9, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
@@ -1862,7 +1592,7 @@ loop2:
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0xbd400900 // ldr s0, [x8, #8]
@@ -1871,7 +1601,7 @@ loop2:
 	WORD $0xbd400920 // ldr s0, [x9, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	MOVD length+272(FP), R6
@@ -2099,7 +1829,7 @@ loop5:
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
@@ -2108,7 +1838,7 @@ loop5:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00da0 // ldr q0, [x13, #48]
+	WORD $0x3dc015a0 // ldr q0, [x13, #80]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	MOVD length+272(FP), R6
@@ -2218,7 +1948,7 @@ done5:
 // func neonLayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormBackwardLongRows(SB), NOSPLIT, $0-273
 	MOVD $pool<>+192(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+264(FP), R1
@@ -2393,8 +2123,8 @@ done1:
 
 // func neonLayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
 TEXT ·neonLayerNormBackwardShortRows(SB), NOSPLIT, $0-273
-	MOVD $pool<>+256(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+264(FP), R1
@@ -2721,8 +2451,8 @@ done4:
 
 // func neonBatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
 TEXT ·neonBatchNorm(SB), NOSPLIT, $0-169
-	MOVD $pool<>+256(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD $pool<>+192(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+160(FP), R1
@@ -2922,6 +2652,213 @@ done6:
 done5:
 	RET
 
+// func neonBatchNormMoments(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+TEXT ·neonBatchNormMoments(SB), NOSPLIT, $0-145
+	MOVD $pool<>+256(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
+	BLT done1
+loop1:
+	MOVD scale_base+24(FP), R5
+	MOVD shift_base+48(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e39cc02 // fmla v2.4s, v0.4s, v25.4s
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e35cc03 // fmla v3.4s, v0.4s, v21.4s
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4e31cc04 // fmla v4.4s, v0.4s, v17.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
+	WORD $0x6e24dc87 // fmul v7.4s, v4.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4e25d6c5 // fadd v5.4s, v22.4s, v5.4s
+	WORD $0x4ea51cb6 // orr v22.16b, v5.16b, v5.16b
+	WORD $0x4e23d663 // fadd v3.4s, v19.4s, v3.4s
+	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
+	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
+	WORD $0x4ea61cd2 // orr v18.16b, v6.16b, v6.16b
+	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
+	WORD $0x4ea41c8f // orr v15.16b, v4.16b, v4.16b
+	WORD $0x4e27d5c7 // fadd v7.4s, v14.4s, v7.4s
+	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop2
+done2:
+	MOVD sum_base+72(FP), R5
+	MOVD sumOfSquares_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3d8000bb // str q27, [x5, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
+	WORD $0x3d8004b7 // str q23, [x5, #16]
+	WORD $0x3d8004d6 // str q22, [x6, #16]
+	WORD $0x3d8008b3 // str q19, [x5, #32]
+	WORD $0x3d8008d2 // str q18, [x6, #32]
+	WORD $0x3d800caf // str q15, [x5, #48]
+	WORD $0x3d800cce // str q14, [x6, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R4
+	BLT done3
+loop3:
+	MOVD scale_base+24(FP), R5
+	MOVD shift_base+48(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD sum_base+72(FP), R5
+	MOVD sumOfSquares_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3d8000bb // str q27, [x5, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD scale_base+24(FP), R5
+	MOVD shift_base+48(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done6
+loop6:
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop6
+done6:
+	MOVD sum_base+72(FP), R5
+	MOVD sumOfSquares_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xbd0000bb // str s27, [x5, #0]
+	WORD $0xbd0000da // str s26, [x6, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
 // func neonBatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonBatchNormSums(SB), NOSPLIT, $0-169
 	MOVD $pool<>+256(SB), R13
@@ -2932,8 +2869,8 @@ TEXT ·neonBatchNormSums(SB), NOSPLIT, $0-169
 	MOVD stride+160(FP), R1
 	LSL $2, R1
 	MOVD lines+144(FP), R4
-	// 3 vectors at a time, interleaved.
-	CMP $12, R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
 	MOVD scale_base+48(FP), R5
@@ -2947,26 +2884,27 @@ loop1:
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x3dc004c0 // ldr q0, [x6, #16]
 	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
 	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
 	MOVD length+152(FP), R5
 	MOVD dy_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2980,53 +2918,38 @@ loop2:
 	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x3dc004e0 // ldr q0, [x7, #16]
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e39cc02 // fmla v2.4s, v0.4s, v25.4s
 	WORD $0x3dc008e0 // ldr q0, [x7, #32]
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
-	WORD $0x4e31cc03 // fmla v3.4s, v0.4s, v17.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e35cc03 // fmla v3.4s, v0.4s, v21.4s
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4e31cc04 // fmla v4.4s, v0.4s, v17.4s
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	WORD $0x3dc004c4 // ldr q4, [x6, #16]
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
-	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD $0x4e20d766 // fadd v6.4s, v27.4s, v0.4s
-	WORD $0x4ebbd4c7 // fsub v7.4s, v6.4s, v27.4s
-	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
-	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
-	WORD $0x4eb9d406 // fsub v6.4s, v0.4s, v25.4s
-	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e24d6a0 // fadd v0.4s, v21.4s, v4.4s
-	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d684 // fadd v4.4s, v20.4s, v4.4s
-	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e22d660 // fadd v0.4s, v19.4s, v2.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
-	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e25d5e0 // fadd v0.4s, v15.4s, v5.4s
-	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e25d5c5 // fadd v5.4s, v14.4s, v5.4s
-	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e23d5a0 // fadd v0.4s, v13.4s, v3.4s
-	WORD $0x4eadd401 // fsub v1.4s, v0.4s, v13.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d583 // fadd v3.4s, v12.4s, v3.4s
-	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc004c5 // ldr q5, [x6, #16]
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x3dc008c6 // ldr q6, [x6, #32]
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD $0x3dc00cc7 // ldr q7, [x6, #48]
+	WORD $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e25d6e5 // fadd v5.4s, v23.4s, v5.4s
+	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4e26d666 // fadd v6.4s, v19.4s, v6.4s
+	WORD $0x4ea61cd3 // orr v19.16b, v6.16b, v6.16b
+	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
+	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
+	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
+	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -3037,34 +2960,18 @@ done2:
 	MOVD dot_base+120(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
-	WORD $0x4e32d663 // fadd v3.4s, v19.4s, v18.4s
-	WORD $0x4e2ed5e4 // fadd v4.4s, v15.4s, v14.4s
-	WORD $0x4e2cd5a5 // fadd v5.4s, v13.4s, v12.4s
-	WORD $0x4e20e406 // fcmeq v6.4s, v0.4s, v0.4s
-	WORD $0x4e21e427 // fcmeq v7.4s, v1.4s, v1.4s
-	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
-	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
-	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
-	WORD $0x4e25e4ab // fcmeq v11.4s, v5.4s, v5.4s
-	WORD $0x6e7b1c06 // bsl v6.16b, v0.16b, v27.16b
-	WORD $0x6e791c27 // bsl v7.16b, v1.16b, v25.16b
-	WORD $0x6e751c48 // bsl v8.16b, v2.16b, v21.16b
-	WORD $0x6e731c69 // bsl v9.16b, v3.16b, v19.16b
-	WORD $0x6e6f1c8a // bsl v10.16b, v4.16b, v15.16b
-	WORD $0x6e6d1cab // bsl v11.16b, v5.16b, v13.16b
-	WORD $0x3d8000a6 // str q6, [x5, #0]
-	WORD $0x3d8000c7 // str q7, [x6, #0]
-	WORD $0x3d8004a8 // str q8, [x5, #16]
-	WORD $0x3d8004c9 // str q9, [x6, #16]
-	WORD $0x3d8008aa // str q10, [x5, #32]
-	WORD $0x3d8008cb // str q11, [x6, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-12, R4
-	CMP $12, R4
+	WORD $0x3d8000bb // str q27, [x5, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
+	WORD $0x3d8004b7 // str q23, [x5, #16]
+	WORD $0x3d8004d6 // str q22, [x6, #16]
+	WORD $0x3d8008b3 // str q19, [x5, #32]
+	WORD $0x3d8008d2 // str q18, [x6, #32]
+	WORD $0x3d800caf // str q15, [x5, #48]
+	WORD $0x3d800cce // str q14, [x6, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -3082,8 +2989,6 @@ loop3:
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+152(FP), R5
 	MOVD dy_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -3098,18 +3003,10 @@ loop4:
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	WORD $0x4e20d762 // fadd v2.4s, v27.4s, v0.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
-	WORD $0x4eb9d402 // fsub v2.4s, v0.4s, v25.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -3120,14 +3017,8 @@ done4:
 	MOVD dot_base+120(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
-	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
-	WORD $0x3d8000a2 // str q2, [x5, #0]
-	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x3d8000bb // str q27, [x5, #0]
+	WORD $0x3d8000da // str q26, [x6, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R4
@@ -3151,8 +3042,6 @@ loop5:
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	MOVD length+152(FP), R5
 	MOVD dy_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -3169,18 +3058,10 @@ loop6:
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	WORD $0x4e20d762 // fadd v2.4s, v27.4s, v0.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
-	WORD $0x4eb9d402 // fsub v2.4s, v0.4s, v25.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -3191,14 +3072,8 @@ done6:
 	MOVD dot_base+120(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
-	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
-	WORD $0xbd0000a2 // str s2, [x5, #0]
-	WORD $0xbd0000c3 // str s3, [x6, #0]
+	WORD $0xbd0000bb // str s27, [x5, #0]
+	WORD $0xbd0000da // str s26, [x6, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -3741,18 +3616,18 @@ REPEAT4(32, 4, $0x80000000)
 REPEAT4(48, 4, $(0.00000000e+00))
 REPEAT4(64, 4, $0x80000000)
 REPEAT4(80, 4, $(0.00000000e+00))
-REPEAT4(96, 4, $0x80000000)
+REPEAT4(96, 4, $(1.00000000e+00))
 REPEAT4(112, 4, $(0.00000000e+00))
-REPEAT4(128, 4, $(1.00000000e+00))
-REPEAT4(144, 4, $(0.00000000e+00))
-REPEAT4(160, 4, $0x80000000)
+REPEAT4(128, 4, $0x80000000)
+REPEAT4(144, 4, $0x80000000)
+REPEAT4(160, 4, $(0.00000000e+00))
 REPEAT4(176, 4, $0x80000000)
-REPEAT4(192, 4, $(0.00000000e+00))
-REPEAT4(208, 4, $0x80000000)
+REPEAT4(192, 4, $0x80000000)
+REPEAT4(208, 4, $(0.00000000e+00))
 REPEAT4(224, 4, $0x80000000)
-REPEAT4(240, 4, $(0.00000000e+00))
+REPEAT4(240, 4, $0x80000000)
 REPEAT4(256, 4, $0x80000000)
-REPEAT4(272, 4, $0x80000000)
+REPEAT4(272, 4, $(0.00000000e+00))
 REPEAT4(288, 4, $0x80000000)
 REPEAT4(304, 4, $(0.00000000e+00))
 REPEAT4(320, 4, $0x80000000)

@@ -46,27 +46,6 @@ func portableMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, line
 	}
 }
 
-func portableMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(scale[line])
-		v1 := float64(shift[line])
-		v2 := math.Float64bits(v1) ^ 0x8000000000000000
-		v3 := float64(0)
-		v4 := float64(0)
-		for i := line; i < length*stride; i += stride {
-			v5 := float64(x[i])
-			v6 := float64(v5*v0) + math.Float64frombits(v2)
-			v7 := v3 + v6
-			v3 = v7
-			v8 := float64(v6 * v6)
-			v9 := v4 + v8
-			v4 = v9
-		}
-		sum[line] = float32(v3)
-		sumOfSquares[line] = float32(v4)
-	}
-}
-
 func portableShortMoments(x, sum, sumOfSquares []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
@@ -283,6 +262,27 @@ func portableBatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length
 			v7 := float64(v6*v2) + v3
 			dst[i] = float32(v7)
 		}
+	}
+}
+
+func portableBatchNormMoments(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := math.Float64bits(v1) ^ 0x8000000000000000
+		v3 := float64(0)
+		v4 := float64(0)
+		for i := line; i < length*stride; i += stride {
+			v5 := float64(x[i])
+			v6 := float64(v5*v0) + math.Float64frombits(v2)
+			v7 := v3 + v6
+			v3 = v7
+			v8 := float64(v6 * v6)
+			v9 := v4 + v8
+			v4 = v9
+		}
+		sum[line] = float32(v3)
+		sumOfSquares[line] = float32(v4)
 	}
 }
 

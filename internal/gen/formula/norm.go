@@ -9,8 +9,8 @@ import (
 // columns for BatchNorm. They read x only as d = x·scale − shift, in which the power of two scale keeps d²
 // from overflowing, and shift keeps the variance from cancelling. The normalised x is d·rstd + offset.
 var normKernels = []decl.Kernel{{
-	Name: "Moments", Doc: "sums d and d² over each line, where d = x·scale − shift",
-	Formats: decl.Float32, Layouts: decl.RowsAndColumns,
+	Name: "Moments", Doc: "sums d and d² over each row, where d = x·scale − shift",
+	Formats: decl.Float32, Layouts: decl.Rows,
 	Define: func(k *decl.Body) {
 		d := deviation(k)
 		k.Sum("sum", d)
@@ -71,12 +71,20 @@ var normKernels = []decl.Kernel{{
 	Formats: decl.Float32, Layouts: []decl.Layout{decl.Columns},
 	Define: func(k *decl.Body) { k.Store("dst", MulAdd(deviation(k), k.PerLine("gain"), k.PerLine("bias"))) },
 }, {
-	Name: "BatchNormSums", Doc: "sums dy and dy·(x·scale − shift) over each column",
+	Name: "BatchNormMoments", Doc: "is Moments for columns that are too short to need compensation",
+	Formats: decl.Float32, Layouts: []decl.Layout{decl.Columns},
+	Define: func(k *decl.Body) {
+		d := deviation(k)
+		k.Count("sum", d)
+		k.Count("sumOfSquares", Square(d))
+	},
+}, {
+	Name: "BatchNormSums", Doc: "sums dy and dy·(x·scale − shift) over such columns",
 	Formats: decl.Float32, Layouts: []decl.Layout{decl.Columns},
 	Define: func(k *decl.Body) {
 		dy := k.Input("dy")
-		k.Sum("sum", dy)
-		k.Sum("dot", Mul(dy, deviation(k)))
+		k.Count("sum", dy)
+		k.Count("dot", Mul(dy, deviation(k)))
 	},
 }, {
 	Name: "BatchNormBackward", Doc: "stores (dy − (x·scale − shift)·slope − intercept)·gain",
