@@ -93,7 +93,7 @@ func (flags *compareFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	r := experiment.Report()
 	r.Version, r.Command, r.Forecast = version(), commandLine(cmd, args, experiment.Config), experiment.Forecast()
-	allowGarbage(r.Forecast)
+	allowGarbage(r.Forecast, 50e6)
 	if err := r.WritePlan(flags.log(cmd)); err != nil {
 		return err
 	}

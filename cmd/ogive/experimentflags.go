@@ -123,10 +123,9 @@ func (flags *experimentFlags) open(cmd *cobra.Command, args []string) (*setup.Ex
 	return experiment, err
 }
 
-// allowGarbage lets the heap of a small experiment grow to three times what is live, and raises its forecast to match.
+// allowGarbage lets the heap of an experiment of under small bytes grow to three times what is live, and raises its forecast to match.
 // Each training leaves a network behind, so the collector would otherwise run after nearly every one.
-func allowGarbage(f *report.Forecast) {
-	const small = 50e6
+func allowGarbage(f *report.Forecast, small float64) {
 	if f.Bytes < small {
 		debug.SetGCPercent(200)
 		f.Bytes *= 1.5

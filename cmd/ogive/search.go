@@ -145,7 +145,7 @@ func (flags *searchFlags) run(cmd *cobra.Command, args []string) error {
 	if plan.Forecast, err = s.Forecast(experiment.Costs, kept); err != nil {
 		return err
 	}
-	allowGarbage(plan.Forecast)
+	allowGarbage(plan.Forecast, 100e6) // its formulas are trees, which are slow to collect
 	log := flags.log(cmd)
 	if err := plan.WritePlan(log); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,8 @@ func rewrite(t testing.TB, dir string, change func(content []byte) []byte) {
 	}
 }
 
+var wholeTraining = regexp.MustCompile(`"value":{.*\n`)
+
 // A process that is killed leaves its file cut at some byte. This cuts the files of shards and of whole runs, again and again.
 func TestASearchThatIsKilledAnywhereLosesNothing(t *testing.T) {
 	e := tinyExperiment(t)
@@ -56,7 +59,7 @@ func TestASearchThatIsKilledAnywhereLosesNothing(t *testing.T) {
 			if rng.IntN(2) == 0 {
 				content = content[:rng.IntN(len(content)+1)]
 			}
-			kept += int64(max(bytes.Count(content, []byte("\n"))-1, 0))
+			kept += int64(len(wholeTraining.FindAll(content, -1)))
 			return content
 		})
 		s, r := finish(t, e, tinySettings, dir)
@@ -67,6 +70,21 @@ func TestASearchThatIsKilledAnywhereLosesNothing(t *testing.T) {
 			t.Fatalf("after kill %d, it added %d trainings to %d, and a search has %d", kill, added, kept, trainings)
 		}
 		rewrite(t, dir, func(content []byte) []byte { return content[:len(content)-rng.IntN(len(content)/4+1)] })
+	}
+}
+
+// Another release, or another processor, may round differently, and so pass other formulas. The verdicts in the folder are made to differ from the sieve's own.
+func TestAResumedSearchKeepsTheSievesVerdicts(t *testing.T) {
+	e, dir := tinyExperiment(t), t.TempDir()
+	own, _ := finish(t, e, tinySettings, dir)
+	sifted := regexp.MustCompile(`(?s)("sifted enumeration","value":"[^p]*)p([^\n]*\n).*`)
+	rewrite(t, dir, func(content []byte) []byte { return sifted.ReplaceAll(content, []byte("${1}n${2}")) })
+	other, first := finish(t, e, tinySettings, dir)
+	if dropped := own.formulas[0].Spec; slices.ContainsFunc(other.formulas, func(e *entry) bool { return e.Spec == dropped && e.origin == Enumerated }) {
+		t.Errorf("the folder says that %s is not finite, but it was trained", dropped)
+	}
+	if again, second := finish(t, e, tinySettings, dir); again.Progress.Trained.Load() != 0 || outcome(t, second) != outcome(t, first) {
+		t.Errorf("resuming made %d trainings, or gave another result", again.Progress.Trained.Load())
 	}
 }
 

@@ -25,8 +25,9 @@ type workload struct {
 
 // workloads returns what a search of that many formulas trains, in order, if its final test has that many seeds.
 func (s *Search) workloads(c trial.Costs, formulas, seeds int) []workload {
-	const validation = 1.1 // what its checkpoints add to a brief training
-	brief := func(l level) float64 { return validation * c.Step * float64(s.steps(l)) }
+	// Its checkpoints add a tenth to a brief training, and sifting a formula and finding its gain take about a millisecond.
+	const validation, analysis = 1.1, 1e-3
+	brief := func(l level) float64 { return validation*c.Step*float64(s.steps(l)) + analysis }
 	withCatalogue := func(count int) int { return min(count, formulas) + min(count, len(s.catalogue)) }
 	catalogue := func(count int) int { return min(count, s.fullCount(formulas)) } // of those that trained in full
 	return []workload{

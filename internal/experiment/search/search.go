@@ -166,15 +166,8 @@ func (s *Search) train(ctx context.Context, name string, l level, entries []*ent
 // enumerate gives short trainings to the catalogue, the given formulas and the simplest of the small space.
 func (s *Search) enumerate(ctx context.Context) error {
 	given := len(s.formulas)
-	if hasRoom := func() bool { return float64(len(s.formulas)) < enumeratedShare*float64(s.Candidates) }; hasRoom() {
-		for candidate, fault := range s.sieve.SiftEach(s.space.Small()) {
-			if fault == "" {
-				s.formulas = append(s.formulas, &entry{Candidate: candidate, origin: Enumerated})
-			}
-			if !hasRoom() || ctx.Err() != nil {
-				break
-			}
-		}
+	if err := s.sift(ctx, "enumeration", func() { s.addSimplest(ctx) }); err != nil {
+		return err
 	}
 	essential := len(s.catalogue) + max(given, s.Finalists)
 	if _, err := s.train(ctx, "enumeration", short, slices.Concat(s.catalogue, s.formulas), essential, enumerationEnds); err != nil {
@@ -183,6 +176,37 @@ func (s *Search) enumerate(ctx context.Context) error {
 	s.dropUntrained()
 	s.endStage("enumeration", short)
 	return nil
+}
+
+// addSimplest adds formulas of one unit, until they are their share of the candidates.
+func (s *Search) addSimplest(ctx context.Context) {
+	if !s.hasRoomToEnumerate() {
+		return
+	}
+	for candidate, fault := range s.sieve.SiftEach(s.space.Small()) {
+		if fault == "" {
+			s.formulas = append(s.formulas, &entry{Candidate: candidate, origin: Enumerated})
+		}
+		if !s.hasRoomToEnumerate() || ctx.Err() != nil {
+			return
+		}
+	}
+}
+
+func (s *Search) hasRoomToEnumerate() bool {
+	return float64(len(s.formulas)) < enumeratedShare*float64(s.Candidates)
+}
+
+// sift calls add, which passes the formulas of a round through the sieve. The folder keeps the sieve's verdicts,
+// so that every later run has the same candidates. A search that began in format 1 has none.
+func (s *Search) sift(ctx context.Context, round string, add func()) error {
+	recalled, isKept := folder.Get(s.folder, "sifted "+round, space.Verdicts.IsValid)
+	s.sieve.Recall(recalled)
+	add()
+	if isKept || ctx.Err() != nil || s.sieve.Verdicts() == "" || s.folder.HasInFormat(key(short, s.rate, s.catalogue[0]), 1) {
+		return ctx.Err()
+	}
+	return s.folder.Put("sifted "+round, s.sieve.Verdicts())
 }
 
 // dropUntrained forgets the formulas that the budget did not reach.
@@ -198,12 +222,15 @@ func (s *Search) breed(ctx context.Context) error {
 		if s.Budget > 0 {
 			size = min(size, before/budgetGenerationShare)
 		}
-		s.addChildren(ctx, min(before+max(size, smallestGeneration), s.Candidates))
+		name, total := fmt.Sprint("generation ", s.generations+1), min(before+max(size, smallestGeneration), s.Candidates)
+		if err := s.sift(ctx, name, func() { s.addChildren(ctx, total) }); err != nil {
+			return err
+		}
 		if len(s.formulas) == before {
 			break
 		}
 		s.generations++
-		all, err := s.train(ctx, fmt.Sprint("generation ", s.generations), short, s.formulas[before:], 0, breedingEnds)
+		all, err := s.train(ctx, name, short, s.formulas[before:], 0, breedingEnds)
 		if err != nil {
 			return err
 		}

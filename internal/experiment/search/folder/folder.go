@@ -24,7 +24,7 @@ import (
 )
 
 // Version is that of the format. A later one must still read the folders of this one, and of those before it.
-// Format 2 has the lines of format 1, but its final test has several catalogue functions where that had one.
+// Format 2 added the verdicts of the sieve, and its final test has several catalogue functions where that of format 1 had one.
 const Version = 2
 
 const prefix, suffix = "trainings-", ".jsonl"

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ogive-go/ogive"
@@ -43,16 +44,44 @@ type Sieve struct {
 	keepSign  bool
 	texts     map[string]bool
 	functions map[uint64]bool // by fingerprint
+	given     []byte          // the verdicts since the last call of Recall
+	recalled  Verdicts        // those that are yet to be given again
 }
 
 // NewSieve returns a sieve that has seen nothing. keepSign tells −f from f, for networks in which max pooling follows the activation.
 func NewSieve(keepSign bool) *Sieve {
-	return &Sieve{map[Fault]int{}, keepSign, map[string]bool{}, map[uint64]bool{}}
+	return &Sieve{Dropped: map[Fault]int{}, keepSign: keepSign, texts: map[string]bool{}, functions: map[uint64]bool{}}
 }
+
+// Verdicts say what a sieve made of some formulas, with a letter for each.
+type Verdicts string
+
+// verdictLetters are those of the verdicts, in the order of verdictFaults.
+const verdictLetters = "pdcln"
+
+var verdictFaults = []Fault{"", Duplicate, Constant, Linear, NotFinite}
+
+// IsValid reports whether every letter is that of a verdict.
+func (v Verdicts) IsValid() bool { return v != "" && strings.Trim(string(v), verdictLetters) == "" }
+
+// at returns verdict i, and reports whether there is one.
+func (v Verdicts) at(i int) (fault Fault, ok bool) {
+	if i >= len(v) {
+		return "", false
+	}
+	return verdictFaults[strings.IndexByte(verdictLetters, v[i])], true
+}
+
+// Recall makes the sieve give the next formulas these verdicts, in place of its own. Whether a formula is finite, or the same as another,
+// can turn on how it is rounded. A search that resumes with another release or processor must still make the choices that it made before.
+func (s *Sieve) Recall(v Verdicts) { s.recalled, s.given = v, nil }
+
+// Verdicts returns those that the sieve has given since the last call of [Sieve.Recall].
+func (s *Sieve) Verdicts() Verdicts { return Verdicts(s.given) }
 
 // Sift returns the candidate of a formula, or else why it is not one. If anyShape is set, only a duplicate is refused.
 func (s *Sieve) Sift(formula Formula, anyShape bool) (Candidate, Fault) {
-	return s.admit(s.examine(formula, anyShape))
+	return s.admit(s.examine(formula, anyShape, 0))
 }
 
 // SiftEach is [Sieve.Sift] for each formula in turn. It works a little ahead, on every core.
@@ -61,7 +90,7 @@ func (s *Sieve) SiftEach(formulas []Formula) iter.Seq2[Candidate, Fault] {
 	return func(yield func(Candidate, Fault) bool) {
 		for some := range slices.Chunk(formulas, ahead) {
 			findings := make([]finding, len(some))
-			parallel.For(len(some), usualTime*time.Duration(len(some)), func(i int) { findings[i] = s.examine(some[i], false) })
+			parallel.For(len(some), usualTime*time.Duration(len(some)), func(i int) { findings[i] = s.examine(some[i], false, i) })
 			for _, f := range findings {
 				if !yield(s.admit(f)) {
 					return
@@ -79,13 +108,18 @@ type finding struct {
 	fault       Fault
 }
 
-// examine changes nothing, so several goroutines may call it at once.
-func (s *Sieve) examine(formula Formula, anyShape bool) finding {
+// examine takes a formula that will be admitted after so many others. It changes nothing, so several goroutines may call it at once.
+func (s *Sieve) examine(formula Formula, anyShape bool, after int) finding {
 	t := formula.tree()
 	text := cmp.Or(formula.seed, t.Text())
 	refuse := func(fault Fault) finding { return finding{text: text, fault: fault} }
 	if s.texts[text] {
 		return refuse(Duplicate)
+	}
+	if fault, isRecalled := s.recalled.at(after); fault != "" {
+		return refuse(fault)
+	} else if isRecalled {
+		anyShape = true
 	}
 	if !usesInput(t.Root) {
 		return refuse(Constant)
@@ -107,7 +141,7 @@ func (s *Sieve) examine(formula Formula, anyShape bool) finding {
 	}
 	key := fingerprint(curves, s.keepSign)
 	form := key
-	if usual := formula.withUsualStarts(); usual != formula && !s.functions[key] {
+	if usual := formula.withUsualStarts(); usual != formula && (!s.functions[key] || s.recalled != "") {
 		if g, err := ogive.Parse(usual.tree().Text()); err == nil {
 			form = fingerprint(curvesOf(g), s.keepSign)
 		}
@@ -116,11 +150,16 @@ func (s *Sieve) examine(formula Formula, anyShape bool) finding {
 }
 
 // admit passes a formula that has no fault, unless an earlier one was the same function.
-func (s *Sieve) admit(f finding) (Candidate, Fault) {
+func (s *Sieve) admit(f finding) (_ Candidate, fault Fault) {
+	_, isRecalled := s.recalled.at(0)
+	if isRecalled {
+		s.recalled = s.recalled[1:]
+	}
+	defer func() { s.given = append(s.given, verdictLetters[slices.Index(verdictFaults, fault)]) }()
 	if s.texts[f.text] {
 		return Candidate{}, Duplicate // and counted already
 	}
-	if s.texts[f.text] = true; f.fault == "" && s.functions[f.fingerprint] {
+	if s.texts[f.text] = true; f.fault == "" && !isRecalled && s.functions[f.fingerprint] {
 		f.fault = Duplicate
 	}
 	if f.fault != "" {

@@ -62,6 +62,17 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestRecalledVerdictsOverruleTheSieve(t *testing.T) {
+	s := NewSieve(false)
+	s.Recall("pnp")
+	for _, text := range []string{"sqrt(x)", "sin(x)", "sqrt(x)*1", "x"} {
+		sift(t, s, text)
+	}
+	if got := s.Verdicts(); got != "pnpl" {
+		t.Errorf("the verdicts are %s, want pnpl", got)
+	}
+}
+
 func TestOtherStartsKeepTheForm(t *testing.T) {
 	f, err := Seed("sin(a*x); learn a=1")
 	if err != nil {
