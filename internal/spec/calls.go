@@ -149,7 +149,7 @@ func (p *parser) call(at token, path string, args []argument) *expr.Node {
 	name := mathName(path)
 	for i, a := range args {
 		if isCondition := a.node != nil && a.node.Op.IsComparison(); isCondition != (name == "where" && i == 0) {
-			p.fail(a.at, "a condition is one comparison, as the first argument of where: write where(x > 0, 1, 0)")
+			p.fail(a.at, misplacedCondition)
 		}
 	}
 	if signatureOf(name) != "" {
@@ -174,7 +174,7 @@ func (p *parser) elementary(at token, name string, args []argument) *expr.Node {
 	for i, a := range bound {
 		switch nodes[i] = a.Value.varying; {
 		case name == "clamp" && i > 0 && a.Value.Word == "none":
-			nodes[i] = expr.Num(math.Inf(2*i - 3)) // −Inf for min, +Inf for max
+			nodes[i] = expr.Num(math.Inf(map[string]int{"min": -1, "max": 1}[a.Key]))
 		case nodes[i] == nil:
 			p.fail(at, "%s of %s must be a number or a formula, not %q", a.Key, name, a.Value.Word)
 		}

@@ -86,7 +86,7 @@ func checkElementwise(name string) error {
 	return nil
 }
 
-// A sync.OnceValue would be made at start-up, which would link the catalogue into every program.
+// own holds the result of ownRows. A sync.OnceValue would be made at start-up, which would link the catalogue into every program.
 var own struct {
 	once sync.Once
 	rows []Row

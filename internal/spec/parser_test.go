@@ -87,7 +87,7 @@ func TestMistakesInFormulas(t *testing.T) {
 		"0,5*x":                        "not a list",
 		"1.2.3*x":                      "1.2.3 is not a number",
 		"x*(x>0)":                      "write where(x > 0, 1, 0)",
-		"x if x > 0 else 0":            "write where(x > 0, 1, 0)",
+		"x if x > 0 else 0":            "write where(condition, then, otherwise)",
 		"where(x, 1, 0)":               "a condition is one comparison",
 		"where(0<x<1, 1, 0)":           "a condition is one comparison",
 		"where(x==0, 1, 0)":            "the comparisons are",
@@ -120,12 +120,13 @@ func TestMistakesInFormulas(t *testing.T) {
 		"squareplus(-1)":               "b of squareplus must be positive",
 		"snake(nan)":                   "must be a finite float32",
 
-		"x" + strings.Repeat(" ", MaxFormulaLen): fmt.Sprint("at most ", MaxFormulaLen, " bytes"),
-		strings.Repeat("(", 500) + "x":           "at most 64 levels deep",
-		strings.Repeat("-", 500) + "x":           "at most 64 levels deep",
-		"x" + strings.Repeat("+x", MaxDepth+1):   "at most 64 levels deep",
-		"u40; u0=x" + doubling.String():          "at most 256 operations",
-		"x" + learned.String():                   "at most 16 learned parameters",
+		"x" + strings.Repeat(" ", MaxFormulaLen):    fmt.Sprint("at most ", MaxFormulaLen, " bytes"),
+		strings.Repeat("(", 500) + "x":              "at most 64 levels deep",
+		strings.Repeat("-", 500) + "x":              "at most 64 levels deep",
+		"x" + strings.Repeat("^x", MaxDepth+1):      "at most 64 levels deep",
+		"x" + strings.Repeat("+x", MaxOperations+1): "at most 256 operations",
+		"u40; u0=x" + doubling.String():             "at most 256 operations",
+		"x" + learned.String():                      "at most 16 learned parameters",
 		"c*c*x*c*c*c; c=a" + strings.Repeat("a", 500) + "; learn a" + strings.Repeat("a", 500) + "=1": "with its definitions written out",
 	} {
 		if f, err := ParseFormula(text); err == nil || !strings.Contains(err.Error(), want) {
@@ -136,7 +137,8 @@ func TestMistakesInFormulas(t *testing.T) {
 
 func TestAFormulaAtTheLimitsParsesBack(t *testing.T) {
 	for _, text := range []string{
-		"x" + strings.Repeat("+x", MaxDepth),
+		"x" + strings.Repeat("+x", MaxOperations),
+		"x" + strings.Repeat("^x", MaxDepth),
 		strings.Repeat("-(x+", MaxDepth/2) + "x" + strings.Repeat(")", MaxDepth/2),
 		strings.Repeat("x^-(", MaxDepth/2-1) + "x+1" + strings.Repeat(")", MaxDepth/2-1),
 	} {

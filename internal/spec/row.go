@@ -101,7 +101,7 @@ func (r Row) bind(name string, args []Arg) (bindings, error) {
 	return params, nil
 }
 
-// meaning picks the first of the row's cases whose conditions hold.
+// meaning picks the first of the row's clauses whose conditions hold.
 func (r Row) meaning(name string, params bindings) (Meaning, error) {
 	var needs []string
 	for clause := range strings.SplitSeq(r.Means, "; ") {

@@ -48,7 +48,7 @@ const (
 func (s *scheduler) layOut() *Program {
 	l := layout{Program: &Program{Variant: s.Variant}}
 	kept := slices.Concat(s.learned, s.sums)
-	if slices.ContainsFunc(slices.Concat(s.setup.statements, s.body.statements), func(st statement) bool { return st.call != nil && st.call.function.needsSpare() }) {
+	if s.needsSpare {
 		kept = append(kept, &register{isBlock: true}, &register{isBlock: true})
 	}
 	for _, r := range kept {

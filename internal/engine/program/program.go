@@ -134,5 +134,5 @@ func Compile(f *expr.Formula, simplified *expr.Node, v Variant, catalogue Catalo
 	return schedule(v, outputs, gradients, learned).layOut()
 }
 
-// Simplify returns the tree that is computed outside training, with each learned parameter at its first value.
+// Simplify returns the tree that is computed outside training, with each learned parameter at its initial value.
 func Simplify(f *expr.Formula) *expr.Node { return expr.NewBuilder(f.Learned).Simplify(f.Root) }

@@ -29,11 +29,12 @@ type scheduler struct {
 	Variant
 	setup, body   listing
 	learned, sums []*register
+	needsSpare    bool // some call does
 }
 
 // schedule lists the statements that update the sums and write the outputs.
 func schedule(v Variant, outputs, newSums, learned []*node) *scheduler {
-	s := &scheduler{Variant: v}
+	s := &scheduler{Variant: v, body: listing{statements: make([]statement, 0, 8)}}
 	for _, root := range slices.Concat(outputs, newSums) {
 		countUse(root)
 	}
@@ -131,6 +132,7 @@ func (l *listing) store(n *node) {
 
 func (s *scheduler) emitCall(n *node, result *register) {
 	st := statement{call: &n.call}
+	s.needsSpare = s.needsSpare || n.function.needsSpare()
 	for i, arg := range n.args[:resultIndex] {
 		if arg != nil {
 			st.registers[i] = s.inMemory(arg)
