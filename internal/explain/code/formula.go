@@ -100,9 +100,10 @@ func goFormula(f ogive.Func) string {
 
 // IsRewritten reports whether ogive computes f with functions that its text does not
 // name, as it computes log(1 + exp(x)) with softplus, to avoid overflow or cancellation.
+// It reports false if that form is too long to print.
 func IsRewritten(f *expr.Formula) bool {
-	written := functionNames(f.Root)
-	return slices.ContainsFunc(functionNames(f.Simplified()), func(name string) bool { return !slices.Contains(written, name) })
+	written, simplified := functionNames(f.Root), f.Simplified()
+	return simplified.IsPrintable() && slices.ContainsFunc(functionNames(simplified), func(name string) bool { return !slices.Contains(written, name) })
 }
 
 func functionNames(root *expr.Node) []string {

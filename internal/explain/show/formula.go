@@ -77,18 +77,10 @@ func listParams(params []expr.Param) string {
 	return console.List(texts)
 }
 
-// printable returns the text of a tree, unless it is too long to read. Printing
-// repeats each shared node, so the text can grow exponentially with the depth.
+// printable returns the text of a tree, unless it is too long to read.
 func printable(root *expr.Node) string {
-	const maxNodes = 1000
-	budget := maxNodes
-	var fits func(n *expr.Node) bool
-	fits = func(n *expr.Node) bool {
-		budget--
-		return budget >= 0 && !slices.ContainsFunc(n.Args, func(arg *expr.Node) bool { return !fits(arg) })
-	}
-	if !fits(root) {
-		return fmt.Sprintf("an expression of over %d terms, too long to print", maxNodes)
+	if !root.IsPrintable() {
+		return fmt.Sprintf("an expression of over %d terms, too long to print", expr.MaxPrinted)
 	}
 	return root.String()
 }

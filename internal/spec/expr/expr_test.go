@@ -2,6 +2,7 @@ package expr_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/ogive-go/ogive/internal/spec"
@@ -123,6 +124,15 @@ func TestAsActivation(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s is %q of the catalogue, want %q", text, got, want)
+		}
+	}
+}
+
+func TestNestedRewritesAreNotPrintable(t *testing.T) {
+	for depth, want := range map[int]bool{2: true, 20: false} {
+		f := parse(t, strings.Repeat("log(2 + exp(", depth)+"x"+strings.Repeat("))", depth))
+		if got := f.Simplified().IsPrintable(); got != want {
+			t.Errorf("at depth %d, IsPrintable is %v", depth, got)
 		}
 	}
 }

@@ -18,11 +18,11 @@ import (
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
-// sampleFormulas between them use every kernel of formulas, for the tests of memory and bits.
+// sampleFormulas between them use every kernel of formulas, and most steps, for the tests of memory and bits.
 func sampleFormulas() []ogive.Func {
 	funcs, err := ogive.ParseList(`x + sin(x*3e5)^2*cos(x), max(x, sigmoid(x))/min(x, -1), where(x > 0, x^2, expm1(x) - x/2),
 		sqrt(abs(x))*erf(x)^3 + log(2 + sign(x))*erfc(x)*exp(x/4), where(x <= 1, sinc(x)*sinh(x/9), cosh(asinh(x))*atan(x)*log1p(x)^1.5),
-		(2*relu(x)^2 - 1) - sqrt(x^2 + 4) + x/(1 + x^2)`)
+		(2*relu(x)^2 - 1) - sqrt(x^2 + 4) + (x + x^3)/(1 + x^2) + leaky_relu(x)/3`)
 	if err != nil {
 		panic(err)
 	}
@@ -136,6 +136,54 @@ func TestRandomFormulas(t *testing.T) {
 	}
 	if t.Logf("%d of %d results were held to three digits or more", judged, tried); judged < tried*2/3 {
 		t.Error("that is too few")
+	}
+}
+
+// A formula has a program for each job, type and size of data, and each of those takes blocks, strips and a padded end.
+func TestEveryProgramOfAFormulaHasTheSameBits(t *testing.T) {
+	byType{testProgramsAgree[float32, float32], testProgramsAgree[float64, float64], testProgramsAgree[bf16, float32], testProgramsAgree[f16, float32]}.runOnEachISA(t)
+}
+
+// testProgramsAgree compares data of type T with a few elements of the type R that it is computed in.
+func testProgramsAgree[T ogive.Float, R float32 | float64](t *testing.T) {
+	const period, n = 13, 8192 + 13*47 // more than a task, so that it can stream
+	rng := newRand()
+	draw := func() []R {
+		s := make([]R, period)
+		ogive.Convert(s, normals[T](rng, period, 2))
+		return s
+	}
+	long := func(s []R) []T {
+		narrow := make([]T, period)
+		ogive.Convert(narrow, s)
+		return slices.Repeat(narrow, n/period+1)[:n]
+	}
+	x, dy, up := draw(), draw(), draw()
+	for i := range *samples * sized(20, 4) {
+		f, err := ogive.Parse(withDefinitions(randomFormula(rng, 2+i%3)))
+		if err != nil {
+			continue
+		}
+		y, dx, gated, dgate, dup := make([]R, period), make([]R, period), make([]R, period), make([]R, period), make([]R, period)
+		ogive.Forward(f, y, x)
+		ogive.Backward(f, dx, dy, x)
+		for j := range period {
+			gated[j], dgate[j], dup[j] = y[j]*up[j], dy[j]*up[j], y[j]*dy[j]
+		}
+		ogive.Backward(f, dgate, dgate, x)
+		want := [][]T{long(y), long(dx), long(gated), long(dgate), long(dup)}
+
+		t.Run(f.String(), func(t *testing.T) {
+			if i%2 == 1 {
+				largeFrom(t, n)
+			}
+			got := [][]T{long(x), long(dy), long(up), long(dy), long(x)} // each output replaces an input
+			ogive.Forward(f, got[0], got[0])
+			ogive.Backward(f, got[1], got[1], long(x))
+			ogive.Gated(f, got[2], long(x), got[2])
+			ogive.GatedBackward(f, got[3], got[4], got[3], got[4], long(up))
+			Operation[T]{Name: "Forward, Backward, Gated and GatedBackward"}.Check(t, "on long slices", got, want)
+		})
 	}
 }
 

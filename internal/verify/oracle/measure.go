@@ -85,6 +85,9 @@ func MeasureFormula(f *expr.Formula, format Format, direction Direction, lo, hi 
 func JudgeFormula(f *expr.Formula, format Format, direction Direction, inputs, results []float64) FormulaErrors {
 	var worst FormulaErrors
 	c, simplified := NewFormulaCurve(f, format, direction), f.Simplified()
+	if !simplified.IsPrintable() { // an evaluation repeats shared nodes, as printing does
+		simplified = f.Root
+	}
 	for i, x := range inputs {
 		if !isFinite(results[i]) {
 			if i == 0 || isFinite(results[i-1]) {
