@@ -86,7 +86,7 @@ func (a *architecture) parseAttention(p *parser) {
 		p.fail("%d attention heads do not divide a hidden size of %d", c.Heads, a.dim)
 	}
 	if c.HeadSize = cmp.Or(c.HeadSize, a.dim/c.Heads); c.HeadSize > math.MaxInt16 || c.HeadSize > maxSize/c.Heads {
-		p.fail("%d attention heads of %d features are too large", c.Heads, c.HeadSize)
+		p.fail("the attention heads are too large: %d of %d features, and a head may have at most %d", c.Heads, c.HeadSize, math.MaxInt16)
 	}
 	c.Causal, c.SoftCap, c.Scale = !get(p, design.bidirectional), p.positive(design.softCap), 1
 	if get(p, design.scaled) {

@@ -1,7 +1,10 @@
 package hf
 
 import (
+	"encoding/binary"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -173,22 +176,32 @@ func TestBadIndex(t *testing.T) {
 	wantError(t, f.dir, 1, "leads outside the folder")
 }
 
-// FuzzLoad replaces the config, the index or the weights of a model.
+// FuzzLoad replaces the config, the index or the header of the weights of a model.
 func FuzzLoad(f *testing.F) {
-	targets := []struct{ model, file string }{
-		{"gpt2-head", configFile}, {"gemma3", configFile}, {"llama-sharded", indexFile}, {"phi3", singleFile},
-		{"phi3", configFile}, {"mpnet", configFile},
+	targets := []struct {
+		folder
+		file string
+	}{
+		{copyOf(f, "gpt2-head"), configFile}, {copyOf(f, "gemma3"), configFile}, {copyOf(f, "llama-sharded"), indexFile}, {copyOf(f, "phi3"), singleFile},
+		{varied(f, "phi3", variations(f)["phi3"]["longrope"]), configFile}, {copyOf(f, "mpnet"), configFile}, {copyOf(f, "apertus"), configFile},
 	}
-	var folders []folder
+	weights := targets[3].read(singleFile)
+	headerEnd := 8 + binary.LittleEndian.Uint64(weights)
 	for i, target := range targets {
-		folders = append(folders, copyOf(f, target.model))
-		f.Add(uint8(i), folders[i].read(target.file))
+		if target.file == singleFile {
+			f.Add(uint8(i), weights[8:headerEnd])
+		} else {
+			f.Add(uint8(i), target.read(target.file))
+		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, contents []byte) {
-		i := int(which) % len(targets)
-		model := folder{t, folders[i].dir}
-		model.write(targets[i].file, string(contents))
-		testkit.Bounded(t, 16<<20+200*len(contents), func() {
+		target := targets[int(which)%len(targets)]
+		if target.file == singleFile { // with the right length, or nearly every change would fail the first check
+			contents = slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(contents))), contents, weights[headerEnd:])
+		}
+		model := folder{t, target.dir}
+		model.write(target.file, string(contents))
+		testkit.Bounded(t, 16<<20+runtime.GOMAXPROCS(0)*3<<20+200*len(contents), func() {
 			if block, err := LoadFeedForward(model.dir, 1); err == nil {
 				x := make([]float32, block.Dim())
 				block.Forward(x, x)
@@ -197,6 +210,9 @@ func FuzzLoad(f *testing.F) {
 			}
 			if m, err := Load(model.dir); err == nil {
 				must(t, m.Encode(make([]float32, m.Dim()), []int{0}))
+				if m.CanDecode() {
+					must(t, newDecoder(t, m).Next(make([]float32, m.Vocabulary()), make([]int, min(3, m.MaxLength()))...))
+				}
 			} else if !strings.Contains(err.Error(), model.dir) {
 				t.Errorf("the error %q names no file", err)
 			}

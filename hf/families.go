@@ -117,6 +117,8 @@ func bertLike(root string, vocabulary int, differences ...func(*family)) family 
 			epsilon: withDefault(1e-12, "layer_norm_eps"), embeddings: "embeddings.LayerNorm",
 			attention: normNames{sum: "attention.output.LayerNorm"}, feedForward: normNames{sum: "output.LayerNorm"},
 		},
+		// An encoder has no logits, but its table of tokens may be stored only as the tied weights of a masked language model.
+		head: headDesign{names: []string{"cls.predictions.decoder", "lm_head.decoder", "vocab_projector"}, tied: withDefault(true, "tie_word_embeddings")},
 	}.with(differences)
 }
 

@@ -187,7 +187,7 @@ func (m *Model) WithActivation(f ogive.Func, layers ...int) (*Model, error) {
 
 // An Observer sees the values around the activation of a layer, for some tokens. Both slices have a row for
 // each token, as wide as the block's Hidden. inputs is what the activation receives. outputs is what the
-// next projection receives, so in a gated block it includes the factor from up. They last until it returns.
+// next projection receives, so in a gated block it includes the factor from up. They are valid until it returns.
 type Observer func(layer int, inputs, outputs []float32)
 
 // WithObserver returns a model that calls observe as it runs, on the caller's goroutine. Each layer's

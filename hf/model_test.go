@@ -2,6 +2,7 @@ package hf
 
 import (
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -152,6 +153,7 @@ func TestVariationsOfAWholeModel(t *testing.T) {
 		"BERT's old names for norms": {"bert", func(f folder) { f.replace("Norm.weight", "Norm.gamma"); f.replace("Norm.bias", "Norm.beta") }},
 		"BERT's stored positions":    {"bert", func(f folder) { f.addTensor("embeddings.position_ids", "pooler.dense.bias") }},
 		"a head of the user's own":   {"bert-head", func(f folder) { f.addTensor("linear.weight", "cls.predictions.bias") }},
+		"BERT's table as the head":   {"bert-head", func(f folder) { f.replace("bert.embeddings.word_embeddings", "cls.predictions.decoder") }},
 		"GPT-2's stored masks":       {"gpt2", func(f folder) { f.addTensor("h.0.attn.bias", "ln_f.bias") }},
 		"stored frequencies":         {"mistral", func(f folder) { f.addTensor("model.layers.0.self_attn.rotary_emb.inv_freq", spare) }},
 		"projections of two types":   {"qwen2", func(f folder) { f.widen("model.layers.0.self_attn.k_proj.weight") }},
@@ -226,6 +228,30 @@ func TestDecoderGivesTheBitsOfEncode(t *testing.T) {
 			}
 			d.Reset()
 		}
+	}
+}
+
+func TestDecodersShareAModel(t *testing.T) {
+	for _, name := range []string{"gpt2", "gemma3-text"} {
+		m := copyOf(t, name).load()
+		swapped, err := m.WithActivation(ogive.MustParse("x*tanh(x)"), 0)
+		must(t, err)
+		var callers sync.WaitGroup
+		for i, m := range []*Model{m, m, swapped, swapped, m.WithObserver(func(int, []float32, []float32) {})} {
+			text, got, want := randomText(rand.New(rand.NewPCG(5, uint64(i))), m, 12), make([]float32, m.Vocabulary()), make([]float32, m.Vocabulary())
+			callers.Go(func() {
+				hidden := make([]float32, len(text)*m.Dim())
+				d, err := m.NewDecoder()
+				err = errors.Join(err, m.Encode(hidden, text), m.Logits(want, hidden[len(hidden)-m.Dim():]))
+				for _, id := range text {
+					err = errors.Join(err, d.Next(got, id))
+				}
+				if err != nil || !slices.Equal(got, want) {
+					t.Errorf("%s, goroutine %d: got %v, want %v (error: %v)", name, i, got, want, err)
+				}
+			})
+		}
+		callers.Wait()
 	}
 }
 

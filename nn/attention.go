@@ -108,10 +108,10 @@ func (a *MultiheadAttention) Config() AttentionConfig { return a.config.clone() 
 // Dim returns the number of features of a token.
 func (a *MultiheadAttention) Dim() int { return a.out.out }
 
-// Dims returns the width of a whole example twice.
+// Dims returns the width of a whole example, which is the same for the input and the output.
 func (a *MultiheadAttention) Dims() (in, out int) { return a.length() * a.Dim(), a.length() * a.Dim() }
 
-// Positions returns the number of tokens in an example twice.
+// Positions returns the number of tokens in an example, which is the same for the input and the output.
 func (a *MultiheadAttention) Positions() (in, out int) { return a.length(), a.length() }
 
 func (a *MultiheadAttention) length() int {

@@ -35,13 +35,13 @@ type AttentionConfig struct {
 	// from m places before the query to m after it. Keys further away get the first or the last. It is not learned.
 	PositionBias [][]float32
 
-	// Rotary holds the frequencies of rotary positions, in radians per token: see [RotaryFrequencies]. Frequency i turns
+	// Rotary holds the frequencies of rotary positions, in radians per token: see [RotaryFrequencies]. Frequency i rotates
 	// features i and i + len(Rotary) of each query and key, as in transformers. Any further features stay as they are.
 	Rotary []float32
-	// RotaryFactor multiplies the features that are turned, as YaRN and LongRoPE need. The default is 1.
+	// RotaryFactor multiplies the features that are rotated, as YaRN and LongRoPE need. The default is 1.
 	RotaryFactor float64
 
-	// QueryNorm and KeyNorm, unless they are nil, are applied to each head before it is turned, as in
+	// QueryNorm and KeyNorm, unless they are nil, are applied to each head before it is rotated, as in
 	// Qwen 3 and Gemma 3. They need separate projections, and are saved as "q_norm." and "k_norm.".
 	QueryNorm, KeyNorm Layer
 }

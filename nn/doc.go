@@ -1,6 +1,10 @@
 // Package nn provides float32 layers and losses, forward and backward, with PyTorch's
 // names, weight layout and semantics.
 //
+// It has what perceptrons, convolutional networks and Transformers are made of: [Linear],
+// [FeedForward], [Conv2d], [MultiheadAttention], [Embedding], norms, dropout and any [Activation].
+// [Sequential] and [Residual] join them.
+//
 // Data are row-major, one row per example, and a slice holds a whole number of
 // rows. Outputs come first. A length or a setting that does not fit panics,
 // with a message that starts "ogive:".

@@ -68,7 +68,7 @@ func (f *FeedForward) WithParametersPerFeature() *FeedForward {
 // Dim returns the width of a row of input, and of output.
 func (f *FeedForward) Dim() int { return f.up.in }
 
-// Dims returns Dim twice.
+// Dims returns the widths of the input and the output, which are both Dim.
 func (f *FeedForward) Dims() (in, out int) { return f.Dim(), f.Dim() }
 
 // Hidden returns the width between the projections.
@@ -80,7 +80,7 @@ func (f *FeedForward) IsGated() bool { return f.gate != nil }
 // Activation returns the function that the block was made with.
 func (f *FeedForward) Activation() ogive.Func { return f.activation.f }
 
-// Learned returns the layer that holds the activation's learned parameters.
+// Learned returns the layer that holds the activation's learned parameters. It is never nil, but may have none.
 func (f *FeedForward) Learned() *LearnedActivation { return f.activation }
 
 // PreActivations returns what the activation received in the last Train, Hidden values for each row: the output

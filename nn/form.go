@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
 	"github.com/ogive-go/ogive/internal/file/safetensors"
 )
@@ -126,7 +127,7 @@ func copyRows[D, S ogive.Float](source gemm.Source[S]) rowTable {
 	return rowsOfType[D](gemm.Copy[D](source))
 }
 
-func (r rowsOfType[T]) read(dst []float32, first int) { ogive.Convert(dst, r[first:][:len(dst)]) }
+func (r rowsOfType[T]) read(dst []float32, first int) { engine.Convert(dst, r[first:][:len(dst)]) }
 
 func (r rowsOfType[T]) packed(in, out int) gemm.Weights {
 	return gemm.Source[T]{Data: r, Rows: in, Columns: out, Transposed: true}.Pack()

@@ -36,7 +36,7 @@ func positionsOf(layer Layer) (in, out int) {
 }
 
 // A Parameter is a tensor that a layer learns. Its slices are the layer's own, for an
-// optimiser to write. They stay valid for good: a write takes effect, even after Freeze.
+// optimiser to write. They never go stale: a write takes effect, even after Freeze.
 type Parameter struct {
 	Name        string
 	Value, Grad []float32

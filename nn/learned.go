@@ -40,7 +40,7 @@ func (a *LearnedActivation) Func(set int) (ogive.Func, error) {
 	return a.f.WithLearned(values...)
 }
 
-// Dims returns the number of sets twice, or 0, 0 if there is only one.
+// Dims returns the number of sets as both widths. With one set it returns 0, 0: any width will do.
 func (a *LearnedActivation) Dims() (in, out int) {
 	if a.sets > 1 {
 		return a.sets, a.sets
@@ -84,7 +84,7 @@ func (a *LearnedActivation) gated(dst, gate, up []float32) {
 	engine.Multiply(dst, dst, up)
 }
 
-// gatedBackward is the backward pass of gated. All its slices must be apart, but that dgate may be dy.
+// gatedBackward is the backward pass of gated. dgate may be dy, and no other slices may overlap.
 func (a *LearnedActivation) gatedBackward(dgate, dup, dy, gate, up []float32) {
 	if !a.learns() {
 		ogive.GatedBackward(a.f, dgate, dup, dy, gate, up)

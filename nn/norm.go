@@ -24,7 +24,7 @@ func (n *norm) init(features int) {
 
 func (n *norm) width() int { return len(n.weight.Value) }
 
-// Dims returns the number of features twice.
+// Dims returns the number of features as both widths.
 func (n *norm) Dims() (in, out int) { return n.width(), n.width() }
 
 // Epsilon returns the number that is added to the variance.

@@ -25,10 +25,10 @@ func NewPositionEmbedding(length, dim int, init Init, rng *rand.Rand) *PositionE
 
 func (p *PositionEmbedding) width() int { return len(p.weight.Value) }
 
-// Dims returns the width of a whole example twice.
+// Dims returns the width of a whole example, which is the same for the input and the output.
 func (p *PositionEmbedding) Dims() (in, out int) { return p.width(), p.width() }
 
-// Positions returns the number of tokens in an example twice.
+// Positions returns the number of tokens in an example, which is the same for the input and the output.
 func (p *PositionEmbedding) Positions() (in, out int) { return p.length, p.length }
 
 // Forward sets each example of dst to that of x plus the weight.

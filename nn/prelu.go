@@ -24,7 +24,7 @@ func NewPReLU(slopes int, initial float64) *PReLU {
 	return p
 }
 
-// Dims returns the number of slopes twice, or 0, 0 if there is only one.
+// Dims returns the number of slopes as both widths. With one slope it returns 0, 0: any width will do.
 func (p *PReLU) Dims() (in, out int) {
 	if n := len(p.weight.Value); n > 1 {
 		return n, n

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
@@ -30,7 +31,7 @@ func drawPieces(n int, rng *rand.Rand, cost time.Duration, draw func(from, to in
 	if rng == nil {
 		panic("ogive: a random layer or initialiser needs a generator")
 	}
-	sources := make([]stream, (n+drawSize-1)/drawSize)
+	sources := make([]stream, intmath.CeilDiv(n, drawSize))
 	for i := range sources {
 		sources[i] = stream(rng.Uint64())
 	}

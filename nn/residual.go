@@ -28,7 +28,7 @@ func NewResidual(layers ...Layer) *Residual {
 // Layers returns the layers inside the connection, in order.
 func (r *Residual) Layers() []Layer { return r.body.Layers() }
 
-// Dims returns the width of a whole example twice.
+// Dims returns the width of a whole example, which is the same for the input and the output.
 func (r *Residual) Dims() (in, out int) { return r.body.Dims() }
 
 // Positions returns the number of tokens or pixels in an example of input and of output.

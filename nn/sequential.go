@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
@@ -19,7 +20,7 @@ type Sequential struct {
 	shapes    []rowShape  // of each step's input, and of the last output
 	groupRows int         // the most that Forward takes through the layers at once
 	widest    int         // of the rows between the steps
-	hidden    [][]float32 // the outputs of the last Train, but for the last step's
+	hidden    [][]float32 // what each step but the last gave in the last Train
 }
 
 // A rowShape describes one example. If any width will do, it is 0.
@@ -115,7 +116,7 @@ func (s *Sequential) chooseGroupRows() {
 			s.widest = max(s.widest, s.width(i))
 		}
 	}
-	s.groupRows = max(groupSize/max(s.widest, s.width(0)), (leastPositions+positions-1)/positions)
+	s.groupRows = max(groupSize/max(s.widest, s.width(0)), intmath.CeilDiv(leastPositions, positions))
 	if s.shapes[0].width == 0 && !isElementwise(s) {
 		s.groupRows = math.MaxInt // nothing says where an example ends, so no cut is safe
 	}
