@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ogive-go/ogive/internal/verify/fixtures"
@@ -182,6 +183,96 @@ func TestImageLayersLetDxReplaceAnInput(t *testing.T) {
 	}
 }
 
+func TestFrozenConvolutionSeesNewWeights(t *testing.T) {
+	in := nn.ImageShape{Channels: 16, Height: 8, Width: 12}
+	newConv := func(seed uint64) *nn.Conv2d {
+		return nn.NewConv2d(in, 20, nn.Window{Size: 3, Padding: 1}, nn.He, seeded(seed))
+	}
+	layer, x := newConv(1), standardNormal(2*in.Len(), 1)
+	expectLike := func(when string, other nn.Layer) {
+		t.Helper()
+		if !slices.Equal(logitsOf(layer, x), logitsOf(other, x)) {
+			t.Errorf("the output is wrong %s", when)
+		}
+	}
+	first, trained := logitsOf(layer, x), make([]float32, 2*layer.Output().Len())
+	if layer.Train(trained, x, nil); !slices.Equal(trained, first) {
+		t.Error("Train has other bits than a frozen Forward")
+	}
+	weight := layer.Parameters()[0].Value
+	layer.Freeze()
+	expectLike("after Freeze", newConv(1))
+	copy(weight, newConv(2).Parameters()[0].Value)
+	expectLike("after a write to a parameter", newConv(2))
+	if err := nn.Load(saved(t, newConv(3)), layer); err != nil {
+		t.Fatal(err)
+	}
+	expectLike("after Load", newConv(3))
+}
+
+// Many goroutines run one network from its first call on, which packs the weights, and each trains one of its own.
+func TestImageLayersOnManyGoroutines(t *testing.T) {
+	newNetwork := func() *nn.Sequential {
+		first := nn.NewConv2d(nn.ImageShape{Channels: 3, Height: 20, Width: 20}, 16, nn.Window{Size: 5}, nn.He, seeded(1))
+		overlapping := nn.NewMaxPool2d(first.Output(), nn.Window{Size: 3, Stride: 1, Padding: 1})
+		second := nn.NewConv2d(overlapping.Output(), 20, nn.Window{Size: 3, Padding: 1}, nn.He, seeded(2))
+		halving := nn.NewMaxPool2d(second.Output(), nn.Window{Size: 2})
+		mean := nn.NewAvgPool2d(halving.Output(), nn.Window{Size: 3})
+		return nn.NewSequential(first, nn.NewBatchNorm2d(16), overlapping,
+			second, nn.NewBatchNorm2d(20), activationLayer("relu"), halving, mean, nn.NewGlobalAvgPool2d(mean.Output()))
+	}
+	x, dy := standardNormal(4*3*20*20, 1), standardNormal(4*20, 2)
+	gradient := func() []float32 {
+		network, dx := newNetwork(), unset(x)
+		network.Train(unset(dy), x, nil)
+		network.Backward(dx, dy, x)
+		return dx
+	}
+	shared, wantY, wantDx := newNetwork(), logitsOf(newNetwork(), x), gradient()
+	var running sync.WaitGroup
+	for i := range 8 {
+		running.Go(func() {
+			if i%4 == 1 {
+				shared.Parameters()
+				shared.Freeze()
+			}
+			if !slices.Equal(logitsOf(shared, x), wantY) || !slices.Equal(gradient(), wantDx) {
+				t.Errorf("goroutine %d has other results", i)
+			}
+		})
+	}
+	running.Wait()
+}
+
+func TestBatchNorm2dMatchesItsDefinition(t *testing.T) {
+	rng := seeded(1)
+	for range 30 {
+		channels := 1 + rng.IntN(1<<rng.IntN(12))
+		pixels := 4 + rng.IntN(1+(1<<rng.IntN(17))/channels)
+		x, dy, wantY, wantDx := standardNormal(pixels*channels, 1), standardNormal(pixels*channels, 2), make([]float32, pixels*channels), make([]float32, pixels*channels)
+		for c := range channels {
+			mean := func(term func(i int) float64) (sum float64) {
+				for i := c; i < len(x); i += channels {
+					sum += term(i)
+				}
+				return sum / float64(pixels)
+			}
+			centre := mean(func(i int) float64 { return float64(x[i]) })
+			rstd := 1 / math.Sqrt(mean(func(i int) float64 { return math.Pow(float64(x[i])-centre, 2) })+1e-5)
+			y := func(i int) float64 { return (float64(x[i]) - centre) * rstd }
+			meanDy, meanDot := mean(func(i int) float64 { return float64(dy[i]) }), mean(func(i int) float64 { return float64(dy[i]) * y(i) })
+			for i := c; i < len(x); i += channels {
+				wantY[i], wantDx[i] = float32(y(i)), float32((float64(dy[i])-meanDy-y(i)*meanDot)*rstd)
+			}
+		}
+		norm, y, dx := nn.NewBatchNorm2d(channels), unset(x), unset(x)
+		norm.Train(y, x, nil)
+		norm.Backward(dx, dy, x)
+		fixtures.Near(t, fmt.Sprint("y for ", pixels, " pixels of ", channels), y, wantY)
+		fixtures.Near(t, fmt.Sprint("dx for ", pixels, " pixels of ", channels), dx, wantDx)
+	}
+}
+
 func TestCNNTakesAnEmptyBatch(t *testing.T) {
 	network := smallCNN()
 	network.Forward(nil, nil)
@@ -196,7 +287,8 @@ func TestCNNTakesAnEmptyBatch(t *testing.T) {
 
 func TestCNNInferenceDoesNotAllocate(t *testing.T) {
 	testkit.SkipUnderRace(t, "the race detector empties pools at random")
-	network, x, logits := fourLayerCNN("relu"), standardNormal(28*28, 1), make([]float32, 10)
+	smooth := nn.NewAvgPool2d(nn.ImageShape{Channels: 1, Height: 28, Width: 28}, nn.Window{Size: 5, Stride: 1, Padding: 2})
+	network, x, logits := nn.NewSequential(smooth, fourLayerCNN("relu")), standardNormal(28*28, 1), make([]float32, 10)
 	for range 10 { // for the pooled buffers to grow
 		network.Forward(logits, x)
 	}
@@ -215,10 +307,15 @@ func TestImageLayersRefuseShapesThatDoNotFit(t *testing.T) {
 		"layer 2 takes images of 5×7 pixels, but gets 7×5": func() {
 			nn.NewSequential(conv(in, 3, one), nn.NewBatchNorm2d(3), nn.NewFlatten(nn.ImageShape{Channels: 3, Height: 5, Width: 7}))
 		},
-		"the size of a window must be":                       func() { conv(in, 4, nn.Window{}) },
-		"the stride must be":                                 func() { conv(in, 4, nn.Window{Size: 1, Stride: -1}) },
-		"the padding must be":                                func() { conv(in, 4, nn.Window{Size: 1, Padding: -1}) },
-		"cannot have 7×5 pixels with 0 channels":             func() { conv(in, 0, one) },
+		"the size of a window must be":           func() { conv(in, 4, nn.Window{}) },
+		"the stride must be":                     func() { conv(in, 4, nn.Window{Size: 1, Stride: -1}) },
+		"the padding must be":                    func() { conv(in, 4, nn.Window{Size: 1, Padding: -1}) },
+		"cannot have 7×5 pixels with 0 channels": func() { conv(in, 0, one) },
+		"cannot have 60007×60005 pixels":         func() { conv(in, 4, nn.Window{Size: 1, Padding: 30000}) },
+		"cannot have 30000×3×200×200 weights":    func() { conv(in, 30000, nn.Window{Size: 200, Padding: 100}) },
+		"Backward needs a Train before it": func() {
+			nn.NewMaxPool2d(in, one).Backward(make([]float32, 105), make([]float32, 105), make([]float32, 105))
+		},
 		"cannot have 0×0 pixels":                             func() { nn.NewFlatten(nn.ImageShape{Channels: 1}) },
 		"more than half a pooling window":                    func() { nn.NewMaxPool2d(in, nn.Window{Size: 3, Padding: 2}) },
 		"104 elements are not whole rows of 105":             func() { conv(in, 4, one).Forward(make([]float32, 140), make([]float32, 104)) },

@@ -31,15 +31,17 @@ type entry struct {
 type targets int
 
 const (
-	allTargets     targets = iota
-	vectorTargets          // all but portable Go
-	fusingTargets          // see vector.ISA.Fuse
-	maskingTargets         // see vector.ISA.CanMask
-	roomyTargets           // those with 32 vector registers
+	allTargets          targets = iota
+	vectorTargets               // all but portable Go
+	fusingTargets               // see vector.ISA.Fuse
+	maskingTargets              // see vector.ISA.CanMask
+	broadcastingTargets         // see vector.ISA.Broadcasts
+	roomyTargets                // those with 32 vector registers
 )
 
 func (t targets) include(isa *vector.ISA) bool {
-	return (t != fusingTargets || isa.Fuse) && (t != maskingTargets || isa.CanMask) && (t != roomyTargets || isa.Vectors >= 32)
+	return (t != fusingTargets || isa.Fuse) && (t != maskingTargets || isa.CanMask) && (t != broadcastingTargets || isa.Broadcasts) &&
+		(t != roomyTargets || isa.Vectors >= 32)
 }
 
 func targetsOf(k decl.Kernel) targets {

@@ -14,25 +14,31 @@ func (s *kernelSet) addWindows() {
 		mostVectors, mostPortableRows = 4, 6
 		mostRows                      = 8 // each takes a general register
 	)
-	for vectors := 1; vectors <= mostVectors; vectors++ {
+	add := func(name string, k decl.Window) {
 		t := table{
-			name: fmt.Sprint("WindowOf", vectors, "Vectors"), doc: "holds the forms of decl.Window, by the count of rows less one",
-			family: "convolution", goType: fmt.Sprintf("[%d][isa.Count]func(%s)", mostRows, decl.Window{}.Signature()),
+			name: "WindowOf" + name, doc: "holds a form of decl.Window for each count of rows", family: "convolution",
+			goType: fmt.Sprintf("[%d][isa.Count]func(%s)", mostRows, k.Signature()),
 		}
-		for rows := 1; rows <= mostRows; rows++ {
-			e := entry{name: fmt.Sprint("Window", rows, "By", vectors), function: decl.Window{Rows: rows, Vectors: vectors}}
-			switch registers := (rows+1)*vectors + 1; { // for the sums, a row of b and an element of a
+		for k.Rows = 1; k.Rows <= mostRows; k.Rows++ {
+			e := entry{name: fmt.Sprint(t.name, "Rows", k.Rows), function: k}
+			switch registers := (k.Rows+1)*k.Vectors + 1; { // for the sums, a row of b and an element of a
 			case registers > 32:
 				continue
-			case registers > 16 || vectors == mostVectors:
+			case k.Pairs:
+				e.targets = broadcastingTargets
+			case registers > 16 || k.Vectors == mostVectors:
 				e.targets = roomyTargets
-			case vectors > 1 || rows > mostPortableRows:
+			case k.Vectors > 1 || k.Rows > mostPortableRows:
 				e.targets = vectorTargets
 			}
 			t.entries = append(t.entries, e)
 		}
 		s.tables = append(s.tables, t)
 	}
+	for i, name := range [mostVectors]string{"OneVector", "TwoVectors", "ThreeVectors", "FourVectors"} {
+		add(name, decl.Window{Vectors: i + 1})
+	}
+	add("Pairs", decl.Window{Vectors: 1, Pairs: true})
 }
 
 func (s *kernelSet) addPoolings() {

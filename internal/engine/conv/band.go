@@ -44,6 +44,7 @@ type source struct {
 	data                 []float32
 	vertical, horizontal axis
 	channels             int
+	pairs                bool // the microkernel takes the terms in pairs, so the channels must be last in their order
 }
 
 func (s *source) lineSize() int  { return s.horizontal.in * s.channels }
@@ -73,7 +74,16 @@ func (s *source) tables(scratch *memory.Scratch, b *bands) (windows, terms []int
 		imageStride = v.reads(upTo(b.lines)).count * lineStride
 	}
 	return offsets(scratch, dimension{b.images, imageStride}, dimension{b.lines, v.stride * lineStride}, dimension{h.out, h.stride * s.channels}),
-		offsets(scratch, dimension{v.size, lineStride}, dimension{s.channels, 1}, dimension{h.size, s.channels})
+		s.termTable(scratch, dimension{v.size, lineStride})
+}
+
+// termTable returns the offset of each term in some rows of a window.
+func (s *source) termTable(scratch *memory.Scratch, rows dimension) []int {
+	channels, columns := dimension{s.channels, 1}, dimension{s.horizontal.size, s.channels}
+	if s.pairs {
+		return offsets(scratch, rows, columns, channels)
+	}
+	return offsets(scratch, rows, channels, columns)
 }
 
 // read returns the input of a band, from the corner of its first window. It is a copy if the source needs padding.

@@ -15,6 +15,7 @@ func (l *Layer) AddGradients(dweight, dbias, dy, x []float32) {
 	}
 	scratch := memory.Borrow()
 	j := gradientJob{product: l.forward(x), dy: dy, dweight: dweight}
+	j.pairs = false         // here the terms are pixels
 	const leastPixels = 128 // for Winograd's method to pay for its twice as many sums
 	j.winograd = j.winograd && len(dy) >= leastPixels*l.OutChannels
 	if j.cutIntoTasks(); j.winograd {
@@ -160,7 +161,7 @@ func (j totalJob) Run(panel int) {
 func (j *gradientJob) addToGradient(panel int, sums []float32) {
 	columns, _ := j.panels.at(panel)
 	outputs, width, taps, scratch := columns.within(j.outChannels), j.panels.widest, j.taps(), memory.Borrow()
-	most, channelSize := min(j.blockChannels(), j.channels), j.horizontal.size*width
+	most, channelSize := min(j.blockChannels(), j.channels), j.channelStride(width)
 	byChannel, buffer := memory.Take[float32](scratch, most*taps*width), memory.Take[float32](scratch, most*taps*width)
 	rowStride := j.channels * channelSize
 
@@ -173,16 +174,16 @@ func (j *gradientJob) addToGradient(panel int, sums []float32) {
 		switch {
 		case j.joins > 1: // each tap has a sum for each pixel
 			clear(byChannel)
-			j.eachTap(width, rowStride, func(inPanel, inChannel int) {
+			j.eachTap(width, func(inPanel, tap int) {
 				for c := range block.count {
 					for k, sum := range rows[inPanel+c*channelSize:][:outputs.count] {
-						byChannel[inChannel+c*taps*width+k] += sum
+						byChannel[(c*taps+tap)*width+k] += sum
 					}
 				}
 			})
 		case taps > 1:
-			j.eachTap(width, rowStride, func(inPanel, inChannel int) {
-				engine.CopyRows(byChannel[inChannel:], rows[inPanel:], block.count, outputs.count, taps*width, channelSize)
+			j.eachTap(width, func(inPanel, tap int) {
+				engine.CopyRows(byChannel[tap*width:], rows[inPanel:], block.count, outputs.count, taps*width, channelSize)
 			})
 		default:
 			byChannel = rows

@@ -15,8 +15,11 @@ func (a *axis) joined(pixels int) axis {
 
 // lineCost estimates the time of a line of output, given how many terms each position of the window has.
 func (a *axis) lineCost(columns, termsPerPosition int) float64 {
-	const termsPerStore, oneVectorCost = 4, 1.15 // a tile of one vector is bound by its loads
-	vectors := max(float64(intmath.CeilDiv(columns, limits().lanes)), oneVectorCost)
+	const termsPerStore, oneVectorCost = 4, 1.25 // without pairs of terms, a tile of one vector is bound by its loads
+	vectors := float64(intmath.CeilDiv(columns, limits().lanes))
+	if !limits().hasPairs || termsPerPosition%2 != 0 {
+		vectors = max(vectors, oneVectorCost)
+	}
 	return float64(a.out) * vectors * float64(a.size*termsPerPosition+termsPerStore)
 }
 
@@ -30,4 +33,26 @@ func pixelsToJoin(channels, unit int, separate float64, cost func(pixels int) fl
 		}
 	}
 	return best
+}
+
+// outputsToJoin is pixelsToJoin for the output.
+func (l *Layer) outputsToJoin() int {
+	h, termsPerPosition := l.horizontal(), l.Size*l.Channels
+	return pixelsToJoin(l.OutChannels, 1, h.lineCost(l.OutChannels, termsPerPosition), func(pixels int) float64 {
+		joined := h.joined(pixels)
+		return joined.lineCost(pixels*l.OutChannels, termsPerPosition)
+	})
+}
+
+// inputsToJoin is pixelsToJoin for the gradient of the input. Such a row has pixels of every phase of the stride.
+func (l *Layer) inputsToJoin(termsPerPosition int) int {
+	h, separate := l.horizontal(), 0.0
+	for column := range min(l.Stride, l.Width) {
+		phase := h.phase(column)
+		separate += phase.lineCost(l.Channels, termsPerPosition)
+	}
+	return pixelsToJoin(l.Channels, l.Stride, separate, func(pixels int) float64 {
+		joined := h.transposed(upTo(pixels), pixels)
+		return joined.lineCost(pixels*l.Channels, termsPerPosition)
+	})
 }

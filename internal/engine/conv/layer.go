@@ -40,16 +40,16 @@ func (l *Layer) ForwardPacked(dst, x []float32, packed Packed) {
 
 // forward returns the product that gives the output for x.
 func (l *Layer) forward(x []float32) product {
-	p := product{source: source{x, l.vertical(), l.horizontal(), l.Channels}, filter: filter{l.Weight, l.Size, false}, outChannels: l.OutChannels}
-	h, terms := p.horizontal, l.Size*l.Channels
-	p.lineLength, p.joins = h.out*l.OutChannels, 1
-	if p.winograd = p.suitsWinograd(); !p.winograd {
-		p.joins = max(1, pixelsToJoin(l.OutChannels, 1, h.lineCost(l.OutChannels, terms), func(pixels int) float64 {
-			joined := h.joined(pixels)
-			return joined.lineCost(pixels*l.OutChannels, terms)
-		}))
+	h, pixels := l.horizontal(), 1
+	p := product{
+		source: source{data: x, vertical: l.vertical(), horizontal: h, channels: l.Channels},
+		filter: filter{l.Weight, l.Size, false}, outChannels: l.OutChannels, lineLength: h.out * l.OutChannels,
 	}
-	p.horizontal, p.panels = h.joined(p.joins), panelsOf(p.joins*l.OutChannels)
+	if p.winograd = p.suitsWinograd(); !p.winograd {
+		pixels = max(l.outputsToJoin(), 1)
+	}
+	p.horizontal = h.joined(pixels)
+	p.join(pixels)
 	return p
 }
 
@@ -60,15 +60,15 @@ func (l *Layer) InputGradient(dx, dy []float32) {
 		clear(dx) // some pixels are in no window
 	}
 	v, h := l.vertical(), l.horizontal()
-	p := product{source: source{data: dy, channels: l.OutChannels}, filter: filter{l.Weight, l.Size, true}, outChannels: l.Channels, joins: 1}
+	p := product{source: source{data: dy, channels: l.OutChannels}, filter: filter{l.Weight, l.Size, true}, outChannels: l.Channels}
 	p.vertical, p.horizontal = v.phase(0), h.phase(0)
-	phases, period := min(l.Stride, l.Width), l.Stride
+	pixels, phases, period := 1, min(l.Stride, l.Width), l.Stride
 	if p.winograd = l.Stride == 1 && p.suitsWinograd(); !p.winograd {
-		if pixels := l.inputsToJoin(p.vertical.size * l.OutChannels); pixels > 0 {
-			p.joins, phases, period = pixels, 1, pixels
+		if joined := l.inputsToJoin(p.vertical.size * l.OutChannels); joined > 0 {
+			pixels, phases, period = joined, 1, joined
 		}
 	}
-	p.panels = panelsOf(p.joins * l.Channels)
+	p.join(pixels)
 	for row := range min(l.Stride, l.Height) {
 		for column := range phases {
 			p.vertical, p.horizontal, p.lineLength = v.phase(row), h.transposed(span{column, p.joins}, period), (l.Width-column)*l.Channels
@@ -79,17 +79,4 @@ func (l *Layer) InputGradient(dx, dy []float32) {
 			}
 		}
 	}
-}
-
-// inputsToJoin is pixelsToJoin for the gradient of the input.
-func (l *Layer) inputsToJoin(termsPerPosition int) int {
-	h, separate := l.horizontal(), 0.0
-	for column := range min(l.Stride, l.Width) {
-		phase := h.phase(column)
-		separate += phase.lineCost(l.Channels, termsPerPosition)
-	}
-	return pixelsToJoin(l.Channels, l.Stride, separate, func(pixels int) float64 {
-		joined := h.transposed(upTo(pixels), pixels)
-		return joined.lineCost(pixels*l.Channels, termsPerPosition)
-	})
 }

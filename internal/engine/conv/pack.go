@@ -47,26 +47,57 @@ func (j packJob) Run(panel int) {
 func (p *product) packPanel(packed []float32, panel int) {
 	columns, width := p.panels.at(panel)
 	outputs, scratch := columns.within(p.outChannels), memory.Borrow()
-	most, channelSize := min(p.blockChannels(), p.channels), p.horizontal.size*width
-	byChannel := memory.Take[float32](scratch, (most*p.taps()+kernel.Square)*width)
-	rowStride := p.channels * channelSize
-
+	most, channelStride := min(p.blockChannels(), p.channels), p.channelStride(width)
+	byChannel, packed := memory.Take[float32](scratch, (most*p.taps()+kernel.Square)*width), packed[:p.termCount()*width]
+	if p.joins > 1 || columns.count < width {
+		clear(packed)
+	}
 	for i := range intmath.CeilDiv(p.channels, most) {
 		block := upTo(p.channels).part(i, most)
-		dst := packed[block.first*channelSize:]
-		for row := 0; row < p.vertical.size && (p.joins > 1 || columns.count < width); row++ {
-			clear(dst[row*rowStride:][:block.count*channelSize])
-		}
-		if p.taps() == 1 && p.joins == 1 {
+		dst := packed[block.first*channelStride:]
+		switch taps := p.taps(); {
+		case taps == 1 && p.joins == 1:
 			p.gather(dst, block, outputs, width)
-			continue
+		case p.mirrored && (outputs.count < kernel.Square || 8*p.vertical.size*p.horizontal.size < taps): // a phase may have few of the taps
+			p.eachTap(width, func(inPanel, tap int) {
+				for c := range block.count {
+					row, weights := dst[inPanel+c*channelStride:][:outputs.count], p.weight[((block.first+c)*p.outChannels+outputs.first)*taps+tap:]
+					for k := range row {
+						row[k] = weights[k*taps]
+					}
+				}
+			})
+		default:
+			p.gather(byChannel, block, outputs, width)
+			p.eachTap(width, func(inPanel, tap int) {
+				engine.CopyRows(dst[inPanel:], byChannel[tap*width:], block.count, outputs.count, channelStride, taps*width)
+			})
 		}
-		p.gather(byChannel, block, outputs, width)
-		p.eachTap(width, rowStride, func(inPanel, inChannel int) {
-			engine.CopyRows(dst[inPanel:], byChannel[inChannel:], block.count, outputs.count, channelSize, p.taps()*width)
-		})
+	}
+	if p.pairs {
+		interleavePairs(packed)
 	}
 	scratch.Release()
+}
+
+// channelStride returns the distance between the weights of two source channels in a panel.
+func (p *product) channelStride(width int) int {
+	if p.pairs {
+		return width
+	}
+	return p.horizontal.size * width
+}
+
+// interleavePairs mixes each two rows of a panel as a microkernel with pairs wants them. See decl.Window.
+func interleavePairs(panel []float32) {
+	const width = 16
+	for ; len(panel) > 0; panel = panel[2*width:] {
+		rows := (*[2 * width]float32)(panel)
+		for i := 0; i < width; i += 4 {
+			a, b := (*[4]float32)(rows[i:]), (*[4]float32)(rows[width+i:])
+			a[1], a[2], a[3], b[0], b[1], b[2] = b[0], a[1], b[1], a[2], b[2], a[3]
+		}
+	}
 }
 
 // gather sets dst to [source channel][tap][output channel], with rows of the given width.
@@ -81,7 +112,7 @@ func (p *product) gather(dst []float32, sources, outputs span, width int) {
 	default:
 		for i := range sources.count {
 			weights, columns := p.weight[((sources.first+i)*p.outChannels+outputs.first)*taps:], taps
-			if outputs.count >= kernel.Square && len(weights) >= outputs.count*taps+kernel.Square {
+			if len(weights) >= outputs.count*taps+kernel.Square {
 				columns = max(taps, kernel.Square) // whole squares are faster, and the next channel replaces what is too much
 			}
 			engine.Transpose(dst[i*taps*width:], weights, outputs.count, columns, width, taps)
@@ -89,14 +120,17 @@ func (p *product) gather(dst []float32, sources, outputs span, width int) {
 	}
 }
 
-// eachTap visits the weights of the first source channel: where each tap of each pixel
-// lies in a panel, and where in the order [tap][output channel]. Both have rows of the given width.
-func (p *product) eachTap(width, rowStride int, visit func(inPanel, inChannel int)) {
+// eachTap visits each tap of each pixel in a row, with the place of its weights for the first source channel in a panel.
+func (p *product) eachTap(width int, visit func(inPanel, tap int)) {
+	rowStride, columnStride := p.termsPerRow()*width, width
+	if p.pairs {
+		columnStride *= p.channels
+	}
 	for row := range p.vertical.size {
 		for column := range p.horizontal.size {
 			for pixel := range p.joins {
 				if tap := p.horizontal.tap(column, pixel); 0 <= tap && tap < p.side {
-					visit(row*rowStride+column*width+pixel*p.outChannels, (p.vertical.tap(row, 0)*p.side+tap)*width)
+					visit(row*rowStride+column*columnStride+pixel*p.outChannels, p.vertical.tap(row, 0)*p.side+tap)
 				}
 			}
 		}

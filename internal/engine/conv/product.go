@@ -1,6 +1,7 @@
 package conv
 
 import (
+	"iter"
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine/gemm"
@@ -18,6 +19,12 @@ type product struct {
 	lineLength  int // of the output, from a line's first row to its end
 	panels      panels
 	winograd    bool
+}
+
+// join sets the count of pixels in a row, and what follows from that.
+func (p *product) join(pixels int) {
+	p.joins, p.panels = pixels, panelsOf(pixels*p.outChannels)
+	p.pairs = limits().hasPairs && p.panels.padded == limits().lanes && p.channels%2 == 0
 }
 
 // termCount returns the count of elements in a window.
@@ -43,8 +50,12 @@ func (p *product) bandLines() (lines, unit int) {
 	if unit = 1; p.winograd {
 		unit = stripLines
 	}
-	lines = min(bandSize/max(p.lineSize()*min(p.vertical.stride, p.vertical.size), p.lineLength), mostRows/p.horizontal.out)
-	if p.hasLargeWeights() {
+	lineSize, stride := p.lineSize(), min(p.vertical.stride, p.vertical.size) // of the input that a line of output adds
+	if p.isPadded() {
+		lineSize, stride = p.horizontal.reads(upTo(p.horizontal.out)).count*p.channels, p.vertical.stride
+	}
+	lines = min(bandSize/lineSize/stride, bandSize/p.lineLength, mostRows/p.horizontal.out)
+	if p.hasLargeWeights() && stride <= 2*p.vertical.size {
 		lines = max(lines, unit*intmath.CeilDiv(leastRows, p.horizontal.out))
 	}
 	return lines, unit
@@ -167,7 +178,7 @@ func (j *productJob) byDefinition(scratch *memory.Scratch, set span, b band) {
 		for k := range set.count {
 			panel := j.panels.inOrder(set, k)
 			columns, width := j.panels.at(panel)
-			p := panelProduct{addend: j.bias[columns.first:], a: a, b: j.panelWeights(columns)[terms.first*width:], terms: j.terms[terms.first:terms.end()], width: width}
+			p := panelProduct{addend: j.bias[columns.first:], a: a, b: j.panelWeights(columns)[terms.first*width:], terms: j.terms[terms.first:terms.end()], width: width, pairs: j.pairs}
 			inPlace := block
 			if panel == last {
 				inPlace.count = block.within(harmless).count
@@ -246,9 +257,21 @@ func (p *product) tilesIn(rows, terms int, set span) int {
 	return intmath.CeilDiv(rows, p.panels.rowsInWidestTile) * intmath.CeilDiv(terms, chunkTerms) * set.count
 }
 
+// chunks cuts some terms, and no pair of them.
+func chunks(terms int) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		size := intmath.RoundUp(intmath.CeilDiv(terms, intmath.CeilDiv(terms, chunkTerms)), 2)
+		for first := 0; first < terms; first += size {
+			if !yield(span{first, min(size, terms-first)}) {
+				return
+			}
+		}
+	}
+}
+
 // multiply runs p on a chunk of its terms at a time.
 func (j *productJob) multiply(p panelProduct, sums []float32, next *prefetcher) {
-	for terms := range upTo(len(p.terms)).pieces(chunkTerms) {
+	for terms := range chunks(len(p.terms)) {
 		chunk, weights := p, terms.times(p.width)
 		chunk.b = p.b[weights.first:]
 		if j.hasLargeWeights() {

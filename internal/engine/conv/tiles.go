@@ -13,11 +13,12 @@ const floatSize = 4
 
 // microkernels are indexed by the counts of vectors and of rows, each less one.
 var microkernels = [...]*[8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	&kernel.WindowOf1Vectors, &kernel.WindowOf2Vectors, &kernel.WindowOf3Vectors, &kernel.WindowOf4Vectors,
+	&kernel.WindowOfOneVector, &kernel.WindowOfTwoVectors, &kernel.WindowOfThreeVectors, &kernel.WindowOfFourVectors,
 }
 
 // tileLimits describe the microkernels of an instruction set.
 type tileLimits struct {
+	hasPairs           bool
 	lanes, mostVectors int
 	mostRows           [len(microkernels) + 1]int // by the count of vectors
 }
@@ -26,6 +27,7 @@ var limitsByISA = func() (all [isa.Count]tileLimits) {
 	for level := range isa.Level(isa.Count) {
 		limits := &all[level]
 		limits.lanes = map[string]int{"portable": 8, "avx2": 8, "avx512": 16, "neon": 4}[level.String()]
+		limits.hasPairs = kernel.WindowOfPairs[0][level] != nil
 		for v, byRows := range microkernels {
 			for r := range byRows {
 				if byRows[r][level] != nil {
@@ -111,6 +113,7 @@ type panelProduct struct {
 	dst, addend, a, b     []float32
 	dstRows, aRows, terms []int
 	addendStride, width   int
+	pairs                 bool
 }
 
 // run cuts the rows into tiles of nearly one size.
@@ -118,6 +121,9 @@ func (p *panelProduct) run(next *prefetcher) {
 	l, level := limits(), isa.Current()
 	vectors := p.width / l.lanes
 	byRows, tiles := microkernels[vectors-1], intmath.CeilDiv(len(p.aRows), l.mostRows[vectors])
+	if p.pairs {
+		byRows = &kernel.WindowOfPairs
+	}
 	rows, larger := len(p.aRows)/tiles, len(p.aRows)%tiles
 	address, lines := next.take(tiles)
 	if larger > 0 {

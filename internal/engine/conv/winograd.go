@@ -81,7 +81,7 @@ func (b *stripBuffer) lines(strip int, part span) (lines [planes][]float32) {
 func (s *source) stripTables(scratch *memory.Scratch, strips int) (windows, terms []int) {
 	width := s.horizontal.out
 	return offsets(scratch, dimension{strips, (width + 2) * s.channels}, dimension{width, s.channels}),
-		offsets(scratch, dimension{s.channels, 1}, dimension{3, s.channels})
+		s.termTable(scratch, dimension{count: 1})
 }
 
 // insideLine returns the columns of input that the windows read, and their elements in a line with its padding.
@@ -124,13 +124,9 @@ func (s *source) transformInput(buffer *stripBuffer, b band, strips span, zeros 
 	}
 }
 
-// stepStrips returns the most strips in a step, which share a pass over the weights. The
-// buffers of a few are more likely to stay in the L1 cache, but large weights cost more to read.
+// stepStrips returns the most strips in a step, which share a pass over the weights.
 func (j *productJob) stepStrips() int {
-	rows := 24
-	if j.packedSize() > 1<<13 {
-		rows = 128
-	}
+	const rows = 128
 	return min(intmath.CeilDiv(rows, j.horizontal.out), j.bands.images*intmath.CeilDiv(j.bands.lines, stripLines))
 }
 
@@ -196,7 +192,7 @@ func (j *productJob) byStrips(scratch *memory.Scratch, set span, b band) {
 // multiplyPlanes computes one panel of the products, for a block of a step's rows.
 func (t *stripTask) multiplyPlanes(panel int, step, block span) {
 	columns, width := t.panels.at(panel)
-	for terms := range upTo(len(t.terms)).pieces(chunkTerms) {
+	for terms := range chunks(len(t.terms)) {
 		weights := t.planeWeights(columns, width, terms, t.buffer)
 		if t.hasLargeWeights() {
 			t.prefetchWeights(columns, width, terms, block)
@@ -208,7 +204,7 @@ func (t *stripTask) multiplyPlanes(panel int, step, block span) {
 			}
 			p := panelProduct{
 				dst: t.products.from(plane)[columns.first-t.channels.first:], addend: t.zeros, a: t.inputs.from(plane), b: weights[plane],
-				dstRows: t.dstRows[rows.first:], aRows: t.aRows[rows.first:rows.end()], terms: t.terms, width: width,
+				dstRows: t.dstRows[rows.first:], aRows: t.aRows[rows.first:rows.end()], terms: t.terms, width: width, pairs: t.pairs,
 			}
 			if plane == 1 { // the one that every line of output takes once
 				p.addend = t.bias[columns.first:]

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx2Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window1By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows1(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -36,7 +36,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -54,7 +54,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -90,8 +90,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window2By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows2(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -125,7 +125,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -147,7 +147,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -191,8 +191,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window3By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows3(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -229,7 +229,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -255,7 +255,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -307,8 +307,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window4By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows4(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -348,7 +348,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -378,7 +378,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -438,8 +438,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window5By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows5(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -482,7 +482,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -516,7 +516,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -584,8 +584,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window6By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows6(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -631,7 +631,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -669,7 +669,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -745,8 +745,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window7By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows7(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -795,7 +795,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -837,7 +837,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -921,8 +921,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window8By1(SB), NOSPLIT, $0-200
+// func avx2WindowOfOneVectorRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfOneVectorRows8(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -974,7 +974,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1020,7 +1020,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1112,8 +1112,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window1By2(SB), NOSPLIT, $0-200
+// func avx2WindowOfTwoVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfTwoVectorsRows1(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1145,7 +1145,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1167,7 +1167,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1208,8 +1208,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window2By2(SB), NOSPLIT, $0-200
+// func avx2WindowOfTwoVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfTwoVectorsRows2(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1245,7 +1245,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1273,7 +1273,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1326,8 +1326,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window3By2(SB), NOSPLIT, $0-200
+// func avx2WindowOfTwoVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfTwoVectorsRows3(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1367,7 +1367,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1401,7 +1401,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1466,8 +1466,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window4By2(SB), NOSPLIT, $0-200
+// func avx2WindowOfTwoVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfTwoVectorsRows4(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1511,7 +1511,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1551,7 +1551,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1628,8 +1628,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window5By2(SB), NOSPLIT, $0-200
+// func avx2WindowOfTwoVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfTwoVectorsRows5(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1677,7 +1677,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1723,7 +1723,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1812,8 +1812,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window6By2(SB), NOSPLIT, $0-200
+// func avx2WindowOfTwoVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfTwoVectorsRows6(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1865,7 +1865,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1917,7 +1917,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2018,8 +2018,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window1By3(SB), NOSPLIT, $0-200
+// func avx2WindowOfThreeVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfThreeVectorsRows1(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2052,7 +2052,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2078,7 +2078,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2124,8 +2124,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window2By3(SB), NOSPLIT, $0-200
+// func avx2WindowOfThreeVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfThreeVectorsRows2(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2163,7 +2163,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2197,7 +2197,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2259,8 +2259,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window3By3(SB), NOSPLIT, $0-200
+// func avx2WindowOfThreeVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfThreeVectorsRows3(SB), NOSPLIT, $0-200
 	VXORPS X15, X15, X15
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2303,7 +2303,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2345,7 +2345,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2423,8 +2423,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx2Window4By3(SB), NOSPLIT, $0-200
+// func avx2WindowOfThreeVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx2WindowOfThreeVectorsRows4(SB), NOSPLIT, $0-200
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
 	CMPQ CX, $1
@@ -2483,7 +2483,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2533,7 +2533,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:

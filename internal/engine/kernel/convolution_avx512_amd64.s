@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window1By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows1(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -36,7 +36,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -52,7 +52,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -87,8 +87,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window2By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows2(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -122,7 +122,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -140,7 +140,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -182,8 +182,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window3By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows3(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -220,7 +220,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -240,7 +240,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -289,8 +289,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window4By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows4(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -330,7 +330,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -352,7 +352,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -408,8 +408,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window5By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows5(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -452,7 +452,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -476,7 +476,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -539,8 +539,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window6By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows6(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -586,7 +586,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -612,7 +612,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -682,8 +682,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window7By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows7(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -732,7 +732,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -760,7 +760,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -837,8 +837,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window8By1(SB), NOSPLIT, $0-200
+// func avx512WindowOfOneVectorRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfOneVectorRows8(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -890,7 +890,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -920,7 +920,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1004,8 +1004,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window1By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows1(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1037,7 +1037,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1059,7 +1059,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1100,8 +1100,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window2By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows2(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1137,7 +1137,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1165,7 +1165,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1218,8 +1218,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window3By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows3(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1259,7 +1259,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1293,7 +1293,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1358,8 +1358,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window4By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows4(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1403,7 +1403,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1443,7 +1443,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1520,8 +1520,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window5By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows5(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1569,7 +1569,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1615,7 +1615,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1704,8 +1704,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window6By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows6(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1757,7 +1757,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -1809,7 +1809,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -1910,8 +1910,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window7By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows7(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -1967,7 +1967,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2025,7 +2025,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2138,8 +2138,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window8By2(SB), NOSPLIT, $0-200
+// func avx512WindowOfTwoVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfTwoVectorsRows8(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2199,7 +2199,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2263,7 +2263,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2388,8 +2388,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window1By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows1(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2422,7 +2422,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2448,7 +2448,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2494,8 +2494,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window2By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows2(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2533,7 +2533,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2567,7 +2567,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2629,8 +2629,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window3By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows3(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2673,7 +2673,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2715,7 +2715,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2793,8 +2793,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window4By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows4(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -2842,7 +2842,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -2892,7 +2892,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -2986,8 +2986,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window5By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows5(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -3040,7 +3040,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -3098,7 +3098,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -3208,8 +3208,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window6By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows6(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -3267,7 +3267,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -3333,7 +3333,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -3459,8 +3459,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window7By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows7(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -3523,7 +3523,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -3597,7 +3597,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -3739,8 +3739,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window8By3(SB), NOSPLIT, $0-200
+// func avx512WindowOfThreeVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfThreeVectorsRows8(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -3808,7 +3808,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -3890,7 +3890,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -4048,8 +4048,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window1By4(SB), NOSPLIT, $0-200
+// func avx512WindowOfFourVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfFourVectorsRows1(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -4083,7 +4083,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -4113,7 +4113,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -4164,8 +4164,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window2By4(SB), NOSPLIT, $0-200
+// func avx512WindowOfFourVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfFourVectorsRows2(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -4205,7 +4205,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -4245,7 +4245,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -4316,8 +4316,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window3By4(SB), NOSPLIT, $0-200
+// func avx512WindowOfFourVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfFourVectorsRows3(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -4363,7 +4363,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -4413,7 +4413,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -4504,8 +4504,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window4By4(SB), NOSPLIT, $0-200
+// func avx512WindowOfFourVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfFourVectorsRows4(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -4557,7 +4557,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -4617,7 +4617,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -4728,8 +4728,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window5By4(SB), NOSPLIT, $0-200
+// func avx512WindowOfFourVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfFourVectorsRows5(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -4787,7 +4787,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -4857,7 +4857,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -4988,8 +4988,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Window6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·avx512Window6By4(SB), NOSPLIT, $0-200
+// func avx512WindowOfFourVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfFourVectorsRows6(SB), NOSPLIT, $0-200
 	VXORPS X31, X31, X31
 	MOVQ tiles+168(FP), CX
 	// One tile at a time.
@@ -5053,7 +5053,7 @@ done2:
 	MOVQ b_base+72(FP), AX
 	MOVQ terms_base+144(FP), BX
 	MOVQ terms_len+152(FP), CX
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMPQ CX, $2
 	JLT done3
 loop3:
@@ -5133,7 +5133,7 @@ loop3:
 	CMPQ CX, $2
 	JGE loop3
 done3:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMPQ CX, $1
 	JLT done4
 loop4:
@@ -5276,6 +5276,1426 @@ done4:
 	VMOVUPS Z9, 64(R11)
 	VMOVUPS Z8, 128(R11)
 	VMOVUPS Z7, 192(R11)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows1(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z1
+	VFMADD231PS Z1, Z0, Z29
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	ADDQ $8, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows2(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	VSHUFPS $0x88, Z27, Z28, Z0
+	VSHUFPS $0xdd, Z27, Z28, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	ADDQ $16, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z28, 0(DI)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows3(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	VSHUFPS $0x88, Z27, Z28, Z0
+	VSHUFPS $0xdd, Z27, Z28, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	VSHUFPS $0x88, Z25, Z26, Z0
+	VSHUFPS $0xdd, Z25, Z26, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z26
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	ADDQ $24, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z26, 0(R8)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows4(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	VSHUFPS $0x88, Z27, Z28, Z0
+	VSHUFPS $0xdd, Z27, Z28, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	VSHUFPS $0x88, Z25, Z26, Z0
+	VSHUFPS $0xdd, Z25, Z26, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z26
+	VSHUFPS $0x88, Z23, Z24, Z0
+	VSHUFPS $0xdd, Z23, Z24, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z24
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	ADDQ $32, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z24, 0(R9)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows5(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	VSHUFPS $0x88, Z27, Z28, Z0
+	VSHUFPS $0xdd, Z27, Z28, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	VSHUFPS $0x88, Z25, Z26, Z0
+	VSHUFPS $0xdd, Z25, Z26, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z26
+	VSHUFPS $0x88, Z23, Z24, Z0
+	VSHUFPS $0xdd, Z23, Z24, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z24
+	VSHUFPS $0x88, Z21, Z22, Z0
+	VSHUFPS $0xdd, Z21, Z22, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z22
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	ADDQ $40, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z22, 0(R10)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows6(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	VSHUFPS $0x88, Z27, Z28, Z0
+	VSHUFPS $0xdd, Z27, Z28, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	VSHUFPS $0x88, Z25, Z26, Z0
+	VSHUFPS $0xdd, Z25, Z26, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z26
+	VSHUFPS $0x88, Z23, Z24, Z0
+	VSHUFPS $0xdd, Z23, Z24, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z24
+	VSHUFPS $0x88, Z21, Z22, Z0
+	VSHUFPS $0xdd, Z21, Z22, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z22
+	VSHUFPS $0x88, Z19, Z20, Z0
+	VSHUFPS $0xdd, Z19, Z20, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z20
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	ADDQ DX, AX
+	VADDPS 0(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	ADDQ $48, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z22, 0(R10)
+	VMOVUPS Z20, 0(R11)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows7(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSD 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSD 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSD 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	VSHUFPS $0x88, Z27, Z28, Z0
+	VSHUFPS $0xdd, Z27, Z28, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	VSHUFPS $0x88, Z25, Z26, Z0
+	VSHUFPS $0xdd, Z25, Z26, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z26
+	VSHUFPS $0x88, Z23, Z24, Z0
+	VSHUFPS $0xdd, Z23, Z24, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z24
+	VSHUFPS $0x88, Z21, Z22, Z0
+	VSHUFPS $0xdd, Z21, Z22, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z22
+	VSHUFPS $0x88, Z19, Z20, Z0
+	VSHUFPS $0xdd, Z19, Z20, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z20
+	VSHUFPS $0x88, Z17, Z18, Z0
+	VSHUFPS $0xdd, Z17, Z18, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z18
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	ADDQ DX, AX
+	VADDPS 0(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
+	VMOVAPS Z0, Z18
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	ADDQ $56, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z22, 0(R10)
+	VMOVUPS Z20, 0(R11)
+	VMOVUPS Z18, 0(R12)
+	MOVQ tiles+168(FP), CX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512WindowOfPairsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·avx512WindowOfPairsRows8(SB), NOSPLIT, $0-200
+	VXORPS X31, X31, X31
+	MOVQ tiles+168(FP), CX
+	// One tile at a time.
+	CMPQ CX, $1
+	JLT done1
+loop1:
+	MOVQ CX, tiles+168(FP)
+	MOVQ next+184(FP), DX
+	MOVQ nextLines+192(FP), CX
+	// Prefetch a part of what comes next.
+	CMPQ CX, $1
+	JLT done2
+loop2:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	ADDQ $-1, CX
+	CMPQ CX, $1
+	JGE loop2
+done2:
+	MOVQ DX, next+184(FP)
+	MOVQ aRows_base+120(FP), BX
+	MOVQ a_base+48(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, aRows_base+120(FP)
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	VMOVAPS Z31, Z20
+	VMOVAPS Z31, Z19
+	VMOVAPS Z31, Z18
+	VMOVAPS Z31, Z17
+	VMOVAPS Z31, Z16
+	VMOVAPS Z31, Z15
+	MOVQ b_base+72(FP), AX
+	MOVQ terms_base+144(FP), BX
+	MOVQ terms_len+152(FP), CX
+	// Through the terms, 4 at a time.
+	CMPQ CX, $4
+	JLT done3
+loop3:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSD 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VBROADCASTSD 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z16
+	VFMADD231PS Z2, Z0, Z15
+	MOVQ 16(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 128(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 192(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSD 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VBROADCASTSD 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z16
+	VFMADD231PS Z2, Z0, Z15
+	ADDQ $32, BX
+	ADDQ $256, AX
+	ADDQ $-4, CX
+	CMPQ CX, $4
+	JGE loop3
+done3:
+	// Through the terms, 2 at a time.
+	CMPQ CX, $2
+	JLT done4
+loop4:
+	MOVQ 0(BX), DX
+	VBROADCASTSD 0(SI)(DX*1), Z0
+	VMOVUPS 0(AX), Z1
+	VFMADD231PS Z1, Z0, Z30
+	VMOVUPS 64(AX), Z2
+	VFMADD231PS Z2, Z0, Z29
+	VBROADCASTSD 0(DI)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z28
+	VFMADD231PS Z2, Z0, Z27
+	VBROADCASTSD 0(R8)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z26
+	VFMADD231PS Z2, Z0, Z25
+	VBROADCASTSD 0(R9)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z24
+	VFMADD231PS Z2, Z0, Z23
+	VBROADCASTSD 0(R10)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z22
+	VFMADD231PS Z2, Z0, Z21
+	VBROADCASTSD 0(R11)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z20
+	VFMADD231PS Z2, Z0, Z19
+	VBROADCASTSD 0(R12)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z18
+	VFMADD231PS Z2, Z0, Z17
+	VBROADCASTSD 0(R13)(DX*1), Z0
+	VFMADD231PS Z1, Z0, Z16
+	VFMADD231PS Z2, Z0, Z15
+	ADDQ $16, BX
+	ADDQ $128, AX
+	ADDQ $-2, CX
+	CMPQ CX, $2
+	JGE loop4
+done4:
+	VSHUFPS $0x88, Z29, Z30, Z0
+	VSHUFPS $0xdd, Z29, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	VSHUFPS $0x88, Z27, Z28, Z0
+	VSHUFPS $0xdd, Z27, Z28, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	VSHUFPS $0x88, Z25, Z26, Z0
+	VSHUFPS $0xdd, Z25, Z26, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z26
+	VSHUFPS $0x88, Z23, Z24, Z0
+	VSHUFPS $0xdd, Z23, Z24, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z24
+	VSHUFPS $0x88, Z21, Z22, Z0
+	VSHUFPS $0xdd, Z21, Z22, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z22
+	VSHUFPS $0x88, Z19, Z20, Z0
+	VSHUFPS $0xdd, Z19, Z20, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z20
+	VSHUFPS $0x88, Z17, Z18, Z0
+	VSHUFPS $0xdd, Z17, Z18, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z18
+	VSHUFPS $0x88, Z15, Z16, Z0
+	VSHUFPS $0xdd, Z15, Z16, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVAPS Z0, Z16
+	MOVQ addend_base+24(FP), AX
+	MOVQ addendStride+176(FP), DX
+	SHLQ $2, DX
+	VADDPS 0(AX), Z30, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, AX
+	VADDPS 0(AX), Z28, Z0
+	VMOVAPS Z0, Z28
+	ADDQ DX, AX
+	VADDPS 0(AX), Z26, Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, AX
+	VADDPS 0(AX), Z24, Z0
+	VMOVAPS Z0, Z24
+	ADDQ DX, AX
+	VADDPS 0(AX), Z22, Z0
+	VMOVAPS Z0, Z22
+	ADDQ DX, AX
+	VADDPS 0(AX), Z20, Z0
+	VMOVAPS Z0, Z20
+	ADDQ DX, AX
+	VADDPS 0(AX), Z18, Z0
+	VMOVAPS Z0, Z18
+	ADDQ DX, AX
+	VADDPS 0(AX), Z16, Z0
+	VMOVAPS Z0, Z16
+	ADDQ DX, AX
+	MOVQ AX, addend_base+24(FP)
+	MOVQ dstRows_base+96(FP), BX
+	MOVQ dst_base+0(FP), DX
+	MOVQ 0(BX), SI
+	ADDQ DX, SI
+	MOVQ 8(BX), DI
+	ADDQ DX, DI
+	MOVQ 16(BX), R8
+	ADDQ DX, R8
+	MOVQ 24(BX), R9
+	ADDQ DX, R9
+	MOVQ 32(BX), R10
+	ADDQ DX, R10
+	MOVQ 40(BX), R11
+	ADDQ DX, R11
+	MOVQ 48(BX), R12
+	ADDQ DX, R12
+	MOVQ 56(BX), R13
+	ADDQ DX, R13
+	ADDQ $64, BX
+	MOVQ BX, dstRows_base+96(FP)
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z28, 0(DI)
+	VMOVUPS Z26, 0(R8)
+	VMOVUPS Z24, 0(R9)
+	VMOVUPS Z22, 0(R10)
+	VMOVUPS Z20, 0(R11)
+	VMOVUPS Z18, 0(R12)
+	VMOVUPS Z16, 0(R13)
 	MOVQ tiles+168(FP), CX
 	ADDQ $-1, CX
 	CMPQ CX, $1

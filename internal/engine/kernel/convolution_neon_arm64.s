@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonWindow1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow1By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows1(SB), NOSPLIT, $0-200
 	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -24,7 +24,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -44,7 +44,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -81,8 +81,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow2By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows2(SB), NOSPLIT, $0-200
 	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -104,7 +104,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -130,7 +130,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -177,8 +177,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow3By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows3(SB), NOSPLIT, $0-200
 	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD tiles+168(FP), R3
@@ -203,7 +203,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -235,7 +235,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -292,8 +292,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow4By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows4(SB), NOSPLIT, $0-200
 	MOVD $pool<>+0(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD tiles+168(FP), R3
@@ -321,7 +321,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -359,7 +359,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -426,8 +426,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow5By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows5(SB), NOSPLIT, $0-200
 	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -458,7 +458,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -502,7 +502,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -579,8 +579,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow6By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows6(SB), NOSPLIT, $0-200
 	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -614,7 +614,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -664,7 +664,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -751,8 +751,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow7By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows7(SB), NOSPLIT, $0-200
 	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD tiles+168(FP), R3
@@ -789,7 +789,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -845,7 +845,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -942,8 +942,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow8By1(SB), NOSPLIT, $0-200
+// func neonWindowOfOneVectorRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfOneVectorRows8(SB), NOSPLIT, $0-200
 	MOVD $pool<>+64(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD tiles+168(FP), R3
@@ -983,7 +983,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -1045,7 +1045,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -1152,8 +1152,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow1By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows1(SB), NOSPLIT, $0-200
 	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -1173,7 +1173,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -1197,7 +1197,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -1239,8 +1239,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow2By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows2(SB), NOSPLIT, $0-200
 	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -1264,7 +1264,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -1296,7 +1296,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -1352,8 +1352,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow3By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows3(SB), NOSPLIT, $0-200
 	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD tiles+168(FP), R3
@@ -1381,7 +1381,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -1421,7 +1421,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -1491,8 +1491,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow4By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows4(SB), NOSPLIT, $0-200
 	MOVD $pool<>+128(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD tiles+168(FP), R3
@@ -1524,7 +1524,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -1572,7 +1572,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -1656,8 +1656,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow5By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows5(SB), NOSPLIT, $0-200
 	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -1693,7 +1693,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -1749,7 +1749,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -1847,8 +1847,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow6By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows6(SB), NOSPLIT, $0-200
 	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -1888,7 +1888,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -1952,7 +1952,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -2064,8 +2064,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow7By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows7(SB), NOSPLIT, $0-200
 	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD tiles+168(FP), R3
@@ -2109,7 +2109,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -2181,7 +2181,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -2307,8 +2307,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow8By2(SB), NOSPLIT, $0-200
+// func neonWindowOfTwoVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfTwoVectorsRows8(SB), NOSPLIT, $0-200
 	MOVD $pool<>+192(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD tiles+168(FP), R3
@@ -2356,7 +2356,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -2436,7 +2436,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -2576,8 +2576,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow1By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows1(SB), NOSPLIT, $0-200
 	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -2598,7 +2598,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -2626,7 +2626,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -2674,8 +2674,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow2By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows2(SB), NOSPLIT, $0-200
 	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -2701,7 +2701,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -2739,7 +2739,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -2806,8 +2806,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow3By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows3(SB), NOSPLIT, $0-200
 	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD tiles+168(FP), R3
@@ -2838,7 +2838,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -2886,7 +2886,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -2972,8 +2972,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow4By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows4(SB), NOSPLIT, $0-200
 	MOVD $pool<>+256(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD tiles+168(FP), R3
@@ -3009,7 +3009,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -3067,7 +3067,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -3172,8 +3172,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow5By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows5(SB), NOSPLIT, $0-200
 	MOVD $pool<>+320(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -3214,7 +3214,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -3282,7 +3282,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -3406,8 +3406,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow6By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows6(SB), NOSPLIT, $0-200
 	MOVD $pool<>+320(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -3453,7 +3453,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -3531,7 +3531,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -3674,8 +3674,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow7By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows7(SB), NOSPLIT, $0-200
 	MOVD $pool<>+320(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD tiles+168(FP), R3
@@ -3726,7 +3726,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -3814,7 +3814,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -3976,8 +3976,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow8By3(SB), NOSPLIT, $0-200
+// func neonWindowOfThreeVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfThreeVectorsRows8(SB), NOSPLIT, $0-200
 	MOVD $pool<>+320(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD tiles+168(FP), R3
@@ -4033,7 +4033,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -4131,7 +4131,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -4312,8 +4312,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow1By4(SB), NOSPLIT, $0-200
+// func neonWindowOfFourVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfFourVectorsRows1(SB), NOSPLIT, $0-200
 	MOVD $pool<>+384(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -4335,7 +4335,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -4367,7 +4367,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -4420,8 +4420,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow2By4(SB), NOSPLIT, $0-200
+// func neonWindowOfFourVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfFourVectorsRows2(SB), NOSPLIT, $0-200
 	MOVD $pool<>+384(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -4449,7 +4449,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -4493,7 +4493,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -4569,8 +4569,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow3By4(SB), NOSPLIT, $0-200
+// func neonWindowOfFourVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfFourVectorsRows3(SB), NOSPLIT, $0-200
 	MOVD $pool<>+384(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD tiles+168(FP), R3
@@ -4604,7 +4604,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -4660,7 +4660,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -4759,8 +4759,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow4By4(SB), NOSPLIT, $0-200
+// func neonWindowOfFourVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfFourVectorsRows4(SB), NOSPLIT, $0-200
 	MOVD $pool<>+384(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD tiles+168(FP), R3
@@ -4800,7 +4800,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -4868,7 +4868,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -4990,8 +4990,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow5By4(SB), NOSPLIT, $0-200
+// func neonWindowOfFourVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfFourVectorsRows5(SB), NOSPLIT, $0-200
 	MOVD $pool<>+448(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD tiles+168(FP), R3
@@ -5037,7 +5037,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -5117,7 +5117,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:
@@ -5262,8 +5262,8 @@ done3:
 done1:
 	RET
 
-// func neonWindow6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-TEXT ·neonWindow6By4(SB), NOSPLIT, $0-200
+// func neonWindowOfFourVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+TEXT ·neonWindowOfFourVectorsRows6(SB), NOSPLIT, $0-200
 	MOVD $pool<>+448(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD tiles+168(FP), R3
@@ -5315,7 +5315,7 @@ loop1:
 	MOVD b_base+72(FP), R1
 	MOVD terms_base+144(FP), R2
 	MOVD terms_len+152(FP), R3
-	// Through the terms, in steps of 2.
+	// Through the terms, 2 at a time.
 	CMP $2, R3
 	BLT done2
 loop2:
@@ -5407,7 +5407,7 @@ loop2:
 	CMP $2, R3
 	BGE loop2
 done2:
-	// Through the terms, in steps of 1.
+	// Through the terms, 1 at a time.
 	CMP $1, R3
 	BLT done3
 loop3:

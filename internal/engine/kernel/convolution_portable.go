@@ -2,7 +2,7 @@
 
 package kernel
 
-func portableWindow1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+func portableWindowOfOneVectorRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
 	for row := 0; row < tiles*1; row += 1 {
 		a0 := aRows[row+0] >> 2
 		for column := 6; column >= 0; column -= 2 {
@@ -20,7 +20,7 @@ func portableWindow1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int
 	}
 }
 
-func portableWindow2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+func portableWindowOfOneVectorRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
 	for row := 0; row < tiles*2; row += 2 {
 		a0 := aRows[row+0] >> 2
 		a1 := aRows[row+1] >> 2
@@ -46,7 +46,7 @@ func portableWindow2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int
 	}
 }
 
-func portableWindow3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+func portableWindowOfOneVectorRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
 	for row := 0; row < tiles*3; row += 3 {
 		a0 := aRows[row+0] >> 2
 		a1 := aRows[row+1] >> 2
@@ -80,7 +80,7 @@ func portableWindow3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int
 	}
 }
 
-func portableWindow4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+func portableWindowOfOneVectorRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
 	for row := 0; row < tiles*4; row += 4 {
 		a0 := aRows[row+0] >> 2
 		a1 := aRows[row+1] >> 2
@@ -122,7 +122,7 @@ func portableWindow4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int
 	}
 }
 
-func portableWindow5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+func portableWindowOfOneVectorRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
 	for row := 0; row < tiles*5; row += 5 {
 		a0 := aRows[row+0] >> 2
 		a1 := aRows[row+1] >> 2
@@ -172,7 +172,7 @@ func portableWindow5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int
 	}
 }
 
-func portableWindow6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
+func portableWindowOfOneVectorRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int) {
 	for row := 0; row < tiles*6; row += 6 {
 		a0 := aRows[row+0] >> 2
 		a1 := aRows[row+1] >> 2

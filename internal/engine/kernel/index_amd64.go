@@ -922,50 +922,62 @@ var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStrid
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, avx2Peak, avx512Peak}
 
-// WindowOf1Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf1Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{portableWindow1By1, avx2Window1By1, avx512Window1By1},
-	{portableWindow2By1, avx2Window2By1, avx512Window2By1},
-	{portableWindow3By1, avx2Window3By1, avx512Window3By1},
-	{portableWindow4By1, avx2Window4By1, avx512Window4By1},
-	{portableWindow5By1, avx2Window5By1, avx512Window5By1},
-	{portableWindow6By1, avx2Window6By1, avx512Window6By1},
-	{nil, avx2Window7By1, avx512Window7By1},
-	{nil, avx2Window8By1, avx512Window8By1},
+// WindowOfOneVector holds a form of decl.Window for each count of rows.
+var WindowOfOneVector = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{portableWindowOfOneVectorRows1, avx2WindowOfOneVectorRows1, avx512WindowOfOneVectorRows1},
+	{portableWindowOfOneVectorRows2, avx2WindowOfOneVectorRows2, avx512WindowOfOneVectorRows2},
+	{portableWindowOfOneVectorRows3, avx2WindowOfOneVectorRows3, avx512WindowOfOneVectorRows3},
+	{portableWindowOfOneVectorRows4, avx2WindowOfOneVectorRows4, avx512WindowOfOneVectorRows4},
+	{portableWindowOfOneVectorRows5, avx2WindowOfOneVectorRows5, avx512WindowOfOneVectorRows5},
+	{portableWindowOfOneVectorRows6, avx2WindowOfOneVectorRows6, avx512WindowOfOneVectorRows6},
+	{nil, avx2WindowOfOneVectorRows7, avx512WindowOfOneVectorRows7},
+	{nil, avx2WindowOfOneVectorRows8, avx512WindowOfOneVectorRows8},
 }
 
-// WindowOf2Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf2Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{nil, avx2Window1By2, avx512Window1By2},
-	{nil, avx2Window2By2, avx512Window2By2},
-	{nil, avx2Window3By2, avx512Window3By2},
-	{nil, avx2Window4By2, avx512Window4By2},
-	{nil, avx2Window5By2, avx512Window5By2},
-	{nil, avx2Window6By2, avx512Window6By2},
-	{nil, nil, avx512Window7By2},
-	{nil, nil, avx512Window8By2},
+// WindowOfTwoVectors holds a form of decl.Window for each count of rows.
+var WindowOfTwoVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, avx2WindowOfTwoVectorsRows1, avx512WindowOfTwoVectorsRows1},
+	{nil, avx2WindowOfTwoVectorsRows2, avx512WindowOfTwoVectorsRows2},
+	{nil, avx2WindowOfTwoVectorsRows3, avx512WindowOfTwoVectorsRows3},
+	{nil, avx2WindowOfTwoVectorsRows4, avx512WindowOfTwoVectorsRows4},
+	{nil, avx2WindowOfTwoVectorsRows5, avx512WindowOfTwoVectorsRows5},
+	{nil, avx2WindowOfTwoVectorsRows6, avx512WindowOfTwoVectorsRows6},
+	{nil, nil, avx512WindowOfTwoVectorsRows7},
+	{nil, nil, avx512WindowOfTwoVectorsRows8},
 }
 
-// WindowOf3Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf3Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{nil, avx2Window1By3, avx512Window1By3},
-	{nil, avx2Window2By3, avx512Window2By3},
-	{nil, avx2Window3By3, avx512Window3By3},
-	{nil, avx2Window4By3, avx512Window4By3},
-	{nil, nil, avx512Window5By3},
-	{nil, nil, avx512Window6By3},
-	{nil, nil, avx512Window7By3},
-	{nil, nil, avx512Window8By3},
+// WindowOfThreeVectors holds a form of decl.Window for each count of rows.
+var WindowOfThreeVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, avx2WindowOfThreeVectorsRows1, avx512WindowOfThreeVectorsRows1},
+	{nil, avx2WindowOfThreeVectorsRows2, avx512WindowOfThreeVectorsRows2},
+	{nil, avx2WindowOfThreeVectorsRows3, avx512WindowOfThreeVectorsRows3},
+	{nil, avx2WindowOfThreeVectorsRows4, avx512WindowOfThreeVectorsRows4},
+	{nil, nil, avx512WindowOfThreeVectorsRows5},
+	{nil, nil, avx512WindowOfThreeVectorsRows6},
+	{nil, nil, avx512WindowOfThreeVectorsRows7},
+	{nil, nil, avx512WindowOfThreeVectorsRows8},
 }
 
-// WindowOf4Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{nil, nil, avx512Window1By4},
-	{nil, nil, avx512Window2By4},
-	{nil, nil, avx512Window3By4},
-	{nil, nil, avx512Window4By4},
-	{nil, nil, avx512Window5By4},
-	{nil, nil, avx512Window6By4},
+// WindowOfFourVectors holds a form of decl.Window for each count of rows.
+var WindowOfFourVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, nil, avx512WindowOfFourVectorsRows1},
+	{nil, nil, avx512WindowOfFourVectorsRows2},
+	{nil, nil, avx512WindowOfFourVectorsRows3},
+	{nil, nil, avx512WindowOfFourVectorsRows4},
+	{nil, nil, avx512WindowOfFourVectorsRows5},
+	{nil, nil, avx512WindowOfFourVectorsRows6},
+}
+
+// WindowOfPairs holds a form of decl.Window for each count of rows.
+var WindowOfPairs = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, nil, avx512WindowOfPairsRows1},
+	{nil, nil, avx512WindowOfPairsRows2},
+	{nil, nil, avx512WindowOfPairsRows3},
+	{nil, nil, avx512WindowOfPairsRows4},
+	{nil, nil, avx512WindowOfPairsRows5},
+	{nil, nil, avx512WindowOfPairsRows6},
+	{nil, nil, avx512WindowOfPairsRows7},
+	{nil, nil, avx512WindowOfPairsRows8},
 }
 
 var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum, avx2PoolSum, avx512PoolSum}
@@ -1839,54 +1851,62 @@ func avx2Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx512Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx2Peak(dst []float32, iterations int)
 func avx512Peak(dst []float32, iterations int)
-func avx2Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx2Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func avx512Window6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfOneVectorRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfOneVectorRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfTwoVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfTwoVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfTwoVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfTwoVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfTwoVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfTwoVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfTwoVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfThreeVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfThreeVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfThreeVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx2WindowOfThreeVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfThreeVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfFourVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfFourVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfFourVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfFourVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfFourVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfFourVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func avx512WindowOfPairsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
 func avx2PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 func avx512PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 func avx2PoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)

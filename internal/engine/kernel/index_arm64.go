@@ -922,50 +922,62 @@ var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStrid
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, neonPeak}
 
-// WindowOf1Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf1Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{portableWindow1By1, neonWindow1By1},
-	{portableWindow2By1, neonWindow2By1},
-	{portableWindow3By1, neonWindow3By1},
-	{portableWindow4By1, neonWindow4By1},
-	{portableWindow5By1, neonWindow5By1},
-	{portableWindow6By1, neonWindow6By1},
-	{nil, neonWindow7By1},
-	{nil, neonWindow8By1},
+// WindowOfOneVector holds a form of decl.Window for each count of rows.
+var WindowOfOneVector = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{portableWindowOfOneVectorRows1, neonWindowOfOneVectorRows1},
+	{portableWindowOfOneVectorRows2, neonWindowOfOneVectorRows2},
+	{portableWindowOfOneVectorRows3, neonWindowOfOneVectorRows3},
+	{portableWindowOfOneVectorRows4, neonWindowOfOneVectorRows4},
+	{portableWindowOfOneVectorRows5, neonWindowOfOneVectorRows5},
+	{portableWindowOfOneVectorRows6, neonWindowOfOneVectorRows6},
+	{nil, neonWindowOfOneVectorRows7},
+	{nil, neonWindowOfOneVectorRows8},
 }
 
-// WindowOf2Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf2Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{nil, neonWindow1By2},
-	{nil, neonWindow2By2},
-	{nil, neonWindow3By2},
-	{nil, neonWindow4By2},
-	{nil, neonWindow5By2},
-	{nil, neonWindow6By2},
-	{nil, neonWindow7By2},
-	{nil, neonWindow8By2},
+// WindowOfTwoVectors holds a form of decl.Window for each count of rows.
+var WindowOfTwoVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, neonWindowOfTwoVectorsRows1},
+	{nil, neonWindowOfTwoVectorsRows2},
+	{nil, neonWindowOfTwoVectorsRows3},
+	{nil, neonWindowOfTwoVectorsRows4},
+	{nil, neonWindowOfTwoVectorsRows5},
+	{nil, neonWindowOfTwoVectorsRows6},
+	{nil, neonWindowOfTwoVectorsRows7},
+	{nil, neonWindowOfTwoVectorsRows8},
 }
 
-// WindowOf3Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf3Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{nil, neonWindow1By3},
-	{nil, neonWindow2By3},
-	{nil, neonWindow3By3},
-	{nil, neonWindow4By3},
-	{nil, neonWindow5By3},
-	{nil, neonWindow6By3},
-	{nil, neonWindow7By3},
-	{nil, neonWindow8By3},
+// WindowOfThreeVectors holds a form of decl.Window for each count of rows.
+var WindowOfThreeVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, neonWindowOfThreeVectorsRows1},
+	{nil, neonWindowOfThreeVectorsRows2},
+	{nil, neonWindowOfThreeVectorsRows3},
+	{nil, neonWindowOfThreeVectorsRows4},
+	{nil, neonWindowOfThreeVectorsRows5},
+	{nil, neonWindowOfThreeVectorsRows6},
+	{nil, neonWindowOfThreeVectorsRows7},
+	{nil, neonWindowOfThreeVectorsRows8},
 }
 
-// WindowOf4Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{nil, neonWindow1By4},
-	{nil, neonWindow2By4},
-	{nil, neonWindow3By4},
-	{nil, neonWindow4By4},
-	{nil, neonWindow5By4},
-	{nil, neonWindow6By4},
+// WindowOfFourVectors holds a form of decl.Window for each count of rows.
+var WindowOfFourVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, neonWindowOfFourVectorsRows1},
+	{nil, neonWindowOfFourVectorsRows2},
+	{nil, neonWindowOfFourVectorsRows3},
+	{nil, neonWindowOfFourVectorsRows4},
+	{nil, neonWindowOfFourVectorsRows5},
+	{nil, neonWindowOfFourVectorsRows6},
+}
+
+// WindowOfPairs holds a form of decl.Window for each count of rows.
+var WindowOfPairs = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
+	{nil, nil},
 }
 
 var formsOfPoolSum = [isa.Count]func(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSum, neonPoolSum}
@@ -1380,36 +1392,36 @@ func neonPairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, a
 func neonPairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonTranspose(dst, x []float32, rows, columns, dstStride, xStride int)
 func neonPeak(dst []float32, iterations int)
-func neonWindow1By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow2By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow3By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow4By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow5By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow6By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow7By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow8By1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow1By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow2By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow3By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow4By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow5By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow6By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow7By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow8By2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow1By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow2By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow3By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow4By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow5By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow6By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow7By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow8By3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow1By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow2By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow3By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow4By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow5By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
-func neonWindow6By4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfOneVectorRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfTwoVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows7(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfThreeVectorsRows8(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfFourVectorsRows1(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfFourVectorsRows2(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfFourVectorsRows3(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfFourVectorsRows4(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfFourVectorsRows5(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
+func neonWindowOfFourVectorsRows6(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int)
 func neonPoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 func neonPoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
 func neonPoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)

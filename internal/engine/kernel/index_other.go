@@ -922,32 +922,20 @@ var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStrid
 
 var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak}
 
-// WindowOf1Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf1Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{portableWindow1By1},
-	{portableWindow2By1},
-	{portableWindow3By1},
-	{portableWindow4By1},
-	{portableWindow5By1},
-	{portableWindow6By1},
+// WindowOfOneVector holds a form of decl.Window for each count of rows.
+var WindowOfOneVector = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{portableWindowOfOneVectorRows1},
+	{portableWindowOfOneVectorRows2},
+	{portableWindowOfOneVectorRows3},
+	{portableWindowOfOneVectorRows4},
+	{portableWindowOfOneVectorRows5},
+	{portableWindowOfOneVectorRows6},
 	{nil},
 	{nil},
 }
 
-// WindowOf2Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf2Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-	{nil},
-}
-
-// WindowOf3Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf3Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+// WindowOfTwoVectors holds a form of decl.Window for each count of rows.
+var WindowOfTwoVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
 	{nil},
 	{nil},
 	{nil},
@@ -958,8 +946,32 @@ var WindowOf3Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, 
 	{nil},
 }
 
-// WindowOf4Vectors holds the forms of decl.Window, by the count of rows less one.
-var WindowOf4Vectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+// WindowOfThreeVectors holds a form of decl.Window for each count of rows.
+var WindowOfThreeVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+}
+
+// WindowOfFourVectors holds a form of decl.Window for each count of rows.
+var WindowOfFourVectors = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+	{nil},
+}
+
+// WindowOfPairs holds a form of decl.Window for each count of rows.
+var WindowOfPairs = [8][isa.Count]func(dst, addend, a, b []float32, dstRows, aRows, terms []int, tiles, addendStride int, next uintptr, nextLines int){
+	{nil},
+	{nil},
 	{nil},
 	{nil},
 	{nil},

@@ -108,6 +108,8 @@ func (m *avx512) load(a vector.Access, dst int, args []int) {
 		zeroing, k = ".Z", mask(args[0])
 	}
 	switch d := m.vec(dst); {
+	case a.Mode == vector.One && a.Format == ir.Float64: // or a pair of float32
+		m.Op("VBROADCASTSD", address(a), d)
 	case a.Mode == vector.One:
 		m.Op(m.scalar("VBROADCAST"), address(a), d)
 	case a.Format == m.lane:

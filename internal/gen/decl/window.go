@@ -14,7 +14,14 @@ import (
 // For an output, a row is a pixel and a term is an element of its window. For the gradient of the weights, it is the other
 // way round. Each sum runs in order, so its bits do not depend on the shape of the tile. Where two rows of dst
 // overlap, the later one wins. Before each tile, the kernel prefetches nextLines more cache lines from the address next on.
-type Window struct{ Rows, Vectors int }
+//
+// A tile of one vector would load an element of a for each multiplication, and be bound by that. So one with Pairs loads two terms
+// at once, which must be neighbours in a, and multiplies them by two vectors. In b, the first of those has the
+// weights of the pair for columns 0, 1, 4, 5, 8, 9 and so on, side by side, and the second those for the other columns.
+type Window struct {
+	Rows, Vectors int
+	Pairs         bool
+}
 
 // PortableWindowLanes is how many columns stand for a vector in a portable Window.
 const PortableWindowLanes = 8

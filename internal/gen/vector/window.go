@@ -14,6 +14,7 @@ const wordSize = 8
 // What it carries from tile to tile stays in its arguments, since the rows take most general registers.
 type windowWriter struct {
 	*Function
+	termsPerLoad           int
 	sums                   [][]ir.Expr // by row and vector
 	rows                   []Reg
 	b, table, count, index Reg
@@ -21,14 +22,20 @@ type windowWriter struct {
 
 func window(isa *ISA, pool *Pool, name string, k decl.Window) string {
 	return Assemble(isa, pool, name, ir.Float32, k.Signature(), 2, func(f *Function, unroll int) {
-		w := &windowWriter{Function: f, b: f.NewReg(), table: f.NewReg(), count: f.Word("tiles"), index: f.NewReg()}
+		w := &windowWriter{Function: f, termsPerLoad: 1, b: f.NewReg(), table: f.NewReg(), count: f.Word("tiles"), index: f.NewReg()}
+		if k.Pairs {
+			w.termsPerLoad = 2
+		}
 		for range k.Rows {
-			w.rows, w.sums = append(w.rows, f.NewReg()), append(w.sums, f.variables(k.Vectors))
+			w.rows, w.sums = append(w.rows, f.NewReg()), append(w.sums, f.variables(k.Vectors*w.termsPerLoad))
 		}
 		f.Loop("One tile at a time.", w.count, 1, 1, func() {
 			f.StoreArgument(f.Argument("tiles"), w.count)
 			w.prefetchNext()
 			w.multiply(unroll)
+			if k.Pairs {
+				w.addPairs()
+			}
 			w.addAddend()
 			w.pointAtRows("dst")
 			w.eachSum(func(sum ir.Expr, row, offset int) {
@@ -76,12 +83,13 @@ func (w *windowWriter) multiply(unroll int) {
 	w.LoadArgument(w.count, w.Argument("terms_len"))
 	rowSize := len(w.sums[0]) * w.ISA.Bytes
 	for _, steps := range slices.Compact([]int{unroll, 1}) {
-		w.Loop(fmt.Sprintf("Through the terms, in steps of %d.", steps), w.count, steps, steps, func() {
+		terms := steps * w.termsPerLoad
+		w.Loop(fmt.Sprintf("Through the terms, %d at a time.", terms), w.count, terms, terms, func() {
 			for k := range steps {
-				w.LoadWord(w.index, w.table, k*wordSize)
+				w.LoadWord(w.index, w.table, k*w.termsPerLoad*wordSize)
 				w.addTerm(k * rowSize)
 			}
-			w.AddConstant(w.table, steps*wordSize)
+			w.AddConstant(w.table, terms*wordSize)
 			w.AddConstant(w.b, steps*rowSize)
 		})
 	}
@@ -92,6 +100,9 @@ func (w *windowWriter) addTerm(bOffset int) {
 	var products []ir.Expr
 	w.eachSum(func(sum ir.Expr, row, offset int) {
 		a, b := Access{Base: w.rows[row], Index: w.index, Mode: One}, Load(Access{Base: w.b, Offset: bOffset + offset}, ir.Expr{})
+		if w.termsPerLoad == 2 {
+			a.Format = ir.Float64
+		}
 		if len(w.sums[row]) == 1 && w.ISA.Broadcasts { // a is used once, so it need not have a register
 			products = append(products, ir.Make(ir.Node{Op: OpAccumulateOne, Ref: a, Args: [3]ir.Expr{b, sum}}))
 		} else {
@@ -99,6 +110,17 @@ func (w *windowWriter) addTerm(bOffset int) {
 		}
 	})
 	w.Block(nil, products...)
+}
+
+// addPairs turns the two vectors of each row, which have separate sums for the even and the odd terms, into one.
+func (w *windowWriter) addPairs() {
+	for i, sums := range w.sums {
+		half := func(op ir.Op) ir.Expr {
+			return ir.Make(ir.Node{Op: op, N: floatSize, Args: [3]ir.Expr{sums[0], sums[1]}})
+		}
+		w.Block(nil, Assign(sums[0], ir.Add(half(OpEvens), half(OpOdds))))
+		w.sums[i] = sums[:1]
+	}
 }
 
 func (w *windowWriter) addAddend() {
