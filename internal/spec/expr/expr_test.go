@@ -40,6 +40,7 @@ func TestSimplified(t *testing.T) {
 		"log(1 + sin(x) + exp(x))":             "where(x > 88, x, log1p(sin(x) + exp(x)))",
 		"log(exp(x) + x^9)":                    "log(exp(x) + x^9)",
 		"log(exp(x) + exp(sin(x)))":            "max(x, sin(x)) + softplus(-abs(x - sin(x)))",
+		"exp(x)*silu(exp(x))":                  "exp(x)*silu(exp(x))",
 		"cosh(x) - 1":                          "2*sinh(0.5*x)^2",
 		"exp(x)/(2 + exp(x))":                  "1/(2*exp(-x) + 1)",
 		"x + exp(x) - 1":                       "x + expm1(x)",
@@ -133,6 +134,23 @@ func TestNestedRewritesAreNotPrintable(t *testing.T) {
 		f := parse(t, strings.Repeat("log(2 + exp(", depth)+"x"+strings.Repeat("))", depth))
 		if got := f.Simplified().IsPrintable(); got != want {
 			t.Errorf("at depth %d, IsPrintable is %v", depth, got)
+		}
+	}
+}
+
+// A rewrite that gives back what it was given overflows the stack. The shapes here are those that the rules look for.
+func TestRewritingEnds(t *testing.T) {
+	shapes := strings.Fields("U exp(U) exp(-U) expm1(U) silu(U) silu(-U) quick_gelu(U) swish(U,2) sigmoid(U) sigmoid(-U) tanh(U) " +
+		"sin(U) cos(U) sinh(U) cosh(U) (1+exp(U)) (2+exp(U)) (1+exp(U))^2 (1+abs(U)) 1")
+	for _, inner := range []string{"x", "exp(x)", "expm1(x)"} {
+		for _, left := range shapes {
+			for _, right := range shapes {
+				text := fmt.Sprintf("%s*%s + %[1]s/%[2]s*U + log(%[1]s + %[2]s)", left, right)
+				f := parse(t, strings.ReplaceAll(text, "U", inner))
+				if !f.Simplified().IsPrintable() || !f.Derivative().IsPrintable() {
+					t.Errorf("%v grows beyond %d nodes", f, expr.MaxPrinted)
+				}
+			}
 		}
 	}
 }

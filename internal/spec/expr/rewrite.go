@@ -7,7 +7,8 @@ import (
 
 // The identities here replace a form that overflows or cancels by one that does
 // not, and a catalogue function that is written out by the function itself. Each
-// rewrite function returns nil if none applies.
+// rewrite function returns nil if none applies. A result is rewritten in turn, so it
+// must never hold the form that it replaces.
 
 // flatten appends the terms of a sum, or the factors of a product, to list.
 func flatten(list []*Node, op Op, n *Node) []*Node {
@@ -156,26 +157,30 @@ func (b *Builder) mergeFactors(f, u *Node) *Node {
 func (b *Builder) mergeWithSigmoid(z, u *Node) *Node {
 	const geluLinear = 2 * math.Sqrt2 / math.SqrtPi
 	switch p := cubicIn(u, z); {
-	case u.is("exp") && b.areOpposite(u.Args[0], z):
-		return b.activation("sigmoid", u.Args[0]) // eᵛ/(1 + eᵛ)
-	case u.is("expm1") && b.areOpposite(u.Args[0], z):
-		return b.activation("tanh", b.scale(0.5, u.Args[0])) // (eᵛ − 1)/(eᵛ + 1)
 	case isModerate(p[1]) && p == cubic{0, p[1]}:
 		return b.activation("swish", u, p[1])
 	case p.isNear(cubic{0, geluLinear, 0, 0.044715 * geluLinear}):
 		return b.activation("gelu_tanh", u)
 	}
-	return nil
+	return b.mergeWithExponential(z, u)
 }
 
 // mergeWithSwish rewrites v·σ(beta·v)·u, where the sigmoid has met v first, and belongs with
 // the exponential u instead. x·eˣ/(1 + eˣ) would otherwise be 0 times infinity for a large x.
 func (b *Builder) mergeWithSwish(v *Node, beta float64, u *Node) *Node {
-	if !u.is("exp") && !u.is("expm1") {
-		return nil
-	}
-	if merged := b.mergeWithSigmoid(b.scale(beta, v), u); merged != nil {
+	if merged := b.mergeWithExponential(b.scale(beta, v), u); merged != nil {
 		return b.mul(v, merged)
+	}
+	return nil
+}
+
+// mergeWithExponential rewrites σ(z)·u, where u is e⁻ᶻ or e⁻ᶻ − 1.
+func (b *Builder) mergeWithExponential(z, u *Node) *Node {
+	switch {
+	case u.is("exp") && b.areOpposite(u.Args[0], z):
+		return b.activation("sigmoid", u.Args[0]) // eᵛ/(1 + eᵛ)
+	case u.is("expm1") && b.areOpposite(u.Args[0], z):
+		return b.activation("tanh", b.scale(0.5, u.Args[0])) // (eᵛ − 1)/(eᵛ + 1)
 	}
 	return nil
 }
