@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/gemm"
 	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
@@ -11,6 +12,13 @@ import (
 // AddGradients adds to the gradient of the weights and, unless it is nil, to that of the bias.
 func (l *Layer) AddGradients(dweight, dbias, dy, x []float32) {
 	if len(x) == 0 {
+		return
+	}
+	if l.isPointwise() {
+		gemm.Product{X: gemm.Dense(dy, l.OutChannels).T(), Affine: gemm.Affine{Weights: gemm.Live(gemm.Dense(x, l.Channels))}}.AddTo(dweight)
+		if dbias != nil {
+			addPixels(dbias, dy)
+		}
 		return
 	}
 	scratch := memory.Borrow()

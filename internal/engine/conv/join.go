@@ -15,12 +15,16 @@ func (a *axis) joined(pixels int) axis {
 
 // lineCost estimates the time of a line of output, given how many terms each position of the window has.
 func (a *axis) lineCost(columns, termsPerPosition int) float64 {
-	const termsPerStore, oneVectorCost = 4, 1.25 // without pairs of terms, a tile of one vector is bound by its loads
-	vectors := float64(intmath.CeilDiv(columns, limits().lanes))
-	if !limits().hasPairs || termsPerPosition%2 != 0 {
-		vectors = max(vectors, oneVectorCost)
+	const loadsPerRow = 4 // from the tables, and the like
+	l := limits()
+	vectors := intmath.CeilDiv(columns, l.lanes)
+	terms, rows := float64(a.size)*float64(termsPerPosition), float64(l.mostRows[min(vectors, l.mostVectors)])
+	// A core does as many loads in a cycle as multiplications. For each term a tile loads its offset, its weights and an element for each row.
+	loads := terms * (1 + float64(vectors) + rows) / rows
+	if vectors == 1 && l.hasPairs && termsPerPosition%2 == 0 {
+		loads /= 2
 	}
-	return float64(a.out) * vectors * float64(a.size*termsPerPosition+termsPerStore)
+	return float64(a.out) * (max(terms*float64(vectors), loads+loadsPerRow) + float64(vectors))
 }
 
 // pixelsToJoin returns the multiple of unit for which the cost is clearly less than separate, or else 0. A joined row is one panel.

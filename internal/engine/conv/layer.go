@@ -13,6 +13,9 @@ type Layer struct {
 	Bias        []float32 // or nil
 }
 
+// isPointwise reports whether the layer is a plain matrix product of the pixels.
+func (l *Layer) isPointwise() bool { return l.Size == 1 && l.Stride == 1 && l.Padding == 0 }
+
 // Packed holds a layer's weights in the form that Forward needs on one instruction set.
 type Packed struct {
 	Level   isa.Level
