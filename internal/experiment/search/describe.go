@@ -69,7 +69,7 @@ func (r Report) summary() string {
 	if others == nil {
 		text += ". It was the only one tested, so the differences may owe something to the luck that chose it"
 	} else {
-		text += ", which in this test came ahead of " + console.List(others)
+		text += " in this test, beside " + console.List(others)
 	}
 	text += fmt.Sprintf(". The test data was set aside before the search, and used for %d of its %s formulas.", len(s.Finalists), searched)
 	for _, f := range s.Finalists {
