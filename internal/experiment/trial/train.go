@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/network"
@@ -135,12 +137,12 @@ func (t *training) finish(ctx context.Context) {
 	}
 	t.model.Restore()
 	t.test = t.score(ctx, t.split, t.split.Test, t.split.TestParts, &t.batch, t.model.Predict)
-	if t.diverged = !isFinite(t.test.Score + t.test.Loss); t.diverged {
+	t.gradients = meanVector(t.gradientNorms, func(norms []float64) []float64 { return norms })
+	if t.diverged = !isFinite(t.test.Score + t.test.Loss + floats.Sum(t.gradients)); t.diverged {
 		return
 	}
 	t.split.Train.Encode(&t.batch, evenSample(t.split.Train.IDs, t.problem.DiagnosticExamples))
 	t.units = t.model.Inspect(t.batch.X)
-	t.gradients = meanVector(t.gradientNorms, func(norms []float64) []float64 { return norms })
 }
 
 // evenSample returns up to n of the IDs, evenly spaced.
