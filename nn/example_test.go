@@ -70,15 +70,12 @@ func ExampleSequential() {
 
 // A classifier learns which quadrant a point lies in, and a second network takes over its weights from a file.
 func ExampleSave() {
-	rng := rand.New(rand.NewPCG(1, 2))
-	newNetwork := func() *nn.Sequential {
-		return nn.NewSequential(
-			nn.NewLinear(2, 32, nn.He, rng),
-			nn.NewBatchNorm(32),
-			nn.Activation{Func: ogive.MustParse("gelu")},
-			nn.NewLinear(32, 4, nn.LeCun, rng))
-	}
-	net := newNetwork()
+	rng := rand.New(rand.NewPCG(1, 2)) // of math/rand/v2, and the only source of randomness
+	net := nn.NewSequential(
+		nn.NewLinear(2, 32, nn.He, rng),
+		nn.NewBatchNorm(32),
+		nn.Activation{Func: ogive.MustParse("gelu")},
+		nn.NewLinear(32, 4, nn.LeCun, rng))
 
 	const steps = 200
 	optimizer := optim.NewAdamW(net.Parameters(), 0.03, 0.01)
@@ -101,7 +98,8 @@ func ExampleSave() {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // it is temporary
-	path, loaded := filepath.Join(dir, "quadrants.safetensors"), newNetwork()
+	path := filepath.Join(dir, "quadrants.safetensors")
+	loaded := nn.NewSequential(nn.NewLinear(2, 32, nn.He, rng), nn.NewBatchNorm(32), net.Layers()[2], nn.NewLinear(32, 4, nn.He, rng))
 	if err := nn.Save(path, net); err != nil {
 		log.Panic(err)
 	}
