@@ -32,12 +32,12 @@ func (b *BatchNorm) WithMomentum(momentum float64) *BatchNorm {
 }
 
 // Train normalises x by its own statistics, and updates the running averages. As in
-// PyTorch, a batch of one row is an error, and panics. It keeps a copy of x, so Backward's own x
-// serves only to check that it is this input, and may be nil.
+// PyTorch, a batch of one row is an error, and panics. It keeps a copy of x, so
+// Backward may be given a nil x.
 func (b *BatchNorm) Train(dst, x []float32, _ *rand.Rand) { b.train(dst, x, true) }
 
-// BatchNorm2d is torch.nn.BatchNorm2d for images with their channels last. Its rows are pixels, so
-// the statistics of a channel cover every pixel of the batch. In a [Sequential] it may follow a
+// BatchNorm2d is torch.nn.BatchNorm2d for images with their channels last. It takes each pixel as
+// a row, so the statistics of a channel cover every pixel of the batch. In a [Sequential] it may follow a
 // [Positional] layer, such as a convolution, with as many channels.
 type BatchNorm2d struct{ columnNorm }
 

@@ -33,7 +33,7 @@ type packedFilter struct {
 }
 
 // NewConv2d returns a Conv2d with this many output channels, weights from init, and a bias of 0. As in
-// PyTorch, the widths that init gets are the counts of channels times the area of the window.
+// PyTorch, its fan-in and fan-out are the counts of channels times the area of the window.
 func NewConv2d(in ImageShape, channels int, window Window, init Init, rng *rand.Rand) *Conv2d {
 	shape := window.over(in, 1)
 	out, area := ImageShape{channels, shape.OutHeight(), shape.OutWidth()}, window.Size*window.Size
@@ -92,7 +92,7 @@ func (c *Conv2d) thaw() (layer conv.Layer, dweight []float32) {
 	return c.engine(weight), dweight
 }
 
-// Train is Forward, on a layer that it thaws.
+// Train gives the same output as Forward, and thaws the layer.
 func (c *Conv2d) Train(dst, x []float32, _ *rand.Rand) {
 	c.checkImages(dst, x)
 	layer, _ := c.thaw()

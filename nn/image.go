@@ -12,7 +12,7 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// An ImageShape is the size of an image. In a layer's input and output, a row is one image with
+// An ImageShape is the size of an image. In a layer's input and output, an example is one image with
 // its channels last: the element for (y, x, channel) is at (y·Width + x)·Channels + channel.
 type ImageShape struct{ Channels, Height, Width int }
 
@@ -21,6 +21,7 @@ func (s ImageShape) Len() int { return s.Channels * s.pixels() }
 
 func (s ImageShape) pixels() int { return s.Height * s.Width }
 
+// String describes the shape in words, such as "28×28 pixels with 3 channels".
 func (s ImageShape) String() string {
 	if s.Channels == 1 {
 		return fmt.Sprintf("%d×%d pixels with 1 channel", s.Height, s.Width)

@@ -63,7 +63,7 @@ func (p *pool) Train(dst, x []float32, _ *rand.Rand) {
 	p.engine.Forward(dst, p.winners, p.BeginTrain(dst, x))
 }
 
-// Backward sets dx, unless it is nil, to the gradient of x.
+// Backward sets dx, unless it is nil, to the gradient of x. In a MaxPool2d it needs a Train on the same x.
 func (p *pool) Backward(dx, dy, x []float32) {
 	checkGradients(dx, dy, x, p.in.Len(), p.out.Len())
 	if p.engine.Max {

@@ -55,17 +55,17 @@ func (p *product) bandLines() (lines, unit int) {
 		lineSize, stride = p.horizontal.reads(upTo(p.horizontal.out)).count*p.channels, p.vertical.stride
 	}
 	lines = min(bandSize/lineSize/stride, bandSize/p.lineLength, mostRows/p.horizontal.out)
-	if p.hasLargeWeights() && stride <= 2*p.vertical.size {
+	if p.hasLargeWeights() && stride <= 2*p.vertical.size { // or else a padded copy would be mostly lines that no window reads
 		lines = max(lines, unit*intmath.CeilDiv(leastRows, p.horizontal.out))
 	}
 	return lines, unit
 }
 
-// A productJob stores a product. A task covers one band and one set of panels.
+// A productJob stores a product in dst. A task covers one band and one set of panels.
 type productJob struct {
 	product
 	weights, bias []float32 // start packs the weights if they are nil. The bias may be nil
-	firstColumn   int       // of the weights
+	firstColumn   int       // of the weights, if a task has packed only its own
 	middlePlanes  []float32 // of small weights, for Winograd's method
 
 	dst                                []float32
@@ -106,13 +106,15 @@ func (j *productJob) start() {
 		j.prepareStrips(scratch)
 	} else {
 		j.aRows, j.terms = j.tables(scratch, &j.bands)
-		j.dstRows = offsets(scratch, dimension{j.bands.images, j.imageStride}, dimension{j.bands.lines, j.lineStride}, dimension{j.horizontal.out, j.rowStride})
+		j.dstRows = offsets(scratch,
+			dimension{j.bands.images, j.imageStride}, dimension{j.bands.lines, j.lineStride}, dimension{j.horizontal.out, j.rowStride})
 	}
 	j.sumRows = offsets(scratch, dimension{min(len(j.aRows), blockRows), j.panels.widest})
 	parallel.Do(*j, j.bands.count()*j.panelSets, work)
 	scratch.Release()
 }
 
+// cutIntoTasks sets the bands and the sets of panels. They change no result.
 func (j *productJob) cutIntoTasks(forThreads bool) {
 	const (
 		tasksPerCore = 4
@@ -155,101 +157,9 @@ func (j productJob) Run(task int) {
 	if j.winograd {
 		j.byStrips(scratch, set, b)
 	} else {
-		j.byDefinition(scratch, set, b)
+		j.directly(scratch, set, b)
 	}
 	scratch.Release()
-}
-
-// byDefinition computes some panels of a band.
-//
-// A microkernel stores whole vectors, so the last panel may spill past the end of its row. That does no
-// harm where this task goes on to store the next row there. Other rows go through a buffer.
-func (j *productJob) byDefinition(scratch *memory.Scratch, set span, b band) {
-	rows, last := b.images.count*b.lines.count*j.horizontal.out, j.panels.count-1
-	a, dst := j.read(scratch, b), j.dst[b.images.first*j.imageStride+b.lines.first*j.lineStride:]
-	sums, harmless := memory.Take[float32](scratch, len(j.sumRows)*j.panels.widest), j.harmlessRows(rows, set)
-	larger := j.following(b) // of the next band's input and output
-	if extent := b.extent(j.vertical.out, j.lineStride); extent.count > len(larger) && j.lineStride == j.lineLength {
-		larger = extent.after(j.dst)
-	}
-	next := prefetcherOf(larger, j.tilesIn(rows, len(j.terms), set))
-	for _, each := range j.blocks(scratch, b) {
-		block, terms := each.rows, each.terms
-		for k := range set.count {
-			panel := j.panels.inOrder(set, k)
-			columns, width := j.panels.at(panel)
-			p := panelProduct{addend: j.bias[columns.first:], a: a, b: j.panelWeights(columns)[terms.first*width:], terms: j.terms[terms.first:terms.end()], width: width, pairs: j.pairs}
-			inPlace := block
-			if panel == last {
-				inPlace.count = block.within(harmless).count
-			}
-			if inPlace.count > 0 {
-				p.dst, p.dstRows, p.aRows = dst[columns.first:], j.dstRows[block.first:], j.aRows[block.first:inPlace.end()]
-				j.multiply(p, sums, &next)
-			}
-			if rest := (span{inPlace.end(), block.count - inPlace.count}); rest.count > 0 {
-				p.dst, p.dstRows, p.aRows = sums, j.sumRows, j.aRows[rest.first:rest.end()]
-				j.multiply(p, sums, &next)
-				j.copyRows(dst, sums, rest, columns)
-			}
-		}
-	}
-}
-
-// A block is some rows of a band, and the terms that they need.
-type block struct{ rows, terms span }
-
-// blocks cuts a band. Where much of the work would be on padding, the lines at the top and the bottom leave that out.
-func (j *productJob) blocks(scratch *memory.Scratch, b band) []block {
-	const leastRows, leastTerms, leastShare = 6, 64, 0.04
-	v, width, perRow, lines := &j.vertical, j.horizontal.out, j.termsPerRow(), b.images.count*b.lines.count
-	all := memory.Take[block](scratch, lines*intmath.CeilDiv(width, blockRows))[:0]
-	add := func(lines, windowRows span) {
-		for rows := range lines.times(width).pieces(blockRows) {
-			all = append(all, block{rows, windowRows.times(perRow)})
-		}
-	}
-	above := float64(max(-v.origin, 0)) // lines of padding, of which each lower window has a stride fewer
-	if width < leastRows || perRow < leastTerms || above*(above/float64(v.stride)+1) < leastShare*float64(v.out)*float64(v.size) {
-		add(upTo(lines), upTo(v.size))
-		return all
-	}
-	for image := range b.images.count {
-		for lines, windowRows := range v.runs(b.lines) {
-			if lines.first += image*b.lines.count - b.lines.first; windowRows.count == 0 {
-				windowRows = upTo(1) // of zeros, so that the bias is stored
-			}
-			add(lines, windowRows)
-		}
-	}
-	return all
-}
-
-// harmlessRows returns how many of a band's first rows can be stored in whole vectors.
-func (j *productJob) harmlessRows(rows int, set span) int {
-	switch {
-	case j.panels.padded == j.panels.columns && (j.horizontal.out-1)*j.rowStride+j.panels.columns <= j.lineLength:
-		return rows
-	case j.rowStride != j.panels.columns || j.lineStride != j.lineLength || set.count < j.panels.count:
-		return 0 // what follows a row is some other task's
-	}
-	size := rows / j.horizontal.out * j.lineLength
-	for rows > 0 && j.dstRows[rows-1]/floatSize+j.panels.padded > size {
-		rows--
-	}
-	return rows - rows%j.panels.rowsInWidestTile
-}
-
-// copyRows copies a panel of some rows from sums to their band.
-func (j *productJob) copyRows(dst, sums []float32, rows, columns span) {
-	inLine := rows.first % j.horizontal.out
-	for i, offset := range j.dstRows[rows.first:rows.end()] {
-		length := min(columns.count, j.lineLength-inLine*j.rowStride-columns.first)
-		copy(dst[offset/floatSize+columns.first:][:length], sums[i*j.panels.widest:])
-		if inLine++; inLine == j.horizontal.out {
-			inLine = 0
-		}
-	}
 }
 
 // tilesIn estimates how many tiles a product of some panels has.
@@ -257,7 +167,7 @@ func (p *product) tilesIn(rows, terms int, set span) int {
 	return intmath.CeilDiv(rows, p.panels.rowsInWidestTile) * intmath.CeilDiv(terms, chunkTerms) * set.count
 }
 
-// chunks cuts some terms, and no pair of them.
+// chunks cuts some terms into even runs of at most chunkTerms, and keeps pairs together.
 func chunks(terms int) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		size := intmath.RoundUp(intmath.CeilDiv(terms, intmath.CeilDiv(terms, chunkTerms)), 2)
@@ -266,19 +176,6 @@ func chunks(terms int) iter.Seq[span] {
 				return
 			}
 		}
-	}
-}
-
-// multiply runs p on a chunk of its terms at a time.
-func (j *productJob) multiply(p panelProduct, sums []float32, next *prefetcher) {
-	for terms := range chunks(len(p.terms)) {
-		chunk, weights := p, terms.times(p.width)
-		chunk.b = p.b[weights.first:]
-		if j.hasLargeWeights() {
-			*next = prefetcherOf(weights.after(p.b), intmath.CeilDiv(len(p.aRows), j.panels.rowsInWidestTile))
-		}
-		j.keepTerms(&chunk, terms, sums)
-		chunk.run(next)
 	}
 }
 

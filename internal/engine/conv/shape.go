@@ -116,7 +116,9 @@ func (s span) share(i, n int) span {
 func (s span) pieces(most int) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		if s.count <= most {
-			_ = s.count > 0 && yield(s)
+			if s.count > 0 {
+				yield(s)
+			}
 			return
 		}
 		n := intmath.CeilDiv(s.count, most)

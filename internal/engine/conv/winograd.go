@@ -22,8 +22,8 @@ func (p *product) suitsWinograd() bool {
 		min(p.channels, p.outChannels) >= leastChannels && int64(h.out)*int64(p.channels)*int64(p.outChannels) >= leastProducts
 }
 
-// planeWeights returns a panel's weights for each plane, for some terms of a row of the window. The middle four are
-// twice the size of the others. So those of large weights are made here, in buffer, and never have to come from memory.
+// planeWeights returns a panel's weights for each plane, for some terms of a row of the window. The outer two planes
+// are rows of the packed weights. For large weights the middle four are made here, in buffer, so that they never come from memory.
 func (j *productJob) planeWeights(columns span, width int, terms span, buffer []float32) (weights [planes][]float32) {
 	rowSize, size := len(j.terms)*width, terms.count*width
 	g := j.panelWeights(columns)[terms.first*width:]

@@ -41,75 +41,93 @@ func portableMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride i
 
 func portablePoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
-		for channel := range channels {
-			v0 := x[window*srcStride+channel+taps[0].Offset>>2]
-			v2 := v0
-			for _, tap := range taps[1:] {
-				v3 := x[window*srcStride+channel+tap.Offset>>2]
-				v5 := v2 + v3
-				v2 = v5
+		dst := dst[window*dstStride:][:channels]
+		for _, tap := range taps[:1] {
+			x := x[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				dst[i] = x[i]
 			}
-			dst[window*dstStride+channel] = v2 * scale
+		}
+		for _, tap := range taps[1:] {
+			x := x[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				v5 := dst[i] + x[i]
+				dst[i] = v5
+			}
+		}
+		for i := range channels {
+			dst[i] *= scale
 		}
 	}
 }
 
 func portablePoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
-		for channel := range channels {
-			v0 := x[window*srcStride+channel+taps[0].Offset>>2]
-			v2 := v0
-			for _, tap := range taps[1:] {
-				v3 := x[window*srcStride+channel+tap.Offset>>2]
-				v5 := max(v2, v3)
-				v6 := isNumber(v3)
-				v7 := choose[uint32](v6, math.Float32bits(v5), math.Float32bits(v3))
-				v2 = math.Float32frombits(v7)
+		dst := dst[window*dstStride:][:channels]
+		for _, tap := range taps[:1] {
+			x := x[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				dst[i] = x[i]
 			}
-			dst[window*dstStride+channel] = v2
+		}
+		for _, tap := range taps[1:] {
+			x := x[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				v5 := max(dst[i], x[i])
+				v6 := isNumber(x[i])
+				v7 := choose[uint32](v6, math.Float32bits(v5), math.Float32bits(x[i]))
+				dst[i] = math.Float32frombits(v7)
+			}
 		}
 	}
 }
 
 func portablePoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
-		for channel := range channels {
-			v0 := x[window*srcStride+channel+taps[0].Offset>>2]
-			v2 := v0
-			v3 := taps[0].Number
-			for _, tap := range taps[1:] {
-				v4 := x[window*srcStride+channel+tap.Offset>>2]
-				v6 := max(v2, v4)
-				v7 := isNumber(v4)
-				v8 := choose[uint32](v7, math.Float32bits(v6), math.Float32bits(v4))
-				v9 := v2 < v4
-				v10 := choose[uint32](v9, math.Float32bits(tap.Number), math.Float32bits(v3))
-				v11 := choose[uint32](v7, v10, math.Float32bits(tap.Number))
-				v2, v3 = math.Float32frombits(v8), math.Float32frombits(v11)
+		dst := dst[window*dstStride:][:channels]
+		winners := winners[window*dstStride:][:channels]
+		for _, tap := range taps[:1] {
+			x := x[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				dst[i], winners[i] = x[i], tap.Number
 			}
-			dst[window*dstStride+channel] = v2
-			winners[window*dstStride+channel] = v3
+		}
+		for _, tap := range taps[1:] {
+			x := x[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				v6 := max(dst[i], x[i])
+				v7 := isNumber(x[i])
+				v8 := choose[uint32](v7, math.Float32bits(v6), math.Float32bits(x[i]))
+				v9 := dst[i] < x[i]
+				v10 := choose[uint32](v9, math.Float32bits(tap.Number), math.Float32bits(winners[i]))
+				v11 := choose[uint32](v7, v10, math.Float32bits(tap.Number))
+				dst[i], winners[i] = math.Float32frombits(v8), math.Float32frombits(v11)
+			}
 		}
 	}
 }
 
 func portablePoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
-		for channel := range channels {
-			v0 := dy[window*srcStride+channel+taps[0].Offset>>2]
-			v1 := winners[window*srcStride+channel+taps[0].Offset>>2]
-			v3 := v1 == taps[0].Number
-			v4 := choose[uint32](v3, math.Float32bits(v0), 0)
-			v5 := math.Float32frombits(v4)
-			for _, tap := range taps[1:] {
-				v6 := dy[window*srcStride+channel+tap.Offset>>2]
-				v7 := winners[window*srcStride+channel+tap.Offset>>2]
-				v9 := v7 == tap.Number
-				v10 := choose[uint32](v9, math.Float32bits(v6), 0)
-				v11 := v5 + math.Float32frombits(v10)
-				v5 = v11
+		dx := dx[window*dstStride:][:channels]
+		for _, tap := range taps[:1] {
+			dy := dy[window*srcStride+tap.Offset>>2:][:channels]
+			winners := winners[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				v4 := winners[i] == tap.Number
+				v5 := choose[uint32](v4, math.Float32bits(dy[i]), 0)
+				dx[i] = math.Float32frombits(v5)
 			}
-			dx[window*dstStride+channel] = v5
+		}
+		for _, tap := range taps[1:] {
+			dy := dy[window*srcStride+tap.Offset>>2:][:channels]
+			winners := winners[window*srcStride+tap.Offset>>2:][:channels]
+			for i := range channels {
+				v9 := winners[i] == tap.Number
+				v10 := choose[uint32](v9, math.Float32bits(dy[i]), 0)
+				v11 := dx[i] + math.Float32frombits(v10)
+				dx[i] = v11
+			}
 		}
 	}
 }

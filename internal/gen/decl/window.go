@@ -41,7 +41,7 @@ type Pooling struct {
 	// Start gives the state of each output from each input's element at the first tap, and Step updates them at each further tap.
 	Start  func(elements []ir.Expr, number ir.Expr) []ir.Expr
 	Step   func(states, elements []ir.Expr, number ir.Expr) []ir.Expr
-	Scaled bool // the results are multiplied by the argument scale
+	Scaled bool // the one output is multiplied by the argument scale
 }
 
 // Signature is described in the doc comment of Pooling.

@@ -34,39 +34,43 @@ func (w *writer) windowBody(k decl.Window) {
 	w.line("}\n}")
 }
 
+// poolingBody keeps the states in the outputs, and goes along the channels for each tap.
 func (w *writer) poolingBody(k decl.Pooling) {
 	w.lane = ir.Float32
-	// Any node that the step does not make can stand for a Go variable.
-	variable := func(text string) ir.Expr {
-		v := ir.Make(ir.Node{Op: ir.FirstMachineOp, N: len(w.values)})
-		w.define(v, value{text: text})
-		return v
+	// Any node that the kernel does not make can stand for a Go operand.
+	operand := func(text string) ir.Expr {
+		e := ir.Make(ir.Node{Op: ir.FirstMachineOp, N: len(w.values)})
+		w.values[e] = value{text: text}
+		return e
 	}
-	elementsAt := func(tap string) (elements []ir.Expr, number ir.Expr) {
-		for _, name := range k.Inputs {
-			elements = append(elements, variable(name+"[window*srcStride+channel+"+tap+".Offset>>2]"))
-		}
-		number = ir.Param(len(w.values))
-		w.values[number] = value{text: tap + ".Number"}
-		return elements, number
-	}
-	w.line("for window := range windows {\nfor channel := range channels {")
+	var targets []string
 	var states []ir.Expr
-	for _, start := range k.Start(elementsAt("taps[0]")) {
-		states = append(states, variable(w.number(start)))
-	}
-	w.line("for _, tap := range taps[1:] {")
-	var names, values []string
-	elements, number := elementsAt("tap")
-	for i, next := range k.Step(states, elements, number) {
-		names, values = append(names, w.number(states[i])), append(values, w.number(next))
-	}
-	w.line("%s = %s\n}", strings.Join(names, ", "), strings.Join(values, ", "))
-	for i, name := range k.Outputs {
-		if k.Scaled {
-			names[i] += " * scale"
+	takeIn := func(update func(elements []ir.Expr, number ir.Expr) []ir.Expr) {
+		var elements []ir.Expr
+		for _, name := range k.Inputs {
+			w.line("%s := %[1]s[window*srcStride+tap.Offset>>2:][:channels]", name)
+			elements = append(elements, operand(name+"[i]"))
 		}
-		w.line("%s[window*dstStride+channel] = %s", name, names[i])
+		w.line("for i := range channels {")
+		var values []string
+		for _, next := range update(elements, operand("tap.Number")) {
+			values = append(values, w.number(next))
+		}
+		w.line("%s = %s\n}", strings.Join(targets, ", "), strings.Join(values, ", "))
 	}
-	w.line("}\n}")
+
+	w.line("for window := range windows {")
+	for _, name := range k.Outputs {
+		w.line("%s := %[1]s[window*dstStride:][:channels]", name)
+		targets, states = append(targets, name+"[i]"), append(states, operand(name+"[i]"))
+	}
+	w.line("for _, tap := range taps[:1] {")
+	takeIn(k.Start)
+	w.line("}\nfor _, tap := range taps[1:] {")
+	takeIn(func(elements []ir.Expr, number ir.Expr) []ir.Expr { return k.Step(states, elements, number) })
+	w.line("}")
+	if k.Scaled {
+		w.line("for i := range channels {\n%s *= scale\n}", targets[0])
+	}
+	w.line("}")
 }
