@@ -11,11 +11,7 @@ func portableInterpretF32(steps *Step, length int, output, secondOutput, x, dy, 
 var portableInterpretF32Handlers = []handler[float32]{
 	0: func(a []float32, s strip) bool { // LoadM
 		u := memoryOperand[float32](s, 0, len(a))
-		u = u[:len(a)]
-		for i := range a {
-			v0 := u[i]
-			a[i] = v0
-		}
+		copy(a, u)
 		return false
 	},
 	1: func(a []float32, s strip) bool { // LoadN
@@ -710,11 +706,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 	},
 	53: func(a []float32, s strip) bool { // StoreAM
 		v := memoryOperand[float32](s, 1, len(a))
-		a = a[:len(v)]
-		for i := range v {
-			v0 := a[i]
-			v[i] = v0
-		}
+		copy(v, a)
 		return false
 	},
 	54: func(a []float32, s strip) bool { // StoreBFloat16AM
@@ -737,11 +729,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 	},
 	56: func(a []float32, s strip) bool { // StreamAM
 		v := memoryOperand[float32](s, 1, len(a))
-		a = a[:len(v)]
-		for i := range v {
-			v0 := a[i]
-			v[i] = v0
-		}
+		copy(v, a)
 		return false
 	},
 	57: func(a []float32, s strip) bool { // StreamBFloat16AM
@@ -773,11 +761,7 @@ var portableInterpretF32Handlers = []handler[float32]{
 	},
 	62: func(a []float32, s strip) bool { // StoreAndRepeatAM
 		v := memoryOperand[float32](s, 1, len(a))
-		a = a[:len(v)]
-		for i := range v {
-			v0 := a[i]
-			v[i] = v0
-		}
+		copy(v, a)
 		return true
 	},
 	63: func(a []float32, s strip) bool { // Repeat
@@ -792,11 +776,7 @@ func portableInterpretF64(steps *Step, length int, output, secondOutput, x, dy, 
 var portableInterpretF64Handlers = []handler[float64]{
 	0: func(a []float64, s strip) bool { // LoadM
 		u := memoryOperand[float64](s, 0, len(a))
-		u = u[:len(a)]
-		for i := range a {
-			v0 := u[i]
-			a[i] = v0
-		}
+		copy(a, u)
 		return false
 	},
 	1: func(a []float64, s strip) bool { // LoadN
@@ -1459,20 +1439,12 @@ var portableInterpretF64Handlers = []handler[float64]{
 	},
 	53: func(a []float64, s strip) bool { // StoreAM
 		v := memoryOperand[float64](s, 1, len(a))
-		a = a[:len(v)]
-		for i := range v {
-			v0 := a[i]
-			v[i] = v0
-		}
+		copy(v, a)
 		return false
 	},
 	56: func(a []float64, s strip) bool { // StreamAM
 		v := memoryOperand[float64](s, 1, len(a))
-		a = a[:len(v)]
-		for i := range v {
-			v0 := a[i]
-			v[i] = v0
-		}
+		copy(v, a)
 		return false
 	},
 	59: func(a []float64, s strip) bool { // PrefetchM
@@ -1483,11 +1455,7 @@ var portableInterpretF64Handlers = []handler[float64]{
 	},
 	62: func(a []float64, s strip) bool { // StoreAndRepeatAM
 		v := memoryOperand[float64](s, 1, len(a))
-		a = a[:len(v)]
-		for i := range v {
-			v0 := a[i]
-			v[i] = v0
-		}
+		copy(v, a)
 		return true
 	},
 	63: func(a []float64, s strip) bool { // Repeat

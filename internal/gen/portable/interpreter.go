@@ -38,5 +38,9 @@ func (w *writer) handlerBody(form decl.Form, body *decl.Body) {
 			w.line("%s := numberOperand[%s](s, %d)", a.Name, a.Format.GoType(), i)
 		}
 	}
+	if inputs := body.Args(decl.Input); len(inputs) == 1 && inputs[0].Value == roots[0] && inputs[0].Format == body.Stores[0].Format {
+		w.line("copy(%s, %s)", body.Stores[0].Name, inputs[0].Name)
+		return
+	}
 	w.elementwiseBody(decl.Elementwise{Body: body})
 }
