@@ -15,7 +15,7 @@ func Backward[T Float](f Kernels, dx, dy, x []T) { apply(f.backward, f.p, f.q, d
 func apply[T Float](k *kernel.Activation, p, q float64, dst, x, factor []T, stream bool) {
 	switch {
 	case needsTasks(dst):
-		runElementwise(activationJob[T]{k, p, q, dst, x, factor}, dst)
+		runWeighted(activationJob[T]{k, p, q, dst, x, factor}, dst, k.Weight)
 	case sizeOf[T]() == 4:
 		kernel.FormOf[float32](k)(view[float32](dst), view[float32](x), view[float32](factor), float32(p), float32(q), stream)
 	case sizeOf[T]() == 8:

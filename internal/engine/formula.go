@@ -11,9 +11,8 @@ import (
 	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
-// A formula is a user's activation, compiled. Its programs stand behind kernel.Activation
-// values, so the code for threads, 16-bit types, gated units and matrix products
-// runs it just as it runs the catalogue.
+// A formula is a user's activation. Its programs stand behind kernel.Activation values,
+// so the code for threads, matrix products and norms runs it just as it runs the catalogue.
 type formula struct {
 	source     *expr.Formula
 	simplified *expr.Node
@@ -21,9 +20,10 @@ type formula struct {
 
 	forward, backward kernel.Activation
 
-	programs [program.Jobs][program.Formats][2]atomic.Pointer[program.Program] // by variant; each is compiled when it is first run
+	programs [program.Jobs][program.Formats][2]atomic.Pointer[program.Program] // by job, format and streaming
 }
 
+// program returns a variant of f, which it compiles the first time.
 func (f *formula) program(v program.Variant) *program.Program {
 	slot := &f.programs[v.Job][v.Format][0]
 	if v.Stream {
@@ -69,6 +69,7 @@ func formOf[S any, R kernel.Real](f *formula, job program.Job, format program.Fo
 	}
 }
 
+// activation returns the forward or the backward pass of f.
 func (f *formula) activation(job program.Job) kernel.Activation {
 	return kernel.NewActivation(formulaRunner(f.run),
 		formOf[float32, float32](f, job, program.Float32), formOf[float32, float32](f, program.Gated, program.Float32),
@@ -83,7 +84,8 @@ var formulas sync.Map
 // FormulaFunc returns the Func of a formula. If that is a function of the
 // catalogue, and has neither a name nor learned parameters, it returns that function's Func.
 func FormulaFunc(source *expr.Formula) Func {
-	if root := source.Root; root.Op == expr.Activation && root.Args[0].Op == expr.Input && source.Name == "" && len(source.Learned) == 0 {
+	isPlain := source.Name == "" && len(source.Learned) == 0
+	if root := source.Root; isPlain && root.Op == expr.Activation && root.Args[0].Op == expr.Input {
 		return mustFunc(root) // as it is named: swish(1) does not become silu
 	}
 	text := source.String()
@@ -93,14 +95,31 @@ func FormulaFunc(source *expr.Formula) Func {
 		}
 	}
 	simplified := program.Simplify(source)
-	if name, params, ok := expr.AsActivation(simplified); ok && source.Name == "" && len(source.Learned) == 0 {
+	if name, params, ok := expr.AsActivation(simplified); ok && isPlain {
 		if f, err := NewFunc(name, params...); err == nil {
 			return f
 		}
 	}
 	f := &formula{source: source, simplified: simplified, text: text}
 	f.forward, f.backward = f.activation(program.Value), f.activation(program.Gradient)
+	f.forward.Weight = weightOf(simplified)
+	f.backward.Weight = f.forward.Weight
 	return Func{formula: intern(f)}
+}
+
+// weightOf returns a low estimate of how many times as long as the fastest kernels a tree takes, so that a long formula gets threads sooner.
+func weightOf(root *expr.Node) int {
+	const stepsPerKernel = 12
+	steps := 0
+	for _, n := range root.Nodes() {
+		switch {
+		case program.IsHeavy(n):
+			steps += stepsPerKernel
+		case len(n.Args) > 0:
+			steps++
+		}
+	}
+	return steps / stepsPerKernel
 }
 
 // mustFunc returns the Func of an Activation or Slope node, whose parameters have been checked.

@@ -14,7 +14,7 @@ import (
 func ForwardLearned(f Func, dst, x []float32, values [][]float32) {
 	if len(x) > 0 {
 		j := newLearnJob(f, program.TrainingValue, dst, nil, x, values)
-		runJob(j, j.bands*j.columns, len(x))
+		runJob(j, j.bands*j.columns, weighted(len(x), f.formula.forward.Weight))
 	}
 }
 
@@ -28,7 +28,7 @@ func BackwardLearned(f Func, dx, dy, x []float32, values, grads [][]float32) {
 	scratch, features := memory.Borrow(), len(values[0])
 	perParameter := j.bands * j.rowLength
 	j.partials = memory.Take[float32](scratch, len(values)*perParameter)
-	runJob(j, j.bands*j.columns, len(x))
+	runJob(j, j.bands*j.columns, weighted(len(x), f.formula.forward.Weight))
 
 	sums := memory.Take[float32](scratch, features)
 	for k, grad := range grads {

@@ -8,7 +8,11 @@ import (
 
 // Gated sets dst to f(gate)·up.
 func Gated[T Float](f Kernels, dst, gate, up []T) {
-	runWhole(gatedJob[T]{f, dst, gate, up}, dst)
+	if j := (gatedJob[T]{f, dst, gate, up}); needsTasks(dst) {
+		runWeighted(j, dst, f.forward.Weight)
+	} else {
+		j.run(run{to: len(dst)})
+	}
 }
 
 type gatedJob[T Float] struct {
@@ -54,7 +58,7 @@ func gatedBlock[R kernel.Real](f *Kernels, dst, gate, y, buffer []R) {
 
 // GatedBackward sets dgate to (dy·up)·f′(gate) and dup to dy·f(gate).
 func GatedBackward[T Float](f Kernels, dgate, dup, dy, gate, up []T) {
-	runElementwise(gatedBackwardJob[T]{f, dgate, dup, dy, gate, up}, dgate)
+	runWeighted(gatedBackwardJob[T]{f, dgate, dup, dy, gate, up}, dgate, f.backward.Weight)
 }
 
 type gatedBackwardJob[T Float] struct {

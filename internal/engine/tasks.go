@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"time"
 	"unsafe"
 
@@ -17,6 +18,11 @@ func runJob[J parallel.Job](j J, tasks, elements int) {
 	// The fastest kernels are the guide, so that threads never slow a call.
 	const elementsPerNanosecond = 8
 	parallel.Do(j, tasks, time.Duration(elements/elementsPerNanosecond))
+}
+
+// weighted returns elements·weight, short of overflow. A weight of 0 counts as 1.
+func weighted(elements, weight int) int {
+	return int(min(int64(elements)*int64(max(weight, 1)), math.MaxInt32))
 }
 
 // pieces returns how many pieces of the given size cover n.
@@ -66,13 +72,16 @@ func runWhole[J elementwiseJob, T any](j J, dst []T) {
 }
 
 // runElementwise covers dst with runs of j: first any unaligned head, and then tasks that each start a cache line.
-func runElementwise[J elementwiseJob, T any](j J, dst []T) {
+func runElementwise[J elementwiseJob, T any](j J, dst []T) { runWeighted(j, dst, 1) }
+
+// runWeighted is runElementwise for a job that takes at least weight times as long as the fastest kernels.
+func runWeighted[J elementwiseJob, T any](j J, dst []T, weight int) {
 	head := unalignedHead(dst)
 	if head > 0 {
 		j.run(run{to: head})
 	}
 	all := run{from: head, to: len(dst), stream: kernel.IsLarge(dst)}
-	runJob(elementwiseTasks[J]{j, all}, pieces(len(dst)-head, taskSize), len(dst))
+	runJob(elementwiseTasks[J]{j, all}, pieces(len(dst)-head, taskSize), weighted(len(dst), weight))
 }
 
 type elementwiseTasks[J elementwiseJob] struct {

@@ -27,6 +27,8 @@ type Activation struct {
 
 	// Formula is nil in a generated Activation. In one that runs a formula, it is how the engine runs that formula's other programs.
 	Formula any
+	// Weight is 0 in a generated Activation. A formula takes at least so many times as long as the fastest kernels.
+	Weight int
 }
 
 // NewActivation returns the Activation of a formula, which has the same forms on every instruction set.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
 // A function is heavy enough to have a kernel of its own.
@@ -41,6 +42,15 @@ func functionNamed(name string) (f function, ok bool) {
 	i := slices.Index(functionNames[:], name)
 	return function(i), i >= 0
 }
+
+// IsHeavy reports whether a node of a simplified tree is sure to be the call of a kernel.
+func IsHeavy(n *expr.Node) bool {
+	_, isElementary := functionNamed(n.Name)
+	return n.Op == expr.Call && isElementary || n.Op == expr.Activation && !slices.Contains(rectifiers[:], n.Name)
+}
+
+// rectifiers are the functions of the catalogue that may be steps of the interpreter.
+var rectifiers = [...]string{"relu", "relu2", "relu6", "hardtanh", "leaky_relu", "threshold"}
 
 func (f function) needsSpare() bool { return f == callSin || f == callCos || f == callPow }
 
