@@ -15,7 +15,7 @@ func (j *productJob) directly(scratch *memory.Scratch, set span, b band) {
 	rows := b.images.count * b.lines.count * j.horizontal.out
 	a, dst := j.read(scratch, b), j.dst[b.images.first*j.imageStride+b.lines.first*j.lineStride:]
 	sums, harmless := memory.Take[float32](scratch, len(j.sumRows)*j.panels.widest), j.harmlessRows(rows, set)
-	next := prefetcherOf(j.largerOfNext(b), j.tilesIn(rows, len(j.terms), set))
+	next := prefetcherOf(j.toPrefetch(b, rows), j.tilesIn(rows, len(j.terms), set))
 	for _, block := range j.blocks(scratch, b) {
 		for k := range set.count {
 			panel := j.panels.inOrder(set, k)
@@ -41,13 +41,18 @@ func (j *productJob) directly(scratch *memory.Scratch, set span, b band) {
 	}
 }
 
-// largerOfNext returns the input or the output of the band that follows b, whichever is more worth prefetching.
-func (j *productJob) largerOfNext(b band) []float32 {
-	input, output := j.following(b), b.extent(j.vertical.out, j.lineStride)
-	if output.count > len(input) && j.lineStride == j.lineLength {
-		return output.after(j.dst)
+// toPrefetch returns the larger of the input and the output of the band that follows b. It returns nothing
+// if a band has so little work that memory is the bound, where the processor's own prefetching is faster.
+func (j *productJob) toPrefetch(b band, rows int) []float32 {
+	const leastProducts = 20 // of vectors, for each cache line
+	larger, output := j.following(b), b.extent(j.vertical.out, j.lineStride)
+	if output.count > len(larger) && j.lineStride == j.lineLength {
+		larger = output.after(j.dst)
 	}
-	return input
+	if j.packedSize()/limits().lanes < len(larger)/rows*leastProducts*floatSize/cacheLine {
+		return nil
+	}
+	return larger
 }
 
 // A block is some rows of a band, and the terms that they need.

@@ -46,7 +46,7 @@ func (l *Layer) forward(x []float32) product {
 	h, pixels := l.horizontal(), 1
 	p := product{
 		source: source{data: x, vertical: l.vertical(), horizontal: h, channels: l.Channels},
-		filter: filter{l.Weight, l.Size, false}, outChannels: l.OutChannels, lineLength: h.out * l.OutChannels,
+		filter: filter{l.Weight, l.Size, outputSourceTap}, outChannels: l.OutChannels, lineLength: h.out * l.OutChannels,
 	}
 	if p.winograd = p.suitsWinograd(); !p.winograd {
 		pixels = max(l.outputsToJoin(), 1)
@@ -63,7 +63,7 @@ func (l *Layer) InputGradient(dx, dy []float32) {
 		clear(dx) // some pixels are in no window
 	}
 	v, h := l.vertical(), l.horizontal()
-	p := product{source: source{data: dy, channels: l.OutChannels}, filter: filter{l.Weight, l.Size, true}, outChannels: l.Channels}
+	p := product{source: source{data: dy, channels: l.OutChannels}, filter: filter{l.Weight, l.Size, sourceOutputTap}, outChannels: l.Channels}
 	p.vertical, p.horizontal = v.phase(0), h.phase(0)
 	pixels, phases, period := 1, min(l.Stride, l.Width), l.Stride
 	if p.winograd = l.Stride == 1 && p.suitsWinograd(); !p.winograd {
@@ -72,6 +72,10 @@ func (l *Layer) InputGradient(dx, dy []float32) {
 		}
 	}
 	p.join(pixels)
+	scratch := memory.Borrow()
+	if l.Stride > 1 && l.Size > 1 {
+		p.gatherAll(scratch)
+	}
 	for row := range min(l.Stride, l.Height) {
 		for column := range phases {
 			p.vertical, p.horizontal, p.lineLength = v.phase(row), h.transposed(span{column, p.joins}, period), (l.Width-column)*l.Channels
@@ -82,4 +86,5 @@ func (l *Layer) InputGradient(dx, dy []float32) {
 			}
 		}
 	}
+	scratch.Release()
 }

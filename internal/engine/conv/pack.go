@@ -10,12 +10,21 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// A filter is the weights of a layer.
+// A filter is the weights of a layer, as a product finds them.
 type filter struct {
-	weight   []float32
-	side     int  // of the layer's window
-	mirrored bool // the product gives the gradient of the input, so its source has the layer's output channels
+	weight []float32
+	side   int // of the layer's window
+	order  weightOrder
 }
+
+// A weightOrder lists the dimensions of a filter. The source's channels are the layer's inputs or, for a gradient, its outputs.
+type weightOrder uint8
+
+const (
+	outputSourceTap weightOrder = iota
+	sourceOutputTap
+	sourceTapOutput
+)
 
 func (f *filter) taps() int { return f.side * f.side }
 
@@ -55,24 +64,19 @@ func (p *product) packPanel(packed []float32, panel int) {
 	for i := range intmath.CeilDiv(p.channels, most) {
 		block := upTo(p.channels).part(i, most)
 		dst := packed[block.first*channelStride:]
-		switch taps := p.taps(); {
-		case taps == 1 && p.joins == 1:
+		if p.taps() == 1 && p.joins == 1 {
 			p.gather(dst, block, outputs, width)
-		case p.mirrored && (outputs.count < kernel.Square || 8*p.vertical.size*p.horizontal.size < taps): // a phase may have few of the taps
-			p.eachTap(width, func(inPanel, tap int) {
-				for c := range block.count {
-					row, weights := dst[inPanel+c*channelStride:][:outputs.count], p.weight[((block.first+c)*p.outChannels+outputs.first)*taps+tap:]
-					for k := range row {
-						row[k] = weights[k*taps]
-					}
-				}
-			})
-		default:
-			p.gather(byChannel, block, outputs, width)
-			p.eachTap(width, func(inPanel, tap int) {
-				engine.CopyRows(dst[inPanel:], byChannel[tap*width:], block.count, outputs.count, channelStride, taps*width)
-			})
+			continue
 		}
+		gathered, stride := byChannel, width
+		if p.order == sourceTapOutput {
+			gathered, stride = p.weight[block.first*p.taps()*p.outChannels+outputs.first:], p.outChannels
+		} else {
+			p.gather(gathered, block, outputs, width)
+		}
+		p.eachTap(width, func(inPanel, tap int) {
+			engine.CopyRows(dst[inPanel:], gathered[tap*stride:], block.count, outputs.count, channelStride, p.taps()*stride)
+		})
 	}
 	if p.pairs {
 		interleavePairs(packed)
@@ -100,19 +104,26 @@ func interleavePairs(panel []float32) {
 	}
 }
 
+// gatherAll brings all the weights to the order of gather, for several products to share.
+func (p *product) gatherAll(scratch *memory.Scratch) {
+	gathered := memory.Take[float32](scratch, p.channels*p.taps()*p.outChannels+kernel.Square*p.outChannels)
+	p.gather(gathered, upTo(p.channels), upTo(p.outChannels), p.outChannels)
+	p.weight, p.order = gathered, sourceTapOutput
+}
+
 // gather sets dst to [source channel][tap][output channel], with rows of the given width.
 // Unless there is one tap, it may write to kernel.Square more rows.
 func (p *product) gather(dst []float32, sources, outputs span, width int) {
 	taps := p.taps()
 	switch {
-	case !p.mirrored:
+	case p.order == outputSourceTap:
 		engine.Transpose(dst, p.weight[(outputs.first*p.channels+sources.first)*taps:], outputs.count, sources.count*taps, width, p.channels*taps)
 	case taps == 1:
 		engine.CopyRows(dst, p.weight[sources.first*p.outChannels+outputs.first:], sources.count, outputs.count, width, p.outChannels)
 	default:
 		for i := range sources.count {
 			weights, columns := p.weight[((sources.first+i)*p.outChannels+outputs.first)*taps:], taps
-			if len(weights) >= outputs.count*taps+kernel.Square {
+			if outputs.count >= kernel.Square && len(weights) >= outputs.count*taps+kernel.Square {
 				columns = max(taps, kernel.Square) // whole squares are faster, and the next channel replaces what is too much
 			}
 			engine.Transpose(dst[i*taps*width:], weights, outputs.count, columns, width, taps)
