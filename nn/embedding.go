@@ -111,7 +111,7 @@ func (e *Embedding) refuse(id any) {
 	panic(fmt.Sprintf("ogive: an id must be a whole number from 0 to %d, but is %v", e.Count()-1, id))
 }
 
-const idsPerTask = 16
+const idsPerTask = 32
 
 type lookupJob struct {
 	table *form
@@ -121,9 +121,8 @@ type lookupJob struct {
 }
 
 func (j lookupJob) Run(task int) {
-	for i := task * idsPerTask; i < min((task+1)*idsPerTask, len(j.ids)); i++ {
-		j.table.readRows(j.dst[i*j.dim:][:j.dim], j.ids[i], j.dim)
-	}
+	first := task * idsPerTask
+	j.table.lookUp(j.dst[first*j.dim:], j.ids[first:min(first+idsPerTask, len(j.ids))], j.dim)
 }
 
 // idsIn returns x as whole numbers, in scratch.

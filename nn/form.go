@@ -115,6 +115,21 @@ func (f *form) readRows(dst []float32, first, in int) {
 	}
 }
 
+// lookUp fills dst with the given rows of W.
+func (f *form) lookUp(dst []float32, ids []int, in int) {
+	plain := f.plain
+	if rows, ok := f.rows.(rowsOfType[float32]); ok {
+		plain = rows
+	}
+	for i, id := range ids {
+		if plain != nil {
+			copy(dst[i*in:][:in], plain[id*in:])
+		} else {
+			f.readRows(dst[i*in:][:in], id, in)
+		}
+	}
+}
+
 // A rowTable holds W row by row, in any type.
 type rowTable interface {
 	read(dst []float32, first int)

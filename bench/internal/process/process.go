@@ -69,6 +69,15 @@ func (s *Folder) AddTimer(title, folder string, args ...string) error {
 	return s.addProgram(process{title, args, true}, folder)
 }
 
+// AddLoader is AddTimer for a program whose time goes into filling fresh memory. It runs three times in a row, and the best counts.
+// A virtual machine may hand free memory back to its host within seconds, and getting it again takes ten times as long as the loading.
+func (s *Folder) AddLoader(title, folder string, args ...string) (err error) {
+	for range 3 {
+		err = errors.Join(err, s.AddTimer(title, folder, args...))
+	}
+	return err
+}
+
 // addProgram adds a program of this checkout, which is built on first use.
 func (s *Folder) addProgram(p process, folder string) error {
 	program := filepath.Join(s.tools, filepath.Base(folder))

@@ -122,7 +122,7 @@ func loadCase[T float32 | ogive.BFloat16]() measure.Case {
 	return process.NewCase("load "+name, func(s *process.Folder) error {
 		s.Tolerance = max(2*tolerance, tensor.ProductTolerance) // PyTorch rounds each step to the weights' type
 		err := errors.Join(process.WriteModel[T](s, layers.LlamaBlock.Dim, layers.LlamaBlock.Hidden), s.WriteArray("in.npy", 1, layers.LlamaBlock.Dim),
-			s.AddTimer("ogive", "bench/internal/load", ".", "in.npy", process.OutputFile))
+			s.AddLoader("ogive", "bench/internal/load", ".", "in.npy", process.OutputFile))
 		for _, way := range []string{"mapped", "copied"} {
 			s.AddPython(way, "load", "model.safetensors", "in.npy", process.OutputFile, way)
 		}

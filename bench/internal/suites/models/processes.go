@@ -50,15 +50,6 @@ func beside(rival string, metrics ...func(title string) process.Metric) (columns
 
 var loaded, toAResult, saved = span("loaded"), span("to a result"), span("saved")
 
-// addJob adds ogive's side three times in a row, of which the best counts. A virtual machine may hand
-// free memory back to its host within seconds, and getting it again takes ten times as long as the loading.
-func addJob(f *process.Folder, args ...string) (err error) {
-	for range 3 {
-		err = errors.Join(err, f.AddTimer("ogive", jobProgram, args...))
-	}
-	return err
-}
-
 const transformers = "transformers"
 
 func addTransformers(f *process.Folder, args ...string) error {
@@ -74,7 +65,7 @@ func loadSuite() measure.Suite {
 				f.Tolerance = bfloat16Tolerance
 			}
 			args := []string{"load", s.folder(), process.OutputFile}
-			return errors.Join(addJob(f, args...), addTransformers(f, args...))
+			return errors.Join(f.AddLoader("ogive", jobProgram, args...), addTransformers(f, args...))
 		}))
 	}
 	return processSuite("hf.Load and a text of 16 tokens, against from_pretrained",
@@ -97,7 +88,7 @@ func stateSuite() measure.Suite {
 			path := temporaryFile("chain.safetensors")
 			args := []string{"state", path, strconv.Itoa(layers), strconv.Itoa(width), process.OutputFile}
 			f.Tolerance = tensor.ProductTolerance
-			err := errors.Join(nn.Save(path, nn.NewSequential(chain...)), addJob(f, args...))
+			err := errors.Join(nn.Save(path, nn.NewSequential(chain...)), f.AddLoader("ogive", jobProgram, args...))
 			f.AddPython(torch, args...)
 			return err
 		}))
