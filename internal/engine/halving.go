@@ -15,7 +15,7 @@ func (h Halving) lineSize() int { return h.Width * h.Channels }
 func (h Halving) taps(scratch *memory.Scratch) []kernel.Tap {
 	taps := memory.Take[kernel.Tap](scratch, 4)
 	for i := range taps {
-		taps[i].Offset = (i/2*h.lineSize() + i%2*h.Channels) * sizeOf[float32]()
+		taps[i] = kernel.Tap{Offset: (i/2*h.lineSize() + i%2*h.Channels) * sizeOf[float32](), Number: float32(i)}
 	}
 	return taps
 }
@@ -28,9 +28,10 @@ func (h Halving) forward(dst, x []float32, taps []kernel.Tap) {
 }
 
 // backward replaces x by its gradient. buffer holds one line.
-func (h Halving) backward(x, dy, buffer []float32) {
-	for line, c := h.lineSize(), h.Channels; len(x) > 0; dy, x = dy[line/2:], x[2*line:] {
-		CopyRows(buffer, dy, h.Width/2, c, 2*c, c)
-		kernel.MaxOfFourBackward(x, x[c:], x[line:], x[line+c:], buffer, kernel.Rows(h.Width/2, c, 2*c, false))
+func (h Halving) backward(x, dy, buffer []float32, taps []kernel.Tap) {
+	line, c := h.lineSize(), h.Channels
+	for winners := buffer[line/2:]; len(x) > 0; dy, x = dy[line/2:], x[2*line:] {
+		kernel.PoolArgmax(buffer, winners, x, taps, h.Width/2, c, c, 2*c)
+		kernel.PoolSpreadToWinners(x, dy, winners, taps, h.Width/2, c, 2*c, c)
 	}
 }

@@ -115,7 +115,7 @@ func (j normBlockJob) Run(task int) {
 			j.pool.forward(j.y[at/4:], activated, j.taps)
 		default:
 			forward(activated, normalized, nil, p, q, false)
-			j.pool.backward(activated, j.y[at/4:], line)
+			j.pool.backward(activated, j.y[at/4:], line, j.taps)
 			backward(j.dnormalized[at:][:len(x)], normalized, activated, p, q, false)
 		}
 	}

@@ -10,9 +10,10 @@ import (
 )
 
 // A sweep combines each window of src into a pixel of dst. It is a pooling, or one phase of its gradient.
+// A kind that spreads goes the other way: there dst has the windows and the layout from, and src the layout to.
 type sweep struct {
 	kind                 sweepKind
-	dst, src, winners    []float32 // the winners lie as dst does in an argmax, and as src does in a sumOfWinners
+	dst, src, winners    []float32 // the winners lie as dst does in an argmax, and otherwise as src does
 	to, from             layout
 	vertical, horizontal axis
 	channels, side       int // side is that of the layer's window
@@ -27,7 +28,11 @@ const (
 	maximum
 	argmax
 	sumOfWinners
+	spread
+	spreadToWinners
 )
+
+func (k sweepKind) spreads() bool { return k >= spread }
 
 // A layout says where the pixels of some images lie in a slice: the place of the first, and three strides.
 type layout struct{ origin, image, line, pixel int }
@@ -116,7 +121,7 @@ func (s *sweep) cover(scratch *memory.Scratch, b box) {
 	switch dense := b.pixels.toStride == channels; {
 	case dense && b.pixels.fromStride == channels: // the pixels are like the channels of one
 		channels, b.pixels.count = channels*b.pixels.count, 1
-	case dense && 2*b.pixels.fromStride <= lanes && b.pixels.count >= enoughWindows && s.kind != sumOfWinners && len(b.taps) > 0:
+	case dense && 2*b.pixels.fromStride <= lanes && b.pixels.count >= enoughWindows && s.kind <= argmax && len(b.taps) > 0:
 		s.coverDensely(scratch, b)
 		return
 	}
@@ -136,6 +141,10 @@ func (s *sweep) cover(scratch *memory.Scratch, b box) {
 				for n := range inner.count {
 					clear(s.dst[to+n*inner.toStride:][:channels])
 				}
+			case s.kind == spread:
+				kernel.PoolSpread(s.dst[from:], s.src[to:], b.taps, s.scale, inner.count, channels, inner.fromStride, inner.toStride)
+			case s.kind == spreadToWinners:
+				kernel.PoolSpreadToWinners(s.dst[from:], s.src[to:], s.winners[to:], b.taps, inner.count, channels, inner.fromStride, inner.toStride)
 			case s.kind == argmax:
 				s.call(s.dst[to:], s.src[from:], s.winners[to:], b.taps, inner, channels)
 			case s.kind == sumOfWinners:

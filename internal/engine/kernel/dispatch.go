@@ -485,11 +485,6 @@ func SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate flo
 	formsOfSGDStep[isa.Current()](weight, grad, velocity, gradScale, l2, momentum, rate)
 }
 
-// MaxOfFourBackward replaces the first of a, b, c and d that is largest by dy, and the others by 0.
-func MaxOfFourBackward(a, b, c, d, dy []float32, lines Lines) {
-	formsOfMaxOfFourBackward[isa.Current()](a, b, c, d, dy, lines.Count, lines.Length, lines.Stride, lines.Large)
-}
-
 // PReLUByElement stores leaky_relu(x), with a slope for each element.
 func PReLUByElement[T Float](dst, x, slope []T) {
 	switch {
@@ -713,4 +708,14 @@ func PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStr
 // PoolMaxBackward stores the sum of dy over those taps whose number is the winner there.
 func PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
 	formsOfPoolMaxBackward[isa.Current()](dx, dy, winners, taps, windows, channels, dstStride, srcStride)
+}
+
+// PoolSpread stores scale times dy at each tap.
+func PoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	formsOfPoolSpread[isa.Current()](dx, dy, taps, scale, windows, channels, dstStride, srcStride)
+}
+
+// PoolSpreadToWinners stores dy at the tap whose number is the winner, and 0 at the others.
+func PoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
+	formsOfPoolSpreadToWinners[isa.Current()](dx, dy, winners, taps, windows, channels, dstStride, srcStride)
 }

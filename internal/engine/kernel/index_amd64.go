@@ -646,8 +646,6 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, avx2SGDStep, avx512SGDStep}
 
-var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward, avx2MaxOfFourBackward, avx512MaxOfFourBackward}
-
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, avx2PReLUByElementF32, avx512PReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, avx2PReLUByElementF64, avx512PReLUByElementF64}
@@ -987,6 +985,10 @@ var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, windows, chan
 var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolArgmax, avx2PoolArgmax, avx512PoolArgmax}
 
 var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, avx2PoolMaxBackward, avx512PoolMaxBackward}
+
+var formsOfPoolSpread = [isa.Count]func(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSpread, avx2PoolSpread, avx512PoolSpread}
+
+var formsOfPoolSpreadToWinners = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolSpreadToWinners, avx2PoolSpreadToWinners, avx512PoolSpreadToWinners}
 
 func avx2IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func avx512IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
@@ -1565,8 +1567,6 @@ func avx2AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1
 func avx512AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
 func avx2SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
 func avx512SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
-func avx2MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
-func avx512MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 func avx2PReLUByElementF32(dst, x, slope []float32)
 func avx512PReLUByElementF32(dst, x, slope []float32)
 func avx2PReLUByElementF64(dst, x, slope []float64)
@@ -1915,3 +1915,7 @@ func avx2PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, ds
 func avx512PoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
 func avx2PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
 func avx512PoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func avx2PoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx512PoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func avx2PoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func avx512PoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)

@@ -646,8 +646,6 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, neonSGDStep}
 
-var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward, neonMaxOfFourBackward}
-
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, neonPReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, neonPReLUByElementF64}
@@ -988,6 +986,10 @@ var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, w
 
 var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMaxBackward, neonPoolMaxBackward}
 
+var formsOfPoolSpread = [isa.Count]func(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSpread, neonPoolSpread}
+
+var formsOfPoolSpreadToWinners = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolSpreadToWinners, neonPoolSpreadToWinners}
+
 func neonIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 func neonIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 func neonIdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
@@ -1251,7 +1253,6 @@ func neonBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd,
 func neonBatchNormGain(gain, weight, variance []float32, epsilon float32)
 func neonAdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
 func neonSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
-func neonMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
 func neonPReLUByElementF32(dst, x, slope []float32)
 func neonPReLUByElementF64(dst, x, slope []float64)
 func neonPReLUByElementBF16(dst, x, slope []uint16)
@@ -1426,3 +1427,5 @@ func neonPoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels,
 func neonPoolMax(dst, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
 func neonPoolArgmax(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int)
 func neonPoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+func neonPoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+func neonPoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)

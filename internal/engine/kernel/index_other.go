@@ -646,8 +646,6 @@ var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, 
 
 var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep}
 
-var formsOfMaxOfFourBackward = [isa.Count]func(a, b, c, d, dy []float32, lines, length, stride int, large bool){portableMaxOfFourBackward}
-
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32}
 
 var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64}
@@ -987,3 +985,7 @@ var formsOfPoolMax = [isa.Count]func(dst, x []float32, taps []Tap, windows, chan
 var formsOfPoolArgmax = [isa.Count]func(dst, winners, x []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolArgmax}
 
 var formsOfPoolMaxBackward = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolMaxBackward}
+
+var formsOfPoolSpread = [isa.Count]func(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int){portablePoolSpread}
+
+var formsOfPoolSpreadToWinners = [isa.Count]func(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int){portablePoolSpreadToWinners}

@@ -4,138 +4,6 @@
 
 #include "textflag.h"
 
-// func avx2MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
-TEXT ·avx2MaxOfFourBackward(SB), NOSPLIT, $0-145
-	SUBQ BX, BX
-	SUBQ CX, CX
-	MOVQ stride+136(FP), AX
-	SHLQ $2, AX
-	MOVQ lines+120(FP), DX
-	// One row at a time.
-	CMPQ DX, $1
-	JLT done1
-loop1:
-	MOVQ length+128(FP), SI
-	MOVQ a_base+0(FP), DI
-	MOVQ b_base+24(FP), R8
-	MOVQ c_base+48(FP), R9
-	MOVQ d_base+72(FP), R10
-	MOVQ dy_base+96(FP), R11
-	ADDQ BX, DI
-	ADDQ BX, R8
-	ADDQ BX, R9
-	ADDQ BX, R10
-	ADDQ BX, R11
-	// One vector at a time.
-	CMPQ SI, $8
-	JLT done2
-loop2:
-	CMPB large+144(FP), $0
-	JEQ skip3
-skip3:
-	CMPB large+144(FP), $0
-	JNE skip4
-skip4:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R9), Y1
-	VCMPPS $18, Y1, Y0, Y2
-	VBLENDVPS Y2, Y1, Y0, Y0
-	VCMPPS $0, Y1, Y1, Y3
-	VBLENDVPS Y3, Y0, Y1, Y0
-	VMOVUPS 0(R8), Y1
-	VMOVUPS 0(DI), Y4
-	VCMPPS $18, Y4, Y1, Y5
-	VBLENDVPS Y5, Y4, Y1, Y1
-	VCMPPS $0, Y4, Y4, Y6
-	VBLENDVPS Y6, Y1, Y4, Y1
-	VCMPPS $18, Y1, Y0, Y0
-	VMOVUPS 0(R11), Y4
-	VANDPS Y4, Y0, Y7
-	VCMPPS $0, Y1, Y1, Y1
-	VBLENDVPS Y1, Y7, Y4, Y7
-	VANDPS Y7, Y5, Y8
-	VBLENDVPS Y6, Y8, Y7, Y8
-	VANDNPS Y7, Y5, Y5
-	VANDPS Y5, Y6, Y6
-	VANDNPS Y4, Y0, Y0
-	VANDPS Y0, Y1, Y1
-	VANDPS Y1, Y2, Y0
-	VBLENDVPS Y3, Y0, Y1, Y0
-	VANDNPS Y1, Y2, Y2
-	VANDPS Y2, Y3, Y3
-	VMOVUPS Y8, 0(DI)
-	VMOVUPS Y6, 0(R8)
-	VMOVUPS Y0, 0(R9)
-	VMOVUPS Y3, 0(R10)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $32, R11
-	ADDQ $-8, SI
-	CMPQ SI, $8
-	JGE loop2
-done2:
-	// The last, partial vector, under a mask.
-	CMPQ SI, $1
-	JLT done5
-loop5:
-	CMPB large+144(FP), $0
-	JEQ skip6
-skip6:
-	CMPB large+144(FP), $0
-	JNE skip7
-skip7:
-	VMOVQ SI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(R11), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
-	VMASKMOVPS 0(R10), Y0, Y3
-	VCMPPS $18, Y2, Y3, Y4
-	VBLENDVPS Y4, Y2, Y3, Y3
-	VCMPPS $0, Y2, Y2, Y5
-	VBLENDVPS Y5, Y3, Y2, Y3
-	VMASKMOVPS 0(DI), Y0, Y2
-	VMASKMOVPS 0(R8), Y0, Y6
-	VCMPPS $18, Y2, Y6, Y7
-	VBLENDVPS Y7, Y2, Y6, Y6
-	VCMPPS $0, Y2, Y2, Y8
-	VBLENDVPS Y8, Y6, Y2, Y6
-	VCMPPS $18, Y6, Y3, Y3
-	VANDPS Y1, Y3, Y2
-	VCMPPS $0, Y6, Y6, Y6
-	VBLENDVPS Y6, Y2, Y1, Y2
-	VANDPS Y2, Y7, Y9
-	VBLENDVPS Y8, Y9, Y2, Y9
-	VANDNPS Y2, Y7, Y7
-	VANDPS Y7, Y8, Y8
-	VANDNPS Y1, Y3, Y3
-	VANDPS Y3, Y6, Y6
-	VANDPS Y6, Y4, Y1
-	VBLENDVPS Y5, Y1, Y6, Y1
-	VANDNPS Y6, Y4, Y4
-	VANDPS Y4, Y5, Y5
-	VMASKMOVPS Y9, Y0, 0(DI)
-	VMASKMOVPS Y8, Y0, 0(R8)
-	VMASKMOVPS Y1, Y0, 0(R9)
-	VMASKMOVPS Y5, Y0, 0(R10)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $32, R11
-	ADDQ $-8, SI
-done5:
-	ADDQ AX, BX
-	ADDQ $4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
 // func avx2PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 TEXT ·avx2PoolSum(SB), NOSPLIT, $0-112
 	MOVQ windows+80(FP), R8
@@ -1719,6 +1587,660 @@ done13:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
 	VMASKMOVPS Y15, Y0, 0(CX)
+	ADDQ $32, BX
+	ADDQ $-8, AX
+done12:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx2PoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+TEXT ·avx2PoolSpread(SB), NOSPLIT, $0-112
+	MOVQ windows+80(FP), R8
+	MOVQ dstStride+96(FP), R9
+	SHLQ $2, R9
+	MOVQ R9, R10
+	ADDQ R9, R10
+	MOVQ R10, R11
+	ADDQ R9, R11
+	MOVQ channels+88(FP), AX
+	CMPQ AX, $32
+	JGE skip1
+	// 4 narrow windows at a time.
+	CMPQ R8, $4
+	JLT done2
+loop2:
+	SUBQ BX, BX
+	MOVQ channels+88(FP), AX
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done3
+loop3:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 0(CX), Y0, Y0
+	VMOVAPS Y0, Y15
+	ADDQ DX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 0(CX), Y0, Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 0(CX), Y0, Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 0(CX), Y0, Y0
+	VMOVAPS Y0, Y12
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done4
+loop4:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS Y15, 0(DI)
+	VMOVUPS Y14, 0(DI)(R9*1)
+	VMOVUPS Y13, 0(DI)(R10*1)
+	VMOVUPS Y12, 0(DI)(R11*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop4
+done4:
+	ADDQ $32, BX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop3
+done3:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done5
+loop5:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y1, Y1
+	VMOVAPS Y1, Y15
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y1, Y1
+	VMOVAPS Y1, Y14
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y1, Y1
+	VMOVAPS Y1, Y13
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y1, Y1
+	VMOVAPS Y1, Y12
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done6
+loop6:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS Y15, Y0, 0(DI)
+	VMASKMOVPS Y14, Y0, 0(DI)(R9*1)
+	VMASKMOVPS Y13, Y0, 0(DI)(R10*1)
+	VMASKMOVPS Y12, Y0, 0(DI)(R11*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop6
+done6:
+	ADDQ $32, BX
+	ADDQ $-8, AX
+done5:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ dstStride+96(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R8, $1
+	JLT done7
+loop7:
+	SUBQ BX, BX
+	MOVQ channels+88(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $32
+	JLT done8
+loop8:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 0(CX), Y0, Y0
+	VMOVAPS Y0, Y15
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 32(CX), Y0, Y0
+	VMOVAPS Y0, Y14
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 64(CX), Y0, Y0
+	VMOVAPS Y0, Y13
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 96(CX), Y0, Y0
+	VMOVAPS Y0, Y12
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done9
+loop9:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS Y15, 0(DI)
+	VMOVUPS Y14, 32(DI)
+	VMOVUPS Y13, 64(DI)
+	VMOVUPS Y12, 96(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop9
+done9:
+	ADDQ $128, BX
+	ADDQ $-32, AX
+	CMPQ AX, $32
+	JGE loop8
+done8:
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done10
+loop10:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS 0(CX), Y0, Y0
+	VMOVAPS Y0, Y15
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done11
+loop11:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS Y15, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop11
+done11:
+	ADDQ $32, BX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop10
+done10:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done12
+loop12:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VBROADCASTSS scale+72(FP), Y0
+	VMULPS Y0, Y1, Y1
+	VMOVAPS Y1, Y15
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done13
+loop13:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS Y15, Y0, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop13
+done13:
+	ADDQ $32, BX
+	ADDQ $-8, AX
+done12:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ dstStride+96(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-1, R8
+	CMPQ R8, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx2PoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx2PoolSpreadToWinners(SB), NOSPLIT, $0-128
+	MOVQ windows+96(FP), R10
+	MOVQ dstStride+112(FP), R11
+	SHLQ $2, R11
+	MOVQ R11, R12
+	ADDQ R11, R12
+	MOVQ R12, R13
+	ADDQ R11, R13
+	MOVQ channels+104(FP), AX
+	CMPQ AX, $32
+	JGE skip1
+	// 4 narrow windows at a time.
+	CMPQ R10, $4
+	JLT done2
+loop2:
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done3
+loop3:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y15
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y14
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y13
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y12
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y11
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y10
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y9
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y8
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done4
+loop4:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, Y0, Y11, Y1
+	VANDPS Y15, Y1, Y1
+	VMOVUPS Y1, 0(DI)
+	VCMPPS $0, Y0, Y10, Y1
+	VANDPS Y14, Y1, Y1
+	VMOVUPS Y1, 0(DI)(R11*1)
+	VCMPPS $0, Y0, Y9, Y1
+	VANDPS Y13, Y1, Y1
+	VMOVUPS Y1, 0(DI)(R12*1)
+	VCMPPS $0, Y0, Y8, Y0
+	VANDPS Y12, Y0, Y0
+	VMOVUPS Y0, 0(DI)(R13*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop4
+done4:
+	ADDQ $32, BX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop3
+done3:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done5
+loop5:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y15
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y14
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y13
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y12
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y11
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y10
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y9
+	ADDQ DX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y8
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done6
+loop6:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, Y0, Y11, Y1
+	VANDPS Y15, Y1, Y1
+	VMOVQ AX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD pool<>+0(SB), Y2, Y2
+	VMASKMOVPS Y1, Y2, 0(DI)
+	VCMPPS $0, Y0, Y10, Y1
+	VANDPS Y14, Y1, Y1
+	VMASKMOVPS Y1, Y2, 0(DI)(R11*1)
+	VCMPPS $0, Y0, Y9, Y1
+	VANDPS Y13, Y1, Y1
+	VMASKMOVPS Y1, Y2, 0(DI)(R12*1)
+	VCMPPS $0, Y0, Y8, Y0
+	VANDPS Y12, Y0, Y0
+	VMASKMOVPS Y0, Y2, 0(DI)(R13*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop6
+done6:
+	ADDQ $32, BX
+	ADDQ $-8, AX
+done5:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R10, $1
+	JLT done7
+loop7:
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $32
+	JLT done8
+loop8:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y15
+	VMOVUPS 32(CX), Y0
+	VMOVAPS Y0, Y14
+	VMOVUPS 64(CX), Y0
+	VMOVAPS Y0, Y13
+	VMOVUPS 96(CX), Y0
+	VMOVAPS Y0, Y12
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y11
+	VMOVUPS 32(CX), Y0
+	VMOVAPS Y0, Y10
+	VMOVUPS 64(CX), Y0
+	VMOVAPS Y0, Y9
+	VMOVUPS 96(CX), Y0
+	VMOVAPS Y0, Y8
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done9
+loop9:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, Y0, Y11, Y1
+	VANDPS Y15, Y1, Y1
+	VMOVUPS Y1, 0(DI)
+	VCMPPS $0, Y0, Y10, Y1
+	VANDPS Y14, Y1, Y1
+	VMOVUPS Y1, 32(DI)
+	VCMPPS $0, Y0, Y9, Y1
+	VANDPS Y13, Y1, Y1
+	VMOVUPS Y1, 64(DI)
+	VCMPPS $0, Y0, Y8, Y0
+	VANDPS Y12, Y0, Y0
+	VMOVUPS Y0, 96(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop9
+done9:
+	ADDQ $128, BX
+	ADDQ $-32, AX
+	CMPQ AX, $32
+	JGE loop8
+done8:
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done10
+loop10:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y15
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Y0
+	VMOVAPS Y0, Y14
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done11
+loop11:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, Y0, Y14, Y0
+	VANDPS Y15, Y0, Y0
+	VMOVUPS Y0, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop11
+done11:
+	ADDQ $32, BX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop10
+done10:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done12
+loop12:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y15
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(CX), Y0, Y1
+	VMOVAPS Y1, Y14
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done13
+loop13:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Y0
+	VCMPPS $0, Y0, Y14, Y0
+	VANDPS Y15, Y0, Y0
+	VMOVQ AX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD pool<>+0(SB), Y1, Y1
+	VMASKMOVPS Y0, Y1, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop13
+done13:
 	ADDQ $32, BX
 	ADDQ $-8, AX
 done12:

@@ -4,138 +4,6 @@
 
 #include "textflag.h"
 
-// func avx512MaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
-TEXT ·avx512MaxOfFourBackward(SB), NOSPLIT, $0-145
-	SUBQ BX, BX
-	SUBQ CX, CX
-	MOVQ stride+136(FP), AX
-	SHLQ $2, AX
-	MOVQ lines+120(FP), DX
-	// One row at a time.
-	CMPQ DX, $1
-	JLT done1
-loop1:
-	MOVQ length+128(FP), SI
-	MOVQ a_base+0(FP), DI
-	MOVQ b_base+24(FP), R8
-	MOVQ c_base+48(FP), R9
-	MOVQ d_base+72(FP), R10
-	MOVQ dy_base+96(FP), R11
-	ADDQ BX, DI
-	ADDQ BX, R8
-	ADDQ BX, R9
-	ADDQ BX, R10
-	ADDQ BX, R11
-	// One vector at a time.
-	CMPQ SI, $16
-	JLT done2
-loop2:
-	CMPB large+144(FP), $0
-	JEQ skip3
-skip3:
-	CMPB large+144(FP), $0
-	JNE skip4
-skip4:
-	VMOVUPS 0(R10), Z0
-	VMOVUPS 0(R9), Z1
-	VCMPPS $18, Z1, Z0, K1
-	VBLENDMPS Z1, Z0, K1, Z0
-	VCMPPS $0, Z1, Z1, K2
-	VBLENDMPS Z0, Z1, K2, Z0
-	VMOVUPS 0(R8), Z1
-	VMOVUPS 0(DI), Z2
-	VCMPPS $18, Z2, Z1, K3
-	VBLENDMPS Z2, Z1, K3, Z1
-	VCMPPS $0, Z2, Z2, K4
-	VBLENDMPS Z1, Z2, K4, Z1
-	VCMPPS $18, Z1, Z0, K5
-	VMOVUPS 0(R11), Z0
-	VMOVAPS.Z Z0, K5, Z2
-	VCMPPS $0, Z1, Z1, K6
-	VBLENDMPS Z2, Z0, K6, Z2
-	VMOVAPS.Z Z2, K3, Z1
-	VBLENDMPS Z1, Z2, K4, Z1
-	VXORPS Z2, Z2, K3, Z2
-	VMOVAPS.Z Z2, K4, Z2
-	VXORPS Z0, Z0, K5, Z0
-	VMOVAPS.Z Z0, K6, Z0
-	VMOVAPS.Z Z0, K1, Z3
-	VBLENDMPS Z3, Z0, K2, Z3
-	VXORPS Z0, Z0, K1, Z0
-	VMOVAPS.Z Z0, K2, Z0
-	VMOVUPS Z1, 0(DI)
-	VMOVUPS Z2, 0(R8)
-	VMOVUPS Z3, 0(R9)
-	VMOVUPS Z0, 0(R10)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $64, R11
-	ADDQ $-16, SI
-	CMPQ SI, $16
-	JGE loop2
-done2:
-	// The last, partial vector, under a mask.
-	CMPQ SI, $1
-	JLT done5
-loop5:
-	CMPB large+144(FP), $0
-	JEQ skip6
-skip6:
-	CMPB large+144(FP), $0
-	JNE skip7
-skip7:
-	MOVL $-1, R14
-	BZHIL SI, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(R11), K1, Z0
-	VMOVUPS.Z 0(R9), K1, Z1
-	VMOVUPS.Z 0(R10), K1, Z2
-	VCMPPS $18, Z1, Z2, K2
-	VBLENDMPS Z1, Z2, K2, Z2
-	VCMPPS $0, Z1, Z1, K3
-	VBLENDMPS Z2, Z1, K3, Z2
-	VMOVUPS.Z 0(DI), K1, Z1
-	VMOVUPS.Z 0(R8), K1, Z3
-	VCMPPS $18, Z1, Z3, K4
-	VBLENDMPS Z1, Z3, K4, Z3
-	VCMPPS $0, Z1, Z1, K5
-	VBLENDMPS Z3, Z1, K5, Z3
-	VCMPPS $18, Z3, Z2, K6
-	VMOVAPS.Z Z0, K6, Z1
-	VCMPPS $0, Z3, Z3, K7
-	VBLENDMPS Z1, Z0, K7, Z1
-	VMOVAPS.Z Z1, K4, Z2
-	VBLENDMPS Z2, Z1, K5, Z2
-	VXORPS Z1, Z1, K4, Z1
-	VMOVAPS.Z Z1, K5, Z1
-	VXORPS Z0, Z0, K6, Z0
-	VMOVAPS.Z Z0, K7, Z0
-	VMOVAPS.Z Z0, K2, Z3
-	VBLENDMPS Z3, Z0, K3, Z3
-	VXORPS Z0, Z0, K2, Z0
-	VMOVAPS.Z Z0, K3, Z0
-	VMOVUPS Z2, K1, 0(DI)
-	VMOVUPS Z1, K1, 0(R8)
-	VMOVUPS Z3, K1, 0(R9)
-	VMOVUPS Z0, K1, 0(R10)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $64, R11
-	ADDQ $-16, SI
-done5:
-	ADDQ AX, BX
-	ADDQ $4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
 // func avx512PoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 TEXT ·avx512PoolSum(SB), NOSPLIT, $0-112
 	MOVQ windows+80(FP), R8
@@ -1709,6 +1577,660 @@ done13:
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
 	VMOVUPS Z31, K1, 0(CX)
+	ADDQ $64, BX
+	ADDQ $-16, AX
+done12:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx512PoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+TEXT ·avx512PoolSpread(SB), NOSPLIT, $0-112
+	MOVQ windows+80(FP), R8
+	MOVQ dstStride+96(FP), R9
+	SHLQ $2, R9
+	MOVQ R9, R10
+	ADDQ R9, R10
+	MOVQ R10, R11
+	ADDQ R9, R11
+	MOVQ channels+88(FP), AX
+	CMPQ AX, $64
+	JGE skip1
+	// 4 narrow windows at a time.
+	CMPQ R8, $4
+	JLT done2
+loop2:
+	SUBQ BX, BX
+	MOVQ channels+88(FP), AX
+	// One vector at a time.
+	CMPQ AX, $16
+	JLT done3
+loop3:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 0(CX), Z0, Z0
+	VMOVAPS Z0, Z31
+	ADDQ DX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 0(CX), Z0, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 0(CX), Z0, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 0(CX), Z0, Z0
+	VMOVAPS Z0, Z28
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done4
+loop4:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS Z31, 0(DI)
+	VMOVUPS Z30, 0(DI)(R9*1)
+	VMOVUPS Z29, 0(DI)(R10*1)
+	VMOVUPS Z28, 0(DI)(R11*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop4
+done4:
+	ADDQ $64, BX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop3
+done3:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done5
+loop5:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VBROADCASTSS scale+72(FP), Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS Z0, Z31
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VBROADCASTSS scale+72(FP), Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VBROADCASTSS scale+72(FP), Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VBROADCASTSS scale+72(FP), Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS Z0, Z28
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done6
+loop6:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z31, K1, 0(DI)
+	VMOVUPS Z30, K1, 0(DI)(R9*1)
+	VMOVUPS Z29, K1, 0(DI)(R10*1)
+	VMOVUPS Z28, K1, 0(DI)(R11*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop6
+done6:
+	ADDQ $64, BX
+	ADDQ $-16, AX
+done5:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ dstStride+96(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R8, $1
+	JLT done7
+loop7:
+	SUBQ BX, BX
+	MOVQ channels+88(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $64
+	JLT done8
+loop8:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 0(CX), Z0, Z0
+	VMOVAPS Z0, Z31
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 64(CX), Z0, Z0
+	VMOVAPS Z0, Z30
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 128(CX), Z0, Z0
+	VMOVAPS Z0, Z29
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 192(CX), Z0, Z0
+	VMOVAPS Z0, Z28
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done9
+loop9:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS Z31, 0(DI)
+	VMOVUPS Z30, 64(DI)
+	VMOVUPS Z29, 128(DI)
+	VMOVUPS Z28, 192(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop9
+done9:
+	ADDQ $256, BX
+	ADDQ $-64, AX
+	CMPQ AX, $64
+	JGE loop8
+done8:
+	// One vector at a time.
+	CMPQ AX, $16
+	JLT done10
+loop10:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VBROADCASTSS scale+72(FP), Z0
+	VMULPS 0(CX), Z0, Z0
+	VMOVAPS Z0, Z31
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done11
+loop11:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VMOVUPS Z31, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop11
+done11:
+	ADDQ $64, BX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop10
+done10:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done12
+loop12:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VBROADCASTSS scale+72(FP), Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS Z0, Z31
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+48(FP), CX
+	MOVQ taps_len+56(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done13
+loop13:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z31, K1, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop13
+done13:
+	ADDQ $64, BX
+	ADDQ $-16, AX
+done12:
+	MOVQ srcStride+104(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ dstStride+96(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-1, R8
+	CMPQ R8, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx512PoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·avx512PoolSpreadToWinners(SB), NOSPLIT, $0-128
+	MOVQ windows+96(FP), R10
+	MOVQ dstStride+112(FP), R11
+	SHLQ $2, R11
+	MOVQ R11, R12
+	ADDQ R11, R12
+	MOVQ R12, R13
+	ADDQ R11, R13
+	MOVQ channels+104(FP), AX
+	CMPQ AX, $64
+	JGE skip1
+	// 4 narrow windows at a time.
+	CMPQ R10, $4
+	JLT done2
+loop2:
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// One vector at a time.
+	CMPQ AX, $16
+	JLT done3
+loop3:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z31
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z28
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z24
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done4
+loop4:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, Z0, Z27, K1
+	VMOVAPS.Z Z31, K1, Z1
+	VMOVUPS Z1, 0(DI)
+	VCMPPS $0, Z0, Z26, K1
+	VMOVAPS.Z Z30, K1, Z1
+	VMOVUPS Z1, 0(DI)(R11*1)
+	VCMPPS $0, Z0, Z25, K1
+	VMOVAPS.Z Z29, K1, Z1
+	VMOVUPS Z1, 0(DI)(R12*1)
+	VCMPPS $0, Z0, Z24, K1
+	VMOVAPS.Z Z28, K1, Z0
+	VMOVUPS Z0, 0(DI)(R13*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop4
+done4:
+	ADDQ $64, BX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop3
+done3:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done5
+loop5:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z31
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z30
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z29
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z28
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z27
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z26
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z25
+	ADDQ DX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z24
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done6
+loop6:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, Z0, Z27, K1
+	VMOVAPS.Z Z31, K1, Z1
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z1, K1, 0(DI)
+	VCMPPS $0, Z0, Z26, K2
+	VMOVAPS.Z Z30, K2, Z1
+	VMOVUPS Z1, K1, 0(DI)(R11*1)
+	VCMPPS $0, Z0, Z25, K2
+	VMOVAPS.Z Z29, K2, Z1
+	VMOVUPS Z1, K1, 0(DI)(R12*1)
+	VCMPPS $0, Z0, Z24, K2
+	VMOVAPS.Z Z28, K2, Z0
+	VMOVUPS Z0, K1, 0(DI)(R13*1)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop6
+done6:
+	ADDQ $64, BX
+	ADDQ $-16, AX
+done5:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dy_base+24(FP)
+	MOVQ winners_base+48(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, winners_base+48(FP)
+	MOVQ dstStride+112(FP), DX
+	SHLQ $2, DX
+	MOVQ dx_base+0(FP), CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	ADDQ DX, CX
+	MOVQ CX, dx_base+0(FP)
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMPQ R10, $1
+	JLT done7
+loop7:
+	SUBQ BX, BX
+	MOVQ channels+104(FP), AX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $64
+	JLT done8
+loop8:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 64(CX), Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 128(CX), Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS 192(CX), Z0
+	VMOVAPS Z0, Z28
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z27
+	VMOVUPS 64(CX), Z0
+	VMOVAPS Z0, Z26
+	VMOVUPS 128(CX), Z0
+	VMOVAPS Z0, Z25
+	VMOVUPS 192(CX), Z0
+	VMOVAPS Z0, Z24
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done9
+loop9:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, Z0, Z27, K1
+	VMOVAPS.Z Z31, K1, Z1
+	VMOVUPS Z1, 0(DI)
+	VCMPPS $0, Z0, Z26, K1
+	VMOVAPS.Z Z30, K1, Z1
+	VMOVUPS Z1, 64(DI)
+	VCMPPS $0, Z0, Z25, K1
+	VMOVAPS.Z Z29, K1, Z1
+	VMOVUPS Z1, 128(DI)
+	VCMPPS $0, Z0, Z24, K1
+	VMOVAPS.Z Z28, K1, Z0
+	VMOVUPS Z0, 192(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop9
+done9:
+	ADDQ $256, BX
+	ADDQ $-64, AX
+	CMPQ AX, $64
+	JGE loop8
+done8:
+	// One vector at a time.
+	CMPQ AX, $16
+	JLT done10
+loop10:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z31
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	VMOVUPS 0(CX), Z0
+	VMOVAPS Z0, Z30
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done11
+loop11:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, Z0, Z30, K1
+	VMOVAPS.Z Z31, K1, Z0
+	VMOVUPS Z0, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop11
+done11:
+	ADDQ $64, BX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop10
+done10:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done12
+loop12:
+	MOVQ srcStride+120(FP), DX
+	SHLQ $2, DX
+	MOVQ dy_base+24(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z31
+	MOVQ winners_base+48(FP), CX
+	ADDQ BX, CX
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX), K1, Z0
+	VMOVAPS Z0, Z30
+	MOVQ dx_base+0(FP), SI
+	ADDQ BX, SI
+	MOVQ taps_base+72(FP), CX
+	MOVQ taps_len+80(FP), DX
+	// One tap at a time.
+	CMPQ DX, $1
+	JLT done13
+loop13:
+	MOVQ 0(CX), DI
+	ADDQ SI, DI
+	VBROADCASTSS 8(CX), Z0
+	VCMPPS $0, Z0, Z30, K1
+	VMOVAPS.Z Z31, K1, Z0
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z0, K1, 0(DI)
+	ADDQ $16, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop13
+done13:
 	ADDQ $64, BX
 	ADDQ $-16, AX
 done12:

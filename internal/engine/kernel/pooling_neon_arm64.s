@@ -4,462 +4,6 @@
 
 #include "textflag.h"
 
-// func neonMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool)
-TEXT ·neonMaxOfFourBackward(SB), NOSPLIT, $0-145
-	MOVD $pool<>+0(SB), R13
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+136(FP), R1
-	LSL $2, R1
-	MOVD lines+120(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
-	BLT done1
-loop1:
-	MOVD length+128(FP), R7
-	MOVD a_base+0(FP), R8
-	MOVD b_base+24(FP), R9
-	MOVD c_base+48(FP), R10
-	MOVD d_base+72(FP), R11
-	MOVD dy_base+96(FP), R12
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	ADD R2, R11
-	ADD R2, R12
-	// One vector at a time.
-	CMP $4, R7
-	BLT done2
-loop2:
-	WORD $0x3dc00160 // ldr q0, [x11, #0]
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x3ce16963 // ldr q3, [x11, x1]
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
-	WORD $0x3ce56966 // ldr q6, [x11, x5]
-	WORD $0x3ce56947 // ldr q7, [x10, x5]
-	WORD $0x6e26e4e8 // fcmge v8.4s, v7.4s, v6.4s
-	WORD $0x3ce66969 // ldr q9, [x11, x6]
-	WORD $0x3ce6694a // ldr q10, [x10, x6]
-	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x6ea51c83 // bit v3.16b, v4.16b, v5.16b
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	WORD $0x6eab1d49 // bit v9.16b, v10.16b, v11.16b
-	WORD $0x4e21e42c // fcmeq v12.4s, v1.4s, v1.4s
-	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
-	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
-	WORD $0x4e2ae54f // fcmeq v15.4s, v10.4s, v10.4s
-	WORD $0x6eec1c20 // bif v0.16b, v1.16b, v12.16b
-	WORD $0x6eed1c83 // bif v3.16b, v4.16b, v13.16b
-	WORD $0x6eee1ce6 // bif v6.16b, v7.16b, v14.16b
-	WORD $0x6eef1d49 // bif v9.16b, v10.16b, v15.16b
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x6e21e487 // fcmge v7.4s, v4.4s, v1.4s
-	WORD $0x3ce1692a // ldr q10, [x9, x1]
-	WORD $0x3ce16910 // ldr q16, [x8, x1]
-	WORD $0x6e2ae611 // fcmge v17.4s, v16.4s, v10.4s
-	WORD $0x3ce56932 // ldr q18, [x9, x5]
-	WORD $0x3ce56913 // ldr q19, [x8, x5]
-	WORD $0x6e32e674 // fcmge v20.4s, v19.4s, v18.4s
-	WORD $0x3ce66935 // ldr q21, [x9, x6]
-	WORD $0x3ce66916 // ldr q22, [x8, x6]
-	WORD $0x6e35e6d7 // fcmge v23.4s, v22.4s, v21.4s
-	WORD $0x6ea71c81 // bit v1.16b, v4.16b, v7.16b
-	WORD $0x6eb11e0a // bit v10.16b, v16.16b, v17.16b
-	WORD $0x6eb41e72 // bit v18.16b, v19.16b, v20.16b
-	WORD $0x6eb71ed5 // bit v21.16b, v22.16b, v23.16b
-	WORD $0x4e24e498 // fcmeq v24.4s, v4.4s, v4.4s
-	WORD $0x4e30e619 // fcmeq v25.4s, v16.4s, v16.4s
-	WORD $0x4e33e67a // fcmeq v26.4s, v19.4s, v19.4s
-	WORD $0x4e36e6db // fcmeq v27.4s, v22.4s, v22.4s
-	WORD $0x6ef81c81 // bif v1.16b, v4.16b, v24.16b
-	WORD $0x6ef91e0a // bif v10.16b, v16.16b, v25.16b
-	WORD $0x6efa1e72 // bif v18.16b, v19.16b, v26.16b
-	WORD $0x6efb1ed5 // bif v21.16b, v22.16b, v27.16b
-	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
-	WORD $0x6e26e646 // fcmge v6.4s, v18.4s, v6.4s
-	WORD $0x6e29e6a9 // fcmge v9.4s, v21.4s, v9.4s
-	WORD $0x3dc00184 // ldr q4, [x12, #0]
-	WORD $0x4e241c10 // and v16.16b, v0.16b, v4.16b
-	WORD $0x3ce16993 // ldr q19, [x12, x1]
-	WORD $0x4e331c76 // and v22.16b, v3.16b, v19.16b
-	WORD $0x3ce5699c // ldr q28, [x12, x5]
-	WORD $0x4e3c1cdd // and v29.16b, v6.16b, v28.16b
-	WORD $0x3ce6699e // ldr q30, [x12, x6]
-	WORD $0x4e3e1d3f // and v31.16b, v9.16b, v30.16b
-	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
-	WORD $0x4e2ae54a // fcmeq v10.4s, v10.4s, v10.4s
-	WORD $0x4e32e652 // fcmeq v18.4s, v18.4s, v18.4s
-	WORD $0x4e35e6b5 // fcmeq v21.4s, v21.4s, v21.4s
-	WORD $0x6ee11c90 // bif v16.16b, v4.16b, v1.16b
-	WORD $0x6eea1e76 // bif v22.16b, v19.16b, v10.16b
-	WORD $0x6ef21f9d // bif v29.16b, v28.16b, v18.16b
-	WORD $0x6ef51fdf // bif v31.16b, v30.16b, v21.16b
-	WORD $0x4e301cfe // and v30.16b, v7.16b, v16.16b
-	WORD $0x4e361e3c // and v28.16b, v17.16b, v22.16b
-	WORD $0x4e3d1e93 // and v19.16b, v20.16b, v29.16b
-	WORD $0x4e3f1ee4 // and v4.16b, v23.16b, v31.16b
-	WORD $0x6ef81e1e // bif v30.16b, v16.16b, v24.16b
-	WORD $0x6ef91edc // bif v28.16b, v22.16b, v25.16b
-	WORD $0x6efa1fb3 // bif v19.16b, v29.16b, v26.16b
-	WORD $0x6efb1fe4 // bif v4.16b, v31.16b, v27.16b
-	WORD $0x4e671e07 // bic v7.16b, v16.16b, v7.16b
-	WORD $0x4e711ed1 // bic v17.16b, v22.16b, v17.16b
-	WORD $0x4e741fb4 // bic v20.16b, v29.16b, v20.16b
-	WORD $0x4e771ff7 // bic v23.16b, v31.16b, v23.16b
-	WORD $0x4e271f18 // and v24.16b, v24.16b, v7.16b
-	WORD $0x4e311f39 // and v25.16b, v25.16b, v17.16b
-	WORD $0x4e341f5a // and v26.16b, v26.16b, v20.16b
-	WORD $0x4e371f7b // and v27.16b, v27.16b, v23.16b
-	WORD $0x3dc00187 // ldr q7, [x12, #0]
-	WORD $0x4e601ce0 // bic v0.16b, v7.16b, v0.16b
-	WORD $0x3ce16987 // ldr q7, [x12, x1]
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0x3ce56987 // ldr q7, [x12, x5]
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0x3ce66987 // ldr q7, [x12, x6]
-	WORD $0x4e691ce9 // bic v9.16b, v7.16b, v9.16b
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
-	WORD $0x4e291eb5 // and v21.16b, v21.16b, v9.16b
-	WORD $0x4e211c40 // and v0.16b, v2.16b, v1.16b
-	WORD $0x4e2a1ca3 // and v3.16b, v5.16b, v10.16b
-	WORD $0x4e321d06 // and v6.16b, v8.16b, v18.16b
-	WORD $0x4e351d67 // and v7.16b, v11.16b, v21.16b
-	WORD $0x6eec1c20 // bif v0.16b, v1.16b, v12.16b
-	WORD $0x6eed1d43 // bif v3.16b, v10.16b, v13.16b
-	WORD $0x6eee1e46 // bif v6.16b, v18.16b, v14.16b
-	WORD $0x6eef1ea7 // bif v7.16b, v21.16b, v15.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
-	WORD $0x4e681e48 // bic v8.16b, v18.16b, v8.16b
-	WORD $0x4e6b1eab // bic v11.16b, v21.16b, v11.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x3d80011e // str q30, [x8, #0]
-	WORD $0x3ca1691c // str q28, [x8, x1]
-	WORD $0x3ca56913 // str q19, [x8, x5]
-	WORD $0x3ca66904 // str q4, [x8, x6]
-	WORD $0x3d800138 // str q24, [x9, #0]
-	WORD $0x3ca16939 // str q25, [x9, x1]
-	WORD $0x3ca5693a // str q26, [x9, x5]
-	WORD $0x3ca6693b // str q27, [x9, x6]
-	WORD $0x3d800140 // str q0, [x10, #0]
-	WORD $0x3ca16943 // str q3, [x10, x1]
-	WORD $0x3ca56946 // str q6, [x10, x5]
-	WORD $0x3ca66947 // str q7, [x10, x6]
-	WORD $0x3d80016c // str q12, [x11, #0]
-	WORD $0x3ca1696d // str q13, [x11, x1]
-	WORD $0x3ca5696e // str q14, [x11, x5]
-	WORD $0x3ca6696f // str q15, [x11, x6]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $16, R12
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done3
-loop3:
-	WORD $0xbd400160 // ldr s0, [x11, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400141 // ldr s1, [x10, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0xbc616963 // ldr s3, [x11, x1]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0xbc616944 // ldr s4, [x10, x1]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
-	WORD $0xbc656966 // ldr s6, [x11, x5]
-	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0xbc656947 // ldr s7, [x10, x5]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x6e26e4e8 // fcmge v8.4s, v7.4s, v6.4s
-	WORD $0xbc666969 // ldr s9, [x11, x6]
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
-	WORD $0xbc66694a // ldr s10, [x10, x6]
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x6ea51c83 // bit v3.16b, v4.16b, v5.16b
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	WORD $0x6eab1d49 // bit v9.16b, v10.16b, v11.16b
-	WORD $0x4e21e42c // fcmeq v12.4s, v1.4s, v1.4s
-	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
-	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
-	WORD $0x4e2ae54f // fcmeq v15.4s, v10.4s, v10.4s
-	WORD $0x6eec1c20 // bif v0.16b, v1.16b, v12.16b
-	WORD $0x6eed1c83 // bif v3.16b, v4.16b, v13.16b
-	WORD $0x6eee1ce6 // bif v6.16b, v7.16b, v14.16b
-	WORD $0x6eef1d49 // bif v9.16b, v10.16b, v15.16b
-	WORD $0xbd400121 // ldr s1, [x9, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd400104 // ldr s4, [x8, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e21e487 // fcmge v7.4s, v4.4s, v1.4s
-	WORD $0xbc61692a // ldr s10, [x9, x1]
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	WORD $0xbc616910 // ldr s16, [x8, x1]
-	WORD $0x4e040610 // dup v16.4s, v16.s[0]
-	WORD $0x6e2ae611 // fcmge v17.4s, v16.4s, v10.4s
-	WORD $0xbc656932 // ldr s18, [x9, x5]
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
-	WORD $0xbc656913 // ldr s19, [x8, x5]
-	WORD $0x4e040673 // dup v19.4s, v19.s[0]
-	WORD $0x6e32e674 // fcmge v20.4s, v19.4s, v18.4s
-	WORD $0xbc666935 // ldr s21, [x9, x6]
-	WORD $0x4e0406b5 // dup v21.4s, v21.s[0]
-	WORD $0xbc666916 // ldr s22, [x8, x6]
-	WORD $0x4e0406d6 // dup v22.4s, v22.s[0]
-	WORD $0x6e35e6d7 // fcmge v23.4s, v22.4s, v21.4s
-	WORD $0x6ea71c81 // bit v1.16b, v4.16b, v7.16b
-	WORD $0x6eb11e0a // bit v10.16b, v16.16b, v17.16b
-	WORD $0x6eb41e72 // bit v18.16b, v19.16b, v20.16b
-	WORD $0x6eb71ed5 // bit v21.16b, v22.16b, v23.16b
-	WORD $0x4e24e498 // fcmeq v24.4s, v4.4s, v4.4s
-	WORD $0x4e30e619 // fcmeq v25.4s, v16.4s, v16.4s
-	WORD $0x4e33e67a // fcmeq v26.4s, v19.4s, v19.4s
-	WORD $0x4e36e6db // fcmeq v27.4s, v22.4s, v22.4s
-	WORD $0x6ef81c81 // bif v1.16b, v4.16b, v24.16b
-	WORD $0x6ef91e0a // bif v10.16b, v16.16b, v25.16b
-	WORD $0x6efa1e72 // bif v18.16b, v19.16b, v26.16b
-	WORD $0x6efb1ed5 // bif v21.16b, v22.16b, v27.16b
-	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
-	WORD $0x6e26e646 // fcmge v6.4s, v18.4s, v6.4s
-	WORD $0x6e29e6a9 // fcmge v9.4s, v21.4s, v9.4s
-	WORD $0xbd400184 // ldr s4, [x12, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c10 // and v16.16b, v0.16b, v4.16b
-	WORD $0xbc616993 // ldr s19, [x12, x1]
-	WORD $0x4e040673 // dup v19.4s, v19.s[0]
-	WORD $0x4e331c76 // and v22.16b, v3.16b, v19.16b
-	WORD $0xbc65699c // ldr s28, [x12, x5]
-	WORD $0x4e04079c // dup v28.4s, v28.s[0]
-	WORD $0x4e3c1cdd // and v29.16b, v6.16b, v28.16b
-	WORD $0xbc66699e // ldr s30, [x12, x6]
-	WORD $0x4e0407de // dup v30.4s, v30.s[0]
-	WORD $0x4e3e1d3f // and v31.16b, v9.16b, v30.16b
-	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
-	WORD $0x4e2ae54a // fcmeq v10.4s, v10.4s, v10.4s
-	WORD $0x4e32e652 // fcmeq v18.4s, v18.4s, v18.4s
-	WORD $0x4e35e6b5 // fcmeq v21.4s, v21.4s, v21.4s
-	WORD $0x6ee11c90 // bif v16.16b, v4.16b, v1.16b
-	WORD $0x6eea1e76 // bif v22.16b, v19.16b, v10.16b
-	WORD $0x6ef21f9d // bif v29.16b, v28.16b, v18.16b
-	WORD $0x6ef51fdf // bif v31.16b, v30.16b, v21.16b
-	WORD $0x4e301cfe // and v30.16b, v7.16b, v16.16b
-	WORD $0x4e361e3c // and v28.16b, v17.16b, v22.16b
-	WORD $0x4e3d1e93 // and v19.16b, v20.16b, v29.16b
-	WORD $0x4e3f1ee4 // and v4.16b, v23.16b, v31.16b
-	WORD $0x6ef81e1e // bif v30.16b, v16.16b, v24.16b
-	WORD $0x6ef91edc // bif v28.16b, v22.16b, v25.16b
-	WORD $0x6efa1fb3 // bif v19.16b, v29.16b, v26.16b
-	WORD $0x6efb1fe4 // bif v4.16b, v31.16b, v27.16b
-	WORD $0x4e671e07 // bic v7.16b, v16.16b, v7.16b
-	WORD $0x4e711ed1 // bic v17.16b, v22.16b, v17.16b
-	WORD $0x4e741fb4 // bic v20.16b, v29.16b, v20.16b
-	WORD $0x4e771ff7 // bic v23.16b, v31.16b, v23.16b
-	WORD $0x4e271f18 // and v24.16b, v24.16b, v7.16b
-	WORD $0x4e311f39 // and v25.16b, v25.16b, v17.16b
-	WORD $0x4e341f5a // and v26.16b, v26.16b, v20.16b
-	WORD $0x4e371f7b // and v27.16b, v27.16b, v23.16b
-	WORD $0xbd400187 // ldr s7, [x12, #0]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x4e601ce0 // bic v0.16b, v7.16b, v0.16b
-	WORD $0xbc616987 // ldr s7, [x12, x1]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
-	WORD $0xbc656987 // ldr s7, [x12, x5]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0xbc666987 // ldr s7, [x12, x6]
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	WORD $0x4e691ce9 // bic v9.16b, v7.16b, v9.16b
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
-	WORD $0x4e291eb5 // and v21.16b, v21.16b, v9.16b
-	WORD $0x4e211c40 // and v0.16b, v2.16b, v1.16b
-	WORD $0x4e2a1ca3 // and v3.16b, v5.16b, v10.16b
-	WORD $0x4e321d06 // and v6.16b, v8.16b, v18.16b
-	WORD $0x4e351d67 // and v7.16b, v11.16b, v21.16b
-	WORD $0x6eec1c20 // bif v0.16b, v1.16b, v12.16b
-	WORD $0x6eed1d43 // bif v3.16b, v10.16b, v13.16b
-	WORD $0x6eee1e46 // bif v6.16b, v18.16b, v14.16b
-	WORD $0x6eef1ea7 // bif v7.16b, v21.16b, v15.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
-	WORD $0x4e681e48 // bic v8.16b, v18.16b, v8.16b
-	WORD $0x4e6b1eab // bic v11.16b, v21.16b, v11.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0xbd00011e // str s30, [x8, #0]
-	WORD $0xbc21691c // str s28, [x8, x1]
-	WORD $0xbc256913 // str s19, [x8, x5]
-	WORD $0xbc266904 // str s4, [x8, x6]
-	WORD $0xbd000138 // str s24, [x9, #0]
-	WORD $0xbc216939 // str s25, [x9, x1]
-	WORD $0xbc25693a // str s26, [x9, x5]
-	WORD $0xbc26693b // str s27, [x9, x6]
-	WORD $0xbd000140 // str s0, [x10, #0]
-	WORD $0xbc216943 // str s3, [x10, x1]
-	WORD $0xbc256946 // str s6, [x10, x5]
-	WORD $0xbc266947 // str s7, [x10, x6]
-	WORD $0xbd00016c // str s12, [x11, #0]
-	WORD $0xbc21696d // str s13, [x11, x1]
-	WORD $0xbc25696e // str s14, [x11, x5]
-	WORD $0xbc26696f // str s15, [x11, x6]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $4, R11
-	ADD $4, R12
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop3
-done3:
-	ADD R6, R2
-	ADD R1, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
-	BGE loop1
-done1:
-	// One row at a time.
-	CMP $1, R4
-	BLT done4
-loop4:
-	MOVD length+128(FP), R7
-	MOVD a_base+0(FP), R8
-	MOVD b_base+24(FP), R9
-	MOVD c_base+48(FP), R10
-	MOVD d_base+72(FP), R11
-	MOVD dy_base+96(FP), R12
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	ADD R2, R11
-	ADD R2, R12
-	// One vector at a time.
-	CMP $4, R7
-	BLT done5
-loop5:
-	WORD $0x3dc00160 // ldr q0, [x11, #0]
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6ee31c20 // bif v0.16b, v1.16b, v3.16b
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x6e21e485 // fcmge v5.4s, v4.4s, v1.4s
-	WORD $0x6ea51c81 // bit v1.16b, v4.16b, v5.16b
-	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
-	WORD $0x6ee61c81 // bif v1.16b, v4.16b, v6.16b
-	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0x3dc00184 // ldr q4, [x12, #0]
-	WORD $0x4e241c07 // and v7.16b, v0.16b, v4.16b
-	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
-	WORD $0x6ee11c87 // bif v7.16b, v4.16b, v1.16b
-	WORD $0x4e271ca8 // and v8.16b, v5.16b, v7.16b
-	WORD $0x6ee61ce8 // bif v8.16b, v7.16b, v6.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	WORD $0x4e251cc6 // and v6.16b, v6.16b, v5.16b
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e211c40 // and v0.16b, v2.16b, v1.16b
-	WORD $0x6ee31c20 // bif v0.16b, v1.16b, v3.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD $0x3d800108 // str q8, [x8, #0]
-	WORD $0x3d800126 // str q6, [x9, #0]
-	WORD $0x3d800140 // str q0, [x10, #0]
-	WORD $0x3d800163 // str q3, [x11, #0]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $16, R12
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop5
-done5:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done6
-loop6:
-	WORD $0xbd400160 // ldr s0, [x11, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400141 // ldr s1, [x10, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x6ee31c20 // bif v0.16b, v1.16b, v3.16b
-	WORD $0xbd400121 // ldr s1, [x9, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd400104 // ldr s4, [x8, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e21e485 // fcmge v5.4s, v4.4s, v1.4s
-	WORD $0x6ea51c81 // bit v1.16b, v4.16b, v5.16b
-	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
-	WORD $0x6ee61c81 // bif v1.16b, v4.16b, v6.16b
-	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0xbd400184 // ldr s4, [x12, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c07 // and v7.16b, v0.16b, v4.16b
-	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
-	WORD $0x6ee11c87 // bif v7.16b, v4.16b, v1.16b
-	WORD $0x4e271ca8 // and v8.16b, v5.16b, v7.16b
-	WORD $0x6ee61ce8 // bif v8.16b, v7.16b, v6.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	WORD $0x4e251cc6 // and v6.16b, v6.16b, v5.16b
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e211c40 // and v0.16b, v2.16b, v1.16b
-	WORD $0x6ee31c20 // bif v0.16b, v1.16b, v3.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD $0xbd000108 // str s8, [x8, #0]
-	WORD $0xbd000126 // str s6, [x9, #0]
-	WORD $0xbd000140 // str s0, [x10, #0]
-	WORD $0xbd000163 // str s3, [x11, #0]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $4, R11
-	ADD $4, R12
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop6
-done6:
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop4
-done4:
-	RET
-
 // func neonPoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
 TEXT ·neonPoolSum(SB), NOSPLIT, $0-112
 	MOVD $pool<>+0(SB), R13
@@ -2056,6 +1600,652 @@ done13:
 	MOVD dx_base+0(FP), R3
 	ADD R2, R3
 	WORD $0xbd00007f // str s31, [x3, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop12
+done12:
+	MOVD srcStride+120(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R4, R3
+	MOVD R3, dy_base+24(FP)
+	MOVD winners_base+48(FP), R3
+	ADD R4, R3
+	MOVD R3, winners_base+48(FP)
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R3
+	ADD R4, R3
+	MOVD R3, dx_base+0(FP)
+	ADD $-1, R9
+	CMP $1, R9
+	BGE loop7
+done7:
+	RET
+
+// func neonPoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolSpread(SB), NOSPLIT, $0-112
+	MOVD $pool<>+0(SB), R13
+	MOVD windows+80(FP), R7
+	MOVD dstStride+96(FP), R8
+	LSL $2, R8
+	MOVD R8, R9
+	ADD R8, R9
+	MOVD R9, R10
+	ADD R8, R10
+	MOVD channels+88(FP), R1
+	CMP $16, R1
+	BGE skip1
+	// 4 narrow windows at a time.
+	CMP $4, R7
+	BLT done2
+loop2:
+	SUB R2, R2
+	MOVD channels+88(FP), R1
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	ADD R4, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R4, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD R4, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done4
+loop4:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3d8000df // str q31, [x6, #0]
+	WORD $0x3ca868de // str q30, [x6, x8]
+	WORD $0x3ca968dd // str q29, [x6, x9]
+	WORD $0x3caa68dc // str q28, [x6, x10]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done5
+loop5:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400061 // ldr s1, [x3, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	ADD R4, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400061 // ldr s1, [x3, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R4, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400061 // ldr s1, [x3, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	ADD R4, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400061 // ldr s1, [x3, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done6
+loop6:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd0000df // str s31, [x6, #0]
+	WORD $0xbc2868de // str s30, [x6, x8]
+	WORD $0xbc2968dd // str s29, [x6, x9]
+	WORD $0xbc2a68dc // str s28, [x6, x10]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop6
+done6:
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop5
+done5:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dy_base+24(FP)
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dx_base+0(FP)
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	SUB R2, R2
+	MOVD channels+88(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done8
+loop8:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done9
+loop9:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xad0078df // stp q31, q30, [x6, #0]
+	WORD $0xad0170dd // stp q29, q28, [x6, #32]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop9
+done9:
+	ADD $64, R2
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop8
+done8:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done10
+loop10:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done11
+loop11:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0x3d8000df // str q31, [x6, #0]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop11
+done11:
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop10
+done10:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done12
+loop12:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	FMOVS scale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400061 // ldr s1, [x3, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+48(FP), R3
+	MOVD taps_len+56(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done13
+loop13:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd0000df // str s31, [x6, #0]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop13
+done13:
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop12
+done12:
+	MOVD srcStride+104(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R4, R3
+	MOVD R3, dy_base+24(FP)
+	MOVD dstStride+96(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R3
+	ADD R4, R3
+	MOVD R3, dx_base+0(FP)
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	RET
+
+// func neonPoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int)
+TEXT ·neonPoolSpreadToWinners(SB), NOSPLIT, $0-128
+	MOVD $pool<>+0(SB), R13
+	MOVD windows+96(FP), R9
+	MOVD dstStride+112(FP), R10
+	LSL $2, R10
+	MOVD R10, R11
+	ADD R10, R11
+	MOVD R11, R12
+	ADD R10, R12
+	MOVD channels+104(FP), R1
+	CMP $16, R1
+	BGE skip1
+	// 4 narrow windows at a time.
+	CMP $4, R9
+	BLT done2
+loop2:
+	SUB R2, R2
+	MOVD channels+104(FP), R1
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
+	MOVD srcStride+120(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	MOVD winners_base+48(FP), R3
+	ADD R2, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done4
+loop4:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e761 // fcmeq v1.4s, v27.4s, v0.4s
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	WORD $0x4e20e741 // fcmeq v1.4s, v26.4s, v0.4s
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x3caa68c1 // str q1, [x6, x10]
+	WORD $0x4e20e721 // fcmeq v1.4s, v25.4s, v0.4s
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x3cab68c1 // str q1, [x6, x11]
+	WORD $0x4e20e700 // fcmeq v0.4s, v24.4s, v0.4s
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x3cac68c0 // str q0, [x6, x12]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done5
+loop5:
+	MOVD srcStride+120(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	MOVD winners_base+48(FP), R3
+	ADD R2, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R4, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done6
+loop6:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e761 // fcmeq v1.4s, v27.4s, v0.4s
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	WORD $0x4e20e741 // fcmeq v1.4s, v26.4s, v0.4s
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0xbc2a68c1 // str s1, [x6, x10]
+	WORD $0x4e20e721 // fcmeq v1.4s, v25.4s, v0.4s
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0xbc2b68c1 // str s1, [x6, x11]
+	WORD $0x4e20e700 // fcmeq v0.4s, v24.4s, v0.4s
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0xbc2c68c0 // str s0, [x6, x12]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop6
+done6:
+	ADD $4, R2
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop5
+done5:
+	MOVD srcStride+120(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dy_base+24(FP)
+	MOVD winners_base+48(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, winners_base+48(FP)
+	MOVD dstStride+112(FP), R4
+	LSL $2, R4
+	MOVD dx_base+0(FP), R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	ADD R4, R3
+	MOVD R3, dx_base+0(FP)
+	ADD $-4, R9
+	CMP $4, R9
+	BGE loop2
+done2:
+skip1:
+	// One window at a time.
+	CMP $1, R9
+	BLT done7
+loop7:
+	SUB R2, R2
+	MOVD channels+104(FP), R1
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done8
+loop8:
+	MOVD srcStride+120(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	MOVD winners_base+48(FP), R3
+	ADD R2, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done9
+loop9:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e761 // fcmeq v1.4s, v27.4s, v0.4s
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	WORD $0x4e20e741 // fcmeq v1.4s, v26.4s, v0.4s
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x4e20e721 // fcmeq v1.4s, v25.4s, v0.4s
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x4e20e700 // fcmeq v0.4s, v24.4s, v0.4s
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x3d800cc0 // str q0, [x6, #48]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop9
+done9:
+	ADD $64, R2
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop8
+done8:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done10
+loop10:
+	MOVD srcStride+120(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD winners_base+48(FP), R3
+	ADD R2, R3
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done11
+loop11:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e7c0 // fcmeq v0.4s, v30.4s, v0.4s
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop11
+done11:
+	ADD $16, R2
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop10
+done10:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done12
+loop12:
+	MOVD srcStride+120(FP), R4
+	LSL $2, R4
+	MOVD dy_base+24(FP), R3
+	ADD R2, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD winners_base+48(FP), R3
+	ADD R2, R3
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	MOVD dx_base+0(FP), R5
+	ADD R2, R5
+	MOVD taps_base+72(FP), R3
+	MOVD taps_len+80(FP), R4
+	// One tap at a time.
+	CMP $1, R4
+	BLT done13
+loop13:
+	MOVD 0(R3), R6
+	ADD R5, R6
+	WORD $0xbd400860 // ldr s0, [x3, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e7c0 // fcmeq v0.4s, v30.4s, v0.4s
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	ADD $16, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop13
+done13:
 	ADD $4, R2
 	ADD $-1, R1
 	CMP $1, R1

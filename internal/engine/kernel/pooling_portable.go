@@ -4,41 +4,6 @@ package kernel
 
 import "math"
 
-func portableMaxOfFourBackward(a, b, c, d, dy []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v0 := a[i]
-			v1 := b[i]
-			v2 := c[i]
-			v3 := d[i]
-			v4 := dy[i]
-			v5 := v3 <= v2
-			v6 := choose[uint32](v5, math.Float32bits(v2), math.Float32bits(v3))
-			v7 := isNumber(v2)
-			v8 := choose[uint32](v7, v6, math.Float32bits(v2))
-			v9 := v1 <= v0
-			v10 := choose[uint32](v9, math.Float32bits(v0), math.Float32bits(v1))
-			v11 := isNumber(v0)
-			v12 := choose[uint32](v11, v10, math.Float32bits(v0))
-			v13 := math.Float32frombits(v8) <= math.Float32frombits(v12)
-			v14 := choose[uint32](v13, math.Float32bits(v4), 0)
-			v15 := isNumber(math.Float32frombits(v12))
-			v16 := choose[uint32](v15, v14, math.Float32bits(v4))
-			v17 := choose[uint32](v9, v16, 0)
-			v18 := choose[uint32](v11, v17, v16)
-			v19 := choose[uint32](v9, 0, v16)
-			v20 := choose[uint32](v11, v19, 0)
-			v21 := choose[uint32](v13, 0, math.Float32bits(v4))
-			v22 := choose[uint32](v15, v21, 0)
-			v23 := choose[uint32](v5, v22, 0)
-			v24 := choose[uint32](v7, v23, v22)
-			v25 := choose[uint32](v5, 0, v22)
-			v26 := choose[uint32](v7, v25, 0)
-			a[i], b[i], c[i], d[i] = math.Float32frombits(v18), math.Float32frombits(v20), math.Float32frombits(v24), math.Float32frombits(v26)
-		}
-	}
-}
-
 func portablePoolSum(dst, x []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
 	for window := range windows {
 		dst := dst[window*dstStride:][:channels]
@@ -127,6 +92,34 @@ func portablePoolMaxBackward(dx, dy, winners []float32, taps []Tap, windows, cha
 				v10 := choose[uint32](v9, math.Float32bits(dy[i]), 0)
 				v11 := dx[i] + math.Float32frombits(v10)
 				dx[i] = v11
+			}
+		}
+	}
+}
+
+func portablePoolSpread(dx, dy []float32, taps []Tap, scale float32, windows, channels, dstStride, srcStride int) {
+	for window := range windows {
+		for _, tap := range taps {
+			dx := dx[window*dstStride+tap.Offset>>2:][:channels]
+			dy := dy[window*srcStride:][:channels]
+			for i := range channels {
+				v3 := float32(dy[i] * scale)
+				dx[i] = v3
+			}
+		}
+	}
+}
+
+func portablePoolSpreadToWinners(dx, dy, winners []float32, taps []Tap, windows, channels, dstStride, srcStride int) {
+	for window := range windows {
+		for _, tap := range taps {
+			dx := dx[window*dstStride+tap.Offset>>2:][:channels]
+			dy := dy[window*srcStride:][:channels]
+			winners := winners[window*srcStride:][:channels]
+			for i := range channels {
+				v3 := winners[i] == tap.Number
+				v4 := choose[uint32](v3, math.Float32bits(dy[i]), 0)
+				dx[i] = math.Float32frombits(v4)
 			}
 		}
 	}

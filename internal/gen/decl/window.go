@@ -39,8 +39,11 @@ type Pooling struct {
 	Outputs, Inputs []string
 
 	// Start gives the state of each output from each input's element at the first tap, and Step updates them at each further tap.
-	Start  func(elements []ir.Expr, number ir.Expr) []ir.Expr
-	Step   func(states, elements []ir.Expr, number ir.Expr) []ir.Expr
+	Start func(elements []ir.Expr, number ir.Expr) []ir.Expr
+	Step  func(states, elements []ir.Expr, number ir.Expr) []ir.Expr
+	// Spread, in place of those two, makes it go the other way. The taps are those of the one output, and
+	// Spread gives the value at each from the elements of the inputs. No two windows may overlap.
+	Spread func(elements []ir.Expr, number ir.Expr) ir.Expr
 	Scaled bool // the one output is multiplied by the argument scale
 }
 

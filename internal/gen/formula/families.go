@@ -17,7 +17,6 @@ var Families = []Family{
 	{"loss", lossKernels},
 	{"norm", normKernels},
 	{"optimizer", optimizerKernels},
-	{"pooling", poolingKernels},
 	{"prelu", preluKernels},
 	{"softmax", softmaxKernels},
 	{"winograd", winogradKernels},

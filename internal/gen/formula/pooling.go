@@ -5,7 +5,7 @@ import (
 	. "github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// Poolings are the kernels for any window.
+// Poolings are the kernels of the pooling layers.
 var Poolings = []decl.Pooling{{
 	Name: "PoolSum", Doc: "stores scale times the sum of each window",
 	Outputs: []string{"dst"}, Inputs: []string{"x"}, Scaled: true,
@@ -31,6 +31,14 @@ var Poolings = []decl.Pooling{{
 	Step: func(sum, elements []Expr, number Expr) []Expr {
 		return []Expr{Add(sum[0], winnersShare(elements, number))}
 	},
+}, {
+	Name: "PoolSpread", Doc: "stores scale times dy at each tap",
+	Outputs: []string{"dx"}, Inputs: []string{"dy"}, Scaled: true,
+	Spread: func(dy []Expr, _ Expr) Expr { return dy[0] },
+}, {
+	Name: "PoolSpreadToWinners", Doc: "stores dy at the tap whose number is the winner, and 0 at the others",
+	Outputs: []string{"dx"}, Inputs: []string{"dy", "winners"},
+	Spread: winnersShare,
 }}
 
 func winnersShare(elements []Expr, number Expr) Expr {
@@ -40,30 +48,3 @@ func winnersShare(elements []Expr, number Expr) Expr {
 
 // raisedTo returns the larger of best and x, or NaN if either is.
 func raisedTo(best, x Expr) Expr { return If(Equal(x, x), AtLeast(best, x), x) }
-
-// poolingKernels has the gradient of 2×2 max pooling in place, for which a row holds a pixel's channels.
-var poolingKernels = []decl.Kernel{{
-	Name: "MaxOfFourBackward", Doc: "replaces the first of a, b, c and d that is largest by dy, and the others by 0",
-	Formats: decl.Float32, Layouts: shortRows,
-	Define: func(k *decl.Body) {
-		route := func(first, second, dy Expr) (toFirst, toSecond Expr) {
-			return ifFirstWins(first, second, dy, Of(0)), ifFirstWins(first, second, Of(0), dy)
-		}
-		a, b, c, d := k.Input("a"), k.Input("b"), k.Input("c"), k.Input("d")
-		top, bottom := route(larger(a, b), larger(c, d), k.Input("dy"))
-		da, db := route(a, b, top)
-		dc, dd := route(c, d, bottom)
-		k.Store("a", da)
-		k.Store("b", db)
-		k.Store("c", dc)
-		k.Store("d", dd)
-		k.Cached("a", "b", "c", "d", "dy")
-	},
-}}
-
-// ifFirstWins picks then where first is at least second or is NaN.
-func ifFirstWins(first, second, then, otherwise Expr) Expr {
-	return If(Equal(first, first), If(LessEq(second, first), then, otherwise), then)
-}
-
-func larger(first, second Expr) Expr { return ifFirstWins(first, second, first, second) }

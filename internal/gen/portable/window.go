@@ -45,10 +45,10 @@ func (w *writer) poolingBody(k decl.Pooling) {
 	}
 	var targets []string
 	var states []ir.Expr
-	takeIn := func(update func(elements []ir.Expr, number ir.Expr) []ir.Expr) {
+	takeIn := func(offset string, update func(elements []ir.Expr, number ir.Expr) []ir.Expr) {
 		var elements []ir.Expr
 		for _, name := range k.Inputs {
-			w.line("%s := %[1]s[window*srcStride+tap.Offset>>2:][:channels]", name)
+			w.line("%s := %[1]s[window*srcStride%s:][:channels]", name, offset)
 			elements = append(elements, operand(name+"[i]"))
 		}
 		w.line("for i := range channels {")
@@ -60,14 +60,27 @@ func (w *writer) poolingBody(k decl.Pooling) {
 	}
 
 	w.line("for window := range windows {")
+	if k.Spread != nil {
+		w.line("for _, tap := range taps {\n%s := %[1]s[window*dstStride+tap.Offset>>2:][:channels]", k.Outputs[0])
+		targets = []string{k.Outputs[0] + "[i]"}
+		takeIn("", func(elements []ir.Expr, number ir.Expr) []ir.Expr {
+			if k.Scaled {
+				elements[0] = ir.Mul(elements[0], operand("scale"))
+			}
+			return []ir.Expr{k.Spread(elements, number)}
+		})
+		w.line("}\n}")
+		return
+	}
+	const atTap = "+tap.Offset>>2"
 	for _, name := range k.Outputs {
 		w.line("%s := %[1]s[window*dstStride:][:channels]", name)
 		targets, states = append(targets, name+"[i]"), append(states, operand(name+"[i]"))
 	}
 	w.line("for _, tap := range taps[:1] {")
-	takeIn(k.Start)
+	takeIn(atTap, k.Start)
 	w.line("}\nfor _, tap := range taps[1:] {")
-	takeIn(func(elements []ir.Expr, number ir.Expr) []ir.Expr { return k.Step(states, elements, number) })
+	takeIn(atTap, func(elements []ir.Expr, number ir.Expr) []ir.Expr { return k.Step(states, elements, number) })
 	w.line("}")
 	if k.Scaled {
 		w.line("for i := range channels {\n%s *= scale\n}", targets[0])

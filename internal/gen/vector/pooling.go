@@ -30,7 +30,11 @@ func pooling(isa *ISA, pool *Pool, name string, k decl.Pooling) string {
 			w.inputs, w.pointers = append(w.inputs, f.NewReg()), append(w.pointers, f.NewReg())
 		}
 		windows, stride := f.Word("windows"), f.NewReg()
-		f.loadStride(stride, "srcStride", ir.Float32)
+		if k.Spread == nil {
+			f.loadStride(stride, "srcStride", ir.Float32)
+		} else {
+			f.loadStride(stride, "dstStride", ir.Float32)
+		}
 		multiples := f.multiplesOf(stride, unroll)
 		f.skippable(func(end string) {
 			f.LoadArgument(w.channels, f.Argument("channels"))
@@ -52,7 +56,13 @@ func (w *poolingWriter) group(distances []Reg, unroll int) {
 				places = append(places, place{step: s, elements: v * w.Lanes, index: distance})
 			}
 		}
-		w.Scope(func() { w.store(places, w.combine(places)) })
+		w.Scope(func() {
+			if w.kernel.Spread == nil {
+				w.store(places, w.combine(places))
+			} else {
+				w.spread(places)
+			}
+		})
 		w.AddConstant(w.done, s.elements*floatSize)
 	})
 	w.moveOn(w.kernel.Inputs, "srcStride", len(distances))
@@ -83,7 +93,6 @@ func (w *poolingWriter) takeIn(places []place, states [][]ir.Expr, update func(s
 		w.LoadWord(pointer, w.table, 0)
 		w.Add(pointer, w.inputs[i])
 	}
-	number := Load(Access{Base: w.table, Offset: tapNumberOffset, Mode: One}, ir.Expr{})
 	var statements []ir.Expr
 	for i, at := range places {
 		var elements []ir.Expr
@@ -91,28 +100,67 @@ func (w *poolingWriter) takeIn(places []place, states [][]ir.Expr, update func(s
 			elements = append(elements, Load(at.access(cursor{reg: pointer}), at.active))
 		}
 		// The last state is assigned first, because it may need the old value of the one before.
-		for j, next := range slices.Backward(update(states[i], elements, number)) {
+		for j, next := range slices.Backward(update(states[i], elements, w.tapNumber())) {
 			statements = append(statements, Assign(states[i][j], ir.Lower(next, w.ISA.Target(w.Lane))))
 		}
 	}
 	w.Block(nil, statements...)
 }
 
+func (w *poolingWriter) tapNumber() ir.Expr {
+	return Load(Access{Base: w.table, Offset: tapNumberOffset, Mode: One}, ir.Expr{})
+}
+
+func (w *poolingWriter) scaled(value ir.Expr) ir.Expr {
+	if !w.kernel.Scaled {
+		return value
+	}
+	return ir.Mul(value, ir.Make(ir.Node{Op: OpArgument, Ref: w.Argument("scale")}))
+}
+
 func (w *poolingWriter) store(places []place, states [][]ir.Expr) {
+	w.eachPixel(w.kernel.Outputs, "dstStride", places, func(output, i int, at Access) {
+		w.Block(nil, Store(at, w.scaled(states[i][output]), places[i].active))
+	})
+}
+
+// spread loads the inputs at each place, and then goes through the taps of the output.
+func (w *poolingWriter) spread(places []place) {
+	elements := make([][]ir.Expr, len(places))
+	w.eachPixel(w.kernel.Inputs, "srcStride", places, func(_, i int, at Access) {
+		element := w.Variable()
+		w.Block(nil, Assign(element, w.scaled(Load(at, places[i].active))))
+		elements[i] = append(elements[i], element)
+	})
+	dst, pointer := w.inputs[0], w.pointers[0]
+	w.pointAt(dst, w.kernel.Outputs[0])
+	w.LoadArgument(w.table, w.Argument("taps_base"))
+	w.LoadArgument(w.left, w.Argument("taps_len"))
+	w.Loop("One tap at a time.", w.left, 1, 1, func() {
+		w.LoadWord(pointer, w.table, 0)
+		w.Add(pointer, dst)
+		var stores []ir.Expr
+		for i, at := range places {
+			value := ir.Lower(w.kernel.Spread(elements[i], w.tapNumber()), w.ISA.Target(w.Lane))
+			stores = append(stores, Store(at.access(cursor{reg: pointer}), value, at.active))
+		}
+		w.Block(nil, stores...)
+		w.AddConstant(w.table, tapSize)
+	})
+}
+
+// eachPixel visits each place in the named slices, which have one pixel for each window.
+func (w *poolingWriter) eachPixel(names []string, strideName string, places []place, visit func(slice, place int, at Access)) {
 	pointer, stride := w.table, w.left
-	w.loadStride(stride, "dstStride", ir.Float32)
-	for j, name := range w.kernel.Outputs {
+	w.loadStride(stride, strideName, ir.Float32)
+	for j, name := range names {
 		w.pointAt(pointer, name)
 		for i, at := range places {
 			if at.index != 0 {
 				w.Add(pointer, stride)
 				at.index = 0
 			}
-			result := states[i][j]
-			if w.kernel.Scaled {
-				result = ir.Mul(result, ir.Make(ir.Node{Op: OpArgument, Ref: w.Argument("scale")}))
-			}
-			w.Block(nil, Store(at.access(cursor{reg: pointer}), result, at.active))
+			visit(j, i, at.access(cursor{reg: pointer}))
 		}
 	}
 }
