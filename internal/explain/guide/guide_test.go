@@ -117,7 +117,7 @@ func TestNonsenseIsRefused(t *testing.T) {
 		"below HI":              {Bounds: "1:nan"},
 		"is regression":         {Bounds: "-inf:inf"},
 		"not a number":          {Bounds: "0:one"},
-		`unknown --arch "bert"`: {Arch: "bert"},
+		"--arch must be one of": {Arch: "bert"},
 	} {
 		if _, err := Advise(s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", s, err, want)

@@ -55,7 +55,7 @@ func (s Situation) complete() (Situation, error) {
 	if s.Arch == "lstm" || s.Arch == "gru" {
 		s.Arch = rnn
 	}
-	if err := cmp.Or(oneOf("--layer", s.Layer, Layers), oneOf("--task", s.Task, Tasks), oneOf("--arch", s.Arch, Archs)); err != nil {
+	if err := cmp.Or(checkIfGiven("layer", s.Layer, Layers), checkIfGiven("task", s.Task, Tasks), checkIfGiven("arch", s.Arch, Archs)); err != nil {
 		return s, err
 	}
 	if s.Bounds != "" {
@@ -84,11 +84,11 @@ func (s Situation) complete() (Situation, error) {
 	return s, nil
 }
 
-func oneOf(flag, value string, choices []string) error {
-	if value == "" || slices.Contains(choices, value) {
+func checkIfGiven(flag, value string, choices []string) error {
+	if value == "" {
 		return nil
 	}
-	return fmt.Errorf("unknown %s %.40q: want one of %s", flag, value, strings.Join(choices, ", "))
+	return console.CheckChoice(flag, value, choices)
 }
 
 func parseBounds(text string) (lo, hi float64, err error) {
