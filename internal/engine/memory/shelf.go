@@ -12,7 +12,7 @@ import (
 // lock. A sync.Pool works in the same way, but it allocates after every garbage collection.
 
 // shelfSize is the most Scratches on a shelf. Few calls nest deeper.
-const shelfSize = 8
+const shelfSize = 6
 
 var shelves [256]struct {
 	stack
@@ -87,7 +87,7 @@ func (s *store) get() *Scratch {
 func newScratch() *Scratch { return &Scratch{own: make([]cacheLine, ownLines)} }
 
 func (s *store) put(b *Scratch) {
-	const most = 4 * shelfSize
+	const most = 32
 	s.Lock()
 	defer s.Unlock()
 	if s.count < max(most, s.reserved) {
@@ -100,7 +100,7 @@ func (s *store) put(b *Scratch) {
 // Reserve makes enough Scratches for one caller and its helpers, even if every other shelf is
 // full. So Borrow allocates nothing, wherever the scheduler moves them.
 func Reserve() {
-	const perHelper = 3
+	const perHelper = 4
 	surplus.Lock()
 	defer surplus.Unlock()
 	surplus.reserved = max(surplus.reserved, (shelfSize+perHelper)*runtime.GOMAXPROCS(0))

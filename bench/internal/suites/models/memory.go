@@ -12,9 +12,6 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/process"
 )
 
-// jobProgram is ogive's side of the tables of whole processes.
-const jobProgram = "bench/internal/suites/models/job"
-
 // The columns of memorySuite.
 var (
 	peakMemory    = process.PeakMemory("peak")
@@ -51,7 +48,7 @@ func memoryCase(s shape, texts, threads int, order string) measure.Case {
 	}
 	label := fmt.Sprintf("%s on %d lengths in %s order, %s", s.name, texts, order, []string{"one thread", "two threads"}[threads-1])
 	c := process.NewCase(label, func(f *process.Folder) error {
-		return f.AddTimer("peak", jobProgram, append([]string{"texts", s.folder(), strconv.Itoa(threads)}, lengths...)...)
+		return f.AddTimer("peak", "bench/internal/suites/models/texts", append([]string{s.folder(), strconv.Itoa(threads)}, lengths...)...)
 	})
 	run := c.Run
 	c.Run = func(int) (map[string]measure.Result, error) {

@@ -19,6 +19,9 @@ import (
 	"github.com/ogive-go/ogive/nn"
 )
 
+// jobProgram is ogive's side of the tables of loading and saving.
+const jobProgram = "bench/internal/suites/models/job"
+
 // processSuite returns one of the tables that share the name "commands".
 func processSuite(title string, cases []measure.Case, columns []measure.Contender, ratios ...measure.Ratio) measure.Suite {
 	return measure.Suite{Name: "commands", Title: title, Unit: measure.WholeProcess, Cases: cases, Contenders: columns, Ratios: ratios}

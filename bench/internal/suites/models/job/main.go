@@ -1,9 +1,8 @@
-// Job is ogive's side of the model suites that measure whole processes. Its peers are in
+// Job is ogive's side of the tables of loading and saving. Its peers are in
 // bench/peers/peer_model_jobs.py and peer_commands.py. It prints the milliseconds of its spans as JSON.
 //
 // Usage:
 //
-//	job texts DIR THREADS LENGTH...     run a model on texts of these lengths, one at a time
 //	job load DIR OUT.npy                load a model, and encode the ids 0 to 15
 //	job state FILE LAYERS WIDTH OUT.npy load a chain of Linear layers, run it on a row of ones, and save it
 package main
@@ -14,7 +13,6 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -34,50 +32,22 @@ func check(err error) {
 	}
 }
 
-func numbers(args []string) (all []int) {
-	for _, arg := range args {
-		n, err := strconv.Atoi(arg)
-		check(err)
-		all = append(all, n)
-	}
-	return all
+func number(arg string) int {
+	n, err := strconv.Atoi(arg)
+	check(err)
+	return n
 }
 
 func main() {
 	switch args := os.Args[1:]; {
-	case len(args) > 3 && args[0] == "texts":
-		runtime.GOMAXPROCS(numbers(args[2:3])[0])
-		runTexts(args[1], numbers(args[3:]))
 	case len(args) == 3 && args[0] == "load":
 		write(args[2], load(args[1]))
 	case len(args) == 5 && args[0] == "state":
-		sizes := numbers(args[2:4])
-		write(args[4], loadAndSave(args[1], sizes[0], sizes[1]))
+		write(args[4], loadAndSave(args[1], number(args[2]), number(args[3])))
 	default:
-		log.Fatal("usage: job texts|load|state ARGUMENTS")
+		log.Fatal("usage: job load|state ARGUMENTS")
 	}
 	check(json.NewEncoder(os.Stdout).Encode(map[string]any{"spans": spans}))
-}
-
-// runTexts encodes each text or, with a decoder, takes it as a prompt.
-func runTexts(dir string, lengths []int) {
-	model, err := hf.Load(dir)
-	check(err)
-	ids := make([]int, slices.Max(lengths))
-	if !model.CanDecode() {
-		hidden := make([]float32, len(ids)*model.Dim())
-		for _, length := range lengths {
-			check(model.Encode(hidden[:length*model.Dim()], ids[:length]))
-		}
-		return
-	}
-	decoder, err := model.NewDecoder()
-	check(err)
-	logits := make([]float32, model.Vocabulary())
-	for _, length := range lengths {
-		decoder.Reset()
-		check(decoder.Next(logits, ids[:length]...))
-	}
 }
 
 func load(dir string) []float32 {
