@@ -20,7 +20,7 @@ func (w *Weights) UnpackColumns(dst []float32, first int) {
 	scratch.Release()
 }
 
-// Column sets dst to one column of w. Unlike UnpackColumns, it reads nothing else.
+// Column sets dst to one column of packed weights. Unlike UnpackColumns, it reads nothing else.
 func (w *Weights) Column(dst []float32, column int) {
 	at := w.offset(0, column/PanelWidth*PanelWidth) + column%PanelWidth
 	switch {
@@ -36,9 +36,7 @@ func (w *Weights) Column(dst []float32, column int) {
 		gather(halves, w.halves[at:], PanelWidth)
 		engine.Convert(dst, halves)
 		scratch.Release()
-	case w.source.transposed:
-		copy(dst, w.source.data[column*w.source.stride:])
-	default:
+	default: // a single column is not in a panel
 		gather(dst, w.source.data[column:], w.source.stride)
 	}
 }
