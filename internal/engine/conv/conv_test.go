@@ -99,13 +99,13 @@ func specialLayers() []Layer {
 		layer(Shape{9, 7, 14, 5, 1, 2}, 16),       // lines that leave out their padding, in several chunks
 		layer(Shape{1, 1, 3, 2, 20000, 20000}, 5), // nearly all padding
 		layer(Shape{12, 12, 17, 6, 6, 0}, 9),      // phases with few of the taps
-		layer(Shape{3, 4, 90, 3, 1, 1}, 83),       // large weights, by Winograd's method
-		layer(Shape{2, 3, 300, 1, 1, 0}, 450),     // and without it, in several sets of panels
 	}
 	if testing.Short() {
 		return layers
 	}
 	return append(layers,
+		layer(Shape{3, 4, 90, 3, 1, 1}, 83),                                         // large weights, by Winograd's method
+		layer(Shape{2, 3, 300, 1, 1, 0}, 450),                                       // and without it, in several sets of panels
 		layer(Shape{41, 70, 16, 3, 1, 1}, 16), layer(Shape{70, 66, 17, 2, 2, 0}, 3), // several bands
 		layer(Shape{5, 270, 10, 3, 1, 1}, 11), // a strip of several blocks
 		layer(Shape{9, 8, 130, 3, 1, 1}, 120)) // strips in several sets of panels
