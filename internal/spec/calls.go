@@ -228,7 +228,7 @@ func (p *parser) activation(at token, path string, args []argument) *expr.Node {
 		}
 		call.Args = append(call.Args, Arg{a.key, value})
 	}
-	meaning, err := resolveCall(call, ownRows())
+	meaning, err := resolveInFormula(call)
 	if unknown, ok := errors.AsType[*unknownNameError](err); ok && call.Prefix == "" {
 		if p.peek().is("=") { // f(x) = …
 			p.unexpected(p.peek())
@@ -253,6 +253,16 @@ func (p *parser) activation(at token, path string, args []argument) *expr.Node {
 		p.fail(at, "%v", err)
 	}
 	return p.checked(at, n)
+}
+
+// resolveInFormula is resolveCall among all names. Most calls in formulas name a catalogue function that has no
+// parameters. Those need no table of names, which would take longer to build than the rest of a process's first formula.
+func resolveInFormula(call Call) (Meaning, error) {
+	isPlain := func(a *engine.Activation) bool { return a.Name == call.Name && len(a.Params) == 0 }
+	if call.Prefix == "" && len(call.Args) == 0 && slices.ContainsFunc(engine.Catalogue(), isPlain) {
+		return Meaning{Name: call.Name}, nil
+	}
+	return resolveCall(call, ownRows())
 }
 
 func callOf(path string) Call {

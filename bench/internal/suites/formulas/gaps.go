@@ -3,6 +3,7 @@ package formulas
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/ogive-go/ogive"
@@ -30,7 +31,7 @@ func (e entry) newCase(f formula, training bool, shape ...int) measure.Case {
 	c.Label = fmt.Sprintf("%s(formula %s) %s %s", call, f.name, e.dtype, measure.FormatShape(shape))
 	c.KeepOverhead = tensor.Elements(shape) < measure.KeepOverheadBelow
 	for i := range c.OverheadShape {
-		c.OverheadShape[i] = 2 + i + 14*(len(shape)%2) // torch.compile would write other code for a size of 1, or for equal sizes
+		c.OverheadShape[i] = 16 + i // torch.compile would write other code for a size of 1, or for equal sizes
 	}
 	return c
 }
@@ -47,25 +48,25 @@ func Gaps() []measure.Case {
 	learned := entry{"nn.LearnedActivation.Forward", "Backward", "float32", learnedLayer}
 	block := entry{"nn.FeedForward.Forward", "Backward", "float32", feedForward}
 
-	light, mixed := func(operations int) formula { return random("light", operations, lightParts) }, func(operations int) formula {
-		return random("mixed", operations, append(heavyParts, lightParts...))
-	}
+	light := func(parts int) formula { return random("light", parts, lightParts) }
+	mixed := func(parts int) formula { return random("mixed", parts, slices.Concat(heavyParts, lightParts)) }
 	pade := inPython("Padé", "(0.03 + 0.5*x + 0.6*x**2 + 0.2*x**3 + 0.03*x**4 + 0.002*x**5)/(1 + torch.abs(0.1*x + 0.4*x**2 + 0.01*x**3 + 0.003*x**4))")
 	root := inPython("power", "torch.sign(x)*(torch.abs(x) + 0.5)**0.7")
+	high := inPython("high power", "torch.exp(-x**8)")
 	snake := formula{"snake", "snake", "x + torch.sin(alpha*x)**2/alpha"}
 	star := formula{"star_relu", "star_relu", "scale*torch.relu(x)**2 + bias"}
 	return []measure.Case{
 		f32.newCase(light(1), infer, medium), f32.newCase(light(10), infer, medium), f32.newCase(light(100), infer, medium),
 		f32.newCase(light(10), train, medium), f32.newCase(light(100), train, medium),
 		f32.newCase(mixed(10), infer, medium), f32.newCase(mixed(100), infer, medium), f32.newCase(mixed(10), train, medium),
-		f32.newCase(pade, train, medium), f32.newCase(root, infer, medium),
+		f32.newCase(pade, train, medium), f32.newCase(root, infer, medium), f32.newCase(high, infer, medium),
 		f32.newCase(light(100), infer, 1), f32.newCase(mixed(10), train, 100), f32.newCase(light(10), infer, 4097),
 		f32.newCase(light(10), infer, huge), f32.newCase(mixed(10), train, huge/5),
 		f64.newCase(light(30), infer, medium), f64.newCase(mixed(5), train, medium),
 		bf16.newCase(light(5), infer, medium), bf16.newCase(mixed(30), train, medium), f16.newCase(light(3), train, medium),
 		gated32.newCase(light(5), train, medium), gated64.newCase(mixed(3), infer, medium), gatedBF16.newCase(mixed(5), train, medium),
 		layer.newCase(mixed(10), train, 1001, 100), learned.newCase(snake, train, 1001, 100), learned.newCase(star, train, 14287, 7),
-		block.newCase(mixed(10), infer, 1000, 129, 257),
+		block.newCase(mixed(10), infer, 1000, 129, 257), block.newCase(light(10), train, 1000, 129, 257),
 	}
 }
 
