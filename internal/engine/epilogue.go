@@ -15,7 +15,9 @@ type Block struct {
 }
 
 // rows returns up to count rows, from row i on. More than one must have no gaps between them.
-func (b *Block) rows(i, count int) []float32 { return b.Data[i*b.Stride:][:min(count, b.Rows-i)*b.Columns] }
+func (b *Block) rows(i, count int) []float32 {
+	return b.Data[i*b.Stride:][:min(count, b.Rows-i)*b.Columns]
+}
 
 // rowsAtOnce returns how many rows a kernel can take in one call: several if they are short and have no gaps between them.
 func (b *Block) rowsAtOnce() int {

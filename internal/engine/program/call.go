@@ -1,6 +1,7 @@
 package program
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
@@ -30,6 +31,7 @@ const (
 	callErfc
 
 	callPow
+	callWholePower
 	callRational
 	callActivation
 )
@@ -49,10 +51,9 @@ func IsHeavy(n *expr.Node) bool {
 	return n.Op == expr.Call && isElementary || n.Op == expr.Activation && !slices.Contains(rectifiers[:], n.Name)
 }
 
-// rectifiers are the functions of the catalogue that may be steps of the interpreter.
-var rectifiers = [...]string{"relu", "relu2", "relu6", "hardtanh", "leaky_relu", "threshold"}
-
-func (f function) needsSpare() bool { return f == callSin || f == callCos || f == callPow }
+func (f function) needsSpare() bool {
+	return f == callSin || f == callCos || f == callPow || f == callWholePower
+}
 
 // runCall runs an instruction that has no steps, on length elements.
 func runCall[T kernel.Real](in *instruction, m *Machine, length int) {
@@ -94,10 +95,31 @@ func runCall[T kernel.Real](in *instruction, m *Machine, length int) {
 		high, low := slice(m.spare[0]), slice(m.spare[1])
 		kernel.LogDoubleWord(high, low, x)
 		kernel.Pow(dst, x, slice(in.y), high, low)
+	case callWholePower:
+		// A spare block holds half as many float64 numbers.
+		half := (length + 1) / 2
+		base, power := kernel.Slice[float64](m.spare[0], &m.bases, 0, half), kernel.Slice[float64](m.spare[1], &m.bases, 0, half)
+		dst, x := kernel.View[float32](dst), kernel.View[float32](x)
+		widePower(dst[:half], x, uint(in.p), base, power)
+		widePower(dst[half:], x[half:], uint(in.p), base, power)
 	case callRational:
 		p, q := &in.cubics[0], &in.cubics[1]
 		kernel.Rational(dst, x, T(p[0]), T(p[1]), T(p[2]), T(p[3]), T(q[0]), T(q[1]), T(q[2]), T(q[3]))
 	case callActivation:
 		kernel.FormOf[T](in.activation)(dst, x, slice(in.y), T(in.p), T(in.q), false)
 	}
+}
+
+// widePower sets dst to xⁿ, for an n of 2 or more. It multiplies in float64, whose rounding is too small to matter. base and power are buffers.
+func widePower(dst, x []float32, n uint, base, power []float64) {
+	base, power = base[:len(dst)], power[:len(dst)]
+	kernel.ToFloat64(base, x, false)
+	soFar := base
+	for bit := bits.Len(n) - 2; bit >= 0; bit-- {
+		kernel.Multiply(power, soFar, soFar, false)
+		if soFar = power; n>>bit&1 == 1 {
+			kernel.Multiply(power, power, base, false)
+		}
+	}
+	kernel.FromFloat64(dst, power, false)
 }

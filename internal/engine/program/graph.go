@@ -42,8 +42,8 @@ const (
 type call struct {
 	function   function
 	activation *kernel.Activation // for callActivation, with the parameters p and q
-	p, q       float64
-	cubics     *[2]cubic // for callRational: the dividend and the divisor
+	p, q       float64            // p is also the exponent of callWholePower
+	cubics     *[2]cubic          // for callRational: the dividend and the divisor
 }
 
 func (n *node) number() float64 { return math.Float64frombits(n.bits) }

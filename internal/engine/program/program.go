@@ -61,7 +61,7 @@ var formatSizes = [Formats]int{Float32: 4, Float64: 8, BFloat16: 2, Float16: 2}
 // laneSize returns the bytes of the numbers that it is computed in.
 func (f Format) laneSize() int { return max(f.size(), 4) }
 
-// A Variant says which of a formula's programs is meant. Those of one Format round alike, so that Gated has the bits of Value times up.
+// A Variant says which of a formula's programs is meant. They all round alike, so Gated has the bits of Value times up.
 type Variant struct {
 	Job    Job
 	Format Format
@@ -79,7 +79,7 @@ type Program struct {
 	finish []instruction // orders what was streamed before later stores
 
 	blockLength int // in elements: a power of two, so that blocks fill a task
-	stripLength int
+	stripLength int // of the longest strip, in elements
 	setupLength int // the most elements that the setup must cover
 	blocksBytes int // of all registers at kernel.BlocksBase
 	stripsBytes int // and at kernel.StripsBase
@@ -96,14 +96,14 @@ type instruction struct {
 	dst, x, y kernel.Operand // y is x if the function has one input
 }
 
-// Compile returns a variant of f. simplified may be nil, or else saves some time outside training: it is what [Simplify] returned.
+// Compile returns a variant of f. simplified is what [Simplify] returned for f.
 func Compile(f *expr.Formula, simplified *expr.Node, v Variant, catalogue Catalogue) *Program {
 	b := expr.NewBuilder(f.Learned)
 	if v.Job >= TrainingValue {
 		b = expr.NewBuilder(nil)
 	}
-	if simplified == nil || v.Job != Value && v.Job != Gated {
-		simplified = b.Simplify(f.Root) // a derivative needs its own builder's nodes
+	if v.Job != Value && v.Job != Gated { // a derivative needs its own builder's nodes, and training the learned parameters
+		simplified = b.Simplify(f.Root)
 	}
 
 	g := newGraph(v.Format, catalogue)

@@ -169,7 +169,7 @@ func TestPow(t *testing.T) {
 			}
 			checkULPs(t, fmt.Sprintf("x^%v", y), format, oracle.Value, 4, x, func(x float64) float64 { return math.Pow(x, y) })
 		}
-		for _, y := range []float64{2, 3, 4, 5, -1, -2, -3, 0.5, -0.5} {
+		for _, y := range []float64{2, 3, 4, 5, 6, 7, 16, -1, -2, -3, 0.5, -0.5} {
 			checkULPs(t, fmt.Sprintf("x^%v", y), format, oracle.Value, 4, hardInputs(rng, format, sized(450, 45)), nil)
 		}
 	}

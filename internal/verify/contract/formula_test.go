@@ -21,7 +21,7 @@ import (
 // sampleFormulas between them use every kernel of formulas, and most steps, for the tests of memory and bits.
 func sampleFormulas() []ogive.Func {
 	funcs, err := ogive.ParseList(`x + sin(x*3e5)^2*cos(x), max(x, sigmoid(x))/min(x, -1), where(x > 0, x^2, expm1(x) - x/2),
-		sqrt(abs(x))*erf(x)^3 + log(2 + sign(x))*erfc(x)*exp(x/4), where(x <= 1, sinc(x)*sinh(x/9), cosh(asinh(x))*atan(x)*log1p(x)^1.5),
+		sqrt(abs(x))*erf(x)^3 + log(2 + sign(x))*erfc(x)*exp(x/4), where(x <= 1, sinc(x)*sinh(x/9), cosh(asinh(x))*atan(x)*log1p(x)^1.5 + x^9),
 		(2*relu(x)^2 - 1) - sqrt(x^2 + 4) + (x + x^3)/(1 + x^2) + leaky_relu(x)/3`)
 	if err != nil {
 		panic(err)
@@ -41,7 +41,7 @@ func randomFormula(rng *rand.Rand, depth int) string {
 	shape := choose([...]string{
 		"U + V | U - V | U*V | U*V | U/V | -U | 3*U + 0.5 | U/3 | (U + V)/2 | U*V - W | 0.7*U*V + 1 | U*U | U/pi | 2*relu(U)^2 - 1 | " +
 			"(V - sqrt(U^2 + 4))/2 | U^3/5 - 2*U + 0.3*U^2 + 1 | (U + 0.1*U^3)/(1 + U^2/2) | U/(U^3 - 2) | U - U^3/6 + U^5/120 - 2e-4*U^7 | (U*V + 1)*V - 2",
-		"U^2 | U^3 | U^4 | U^6 | U^-1 | U^5 | abs(U)^1.5 | 2^U | abs(U)^V | min(U, V) | max(U, V) | clamp(U, -1, 2) | clamp(U, min=0) | clamp(U, max=0.5) | " +
+		"U^2 | U^3 | U^4 | U^6 | U^11 | U^-1 | U^5 | abs(U)^1.5 | 2^U | abs(U)^V | min(U, V) | max(U, V) | clamp(U, -1, 2) | clamp(U, min=0) | clamp(U, max=0.5) | " +
 			"clamp(U, V, W) | where(x > 0, U, V) | where(U <= V, W, x) | where(U >= 1, V, 0) | where(U < 0, V, W)",
 		strings.ReplaceAll("exp expm1 log log1p sqrt abs sign sin cos sinc sinh cosh asinh atan erf erfc", " ", "(U) | ") + "(U)",
 		strings.Join(slices.DeleteFunc(ogive.Names(), func(name string) bool { return name == "threshold" }), "(U) | ") + "(U) | threshold(U, 0.5, 2)",
@@ -179,8 +179,9 @@ func testProgramsAgree[T ogive.Float, R float32 | float64](t *testing.T) {
 			}
 			got := [][]T{long(x), long(dy), long(up), long(dy), long(x)} // each output replaces an input
 			ogive.Forward(f, got[0], got[0])
-			ogive.Backward(f, got[1], got[1], long(x))
-			ogive.Gated(f, got[2], long(x), got[2])
+			misaligned := append(make([]T, 1), long(x)...)[1:]
+			ogive.Backward(f, got[1], got[1], misaligned)
+			ogive.Gated(f, got[2], misaligned, got[2])
 			ogive.GatedBackward(f, got[3], got[4], got[3], got[4], long(up))
 			Operation[T]{Name: "Forward, Backward, Gated and GatedBackward"}.Check(t, "on long slices", got, want)
 		})
