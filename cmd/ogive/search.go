@@ -46,7 +46,7 @@ With no FILE it uses a built-in set of handwritten digits.
 With --dir, every finished training is kept, and the same command resumes. With
 more --seeds, it adds to the final test.
 
-Formulas are made of operators. Each layer learns its own value of a b in them.
+Formulas are made of operators. Each layer learns its own value of their b.
 A unit applies a unary operator to each of two inputs, and joins them with a binary
 one. A formula is one unit on x, or a second unit that takes the first as an input.
 

@@ -10,7 +10,7 @@ import (
 )
 
 // Definitions explains the results of [Units] to the reader of a report.
-const Definitions = "Dead is the share of units whose derivative is 0 on every row. " +
+const Definitions = "Dead is the share of units whose derivative is 0 for every input. " +
 	"Saturated is the share of values in a flat tail, where the derivative stays below 5% of its largest; " +
 	"a rectifier's zeros do not count."
 
