@@ -173,7 +173,11 @@ func (s *Sequential) Train(dst, x []float32, rng *rand.Rand) {
 	rows := rowsOf(dst, x, s.width(0), s.width(last+1))
 	x = s.BeginTrain(dst, x)
 	for i, layer := range s.steps[:last] {
-		s.hidden[i] = resized(s.hidden[i], rows*s.width(i+1))
+		size := rows * s.width(i+1)
+		if cap(s.hidden[i]) < size {
+			s.hidden[i] = memory.MakeHuge[float32](size) // every step of training goes through them all
+		}
+		s.hidden[i] = s.hidden[i][:size]
 		trainOnKeptInput(layer, s.hidden[i], x, rng)
 		x = s.hidden[i]
 	}
