@@ -53,7 +53,7 @@ func (d *Decoder) Reset() {
 }
 
 // Grow makes room for n more tokens, or as many as the model takes. Without it, the
-// keys and values grow by 256 tokens at a time, and only then does Next allocate.
+// keys and values grow by 256 tokens at a time, and otherwise Next allocates nothing once warm.
 func (d *Decoder) Grow(n int) {
 	for _, cache := range d.caches {
 		cache.Grow(min(max(n, 0), d.model.maxLength-d.length))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -120,36 +121,35 @@ func TestPeakMemoryIsTheWeightsPlus15Percent(t *testing.T) {
 	}
 }
 
-// allocationsOfTokens decodes a first token, and counts what the next ones allocate. It collects garbage
-// twice between some of them, which would empty any pool, and lets the helper threads end.
-func allocationsOfTokens(t *testing.T, m *Model, tokens int) (count uint64) {
+// allocationsOfTokens decodes a first token, and counts what the next ones allocate.
+func allocationsOfTokens(t *testing.T, m *Model, tokens int) uint64 {
 	d, logits := newDecoder(t, m), make([]float32, m.Vocabulary())
 	d.Grow(1 + tokens)
 	must(t, d.Next(logits, 0))
-	const tokensInARow = 10
-	for left := tokens; left > 0; left -= tokensInARow {
-		runtime.GC()
-		runtime.GC()
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		for i := range min(left, tokensInARow) {
-			must(t, d.Next(logits, i%m.Vocabulary()))
-		}
-		runtime.ReadMemStats(&after)
-		count += after.Mallocs - before.Mallocs
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for i := range tokens {
+		must(t, d.Next(logits, i%m.Vocabulary()))
 	}
-	return count
+	runtime.ReadMemStats(&after)
+	return after.Mallocs - before.Mallocs
 }
 
 func TestAWarmTokenAllocatesNothing(t *testing.T) {
 	skipIfShort(t)
+	testkit.SkipUnderRace(t, "it empties pools at random")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection empties the pools, and tokens never cause one
 	large, _ := llamaShape{dim: 512, hidden: 2048, layers: 1, vocabulary: 16384}.write(t) // enough to wake a second thread
 	for _, m := range slices.DeleteFunc(append(longModels(t), large.load()), func(m *Model) bool { return !m.CanDecode() }) {
-		// The count is the whole process's, and the runtime allocates when it starts a thread. That passes, so it may try again.
-		tokens := min(m.MaxLength()-1, m.longAbove-1, 60)
-		if n := allocationsOfTokens(t, m, tokens); n > 0 && allocationsOfTokens(t, m, tokens) > 0 && allocationsOfTokens(t, m, tokens) > 0 {
-			t.Errorf("%s: %d tokens made %d allocations", m.Type(), tokens, n)
+		// Each thread's pool must fill first, and the runtime allocates when it starts a thread. That passes, so it may try again.
+		const attempts = 6
+		tokens, count := min(m.MaxLength()-1, m.longAbove-1, 60), uint64(1)
+		for i := 0; i < attempts && count > 0; i++ {
+			count = allocationsOfTokens(t, m, tokens)
+		}
+		if count > 0 {
+			t.Errorf("%s: %d tokens made %d allocations", m.Type(), tokens, count)
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
@@ -35,7 +34,6 @@ func TestFreezeGivesBackTheMemory(t *testing.T) {
 	const slack = dim * hidden // half of one matrix
 	x := standardNormal(rows*dim, 4)
 	chain := nn.NewSequential(nn.NewLayerNorm(dim), nn.NewDropout(0.1), nn.NewRReLU(0.1, 0.2), nn.NewBatchNorm(dim), bfloat16Block(dim, hidden))
-	memory.Reserve() // the threads keep that much for good
 	before := liveHeap()
 	check := func(after string) {
 		if grown := liveHeap() - before; grown > slack {

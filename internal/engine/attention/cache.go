@@ -18,10 +18,9 @@ type Cache struct {
 	pages   [][]float32 // each for all the heads; those past the length are spare
 }
 
-// NewCache returns an empty cache for c, which must be causal. It also sets aside what the
-// threads need, so that no later token allocates.
+// NewCache returns an empty cache for c, which must be causal. It also sets aside what starting
+// threads needs, so that warm tokens allocate nothing.
 func (c *Config) NewCache() Cache {
-	memory.Reserve()
 	parallel.Reserve[forwardJob]()
 	return Cache{config: c}
 }

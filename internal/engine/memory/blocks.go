@@ -13,7 +13,7 @@ import (
 type block struct {
 	memory   []cacheLine
 	next     *block // among those of a Scratch
-	lastUser int    // the processor that last took it, and may still have it in cache
+	lastUser int    // the Scratch that last took it. That stays on one core, which may still have the block in cache
 	needed   bool   // since the last garbage collection, by a slice of about its size
 }
 
@@ -28,8 +28,8 @@ type freeList struct {
 var spare freeList
 
 // take returns the smallest block that has this many lines.
-func (f *freeList) take(lines, processor int) *block {
-	b := f.remove(lines, processor)
+func (f *freeList) take(lines, user int) *block {
+	b := f.remove(lines, user)
 	if b == nil || len(b.memory) < lines {
 		if b != nil {
 			// Beside large weights, a collection may be a long way off.
@@ -38,12 +38,12 @@ func (f *freeList) take(lines, processor int) *block {
 		// Four sizes for each doubling keep growing slices from replacing their blocks often.
 		b = &block{memory: make([]cacheLine, intmath.RoundUp(lines, 1<<(bits.Len(uint(lines))-3)))}
 	}
-	b.lastUser, b.needed = processor, b.needed || lines >= len(b.memory)/4
+	b.lastUser, b.needed = user, b.needed || lines >= len(b.memory)/4
 	return b
 }
 
 // remove returns the smallest block that has this many lines or, if none has, the largest. It returns nil if f is empty.
-func (f *freeList) remove(lines, processor int) *block {
+func (f *freeList) remove(lines, user int) *block {
 	f.Lock()
 	defer f.Unlock()
 	if len(f.blocks) == 0 {
@@ -51,7 +51,7 @@ func (f *freeList) remove(lines, processor int) *block {
 	}
 	best := min(f.search(lines), len(f.blocks)-1)
 	for i := best; i < len(f.blocks) && len(f.blocks[i].memory) == len(f.blocks[best].memory); i++ {
-		if f.blocks[i].lastUser == processor {
+		if f.blocks[i].lastUser == user {
 			best = i
 			break
 		}

@@ -51,7 +51,7 @@ func TestIdleAndOversizedBlocksGo(t *testing.T) {
 
 func TestGoroutinesNeverShareMemory(t *testing.T) {
 	var callers sync.WaitGroup
-	for id := range uint8(3 * shelfSize) {
+	for id := range uint8(18) {
 		callers.Go(func() {
 			rng := rand.New(rand.NewPCG(uint64(id), 0))
 			for range 20 {

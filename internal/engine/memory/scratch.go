@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -8,22 +10,23 @@ import (
 // and after that from the blocks that all share.
 type Scratch struct {
 	own, unused []cacheLine
-	blocks      *block   // a list of those that it has taken
-	processor   int      // that it was borrowed on
-	next        *Scratch // in a stack
+	blocks      *block // a list of those that it has taken
+	id          int
 }
 
 type cacheLine [8]uint64
 
 const ownLines = 4096
 
+var (
+	lastID    atomic.Int32
+	scratches = sync.Pool{New: func() any { return &Scratch{own: make([]cacheLine, ownLines), id: int(lastID.Add(1))} }}
+)
+
 // Borrow returns an empty Scratch. One that is never released, as after a panic, is only garbage.
 func Borrow() *Scratch {
-	b, processor := fromShelf()
-	if b == nil {
-		b = surplus.get()
-	}
-	b.unused, b.processor = b.own, processor
+	b := scratches.Get().(*Scratch)
+	b.unused = b.own
 	return b
 }
 
@@ -33,9 +36,7 @@ func (b *Scratch) Release() {
 		spare.put(b.blocks)
 		b.blocks, b.unused = nil, nil
 	}
-	if !toShelf(b) {
-		surplus.put(b)
-	}
+	scratches.Put(b)
 }
 
 // Take returns n elements with arbitrary contents. T must hold no pointers.
@@ -66,7 +67,7 @@ func take[T any](b *Scratch, n, mostOwnLines int) []T {
 // takeBlock takes at least this many lines. If they are few, later slices get the rest of the block.
 func (b *Scratch) takeBlock(lines int) []cacheLine {
 	const leastLines = ownLines / 2
-	taken := spare.take(max(lines, leastLines), b.processor)
+	taken := spare.take(max(lines, leastLines), b.id)
 	taken.next, b.blocks = b.blocks, taken
 	if leastLines-lines > len(b.unused) {
 		b.unused = taken.memory[lines:leastLines]
