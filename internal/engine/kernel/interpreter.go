@@ -3,6 +3,8 @@ package kernel
 import (
 	"math"
 	"unsafe"
+
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // A Step is one instruction of Interpret, which keeps a strip of elements in an accumulator. The assembly reads its fields.
@@ -46,9 +48,6 @@ func Slice[T any](o Operand, bases *Bases, from, length int) []T {
 	return unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(bases[Base(o)]), int(o>>32)+from*sizeOf[T]())), length)
 }
 
-// AccumulatorBytes at the start of StripsBase are the portable form's accumulator, and so hold no operand.
-const AccumulatorBytes = StripBytes
-
 // The rest is the portable interpreter, whose handlers are generated.
 
 // A handler does one form's work, and reports whether that ends the strip.
@@ -62,13 +61,15 @@ type strip struct {
 }
 
 func interpret[T Real](handlers []handler[T], first *Step, length int, bases Bases) {
-	accumulator := Slice[T](InMemory(StripsBase, 0), &bases, 0, StripBytes/sizeOf[T]())
+	scratch := memory.Borrow()
+	accumulator := memory.Take[T](scratch, StripBytes/sizeOf[T]())
 	for from := 0; from < length; from += len(accumulator) {
 		s := strip{first, bases, from}
 		for !handlers[s.step.Code](accumulator[:min(len(accumulator), length-from)], s) {
 			s.step = (*Step)(unsafe.Add(unsafe.Pointer(s.step), unsafe.Sizeof(Step{})))
 		}
 	}
+	scratch.Release()
 }
 
 func memoryOperand[T any](s strip, i, length int) []T {

@@ -72,7 +72,7 @@ func (s *scheduler) layOut() *Program {
 		l.setupLength = l.blockLength
 	}
 	l.blockStride = l.blockLength*s.Format.laneSize() + cacheLine
-	l.blocksBytes, l.stripsBytes = l.blocks.count*l.blockStride, kernel.AccumulatorBytes+l.strips.count*stripStride
+	l.blocksBytes, l.stripsBytes = l.blocks.count*l.blockStride, l.strips.count*stripStride
 
 	operands := make([]kernel.Operand, len(kept))
 	for i, r := range kept {
@@ -169,7 +169,7 @@ func (l *layout) operand(r *register) kernel.Operand {
 	case r.base == kernel.BlocksBase:
 		return kernel.InMemory(r.base, r.index*l.blockStride)
 	case r.base == kernel.StripsBase:
-		return kernel.InMemory(r.base, kernel.AccumulatorBytes+r.index*stripStride)
+		return kernel.InMemory(r.base, r.index*stripStride)
 	}
 	return kernel.InMemory(r.base, r.index)
 }

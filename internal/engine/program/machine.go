@@ -47,16 +47,27 @@ type Machine struct {
 
 // Start takes memory for p's registers.
 func (m *Machine) Start(p *Program) {
-	const paddedBytes = len(m.slices) * kernel.StripBytes
-	m.Program, m.scratch = p, memory.Borrow()
-	all := memory.Take[byte](m.scratch, paddedBytes+p.blocksBytes+p.stripsBytes)
-	m.padded, m.bases[kernel.BlocksBase], m.bases[kernel.StripsBase] = &all[0], &all[paddedBytes], &all[paddedBytes+p.blocksBytes]
+	m.Program = p
+	m.bases[kernel.BlocksBase], m.bases[kernel.StripsBase] = m.take(p.blocksBytes), m.take(p.stripsBytes)
+}
+
+// take returns memory that lasts until Stop. The lightest programs need none, and borrowing would be a twentieth of their time.
+func (m *Machine) take(bytes int) *byte {
+	if bytes == 0 {
+		return nil
+	}
+	if m.scratch == nil {
+		m.scratch = memory.Borrow()
+	}
+	return &memory.Take[byte](m.scratch, bytes)[0]
 }
 
 // Stop makes the outputs visible to other threads, and gives the memory back.
 func (m *Machine) Stop() {
 	m.run(m.finish, 1)
-	m.scratch.Release()
+	if m.scratch != nil {
+		m.scratch.Release()
+	}
 }
 
 // Point gives m the addresses of the caller's slices, as [Program.Run] takes them.
@@ -97,6 +108,9 @@ func (m *Machine) RunBlock(from, length int) {
 // runPadded computes less than a strip, which starts at element from of the slices and inBlock of the block.
 // The interpreter takes whole strips, so the elements go through copies.
 func (m *Machine) runPadded(from, inBlock, length int) {
+	if m.padded == nil {
+		m.padded = m.take(len(m.slices) * kernel.StripBytes)
+	}
 	size := m.Format.size()
 	callers := func(base kernel.Base) []byte { return unsafe.Slice(advance(m.slices[base], from*size), length*size) }
 	padded := func(base kernel.Base) []byte { return unsafe.Slice(m.bases[base], length*size) }
@@ -107,7 +121,7 @@ func (m *Machine) runPadded(from, inBlock, length int) {
 		copy(padded(base), callers(base))
 	}
 	blocks := m.bases[kernel.BlocksBase]
-	if m.blocksBytes > 0 {
+	if blocks != nil {
 		m.bases[kernel.BlocksBase] = advance(blocks, inBlock*m.Format.laneSize())
 	}
 	m.run(m.body, length)

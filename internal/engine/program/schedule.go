@@ -76,7 +76,11 @@ func (l *listing) add(operation kernel.Operation, operands ...*register) {
 
 // writeOutputs computes all the outputs before it stores any, since one may replace an input.
 func (s *scheduler) writeOutputs(outputs []*node) {
-	if n := outputs[0]; len(outputs) == 1 && n.kind == aCall && n.varies && n.register == nil && s.Format.size() > 2 && !s.Stream {
+	n := outputs[0]
+	canWriteOutput := len(outputs) == 1 && n.kind == aCall && n.varies && n.register == nil && s.Format.size() > 2
+	// A lone call keeps memory busy by itself, so a further pass that streams would gain nothing.
+	if canWriteOutput && (!s.Stream || n.args[0].kind == anInput) {
+		s.Stream = false
 		s.emitCall(n, callersSlice(kernel.OutputBase, 0))
 		return
 	}
