@@ -8,6 +8,7 @@ import json
 from functools import lru_cache, partial
 from pathlib import Path
 
+import hide_avx512  # noqa: F401 - it must run before ONNX Runtime loads
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -21,15 +21,19 @@ type Peer struct {
 	hideAVX512  bool   // see peers/hide_avx512.py
 }
 
-// The peers, each on one thread.
+// The peers, each on one thread. If OGIVE_ISA lowers ogive's instruction set, it lowers that of the Python peers too.
 var (
-	PyTorch      = Peer{title: "PyTorch", environment: torchEnvironment, script: "peer_torch.py", threads: 1}
-	OneDNN       = Peer{title: "oneDNN", environment: torchEnvironment, script: "peer_onednn.py", threads: 1}
-	ONNXRuntime  = Peer{title: "ONNX Runtime", environment: ortEnvironment, script: "peer_ort.py", threads: 1}
-	Transformers = Peer{title: "PyTorch", environment: transformersEnvironment, script: "peer_models.py", threads: 1}
+	PyTorch      = pythonPeer("PyTorch", torchEnvironment, "peer_torch.py")
+	OneDNN       = pythonPeer("oneDNN", torchEnvironment, "peer_onednn.py")
+	ONNXRuntime  = pythonPeer("ONNX Runtime", ortEnvironment, "peer_ort.py")
+	Transformers = pythonPeer("PyTorch", transformersEnvironment, "peer_models.py")
 	GoMLX        = Peer{title: "GoMLX", environment: goBuild{}, threads: 1}
 	GoMLXSIMD    = Peer{title: "GoMLX, SIMD", environment: goBuild{"go1.27.3", "simd"}, threads: 1}
 )
+
+func pythonPeer(title string, environment launcher, script string) Peer {
+	return Peer{title: title, environment: environment, script: script, threads: 1}.LimitedTo(isa.Current().String())
+}
 
 // isaLimits are the environment variables that limit PyTorch and oneDNN to one of ogive's
 // instruction sets. Their lowest setting still uses SSE vectors, which portable Go does not.
@@ -45,14 +49,14 @@ func Lowers(level string) bool { return isaLimits[level] != nil }
 // Where AVX-512 cannot be hidden from it either, its title says which set it may use.
 func (p Peer) LimitedTo(level string) Peer {
 	switch best := slices.Max(isa.Available()).String(); {
-	case !Lowers(level):
+	case !Lowers(level) || p.level == level:
 	case p.environment != ortEnvironment:
 		p.level = level
 	case level == best:
 	case level == "avx2" && canInterceptCPUID():
 		p.level, p.hideAVX512 = level, true
 	default:
-		p.title += ", free to use " + best
+		p.level, p.title = level, p.title+", free to use "+best
 	}
 	return p
 }

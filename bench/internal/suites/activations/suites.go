@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/bench/internal/measure"
@@ -109,7 +110,7 @@ func avx2Suite() measure.Suite {
 	held, ort := measure.Against(peer.PyTorch.LimitedTo("avx2"), peer.OneDNN.LimitedTo("avx2")), peer.ONNXRuntime.LimitedTo("avx2")
 	s := onAVX2("avx2", "Forward, float32, 64×1024, held to AVX2",
 		Cases(Forward[float32], forwardFunctions, InL2), append(slices.Clip(held), ort), targetsOf("avx2").forward())
-	if ort.Name() != peer.ONNXRuntime.Name() {
+	if strings.Contains(ort.Name(), "free to use") {
 		s.Ratios = append(s.Ratios, measure.NewRatio("without ONNX Runtime", held, s.Contenders[0]))
 	}
 	return s

@@ -33,12 +33,12 @@ var formulas = []formula{
 
 // Compiled returns torch.compile as a rival on formulas.
 func Compiled() measure.Contender {
-	return peer.PyTorch.WithScript("peer_formulas_compiled.py").Titled("torch.compile").LimitedTo(ogive.ISA())
+	return peer.PyTorch.WithScript("peer_formulas_compiled.py").Titled("torch.compile")
 }
 
 // Suites returns this package's suites, in the order in which they run.
 func Suites() []measure.Suite {
-	rivals := measure.Against(peer.PyTorch.LimitedTo(ogive.ISA()), Compiled())
+	rivals := measure.Against(peer.PyTorch, Compiled())
 	shape := []int{64, 1024}
 	forward := measure.Versus("formulas", "Formulas, forward, float32, 64×1024",
 		cases(shape, forwardWorkload), measure.OneThread, rivals, measure.MeanAtLeast(2), measure.EachAtLeast(1))

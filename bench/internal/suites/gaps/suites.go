@@ -18,9 +18,9 @@ func Suites() []measure.Suite { return []measure.Suite{gapsSuite(), fromInputSui
 // gapsSuite looks for anything that is slow. It covers each feature in each type, and
 // cycles through the sizes, layouts and interfaces, since all combinations would take too long.
 func gapsSuite() measure.Suite {
-	rivals := measure.Against(peer.PyTorch.LimitedTo(ogive.ISA()), peer.OneDNN.LimitedTo(ogive.ISA()), formulas.Compiled())
+	rivals := measure.Against(peer.PyTorch, peer.OneDNN, formulas.Compiled())
 	if ogive.ISA() != "portable" { // ONNX Runtime cannot be lowered towards scalar code, as the others can
-		rivals = append(rivals, peer.ONNXRuntime.LimitedTo(ogive.ISA()))
+		rivals = append(rivals, peer.ONNXRuntime)
 	}
 	s := measure.Versus("gaps", "Every feature, from the worst ratio to the best",
 		slices.Concat(activationGaps(), softmaxGaps(), gatedGaps(), preluGaps(), convertGaps(), layerGaps(), layers.StepGaps(), layers.MatMulGaps(), formulas.Gaps(), hugeGaps()),
@@ -48,7 +48,7 @@ func fromInputSuite() measure.Suite {
 			return w
 		}
 	}
-	return measure.Versus("from-input", "Derivatives, when PyTorch too has only the input", cases, measure.OneThread, measure.Against(peer.PyTorch.LimitedTo(ogive.ISA())), measure.EachAtLeast(1))
+	return measure.Versus("from-input", "Derivatives, when PyTorch too has only the input", cases, measure.OneThread, measure.Against(peer.PyTorch), measure.EachAtLeast(1))
 }
 
 var (

@@ -7,11 +7,9 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive/bench/internal/measure"
-	"github.com/ogive-go/ogive/bench/internal/peer"
 	"github.com/ogive-go/ogive/bench/internal/tensor"
 	"github.com/ogive-go/ogive/internal/engine/attention"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
-	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 func attentionSuite() measure.Suite {
@@ -31,10 +29,9 @@ func attentionSuite() measure.Suite {
 		s.Cases = append(s.Cases, cachedAttentionCase(shape))
 	}
 	for _, t := range lineups() {
-		torch, runtime := t.torch.(peer.Peer).LimitedTo(isa.Current().String()), t.runtime.(peer.Peer).LimitedTo(isa.Current().String())
-		s.Contenders = append(s.Contenders, t.ogive, torch, runtime, t.atPeak)
+		s.Contenders = append(s.Contenders, t.ogive, t.torch, t.runtime, t.atPeak)
 		s.Ratios = append(s.Ratios,
-			measure.NewRatio("over the faster"+t.suffix, measure.Against(torch, runtime), t.ogive, measure.EachAtLeast(1)), t.over("of peak", t.atPeak))
+			measure.NewRatio("over the faster"+t.suffix, measure.Against(t.torch, t.runtime), t.ogive, measure.EachAtLeast(1)), t.over("of peak", t.atPeak))
 	}
 	return s
 }

@@ -5,10 +5,8 @@ import (
 
 	"github.com/ogive-go/ogive/bench/internal/cnn"
 	"github.com/ogive-go/ogive/bench/internal/measure"
-	"github.com/ogive-go/ogive/bench/internal/peer"
 	"github.com/ogive-go/ogive/bench/internal/process"
 	"github.com/ogive-go/ogive/bench/internal/tensor"
-	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 const cnnLabel = "16, 16, 32 and 32 channels"
@@ -19,8 +17,7 @@ func cnnSuite() measure.Suite {
 		Cases: []measure.Case{cnnCase()},
 	}
 	for _, t := range lineups() {
-		torch := t.torch.(peer.Peer).LimitedTo(isa.Current().String())
-		eager, compiled := torch.WithScript("peer_cnn.py"), torch.WithScript("peer_cnn_compiled.py").Titled("torch.compile"+t.suffix)
+		eager, compiled := t.torch.WithScript("peer_cnn.py"), t.torch.WithScript("peer_cnn_compiled.py").Titled("torch.compile"+t.suffix)
 		s.Contenders = append(s.Contenders, t.ogive, eager, compiled, t.atPeak)
 		s.Ratios = append(s.Ratios,
 			measure.NewRatio("over PyTorch"+t.suffix, measure.Against(eager, compiled), t.ogive, measure.EachAtLeast(2)),

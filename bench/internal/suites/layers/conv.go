@@ -7,7 +7,6 @@ import (
 
 	"github.com/ogive-go/ogive/bench/internal/measure"
 	"github.com/ogive-go/ogive/bench/internal/peer"
-	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -44,8 +43,7 @@ func convSuite() measure.Suite {
 			cases = append(cases, l.NewCase(training))
 		}
 	}
-	level := isa.Current().String()
-	rivals := measure.Against(peer.PyTorch.LimitedTo(level), peer.OneDNN.LimitedTo(level), peer.ONNXRuntime.LimitedTo(level))
+	rivals := measure.Against(peer.PyTorch, peer.OneDNN, peer.ONNXRuntime)
 	s := measure.Versus("conv", "Layers on images (images × height × width × channels), float32", cases, measure.OneThread, rivals,
 		measure.EachAtLeast(1), measure.MeanAtLeast(1))
 	s.Unit, s.HalfRounds = measure.PerFlop, true

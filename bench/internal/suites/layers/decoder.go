@@ -6,10 +6,8 @@ import (
 
 	"github.com/ogive-go/ogive/bench/internal/gpt"
 	"github.com/ogive-go/ogive/bench/internal/measure"
-	"github.com/ogive-go/ogive/bench/internal/peer"
 	"github.com/ogive-go/ogive/bench/internal/process"
 	"github.com/ogive-go/ogive/bench/internal/tensor"
-	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 var smallDecoder, largerDecoder = gpt.Shape{Layers: 2, Dim: 64}, gpt.Shape{Layers: 4, Dim: 128}
@@ -23,8 +21,7 @@ func decoderSuite() measure.Suite {
 		return measure.EachAtLeast(bound).Only(shape.String(), func(c measure.Case) bool { return c.Label == shape.String() })
 	}
 	for _, t := range lineups() {
-		torch := t.torch.(peer.Peer).LimitedTo(isa.Current().String())
-		eager, compiled := torch.WithScript("peer_decoder.py"), torch.WithScript("peer_decoder_compiled.py").Titled("torch.compile"+t.suffix)
+		eager, compiled := t.torch.WithScript("peer_decoder.py"), t.torch.WithScript("peer_decoder_compiled.py").Titled("torch.compile"+t.suffix)
 		s.Contenders = append(s.Contenders, t.ogive, eager, compiled, t.atPeak)
 		s.Ratios = append(s.Ratios,
 			measure.NewRatio("over PyTorch"+t.suffix, measure.Against(eager, compiled), t.ogive, target(smallDecoder, 1.8), target(largerDecoder, 1.4)),

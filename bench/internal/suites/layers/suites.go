@@ -26,8 +26,10 @@ var (
 
 // A lineup is the contenders that have the same number of threads.
 type lineup struct {
-	suffix                                string // of the titles of its ratios
-	ogive, torch, oneDNN, runtime, atPeak measure.Contender
+	suffix                 string // of the titles of its ratios
+	ogive                  measure.Contender
+	torch, oneDNN, runtime peer.Peer
+	atPeak                 measure.Contender
 }
 
 // lineups returns the lineups for one thread and, if this machine has the cores, for two.

@@ -56,7 +56,7 @@ func trainSuite() measure.Suite {
 	}
 	var rivals []measure.Contender // PyTorch counts with its faster setting, since a second thread can slow it down
 	for _, t := range lineups() {
-		rival := trainer{t.torch.(peer.Peer).WithScript("peer_train.py")}
+		rival := trainer{t.torch.WithScript("peer_train.py")}
 		rivals = append(rivals, rival)
 		s.Contenders = append(s.Contenders, t.ogive, rival)
 		s.Ratios = append(s.Ratios, measure.NewRatio("over PyTorch"+t.suffix, slices.Clone(rivals), t.ogive, targets...))
