@@ -7,7 +7,7 @@ import (
 )
 
 // An Activation is the layer of any [ogive.Func]. It has no state, so a formula's learned
-// parameters keep their first values in it. [LearnedActivation] trains them.
+// parameters keep their initial values in it. [LearnedActivation] trains them.
 type Activation struct{ Func ogive.Func }
 
 // Dims returns 0, 0: any width will do.

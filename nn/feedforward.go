@@ -58,7 +58,7 @@ func newFeedForward(gate, up *Linear, activation ogive.Func, dropout float64, do
 }
 
 // WithParametersPerFeature gives each hidden feature its own set of the activation's learned
-// parameters, at their first values, and returns f.
+// parameters, at their initial values, and returns f.
 func (f *FeedForward) WithParametersPerFeature() *FeedForward {
 	f.activation = NewLearnedActivation(f.activation.f, f.Hidden())
 	f.replaceLayer("activation", f.activation)
