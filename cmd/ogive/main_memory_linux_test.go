@@ -107,8 +107,8 @@ func TestMemoryCaps(t *testing.T) {
 		if freeMB < 350 {
 			t.Errorf("ulimit %s %d leaves only %d MB", option, kibibytes, freeMB)
 		}
-		if option == "-d" { // which, unlike -v, leaves the same in every run: now 50 MB, in which these only just fit
-			kibibytes -= (freeMB - 50) * 1085
+		if option == "-d" { // which, unlike -v, leaves the same in every run: now about 55 MB, in which these only just fit
+			kibibytes -= (freeMB - 55) * 1085
 		}
 		for _, line := range []string{train + "--hidden 800,800", "depth relu --depth 3 --width 100 --rows 5000"} {
 			if stderr, status := runCapped(t, option, kibibytes, line); status != 0 {

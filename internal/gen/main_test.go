@@ -16,8 +16,8 @@ func TestMain(m *testing.M) { testkit.RunWithBallast(m) }
 
 // The output is the same on every architecture, since the fitter computes in package exact.
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	if testing.Short() {
-		t.Skip("fitting the polynomials takes seconds")
+	if !testkit.Thorough() {
+		t.Skip("generating takes many seconds: use -thorough")
 	}
 	committed, err := generatedFiles(moduleRoot)
 	if err != nil {

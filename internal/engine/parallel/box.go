@@ -1,58 +1,55 @@
 package parallel
 
 import (
-	"reflect"
 	"sync"
 	"time"
 )
 
-// A box holds a copy of a job on the heap, where helpers can reach it. Boxes are used again, so that Do need not allocate.
-type box[J Job] struct{ job J }
-
-func (b *box[J]) Run(task int) { b.job.Run(task) }
-
-// spares holds values that are not in use. It is not a sync.Pool, which allocates after every
-// garbage collection, and would keep a value near the helper that left it last.
-type spares[T any] struct {
-	sync.Mutex
-	values []*T
+// spares holds values that are not in use. It is not a sync.Pool, which would keep a value near the helper that left it last.
+// It is not generic either, since every package that starts a job would compile it again for each type of job.
+type spares struct {
+	mutex  sync.Mutex
+	values []any
 }
 
-// get returns a spare value, or a new one.
-func (s *spares[T]) get() (value *T) {
-	s.Lock()
+// get returns a spare value, or nil.
+func (s *spares) get() (value any) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if last := len(s.values) - 1; last >= 0 {
 		value, s.values = s.values[last], s.values[:last]
-	} else {
-		value = new(T)
 	}
-	s.Unlock()
 	return value
 }
 
-func (s *spares[T]) put(value *T) {
-	s.Lock()
+func (s *spares) put(value any) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	s.values = append(s.values, value)
-	s.Unlock()
 }
 
-// spareBoxes has the spares for each type of job.
+// A box is a copy of a job on the heap, where helpers can reach it. Boxes are used again, so that Do need not allocate.
+// spareBoxes has the spares for each type of box, by a nil pointer of that type.
 var spareBoxes sync.Map
 
-func boxesFor[J Job]() *spares[box[J]] {
-	found, ok := spareBoxes.Load(reflect.TypeFor[J]())
+//go:noinline
+func boxesLike(nilBox any) *spares {
+	found, ok := spareBoxes.Load(nilBox)
 	if !ok {
-		found, _ = spareBoxes.LoadOrStore(reflect.TypeFor[J](), new(spares[box[J]]))
+		found, _ = spareBoxes.LoadOrStore(nilBox, new(spares))
 	}
-	return found.(*spares[box[J]])
+	return found.(*spares)
 }
 
 // runBoxed is Do where helpers are worthwhile.
 func runBoxed[J Job](j *J, n int, work time.Duration) {
-	boxes := boxesFor[J]()
-	b := boxes.get()
-	b.job = *j
-	share(b, n, work)
-	*b = box[J]{} // or it would keep the job's data alive
-	boxes.put(b)
+	boxes := boxesLike((*J)(nil))
+	box, ok := boxes.get().(*J)
+	if !ok {
+		box = new(J)
+	}
+	*box = *j
+	share(any(box).(Job), n, work)
+	*box = *new(J) // or it would keep the job's data alive
+	boxes.put(box)
 }

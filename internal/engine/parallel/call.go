@@ -37,12 +37,15 @@ type failure struct{ value any }
 
 var (
 	lastSerial atomic.Uint64
-	spareCalls spares[call]
+	spareCalls spares
 )
 
 // newCall returns a call whose one user is the caller.
 func newCall(n, workers int, job Job, spinCredit time.Duration) *call {
-	c := spareCalls.get()
+	c, ok := spareCalls.get().(*call)
+	if !ok {
+		c = new(call)
+	}
 	c.job, c.spinCredit = job, spinCredit
 	if cap(c.ranges) < workers {
 		c.ranges = make([]taskRange, workers)

@@ -53,7 +53,7 @@ func Worthwhile(work time.Duration) bool { return work >= 2*Share && Threads() >
 // A Job is a call cut into tasks that may run in any order.
 type Job interface{ Run(task int) }
 
-// Do is For on the tasks of j. Once warm, it allocates nothing.
+// Do is For on the tasks of j, which is a value and not a pointer. Once warm, it allocates nothing.
 func Do[J Job](j J, n int, work time.Duration) {
 	if n > 1 && Worthwhile(work) {
 		runBoxed(&j, n, work)

@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -13,8 +14,8 @@ var reservedFor atomic.Int64
 // Reserve makes at once the few allocations that Do would spread over its first hundreds of
 // calls, as the timing of the threads has it. J is a job that may become large enough to share.
 func Reserve[J Job]() {
-	boxes := boxesFor[J]()
-	boxes.put(boxes.get())
+	boxes := boxesLike((*J)(nil))
+	boxes.put(cmp.Or[any](boxes.get(), new(J)))
 	processors := runtime.GOMAXPROCS(0)
 	if Threads() == 1 || int64(processors) <= reservedFor.Load() {
 		return

@@ -25,7 +25,7 @@ func testAccuracy[T wideFloat](t *testing.T) {
 	forEachFunc(t, allFuncs(), func(t *testing.T, f ogive.Func) {
 		for _, d := range oracle.Directions {
 			curve := newCurve(t, formatOf[T](), d, f)
-			inputs := append(curve.EdgeCases(), curve.Sample(newRand(), sized(10_000, 300))...)
+			inputs := append(curve.EdgeCases(), curve.Sample(newRand(), sized(thoroughly(10_000, 2000), 300))...)
 			expectations := make([]oracle.Expectation, len(inputs))
 			for i, x := range inputs {
 				expectations[i] = curve.At(x)

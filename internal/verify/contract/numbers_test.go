@@ -8,6 +8,7 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/verify/oracle"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 type (
@@ -56,6 +57,14 @@ func mixed[T ogive.Float](rng *rand.Rand, n int) []T {
 
 // equal is identical, except that it ignores the sign of zero.
 func equal[T ogive.Float](a, b T) bool { return identical(a, b) || exact(a) == exact(b) }
+
+// thoroughly returns the first size with -thorough, and otherwise the second.
+func thoroughly[T any](most, usual T) T {
+	if testkit.Thorough() {
+		return most
+	}
+	return usual
+}
 
 // sized returns the first size, or in short mode the second.
 func sized[T any](long, short T) T {

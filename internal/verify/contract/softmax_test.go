@@ -105,12 +105,13 @@ func testSoftmaxAccuracy[T wideFloat](t *testing.T) {
 	rng := newRand()
 	sizes := []int{1, 2, 3, 10, 16, 17, 70}
 	if !testing.Short() {
-		sizes = append(sizes, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 31, 32, 33, 64, 127, 129, 300, 1025, 4099)
+		sizes = append(sizes, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 31, 32, 33, 64, 127, 129, 300, thoroughly(1025, 513))
 	}
 	for _, n := range sizes {
 		t.Run(fmt.Sprint(n), func(t *testing.T) { checkSoftmaxRows(t, hardRows[T](rng, n)) })
 	}
-	if !testing.Short() {
+	if testkit.Thorough() {
+		t.Run("4099", func(t *testing.T) { checkSoftmaxRows(t, hardRows[T](rng, 4099)) })
 		t.Run("vocabulary", func(t *testing.T) { checkSoftmaxRows(t, [][]T{normals[T](rng, 128_256, 3)}) })
 		t.Run("2^20", func(t *testing.T) { checkSoftmaxRows(t, roundedAll[T](longSums(1<<20))) })
 	}

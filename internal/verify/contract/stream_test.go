@@ -23,7 +23,7 @@ func TestStreamingKeepsTheBits(t *testing.T) {
 func testStreaming[T ogive.Float](t *testing.T) {
 	const n = 49_229 // several tasks and a partial vector
 	ops := []Operation[T]{roundTrip[T, float32](n), roundTrip[T, float64](n), roundTrip[T, bf16](n), roundTrip[T, f16](n)}
-	for _, f := range sized(append(allFuncs(), sampleFormulas()[2]), []ogive.Func{newFunc("relu"), newFunc("gelu")}) {
+	for _, f := range thoroughly(append(allFuncs(), sampleFormulas()[2]), []ogive.Func{newFunc("relu"), newFunc("gelu"), sampleFormulas()[2]}) {
 		ops = append(ops, ElementwiseOperations[T](f, n)...)
 	}
 	args := Operation[T]{Lengths: slices.Repeat([]int{n + 64}, 5)}.Arguments()

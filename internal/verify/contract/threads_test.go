@@ -22,7 +22,7 @@ func threadedOperations[T ogive.Float]() []Operation[T] {
 
 func TestBitsDoNotDependOnGOMAXPROCS(t *testing.T) {
 	tests := byType{testThreadCounts[float32], testThreadCounts[float64], testThreadCounts[bf16], testThreadCounts[f16]}
-	sized(tests.runOnEachISA, byType{float32: tests.float32, bfloat16: tests.bfloat16}.run)(t)
+	thoroughly(tests.runOnEachISA, byType{float32: tests.float32, bfloat16: tests.bfloat16}.run)(t)
 }
 
 func testThreadCounts[T ogive.Float](t *testing.T) {
@@ -45,7 +45,7 @@ func TestOneCallEqualsManySmallOnes(t *testing.T) {
 
 func testChunks[T ogive.Float](t *testing.T) {
 	const piece = 1000
-	n := sized(300, 70) * piece
+	n := thoroughly(300, 70) * piece
 	large := append(ElementwiseOperations[T](newFunc("leaky_relu"), n), SoftmaxOperations[T](n, []int{n / 50, 50}, 1)...)
 	small := append(ElementwiseOperations[T](newFunc("leaky_relu"), piece), SoftmaxOperations[T](piece, []int{piece / 50, 50}, 1)...)
 	for i, op := range large {
@@ -74,7 +74,7 @@ func testCallers[T ogive.Float](t *testing.T) {
 			own := append(CloneAll(args[:op.Outputs]), args[op.Outputs:]...)
 			callers.Go(func() {
 				<-start
-				for range sized(3, 1) {
+				for range thoroughly(3, 1) {
 					op.Call(own)
 					for i := range op.Outputs {
 						if err := mismatch(own[i], want[i], identical); err != nil {
