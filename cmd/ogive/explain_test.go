@@ -11,6 +11,7 @@ import (
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/guide"
 	"github.com/ogive-go/ogive/internal/render/console"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 const tinyNetwork = " --depth 12 --width 16 --rows 8"
@@ -71,9 +72,7 @@ func TestExplanations(t *testing.T) {
 }
 
 func TestAdviceCanBeTested(t *testing.T) {
-	if testing.Short() {
-		t.Skip("trains networks")
-	}
+	testkit.SkipUnlessThorough(t, "it trains networks of the default sizes")
 	enterDirWithText(t)
 	for _, s := range []guide.Situation{
 		{Arch: "transformer-encoder"},

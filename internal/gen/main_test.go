@@ -16,9 +16,7 @@ func TestMain(m *testing.M) { testkit.RunWithBallast(m) }
 
 // The output is the same on every architecture, since the fitter computes in package exact.
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	if !testkit.Thorough() {
-		t.Skip("generating takes many seconds: use -thorough")
-	}
+	testkit.SkipUnlessThorough(t, "it generates every kernel")
 	committed, err := generatedFiles(moduleRoot)
 	if err != nil {
 		t.Fatal(err)

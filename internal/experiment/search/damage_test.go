@@ -18,6 +18,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/setup"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/explain"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // rewrite changes each file of a folder.
@@ -43,7 +44,7 @@ func TestASearchThatIsKilledAnywhereLosesNothing(t *testing.T) {
 	whole, r := finish(t, e, tinySettings, "")
 	want, trainings := outcome(t, r), whole.Progress.Trained.Load()
 	rng, dir, kills := rand.New(rand.NewPCG(1, 2)), t.TempDir(), 6
-	if testing.Short() {
+	if !testkit.Thorough() {
 		kills = 1
 	}
 	for kill := range kills {

@@ -8,6 +8,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/dataset"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // stripes returns noisy images of 6×6 pixels, whose class is the direction of their stripes.
@@ -58,9 +59,7 @@ var budgetDesigns = map[string]func(t *testing.T, rng *rand.Rand, specs string, 
 
 // The full run chooses learning rates, and the quick one fixes them.
 func TestSimulatedLuckWithinABudgetIsRarelyCalledADifference(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it trains hundreds of networks")
-	}
+	testkit.SkipUnlessThorough(t, "it trains hundreds of networks")
 	count, rate := *experiments, 0.0
 	if count == 0 {
 		count, rate = 4, 0.02

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/experiment/dataset"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 var experiments = flag.Int("experiments", 0, "run this many experiments of each kind, choosing learning rates, in place of the quick few")
@@ -99,9 +100,7 @@ var simulatedTables = []struct {
 // them in which something happened. The full run checks each kind of table, and the quick one all together.
 func simulate(t *testing.T, specs string, signal func(a, b float64) float64, happened func(*trial.Result) bool, low, high float64) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("it trains thousands of networks")
-	}
+	testkit.SkipUnlessThorough(t, "it trains thousands of networks")
 	c, count := settings(t, specs), *experiments
 	c.Hidden = []int{16}
 	if count == 0 {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive/internal/explain"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 var small = Config{Depth: 12, Width: 32, Rows: 16, Init: "he", Gain: 1, Norm: "none"}
@@ -38,9 +39,7 @@ func parse(t *testing.T, spec string) explain.Activation {
 // The expected values were measured with PyTorch at this depth and width. Each may
 // be off by its factor, since this test uses fewer rows and other random weights.
 func TestKnownNetworks(t *testing.T) {
-	if testing.Short() {
-		t.Skip("needs wide networks")
-	}
+	testkit.SkipUnlessThorough(t, "it needs wide networks")
 	gradient := func(r *Result) float64 { return r.Layers[0].Gradient }
 	variance := func(r *Result) float64 { return r.last().Variance }
 	for _, c := range []struct {

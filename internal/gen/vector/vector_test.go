@@ -11,6 +11,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/ir"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 func anyOperand(ir.Op) []int { return []int{0, 1, 2} }
@@ -103,7 +104,7 @@ func checkMemory(t *testing.T, got, want map[int]uint32, call string) {
 }
 
 func seeds() uint64 {
-	if testing.Short() {
+	if !testkit.Thorough() {
 		return 10
 	}
 	return 40

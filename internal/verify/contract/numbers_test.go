@@ -58,7 +58,7 @@ func mixed[T ogive.Float](rng *rand.Rand, n int) []T {
 // equal is identical, except that it ignores the sign of zero.
 func equal[T ogive.Float](a, b T) bool { return identical(a, b) || exact(a) == exact(b) }
 
-// thoroughly returns the first size with -thorough, and otherwise the second.
+// thoroughly returns the first size in a thorough run, and otherwise the second.
 func thoroughly[T any](most, usual T) T {
 	if testkit.Thorough() {
 		return most

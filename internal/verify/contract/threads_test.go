@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // threadedOperations are large enough for threads, and no multiple of any chunk.
 func threadedOperations[T ogive.Float]() []Operation[T] {
 	n := sized(300_007, 140_009)
 	tensors := []Tensor{{[]int{n / 1001, 1001}, 1}, {[]int{3, 7, n / 21}, 1}}
-	if !testing.Short() {
+	if testkit.Thorough() {
 		tensors = append(tensors, Tensor{[]int{n}, 0}, Tensor{[]int{n / 10, 10}, 1}, Tensor{[]int{n / 37, 37}, 0})
 	}
 	ops := append(ElementwiseOperations[T](newFunc("gelu"), n), AxisOperations[T](tensors...)...)
