@@ -139,7 +139,8 @@ func TestAWarmTokenAllocatesNothing(t *testing.T) {
 	skipIfShort(t)
 	testkit.SkipUnderRace(t, "it empties pools at random")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection empties the pools, and tokens never cause one
+	// A collection empties the pools, and tokens never cause one.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	large, _ := llamaShape{dim: 512, hidden: 2048, layers: 1, vocabulary: 16384}.write(t) // enough to wake a second thread
 	for _, m := range slices.DeleteFunc(append(longModels(t), large.load()), func(m *Model) bool { return !m.CanDecode() }) {
 		// Each thread's pool must fill first, and the runtime allocates when it starts a thread. That passes, so it may try again.
