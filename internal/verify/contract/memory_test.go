@@ -18,7 +18,7 @@ func lengths() []int {
 		return []int{0, 1, 2, 3, 5, 8, 15, 17, 31, 63, 129, 271, 1025}
 	}
 	all := []int{511, 512, 513, 1023, 1024, 1025, 2047, 2049, longestLength}
-	for n := 0; n < 2*128+34; n++ {
+	for n := range 2*128 + 34 {
 		if n < 34 || n%5 == 0 || testkit.Thorough() {
 			all = append(all, n)
 		}
