@@ -8,6 +8,7 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -106,6 +107,7 @@ func allocatedBytes(f func()) uint64 {
 }
 
 func TestACachedTokenAllocatesNothing(t *testing.T) {
+	testkit.SkipUnderRace(t, "it empties pools at random")
 	for _, name := range []string{"normed", "grouped_window"} {
 		a, x := attentionLayers()[name], standardNormal(fixtureDim, 1)
 		cache, y := a.NewCache(), unset(x)
@@ -129,6 +131,7 @@ func TestASlidingWindowBoundsTheCache(t *testing.T) {
 }
 
 func TestAttentionsMemoryIsLinear(t *testing.T) {
+	testkit.SkipUnderRace(t, "it empties pools at random")
 	if testing.Short() {
 		t.Skip("it needs a long text")
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -49,6 +50,7 @@ func TestEmbeddingOfEveryType(t *testing.T) {
 }
 
 func TestATiedTableIsHeldOnceAt16Bits(t *testing.T) {
+	testkit.SkipUnderRace(t, "it empties pools at random")
 	const count, dim = 1 << 14, 128
 	stored := make([]ogive.BFloat16, count*dim)
 	defer runtime.KeepAlive(stored)

@@ -139,6 +139,7 @@ func TestProjectionsServeManyGoroutines(t *testing.T) {
 }
 
 func TestProjectionsAllocateNothingForAnyBatch(t *testing.T) {
+	testkit.SkipUnderRace(t, "it empties pools at random")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	// The count is the whole process's, so the collector must have nothing left to do.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/verify/fixtures"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 
@@ -43,6 +44,7 @@ func TestSequentialGivesARowTheSameBitsAlone(t *testing.T) {
 }
 
 func TestSequentialForwardAllocatesNothing(t *testing.T) {
+	testkit.SkipUnderRace(t, "it empties pools at random")
 	chain, x, y := everyLayer(), standardNormal(300*chainIn, 2), make([]float32, 300*chainOut)
 	if n := testing.AllocsPerRun(30, func() { chain.Forward(y, x) }); n != 0 {
 		t.Errorf("%v allocations", n)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"unsafe"
+
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // sizes outgrow a Scratch, by a small slice and by a large one.
@@ -31,6 +33,7 @@ func TestSlicesAreAlignedAndApart(t *testing.T) {
 }
 
 func TestWarmUseAllocatesNothing(t *testing.T) {
+	testkit.SkipUnderRace(t, "it empties pools at random")
 	allocations := testing.AllocsPerRun(20, func() {
 		b := Borrow()
 		defer b.Release()
