@@ -86,6 +86,7 @@ func growthSuite() measure.Suite {
 			return fmt.Sprintln(command, in, process.OutputFile), s.WriteArray(in, rows, columns)
 		}
 	}
+	const fewestRows = 1000
 	cases := []measure.Case{
 		growthCase("eval on %d points", 10_000, numbered("eval gelu --range -4:4:%d")),
 		growthCase("eval --json on %d points", 10_000, numbered("eval gelu --json --range -4:4:%d")),
@@ -93,8 +94,11 @@ func growthSuite() measure.Suite {
 		// Beyond 32 MiB it makes three passes over the file, not one. The first case crosses that size.
 		growthCase("apply softmax --axis 0 on %d×1000", 5000, onRows("apply softmax --axis 0", 1000)),
 		growthCase("apply softmax --axis 0 on %d×1000", 10_000, onRows("apply softmax --axis 0", 1000)),
-		growthCase("ffn 768→3072 gated on %d rows", 1000, func(s *process.Folder, rows int) (string, error) {
+		growthCase("ffn 768→3072 gated on %d rows", fewestRows, func(s *process.Folder, rows int) (string, error) {
 			arguments, err := onRows("ffn . --layer 0", layers.BERTBlock.Dim)(s, rows)
+			if rows > fewestRows { // both sizes use one model
+				return arguments, err
+			}
 			return arguments, errors.Join(err, process.WriteModel[ogive.BFloat16](s, layers.BERTBlock.Dim, layers.BERTBlock.Hidden))
 		}),
 		growthCase("list of %d", 6, onSpecs("list")),
