@@ -62,26 +62,23 @@ func multiplyThin(dst, x Matrix, f *Affine, columns span, kStep int, accumulate 
 }
 
 // multiplyRows sets up to six rows of dst to a·b + addend. b has no padding, so the columns
-// after the last wide tile go to narrower tiles, which are moved left until they end with the row.
+// after the last wide tile go to narrow tiles, which are moved left until they end with the row.
 func multiplyRows(dst, addend, a, b *Matrix, rows span, edgeBuffer []float32) {
 	noPrefetch := uintptr(unsafe.Pointer(&b.data[0])) // it is in cache already
-	multiply := func(out []float32, stride, first, count int) {
-		for i := 0; count > 0; i++ {
-			if width := count &^ (directTiles[i].width - 1); width > 0 {
-				directTiles[i].plain.For(rows.count)(out, addend.data[rows.first*addend.stride+first:], a.data[rows.first*a.stride:], b.data[first:],
-					width, b.rows, stride, addend.stride, a.stride, b.stride, noPrefetch, 0)
-				out, first, count = out[width:], first+width, count-width
-			}
-		}
+	multiply := func(microkernels *kernel.Tile[float32], out []float32, stride, first, count int) {
+		microkernels.For(rows.count)(out, addend.data[rows.first*addend.stride+first:], a.data[rows.first*a.stride:], b.data[first:],
+			count, b.rows, stride, addend.stride, a.stride, b.stride, noPrefetch, 0)
 	}
 	out, wide := dst.data[rows.first*dst.stride:], b.columns/PanelWidth*PanelWidth
-	multiply(out, dst.stride, 0, wide)
+	multiply(&kernel.Float32Tile, out, dst.stride, 0, wide)
 
-	rest := intmath.RoundUp(b.columns-wide, kernel.NarrowColumns)
-	if first := b.columns - rest; addend.stride == 0 || first == wide {
-		multiply(out[first:], dst.stride, first, rest)
-	} else { // the addend is dst, so the columns that both kinds of tile cover would get their products twice
-		multiply(edgeBuffer, PanelWidth, first, rest)
+	narrow := intmath.RoundUp(b.columns-wide, kernel.NarrowColumns)
+	switch first := b.columns - narrow; {
+	case narrow == 0:
+	case addend.stride == 0 || first == wide:
+		multiply(&kernel.NarrowTile, out[first:], dst.stride, first, narrow)
+	default: // the addend is dst, so the columns that both kinds of tile cover would get their products twice
+		multiply(&kernel.NarrowTile, edgeBuffer, PanelWidth, first, narrow)
 		Matrix{data: edgeBuffer[wide-first:], rows: rows.count, columns: b.columns - wide, stride: PanelWidth}.copyTo(out[wide:], dst.stride)
 	}
 }
