@@ -52,6 +52,8 @@ type Row struct {
 type Result struct {
 	Way  string
 	Cost float64 // nanoseconds per unit of the case, unless the column's title gives another unit
+	// Overhead is what was subtracted to give Cost, in the same unit.
+	Overhead float64
 }
 
 // A score is the best time of a way so far, in nanoseconds per call.
@@ -120,9 +122,10 @@ func Run(s Suite, c Case, rounds int) (Row, error) {
 func fastestWays(scores []*score, units int64) map[string]Result {
 	results := map[string]Result{}
 	for _, s := range scores {
-		ns := max(s.best-s.bestOverhead, 0) / float64(units)
+		overhead := min(s.bestOverhead, s.best)
+		ns := (s.best - overhead) / float64(units)
 		if previous, ok := results[s.contender]; !ok || ns < previous.Cost {
-			results[s.contender] = Result{s.Name, ns}
+			results[s.contender] = Result{s.Name, ns, overhead / float64(units)}
 		}
 	}
 	return results
@@ -136,9 +139,20 @@ func KeepBest(rows []Row, r Row) []Row {
 		return append(rows, r)
 	}
 	for who, later := range r.Results {
-		if later.Cost < rows[i].Results[who].Cost {
-			rows[i].Results[who] = later
-		}
+		rows[i].Results[who] = better(rows[i].Results[who], later)
 	}
 	return rows
+}
+
+// better merges two results. For one way it takes the best time and the best overhead apart:
+// their least difference would come from a sweep in which noise had inflated the overhead.
+func better(a, b Result) Result {
+	if a.Way == b.Way {
+		overhead := min(a.Overhead, b.Overhead)
+		return Result{a.Way, min(a.Cost+a.Overhead, b.Cost+b.Overhead) - overhead, overhead}
+	}
+	if b.Cost < a.Cost {
+		return b
+	}
+	return a
 }
