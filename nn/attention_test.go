@@ -110,13 +110,17 @@ func TestACachedTokenAllocatesNothing(t *testing.T) {
 	testkit.SkipUnderRace(t, "it empties pools at random")
 	for _, name := range []string{"normed", "grouped_window"} {
 		a, x := attentionLayers()[name], standardNormal(fixtureDim, 1)
-		cache, y := a.NewCache(), unset(x)
-		cache.Grow(1200)
-		allocations := testing.AllocsPerRun(1, func() { // which warms up with one run
-			for range 600 {
-				a.ForwardCached(y, x, cache)
-			}
-		})
+		// The count is the whole process's, so a collection that ends meanwhile adds to it. An allocation of ogive's would be in every attempt.
+		allocations := 1.0
+		for attempt := 0; attempt < 3 && allocations > 0; attempt++ {
+			cache, y := a.NewCache(), unset(x)
+			cache.Grow(1200)
+			allocations = testing.AllocsPerRun(1, func() { // which warms up with one run
+				for range 600 {
+					a.ForwardCached(y, x, cache)
+				}
+			})
+		}
 		if allocations > 0 {
 			t.Errorf("%s: %v allocations for 600 tokens", name, allocations)
 		}
