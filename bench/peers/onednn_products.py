@@ -1,6 +1,5 @@
 """oneDNN's ways to run matrix products, with packed weights and fused activations."""
 
-import itertools
 from ctypes import c_float, c_void_p
 
 import onednn
@@ -74,18 +73,17 @@ def bind_layers(workload: Workload) -> Call:
     """Bind a Linear, or a feed-forward block: gated if it has three weights, else with GELU."""
     x, parameters = matrix(workload.inputs[0]), workload.inputs[1:]
     y, layers = matrix(workload.output), Layers()
-    hidden_shape = [workload.output.shape[0], parameters[0].shape[0]]
-    buffers = (Memory(onednn.strided(hidden_shape)) for _ in itertools.count())
+    hidden_layout = onednn.strided([workload.output.shape[0], parameters[0].shape[0]])
     match parameters:
         case [weight, bias]:
             layers.add(y, x, weight, bias)
         case [gate_weight, up, down]:
-            gate, hidden = next(buffers), next(buffers)
+            gate, hidden = Memory(hidden_layout), Memory(hidden_layout)
             layers.add(gate, x, gate_weight).then_activate(SWISH)
             layers.add(hidden, x, up).then_multiply(gate)
             layers.add(y, hidden, down)
         case [up, up_bias, down, down_bias]:
-            hidden = next(buffers)
+            hidden = Memory(hidden_layout)
             layers.add(hidden, x, up, up_bias).then_activate(GELU)
             layers.add(y, hidden, down, down_bias)
     return layers.bind()

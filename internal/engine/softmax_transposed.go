@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
@@ -73,7 +74,7 @@ func runTransposedTask[R kernel.Real, T Float](j *transposedJob[T]) {
 			rows, width = matrices/j.perRow, matrixSize*j.perRow
 		}
 		// The transpose is padded to whole vectors, since a load stalls after a masked store.
-		stride, end := pieces(rows, kernel.Square)*kernel.Square, done+rows*width
+		stride, end := intmath.RoundUp(rows, kernel.Square), done+rows*width
 		transposed := func(dst []R, src []T) []R {
 			if stride > rows {
 				clear(dst[:width*stride])

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/ogive-go/ogive/internal/engine/intmath"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -30,7 +31,7 @@ func transposePadded(dst, src []float32, rows, columns, dstStride, srcStride int
 	for top := 0; top < rows; top += stripLength {
 		for left := 0; left < columns; left += stripLength {
 			height, width := min(rows-top, stripLength), min(columns-left, stripLength)
-			paddedHeight, paddedWidth := pieces(height, kernel.Square)*kernel.Square, pieces(width, kernel.Square)*kernel.Square
+			paddedHeight, paddedWidth := intmath.RoundUp(height, kernel.Square), intmath.RoundUp(width, kernel.Square)
 			CopyRows(in, src[top*srcStride+left:], height, width, paddedWidth, srcStride)
 			kernel.Transpose(out, in, paddedHeight, paddedWidth, paddedHeight, paddedWidth)
 			CopyRows(dst[left*dstStride+top:], out, width, height, dstStride, paddedHeight)
